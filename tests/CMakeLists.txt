@@ -1,0 +1,36 @@
+find_package(Qt6 REQUIRED COMPONENTS Test)
+
+# orchard_suite(NAME [libs...]): one Qt Test program for each *_test.cpp of the current folder.
+# The test is called NAME.<file>; the target NAME builds them all.
+function(orchard_suite suite)
+    file(GLOB files CONFIGURE_DEPENDS *_test.cpp)
+    add_custom_target(${suite})
+    foreach(file ${files})
+        cmake_path(GET file STEM stem)
+        string(REGEX REPLACE "_test$" "" stem ${stem})
+        set(target ${suite}.${stem})
+        set(moc ${CMAKE_CURRENT_BINARY_DIR}/${stem}_test.moc)
+        qt_generate_moc(${file} ${moc})
+        add_executable(${target} ${file} ${moc})
+        target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+        target_link_libraries(${target} PRIVATE Qt6::Test ${ARGN})
+        # Optimising test code costs more build time than it ever saves.
+        target_compile_options(${target} PRIVATE -O0)
+        set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+        orchard_warnings(${target})
+        add_dependencies(${suite} ${target})
+        add_test(NAME ${target} COMMAND ${target})
+        set_tests_properties(${target} PROPERTIES TIMEOUT 300)
+    endforeach()
+endfunction()
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/support/CMakeLists.txt)
+    add_subdirectory(support)
+endif()
+
+file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+     unit/*/CMakeLists.txt conformance/CMakeLists.txt scenarios/*/CMakeLists.txt faults/CMakeLists.txt)
+foreach(suite ${suites})
+    cmake_path(GET suite PARENT_PATH folder)
+    add_subdirectory(${folder})
+endforeach()
