@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <variant>
+
+namespace orchard::match {
+
+/// What an identifier stands for. Bytes and shorts are given as int32; monostate is NULL.
+using Value = std::variant<std::monostate, bool, std::int32_t, std::int64_t, float, double, std::string_view>;
+
+/// The headers and properties of one message.
+class Fields {
+public:
+    virtual ~Fields() = default;
+    /// A string must stay valid for as long as this object does.
+    virtual Value lookup(std::string_view identifier) const = 0;
+};
+
+/// Bad selector text. what() gives the cause and the position.
+class SelectorError : public std::runtime_error {
+public:
+    SelectorError(const std::string& message, std::size_t position) : runtime_error(message), position_(position) {}
+    /// Counted in characters, from 1.
+    std::size_t position() const { return position_; }
+
+private:
+    std::size_t position_;
+};
+
+/// `identifier = literal`, which every selected message must satisfy. It lets callers index selectors.
+struct Equality {
+    std::string identifier;
+    std::variant<std::int64_t, std::string> literal;
+};
+
+/// A compiled JMS message selector. Immutable, and cheap to copy.
+class Selector {
+public:
+    /// Selects everything.
+    Selector() = default;
+    /// Blank text selects everything. Throws SelectorError.
+    explicit Selector(std::string_view text);
+
+    bool selectsEverything() const { return program_ == nullptr; }
+    /// No message can make this fail.
+    bool matches(const Fields& fields) const;
+    /// An equality that is the whole selector or one of its top-level AND terms.
+    std::optional<Equality> requiredEquality() const;
+
+private:
+    struct Program;
+    std::shared_ptr<const Program> program_;
+};
+
+} // namespace orchard::match

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace orchard::match {
+
+enum class WildcardScheme {
+    Topic,     ///< `#` and `+` as whole levels
+    Character, ///< `*` and `?` anywhere, escaped by `%`
+};
+
+class PatternError : public std::runtime_error {
+public:
+    using runtime_error::runtime_error;
+};
+
+/// Cuts at every `/`, keeping empty levels. The empty string is the root and has no level.
+std::vector<std::string_view> splitLevels(std::string_view topic);
+
+/// A subscription's topic string. Immutable, and cheap to copy.
+class TopicPattern {
+public:
+    /// Throws PatternError.
+    TopicPattern(std::string_view text, WildcardScheme scheme);
+
+    bool hasWildcards() const { return program_ != nullptr; }
+    /// The whole levels in front of the first one with a wildcard, unescaped. Every matching topic starts with them.
+    const std::vector<std::string>& stem() const { return stem_; }
+    /// Takes at most pattern x topic steps.
+    bool matches(std::string_view topic) const;
+
+private:
+    struct Program;
+    std::vector<std::string> stem_;
+    std::shared_ptr<const Program> program_;
+};
+
+} // namespace orchard::match
