@@ -1,0 +1,40 @@
+#pragma once
+
+#include <api/settings.hpp>
+#include <orchard/jms/destination.hpp>
+
+namespace orchard::api {
+
+/// What remove() on a temporary destination calls. Once it is gone, that gives IllegalStateException.
+class TemporaryOwner {
+public:
+    virtual ~TemporaryOwner() = default;
+    virtual void removeTemporary(const jms::Destination& destination) = 0;
+};
+
+struct DestinationData {
+    /// ObjectKind::Topic or ObjectKind::Queue.
+    ObjectKind kind = ObjectKind::Queue;
+    /// The topic string or queue name. It is never in `settings`.
+    std::string name;
+    /// Among them a queue's owner, Property::QManager.
+    Settings settings;
+    bool temporary = false;
+    /// Set only where the temporary destination was made, not on a JMSReplyTo that names it.
+    std::weak_ptr<TemporaryOwner> owner;
+};
+
+/// The library's way into a destination.
+struct DestinationAccess {
+    /// Throws InvalidDestinationException for a default-constructed destination.
+    static const DestinationData& data(const jms::Destination& destination);
+    /// Null for a default-constructed destination. Copies give the same pointer and the data never changes,
+    /// so it can key a cache.
+    static const std::shared_ptr<const DestinationData>& share(const jms::Destination& destination) noexcept {
+        return destination.data_;
+    }
+    /// Takes the name as it is: no URI is parsed and nothing is checked. Narrow the result with as<T>().
+    static jms::Destination make(DestinationData data);
+};
+
+} // namespace orchard::api

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <orchard/jms/message_kinds.hpp>
+
+#include <array>
+
+namespace orchard::api {
+
+using RawId = std::array<std::uint8_t, 24>;
+
+/// A message or correlation id: absent, MQ's 24 bytes (shown as `ID:` and 48 hex digits), or any other text.
+class Identifier {
+public:
+    Identifier() = default;
+    Identifier(const RawId& raw) : value_{raw} {}
+    /// `ID:` and 48 lower-case hex digits is kept as bytes, so that text() always returns what was given.
+    explicit Identifier(std::string_view text);
+
+    bool isSet() const noexcept { return value_.index() != 0; }
+    /// Null unless the id is 24 bytes.
+    const RawId* raw() const noexcept { return std::get_if<RawId>(&value_); }
+    /// Empty if the id is absent.
+    std::string text() const;
+
+private:
+    std::variant<std::monostate, RawId, std::string> value_;
+};
+
+/// What Message::acknowledge() calls. Once it is gone, that gives IllegalStateException.
+class Acknowledger {
+public:
+    virtual ~Acknowledger() = default;
+    virtual void acknowledge() = 0;
+};
+
+struct NamedValue {
+    std::string name;
+    jms::Value value;
+};
+
+/// What a message holds. The kind of its body is Message::getBodyType().
+struct MessageData {
+    Identifier messageId;
+    Identifier correlationId;
+    std::optional<jms::Destination> destination;
+    std::optional<jms::Destination> replyTo;
+    std::optional<std::string> type;
+    jms::Timestamp timestamp;
+    jms::Timestamp expiration;
+    jms::Timestamp deliveryTime;
+    jms::DeliveryMode deliveryMode = jms::Message::defaultDeliveryMode;
+    int priority = jms::Message::defaultPriority;
+    bool redelivered = false;
+    /// Above 0 it shows as the property JMSXDeliveryCount, so `properties` needs no entry for that.
+    std::int32_t deliveryCount = 0;
+    /// Each name occurs once.
+    std::vector<NamedValue> properties;
+
+    /// The body of a text (UTF-8), bytes or object message.
+    std::string body;
+    /// A text or object body is null, not empty, while `body` is empty and this is false.
+    bool bodySet = false;
+    std::map<std::string, jms::Value, std::less<>> map;
+    std::vector<jms::Value> stream;
+
+    /// Empty unless the message was received.
+    std::weak_ptr<Acknowledger> acknowledger;
+
+    const jms::Value* findProperty(std::string_view name) const noexcept;
+    /// Adds or replaces a property, with no check of its name or type.
+    void setProperty(std::string_view name, jms::Value value);
+};
+
+/// The library's way into a message.
+struct MessageAccess {
+    static const MessageData& data(const jms::Message& message) noexcept;
+    /// Copies the content first if another message shares it. Read-only states do not apply.
+    static MessageData& edit(jms::Message& message);
+
+    /// An empty message whose body and properties are read-only to the application. Fill it through edit().
+    /// One that cannot be decoded is given as BodyType::Bytes, holding all that arrived.
+    static jms::Message received(jms::BodyType type) noexcept;
+    /// Makes a bytes or stream body readable from its start, as reset() does. Other kinds stay as they are.
+    static void resetBody(jms::Message& message) noexcept;
+
+    /// The data, once it is known that the message is of this kind and may be written or read.
+    static MessageData& writableBody(jms::Message& message, jms::BodyType type);
+    static const MessageData& readableBody(const jms::Message& message, jms::BodyType type);
+
+    struct Cursor {
+        std::size_t& position;
+        std::size_t& fieldOffset;
+        bool& insideField;
+    };
+    static Cursor cursor(jms::Message& message) noexcept;
+};
+
+} // namespace orchard::api
