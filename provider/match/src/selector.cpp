@@ -1,0 +1,65 @@
+#include <match/selector.hpp>
+
+#include "expression.hpp"
+
+namespace orchard::match {
+namespace {
+
+std::optional<Equality> equalityOf(const Expression& name, const Expression& literal) {
+    const auto* field = std::get_if<node::Field>(&name.form);
+    if (field == nullptr) {
+        return std::nullopt;
+    }
+    if (const auto* text = std::get_if<node::Text>(&literal.form)) {
+        return Equality{field->identifier, text->value};
+    }
+    if (const auto* constant = std::get_if<node::Constant>(&literal.form)) {
+        if (const auto* narrow = std::get_if<std::int32_t>(&constant->value)) {
+            return Equality{field->identifier, std::int64_t{*narrow}};
+        }
+        if (const auto* wide = std::get_if<std::int64_t>(&constant->value)) {
+            return Equality{field->identifier, *wide};
+        }
+    }
+    return std::nullopt;
+}
+
+std::optional<Equality> firstEquality(const Expression& condition) {
+    const std::vector<Expression>& operands = condition.operands;
+    const auto* comparison = std::get_if<node::Comparison>(&condition.form);
+    if (comparison != nullptr && comparison->relation == Relation::Equal) {
+        std::optional<Equality> found = equalityOf(operands[0], operands[1]);
+        return found ? found : equalityOf(operands[1], operands[0]);
+    }
+    const auto* junction = std::get_if<node::Junction>(&condition.form);
+    if (junction != nullptr && !junction->decidedBy) {
+        for (const Expression& term : operands) {
+            if (std::optional<Equality> found = firstEquality(term)) {
+                return found;
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+} // namespace
+
+struct Selector::Program {
+    Expression condition;
+};
+
+Selector::Selector(std::string_view text) {
+    if (std::optional<Expression> condition = parse(text)) {
+        program_ = std::make_shared<const Program>(Program{std::move(*condition)});
+    }
+}
+
+bool Selector::matches(const Fields& fields) const {
+    return program_ == nullptr || evaluate(program_->condition, fields) == Value(true);
+}
+
+std::optional<Equality> Selector::requiredEquality() const {
+    return program_ == nullptr ? std::nullopt : firstEquality(program_->condition);
+}
+
+} // namespace orchard::match

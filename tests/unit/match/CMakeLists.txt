@@ -1,0 +1,1 @@
+orchard_suite(match orchard_match)
