@@ -1,0 +1,214 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace orchard::wire {
+
+/// Bytes that break the protocol.
+class WireError : public std::runtime_error {
+public:
+    using runtime_error::runtime_error;
+};
+
+enum class ByteOrder : std::uint8_t { Big = 1, Little = 2 };
+constexpr ByteOrder nativeOrder = std::endian::native == std::endian::big ? ByteOrder::Big : ByteOrder::Little;
+
+/// The order of integers under an MQ encoding word.
+constexpr ByteOrder orderOfEncoding(std::int32_t encoding) {
+    return (encoding & 0xF) == 2 ? ByteOrder::Little : ByteOrder::Big;
+}
+
+template <std::integral T>
+constexpr T swapped(T value) {
+    auto bytes = std::bit_cast<std::array<char, sizeof(T)>>(value);
+    std::reverse(bytes.begin(), bytes.end());
+    return std::bit_cast<T>(bytes);
+}
+
+/// A blank-padded character field. Longer text is cut.
+template <std::size_t N>
+struct Chars {
+    std::array<char, N> raw;
+
+    Chars() { raw.fill(' '); }
+    Chars(std::string_view text) : Chars() { text.copy(raw.data(), N); }
+    Chars(const char* text) : Chars(std::string_view(text)) {}
+    Chars(const std::string& text) : Chars(std::string_view(text)) {}
+
+    /// Without padding, which some peers write as zeros.
+    std::string_view view() const {
+        std::string_view text(raw.data(), N);
+        text = text.substr(0, text.find('\0'));
+        return text.substr(0, text.find_last_not_of(' ') + 1);
+    }
+    std::string str() const { return std::string(view()); }
+    bool operator==(const Chars&) const = default;
+};
+
+/// A zero-padded byte field.
+template <std::size_t N>
+struct Octets {
+    std::array<char, N> raw{};
+
+    static Octets from(std::string_view bytes) {
+        Octets result;
+        bytes.copy(result.raw.data(), N);
+        return result;
+    }
+    std::string_view view() const { return {raw.data(), N}; }
+    bool isZero() const { return *this == Octets{}; }
+    bool operator==(const Octets&) const = default;
+};
+
+/// A message, correlation, group, subscription or connection id.
+using Id = Octets<24>;
+
+std::string toHex(std::string_view bytes, bool upperCase = true);
+std::optional<std::string> fromHex(std::string_view digits);
+bool isValidUtf8(std::string_view text);
+
+/// A struct laid out exactly as on the wire. `integers(f)` hands f the fields that follow the byte order.
+template <class T>
+concept Layout = std::has_unique_object_representations_v<T> && requires(T t) { t.integers([](auto&...) {}); };
+
+/// A Layout that starts with an eye-catcher `id` and a `version`, and has the size `sizes[version - 1]`.
+template <class T>
+concept Versioned = Layout<T> && requires { T::sizes; };
+
+template <Layout T>
+void swapIntegers(T& value) {
+    value.integers([](auto&... field) { ((field = swapped(field)), ...); });
+}
+
+template <Layout T>
+std::size_t wireSize(const T& value) {
+    if constexpr (Versioned<T>) {
+        return T::sizes.at(static_cast<std::size_t>(value.version) - 1);
+    } else {
+        return sizeof(T);
+    }
+}
+
+/// Reads from bytes that it does not own. Reading past their end throws WireError.
+class Reader {
+public:
+    Reader(std::string_view bytes, ByteOrder order) : rest_(bytes), order_(order) {}
+
+    ByteOrder order() const { return order_; }
+    std::string_view rest() const { return rest_; }
+
+    std::string_view bytes(std::size_t count) {
+        if (count > rest_.size()) {
+            throwShort(count);
+        }
+        const std::string_view taken(rest_.data(), count);
+        rest_.remove_prefix(count);
+        return taken;
+    }
+
+    template <std::integral T>
+    T integer(ByteOrder order) {
+        T value;
+        std::memcpy(&value, bytes(sizeof value).data(), sizeof value);
+        return order == nativeOrder ? value : swapped(value);
+    }
+    std::int32_t int32() { return integer<std::int32_t>(order_); }
+    std::int64_t int64() { return integer<std::int64_t>(order_); }
+
+    /// A length word and that many bytes.
+    std::string_view counted() { return bytes(integer<std::uint32_t>(order_)); }
+
+    /// Fields beyond `size` keep their defaults.
+    template <Layout T>
+    T prefixOf(std::size_t size) {
+        T value;
+        const std::string_view source = bytes(std::min(size, sizeof(T)));
+        if (order_ != nativeOrder) {
+            swapIntegers(value);
+        }
+        source.copy(reinterpret_cast<char*>(&value), source.size());
+        if (order_ != nativeOrder) {
+            swapIntegers(value);
+        }
+        return value;
+    }
+
+    template <Layout T>
+    T read() {
+        if constexpr (Versioned<T>) {
+            static const Chars<4> expected = T().id;
+            return prefixOf<T>(T::sizes[peekVersion(expected, T::sizes.size()) - 1]);
+        } else {
+            return prefixOf<T>(sizeof(T));
+        }
+    }
+
+private:
+    [[noreturn]] void throwShort(std::size_t wanted) const;
+    std::size_t peekVersion(const Chars<4>& eyeCatcher, std::size_t highest) const;
+
+    std::string_view rest_;
+    ByteOrder order_;
+};
+
+/// Appends to a string that it does not own.
+class Writer {
+public:
+    Writer(std::string& out, ByteOrder order) : out_(out), order_(order) {}
+
+    ByteOrder order() const { return order_; }
+    std::size_t position() const { return out_.size(); }
+    /// For encoders that append by themselves.
+    std::string& buffer() { return out_; }
+
+    void bytes(std::string_view data) { out_.append(data); }
+    void fill(std::size_t count, char with = '\0') { out_.append(count, with); }
+    /// Pads what was written since `start` to a multiple of four.
+    void align(std::size_t start, char with = '\0') { fill((4 - (position() - start) % 4) % 4, with); }
+
+    template <std::integral T>
+    void integer(T value, ByteOrder order) {
+        value = order == nativeOrder ? value : swapped(value);
+        out_.append(reinterpret_cast<const char*>(&value), sizeof value);
+    }
+    void int32(std::int32_t value) { integer(value, order_); }
+    void int64(std::int64_t value) { integer(value, order_); }
+
+    void counted(std::string_view data) {
+        int32(static_cast<std::int32_t>(data.size()));
+        bytes(data);
+    }
+
+    /// Overwrites a word that was written earlier.
+    void patch(std::size_t at, std::size_t value, ByteOrder order) {
+        auto word = static_cast<std::uint32_t>(value);
+        word = order == nativeOrder ? word : swapped(word);
+        std::memcpy(out_.data() + at, &word, sizeof word);
+    }
+
+    template <Layout T>
+    void write(const T& value) {
+        const std::size_t size = wireSize(value);
+        if (order_ == nativeOrder) {
+            out_.append(reinterpret_cast<const char*>(&value), size);
+            return;
+        }
+        T copy = value;
+        swapIntegers(copy);
+        out_.append(reinterpret_cast<const char*>(&copy), size);
+    }
+
+private:
+    std::string& out_;
+    ByteOrder order_;
+};
+
+} // namespace orchard::wire

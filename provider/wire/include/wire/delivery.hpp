@@ -1,0 +1,80 @@
+#pragma once
+
+#include "wire/reason.hpp"
+#include "wire/structures.hpp"
+
+/// Asking for messages and getting them: REQUEST_MSGS, ASYNC_MESSAGE and NOTIFICATION. None has a call header.
+namespace orchard::wire {
+
+struct MessageRequest {
+    static constexpr std::int32_t selectionFollows = 0x10;
+    std::int32_t version = 1;
+    std::int32_t handle = 0;
+    std::int32_t bytesReceived = 0;
+    std::int32_t bytesRequested = 1;
+    std::int32_t maxMessageLength = unlimited;
+    std::int32_t getOptions = 0;
+    std::int32_t waitMillis = unlimited;
+    std::int32_t queueStatus = 0;
+    std::int32_t flags = 0;
+    std::uint32_t lastIndex = 0;
+    void integers(auto f) {
+        f(version, handle, bytesReceived, bytesRequested, maxMessageLength, getOptions, waitMillis, queueStatus, flags,
+          lastIndex);
+    }
+};
+static_assert(sizeof(MessageRequest) == 40);
+
+/// Follows a MessageRequest with `selectionFollows`, and holds for the handle until the next one.
+struct Selection {
+    std::uint16_t index = 0;
+    std::int32_t descriptorVersion = 2;
+    std::int32_t ccsid = utf8;
+    std::int32_t matchOptions = 0;
+    Id messageId;
+    Id correlationId;
+    Id groupId;
+    Octets<16> token;
+};
+Selection readSelection(Reader& reader);
+
+/// Starts every part of an ASYNC_MESSAGE.
+struct DeliveryPrefix {
+    std::int32_t version = 1;
+    std::int32_t handle = 0;
+    /// Counts a handle's deliveries from 1, and wraps.
+    std::uint32_t index = 0;
+    /// Counts a conversation's deliveries.
+    std::uint32_t globalIndex = 0;
+    std::int32_t partLength = 0;
+    std::uint16_t partIndex = 0;
+    std::uint16_t selectionIndex = 0;
+    void integers(auto f) { f(version, handle, index, globalIndex, partLength, partIndex, selectionIndex); }
+};
+static_assert(sizeof(DeliveryPrefix) == 24);
+
+/// An ASYNC_MESSAGE. The views are into the segment.
+struct Delivery {
+    DeliveryPrefix prefix;
+    Reason reason = Reason::None;
+    /// More than the data when the message was truncated.
+    std::int32_t totalLength = 0;
+    Octets<16> token;
+    /// Given with a handle's first delivery only.
+    std::string_view queue;
+    Descriptor descriptor;
+    std::string_view data;
+};
+/// Writes all but the data, of which `dataLength` bytes must follow.
+void writeDeliveryHead(Writer& writer, const Delivery& delivery, std::size_t dataLength);
+Delivery readDelivery(Reader& reader);
+
+struct Notification {
+    std::int32_t version = 1;
+    std::int32_t handle = 0;
+    std::int32_t code = 0;
+    std::int32_t value = 0;
+    void integers(auto f) { f(version, handle, code, value); }
+};
+
+} // namespace orchard::wire

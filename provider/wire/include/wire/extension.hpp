@@ -1,0 +1,166 @@
+#pragma once
+
+#include "wire/bytes.hpp"
+#include "wire/reason.hpp"
+
+/// Orchard's private SPI verbs, for what the MQ protocol lacks. Both ends must have identified as Orchard.
+/// Verbs travel in Spi segments; answers and notices in Spi replies, notices with the request id `flowRequest`.
+/// A reader ignores bytes after the fields that it knows, and fields missing at the end keep their defaults.
+namespace orchard::wire::extension {
+
+enum class Verb : std::int32_t {
+    Identify = 0x4F01,
+    Terms,
+    Consume,
+    Progress,
+    Fence,
+    Explanation = 0x4F81,
+    PutCredit,
+    PutFailure,
+    ConsumerFault,
+};
+
+/// Follows each MQCONN. Not answered.
+struct Identify {
+    static constexpr Verb verb = Verb::Identify;
+    /// Random, and the same in all conversations of one JMS connection.
+    std::string connectionKey;
+    std::string clientId;
+    void fields(auto f) { f(connectionKey, clientId); }
+};
+
+enum class Sharing : std::int32_t {
+    Exclusive, ///< one consumer
+    Cloned,    ///< an unshared durable subscription that other clones may join
+    Shared,    ///< a JMS shared subscription, durable or not
+};
+
+/// Makes the next subscribe call of the conversation follow the rules of JMS. Not answered.
+struct Terms {
+    static constexpr Verb verb = Verb::Terms;
+    Sharing sharing = Sharing::Exclusive;
+    bool noLocal = false;
+    /// A changed selector applies to later publications, instead of replacing the subscription.
+    bool updateSelector = false;
+    void fields(auto f) { f(sharing, noLocal, updateSelector); }
+};
+
+enum class ReadAhead : std::int32_t { No, Yes, AsDefined };
+
+/// Turns the input handle in the call header into a consumer whose messages are lent until it reports them seen.
+/// The answer is the same structure with `readAhead` settled as Yes or No.
+struct Consume {
+    static constexpr Verb verb = Verb::Consume;
+    ReadAhead readAhead = ReadAhead::AsDefined;
+    /// Read ahead pauses while this many messages, or bytes, are lent.
+    std::int32_t windowMessages = 0;
+    std::int32_t windowBytes = 0;
+    std::int64_t redeliveryDelayMillis = 0;
+    std::int64_t redeliveryMaxDelayMillis = 0;
+    void fields(auto f) { f(readAhead, windowMessages, windowBytes, redeliveryDelayMillis, redeliveryMaxDelayMillis); }
+};
+
+/// The application has seen the deliveries of the handle in the call header up to `seenIndex`: they join the
+/// conversation's unit of work and free their credit. Not answered.
+struct Progress {
+    static constexpr Verb verb = Verb::Progress;
+    std::uint32_t seenIndex = 0;
+    /// Also commits the unit of work, to be synced with the next group.
+    bool acknowledge = false;
+    void fields(auto f) { f(seenIndex, acknowledge); }
+};
+
+enum class FenceAction : std::int32_t {
+    Keep,     ///< changes nothing
+    Withdraw, ///< stops deliveries until the next REQUEST_MSGS
+    Recall,   ///< also puts what is lent back on the queue, in order and unflagged
+};
+
+/// Answered, with no body, after all that the handle in the call header could be given so far.
+struct Fence {
+    static constexpr Verb verb = Verb::Fence;
+    FenceAction action = FenceAction::Keep;
+    void fields(auto f) { f(action); }
+};
+
+/// Notice: why the conversation's next reply is a failure.
+struct Explanation {
+    static constexpr Verb verb = Verb::Explanation;
+    std::string text;
+    void fields(auto f) { f(text); }
+};
+
+/// A conversation starts with this credit, and may make an asynchronous put while some is left.
+constexpr std::int64_t initialPutCredit = 1 << 20;
+constexpr std::int64_t creditCost(std::size_t dataLength) {
+    return static_cast<std::int64_t>(dataLength) + 512;
+}
+
+/// Notice: more credit.
+struct PutCredit {
+    static constexpr Verb verb = Verb::PutCredit;
+    std::int64_t bytes = 0;
+    void fields(auto f) { f(bytes); }
+};
+
+/// Notice: the first asynchronous put to fail, outside a transaction, since the last MQSTAT.
+struct PutFailure {
+    static constexpr Verb verb = Verb::PutFailure;
+    Reason reason = Reason::None;
+    std::string text;
+    void fields(auto f) { f(reason, text); }
+};
+
+/// Notice: the handle in the call header cannot be given messages, and its request is withdrawn.
+struct ConsumerFault {
+    static constexpr Verb verb = Verb::ConsumerFault;
+    Reason reason = Reason::None;
+    std::string text;
+    void fields(auto f) { f(reason, text); }
+};
+
+/// Reads the words that start every SPI body, leaving the reader at the fields.
+Verb readVerb(Reader& reader);
+void writeVerb(Writer& writer, Verb verb);
+
+template <class T>
+void writeField(Writer& writer, const T& field) {
+    if constexpr (std::is_same_v<T, std::string>) {
+        writer.counted(field);
+    } else if constexpr (sizeof(T) == 8) {
+        writer.int64(static_cast<std::int64_t>(field));
+    } else {
+        writer.int32(static_cast<std::int32_t>(field));
+    }
+}
+
+template <class T>
+void readField(Reader& reader, T& field) {
+    if (reader.rest().empty()) {
+        return;
+    }
+    if constexpr (std::is_same_v<T, std::string>) {
+        field = reader.counted();
+    } else if constexpr (sizeof(T) == 8) {
+        field = static_cast<T>(reader.int64());
+    } else {
+        field = static_cast<T>(reader.int32());
+    }
+}
+
+/// Writes the verb and the fields.
+template <class T>
+void write(Writer& writer, T body) {
+    writeVerb(writer, T::verb);
+    body.fields([&](const auto&... field) { (writeField(writer, field), ...); });
+}
+
+/// Reads the fields, after readVerb().
+template <class T>
+T read(Reader& reader) {
+    T body;
+    body.fields([&](auto&... field) { (readField(reader, field), ...); });
+    return body;
+}
+
+} // namespace orchard::wire::extension

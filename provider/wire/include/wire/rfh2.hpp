@@ -1,0 +1,65 @@
+#pragma once
+
+#include "wire/structures.hpp"
+
+/// The MQRFH2 header, which carries JMS headers and properties as folders of XML-like text.
+namespace orchard::wire {
+
+struct Rfh2Header {
+    static constexpr std::array<std::size_t, 2> sizes{36, 36};
+    Chars<4> id{"RFH"};
+    std::int32_t version = 2;
+    std::int32_t length = 0;
+    /// These three describe the body that follows.
+    std::int32_t encoding = bigEndianEncoding;
+    std::int32_t ccsid = utf8;
+    Chars<8> format;
+    std::int32_t flags = 0;
+    std::int32_t folderCcsid = utf8;
+    void integers(auto f) { f(version, length, encoding, ccsid, flags, folderCcsid); }
+};
+
+/// Steps through the folders of a header.
+class Folders {
+public:
+    Folders(std::string_view bytes, ByteOrder order) : reader_(bytes, order) {}
+    /// The next folder's text, without padding. Throws WireError.
+    std::optional<std::string_view> next();
+
+private:
+    Reader reader_;
+};
+
+/// A message's data, taken apart. The views are into the data.
+struct MessageParts {
+    std::optional<DeadLetterHeader> deadLetter;
+    bool hasRfh2 = false;
+    Folders folders{{}, nativeOrder};
+    std::int32_t encoding = 0;
+    std::int32_t ccsid = 0;
+    Chars<8> format;
+    std::string_view body;
+};
+
+/// Steps over a dead-letter header and an RFH2, where the formats announce them. Throws WireError.
+MessageParts takeApart(const Descriptor& descriptor, std::string_view data);
+
+/// Appends an RFH2 to a string, folder by folder. Its byte order must be that of the descriptor's encoding.
+class Rfh2Writer {
+public:
+    Rfh2Writer(std::string& out, ByteOrder order, const Rfh2Header& header);
+
+    /// Between these two, append elements to the string.
+    void beginFolder(std::string_view name);
+    void endFolder(std::string_view name);
+    void addFolder(std::string_view text);
+
+private:
+    void close();
+
+    Writer writer_;
+    std::size_t start_;
+    std::size_t folderStart_ = 0;
+};
+
+} // namespace orchard::wire

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "wire/segment.hpp"
+
+#include <map>
+#include <span>
+#include <vector>
+
+namespace orchard::wire {
+
+/// Turns a socket's bytes into whole calls, deliveries and control segments.
+class SegmentReader {
+public:
+    /// `maxCall` bounds one call, after decompression; twice that bounds all the unfinished calls together.
+    explicit SegmentReader(std::size_t maxCall) : maxCall_(maxCall) {}
+
+    void setMaxCall(std::size_t maxCall) { maxCall_ = maxCall; }
+
+    /// Where to read to; never empty. Follow with filled(). Ends the life of the last segment.
+    std::span<char> space();
+    void filled(std::size_t count);
+
+    /// The segment's body lives until the next call on this object. Throws WireError.
+    std::optional<Segment> next();
+
+private:
+    struct Unfinished {
+        SegmentHeader header;
+        std::string body;
+    };
+
+    std::optional<Segment> nextPart();
+    std::string_view inflate(std::string_view packed);
+    std::optional<Segment> assemble(const Segment& part);
+
+    std::size_t maxCall_;
+    std::vector<char> buffer_;
+    std::size_t begin_ = 0;
+    std::size_t end_ = 0;
+    bool wasFull_ = false;
+    std::map<std::uint32_t, Unfinished> unfinished_;
+    std::size_t unfinishedBytes_ = 0;
+    std::string assembled_;
+    std::string inflated_;
+};
+
+} // namespace orchard::wire

@@ -1,0 +1,99 @@
+#include "wire/calls.hpp"
+
+#include "string_places.hpp"
+
+namespace orchard::wire {
+namespace {
+
+/// FOPA
+struct OpenParameters {
+    static constexpr std::array<std::size_t, 2> sizes{28, 84};
+    Chars<4> id{"FOPA"};
+    std::int32_t version = 1;
+    std::int32_t length = 28;
+    ObjectDefaults defaults;
+    Octets<56> protection;
+    void integers(auto f) {
+        f(version, length);
+        defaults.integers(f);
+    }
+};
+
+} // namespace
+
+void write(Writer& writer, const OpenCall& call) {
+    const OpenParameters parameters{.defaults = call.defaults};
+    ObjectDescriptor descriptor = call.object.descriptor;
+    StringSink strings(wireSize(descriptor) + sizeof call.options + wireSize(parameters));
+    strings.add(descriptor.topicPlace, call.object.topic);
+    strings.add(descriptor.selectorPlace, call.object.selector);
+    strings.add(descriptor.resolvedTopicPlace, call.object.resolvedTopic);
+    writer.write(descriptor);
+    writer.int32(call.options);
+    writer.write(parameters);
+    writer.bytes(strings.bytes());
+}
+
+OpenCall readOpenCall(Reader& reader) {
+    StringSource strings(reader.rest());
+    OpenCall call{.object = {reader.read<ObjectDescriptor>()}};
+    const ObjectDescriptor& descriptor = call.object.descriptor;
+    call.object.topic = strings.at(descriptor.topicPlace);
+    call.object.selector = strings.at(descriptor.selectorPlace);
+    call.object.resolvedTopic = strings.at(descriptor.resolvedTopicPlace);
+    call.options = reader.int32();
+    call.defaults = reader.read<OpenParameters>().defaults;
+    return call;
+}
+
+void writePutHead(Writer& writer, const Descriptor& descriptor, const PutOptions& options, std::size_t dataLength) {
+    writer.write(descriptor);
+    writer.write(options);
+    writer.int32(static_cast<std::int32_t>(dataLength));
+}
+
+PutCall readPutCall(Reader& reader) {
+    return {reader.read<Descriptor>(), reader.read<PutOptions>(), reader.counted()};
+}
+
+PutCall readPutReply(Reader& reader) {
+    return {reader.read<Descriptor>(), reader.read<PutOptions>(), {}};
+}
+
+void write(Writer& writer, const GetCall& call) {
+    writer.write(call.descriptor);
+    writer.write(call.options);
+    writer.int32(call.length);
+    writer.bytes(call.data);
+}
+
+GetCall readGetCall(Reader& reader) {
+    return {reader.read<Descriptor>(), reader.read<GetOptions>(), reader.int32(), reader.rest()};
+}
+
+void write(Writer& writer, const SubscribeCall& call) {
+    SubscriptionDescriptor descriptor = call.descriptor;
+    StringSink strings(sizeof descriptor);
+    strings.add(descriptor.topicPlace, call.topic);
+    strings.add(descriptor.namePlace, call.name);
+    strings.add(descriptor.userDataPlace, call.userData);
+    strings.add(descriptor.selectorPlace, call.selector);
+    strings.add(descriptor.resolvedTopicPlace, call.resolvedTopic);
+    writer.int32(call.subscriptionHandle);
+    writer.write(descriptor);
+    writer.bytes(strings.bytes());
+}
+
+SubscribeCall readSubscribeCall(Reader& reader) {
+    SubscribeCall call{.subscriptionHandle = reader.int32()};
+    StringSource strings(reader.rest());
+    call.descriptor = reader.read<SubscriptionDescriptor>();
+    call.topic = strings.at(call.descriptor.topicPlace);
+    call.name = strings.at(call.descriptor.namePlace);
+    call.userData = strings.at(call.descriptor.userDataPlace);
+    call.selector = strings.at(call.descriptor.selectorPlace);
+    call.resolvedTopic = strings.at(call.descriptor.resolvedTopicPlace);
+    return call;
+}
+
+} // namespace orchard::wire

@@ -1,0 +1,53 @@
+#include "wire/delivery.hpp"
+
+namespace orchard::wire {
+
+Selection readSelection(Reader& reader) {
+    Selection selection;
+    selection.index = reader.integer<std::uint16_t>(reader.order());
+    selection.descriptorVersion = reader.integer<std::uint16_t>(reader.order());
+    selection.ccsid = reader.int32();
+    reader.bytes(12); // encoding, sequence number, offset
+    selection.matchOptions = reader.int32();
+    const auto readIfMatched = [&]<std::size_t N>(std::int32_t option, Octets<N>& value) {
+        if (has(selection.matchOptions, option)) {
+            value = Octets<N>::from(reader.bytes(N));
+        }
+    };
+    readIfMatched(matchOption::messageId, selection.messageId);
+    readIfMatched(matchOption::correlationId, selection.correlationId);
+    readIfMatched(matchOption::groupId, selection.groupId);
+    readIfMatched(matchOption::token, selection.token);
+    return selection;
+}
+
+void writeDeliveryHead(Writer& writer, const Delivery& delivery, std::size_t dataLength) {
+    const std::size_t start = writer.position();
+    DeliveryPrefix prefix = delivery.prefix;
+    prefix.partLength = static_cast<std::int32_t>(dataLength);
+    writer.write(prefix);
+    writer.int32(static_cast<std::int32_t>(delivery.reason));
+    writer.int32(delivery.totalLength);
+    writer.int32(prefix.partLength);
+    writer.bytes(delivery.token.view());
+    writer.integer(std::int16_t{1}, writer.order());
+    writer.fill(1, static_cast<char>(delivery.queue.size()));
+    writer.bytes(delivery.queue);
+    writer.align(start);
+    writer.write(delivery.descriptor);
+}
+
+Delivery readDelivery(Reader& reader) {
+    const std::size_t before = reader.rest().size();
+    const auto prefix = reader.read<DeliveryPrefix>();
+    const auto reason = static_cast<Reason>(reader.int32());
+    const std::int32_t totalLength = reader.int32();
+    const auto length = reader.integer<std::uint32_t>(reader.order());
+    const auto token = Octets<16>::from(reader.bytes(16));
+    reader.bytes(2);
+    const std::string_view queue = reader.bytes(reader.integer<std::uint8_t>(reader.order()));
+    reader.bytes((4 - (before - reader.rest().size()) % 4) % 4);
+    return {prefix, reason, totalLength, token, queue, reader.read<Descriptor>(), reader.bytes(length)};
+}
+
+} // namespace orchard::wire

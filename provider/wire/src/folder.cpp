@@ -1,0 +1,291 @@
+#include "wire/folder.hpp"
+
+#include <charconv>
+#include <cmath>
+
+namespace orchard::wire {
+namespace {
+
+constexpr std::string_view blanks = " \t\r\n";
+constexpr auto npos = std::string_view::npos;
+constexpr std::array<std::pair<std::string_view, char>, 5> entities{
+    {{"amp", '&'}, {"lt", '<'}, {"gt", '>'}, {"quot", '"'}, {"apos", '\''}}};
+/// By the index in FolderValue.
+constexpr std::array<std::string_view, std::variant_size_v<FolderValue>> typeNames{
+    "", "boolean", "i1", "i2", "i4", "i8", "r4", "r8", "char", "", "bin.hex"};
+
+std::string_view trimmed(std::string_view text) {
+    text.remove_prefix(std::min(text.size(), text.find_first_not_of(blanks)));
+    return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
+void appendUtf8(std::string& out, char32_t point) {
+    if (point < 0x80) {
+        out += static_cast<char>(point);
+        return;
+    }
+    const int following = point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
+    out += static_cast<char>((0xFF80U >> following) | (point >> (6 * following)));
+    for (int left = following - 1; left >= 0; --left) {
+        out += static_cast<char>(0x80 | ((point >> (6 * left)) & 0x3F));
+    }
+}
+
+bool appendEntity(std::string& out, std::string_view name) {
+    for (const auto& [known, character] : entities) {
+        if (name == known) {
+            out += character;
+            return true;
+        }
+    }
+    if (!name.starts_with('#')) {
+        return false;
+    }
+    const bool isHex = name.starts_with("#x");
+    name.remove_prefix(isHex ? 2 : 1);
+    std::uint32_t point = 0;
+    const auto [end, error] = std::from_chars(name.data(), name.data() + name.size(), point, isHex ? 16 : 10);
+    if (error != std::errc() || end != name.data() + name.size() || point > 0x10FFFF) {
+        return false;
+    }
+    appendUtf8(out, point);
+    return true;
+}
+
+std::string unescaped(std::string_view raw) {
+    constexpr std::size_t longestEntity = 10;
+    std::string text;
+    for (std::size_t mark = raw.find('&'); mark != npos; mark = raw.find('&')) {
+        text.append(raw.substr(0, mark));
+        raw.remove_prefix(mark + 1);
+        const std::size_t end = raw.substr(0, longestEntity).find(';');
+        if (end != npos && appendEntity(text, raw.substr(0, end))) {
+            raw.remove_prefix(end + 1);
+        } else {
+            text += '&';
+        }
+    }
+    return text.append(raw);
+}
+
+template <class T>
+T parseNumber(const Element& element) {
+    std::string_view text = trimmed(element.rawText);
+    text.remove_prefix(text.starts_with('+') ? 1 : 0);
+    T number{};
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    if (error != std::errc() || end != text.data() + text.size()) {
+        throw WireError("the element " + std::string(element.name) + " does not hold a number of its type");
+    }
+    return number;
+}
+
+char16_t parseCharacter(const std::string& text) {
+    const auto lead = static_cast<unsigned char>(text[0]);
+    const auto length = static_cast<std::size_t>(std::max(1, std::countl_one(lead)));
+    if (text.size() != length || length > 3) {
+        throw WireError("an element of type char does not hold one character");
+    }
+    unsigned point = length == 1 ? lead : lead & (0x7FU >> length);
+    for (std::size_t at = 1; at < length; ++at) {
+        point = point << 6 | (static_cast<unsigned char>(text[at]) & 0x3FU);
+    }
+    return static_cast<char16_t>(point);
+}
+
+template <class T>
+void appendContent(std::string& out, const T& value) {
+    if constexpr (std::is_same_v<T, std::string>) {
+        appendEscaped(out, value);
+    } else if constexpr (std::is_same_v<T, Binary>) {
+        out += toHex(value.bytes);
+    } else if constexpr (std::is_same_v<T, bool>) {
+        out += value ? '1' : '0';
+    } else if constexpr (std::is_same_v<T, char16_t>) {
+        if (value >= 0xD800 && value <= 0xDFFF) { // half a pair has no UTF-8 form
+            out += "&#" + std::to_string(value) + ";";
+            return;
+        }
+        std::string character;
+        appendUtf8(character, value);
+        appendEscaped(out, character);
+    } else if constexpr (std::is_arithmetic_v<T>) {
+        if (!std::isfinite(value)) { // spelt as Java reads them
+            out += std::isnan(value) ? "NaN" : value < 0 ? "-Infinity" : "Infinity";
+            return;
+        }
+        std::array<char, 32> digits{};
+        out.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr);
+    }
+}
+
+} // namespace
+
+std::optional<std::string> Element::attribute(std::string_view key) const {
+    std::string_view rest = attributes;
+    for (std::size_t equals = rest.find('='); equals != npos; equals = rest.find('=')) {
+        const std::size_t open = rest.find_first_of("'\"", equals);
+        const std::size_t close = open == npos ? npos : rest.find(rest[open], open + 1);
+        if (close == npos) {
+            break;
+        }
+        if (trimmed(rest.substr(0, equals)) == key) {
+            return unescaped(rest.substr(open + 1, close - open - 1));
+        }
+        rest.remove_prefix(close + 1);
+    }
+    return std::nullopt;
+}
+
+std::string Element::text() const {
+    return unescaped(rawText);
+}
+
+FolderValue Element::value() const {
+    if (attributes.empty()) {
+        return text();
+    }
+    if (attribute("xsi:nil") == "true") {
+        return std::monostate{};
+    }
+    const std::string type = attribute("dt").value_or("");
+    if (type == "boolean") {
+        return trimmed(rawText) == "1" || trimmed(rawText) == "true";
+    }
+    if (type == "i1") {
+        return parseNumber<std::int8_t>(*this);
+    }
+    if (type == "i2") {
+        return parseNumber<std::int16_t>(*this);
+    }
+    if (type == "i4") {
+        return parseNumber<std::int32_t>(*this);
+    }
+    if (type == "i8" || type == "int") {
+        return parseNumber<std::int64_t>(*this);
+    }
+    if (type == "r4") {
+        return parseNumber<float>(*this);
+    }
+    if (type == "r8") {
+        return parseNumber<double>(*this);
+    }
+    if (type == "char") {
+        return parseCharacter(text());
+    }
+    if (type == "bin.hex") {
+        if (std::optional<std::string> bytes = fromHex(trimmed(rawText))) {
+            return Binary{std::move(*bytes)};
+        }
+        throw WireError("the element " + std::string(name) + " does not hold hexadecimal digits");
+    }
+    return text();
+}
+
+FolderReader::FolderReader(std::string_view folder) : rest_(folder) {
+    if (!trimmed(folder).empty()) {
+        const Tag root = readTag();
+        name_ = root.name;
+        depth_ = root.isEmpty ? 0 : 1;
+    }
+}
+
+FolderReader::Tag FolderReader::readTag() {
+    const std::size_t open = rest_.find('<');
+    Tag tag;
+    std::size_t nameEnd = npos;
+    char quote = '\0';
+    for (std::size_t at = open == npos ? rest_.size() : open + 1; at < rest_.size(); ++at) {
+        const char character = rest_[at];
+        if (quote != '\0') {
+            quote = character == quote ? '\0' : quote;
+        } else if (character == '>') {
+            tag.closes = rest_[open + 1] == '/';
+            tag.isEmpty = !tag.closes && rest_[at - 1] == '/';
+            const std::size_t start = open + (tag.closes ? 2 : 1);
+            const std::size_t end = at - (tag.isEmpty ? 1 : 0);
+            nameEnd = std::min(nameEnd, end);
+            tag.name = rest_.substr(start, nameEnd - start);
+            tag.attributes = rest_.substr(nameEnd, end - nameEnd);
+            rest_.remove_prefix(at + 1);
+            return tag;
+        } else if (character == '"' || character == '\'') {
+            quote = character;
+        } else if (nameEnd == npos && static_cast<unsigned char>(character) <= ' ') {
+            nameEnd = at;
+        }
+    }
+    throw WireError("the folder " + std::string(name_) + " ends too soon");
+}
+
+std::optional<Element> FolderReader::next() {
+    while (depth_ > 0) {
+        const Tag tag = readTag();
+        if (tag.closes) {
+            --depth_;
+            group_ = {};
+            continue;
+        }
+        if (tag.isEmpty) {
+            return Element{group_, tag.name, tag.attributes, {}};
+        }
+        const std::string_view text = rest_.substr(0, rest_.find('<'));
+        if (!rest_.substr(text.size()).starts_with("</")) {
+            ++depth_;
+            group_ = tag.name;
+            continue;
+        }
+        if (readTag().name != tag.name) {
+            throw WireError("the element " + std::string(tag.name) + " is not closed");
+        }
+        return Element{group_, tag.name, tag.attributes, text};
+    }
+    return std::nullopt;
+}
+
+void appendEscaped(std::string& out, std::string_view text) {
+    for (const char character : text) {
+        switch (character) {
+        case '&':
+            out += "&amp;";
+            break;
+        case '<':
+            out += "&lt;";
+            break;
+        case '>':
+            out += "&gt;";
+            break;
+        case '"':
+            out += "&quot;";
+            break;
+        default:
+            out += character;
+        }
+    }
+}
+
+void appendText(std::string& out, std::string_view name, std::string_view text) {
+    out.append(1, '<').append(name).push_back('>');
+    appendEscaped(out, text);
+    out.append("</").append(name).push_back('>');
+}
+
+void appendValue(std::string& out, std::string_view name, const FolderValue& value,
+                 std::optional<std::string_view> key) {
+    out.append(1, '<').append(name);
+    if (key) {
+        out += " name=\"";
+        appendEscaped(out, *key);
+        out += '"';
+    }
+    if (std::holds_alternative<std::monostate>(value)) {
+        out += " xsi:nil='true'";
+    } else if (const std::string_view type = typeNames[value.index()]; !type.empty()) {
+        out.append(" dt='").append(type).push_back('\'');
+    }
+    out += '>';
+    std::visit([&out](const auto& content) { appendContent(out, content); }, value);
+    out.append("</").append(name).push_back('>');
+}
+
+} // namespace orchard::wire

@@ -1,0 +1,147 @@
+#include "wire/segment.hpp"
+
+#include "wire/delivery.hpp"
+
+#include <zlib.h>
+
+namespace orchard::wire {
+namespace {
+
+constexpr std::size_t lengthOffset = 4;
+constexpr std::size_t compressionFlagFromEnd = 17;
+constexpr std::size_t smallestWorthCompressing = 256;
+
+bool carriesMessage(SegmentType type) {
+    return type == SegmentType::Put || type == SegmentType::Put1 || type == SegmentType::AsyncMessage ||
+           type == replyTo(SegmentType::Get);
+}
+
+} // namespace
+
+std::string nameOf(SegmentType type) {
+    static constexpr std::array controls{"INITIAL_DATA",  "RESYNC_DATA",   "RESET_DATA",       "MESSAGE_DATA",
+                                         "STATUS_DATA",   "SECURITY_DATA", "PING_DATA",        "USERID_DATA",
+                                         "HEARTBEAT",     "CONAUTH_INFO",  "RENEGOTIATE_DATA", "SOCKET_ACTION",
+                                         "ASYNC_MESSAGE", "REQUEST_MSGS",  "NOTIFICATION"};
+    static constexpr std::array calls{"MQCONN", "MQDISC", "MQOPEN", "MQCLOSE", "MQGET",  "MQPUT", "MQPUT1", "MQSET",
+                                      "MQINQ",  "MQCMIT", "MQBACK", "SPI",     "MQSTAT", "MQSUB", "MQSUBRQ"};
+    const auto code = static_cast<std::uint8_t>(type);
+    const std::size_t index = code & 0xFU;
+    if (index != 0 && code < 0x10) {
+        return controls[index - 1];
+    }
+    if (index != 0 && code > 0x80 && code < 0xA0) {
+        return std::string(calls[index - 1]) + (code > 0x90 ? "_REPLY" : "");
+    }
+    return "TYPE_" + toHex(std::string(1, static_cast<char>(code)));
+}
+
+CallHeader readCallHeader(Reader& reader) {
+    reader.bytes(4); // a length in replies, but only a hint in calls
+    return {static_cast<Completion>(reader.int32()), static_cast<Reason>(reader.int32()), reader.int32()};
+}
+
+SegmentWriter::SegmentWriter(std::string& out, const Framing& framing, const SegmentHeader& header)
+    : Writer(out, framing.order), framing_(framing), header_(header), start_(out.size()) {
+    writeHeader(header.flags);
+}
+
+SegmentWriter::SegmentWriter(std::string& out, const Framing& framing, const SegmentHeader& header,
+                             const CallHeader& call)
+    : SegmentWriter(out, framing, header) {
+    hasCallHeader_ = true;
+    int32(0);
+    int32(static_cast<std::int32_t>(call.completion));
+    int32(static_cast<std::int32_t>(call.reason));
+    int32(call.handle);
+}
+
+SegmentWriter::~SegmentWriter() {
+    if (!finished_) {
+        buffer().resize(start_);
+    }
+}
+
+void SegmentWriter::writeHeader(std::uint8_t flags) {
+    // Built aside and appended once: this runs for every message.
+    std::array<char, headerSize(HeaderKind::Conversation)> raw{'T', 'S', 'H', " CM"[static_cast<int>(header_.kind)]};
+    char* next = raw.data() + 8;
+    const auto put = [&next](auto value, ByteOrder valueOrder) {
+        value = valueOrder == nativeOrder ? value : swapped(value);
+        std::memcpy(next, &value, sizeof value);
+        next += sizeof value;
+    };
+    if (header_.kind == HeaderKind::Conversation) {
+        put(header_.conversation, ByteOrder::Big);
+        put(header_.request, ByteOrder::Big);
+    }
+    *next++ = static_cast<char>(order());
+    *next++ = static_cast<char>(header_.type);
+    *next++ = static_cast<char>(flags);
+    next += 1 + 8; // second flags, unit of work id
+    put(std::int32_t{order() == ByteOrder::Little ? 0x222 : 0x111}, order());
+    put(std::int16_t{819}, order());
+    bytes({raw.data(), headerSize(header_.kind)});
+}
+
+void SegmentWriter::endPart(std::size_t start) {
+    const std::size_t bodyStart = start + headerSize(header_.kind);
+    const std::size_t bodySize = position() - bodyStart;
+    if (framing_.compression != 0 && carriesMessage(header_.type) && bodySize >= smallestWorthCompressing) {
+        std::string packed(bodySize - 8, '\0');
+        uLongf packedSize = packed.size();
+        // Z_BUF_ERROR means that it would not get shorter, and then it travels as it is.
+        if (compress2(reinterpret_cast<Bytef*>(packed.data()), &packedSize,
+                      reinterpret_cast<const Bytef*>(buffer().data() + bodyStart), bodySize,
+                      framing_.compression) == Z_OK) {
+            buffer().resize(bodyStart);
+            buffer()[bodyStart - compressionFlagFromEnd] = compressedFlag;
+            integer(static_cast<std::uint32_t>(bodySize), ByteOrder::Big);
+            bytes({packed.data(), packedSize});
+        }
+    }
+    patch(start + lengthOffset, position() - start, ByteOrder::Big);
+}
+
+void SegmentWriter::cutIntoParts() {
+    const std::string whole = buffer().substr(start_ + headerSize(header_.kind));
+    buffer().resize(start_);
+    const std::size_t room = framing_.maxSegment - headerSize(header_.kind);
+    Reader rest(whole, order());
+
+    // Each part of a delivery repeats its prefix, and counts the message data in that part.
+    std::optional<DeliveryPrefix> prefix;
+    std::size_t overhead = 0;
+    if (header_.type == SegmentType::AsyncMessage) {
+        prefix = rest.read<DeliveryPrefix>();
+        overhead = rest.rest().size() - static_cast<std::size_t>(prefix->partLength);
+    }
+    for (bool first = true; !rest.rest().empty(); first = false) {
+        const std::string_view part = rest.bytes(std::min(rest.rest().size(), room - (prefix ? sizeof *prefix : 0)));
+        const std::size_t start = position();
+        writeHeader((header_.flags & ~flag::whole) | (first ? flag::first : 0) |
+                    (rest.rest().empty() ? flag::last : 0));
+        if (prefix) {
+            prefix->partLength = static_cast<std::int32_t>(part.size() - (first ? overhead : 0));
+            write(*prefix);
+            ++prefix->partIndex;
+        }
+        bytes(part);
+        endPart(start);
+    }
+}
+
+void SegmentWriter::finish() {
+    const std::size_t bodyStart = start_ + headerSize(header_.kind);
+    if (hasCallHeader_) {
+        patch(bodyStart, headerSize(HeaderKind::Plain) + position() - bodyStart, ByteOrder::Big);
+    }
+    if (position() - start_ > framing_.maxSegment) {
+        cutIntoParts();
+    } else {
+        endPart(start_);
+    }
+    finished_ = true;
+}
+
+} // namespace orchard::wire
