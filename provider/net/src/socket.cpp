@@ -1,0 +1,196 @@
+#include "net/socket.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <memory>
+#include <system_error>
+
+#include <netdb.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+namespace orchard::net {
+namespace {
+
+using AddressList = std::unique_ptr<addrinfo, decltype(&freeaddrinfo)>;
+
+std::string textOf(int error) {
+    return std::generic_category().message(error);
+}
+
+AddressList resolve(const Address& address, int family = AF_UNSPEC) {
+    const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_family = family, .ai_socktype = SOCK_STREAM};
+    addrinfo* found = nullptr;
+    if (const int error = getaddrinfo(address.host.c_str(), std::to_string(address.port).c_str(), &hints, &found)) {
+        throw NetworkError("cannot find the host " + address.host + ": " + gai_strerror(error));
+    }
+    return {found, &freeaddrinfo};
+}
+
+Descriptor makeSocket(int family) {
+    return Descriptor(::socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+}
+
+void enable(const Descriptor& socket, int level, int option) {
+    const int on = 1;
+    setsockopt(socket.get(), level, option, &on, sizeof on);
+}
+
+/// Returns 0 or the error.
+int connectBy(const Descriptor& socket, const addrinfo& target, Deadline deadline) {
+    if (::connect(socket.get(), target.ai_addr, target.ai_addrlen) != 0 && errno != EINPROGRESS) {
+        return errno;
+    }
+    pollfd wanted{socket.get(), POLLOUT, 0};
+    for (int ready = 0; ready <= 0;) {
+        const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
+        if (left.count() <= 0) {
+            return ETIMEDOUT;
+        }
+        ready = poll(&wanted, 1, static_cast<int>(std::min<std::int64_t>(left.count(), 60'000)));
+    }
+    int error = 0;
+    socklen_t size = sizeof error;
+    getsockopt(socket.get(), SOL_SOCKET, SO_ERROR, &error, &size);
+    return error;
+}
+
+/// A name in the abstract namespace, which leaves no file behind and reaches as far as loopback does.
+struct LocalName {
+    sockaddr_un address{.sun_family = AF_UNIX};
+    socklen_t size = offsetof(sockaddr_un, sun_path) + 1;
+
+    explicit LocalName(std::string_view queueManager) {
+        const std::string name = "orchard/" + std::string(queueManager);
+        size += static_cast<socklen_t>(name.copy(address.sun_path + 1, sizeof address.sun_path - 1));
+    }
+    const sockaddr* get() const { return reinterpret_cast<const sockaddr*>(&address); }
+};
+
+Address addressBy(int socket, int (*ask)(int, sockaddr*, socklen_t*)) {
+    sockaddr_storage storage{};
+    socklen_t size = sizeof storage;
+    auto* address = reinterpret_cast<sockaddr*>(&storage);
+    if (ask(socket, address, &size) == 0 && storage.ss_family == AF_UNIX) {
+        return {"local", 0};
+    }
+    std::array<char, NI_MAXHOST> host{};
+    std::array<char, NI_MAXSERV> port{};
+    if (getnameinfo(address, size, host.data(), host.size(), port.data(), port.size(),
+                    NI_NUMERICHOST | NI_NUMERICSERV) != 0) {
+        return {"unknown", 0};
+    }
+    return {host.data(), static_cast<std::uint16_t>(std::stoi(port.data()))};
+}
+
+} // namespace
+
+Descriptor::~Descriptor() {
+    if (number_ >= 0) {
+        ::close(number_);
+    }
+}
+
+std::size_t Stream::read(std::span<char> into) {
+    const ssize_t count = ::recv(socket_.get(), into.data(), into.size(), 0);
+    if (count == 0) {
+        throw NetworkError("the other end closed the connection");
+    }
+    if (count < 0 && errno != EAGAIN && errno != EINTR) {
+        throw NetworkError(textOf(errno));
+    }
+    return static_cast<std::size_t>(std::max<ssize_t>(count, 0));
+}
+
+std::size_t Stream::write(std::string_view bytes) {
+    const ssize_t count = ::send(socket_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
+    if (count < 0 && errno != EAGAIN && errno != EINTR) {
+        throw NetworkError(textOf(errno));
+    }
+    return static_cast<std::size_t>(std::max<ssize_t>(count, 0));
+}
+
+Descriptor connectTcp(const Address& address, Deadline deadline, const std::optional<Address>& source) {
+    const AddressList targets = resolve(address);
+    const AddressList from = source ? resolve(*source) : AddressList(nullptr, &freeaddrinfo);
+    int error = EAFNOSUPPORT;
+    for (const addrinfo* target = targets.get(); target != nullptr; target = target->ai_next) {
+        const addrinfo* own = from.get();
+        while (own != nullptr && own->ai_family != target->ai_family) {
+            own = own->ai_next;
+        }
+        if (from && own == nullptr) {
+            continue;
+        }
+        Descriptor socket = makeSocket(target->ai_family);
+        const bool usable = socket && (own == nullptr || ::bind(socket.get(), own->ai_addr, own->ai_addrlen) == 0);
+        error = usable ? connectBy(socket, *target, deadline) : errno;
+        if (error == 0) {
+            enable(socket, IPPROTO_TCP, TCP_NODELAY);
+            return socket;
+        }
+    }
+    throw NetworkError("cannot connect to " + address.toString() + ": " + textOf(error));
+}
+
+Descriptor connectLocal(std::string_view queueManager) {
+    const LocalName name(queueManager);
+    Descriptor socket = makeSocket(AF_UNIX);
+    if (!socket || ::connect(socket.get(), name.get(), name.size) != 0) {
+        const int error = errno;
+        throw NetworkError("cannot connect to the local socket of " + std::string(queueManager) + ": " + textOf(error));
+    }
+    return socket;
+}
+
+Descriptor listenTcp(const Address& address) {
+    const AddressList own = resolve(address);
+    Descriptor socket = makeSocket(own->ai_family);
+    enable(socket, SOL_SOCKET, SO_REUSEADDR);
+    if (::bind(socket.get(), own->ai_addr, own->ai_addrlen) != 0 || ::listen(socket.get(), SOMAXCONN) != 0) {
+        const int error = errno;
+        throw NetworkError("cannot listen on " + address.toString() + ": " + textOf(error));
+    }
+    return socket;
+}
+
+Descriptor listenLocal(std::string_view queueManager) {
+    const LocalName name(queueManager);
+    Descriptor socket = makeSocket(AF_UNIX);
+    if (::bind(socket.get(), name.get(), name.size) != 0 || ::listen(socket.get(), SOMAXCONN) != 0) {
+        const int error = errno;
+        throw NetworkError("cannot listen on the local socket of " + std::string(queueManager) + ": " + textOf(error));
+    }
+    return socket;
+}
+
+Descriptor accept(const Descriptor& listener) {
+    Descriptor socket(accept4(listener.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
+    if (socket) {
+        enable(socket, IPPROTO_TCP, TCP_NODELAY);
+    } else if (errno == EMFILE || errno == ENFILE || errno == ENOBUFS || errno == ENOMEM) {
+        const int error = errno;
+        throw NetworkError("cannot accept a connection: " + textOf(error));
+    }
+    return socket;
+}
+
+Address localAddress(int socket) {
+    return addressBy(socket, getsockname);
+}
+
+Address peerAddress(int socket) {
+    return addressBy(socket, getpeername);
+}
+
+bool isLoopback(const Address& numeric) {
+    const std::string& host = numeric.host;
+    return host == "local" || host == "::1" || host.starts_with("127.") || host.starts_with("::ffff:127.");
+}
+
+} // namespace orchard::net
