@@ -1,0 +1,49 @@
+#pragma once
+
+#include <orchard/jms.hpp>
+#include <orchard/jndi.hpp>
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+namespace orchard {
+
+struct BrokerOptions {
+    std::string name = "QM1";
+    /// Kept afterwards. When empty, a temporary folder is used and removed.
+    std::string dataFolder;
+    /// On loopback. 0 picks a free one.
+    std::uint16_t port = 0;
+};
+
+/// A real queue manager inside this process, on threads of its own. Safe from any thread.
+/// A host that wants its own QCoreApplication creates it before the first broker.
+class ORCHARD_API EmbeddedBroker {
+public:
+    /// Returns once clients can connect. Throws jms::JMSException.
+    EmbeddedBroker();
+    explicit EmbeddedBroker(const BrokerOptions& options);
+    EmbeddedBroker(EmbeddedBroker&&) noexcept;
+    EmbeddedBroker& operator=(EmbeddedBroker&&) noexcept;
+    ~EmbeddedBroker();
+
+    std::uint16_t port() const;
+
+    /// Runs an MQSC script and returns its report. Throws jms::JMSException, with the report, if a command fails.
+    std::string runMqsc(const std::string& script);
+
+    /// Stops in order and starts again, with the same port and data.
+    void restart();
+
+    jms::ConnectionFactory connectionFactory() const;
+
+    /// Opens a directory with every factory redirected to this broker. All but address, TLS and login is kept.
+    jndi::InitialContext directory(const std::string& path) const;
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+} // namespace orchard
