@@ -1,0 +1,55 @@
+#include <store/maintenance.hpp>
+
+#include "format.hpp"
+#include "snapshot.hpp"
+
+#include <filesystem>
+
+namespace orchard::store {
+namespace {
+
+constexpr int pagesPerStep = 64;
+
+void copyPages(const Snapshot& snapshot, const Database& copy) {
+    const std::int64_t size = snapshot.database().queryInteger("PRAGMA page_count") * pageSize;
+    // The target may share the broker's disk, and must not take its reserve.
+    if (Disk(copy).measureRoom() < size) {
+        throw core::StoreError("there is no room for the " + std::to_string(size / mebibyte + 1) + " MiB of " +
+                               copy.path() + "; free some space or choose another disk");
+    }
+    copy.execute("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF");
+    // Steps start over whenever the source changes, unless it is inside one read transaction, as here.
+    std::unique_ptr<sqlite3_backup, int (*)(sqlite3_backup*)> backup(
+        sqlite3_backup_init(copy.handle(), "main", snapshot.database().handle(), "main"), sqlite3_backup_finish);
+    copy.require(backup ? SQLITE_OK : sqlite3_errcode(copy.handle()));
+    for (int result = SQLITE_OK; result != SQLITE_DONE; result = sqlite3_backup_step(backup.get(), pagesPerStep)) {
+        ((result & 0xFF) == SQLITE_CORRUPT ? snapshot.database() : copy).require(result);
+        snapshot.requireAffordable();
+    }
+}
+
+} // namespace
+
+std::int64_t backUpStore(const std::string& folder, const std::string& target, std::int64_t maxLogGrowth) {
+    std::optional<Snapshot> snapshot(std::in_place, Folder{folder}, maxLogGrowth);
+    const Folder destination{target};
+    destination.create();
+    std::error_code error;
+    if (!std::filesystem::is_directory(target, error) || !std::filesystem::is_empty(target, error)) {
+        throw core::StoreError(target + " is not an empty folder; give a new one for the backup");
+    }
+    destination.startDraft();
+    try {
+        const Database copy(destination.draft(), Database::Access::Write);
+        copyPages(*snapshot, copy);
+        snapshot.reset(); // The broker need not wait for the sync.
+        copy.syncFile();
+    } catch (...) {
+        std::filesystem::remove(destination.draft(), error);
+        throw;
+    }
+    destination.publishDraft();
+    return fileSize(destination.database()).value_or(0);
+}
+
+} // namespace orchard::store

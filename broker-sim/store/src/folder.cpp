@@ -1,0 +1,109 @@
+#include "folder.hpp"
+
+#include <core/store.hpp>
+
+#include <cerrno>
+#include <cstdio>
+#include <system_error>
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace orchard::store {
+
+void failWithErrno(const std::string& action, const std::string& path) {
+    const std::string cause = std::generic_category().message(errno);
+    throw core::StoreError("cannot " + action + " " + path + ": " + cause);
+}
+
+std::optional<std::int64_t> fileSize(const std::string& path) {
+    struct stat status{};
+    if (::stat(path.c_str(), &status) == 0) {
+        return status.st_size;
+    }
+    if (errno != ENOENT && errno != ENOTDIR) {
+        failWithErrno("examine", path);
+    }
+    return std::nullopt;
+}
+
+File::File(std::string path, int flags)
+    : path_(std::move(path)), descriptor_(::open(path_.c_str(), flags | O_CLOEXEC, S_IRUSR | S_IWUSR)) {
+    if (descriptor_ < 0) {
+        failWithErrno("open", path_);
+    }
+}
+
+File::~File() {
+    ::close(descriptor_);
+}
+
+bool File::read(std::int64_t offset, std::span<std::byte> into) const {
+    while (!into.empty()) {
+        const ssize_t count = TEMP_FAILURE_RETRY(::pread(descriptor_, into.data(), into.size(), offset));
+        if (count < 0) {
+            failWithErrno("read", path_);
+        }
+        if (count == 0) {
+            return false;
+        }
+        offset += count;
+        into = into.subspan(static_cast<std::size_t>(count));
+    }
+    return true;
+}
+
+void File::sync() const {
+    // EINVAL and EROFS: this file system has nothing of the kind to sync.
+    if (::fsync(descriptor_) != 0 && errno != EINVAL && errno != EROFS) {
+        failWithErrno("sync", path_);
+    }
+}
+
+void Folder::create() const {
+    if (path.empty()) {
+        throw core::StoreError("the data folder needs a name");
+    }
+    for (std::size_t end = 0; end != std::string::npos;) {
+        end = path.find('/', end + 1);
+        const std::string level = path.substr(0, end);
+        if (::mkdir(level.c_str(), S_IRWXU) == 0) {
+            File(level + "/..", O_RDONLY).sync();
+        } else if (errno != EEXIST) {
+            failWithErrno("create the folder", level);
+        }
+    }
+}
+
+void Folder::startDraft() const {
+    ::unlink(draft().c_str());
+    const File created(draft(), O_WRONLY | O_CREAT | O_EXCL);
+}
+
+void Folder::publishDraft() const {
+    if (std::rename(draft().c_str(), database().c_str()) != 0) {
+        failWithErrno("rename", draft());
+    }
+    File(path, O_RDONLY).sync();
+}
+
+// The lock's length is the holder's pid, so the two appear and vanish together. A lock of an open file
+// description, unlike a plain POSIX one, also conflicts with others in the same process.
+FolderLock::FolderLock(const Folder& folder) : file_(folder.path + "/lock", O_RDWR | O_CREAT) {
+    while (true) {
+        struct flock range{.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = 0, .l_len = ::getpid()};
+        if (::fcntl(file_.descriptor(), F_OFD_SETLK, &range) == 0) {
+            return;
+        }
+        if ((errno != EAGAIN && errno != EACCES) || ::fcntl(file_.descriptor(), F_OFD_GETLK, &range) != 0) {
+            failWithErrno("lock", folder.path);
+        }
+        if (range.l_type != F_UNLCK) {
+            throw core::StoreError("the data folder " + folder.path + " is in use by process " +
+                                   std::to_string(range.l_len) + "; stop that broker or choose another folder");
+        }
+    }
+}
+
+} // namespace orchard::store

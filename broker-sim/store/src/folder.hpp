@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+
+namespace orchard::store {
+
+/// Throws core::StoreError with errno's text.
+[[noreturn]] void failWithErrno(const std::string& action, const std::string& path);
+
+std::optional<std::int64_t> fileSize(const std::string& path);
+
+/// An open file or folder. Never use one on a file that SQLite has open and locks (the database and its index):
+/// closing any descriptor of a file drops all the POSIX locks that the process holds on it.
+class File {
+public:
+    /// A file that is created is private to its owner.
+    File(std::string path, int flags);
+    File(const File&) = delete;
+    File& operator=(const File&) = delete;
+    ~File();
+
+    int descriptor() const { return descriptor_; }
+    /// False if the file ends first.
+    bool read(std::int64_t offset, std::span<std::byte> into) const;
+    void sync() const;
+
+private:
+    std::string path_;
+    int descriptor_;
+};
+
+/// The names in a data folder.
+struct Folder {
+    std::string path;
+
+    std::string database() const { return path + "/store.db"; }
+    std::string log() const { return database() + "-wal"; }
+    std::string logIndex() const { return database() + "-shm"; }
+    /// A database is built under this name, so that one that is found is always whole.
+    std::string draft() const { return database() + ".new"; }
+
+    /// Makes the folder and any missing parent, private and durable.
+    void create() const;
+    /// Makes an empty private draft, in place of any that was abandoned.
+    void startDraft() const;
+    /// Makes the draft, which must be synced, the database.
+    void publishDraft() const;
+};
+
+/// Keeps other stores, of this process too, out of a folder. It ends with the process.
+class FolderLock {
+public:
+    explicit FolderLock(const Folder& folder);
+
+private:
+    File file_;
+};
+
+} // namespace orchard::store

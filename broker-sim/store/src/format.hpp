@@ -1,0 +1,47 @@
+#pragma once
+
+#include "folder.hpp"
+#include "sqlite.hpp"
+
+namespace orchard::store {
+
+constexpr std::int64_t kibibyte = 1024;
+constexpr std::int64_t mebibyte = 1024 * kibibyte;
+constexpr std::int64_t pageSize = 16 * kibibyte;
+
+void createDatabase(const Folder& folder);
+
+/// Refuses a file that is no store, or a newer one, by its header alone: nothing in the folder changes.
+void requireKnownHeader(const Folder& folder);
+/// The same for a version that may so far stand only in the log.
+void requireKnownVersion(const Database& database);
+
+std::int64_t checksumOf(std::string_view bytes);
+std::int64_t checksumOf(const core::Record& record);
+std::int64_t checksumOf(const core::StoredEntry& entry);
+
+/// Each visits a whole table in the order of its key, and tells `onDamage` of a row that fails its checksum.
+using DamageHandler = std::function<void(const std::string& description)>;
+void readRecords(const Database& database, const std::function<void(core::Record)>& onRecord,
+                 const DamageHandler& onDamage);
+void readEntries(const Database& database, const std::function<void(core::StoredEntry)>& onEntry,
+                 const DamageHandler& onDamage);
+
+/// Changes records and entries, within the caller's transaction.
+class RowWriter {
+public:
+    explicit RowWriter(const Database& database);
+
+    void apply(const core::Record& record);
+    void apply(const core::change::EraseRecord& erase);
+    void apply(const core::StoredEntry& entry);
+    void apply(const core::change::EraseEntry& erase);
+
+private:
+    Statement putRecord_;
+    Statement eraseRecord_;
+    Statement putEntry_;
+    Statement eraseEntry_;
+};
+
+} // namespace orchard::store

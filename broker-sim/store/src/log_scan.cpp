@@ -1,0 +1,142 @@
+#include "log_scan.hpp"
+
+#include "format.hpp"
+
+#include <array>
+
+#include <endian.h>
+#include <fcntl.h>
+
+// The layouts are those of https://www.sqlite.org/fileformat2.html and walformat.html.
+namespace orchard::store {
+namespace {
+
+using Pair = std::array<std::uint32_t, 2>;
+
+struct LogHeader {
+    std::uint32_t magic, version, pageSize, checkpoints;
+    Pair salt, checksum;
+    bool operator==(const LogHeader&) const = default;
+};
+
+struct Frame {
+    std::uint32_t page, pagesAfterCommit;
+    Pair salt, checksum;
+    std::array<std::uint32_t, pageSize / 4> content;
+};
+
+/// In the host's byte order, unlike the log.
+struct IndexHeader {
+    std::array<std::uint32_t, 4> unused;
+    std::uint32_t frames, pages;
+    Pair lastChecksum, salt, checksum;
+    bool operator==(const IndexHeader&) const = default;
+};
+
+struct Damage {
+    LogHeader header;
+    std::int64_t offset;
+    bool operator==(const Damage&) const = default;
+};
+
+template <class Layout>
+bool read(const File& file, std::int64_t offset, Layout& into) {
+    return file.read(offset, std::as_writable_bytes(std::span(&into, 1)));
+}
+
+constexpr std::int64_t offsetOfFrame(std::int64_t index) {
+    return std::int64_t{sizeof(LogHeader)} + index * std::int64_t{sizeof(Frame)};
+}
+
+/// Continues a checksum, taking and giving it as the log stores it.
+Pair extend(const LogHeader& header, Pair checksum, std::span<const std::uint32_t> words) {
+    const bool bigEndian = (be32toh(header.magic) & 1U) != 0;
+    std::uint32_t first = be32toh(checksum[0]);
+    std::uint32_t second = be32toh(checksum[1]);
+    for (std::size_t i = 0; i < words.size(); i += 2) {
+        first += (bigEndian ? be32toh(words[i]) : le32toh(words[i])) + second;
+        second += (bigEndian ? be32toh(words[i + 1]) : le32toh(words[i + 1])) + first;
+    }
+    return {htobe32(first), htobe32(second)};
+}
+
+bool isIntact(const LogHeader& header) {
+    const std::array words{header.magic,       header.version, header.pageSize,
+                           header.checkpoints, header.salt[0], header.salt[1]};
+    return be32toh(header.pageSize) == pageSize && extend(header, {}, words) == header.checksum;
+}
+
+/// SQLite notes a commit in the log's index only after its sync. The index may be out of date, but is never ahead.
+std::int64_t framesKnownToBeSynced(const Folder& folder, const LogHeader& header) {
+    std::array<IndexHeader, 2> copies{};
+    Database::ifUnopened(folder.database(), [&] {
+        if (fileSize(folder.logIndex())) {
+            read(File(folder.logIndex(), O_RDONLY), 0, copies);
+        }
+    });
+    return copies[0] == copies[1] && copies[0].salt == header.salt ? copies[0].frames : 0;
+}
+
+/// The first bad frame, if it is known to have been synced. Each frame is checked against the checksum stored in
+/// the one before, so that damage does not hide what lies beyond it.
+std::optional<std::int64_t> findDamagedFrame(const File& log, const LogHeader& header, std::int64_t synced) {
+    const auto frame = std::make_unique<Frame>();
+    std::optional<std::int64_t> firstBad;
+    bool badCommitEnded = false;
+    Pair previous = header.checksum;
+    std::int64_t index = 0;
+    for (; read(log, offsetOfFrame(index), *frame); ++index) {
+        const Pair start = extend(header, previous, Pair{frame->page, frame->pagesAfterCommit});
+        const bool sumMatches = extend(header, start, frame->content) == frame->checksum && frame->page != 0;
+        const bool saltMatches = frame->salt == header.salt;
+        const bool endsCommit = frame->pagesAfterCommit != 0;
+        previous = frame->checksum;
+        if (!firstBad && !(sumMatches && saltMatches)) {
+            firstBad = index;
+        }
+        // The frames of one commit reach the disk in any order, but the next commit starts only after their sync.
+        if (badCommitEnded && endsCommit && sumMatches && saltMatches) {
+            return firstBad;
+        }
+        // Frames of the log's earlier rounds have another salt; the first bad one may just have had it damaged.
+        if (firstBad && endsCommit && (saltMatches || (sumMatches && index == *firstBad))) {
+            badCommitEnded = true;
+        }
+    }
+    const std::int64_t goodFrames = firstBad.value_or(index);
+    return goodFrames < synced ? std::optional(goodFrames) : std::nullopt;
+}
+
+std::optional<Damage> findDamage(const Folder& folder, const File& log) {
+    LogHeader header{};
+    if (!read(log, 0, header)) {
+        return std::nullopt;
+    }
+    if (!isIntact(header)) {
+        // A header is synced before any frame is written.
+        const bool hasFrames = fileSize(folder.log()).value_or(0) >= offsetOfFrame(1);
+        return hasFrames ? std::optional(Damage{header, 0}) : std::nullopt;
+    }
+    const auto frame = findDamagedFrame(log, header, framesKnownToBeSynced(folder, header));
+    return frame ? std::optional(Damage{header, offsetOfFrame(*frame)}) : std::nullopt;
+}
+
+} // namespace
+
+void requireIntactLog(const Folder& folder) {
+    if (fileSize(folder.log()).value_or(0) == 0) {
+        return;
+    }
+    const File log(folder.log(), O_RDONLY);
+    // Opening the log puts every readable commit in the index, which must not get ahead of the disk.
+    log.sync();
+    // A scan that races with a writer can see damage that is not there, but not twice, and the header last.
+    const std::optional<Damage> damage = findDamage(folder, log);
+    LogHeader header{};
+    if (damage && damage == findDamage(folder, log) && read(log, 0, header) && header == damage->header) {
+        throw Corruption(folder.log() + " is damaged at byte " + std::to_string(damage->offset) +
+                         ", and the confirmed changes from there on would be lost; restore the folder from a backup");
+    }
+}
+
+} // namespace orchard::store

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <core/store.hpp>
+
+#include <sqlite3.h>
+
+#include <span>
+
+namespace orchard::store {
+
+/// What is in a file is not what was written there.
+class Corruption : public core::StoreError {
+public:
+    using StoreError::StoreError;
+};
+
+/// One connection, for one thread at a time. Closing it leaves the log as it is, unless told otherwise.
+class Database {
+public:
+    enum class Access { Read, Write };
+    static constexpr int busyTimeoutMs = 10000;
+
+    Database(const std::string& path, Access access);
+    Database(const Database&) = delete;
+    Database& operator=(const Database&) = delete;
+    ~Database();
+
+    /// Runs `action` only if this process has no connection to the database, and lets none open meanwhile.
+    static void ifUnopened(const std::string& path, const std::function<void()>& action);
+
+    sqlite3* handle() const { return handle_.get(); }
+    const std::string& path() const { return path_; }
+    /// The database file, beneath SQLite's cache and log.
+    sqlite3_file& file() const;
+
+    void execute(const std::string& sql) const;
+    std::int64_t queryInteger(const char* sql) const;
+    void readBlob(const char* table, const char* column, std::int64_t row, std::int64_t offset,
+                  std::span<char> into) const;
+    void syncFile() const;
+    void syncLog() const;
+    void checkpointOnClose(bool wanted) const;
+
+    /// Throws Corruption or core::StoreError unless `result` is SQLITE_OK.
+    void require(int result) const;
+
+private:
+    std::string path_;
+    std::string realPath_;
+    std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_{nullptr, sqlite3_close_v2};
+};
+
+/// A run of a statement. The snapshot that it reads lasts until it is destroyed.
+class Rows {
+public:
+    Rows(const Database& database, sqlite3_stmt* statement) : database_(database), statement_(statement) {}
+    Rows(const Rows&) = delete;
+    Rows& operator=(const Rows&) = delete;
+    ~Rows() { sqlite3_reset(statement_); }
+
+    bool next();
+    std::int64_t integer(int column) const { return sqlite3_column_int64(statement_, column); }
+    /// Valid until the next row.
+    std::string_view bytes(int column) const;
+
+private:
+    const Database& database_;
+    sqlite3_stmt* statement_;
+};
+
+/// Parameters are integers and blobs. Blobs are not copied.
+class Statement {
+public:
+    Statement(const Database& database, const char* sql);
+
+    template <class... Parameters>
+    Rows query(const Parameters&... parameters) {
+        [[maybe_unused]] int index = 0;
+        (bind(++index, parameters), ...);
+        return {database_, handle_.get()};
+    }
+
+    /// True if a row was changed.
+    template <class... Parameters>
+    bool run(const Parameters&... parameters) {
+        query(parameters...).next();
+        return sqlite3_changes(database_.handle()) > 0;
+    }
+
+private:
+    void bind(int index, std::int64_t value);
+    void bind(int index, std::string_view bytes);
+
+    const Database& database_;
+    std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> handle_{nullptr, sqlite3_finalize};
+};
+
+} // namespace orchard::store

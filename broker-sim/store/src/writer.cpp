@@ -1,0 +1,135 @@
+#include "writer.hpp"
+
+#include <algorithm>
+
+namespace orchard::store {
+namespace {
+
+constexpr std::int64_t usualCheckpointBytes = 16 * mebibyte;
+/// Less waste than this is left alone: a working queue is about to use it again.
+constexpr std::int64_t toleratedFreePages = 4 * mebibyte / pageSize;
+constexpr std::int64_t toleratedSparseChunks = 4;
+constexpr std::int64_t chunksPerStep = 16;
+constexpr std::int64_t pagesPerStep = 128;
+/// Long enough for a body to be read, without stalling the writer behind a backup.
+constexpr int readerPatienceMs = 20;
+
+} // namespace
+
+Writer::Connection::Connection(const Folder& folder) : Database(folder.database(), Access::Write) {
+    requireKnownVersion(*this);
+    // Some distributions turn secure_delete on, which writes every freed page once more.
+    execute("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = OFF;"
+            "PRAGMA cache_size = -2048; PRAGMA temp_store = MEMORY");
+}
+
+Writer::Writer(const Folder& folder)
+    : database_(folder), disk_(database_), rows_(database_), bodies_(database_), begin_(database_, "BEGIN IMMEDIATE"),
+      commit_(database_, "COMMIT"), checkpointBytes_(std::min(usualCheckpointBytes, disk_.reserve() / 4)) {
+    // Overwriting the log syncs faster than growing it, so it is cut back only after an unusually large commit.
+    database_.execute("PRAGMA journal_size_limit = " + std::to_string(2 * checkpointBytes_));
+    // This replaces SQLite's own checkpoints, which hide their errors.
+    const auto noteLogSize = [](void* logBytes, sqlite3*, const char*, int frames) {
+        *static_cast<std::int64_t*>(logBytes) = frames * pageSize;
+        return SQLITE_OK;
+    };
+    sqlite3_wal_hook(database_.handle(), noteLogSize, &logBytes_);
+    // A commit that was killed before its sync, or whose sync failed, can be read now and still vanish with the power.
+    if (fileSize(folder.log()).value_or(0) > 0 && !checkpoint(SQLITE_CHECKPOINT_TRUNCATE)) {
+        database_.syncLog();
+    }
+}
+
+Writer::~Writer() {
+    database_.checkpointOnClose(failure_.empty());
+}
+
+template <class Work>
+void Writer::unlessFailed(Work work) {
+    if (!failure_.empty()) {
+        throw core::StoreError(failure_);
+    }
+    try {
+        work();
+    } catch (const std::exception& error) {
+        failure_ = error.what();
+        throw core::StoreError(failure_);
+    }
+    disk_.measureRoom();
+}
+
+/// A transaction that fails is rolled back when the connection closes.
+template <class Work>
+void Writer::transact(Work work) {
+    begin_.run();
+    work();
+    bodies_.finish();
+    commit_.run();
+    if (logBytes_ >= checkpointBytes_) {
+        checkpoint(SQLITE_CHECKPOINT_PASSIVE);
+    }
+}
+
+/// False if a reader was in the way.
+bool Writer::checkpoint(int mode) {
+    sqlite3_busy_timeout(database_.handle(), readerPatienceMs);
+    const int result = sqlite3_wal_checkpoint_v2(database_.handle(), "main", mode, nullptr, nullptr);
+    if ((result & 0xFF) != SQLITE_BUSY) {
+        database_.require(result);
+    }
+    sqlite3_busy_timeout(database_.handle(), Database::busyTimeoutMs);
+    logBytes_ = 0;
+    return result == SQLITE_OK;
+}
+
+void Writer::commit(const core::Batch& batch) {
+    const auto apply = [this]<class Change>(const Change& change) {
+        if constexpr (std::is_same_v<Change, core::change::WriteBody>) {
+            bodies_.write(change.id, change.bytes);
+        } else if constexpr (std::is_same_v<Change, core::change::EraseBody>) {
+            bodies_.erase(change.id);
+        } else {
+            rows_.apply(change);
+        }
+    };
+    unlessFailed([&] {
+        transact([&] {
+            for (const core::Change& change : batch) {
+                std::visit(apply, change);
+            }
+        });
+    });
+    mayHaveWaste_ = true;
+}
+
+bool Writer::tidy() {
+    if (mayHaveWaste_ || shrinking_) {
+        unlessFailed([&] { mayHaveWaste_ = evacuateSparseChunks() || shrinkFile(); });
+    }
+    return mayHaveWaste_;
+}
+
+bool Writer::evacuateSparseChunks() {
+    const std::vector<std::int64_t> chunks =
+        bodies_.sparseChunks(disk_.isNearlyFull() ? 0 : toleratedSparseChunks, chunksPerStep);
+    if (!chunks.empty()) {
+        transact([&] { std::ranges::for_each(chunks, [&](std::int64_t chunk) { bodies_.evacuate(chunk); }); });
+    }
+    return !chunks.empty();
+}
+
+bool Writer::shrinkFile() {
+    const std::int64_t tolerated = shrinking_ || disk_.isNearlyFull() ? 0 : toleratedFreePages;
+    if (database_.queryInteger("PRAGMA freelist_count") > tolerated) {
+        shrinking_ = true;
+        transact([&] { database_.execute("PRAGMA incremental_vacuum(" + std::to_string(pagesPerStep) + ")"); });
+        return true;
+    }
+    // The file gets shorter only at a checkpoint. If a backup is in the way, a later call tries again.
+    if (shrinking_) {
+        shrinking_ = !checkpoint(SQLITE_CHECKPOINT_TRUNCATE);
+    }
+    return false;
+}
+
+} // namespace orchard::store

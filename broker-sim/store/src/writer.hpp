@@ -1,0 +1,49 @@
+#pragma once
+
+#include "bodies.hpp"
+#include "disk.hpp"
+#include "format.hpp"
+
+namespace orchard::store {
+
+/// The writing half of a store: transactions, checkpoints and giving space back.
+/// After its first failure it refuses everything, since a later sync that succeeds says nothing of the one that failed.
+class Writer {
+public:
+    /// Makes all that can be read from the database durable.
+    explicit Writer(const Folder& folder);
+    ~Writer();
+
+    const Database& database() const { return database_; }
+    const Disk& disk() const { return disk_; }
+
+    void commit(const core::Batch& batch);
+    bool tidy();
+
+private:
+    /// A connection that is configured before any statement is prepared on it.
+    struct Connection : Database {
+        explicit Connection(const Folder& folder);
+    };
+
+    template <class Work>
+    void unlessFailed(Work work);
+    template <class Work>
+    void transact(Work work);
+    bool checkpoint(int mode);
+    bool evacuateSparseChunks();
+    bool shrinkFile();
+
+    Connection database_;
+    Disk disk_;
+    RowWriter rows_;
+    BodyWriter bodies_;
+    Statement begin_, commit_;
+    std::int64_t checkpointBytes_;
+    std::int64_t logBytes_ = 0;
+    bool mayHaveWaste_ = true;
+    bool shrinking_ = false;
+    std::string failure_;
+};
+
+} // namespace orchard::store
