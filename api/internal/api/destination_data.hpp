@@ -24,6 +24,10 @@ struct DestinationData {
     std::weak_ptr<TemporaryOwner> owner;
 };
 
+/// Reads a bare name, or a URI of that kind. Throws InvalidDestinationException.
+DestinationData parseDestination(ObjectKind kind, std::string_view nameOrUri);
+std::string formatUri(const DestinationData& destination);
+
 /// The library's way into a destination.
 struct DestinationAccess {
     /// Throws InvalidDestinationException for a default-constructed destination.

@@ -6,7 +6,7 @@ namespace orchard::api {
 
 enum class ObjectKind : std::uint8_t { Factory = 1, Queue = 2, Topic = 4 };
 
-/// The properties of factories and destinations, in the order of the catalogue's rows.
+/// The properties of factories and destinations. Each has one row in the catalogue.
 // clang-format off
 enum class Property : std::uint8_t {
     // Where to connect
@@ -29,7 +29,7 @@ enum class Property : std::uint8_t {
     BrokerVer, MsgSelection, SubStore, StatRefreshInt, Cleanup, CleanupInt, PubAckInt, SparseSubs, PollingInt,
     MsgBatchSz, Multicast, BrokerDurSubQ, BrokerCcDurSubQ, BrokerPubQMgr, OptimisticPublication,
     OutcomeNotification, ProcessDuration, ReceiveIsolation, DirectAuth, ProxyHostName, ProxyPort, MaxBuffSize,
-    ConnTag, ConnOpt, UnmappableAction, UnmappableReplacement,
+    ConnTag, ConnOpt, FactoryCcsid, UnmappableAction, UnmappableReplacement,
 };
 // clang-format on
 

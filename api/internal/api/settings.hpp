@@ -30,14 +30,14 @@ public:
     struct Origin {
         /// As written, if it holds a `${...}`.
         std::string expression;
-        /// Fetches the present value, if that can change.
+        /// Fetches the present value in its standard spelling, if the value can change.
         std::function<std::string()> reload;
     };
 
     bool isSet(Property property) const noexcept;
     /// The value in its standard spelling, else the default, else empty. A directory's file names are absolute.
     std::string text(Property property) const;
-    /// A number, or the code of a word such as APP. Property::Ccsid gives a destination's default unless set.
+    /// A number, or the code of a word such as APP.
     std::int64_t number(Property property) const;
     /// Of a YES/NO or ENABLED/DISABLED property.
     bool flag(Property property) const { return number(property) != 0; }
@@ -53,7 +53,7 @@ public:
     /// Throws IllegalArgumentException for a value that the property does not take or that is refused.
     void set(Property property, std::string_view value, Origin origin = {});
     void clear(Property property);
-    /// Those that are set, in the catalogue's order.
+    /// Those that are set, in the order of their keys.
     std::vector<Property> properties() const;
     const Origin* origin(Property property) const noexcept;
 

@@ -28,14 +28,14 @@ public:
     Message& operator=(Message other) noexcept;
     ~Message();
 
-    BodyType getBodyType() const noexcept { return type_; }
+    BodyType getBodyType() const noexcept { return state_.type; }
 
     template <std::derived_from<Message> T>
     bool is() const noexcept {
         if constexpr (std::same_as<T, Message>) {
             return true;
         } else {
-            return type_ == T::bodyType;
+            return state_.type == T::bodyType;
         }
     }
 
@@ -67,7 +67,7 @@ public:
     template <class T>
     T getBody() {
         T body = std::as_const(*this).template getBody<T>();
-        if (type_ == BodyType::Bytes) {
+        if (state_.type == BodyType::Bytes) {
             rewind();
         }
         return body;
@@ -135,7 +135,7 @@ public:
     void setObjectProperty(std::string_view name, Value value);
 
 protected:
-    explicit Message(BodyType type) noexcept : type_{type} {}
+    explicit Message(BodyType type) noexcept : state_{.type = type} {}
 
 private:
     friend struct api::MessageAccess;
@@ -167,13 +167,18 @@ private:
     ValueMap bodyMap() const;
     void rewind() noexcept;
 
+    /// What each copy has for itself.
+    struct State {
+        std::size_t position = 0;    // Bytes read, or stream values read.
+        std::size_t fieldOffset = 0; // Bytes read of a stream value that is being read in pieces.
+        BodyType type = BodyType::None;
+        bool insideField = false;
+        bool bodyReadOnly = false;
+        bool propertiesReadOnly = false;
+    };
+
     api::SharedMessage* shared_ = nullptr; // Null until something is set.
-    std::size_t position_ = 0;             // Bytes read, or stream fields read.
-    std::size_t fieldOffset_ = 0;          // Bytes read of a stream field that is being read in pieces.
-    BodyType type_ = BodyType::None;
-    bool insideField_ = false;
-    bool bodyReadOnly_ = false;
-    bool propertiesReadOnly_ = false;
+    State state_;
 };
 
 template <class T>

@@ -1,0 +1,141 @@
+#include <api/conversions.hpp>
+#include <api/message_data.hpp>
+#include <api/text.hpp>
+
+#include <algorithm>
+
+namespace orchard::api {
+
+const jms::Value* MessageData::findProperty(std::string_view name) const noexcept {
+    const auto found = std::ranges::find(properties, name, &NamedValue::name);
+    return found == properties.end() ? nullptr : &found->value;
+}
+
+void MessageData::setProperty(std::string_view name, jms::Value value) {
+    if (const auto found = std::ranges::find(properties, name, &NamedValue::name); found != properties.end()) {
+        found->value = std::move(value);
+    } else {
+        properties.push_back({std::string{name}, std::move(value)});
+    }
+}
+
+} // namespace orchard::api
+
+namespace orchard::jms {
+namespace {
+
+using api::MessageAccess;
+
+constexpr std::string_view deliveryCountName = "JMSXDeliveryCount";
+
+} // namespace
+
+void Message::clearProperties() {
+    api::MessageData& data = MessageAccess::edit(*this);
+    data.properties.clear();
+    data.deliveryCount = 0;
+    state_.propertiesReadOnly = false;
+}
+
+bool Message::propertyExists(std::string_view name) const {
+    const api::MessageData& data = MessageAccess::data(*this);
+    return data.findProperty(name) != nullptr || (data.deliveryCount > 0 && name == deliveryCountName);
+}
+
+std::vector<std::string> Message::getPropertyNames() const {
+    const api::MessageData& data = MessageAccess::data(*this);
+    std::vector<std::string> names;
+    names.reserve(data.properties.size() + 1);
+    for (const api::NamedValue& property : data.properties) {
+        names.push_back(property.name);
+    }
+    if (data.deliveryCount > 0 && data.findProperty(deliveryCountName) == nullptr) {
+        names.emplace_back(deliveryCountName);
+    }
+    return names;
+}
+
+Value Message::getObjectProperty(std::string_view name) const {
+    const api::MessageData& data = MessageAccess::data(*this);
+    if (data.deliveryCount > 0 && name == deliveryCountName) {
+        return data.deliveryCount;
+    }
+    const Value* value = data.findProperty(name);
+    return value != nullptr ? *value : Value{};
+}
+
+void Message::setObjectProperty(std::string_view name, Value value) {
+    api::checkMessageProperty(name, value);
+    if (state_.propertiesReadOnly) {
+        throw MessageNotWriteableException{"cannot set " + api::quote(name) +
+                                           ": the properties of a received "
+                                           "message are read-only; call clearProperties() first"};
+    }
+    MessageAccess::edit(*this).setProperty(name, std::move(value));
+}
+
+std::optional<std::string> Message::getStringProperty(std::string_view name) const {
+    return api::valueAsString(getObjectProperty(name), name);
+}
+
+void Message::setStringProperty(std::string_view name, std::optional<std::string_view> value) {
+    setObjectProperty(name, api::stringValue(value));
+}
+
+bool Message::getBooleanProperty(std::string_view name) const {
+    return api::valueAs<bool>(getObjectProperty(name), name);
+}
+
+void Message::setBooleanProperty(std::string_view name, bool value) {
+    setObjectProperty(name, value);
+}
+
+std::int8_t Message::getByteProperty(std::string_view name) const {
+    return api::valueAs<std::int8_t>(getObjectProperty(name), name);
+}
+
+void Message::setByteProperty(std::string_view name, std::int8_t value) {
+    setObjectProperty(name, value);
+}
+
+std::int16_t Message::getShortProperty(std::string_view name) const {
+    return api::valueAs<std::int16_t>(getObjectProperty(name), name);
+}
+
+void Message::setShortProperty(std::string_view name, std::int16_t value) {
+    setObjectProperty(name, value);
+}
+
+std::int32_t Message::getIntProperty(std::string_view name) const {
+    return api::valueAs<std::int32_t>(getObjectProperty(name), name);
+}
+
+void Message::setIntProperty(std::string_view name, std::int32_t value) {
+    setObjectProperty(name, value);
+}
+
+std::int64_t Message::getLongProperty(std::string_view name) const {
+    return api::valueAs<std::int64_t>(getObjectProperty(name), name);
+}
+
+void Message::setLongProperty(std::string_view name, std::int64_t value) {
+    setObjectProperty(name, value);
+}
+
+float Message::getFloatProperty(std::string_view name) const {
+    return api::valueAs<float>(getObjectProperty(name), name);
+}
+
+void Message::setFloatProperty(std::string_view name, float value) {
+    setObjectProperty(name, value);
+}
+
+double Message::getDoubleProperty(std::string_view name) const {
+    return api::valueAs<double>(getObjectProperty(name), name);
+}
+
+void Message::setDoubleProperty(std::string_view name, double value) {
+    setObjectProperty(name, value);
+}
+
+} // namespace orchard::jms
