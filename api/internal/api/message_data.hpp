@@ -55,6 +55,8 @@ struct MessageData {
     std::int32_t deliveryCount = 0;
     /// Each name occurs once.
     std::vector<NamedValue> properties;
+    /// Those that many received messages have in common, such as JMSXUserID. No name is also in `properties`.
+    std::shared_ptr<const std::vector<NamedValue>> providerProperties;
 
     /// The body of a text (UTF-8), bytes or object message.
     std::string body;

@@ -7,8 +7,12 @@
 namespace orchard::api {
 
 const jms::Value* MessageData::findProperty(std::string_view name) const noexcept {
-    const auto found = std::ranges::find(properties, name, &NamedValue::name);
-    return found == properties.end() ? nullptr : &found->value;
+    const auto findIn = [&](const std::vector<NamedValue>& list) {
+        const auto found = std::ranges::find(list, name, &NamedValue::name);
+        return found == list.end() ? nullptr : &found->value;
+    };
+    const jms::Value* own = findIn(properties);
+    return own != nullptr || !providerProperties ? own : findIn(*providerProperties);
 }
 
 void MessageData::setProperty(std::string_view name, jms::Value value) {
@@ -33,6 +37,7 @@ constexpr std::string_view deliveryCountName = "JMSXDeliveryCount";
 void Message::clearProperties() {
     api::MessageData& data = MessageAccess::edit(*this);
     data.properties.clear();
+    data.providerProperties.reset();
     data.deliveryCount = 0;
     state_.propertiesReadOnly = false;
 }
@@ -48,6 +53,11 @@ std::vector<std::string> Message::getPropertyNames() const {
     names.reserve(data.properties.size() + 1);
     for (const api::NamedValue& property : data.properties) {
         names.push_back(property.name);
+    }
+    if (data.providerProperties) {
+        for (const api::NamedValue& property : *data.providerProperties) {
+            names.push_back(property.name);
+        }
     }
     if (data.deliveryCount > 0 && data.findProperty(deliveryCountName) == nullptr) {
         names.emplace_back(deliveryCountName);
