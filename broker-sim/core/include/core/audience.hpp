@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/subscription.hpp"
+
+namespace orchard::core {
+
+/// The subscriptions that match one topic, indexed so that a publication is not tried against every selector.
+class Audience {
+public:
+    void add(Subscription& subscription);
+
+    /// In the order in which they were added.
+    const std::vector<Subscription*>& all() const { return all_; }
+    /// Appends those whose selectors take the message.
+    void select(const match::Fields& fields, std::vector<Subscription*>& chosen) const;
+
+private:
+    /// Subscriptions whose selectors require one identifier to equal a literal.
+    struct Index {
+        std::multimap<std::int64_t, Subscription*> byNumber;
+        std::multimap<std::string, Subscription*, std::less<>> byText;
+    };
+
+    std::vector<Subscription*> all_;
+    std::vector<Subscription*> unindexed_;
+    std::map<std::string, Index> indexes_;
+};
+
+} // namespace orchard::core

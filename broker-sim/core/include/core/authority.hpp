@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/definition.hpp"
+
+namespace orchard::core {
+
+/// On whose behalf an operation is made.
+struct Principal {
+    std::string user;
+    /// The queue manager itself, or whoever started it.
+    bool isSystem = false;
+};
+
+enum class Right {
+    Connect,
+    Put,
+    Get,
+    Browse,
+    Inquire,
+    Set,
+    SetContext,
+    Publish,
+    Subscribe,
+    Resume,
+    Display,
+    Administer
+};
+
+/// Decides who may do what. Every operation asks it, through QueueManager::authorize.
+class Authority {
+public:
+    virtual ~Authority() = default;
+    virtual bool allows(const Principal& principal, Right right, ObjectKind kind, std::string_view name) const = 0;
+};
+
+} // namespace orchard::core

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "core/entry.hpp"
+
+#include <set>
+
+namespace orchard::core {
+
+/// Tells the consumers of a queue apart. Never 0.
+using ConsumerId = std::uint64_t;
+
+/// The entries of a queue that are ready for delivery, in order, with indexes by expiry, correlation and group.
+class Backlog {
+public:
+    using Position = Entries::iterator;
+
+    Position insert(Entries::node_type node);
+    Position insert(EntryKey key, Entry entry);
+    Entries::node_type extract(Position position);
+
+    bool empty() const { return entries_.empty(); }
+    std::size_t size() const { return entries_.size(); }
+    Position end() { return entries_.end(); }
+    Position find(EntryKey key) { return entries_.find(key); }
+    /// The first entry at or after `key`; with a correlation key, the first that may have it.
+    Position from(EntryKey key, std::int64_t correlationKey = 0);
+    /// The first entry whose group lets this consumer have it. Steps over busy groups, not over their messages.
+    Position firstFor(ConsumerId consumer);
+    /// The entry with the lowest sequence number, whatever its priority.
+    Position oldest();
+    Position firstToExpire();
+
+    /// A group is with one consumer for as long as that holds any of its messages.
+    bool isOpenTo(const Entry& entry, ConsumerId consumer) const;
+    void claimGroup(const Entry& entry, ConsumerId consumer);
+    void releaseGroup(const Entry& entry);
+    /// No consumer gets a group's messages while one of them waits for redelivery.
+    void pauseGroup(const Entry& entry);
+    void resumeGroup(const Entry& entry);
+
+private:
+    struct Group {
+        std::set<EntryKey> ready;
+        ConsumerId owner = 0;
+        std::size_t held = 0;
+        std::size_t paused = 0;
+    };
+
+    void index(Position position);
+    void indexCorrelation(Position position, bool present);
+    void addToFronts(Position position);
+    void removeFromFronts(Position position);
+    void forgetIfIdle(std::int64_t groupKey);
+
+    Entries entries_;
+    std::set<std::pair<Millis, EntryKey>> byExpiry_;
+    /// Built by the first search, and dropped when the backlog empties.
+    std::optional<std::set<std::pair<std::int64_t, EntryKey>>> byCorrelation_;
+    std::unordered_map<std::int64_t, Group> groups_;
+    /// Ungrouped entries and the first of each group. Kept from the first grouped entry until the backlog empties.
+    std::optional<std::set<EntryKey>> fronts_;
+};
+
+constexpr int rankShift = 56;
+constexpr std::int64_t sequenceOf(EntryKey key) {
+    return static_cast<std::int64_t>(key & ((EntryKey{1} << rankShift) - 1));
+}
+
+} // namespace orchard::core

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "core/filter.hpp"
+#include "core/unit_of_work.hpp"
+
+namespace orchard::core {
+
+/// Reads or browses one queue for one handle.
+class Consumer {
+public:
+    using Position = Queue::Position;
+
+    /// Whoever sends the messages on.
+    class Feed {
+    public:
+        virtual ~Feed() = default;
+        /// Called when there may be a message. Passes on one at most, and says whether it did.
+        virtual bool serveOne() = 0;
+    };
+
+    Consumer(QueueManager& manager, std::shared_ptr<Queue> queue, UnitOfWork& work);
+    Consumer(const Consumer&) = delete;
+    Consumer& operator=(const Consumer&) = delete;
+    /// What is lent goes back unflagged.
+    ~Consumer();
+
+    Queue& queue() const { return *queue_; }
+    Feed* feed() const { return feed_.get(); }
+    void setFeed(std::unique_ptr<Feed> feed) { feed_ = std::move(feed); }
+    const Filter& filter() const { return filter_; }
+    void setFilter(Filter filter);
+    void setBackOff(BackOff backOff) { backOff_ = backOff; }
+
+    /// The next message that this consumer may take. Throws Refusal if the queue cannot be read.
+    std::optional<Position> next();
+    /// The first wanted message at or after `key`, whoever may take it. Throws Refusal likewise.
+    std::optional<Position> browseFrom(EntryKey key);
+    Outgoing render(Position position, PropertyForm form);
+
+    /// These three return the batch that must be synced before the message is seen.
+    BatchNumber takeForGood(Position position);
+    BatchNumber takeIntoWork(Position position);
+    BatchNumber lend(Position position);
+
+    /// Lent messages are numbered from 1.
+    std::uint32_t lastIndex() const { return lastIndex_; }
+    std::size_t lentCount() const { return lent_.size(); }
+    std::size_t lentBytes() const { return lentBytes_; }
+    /// Moves what is lent, up to this number, into the unit of work.
+    void markSeen(std::uint32_t index);
+    void recall(Return how);
+
+    /// The queue says that an entry has become ready.
+    void notice(EntryKey key) { searchFrom_ = std::min(searchFrom_, key); }
+
+private:
+    void requireReadable() const;
+    bool wants(Position position);
+    std::optional<Position> search();
+
+    QueueManager& manager_;
+    std::shared_ptr<Queue> queue_;
+    UnitOfWork& work_;
+    ConsumerId id_;
+    Filter filter_;
+    std::int64_t correlationKey_ = 0;
+    /// The filter has rejected everything in front of this, so that no message is read twice.
+    EntryKey searchFrom_ = 0;
+    BackOff backOff_;
+    std::deque<Queue::Held> lent_;
+    std::size_t lentBytes_ = 0;
+    std::uint32_t lastIndex_ = 0;
+    std::unique_ptr<Feed> feed_;
+};
+
+} // namespace orchard::core

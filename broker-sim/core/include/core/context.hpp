@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/message.hpp"
+
+namespace orchard::core {
+
+enum class Severity { Info, Warning, Error };
+/// The text may hold anything that users typed.
+using Log = std::function<void(Severity, const std::string&)>;
+
+struct CoreOptions {
+    std::string name;
+    std::size_t memoryBudget = std::size_t{256} << 20;
+    /// Random: ids count up from it, so that they differ between runs without a clock or a sync.
+    std::uint64_t seed = 0;
+    Millis now = 0;
+    Log log;
+};
+
+class Queue;
+
+/// What all parts of one queue manager share.
+struct Context {
+    Context(Store& durableStore, const CoreOptions& options);
+
+    /// `tag`, the start of the queue manager's name, and eight unique bytes.
+    wire::Id newId(std::string_view tag = "AMQ ");
+
+    std::string name;
+    Store& store;
+    Log log;
+    /// The wall clock, in milliseconds since 1970.
+    Millis now;
+    std::uint64_t lastUnique;
+    Alarms alarms;
+    Journal journal;
+    MessagePool messages;
+    /// Queues whose consumers may have something to take.
+    std::vector<std::shared_ptr<Queue>> stirred;
+};
+
+} // namespace orchard::core

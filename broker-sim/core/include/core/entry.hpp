@@ -1,0 +1,69 @@
+#pragma once
+
+#include "core/message.hpp"
+
+#include <map>
+
+namespace orchard::core {
+
+/// The numbers are stored.
+enum class PublicationProperties : std::int32_t { AsProperties, None, AsRfh2 };
+
+/// How one subscription's copy differs from the publication. Empty or zero parts leave it as it is.
+struct Stamp {
+    wire::Id messageId;
+    wire::Id correlationId;
+    std::string userData;
+    std::string applicationIdentity;
+    std::string accountingToken;
+    PublicationProperties properties = PublicationProperties::AsProperties;
+    bool retained = false;
+    /// For an interceptor, the level to publish at next.
+    std::int32_t nextLevel = 0;
+
+    std::string encode() const;
+    static Stamp decode(std::string_view bytes);
+};
+
+/// A queue's reference to a message.
+struct Entry {
+    MessageRef message;
+    std::unique_ptr<Stamp> stamp;
+    /// Wall-clock time before which it is not delivered.
+    Millis deliverAt = 0;
+    /// Deliveries that may have been seen, and those of them that are known to have failed.
+    std::uint16_t backouts = 0;
+    std::uint16_t failures = 0;
+    std::uint8_t priority = 0;
+    /// Was with a consumer that died, so it is delivered alone.
+    bool suspect = false;
+
+    Entry copy() const;
+};
+
+/// Orders a queue: a rank from the priority in the top byte, then the sequence number.
+using EntryKey = std::uint64_t;
+using Entries = std::map<EntryKey, Entry>;
+
+/// How a reader wants a message's properties.
+enum class PropertyForm {
+    AsPut,    ///< in an RFH2 only if it had one, or its subscription asks for one
+    Rfh2,     ///< in an RFH2, the topic of a publication included
+    JmsRfh2,  ///< the same, but an unstamped message that has an RFH2 is passed on untouched
+    Stripped, ///< none
+};
+
+/// A message as one reader gets it. Its data is `head` followed by `rest`.
+struct Outgoing {
+    wire::Descriptor descriptor;
+    Content content;
+    std::string head;
+    std::string_view rest;
+
+    std::size_t size() const { return head.size() + rest.size(); }
+};
+
+wire::Descriptor descriptorOf(const Entry& entry, const Content& content, Millis now);
+Outgoing render(const Entry& entry, Content content, PropertyForm form, Millis now);
+
+} // namespace orchard::core

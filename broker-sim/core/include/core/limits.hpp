@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstddef>
+
+/// Limits that no attribute changes.
+namespace orchard::core::limits {
+
+constexpr std::size_t topicLength = 10240;
+constexpr std::size_t topicLevels = 256;
+constexpr std::size_t subscriptionNameLength = 10240;
+constexpr std::size_t userDataLength = 10240;
+constexpr std::size_t messageLength = 100 << 20;
+
+} // namespace orchard::core::limits

@@ -1,0 +1,127 @@
+#pragma once
+
+#include "core/alarm.hpp"
+#include "core/journal.hpp"
+#include "wire/structures.hpp"
+
+#include <unordered_map>
+#include <utility>
+
+namespace orchard::core {
+
+/// A message as it was put, in one buffer that is also its stored form.
+class Content {
+public:
+    explicit Content(SharedBytes bytes) : bytes_(std::move(bytes)) {}
+    /// The topic is empty unless the message is a publication.
+    Content(const wire::Descriptor& descriptor, std::string_view topic, std::string_view data);
+
+    wire::Descriptor descriptor() const;
+    std::string_view topic() const;
+    std::string_view data() const;
+    const SharedBytes& bytes() const { return bytes_; }
+
+private:
+    SharedBytes bytes_;
+};
+
+/// A hash for indexes that is the same in every version. 0 stands for none.
+std::int64_t keyOf(std::string_view bytes);
+std::int64_t keyOf(const wire::Id& id);
+
+class MessagePool;
+
+/// What stays in memory of a message, however many queues refer to it.
+struct Message {
+    BodyId id = 0;
+    /// Wall-clock time; 0 for never.
+    Millis expiresAt = 0;
+    std::int64_t groupKey = 0;
+    std::int64_t correlationKey = 0;
+    /// Nobody may see the message before this is synced.
+    BatchNumber batch = 0;
+    std::uint32_t size = 0;
+    bool persistent = false;
+
+private:
+    friend class MessagePool;
+    friend class MessageRef;
+    bool stored_ = false;
+    std::uint32_t references_ = 0;
+    MessagePool* pool_ = nullptr;
+    /// Null while paged out.
+    SharedBytes bytes_;
+    Message* older_ = nullptr;
+    Message* newer_ = nullptr;
+};
+
+/// A counted reference, half the size of a shared_ptr and free of atomics. The last one erases the stored body.
+class MessageRef {
+public:
+    MessageRef() = default;
+    explicit MessageRef(Message* message) : message_(message) { ++message_->references_; }
+    MessageRef(const MessageRef& other) : message_(other.message_) {
+        if (message_ != nullptr) {
+            ++message_->references_;
+        }
+    }
+    MessageRef(MessageRef&& other) noexcept : message_(std::exchange(other.message_, nullptr)) {}
+    MessageRef& operator=(MessageRef other) noexcept {
+        std::swap(message_, other.message_);
+        return *this;
+    }
+    ~MessageRef();
+
+    Message& operator*() const { return *message_; }
+    Message* operator->() const { return message_; }
+
+private:
+    Message* message_ = nullptr;
+};
+
+/// Keeps the newest bodies in memory, within a budget, and pages the others from the store.
+class MessagePool {
+public:
+    MessagePool(Store& store, Journal& journal, std::size_t memoryBudget)
+        : store_(store), journal_(journal), memoryBudget_(memoryBudget) {}
+
+    MessageRef add(const Content& content);
+    MessageRef addRecovered(const StoredEntry& entry);
+
+    /// Journals the body, unless that was done before.
+    void store(Message& message);
+    /// Throws DamagedBody.
+    Content content(const Message& message);
+
+    std::size_t residentBytes() const { return residentBytes_; }
+    /// Lets go of evicted bodies that have reached the store.
+    void forgetSynced();
+
+private:
+    friend class MessageRef;
+    MessageRef make(BodyId id);
+    void release(Message* message);
+    void unlink(Message& message);
+    std::size_t residentLimit() const;
+    void evictOldest();
+
+    Store& store_;
+    Journal& journal_;
+    std::size_t memoryBudget_;
+    BodyId lastId_ = 0;
+    std::size_t count_ = 0;
+    std::size_t residentBytes_ = 0;
+    Message* oldest_ = nullptr;
+    Message* newest_ = nullptr;
+    /// Evicted, but not yet readable from the store.
+    std::unordered_map<BodyId, SharedBytes> writing_;
+    std::deque<std::pair<BatchNumber, BodyId>> writingOrder_;
+};
+
+inline MessageRef::~MessageRef() {
+    if (message_ != nullptr && --message_->references_ == 0) {
+        message_->pool_->release(message_);
+    }
+}
+
+} // namespace orchard::core

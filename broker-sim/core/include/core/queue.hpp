@@ -1,0 +1,118 @@
+#pragma once
+
+#include "core/backlog.hpp"
+#include "core/context.hpp"
+#include "core/definition.hpp"
+#include "core/refusal.hpp"
+#include "core/watermark.hpp"
+
+namespace orchard::core {
+
+class Consumer;
+
+/// The attributes of a local queue that are read for every message.
+struct QueueSettings {
+    std::size_t maxDepth = 0;
+    std::size_t maxLength = 0;
+    bool canPut = true;
+    bool canGet = true;
+    bool byPriority = true;
+    /// Lives in memory only, and so do its messages.
+    bool temporary = false;
+    bool persistentByDefault = false;
+    std::int32_t defaultPriority = 0;
+    std::int64_t backoutThreshold = 0;
+};
+
+struct QueueStatus {
+    /// All that is not yet acknowledged: ready, delayed, held by consumers, or put and not committed.
+    std::size_t depth = 0;
+    std::size_t held = 0;
+    std::size_t uncommittedPuts = 0;
+    std::size_t inputHandles = 0;
+    std::size_t outputHandles = 0;
+    std::size_t handles = 0;
+    bool isOpenExclusively = false;
+    Millis lastPut = 0;
+    Millis lastGet = 0;
+    std::uint64_t puts = 0;
+    std::uint64_t gets = 0;
+    std::uint64_t expired = 0;
+};
+
+/// A local queue.
+class Queue : public std::enable_shared_from_this<Queue> {
+public:
+    using Position = Backlog::Position;
+    /// An entry that a consumer holds. It must come back through settle() or giveBack().
+    using Held = Entries::node_type;
+
+    Queue(Context& context, QueueId id, Definition definition);
+
+    const Definition& definition() const { return definition_; }
+    const std::string& name() const { return definition_.name; }
+    const QueueSettings& settings() const { return settings_; }
+    QueueStatus& status() { return status_; }
+    const QueueStatus& status() const { return status_; }
+    void redefine(Definition definition);
+    bool isDeleted() const { return deleted_; }
+    /// Drops its messages, now or as they come back.
+    void markDeleted();
+
+    /// Why a message of this size cannot be put, or Reason::None.
+    Reason obstacle(std::size_t size) const;
+    std::string explain(Reason reason, std::size_t size) const;
+    /// Takes up room for a put until place() or unreserve().
+    void reserve();
+    void unreserve();
+    EntryKey place(Entry entry);
+    void restore(const StoredEntry& stored, MessageRef message, bool mayHaveBeenSeen);
+
+    Backlog& backlog() { return backlog_; }
+    /// Sets a damaged message aside, where it still counts in the depth, and throws Refusal.
+    Content content(Position position);
+    void remove(Position position);
+    /// Removes all that no consumer holds.
+    void clear();
+
+    /// `batch` is raised to what must be synced before the message is seen.
+    Held hold(Position position, ConsumerId consumer, BatchNumber& batch);
+    void settle(Held held);
+    /// `changed` says that the entry's counts or delivery time must be stored again.
+    void giveBack(Held held, bool changed);
+
+    void attach(Consumer& consumer);
+    void detach(Consumer& consumer);
+    /// Asks for serve() in the next dispatch.
+    void stir();
+    /// Offers messages to the consumers in turn, until none takes any.
+    void serve();
+
+private:
+    EntryKey keyFor(const Entry& entry, std::int64_t sequence) const;
+    bool isStored(const Entry& entry) const { return entry.message->persistent && !settings_.temporary; }
+    void write(EntryKey key, const Entry& entry);
+    void erase(EntryKey key, const Entry& entry);
+    void admit(EntryKey key, Entry entry);
+    void becameReady(Position position);
+    void keepTime();
+    void lowerWatermarkIfIdle();
+
+    Context& context_;
+    QueueId id_;
+    Definition definition_;
+    QueueSettings settings_;
+    QueueStatus status_;
+    std::int64_t lastSequence_ = 0;
+    Backlog backlog_;
+    std::map<std::pair<Millis, EntryKey>, Entry> delayed_;
+    Entries damaged_;
+    Watermark watermark_;
+    Alarm alarm_;
+    std::vector<Consumer*> consumers_;
+    std::size_t nextTurn_ = 0;
+    bool stirred_ = false;
+    bool deleted_ = false;
+};
+
+} // namespace orchard::core

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "core/filter.hpp"
+#include "core/topic_tree.hpp"
+#include "core/unit_of_work.hpp"
+
+namespace orchard::core {
+
+/// One message to put or publish. Its descriptor is complete: no priority or persistence is left to a default.
+struct Put {
+    const wire::Descriptor& descriptor;
+    std::string_view data;
+    /// wire::putOption bits.
+    std::int32_t options = 0;
+    std::int32_t level = 9;
+    /// Null for the queue manager's own messages.
+    const Session* sender = nullptr;
+};
+
+/// Finds the queues that a message belongs on, and stages it for them. A Refusal leaves the unit of work as it was.
+class Router {
+public:
+    static constexpr const char* retainedQueue = "SYSTEM.RETAINED.PUB.QUEUE";
+
+    explicit Router(QueueManager& manager) : manager_(manager) {}
+
+    void put(UnitOfWork& work, Queue& queue, const Put& put);
+    /// Returns how many subscriptions matched.
+    std::size_t publish(UnitOfWork& work, TopicNode& node, const std::string& topic, const Put& put);
+
+    /// Gives the subscription the retained publications that it matches, and returns their number.
+    std::size_t sendRetained(Subscription& subscription);
+    bool hasRetained(const TopicNode& node) const;
+    void clearRetained(TopicNode& node);
+    /// The entry with this key on the retained queue takes the place of the topic's earlier one.
+    void noteRetained(std::string_view topic, EntryKey key);
+
+    /// Copies a message that keeps failing to its queue's BOQNAME or the dead-letter queue. False if neither takes it.
+    bool setAside(const Queue& queue, const Entry& entry);
+
+private:
+    Entry makeEntry(const Put& put, const Content& content);
+    Entry copyFor(const Subscription& subscription, const Entry& published, bool retained);
+    void choose(TopicNode& node, const Put& put, const Content& content);
+    void stageCopy(UnitOfWork& work, Subscription& subscription, const Entry& published, const TopicSettings& topic);
+    void stageRetained(UnitOfWork& work, const std::string& topic, const Entry& published);
+    bool stageDeadLetter(UnitOfWork& work, const Entry& entry, std::string_view queueName, Reason reason);
+
+    QueueManager& manager_;
+    /// Reused by every publication.
+    std::vector<Subscription*> chosen_;
+};
+
+} // namespace orchard::core

@@ -1,0 +1,72 @@
+#pragma once
+
+#include "core/queue.hpp"
+#include "match/selector.hpp"
+#include "match/topic_pattern.hpp"
+#include "wire/extension.hpp"
+
+namespace orchard::core {
+
+class Session;
+using wire::extension::Sharing;
+
+/// What a subscription's definition means for each publication.
+struct SubscriptionSettings {
+    /// The topic object's string and the given one, joined.
+    std::string topic;
+    match::TopicPattern pattern;
+    match::Selector selector;
+    /// Topics that had WILDCARD(BLOCK) when the subscription was made, and hide their subtrees from it.
+    std::vector<std::string> blocked;
+    /// Publications from this connection or client id are left out.
+    std::string excludedOrigin;
+    bool durable = false;
+    bool managed = false;
+    bool onRequestOnly = false;
+    bool grouped = false;
+    bool dropsOldest = false;
+    bool givesNewMessageIds = false;
+    std::int32_t level = 1;
+    std::int32_t priority = wire::priority::asPublished;
+    /// Absent when copies equal the publication.
+    std::optional<Stamp> stamp;
+
+    /// Throws Refusal.
+    static SubscriptionSettings of(const Definition& definition);
+    bool matchesTopic(std::string_view published) const;
+};
+
+struct SubscriptionStatus {
+    /// The sessions that have it open, once for each handle.
+    std::vector<const Session*> users;
+    Sharing sharing = Sharing::Exclusive;
+    Millis resumedAt = 0;
+    Millis lastMessageAt = 0;
+    std::uint64_t messages = 0;
+    /// By FULLACT(DROPOLD).
+    std::uint64_t dropped = 0;
+};
+
+class Subscription : public std::enable_shared_from_this<Subscription> {
+public:
+    Subscription(Context& context, Definition definition, std::function<void(Subscription&)> onTimeout);
+
+    const Definition& definition() const { return definition_; }
+    const SubscriptionSettings& settings() const { return settings_; }
+    /// Its name in quotes, or else its id.
+    std::string label() const;
+
+    SubscriptionStatus status;
+    /// Found by name when it is needed, because a provided queue may be deleted and defined again.
+    std::shared_ptr<Queue> destination;
+
+private:
+    friend class Subscriptions;
+    Definition definition_;
+    SubscriptionSettings settings_;
+    /// For EXPIRY and IDLETIME.
+    Alarm timeout_;
+    bool removed_ = false;
+};
+
+} // namespace orchard::core

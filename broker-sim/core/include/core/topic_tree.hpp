@@ -1,0 +1,103 @@
+#pragma once
+
+#include "core/audience.hpp"
+
+#include <set>
+
+namespace orchard::core {
+
+/// The resolved attributes that are read for every publication.
+struct TopicSettings {
+    enum class Need { Nobody, Durable, Everybody };
+    bool canPublish = true;
+    bool persistentByDefault = false;
+    std::int32_t defaultPriority = 0;
+    /// Who must get a publication for it to succeed.
+    Need persistentNeeds = Need::Durable;
+    Need nonPersistentNeeds = Need::Nobody;
+    bool usesDeadLetterQueue = true;
+};
+
+class TopicNode {
+public:
+    /// The whole topic string.
+    std::string topic() const;
+
+    TopicNode* parent = nullptr;
+    std::map<std::string, std::unique_ptr<TopicNode>, std::less<>> children;
+    /// The topic object that sets attributes here. On the root, only SYSTEM.BASE.TOPIC does.
+    const Definition* object = nullptr;
+    /// Subscriptions to just this topic, and wildcard ones whose stem ends here.
+    std::set<Subscription*> exact;
+    std::set<Subscription*> wild;
+    std::size_t publishers = 0;
+    /// On SYSTEM.RETAINED.PUB.QUEUE, unless it has expired or been taken since.
+    std::optional<EntryKey> retained;
+
+private:
+    friend class TopicTree;
+    struct Cache {
+        std::uint64_t generation;
+        TopicSettings settings;
+        Audience audience;
+    };
+    std::string_view level_;
+    std::unique_ptr<Cache> cache_;
+    Millis lastUsed_ = 0;
+};
+
+class TopicTree {
+public:
+    struct Resolved {
+        std::string_view value;
+        /// The topic object that it comes from; empty for a built-in value.
+        std::string_view source;
+    };
+
+    explicit TopicTree(Context& context) : context_(context) {}
+
+    TopicNode& root() { return root_; }
+    /// Makes the node if need be. Call touch() when a use of it ends.
+    TopicNode& reach(std::string_view topic);
+    TopicNode* find(std::string_view topic);
+    /// The node itself, or else the deepest one above it that exists.
+    TopicNode& nearest(std::string_view topic);
+    void touch(TopicNode& node) const { node.lastUsed_ = context_.now; }
+    /// Visits the nodes whose topics match, parents first. Only a pattern that starts with `$SYS/MQ` sees into it.
+    void forEachMatch(const match::TopicPattern& pattern,
+                      const std::function<void(TopicNode&, const std::string& topic)>& visit);
+
+    /// Follows ASPARENT and blank values upwards.
+    static Resolved resolve(const TopicNode& node, std::string_view attribute);
+    const TopicSettings& settings(TopicNode& node) { return cacheOf(node).settings; }
+    /// The subscriptions that match the node's topic.
+    const Audience& audience(TopicNode& node) { return cacheOf(node).audience; }
+
+    /// Null takes the object away.
+    void setObject(std::string_view topic, const Definition* object);
+    void add(Subscription& subscription);
+    void remove(Subscription& subscription);
+
+    /// Removes the nodes that nothing holds and that were last used before `time`.
+    void prune(Millis time) { pruneBelow(root_, time); }
+
+private:
+    TopicNode& child(TopicNode& parent, std::string_view level);
+    TopicNode& homeOf(const Subscription& subscription);
+    TopicNode::Cache& cacheOf(TopicNode& node);
+    static void pruneBelow(TopicNode& node, Millis time);
+
+    Context& context_;
+    TopicNode root_;
+    /// Rises with each change that can affect more than one node.
+    std::uint64_t generation_ = 0;
+};
+
+constexpr std::string_view adminTopicRoot = "$SYS/MQ";
+
+/// Whether `topic` is `top` or lies below it.
+bool isWithin(std::string_view topic, std::string_view top);
+/// Throws Refusal for a string that is empty, too long, too deep or not UTF-8.
+void requireValidTopic(std::string_view topic);
+
+} // namespace orchard::core

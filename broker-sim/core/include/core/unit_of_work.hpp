@@ -1,0 +1,66 @@
+#pragma once
+
+#include "core/queue.hpp"
+
+namespace orchard::core {
+
+class QueueManager;
+class Subscription;
+
+/// How long a failed message rests: `first`, doubling with each failure up to `most`.
+struct BackOff {
+    Millis first = 0;
+    Millis most = 0;
+};
+
+/// A message that was taken from its queue and is not yet acknowledged.
+struct Taken {
+    std::shared_ptr<Queue> queue;
+    Queue::Held held;
+    BackOff backOff;
+};
+
+/// What is known of a message that goes back to its queue.
+enum class Return {
+    Unseen,  ///< as it was
+    Seen,    ///< flagged
+    Suspect, ///< flagged, and delivered alone
+    Failed,  ///< flagged, and one step nearer to its queue's backout threshold
+};
+
+void giveBack(QueueManager& manager, Taken taken, Return how);
+
+/// A message on its way to a queue that has reserved room for it.
+struct Staged {
+    std::shared_ptr<Queue> queue;
+    Entry entry;
+    /// Set if the entry is that subscription's copy.
+    std::shared_ptr<Subscription> subscription;
+    /// Set if the entry is to be the retained publication of that topic.
+    std::unique_ptr<std::string> retainedTopic;
+};
+
+/// Puts and gets that take effect together.
+class UnitOfWork {
+public:
+    explicit UnitOfWork(QueueManager& manager) : manager_(manager) {}
+
+    void stage(Staged staged);
+    std::size_t stagedCount() const { return staged_.size(); }
+    /// Takes back the puts beyond the first `count`.
+    void unstageTo(std::size_t count);
+    void add(Taken taken) { taken_.push_back(std::move(taken)); }
+    bool empty() const { return staged_.empty() && taken_.empty(); }
+    std::size_t takenCount() const { return taken_.size(); }
+
+    void commit();
+    /// `latest` is for the message that was taken last, `earlier` for the others.
+    void rollBack(Return earlier, Return latest);
+
+private:
+    QueueManager& manager_;
+    std::vector<Staged> staged_;
+    std::vector<Taken> taken_;
+};
+
+} // namespace orchard::core
