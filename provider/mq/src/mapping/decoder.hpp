@@ -20,7 +20,6 @@ public:
     jms::Message decode(const wire::Descriptor& descriptor, std::string_view data);
 
 private:
-    class Reading;
     struct State;
     std::unique_ptr<State> state_;
 };

@@ -50,24 +50,23 @@ public:
 private:
     /// What a message's reserved properties ask for.
     struct Requests {
-        const jms::Value* groupId = nullptr;
+        const std::string* groupId = nullptr;
         std::optional<std::int32_t> groupSequence;
         std::optional<std::int32_t> ccsid;
         std::optional<std::int32_t> encoding;
         std::optional<wire::Chars<8>> format;
         bool hasUserProperties = false;
-        bool hasDescriptorFields = false;
     };
 
     void describe(const api::MessageData& data, const SendHeaders& headers);
     void describeReplyTo(const jms::Destination& replyTo);
-    Requests readProperties(const api::MessageData& data);
+    Requests readProperties(const jms::Message& message);
     void obey(const api::NamedValue& property, Requests& requests);
+    void obeyGuardedFields(const api::MessageData& data, Requests& requests);
     void describeGroup(const Requests& requests);
     void encodeBody(const jms::Message& message, const Requests& requests);
     void writeHeader(const jms::Message& message, const SendHeaders& headers, const Requests& requests);
     void writeJmsFolder(const api::MessageData& data, const SendHeaders& headers, const Requests& requests);
-    void writeDescriptorFields(const api::MessageData& data);
 
     std::string anchor_;
     bool mapKeysAsAttributes_;
@@ -81,6 +80,8 @@ private:
 
     jms::Destination replyTo_;
     std::string replyToElement_;
+    wire::Chars<48> replyQueue_;
+    wire::Chars<48> replyQueueManager_;
     /// The descriptor that each message starts from. Its put time is that of `blankTime_`.
     wire::Descriptor blank_;
     std::int64_t blankTime_ = -1;

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <api/message_data.hpp>
+#include <wire/folder.hpp>
+
+/// Typed values and the bodies made of them, as markup.
+namespace orchard::mq {
+
+/// What mcd.Msd calls each kind of body, in the order of jms::BodyType.
+constexpr std::array<std::string_view, 6> bodyDomains{"jms_none", "jms_text",   "jms_bytes",
+                                                      "jms_map",  "jms_stream", "jms_object"};
+
+/// Throws MessageFormatException, naming `what` and its `name`, unless the text is UTF-8.
+void requireUtf8(std::string_view text, std::string_view what, std::string_view name = {});
+
+/// These three append. They throw MessageFormatException for text that is not UTF-8.
+void writeProperty(std::string& out, const api::NamedValue& property);
+/// Without `keysAsAttributes` each key names its element, as old clients expect.
+void writeMap(std::string& out, const api::MessageData& data, bool keysAsAttributes);
+void writeStream(std::string& out, const api::MessageData& data);
+
+/// These four throw wire::WireError.
+std::string readText(const wire::Element& element);
+jms::Value readValue(const wire::Element& element);
+void readMap(std::string_view markup, api::MessageData& data);
+void readStream(std::string_view markup, api::MessageData& data);
+
+} // namespace orchard::mq

@@ -1,0 +1,327 @@
+#include "mapping/decoder.hpp"
+
+#include "mapping/addresses.hpp"
+#include "mapping/bodies.hpp"
+#include "mapping/charset.hpp"
+#include "mapping/folders.hpp"
+#include "mapping/reserved.hpp"
+
+#include <api/text.hpp>
+
+#include <limits>
+
+namespace orchard::mq {
+namespace {
+
+using api::DestinationAccess;
+using api::MessageAccess;
+using api::Property;
+using jms::BodyType;
+using SharedProperties = std::shared_ptr<const std::vector<api::NamedValue>>;
+
+jms::Timestamp atMillis(std::int64_t millis) {
+    return jms::Timestamp{std::chrono::milliseconds{millis}};
+}
+
+/// The folders of an RFH2 that mean something to JMS, but for usr, of which there may be several.
+struct FolderTexts {
+    std::string_view content, jms, extension, publication, temporary;
+
+    FolderTexts(wire::Folders folders, std::vector<api::NamedValue>& properties) {
+        std::string_view firstUser;
+        std::string allUser;
+        while (const std::optional<std::string_view> text = folders.next()) {
+            const std::string_view name = nameOf(*text);
+            if (name == "usr" && firstUser.empty()) {
+                firstUser = *text;
+            } else if (name == "usr") {
+                allUser.append(contentOf(*text));
+            } else if (std::string_view* place = placeOf(name)) {
+                *place = *text;
+            }
+        }
+        if (!allUser.empty()) {
+            readUserFolder("<usr>" + std::string(contentOf(firstUser)) + allUser + "</usr>", properties);
+        } else if (!firstUser.empty()) {
+            readUserFolder(firstUser, properties);
+        }
+    }
+
+private:
+    static std::string_view nameOf(std::string_view folder) {
+        return folder.size() > 4 && folder[0] == '<' && folder[4] == '>' ? folder.substr(1, 3)
+                                                                         : wire::FolderReader(folder).name();
+    }
+    static std::string_view contentOf(std::string_view folder) {
+        folder.remove_prefix(folder.find('>') + 1);
+        return folder.substr(0, folder.rfind('<'));
+    }
+    std::string_view* placeOf(std::string_view name) {
+        return name == "mcd"             ? &content
+               : name == "jms"           ? &jms
+               : name == "mqps"          ? &publication
+               : name == "mqext"         ? &extension
+               : name == temporaryFolder ? &temporary
+                                         : nullptr;
+    }
+};
+
+/// Most of what describeArrival() gives is the same for a run of messages, which then share one list.
+class ArrivalCache {
+public:
+    const SharedProperties& find(const wire::Descriptor& from, const wire::MessageParts& parts,
+                                 std::string_view publication) {
+        const Key key{from.report, from.type,    from.feedback,    from.flags, from.applicationType, parts.encoding,
+                      parts.ccsid, parts.format, from.application, from.user,  from.putDate,         from.putTime};
+        const std::size_t hash = std::hash<std::string_view>{}(publication) + static_cast<std::size_t>(key.user.raw[0]);
+        Slot& slot = slots_[hash % slots_.size()];
+        if (!slot.properties || std::memcmp(&slot.key, &key, sizeof key) != 0 || slot.publication != publication) {
+            slot.properties =
+                std::make_shared<const std::vector<api::NamedValue>>(describeArrival(from, parts, publication, false));
+            slot.key = key;
+            slot.publication = publication;
+        }
+        return slot.properties;
+    }
+
+private:
+    struct Key {
+        std::int32_t report, type, feedback, flags, applicationType, encoding, ccsid;
+        wire::Chars<8> format;
+        wire::Chars<28> application;
+        wire::Chars<12> user;
+        wire::Chars<8> putDate, putTime;
+    };
+    static_assert(std::has_unique_object_representations_v<Key>);
+    struct Slot {
+        Key key{};
+        std::string publication;
+        SharedProperties properties;
+    };
+    std::array<Slot, 16> slots_;
+};
+
+/// The data as one body, whatever headers it begins with.
+wire::MessageParts whole(const wire::Descriptor& descriptor, std::string_view data) {
+    return {.encoding = descriptor.encoding, .ccsid = descriptor.ccsid, .format = descriptor.format, .body = data};
+}
+
+void readDelivery(const wire::Descriptor& descriptor, const JmsFolder& folder, api::MessageData& data) {
+    data.messageId = std::bit_cast<api::RawId>(descriptor.messageId);
+    if (folder.correlationId.isSet()) {
+        data.correlationId = folder.correlationId;
+    } else if (!descriptor.correlationId.isZero()) {
+        data.correlationId = std::bit_cast<api::RawId>(descriptor.correlationId);
+    }
+    data.timestamp = atMillis(folder.timestamp ? *folder.timestamp : descriptor.putTimeMillis().value_or(0));
+    data.deliveryTime = data.timestamp;
+    if (folder.expiration) {
+        data.expiration = atMillis(*folder.expiration);
+    } else if (descriptor.expiry > 0) {
+        data.expiration = std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now()) +
+                          std::chrono::milliseconds{100} * descriptor.expiry;
+    }
+    data.deliveryMode = folder.deliveryMode.value_or(descriptor.persistence == wire::persistence::yes
+                                                         ? jms::DeliveryMode::Persistent
+                                                         : jms::DeliveryMode::NonPersistent);
+    data.priority = std::clamp(descriptor.priority, 0, wire::priority::highest);
+    data.redelivered = descriptor.backoutCount > 0;
+    data.deliveryCount = std::clamp(descriptor.backoutCount, 0, std::numeric_limits<std::int32_t>::max() - 1) + 1;
+}
+
+void readGroup(const wire::Descriptor& descriptor, const JmsFolder& folder, api::MessageData& data) {
+    const bool onlyInDescriptor = !folder.groupId && descriptor.version > 1 && !descriptor.groupId.isZero();
+    if (folder.groupId || onlyInDescriptor) {
+        data.setProperty(reserved::groupId,
+                         folder.groupId ? *folder.groupId : "ID:" + wire::toHex(descriptor.groupId.view(), false));
+    }
+    if (folder.groupSequence || onlyInDescriptor) {
+        data.setProperty(reserved::groupSequence, folder.groupSequence.value_or(descriptor.sequenceNumber));
+    }
+}
+
+void readDeliveryTime(std::string_view extension, api::MessageData& data) {
+    for (const std::string_view name : {"Dlt", "Dtm"}) {
+        if (const auto time = api::parseInteger(findElement(extension, name).value_or(""))) {
+            data.deliveryTime = atMillis(*time);
+        }
+    }
+}
+
+} // namespace
+
+struct MessageDecoder::State {
+    enum class Attempt { AsSent, BodyAsBytes, AllAsBytes };
+
+    jms::Message decode(const wire::Descriptor& descriptor, std::string_view bytes, Attempt attempt);
+    void readBody(const wire::MessageParts& parts, BodyType type, api::MessageData& data);
+    void readDestination(const FolderTexts& texts, const JmsFolder& folder, api::MessageData& data);
+    void readReplyTo(const wire::Descriptor& descriptor, const FolderTexts& texts, const JmsFolder& folder,
+                     bool hasRfh2, api::MessageData& data);
+    void convertForReceiver(wire::MessageParts& parts);
+
+    std::string queueManager;
+    /// The queue that is read, which is the destination of a message that names none.
+    std::optional<jms::Destination> queue;
+    api::ReplyToStyle replyToStyle = api::ReplyToStyle::Default;
+    bool matchesTargetClient = true;
+    bool showsDescriptor = false;
+    bool keepsHeadersInBody = false;
+    std::optional<std::int32_t> receiveCcsid;
+
+    Remembered<ContentFolder> contentFolder;
+    Remembered<JmsFolder> jmsFolder;
+    AddressBook destinations{false};
+    AddressBook replyDestinations{true};
+    ArrivalCache arrivals;
+    Charsets charsets;
+    std::string converted;
+};
+
+jms::Message MessageDecoder::State::decode(const wire::Descriptor& descriptor, std::string_view bytes,
+                                           Attempt attempt) {
+    wire::MessageParts parts = attempt == Attempt::AllAsBytes || keepsHeadersInBody
+                                   ? whole(descriptor, bytes)
+                                   : wire::takeApart(descriptor, bytes);
+    std::vector<api::NamedValue> properties;
+    const FolderTexts texts(parts.folders, properties);
+    const ContentFolder& content = contentFolder.read(texts.content);
+    const JmsFolder& folder = jmsFolder.read(texts.jms);
+    BodyType type = BodyType::Bytes;
+    if (attempt == Attempt::AsSent) {
+        type = content.bodyType ? *content.bodyType : parts.format.view() == wire::format::text ? BodyType::Text : type;
+        if (type == BodyType::Bytes && receiveCcsid) {
+            convertForReceiver(parts);
+        }
+    }
+
+    jms::Message message = MessageAccess::received(type);
+    api::MessageData& data = MessageAccess::edit(message);
+    readBody(parts, type, data);
+    data.bodySet = type == BodyType::Text ? !content.bodyIsNull : !data.body.empty();
+    data.type = content.type;
+    data.properties = std::move(properties);
+    readDelivery(descriptor, folder, data);
+    readGroup(descriptor, folder, data);
+    readDestination(texts, folder, data);
+    readReplyTo(descriptor, texts, folder, parts.hasRfh2, data);
+    if (!texts.extension.empty()) {
+        readDeliveryTime(texts.extension, data);
+    }
+    if (showsDescriptor || parts.deadLetter) {
+        // As the message's own, they go with it to a destination that has MDWRITE.
+        for (api::NamedValue& property : describeArrival(descriptor, parts, texts.publication, showsDescriptor)) {
+            data.properties.push_back(std::move(property));
+        }
+    } else {
+        data.providerProperties = arrivals.find(descriptor, parts, texts.publication);
+    }
+    return message;
+}
+
+void MessageDecoder::State::convertForReceiver(wire::MessageParts& parts) {
+    if (parts.format.view() == wire::format::text) {
+        std::string text;
+        charsets.toUtf8(parts.body, parts.ccsid, parts.encoding, text);
+        charsets.fromUtf8(text, *receiveCcsid, parts.encoding, converted);
+        parts.body = converted;
+        parts.ccsid = *receiveCcsid;
+    }
+}
+
+void MessageDecoder::State::readBody(const wire::MessageParts& parts, BodyType type, api::MessageData& data) {
+    if (type == BodyType::None && !parts.body.empty()) {
+        throw wire::WireError("a message without a body has one");
+    }
+    std::string_view body = parts.body;
+    if (type == BodyType::Text || type == BodyType::Map || type == BodyType::Stream) {
+        // 0 stands for the queue manager's own character set.
+        if (parts.ccsid != wire::utf8 && parts.ccsid != 0) {
+            charsets.toUtf8(body, parts.ccsid, parts.encoding, converted);
+            body = converted;
+        } else if (api::findInvalidUtf8(body) != std::string_view::npos) {
+            throw wire::WireError("the text is not UTF-8");
+        }
+    }
+    if (type == BodyType::Map) {
+        readMap(body, data);
+    } else if (type == BodyType::Stream) {
+        readStream(body, data);
+    } else {
+        data.body = body;
+    }
+}
+
+void MessageDecoder::State::readDestination(const FolderTexts& texts, const JmsFolder& folder, api::MessageData& data) {
+    if (!folder.destination.empty()) {
+        const bool marked = !texts.temporary.empty() && findElement(texts.temporary, "Dst");
+        data.destination = destinations.find(folder.destination, marked);
+    }
+    if (!data.destination) {
+        std::optional<std::string> topic = findElement(texts.publication, "Top");
+        data.destination = topic ? absoluteTopic(std::move(*topic)) : queue;
+    }
+}
+
+void MessageDecoder::State::readReplyTo(const wire::Descriptor& descriptor, const FolderTexts& texts,
+                                        const JmsFolder& folder, bool hasRfh2, api::MessageData& data) {
+    if (!folder.replyTo.empty()) {
+        const bool marked = !texts.temporary.empty() && findElement(texts.temporary, "Rto");
+        data.replyTo = replyDestinations.find(folder.replyTo, marked);
+    }
+    if (descriptor.replyToQueue.raw[0] == ' ' || descriptor.replyToQueue.raw[0] == '\0') {
+        return;
+    }
+    const std::string_view name = descriptor.replyToQueue.view();
+    const std::string_view owner = descriptor.replyToQueueManager.view();
+    // By default the descriptor is asked only for what the URI lacks: the way back to another queue manager.
+    const bool isElsewhere = !owner.empty() && owner != queueManager && folder.replyTo.starts_with("queue:///");
+    if (data.replyTo &&
+        (replyToStyle == api::ReplyToStyle::Rfh2 || (replyToStyle == api::ReplyToStyle::Default && !isElsewhere))) {
+        return;
+    }
+    try {
+        if (data.replyTo && data.replyTo->is<jms::Queue>() && DestinationAccess::data(*data.replyTo).name == name) {
+            data.replyTo->setProperty("QMANAGER", owner);
+        } else {
+            data.replyTo = replyQueue(name, owner, matchesTargetClient && !hasRfh2);
+        }
+    } catch (const jms::JMSException&) { // The message is still of use, though no reply can reach such a name.
+        data.replyTo.reset();
+    }
+}
+
+MessageDecoder::MessageDecoder(const api::Settings& factory, const jms::Destination& source,
+                               std::string_view queueManager)
+    : state_{std::make_unique<State>()} {
+    const api::Settings& settings = DestinationAccess::data(source).settings;
+    state_->queueManager = queueManager;
+    if (source.is<jms::Queue>()) {
+        state_->queue = source;
+    }
+    state_->replyToStyle = settings.choice<api::ReplyToStyle>(Property::ReplyToStyle);
+    state_->matchesTargetClient = factory.flag(Property::TargClientMatching);
+    state_->showsDescriptor = settings.flag(Property::MdRead);
+    state_->keepsHeadersInBody = settings.choice<api::MessageBody>(Property::MsgBody) == api::MessageBody::Mq;
+    if (settings.choice<api::ReceiveConversion>(Property::ReceiveConversion) == api::ReceiveConversion::QueueManager) {
+        state_->receiveCcsid = static_cast<std::int32_t>(settings.number(Property::ReceiveCcsid));
+        requireCharset(*state_->receiveCcsid);
+    }
+}
+
+MessageDecoder::MessageDecoder(MessageDecoder&&) noexcept = default;
+MessageDecoder& MessageDecoder::operator=(MessageDecoder&&) noexcept = default;
+MessageDecoder::~MessageDecoder() = default;
+
+jms::Message MessageDecoder::decode(const wire::Descriptor& descriptor, std::string_view data) {
+    for (const State::Attempt attempt : {State::Attempt::AsSent, State::Attempt::BodyAsBytes}) {
+        try {
+            return state_->decode(descriptor, data, attempt);
+        } catch (const wire::WireError&) { // The next attempt takes less on trust.
+        } catch (const jms::JMSException&) {
+        }
+    }
+    return state_->decode(descriptor, data, State::Attempt::AllAsBytes);
+}
+
+} // namespace orchard::mq

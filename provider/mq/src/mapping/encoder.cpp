@@ -1,0 +1,353 @@
+#include "mapping/encoder.hpp"
+
+#include "mapping/addresses.hpp"
+#include "mapping/bodies.hpp"
+#include "mapping/reserved.hpp"
+
+#include <charconv>
+#include <limits>
+
+namespace orchard::mq {
+namespace {
+
+using api::DestinationAccess;
+using api::MessageAccess;
+using api::MessageContext;
+using api::Property;
+using jms::BodyType;
+
+std::int64_t millis(jms::Timestamp time) {
+    return time.time_since_epoch().count();
+}
+
+void appendNumber(std::string& out, std::string_view open, std::int64_t number, std::string_view close) {
+    std::array<char, 48> text;
+    char* end = text.data() + open.copy(text.data(), open.size());
+    end = std::to_chars(end, end + 20, number).ptr;
+    out.append(text.data(), end + close.copy(end, close.size()));
+}
+
+/// The bytes of `ID:` and hex digits, else the first of the text.
+wire::Id toId(std::string_view text) {
+    const std::optional<std::string> bytes = text.starts_with("ID:") ? wire::fromHex(text.substr(3)) : std::nullopt;
+    return wire::Id::from(bytes ? *bytes : text);
+}
+
+/// Tenths of a second, rounded up. A life too long for the field, nearly seven years, is unlimited.
+std::int32_t timeLeft(const SendHeaders& headers) {
+    const std::int64_t tenths = (millis(headers.expiration) - millis(headers.timestamp) - 1) / 100 + 1;
+    if (headers.expiration == jms::Timestamp{} || tenths > std::numeric_limits<std::int32_t>::max()) {
+        return wire::unlimited;
+    }
+    return static_cast<std::int32_t>(std::max<std::int64_t>(tenths, 1));
+}
+
+std::int32_t ccsidOf(const jms::Value& value) {
+    if (const auto* name = std::get_if<std::string>(&value)) {
+        if (const std::optional<std::int32_t> ccsid = findCcsid(*name)) {
+            return *ccsid;
+        }
+        if (name->find_first_not_of("0123456789") != std::string::npos) {
+            throw jms::MessageFormatException("The property " + std::string(reserved::characterSet) +
+                                              " names no known character set. Give its CCSID.");
+        }
+    }
+    return integerOf(reserved::characterSet, value);
+}
+
+bool usesRfh2(const api::Settings& settings) {
+    const auto body = settings.choice<api::MessageBody>(Property::MsgBody);
+    return body == api::MessageBody::Unspecified
+               ? settings.choice<api::TargetClient>(Property::TargClient) == api::TargetClient::Jms
+               : body == api::MessageBody::Jms;
+}
+
+bool isCharacters(BodyType type) {
+    return type == BodyType::Text || type == BodyType::Map || type == BodyType::Stream;
+}
+
+} // namespace
+
+MessageEncoder::MessageEncoder(const api::Settings& factory, const jms::Destination& destination) {
+    const api::DestinationData& data = DestinationAccess::data(destination);
+    anchor_ = factory.isSet(Property::BrokerPubQ) ? factory.text(Property::BrokerPubQ) : "";
+    mapKeysAsAttributes_ = factory.flag(Property::MapNameStyle);
+    withRfh2_ = usesRfh2(data.settings);
+    writesDescriptor_ = data.settings.flag(Property::MdWrite);
+    toTemporary_ = data.temporary;
+    context_ = data.settings.choice<MessageContext>(Property::MdMsgCtx);
+    ccsid_ = static_cast<std::int32_t>(data.settings.number(Property::Ccsid));
+    encoding_ = static_cast<std::int32_t>(data.settings.number(Property::Encoding));
+    requireCharset(ccsid_);
+    wire::appendText(destinationElement_, "Dst", destination.toString());
+}
+
+std::int32_t MessageEncoder::openOptions() const {
+    return context_ == MessageContext::SetAll        ? wire::openOption::setAllContext
+           : context_ == MessageContext::SetIdentity ? wire::openOption::setIdentity
+                                                     : 0;
+}
+
+const EncodedMessage& MessageEncoder::encode(const jms::Message& message, const SendHeaders& headers) {
+    const api::MessageData& data = MessageAccess::data(message);
+    describe(data, headers);
+    Requests requests = readProperties(message);
+    describeGroup(requests);
+    if (writesDescriptor_) {
+        obeyGuardedFields(data, requests);
+    }
+    encodeBody(message, requests);
+    if (withRfh2_) {
+        writeHeader(message, headers, requests);
+    } else if (headers.deliveryTime > headers.timestamp) {
+        throw jms::InvalidDestinationException("A delivery delay travels in the RFH2, which this destination leaves "
+                                               "out. Set its TARGCLIENT and MSGBODY to JMS, or send without a delay.");
+    }
+    return encoded_;
+}
+
+void MessageEncoder::describe(const api::MessageData& data, const SendHeaders& headers) {
+    if (const std::int64_t hundredths = millis(headers.timestamp) / 10; hundredths != blankTime_) {
+        blank_.setPutTime(millis(headers.timestamp));
+        blankTime_ = hundredths;
+    }
+    wire::Descriptor& descriptor = encoded_.descriptor = blank_;
+    descriptor.messageId = std::bit_cast<wire::Id>(headers.messageId);
+    descriptor.priority = headers.priority;
+    descriptor.expiry = timeLeft(headers);
+    if (headers.deliveryMode) {
+        descriptor.persistence =
+            headers.deliveryMode == jms::DeliveryMode::Persistent ? wire::persistence::yes : wire::persistence::no;
+    }
+    if (const api::RawId* raw = data.correlationId.raw()) {
+        descriptor.correlationId = std::bit_cast<wire::Id>(*raw);
+    } else if (data.correlationId.isSet()) {
+        descriptor.correlationId = toId(data.correlationId.text());
+    }
+    if (data.replyTo) {
+        describeReplyTo(*data.replyTo);
+    }
+    encoded_.putOptions = context_ == MessageContext::SetAll        ? wire::putOption::setAllContext
+                          : context_ == MessageContext::SetIdentity ? wire::putOption::setIdentity
+                                                                    : 0;
+}
+
+void MessageEncoder::describeReplyTo(const jms::Destination& replyTo) {
+    const api::DestinationData& data = DestinationAccess::data(replyTo);
+    if (DestinationAccess::share(replyTo) != DestinationAccess::share(replyTo_)) {
+        const std::string uri = replyUri(replyTo, anchor_);
+        replyToElement_.clear();
+        wire::appendText(replyToElement_, "Rto", uri);
+        replyQueue_ = data.name;
+        replyQueueManager_ = data.settings.text(Property::QManager);
+        replyTo_ = replyTo;
+    }
+    if (data.kind == api::ObjectKind::Queue) {
+        encoded_.descriptor.type = wire::messageType::request;
+        encoded_.descriptor.replyToQueue = replyQueue_;
+        encoded_.descriptor.replyToQueueManager = replyQueueManager_;
+    } else if (!withRfh2_) {
+        throw jms::InvalidDestinationException("A reply topic travels in the RFH2, which this destination leaves out. "
+                                               "Set its TARGCLIENT and MSGBODY to JMS, or ask for replies on a queue.");
+    }
+}
+
+MessageEncoder::Requests MessageEncoder::readProperties(const jms::Message& message) {
+    const api::MessageData& data = MessageAccess::data(message);
+    Requests requests;
+    // Bytes that were received are sent on with what described them. Text is encoded anew for its destination.
+    if (data.providerProperties && message.getBodyType() == BodyType::Bytes) {
+        for (const api::NamedValue& property : *data.providerProperties) {
+            if (property.name == reserved::format || property.name == reserved::characterSet ||
+                property.name == reserved::encoding) {
+                obey(property, requests);
+            }
+        }
+    }
+    for (const api::NamedValue& property : data.properties) {
+        obey(property, requests);
+    }
+    return requests;
+}
+
+void MessageEncoder::obey(const api::NamedValue& property, Requests& requests) {
+    const auto& [name, value] = property;
+    const ReservedProperty* known = findReserved(name);
+    if (known == nullptr) {
+        requests.hasUserProperties = true;
+        return;
+    }
+    if (std::holds_alternative<std::monostate>(value)) {
+        return;
+    }
+    wire::Descriptor& descriptor = encoded_.descriptor;
+    switch (known->role) {
+    case Role::GroupId:
+        requests.groupId = &textOf(name, value);
+        break;
+    case Role::GroupSequence:
+        requests.groupSequence = integerOf(name, value);
+        break;
+    case Role::LastInGroup:
+        descriptor.flags |= integerOf(name, value) != 0 ? wire::messageFlag::lastInGroup : 0;
+        break;
+    case Role::Format:
+        requests.format = textOf(name, value, sizeof descriptor.format);
+        break;
+    case Role::CharacterSet:
+        requests.ccsid = ccsidOf(value);
+        break;
+    case Role::Encoding:
+        requests.encoding = integerOf(name, value);
+        break;
+    case Role::Retain:
+        encoded_.putOptions |= integerOf(name, value) != 0 ? wire::putOption::retain : 0;
+        break;
+    case Role::ReportOption:
+        descriptor.report |= integerOf(name, value) & known->mask;
+        break;
+    case Role::Field:
+        writeField(*known, value, descriptor);
+        break;
+    case Role::Assigned:
+    case Role::GuardedField:
+        break;
+    }
+}
+
+void MessageEncoder::describeGroup(const Requests& requests) {
+    wire::Descriptor& descriptor = encoded_.descriptor;
+    if (requests.groupId != nullptr && !requests.groupId->empty()) {
+        descriptor.version = 2;
+        descriptor.groupId = toId(*requests.groupId);
+        descriptor.flags |= wire::messageFlag::inGroup;
+        descriptor.sequenceNumber = std::max(1, requests.groupSequence.value_or(1));
+    }
+}
+
+void MessageEncoder::obeyGuardedFields(const api::MessageData& data, Requests& requests) {
+    wire::Descriptor& descriptor = encoded_.descriptor;
+    descriptor.version = 2;
+    for (const auto& [name, value] : data.properties) {
+        const ReservedProperty* field = findReserved(name);
+        if (field == nullptr || field->role != Role::GuardedField || field->context > context_ ||
+            std::holds_alternative<std::monostate>(value)) {
+            continue;
+        }
+        writeField(*field, value, descriptor);
+        // These three describe the body. Under an RFH2 they move there, and a copied "MQHRF2" describes no body.
+        if (field->offset == offsetof(wire::Descriptor, ccsid)) {
+            requests.ccsid = descriptor.ccsid;
+        } else if (field->offset == offsetof(wire::Descriptor, encoding)) {
+            requests.encoding = descriptor.encoding;
+        } else if (field->offset == offsetof(wire::Descriptor, format) &&
+                   !(withRfh2_ && descriptor.format.view() == wire::format::rfh2)) {
+            requests.format = descriptor.format;
+        }
+    }
+}
+
+void MessageEncoder::encodeBody(const jms::Message& message, const Requests& requests) {
+    static const wire::Chars<8> textFormat{wire::format::text};
+    const api::MessageData& data = MessageAccess::data(message);
+    const BodyType type = message.getBodyType();
+    wire::Descriptor& descriptor = encoded_.descriptor;
+    descriptor.ccsid = requests.ccsid.value_or(ccsid_);
+    descriptor.encoding = requests.encoding.value_or(encoding_);
+    descriptor.format = requests.format.value_or(isCharacters(type) ? textFormat : wire::Chars<8>{});
+    encoded_.body = data.body;
+    if (type == BodyType::Text) {
+        requireUtf8(data.body, "The message's text");
+    } else if (isCharacters(type)) {
+        markup_.clear();
+        type == BodyType::Map ? writeMap(markup_, data, mapKeysAsAttributes_) : writeStream(markup_, data);
+        encoded_.body = markup_;
+    }
+    if (isCharacters(type) && descriptor.ccsid != wire::utf8) {
+        charsets_.fromUtf8(encoded_.body, descriptor.ccsid, descriptor.encoding, converted_);
+        encoded_.body = converted_;
+    }
+}
+
+void MessageEncoder::writeHeader(const jms::Message& message, const SendHeaders& headers, const Requests& requests) {
+    static const wire::Chars<8> rfh2Format{wire::format::rfh2};
+    const api::MessageData& data = MessageAccess::data(message);
+    wire::Descriptor& descriptor = encoded_.descriptor;
+    header_.clear();
+    wire::Rfh2Writer writer(header_, wire::ByteOrder::Big,
+                            {.encoding = std::exchange(descriptor.encoding, wire::bigEndianEncoding),
+                             .ccsid = std::exchange(descriptor.ccsid, wire::utf8),
+                             .format = std::exchange(descriptor.format, rfh2Format)});
+
+    writer.beginFolder("mcd");
+    header_.append("<Msd>").append(bodyDomains[static_cast<std::size_t>(message.getBodyType())]).append("</Msd>");
+    if (data.type) {
+        requireUtf8(*data.type, "JMSType");
+        wire::appendText(header_, "Type", *data.type);
+    }
+    if (message.getBodyType() == BodyType::Text && data.body.empty() && !data.bodySet) {
+        header_ += "<msgbody xsi:nil=\"true\"></msgbody>";
+    }
+    writer.endFolder("mcd");
+
+    writer.beginFolder("jms");
+    writeJmsFolder(data, headers, requests);
+    writer.endFolder("jms");
+
+    if (headers.deliveryTime > headers.timestamp) {
+        writer.beginFolder("mqext");
+        appendNumber(header_, "<Dly>", millis(headers.deliveryTime) - millis(headers.timestamp), "</Dly>");
+        appendNumber(header_, "<Dlt>", millis(headers.deliveryTime), "</Dlt>");
+        appendNumber(header_, "<Dtm>", millis(headers.deliveryTime), "</Dtm>"); // as IBM's client spells it
+        writer.endFolder("mqext");
+    }
+    if (requests.hasUserProperties) {
+        writer.beginFolder("usr");
+        for (const api::NamedValue& property : data.properties) {
+            if (findReserved(property.name) == nullptr) {
+                writeProperty(header_, property);
+            }
+        }
+        writer.endFolder("usr");
+    }
+    if (const bool temporaryReply = data.replyTo && DestinationAccess::data(*data.replyTo).temporary;
+        toTemporary_ || temporaryReply) {
+        writer.beginFolder(temporaryFolder);
+        header_.append(toTemporary_ ? "<Dst>1</Dst>" : "").append(temporaryReply ? "<Rto>1</Rto>" : "");
+        writer.endFolder(temporaryFolder);
+    }
+    encoded_.header = header_;
+}
+
+void MessageEncoder::writeJmsFolder(const api::MessageData& data, const SendHeaders& headers,
+                                    const Requests& requests) {
+    const wire::Descriptor& descriptor = encoded_.descriptor;
+    header_ += destinationElement_;
+    if (data.replyTo) {
+        header_ += replyToElement_;
+    }
+    appendNumber(header_, "<Tms>", millis(headers.timestamp), "</Tms>");
+    if (headers.expiration != jms::Timestamp{}) {
+        appendNumber(header_, "<Exp>", millis(headers.expiration), "</Exp>");
+    }
+    // The descriptor holds 24 bytes exactly, unless they are the zeros that mean "none".
+    if (data.correlationId.isSet() && (data.correlationId.raw() == nullptr || descriptor.correlationId.isZero())) {
+        const std::string text = data.correlationId.text();
+        requireUtf8(text, "JMSCorrelationID");
+        wire::appendText(header_, "Cid", text);
+    }
+    if (descriptor.priority >= 0 && descriptor.priority != jms::Message::defaultPriority) {
+        appendNumber(header_, "<Pri>", descriptor.priority, "</Pri>");
+    }
+    if (descriptor.persistence != wire::persistence::asDefined) {
+        header_ += descriptor.persistence == wire::persistence::yes ? "<Dlv>2</Dlv>" : "<Dlv>1</Dlv>";
+    }
+    if (requests.groupId != nullptr) {
+        wire::appendText(header_, "Gid", *requests.groupId);
+    }
+    if (requests.groupSequence) {
+        appendNumber(header_, "<Seq>", *requests.groupSequence, "</Seq>");
+    }
+}
+
+} // namespace orchard::mq

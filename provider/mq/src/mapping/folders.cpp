@@ -1,0 +1,130 @@
+#include "mapping/folders.hpp"
+
+#include "mapping/bodies.hpp"
+#include "mapping/reserved.hpp"
+
+#include <api/text.hpp>
+
+#include <unordered_map>
+
+namespace orchard::mq {
+namespace {
+
+std::int64_t readNumber(const wire::Element& element) {
+    if (const std::optional<std::int64_t> number = api::parseInteger(api::trimmed(element.rawText))) {
+        return *number;
+    }
+    throw wire::WireError("the element " + std::string(element.name) + " does not hold a number");
+}
+
+bool isNull(const wire::Element& element) {
+    return !element.attributes.empty() && element.attribute("xsi:nil") == "true";
+}
+
+/// Finds properties by name: by looking at each while they are few, then through an index.
+class PropertyPlaces {
+public:
+    explicit PropertyPlaces(std::vector<api::NamedValue>& properties) : properties_{properties} {}
+
+    jms::Value& operator[](std::string name) {
+        constexpr std::size_t few = 32;
+        std::size_t place = properties_.size();
+        if (place < few) {
+            place = static_cast<std::size_t>(std::ranges::find(properties_, name, &api::NamedValue::name) -
+                                             properties_.begin());
+        } else {
+            for (std::size_t at = index_.size(); at < properties_.size(); ++at) {
+                index_.emplace(properties_[at].name, at);
+            }
+            place = index_.try_emplace(name, place).first->second;
+        }
+        if (place == properties_.size()) {
+            properties_.push_back({std::move(name), {}});
+        }
+        return properties_[place].value;
+    }
+
+private:
+    std::vector<api::NamedValue>& properties_;
+    std::unordered_map<std::string, std::size_t> index_;
+};
+
+} // namespace
+
+ContentFolder::ContentFolder(std::string_view text) {
+    std::string domain, set, format;
+    wire::FolderReader reader(text);
+    while (const std::optional<wire::Element> element = reader.next()) {
+        if (element->name == "msgbody") {
+            bodyIsNull = isNull(*element);
+        } else if (element->name == "Msd") {
+            domain = readText(*element);
+        } else if (element->name == "Type" && !isNull(*element)) {
+            type = readText(*element);
+        } else if (element->name == "Set") {
+            set = readText(*element);
+        } else if (element->name == "Fmt") {
+            format = readText(*element);
+        }
+    }
+    if (const auto* known = std::ranges::find(bodyDomains, domain); known != bodyDomains.end()) {
+        bodyType = static_cast<jms::BodyType>(known - bodyDomains.begin());
+    } else if (!domain.empty()) {
+        type = "mcd://" + domain + (set.empty() && !type ? "" : "/" + set) + (type ? "/" + *type : "") +
+               (format.empty() ? "" : "?format=" + format);
+    }
+}
+
+JmsFolder::JmsFolder(std::string_view text) {
+    wire::FolderReader reader(text);
+    while (const std::optional<wire::Element> element = reader.next()) {
+        const std::string_view name = isNull(*element) ? "" : element->name;
+        if (name == "Dst") {
+            destination = readText(*element);
+        } else if (name == "Tms") {
+            timestamp = readNumber(*element);
+        } else if (name == "Dlv") {
+            deliveryMode = readNumber(*element) == 2 ? jms::DeliveryMode::Persistent : jms::DeliveryMode::NonPersistent;
+        } else if (name == "Rto") {
+            replyTo = readText(*element);
+        } else if (name == "Exp") {
+            expiration = readNumber(*element);
+        } else if (name == "Cid") {
+            correlationId = api::Identifier(std::string_view(readText(*element)));
+        } else if (name == "Gid") {
+            groupId = readText(*element);
+        } else if (name == "Seq") {
+            groupSequence = static_cast<std::int32_t>(readNumber(*element));
+        }
+    }
+}
+
+std::optional<std::string> findElement(std::string_view folder, std::string_view name) {
+    wire::FolderReader reader(folder);
+    while (const std::optional<wire::Element> element = reader.next()) {
+        if (element->name == name) {
+            return readText(*element);
+        }
+    }
+    return std::nullopt;
+}
+
+void readUserFolder(std::string_view folder, std::vector<api::NamedValue>& properties) {
+    if (api::findInvalidUtf8(folder) != std::string_view::npos) {
+        throw wire::WireError("the properties are not UTF-8");
+    }
+    constexpr std::size_t typicalElement = 24, mostReserved = 16;
+    properties.reserve(std::min(folder.size() / typicalElement + 1, mostReserved));
+    PropertyPlaces places(properties);
+    wire::FolderReader reader(folder);
+    while (const std::optional<wire::Element> element = reader.next()) {
+        std::string name = element->group.empty() ? "" : std::string(element->group) + '.';
+        name += element->name;
+        // A sender must not be able to forge what the queue manager vouches for, such as JMSXUserID.
+        if (findReserved(name) == nullptr) {
+            places[std::move(name)] = readValue(*element);
+        }
+    }
+}
+
+} // namespace orchard::mq
