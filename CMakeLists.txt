@@ -43,6 +43,8 @@ foreach(folder api jndi provider/wire provider/match provider/net provider/mq pr
     endif()
 endforeach()
 
+include(.cmake/Install.cmake)
+
 if(ORCHARD_TESTS)
     enable_testing()
     if(EXISTS ${PROJECT_SOURCE_DIR}/samples/CMakeLists.txt)

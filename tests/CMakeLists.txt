@@ -17,6 +17,8 @@ function(orchard_suite suite)
         # Optimising test code costs more build time than it ever saves.
         target_compile_options(${target} PRIVATE -O0)
         set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+        # Qt would compile the absolute path in, and no other checkout could use the cached object.
+        set_target_properties(${target} PROPERTIES QT_TESTCASE_BUILDDIR .)
         orchard_warnings(${target})
         add_dependencies(${suite} ${target})
         add_test(NAME ${target} COMMAND ${target})

@@ -1,0 +1,55 @@
+# shellcheck shell=bash
+# Set-up for tests/run.sh, samples/demo.sh and .ci/run, which source this file. Progress goes to standard error.
+
+ORCHARD_ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
+
+# The Debian packages that each job needs.
+declare -gA ORCHARD_PACKAGES=(
+    [build]="ccache cmake g++ ninja-build pkg-config qt6-base-dev libssl-dev nlohmann-json3-dev libsqlite3-dev
+             libcli11-dev zlib1g-dev libedit-dev"
+    [test]="tshark iproute2"
+    [java]="default-jdk-headless maven"
+    [lint]="clang-format-19 clang-tidy-19 shellcheck git python3"
+)
+
+# orchard_install JOB...: installs those packages of the jobs that are missing.
+orchard_install() {
+    local job package wanted=() missing=() root=()
+    for job in "$@"; do
+        for package in ${ORCHARD_PACKAGES[$job]}; do
+            wanted+=("$package")
+        done
+    done
+    if ! command -v apt-get >/dev/null; then
+        echo "There is no apt-get here; going on as if these were installed: ${wanted[*]}" >&2
+        return
+    fi
+    for package in "${wanted[@]}"; do
+        [[ $(dpkg-query -W -f '${db:Status-Status} ' "$package" 2>/dev/null) =~ (^| )installed ]] || missing+=("$package")
+    done
+    ((${#missing[@]} > 0)) || return 0
+
+    if ((EUID != 0)); then
+        if ! command -v sudo >/dev/null; then
+            echo "Packages are missing and there is no sudo. As root, run: apt-get install ${missing[*]}" >&2
+            return 1
+        fi
+        root=(sudo)
+    fi
+    echo "Installing ${missing[*]}" >&2
+    local apt=("${root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -q -y -o DPkg::Lock::Timeout=300)
+    # One unreachable source fails the update, though the others may have all that is needed.
+    "${apt[@]}" update >&2 </dev/null || true
+    "${apt[@]}" install --no-install-recommends "${missing[@]}" >&2 </dev/null
+}
+
+# orchard_build [TARGET...]: installs what the build needs, then builds the targets, or all, into build/.
+# ORCHARD_WERROR=ON in the environment makes warnings errors.
+orchard_build() {
+    orchard_install build || return
+    # With paths taken relative to the checkout, every clone shares one compiler cache.
+    export CCACHE_BASEDIR=$ORCHARD_ROOT CCACHE_NOHASHDIR=1
+    cmake -S "$ORCHARD_ROOT" --preset release --log-level=WARNING \
+        ${ORCHARD_WERROR:+"-DORCHARD_WERROR=$ORCHARD_WERROR"} >&2 || return
+    cmake --build "$ORCHARD_ROOT/build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${@:-all}" >&2
+}

@@ -1,0 +1,37 @@
+# What `cmake --install` gives. All paths in it are relative, so the installed tree can be moved.
+include(CMakePackageConfigHelpers)
+
+set(packageDir ${CMAKE_INSTALL_LIBDIR}/cmake/Orchard)
+
+# orchard_install_library(TARGET COMPONENT header-folders...): Orchard::COMPONENT.
+# Each has an export file of its own, so that a user loads only those whose dependencies are there.
+function(orchard_install_library target component)
+    if(NOT TARGET ${target})
+        return()
+    endif()
+    set_target_properties(${target} PROPERTIES EXPORT_NAME ${component} INSTALL_RPATH $ORIGIN)
+    install(TARGETS ${target} EXPORT orchard-${component} INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+    install(EXPORT orchard-${component} NAMESPACE Orchard:: DESTINATION ${packageDir} FILE ${component}.cmake)
+    foreach(folder ${ARGN})
+        if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/orchard)
+            install(DIRECTORY ${folder}/orchard TYPE INCLUDE)
+        endif()
+    endforeach()
+endfunction()
+
+orchard_install_library(orchard_jms jms api/include jndi/include)
+orchard_install_library(orchard_broker broker broker-sim/server/public)
+orchard_install_library(orchard_qt qt api/qt/include)
+
+if(TARGET orchard)
+    file(RELATIVE_PATH binToLib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+    set_target_properties(orchard PROPERTIES INSTALL_RPATH $ORIGIN/${binToLib})
+    install(TARGETS orchard)
+endif()
+
+write_basic_package_version_file(OrchardConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES .cmake/OrchardConfig.cmake ${PROJECT_BINARY_DIR}/OrchardConfigVersion.cmake DESTINATION ${packageDir})
+
+file(RELATIVE_PATH pcToInclude ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(.cmake/orchard.pc.in orchard.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/orchard.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
