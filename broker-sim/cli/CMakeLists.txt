@@ -1,0 +1,17 @@
+# The `orchard` command. CLI11 is slow to compile, so only the sources that declare options include it.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+add_executable(orchard ${sources})
+target_include_directories(orchard PRIVATE src)
+target_compile_definitions(orchard PRIVATE ORCHARD_VERSION="${PROJECT_VERSION}")
+target_link_libraries(orchard PRIVATE Orchard::jms CLI11::CLI11 OpenSSL::Crypto Threads::Threads)
+orchard_warnings(orchard)
+
+foreach(module orchard_broker orchard_server orchard_admin orchard_store orchard_core orchard_net orchard_wire)
+    if(TARGET ${module})
+        target_link_libraries(orchard PRIVATE ${module})
+    endif()
+endforeach()
+
+# The library does not export its helpers for text and JSON, so the command links its own copy.
+target_sources(orchard PRIVATE $<FILTER:$<TARGET_OBJECTS:orchard_api>,INCLUDE,/src/text/>)
+target_include_directories(orchard PRIVATE ${PROJECT_SOURCE_DIR}/api/internal)

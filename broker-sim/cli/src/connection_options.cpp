@@ -1,0 +1,107 @@
+#include "connection_options.hpp"
+
+#include "exit.hpp"
+#include "password.hpp"
+
+#include <api/text.hpp>
+
+#include <cstdlib>
+
+namespace orchard::cli {
+namespace {
+
+bool isUri(std::string_view text) {
+    return text.find("://") != std::string_view::npos;
+}
+
+void setAddress(jms::ConnectionFactory& factory, std::string_view addresses) {
+    for (const char* replaced : {"HOSTNAME", "PORT", "CCDTURL"}) {
+        factory.clearProperty(replaced);
+    }
+    factory.setProperty("TRANSPORT", "CLIENT");
+    factory.setProperty("CONNECTIONNAMELIST", addresses);
+}
+
+void applyMqServer(jms::ConnectionFactory& factory) {
+    const char* variable = std::getenv("MQSERVER");
+    if (variable == nullptr || api::trimmed(variable).empty()) {
+        return;
+    }
+    // A channel's name may hold slashes, and an address may not.
+    const std::string text = variable;
+    const std::size_t second = text.rfind('/');
+    const std::size_t first =
+        second == std::string::npos || second == 0 ? std::string::npos : text.rfind('/', second - 1);
+    const std::string mistake = "MQSERVER is " + api::quote(text);
+    if (first == std::string::npos ||
+        !api::equalsIgnoringCase(api::trimmed(text.substr(first + 1, second - first - 1)), "TCP")) {
+        throw std::runtime_error{mistake + "; give it the form CHANNEL/TCP/host(port)"};
+    }
+    try {
+        factory.setProperty("CHANNEL", api::trimmed(text.substr(0, first)));
+        setAddress(factory, api::trimmed(text.substr(second + 1)));
+    } catch (const jms::IllegalArgumentException& error) {
+        throw std::runtime_error{mistake + ": " + error.what()};
+    }
+}
+
+template <class Setter>
+void applyOption(const std::string& option, const std::string& value, Setter set) {
+    try {
+        if (!value.empty()) {
+            set();
+        }
+    } catch (const jms::IllegalArgumentException& error) {
+        throw UsageError{option + ": " + error.what()};
+    }
+}
+
+template <class Kind>
+Kind fromCommandLine(const std::string& text) {
+    try {
+        return Kind{text};
+    } catch (const jms::JMSException& error) {
+        throw UsageError{error.what()};
+    }
+}
+
+} // namespace
+
+jms::ConnectionFactory ConnectionOptions::factory() const {
+    jms::ConnectionFactory made;
+    if (!factoryName.empty()) {
+        throw UsageError{"this build has no directory"};
+    } else if (server.empty()) {
+        applyMqServer(made);
+    }
+    applyOption("--server", server, [&] { setAddress(made, server); });
+    applyOption("--channel", channel, [&] { made.setProperty("CHANNEL", channel); });
+    applyOption("--qmgr", queueManager, [&] { made.setProperty("QMANAGER", queueManager); });
+    applyOption("--client-id", clientId, [&] { made.setProperty("CLIENTID", clientId); });
+    applyOption("--user", user, [&] {
+        made.setProperty("USERID", user);
+        made.setProperty("PASSWORD", obtainPassword(user, passwordFile));
+    });
+    return made;
+}
+
+jms::Destination ConnectionOptions::destination(const std::string& nameOrUri) const {
+    if (isUri(nameOrUri)) {
+        return fromCommandLine<jms::Destination>(nameOrUri);
+    }
+    if (directory.empty()) {
+        throw UsageError{
+            api::quote(nameOrUri) +
+            " is not a URI; write topic://a/b or queue:///Q1, or give the --directory that holds the name"};
+    }
+    throw UsageError{"this build has no directory"};
+}
+
+jms::Queue ConnectionOptions::queue(const std::string& nameOrUri) const {
+    if (isUri(nameOrUri) || directory.empty()) {
+        return fromCommandLine<jms::Queue>(nameOrUri);
+    }
+    throw UsageError{"this build has no directory"};
+}
+
+} // namespace orchard::cli

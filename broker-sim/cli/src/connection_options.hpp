@@ -1,0 +1,36 @@
+#pragma once
+
+#include <orchard/jms/connection_factory.hpp>
+#include <orchard/jms/destination.hpp>
+
+#include <string>
+
+namespace CLI {
+class App;
+} // namespace CLI
+
+namespace orchard::cli {
+
+/// How a client command finds its queue manager. An empty member was not given.
+struct ConnectionOptions {
+    std::string server;
+    std::string channel;
+    std::string queueManager;
+    std::string user;
+    std::string passwordFile;
+    std::string clientId;
+    std::string directory;
+    std::string factoryName;
+
+    /// The directory's factory, or else MQSERVER's, with the other options on top. It may prompt for the password.
+    jms::ConnectionFactory factory() const;
+    /// From a URI, or a name in the directory.
+    jms::Destination destination(const std::string& nameOrUri) const;
+    /// The same. Without a directory it also takes a bare queue name.
+    jms::Queue queue(const std::string& nameOrUri) const;
+};
+
+/// `options` must outlive the parsing: keep it in a shared pointer that the command's callback captures.
+void addConnectionOptions(CLI::App& command, ConnectionOptions& options);
+
+} // namespace orchard::cli

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+namespace orchard::cli {
+
+constexpr int exitFailure = 1;
+constexpr int exitUsage = 2;
+
+/// Ends the command with its own exit code. The message, if there is one, goes to standard error.
+/// Any other exception exits with exitFailure.
+class Exit : public std::runtime_error {
+public:
+    explicit Exit(int code, const std::string& message = {}) : runtime_error{message}, code_{code} {}
+
+    int code() const noexcept { return code_; }
+
+private:
+    int code_;
+};
+
+class UsageError : public Exit {
+public:
+    explicit UsageError(const std::string& message) : Exit{exitUsage, message} {}
+};
+
+} // namespace orchard::cli

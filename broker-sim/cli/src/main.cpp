@@ -1,0 +1,75 @@
+#include "exit.hpp"
+
+#include <api/text.hpp>
+
+#include <CLI/CLI.hpp>
+
+#include <csignal>
+#include <iostream>
+
+namespace orchard::cli {
+namespace {
+
+void addCommands([[maybe_unused]] CLI::App& app) {
+    // In the order of the help text.
+}
+
+/// Such as `orchard directory check`, as far as the command line was understood.
+std::string chosenCommand(const CLI::App& app) {
+    const std::vector<CLI::App*> chosen = app.get_subcommands();
+    return chosen.empty() ? app.get_name() : app.get_name() + " " + chosenCommand(*chosen.front());
+}
+
+std::string explainMissingCommand(CLI::App& app, int argc, char** argv) {
+    std::vector<std::string> names;
+    for (const CLI::App* command : app.get_subcommands(nullptr)) {
+        names.push_back(command->get_name());
+    }
+    if (argc < 2 || argv[1][0] == '-') {
+        return "begin with a command: " + api::joined(names, ", ");
+    }
+    const std::string nearest = api::nearest(argv[1], names);
+    return "there is no command " + api::quote(argv[1]) + "; use " +
+           (nearest.empty() ? "one of " + api::joined(names, ", ") : nearest);
+}
+
+int fail(const CLI::App& app, int code, std::string_view message) {
+    std::cout.flush();
+    if (!message.empty()) {
+        const std::string command = chosenCommand(app);
+        std::cerr << command + ": " + std::string{message} +
+                         (code == exitUsage ? " (see " + command + " --help)\n" : "\n");
+    }
+    return code;
+}
+
+int run(int argc, char** argv) {
+    CLI::App app{"Orchard's queue manager and its tools.", "orchard"};
+    app.set_version_flag("--version", "orchard " ORCHARD_VERSION);
+    app.require_subcommand(1);
+    try {
+        addCommands(app);
+        app.parse(argc, argv);
+    } catch (const CLI::Success& request) {
+        app.exit(request);
+    } catch (const CLI::RuntimeError& exit) {
+        return exit.get_exit_code();
+    } catch (const CLI::ParseError& error) {
+        return fail(app, exitUsage,
+                    app.get_subcommands().empty() ? explainMissingCommand(app, argc, argv) : error.what());
+    } catch (const Exit& exit) {
+        return fail(app, exit.code(), exit.what());
+    } catch (const std::exception& error) {
+        return fail(app, exitFailure, error.what());
+    }
+    return std::cout.flush() ? 0 : fail(app, exitFailure, "cannot write to standard output");
+}
+
+} // namespace
+} // namespace orchard::cli
+
+int main(int argc, char** argv) {
+    // A closed pipe becomes a failed write, so that a command can still hand back what it holds.
+    std::signal(SIGPIPE, SIG_IGN);
+    return orchard::cli::run(argc, argv);
+}
