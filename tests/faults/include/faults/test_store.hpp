@@ -1,0 +1,59 @@
+#pragma once
+
+#include <store/sqlite_store.hpp>
+
+#include <map>
+#include <set>
+
+/// What tests of the store share. A message here is a body and one entry, both numbered by its id.
+namespace orchard::faults {
+
+constexpr std::int64_t mebibyte = 1 << 20;
+using Ids = std::set<core::BodyId>;
+
+/// Differs from id to id and from place to place.
+std::string bodyOf(core::BodyId id, std::int64_t size = 2048);
+Ids range(core::BodyId first, core::BodyId last);
+core::Batch putting(const Ids& ids, std::int64_t size = 2048);
+core::Batch erasing(const Ids& ids);
+
+/// The text of the core::StoreError that the action throws, or nothing.
+std::string errorOf(const std::function<void()>& action);
+inline bool mentions(const std::string& text, const std::string& words) {
+    return text.find(words) != std::string::npos;
+}
+std::string readFile(const std::string& path);
+void flipBit(const std::string& path, std::size_t offset);
+
+/// A data folder in a temporary place, and its store.
+class TestStore {
+public:
+    TestStore();
+    ~TestStore();
+
+    core::Store* operator->() const { return store_.get(); }
+    void close() { store_.reset(); }
+    /// Closes, opens and recovers.
+    void reopen();
+    /// Reopens, and reads every message. Throws core::StoreError if one is not as it was put.
+    Ids survivors();
+    void tidyFully() const;
+
+    std::string beside(const std::string& name) const { return root_ + "/" + name; }
+    std::string folder() const { return beside("data/QM1"); }
+    std::string database() const { return folder() + "/store.db"; }
+    std::string log() const { return database() + "-wal"; }
+    /// The name and content of each file in the folder.
+    std::map<std::string, std::string> files() const;
+    std::int64_t bytesOnDisk() const;
+
+    /// What the latest recovery gave.
+    std::vector<core::Record> records;
+    std::vector<core::StoredEntry> entries;
+
+private:
+    std::string root_;
+    std::unique_ptr<core::Store> store_;
+};
+
+} // namespace orchard::faults

@@ -1,0 +1,122 @@
+#include <faults/test_store.hpp>
+
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+
+namespace orchard::faults {
+
+namespace fs = std::filesystem;
+
+std::string bodyOf(core::BodyId id, std::int64_t size) {
+    std::string body(static_cast<std::size_t>(size), '.');
+    for (std::size_t offset = 0; offset < body.size(); offset += 500) {
+        const std::string mark = "<" + std::to_string(id) + "@" + std::to_string(offset) + ">";
+        std::memcpy(body.data() + offset, mark.data(), std::min(mark.size(), body.size() - offset));
+    }
+    return body;
+}
+
+Ids range(core::BodyId first, core::BodyId last) {
+    Ids ids;
+    for (core::BodyId id = first; id <= last; ++id) {
+        ids.insert(ids.end(), id);
+    }
+    return ids;
+}
+
+core::Batch putting(const Ids& ids, std::int64_t size) {
+    core::Batch batch;
+    for (const core::BodyId id : ids) {
+        batch.emplace_back(core::change::WriteBody{id, std::make_shared<const std::string>(bodyOf(id, size))});
+        batch.emplace_back(core::StoredEntry{.queue = 1, .sequence = id, .body = id, .size = size});
+    }
+    return batch;
+}
+
+core::Batch erasing(const Ids& ids) {
+    core::Batch batch;
+    for (const core::BodyId id : ids) {
+        batch.emplace_back(core::change::EraseEntry{1, id});
+        batch.emplace_back(core::change::EraseBody{id});
+    }
+    return batch;
+}
+
+std::string errorOf(const std::function<void()>& action) {
+    try {
+        action();
+    } catch (const core::StoreError& error) {
+        return error.what();
+    }
+    return {};
+}
+
+std::string readFile(const std::string& path) {
+    std::string bytes(fs::file_size(path), '\0');
+    std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes));
+    return bytes;
+}
+
+void flipBit(const std::string& path, std::size_t offset) {
+    const auto flipped = static_cast<char>(readFile(path).at(offset) ^ 1);
+    std::fstream(path, std::ios::in | std::ios::out | std::ios::binary).seekp(std::streamoff(offset)).put(flipped);
+}
+
+TestStore::TestStore() : root_(fs::temp_directory_path() / "orchard-store-XXXXXX") {
+    if (::mkdtemp(root_.data()) == nullptr) {
+        throw std::runtime_error("cannot create " + root_);
+    }
+    reopen();
+}
+
+TestStore::~TestStore() {
+    close();
+    std::error_code ignored;
+    fs::remove_all(root_, ignored);
+}
+
+void TestStore::reopen() {
+    close();
+    records.clear();
+    entries.clear();
+    store_ = store::openStore(folder());
+    store_->recover([&](core::Record record) { records.push_back(std::move(record)); },
+                    [&](core::StoredEntry entry) { entries.push_back(std::move(entry)); });
+}
+
+Ids TestStore::survivors() {
+    reopen();
+    Ids ids;
+    for (const core::StoredEntry& entry : entries) {
+        if (*store_->readBody(entry.body) != bodyOf(entry.body, entry.size)) {
+            throw core::StoreError("body " + std::to_string(entry.body) + " came back changed");
+        }
+        ids.insert(entry.body);
+    }
+    return ids;
+}
+
+void TestStore::tidyFully() const {
+    while (store_->tidy()) {
+    }
+}
+
+std::map<std::string, std::string> TestStore::files() const {
+    std::map<std::string, std::string> contents;
+    for (const fs::directory_entry& file : fs::directory_iterator(folder())) {
+        contents[file.path().filename()] = readFile(file.path());
+    }
+    return contents;
+}
+
+std::int64_t TestStore::bytesOnDisk() const {
+    std::uintmax_t total = 0;
+    for (const fs::directory_entry& file : fs::directory_iterator(folder())) {
+        total += file.file_size();
+    }
+    return static_cast<std::int64_t>(total);
+}
+
+} // namespace orchard::faults

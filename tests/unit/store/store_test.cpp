@@ -1,0 +1,299 @@
+#include <faults/test_store.hpp>
+#include <store/maintenance.hpp>
+
+#include <QDir>
+#include <QTest>
+
+#include <atomic>
+#include <csignal>
+#include <random>
+#include <thread>
+
+#include <sqlite3.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+using namespace orchard;
+using namespace orchard::faults;
+
+namespace {
+
+std::string query(const std::string& path, const char* sql) {
+    sqlite3* database = nullptr;
+    sqlite3_open(path.c_str(), &database);
+    std::string result;
+    const auto keep = [](void* into, int, char** values, char**) {
+        *static_cast<std::string*>(into) = values[0];
+        return 0;
+    };
+    sqlite3_exec(database, sql, keep, &result, nullptr);
+    sqlite3_close(database);
+    return result;
+}
+
+int permissionsOf(const std::string& path) {
+    struct stat status{};
+    return ::stat(path.c_str(), &status) == 0 ? static_cast<int>(status.st_mode & 0777U) : -1;
+}
+
+auto fieldsOf(const core::StoredEntry& e) {
+    return std::tie(e.queue, e.sequence, e.body, e.size, e.priority, e.expiresAt, e.deliverAt, e.groupKey,
+                    e.correlationKey, e.backouts, e.failures, e.stamp);
+}
+
+Ids exceptEveryHundredth(Ids ids) {
+    std::erase_if(ids, [](core::BodyId id) { return id % 100 == 0; });
+    return ids;
+}
+
+/// Puts ten messages a commit, on a thread of its own.
+class Load {
+public:
+    explicit Load(const TestStore& store)
+        : thread_([this, &store](const std::stop_token& stop) {
+              while (!stop.stop_requested()) {
+                  store->commit(putting(range(last_ + 1, last_ + 10), 100));
+                  last_ += 10;
+              }
+          }) {}
+    core::BodyId last() const { return last_; }
+
+private:
+    std::atomic<core::BodyId> last_{1000};
+    std::jthread thread_;
+};
+
+} // namespace
+
+class StoreTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void recordsAndEntriesComeBackWholeAndInOrder() {
+        using namespace std::string_literals;
+        TestStore store;
+        const core::StoredEntry full{2, -5, (1LL << 48) - 1, 4, 5, INT64_MAX, 7, INT64_MIN, 9, 10, 11, "a\0\xFF"s};
+        store->commit({core::StoredEntry{3, 1, 1}, core::StoredEntry{2, 7, 1}, core::StoredEntry{2, -5, 1},
+                       core::StoredEntry{2, 8, 1}, core::Record{"q", "a\0b"s, "old"}, core::Record{"", "", ""},
+                       core::Record{"q", "a", "gone"}});
+        store->commit({full, core::change::EraseEntry{2, 8}, core::change::EraseEntry{9, 9},
+                       core::Record{"q", "a\0b"s, "new\0"s}, core::change::EraseRecord{"q", "a"},
+                       core::change::EraseRecord{"absent", ""}, core::change::EraseBody{77}});
+        store.reopen();
+        QCOMPARE(store.entries.size(), 3U);
+        QVERIFY(fieldsOf(store.entries[0]) == fieldsOf(full));
+        QCOMPARE(store.entries[1].sequence, 7);
+        QCOMPARE(store.entries[2].queue, 3);
+        QCOMPARE(store.records.size(), 2U);
+        QCOMPARE(store.records[1].key + store.records[1].value, "a\0bnew\0"s);
+    }
+
+    void bodiesOfAnySizeComeBackAndLeaveNothingBehind_data() {
+        QTest::addColumn<int>("size");
+        for (const int size : {0, 1, 131072, 131073, 262143, 262144, 262145, 524288, 101 << 20}) {
+            QTest::addRow("%d", size) << size;
+        }
+    }
+    void bodiesOfAnySizeComeBackAndLeaveNothingBehind() {
+        QFETCH(const int, size);
+        const Ids ids = range(1, size > mebibyte ? 1 : 3);
+        TestStore store;
+        sqlite3_memory_highwater(1);
+        store->commit(putting(ids, size));
+        QCOMPARE(store.survivors(), ids);
+        store->commit(erasing(ids));
+        QVERIFY(sqlite3_memory_highwater(0) < 6 * mebibyte);
+        QVERIFY_THROWS_EXCEPTION(core::DamagedBody, store->readBody(1));
+        QCOMPARE(query(store.database(), "SELECT count(*) FROM chunks"), "0");
+    }
+
+    void changesToBodiesApplyInOrder() {
+        TestStore store;
+        std::map<core::BodyId, std::string> expected;
+        std::mt19937 random(3);
+        for (int round = 0; round < 150; ++round) {
+            core::Batch batch;
+            core::BodyId id = static_cast<core::BodyId>(random() % 600);
+            for (int change = 0; change < 40; ++change) {
+                id = std::max<core::BodyId>(1, id + static_cast<core::BodyId>(random() % 8) - 2);
+                if (random() % 3 == 0) {
+                    batch.emplace_back(core::change::EraseBody{id});
+                    expected.erase(id);
+                } else {
+                    expected[id] = bodyOf(round * 100 + change, std::array{0, 9, 700, 5000}.at(random() % 4));
+                    batch.emplace_back(core::change::WriteBody{id, std::make_shared<std::string>(expected[id])});
+                }
+            }
+            store->commit(batch);
+            if (round > 100) {
+                store->tidy();
+            }
+        }
+        QCOMPARE(store::checkStore(store.folder()).bodies, std::ssize(expected));
+        for (const auto& [id, body] : expected) {
+            QVERIFY(*store->readBody(id) == body);
+        }
+        store.reopen(); // No entry names them.
+        QCOMPARE(query(store.database(), "SELECT count(*) FROM chunks"), "0");
+    }
+
+    void recoveryErasesOnlyTheBodiesThatNoEntryNames() {
+        TestStore store;
+        core::Batch batch = putting(range(1, 2500), 10);
+        for (const core::BodyId id : exceptEveryHundredth(range(1, 2500))) {
+            batch.emplace_back(core::change::EraseEntry{1, id});
+        }
+        store->commit(batch);
+        QCOMPARE(store.survivors().size(), 25U);
+        QCOMPARE(store::checkStore(store.folder()).bodies, 25);
+    }
+
+    void spaceIsGivenBackThoughOneMessageInAHundredStays_data() {
+        QTest::addColumn<int>("group");
+        QTest::newRow("in groups of 100") << 100;
+        QTest::newRow("in groups of 7") << 7;
+    }
+    void spaceIsGivenBackThoughOneMessageInAHundredStays() {
+        QFETCH(const int, group);
+        TestStore store;
+        for (core::BodyId done = 0; done < 14000; done += group) {
+            store->commit(putting(range(done + 1, done + group)));
+        }
+        QVERIFY(store.bytesOnDisk() > 27 * mebibyte);
+        store->commit(erasing(exceptEveryHundredth(range(1, 14000))));
+        store.tidyFully();
+        QVERIFY(store.bytesOnDisk() < 3 * mebibyte);
+        QCOMPARE(store.survivors().size(), 140U);
+    }
+
+    void spaceIsReusedThoughTheWriterIsNeverIdle() {
+        TestStore store;
+        for (core::BodyId done = 0; done < 30000; done += 100) {
+            store->commit(putting(range(done + 1, done + 100)));
+            store->commit(erasing(exceptEveryHundredth(range(done + 1, done + 100))));
+        }
+        QCOMPARE(store.survivors().size(), 300U);
+        QVERIFY(store.bytesOnDisk() < 16 * mebibyte);
+    }
+
+    void theFilesArePrivateAndLaidOutAsDocumented() {
+        const TestStore store;
+        store->commit(putting({1}));
+        QCOMPARE(permissionsOf(store.folder()), 0700);
+        for (const char* name : {"/lock", "/store.db", "/store.db-wal", "/store.db-shm"}) {
+            QCOMPARE(permissionsOf(store.folder() + name), 0600);
+        }
+        QCOMPARE(query(store.database(), "PRAGMA page_size"), "16384");
+        QCOMPARE(query(store.database(), "PRAGMA auto_vacuum"), "2");
+        QCOMPARE(query(store.database(), "PRAGMA user_version"), "1");
+    }
+
+    void aFolderHeldInThisProcessIsRefusedUntilReleased() {
+        TestStore store;
+        for (const char* spelling : {"", "/."}) {
+            QVERIFY(mentions(errorOf([&] { store::openStore(store.folder() + spelling); }),
+                             "in use by process " + std::to_string(::getpid()) + ";"));
+        }
+        store->commit(putting({1}));
+        QCOMPARE(store.survivors(), Ids{1});
+    }
+
+    void anotherProcessHoldsTheFolderUntilItIsKilled() {
+        TestStore store;
+        store.close();
+        const pid_t child = ::fork();
+        QVERIFY(child >= 0);
+        if (child == 0) {
+            store.reopen();
+            store->commit(putting({1}));
+            ::raise(SIGSTOP);
+            ::_exit(0);
+        }
+        ::waitpid(child, nullptr, WUNTRACED);
+        const std::string refusal = errorOf([&] { store.reopen(); });
+        std::int64_t entriesSeen = 0;
+        errorOf([&] { entriesSeen = store::checkStore(store.folder()).entries; });
+        ::kill(child, SIGKILL);
+        ::waitpid(child, nullptr, 0);
+        QVERIFY(mentions(refusal, "in use by process " + std::to_string(child) + ";"));
+        QCOMPARE(entriesSeen, 1);
+        QCOMPARE(store.survivors(), Ids{1});
+    }
+
+    void aNewerOrForeignDatabaseIsRefusedUntouched_data() {
+        QTest::addColumn<QByteArray>("sql");
+        QTest::addColumn<QByteArray>("cause");
+        QTest::newRow("newer") << QByteArray("PRAGMA user_version = 2") << QByteArray("has format 2");
+        QTest::newRow("foreign") << QByteArray("PRAGMA application_id = 0") << QByteArray("not an Orchard store");
+    }
+    void aNewerOrForeignDatabaseIsRefusedUntouched() {
+        QFETCH(const QByteArray, sql);
+        QFETCH(const QByteArray, cause);
+        TestStore store;
+        store.close();
+        query(store.database(), sql.constData());
+        const auto before = store.files();
+        QVERIFY(mentions(errorOf([&] { store.reopen(); }), cause.toStdString()));
+        QVERIFY(mentions(errorOf([&] { store::checkStore(store.folder()); }), cause.toStdString()));
+        QVERIFY(store.files() == before);
+    }
+
+    void aWrongPathIsNamedInTheError() {
+        const TestStore store;
+        QVERIFY(mentions(errorOf([&] { store::openStore(store.database()); }), store.database()));
+        QVERIFY(mentions(errorOf([&] { store::checkStore(store.beside("none")); }), "none is not a data folder"));
+        QVERIFY(mentions(errorOf([&] { store::backUpStore(store.folder(), store.folder()); }), "not an empty folder"));
+    }
+
+    void theCheckFindsAnEntryWithoutItsBody() {
+        const TestStore store;
+        store->commit(putting(range(1, 3)));
+        store->commit({core::change::EraseBody{2}});
+        const store::CheckReport report = store::checkStore(store.folder());
+        QCOMPARE(report.problemCount, 1);
+        QVERIFY(mentions(report.problems.front(), "body 2, which is missing"));
+    }
+
+    void readsChecksAndBackupsWorkUnderLoad() {
+        const TestStore store;
+        store->commit(putting(range(1, 1000), 20000));
+        const Load load(store);
+        for (const char* name : {"first", "second/copy"}) {
+            const core::BodyId confirmed = load.last();
+            store::backUpStore(store.folder(), store.beside(name));
+            const store::CheckReport copy = store::checkStore(store.beside(name));
+            QCOMPARE(copy.problemCount, 0);
+            QVERIFY(copy.entries >= confirmed && copy.entries % 10 == 0);
+            QCOMPARE(permissionsOf(store.beside(name) + "/store.db"), 0600);
+            QVERIFY(*store::openStore(store.beside(name))->readBody(1000) == bodyOf(1000, 20000));
+            QCOMPARE(store::checkStore(store.folder()).problemCount, 0);
+            QTRY_VERIFY_WITH_TIMEOUT(load.last() > confirmed, 60000);
+            const core::BodyId newest = load.last();
+            QCOMPARE(*store->readBody(newest), bodyOf(newest, 100));
+        }
+    }
+
+    void aBackupGivesUpWhenTheLogGrowsTooMuch() {
+        TestStore store;
+        store->commit(putting(range(1, 1000), 20000));
+        store.reopen();
+        // Commits just as the backup opens its copy, by when it has taken its snapshot.
+        static const TestStore* busy = nullptr;
+        busy = &store;
+        const auto onOpen = +[](sqlite3* opened, char**, const sqlite3_api_routines*) {
+            if (mentions(sqlite3_db_filename(opened, "main"), "/copy/")) {
+                (*busy)->commit(putting({1001}, 2 * mebibyte));
+            }
+            return SQLITE_OK;
+        };
+        sqlite3_auto_extension(reinterpret_cast<void (*)()>(onOpen));
+        const std::string error = errorOf([&] { store::backUpStore(store.folder(), store.beside("copy"), mebibyte); });
+        sqlite3_reset_auto_extension();
+        QVERIFY2(mentions(error, "grew past its limit"), error.c_str());
+        QVERIFY(QDir(store.beside("copy").c_str()).isEmpty());
+    }
+};
+
+QTEST_GUILESS_MAIN(StoreTest)
+#include "store_test.moc"
