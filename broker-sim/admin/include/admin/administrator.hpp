@@ -1,0 +1,56 @@
+#pragma once
+
+#include "core/queue_manager.hpp"
+
+#include <optional>
+
+namespace orchard::admin {
+
+/// What commands need from whoever owns the sockets.
+class Host {
+public:
+    virtual ~Host() = default;
+
+    /// Throws core::Refusal.
+    virtual void startListener(const core::Definition& listener) = 0;
+    virtual void stopListener(std::string_view name) = 0;
+    /// Set while the listener runs.
+    virtual std::optional<std::uint16_t> listenerPort(std::string_view name) const = 0;
+
+    /// Ends the channel's connections, and refuses new ones until it is started.
+    virtual void stopChannel(std::string_view name) = 0;
+    virtual void startChannel(std::string_view name) = 0;
+    virtual bool isChannelStopped(std::string_view name) const = 0;
+};
+
+struct ScriptResult {
+    /// As `orchard mqsc` prints it.
+    std::string report;
+    /// 0 if every command succeeded, else 10.
+    int exitCode = 0;
+};
+
+/// What DEFINE without REPLACE does about an object that exists.
+enum class OnExisting { Fail, Skip };
+
+/// Carries out MQSC, from scripts and from messages on the command queue. Lives on the queue manager's thread.
+class Administrator {
+public:
+    /// Sets the manager's onCommand, for as long as it lives.
+    Administrator(core::QueueManager& manager, Host& host);
+    Administrator(const Administrator&) = delete;
+    Administrator& operator=(const Administrator&) = delete;
+    ~Administrator();
+
+    /// A command that fails changes nothing, and the run goes on.
+    ScriptResult runScript(const core::Principal& principal, std::string_view script,
+                           OnExisting onExisting = OnExisting::Fail);
+
+private:
+    void answer(const core::Command& command);
+
+    core::QueueManager& manager_;
+    Host& host_;
+};
+
+} // namespace orchard::admin

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "core/definition.hpp"
+
+#include <span>
+
+namespace orchard::core {
+
+/// A set of object kinds.
+using Kinds = std::uint32_t;
+constexpr Kinds kindsOf(ObjectKind kind) {
+    return Kinds{1} << static_cast<int>(kind);
+}
+
+enum class ValueType {
+    Text,     ///< up to `most` bytes
+    Name,     ///< blank, or an object name of up to `most` characters
+    Number,   ///< from `least` to `most`, or one of the keywords
+    Keyword,  ///< one of the keywords
+    Flag,     ///< written as NAME or NONAME
+    Bytes,    ///< up to `most` bytes in hexadecimal, filled up with zeros
+    Names,    ///< up to `most` names
+    Keywords, ///< any of the keywords
+};
+
+/// The values that an attribute takes.
+struct Domain {
+    ValueType type = ValueType::Text;
+    std::int64_t least = 0;
+    std::int64_t most = 0;
+    /// Separated by blanks.
+    std::string_view keywords;
+};
+
+enum class Access {
+    Alterable,
+    Fixed,    ///< set when the object is created
+    ReadOnly, ///< set or worked out by the queue manager
+};
+
+enum class Effect {
+    Acts,
+    Describes,   ///< meant for people, or reports a fact
+    None,        ///< stored and displayed, with a notice
+    Unsupported, ///< refused unless it switches the feature off, since storing it would mislead
+};
+
+/// One row of the table that DEFINE, ALTER, DISPLAY, WHERE, the dump and the reference page follow.
+struct Attribute {
+    std::string_view name;
+    Kinds kinds = 0;
+    Domain domain;
+    /// In the canonical form of Definition.
+    std::string_view initial;
+    Effect effect = Effect::None;
+    std::string_view description;
+    Access access = Access::Alterable;
+};
+
+/// A name may have several rows, for different kinds.
+std::span<const Attribute> attributeTable();
+/// By name.
+const std::vector<const Attribute*>& attributesOf(ObjectKind kind);
+const Attribute* findAttribute(ObjectKind kind, std::string_view name);
+
+} // namespace orchard::core

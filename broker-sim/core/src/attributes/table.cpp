@@ -1,0 +1,317 @@
+#include "core/attributes.hpp"
+#include "core/limits.hpp"
+
+namespace orchard::core {
+namespace {
+
+using enum Access;
+using enum Effect;
+
+constexpr Kinds qmgr = kindsOf(ObjectKind::QueueManager);
+constexpr Kinds local = kindsOf(ObjectKind::LocalQueue);
+constexpr Kinds model = kindsOf(ObjectKind::ModelQueue);
+constexpr Kinds alias = kindsOf(ObjectKind::AliasQueue);
+constexpr Kinds topic = kindsOf(ObjectKind::Topic);
+constexpr Kinds sub = kindsOf(ObjectKind::Subscription);
+constexpr Kinds channel = kindsOf(ObjectKind::Channel);
+constexpr Kinds listener = kindsOf(ObjectKind::Listener);
+constexpr Kinds namelist = kindsOf(ObjectKind::Namelist);
+constexpr Kinds service = kindsOf(ObjectKind::Service);
+constexpr Kinds process = kindsOf(ObjectKind::Process);
+constexpr Kinds holder = local | model;
+constexpr Kinds queue = holder | alias;
+constexpr Kinds every = qmgr | queue | topic | sub | channel | listener | namelist | service | process;
+
+constexpr std::int64_t largest = 999'999'999;
+
+constexpr Domain text(std::int64_t length) {
+    return {ValueType::Text, 0, length, {}};
+}
+constexpr Domain number(std::int64_t least, std::int64_t most, std::string_view keywords = {}) {
+    return {ValueType::Number, least, most, keywords};
+}
+constexpr Domain oneOf(std::string_view keywords) {
+    return {ValueType::Keyword, 0, 0, keywords};
+}
+constexpr Domain anyOf(std::string_view keywords) {
+    return {ValueType::Keywords, 0, 0, keywords};
+}
+constexpr Domain bytes(std::int64_t length) {
+    return {ValueType::Bytes, 0, length, {}};
+}
+constexpr Domain name{ValueType::Name, 0, 48, {}};
+constexpr Domain names{ValueType::Names, 0, 256, {}};
+constexpr Domain flag{ValueType::Flag, 0, 0, {}};
+constexpr Domain count = number(0, largest);
+constexpr Domain digit = number(0, 9);
+constexpr Domain percent = number(0, 100);
+constexpr Domain length = number(0, limits::messageLength);
+constexpr Domain yesNo = oneOf("YES NO");
+constexpr Domain onOff = oneOf("ON OFF");
+constexpr Domain enabled = oneOf("ENABLED DISABLED");
+constexpr Domain rate = oneOf("QMGR OFF LOW MEDIUM HIGH");
+constexpr Domain delivery = oneOf("ASPARENT ALL ALLDUR ALLAVAIL");
+constexpr Domain control = oneOf("MANUAL QMGR STARTONLY");
+
+constexpr Attribute table[] = {
+    {"DESCR", every & ~sub, text(64), "", Describes, "A description"},
+    {"CUSTOM", qmgr | queue | topic, text(128), "", None, "Settings for features that have no attribute"},
+    {"CRDATE", qmgr | holder | sub, text(12), "", Describes, "Date of creation", ReadOnly},
+    {"CRTIME", qmgr | holder | sub, text(8), "", Describes, "Time of creation", ReadOnly},
+    {"ALTDATE", every, text(12), "", Describes, "Date of the last change", ReadOnly},
+    {"ALTTIME", every, text(8), "", Describes, "Time of the last change", ReadOnly},
+
+    // The queue manager
+    {"DEADQ", qmgr, name, "", Acts, "Takes messages that cannot be delivered"},
+    {"MAXHANDS", qmgr, count, "10000", Acts, "Most handles that one connection may have open"},
+    {"MAXMSGL", qmgr, number(32768, limits::messageLength), "4194304", Acts, "Longest message, in bytes"},
+    {"MAXUMSGS", qmgr, number(1, largest), "10000", Acts, "Most messages in one unit of work"},
+    {"PSMODE", qmgr, oneOf("ENABLED COMPAT DISABLED"), "ENABLED", Acts, "DISABLED stops publishing and subscribing"},
+    {"TREELIFE", qmgr, number(0, 604000), "1800", Acts, "Seconds for which an unused topic node is kept"},
+    {"QMID", qmgr, text(48), "", Describes, "Identifies this queue manager for life", ReadOnly},
+    {"COMMANDQ", qmgr, name, "SYSTEM.ADMIN.COMMAND.QUEUE", Describes, "Takes commands", ReadOnly},
+    {"MAXPRTY", qmgr, digit, "9", Describes, "Highest priority", ReadOnly},
+    {"PLATFORM", qmgr, text(12), "UNIX", Describes, "Kind of operating system", ReadOnly},
+    {"SYNCPT", qmgr, text(12), "AVAILABLE", Describes, "Units of work are supported", ReadOnly},
+    {"CHLAUTH", qmgr, enabled, "DISABLED", Unsupported, "Applies channel authentication rules"},
+    {"CONNAUTH", qmgr, name, "", Unsupported, "The AUTHINFO object that checks passwords"},
+    {"SSLCRLNL", qmgr, name, "", Unsupported, "Where revoked certificates are listed"},
+    {"SSLFIPS", qmgr, yesNo, "NO", Unsupported, "Allows only FIPS ciphers"},
+    {"SUITEB", qmgr, anyOf("NONE 128_BIT 192_BIT"), "NONE", Unsupported, "Allows only Suite B ciphers"},
+    {"PARENT", qmgr, name, "", Unsupported, "Parent in a publish/subscribe hierarchy"},
+    {"REPOS", qmgr, name, "", Unsupported, "Cluster for which this is a full repository"},
+    {"REPOSNL", qmgr, name, "", Unsupported, "Clusters for which this is a full repository"},
+    {"ACCTCONO", qmgr, enabled, "DISABLED", None, "Applications may override accounting"},
+    {"ACCTINT", qmgr, number(1, 604800), "1800", None, "Seconds between accounting records"},
+    {"ACCTMQI", qmgr, onOff, "OFF", None, "Accounting of calls"},
+    {"ACCTQ", qmgr, oneOf("ON OFF NONE"), "OFF", None, "Accounting of queues"},
+    {"ACTIVREC", qmgr, oneOf("MSG QUEUE DISABLED"), "MSG", None, "Activity reports"},
+    {"ACTVCONO", qmgr, enabled, "DISABLED", None, "Applications may override activity trace"},
+    {"ACTVTRC", qmgr, onOff, "OFF", None, "Activity trace"},
+    {"AUTHOREV", qmgr, enabled, "DISABLED", None, "Authority events"},
+    {"CCSID", qmgr, number(1, 65535), "1208", None, "Character set; Orchard always uses UTF-8"},
+    {"CERTLABL", qmgr | channel, text(64), "", None, "Label of the certificate"},
+    {"CERTVPOL", qmgr, oneOf("ANY RFC5280 NONE"), "ANY", None, "How certificates are validated"},
+    {"CHAD", qmgr, enabled, "DISABLED", None, "Defines channels on demand"},
+    {"CHADEV", qmgr, enabled, "DISABLED", None, "Events for channels defined on demand"},
+    {"CHADEXIT", qmgr, text(128), "", None, "Exit for channels defined on demand"},
+    {"CHLEV", qmgr, oneOf("ENABLED DISABLED EXCEPTION"), "DISABLED", None, "Channel events"},
+    {"CLWLDATA", qmgr, text(32), "", None, "Data for the cluster workload exit"},
+    {"CLWLEXIT", qmgr, text(128), "", None, "Cluster workload exit"},
+    {"CLWLLEN", qmgr, length, "100", None, "Bytes passed to the cluster workload exit"},
+    {"CLWLMRUC", qmgr, number(1, largest), "999999999", None, "Most cluster channels in use"},
+    {"CLWLUSEQ", qmgr, oneOf("LOCAL ANY"), "LOCAL", None, "Whether a local cluster queue is preferred"},
+    {"CMDEV", qmgr, oneOf("ENABLED DISABLED NODISPLAY"), "DISABLED", None, "Command events"},
+    {"CONFIGEV", qmgr, enabled, "DISABLED", None, "Configuration events"},
+    {"DEFCLXQ", qmgr, oneOf("SCTQ CHANNEL"), "SCTQ", None, "Transmission queues of cluster channels"},
+    {"DEFXMITQ", qmgr, name, "", None, "Default transmission queue"},
+    {"IMGINTVL", qmgr, number(1, largest, "OFF"), "60", None, "Minutes between media images"},
+    {"IMGLOGLN", qmgr, number(1, largest, "OFF"), "OFF", None, "Megabytes of log between media images"},
+    {"IMGRCOVO", qmgr, yesNo, "YES", None, "Objects can be recovered from media images"},
+    {"IMGRCOVQ", qmgr, yesNo, "YES", None, "Queues can be recovered from media images"},
+    {"IMGSCHED", qmgr, oneOf("AUTO MANUAL"), "MANUAL", None, "When media images are written"},
+    {"INHIBTEV", qmgr, enabled, "DISABLED", None, "Inhibit events"},
+    {"IPADDRV", qmgr, oneOf("IPV4 IPV6"), "IPV4", None, "Preferred IP version"},
+    {"LOCALEV", qmgr, enabled, "DISABLED", None, "Local error events"},
+    {"LOGGEREV", qmgr, enabled, "DISABLED", None, "Recovery log events"},
+    {"MARKINT", qmgr, number(0, largest, "NOLIMIT"), "5000", None, "Milliseconds for which a browse mark lasts"},
+    {"MAXPROPL", qmgr, number(0, limits::messageLength, "NOLIMIT"), "NOLIMIT", None, "Most bytes of properties"},
+    {"MONACLS", qmgr, oneOf("QMGR OFF LOW MEDIUM HIGH"), "QMGR", None, "Monitoring of cluster senders"},
+    {"MONCHL", qmgr, oneOf("NONE OFF LOW MEDIUM HIGH"), "OFF", None, "Monitoring of channels"},
+    {"MONQ", qmgr, oneOf("NONE OFF LOW MEDIUM HIGH"), "OFF", None, "Monitoring of queues; status is always kept"},
+    {"OTELPCTL", qmgr, oneOf("MANUAL AUTO"), "MANUAL", None, "Propagation of OpenTelemetry context"},
+    {"OTELTRAC", qmgr, oneOf("ON OFF NONE"), "OFF", None, "OpenTelemetry tracing"},
+    {"PERFMEV", qmgr, enabled, "DISABLED", None, "Performance events"},
+    {"PSCLUS", qmgr, enabled, "ENABLED", None, "Takes part in publish/subscribe clusters"},
+    {"PSNPMSG", qmgr, oneOf("DISCARD KEEP"), "DISCARD", None, "Queued interface: undeliverable commands"},
+    {"PSNPRES", qmgr, oneOf("NORMAL SAFE DISCARD KEEP"), "NORMAL", None, "Queued interface: undeliverable replies"},
+    {"PSRTYCNT", qmgr, count, "5", None, "Queued interface: retries"},
+    {"PSSYNCPT", qmgr, oneOf("IFPER YES"), "IFPER", None, "Queued interface: use of syncpoint"},
+    {"REMOTEEV", qmgr, enabled, "DISABLED", None, "Remote error events"},
+    {"REVDNS", qmgr, enabled, "ENABLED", None, "Looks up the names of clients' addresses"},
+    {"ROUTEREC", qmgr, oneOf("MSG QUEUE DISABLED"), "MSG", None, "Trace-route recording"},
+    {"SCHINIT", qmgr, oneOf("QMGR MANUAL"), "QMGR", None, "Starts the channel initiator"},
+    {"SCMDSERV", qmgr, oneOf("QMGR MANUAL"), "QMGR", None, "Starts the command server; it always runs"},
+    {"SSLCRYP", qmgr, text(256), "", None, "Cryptographic hardware"},
+    {"SSLEV", qmgr, enabled, "DISABLED", None, "TLS events"},
+    {"SSLKEYR", qmgr, text(256), "", None, "Key repository"},
+    {"SSLRKEYC", qmgr, count, "0", None, "Bytes between renewals of a TLS key"},
+    {"STATACLS", qmgr, rate, "QMGR", None, "Statistics of cluster senders"},
+    {"STATCHL", qmgr, oneOf("NONE OFF LOW MEDIUM HIGH"), "OFF", None, "Statistics of channels"},
+    {"STATINT", qmgr, number(1, 604800), "1800", None, "Seconds between statistics records"},
+    {"STATMQI", qmgr, onOff, "OFF", None, "Statistics of calls"},
+    {"STATQ", qmgr, oneOf("ON OFF NONE"), "OFF", None, "Statistics of queues"},
+    {"STRSTPEV", qmgr, enabled, "ENABLED", None, "Start and stop events"},
+    {"TRIGINT", qmgr, count, "999999999", None, "Milliseconds between trigger messages"},
+
+    // Queues
+    {"BOQNAME", holder, name, "", Acts, "Takes messages that reach BOTHRESH; if blank, DEADQ does"},
+    {"BOTHRESH", holder, count, "0", Acts, "Failed deliveries after which a message is set aside; 0 for never"},
+    {"DEFPRESP", queue, oneOf("SYNC ASYNC"), "SYNC", Acts, "Whether a put waits for its outcome, by default"},
+    {"DEFPRTY", queue, digit, "0", Acts, "Priority of a message that states none"},
+    {"DEFPSIST", queue, yesNo, "NO", Acts, "Persistence of a message that states none"},
+    {"DEFREADA", queue, oneOf("NO YES DISABLED"), "NO", Acts, "Read ahead by default; DISABLED forbids it"},
+    {"DEFSOPT", holder, oneOf("SHARED EXCL"), "SHARED", Acts, "Sharing for a reader that states none"},
+    {"DEFTYPE", model, oneOf("TEMPDYN PERMDYN"), "TEMPDYN", Acts, "Whether its queues end with their creator"},
+    {"DEFTYPE", local, oneOf("PREDEFINED TEMPDYN PERMDYN"), "PREDEFINED", Describes, "How it was made", ReadOnly},
+    {"GET", queue, enabled, "ENABLED", Acts, "Whether messages may be read"},
+    {"MAXDEPTH", holder, count, "5000", Acts, "Most messages, unacknowledged ones included"},
+    {"MAXMSGL", holder, length, "4194304", Acts, "Longest message, in bytes"},
+    {"MSGDLVSQ", holder, oneOf("PRIORITY FIFO"), "PRIORITY", Acts, "Order of delivery"},
+    {"PROPCTL", queue, oneOf("COMPAT NONE ALL FORCE V6COMPAT"), "COMPAT", Acts,
+     "How a reader that states no wish gets message properties"},
+    {"PUT", queue, enabled, "ENABLED", Acts, "Whether messages may be put"},
+    {"SHARE", holder, flag, "YES", Acts, "Whether several readers may have it open"},
+    {"TARGET", alias, name, "", Acts, "The queue or topic object that it stands for"},
+    {"TARGTYPE", alias, oneOf("QUEUE TOPIC"), "QUEUE", Acts, "With TOPIC, a put publishes"},
+    {"CURDEPTH", local, count, "0", Describes, "Messages on it, unacknowledged ones included", ReadOnly},
+    {"IPPROCS", local, count, "0", Describes, "Handles open for input", ReadOnly},
+    {"OPPROCS", local, count, "0", Describes, "Handles open for output", ReadOnly},
+    {"CLUSTER", local | alias | topic, name, "", Unsupported, "Cluster in which it is shared"},
+    {"CLUSNL", local | alias, name, "", Unsupported, "Clusters in which it is shared"},
+    {"STREAMQ", holder, name, "", None, "Gets a copy of each message"},
+    {"STRMQOS", holder, oneOf("BESTEF MUSTDUP"), "BESTEF", None, "Whether the copy for STREAMQ must succeed"},
+    {"ACCTQ", holder, oneOf("QMGR ON OFF"), "QMGR", None, "Accounting"},
+    {"CAPEXPRY", queue, number(1, largest, "NOLIMIT"), "NOLIMIT", None, "Longest life of a message"},
+    {"CLCHNAME", holder, text(20), "", None, "Cluster senders that use this transmission queue"},
+    {"CLWLPRTY", local | alias, digit, "0", None, "Priority in cluster workload balancing"},
+    {"CLWLRANK", local | alias, digit, "0", None, "Rank in cluster workload balancing"},
+    {"CLWLUSEQ", local, oneOf("QMGR LOCAL ANY"), "QMGR", None, "Whether the local instance is preferred"},
+    {"DEFBIND", local | alias, oneOf("OPEN NOTFIXED GROUP"), "OPEN", None, "Binding to a cluster queue"},
+    {"DISTL", holder, yesNo, "NO", None, "The partner supports distribution lists"},
+    {"HARDENBO", holder, flag, "YES", None, "Keeps backout counts on disk"},
+    {"IMGRCOVQ", holder, oneOf("QMGR YES NO"), "QMGR", None, "Can be recovered from a media image"},
+    {"INITQ", holder, name, "", None, "Takes trigger messages"},
+    {"MAXFSIZE", holder, number(20, 267386880, "DEFAULT"), "DEFAULT", None, "Largest queue file, in megabytes"},
+    {"MONQ", holder, rate, "QMGR", None, "Monitoring; status is always kept"},
+    {"NPMCLASS", holder, oneOf("NORMAL HIGH"), "NORMAL", None, "Keeps non-persistent messages over a restart"},
+    {"OTELPCTL", queue, oneOf("QMGR MANUAL AUTO"), "QMGR", None, "Propagation of OpenTelemetry context"},
+    {"OTELTRAC", queue, oneOf("QMGR ON OFF"), "QMGR", None, "OpenTelemetry tracing"},
+    {"PROCESS", holder, name, "", None, "The process that triggering starts"},
+    {"QDEPTHHI", holder, percent, "80", None, "Depth for a high event, in percent"},
+    {"QDEPTHLO", holder, percent, "20", None, "Depth for a low event, in percent"},
+    {"QDPHIEV", holder, enabled, "DISABLED", None, "Depth high events"},
+    {"QDPLOEV", holder, enabled, "DISABLED", None, "Depth low events"},
+    {"QDPMAXEV", holder, enabled, "ENABLED", None, "Queue full events"},
+    {"QSVCIEV", holder, oneOf("NONE HIGH OK"), "NONE", None, "Service interval events"},
+    {"QSVCINT", holder, count, "999999999", None, "Service interval, in milliseconds"},
+    {"RETINTVL", holder, count, "999999999", Describes, "Hours for which the queue is needed"},
+    {"SCOPE", local | alias, oneOf("QMGR CELL"), "QMGR", None, "Listed in a cell directory"},
+    {"STATQ", holder, oneOf("QMGR ON OFF"), "QMGR", None, "Statistics"},
+    {"TRIGDATA", holder, text(64), "", None, "Data for trigger messages"},
+    {"TRIGDPTH", holder, number(1, largest), "1", None, "Depth that triggers"},
+    {"TRIGGER", holder, flag, "NO", None, "Triggering"},
+    {"TRIGMPRI", holder, digit, "0", None, "Lowest priority that triggers"},
+    {"TRIGTYPE", holder, oneOf("FIRST EVERY DEPTH NONE"), "FIRST", None, "What triggers"},
+    {"USAGE", holder, oneOf("NORMAL XMITQ"), "NORMAL", None, "XMITQ marks a transmission queue"},
+
+    // Topics
+    {"TOPICSTR", topic, text(limits::topicLength), "", Acts, "Its place in the topic tree", Fixed},
+    {"DEFPRESP", topic, oneOf("ASPARENT SYNC ASYNC"), "ASPARENT", Acts, "Whether publishing waits, by default"},
+    {"DEFPRTY", topic, number(0, 9, "ASPARENT"), "ASPARENT", Acts, "Priority of a publication that states none"},
+    {"DEFPSIST", topic, oneOf("ASPARENT YES NO"), "ASPARENT", Acts, "Persistence of a publication that states none"},
+    {"DURSUB", topic, oneOf("ASPARENT YES NO"), "ASPARENT", Acts, "Whether durable subscriptions may be made"},
+    {"MDURMDL", topic, name, "", Acts, "Model for the queues of managed durable subscriptions"},
+    {"MNDURMDL", topic, name, "", Acts, "Model for the queues of managed non-durable subscriptions"},
+    {"NPMSGDLV", topic, delivery, "ASPARENT", Acts, "Who must get a non-persistent publication for it to succeed"},
+    {"PMSGDLV", topic, delivery, "ASPARENT", Acts, "Who must get a persistent publication for it to succeed"},
+    {"PUB", topic, oneOf("ASPARENT ENABLED DISABLED"), "ASPARENT", Acts, "Whether applications may publish"},
+    {"SUB", topic, oneOf("ASPARENT ENABLED DISABLED"), "ASPARENT", Acts, "Whether applications may subscribe"},
+    {"USEDLQ", topic, oneOf("ASPARENT YES NO"), "ASPARENT", Acts, "Whether an undeliverable copy goes to DEADQ"},
+    {"WILDCARD", topic, oneOf("PASSTHRU BLOCK"), "PASSTHRU", Acts, "BLOCK hides it from wider wildcard subscriptions"},
+    {"TYPE", topic, oneOf("LOCAL"), "LOCAL", Describes, "It is defined on this queue manager"},
+    {"MCAST", topic, oneOf("ASPARENT DISABLED ENABLED ONLY"), "ASPARENT", Unsupported, "Multicast"},
+    {"CAPEXPRY", topic, number(1, largest, "ASPARENT NOLIMIT"), "ASPARENT", None, "Longest life of a publication"},
+    {"CLROUTE", topic, oneOf("DIRECT TOPICHOST"), "DIRECT", None, "Routing in a cluster"},
+    {"COMMINFO", topic, name, "", None, "Multicast settings"},
+    {"PROXYSUB", topic, oneOf("FIRSTUSE FORCE"), "FIRSTUSE", None, "When proxy subscriptions are sent"},
+    {"PUBSCOPE", topic, oneOf("ASPARENT ALL QMGR"), "ASPARENT", None, "Publications reach other queue managers"},
+    {"SUBSCOPE", topic, oneOf("ASPARENT ALL QMGR"), "ASPARENT", None, "Subscriptions reach other queue managers"},
+
+    // Subscriptions
+    {"TOPICOBJ", sub, name, "", Acts, "The topic object whose string goes in front of TOPICSTR", Fixed},
+    {"TOPICSTR", sub, text(limits::topicLength), "", Acts, "The topics that it takes; may hold wildcards", Fixed},
+    {"DEST", sub, name, "", Acts, "The queue that gets its copies"},
+    {"DESTCLAS", sub, oneOf("PROVIDED MANAGED"), "PROVIDED", Acts, "MANAGED gives it a queue of its own", Fixed},
+    {"DESTCORL", sub, bytes(24), "", Acts, "CorrelId of its copies: SUBID if not given, the publisher's if 0"},
+    {"DESTQMGR", sub, name, "", Acts, "The queue manager of DEST: blank, or this one"},
+    {"EXPIRY", sub, number(0, largest, "UNLIMITED"), "UNLIMITED", Acts,
+     "Its life from creation, in tenths of a second"},
+    {"FULLACT", sub, oneOf("REJECT DROPOLD"), "REJECT", Acts, "DROPOLD drops its oldest message when DEST is full"},
+    {"IDLETIME", sub, number(1, largest, "UNLIMITED"), "UNLIMITED", Acts,
+     "Seconds without a consumer after which it is removed"},
+    {"PSPROP", sub, oneOf("MSGPROP NONE COMPAT RFH2"), "MSGPROP", Acts, "How the topic is added to its copies"},
+    {"PUBACCT", sub, bytes(32), "", Acts, "Accounting token of its copies"},
+    {"PUBAPPID", sub, text(32), "", Acts, "Application identity data of its copies"},
+    {"PUBPRTY", sub, number(0, 9, "ASPUB ASQDEF"), "ASPUB", Acts, "Priority of its copies"},
+    {"REQONLY", sub, yesNo, "NO", Acts, "Gets only the retained publications that it asks for"},
+    {"SELECTOR", sub, text(limits::topicLength), "", Acts, "Takes only the publications that match", Fixed},
+    {"SUBLEVEL", sub, digit, "1", Acts, "A higher level intercepts publications", Fixed},
+    {"SUBUSER", sub, text(64), "", Acts, "The user who owns it"},
+    {"USERDATA", sub, text(limits::userDataLength), "", Acts, "Added to its copies as a property"},
+    {"VARUSER", sub, oneOf("ANY FIXED"), "ANY", Acts, "With FIXED only SUBUSER may resume it"},
+    {"WSCHEMA", sub, oneOf("TOPIC CHAR"), "TOPIC", Acts, "Wildcards are # and +, or * and ?", Fixed},
+    {"DURABLE", sub, yesNo, "YES", Describes, "Whether it outlives its consumers", ReadOnly},
+    {"SELTYPE", sub, oneOf("NONE STANDARD"), "NONE", Describes, "Whether it has a selector", ReadOnly},
+    {"SUBID", sub, bytes(24), "", Describes, "Identifies it for life", ReadOnly},
+    {"SUBTYPE", sub, oneOf("ADMIN API PROXY"), "ADMIN", Describes, "Made by DEFINE SUB or by a program", ReadOnly},
+    {"SUBSCOPE", sub, oneOf("ALL QMGR"), "ALL", None, "Reaches other queue managers"},
+
+    // Channels
+    {"CHLTYPE", channel, oneOf("SVRCONN"), "SVRCONN", Acts, "Clients connect to it", Fixed},
+    {"COMPMSG", channel, anyOf("ANY NONE RLE ZLIBFAST ZLIBHIGH LZ4FAST LZ4HIGH"), "ANY", Acts,
+     "Compression that clients may ask for; Orchard has the ZLIB kinds"},
+    {"HBINT", channel, number(0, 999999), "300", Acts, "Seconds between heartbeats"},
+    {"MAXINST", channel, count, "999999999", Acts, "Most sockets at once"},
+    {"MAXINSTC", channel, count, "999999999", Acts, "Most sockets at once from one address"},
+    {"MAXMSGL", channel, length, "4194304", Acts, "Longest message, in bytes"},
+    {"SHARECNV", channel, count, "10", Acts, "Most conversations on one socket"},
+    {"TRPTYPE", channel | listener, oneOf("TCP"), "TCP", Describes, "The transport"},
+    {"MCAUSER", channel, text(64), "", Unsupported, "The user that its clients act as"},
+    {"SCYEXIT", channel, text(128), "", Unsupported, "Security exit"},
+    {"SSLCIPH", channel, text(32), "", Unsupported, "Requires TLS with this cipher"},
+    {"SSLPEER", channel, text(1024), "", Unsupported, "Names that a client's certificate must have"},
+    {"SSLCAUTH", channel, oneOf("REQUIRED OPTIONAL"), "REQUIRED", None, "With TLS, whether clients need a certificate"},
+    {"COMPHDR", channel, anyOf("NONE SYSTEM"), "NONE", None, "Compression of headers"},
+    {"DISCINT", channel, number(0, 999999), "0", None, "Idle seconds after which a client is disconnected"},
+    {"KAINT", channel, number(0, 99999, "AUTO"), "AUTO", None, "Seconds between TCP keepalives"},
+    {"MONCHL", channel, rate, "QMGR", None, "Monitoring"},
+    {"RCVDATA", channel, text(999), "", None, "Data for the receive exit"},
+    {"RCVEXIT", channel, text(999), "", None, "Receive exit"},
+    {"SCYDATA", channel, text(32), "", None, "Data for the security exit"},
+    {"SENDDATA", channel, text(999), "", None, "Data for the send exit"},
+    {"SENDEXIT", channel, text(999), "", None, "Send exit"},
+
+    // Listeners
+    {"CONTROL", listener, control, "MANUAL", Acts, "Unless MANUAL, it starts with the queue manager"},
+    {"IPADDR", listener, text(264), "", Acts, "Address to listen on; if blank, the queue manager's own"},
+    {"PORT", listener, number(0, 65535), "0", Acts, "TCP port"},
+    {"BACKLOG", listener, count, "0", None, "Connections that may wait to be accepted"},
+
+    // Namelists
+    {"NAMES", namelist, names, "", Describes, "The names in it"},
+    {"NAMCOUNT", namelist, count, "0", Describes, "How many names it has", ReadOnly},
+
+    // Services and processes, which are never started
+    {"CONTROL", service, control, "MANUAL", None, "When it starts"},
+    {"SERVTYPE", service, oneOf("COMMAND SERVER"), "COMMAND", None, "Whether it keeps running"},
+    {"STARTARG", service, text(255), "", None, "Arguments of STARTCMD"},
+    {"STARTCMD", service, text(255), "", None, "Program that starts it"},
+    {"STDERR", service, text(255), "", None, "File for its errors"},
+    {"STDOUT", service, text(255), "", None, "File for its output"},
+    {"STOPARG", service, text(255), "", None, "Arguments of STOPCMD"},
+    {"STOPCMD", service, text(255), "", None, "Program that stops it"},
+    {"APPLICID", process, text(256), "", None, "Program to start"},
+    {"APPLTYPE", process, number(0, largest, "DEF UNIX WINDOWS WINDOWSNT CICS DOS IMS MVS OS2 OS400"), "UNIX", None,
+     "Kind of program"},
+    {"ENVRDATA", process, text(128), "", None, "Environment of the program"},
+    {"USERDATA", process, text(128), "", None, "Data for the program"},
+};
+
+} // namespace
+
+std::span<const Attribute> attributeTable() {
+    return table;
+}
+
+} // namespace orchard::core
