@@ -1,4 +1,5 @@
 #include "exit.hpp"
+#include "store_command.hpp"
 
 #include <api/text.hpp>
 
@@ -10,8 +11,9 @@
 namespace orchard::cli {
 namespace {
 
-void addCommands([[maybe_unused]] CLI::App& app) {
+void addCommands(CLI::App& app) {
     // In the order of the help text.
+    addStoreCommand(app);
 }
 
 /// Such as `orchard directory check`, as far as the command line was understood.

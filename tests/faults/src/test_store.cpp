@@ -1,6 +1,5 @@
 #include <faults/test_store.hpp>
 
-#include <cstdlib>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
@@ -62,19 +61,6 @@ std::string readFile(const std::string& path) {
 void flipBit(const std::string& path, std::size_t offset) {
     const auto flipped = static_cast<char>(readFile(path).at(offset) ^ 1);
     std::fstream(path, std::ios::in | std::ios::out | std::ios::binary).seekp(std::streamoff(offset)).put(flipped);
-}
-
-TestStore::TestStore() : root_(fs::temp_directory_path() / "orchard-store-XXXXXX") {
-    if (::mkdtemp(root_.data()) == nullptr) {
-        throw std::runtime_error("cannot create " + root_);
-    }
-    reopen();
-}
-
-TestStore::~TestStore() {
-    close();
-    std::error_code ignored;
-    fs::remove_all(root_, ignored);
 }
 
 void TestStore::reopen() {

@@ -1,5 +1,6 @@
 #include <faults/test_store.hpp>
 #include <store/maintenance.hpp>
+#include <support/process.hpp>
 
 #include <QDir>
 #include <QTest>
@@ -253,6 +254,22 @@ private slots:
         const store::CheckReport report = store::checkStore(store.folder());
         QCOMPARE(report.problemCount, 1);
         QVERIFY(mentions(report.problems.front(), "body 2, which is missing"));
+    }
+
+    void theCommandBacksUpAndChecks() {
+        const TestStore store;
+        store->commit(putting(range(1, 3)));
+        const std::string copy = store.beside("copy");
+        const test::Outcome backup =
+            test::runOrchard({"store", "backup", store.folder(), copy, "--max-log-growth", "2GiB"});
+        QVERIFY2(backup.exitCode == 0, backup.describe().c_str());
+        const test::Outcome intact = test::runOrchard({"store", "check", copy});
+        QVERIFY2(intact.exitCode == 0 && mentions(intact.out, "3 queued messages"), intact.describe().c_str());
+
+        flipBit(copy + "/store.db", readFile(copy + "/store.db").find("<2@500>"));
+        const test::Outcome damaged = test::runOrchard({"store", "check", copy});
+        QVERIFY2(damaged.exitCode == 1 && mentions(damaged.out, "body 2 "), damaged.describe().c_str());
+        QCOMPARE(test::runOrchard({"store", "check"}).exitCode, 2);
     }
 
     void readsChecksAndBackupsWorkUnderLoad() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <store/sqlite_store.hpp>
+#include <support/temporary_folder.hpp>
 
 #include <map>
 #include <set>
@@ -28,8 +29,7 @@ void flipBit(const std::string& path, std::size_t offset);
 /// A data folder in a temporary place, and its store.
 class TestStore {
 public:
-    TestStore();
-    ~TestStore();
+    TestStore() { reopen(); }
 
     core::Store* operator->() const { return store_.get(); }
     void close() { store_.reset(); }
@@ -39,7 +39,7 @@ public:
     Ids survivors();
     void tidyFully() const;
 
-    std::string beside(const std::string& name) const { return root_ + "/" + name; }
+    std::string beside(const std::string& name) const { return root_.path(name); }
     std::string folder() const { return beside("data/QM1"); }
     std::string database() const { return folder() + "/store.db"; }
     std::string log() const { return database() + "-wal"; }
@@ -52,7 +52,7 @@ public:
     std::vector<core::StoredEntry> entries;
 
 private:
-    std::string root_;
+    test::TemporaryFolder root_;
     std::unique_ptr<core::Store> store_;
 };
 

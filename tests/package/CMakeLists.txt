@@ -1,0 +1,13 @@
+# A user's project, which check.sh builds against the installed package. It is no part of Orchard's own build.
+cmake_minimum_required(VERSION 3.16)
+project(OrchardUser LANGUAGES CXX)
+
+find_package(Orchard 0.1 REQUIRED)
+
+add_executable(client client.cpp)
+target_link_libraries(client PRIVATE Orchard::jms)
+
+if(TARGET Orchard::broker)
+    add_executable(embedded embedded.cpp)
+    target_link_libraries(embedded PRIVATE Orchard::broker)
+endif()
