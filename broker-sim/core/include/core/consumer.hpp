@@ -63,6 +63,7 @@ private:
     UnitOfWork& work_;
     ConsumerId id_;
     Filter filter_;
+    bool takesEverything_ = true;
     std::int64_t correlationKey_ = 0;
     /// The filter has rejected everything in front of this, so that no message is read twice.
     EntryKey searchFrom_ = 0;

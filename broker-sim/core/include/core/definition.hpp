@@ -24,6 +24,7 @@ enum class ObjectKind : std::int32_t {
     Process,
     AuthInfo,
     CommInfo,
+    ClientChannel,
 };
 
 constexpr bool isQueue(ObjectKind kind) {

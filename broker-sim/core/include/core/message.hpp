@@ -94,6 +94,8 @@ public:
     Content content(const Message& message);
 
     std::size_t residentBytes() const { return residentBytes_; }
+    /// Whether one more message would send another to the store.
+    bool isFull() const { return residentBytes_ > residentLimit(); }
     /// Lets go of evicted bodies that have reached the store.
     void forgetSynced();
 

@@ -57,5 +57,6 @@ private:
 
 /// Sets CRDATE and CRTIME, or copies them and the internal attributes from `before`; then sets ALTDATE and ALTTIME.
 void stampChange(Definition& definition, const Definition* before, Millis now);
+void stampAlteration(Definition& definition, Millis now);
 
 } // namespace orchard::core

@@ -42,6 +42,9 @@ public:
     Router& router() { return router_; }
     const std::set<Session*>& sessions() const { return sessions_; }
 
+    /// The records of this kind that recovery found, for the part of the broker that wrote them. Given once.
+    std::vector<Record> takeRecovered(std::string_view kind);
+
     /// Without one, everybody may do everything.
     void setAuthority(const Authority* authority) { authority_ = authority; }
     void authorize(const Principal& principal, Right right, ObjectKind kind, std::string_view name) const;
@@ -85,6 +88,7 @@ private:
     Router router_{*this};
     std::set<Session*> sessions_;
     std::deque<Command> commands_;
+    std::vector<Record> otherRecords_;
     Alarm pruning_{context_.alarms, [this] { pruneTopics(); }};
 };
 

@@ -6,6 +6,9 @@
 
 namespace orchard::core {
 
+/// The application type of what the queue manager puts itself.
+constexpr std::int32_t queueManagerApplication = 7;
+
 /// One message to put or publish. Its descriptor is complete: no priority or persistence is left to a default.
 struct Put {
     const wire::Descriptor& descriptor;

@@ -31,7 +31,9 @@ struct Handle {
     std::string name;
     /// wire::openOption bits.
     std::int32_t options = 0;
+    /// These two are as they were when it was opened.
     wire::ObjectDefaults defaults;
+    std::int32_t defaultPriority = 0;
 
     std::shared_ptr<Queue> queue;
     /// A temporary queue ends with the handle that made it.
@@ -93,7 +95,7 @@ public:
     /// Returns how many retained publications were sent.
     std::size_t requestPublications(Handle& handle);
 
-    void commit() { work_.commit(); }
+    void commit();
     /// What is lent goes back too, so that order holds.
     void rollBack();
     void end(Ending ending);
@@ -105,8 +107,13 @@ private:
     Handle& add(Handle handle);
     Handle openQueue(wire::ObjectName& object, std::int32_t options);
     Handle openTopic(std::string_view object, std::string_view given, std::int32_t options);
-    void attachQueue(Handle& handle, std::string_view selector);
-    void release(Handle& handle);
+    void attachQueue(Handle& handle, const match::Selector& selector);
+    void requireDeletable(const Handle& handle, bool purge) const;
+    void requirePut(const Handle& handle, const wire::Descriptor& descriptor, std::size_t size) const;
+    void requireRoomInWork(std::size_t uncommitted) const;
+    bool aliasForbids(const Handle& handle, std::string_view attribute) const;
+    static bool isCommandQueue(const Handle& handle);
+    void recallAll(Return how);
     void complete(wire::Descriptor& descriptor, const Handle& handle, std::int32_t options);
     void requireRoomForHandles(std::size_t count) const;
 
@@ -115,6 +122,7 @@ private:
     wire::Id id_;
     Millis startedAt_;
     UnitOfWork work_;
+    std::size_t uncommittedPuts_ = 0;
     /// For puts outside syncpoint.
     UnitOfWork immediate_;
     std::map<std::int32_t, Handle> handles_;

@@ -14,6 +14,7 @@ using wire::extension::Sharing;
 struct SubscriptionSettings {
     /// The topic object's string and the given one, joined.
     std::string topic;
+    std::string queue;
     match::TopicPattern pattern;
     match::Selector selector;
     /// Topics that had WILDCARD(BLOCK) when the subscription was made, and hide their subtrees from it.
@@ -45,6 +46,8 @@ struct SubscriptionStatus {
     std::uint64_t messages = 0;
     /// By FULLACT(DROPOLD).
     std::uint64_t dropped = 0;
+    /// Publications that its queue could not take, and that succeeded without it.
+    std::uint64_t missed = 0;
 };
 
 class Subscription : public std::enable_shared_from_this<Subscription> {

@@ -26,6 +26,7 @@ struct SubscribeRequest {
 /// seconds without a consumer.
 class Subscriptions {
 public:
+    static constexpr const char* recordKind = "subscription";
     using ById = std::map<std::string, std::shared_ptr<Subscription>, std::less<>>;
 
     explicit Subscriptions(QueueManager& manager) : manager_(manager) {}
@@ -51,16 +52,21 @@ public:
     void restore(Definition definition);
 
 private:
-    std::shared_ptr<Subscription> create(const Principal& principal, Definition definition, bool sendRetained);
+    std::shared_ptr<Subscription> create(Definition definition, bool sendRetained);
+    std::shared_ptr<Queue> createManagedQueue(const SubscriptionSettings& settings);
     void prepare(const Principal& principal, Definition& definition);
     void locate(Definition& definition);
     void requireDestination(const Principal& principal, const Definition& definition);
     std::shared_ptr<Subscription> rejoin(Session& session, Subscription& existing, SubscribeRequest& request);
+    std::shared_ptr<Subscription> supersede(const Principal& principal, Subscription& existing,
+                                            SubscribeRequest& request);
+    void requireMayResume(const Principal& principal, const Subscription& existing);
     void requireAvailable(const Subscription& existing, Sharing sharing) const;
     std::shared_ptr<Subscription> install(Definition definition);
     void redefine(Subscription& subscription, Definition definition);
     void save(Subscription& subscription);
     void erase(Subscription& subscription);
+    void setTimeout(Subscription& subscription);
     void onTimeout(Subscription& subscription);
 
     QueueManager& manager_;

@@ -83,6 +83,7 @@ public:
 
 private:
     TopicNode& child(TopicNode& parent, std::string_view level);
+    /// Also drops the audiences that the subscription can be part of.
     TopicNode& homeOf(const Subscription& subscription);
     TopicNode::Cache& cacheOf(TopicNode& node);
     static void pruneBelow(TopicNode& node, Millis time);

@@ -1,0 +1,1 @@
+orchard_module(orchard_core PUBLIC orchard_wire orchard_match)

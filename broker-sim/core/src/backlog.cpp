@@ -1,0 +1,172 @@
+#include "core/backlog.hpp"
+
+namespace orchard::core {
+
+Backlog::Position Backlog::insert(Entries::node_type node) {
+    const Position position = entries_.insert(entries_.end(), std::move(node));
+    index(position);
+    return position;
+}
+
+Backlog::Position Backlog::insert(EntryKey key, Entry entry) {
+    const Position position = entries_.emplace_hint(entries_.end(), key, std::move(entry));
+    index(position);
+    return position;
+}
+
+void Backlog::index(Position position) {
+    const Message& message = *position->second.message;
+    if (message.expiresAt != 0) {
+        byExpiry_.emplace(message.expiresAt, position->first);
+    }
+    if (byCorrelation_) {
+        indexCorrelation(position, true);
+    }
+    if (fronts_) {
+        addToFronts(position);
+    } else if (message.groupKey != 0) {
+        fronts_.emplace();
+        for (auto each = entries_.begin(); each != entries_.end(); ++each) {
+            addToFronts(each);
+        }
+    }
+}
+
+Entries::node_type Backlog::extract(Position position) {
+    if (const Millis expiresAt = position->second.message->expiresAt; expiresAt != 0) {
+        byExpiry_.erase({expiresAt, position->first});
+    }
+    if (byCorrelation_) {
+        indexCorrelation(position, false);
+    }
+    if (fronts_) {
+        removeFromFronts(position);
+    }
+    if (entries_.size() == 1) {
+        byCorrelation_.reset();
+        fronts_.reset();
+    }
+    return entries_.extract(position);
+}
+
+void Backlog::indexCorrelation(Position position, bool present) {
+    // A stamp changes the CorrelId, but a selector still sees the publisher's JMSCorrelationID.
+    const Entry& entry = position->second;
+    for (const std::int64_t key :
+         {entry.message->correlationKey, entry.stamp ? keyOf(entry.stamp->correlationId) : 0}) {
+        if (key != 0 && present) {
+            byCorrelation_->emplace(key, position->first);
+        } else if (key != 0) {
+            byCorrelation_->erase({key, position->first});
+        }
+    }
+}
+
+void Backlog::addToFronts(Position position) {
+    if (const std::int64_t groupKey = position->second.message->groupKey; groupKey != 0) {
+        std::set<EntryKey>& ready = groups_[groupKey].ready;
+        const auto added = ready.insert(position->first).first;
+        if (added != ready.begin()) {
+            return;
+        }
+        if (ready.size() > 1) {
+            fronts_->erase(*std::next(added));
+        }
+    }
+    fronts_->insert(position->first);
+}
+
+void Backlog::removeFromFronts(Position position) {
+    fronts_->erase(position->first);
+    if (const std::int64_t groupKey = position->second.message->groupKey; groupKey != 0) {
+        std::set<EntryKey>& ready = groups_.at(groupKey).ready;
+        ready.erase(position->first);
+        if (!ready.empty()) {
+            fronts_->insert(*ready.begin());
+        }
+        forgetIfIdle(groupKey);
+    }
+}
+
+Backlog::Position Backlog::from(EntryKey key, std::int64_t correlationKey) {
+    if (correlationKey == 0 || entries_.empty()) {
+        return entries_.lower_bound(key);
+    }
+    if (!byCorrelation_) {
+        byCorrelation_.emplace();
+        for (auto each = entries_.begin(); each != entries_.end(); ++each) {
+            indexCorrelation(each, true);
+        }
+    }
+    const auto found = byCorrelation_->lower_bound({correlationKey, key});
+    return found != byCorrelation_->end() && found->first == correlationKey ? find(found->second) : end();
+}
+
+Backlog::Position Backlog::firstFor(ConsumerId consumer) {
+    if (!fronts_) {
+        return entries_.begin();
+    }
+    for (const EntryKey key : *fronts_) {
+        if (const Position position = find(key); isOpenTo(position->second, consumer)) {
+            return position;
+        }
+    }
+    return end();
+}
+
+Backlog::Position Backlog::oldest() {
+    Position result = entries_.begin();
+    for (Position first = result; first != end(); first = from(((first->first >> rankShift) + 1) << rankShift)) {
+        if (sequenceOf(first->first) < sequenceOf(result->first)) {
+            result = first;
+        }
+    }
+    return result;
+}
+
+Backlog::Position Backlog::firstToExpire() {
+    return byExpiry_.empty() ? end() : find(byExpiry_.begin()->second);
+}
+
+bool Backlog::isOpenTo(const Entry& entry, ConsumerId consumer) const {
+    const auto found = groups_.find(entry.message->groupKey);
+    return found == groups_.end() ||
+           (found->second.paused == 0 && (found->second.held == 0 || found->second.owner == consumer));
+}
+
+void Backlog::claimGroup(const Entry& entry, ConsumerId consumer) {
+    if (entry.message->groupKey != 0) {
+        Group& group = groups_[entry.message->groupKey];
+        group.owner = consumer;
+        ++group.held;
+    }
+}
+
+void Backlog::releaseGroup(const Entry& entry) {
+    if (entry.message->groupKey != 0) {
+        --groups_.at(entry.message->groupKey).held;
+        forgetIfIdle(entry.message->groupKey);
+    }
+}
+
+void Backlog::pauseGroup(const Entry& entry) {
+    if (entry.message->groupKey != 0) {
+        ++groups_[entry.message->groupKey].paused;
+    }
+}
+
+void Backlog::resumeGroup(const Entry& entry) {
+    if (entry.message->groupKey != 0) {
+        --groups_.at(entry.message->groupKey).paused;
+        forgetIfIdle(entry.message->groupKey);
+    }
+}
+
+void Backlog::forgetIfIdle(std::int64_t groupKey) {
+    const Group& group = groups_.at(groupKey);
+    if (group.ready.empty() && group.held == 0 && group.paused == 0) {
+        groups_.erase(groupKey);
+    }
+}
+
+} // namespace orchard::core

@@ -1,0 +1,141 @@
+#include "core/entry.hpp"
+
+#include "wire/folder.hpp"
+#include "wire/rfh2.hpp"
+
+#include <limits>
+
+namespace orchard::core {
+namespace {
+
+constexpr std::string_view publicationFolder = "mqps";
+
+bool wantsPublicationFolder(const Entry& entry, PropertyForm form, bool hasRfh2) {
+    const auto properties = entry.stamp ? entry.stamp->properties : PublicationProperties::AsProperties;
+    if (properties == PublicationProperties::None) {
+        return false;
+    }
+    if (form == PropertyForm::AsPut) {
+        return hasRfh2 || properties == PublicationProperties::AsRfh2;
+    }
+    return true;
+}
+
+void appendPublicationFolder(wire::Rfh2Writer& header, std::string& out, std::string_view topic, const Stamp* stamp) {
+    header.beginFolder(publicationFolder);
+    wire::appendText(out, "Top", topic);
+    if (stamp != nullptr && !stamp->userData.empty()) {
+        wire::appendText(out, "Sud", stamp->userData);
+    }
+    if (stamp != nullptr && stamp->retained) {
+        wire::appendValue(out, "Ret", true);
+    }
+    if (stamp != nullptr && stamp->nextLevel != 0) {
+        wire::appendValue(out, "Pub", stamp->nextLevel);
+    }
+    header.endFolder(publicationFolder);
+}
+
+/// Changes `message` only once nothing more can throw.
+void rewriteProperties(Outgoing& message, const Entry& entry, PropertyForm form) {
+    wire::Descriptor& descriptor = message.descriptor;
+    wire::MessageParts parts = wire::takeApart(descriptor, message.rest);
+    if (parts.deadLetter) {
+        return;
+    }
+    if (form == PropertyForm::Stripped) {
+        descriptor.format = parts.format;
+        descriptor.encoding = parts.encoding;
+        descriptor.ccsid = parts.ccsid;
+        message.rest = parts.body;
+    } else if (wantsPublicationFolder(entry, form, parts.hasRfh2)) {
+        std::string head;
+        wire::Rfh2Writer header(head, wire::ByteOrder::Big,
+                                {.encoding = parts.encoding, .ccsid = parts.ccsid, .format = parts.format});
+        while (const std::optional<std::string_view> folder = parts.folders.next()) {
+            if (wire::FolderReader(*folder).name() != publicationFolder) {
+                header.addFolder(*folder);
+            }
+        }
+        appendPublicationFolder(header, head, message.content.topic(), entry.stamp.get());
+        descriptor.format = wire::format::rfh2;
+        descriptor.encoding = wire::bigEndianEncoding;
+        descriptor.ccsid = wire::utf8;
+        message.head = std::move(head);
+        message.rest = parts.body;
+    }
+}
+
+} // namespace
+
+std::string Stamp::encode() const {
+    std::string bytes;
+    wire::Writer writer(bytes, wire::ByteOrder::Little);
+    writer.bytes(messageId.view());
+    writer.bytes(correlationId.view());
+    writer.counted(userData);
+    writer.counted(applicationIdentity);
+    writer.counted(accountingToken);
+    writer.int32(static_cast<std::int32_t>(properties));
+    writer.int32(retained ? 1 : 0);
+    writer.int32(nextLevel);
+    return bytes;
+}
+
+Stamp Stamp::decode(std::string_view bytes) {
+    wire::Reader reader(bytes, wire::ByteOrder::Little);
+    return {wire::Id::from(reader.bytes(sizeof(wire::Id))),
+            wire::Id::from(reader.bytes(sizeof(wire::Id))),
+            std::string(reader.counted()),
+            std::string(reader.counted()),
+            std::string(reader.counted()),
+            static_cast<PublicationProperties>(reader.int32()),
+            reader.int32() != 0,
+            reader.int32()};
+}
+
+Entry Entry::copy() const {
+    return {message, stamp ? std::make_unique<Stamp>(*stamp) : nullptr, deliverAt, backouts, failures, priority};
+}
+
+wire::Descriptor descriptorOf(const Entry& entry, const Content& content, Millis now) {
+    wire::Descriptor descriptor = content.descriptor();
+    descriptor.priority = entry.priority;
+    descriptor.backoutCount = entry.backouts;
+    if (const Millis expiresAt = entry.message->expiresAt; expiresAt != 0) {
+        descriptor.expiry = static_cast<std::int32_t>(
+            std::clamp<Millis>((expiresAt - now + 99) / 100, 1, std::numeric_limits<std::int32_t>::max()));
+    }
+    if (const Stamp* stamp = entry.stamp.get()) {
+        if (!stamp->messageId.isZero()) {
+            descriptor.messageId = stamp->messageId;
+        }
+        if (!stamp->correlationId.isZero()) {
+            descriptor.correlationId = stamp->correlationId;
+        }
+        if (!stamp->applicationIdentity.empty()) {
+            descriptor.applicationIdentity = stamp->applicationIdentity;
+        }
+        if (!stamp->accountingToken.empty()) {
+            descriptor.accountingToken = wire::Octets<32>::from(stamp->accountingToken);
+        }
+    }
+    return descriptor;
+}
+
+Outgoing render(const Entry& entry, Content content, PropertyForm form, Millis now) {
+    const std::string_view data = content.data();
+    Outgoing message{descriptorOf(entry, content, now), std::move(content), {}, data};
+    static const wire::Chars<8> rfh2 = wire::format::rfh2;
+    const bool passesUntouched = form == PropertyForm::JmsRfh2 && !entry.stamp && message.descriptor.format == rfh2;
+    if (form == PropertyForm::Stripped || (!passesUntouched && !message.content.topic().empty())) {
+        try {
+            rewriteProperties(message, entry, form);
+        } catch (const wire::WireError&) {
+            // A malformed header is the sender's affair: the reader gets it as it was put.
+        }
+    }
+    return message;
+}
+
+} // namespace orchard::core

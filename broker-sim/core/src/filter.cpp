@@ -1,0 +1,144 @@
+#include "core/filter.hpp"
+
+#include "core/refusal.hpp"
+#include "wire/rfh2.hpp"
+
+namespace orchard::core {
+namespace {
+
+using Values = std::vector<std::pair<std::string, wire::FolderValue>>;
+
+struct HeaderElement {
+    std::string_view folder;
+    std::string_view element;
+    std::string_view identifier;
+    bool isNumber = false;
+};
+
+constexpr std::array<HeaderElement, 7> headerElements{{
+    {"mcd", "Type", "JMSType"},
+    {"jms", "Cid", "JMSCorrelationID"},
+    {"jms", "Tms", "JMSTimestamp", true},
+    {"jms", "Exp", "JMSExpiration", true},
+    {"jms", "Gid", "JMSXGroupID"},
+    {"jms", "Seq", "JMSXGroupSeq", true},
+    {"mqext", "Dtm", "JMSDeliveryTime", true},
+}};
+
+void addFolder(Values& values, std::string_view folder) {
+    wire::FolderReader reader(folder);
+    while (std::optional<wire::Element> element = reader.next()) {
+        if (reader.name() == "usr") {
+            values.emplace_back(element->name, element->value());
+        }
+        for (const HeaderElement& header : headerElements) {
+            if (header.element == element->name && header.folder == reader.name()) {
+                element->attributes = header.isNumber ? "dt='i8'" : "";
+                values.emplace_back(header.identifier, element->value());
+            }
+        }
+    }
+}
+
+std::string idText(const wire::Id& id) {
+    return "ID:" + wire::toHex(id.view(), false);
+}
+
+struct AsSelectorValue {
+    match::Value operator()(const std::string& text) const { return std::string_view(text); }
+    match::Value operator()(const wire::Binary&) const { return {}; }
+    match::Value operator()(char16_t) const { return {}; }
+    match::Value operator()(std::int8_t number) const { return std::int32_t{number}; }
+    match::Value operator()(std::int16_t number) const { return std::int32_t{number}; }
+    match::Value operator()(auto same) const { return same; }
+};
+
+bool accepts(const wire::Id& wanted, const wire::Id& actual) {
+    return wanted.isZero() || wanted == actual;
+}
+
+} // namespace
+
+void MessageFields::parse() const {
+    parsed_ = true;
+    try {
+        wire::MessageParts parts = wire::takeApart(descriptor_, content_.data());
+        while (const std::optional<std::string_view> folder = parts.folders.next()) {
+            addFolder(values_, *folder);
+        }
+    } catch (const wire::WireError&) {
+        values_.clear();
+    }
+    // The descriptor stands in for what the folders leave out.
+    if (!descriptor_.correlationId.isZero()) {
+        values_.emplace_back("JMSCorrelationID", idText(descriptor_.correlationId));
+    }
+    if (const std::optional<std::int64_t> time = descriptor_.putTimeMillis()) {
+        values_.emplace_back("JMSTimestamp", *time);
+    }
+    values_.emplace_back("JMSMessageID", idText(descriptor_.messageId));
+    std::ranges::stable_sort(values_, {}, &Values::value_type::first);
+}
+
+match::Value MessageFields::lookup(std::string_view identifier) const {
+    if (identifier == "JMSPriority") {
+        return descriptor_.priority;
+    }
+    if (identifier == "JMSDeliveryMode") {
+        return std::string_view(descriptor_.persistence == wire::persistence::yes ? "PERSISTENT" : "NON_PERSISTENT");
+    }
+    if (identifier == "JMSRedelivered") {
+        return descriptor_.backoutCount > 0;
+    }
+    if (identifier == "JMSXDeliveryCount") {
+        return descriptor_.backoutCount + 1;
+    }
+    if (identifier == "JMSXUserID") {
+        return descriptor_.user.view();
+    }
+    if (identifier == "JMSXAppID") {
+        return descriptor_.application.view();
+    }
+    if (identifier == "MQTopicString" && !content_.topic().empty()) {
+        return content_.topic();
+    }
+    if (!parsed_) {
+        parse();
+    }
+    const auto found = std::ranges::lower_bound(values_, identifier, std::less<>(), &Values::value_type::first);
+    return found != values_.end() && found->first == identifier ? std::visit(AsSelectorValue(), found->second)
+                                                                : match::Value();
+}
+
+match::Selector compileSelector(std::string_view text) {
+    try {
+        return match::Selector(text);
+    } catch (const match::SelectorError& error) {
+        throw Refusal(Reason::SelectorSyntaxError, error.what());
+    }
+}
+
+bool Filter::needsContent() const {
+    return !selector.selectsEverything() || !messageId.isZero() || !correlationId.isZero() || !groupId.isZero();
+}
+
+std::int64_t Filter::correlationKey() const {
+    if (!correlationId.isZero()) {
+        return keyOf(correlationId);
+    }
+    const std::optional<match::Equality> equality = selector.requiredEquality();
+    const std::string* text =
+        equality && equality->identifier == "JMSCorrelationID" ? std::get_if<std::string>(&equality->literal) : nullptr;
+    // Clients agree on the descriptor's CorrelId only for ASCII.
+    if (text == nullptr || std::ranges::any_of(*text, [](unsigned char byte) { return byte >= 0x80; })) {
+        return 0;
+    }
+    return keyOf(wire::Id::from(text->starts_with("ID:") ? wire::fromHex(text->substr(3)).value_or("") : *text));
+}
+
+bool Filter::matches(const wire::Descriptor& descriptor, const Content& content) const {
+    return accepts(messageId, descriptor.messageId) && accepts(correlationId, descriptor.correlationId) &&
+           accepts(groupId, descriptor.groupId) && selector.matches(MessageFields(descriptor, content));
+}
+
+} // namespace orchard::core

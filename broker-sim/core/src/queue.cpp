@@ -1,0 +1,295 @@
+#include "core/queue.hpp"
+
+#include "core/consumer.hpp"
+
+namespace orchard::core {
+namespace {
+
+/// Tells a wait for redelivery, which holds back the group, from a delivery delay, which does not.
+bool isResting(const Entry& delayed) {
+    return delayed.backouts > 0;
+}
+
+} // namespace
+
+Queue::Queue(Context& context, QueueId id, Definition definition)
+    : context_(context), id_(id), watermark_(context.journal, id), alarm_(context.alarms, [this] { keepTime(); }) {
+    redefine(std::move(definition));
+}
+
+void Queue::redefine(Definition definition) {
+    definition_ = std::move(definition);
+    settings_ = {.maxDepth = static_cast<std::size_t>(definition_.number("MAXDEPTH")),
+                 .maxLength = static_cast<std::size_t>(definition_.number("MAXMSGL")),
+                 .canPut = definition_.is("PUT", "ENABLED"),
+                 .canGet = definition_.is("GET", "ENABLED"),
+                 .byPriority = definition_.is("MSGDLVSQ", "PRIORITY"),
+                 .temporary = definition_.is("DEFTYPE", "TEMPDYN"),
+                 .persistentByDefault = definition_.is("DEFPSIST", "YES"),
+                 .defaultPriority = static_cast<std::int32_t>(definition_.number("DEFPRTY")),
+                 .backoutThreshold = definition_.number("BOTHRESH")};
+    stir();
+}
+
+void Queue::markDeleted() {
+    deleted_ = true;
+    clear();
+    watermark_.clear();
+    alarm_.cancel();
+    stir();
+}
+
+Reason Queue::obstacle(std::size_t size) const {
+    if (deleted_) {
+        return Reason::QDeleted;
+    }
+    if (!settings_.canPut) {
+        return Reason::PutInhibited;
+    }
+    if (size > settings_.maxLength) {
+        return Reason::MsgTooBigForQ;
+    }
+    return status_.depth >= settings_.maxDepth ? Reason::QFull : Reason::None;
+}
+
+std::string Queue::explain(Reason reason, std::size_t size) const {
+    const std::string subject = "queue " + name();
+    switch (reason) {
+    case Reason::PutInhibited:
+        return subject + " has PUT(DISABLED)";
+    case Reason::MsgTooBigForQ:
+        return subject + " has MAXMSGL(" + std::to_string(settings_.maxLength) + "), and the message has " +
+               std::to_string(size) + " bytes";
+    case Reason::QFull:
+        return subject + " is full, with CURDEPTH(" + std::to_string(status_.depth) + ") and MAXDEPTH(" +
+               std::to_string(settings_.maxDepth) + ")";
+    default:
+        return subject + " has been deleted";
+    }
+}
+
+void Queue::reserve() {
+    ++status_.depth;
+    ++status_.uncommittedPuts;
+}
+
+void Queue::unreserve() {
+    --status_.depth;
+    --status_.uncommittedPuts;
+}
+
+EntryKey Queue::keyFor(const Entry& entry, std::int64_t sequence) const {
+    const int priority = settings_.byPriority ? entry.priority : settings_.defaultPriority;
+    return static_cast<EntryKey>(wire::priority::highest - priority) << rankShift | static_cast<EntryKey>(sequence);
+}
+
+EntryKey Queue::place(Entry entry) {
+    unreserve();
+    const EntryKey key = keyFor(entry, ++lastSequence_);
+    if (deleted_) {
+        return key;
+    }
+    ++status_.depth;
+    ++status_.puts;
+    status_.lastPut = context_.now;
+    if (isStored(entry)) {
+        context_.messages.store(*entry.message);
+        write(key, entry);
+        entry.message->batch = context_.journal.latest();
+    }
+    admit(key, std::move(entry));
+    return key;
+}
+
+void Queue::restore(const StoredEntry& stored, MessageRef message, bool mayHaveBeenSeen) {
+    Entry entry{std::move(message),
+                stored.stamp.empty() ? nullptr : std::make_unique<Stamp>(Stamp::decode(stored.stamp)),
+                stored.deliverAt,
+                static_cast<std::uint16_t>(stored.backouts),
+                static_cast<std::uint16_t>(stored.failures),
+                static_cast<std::uint8_t>(stored.priority)};
+    lastSequence_ = stored.sequence;
+    const EntryKey key = keyFor(entry, stored.sequence);
+    if (mayHaveBeenSeen && entry.backouts == 0 && entry.deliverAt <= context_.now) {
+        entry.backouts = 1;
+        write(key, entry);
+    }
+    ++status_.depth;
+    admit(key, std::move(entry));
+}
+
+void Queue::write(EntryKey key, const Entry& entry) {
+    const Message& message = *entry.message;
+    context_.journal.add(StoredEntry{id_, sequenceOf(key), message.id, message.size, entry.priority, message.expiresAt,
+                                     entry.deliverAt, message.groupKey, message.correlationKey, entry.backouts,
+                                     entry.failures, entry.stamp ? entry.stamp->encode() : std::string()});
+}
+
+void Queue::erase(EntryKey key, const Entry& entry) {
+    --status_.depth;
+    if (isStored(entry)) {
+        context_.journal.add(change::EraseEntry{id_, sequenceOf(key)});
+    }
+}
+
+void Queue::admit(EntryKey key, Entry entry) {
+    if (entry.deliverAt <= context_.now) {
+        becameReady(backlog_.insert(key, std::move(entry)));
+        return;
+    }
+    if (isResting(entry)) {
+        backlog_.pauseGroup(entry);
+    }
+    const Millis time = entry.deliverAt;
+    delayed_.emplace(std::pair(time, key), std::move(entry));
+    alarm_.setNoLaterThan(time);
+}
+
+void Queue::becameReady(Position position) {
+    if (const Millis expiresAt = position->second.message->expiresAt; expiresAt != 0) {
+        alarm_.setNoLaterThan(expiresAt);
+    }
+    for (Consumer* consumer : consumers_) {
+        consumer->notice(position->first);
+    }
+    stir();
+}
+
+void Queue::keepTime() {
+    while (!delayed_.empty() && delayed_.begin()->first.first <= context_.now) {
+        auto due = delayed_.extract(delayed_.begin());
+        if (isResting(due.mapped())) {
+            backlog_.resumeGroup(due.mapped());
+        }
+        admit(due.key().second, std::move(due.mapped()));
+    }
+    if (!delayed_.empty()) {
+        alarm_.setNoLaterThan(delayed_.begin()->first.first);
+    }
+    for (Position first = backlog_.firstToExpire(); first != backlog_.end(); first = backlog_.firstToExpire()) {
+        if (first->second.message->expiresAt > context_.now) {
+            alarm_.setNoLaterThan(first->second.message->expiresAt);
+            break;
+        }
+        ++status_.expired;
+        remove(first);
+    }
+}
+
+Content Queue::content(Position position) {
+    try {
+        return context_.messages.content(*position->second.message);
+    } catch (const DamagedBody& damage) {
+        damaged_.insert(backlog_.extract(position));
+        const std::string text = "a message on queue " + name() + " is damaged and is held back: " + damage.what();
+        context_.log(Severity::Error, text);
+        throw Refusal(Reason::ObjectDamaged, text);
+    }
+}
+
+void Queue::remove(Position position) {
+    const Held gone = backlog_.extract(position);
+    erase(gone.key(), gone.mapped());
+    if (gone.mapped().message->groupKey != 0) {
+        stir();
+    }
+}
+
+void Queue::clear() {
+    while (!backlog_.empty()) {
+        remove(backlog_.from(0));
+    }
+    for (const auto& [timeAndKey, entry] : delayed_) {
+        if (isResting(entry)) {
+            backlog_.resumeGroup(entry);
+        }
+        erase(timeAndKey.second, entry);
+    }
+    delayed_.clear();
+    for (const auto& [key, entry] : damaged_) {
+        erase(key, entry);
+    }
+    damaged_.clear();
+}
+
+Queue::Held Queue::hold(Position position, ConsumerId consumer, BatchNumber& batch) {
+    const Entry& entry = position->second;
+    batch = std::max(batch, entry.message->batch);
+    if (isStored(entry)) {
+        batch = std::max(batch, watermark_.cover(sequenceOf(position->first)));
+    }
+    backlog_.claimGroup(entry, consumer);
+    ++status_.held;
+    status_.lastGet = context_.now;
+    return backlog_.extract(position);
+}
+
+void Queue::settle(Held held) {
+    --status_.held;
+    ++status_.gets;
+    erase(held.key(), held.mapped());
+    if (held.mapped().message->groupKey != 0) {
+        backlog_.releaseGroup(held.mapped());
+        stir();
+    }
+    lowerWatermarkIfIdle();
+}
+
+void Queue::giveBack(Held held, bool changed) {
+    if (deleted_) {
+        settle(std::move(held));
+        return;
+    }
+    --status_.held;
+    backlog_.releaseGroup(held.mapped());
+    if (changed && isStored(held.mapped())) {
+        write(held.key(), held.mapped());
+    }
+    if (held.mapped().deliverAt <= context_.now) {
+        becameReady(backlog_.insert(std::move(held)));
+    } else {
+        admit(held.key(), std::move(held.mapped()));
+    }
+    lowerWatermarkIfIdle();
+}
+
+void Queue::lowerWatermarkIfIdle() {
+    if (status_.inputHandles == 0 && status_.held == 0) {
+        watermark_.clear();
+    }
+}
+
+void Queue::attach(Consumer& consumer) {
+    consumers_.push_back(&consumer);
+}
+
+void Queue::detach(Consumer& consumer) {
+    std::erase(consumers_, &consumer);
+    lowerWatermarkIfIdle();
+}
+
+void Queue::stir() {
+    if (!stirred_ && !consumers_.empty()) {
+        stirred_ = true;
+        context_.stirred.push_back(shared_from_this());
+    }
+}
+
+void Queue::serve() {
+    stirred_ = false;
+    // With nothing ready, only a fault is worth telling.
+    const bool faulty = deleted_ || !settings_.canGet;
+    std::size_t turn = nextTurn_;
+    for (std::size_t idle = 0; idle < consumers_.size() && (faulty || !backlog_.empty());) {
+        turn %= consumers_.size();
+        Consumer::Feed* feed = consumers_[turn++]->feed();
+        if (feed != nullptr && feed->serveOne()) {
+            nextTurn_ = turn;
+            idle = 0;
+        } else {
+            ++idle;
+        }
+    }
+}
+
+} // namespace orchard::core

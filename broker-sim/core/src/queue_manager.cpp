@@ -1,0 +1,159 @@
+#include "core/queue_manager.hpp"
+
+#include "core/consumer.hpp"
+
+namespace orchard::core {
+namespace {
+
+constexpr std::array<std::string_view, 12> rightNames{"connect to",   "put to",    "get from",       "browse",
+                                                      "inquire on",   "set",       "set context on", "publish to",
+                                                      "subscribe to", "resume on", "display",        "administer"};
+
+Refusal denial(const Principal& principal, Right right, std::string_view object) {
+    return {Reason::NotAuthorized, "user " + principal.user + " may not " +
+                                       std::string(rightNames.at(static_cast<std::size_t>(right))) + " " +
+                                       std::string(object)};
+}
+
+} // namespace
+
+QueueManager::QueueManager(Store& store, const CoreOptions& options) : context_(store, options) {
+    try {
+        recover();
+    } catch (const wire::WireError& error) {
+        throw StoreError(std::string("a stored definition is damaged: ") + error.what());
+    }
+}
+
+QueueManager::~QueueManager() {
+    context_.journal.close();
+    context_.stirred.clear();
+}
+
+void QueueManager::applySettings(const Definition& definition) {
+    settings_ = {.maxLength = static_cast<std::size_t>(definition.number("MAXMSGL")),
+                 .maxUncommitted = static_cast<std::size_t>(definition.number("MAXUMSGS")),
+                 .maxHandles = static_cast<std::size_t>(definition.number("MAXHANDS")),
+                 .publishSubscribe = !definition.is("PSMODE", "DISABLED")};
+    pruning_.set(context_.now);
+}
+
+void QueueManager::pruneTopics() {
+    const Millis life = objects_.queueManager().number("TREELIFE") * 1000;
+    topics_.prune(context_.now - life);
+    pruning_.set(context_.now + std::clamp<Millis>(life / 4, 250, 60'000));
+}
+
+void QueueManager::authorize(const Principal& principal, Right right, ObjectKind kind, std::string_view name) const {
+    if (authority_ != nullptr && !principal.isSystem && !authority_->allows(principal, right, kind, name)) {
+        throw denial(principal, right, name);
+    }
+}
+
+void QueueManager::authorizeTopic(const Principal& principal, Right right, std::string_view topic) {
+    if (authority_ == nullptr || principal.isSystem) {
+        return;
+    }
+    for (const TopicNode* node = &topics_.nearest(topic); node != nullptr; node = node->parent) {
+        if (node->object != nullptr && authority_->allows(principal, right, ObjectKind::Topic, node->object->name)) {
+            return;
+        }
+        if (node->object != nullptr && node->object->is("TOPICSTR", adminTopicRoot)) {
+            break;
+        }
+    }
+    throw denial(principal, right, "topic '" + std::string(topic) + "'");
+}
+
+void QueueManager::dispatch() {
+    for (; !commands_.empty(); commands_.pop_front()) {
+        if (onCommand) {
+            onCommand(commands_.front());
+        }
+    }
+    // By index, because serving one queue can stir another.
+    for (std::size_t next = 0; next < context_.stirred.size(); ++next) {
+        const std::shared_ptr<Queue> queue = std::move(context_.stirred[next]);
+        queue->serve();
+    }
+    context_.stirred.clear();
+}
+
+void QueueManager::markSynced() {
+    context_.journal.markSynced();
+    context_.messages.forgetSynced();
+}
+
+std::shared_ptr<Queue> QueueManager::requireLocalQueue(std::string_view name) {
+    std::shared_ptr<Queue> queue = objects_.localQueue(name);
+    if (!queue) {
+        throw Refusal(Reason::UnknownObjectName, "there is no local queue " + std::string(name));
+    }
+    return queue;
+}
+
+void QueueManager::putOwn(const Principal& onBehalfOf, std::string_view queue, wire::Descriptor descriptor,
+                          std::string_view data) {
+    authorize(onBehalfOf, Right::Put, ObjectKind::LocalQueue, queue);
+    if (descriptor.messageId.isZero()) {
+        descriptor.messageId = context_.newId();
+    }
+    if (descriptor.persistence != wire::persistence::yes) {
+        descriptor.persistence = wire::persistence::no;
+    }
+    descriptor.priority = std::clamp(descriptor.priority, 0, wire::priority::highest);
+    descriptor.applicationType = queueManagerApplication;
+    descriptor.application = name();
+    descriptor.setPutTime(context_.now);
+    UnitOfWork work(*this);
+    router_.put(work, *requireLocalQueue(queue), {descriptor, data});
+    work.commit();
+}
+
+void QueueManager::clearQueue(const Principal& principal, std::string_view name) {
+    authorize(principal, Right::Administer, ObjectKind::LocalQueue, name);
+    const std::shared_ptr<Queue> queue = requireLocalQueue(name);
+    if (queue->status().held > 0 || queue->status().uncommittedPuts > 0) {
+        throw Refusal(Reason::ObjectInUse,
+                      "queue " + queue->name() + " has messages that are not yet committed or acknowledged");
+    }
+    queue->clear();
+}
+
+std::size_t QueueManager::moveMessages(const Principal& principal, std::string_view from, std::string_view to,
+                                       const Filter& filter) {
+    authorize(principal, Right::Get, ObjectKind::LocalQueue, from);
+    authorize(principal, Right::Put, ObjectKind::LocalQueue, to);
+    const std::shared_ptr<Queue> source = requireLocalQueue(from);
+    const std::shared_ptr<Queue> target = requireLocalQueue(to);
+    if (source == target) {
+        throw Refusal(Reason::OptionsError, "messages cannot be moved to the queue that they are on");
+    }
+    UnitOfWork work(*this);
+    Consumer reader(*this, source, work);
+    reader.setFilter(filter);
+    std::vector<EntryKey> moved;
+    try {
+        for (auto found = reader.browseFrom(0); found; found = reader.browseFrom(moved.back() + 1)) {
+            const Entry& entry = (*found)->second;
+            if (const Reason reason = target->obstacle(entry.message->size); reason != Reason::None) {
+                throw Refusal(reason, target->explain(reason, entry.message->size) + "; nothing was moved");
+            }
+            if (entry.message->persistent && target->settings().temporary) {
+                throw Refusal(Reason::PersistentNotAllowed, "queue " + target->name() + " is temporary");
+            }
+            work.stage({target, entry.copy()});
+            moved.push_back((*found)->first);
+        }
+    } catch (...) {
+        work.unstageTo(0);
+        throw;
+    }
+    for (const EntryKey key : moved) {
+        source->remove(source->backlog().find(key));
+    }
+    work.commit();
+    return moved.size();
+}
+
+} // namespace orchard::core

@@ -1,0 +1,73 @@
+// The half of Router that keeps retained publications.
+
+#include "core/queue_manager.hpp"
+
+namespace orchard::core {
+
+void Router::stageRetained(UnitOfWork& work, const std::string& topic, const Entry& published) {
+    const std::shared_ptr<Queue> queue = manager_.objects().localQueue(retainedQueue);
+    const Reason reason = queue ? queue->obstacle(published.message->size) : Reason::UnknownObjectName;
+    if (reason != Reason::None) {
+        throw Refusal(Reason::PutNotRetained, queue ? queue->explain(reason, published.message->size)
+                                                    : "there is no queue " + std::string(retainedQueue));
+    }
+    if (published.deliverAt > manager_.context().now) {
+        throw Refusal(Reason::OptionsError, "a publication with a delivery delay cannot be retained");
+    }
+    work.stage({queue, published.copy(), nullptr, std::make_unique<std::string>(topic)});
+}
+
+void Router::noteRetained(std::string_view topic, EntryKey key) {
+    TopicNode& node = manager_.topics().reach(topic);
+    clearRetained(node);
+    node.retained = key;
+}
+
+bool Router::hasRetained(const TopicNode& node) const {
+    const std::shared_ptr<Queue> queue = node.retained ? manager_.objects().localQueue(retainedQueue) : nullptr;
+    return queue && queue->backlog().find(*node.retained) != queue->backlog().end();
+}
+
+void Router::clearRetained(TopicNode& node) {
+    if (hasRetained(node)) {
+        Queue& queue = *manager_.objects().localQueue(retainedQueue);
+        queue.remove(queue.backlog().find(*node.retained));
+    }
+    node.retained.reset();
+}
+
+std::size_t Router::sendRetained(Subscription& subscription) {
+    const SubscriptionSettings& settings = subscription.settings();
+    const std::shared_ptr<Queue> retained = manager_.objects().localQueue(retainedQueue);
+    Queue* queue = manager_.subscriptions().destinationOf(subscription);
+    if (!retained || retained->backlog().empty() || queue == nullptr || settings.level > 1) {
+        return 0;
+    }
+    UnitOfWork work(manager_);
+    const auto stage = [&](TopicNode& node, const std::string& topic) {
+        if (!hasRetained(node) || !settings.matchesTopic(topic)) {
+            return;
+        }
+        const auto position = retained->backlog().find(*node.retained);
+        const Content content = retained->content(position);
+        if (!settings.selector.matches(MessageFields(content.descriptor(), content))) {
+            return;
+        }
+        if (const Reason reason = queue->obstacle(content.data().size()); reason != Reason::None) {
+            throw Refusal(Reason::RetainedNotDelivered, queue->explain(reason, content.data().size()));
+        }
+        work.stage(
+            {subscription.destination, copyFor(subscription, position->second, true), subscription.shared_from_this()});
+    };
+    try {
+        manager_.topics().forEachMatch(settings.pattern, stage);
+    } catch (...) {
+        work.unstageTo(0);
+        throw;
+    }
+    const std::size_t count = work.stagedCount();
+    work.commit();
+    return count;
+}
+
+} // namespace orchard::core

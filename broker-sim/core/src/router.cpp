@@ -1,0 +1,256 @@
+#include "core/router.hpp"
+
+#include "core/queue_manager.hpp"
+#include "core/session.hpp"
+#include "wire/rfh2.hpp"
+
+#include <charconv>
+
+namespace orchard::core {
+namespace {
+
+/// What the folders say about routing, read without parsing the application's properties.
+struct Routing {
+    std::string group;
+    Millis deliverAt = 0;
+    Millis expiresAt = 0;
+};
+
+void readNumber(const wire::Element& element, Millis& number) {
+    std::from_chars(element.rawText.data(), element.rawText.data() + element.rawText.size(), number);
+}
+
+Routing routingOf(const wire::Descriptor& descriptor, std::string_view data) {
+    Routing routing;
+    const bool readsJms = !descriptor.groupId.isZero() || descriptor.expiry > 0;
+    try {
+        wire::MessageParts parts = wire::takeApart(descriptor, data);
+        while (const std::optional<std::string_view> folder = parts.folders.next()) {
+            if (!folder->starts_with("<mqext>") && !(readsJms && folder->starts_with("<jms>"))) {
+                continue;
+            }
+            wire::FolderReader reader(*folder);
+            while (const std::optional<wire::Element> element = reader.next()) {
+                if (element->name == "Gid") {
+                    routing.group = element->text();
+                } else if (element->name == "Exp") {
+                    readNumber(*element, routing.expiresAt);
+                } else if (element->name == "Dtm") {
+                    readNumber(*element, routing.deliverAt);
+                }
+            }
+        }
+    } catch (const wire::WireError&) {
+        return {};
+    }
+    return routing;
+}
+
+bool isExcluded(const Subscription& subscription, const Put& put) {
+    const SubscriptionSettings& settings = subscription.settings();
+    if (settings.onRequestOnly || settings.level > put.level) {
+        return true;
+    }
+    if (put.sender == nullptr) {
+        return false;
+    }
+    const Peer& peer = put.sender->peer();
+    if (!settings.excludedOrigin.empty() &&
+        settings.excludedOrigin == (settings.durable ? peer.clientId : peer.connectionKey)) {
+        return true;
+    }
+    return wire::has(put.options, wire::putOption::notOwnSubscriptions) &&
+           std::ranges::count(subscription.status.users, put.sender) > 0;
+}
+
+/// Grouped subscriptions with one queue and correlation id give one copy, through the most specific of them.
+void keepOnePerGroup(std::vector<Subscription*>& chosen) {
+    const auto specificity = [](const Subscription* subscription) {
+        const match::TopicPattern& pattern = subscription->settings().pattern;
+        return std::pair(!pattern.hasWildcards(), pattern.stem().size());
+    };
+    std::ranges::stable_sort(chosen, std::greater<>(), specificity);
+    std::set<std::pair<std::string_view, std::string_view>> served;
+    std::erase_if(chosen, [&served](const Subscription* subscription) {
+        return subscription->settings().grouped &&
+               !served.emplace(subscription->settings().queue, subscription->definition().text("DESTCORL")).second;
+    });
+}
+
+} // namespace
+
+Entry Router::makeEntry(const Put& put, const Content& content) {
+    Context& context = manager_.context();
+    const wire::Descriptor& descriptor = put.descriptor;
+    const Routing routing = routingOf(descriptor, put.data);
+    Entry entry{.message = context.messages.add(content),
+                .deliverAt = routing.deliverAt,
+                .priority = static_cast<std::uint8_t>(descriptor.priority)};
+    Message& message = *entry.message;
+    message.persistent = descriptor.persistence == wire::persistence::yes;
+    message.correlationKey = keyOf(descriptor.correlationId);
+    message.groupKey = routing.group.empty() ? keyOf(descriptor.groupId) : keyOf(routing.group);
+    if (descriptor.expiry > 0) {
+        // The descriptor counts in tenths of a second; JMS's own time is exact, if the sender's clock agrees.
+        message.expiresAt = context.now + Millis{descriptor.expiry} * 100;
+        if (std::abs(message.expiresAt - std::max<Millis>(routing.expiresAt, 0)) < 200) {
+            message.expiresAt = routing.expiresAt;
+        }
+    }
+    if (put.sender == nullptr) {
+        message.batch = context.journal.latest();
+    }
+    return entry;
+}
+
+void Router::put(UnitOfWork& work, Queue& queue, const Put& put) {
+    if (const Reason reason = queue.obstacle(put.data.size()); reason != Reason::None) {
+        throw Refusal(reason, queue.explain(reason, put.data.size()));
+    }
+    work.stage({queue.shared_from_this(), makeEntry(put, Content(put.descriptor, {}, put.data))});
+}
+
+void Router::choose(TopicNode& node, const Put& put, const Content& content) {
+    chosen_.clear();
+    manager_.topics().audience(node).select(MessageFields(put.descriptor, content), chosen_);
+    std::erase_if(chosen_, [&put](const Subscription* subscription) { return isExcluded(*subscription, put); });
+    std::int32_t highestLevel = 0;
+    bool anyGrouped = false;
+    for (const Subscription* subscription : chosen_) {
+        highestLevel = std::max(highestLevel, subscription->settings().level);
+        anyGrouped = anyGrouped || subscription->settings().grouped;
+    }
+    std::erase_if(chosen_, [=](const Subscription* each) { return each->settings().level != highestLevel; });
+    if (anyGrouped) {
+        keepOnePerGroup(chosen_);
+    }
+}
+
+std::size_t Router::publish(UnitOfWork& work, TopicNode& node, const std::string& topic, const Put& put) {
+    const TopicSettings& settings = manager_.topics().settings(node);
+    if (!manager_.settings().publishSubscribe) {
+        throw Refusal(Reason::PubsubInhibited, "the queue manager has PSMODE(DISABLED)");
+    }
+    if (!settings.canPublish) {
+        throw Refusal(Reason::PutInhibited,
+                      "topic object " + std::string(TopicTree::resolve(node, "PUB").source) + " has PUB(DISABLED)");
+    }
+    const Content content(put.descriptor, topic, put.data);
+    choose(node, put, content);
+    const bool intercepted = !chosen_.empty() && chosen_.front()->settings().level > 1;
+    const bool retains = wire::has(put.options, wire::putOption::retain) && !intercepted;
+    if (chosen_.empty() && !retains) {
+        return 0;
+    }
+    const Entry published = makeEntry(put, content);
+    const std::size_t stagedBefore = work.stagedCount();
+    try {
+        for (Subscription* subscription : chosen_) {
+            stageCopy(work, *subscription, published, settings);
+        }
+        if (retains) {
+            stageRetained(work, topic, published);
+        }
+    } catch (...) {
+        work.unstageTo(stagedBefore);
+        throw;
+    }
+    return chosen_.size();
+}
+
+Entry Router::copyFor(const Subscription& subscription, const Entry& published, bool retained) {
+    const SubscriptionSettings& settings = subscription.settings();
+    Entry copy{.message = published.message, .deliverAt = published.deliverAt, .priority = published.priority};
+    if (settings.priority >= 0) {
+        copy.priority = static_cast<std::uint8_t>(settings.priority);
+    } else if (settings.priority == wire::priority::asDefined && subscription.destination) {
+        copy.priority = static_cast<std::uint8_t>(subscription.destination->settings().defaultPriority);
+    }
+    if (settings.stamp || retained) {
+        copy.stamp = std::make_unique<Stamp>(settings.stamp.value_or(Stamp()));
+        copy.stamp->retained = retained;
+        if (settings.givesNewMessageIds) {
+            copy.stamp->messageId = manager_.context().newId();
+        }
+    }
+    return copy;
+}
+
+void Router::stageCopy(UnitOfWork& work, Subscription& subscription, const Entry& published,
+                       const TopicSettings& topic) {
+    const SubscriptionSettings& settings = subscription.settings();
+    const std::size_t size = published.message->size;
+    Queue* queue = manager_.subscriptions().destinationOf(subscription);
+    const Reason reason = queue != nullptr ? queue->obstacle(size) : Reason::UnknownObjectName;
+    Entry copy = copyFor(subscription, published, false);
+    if (reason == Reason::None || (reason == Reason::QFull && settings.dropsOldest)) {
+        work.stage({subscription.destination, std::move(copy), subscription.shared_from_this()});
+        return;
+    }
+    const std::string text = "subscription " + subscription.label() + " cannot take the publication: " +
+                             (queue != nullptr ? queue->explain(reason, size) : "there is no queue " + settings.queue);
+    const bool diverted = topic.usesDeadLetterQueue && stageDeadLetter(work, copy, settings.queue, reason);
+    const auto need = published.message->persistent ? topic.persistentNeeds : topic.nonPersistentNeeds;
+    if (!diverted &&
+        (need == TopicSettings::Need::Everybody || (need == TopicSettings::Need::Durable && settings.durable))) {
+        throw Refusal(Reason::PublicationFailure, text);
+    }
+    if (std::has_single_bit(++subscription.status.missed)) {
+        manager_.context().log(Severity::Warning, text + (diverted ? "; it went to the dead-letter queue" : "") +
+                                                      "; missed so far: " + std::to_string(subscription.status.missed));
+    }
+}
+
+bool Router::stageDeadLetter(UnitOfWork& work, const Entry& entry, std::string_view queueName, Reason reason) {
+    Context& context = manager_.context();
+    const std::shared_ptr<Queue> queue = manager_.objects().localQueue(manager_.objects().queueManager().text("DEADQ"));
+    if (!queue || queue->name() == queueName || queue->obstacle(entry.message->size) != Reason::None) {
+        return false;
+    }
+    const Outgoing original = render(entry, context.messages.content(*entry.message), PropertyForm::AsPut, context.now);
+    wire::Descriptor descriptor = original.descriptor;
+    wire::Descriptor clock;
+    clock.setPutTime(context.now);
+    std::string data;
+    wire::Writer(data, wire::ByteOrder::Big)
+        .write(wire::DeadLetterHeader{.reason = static_cast<std::int32_t>(reason),
+                                      .queue = queueName,
+                                      .queueManager = manager_.name(),
+                                      .encoding = descriptor.encoding,
+                                      .ccsid = descriptor.ccsid,
+                                      .format = descriptor.format,
+                                      .applicationType = queueManagerApplication,
+                                      .application = manager_.name(),
+                                      .putDate = clock.putDate,
+                                      .putTime = clock.putTime});
+    data.append(original.head).append(original.rest);
+    descriptor.format = wire::format::deadLetter;
+    descriptor.encoding = wire::bigEndianEncoding;
+    descriptor.ccsid = wire::utf8;
+    work.stage({queue, makeEntry({descriptor, data}, Content(descriptor, {}, data))});
+    return true;
+}
+
+bool Router::setAside(const Queue& queue, const Entry& entry) {
+    UnitOfWork work(manager_);
+    const std::shared_ptr<Queue> target = manager_.objects().localQueue(queue.definition().text("BOQNAME"));
+    std::string where = "the dead-letter queue";
+    const std::string text =
+        "a message on queue " + queue.name() + " has failed " + std::to_string(entry.failures) + " times";
+    if (target && target.get() != &queue && target->obstacle(entry.message->size) == Reason::None) {
+        Entry moved = entry.copy();
+        moved.backouts = moved.failures = 0;
+        work.stage({target, std::move(moved)});
+        where = target->name();
+    } else if (!stageDeadLetter(work, entry, queue.name(), Reason::BackoutThresholdReached)) {
+        if (entry.failures == queue.settings().backoutThreshold) {
+            manager_.context().log(Severity::Warning, text + " and stays: neither BOQNAME nor DEADQ can take it");
+        }
+        return false;
+    }
+    work.commit();
+    manager_.context().log(Severity::Warning, text + " and is moved to " + where);
+    return true;
+}
+
+} // namespace orchard::core

@@ -1,0 +1,227 @@
+#include "core/session.hpp"
+
+#include "core/queue_manager.hpp"
+
+namespace orchard::core {
+
+using wire::has;
+namespace putOption = wire::putOption;
+
+Session::Session(QueueManager& manager, Peer peer)
+    : manager_(manager), peer_(std::move(peer)), id_(manager.context().newId("AMQC")),
+      startedAt_(manager.context().now), work_(manager), immediate_(manager) {
+    manager_.authorize(peer_.principal, Right::Connect, ObjectKind::QueueManager, manager_.name());
+    context_.user = peer_.principal.user;
+    context_.application = peer_.application;
+    context_.applicationType = peer_.applicationType;
+    context_.replyToQueueManager = manager_.name();
+    manager_.sessions_.insert(this);
+}
+
+Session::~Session() {
+    end(Ending::Stopped);
+    manager_.sessions_.erase(this);
+}
+
+void Session::identify(std::string connectionKey, std::string clientId) {
+    peer_.connectionKey = std::move(connectionKey);
+    peer_.clientId = std::move(clientId);
+}
+
+std::string Session::describe() const {
+    return "'" + peer_.application + "' (user " + peer_.principal.user + ", process " +
+           std::to_string(peer_.processId) + ", at " + peer_.address + ")";
+}
+
+Handle& Session::handle(std::int32_t number) {
+    const auto found = handles_.find(number);
+    if (found == handles_.end()) {
+        throw Refusal(Reason::HobjError, "handle " + std::to_string(number) + " is not open");
+    }
+    return found->second;
+}
+
+void Session::complete(wire::Descriptor& descriptor, const Handle& handle, std::int32_t options) {
+    Context& context = manager_.context();
+    if (descriptor.persistence == wire::persistence::asDefined ||
+        descriptor.persistence == wire::persistence::asParent) {
+        descriptor.persistence = handle.defaults.persistence;
+    }
+    if (descriptor.priority == wire::priority::asDefined) {
+        descriptor.priority = handle.defaultPriority;
+    }
+    if (descriptor.persistence != wire::persistence::no && descriptor.persistence != wire::persistence::yes) {
+        throw Refusal(Reason::PersistenceError,
+                      "persistence " + std::to_string(descriptor.persistence) + " is unknown");
+    }
+    if (descriptor.priority < 0) {
+        throw Refusal(Reason::PriorityError, "priority " + std::to_string(descriptor.priority) + " is below 0");
+    }
+    if (descriptor.expiry <= 0 && descriptor.expiry != wire::unlimited) {
+        throw Refusal(Reason::ExpiryError, "expiry " + std::to_string(descriptor.expiry) + " is not above 0");
+    }
+    descriptor.priority = std::min(descriptor.priority, wire::priority::highest);
+    descriptor.backoutCount = 0;
+    if (has(options, putOption::newMessageId) || descriptor.messageId.isZero()) {
+        descriptor.messageId = context.newId();
+    }
+    if (has(options, putOption::newCorrelationId)) {
+        descriptor.correlationId = context.newId();
+    }
+    if (descriptor.replyToQueueManager.view().empty()) {
+        descriptor.replyToQueueManager = context_.replyToQueueManager;
+    }
+    if (has(options,
+            putOption::setIdentity | putOption::setAllContext | putOption::passIdentity | putOption::passAllContext)) {
+        manager_.authorize(peer_.principal, Right::SetContext, handle.kind, handle.name);
+    } else {
+        descriptor.user = context_.user;
+        descriptor.accountingToken = {};
+        descriptor.applicationIdentity = {};
+    }
+    if (!has(options, putOption::setAllContext | putOption::passAllContext)) {
+        if (contextTime_ != context.now) {
+            contextTime_ = context.now;
+            context_.setPutTime(context.now);
+        }
+        descriptor.applicationType = context_.applicationType;
+        descriptor.application = context_.application;
+        descriptor.putDate = context_.putDate;
+        descriptor.putTime = context_.putTime;
+    }
+}
+
+void Session::requirePut(const Handle& handle, const wire::Descriptor& descriptor, std::size_t size) const {
+    if (size > manager_.settings().maxLength) {
+        throw Refusal(Reason::MsgTooBigForQMgr, "the queue manager has MAXMSGL(" +
+                                                    std::to_string(manager_.settings().maxLength) +
+                                                    "), and the message has " + std::to_string(size) + " bytes");
+    }
+    if (aliasForbids(handle, "PUT")) {
+        throw Refusal(Reason::PutInhibited, "queue " + handle.name + " has PUT(DISABLED)");
+    }
+    // JMS sends persistently unless told otherwise, also to temporary queues.
+    if (handle.queue && handle.queue->settings().temporary && descriptor.persistence == wire::persistence::yes &&
+        descriptor.format.view() != wire::format::rfh2 && peer_.connectionKey.empty()) {
+        throw Refusal(Reason::PersistentNotAllowed, "queue " + handle.name + " is temporary");
+    }
+    if (manager_.context().store.isNearlyFull() && !isCommandQueue(handle) &&
+        (descriptor.persistence == wire::persistence::yes || manager_.context().messages.isFull())) {
+        throw Refusal(Reason::QSpaceNotAvailable,
+                      "the disk of the data folder is nearly full; consume messages or free space");
+    }
+}
+
+bool Session::isCommandQueue(const Handle& handle) {
+    return handle.queue && handle.queue->name() == QueueManager::commandQueue;
+}
+
+bool Session::aliasForbids(const Handle& handle, std::string_view attribute) const {
+    const Definition* alias =
+        handle.kind == ObjectKind::AliasQueue ? manager_.objects().find(handle.kind, handle.name) : nullptr;
+    return alias != nullptr && !alias->is(attribute, "ENABLED");
+}
+
+void Session::requireRoomInWork(std::size_t uncommitted) const {
+    if (uncommitted >= manager_.settings().maxUncommitted) {
+        throw Refusal(Reason::SyncpointLimitReached, "the unit of work has reached MAXUMSGS(" +
+                                                         std::to_string(manager_.settings().maxUncommitted) +
+                                                         "); commit or acknowledge sooner");
+    }
+}
+
+Reason Session::put(Handle& handle, wire::Descriptor& descriptor, const wire::PutOptions& options,
+                    std::string_view data) {
+    if (!has(handle.options, wire::openOption::output)) {
+        throw Refusal(Reason::NotOpenForOutput, handle.name + " is not open for output");
+    }
+    complete(descriptor, handle, options.options);
+    requirePut(handle, descriptor, data.size());
+    if (isCommandQueue(handle)) {
+        manager_.commands_.push_back({peer_.principal, descriptor, std::string(data)});
+        return Reason::None;
+    }
+    const bool inSyncpoint = has(options.options, putOption::syncpoint);
+    if (inSyncpoint) {
+        requireRoomInWork(uncommittedPuts_);
+    }
+    UnitOfWork& work = inSyncpoint ? work_ : immediate_;
+    const Put put{descriptor, data, options.options, options.publicationLevel, this};
+    bool matched = true;
+    if (handle.node != nullptr) {
+        matched = manager_.router().publish(work, *handle.node, handle.topic, put) > 0;
+        ++handle.publications;
+        handle.lastPublishedAt = manager_.context().now;
+    } else {
+        manager_.router().put(work, *handle.queue, put);
+    }
+    if (inSyncpoint) {
+        ++uncommittedPuts_;
+    } else {
+        work.commit();
+    }
+    return !matched && has(options.options, putOption::warnIfUnmatched) ? Reason::NoSubsMatched : Reason::None;
+}
+
+void Session::requireGet(const Handle& handle, bool browsing, bool inSyncpoint) const {
+    if (!handle.consumer || !has(handle.options, browsing ? wire::openOption::browse : wire::openOption::input)) {
+        throw Refusal(browsing ? Reason::NotOpenForBrowse : Reason::NotOpenForInput,
+                      handle.name + " is not open for " + (browsing ? "browsing" : "input"));
+    }
+    if (aliasForbids(handle, "GET")) {
+        throw Refusal(Reason::GetInhibited, "queue " + handle.name + " has GET(DISABLED)");
+    }
+    if (inSyncpoint) {
+        requireRoomInWork(work_.takenCount());
+    }
+}
+
+std::size_t Session::requestPublications(Handle& handle) {
+    if (!handle.subscription || !handle.subscription->settings().onRequestOnly) {
+        throw Refusal(Reason::OptionsError, "only a subscription for publications on request can ask for them");
+    }
+    const std::size_t count = manager_.router().sendRetained(*handle.subscription);
+    if (count == 0) {
+        throw Refusal(Reason::NoRetainedMsg, "no retained publication matches '" + handle.topic + "'");
+    }
+    return count;
+}
+
+void Session::commit() {
+    uncommittedPuts_ = 0;
+    work_.commit();
+}
+
+void Session::recallAll(Return how) {
+    for (auto& [number, handle] : handles_) {
+        if (handle.consumer) {
+            handle.consumer->recall(how);
+        }
+    }
+}
+
+void Session::rollBack() {
+    uncommittedPuts_ = 0;
+    work_.rollBack(Return::Failed, Return::Failed);
+    recallAll(Return::Unseen);
+}
+
+void Session::end(Ending ending) {
+    if (ending == Ending::Lost) {
+        // A crash is laid to the message that was in hand, if only one can have been.
+        std::size_t lent = 0;
+        for (const auto& [number, handle] : handles_) {
+            lent += handle.consumer ? handle.consumer->lentCount() : 0;
+        }
+        work_.rollBack(Return::Suspect, lent == 0 ? Return::Failed : Return::Suspect);
+        recallAll(lent == 1 ? Return::Failed : Return::Suspect);
+    } else {
+        work_.rollBack(Return::Seen, Return::Seen);
+        recallAll(ending == Ending::Orderly ? Return::Unseen : Return::Seen);
+    }
+    while (!handles_.empty()) {
+        close(handles_.rbegin()->second, 0);
+    }
+}
+
+} // namespace orchard::core

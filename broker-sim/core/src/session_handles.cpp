@@ -1,0 +1,241 @@
+// The half of Session that opens and closes handles.
+
+#include "core/queue_manager.hpp"
+#include "core/session.hpp"
+
+namespace orchard::core {
+namespace {
+
+using wire::has;
+namespace openOption = wire::openOption;
+
+constexpr std::array<std::pair<std::int32_t, Right>, 5> rightsOfOptions{{{openOption::output, Right::Put},
+                                                                         {openOption::input, Right::Get},
+                                                                         {openOption::browse, Right::Browse},
+                                                                         {openOption::inquire, Right::Inquire},
+                                                                         {openOption::set, Right::Set}}};
+
+/// `value` gives an attribute of the object that is being opened.
+void setDefaults(Handle& handle, const std::function<std::string_view(std::string_view)>& value) {
+    handle.defaults = {.persistence = value("DEFPSIST") == "YES" ? wire::persistence::yes : wire::persistence::no,
+                       .putResponse = value("DEFPRESP") == "ASYNC" ? wire::putResponse::async : wire::putResponse::sync,
+                       .readAhead = value("DEFREADA") == "YES"        ? wire::readAhead::yes
+                                    : value("DEFREADA") == "DISABLED" ? wire::readAhead::disabled
+                                                                      : wire::readAhead::no,
+                       .propertyControl = 0};
+    handle.defaultPriority = value("DEFPRTY").front() - '0';
+}
+
+void setDefaults(Handle& handle, const Definition& queue) {
+    setDefaults(handle, [&queue](std::string_view attribute) { return queue.text(attribute); });
+}
+
+} // namespace
+
+void Session::requireRoomForHandles(std::size_t count) const {
+    if (handles_.size() + count > manager_.settings().maxHandles) {
+        throw Refusal(Reason::HandleNotAvailable,
+                      "the session has reached MAXHANDS(" + std::to_string(manager_.settings().maxHandles) + ")");
+    }
+}
+
+Handle& Session::add(Handle handle) {
+    do {
+        lastHandle_ = lastHandle_ < (1 << 30) ? lastHandle_ + 2 : 2;
+    } while (handles_.contains(lastHandle_));
+    const std::int32_t number = handle.number = lastHandle_;
+    return handles_.emplace(number, std::move(handle)).first->second;
+}
+
+Handle& Session::open(wire::ObjectName& object, std::int32_t options) {
+    requireRoomForHandles(1);
+    wire::ObjectDescriptor& descriptor = object.descriptor;
+    if (has(options, openOption::alternateUser)) {
+        throw Refusal(Reason::NotAuthorized, "alternate user authority is not supported");
+    }
+    if (const std::string_view owner = descriptor.queueManager.view(); !owner.empty() && owner != manager_.name()) {
+        throw Refusal(Reason::UnknownRemoteQMgr, "there is no route to queue manager " + std::string(owner));
+    }
+    descriptor.resolvedQueueManager = manager_.name();
+    descriptor.resolvedType = descriptor.type;
+    switch (descriptor.type) {
+    case wire::object::queueManager:
+        manager_.authorize(peer_.principal, Right::Inquire, ObjectKind::QueueManager, manager_.name());
+        return add({.name = manager_.name(), .options = options & openOption::inquire});
+    case wire::object::queue:
+        return add(openQueue(object, options));
+    case wire::object::topic: {
+        Handle& handle = add(openTopic(descriptor.name.view(), object.topic, options));
+        object.resolvedTopic = handle.topic;
+        return handle;
+    }
+    default:
+        throw Refusal(Reason::ObjectTypeError,
+                      "objects of type " + std::to_string(descriptor.type) + " cannot be opened");
+    }
+}
+
+Handle Session::openTopic(std::string_view object, std::string_view given, std::int32_t options) {
+    if (has(options, openOption::input | openOption::browse | openOption::set)) {
+        throw Refusal(Reason::OptionNotValidForType, "a topic can be opened for output only; subscribe to read it");
+    }
+    Handle handle{.kind = ObjectKind::Topic, .name = std::string(object), .options = options};
+    handle.topic = manager_.objects().wholeTopic(object, given);
+    if (isWithin(handle.topic, adminTopicRoot)) {
+        throw Refusal(Reason::AdminTopicStringError,
+                      "only the queue manager publishes below " + std::string(adminTopicRoot));
+    }
+    manager_.authorizeTopic(peer_.principal, Right::Publish, handle.topic);
+    handle.node = &manager_.topics().reach(handle.topic);
+    ++handle.node->publishers;
+    setDefaults(handle,
+                [&handle](std::string_view attribute) { return TopicTree::resolve(*handle.node, attribute).value; });
+    return handle;
+}
+
+Handle Session::openQueue(wire::ObjectName& object, std::int32_t options) {
+    wire::ObjectDescriptor& descriptor = object.descriptor;
+    Objects& objects = manager_.objects();
+    const Definition* named = objects.find(ObjectKind::LocalQueue, descriptor.name.view());
+    if (named == nullptr) {
+        throw Refusal(Reason::UnknownObjectName, "there is no queue " + descriptor.name.str() + " on " +
+                                                     manager_.name() + "; create it with DEFINE QLOCAL");
+    }
+    for (const auto& [bits, right] : rightsOfOptions) {
+        if (has(options, bits)) {
+            manager_.authorize(peer_.principal, right, named->kind, named->name);
+        }
+    }
+    const match::Selector selector = compileSelector(object.selector);
+    Handle handle{.kind = named->kind, .name = named->name, .options = options};
+    if (named->kind == ObjectKind::ModelQueue) {
+        Definition model = *named;
+        model.set("_CREATOR", peer_.principal.user);
+        handle.queue = objects.createDynamic(model, descriptor.dynamicName.view(), named->is("DEFTYPE", "TEMPDYN"));
+        handle.madeQueue = true;
+        handle.kind = ObjectKind::LocalQueue;
+        descriptor.name = handle.name = handle.queue->name();
+    } else if (named->kind == ObjectKind::AliasQueue && named->is("TARGTYPE", "TOPIC")) {
+        handle = openTopic(named->text("TARGET"), "", options);
+        handle.kind = named->kind;
+        handle.name = named->name;
+        descriptor.resolvedType = wire::object::topic;
+        object.resolvedTopic = handle.topic;
+    } else {
+        const std::string target(named->kind == ObjectKind::AliasQueue ? named->text("TARGET") : named->name);
+        handle.queue = objects.localQueue(target);
+        if (!handle.queue) {
+            throw Refusal(objects.find(ObjectKind::LocalQueue, target) != nullptr ? Reason::AliasBaseQTypeError
+                                                                                  : Reason::UnknownAliasBaseQ,
+                          named->name + " leads to '" + target + "', which is not a local queue");
+        }
+    }
+    setDefaults(handle, *named);
+    if (handle.queue) {
+        attachQueue(handle, selector);
+        descriptor.resolvedQueue = handle.queue->name();
+    }
+    return handle;
+}
+
+void Session::attachQueue(Handle& handle, const match::Selector& selector) {
+    QueueStatus& status = handle.queue->status();
+    if (has(handle.options, openOption::input)) {
+        const Definition& queue = handle.queue->definition();
+        // JMS opens a temporary queue "as defined" from several sessions, and the usual model says EXCL.
+        const bool exclusiveByDefault = queue.is("DEFSOPT", "EXCL") && !handle.queue->settings().temporary;
+        const bool exclusive = has(handle.options, openOption::inputExclusive) || queue.is("SHARE", "NO") ||
+                               (has(handle.options, openOption::inputAsDefined) && exclusiveByDefault);
+        if (status.isOpenExclusively || (exclusive && status.inputHandles > 0)) {
+            throw Refusal(Reason::ObjectInUse,
+                          "queue " + queue.name + " is already open for input, and not shared; see SHARE and DEFSOPT");
+        }
+        status.isOpenExclusively = exclusive;
+        ++status.inputHandles;
+    }
+    status.outputHandles += has(handle.options, openOption::output) ? 1 : 0;
+    ++status.handles;
+    if (has(handle.options, openOption::input | openOption::browse)) {
+        handle.consumer = std::make_unique<Consumer>(manager_, handle.queue, work_);
+        handle.consumer->setFilter({selector});
+    }
+}
+
+Session::Subscribed Session::subscribe(SubscribeRequest request) {
+    requireRoomForHandles(2);
+    const std::shared_ptr<Subscription> subscription = manager_.subscriptions().open(*this, std::move(request));
+    const SubscriptionSettings& settings = subscription->settings();
+    Handle& own = add({.kind = ObjectKind::Subscription,
+                       .name = subscription->definition().name,
+                       .topic = settings.topic,
+                       .subscription = subscription});
+    if (!settings.managed) {
+        return {own, nullptr};
+    }
+    try {
+        if (manager_.subscriptions().destinationOf(*subscription) == nullptr) {
+            throw Refusal(Reason::InvalidDestination, "there is no queue " + settings.queue);
+        }
+        Handle reader{.kind = ObjectKind::LocalQueue,
+                      .name = settings.queue,
+                      .options = openOption::inputShared | openOption::browse | openOption::inquire,
+                      .queue = subscription->destination};
+        setDefaults(reader, reader.queue->definition());
+        attachQueue(reader, {});
+        return {own, &add(std::move(reader))};
+    } catch (const Refusal&) {
+        close(own, 0);
+        throw;
+    }
+}
+
+void Session::close(Handle& handle, std::int32_t options) {
+    const std::shared_ptr<Queue> queue = handle.queue;
+    const bool isTemporary = queue && queue->settings().temporary;
+    const bool deletes = queue && has(options, wire::closeOption::remove | wire::closeOption::purge) && !isTemporary;
+    if (deletes) {
+        requireDeletable(handle, has(options, wire::closeOption::purge));
+    }
+    const bool unsubscribes = handle.subscription && has(options, wire::closeOption::removeSubscription);
+    if (unsubscribes && handle.subscription->status.users.size() > 1) {
+        throw Refusal(Reason::SubscriptionInUse,
+                      "subscription " + handle.subscription->label() + " has other consumers");
+    }
+
+    if (queue) {
+        QueueStatus& status = queue->status();
+        if (has(handle.options, openOption::input)) {
+            --status.inputHandles;
+            status.isOpenExclusively = false;
+        }
+        status.outputHandles -= has(handle.options, openOption::output) ? 1 : 0;
+        --status.handles;
+        handle.consumer.reset();
+        if (deletes || (isTemporary && handle.madeQueue)) {
+            manager_.objects().discard(*queue);
+        }
+    }
+    if (handle.node != nullptr) {
+        --handle.node->publishers;
+        manager_.topics().touch(*handle.node);
+    }
+    if (handle.subscription) {
+        manager_.subscriptions().close(*this, *handle.subscription, unsubscribes);
+    }
+    handles_.erase(std::int32_t{handle.number});
+}
+
+void Session::requireDeletable(const Handle& handle, bool purge) const {
+    const Queue& queue = *handle.queue;
+    if (!queue.definition().is("DEFTYPE", "PERMDYN") || queue.definition().is("_MANAGED", "YES")) {
+        throw Refusal(Reason::OptionNotValidForType, "queue " + queue.name() + " cannot be deleted by closing it");
+    }
+    if (!handle.madeQueue) {
+        manager_.authorize(peer_.principal, Right::Administer, ObjectKind::LocalQueue, queue.name());
+    }
+    if (!purge && queue.status().depth > 0) {
+        throw Refusal(Reason::QNotEmpty, "queue " + queue.name() + " is not empty");
+    }
+}
+
+} // namespace orchard::core

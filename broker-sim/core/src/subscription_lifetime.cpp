@@ -1,0 +1,249 @@
+// The half of Subscriptions that checks, creates, stores and ends one subscription.
+
+#include "core/limits.hpp"
+#include "core/queue_manager.hpp"
+
+namespace orchard::core {
+namespace {
+
+std::string stemOf(const match::TopicPattern& pattern) {
+    std::string stem;
+    for (const std::string& level : pattern.stem()) {
+        stem.append(level).push_back('/');
+    }
+    return stem.substr(0, stem.size() - 1);
+}
+
+/// The wall-clock times at which a subscription expires and at which it has been idle too long, where it has them.
+std::optional<Millis> expiryOf(const Definition& definition) {
+    const std::int64_t tenths = definition.number("EXPIRY", wire::unlimited);
+    return tenths >= 0 ? std::optional(definition.number("_CREATED") + tenths * 100) : std::nullopt;
+}
+
+std::optional<Millis> idleLimitOf(const Definition& definition) {
+    const std::int64_t seconds = definition.number("IDLETIME");
+    const Millis since = definition.number("_IDLESINCE");
+    return seconds > 0 && since > 0 ? std::optional(since + seconds * 1000) : std::nullopt;
+}
+
+} // namespace
+
+void Subscriptions::locate(Definition& definition) {
+    const std::string topic = manager_.objects().wholeTopic(definition.text("TOPICOBJ"), definition.text("TOPICSTR"));
+    definition.set("_TOPIC", topic);
+    const match::TopicPattern pattern = SubscriptionSettings::of(definition).pattern;
+    if (!pattern.hasWildcards()) {
+        return;
+    }
+    const std::string stem = stemOf(pattern);
+    if (isWithin(stem, adminTopicRoot)) {
+        throw Refusal(Reason::AdminTopicStringError, "wildcards are not allowed below " + std::string(adminTopicRoot));
+    }
+    std::string blocked;
+    wire::Writer writer(blocked, wire::ByteOrder::Little);
+    for (const Definition* object : manager_.objects().list(ObjectKind::Topic)) {
+        const std::string_view top = object->text("TOPICSTR");
+        if (object->is("WILDCARD", "BLOCK") && top != stem && isWithin(top, stem)) {
+            writer.counted(top);
+        }
+    }
+    definition.set("_BLOCKED", blocked);
+}
+
+void Subscriptions::requireDestination(const Principal& principal, const Definition& definition) {
+    if (const std::string_view owner = definition.text("DESTQMGR"); !owner.empty() && owner != manager_.name()) {
+        throw Refusal(Reason::UnknownRemoteQMgr, "DESTQMGR(" + std::string(owner) + ") is not this queue manager");
+    }
+    if (definition.is("DESTCLAS", "MANAGED")) {
+        return;
+    }
+    const std::string name(definition.text("DEST"));
+    const Definition* queue = manager_.objects().find(ObjectKind::LocalQueue, name);
+    if (name.empty()) {
+        throw Refusal(Reason::InvalidDestination, "a subscription needs DEST or DESTCLAS(MANAGED)");
+    }
+    if (queue == nullptr) {
+        throw Refusal(Reason::UnknownObjectName, "there is no queue " + name);
+    }
+    if (queue->kind == ObjectKind::AliasQueue && queue->is("TARGTYPE", "TOPIC")) {
+        throw Refusal(Reason::AliasTargtypeChanged, name + " is an alias of a topic, and cannot be a destination");
+    }
+    if (queue->kind == ObjectKind::ModelQueue || (queue->is("DEFTYPE", "TEMPDYN") && definition.is("DURABLE", "YES"))) {
+        throw Refusal(Reason::InvalidDestination,
+                      name + " is a model or temporary queue, which this subscription would outlive");
+    }
+    manager_.authorize(principal, Right::Put, queue->kind, name);
+}
+
+void Subscriptions::prepare(const Principal& principal, Definition& definition) {
+    if (!manager_.settings().publishSubscribe) {
+        throw Refusal(Reason::PubsubInhibited, "the queue manager has PSMODE(DISABLED)");
+    }
+    const bool durable = definition.is("DURABLE", "YES");
+    if (definition.name.size() > limits::subscriptionNameLength || (durable && definition.name.empty())) {
+        throw Refusal(Reason::SubNameError, "a durable subscription needs a name, of at most " +
+                                                std::to_string(limits::subscriptionNameLength) + " bytes");
+    }
+    if (definition.text("USERDATA").size() > limits::userDataLength) {
+        throw Refusal(Reason::OptionsError,
+                      "user data has at most " + std::to_string(limits::userDataLength) + " bytes");
+    }
+    if (definition.is("REQONLY", "YES") && definition.number("SUBLEVEL") > 1) {
+        throw Refusal(Reason::OptionsError, "publications on request need a subscription level of 0 or 1");
+    }
+    locate(definition);
+    const std::string stem = stemOf(SubscriptionSettings::of(definition).pattern);
+    manager_.authorizeTopic(principal, Right::Subscribe, stem);
+    const TopicNode& node = manager_.topics().nearest(stem);
+    if (const auto setting = TopicTree::resolve(node, "SUB"); setting.value != "ENABLED") {
+        throw Refusal(Reason::SubInhibited, "topic object " + std::string(setting.source) + " has SUB(DISABLED)");
+    }
+    if (const auto setting = TopicTree::resolve(node, "DURSUB"); durable && setting.value != "YES") {
+        throw Refusal(Reason::DurabilityNotAllowed, "topic object " + std::string(setting.source) + " has DURSUB(NO)");
+    }
+    requireDestination(principal, definition);
+    if (definition.text("SUBUSER").empty()) {
+        definition.set("SUBUSER", principal.user);
+    }
+}
+
+std::shared_ptr<Queue> Subscriptions::createManagedQueue(const SubscriptionSettings& settings) {
+    const std::string attribute = settings.durable ? "MDURMDL" : "MNDURMDL";
+    const std::string name(TopicTree::resolve(manager_.topics().nearest(stemOf(settings.pattern)), attribute).value);
+    const Definition* model = manager_.objects().find(ObjectKind::ModelQueue, name);
+    if (model == nullptr || model->kind != ObjectKind::ModelQueue) {
+        throw Refusal(Reason::InvalidDestination, attribute + "(" + name + ") is not a model queue");
+    }
+    if (settings.durable && model->is("DEFTYPE", "TEMPDYN")) {
+        throw Refusal(Reason::InvalidDestination, attribute + "(" + name + ") needs DEFTYPE(PERMDYN)");
+    }
+    Definition marked = *model;
+    marked.set("_MANAGED", "YES");
+    return manager_.objects().createDynamic(
+        marked, settings.durable ? "SYSTEM.MANAGED.DURABLE.*" : "SYSTEM.MANAGED.NDURABLE.*", !settings.durable);
+}
+
+std::shared_ptr<Subscription> Subscriptions::create(Definition definition, bool sendRetained) {
+    Context& context = manager_.context();
+    const std::string id = wire::toHex(context.newId().view());
+    definition.set("SUBID", id);
+    definition.set("_CREATED", context.now);
+    if (definition.is("SUBTYPE", "ADMIN") && definition.text("DESTCORL").empty()) {
+        definition.set("DESTCORL", id);
+    }
+    stampChange(definition, nullptr, context.now);
+    if (definition.is("DESTCLAS", "MANAGED")) {
+        definition.set("DEST", createManagedQueue(SubscriptionSettings::of(definition))->name());
+    }
+    Subscription* namesake = find(definition.name);
+    std::shared_ptr<Subscription> subscription = install(std::move(definition));
+    save(*subscription);
+    if (sendRetained && !subscription->settings().onRequestOnly) {
+        try {
+            manager_.router().sendRetained(*subscription);
+        } catch (const Refusal&) {
+            erase(*subscription);
+            if (namesake != nullptr) {
+                byName_.emplace(namesake->definition().name, namesake);
+            }
+            throw;
+        }
+    }
+    return subscription;
+}
+
+std::shared_ptr<Subscription> Subscriptions::install(Definition definition) {
+    auto subscription = std::make_shared<Subscription>(manager_.context(), std::move(definition),
+                                                       [this](Subscription& due) { onTimeout(due); });
+    byId_.emplace(subscription->definition().text("SUBID"), subscription);
+    if (!subscription->definition().name.empty()) {
+        byName_.insert_or_assign(subscription->definition().name, subscription.get());
+    }
+    manager_.topics().add(*subscription);
+    return subscription;
+}
+
+void Subscriptions::restore(Definition definition) {
+    Subscription& subscription = *install(std::move(definition));
+    if (subscription.definition().number("IDLETIME") > 0) {
+        // While the queue manager was down no consumer could come, so the idle time starts again.
+        subscription.definition_.attributes.erase("_IDLESINCE");
+        save(subscription);
+    }
+    setTimeout(subscription);
+}
+
+void Subscriptions::redefine(Subscription& subscription, Definition definition) {
+    SubscriptionSettings settings = SubscriptionSettings::of(definition);
+    manager_.topics().remove(subscription);
+    subscription.definition_ = std::move(definition);
+    subscription.settings_ = std::move(settings);
+    manager_.topics().add(subscription);
+    save(subscription);
+}
+
+void Subscriptions::save(Subscription& subscription) {
+    Definition& definition = subscription.definition_;
+    if (!subscription.status.users.empty() || definition.number("IDLETIME") <= 0) {
+        definition.attributes.erase("_IDLESINCE");
+    } else if (!definition.attributes.contains("_IDLESINCE")) {
+        definition.set("_IDLESINCE", manager_.context().now);
+    }
+    if (subscription.settings().durable) {
+        manager_.context().journal.add(Record{recordKind, std::string(definition.text("SUBID")), definition.encode()});
+    }
+    setTimeout(subscription);
+}
+
+void Subscriptions::setTimeout(Subscription& subscription) {
+    subscription.timeout_.cancel();
+    for (const std::optional<Millis> time :
+         {expiryOf(subscription.definition()), idleLimitOf(subscription.definition())}) {
+        if (time) {
+            subscription.timeout_.setNoLaterThan(*time);
+        }
+    }
+}
+
+void Subscriptions::onTimeout(Subscription& subscription) {
+    const std::optional<Millis> expiry = expiryOf(subscription.definition());
+    const bool expired = expiry && *expiry <= manager_.context().now;
+    const Queue* queue = destinationOf(subscription);
+    if (!expired && queue != nullptr) {
+        // An application can read the queue without opening the subscription, and then it is not idle.
+        const QueueStatus& status = queue->status();
+        const Millis lastRead = status.inputHandles > 0 ? manager_.context().now : status.lastGet;
+        if (lastRead > subscription.definition().number("_IDLESINCE")) {
+            subscription.definition_.set("_IDLESINCE", lastRead);
+            setTimeout(subscription);
+            return;
+        }
+    }
+    removedAsIdle_ += expired ? 0 : 1;
+    const std::size_t dropped = queue != nullptr && subscription.settings().managed ? queue->status().depth : 0;
+    manager_.context().log(Severity::Warning, "subscription " + subscription.label() + " is removed after its " +
+                                                  (expired ? "EXPIRY" : "IDLETIME") +
+                                                  "; messages dropped: " + std::to_string(dropped));
+    erase(subscription);
+}
+
+void Subscriptions::erase(Subscription& subscription) {
+    const std::shared_ptr<Subscription> alive = subscription.shared_from_this();
+    const Definition& definition = subscription.definition();
+    const std::string id(definition.text("SUBID"));
+    subscription.removed_ = true;
+    subscription.timeout_.cancel();
+    manager_.topics().remove(subscription);
+    if (subscription.settings().durable) {
+        manager_.context().journal.add(change::EraseRecord{recordKind, id});
+    }
+    if (Queue* queue = subscription.settings().managed ? destinationOf(subscription) : nullptr) {
+        manager_.objects().discard(*queue);
+    }
+    if (find(definition.name) == &subscription) {
+        byName_.erase(definition.name);
+    }
+    byId_.erase(id);
+}
+
+} // namespace orchard::core
