@@ -1,0 +1,168 @@
+#include "reading/expression.hpp"
+
+#include <api/catalogue.hpp>
+#include <api/text.hpp>
+#include <api/text_file.hpp>
+#include <orchard/jms/exceptions.hpp>
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace orchard::jndi {
+namespace {
+
+using Part = Expression::Part;
+using Parts = std::vector<Part>;
+
+constexpr int maxDepth = 8;
+constexpr std::string_view nameCharacters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.";
+
+[[noreturn]] void throwMalformed() {
+    throw jms::IllegalArgumentException{
+        "a ${ must start ${NAME}, ${NAME:-default} or ${file:PATH}; write $${ for a plain ${"};
+}
+
+bool take(std::string_view& rest, std::string_view token) {
+    const bool present = rest.starts_with(token);
+    rest.remove_prefix(present ? token.size() : 0);
+    return present;
+}
+
+Parts parseParts(std::string_view& rest, const std::string& folder, int depth);
+
+Part parseReference(std::string_view& rest, const std::string& folder, int depth) {
+    if (depth > maxDepth) {
+        throw jms::IllegalArgumentException{"${...} is nested deeper than the limit of " + std::to_string(maxDepth)};
+    }
+    take(rest, " ");
+    const std::string name{rest.substr(0, rest.find_first_not_of(nameCharacters))};
+    rest.remove_prefix(name.size());
+    take(rest, " ");
+    Part part{Part::Kind::Variable, name};
+    if (take(rest, ":-")) {
+        part = {Part::Kind::VariableOrDefault, name, parseParts(rest, folder, depth)};
+    } else if (api::equalsIgnoringCase(name, "file") && take(rest, ":")) {
+        part = {Part::Kind::File, folder, parseParts(rest, folder, depth)};
+    }
+    if (name.empty() || !take(rest, "}") || (part.kind == Part::Kind::File && part.argument.empty())) {
+        throwMalformed();
+    }
+    return part;
+}
+
+/// Inside a reference (depth above 0) it stops at the closing brace.
+Parts parseParts(std::string_view& rest, const std::string& folder, int depth) {
+    Parts parts;
+    while (!rest.empty() && (depth == 0 || rest.front() != '}')) {
+        if (take(rest, "${")) {
+            parts.push_back(parseReference(rest, folder, depth + 1));
+            continue;
+        }
+        if (parts.empty() || parts.back().kind != Part::Kind::Plain) {
+            parts.push_back({Part::Kind::Plain});
+        }
+        if (take(rest, "$${")) {
+            parts.back().text += "${";
+        } else {
+            parts.back().text += rest.front();
+            rest.remove_prefix(1);
+        }
+    }
+    return parts;
+}
+
+std::string evaluateParts(const Parts& parts);
+
+std::string fileContent(const Part& part) {
+    const std::string path{api::trimmed(evaluateParts(part.argument))};
+    std::string text = api::readTextFile(path.starts_with('/') ? path : part.text + "/" + path).text;
+    text.resize(text.size() - (text.ends_with("\r\n") ? 2 : text.ends_with('\n') ? 1 : 0));
+    return text;
+}
+
+std::string evaluatePart(const Part& part) {
+    if (part.kind == Part::Kind::Plain) {
+        return part.text;
+    }
+    if (part.kind == Part::Kind::File) {
+        return fileContent(part);
+    }
+    const char* value = std::getenv(part.text.c_str());
+    if (part.kind == Part::Kind::VariableOrDefault && (value == nullptr || *value == '\0')) {
+        return evaluateParts(part.argument);
+    }
+    if (value == nullptr) {
+        throw jms::JMSException{"the environment variable " + part.text + " is not set; set it, or write ${" +
+                                part.text + ":-default}"};
+    }
+    return value;
+}
+
+std::string evaluateParts(const Parts& parts) {
+    std::string value;
+    for (const Part& part : parts) {
+        if (value.append(evaluatePart(part)).size() > api::maxValueLength) {
+            throw jms::JMSException{"the value is longer than the limit of " + std::to_string(api::maxValueLength) +
+                                    " bytes"};
+        }
+    }
+    return value;
+}
+
+bool anyFile(const Parts& parts) {
+    return std::ranges::any_of(
+        parts, [](const Part& part) { return part.kind == Part::Kind::File || anyFile(part.argument); });
+}
+
+std::string spell(const Parts& parts) {
+    std::string text;
+    for (const Part& part : parts) {
+        const std::string argument = spell(part.argument);
+        if (part.kind == Part::Kind::Plain) {
+            text += Expression::escaped(part.text);
+        } else if (part.kind == Part::Kind::File) {
+            const std::string path{api::trimmed(argument)};
+            const bool relative = !path.starts_with('/') && !path.starts_with("${");
+            text += "${file:" + (relative ? Expression::escaped(part.text) + "/" : "") + path + "}";
+        } else {
+            text += "${" + part.text + (part.kind == Part::Kind::Variable ? "" : ":-" + argument) + "}";
+        }
+    }
+    return text;
+}
+
+} // namespace
+
+Expression::Expression(std::string_view text, const std::string& folder) {
+    if (text.size() > api::maxValueLength) {
+        throw jms::IllegalArgumentException{"the value is longer than the limit of " +
+                                            std::to_string(api::maxValueLength) + " bytes"};
+    }
+    parts_ = parseParts(text, folder, 0);
+}
+
+std::string Expression::evaluate() const {
+    return evaluateParts(parts_);
+}
+
+bool Expression::isConstant() const {
+    return std::ranges::all_of(parts_, [](const Part& part) { return part.kind == Part::Kind::Plain; });
+}
+
+bool Expression::readsFile() const {
+    return anyFile(parts_);
+}
+
+std::string Expression::text() const {
+    return spell(parts_);
+}
+
+std::string Expression::escaped(std::string_view plain) {
+    std::string text;
+    for (; !plain.empty(); plain.remove_prefix(1)) {
+        text.append(plain.starts_with("${") ? 2 : 1, plain.front());
+    }
+    return text;
+}
+
+} // namespace orchard::jndi

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace orchard::jndi {
+
+/// A value with its `${NAME}`, `${NAME:-default}` and `${file:PATH}` parts. `$${` stands for a plain `${`.
+class Expression {
+public:
+    /// Relative paths start at `folder`. Throws IllegalArgumentException, whose text does not show the value.
+    Expression(std::string_view text, const std::string& folder);
+
+    /// Reads the environment and the files now. Throws JMSException.
+    std::string evaluate() const;
+    bool isConstant() const;
+    bool readsFile() const;
+    /// Its spelling with absolute paths, which means the same in any file.
+    std::string text() const;
+
+    /// The spelling of a constant.
+    static std::string escaped(std::string_view plain);
+
+    struct Part {
+        enum class Kind { Plain, Variable, VariableOrDefault, File };
+        Kind kind;
+        /// The plain text, the variable's name, or the folder of a relative path.
+        std::string text;
+        /// The default or the path.
+        std::vector<Part> argument;
+    };
+
+private:
+    std::vector<Part> parts_;
+};
+
+} // namespace orchard::jndi

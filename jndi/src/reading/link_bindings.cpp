@@ -1,0 +1,226 @@
+#include "reading/directory.hpp"
+#include "reading/resolve.hpp"
+
+#include <api/catalogue.hpp>
+#include <api/text.hpp>
+#include <orchard/jndi/exceptions.hpp>
+
+#include <algorithm>
+
+namespace orchard::jndi {
+namespace {
+
+bool hasKey(const api::Json& member, std::string_view key) {
+    return api::equalsIgnoringCase(api::trimmed(member.key), key);
+}
+
+std::string unknownType(std::string_view word) {
+    std::vector<std::string> names;
+    for (const TypeName& type : typeNames) {
+        names.emplace_back(type.name);
+    }
+    return "the type " + api::quote(word) + " is not one of " + api::joined(names, ", ") + suggestion(word, names);
+}
+
+class Linker {
+public:
+    explicit Linker(Directory& directory) : directory_{directory} {}
+
+    void run() {
+        // A file that failed may hold the bindings that others are like.
+        const bool namesAreComplete = directory_.problems.empty();
+        for (auto& [name, binding] : directory_.bindings) {
+            checkNotSubcontext(binding);
+            readType(binding);
+            readLike(binding, namesAreComplete);
+        }
+        for (auto& [name, binding] : directory_.bindings) {
+            checkChain(binding);
+        }
+        for (auto& [name, binding] : directory_.bindings) {
+            inheritType(binding);
+            for (const Place& part : binding.parts) {
+                readProperties(binding, part);
+            }
+        }
+        if (directory_.problems.empty()) {
+            for (const auto& [name, binding] : directory_.bindings) {
+                checkComplete(binding);
+            }
+        }
+    }
+
+private:
+    void report(const Binding& binding, const Place& place, const std::string& why) {
+        directory_.report(place.message(binding.name, why));
+    }
+
+    void reportTwice(const Binding& binding, const std::string& key, const Place& second, const Place& first) {
+        report(binding, second, key + " is also given at " + first.where() + "; keep one of the two");
+    }
+
+    std::optional<Place> single(const Binding& binding, const Place& part, std::string_view key) {
+        std::optional<Place> found;
+        for (const api::Json& member : part.json->children) {
+            if (hasKey(member, key) && found) {
+                reportTwice(binding, api::quote(key), part.member(member), *found);
+            } else if (hasKey(member, key)) {
+                found = part.member(member);
+            }
+        }
+        return found;
+    }
+
+    void checkNotSubcontext(const Binding& binding) {
+        const auto context = directory_.contexts.find(binding.name);
+        if (context == directory_.contexts.end()) {
+            return;
+        }
+        const auto below = directory_.bindings.lower_bound(binding.name + '/');
+        std::string other = context->second.folder;
+        if (!context->second.places.empty()) {
+            other = context->second.places.front().where();
+        } else if (below != directory_.bindings.end() && relativeName(binding.name, below->first)) {
+            other = below->second.parts.front().where();
+        }
+        report(binding, binding.parts.front(),
+               "this name is also a subcontext" + (other.empty() ? "" : " at " + other) + "; rename one of the two");
+    }
+
+    void readType(Binding& binding) {
+        for (const Place& part : binding.parts) {
+            const auto place = single(binding, part, "type");
+            if (!place) {
+                continue;
+            }
+            const TypeName* type = findType(place->json->text);
+            if (type == nullptr) {
+                report(binding, *place, unknownType(place->json->text));
+            } else if (binding.type != nullptr && binding.type->kind != type->kind) {
+                report(binding, *place, "an overlay cannot change the type from " + std::string{binding.type->name});
+            } else {
+                binding.type = type;
+            }
+        }
+    }
+
+    /// By its full name, or else by its name within the same subcontext.
+    Binding* findBase(const Binding& binding, std::string_view name) {
+        try {
+            for (const std::string& context : {std::string{}, parentName(binding.name)}) {
+                if (const auto base = directory_.bindings.find(joinName(context, name));
+                    base != directory_.bindings.end()) {
+                    return &base->second;
+                }
+            }
+            return nullptr;
+        } catch (const InvalidNameException&) {
+            return nullptr;
+        }
+    }
+
+    void readLike(Binding& binding, bool namesAreComplete) {
+        std::optional<Place> place;
+        for (const Place& part : binding.parts) {
+            const auto inPart = single(binding, part, "like");
+            place = inPart ? inPart : place;
+        }
+        if (!place || place->isNull()) {
+            if (place && binding.type == nullptr) {
+                report(binding, *place, "without \"like\" it needs a \"type\"");
+            }
+            return;
+        }
+        const std::string& name = place->json->text;
+        if (Binding* base = findBase(binding, name)) {
+            binding.like = base;
+            base->inheritedFrom = true;
+            likePlaces_.emplace(&binding, *place);
+        } else if (namesAreComplete) {
+            report(binding, *place,
+                   "\"like\" names " + api::quote(name) + ", which is no binding" +
+                       suggestion(name, directory_.bindingNames()));
+        }
+    }
+
+    /// Cuts a bad chain, so that it is reported once and can be walked safely.
+    void checkChain(Binding& binding) {
+        std::vector<const Binding*> chain{&binding};
+        for (const Binding* base = binding.like; base != nullptr; base = base->like) {
+            const bool circle = std::ranges::find(chain, base) != chain.end();
+            chain.push_back(base);
+            if (circle || std::ssize(chain) > maxLikeDepth) {
+                std::string names;
+                for (const Binding* link : chain) {
+                    names += (names.empty() ? "" : " -> ") + api::quote(link->name);
+                }
+                report(binding, likePlaces_.at(&binding),
+                       circle ? "\"like\" goes round in a circle: " + names
+                              : "\"like\" chains more than the limit of " + std::to_string(maxLikeDepth) + " bindings");
+                binding.like = nullptr;
+                return;
+            }
+        }
+    }
+
+    void inheritType(Binding& binding) {
+        const Binding* base = binding.like;
+        while (base != nullptr && base->type == nullptr) {
+            base = base->like;
+        }
+        if (base != nullptr && binding.type == nullptr) {
+            binding.type = base->type;
+        } else if (base != nullptr && base->type->kind != binding.type->kind) {
+            report(binding, likePlaces_.at(&binding),
+                   "a " + api::kindName(binding.type->kind) + " cannot be like " + api::quote(binding.like->name) +
+                       ", which is a " + api::kindName(base->type->kind));
+        }
+    }
+
+    void readProperties(Binding& binding, const Place& part) {
+        Values inPart;
+        for (const api::Json& member : part.json->children) {
+            if (binding.type == nullptr || hasKey(member, "type") || hasKey(member, "like") || isAnnotation(member)) {
+                continue;
+            }
+            const Place place = part.member(member);
+            try {
+                const api::PropertyInfo& property = api::requireProperty(member.key, binding.type->kind);
+                if (const auto [first, isNew] = inPart.emplace(property.key, place); !isNew) {
+                    reportTwice(binding, property.name(), place, first->second);
+                }
+                binding.values.insert_or_assign(property.key, place);
+            } catch (const jms::IllegalArgumentException& error) {
+                report(binding, place, error.what());
+            }
+        }
+        if (&part == &binding.parts.back()) { // A value that the overlay replaces is not judged.
+            checkValues(binding);
+        }
+    }
+
+    void checkValues(const Binding& binding) {
+        for (const auto& [key, place] : binding.values) {
+            if (const auto why = objectionTo(api::describe(key), place)) {
+                report(binding, place, *why);
+            }
+        }
+    }
+
+    void checkComplete(const Binding& binding) {
+        if (!binding.inheritedFrom && !isComplete(binding)) {
+            directory_.report(incompleteMessage(binding));
+        }
+    }
+
+    Directory& directory_;
+    std::map<const Binding*, Place> likePlaces_;
+};
+
+} // namespace
+
+void linkBindings(Directory& directory) {
+    Linker{directory}.run();
+}
+
+} // namespace orchard::jndi

@@ -1,0 +1,140 @@
+#include <orchard/jndi/tools.hpp>
+
+#include "tools/imported.hpp"
+
+#include <api/catalogue.hpp>
+#include <api/destination_data.hpp>
+#include <api/text.hpp>
+#include <api/text_file.hpp>
+
+#include <algorithm>
+#include <filesystem>
+
+namespace orchard::jndi {
+namespace {
+
+namespace fs = std::filesystem;
+using api::Property;
+
+/// Java writes .bindings files in ISO-8859-1, and old scripts are in that or a close relative.
+std::string readAsUtf8(const std::string& path, Imported& imported) {
+    std::string text;
+    try {
+        text = api::readTextFile(path).text;
+    } catch (const jms::JMSException& error) {
+        throw ConfigurationException{error.what()};
+    }
+    if (api::findInvalidUtf8(text) == std::string::npos) {
+        return text;
+    }
+    imported.notes.push_back(path + ": it is not UTF-8, so it was read as ISO-8859-1");
+    std::string converted;
+    for (const char c : text) {
+        api::appendUtf8(converted, static_cast<unsigned char>(c));
+    }
+    return converted;
+}
+
+void readFile(Imported& imported, const std::string& path) {
+    const std::string text = readAsUtf8(path, imported);
+    const std::string upper = api::upperCased(text);
+    if (api::trimmed(text).starts_with('{')) {
+        throw ConfigurationException{path + " is JSON already; import takes a JMSAdmin script or a .bindings file"};
+    }
+    if (upper.find("/REFADDR/") != std::string::npos || path.ends_with(".bindings")) {
+        readBindingsFile(imported, text, path, "");
+    } else {
+        runJmsAdminScript(imported, text, path);
+    }
+}
+
+/// Each subfolder is a subcontext with a .bindings file of its own.
+void readFolder(Imported& imported, const fs::path& folder) {
+    try {
+        std::set<fs::path> files;
+        for (const fs::directory_entry& entry : fs::recursive_directory_iterator{folder}) {
+            if (entry.path().filename() == ".bindings") {
+                files.insert(entry.path());
+            }
+        }
+        for (const fs::path& file : files) {
+            const std::string context = joinName("", file.lexically_relative(folder).parent_path().native());
+            readBindingsFile(imported, readAsUtf8(file, imported), file, context);
+        }
+    } catch (const fs::filesystem_error& error) {
+        throw ConfigurationException{"cannot read " + error.path1().native() + ": " + error.code().message()};
+    }
+}
+
+void checkEntry(const Imported& imported, const std::string& name, const Imported::Entry& entry) {
+    const auto fail = [&](const std::string& why) {
+        throw ConfigurationException{entry.where + ": " + api::quote(name) + ": " + why};
+    };
+    const auto below = imported.entries.lower_bound(name + '/');
+    if (imported.contexts.contains(name) || (below != imported.entries.end() && relativeName(name, below->first))) {
+        fail("this name is also a context; rename one of the two");
+    }
+    const api::ObjectKind kind = entry.object.type->kind;
+    const api::Settings& settings = entry.object.settings;
+    if (kind == api::ObjectKind::Factory) {
+        return;
+    }
+    if (!settings.isSet(nameProperty(kind)) && !settings.isSet(Property::BrokerPubQ)) {
+        fail("a " + api::kindName(kind) + " needs a " + api::describe(nameProperty(kind)).name() + " property");
+    }
+    try {
+        api::parseDestination(kind, settings.text(nameProperty(kind)));
+    } catch (const jms::JMSException& error) {
+        fail(error.what());
+    }
+}
+
+/// The JSON is printed and will be checked in, so the password moves to the environment.
+void withholdPassword(const std::string& name, Imported::Entry& entry, std::vector<std::string>& notes) {
+    if (!entry.object.settings.isSet(Property::Password)) {
+        return;
+    }
+    std::string variable = api::upperCased(name) + "_PASSWORD";
+    std::ranges::replace_if(variable, [](char c) { return (c < 'A' || c > 'Z') && (c < '0' || c > '9'); }, '_');
+    entry.object.settings.set(Property::Password, variable, {.expression = "${" + variable + "}"});
+    notes.push_back(entry.where + ": " + api::quote(name) + ": the password was not copied; set " + variable);
+}
+
+} // namespace
+
+std::vector<std::string_view> linesOf(std::string_view text) {
+    std::vector<std::string_view> lines;
+    while (!text.empty()) {
+        text.remove_prefix(lines.emplace_back(text.substr(0, text.find_first_of("\r\n"))).size());
+        text.remove_prefix(api::lineEndLength(text));
+    }
+    return lines;
+}
+
+Report importDirectory(const std::string& path) {
+    Imported imported;
+    if (std::error_code error; fs::is_directory(path, error)) {
+        readFolder(imported, path);
+    } else {
+        readFile(imported, path);
+    }
+    if (imported.entries.empty()) {
+        imported.notes.push_back(path + " defines no MQ connection factory, queue or topic");
+        throw ConfigurationException{api::joined(imported.notes, "\n")};
+    }
+    std::vector<Member> members;
+    for (auto& [name, entry] : imported.entries) {
+        checkEntry(imported, name, entry);
+        withholdPassword(name, entry, imported.notes);
+        members.emplace_back(name, formatObject(entry.object, "  "));
+    }
+    for (const std::string& context : imported.contexts) {
+        const auto below = imported.entries.lower_bound(context + '/');
+        if (below == imported.entries.end() || !relativeName(context, below->first)) {
+            members.emplace_back(context, "{}");
+        }
+    }
+    return {.output = formatFile(members), .notes = std::move(imported.notes)};
+}
+
+} // namespace orchard::jndi

@@ -1,0 +1,242 @@
+#include "tools/effects.hpp"
+#include "tools/imported.hpp"
+
+#include <api/text.hpp>
+#include <orchard/jndi/exceptions.hpp>
+
+#include <algorithm>
+
+namespace orchard::jndi {
+namespace {
+
+using api::Property;
+
+constexpr auto none = std::string_view::npos;
+
+struct Line {
+    std::string value;
+    /// `path:line`; empty if the file has no such line.
+    std::string where;
+};
+
+/// One property of an object.
+struct Address {
+    Line code;
+    Line content;
+};
+
+struct Reference {
+    Line className;
+    std::map<std::string, Address> addresses;
+};
+
+[[noreturn]] void fail(const std::string& where, const std::string& why) {
+    throw ConfigurationException{where + ": " + why};
+}
+
+/// Undoes the escapes of a Java properties file.
+std::string unescaped(std::string_view text, const std::string& where) {
+    std::string result;
+    while (!text.empty()) {
+        std::u16string units;
+        for (; text.starts_with("\\u") && text.size() >= 6 && api::parseHex(text.substr(2, 4)); text.remove_prefix(6)) {
+            units.push_back(static_cast<char16_t>(*api::parseHex(text.substr(2, 4))));
+        }
+        const auto decoded = api::utf16ToUtf8(units);
+        if (!decoded || text.starts_with("\\u")) {
+            fail(where, "a \\u escape is malformed");
+        }
+        result += *decoded;
+        if (text.size() > 1 && text.front() == '\\') {
+            const auto letter = std::string_view{"tnrf"}.find(text[1]);
+            result += letter == none ? text[1] : "\t\n\r\f"[letter];
+            text.remove_prefix(2);
+        } else if (!text.empty()) {
+            result += text.front();
+            text.remove_prefix(1);
+        }
+    }
+    return result;
+}
+
+std::pair<std::string, std::string> splitEntry(std::string_view line, const std::string& where) {
+    std::size_t end = 0;
+    while (end < line.size() && std::string_view{"=: \t"}.find(line[end]) == none) {
+        end += line[end] == '\\' ? 2 : 1;
+    }
+    std::string_view value = api::trimmed(line.substr(std::min(end, line.size())));
+    value = api::trimmed(value.substr(value.find_first_of("=:") == 0 ? 1 : 0));
+    return {unescaped(line.substr(0, end), where), unescaped(value, where)};
+}
+
+/// Where the key's value belongs; null for the keys that say nothing of use. A name may hold slashes itself.
+Line* slotFor(std::map<std::string, Reference>& references, const std::string& key, const std::string& where) {
+    const std::string upper = api::upperCased(key);
+    if (const auto mark = upper.rfind("/REFADDR/"); mark != none) {
+        const std::vector<std::string> levels = api::split(std::string_view{upper}.substr(mark), "/");
+        if (levels.size() == 3) {
+            Address& address = references[key.substr(0, mark)].addresses[levels[1]];
+            return levels[2] == "TYPE" ? &address.code : levels[2] == "CONTENT" ? &address.content : nullptr;
+        }
+    }
+    if (upper.ends_with("/CLASSNAME")) {
+        return &references[key.substr(0, key.rfind('/'))].className;
+    }
+    if (!upper.ends_with("/FACTORYNAME") && upper.find("/FACTORYLOCATION") == none) {
+        fail(where, "this is no line of a .bindings file, whose keys are NAME/ClassName and NAME/RefAddr/...");
+    }
+    return nullptr;
+}
+
+std::map<std::string, Reference> readReferences(std::string_view text, const std::string& path) {
+    std::map<std::string, Reference> references;
+    const std::vector<std::string_view> lines = linesOf(text);
+    const auto continues = [](std::string_view line) {
+        return (line.size() - (line.find_last_not_of('\\') + 1)) % 2 == 1;
+    };
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+        const std::string where = path + ":" + std::to_string(i + 1);
+        std::string line{api::trimmed(lines[i])};
+        if (line.empty() || line.find_first_of("#!") == 0) {
+            continue;
+        }
+        while (continues(lines[i]) && i + 1 < lines.size()) {
+            line.pop_back();
+            line += api::trimmed(lines[++i]);
+        }
+        const auto [key, value] = splitEntry(line, where);
+        if (Line* slot = slotFor(references, key, where)) {
+            if (!slot->where.empty() && slot->value != value) {
+                fail(where, api::quote(key) + " has another value at " + slot->where + "; keep one of the two");
+            }
+            *slot = {value, where};
+        }
+    }
+    return references;
+}
+
+/// Null for another vendor's class.
+const TypeName* typeOfClass(std::string_view name) {
+    for (const std::string_view prefix :
+         {"com.ibm.mq.jms.MQXA", "com.ibm.mq.jms.MQ", "com.ibm.mq.jakarta.jms.MQXA", "com.ibm.mq.jakarta.jms.MQ"}) {
+        if (api::startsWithIgnoringCase(name, prefix)) {
+            return findType(name.substr(prefix.size()));
+        }
+    }
+    return nullptr;
+}
+
+/// Version 7 objects repeat their settings under these names, next to their own bookkeeping.
+bool isRepetition(const std::string& code) {
+    static constexpr std::string_view others[] = {"VER",       "BVERU",          "version",      "brokerVersion",
+                                                  "multicast", "wildcardFormat", "failIfQuiesce"};
+    const bool securityObject = code == "XMSC_WMQ_SSL_SOCKET_FACTORY" || code == "XMSC_WMQ_SSL_CERT_STORES_COL";
+    return (code.starts_with("XMSC_") && !securityObject) || std::ranges::find(others, code) != std::end(others);
+}
+
+class Converter {
+public:
+    Converter(const std::string& name, const TypeName& type, std::vector<std::string>& notes)
+        : name_{name}, object_{&type}, notes_{notes} {}
+
+    Object convert(const Reference& reference) {
+        for (const auto& [index, address] : reference.addresses) {
+            if (address.code.where.empty() && !address.content.where.empty()) {
+                fail(address.content.where,
+                     api::quote(name_) + ": this content has no Type line; is the file cut short?");
+            }
+            read(address);
+        }
+        dropMirroredAddress();
+        return object_;
+    }
+
+private:
+    void read(const Address& address) {
+        const std::string& code = address.code.value;
+        std::string value = address.content.value;
+        std::erase(value, '\0');
+        if (api::trimmed(value).empty() || (value == "null" && code.ends_with("CCDTURL"))) {
+            return;
+        }
+        const auto stored = std::ranges::find(api::catalogue(), code, &api::PropertyInfo::storedName);
+        if (stored != api::catalogue().end() && stored->appliesTo(object_.type->kind)) {
+            if (!object_.settings.isSet(stored->key)) {
+                set(*stored, value, address.content.where);
+            }
+        } else if (isRepetition(code)) {
+            return;
+        } else if (const api::PropertyInfo* property = api::findProperty(code, object_.type->kind)) {
+            set(*property, value, address.content.where);
+        } else {
+            note(address.code.where, api::quote(code) + " is no property that Orchard knows, and was left out");
+        }
+    }
+
+    /// The file spells out every default. Only TRANSPORT's means something else when it is left out.
+    void set(const api::PropertyInfo& property, const std::string& value, const std::string& where) {
+        try {
+            if (api::standardValue(property, value) != property.defaultValue || property.key == Property::Transport) {
+                object_.settings.set(property.key, value);
+            }
+        } catch (const jms::IllegalArgumentException& error) {
+            if (!neverActs(property) || property.key == Property::ProviderVersion) {
+                fail(where, api::quote(name_) + ": " + error.what());
+            }
+            note(where, property.name() + " has an unknown value and no effect, and was left out");
+        }
+    }
+
+    /// HOST and PORT always repeat the first entry of the connection list.
+    void dropMirroredAddress() {
+        api::Settings& settings = object_.settings;
+        if (!settings.isSet(Property::ConnectionNameList)) {
+            return;
+        }
+        api::Settings withoutList = settings;
+        withoutList.clear(Property::ConnectionNameList);
+        if (withoutList.endpoints() == settings.endpoints()) {
+            settings = withoutList;
+        } else {
+            settings.clear(Property::HostName);
+            settings.clear(Property::Port);
+        }
+    }
+
+    void note(const std::string& where, const std::string& text) {
+        notes_.push_back(where + ": " + api::quote(name_) + ": " + text);
+    }
+
+    const std::string& name_;
+    Object object_;
+    std::vector<std::string>& notes_;
+};
+
+} // namespace
+
+void readBindingsFile(Imported& imported, std::string_view text, const std::string& path, const std::string& context) {
+    for (const auto& [key, reference] : readReferences(text, path)) {
+        const auto& [className, where] = reference.className;
+        const std::string name = joinName(context, key);
+        if (where.empty() || name == context) {
+            fail(path, api::quote(key) + " has no NAME/ClassName line; is the file cut short?");
+        }
+        const TypeName* type = typeOfClass(className);
+        if (type == nullptr) {
+            imported.notes.push_back(where + ": " + api::quote(name) + " was left out: " + api::quote(className) +
+                                     " is no MQ connection factory, queue or topic");
+            continue;
+        }
+        if (className.find(".MQXA") != none) {
+            imported.notes.push_back(where + ": " + api::quote(name) +
+                                     " becomes a plain factory, because Orchard has no XA");
+        }
+        const auto [entry, isNew] =
+            imported.entries.try_emplace(name, Converter{name, *type, imported.notes}.convert(reference), where);
+        if (!isNew) {
+            fail(where, api::quote(name) + " is already defined at " + entry->second.where);
+        }
+    }
+}
+
+} // namespace orchard::jndi

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "writing/format.hpp"
+
+#include <map>
+#include <set>
+
+namespace orchard::jndi {
+
+/// What an importer has read so far, by full name.
+struct Imported {
+    struct Entry {
+        Object object;
+        /// `path:line` of its definition.
+        std::string where;
+    };
+
+    std::map<std::string, Entry> entries;
+    std::set<std::string> contexts;
+    std::vector<std::string> notes;
+};
+
+/// The lines of a text, without their ends, whether those are LF, CRLF or CR.
+std::vector<std::string_view> linesOf(std::string_view text);
+
+// Both take valid UTF-8, and throw ConfigurationException.
+void runJmsAdminScript(Imported& imported, std::string_view text, const std::string& path);
+void readBindingsFile(Imported& imported, std::string_view text, const std::string& path, const std::string& context);
+
+} // namespace orchard::jndi
