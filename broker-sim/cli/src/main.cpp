@@ -1,3 +1,4 @@
+#include "directory_command.hpp"
 #include "exit.hpp"
 #include "store_command.hpp"
 
@@ -14,6 +15,7 @@ namespace {
 void addCommands(CLI::App& app) {
     // In the order of the help text.
     addStoreCommand(app);
+    addDirectoryCommand(app);
 }
 
 /// Such as `orchard directory check`, as far as the command line was understood.
