@@ -20,9 +20,11 @@ void tidyAt(std::string& text, std::size_t offset) {
     const bool endsLine = text[next] == '\r' || text[next] == '\n';
     if (endsLine && startsLine(text, next)) {
         text.erase(start, next - start + (text.compare(next, 2, "\r\n") == 0 ? 2 : 1));
+    } else if (endsLine || (text[next] == '}' && !startsLine(text, next))) {
+        const std::size_t from = text.find_last_not_of(" \t", offset - 1) + 1;
+        text.erase(from, (endsLine ? next : offset) - from);
     } else {
-        const std::size_t from = endsLine ? text.find_last_not_of(" \t", offset - 1) + 1 : offset;
-        text.erase(from, next - from);
+        text.erase(offset, next - offset);
     }
 }
 
