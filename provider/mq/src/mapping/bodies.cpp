@@ -32,16 +32,6 @@ void writeValue(std::string& out, std::string_view name, const jms::Value& value
     wire::appendValue(out, name, toFolderValue(value), key);
 }
 
-void requireElementName(std::string_view key) {
-    const auto breaksMarkup = [](unsigned char c) {
-        return c <= ' ' || std::string_view("<>&/=\"'").find(static_cast<char>(c)) != npos;
-    };
-    if (std::ranges::any_of(key, breaksMarkup)) {
-        throw jms::MessageFormatException("The map key " + api::quote(key) +
-                                          " cannot name an element. Rename it, or set MAPNAMESTYLE to STANDARD.");
-    }
-}
-
 std::string checked(std::string text) {
     if (api::findInvalidUtf8(text) != npos) {
         throw wire::WireError("an element holds text that is not UTF-8");
@@ -71,16 +61,11 @@ void writeProperty(std::string& out, const api::NamedValue& property) {
     writeValue(out, property.name, property.value, "The property");
 }
 
-void writeMap(std::string& out, const api::MessageData& data, bool keysAsAttributes) {
+void writeMap(std::string& out, const api::MessageData& data) {
     out += "<map>";
     for (const auto& [key, value] : data.map) {
         requireUtf8(key, "A map key");
-        if (keysAsAttributes) {
-            writeValue(out, entry, value, "The map entry", key);
-        } else {
-            requireElementName(key);
-            writeValue(out, key, value, "The map entry");
-        }
+        writeValue(out, entry, value, "The map entry", key);
     }
     out += "</map>";
 }

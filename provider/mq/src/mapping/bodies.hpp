@@ -15,8 +15,7 @@ void requireUtf8(std::string_view text, std::string_view what, std::string_view 
 
 /// These three append. They throw MessageFormatException for text that is not UTF-8.
 void writeProperty(std::string& out, const api::NamedValue& property);
-/// Without `keysAsAttributes` each key names its element, as old clients expect.
-void writeMap(std::string& out, const api::MessageData& data, bool keysAsAttributes);
+void writeMap(std::string& out, const api::MessageData& data);
 void writeStream(std::string& out, const api::MessageData& data);
 
 /// These four throw wire::WireError.

@@ -158,7 +158,6 @@ struct MessageDecoder::State {
     void readDestination(const FolderTexts& texts, const JmsFolder& folder, api::MessageData& data);
     void readReplyTo(const wire::Descriptor& descriptor, const FolderTexts& texts, const JmsFolder& folder,
                      bool hasRfh2, api::MessageData& data);
-    void convertForReceiver(wire::MessageParts& parts);
 
     std::string queueManager;
     /// The queue that is read, which is the destination of a message that names none.
@@ -167,7 +166,6 @@ struct MessageDecoder::State {
     bool matchesTargetClient = true;
     bool showsDescriptor = false;
     bool keepsHeadersInBody = false;
-    std::optional<std::int32_t> receiveCcsid;
 
     Remembered<ContentFolder> contentFolder;
     Remembered<JmsFolder> jmsFolder;
@@ -190,9 +188,6 @@ jms::Message MessageDecoder::State::decode(const wire::Descriptor& descriptor, s
     BodyType type = BodyType::Bytes;
     if (attempt == Attempt::AsSent) {
         type = content.bodyType ? *content.bodyType : parts.format.view() == wire::format::text ? BodyType::Text : type;
-        if (type == BodyType::Bytes && receiveCcsid) {
-            convertForReceiver(parts);
-        }
     }
 
     jms::Message message = MessageAccess::received(type);
@@ -217,16 +212,6 @@ jms::Message MessageDecoder::State::decode(const wire::Descriptor& descriptor, s
         data.providerProperties = arrivals.find(descriptor, parts, texts.publication);
     }
     return message;
-}
-
-void MessageDecoder::State::convertForReceiver(wire::MessageParts& parts) {
-    if (parts.format.view() == wire::format::text) {
-        std::string text;
-        charsets.toUtf8(parts.body, parts.ccsid, parts.encoding, text);
-        charsets.fromUtf8(text, *receiveCcsid, parts.encoding, converted);
-        parts.body = converted;
-        parts.ccsid = *receiveCcsid;
-    }
 }
 
 void MessageDecoder::State::readBody(const wire::MessageParts& parts, BodyType type, api::MessageData& data) {
@@ -303,10 +288,6 @@ MessageDecoder::MessageDecoder(const api::Settings& factory, const jms::Destinat
     state_->matchesTargetClient = factory.flag(Property::TargClientMatching);
     state_->showsDescriptor = settings.flag(Property::MdRead);
     state_->keepsHeadersInBody = settings.choice<api::MessageBody>(Property::MsgBody) == api::MessageBody::Mq;
-    if (settings.choice<api::ReceiveConversion>(Property::ReceiveConversion) == api::ReceiveConversion::QueueManager) {
-        state_->receiveCcsid = static_cast<std::int32_t>(settings.number(Property::ReceiveCcsid));
-        requireCharset(*state_->receiveCcsid);
-    }
 }
 
 MessageDecoder::MessageDecoder(MessageDecoder&&) noexcept = default;

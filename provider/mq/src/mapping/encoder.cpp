@@ -71,7 +71,6 @@ bool isCharacters(BodyType type) {
 MessageEncoder::MessageEncoder(const api::Settings& factory, const jms::Destination& destination) {
     const api::DestinationData& data = DestinationAccess::data(destination);
     anchor_ = factory.isSet(Property::BrokerPubQ) ? factory.text(Property::BrokerPubQ) : "";
-    mapKeysAsAttributes_ = factory.flag(Property::MapNameStyle);
     withRfh2_ = usesRfh2(data.settings);
     writesDescriptor_ = data.settings.flag(Property::MdWrite);
     toTemporary_ = data.temporary;
@@ -260,7 +259,7 @@ void MessageEncoder::encodeBody(const jms::Message& message, const Requests& req
         requireUtf8(data.body, "The message's text");
     } else if (isCharacters(type)) {
         markup_.clear();
-        type == BodyType::Map ? writeMap(markup_, data, mapKeysAsAttributes_) : writeStream(markup_, data);
+        type == BodyType::Map ? writeMap(markup_, data) : writeStream(markup_, data);
         encoded_.body = markup_;
     }
     if (isCharacters(type) && descriptor.ccsid != wire::utf8) {

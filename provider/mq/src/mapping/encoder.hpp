@@ -37,7 +37,7 @@ struct EncodedMessage {
 /// Maps messages for one destination to MQMD, RFH2 and body. docs/messages.md describes the mapping.
 class MessageEncoder {
 public:
-    /// `factory` gives the anchor of reply topics and MAPNAMESTYLE. Throws JMSException for an unknown CCSID.
+    /// `factory` gives the anchor of reply topics. Throws JMSException for an unknown CCSID.
     MessageEncoder(const api::Settings& factory, const jms::Destination& destination);
 
     /// What MDMSGCTX adds to the options with which the destination is opened.
@@ -69,7 +69,6 @@ private:
     void writeJmsFolder(const api::MessageData& data, const SendHeaders& headers, const Requests& requests);
 
     std::string anchor_;
-    bool mapKeysAsAttributes_;
     bool withRfh2_;
     bool writesDescriptor_;
     bool toTemporary_;
