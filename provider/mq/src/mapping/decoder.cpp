@@ -141,10 +141,8 @@ void readGroup(const wire::Descriptor& descriptor, const JmsFolder& folder, api:
 }
 
 void readDeliveryTime(std::string_view extension, api::MessageData& data) {
-    for (const std::string_view name : {"Dlt", "Dtm"}) {
-        if (const auto time = api::parseInteger(findElement(extension, name).value_or(""))) {
-            data.deliveryTime = atMillis(*time);
-        }
+    if (const auto time = api::parseInteger(findElement(extension, "Dtm").value_or(""))) {
+        data.deliveryTime = atMillis(*time);
     }
 }
 

@@ -296,8 +296,7 @@ void MessageEncoder::writeHeader(const jms::Message& message, const SendHeaders&
     if (headers.deliveryTime > headers.timestamp) {
         writer.beginFolder("mqext");
         appendNumber(header_, "<Dly>", millis(headers.deliveryTime) - millis(headers.timestamp), "</Dly>");
-        appendNumber(header_, "<Dlt>", millis(headers.deliveryTime), "</Dlt>");
-        appendNumber(header_, "<Dtm>", millis(headers.deliveryTime), "</Dtm>"); // as IBM's client spells it
+        appendNumber(header_, "<Dtm>", millis(headers.deliveryTime), "</Dtm>");
         writer.endFolder("mqext");
     }
     if (requests.hasUserProperties) {
