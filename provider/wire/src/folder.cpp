@@ -68,10 +68,24 @@ std::string unescaped(std::string_view raw) {
     return text.append(raw);
 }
 
+/// IBM's client does not escape a map's keys, so a quote ends a value only in front of the tag's end or an attribute.
+std::size_t closingQuote(std::string_view text, std::size_t open) {
+    for (std::size_t at = text.find(text[open], open + 1); at != npos; at = text.find(text[open], at + 1)) {
+        const std::string_view rest = text.substr(at + 1);
+        const std::size_t mark = rest.find_first_of("=>'\"");
+        const std::string_view word = trimmed(rest.substr(0, mark));
+        const bool endsTag = (mark == npos || rest[mark] == '>') && (word.empty() || word == "/");
+        if (endsTag || (mark != npos && rest[mark] == '=' && !word.empty() && word.find_first_of(blanks) == npos)) {
+            return at;
+        }
+    }
+    return npos;
+}
+
 template <class T>
 T parseNumber(const Element& element) {
     std::string_view text = trimmed(element.rawText);
-    text.remove_prefix(text.starts_with('+') ? 1 : 0);
+    text.remove_prefix(text.starts_with('+') && !text.starts_with("+-") ? 1 : 0);
     T number{};
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
     if (error != std::errc() || end != text.data() + text.size()) {
@@ -125,7 +139,7 @@ std::optional<std::string> Element::attribute(std::string_view key) const {
     std::string_view rest = attributes;
     for (std::size_t equals = rest.find('='); equals != npos; equals = rest.find('=')) {
         const std::size_t open = rest.find_first_of("'\"", equals);
-        const std::size_t close = open == npos ? npos : rest.find(rest[open], open + 1);
+        const std::size_t close = open == npos ? npos : closingQuote(rest, open);
         if (close == npos) {
             break;
         }
@@ -194,12 +208,9 @@ FolderReader::Tag FolderReader::readTag() {
     const std::size_t open = rest_.find('<');
     Tag tag;
     std::size_t nameEnd = npos;
-    char quote = '\0';
     for (std::size_t at = open == npos ? rest_.size() : open + 1; at < rest_.size(); ++at) {
         const char character = rest_[at];
-        if (quote != '\0') {
-            quote = character == quote ? '\0' : quote;
-        } else if (character == '>') {
+        if (character == '>') {
             tag.closes = rest_[open + 1] == '/';
             tag.isEmpty = !tag.closes && rest_[at - 1] == '/';
             const std::size_t start = open + (tag.closes ? 2 : 1);
@@ -209,8 +220,9 @@ FolderReader::Tag FolderReader::readTag() {
             tag.attributes = rest_.substr(nameEnd, end - nameEnd);
             rest_.remove_prefix(at + 1);
             return tag;
-        } else if (character == '"' || character == '\'') {
-            quote = character;
+        }
+        if (character == '"' || character == '\'') {
+            at = std::min(closingQuote(rest_, at), rest_.size());
         } else if (nameEnd == npos && static_cast<unsigned char>(character) <= ' ') {
             nameEnd = at;
         }
@@ -275,7 +287,12 @@ void appendValue(std::string& out, std::string_view name, const FolderValue& val
     out.append(1, '<').append(name);
     if (key) {
         out += " name=\"";
-        appendEscaped(out, *key);
+        // As IBM's client writes it, unless that could be read as another key.
+        if (key->find('"') == npos && unescaped(*key) == *key) {
+            out += *key;
+        } else {
+            appendEscaped(out, *key);
+        }
         out += '"';
     }
     if (std::holds_alternative<std::monostate>(value)) {

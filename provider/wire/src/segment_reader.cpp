@@ -20,6 +20,10 @@ HeaderKind kindOf(std::string_view eyeCatcher) {
     return static_cast<HeaderKind>(kind);
 }
 
+WireError tooLong(SegmentType type, std::size_t limit) {
+    return WireError("a " + nameOf(type) + " is longer than the limit of " + std::to_string(limit) + " bytes");
+}
+
 } // namespace
 
 std::span<char> SegmentReader::space() {
@@ -47,6 +51,9 @@ std::optional<Segment> SegmentReader::next() {
     while (const std::optional<Segment> part = nextPart()) {
         const SegmentHeader& header = part->header;
         const bool canBeCut = isCall(header.type) || header.type == SegmentType::AsyncMessage;
+        if (canBeCut && part->body.size() > maxCall_) {
+            throw tooLong(header.type, maxCall_);
+        }
         if (!canBeCut || (header.flags & flag::whole) == flag::whole) {
             return part;
         }
@@ -122,8 +129,7 @@ std::optional<Segment> SegmentReader::assemble(const Segment& part) {
     unfinishedBytes_ += reader.rest().size();
     if (call.body.size() + reader.rest().size() > maxCall_ || unfinishedBytes_ > 2 * maxCall_ ||
         unfinished_.size() > mostUnfinished) {
-        throw WireError("a " + nameOf(part.header.type) + " is longer than the limit of " + std::to_string(maxCall_) +
-                        " bytes");
+        throw tooLong(part.header.type, maxCall_);
     }
     call.body.append(reader.rest());
     if ((part.header.flags & flag::last) == 0) {

@@ -1,0 +1,1 @@
+orchard_suite(wire orchard_wire)
