@@ -38,6 +38,24 @@ struct NamedValue {
     jms::Value value;
 };
 
+/// How the numbers of a bytes body are stored, from MQ's encoding word.
+struct NumberEncoding {
+    static constexpr std::int32_t normal = 273;
+
+    std::int32_t word = normal;
+
+    bool reverses(bool floating) const noexcept { return ((floating ? word >> 8 : word) & 0xF) == 2; }
+    /// Throws MessageFormatException if floating-point numbers are System/390's.
+    void requireIeee() const;
+};
+
+/// Where a number was written, so that a send can give it the destination's byte order.
+struct NumberPlace {
+    std::size_t offset;
+    std::uint8_t size;
+    bool floating;
+};
+
 /// What a message holds. The kind of its body is Message::getBodyType().
 struct MessageData {
     Identifier messageId;
@@ -62,6 +80,9 @@ struct MessageData {
     std::string body;
     /// A text or object body is null, not empty, while `body` is empty and this is false.
     bool bodySet = false;
+    /// Of a bytes body. One that is being written is always big-endian.
+    NumberEncoding encoding;
+    std::vector<NumberPlace> numbers;
     std::map<std::string, jms::Value, std::less<>> map;
     std::vector<jms::Value> stream;
 

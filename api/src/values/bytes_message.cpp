@@ -6,6 +6,14 @@
 #include <bit>
 #include <climits>
 
+void orchard::api::NumberEncoding::requireIeee() const {
+    if ((word >> 8 & 0xF) == 3) {
+        throw jms::MessageFormatException{"encoding " + std::to_string(word) +
+                                          " has System/390 floating point, which Orchard does not convert; "
+                                          "use readBytes or writeBytes"};
+    }
+}
+
 namespace orchard::jms {
 namespace {
 
@@ -32,10 +40,10 @@ void advance(BytesMessage& message, std::size_t count) {
 }
 
 template <class T>
-T peekNumber(BytesMessage& message) {
+T peekNumber(BytesMessage& message, std::endian order = std::endian::big) {
     std::array<char, sizeof(T)> bytes{};
     std::ranges::copy(peek(message, sizeof(T)), bytes.begin());
-    if constexpr (std::endian::native == std::endian::little) {
+    if (order != std::endian::native) {
         std::ranges::reverse(bytes);
     }
     return std::bit_cast<T>(bytes);
@@ -43,18 +51,32 @@ T peekNumber(BytesMessage& message) {
 
 template <class T>
 T readNumber(BytesMessage& message) {
-    const T number = peekNumber<T>(message);
+    constexpr bool floating = std::is_floating_point_v<T>;
+    const api::NumberEncoding encoding = MessageAccess::data(message).encoding;
+    if constexpr (floating) {
+        encoding.requireIeee();
+    }
+    const T number = peekNumber<T>(message, encoding.reverses(floating) ? std::endian::little : std::endian::big);
     advance(message, sizeof(T));
     return number;
 }
 
 template <class T>
-void writeNumber(BytesMessage& message, T number) {
+void writeBigEndian(BytesMessage& message, T number) {
     auto bytes = std::bit_cast<std::array<char, sizeof(T)>>(number);
     if constexpr (std::endian::native == std::endian::little) {
         std::ranges::reverse(bytes);
     }
     message.writeBytes(bytes);
+}
+
+template <class T>
+void writeNumber(BytesMessage& message, T number) {
+    writeBigEndian(message, number);
+    if constexpr (sizeof(T) > 1) {
+        api::MessageData& data = MessageAccess::edit(message);
+        data.numbers.push_back({data.body.size() - sizeof(T), sizeof(T), std::is_floating_point_v<T>});
+    }
 }
 
 // Modified UTF-8 encodes each UTF-16 unit on its own, and NUL as two bytes.
@@ -148,7 +170,7 @@ void BytesMessage::writeUTF(std::string_view text) {
         throw MessageFormatException{"writeUTF holds at most 65535 bytes, not " + std::to_string(bytes.size()) +
                                      "; use writeBytes"};
     }
-    writeNumber(*this, static_cast<std::uint16_t>(bytes.size()));
+    writeBigEndian(*this, static_cast<std::uint16_t>(bytes.size()));
     writeBytes(bytes);
 }
 

@@ -162,6 +162,8 @@ void Message::clearBody() {
     api::MessageData& data = MessageAccess::edit(*this);
     data.body.clear();
     data.bodySet = false;
+    data.encoding = {};
+    data.numbers.clear();
     data.map.clear();
     data.stream.clear();
     state_ = {.type = state_.type, .propertiesReadOnly = state_.propertiesReadOnly};

@@ -78,6 +78,18 @@ void writeStream(std::string& out, const api::MessageData& data) {
     out += "</stream>";
 }
 
+void writeNumbers(std::string& out, const api::MessageData& data, api::NumberEncoding encoding) {
+    out = data.body;
+    for (const api::NumberPlace& number : data.numbers) {
+        if (number.floating) {
+            encoding.requireIeee();
+        }
+        if (encoding.reverses(number.floating)) {
+            std::reverse(out.data() + number.offset, out.data() + number.offset + number.size);
+        }
+    }
+}
+
 std::string readText(const wire::Element& element) {
     return checked(element.text());
 }

@@ -18,6 +18,9 @@ void writeProperty(std::string& out, const api::NamedValue& property);
 void writeMap(std::string& out, const api::MessageData& data);
 void writeStream(std::string& out, const api::MessageData& data);
 
+/// Sets `out` to a bytes body with its numbers in that encoding. Throws MessageFormatException.
+void writeNumbers(std::string& out, const api::MessageData& data, api::NumberEncoding encoding);
+
 /// These four throw wire::WireError.
 std::string readText(const wire::Element& element);
 jms::Value readValue(const wire::Element& element);

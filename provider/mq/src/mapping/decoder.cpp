@@ -192,6 +192,9 @@ jms::Message MessageDecoder::State::decode(const wire::Descriptor& descriptor, s
     api::MessageData& data = MessageAccess::edit(message);
     readBody(parts, type, data);
     data.bodySet = type == BodyType::Text ? !content.bodyIsNull : !data.body.empty();
+    if (type == BodyType::Bytes) {
+        data.encoding = {parts.encoding};
+    }
     data.type = content.type;
     data.properties = std::move(properties);
     readDelivery(descriptor, folder, data);

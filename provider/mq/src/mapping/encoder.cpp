@@ -252,7 +252,8 @@ void MessageEncoder::encodeBody(const jms::Message& message, const Requests& req
     const BodyType type = message.getBodyType();
     wire::Descriptor& descriptor = encoded_.descriptor;
     descriptor.ccsid = requests.ccsid.value_or(ccsid_);
-    descriptor.encoding = requests.encoding.value_or(encoding_);
+    descriptor.encoding =
+        requests.encoding.value_or(data.encoding.word != api::NumberEncoding::normal ? data.encoding.word : encoding_);
     descriptor.format = requests.format.value_or(isCharacters(type) ? textFormat : wire::Chars<8>{});
     encoded_.body = data.body;
     if (type == BodyType::Text) {
@@ -261,6 +262,9 @@ void MessageEncoder::encodeBody(const jms::Message& message, const Requests& req
         markup_.clear();
         type == BodyType::Map ? writeMap(markup_, data) : writeStream(markup_, data);
         encoded_.body = markup_;
+    } else if (!data.numbers.empty() && descriptor.encoding != api::NumberEncoding::normal) {
+        writeNumbers(converted_, data, {descriptor.encoding});
+        encoded_.body = converted_;
     }
     if (isCharacters(type) && descriptor.ccsid != wire::utf8) {
         charsets_.fromUtf8(encoded_.body, descriptor.ccsid, descriptor.encoding, converted_);
