@@ -1,1 +1,1 @@
-orchard_module(orchard_net)
+orchard_module(orchard_net PRIVATE OpenSSL::SSL)

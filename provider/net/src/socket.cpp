@@ -1,10 +1,10 @@
 #include "net/socket.hpp"
 
-#include <algorithm>
+#include "system.hpp"
+
 #include <array>
 #include <cerrno>
 #include <memory>
-#include <system_error>
 
 #include <netdb.h>
 #include <netinet/in.h>
@@ -18,10 +18,6 @@ namespace orchard::net {
 namespace {
 
 using AddressList = std::unique_ptr<addrinfo, decltype(&freeaddrinfo)>;
-
-std::string textOf(int error) {
-    return std::generic_category().message(error);
-}
 
 AddressList resolve(const Address& address, int family = AF_UNSPEC) {
     const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_family = family, .ai_socktype = SOCK_STREAM};
@@ -46,13 +42,8 @@ int connectBy(const Descriptor& socket, const addrinfo& target, Deadline deadlin
     if (::connect(socket.get(), target.ai_addr, target.ai_addrlen) != 0 && errno != EINPROGRESS) {
         return errno;
     }
-    pollfd wanted{socket.get(), POLLOUT, 0};
-    for (int ready = 0; ready <= 0;) {
-        const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
-        if (left.count() <= 0) {
-            return ETIMEDOUT;
-        }
-        ready = poll(&wanted, 1, static_cast<int>(std::min<std::int64_t>(left.count(), 60'000)));
+    if (!waitFor(socket.get(), POLLOUT, deadline)) {
+        return ETIMEDOUT;
     }
     int error = 0;
     socklen_t size = sizeof error;
@@ -94,25 +85,6 @@ Descriptor::~Descriptor() {
     if (number_ >= 0) {
         ::close(number_);
     }
-}
-
-std::size_t Stream::read(std::span<char> into) {
-    const ssize_t count = ::recv(socket_.get(), into.data(), into.size(), 0);
-    if (count == 0) {
-        throw NetworkError("the other end closed the connection");
-    }
-    if (count < 0 && errno != EAGAIN && errno != EINTR) {
-        throw NetworkError(textOf(errno));
-    }
-    return static_cast<std::size_t>(std::max<ssize_t>(count, 0));
-}
-
-std::size_t Stream::write(std::string_view bytes) {
-    const ssize_t count = ::send(socket_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
-    if (count < 0 && errno != EAGAIN && errno != EINTR) {
-        throw NetworkError(textOf(errno));
-    }
-    return static_cast<std::size_t>(std::max<ssize_t>(count, 0));
 }
 
 Descriptor connectTcp(const Address& address, Deadline deadline, const std::optional<Address>& source) {

@@ -3,6 +3,7 @@
 #include "net/address.hpp"
 
 #include <chrono>
+#include <memory>
 #include <optional>
 #include <span>
 #include <stdexcept>
@@ -35,22 +36,42 @@ private:
     int number_ = -1;
 };
 
-/// A connected socket.
+using Deadline = std::chrono::steady_clock::time_point;
+
+class TlsContext;
+class TlsSession;
+struct TlsFacts;
+
+/// A connected socket, with or without TLS. One thread may read while another writes.
 class Stream {
 public:
-    explicit Stream(Descriptor socket) : socket_(std::move(socket)) {}
+    /// A read into this much room leaves nothing behind that poll() would not report.
+    static constexpr std::size_t recordSize = 16384;
+
+    explicit Stream(Descriptor socket);
+    Stream(Stream&&) noexcept;
+    Stream& operator=(Stream&&) noexcept;
+    ~Stream();
 
     int descriptor() const { return socket_.get(); }
     /// 0 when nothing is waiting. Throws NetworkError once the stream has ended.
     std::size_t read(std::span<char> into);
-    /// 0 when there is no room. Throws NetworkError.
+    /// 0 when there is no room. The next call must start with the bytes that were not taken. Throws NetworkError.
     std::size_t write(std::string_view bytes);
+
+    /// Makes the client's handshake, and checks that the certificate is for `host`. Throws TlsError or NetworkError.
+    void connectTls(const TlsContext& context, const std::string& host, Deadline deadline);
+    /// Whether the peer opens with a TLS handshake. Empty until its first byte has come. Throws NetworkError.
+    std::optional<bool> opensWithTls() const;
+    /// The server's handshake is then made by read(), which gives 0 until it is done.
+    void acceptTls(const TlsContext& context);
+    /// Empty without TLS.
+    std::optional<TlsFacts> tlsFacts() const;
 
 private:
     Descriptor socket_;
+    std::unique_ptr<TlsSession> tls_;
 };
-
-using Deadline = std::chrono::steady_clock::time_point;
 
 /// Tries each address of the host in turn. A `source` with port 0 leaves the port to the system.
 Descriptor connectTcp(const Address& address, Deadline deadline, const std::optional<Address>& source = std::nullopt);

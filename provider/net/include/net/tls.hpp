@@ -1,0 +1,56 @@
+#pragma once
+
+#include "net/socket.hpp"
+
+struct ssl_ctx_st;
+
+namespace orchard::net {
+
+/// A failure that trying again will not cure: a bad file, or a certificate or cipher that one end refuses.
+class TlsError : public NetworkError {
+public:
+    using NetworkError::NetworkError;
+};
+
+/// TLS versions, by their numbers on the wire.
+constexpr int tls12 = 0x0303, tls13 = 0x0304;
+
+/// Files are PEM.
+struct TlsSettings {
+    /// Without it a client trusts what the system does, and a server asks for no certificate.
+    std::string trustedFile;
+    /// With any intermediate certificates after the end's own.
+    std::string certificateFile;
+    /// If empty, the key is in certificateFile.
+    std::string keyFile;
+    int lowestVersion = tls12;
+    int highestVersion = tls13;
+    /// The IANA name of the only cipher suite to use.
+    std::string suite;
+};
+
+/// What a handshake settled.
+struct TlsFacts {
+    int version = 0;
+    /// The IANA name.
+    std::string suite;
+    /// Of the peer's verified certificate, as RFC 2253 writes them. Both are empty if it sent none.
+    std::string subject;
+    std::string issuer;
+};
+
+/// The files of one end, as they were when it was made. Streams may outlive it.
+class TlsContext {
+public:
+    enum class Role { Client, Server };
+
+    /// Throws TlsError.
+    TlsContext(Role role, const TlsSettings& settings);
+
+    ssl_ctx_st* get() const { return context_.get(); }
+
+private:
+    std::shared_ptr<ssl_ctx_st> context_;
+};
+
+} // namespace orchard::net

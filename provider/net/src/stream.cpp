@@ -1,0 +1,62 @@
+#include "system.hpp"
+#include "tls_session.hpp"
+
+#include <cerrno>
+
+#include <sys/socket.h>
+
+namespace orchard::net {
+namespace {
+
+/// The count that recv() or send() gave, with 0 for "not now".
+std::size_t transferred(ssize_t count) {
+    if (count < 0 && errno != EAGAIN && errno != EINTR) {
+        throw NetworkError(textOf(errno));
+    }
+    return static_cast<std::size_t>(std::max<ssize_t>(count, 0));
+}
+
+std::size_t receive(int socket, std::span<char> into, int flags) {
+    const ssize_t count = ::recv(socket, into.data(), into.size(), flags);
+    if (count == 0) {
+        throw NetworkError(closedByPeer);
+    }
+    return transferred(count);
+}
+
+} // namespace
+
+Stream::Stream(Descriptor socket) : socket_(std::move(socket)) {}
+Stream::Stream(Stream&&) noexcept = default;
+Stream& Stream::operator=(Stream&&) noexcept = default;
+Stream::~Stream() = default;
+
+std::size_t Stream::read(std::span<char> into) {
+    return tls_ ? tls_->read(into) : receive(socket_.get(), into, 0);
+}
+
+std::size_t Stream::write(std::string_view bytes) {
+    return tls_ ? tls_->write(bytes) : transferred(::send(socket_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL));
+}
+
+void Stream::connectTls(const TlsContext& context, const std::string& host, Deadline deadline) {
+    tls_ = std::make_unique<TlsSession>(context, socket_.get());
+    tls_->connect(host, deadline);
+}
+
+std::optional<bool> Stream::opensWithTls() const {
+    constexpr char handshakeRecord = 0x16;
+    char first = 0;
+    return receive(socket_.get(), {&first, 1}, MSG_PEEK) == 0 ? std::nullopt : std::optional(first == handshakeRecord);
+}
+
+void Stream::acceptTls(const TlsContext& context) {
+    tls_ = std::make_unique<TlsSession>(context, socket_.get());
+    tls_->accept();
+}
+
+std::optional<TlsFacts> Stream::tlsFacts() const {
+    return tls_ ? std::optional(tls_->facts()) : std::nullopt;
+}
+
+} // namespace orchard::net

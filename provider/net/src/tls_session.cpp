@@ -1,0 +1,226 @@
+#include "tls_session.hpp"
+
+#include "system.hpp"
+
+#include <openssl/err.h>
+#include <openssl/x509v3.h>
+
+#include <cerrno>
+
+#include <sys/socket.h>
+
+namespace orchard::net {
+namespace {
+
+int socketOf(BIO* bio) {
+    return *static_cast<const int*>(BIO_get_data(bio));
+}
+
+int receiveFor(BIO* bio, char* into, int size) {
+    BIO_clear_retry_flags(bio);
+    const ssize_t count = ::recv(socketOf(bio), into, static_cast<std::size_t>(size), 0);
+    if (count < 0 && (errno == EAGAIN || errno == EINTR)) {
+        BIO_set_retry_read(bio);
+    }
+    return static_cast<int>(count);
+}
+
+int sendFor(BIO* bio, const char* bytes, int size) {
+    BIO_clear_retry_flags(bio);
+    const ssize_t count = ::send(socketOf(bio), bytes, static_cast<std::size_t>(size), MSG_NOSIGNAL);
+    if (count < 0 && (errno == EAGAIN || errno == EINTR)) {
+        BIO_set_retry_write(bio);
+    }
+    return static_cast<int>(count);
+}
+
+/// OpenSSL's own socket BIO raises SIGPIPE.
+const BIO_METHOD* socketMethod() {
+    static const BIO_METHOD* const method = [] {
+        BIO_METHOD* made = BIO_meth_new(BIO_get_new_index() | BIO_TYPE_SOURCE_SINK, "orchard socket");
+        BIO_meth_set_read(made, receiveFor);
+        BIO_meth_set_write(made, sendFor);
+        BIO_meth_set_ctrl(made, [](BIO*, int command, long, void*) { return command == BIO_CTRL_FLUSH ? 1L : 0L; });
+        return made;
+    }();
+    return method;
+}
+
+std::string textOfName(const X509_NAME* name) {
+    const std::unique_ptr<BIO, decltype(&BIO_free)> text(BIO_new(BIO_s_mem()), &BIO_free);
+    X509_NAME_print_ex(text.get(), name, 0, XN_FLAG_RFC2253 & ~ASN1_STRFLGS_ESC_MSB);
+    char* bytes = nullptr;
+    const long size = BIO_get_mem_data(text.get(), &bytes);
+    return size > 0 ? std::string(bytes, static_cast<std::size_t>(size)) : std::string();
+}
+
+std::string explainProtocolFailure(int reason) {
+    switch (reason) {
+    case SSL_R_SSLV3_ALERT_CERTIFICATE_EXPIRED:
+        return "the other end says that our certificate has expired";
+    case SSL_R_TLSV1_ALERT_UNKNOWN_CA:
+        return "the other end does not trust our certificate";
+    case SSL_R_SSLV3_ALERT_BAD_CERTIFICATE:
+    case SSL_R_SSLV3_ALERT_UNSUPPORTED_CERTIFICATE:
+    case SSL_R_SSLV3_ALERT_CERTIFICATE_UNKNOWN:
+        return "the other end refuses our certificate";
+    case SSL_R_SSLV3_ALERT_HANDSHAKE_FAILURE:
+        return "the other end has no certificate, or none of our cipher suites";
+    case SSL_R_WRONG_VERSION_NUMBER:
+        return "the other end does not speak TLS";
+    default:
+        return takeOpenSslError();
+    }
+}
+
+} // namespace
+
+TlsSession::TlsSession(const TlsContext& context, int socket)
+    : socket_(socket), ssl_(SSL_new(context.get()), &SSL_free) {
+    BIO* bio = ssl_ ? BIO_new(socketMethod()) : nullptr;
+    if (bio == nullptr) {
+        throw NetworkError("cannot start TLS: " + takeOpenSslError());
+    }
+    BIO_set_data(bio, &socket_);
+    BIO_set_init(bio, 1);
+    SSL_set_bio(ssl_.get(), bio, bio);
+}
+
+void TlsSession::connect(const std::string& host, Deadline deadline) {
+    host_ = host;
+    if (X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(ssl_.get()), host.c_str()) != 1) {
+        SSL_set_hostflags(ssl_.get(), X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS);
+        if (host.empty() || SSL_set1_host(ssl_.get(), host.c_str()) != 1) {
+            throw TlsError("no certificate can be checked against the host name '" + host + "'");
+        }
+        SSL_set_tlsext_host_name(ssl_.get(), host.c_str());
+    }
+    for (;;) {
+        ERR_clear_error();
+        errno = 0;
+        const int result = SSL_connect(ssl_.get());
+        if (result == 1) {
+            return;
+        }
+        if (!waitFor(socket_, awaitedEvent(result), deadline)) {
+            throw NetworkError("the TLS handshake with " + host + " ran out of time");
+        }
+    }
+}
+
+void TlsSession::accept() {
+    SSL_set_accept_state(ssl_.get());
+}
+
+std::size_t TlsSession::read(std::span<char> into) {
+    const std::lock_guard lock(mutex_);
+    if (failure_) {
+        std::rethrow_exception(failure_);
+    }
+    std::size_t total = 0;
+    try {
+        // Only whole records are taken, because the rest of one would wait where poll() cannot see it.
+        do {
+            ERR_clear_error();
+            errno = 0;
+            std::size_t count = 0;
+            if (SSL_read_ex(ssl_.get(), into.data() + total, into.size() - total, &count) != 1) {
+                awaitedEvent(0);
+                break;
+            }
+            total += count;
+        } while (into.size() - total >= Stream::recordSize);
+    } catch (const NetworkError&) {
+        if (total == 0) {
+            throw;
+        }
+        // Makes the socket readable, so that the caller comes back for the failure.
+        ::shutdown(socket_, SHUT_RD);
+    }
+    return total;
+}
+
+std::size_t TlsSession::write(std::string_view bytes) {
+    const std::lock_guard lock(mutex_);
+    if (failure_) {
+        std::rethrow_exception(failure_);
+    }
+    std::size_t total = 0;
+    while (total < bytes.size()) {
+        ERR_clear_error();
+        errno = 0;
+        std::size_t count = 0;
+        if (SSL_write_ex(ssl_.get(), bytes.data() + total, bytes.size() - total, &count) != 1) {
+            if (errno == EPIPE || errno == ECONNRESET) {
+                // With TLS 1.3 a server refuses a certificate after the client's handshake, in an alert yet unread.
+                char ignored = 0;
+                SSL_peek_ex(ssl_.get(), &ignored, 1, &count);
+            }
+            awaitedEvent(0);
+            break;
+        }
+        total += count;
+    }
+    return total;
+}
+
+TlsFacts TlsSession::facts() const {
+    const std::lock_guard lock(mutex_);
+    const SSL_CIPHER* cipher = SSL_get_current_cipher(ssl_.get());
+    TlsFacts facts{.version = SSL_version(ssl_.get()),
+                   .suite = cipher != nullptr ? SSL_CIPHER_standard_name(cipher) : ""};
+    if (const X509* certificate = SSL_get0_peer_certificate(ssl_.get())) {
+        facts.subject = textOfName(X509_get_subject_name(certificate));
+        facts.issuer = textOfName(X509_get_issuer_name(certificate));
+    }
+    return facts;
+}
+
+short TlsSession::awaitedEvent(int result) {
+    const int systemError = errno;
+    const int kind = SSL_get_error(ssl_.get(), result);
+    if (kind == SSL_ERROR_WANT_READ || kind == SSL_ERROR_WANT_WRITE) {
+        return kind == SSL_ERROR_WANT_READ ? POLLIN : POLLOUT;
+    }
+    try {
+        throwFailure(kind, systemError);
+    } catch (const NetworkError&) {
+        ERR_clear_error();
+        failure_ = std::current_exception();
+        throw;
+    }
+}
+
+void TlsSession::throwFailure(int kind, int systemError) {
+    if (const long verdict = SSL_get_verify_result(ssl_.get()); verdict != X509_V_OK) {
+        throw TlsError(explainCertificate(verdict));
+    }
+    if (kind == SSL_ERROR_SSL) {
+        const int reason = ERR_GET_REASON(ERR_peek_error());
+        const std::string text = "TLS failed: " + explainProtocolFailure(reason);
+        // A record that was damaged on its way is a fault of the link, which a new connection may cure.
+        if (reason == SSL_R_DECRYPTION_FAILED_OR_BAD_RECORD_MAC || reason == SSL_R_SSLV3_ALERT_BAD_RECORD_MAC) {
+            throw NetworkError(text);
+        }
+        throw TlsError(text);
+    }
+    const std::string text = kind == SSL_ERROR_SYSCALL && systemError != 0 ? textOf(systemError) : closedByPeer;
+    throw NetworkError(SSL_is_init_finished(ssl_.get()) == 1 ? text : text + " during the TLS handshake");
+}
+
+std::string TlsSession::explainCertificate(long verdict) const {
+    const std::string certificate = host_.empty() ? "the client's certificate" : "the certificate of " + host_;
+    switch (verdict) {
+    case X509_V_ERR_CERT_HAS_EXPIRED:
+        return certificate + " has expired";
+    case X509_V_ERR_CERT_NOT_YET_VALID:
+        return certificate + " is not valid yet";
+    case X509_V_ERR_HOSTNAME_MISMATCH:
+    case X509_V_ERR_IP_ADDRESS_MISMATCH:
+        return "the certificate was issued for another host name than " + host_;
+    default:
+        return certificate + " is not trusted: " + X509_verify_cert_error_string(verdict);
+    }
+}
+
+} // namespace orchard::net

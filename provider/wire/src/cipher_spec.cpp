@@ -1,0 +1,52 @@
+#include "wire/cipher_spec.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace orchard::wire {
+namespace {
+
+constexpr int tls12 = 0x0303, tls13 = 0x0304;
+
+constexpr CipherSpec cipherSpecs[] = {
+    {"ANY", "*ANY", tls12, tls13},
+    {"ANY_TLS12", "*TLS12", tls12, tls12},
+    {"ANY_TLS12_OR_HIGHER", "*TLS12ORHIGHER", tls12, tls13},
+    {"ANY_TLS13", "*TLS13", tls13, tls13},
+    {"ANY_TLS13_OR_HIGHER", "*TLS13ORHIGHER", tls13, tls13},
+    {"TLS_AES_128_GCM_SHA256", "TLS_AES_128_GCM_SHA256", tls13, tls13},
+    {"TLS_AES_256_GCM_SHA384", "TLS_AES_256_GCM_SHA384", tls13, tls13},
+    {"TLS_CHACHA20_POLY1305_SHA256", "TLS_CHACHA20_POLY1305_SHA256", tls13, tls13},
+    {"ECDHE_ECDSA_AES_128_CBC_SHA256", "TLS_ECDHE_ECDSA_WITH_AES_128_CBC_SHA256", tls12, tls12},
+    {"ECDHE_ECDSA_AES_256_CBC_SHA384", "TLS_ECDHE_ECDSA_WITH_AES_256_CBC_SHA384", tls12, tls12},
+    {"ECDHE_ECDSA_AES_128_GCM_SHA256", "TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256", tls12, tls12},
+    {"ECDHE_ECDSA_AES_256_GCM_SHA384", "TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384", tls12, tls12},
+    {"ECDHE_RSA_AES_128_CBC_SHA256", "TLS_ECDHE_RSA_WITH_AES_128_CBC_SHA256", tls12, tls12},
+    {"ECDHE_RSA_AES_256_CBC_SHA384", "TLS_ECDHE_RSA_WITH_AES_256_CBC_SHA384", tls12, tls12},
+    {"ECDHE_RSA_AES_128_GCM_SHA256", "TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256", tls12, tls12},
+    {"ECDHE_RSA_AES_256_GCM_SHA384", "TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384", tls12, tls12},
+    {"TLS_RSA_WITH_AES_128_CBC_SHA256", "TLS_RSA_WITH_AES_128_CBC_SHA256", tls12, tls12},
+    {"TLS_RSA_WITH_AES_256_CBC_SHA256", "TLS_RSA_WITH_AES_256_CBC_SHA256", tls12, tls12},
+    {"TLS_RSA_WITH_AES_128_GCM_SHA256", "TLS_RSA_WITH_AES_128_GCM_SHA256", tls12, tls12},
+    {"TLS_RSA_WITH_AES_256_GCM_SHA384", "TLS_RSA_WITH_AES_256_GCM_SHA384", tls12, tls12},
+};
+
+} // namespace
+
+const CipherSpec& cipherSpecNamed(std::string_view name) {
+    std::string wanted(name);
+    std::ranges::transform(wanted, wanted.begin(),
+                           [](char each) { return each >= 'a' && each <= 'z' ? static_cast<char>(each - 32) : each; });
+    if (wanted.starts_with("SSL_")) {
+        wanted.replace(0, 3, "TLS");
+    }
+    for (const CipherSpec& spec : cipherSpecs) {
+        if (wanted == spec.name || wanted == spec.javaName) {
+            return spec;
+        }
+    }
+    throw std::invalid_argument("'" + std::string(name) +
+                                "' is not a cipher of TLS 1.2 or 1.3 that Orchard has; ANY_TLS12_OR_HIGHER takes all");
+}
+
+} // namespace orchard::wire
