@@ -1,5 +1,6 @@
 #pragma once
 
+#include "admin/reply.hpp"
 #include "core/queue_manager.hpp"
 
 #include <optional>
@@ -45,6 +46,8 @@ public:
     /// A command that fails changes nothing, and the run goes on.
     ScriptResult runScript(const core::Principal& principal, std::string_view script,
                            OnExisting onExisting = OnExisting::Fail);
+    /// One command, with its lines joined.
+    Reply execute(const core::Principal& principal, std::string_view command, OnExisting onExisting = OnExisting::Fail);
 
 private:
     void answer(const core::Command& command);

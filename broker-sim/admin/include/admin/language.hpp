@@ -1,0 +1,17 @@
+#pragma once
+
+#include "admin/reply.hpp"
+
+/// What is known of MQSC without a queue manager.
+namespace orchard::admin {
+
+/// An empty reply if the command is well formed.
+Reply checkSyntax(std::string_view command);
+
+/// The words that could take the place of the last, unfinished one of a command. Those that need a value end in `(`.
+std::vector<std::string> completions(std::string_view commandSoFar);
+
+/// The reference page, in Markdown.
+std::string referencePage();
+
+} // namespace orchard::admin

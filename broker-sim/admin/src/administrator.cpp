@@ -1,0 +1,100 @@
+#include "admin/administrator.hpp"
+
+#include "admin/escape.hpp"
+#include "admin/script.hpp"
+#include "commands/job.hpp"
+#include "messages.hpp"
+
+namespace orchard::admin {
+namespace {
+
+namespace pcf = wire::pcf;
+
+/// The reply goes to a program that may never come back for it.
+void send(core::QueueManager& manager, const core::Command& command, const std::vector<pcf::Message>& responses) {
+    constexpr std::int32_t passCorrelationId = 0x40;
+    const wire::Descriptor& request = command.descriptor;
+    wire::Descriptor descriptor;
+    descriptor.type = wire::messageType::reply;
+    descriptor.format = wire::format::admin;
+    descriptor.encoding = request.encoding;
+    descriptor.persistence = wire::persistence::no;
+    descriptor.priority = 0;
+    descriptor.correlationId = wire::has(request.report, passCorrelationId) ? request.correlationId : request.messageId;
+    try {
+        for (const pcf::Message& response : responses) {
+            manager.putOwn(command.principal, request.replyToQueue.view(), descriptor,
+                           pcf::encode(response, wire::orderOfEncoding(request.encoding)));
+        }
+    } catch (const core::Refusal& refusal) {
+        manager.context().log(core::Severity::Warning,
+                              std::string("the reply to a command could not be put: ") + refusal.what());
+    }
+}
+
+} // namespace
+
+Administrator::Administrator(core::QueueManager& manager, Host& host) : manager_(manager), host_(host) {
+    manager_.onCommand = [this](const core::Command& command) { answer(command); };
+}
+
+Administrator::~Administrator() {
+    manager_.onCommand = nullptr;
+}
+
+ScriptResult Administrator::runScript(const core::Principal& principal, std::string_view script,
+                                      OnExisting onExisting) {
+    std::string report = reportOpening(manager_.name());
+    ScriptRun run({
+        .execute = [&](const std::string& command) { return execute(principal, command, onExisting); },
+        .echo = [&](const std::string& line) { report += line; },
+        .report = [&](const std::string&, std::size_t, const Reply& reply) { report += reply.text(); },
+    });
+    run.feed(script);
+    run.finish();
+    return {report + run.summary(), run.exitCode()};
+}
+
+Reply Administrator::execute(const core::Principal& principal, std::string_view command, OnExisting onExisting) {
+    try {
+        const Request request = parse(command);
+        const Form& form = *request.form;
+        if (!form.run) {
+            const auto& [parameter, values] = form.when;
+            throw notYetSupported(form.title() + (parameter.empty() ? "" : " with this " + std::string(parameter)));
+        }
+        return form.run({manager_, host_, principal, onExisting, request});
+    } catch (const SyntaxError& error) {
+        return failure(error, command);
+    } catch (const core::Refusal& refusal) {
+        return failure(refusal);
+    }
+}
+
+void Administrator::answer(const core::Command& command) {
+    pcf::Message request;
+    Escape escape;
+    Reply reply;
+    try {
+        request = pcf::decode(command.data);
+        escape = fromRequest(request);
+        reply = execute(command.principal, escape.command);
+    } catch (const wire::WireError& error) {
+        reply = failure({wire::Reason::CommandFailed, std::string("the command is not valid PCF: ") + error.what()});
+    } catch (const core::Refusal& refusal) {
+        reply = failure(refusal);
+    }
+    if (command.descriptor.replyToQueue.view().empty()) {
+        if (!reply.succeeded()) {
+            manager_.context().log(core::Severity::Warning, "a command without a reply queue failed: " + reply.text());
+        }
+        return;
+    }
+    std::vector<pcf::Message> responses = toResponses(reply, escape.form);
+    for (pcf::Message& response : responses) {
+        response.command = request.command;
+    }
+    send(manager_, command, responses);
+}
+
+} // namespace orchard::admin

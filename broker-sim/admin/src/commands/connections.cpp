@@ -1,0 +1,217 @@
+#include "commands/connections.hpp"
+
+#include "commands/families.hpp"
+#include "commands/object_types.hpp"
+#include "language/values.hpp"
+
+#include <api/text.hpp>
+
+namespace orchard::admin {
+namespace {
+
+using core::ObjectKind;
+using core::Session;
+
+/// A connection's id is EXTCONN followed by CONN.
+constexpr std::size_t prefixDigits = 32;
+constexpr Option prefix{"EXTCONN", {core::ValueType::Bytes, 0, prefixDigits / 2}};
+
+constexpr std::pair<std::int32_t, std::string_view> openOptionNames[] = {
+    {wire::openOption::inputAsDefined, "MQOO_INPUT_AS_Q_DEF"},
+    {wire::openOption::inputShared, "MQOO_INPUT_SHARED"},
+    {wire::openOption::inputExclusive, "MQOO_INPUT_EXCLUSIVE"},
+    {wire::openOption::browse, "MQOO_BROWSE"},
+    {wire::openOption::output, "MQOO_OUTPUT"},
+    {wire::openOption::inquire, "MQOO_INQUIRE"},
+    {wire::openOption::set, "MQOO_SET"},
+    {wire::openOption::setIdentity, "MQOO_SET_IDENTITY_CONTEXT"},
+    {wire::openOption::setAllContext, "MQOO_SET_ALL_CONTEXT"},
+    {wire::openOption::failIfQuiescing, "MQOO_FAIL_IF_QUIESCING"},
+    {wire::openOption::noReadAhead, "MQOO_NO_READ_AHEAD"},
+    {wire::openOption::readAhead, "MQOO_READ_AHEAD"},
+};
+
+/// The name is CONN, or the whole id as ACTCONN shows it.
+bool isNamed(const Job& job, const Session& session) {
+    const std::string id = wire::toHex(session.id().view());
+    const std::string name = api::upperCased(job.name());
+    return id.starts_with(job.request.option("EXTCONN")) &&
+           (matchesGeneric(name, id.substr(prefixDigits)) || name == id);
+}
+
+Row handleRow(Row row, const core::Handle& handle) {
+    std::vector<std::string> options;
+    for (const auto& [bit, name] : openOptionNames) {
+        if (wire::has(handle.options, bit)) {
+            options.emplace_back(name);
+        }
+    }
+    const core::Subscription* subscription = handle.subscription.get();
+    row["OBJNAME"] = subscription != nullptr ? subscription->definition().text("TOPICOBJ") : handle.name;
+    row["OBJTYPE"] = core::isQueue(handle.kind) ? "QUEUE" : handle.kind == ObjectKind::QueueManager ? "QMGR" : "TOPIC";
+    row["OPENOPTS"] = api::joined(options, ",");
+    if (!handle.topic.empty()) {
+        row["TOPICSTR"] = handle.topic;
+    }
+    if (subscription != nullptr) {
+        row["SUBNAME"] = subscription->definition().name;
+        row["SUBID"] = subscription->definition().text("SUBID");
+        row["DEST"] = subscription->settings().queue;
+    }
+    return row;
+}
+
+Reply displayConnections(const Job& job) {
+    job.authorizeOnManager(core::Right::Display);
+    const std::string_view type = job.request.option("TYPE", "CONN");
+    Listing listing(job, 8276, "connection", job.request.isGeneric());
+    for (const Session* session : sessionsInOrder(job.manager)) {
+        if (!isNamed(job, *session)) {
+            continue;
+        }
+        Row row = connectionRow(*session);
+        row["TYPE"] = "CONN";
+        if (type == "CONN" || (type != "HANDLE" && session->handles().empty())) {
+            listing.add(row);
+            continue;
+        }
+        row["TYPE"] = "HANDLE";
+        for (const auto& [number, handle] : session->handles()) {
+            listing.add(handleRow(row, handle));
+        }
+    }
+    return listing.finish(notFound("connection", job.name()));
+}
+
+Reply stopConnection(const Job& job) {
+    job.authorizeOnManager(core::Right::Administer);
+    for (const Session* session : job.manager.sessions()) {
+        if (!job.request.isGeneric() && isNamed(job, *session) && session->requestStop) {
+            session->requestStop();
+            return success(8457, "Orchard connection stopped.");
+        }
+    }
+    throw notFound("connection", job.name());
+}
+
+Row channelRow(const std::string& name, const char* status) {
+    return {{"CHANNEL", name}, {"CHLTYPE", "SVRCONN"}, {"CONNAME", ""}, {"STATUS", status}};
+}
+
+/// One for each socket.
+std::vector<Row> runningChannels(const Job& job) {
+    std::map<std::uint64_t, std::vector<const Session*>> sockets;
+    for (const Session* session : sessionsInOrder(job.manager)) {
+        if (const core::Peer& peer = session->peer();
+            !peer.channel.empty() && matchesGeneric(job.name(), peer.channel)) {
+            sockets[peer.socketNumber].push_back(session);
+        }
+    }
+    std::vector<Row> rows;
+    for (const auto& [number, sessions] : sockets) {
+        const core::Peer& peer = sessions.front()->peer();
+        Row& row = rows.emplace_back(channelRow(peer.channel, "RUNNING"));
+        row["CONNAME"] = peer.address;
+        row["CURSHCNV"] = std::to_string(sessions.size());
+        row["MCAUSER"] = peer.principal.user;
+        row["RAPPLTAG"] = peer.application;
+        setMoment(row, "CHSTADA", "CHSTATI", sessions.front()->startedAt());
+    }
+    return rows;
+}
+
+Reply displayChannels(const Job& job) {
+    std::vector<Row> rows = runningChannels(job);
+    for (const core::Definition* channel : job.manager.objects().list(ObjectKind::Channel)) {
+        if (matchesGeneric(job.name(), channel->name) && job.host.isChannelStopped(channel->name)) {
+            rows.push_back(channelRow(channel->name, "STOPPED"));
+        }
+    }
+    Listing listing(job, 8417, "channel status", true);
+    for (const Row& row : rows) {
+        if (listing.mayShow(ObjectKind::Channel, row.at("CHANNEL"))) {
+            listing.add(row);
+        }
+    }
+    return listing.finish({core::Reason::UnknownObjectName, "Channel status not found for " + job.name()}, 8420);
+}
+
+Form connectionForm(std::string_view types, bool withConnection, bool withHandles) {
+    Form form{.verb = "DISPLAY",
+              .object = "CONN",
+              .naming = Naming::Generic,
+              .when = {types.empty() ? "" : "TYPE", types},
+              .options = {{"TYPE", oneOf("CONN HANDLE ALL *")}, prefix},
+              .headings = {{"CONN", aText, true}, {"EXTCONN", aText, true}, {"TYPE", oneOf("CONN HANDLE"), true}},
+              .run = displayConnections};
+    if (withConnection) {
+        form.headings = withPeer(std::move(form.headings));
+        form.headings.insert(
+            form.headings.end(),
+            {{"CLIENTID", aText}, {"CONNDATE", aText}, {"CONNTIME", aText}, {"UOWSTATE", oneOf("NONE ACTIVE")}});
+    }
+    if (withHandles) {
+        form.headings.insert(form.headings.end(), {{"OBJNAME", aName, true},
+                                                   {"OBJTYPE", oneOf("QUEUE TOPIC QMGR"), true},
+                                                   {"OPENOPTS", {core::ValueType::Names}},
+                                                   {"TOPICSTR", aText},
+                                                   {"SUBNAME", aText},
+                                                   {"SUBID", anId},
+                                                   {"DEST", aName}});
+    }
+    return form;
+}
+
+} // namespace
+
+std::vector<const Session*> sessionsInOrder(const core::QueueManager& manager) {
+    std::vector<const Session*> sessions(manager.sessions().begin(), manager.sessions().end());
+    std::ranges::sort(sessions, {},
+                      [](const Session* each) { return std::pair(each->startedAt(), each->id().view()); });
+    return sessions;
+}
+
+std::vector<Heading> withPeer(std::vector<Heading> headings) {
+    headings.insert(headings.end(),
+                    {{"APPLTAG", aText}, {"PID", aCount}, {"USERID", aText}, {"CHANNEL", aName}, {"CONNAME", aText}});
+    return headings;
+}
+
+Row connectionRow(const Session& session) {
+    const core::Peer& peer = session.peer();
+    const std::string id = wire::toHex(session.id().view());
+    Row row{{"CONN", id.substr(prefixDigits)},
+            {"EXTCONN", id.substr(0, prefixDigits)},
+            {"APPLTAG", peer.application},
+            {"PID", std::to_string(peer.processId)},
+            {"USERID", peer.principal.user},
+            {"CHANNEL", peer.channel},
+            {"CONNAME", peer.address},
+            {"CLIENTID", peer.clientId},
+            {"UOWSTATE", session.hasUncommittedWork() ? "ACTIVE" : "NONE"}};
+    setMoment(row, "CONNDATE", "CONNTIME", session.startedAt());
+    return row;
+}
+
+void addConnectionStatusCommands(std::vector<Form>& forms) {
+    forms.push_back(connectionForm("", true, false));
+    forms.push_back(connectionForm("HANDLE", false, true));
+    forms.push_back(connectionForm("ALL *", true, true));
+    forms.push_back({.verb = "STOP", .object = "CONN", .options = {prefix}, .run = stopConnection});
+    forms.push_back({.verb = "DISPLAY",
+                     .object = "CHSTATUS",
+                     .naming = Naming::Generic,
+                     .options = {{"CURRENT", aFlag}},
+                     .headings = {{"CHANNEL", aName, true},
+                                  {"CHLTYPE", oneOf("SVRCONN"), true},
+                                  {"CONNAME", aText, true},
+                                  {"STATUS", oneOf("RUNNING STOPPED"), true},
+                                  {"CHSTADA", aText},
+                                  {"CHSTATI", aText},
+                                  {"CURSHCNV", aCount},
+                                  {"MCAUSER", aText},
+                                  {"RAPPLTAG", aText}},
+                     .run = displayChannels});
+}
+
+} // namespace orchard::admin

@@ -1,0 +1,109 @@
+#include "commands/defining.hpp"
+
+#include "commands/families.hpp"
+
+namespace orchard::admin {
+namespace {
+
+using core::ObjectKind;
+using core::Right;
+
+void requireStopped(const Job& job, const ObjectType& type) {
+    if (type.kind == ObjectKind::Listener && job.host.listenerPort(job.name())) {
+        throw core::Refusal(core::Reason::ObjectInUse, "Listener " + job.name() + " is running; stop it first");
+    }
+}
+
+/// The function with its type filled in. Rows of the table last as long as the program.
+std::function<Reply(const Job&)> bound(Reply (*function)(const Job&, const ObjectType&), const ObjectType& type) {
+    return [function, &type](const Job& job) { return function(job, type); };
+}
+
+void addForms(std::vector<Form>& forms, const ObjectType& type) {
+    // MQ wants FORCE for a change that affects open handles. Orchard leaves those as they are, and needs none.
+    constexpr Option force{"FORCE", aFlag};
+    const bool isManager = type.kind == ObjectKind::QueueManager;
+    forms.push_back({.verb = "ALTER",
+                     .object = type.word,
+                     .naming = isManager ? Naming::None : Naming::Object,
+                     .sets = type.kind,
+                     .options = isManager || core::isQueue(type.kind) ? std::vector{force} : std::vector<Option>{},
+                     .run = bound(alterObject, type)});
+    if (isManager) {
+        return;
+    }
+    forms.push_back({.verb = "DEFINE",
+                     .object = type.word,
+                     .sets = type.kind,
+                     .options = {like, replace},
+                     .required = type.required.empty() ? std::vector<std::string_view>{} : std::vector{type.required},
+                     .run = bound(defineObject, type)});
+    forms.push_back(
+        {.verb = "DELETE", .object = type.word, .options = {ignoreState}, .run = bound(deleteObject, type)});
+    if (type.kind == ObjectKind::LocalQueue) {
+        forms.back().options.push_back({"PURGE", aFlag, true});
+    }
+}
+
+} // namespace
+
+core::Definition templateFor(const Job& job, const ObjectType& type) {
+    if (const std::string_view model = job.request.option("LIKE"); !model.empty()) {
+        job.authorize(Right::Display, type.kind, model);
+        return settableCopy(requireObject(job, type.kind, model), job.name());
+    }
+    const core::Definition* defaults = job.manager.objects().find(type.kind, type.defaultObject);
+    return defaults != nullptr && defaults->kind == type.kind ? settableCopy(*defaults, job.name())
+                                                              : core::Definition{type.kind, job.name(), {}};
+}
+
+Reply defineObject(const Job& job, const ObjectType& type) {
+    job.authorize(Right::Administer, type.kind, job.name());
+    const bool replaces = job.request.says("REPLACE");
+    if (job.manager.objects().find(type.kind, job.name()) != nullptr && !replaces) {
+        requireObject(job, type.kind, job.name());
+        if (job.onExisting == OnExisting::Skip) {
+            return passedOver(type, job.name());
+        }
+        throw core::Refusal(core::Reason::ObjectAlreadyExists, "Orchard " + std::string(type.noun) + ' ' + job.name() +
+                                                                   " already exists; add REPLACE, or use ALTER");
+    }
+    core::Definition definition = templateFor(job, type);
+    applyAttributes(job.request, definition);
+    job.manager.objects().define(job.principal, std::move(definition), replaces);
+    return confirmation(job.request, type, type.created, "created");
+}
+
+Reply alterObject(const Job& job, const ObjectType& type) {
+    const std::string name = type.kind == ObjectKind::QueueManager ? job.manager.name() : job.name();
+    job.authorize(Right::Administer, type.kind, name);
+    core::Definition definition = requireObject(job, type.kind, name);
+    applyAttributes(job.request, definition);
+    job.manager.objects().define(job.principal, std::move(definition), true);
+    return confirmation(job.request, type, type.changed, "changed");
+}
+
+Reply deleteObject(const Job& job, const ObjectType& type) {
+    job.authorize(Right::Administer, type.kind, job.name());
+    const std::string subject = "Orchard " + std::string(type.noun);
+    if (job.request.says("IGNSTATE") && job.manager.objects().find(type.kind, job.name()) == nullptr) {
+        return success(PassedOver, subject + ' ' + job.name() + " does not exist.");
+    }
+    requireObject(job, type.kind, job.name());
+    requireStopped(job, type);
+    job.manager.objects().remove(job.principal, type.kind, job.name(), job.request.says("PURGE"));
+    if (type.kind == ObjectKind::Channel) {
+        job.host.startChannel(job.name()); // or the next channel of this name would be born stopped
+    }
+    return success(type.deleted, subject + " deleted.");
+}
+
+void addDefiningCommands(std::vector<Form>& forms) {
+    for (const ObjectType& type : objectTypes()) {
+        if (type.kind != ObjectKind::Subscription) {
+            addForms(forms, type);
+        }
+    }
+}
+
+} // namespace orchard::admin

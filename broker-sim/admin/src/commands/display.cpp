@@ -1,0 +1,105 @@
+#include "commands/families.hpp"
+#include "commands/listing.hpp"
+#include "commands/object_types.hpp"
+#include "language/values.hpp"
+
+#include <api/text.hpp>
+
+namespace orchard::admin {
+namespace {
+
+using core::ObjectKind;
+
+constexpr std::string_view queueTypes = "QLOCAL QMODEL QALIAS QREMOTE QCLUSTER";
+constexpr std::string_view channelTypes = "SVRCONN CLNTCONN SDR SVR RCVR RQSTR CLUSSDR CLUSRCVR";
+
+Row rowOf(const Job& job, const core::Definition& definition) {
+    const ObjectType& type = typeOf(definition.kind);
+    Row row = attributesRow(definition);
+    row[type.key] = definition.name;
+    if (core::isQueue(type.kind)) {
+        row["TYPE"] = type.word;
+    }
+    if (type.kind == ObjectKind::LocalQueue) {
+        const core::QueueStatus& status = job.manager.objects().localQueue(definition.name)->status();
+        row["CURDEPTH"] = std::to_string(status.depth);
+        row["IPPROCS"] = std::to_string(status.inputHandles);
+        row["OPPROCS"] = std::to_string(status.outputHandles);
+    } else if (type.kind == ObjectKind::Namelist) {
+        row["NAMCOUNT"] = std::to_string(api::split(definition.text("NAMES"), ",").size());
+    }
+    return row;
+}
+
+/// TYPE and CHLTYPE narrow a display to objects with that value.
+bool isOfWantedType(const Request& request, const Row& row) {
+    const std::string_view wanted = request.option("TYPE", request.option("CHLTYPE", "ALL"));
+    return wanted == "ALL" || wanted == row.at(row.contains("CHLTYPE") ? "CHLTYPE" : "TYPE");
+}
+
+std::vector<const core::Definition*> objectsNamed(const Job& job, const std::vector<ObjectKind>& kinds) {
+    std::vector<const core::Definition*> found;
+    const core::Objects& objects = job.manager.objects();
+    for (const ObjectKind kind : kinds) {
+        if (job.request.isGeneric()) {
+            std::ranges::copy_if(objects.list(kind), std::back_inserter(found),
+                                 [&](const auto* each) { return matchesGeneric(*job.request.name, each->name); });
+        } else if (const core::Definition* one = objects.find(kind, job.name()); one != nullptr && one->kind == kind) {
+            found.push_back(one);
+        }
+    }
+    std::ranges::sort(found, {}, &core::Definition::name);
+    return found;
+}
+
+Reply display(const Job& job, const std::vector<ObjectKind>& kinds) {
+    const ObjectType& type = typeOf(kinds.front());
+    Listing listing(job, type.displayed, type.noun, job.request.isGeneric());
+    for (const core::Definition* definition : objectsNamed(job, kinds)) {
+        if (listing.mayShow(definition->kind, definition->name)) {
+            if (const Row row = rowOf(job, *definition); isOfWantedType(job.request, row)) {
+                listing.add(row);
+            }
+        }
+    }
+    return listing.finish(notFound(type.noun, job.request.name.value_or(job.manager.name())));
+}
+
+Form formFor(std::string_view word, const std::vector<ObjectKind>& kinds) {
+    const ObjectType& type = typeOf(kinds.front());
+    Form form{.verb = "DISPLAY",
+              .object = word,
+              .naming = type.kind == ObjectKind::QueueManager ? Naming::None : Naming::Generic,
+              .headings = {{type.key, aName, true}},
+              .run = [kinds](const Job& job) { return display(job, kinds); }};
+    if (core::isQueue(type.kind)) {
+        form.headings.push_back({"TYPE", oneOf(queueTypes), true});
+        form.options = {{"TYPE", oneOf("ALL QLOCAL QMODEL QALIAS QREMOTE QCLUSTER")}};
+    } else if (type.kind == ObjectKind::Topic) {
+        form.headings.push_back({"TYPE", oneOf("LOCAL CLUSTER"), true});
+        form.options = {{"TYPE", oneOf("ALL LOCAL CLUSTER")}};
+    } else if (type.kind == ObjectKind::Channel) {
+        constexpr core::Domain choice = oneOf("ALL SVRCONN CLNTCONN SDR SVR RCVR RQSTR CLUSSDR CLUSRCVR");
+        form.headings.push_back({"CHLTYPE", oneOf(channelTypes), true});
+        form.options = {{"TYPE", choice}, {"CHLTYPE", choice}};
+    }
+    form.headings = withAttributes(std::move(form.headings), kinds);
+    return form;
+}
+
+} // namespace
+
+void addDisplayCommands(std::vector<Form>& forms) {
+    std::vector<ObjectKind> queueKinds;
+    for (const ObjectType& type : objectTypes()) {
+        if (type.kind != ObjectKind::Subscription) {
+            forms.push_back(formFor(type.word, {type.kind}));
+        }
+        if (core::isQueue(type.kind)) {
+            queueKinds.push_back(type.kind);
+        }
+    }
+    forms.push_back(formFor("QUEUE", queueKinds));
+}
+
+} // namespace orchard::admin

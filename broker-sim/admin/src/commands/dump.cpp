@@ -1,0 +1,178 @@
+// DUMP QMGR: the configuration as a script, with one record for each command.
+
+#include "commands/families.hpp"
+#include "commands/object_types.hpp"
+
+#include <api/text.hpp>
+
+namespace orchard::admin {
+namespace {
+
+using core::Definition;
+using core::ObjectKind;
+using core::ValueType;
+
+constexpr std::string_view nextLine = " +\n   ";
+
+std::string parameterFor(const core::Attribute& attribute, std::string_view value) {
+    const std::string name(attribute.name);
+    switch (attribute.domain.type) {
+    case ValueType::Flag:
+        return value == "YES" ? name : "NO" + name;
+    case ValueType::Text:
+    case ValueType::Name:
+        return name + '(' + quoted(value) + ')';
+    case ValueType::Names: {
+        std::vector<std::string> items = api::split(value, ",");
+        std::ranges::transform(items, items.begin(), [](const std::string& item) { return quoted(item); });
+        return name + '(' + (items.empty() ? "''" : api::joined(items, std::string(nextLine) + ',')) + ')';
+    }
+    default:
+        return name + '(' + (value.empty() ? "''" : std::string(value)) + ')';
+    }
+}
+
+std::string opening(std::string_view verb, const Definition& object) {
+    const std::string text = std::string(verb) + ' ' + std::string(typeOf(object.kind).word);
+    return object.kind == ObjectKind::QueueManager ? text : text + '(' + quoted(object.name) + ')';
+}
+
+class Dump {
+public:
+    explicit Dump(const Job& job) : job_(job), objects_(job.manager.objects()) {}
+
+    Reply write() {
+        job_.authorizeOnManager(core::Right::Display);
+        add("* The configuration of queue manager " + job_.manager.name() + ". Load it with: orchard mqsc -f FILE");
+        const std::vector<Definition> subscriptions = prepareSubscriptions();
+        for (const ObjectType& type : objectTypes()) {
+            writeObjects(type);
+        }
+        for (const Definition& subscription : subscriptions) {
+            define(subscription);
+        }
+        for (const std::string& command : afterwards_) {
+            add(command);
+        }
+        return std::move(reply_);
+    }
+
+private:
+    using Key = std::pair<ObjectKind, std::string>;
+
+    void add(std::string text) { reply_.records.push_back({std::move(text), {}}); }
+
+    /// The default object comes first, because the others leave out some of what they share with it.
+    void writeObjects(const ObjectType& type) {
+        std::vector<const Definition*> objects = objects_.list(type.kind);
+        std::ranges::stable_partition(objects,
+                                      [&](const Definition* each) { return each->name == type.defaultObject; });
+        for (const Definition& shipped : core::systemObjects()) {
+            if (const Definition* now = objects_.find(shipped.kind, shipped.name);
+                shipped.kind == type.kind && (now == nullptr || now->kind != shipped.kind)) {
+                add(opening("DELETE", shipped) + " IGNSTATE(YES)");
+            }
+        }
+        for (const Definition* object : objects) {
+            const bool isTransient = object->is("_MANAGED", "YES") ||
+                                     (type.kind == ObjectKind::LocalQueue && object->is("DEFTYPE", "TEMPDYN"));
+            if (!isTransient) {
+                const auto relaxed = relaxed_.find({type.kind, object->name});
+                define(relaxed != relaxed_.end() ? relaxed->second : *object);
+            }
+        }
+    }
+
+    void define(const Definition& object) {
+        job_.authorize(core::Right::Display, object.kind, object.name);
+        const bool isManager = object.kind == ObjectKind::QueueManager;
+        const Definition* defaults = objects_.find(object.kind, typeOf(object.kind).defaultObject);
+        const bool isInFull = defaults == nullptr || defaults->name == object.name;
+        std::string text = opening(isManager ? "ALTER" : "DEFINE", object);
+        for (const core::Attribute* attribute : core::attributesOf(object.kind)) {
+            const std::string_view value = object.text(attribute->name);
+            const bool isNoise =
+                !isInFull && attribute->effect == core::Effect::None && value == defaults->text(attribute->name);
+            if (attribute->access != core::Access::ReadOnly && !isNoise) {
+                text.append(nextLine).append(parameterFor(*attribute, value));
+            }
+        }
+        add(text.append(nextLine).append(isManager ? "FORCE" : "REPLACE"));
+    }
+
+    std::vector<Definition> prepareSubscriptions() {
+        std::vector<Definition> definitions;
+        for (const auto& [id, subscription] : job_.manager.subscriptions().all()) {
+            if (subscription->definition().is("SUBTYPE", "ADMIN")) {
+                definitions.push_back(loadable(*subscription));
+            }
+        }
+        std::ranges::sort(definitions, {}, &Definition::name);
+        return definitions;
+    }
+
+    /// A subscription outlives what allowed it to be made, so the script allows it for a moment.
+    Definition loadable(const core::Subscription& subscription) {
+        const core::SubscriptionSettings& settings = subscription.settings();
+        Definition definition = subscription.definition();
+        relax(objects_.queueManager(), "PSMODE", "DISABLED", "ENABLED");
+        const core::TopicNode& node = job_.manager.topics().nearest(api::joined(settings.pattern.stem(), "/"));
+        relaxTopic(node, "SUB", "DISABLED", "ENABLED");
+        relaxTopic(node, "DURSUB", "NO", "YES");
+        if (!stillNamesItsTopic(subscription)) {
+            definition.set("TOPICOBJ", "");
+            definition.set("TOPICSTR", settings.topic);
+        }
+        if (settings.managed) {
+            definition.set("DEST", "");
+        } else if (objects_.find(ObjectKind::LocalQueue, settings.queue) == nullptr) {
+            const Definition queue{ObjectKind::LocalQueue, settings.queue, {}};
+            if (afterwards_.insert(opening("DELETE", queue) + " PURGE").second) {
+                add(opening("DEFINE", queue));
+            }
+        }
+        return definition;
+    }
+
+    bool stillNamesItsTopic(const core::Subscription& subscription) const {
+        const Definition& definition = subscription.definition();
+        try {
+            return objects_.wholeTopic(definition.text("TOPICOBJ"), definition.text("TOPICSTR")) ==
+                   subscription.settings().topic;
+        } catch (const core::Refusal&) {
+            return false;
+        }
+    }
+
+    void relaxTopic(const core::TopicNode& node, const std::string& attribute, const std::string& forbids,
+                    std::string_view allows) {
+        if (const Definition* source =
+                objects_.find(ObjectKind::Topic, core::TopicTree::resolve(node, attribute).source)) {
+            relax(*source, attribute, forbids, allows);
+        }
+    }
+
+    void relax(const Definition& object, const std::string& attribute, const std::string& forbids,
+               std::string_view allows) {
+        if (object.is(attribute, forbids)) {
+            relaxed_.try_emplace({object.kind, object.name}, object).first->second.set(attribute, allows);
+            afterwards_.insert(opening("ALTER", object) + ' ' + attribute + '(' + forbids + ')');
+        }
+    }
+
+    const Job& job_;
+    const core::Objects& objects_;
+    std::map<Key, Definition> relaxed_;
+    std::set<std::string> afterwards_;
+    Reply reply_;
+};
+
+} // namespace
+
+void addDumpCommand(std::vector<Form>& forms) {
+    forms.push_back({.verb = "DUMP", .object = "QMGR", .naming = Naming::None, .run = [](const Job& job) {
+                         return Dump(job).write();
+                     }});
+}
+
+} // namespace orchard::admin

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "admin/administrator.hpp"
+#include "language/parser.hpp"
+#include "messages.hpp"
+
+namespace orchard::admin {
+
+/// One well-formed command, and all that it may work on.
+struct Job {
+    core::QueueManager& manager;
+    Host& host;
+    const core::Principal& principal;
+    OnExisting onExisting;
+    const Request& request;
+
+    /// Empty for a command that has none.
+    std::string name() const { return request.name.value_or(""); }
+    void authorize(core::Right right, core::ObjectKind kind, std::string_view object) const {
+        manager.authorize(principal, right, kind, object);
+    }
+    void authorizeOnManager(core::Right right) const {
+        authorize(right, core::ObjectKind::QueueManager, manager.name());
+    }
+};
+
+// Shorthands for the domains of options and headings.
+constexpr core::Domain aFlag{core::ValueType::Flag};
+constexpr core::Domain aName{core::ValueType::Name, 0, 48};
+constexpr core::Domain aText{core::ValueType::Text, 0, 10240};
+constexpr core::Domain aCount{core::ValueType::Number, 0, 999'999'999};
+constexpr core::Domain anId{core::ValueType::Bytes, 0, 24};
+constexpr core::Domain oneOf(std::string_view keywords) {
+    return {core::ValueType::Keyword, 0, 0, keywords};
+}
+constexpr core::Domain yesOrNo = oneOf("YES NO");
+
+/// IGNSTATE(YES) makes it a success that there is nothing to do.
+constexpr Option ignoreState{"IGNSTATE", yesOrNo};
+
+} // namespace orchard::admin

@@ -1,0 +1,108 @@
+#include "commands/listing.hpp"
+
+#include <ctime>
+
+namespace orchard::admin {
+namespace {
+
+FieldType fieldTypeOf(const core::Domain& domain) {
+    switch (domain.type) {
+    case core::ValueType::Number:
+        return FieldType::Number;
+    case core::ValueType::Flag:
+        return FieldType::Flag;
+    case core::ValueType::Names:
+    case core::ValueType::Keywords:
+        return FieldType::List;
+    default:
+        return FieldType::Text;
+    }
+}
+
+std::string localTime(core::Millis time, const char* format) {
+    const std::time_t seconds = time / 1000;
+    std::tm parts{};
+    std::array<char, 16> text{};
+    return {text.data(), std::strftime(text.data(), text.size(), format, localtime_r(&seconds, &parts))};
+}
+
+} // namespace
+
+Listing::Listing(const Job& job, int number, std::string_view title, bool brief)
+    : job_(job), title_(information(number, "Display " + std::string(title) + " details.")) {
+    const Request& request = job.request;
+    const bool showsAll = request.wantsAll || (!brief && request.wanted.empty() && !request.where);
+    for (const Heading& heading : request.form->headings) {
+        if (showsAll || heading.isKey || request.wanted.contains(heading.name) ||
+            (request.where && request.where->attribute() == heading.name)) {
+            shown_.push_back(&heading);
+        }
+    }
+}
+
+bool Listing::mayShow(core::ObjectKind kind, std::string_view name) const {
+    try {
+        job_.authorize(core::Right::Display, kind, name);
+        return true;
+    } catch (const core::Refusal&) {
+        if (!job_.request.isGeneric()) {
+            throw;
+        }
+        return false;
+    }
+}
+
+void Listing::add(const Row& row) {
+    if (const std::optional<Condition>& where = job_.request.where) {
+        const auto tested = row.find(where->attribute());
+        if (tested == row.end() || !where->holdsFor(tested->second)) {
+            return;
+        }
+    }
+    Record& record = reply_.records.emplace_back(title_);
+    for (const Heading* heading : shown_) {
+        if (const auto value = row.find(heading->name); value != row.end()) {
+            record.fields.push_back({std::string(heading->name), value->second, fieldTypeOf(heading->domain)});
+        }
+    }
+}
+
+Reply Listing::finish(const core::Refusal& ifEmpty, int number) {
+    if (!empty()) {
+        return std::move(reply_);
+    }
+    return failure({ifEmpty.reason(), ifEmpty.what() + std::string(job_.request.where ? " with this WHERE" : "")},
+                   number);
+}
+
+std::vector<Heading> withAttributes(std::vector<Heading> headings, const std::vector<core::ObjectKind>& kinds) {
+    const auto given = static_cast<std::ptrdiff_t>(headings.size());
+    for (const core::ObjectKind kind : kinds) {
+        for (const core::Attribute* attribute : core::attributesOf(kind)) {
+            if (std::ranges::find(headings, attribute->name, &Heading::name) == headings.end()) {
+                headings.push_back({attribute->name, attribute->domain});
+            }
+        }
+    }
+    std::ranges::sort(headings.begin() + given, headings.end(), {}, &Heading::name);
+    return headings;
+}
+
+Row attributesRow(const core::Definition& definition) {
+    Row row;
+    for (const core::Attribute* attribute : core::attributesOf(definition.kind)) {
+        row.emplace_hint(row.end(), attribute->name, definition.text(attribute->name));
+    }
+    return row;
+}
+
+void setMoment(Row& row, std::string_view dateHeading, std::string_view timeHeading, core::Millis time) {
+    row[dateHeading] = time == 0 ? "" : localTime(time, "%Y-%m-%d");
+    row[timeHeading] = time == 0 ? "" : localTime(time, "%H:%M:%S");
+}
+
+std::string yesIf(bool condition) {
+    return condition ? "YES" : "NO";
+}
+
+} // namespace orchard::admin

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "commands/job.hpp"
+
+namespace orchard::admin {
+
+/// What is known of one thing that is displayed, by heading. A heading that is absent does not apply to it.
+using Row = std::map<std::string_view, std::string>;
+
+/// Builds the reply to a DISPLAY command: filters rows by WHERE, and picks the headings that were asked for.
+class Listing {
+public:
+    /// `title` is as in "queue status". Unless it is `brief`, a command that names no heading shows them all.
+    Listing(const Job& job, int number, std::string_view title, bool brief);
+
+    /// A generic name passes over what the user may not see. Any other throws core::Refusal.
+    bool mayShow(core::ObjectKind kind, std::string_view name) const;
+    void add(const Row& row);
+    bool empty() const { return reply_.records.empty(); }
+    /// An empty listing is a failure, with this message number unless it is 0.
+    Reply finish(const core::Refusal& ifEmpty, int number = 0);
+
+private:
+    const Job& job_;
+    Record title_;
+    std::vector<const Heading*> shown_;
+    Reply reply_;
+};
+
+/// The attributes of these kinds, after the given headings.
+std::vector<Heading> withAttributes(std::vector<Heading> headings, const std::vector<core::ObjectKind>& kinds);
+Row attributesRow(const core::Definition& definition);
+
+/// Local time, under two headings. Both are blank for a time of 0.
+void setMoment(Row& row, std::string_view dateHeading, std::string_view timeHeading, core::Millis time);
+std::string yesIf(bool condition);
+
+} // namespace orchard::admin

@@ -1,0 +1,102 @@
+#include "commands/object_types.hpp"
+
+#include "language/values.hpp"
+
+#include <api/text.hpp>
+
+namespace orchard::admin {
+namespace {
+
+using enum core::ObjectKind;
+
+constexpr ObjectType types[] = {
+    {QueueManager, "QMGR", "QMNAME", "queue manager", "", 0, 8005, 0, 8408},
+    {LocalQueue, "QLOCAL", "QUEUE", "queue", "SYSTEM.DEFAULT.LOCAL.QUEUE", 8006, 8008, 8007, 8409},
+    {ModelQueue, "QMODEL", "QUEUE", "queue", "SYSTEM.DEFAULT.MODEL.QUEUE", 8006, 8008, 8007, 8409},
+    {AliasQueue, "QALIAS", "QUEUE", "queue", "SYSTEM.DEFAULT.ALIAS.QUEUE", 8006, 8008, 8007, 8409},
+    {Topic, "TOPIC", "TOPIC", "topic", "SYSTEM.DEFAULT.TOPIC", 8690, 8691, 8624, 8633, "TOPICSTR"},
+    {Channel, "CHANNEL", "CHANNEL", "channel", "SYSTEM.DEF.SVRCONN", 8014, 8016, 8015, 8414, "CHLTYPE"},
+    {Listener, "LISTENER", "LISTENER", "listener", "SYSTEM.DEFAULT.LISTENER.TCP", 8626, 8623, 8628, 8630},
+    {Namelist, "NAMELIST", "NAMELIST", "namelist", "SYSTEM.DEFAULT.NAMELIST", 8552, 8551, 8553, 8550},
+    {Service, "SERVICE", "SERVICE", "service", "SYSTEM.DEFAULT.SERVICE", 8625, 8622, 8627, 8629},
+    {Process, "PROCESS", "PROCESS", "process", "SYSTEM.DEFAULT.PROCESS", 8010, 8012, 8011, 8407},
+    {Subscription, "SUB", "SUB", "subscription", "SYSTEM.DEFAULT.SUB", 8094, 8093, 8095, 8096},
+};
+
+bool switchesOff(std::string_view value) {
+    return value.empty() || isKeywordOf("NO NONE DISABLED ASPARENT", value);
+}
+
+} // namespace
+
+std::span<const ObjectType> objectTypes() {
+    return types;
+}
+
+const ObjectType& typeOf(core::ObjectKind kind) {
+    return *std::ranges::find(types, kind, &ObjectType::kind);
+}
+
+core::Refusal notFound(std::string_view noun, std::string_view name) {
+    return {core::Reason::UnknownObjectName, "Orchard " + std::string(noun) + ' ' + std::string(name) + " not found"};
+}
+
+const core::Definition& requireObject(const Job& job, core::ObjectKind kind, std::string_view name) {
+    const core::Definition* found = job.manager.objects().find(kind, name);
+    if (found == nullptr) {
+        throw notFound(typeOf(kind).noun, name);
+    }
+    if (found->kind != kind) {
+        throw core::Refusal(core::Reason::QTypeError, found->name + " is a " + std::string(typeOf(found->kind).word) +
+                                                          ", not a " + std::string(typeOf(kind).word));
+    }
+    return *found;
+}
+
+core::Definition settableCopy(const core::Definition& original, std::string name) {
+    core::Definition copy{original.kind, std::move(name), original.attributes};
+    std::erase_if(copy.attributes, [&](const auto& item) {
+        const core::Attribute* row = core::findAttribute(original.kind, item.first);
+        return row == nullptr || row->access == core::Access::ReadOnly;
+    });
+    return copy;
+}
+
+void applyAttributes(const Request& request, core::Definition& definition) {
+    for (const auto& [name, value] : request.attributes) {
+        if (core::findAttribute(definition.kind, name)->effect == core::Effect::Unsupported && !switchesOff(value)) {
+            throw notYetSupported(name + '(' + value + ')');
+        }
+        definition.set(name, value);
+    }
+}
+
+Reply confirmation(const Request& request, const ObjectType& type, int number, std::string_view done) {
+    Reply reply = success(number, "Orchard " + std::string(type.noun) + ' ' + std::string(done) + '.');
+    if (type.kind == Service || type.kind == Process) {
+        reply.records.push_back(notice(NoEffect, "A " + std::string(type.noun) +
+                                                     " is stored and displayed, but has no effect: Orchard never "
+                                                     "starts a program."));
+        return reply;
+    }
+    std::vector<std::string> inert;
+    for (const auto& [name, value] : request.attributes) {
+        if (core::findAttribute(type.kind, name)->effect == core::Effect::None) {
+            inert.push_back(name);
+        }
+    }
+    if (!inert.empty()) {
+        reply.records.push_back(notice(NoEffect, api::joined(inert, ", ") +
+                                                     (inert.size() == 1 ? " is stored and displayed, but has"
+                                                                        : " are stored and displayed, but have") +
+                                                     " no effect."));
+    }
+    return reply;
+}
+
+Reply passedOver(const ObjectType& type, std::string_view name) {
+    return success(PassedOver, "Orchard " + std::string(type.noun) + ' ' + std::string(name) +
+                                   " already exists, and is left as it is.");
+}
+
+} // namespace orchard::admin

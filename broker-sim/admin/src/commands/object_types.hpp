@@ -1,0 +1,43 @@
+#pragma once
+
+#include "commands/job.hpp"
+
+#include <span>
+
+namespace orchard::admin {
+
+/// One row gives a kind of object its DEFINE, ALTER, DELETE and DISPLAY, and its place in the dump.
+struct ObjectType {
+    core::ObjectKind kind;
+    /// In commands.
+    std::string_view word;
+    /// In displays, the heading of its name.
+    std::string_view key;
+    /// In messages.
+    std::string_view noun;
+    /// Where DEFINE takes what it is not told.
+    std::string_view defaultObject;
+    /// Message numbers.
+    int created, changed, deleted, displayed;
+    /// An attribute that DEFINE must be given.
+    std::string_view required = {};
+};
+
+/// In an order in which the objects can be defined.
+std::span<const ObjectType> objectTypes();
+const ObjectType& typeOf(core::ObjectKind kind);
+
+/// Throws core::Refusal unless there is an object of just this kind.
+const core::Definition& requireObject(const Job& job, core::ObjectKind kind, std::string_view name);
+core::Refusal notFound(std::string_view noun, std::string_view name);
+
+/// The attributes that a command may set, without the queue manager's own.
+core::Definition settableCopy(const core::Definition& original, std::string name);
+/// Sets the command's attributes. Throws core::Refusal for one that must not be stored without acting.
+void applyAttributes(const Request& request, core::Definition& definition);
+/// As in "Orchard queue created", and a notice if some of the command's attributes have no effect.
+Reply confirmation(const Request& request, const ObjectType& type, int number, std::string_view done);
+/// For a start-up script, which finds its objects there at every start but the first.
+Reply passedOver(const ObjectType& type, std::string_view name);
+
+} // namespace orchard::admin

@@ -1,0 +1,149 @@
+#include "commands/connections.hpp"
+#include "commands/families.hpp"
+#include "commands/object_types.hpp"
+#include "language/values.hpp"
+
+namespace orchard::admin {
+namespace {
+
+using wire::has;
+namespace openOption = wire::openOption;
+
+constexpr core::ObjectKind local = core::ObjectKind::LocalQueue;
+constexpr int statusNumber = 8450;
+
+Row statusRow(const core::Queue& queue) {
+    const core::QueueStatus& status = queue.status();
+    const std::size_t uncommitted = status.held + status.uncommittedPuts;
+    Row row{{"QUEUE", queue.name()},
+            {"TYPE", "QUEUE"},
+            {"CURDEPTH", std::to_string(status.depth)},
+            {"IPPROCS", std::to_string(status.inputHandles)},
+            {"OPPROCS", std::to_string(status.outputHandles)},
+            {"UNCOM", uncommitted == 0 ? "NO" : std::to_string(uncommitted)},
+            {"NUMPUTS", std::to_string(status.puts)},
+            {"NUMGETS", std::to_string(status.gets)},
+            {"EXPIRED", std::to_string(status.expired)}};
+    setMoment(row, "LGETDATE", "LGETTIME", status.lastGet);
+    setMoment(row, "LPUTDATE", "LPUTTIME", status.lastPut);
+    return row;
+}
+
+Reply displayQueues(const Job& job) {
+    Listing listing(job, statusNumber, "queue status", job.request.isGeneric());
+    for (const core::Definition* queue : job.manager.objects().list(local)) {
+        if (matchesGeneric(*job.request.name, queue->name) && listing.mayShow(local, queue->name)) {
+            listing.add(statusRow(*job.manager.objects().localQueue(queue->name)));
+        }
+    }
+    return listing.finish(notFound("local queue", job.name()));
+}
+
+Row handleRow(const core::Session& session, const core::Handle& handle) {
+    Row row = connectionRow(session);
+    row["QUEUE"] = handle.queue->name();
+    row["TYPE"] = "HANDLE";
+    row["INPUT"] = !has(handle.options, openOption::input)    ? "NO"
+                   : handle.queue->status().isOpenExclusively ? "EXCL"
+                                                              : "SHARED";
+    row["OUTPUT"] = yesIf(has(handle.options, openOption::output));
+    row["BROWSE"] = yesIf(has(handle.options, openOption::browse));
+    row["INQUIRE"] = yesIf(has(handle.options, openOption::inquire));
+    row["SET"] = yesIf(has(handle.options, openOption::set));
+    return row;
+}
+
+Reply displayHandles(const Job& job) {
+    const std::string_view openType = job.request.option("OPENTYPE", "ALL");
+    Listing listing(job, statusNumber, "queue status", false);
+    for (const core::Session* session : sessionsInOrder(job.manager)) {
+        for (const auto& [number, handle] : session->handles()) {
+            const bool isOpenAsAsked =
+                openType == "ALL" || has(handle.options, openType == "INPUT" ? openOption::input : openOption::output);
+            if (handle.queue && isOpenAsAsked && matchesGeneric(*job.request.name, handle.queue->name()) &&
+                listing.mayShow(local, handle.queue->name())) {
+                listing.add(handleRow(*session, handle));
+            }
+        }
+    }
+    return listing.finish({core::Reason::UnknownObjectName, "No open handle found for " + job.name()}, 8565);
+}
+
+Reply clear(const Job& job) {
+    job.authorize(core::Right::Administer, local, job.name());
+    requireObject(job, local, job.name());
+    job.manager.clearQueue(job.principal, job.name());
+    return success(8022, "Orchard queue cleared.");
+}
+
+core::Filter filterOf(const Request& request) {
+    core::Filter filter{core::compileSelector(request.option("SELECTOR"))};
+    filter.correlationId = wire::Id::from(wire::fromHex(request.option("CORRELID")).value_or(""));
+    if (request.options.contains("CORRELID") && filter.correlationId.isZero()) {
+        throw core::Refusal(core::Reason::OptionsError, "a CORRELID of zeros would match every message; leave it out");
+    }
+    return filter;
+}
+
+Reply move(const Job& job) {
+    const std::string_view to = job.request.option("TOQLOCAL");
+    job.authorize(core::Right::Put, local, to);
+    requireObject(job, local, to);
+    if (job.request.option("TYPE") != "ADD" && job.manager.objects().localQueue(to)->status().depth > 0) {
+        throw core::Refusal(core::Reason::QNotEmpty,
+                            "Queue " + std::string(to) + " is not empty; TYPE(ADD) adds to what it holds");
+    }
+    const std::size_t count = job.manager.moveMessages(job.principal, job.name(), to, filterOf(job.request));
+    Reply reply = success(Moved, "Orchard messages moved.");
+    reply.records.front().fields = {{"MOVED", std::to_string(count), FieldType::Number}};
+    return reply;
+}
+
+} // namespace
+
+void addQueueStatusCommands(std::vector<Form>& forms) {
+    constexpr core::Domain types = oneOf("QUEUE HANDLE");
+    constexpr Heading name{"QUEUE", aName, true};
+    constexpr Heading type{"TYPE", types, true};
+    forms.push_back({.verb = "DISPLAY",
+                     .object = "QSTATUS",
+                     .naming = Naming::Generic,
+                     .options = {{"TYPE", types}},
+                     .headings = {name,
+                                  type,
+                                  {"CURDEPTH", aCount, true},
+                                  {"IPPROCS", aCount},
+                                  {"OPPROCS", aCount},
+                                  {"UNCOM", {core::ValueType::Number, 0, aCount.most, "NO"}},
+                                  {"LGETDATE", aText},
+                                  {"LGETTIME", aText},
+                                  {"LPUTDATE", aText},
+                                  {"LPUTTIME", aText},
+                                  {"NUMPUTS", aCount},
+                                  {"NUMGETS", aCount},
+                                  {"EXPIRED", aCount}},
+                     .run = displayQueues});
+    forms.push_back({.verb = "DISPLAY",
+                     .object = "QSTATUS",
+                     .naming = Naming::Generic,
+                     .when = {"TYPE", "HANDLE"},
+                     .options = {{"TYPE", types}, {"OPENTYPE", oneOf("ALL INPUT OUTPUT")}},
+                     .headings = withPeer({name,
+                                           type,
+                                           {"CONN", aText},
+                                           {"INPUT", oneOf("NO SHARED EXCL")},
+                                           {"OUTPUT", yesOrNo},
+                                           {"BROWSE", yesOrNo},
+                                           {"INQUIRE", yesOrNo},
+                                           {"SET", yesOrNo}}),
+                     .run = displayHandles});
+    forms.push_back({.verb = "CLEAR", .object = "QLOCAL", .run = clear});
+    forms.push_back(
+        {.verb = "MOVE",
+         .object = "QLOCAL",
+         .options = {{"TOQLOCAL", aName}, {"TYPE", oneOf("MOVE ADD")}, {"SELECTOR", aText}, {"CORRELID", anId}},
+         .required = {"TOQLOCAL"},
+         .run = move});
+}
+
+} // namespace orchard::admin

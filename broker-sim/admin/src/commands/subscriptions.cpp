@@ -1,0 +1,255 @@
+#include "commands/subscriptions.hpp"
+
+#include "commands/defining.hpp"
+#include "commands/families.hpp"
+#include "core/session.hpp"
+#include "language/values.hpp"
+
+#include <api/text.hpp>
+
+namespace orchard::admin {
+namespace {
+
+using core::Definition;
+using core::Right;
+using core::Subscription;
+
+constexpr core::ObjectKind kind = core::ObjectKind::Subscription;
+constexpr Option byId{"SUBID", anId};
+
+/// It only holds defaults, so it is kept with the other objects and gets no publications.
+bool namesDefaultObject(const Job& job) {
+    return job.name() == typeOf(kind).defaultObject;
+}
+
+core::Refusal noSubscription(const Job& job) {
+    const std::string_view id = job.request.option("SUBID");
+    return {core::Reason::NoSubscription, "Orchard subscription " +
+                                              (id.empty() ? api::quote(job.name()) : "SUBID(" + std::string(id) + ')') +
+                                              " not found"};
+}
+
+/// By name or SUBID; if both are given they must agree.
+Subscription* findOne(const Job& job) {
+    const core::Subscriptions& subscriptions = job.manager.subscriptions();
+    if (!job.request.options.contains("SUBID")) {
+        return subscriptions.find(job.name());
+    }
+    const auto found = subscriptions.all().find(job.request.option("SUBID"));
+    const bool fits = found != subscriptions.all().end() &&
+                      (!job.request.name || matchesGeneric(job.name(), found->second->definition().name));
+    return fits ? found->second.get() : nullptr;
+}
+
+Subscription& requireOne(const Job& job) {
+    Subscription* found = findOne(job);
+    job.authorize(Right::Administer, kind, found != nullptr ? found->definition().name : job.name());
+    if (found == nullptr) {
+        throw noSubscription(job);
+    }
+    return *found;
+}
+
+Definition subscriptionTemplate(const Job& job) {
+    const Subscription* model = job.manager.subscriptions().find(job.request.option("LIKE"));
+    if (model == nullptr) {
+        return templateFor(job, typeOf(kind));
+    }
+    const Definition& original = model->definition();
+    job.authorize(Right::Display, kind, original.name);
+    Definition copy = settableCopy(original, job.name());
+    copy.attributes.erase("SUBUSER");
+    if (original.text("DESTCORL") == original.text("SUBID")) {
+        copy.attributes.erase("DESTCORL");
+    }
+    if (model->settings().managed) {
+        copy.attributes.erase("DEST");
+    }
+    return copy;
+}
+
+Reply define(const Job& job) {
+    const ObjectType& type = typeOf(kind);
+    if (namesDefaultObject(job)) {
+        return defineObject(job, type);
+    }
+    job.authorize(Right::Administer, kind, job.name());
+    const bool replaces = job.request.says("REPLACE");
+    const Subscription* existing = job.manager.subscriptions().find(job.name());
+    if (existing != nullptr && !replaces && job.onExisting == OnExisting::Skip) {
+        return passedOver(type, job.name());
+    }
+    Definition definition = subscriptionTemplate(job);
+    applyAttributes(job.request, definition);
+    if (existing != nullptr && definition.text("TOPICOBJ").empty() &&
+        definition.text("TOPICSTR") == existing->settings().topic) {
+        // The whole string is only another way to name the topic that it has.
+        definition.set("TOPICOBJ", existing->definition().text("TOPICOBJ"));
+        definition.set("TOPICSTR", existing->definition().text("TOPICSTR"));
+    }
+    Reply reply = confirmation(job.request, type, type.created, "created");
+    if (definition.is("DESTCLAS", "MANAGED") && !definition.text("DEST").empty()) {
+        definition.set("DEST", "");
+        reply.records.push_back(notice(NoEffect, "DEST has no effect: with DESTCLAS(MANAGED) it has its own queue."));
+    }
+    job.manager.subscriptions().define(job.principal, std::move(definition), replaces);
+    return reply;
+}
+
+Reply alter(const Job& job) {
+    const ObjectType& type = typeOf(kind);
+    if (namesDefaultObject(job)) {
+        return alterObject(job, type);
+    }
+    Subscription& subscription = requireOne(job);
+    Definition definition = subscription.definition();
+    applyAttributes(job.request, definition);
+    job.manager.subscriptions().alter(job.principal, subscription, std::move(definition));
+    return confirmation(job.request, type, type.changed, "changed");
+}
+
+Reply remove(const Job& job) {
+    if (namesDefaultObject(job)) {
+        return deleteObject(job, typeOf(kind));
+    }
+    if (job.request.says("IGNSTATE") && findOne(job) == nullptr) {
+        return success(PassedOver, noSubscription(job).what() + std::string("."));
+    }
+    job.manager.subscriptions().remove(job.principal, requireOne(job));
+    return success(typeOf(kind).deleted, "Orchard subscription deleted.");
+}
+
+bool passesOptions(const Request& request, const Definition& definition) {
+    const std::string_view durable = request.option("DURABLE", "ALL");
+    const std::string_view type = request.option("SUBTYPE", "USER");
+    return (durable == "ALL" || definition.is("DURABLE", durable)) &&
+           (type == "ALL" || (type == "USER" ? !definition.is("SUBTYPE", "PROXY") : definition.is("SUBTYPE", type)));
+}
+
+/// By name, and then by id.
+std::vector<const Subscription*> chosen(const Job& job, const Listing& listing) {
+    std::vector<const Subscription*> found;
+    if (job.request.isGeneric() && !job.request.options.contains("SUBID")) {
+        for (const auto& [id, subscription] : job.manager.subscriptions().all()) {
+            if (matchesGeneric(*job.request.name, subscription->definition().name)) {
+                found.push_back(subscription.get());
+            }
+        }
+    } else if (const Subscription* one = findOne(job)) {
+        found.push_back(one);
+    }
+    std::erase_if(found, [&](const Subscription* each) {
+        return !passesOptions(job.request, each->definition()) || !listing.mayShow(kind, each->definition().name);
+    });
+    std::ranges::stable_sort(found, {},
+                             [](const Subscription* each) -> const auto& { return each->definition().name; });
+    return found;
+}
+
+Row definitionRow(const Job& job, const Definition& definition) {
+    Row row = attributesRow(definition);
+    row["SUB"] = definition.name;
+    row["DISTYPE"] = job.request.option("DISTYPE", "RESOLVED");
+    row["SELTYPE"] = definition.text("SELECTOR").empty() ? "NONE" : "STANDARD";
+    for (const std::string_view bytes : {"SUBID", "DESTCORL", "PUBACCT"}) {
+        row[bytes].resize(static_cast<std::size_t>(2 * core::findAttribute(kind, bytes)->domain.most), '0');
+    }
+    return row;
+}
+
+Reply display(const Job& job) {
+    const ObjectType& type = typeOf(kind);
+    Listing listing(job, type.displayed, type.noun, job.request.isGeneric());
+    for (const Subscription* subscription : chosen(job, listing)) {
+        Row row = definitionRow(job, subscription->definition());
+        if (row["DISTYPE"] == "RESOLVED") {
+            row["TOPICSTR"] = subscription->settings().topic;
+            row["DESTQMGR"] = row["DESTQMGR"].empty() ? job.manager.name() : row["DESTQMGR"];
+        }
+        listing.add(row);
+    }
+    const Definition* defaults = job.manager.objects().find(kind, type.defaultObject);
+    if (defaults != nullptr && !job.request.options.contains("SUBID") && matchesGeneric(job.name(), defaults->name) &&
+        passesOptions(job.request, *defaults) && listing.mayShow(kind, defaults->name)) {
+        listing.add(definitionRow(job, *defaults));
+    }
+    return listing.finish(noSubscription(job));
+}
+
+Reply displayStatus(const Job& job) {
+    Listing listing(job, 8099, "subscription status", job.request.isGeneric());
+    for (const Subscription* subscription : chosen(job, listing)) {
+        listing.add(statusRow(*subscription));
+    }
+    return listing.finish(noSubscription(job));
+}
+
+} // namespace
+
+std::vector<Heading> withSubscriptionStatus(std::vector<Heading> headings) {
+    headings.insert(headings.end(), {{"SUBUSER", aText},
+                                     {"RESMDATE", aText},
+                                     {"RESMTIME", aText},
+                                     {"LMSGDATE", aText},
+                                     {"LMSGTIME", aText},
+                                     {"ACTCONN", anId},
+                                     {"DURABLE", yesOrNo},
+                                     {"SUBTYPE", oneOf("ADMIN API PROXY")},
+                                     {"NUMMSGS", aCount},
+                                     {"NUMCONS", aCount},
+                                     {"DROPPED", aCount},
+                                     {"MISSED", aCount}});
+    return headings;
+}
+
+Row statusRow(const Subscription& subscription) {
+    const Definition& definition = subscription.definition();
+    const core::SubscriptionStatus& status = subscription.status;
+    Row row{{"SUB", definition.name},
+            {"TOPICSTR", subscription.settings().topic},
+            {"ACTCONN", wire::toHex((status.users.empty() ? wire::Id() : status.users.front()->id()).view())},
+            {"NUMMSGS", std::to_string(status.messages)},
+            {"NUMCONS", std::to_string(status.users.size())},
+            {"DROPPED", std::to_string(status.dropped)},
+            {"MISSED", std::to_string(status.missed)}};
+    for (const std::string_view attribute : {"SUBID", "SUBUSER", "DURABLE", "SUBTYPE"}) {
+        row[attribute] = definition.text(attribute);
+    }
+    setMoment(row, "RESMDATE", "RESMTIME", status.resumedAt);
+    setMoment(row, "LMSGDATE", "LMSGTIME", status.lastMessageAt);
+    return row;
+}
+
+void addSubscriptionCommands(std::vector<Form>& forms) {
+    constexpr Option durable{"DURABLE", oneOf("ALL YES NO")};
+    constexpr Option subtype{"SUBTYPE", oneOf("USER API ADMIN PROXY ALL")};
+    constexpr Heading id{"SUBID", anId, true};
+    constexpr Heading name{"SUB", aText, true};
+    constexpr core::Domain displayType = oneOf("RESOLVED DEFINED");
+    forms.push_back({.verb = "DEFINE",
+                     .object = "SUB",
+                     .naming = Naming::Text,
+                     .sets = kind,
+                     .options = {{"LIKE", aText}, replace},
+                     .run = define});
+    const auto addByNameOrId = [&forms](Form form) {
+        form.naming = Naming::Text;
+        form.nameIsOptional = true;
+        form.options.push_back(byId);
+        forms.push_back(std::move(form));
+    };
+    addByNameOrId({.verb = "ALTER", .object = "SUB", .sets = kind, .run = alter});
+    addByNameOrId({.verb = "DELETE", .object = "SUB", .options = {ignoreState}, .run = remove});
+    addByNameOrId({.verb = "DISPLAY",
+                   .object = "SUB",
+                   .options = {durable, subtype, {"DISTYPE", displayType}},
+                   .headings = withAttributes({id, name, {"DISTYPE", displayType}}, {kind}),
+                   .run = display});
+    addByNameOrId({.verb = "DISPLAY",
+                   .object = "SBSTATUS",
+                   .options = {durable, subtype},
+                   .headings = withSubscriptionStatus({name, id, {"TOPICSTR", aText}}),
+                   .run = displayStatus});
+}
+
+} // namespace orchard::admin

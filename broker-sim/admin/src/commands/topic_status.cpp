@@ -1,0 +1,165 @@
+#include "commands/families.hpp"
+#include "commands/subscriptions.hpp"
+#include "core/session.hpp"
+
+#include <api/text.hpp>
+
+namespace orchard::admin {
+namespace {
+
+using core::TopicNode;
+using Visit = std::function<void(TopicNode&, const std::string& topic)>;
+
+constexpr int statusNumber = 8754;
+constexpr std::string_view inherited[] = {"CLUSTER",  "COMMINFO", "DEFPRESP", "DEFPRTY",  "DEFPSIST", "DURSUB",
+                                          "MCAST",    "MDURMDL",  "MNDURMDL", "NPMSGDLV", "PMSGDLV",  "PUB",
+                                          "PUBSCOPE", "SUB",      "SUBSCOPE", "USEDLQ"};
+
+void forEachTopic(const Job& job, const Visit& visit) {
+    job.manager.topics().forEachMatch({job.name(), match::WildcardScheme::Topic}, visit);
+}
+
+/// Passes over the topics that the user may not display.
+Reply list(const Job& job, std::string_view what, const std::function<void(Listing&, TopicNode&, Row)>& addRows) {
+    Listing listing(job, statusNumber, "topic status", false);
+    std::optional<core::Refusal> denial;
+    forEachTopic(job, [&](TopicNode& node, const std::string& topic) {
+        try {
+            job.manager.authorizeTopic(job.principal, core::Right::Display, topic);
+        } catch (const core::Refusal& refusal) {
+            denial = refusal;
+            return;
+        }
+        addRows(listing, node, {{"TOPICSTR", topic}});
+    });
+    const bool meantWildcard = job.name().ends_with('*');
+    return listing.finish(
+        denial.value_or(core::Refusal(core::Reason::TopicStringNotFound,
+                                      "No " + std::string(what) + " found for topic string " + api::quote(job.name()) +
+                                          (meantWildcard ? "; the wildcards here are # and +, not *" : ""))));
+}
+
+Reply displayTopics(const Job& job) {
+    return list(job, "status", [&job](Listing& listing, TopicNode& node, Row row) {
+        row["ADMIN"] = node.object != nullptr ? node.object->name : "";
+        for (const std::string_view attribute : inherited) {
+            row[attribute] = core::TopicTree::resolve(node, attribute).value;
+        }
+        row["RETAINED"] = yesIf(job.manager.router().hasRetained(node));
+        row["PUBCOUNT"] = std::to_string(node.publishers);
+        row["SUBCOUNT"] = std::to_string(job.manager.topics().audience(node).all().size());
+        listing.add(row);
+    });
+}
+
+Reply displaySubscribers(const Job& job) {
+    return list(job, "subscription", [&job](Listing& listing, TopicNode& node, const Row& topic) {
+        for (const core::Subscription* subscription : job.manager.topics().audience(node).all()) {
+            Row row = statusRow(*subscription);
+            row["TOPICSTR"] = topic.at("TOPICSTR");
+            listing.add(row);
+        }
+    });
+}
+
+Reply displayPublishers(const Job& job) {
+    std::multimap<const TopicNode*, std::pair<const core::Session*, const core::Handle*>> publishers;
+    for (const core::Session* session : job.manager.sessions()) {
+        for (const auto& [number, handle] : session->handles()) {
+            if (handle.node != nullptr) {
+                publishers.emplace(handle.node, std::pair(session, &handle));
+            }
+        }
+    }
+    return list(job, "publisher", [&publishers](Listing& listing, TopicNode& node, Row row) {
+        for (auto [each, end] = publishers.equal_range(&node); each != end; ++each) {
+            const auto [session, handle] = each->second;
+            row["ACTCONN"] = wire::toHex(session->id().view());
+            row["NUMPUBS"] = std::to_string(handle->publications);
+            setMoment(row, "LPUBDATE", "LPUBTIME", handle->lastPublishedAt);
+            listing.add(row);
+        }
+    });
+}
+
+Reply clearRetained(const Job& job) {
+    core::Router& router = job.manager.router();
+    std::vector<TopicNode*> nodes;
+    forEachTopic(job, [&](TopicNode& node, const std::string& topic) {
+        if (router.hasRetained(node)) {
+            job.manager.authorizeTopic(job.principal, core::Right::Administer, topic);
+            nodes.push_back(&node);
+        }
+    });
+    if (nodes.empty()) {
+        throw core::Refusal(core::Reason::NoRetainedMsg, "no retained publication matches " + api::quote(job.name()));
+    }
+    for (TopicNode* node : nodes) {
+        router.clearRetained(*node);
+    }
+    Reply reply = success(RetainedCleared, "Orchard topic string cleared.");
+    reply.records.front().fields = {{"CLEARED", std::to_string(nodes.size()), FieldType::Number}};
+    return reply;
+}
+
+Reply displayEngine(const Job& job) {
+    job.authorizeOnManager(core::Right::Display);
+    std::size_t topics = 0;
+    job.manager.topics().forEachMatch({"#", match::WildcardScheme::Topic},
+                                      [&topics](TopicNode&, const std::string&) { ++topics; });
+    const core::Subscriptions& subscriptions = job.manager.subscriptions();
+    Listing listing(job, 8723, "pub/sub status", false);
+    listing.add({{"QMNAME", job.manager.name()},
+                 {"TYPE", "LOCAL"},
+                 {"STATUS", job.manager.settings().publishSubscribe ? "ACTIVE" : "INACTIVE"},
+                 {"SUBCOUNT", std::to_string(subscriptions.all().size())},
+                 {"TPCOUNT", std::to_string(topics)},
+                 {"IDLERMVD", std::to_string(subscriptions.removedAsIdle())}});
+    return listing.finish({core::Reason::UnknownObjectName, "No pub/sub status found"});
+}
+
+std::vector<Heading> topicHeadings(const Heading& key) {
+    std::vector<Heading> headings{key, {"ADMIN", aName}};
+    for (const std::string_view attribute : inherited) {
+        headings.push_back({attribute, core::findAttribute(core::ObjectKind::Topic, attribute)->domain});
+    }
+    headings.insert(headings.end(), {{"RETAINED", yesOrNo}, {"PUBCOUNT", aCount}, {"SUBCOUNT", aCount}});
+    return headings;
+}
+
+} // namespace
+
+void addTopicStatusCommands(std::vector<Form>& forms) {
+    constexpr Heading topic{"TOPICSTR", aText, true};
+    const auto addStatus = [&forms](std::string_view type, std::vector<Heading> headings, Reply (*run)(const Job&)) {
+        forms.push_back({.verb = "DISPLAY",
+                         .object = "TPSTATUS",
+                         .naming = Naming::Text,
+                         .when = {type.empty() ? "" : "TYPE", type},
+                         .options = {{"TYPE", oneOf("TOPIC PUB SUB")}},
+                         .headings = std::move(headings),
+                         .run = run});
+    };
+    addStatus("", topicHeadings(topic), displayTopics);
+    addStatus("SUB", withSubscriptionStatus({topic, {"SUBID", anId, true}}), displaySubscribers);
+    addStatus("PUB", {topic, {"LPUBDATE", aText}, {"LPUBTIME", aText}, {"ACTCONN", anId, true}, {"NUMPUBS", aCount}},
+              displayPublishers);
+    forms.push_back({.verb = "CLEAR",
+                     .object = "TOPICSTR",
+                     .naming = Naming::Text,
+                     .options = {{"CLRTYPE", oneOf("RETAINED")}, {"SCOPE", oneOf("LOCAL")}},
+                     .run = clearRetained});
+    forms.push_back({.verb = "DISPLAY",
+                     .object = "PUBSUB",
+                     .naming = Naming::None,
+                     .options = {{"TYPE", oneOf("ALL LOCAL")}},
+                     .headings = {{"QMNAME", aName, true},
+                                  {"TYPE", oneOf("LOCAL"), true},
+                                  {"STATUS", oneOf("ACTIVE INACTIVE")},
+                                  {"SUBCOUNT", aCount},
+                                  {"TPCOUNT", aCount},
+                                  {"IDLERMVD", aCount}},
+                     .run = displayEngine});
+}
+
+} // namespace orchard::admin

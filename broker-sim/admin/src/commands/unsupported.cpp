@@ -1,0 +1,46 @@
+#include "commands/families.hpp"
+
+#include <string_view>
+
+namespace orchard::admin {
+namespace {
+
+using Words = std::vector<std::string_view>;
+
+void add(std::vector<Form>& forms, const Words& verbs, const Words& objects) {
+    for (const std::string_view verb : verbs) {
+        for (const std::string_view object : objects) {
+            forms.push_back({.verb = verb, .object = object});
+        }
+    }
+}
+
+} // namespace
+
+/// Commands of MQ that are well formed, but that it would mislead to accept.
+void addUnsupportedCommands(std::vector<Form>& forms) {
+    const Words everyVerb{"DEFINE", "ALTER", "DELETE", "DISPLAY"};
+
+    // Security
+    add(forms, everyVerb, {"AUTHINFO"});
+    add(forms, {"SET", "DELETE", "DISPLAY"}, {"AUTHREC"});
+    add(forms, {"SET", "DISPLAY"}, {"CHLAUTH"});
+    add(forms, {"REFRESH"}, {"SECURITY"});
+    add(forms, {"DISPLAY"}, {"ENTAUTH", "AUTHSERV"});
+    add(forms, {"SET", "DELETE", "DISPLAY"}, {"POLICY"});
+
+    // Several queue managers, and multicast
+    add(forms, everyVerb, {"QREMOTE", "COMMINFO"});
+    add(forms, {"DISPLAY"}, {"CLUSQMGR", "QCLUSTER", "TCLUSTER"});
+    add(forms, {"REFRESH", "RESET"}, {"CLUSTER", "QMGR"});
+    add(forms, {"SUSPEND", "RESUME"}, {"QMGR"});
+    add(forms, {"PING", "RESET", "RESOLVE"}, {"CHANNEL"});
+    add(forms, {"START"}, {"CHINIT"});
+    for (const std::string_view verb : {"DEFINE", "ALTER"}) {
+        forms.push_back({.verb = verb,
+                         .object = "CHANNEL",
+                         .when = {"CHLTYPE", "CLNTCONN SDR SVR RCVR RQSTR CLUSSDR CLUSRCVR AMQP MQTT"}});
+    }
+}
+
+} // namespace orchard::admin

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "admin/lexer.hpp"
+#include "admin/reply.hpp"
+#include "core/refusal.hpp"
+
+namespace orchard::admin {
+
+/// Messages that MQ has no number for. They are shown with the prefix ORC instead of AMQ.
+enum OwnMessage { NoEffect = 1, NotSupported, PassedOver, RetainedCleared, Moved };
+
+Record information(int number, std::string_view text);
+Record notice(OwnMessage number, std::string_view text);
+Reply success(int number, std::string_view text);
+
+/// With the message number that goes with the reason, unless one is given.
+Reply failure(const core::Refusal& refusal, int number = 0);
+/// Shows the command up to the fault.
+Reply failure(const SyntaxError& error, std::string_view command);
+
+/// `what` starts a sentence, as in "SET CHLAUTH".
+core::Refusal notYetSupported(const std::string& what);
+
+} // namespace orchard::admin
