@@ -80,12 +80,14 @@ void write(Writer& writer, const SubscribeCall& call) {
     strings.add(descriptor.selectorPlace, call.selector);
     strings.add(descriptor.resolvedTopicPlace, call.resolvedTopic);
     writer.int32(call.subscriptionHandle);
+    writer.int32(0);
     writer.write(descriptor);
     writer.bytes(strings.bytes());
 }
 
 SubscribeCall readSubscribeCall(Reader& reader) {
     SubscribeCall call{.subscriptionHandle = reader.int32()};
+    reader.int32();
     StringSource strings(reader.rest());
     call.descriptor = reader.read<SubscriptionDescriptor>();
     call.topic = strings.at(call.descriptor.topicPlace);

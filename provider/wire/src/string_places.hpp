@@ -40,6 +40,7 @@ public:
         place.bufferSize = std::max(place.bufferSize, place.length);
         place.ccsid = utf8;
         bytes_.append(text);
+        Writer(bytes_, nativeOrder).align(0);
     }
 
     const std::string& bytes() const { return bytes_; }

@@ -7,7 +7,7 @@
 /// What opens a socket and its conversations, and what ends them.
 namespace orchard::wire {
 
-constexpr std::uint8_t protocolLevel = 13;
+constexpr std::uint8_t protocolLevel = 12;
 /// An end that starts its product id with this understands wire/extension.hpp.
 constexpr std::string_view orchardProduct = "ORCH";
 constexpr std::string_view orchardProductId = "ORCH01000000";
