@@ -1,0 +1,164 @@
+#include "admin/language.hpp"
+#include "commands/object_types.hpp"
+#include "language/values.hpp"
+
+#include <api/text.hpp>
+
+namespace orchard::admin {
+namespace {
+
+using core::Attribute;
+using core::Effect;
+
+constexpr std::string_view introduction = R"(# MQSC reference
+
+This page is generated from the tables that the queue manager follows. [Administration](administration.md) explains
+the language, the `orchard mqsc` command and what the attributes do together.
+)";
+
+constexpr std::string_view effectsKey = R"(
+## Attributes
+
+| Effect | Meaning |
+|---|---|
+| acts | The queue manager follows it |
+| describes | It is meant for people, or reports a fact |
+| none | It is stored and displayed, and a command that sets it says that it has no effect |
+| refused | A value that would switch the feature on is refused as not yet supported |
+
+DEFINE takes what it is not told from the object that LIKE names, or else from the type's default object. The defaults
+below are those that this object ships with.
+)";
+
+std::string tableRow(const std::vector<std::string>& cells) {
+    return "| " + api::joined(cells, " | ") + " |\n";
+}
+
+std::string tableHead(const std::vector<std::string>& titles) {
+    return '\n' + tableRow(titles) + '|' + api::joined(std::vector<std::string>(titles.size(), "---"), "|") + "|\n";
+}
+
+std::string synopsis(const Form& form) {
+    std::string text = form.title();
+    text += form.naming == Naming::None ? "" : form.verb == "DISPLAY" ? "(pattern)" : "(name)";
+    if (const auto& [parameter, values] = form.when; !parameter.empty()) {
+        text += ' ' + std::string(parameter) + '(' + api::joined(api::split(values, " "), ", ") + ')';
+    }
+    return '`' + text + '`';
+}
+
+std::string optionsOf(const Form& form) {
+    std::vector<std::string> words;
+    if (form.sets) {
+        words.emplace_back("its attributes");
+    }
+    for (const Option& option : form.options) {
+        const std::string name(option.name);
+        if (option.domain.type == core::ValueType::Flag) {
+            words.push_back(option.negatable ? name + ", NO" + name : name);
+        } else if (option.name != form.when.first) {
+            words.push_back(name + '(' + describe(option.domain) + ')');
+        }
+    }
+    for (const std::string_view name : form.required) {
+        words.push_back(std::string(name) + " is required");
+    }
+    return api::joined(words, "; ");
+}
+
+std::string headingsOf(const Form& form) {
+    if (form.headings.empty()) {
+        return {};
+    }
+    if (form.object == "QUEUE" || std::ranges::count(objectTypes(), form.object, &ObjectType::word) > 0) {
+        return "its attributes";
+    }
+    std::vector<std::string> names;
+    for (const Heading& heading : form.headings) {
+        names.emplace_back(heading.name);
+    }
+    return api::joined(names, ", ");
+}
+
+std::string commandsSection() {
+    std::map<std::string, std::string> rows;
+    std::vector<std::string> refused;
+    for (const Form& form : allForms()) {
+        const std::string name = synopsis(form);
+        if (form.run) {
+            rows.emplace(std::string(form.object) + ' ' + name, tableRow({name, optionsOf(form), headingsOf(form)}));
+        } else {
+            refused.push_back(form.when.first.empty() ? '`' + form.title() + '`' : name);
+        }
+    }
+    std::string text = "\n## Commands\n" + tableHead({"Command", "Takes", "Shows"});
+    for (const auto& [order, row] : rows) {
+        text += row;
+    }
+    std::ranges::sort(refused);
+    return text + "\nThese are recognised, and refused as not yet supported: " + api::joined(refused, ", ") + ".\n";
+}
+
+std::string synonymsSection() {
+    std::vector<std::string> pairs;
+    for (const Position position : {Position::Verb, Position::Object, Position::Parameter}) {
+        for (const auto& [word, meaning] : synonymsAt(position)) {
+            pairs.push_back(std::string(word) + " for " + std::string(meaning));
+        }
+    }
+    return "\n## Synonyms\n\n" + api::joined(pairs, ", ") + ".\n";
+}
+
+std::string effectOf(const Attribute& attribute) {
+    constexpr std::array<const char*, 4> words{"acts", "describes", "none", "refused"};
+    return words.at(static_cast<std::size_t>(attribute.effect));
+}
+
+std::string shippedDefault(const ObjectType& type, const Attribute& attribute) {
+    const auto shipped = std::ranges::find_if(core::systemObjects(), [&](const core::Definition& each) {
+        return each.kind == type.kind && each.name == type.defaultObject;
+    });
+    const std::string value(shipped != core::systemObjects().end() ? shipped->text(attribute.name) : attribute.initial);
+    const bool isFlag = attribute.domain.type == core::ValueType::Flag;
+    return isFlag ? (value == "YES" ? "" : "NO") + std::string(attribute.name) : value;
+}
+
+std::string attributesSection(const ObjectType& type) {
+    std::string text = "\n### " + std::string(type.word) + '\n';
+    text += tableHead({"Attribute", "Values", "Default", "Effect", "Meaning"});
+    for (const Attribute* attribute : core::attributesOf(type.kind)) {
+        const bool isReadOnly = attribute->access == core::Access::ReadOnly;
+        text += tableRow({std::string(attribute->name), isReadOnly ? "display only" : describe(attribute->domain),
+                          isReadOnly ? "" : shippedDefault(type, *attribute), effectOf(*attribute),
+                          std::string(attribute->description) +
+                              (attribute->access == core::Access::Fixed ? ". Cannot be altered" : "")});
+    }
+    return text;
+}
+
+std::string systemObjectsSection() {
+    std::string text = "\n## The objects of a new queue manager\n" + tableHead({"Type", "Names"});
+    for (const ObjectType& type : objectTypes()) {
+        std::vector<std::string> names;
+        for (const core::Definition& shipped : core::systemObjects()) {
+            if (shipped.kind == type.kind) {
+                names.push_back(shipped.name);
+            }
+        }
+        text += names.empty() ? "" : tableRow({std::string(type.word), api::joined(names, ", ")});
+    }
+    return text;
+}
+
+} // namespace
+
+std::string referencePage() {
+    std::string page = std::string(introduction) + commandsSection() + synonymsSection() + systemObjectsSection();
+    page += effectsKey;
+    for (const ObjectType& type : objectTypes()) {
+        page += attributesSection(type);
+    }
+    return page;
+}
+
+} // namespace orchard::admin
