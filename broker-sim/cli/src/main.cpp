@@ -1,6 +1,5 @@
 #include "directory_command.hpp"
 #include "exit.hpp"
-#include "mqsc_command.hpp"
 #include "store_command.hpp"
 
 #include <api/text.hpp>
@@ -15,7 +14,6 @@ namespace {
 
 void addCommands(CLI::App& app) {
     // In the order of the help text.
-    addMqscCommand(app);
     addStoreCommand(app);
     addDirectoryCommand(app);
 }
