@@ -3,7 +3,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 add_executable(orchard ${sources})
 target_include_directories(orchard PRIVATE src)
 target_compile_definitions(orchard PRIVATE ORCHARD_VERSION="${PROJECT_VERSION}")
-target_link_libraries(orchard PRIVATE Orchard::jms CLI11::CLI11 OpenSSL::Crypto Threads::Threads)
+target_link_libraries(orchard PRIVATE Orchard::jms CLI11::CLI11 Qt6::Core OpenSSL::Crypto Threads::Threads)
 orchard_warnings(orchard)
 
 foreach(module orchard_broker orchard_server orchard_admin orchard_store orchard_core orchard_net orchard_wire)

@@ -1,5 +1,6 @@
 #include "directory_command.hpp"
 #include "exit.hpp"
+#include "serve_command.hpp"
 #include "store_command.hpp"
 
 #include <api/text.hpp>
@@ -14,6 +15,7 @@ namespace {
 
 void addCommands(CLI::App& app) {
     // In the order of the help text.
+    addServeCommand(app);
     addStoreCommand(app);
     addDirectoryCommand(app);
 }

@@ -19,16 +19,44 @@ struct OpenParameters {
     }
 };
 
+/// Returns the descriptor, pointing into `strings`.
+ObjectDescriptor placeStrings(const ObjectName& object, StringSink& strings) {
+    ObjectDescriptor descriptor = object.descriptor;
+    if (wireSize(descriptor) == sizeof descriptor) {
+        strings.add(descriptor.topicPlace, object.topic);
+        strings.add(descriptor.selectorPlace, object.selector);
+        strings.add(descriptor.resolvedTopicPlace, object.resolvedTopic);
+    }
+    return descriptor;
+}
+
+ObjectName readObject(Reader& reader, StringSource& strings) {
+    const auto descriptor = reader.read<ObjectDescriptor>();
+    return {descriptor, strings.at(descriptor.topicPlace), strings.at(descriptor.selectorPlace),
+            strings.at(descriptor.resolvedTopicPlace)};
+}
+
 } // namespace
+
+void write(Writer& writer, const ObjectName& object) {
+    StringSink strings(wireSize(object.descriptor));
+    writer.write(placeStrings(object, strings));
+    writer.bytes(strings.bytes());
+}
+
+ObjectName readObjectName(Reader& reader) {
+    StringSource strings(reader.rest());
+    ObjectName object = readObject(reader, strings);
+    if (const std::size_t size = wireSize(object.descriptor); strings.end() > size) {
+        reader.bytes((strings.end() - size + 3) / 4 * 4);
+    }
+    return object;
+}
 
 void write(Writer& writer, const OpenCall& call) {
     const OpenParameters parameters{.defaults = call.defaults};
-    ObjectDescriptor descriptor = call.object.descriptor;
-    StringSink strings(wireSize(descriptor) + sizeof call.options + wireSize(parameters));
-    strings.add(descriptor.topicPlace, call.object.topic);
-    strings.add(descriptor.selectorPlace, call.object.selector);
-    strings.add(descriptor.resolvedTopicPlace, call.object.resolvedTopic);
-    writer.write(descriptor);
+    StringSink strings(wireSize(call.object.descriptor) + sizeof call.options + wireSize(parameters));
+    writer.write(placeStrings(call.object, strings));
     writer.int32(call.options);
     writer.write(parameters);
     writer.bytes(strings.bytes());
@@ -36,11 +64,7 @@ void write(Writer& writer, const OpenCall& call) {
 
 OpenCall readOpenCall(Reader& reader) {
     StringSource strings(reader.rest());
-    OpenCall call{.object = {reader.read<ObjectDescriptor>()}};
-    const ObjectDescriptor& descriptor = call.object.descriptor;
-    call.object.topic = strings.at(descriptor.topicPlace);
-    call.object.selector = strings.at(descriptor.selectorPlace);
-    call.object.resolvedTopic = strings.at(descriptor.resolvedTopicPlace);
+    OpenCall call{.object = readObject(reader, strings)};
     call.options = reader.int32();
     call.defaults = reader.read<OpenParameters>().defaults;
     return call;

@@ -25,6 +25,9 @@ struct ObjectName {
     std::string selector;
     std::string resolvedTopic;
 };
+/// With the strings straight behind the descriptor, as in front of the PutCall of an MQPUT1.
+void write(Writer& writer, const ObjectName& object);
+ObjectName readObjectName(Reader& reader);
 
 /// MQOPEN and its reply, whose call header has the new handle.
 struct OpenCall {

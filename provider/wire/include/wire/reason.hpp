@@ -10,6 +10,7 @@ namespace orchard::wire {
     X(0, None, "NONE") \
     X(2001, AliasBaseQTypeError, "ALIAS_BASE_Q_TYPE_ERROR") \
     X(2003, BackedOut, "BACKED_OUT") \
+    X(2008, CharAttrsTooShort, "CHAR_ATTRS_TOO_SHORT") \
     X(2009, ConnectionBroken, "CONNECTION_BROKEN") \
     X(2011, DynamicQNameError, "DYNAMIC_Q_NAME_ERROR") \
     X(2013, ExpiryError, "EXPIRY_ERROR") \
@@ -17,6 +18,7 @@ namespace orchard::wire {
     X(2017, HandleNotAvailable, "HANDLE_NOT_AVAILABLE") \
     X(2018, HconnError, "HCONN_ERROR") \
     X(2019, HobjError, "HOBJ_ERROR") \
+    X(2022, IntAttrCountTooSmall, "INT_ATTR_COUNT_TOO_SMALL") \
     X(2024, SyncpointLimitReached, "SYNCPOINT_LIMIT_REACHED") \
     X(2030, MsgTooBigForQ, "MSG_TOO_BIG_FOR_Q") \
     X(2031, MsgTooBigForQMgr, "MSG_TOO_BIG_FOR_Q_MGR") \

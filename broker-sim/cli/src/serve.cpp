@@ -1,0 +1,112 @@
+#include "serve.hpp"
+
+#include "exit.hpp"
+
+#include <api/text_file.hpp>
+#include <server/quiet_thread.hpp>
+#include <server/server.hpp>
+
+#include <QCoreApplication>
+#include <QScopeGuard>
+
+#include <csignal>
+#include <iostream>
+
+#include <sys/resource.h>
+
+namespace orchard::cli {
+namespace {
+
+constexpr std::size_t smallestBudget = 64 << 20;
+
+constexpr std::string_view developerObjects = R"(
+DEFINE QLOCAL(DEV.QUEUE.1)
+DEFINE QLOCAL(DEV.QUEUE.2)
+DEFINE QLOCAL(DEV.QUEUE.3)
+DEFINE QLOCAL(DEV.DEAD.LETTER.QUEUE)
+DEFINE TOPIC(DEV.BASE.TOPIC) TOPICSTR('dev/')
+DEFINE CHANNEL(DEV.APP.SVRCONN) CHLTYPE(SVRCONN)
+DEFINE CHANNEL(DEV.ADMIN.SVRCONN) CHLTYPE(SVRCONN)
+ALTER QMGR DEADQ(DEV.DEAD.LETTER.QUEUE)
+)";
+
+void runAtStart(server::Server& server, const std::string& origin, std::string_view script) {
+    const admin::ScriptResult result = server.runScript(script, admin::OnExisting::Skip);
+    if (result.exitCode != 0) {
+        std::cerr << result.report;
+        throw Exit(exitFailure, "a command in " + origin + " failed");
+    }
+}
+
+/// Each client needs a descriptor, and the usual soft limit is 1,024.
+void raiseDescriptorLimit() {
+    if (rlimit limit{}; getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
+/// From here on they wait for sigwait().
+sigset_t holdStopSignals() {
+    sigset_t stopSignals;
+    sigemptyset(&stopSignals);
+    sigaddset(&stopSignals, SIGTERM);
+    sigaddset(&stopSignals, SIGINT);
+    pthread_sigmask(SIG_BLOCK, &stopSignals, nullptr);
+    return stopSignals;
+}
+
+void runUntil(const sigset_t& stopSignals, server::Server& server) {
+    std::thread waiter = server::startQuietThread("orchard-signals", [&] {
+        int signal = 0;
+        sigwait(&stopSignals, &signal);
+        server.stop();
+    });
+    const auto endWaiter = qScopeGuard([&waiter] {
+        pthread_kill(waiter.native_handle(), SIGTERM);
+        waiter.join();
+    });
+    server.run();
+}
+
+} // namespace
+
+void serve(const ServeOptions& options) {
+    if (options.memoryBudget < smallestBudget) {
+        throw UsageError("--memory must be at least 64MiB");
+    }
+    std::vector<std::string> scripts;
+    for (const std::string& path : options.scripts) {
+        scripts.push_back(api::readTextFile(path).text);
+    }
+    const sigset_t stopSignals = holdStopSignals();
+    raiseDescriptorLimit();
+    qputenv("QT_NO_GLIB", "1"); // Qt's own dispatcher takes fewer system calls for each turn
+    int count = 1;
+    std::string program = "orchard";
+    std::array<char*, 2> arguments{program.data(), nullptr};
+    const QCoreApplication application(count, arguments.data());
+
+    const core::Log log = server::logToStandardError(core::Severity::Info);
+    server::Server server(
+        {.name = options.name,
+         .dataFolder = options.dataFolder.empty() ? "orchard-data/" + options.name : options.dataFolder,
+         .address = {options.host, static_cast<std::uint16_t>(options.port)},
+         .insecure = options.insecure,
+         .localSocket = true,
+         .trace = options.trace,
+         .memoryBudget = options.memoryBudget,
+         .log = log});
+    if (options.developerObjects) {
+        runAtStart(server, "--dev", developerObjects);
+    }
+    for (std::size_t index = 0; index < scripts.size(); ++index) {
+        runAtStart(server, options.scripts[index], scripts[index]);
+    }
+    const net::Address address = server.listen();
+    std::cout << "ready " << options.name << ' ' << address.toString() << std::endl;
+    runUntil(stopSignals, server);
+    log(core::Severity::Info, "queue manager " + options.name + " has stopped");
+}
+
+} // namespace orchard::cli

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace orchard::cli {
+
+struct ServeOptions {
+    std::string name = "QM1";
+    std::string dataFolder;
+    std::string host = "127.0.0.1";
+    int port = 1414;
+    bool insecure = false;
+    std::vector<std::string> scripts;
+    bool developerObjects = false;
+    std::size_t memoryBudget = std::size_t{256} << 20;
+    bool trace = false;
+};
+
+/// Returns after SIGTERM or SIGINT.
+void serve(const ServeOptions& options);
+
+} // namespace orchard::cli

@@ -1,0 +1,67 @@
+#include "running_server.hpp"
+
+#include <orchard/broker.hpp>
+
+namespace orchard {
+namespace {
+
+/// Gives the server's failures the API's type.
+auto translated(wire::Reason reason, auto action) {
+    try {
+        return action();
+    } catch (const std::runtime_error& error) {
+        throw jms::JMSException(error.what(), static_cast<int>(reason), std::current_exception());
+    }
+}
+
+} // namespace
+
+struct EmbeddedBroker::State : server::RunningServer {
+    using RunningServer::RunningServer;
+};
+
+EmbeddedBroker::EmbeddedBroker() : EmbeddedBroker(BrokerOptions()) {}
+
+EmbeddedBroker::EmbeddedBroker(const BrokerOptions& options)
+    : state_(translated(wire::Reason::QMgrNotAvailable, [&options] {
+          return std::make_unique<State>(
+              server::ServerOptions{.name = options.name,
+                                    .dataFolder = options.dataFolder,
+                                    .address = {"127.0.0.1", options.port},
+                                    .log = server::logToStandardError(core::Severity::Warning)});
+      })) {}
+
+EmbeddedBroker::EmbeddedBroker(EmbeddedBroker&&) noexcept = default;
+EmbeddedBroker& EmbeddedBroker::operator=(EmbeddedBroker&&) noexcept = default;
+EmbeddedBroker::~EmbeddedBroker() = default;
+
+std::uint16_t EmbeddedBroker::port() const {
+    return state_->port();
+}
+
+std::string EmbeddedBroker::runMqsc(const std::string& script) {
+    admin::ScriptResult result = translated(wire::Reason::QMgrNotAvailable, [&] { return state_->runScript(script); });
+    if (result.exitCode != 0) {
+        throw jms::JMSException("an MQSC command failed:\n" + result.report,
+                                static_cast<int>(wire::Reason::CommandFailed));
+    }
+    return std::move(result.report);
+}
+
+void EmbeddedBroker::restart() {
+    translated(wire::Reason::QMgrNotAvailable, [this] { state_->restart(); });
+}
+
+jms::ConnectionFactory EmbeddedBroker::connectionFactory() const {
+    jms::ConnectionFactory factory;
+    factory.setProperty("HOSTNAME", "127.0.0.1");
+    factory.setProperty("PORT", static_cast<int>(port()));
+    factory.setProperty("QMANAGER", state_->name());
+    return factory;
+}
+
+jndi::InitialContext EmbeddedBroker::directory(const std::string& path) const {
+    return jndi::InitialContext{path}.redirectedTo(connectionFactory());
+}
+
+} // namespace orchard

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "admin/administrator.hpp"
+#include "net/address.hpp"
+
+namespace orchard::server {
+
+struct ServerOptions {
+    std::string name = "QM1";
+    std::string dataFolder;
+    /// Port 0 picks a free one.
+    net::Address address{"127.0.0.1"};
+    /// Allows listeners beyond loopback without authentication.
+    bool insecure = false;
+    /// Also listens on the local socket that TRANSPORT(BIND) uses.
+    bool localSocket = false;
+    /// Logs every segment.
+    bool trace = false;
+    std::size_t memoryBudget = std::size_t{256} << 20;
+    /// Called on the thread of run(). See logToStandardError().
+    core::Log log;
+};
+
+class Engine;
+
+/// A queue manager with its store and its sockets. Until run(), and inside post(), any method may be called;
+/// post() and stop() are safe from any thread.
+class Server {
+public:
+    /// Takes the data folder and recovers from it. Throws std::runtime_error.
+    explicit Server(ServerOptions options);
+    ~Server();
+
+    /// Opens the server's own address and the listeners that start with it, and syncs what start-up has changed.
+    /// Returns the address, with its real port. Throws std::runtime_error.
+    net::Address listen();
+
+    /// Runs MQSC with full authority. While run() is running, the changes are durable only after whenSynced().
+    admin::ScriptResult runScript(std::string_view script, admin::OnExisting onExisting = admin::OnExisting::Fail);
+    /// Calls the action once every change so far is on disk, or drops it if the store fails.
+    void whenSynced(std::function<void()> action);
+
+    /// Serves until stop(), then ends its connections in order. Needs a QCoreApplication.
+    /// Throws core::StoreError, having answered nobody, if the store fails.
+    void run();
+    /// An action that comes after the end of run() is dropped.
+    void post(std::function<void()> action);
+    void stop();
+
+private:
+    std::unique_ptr<Engine> engine_;
+};
+
+/// One line for each entry, with the time, and with control characters escaped.
+core::Log logToStandardError(core::Severity least);
+
+} // namespace orchard::server

@@ -1,0 +1,122 @@
+#include "calls/calls.hpp"
+
+namespace orchard::server {
+namespace {
+
+using wire::CallHeader;
+using wire::Reason;
+using wire::SegmentType;
+
+void open(Conversation& conversation, Call& call) {
+    wire::OpenCall body = wire::readOpenCall(call.body);
+    conversation.answer(
+        call,
+        [&](CallHeader& result) {
+            const core::Handle& handle = conversation.session().open(body.object, body.options);
+            result.handle = handle.number;
+            body.defaults = handle.defaults;
+        },
+        [&](wire::Writer& writer) { write(writer, body); });
+}
+
+void close(Conversation& conversation, Call& call) {
+    const std::int32_t options = call.body.int32();
+    conversation.answer(call, [&](CallHeader& result) {
+        core::Session& session = conversation.session();
+        session.close(session.handle(call.handle), options);
+        result.handle = -1;
+    });
+}
+
+void rollBack(Conversation& conversation) {
+    conversation.dialect().beforeBackout();
+    conversation.asyncPuts().doom.reset();
+    conversation.session().rollBack();
+}
+
+void commit(Conversation& conversation, const Call& call) {
+    conversation.answer(call, [&](CallHeader&) {
+        if (const std::optional<core::Refusal> doom = conversation.asyncPuts().doom) {
+            rollBack(conversation);
+            throw core::Refusal(Reason::BackedOut,
+                                "the transaction was rolled back, because a send in it failed with " +
+                                    describe(doom->reason()) + ": " + doom->what());
+        }
+        conversation.session().commit();
+    });
+}
+
+void reportAsyncPuts(Conversation& conversation, Call& call) {
+    const std::int32_t type = call.body.int32();
+    const std::int32_t version = call.body.read<wire::PutStatus>().version;
+    // The other types ask about the client's own reconnection.
+    wire::PutStatus status = type == 0 ? std::exchange(conversation.asyncPuts().status, {}) : wire::PutStatus();
+    status.version = version;
+    conversation.answer(
+        call, [](CallHeader&) {},
+        [&](wire::Writer& writer) {
+            writer.int32(type);
+            writer.write(status);
+        });
+}
+
+void requestPublications(Conversation& conversation, Call& call) {
+    const std::int32_t action = call.body.int32();
+    auto request = call.body.read<wire::PublicationRequest>();
+    conversation.answer(
+        call,
+        [&](CallHeader&) {
+            core::Session& session = conversation.session();
+            request.publications = static_cast<std::int32_t>(session.requestPublications(session.handle(call.handle)));
+        },
+        [&](wire::Writer& writer) {
+            writer.int32(action);
+            writer.write(request);
+        });
+}
+
+} // namespace
+
+void carryOutCall(Conversation& conversation, Call& call) {
+    switch (call.header.type) {
+    case SegmentType::Open:
+        return open(conversation, call);
+    case SegmentType::Close:
+        return close(conversation, call);
+    case SegmentType::Get:
+        return get(conversation, call);
+    case SegmentType::Put:
+        return put(conversation, call);
+    case SegmentType::Put1:
+        return putOne(conversation, call);
+    case SegmentType::Set:
+        return set(conversation, call);
+    case SegmentType::Inquire:
+        return inquire(conversation, call);
+    case SegmentType::Commit:
+        return commit(conversation, call);
+    case SegmentType::Backout:
+        return conversation.answer(call, [&](CallHeader&) { rollBack(conversation); });
+    case SegmentType::Stat:
+        return reportAsyncPuts(conversation, call);
+    case SegmentType::Subscribe:
+        return subscribe(conversation, call);
+    case SegmentType::RequestPublications:
+        return requestPublications(conversation, call);
+    default:
+        return conversation.dialect().takeSpi(call);
+    }
+}
+
+void refuseXa(Conversation& conversation, const wire::Segment& segment) {
+    constexpr std::int32_t resourceManagerError = -3;
+    wire::Reader reader = segment.reader();
+    wire::SegmentWriter writer = conversation.send(replyTo(segment.header.type), 0, segment.header.request);
+    writer.bytes(reader.bytes(4));
+    reader.int32();
+    writer.int32(resourceManagerError);
+    writer.bytes(reader.rest());
+    writer.finish();
+}
+
+} // namespace orchard::server

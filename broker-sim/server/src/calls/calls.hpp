@@ -1,0 +1,47 @@
+#pragma once
+
+#include "conversation.hpp"
+
+/// The calls of the MQ interface, as every client makes them. Functions that take a Call answer it.
+namespace orchard::server {
+
+/// Any call but MQCONN and MQDISC.
+void carryOutCall(Conversation& conversation, Call& call);
+void refuseXa(Conversation& conversation, const wire::Segment& segment);
+
+void put(Conversation& conversation, Call& call);
+void putOne(Conversation& conversation, Call& call);
+void get(Conversation& conversation, Call& call);
+void inquire(Conversation& conversation, Call& call);
+void set(Conversation& conversation, Call& call);
+void subscribe(Conversation& conversation, Call& call);
+
+/// Puts on an open handle, and completes the descriptor and options. Returns a warning. Throws core::Refusal.
+wire::Reason putOn(Conversation& conversation, core::Handle& handle, wire::PutCall& message);
+
+/// Subscribes, and completes the body. `providedQueue` is a handle. Returns the handle of the queue to read.
+/// Throws core::Refusal.
+std::int32_t subscribeWith(Conversation& conversation, wire::SubscribeCall& body, std::int32_t providedQueue);
+
+/// What a get has found.
+struct Fetched {
+    core::Outgoing message;
+    core::EntryKey key = 0;
+    /// How much of the data the reader has room for.
+    std::size_t length = 0;
+    /// A warning of truncation. With TruncatedMsgFailed the message has stayed where it was.
+    wire::Reason reason = wire::Reason::None;
+    /// Must be on disk before the message is sent.
+    core::BatchNumber batch = 0;
+};
+
+/// Names a message for matchOption::token.
+wire::Octets<16> tokenOf(core::EntryKey key);
+/// Narrows what the handle's consumer wants, beside its selector.
+void select(core::Handle& handle, const wire::Selection& selection);
+/// Takes or browses one message as wire::getOption bits say, without waiting. Throws core::Refusal.
+std::optional<Fetched> fetch(Conversation& conversation, core::Handle& handle, std::int32_t options, std::size_t room);
+/// Throws core::Refusal if the message is longer than the socket has agreed to carry.
+void requireFitsChannel(const Conversation& conversation, std::size_t length);
+
+} // namespace orchard::server

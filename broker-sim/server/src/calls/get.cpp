@@ -1,0 +1,189 @@
+#include "calls/calls.hpp"
+
+namespace orchard::server {
+namespace {
+
+using core::Refusal;
+using wire::has;
+using wire::Reason;
+namespace getOption = wire::getOption;
+
+core::PropertyForm formFor(const Conversation& conversation, const core::Handle& handle, std::int32_t options) {
+    using enum core::PropertyForm;
+    if (has(options, getOption::noProperties)) {
+        return Stripped;
+    }
+    if (conversation.link().terms().isOrchard) {
+        return JmsRfh2;
+    }
+    const std::string_view control = handle.queue->definition().text("PROPCTL");
+    if (has(options, getOption::propertiesAsRfh2) || control == "ALL" || control == "FORCE") {
+        return Rfh2;
+    }
+    return control == "NONE" ? Stripped : AsPut;
+}
+
+std::optional<core::Consumer::Position> find(core::Handle& handle, std::int32_t options) {
+    core::Consumer& consumer = *handle.consumer;
+    if (has(options, getOption::underCursor | getOption::browseUnderCursor)) {
+        const auto found = handle.browsed ? consumer.browseFrom(*handle.browsed) : std::nullopt;
+        if (!found || (*found)->first != *handle.browsed) {
+            throw Refusal(Reason::NoMsgUnderCursor, "no message of " + handle.name + " is under the browse cursor");
+        }
+        return found;
+    }
+    if (has(options, getOption::browseFirst)) {
+        handle.browsed.reset();
+    }
+    if (has(options, getOption::browseFirst | getOption::browseNext)) {
+        return consumer.browseFrom(handle.browsed ? *handle.browsed + 1 : 0);
+    }
+    return consumer.next();
+}
+
+/// An MQGET that has not been answered.
+class PendingGet final : public core::Consumer::Feed {
+public:
+    PendingGet(Conversation& conversation, const Call& call, const wire::GetCall& body)
+        : conversation_(conversation), call_{call.header, call.handle, {{}, wire::nativeOrder}}, body_(body),
+          timeout_(conversation.engine().loop().alarms(), [this] { attempt(true); }) {
+        body_.data = {};
+    }
+
+    /// Answers unless there is no message and it may go on waiting. Says whether it did.
+    bool attempt(bool isLast) {
+        std::optional<Fetched> fetched;
+        try {
+            core::Handle& handle = conversation_.session().handle(call_.handle);
+            fetched = fetch(conversation_, handle, body_.options.options,
+                            static_cast<std::size_t>(std::max(body_.length, 0)));
+            if (!fetched && !isLast) {
+                return false;
+            }
+            if (!fetched) {
+                throw Refusal(Reason::NoMsgAvailable, "no message is available on " + handle.name);
+            }
+            body_.options.resolvedQueue = handle.queue->name();
+            answerWith(*fetched);
+        } catch (const Refusal& refusal) {
+            body_.length = 0;
+            conversation_.answer(
+                call_, [&refusal](wire::CallHeader&) { throw refusal; },
+                [this](wire::Writer& writer) { write(writer, body_); });
+        }
+        answered_ = true;
+        timeout_.cancel();
+        return true;
+    }
+
+    void waitUntil(core::Millis time) { timeout_.set(time); }
+    bool serveOne() override { return !answered_ && !conversation_.isSilenced() && attempt(false); }
+
+private:
+    void answerWith(const Fetched& fetched) {
+        const std::int32_t version = body_.descriptor.version;
+        body_.descriptor = fetched.message.descriptor;
+        body_.descriptor.version = version;
+        body_.length = static_cast<std::int32_t>(fetched.message.size());
+        body_.options.returnedLength = static_cast<std::int32_t>(fetched.length);
+        body_.options.token = tokenOf(fetched.key);
+        conversation_.dependOn(fetched.batch);
+        conversation_.answer(
+            call_, [&](wire::CallHeader& result) { result.reason = fetched.reason; },
+            [&](wire::Writer& writer) {
+                write(writer, body_);
+                writeData(writer, fetched.message, fetched.length);
+            });
+    }
+
+    Conversation& conversation_;
+    Call call_;
+    wire::GetCall body_;
+    core::Alarm timeout_;
+    bool answered_ = false;
+};
+
+} // namespace
+
+wire::Octets<16> tokenOf(core::EntryKey key) {
+    wire::Octets<16> token;
+    std::memcpy(token.raw.data(), &key, sizeof key);
+    return token;
+}
+
+void select(core::Handle& handle, const wire::Selection& selection) {
+    const auto ifMatched = [&selection](std::int32_t option, const wire::Id& id) {
+        return has(selection.matchOptions, option) ? id : wire::Id();
+    };
+    const core::Filter& before = handle.consumer->filter();
+    core::Filter filter{{},
+                        ifMatched(wire::matchOption::messageId, selection.messageId),
+                        ifMatched(wire::matchOption::correlationId, selection.correlationId),
+                        ifMatched(wire::matchOption::groupId, selection.groupId)};
+    if (has(selection.matchOptions, wire::matchOption::token) && !selection.token.isZero()) {
+        std::memcpy(&filter.key.emplace(), selection.token.raw.data(), sizeof(core::EntryKey));
+    }
+    // A new filter starts its search again from the front.
+    if (std::tie(filter.messageId, filter.correlationId, filter.groupId, filter.key) !=
+        std::tie(before.messageId, before.correlationId, before.groupId, before.key)) {
+        filter.selector = before.selector;
+        handle.consumer->setFilter(std::move(filter));
+    }
+}
+
+std::optional<Fetched> fetch(Conversation& conversation, core::Handle& handle, std::int32_t options, std::size_t room) {
+    const bool browsing = has(options, getOption::browseFirst | getOption::browseNext | getOption::browseUnderCursor);
+    conversation.session().requireGet(handle, browsing, has(options, getOption::syncpoint));
+    const std::optional<core::Consumer::Position> position = find(handle, options);
+    if (!position) {
+        return std::nullopt;
+    }
+    core::Consumer& consumer = *handle.consumer;
+    const core::Message& stored = *(*position)->second.message;
+    requireFitsChannel(conversation, std::min<std::size_t>(stored.size, room));
+    Fetched fetched{consumer.render(*position, formFor(conversation, handle, options)), (*position)->first};
+    fetched.length = std::min(fetched.message.size(), room);
+    fetched.batch = stored.batch;
+    if (fetched.length < fetched.message.size()) {
+        if (!has(options, getOption::acceptTruncated)) {
+            fetched.reason = Reason::TruncatedMsgFailed;
+            return fetched;
+        }
+        fetched.reason = Reason::TruncatedMsgAccepted;
+    }
+    if (browsing) {
+        handle.browsed = fetched.key;
+    } else if (has(options, getOption::syncpoint) ||
+               (has(options, getOption::syncpointIfPersistent) && stored.persistent)) {
+        fetched.batch = consumer.takeIntoWork(*position);
+    } else {
+        fetched.batch = consumer.takeForGood(*position);
+    }
+    return fetched;
+}
+
+void get(Conversation& conversation, Call& call) {
+    const wire::GetCall body = wire::readGetCall(call.body);
+    auto pending = std::make_unique<PendingGet>(conversation, call, body);
+    const auto found = conversation.session().handles().find(call.handle);
+    if (found == conversation.session().handles().end() || !found->second.consumer) {
+        pending->attempt(true);
+        return;
+    }
+    core::Handle& handle = conversation.session().handle(call.handle);
+    const wire::Descriptor& wanted = body.descriptor;
+    select(handle, {.matchOptions = body.options.matchOptions,
+                    .messageId = wanted.messageId,
+                    .correlationId = wanted.correlationId,
+                    .groupId = wanted.groupId,
+                    .token = body.options.token});
+    const bool waits = has(body.options.options, getOption::wait) && body.options.waitMillis != 0;
+    if (!pending->attempt(!waits)) {
+        if (body.options.waitMillis > 0) {
+            pending->waitUntil(conversation.engine().loop().now() + body.options.waitMillis + 1);
+        }
+        handle.consumer->setFeed(std::move(pending));
+    }
+}
+
+} // namespace orchard::server

@@ -1,0 +1,96 @@
+#include "calls/calls.hpp"
+
+namespace orchard::server {
+namespace {
+
+using wire::Reason;
+
+void count(AsyncPuts& puts, const wire::PutCall& message, Reason warning, const core::Refusal* refusal) {
+    const auto countUp = [](std::int32_t& counter) { counter += counter < INT32_MAX ? 1 : 0; };
+    wire::PutStatus& status = puts.status;
+    countUp(refusal != nullptr ? status.failures : warning != Reason::None ? status.warnings : status.successes);
+    if (refusal != nullptr && status.failures == 1) {
+        status.completion = static_cast<std::int32_t>(wire::Completion::Failed);
+        status.reason = static_cast<std::int32_t>(refusal->reason());
+    } else if (warning != Reason::None && status.reason == 0) {
+        status.completion = static_cast<std::int32_t>(wire::Completion::Warning);
+        status.reason = static_cast<std::int32_t>(warning);
+    }
+    if (refusal != nullptr && wire::has(message.options.options, wire::putOption::syncpoint) && !puts.doom) {
+        puts.doom = *refusal;
+    }
+}
+
+/// `action` makes the put and returns its warning; `writeFront` writes what the reply has before the descriptor.
+void carryOutPut(Conversation& conversation, const Call& call, const wire::PutCall& message, auto action,
+                 auto writeFront) {
+    if (!wire::has(message.options.options, wire::putOption::asyncResponse)) {
+        conversation.answer(
+            call, [&](wire::CallHeader& result) { result.reason = action(); },
+            [&](wire::Writer& writer) {
+                writeFront(writer);
+                writePutHead(writer, message.descriptor, message.options, message.data.size());
+            });
+        return;
+    }
+    try {
+        count(conversation.asyncPuts(), message, action(), nullptr);
+        conversation.dialect().afterAsyncPut(message.data.size(), nullptr);
+    } catch (const core::Refusal& refusal) {
+        count(conversation.asyncPuts(), message, Reason::None, &refusal);
+        const bool inTransaction = wire::has(message.options.options, wire::putOption::syncpoint);
+        conversation.dialect().afterAsyncPut(message.data.size(), inTransaction ? nullptr : &refusal);
+    }
+}
+
+} // namespace
+
+void requireFitsChannel(const Conversation& conversation, std::size_t length) {
+    const LinkTerms& terms = conversation.link().terms();
+    if (length > terms.maxMessage) {
+        throw core::Refusal(Reason::MsgTooBigForChannel, "channel " + terms.channel + " carries messages of up to " +
+                                                             std::to_string(terms.maxMessage) +
+                                                             " bytes (MAXMSGL), and this one has " +
+                                                             std::to_string(length));
+    }
+}
+
+Reason putOn(Conversation& conversation, core::Handle& handle, wire::PutCall& message) {
+    requireFitsChannel(conversation, message.data.size());
+    const Reason warning = conversation.session().put(handle, message.descriptor, message.options, message.data);
+    if (!wire::has(message.options.options, wire::putOption::asyncResponse)) {
+        message.options.knownDestinations = 1;
+        message.options.resolvedQueue = handle.queue ? handle.queue->name() : std::string();
+        message.options.resolvedQueueManager = conversation.manager().name();
+    }
+    return warning;
+}
+
+void put(Conversation& conversation, Call& call) {
+    wire::PutCall message = wire::readPutCall(call.body);
+    carryOutPut(
+        conversation, call, message,
+        [&] { return putOn(conversation, conversation.session().handle(call.handle), message); }, [](wire::Writer&) {});
+}
+
+void putOne(Conversation& conversation, Call& call) {
+    wire::ObjectName object = wire::readObjectName(call.body);
+    wire::PutCall message = wire::readPutCall(call.body);
+    const auto openPutAndClose = [&] {
+        core::Session& session = conversation.session();
+        const bool isAlternate = wire::has(message.options.options, wire::putOption::alternateUser);
+        core::Handle& handle =
+            session.open(object, wire::openOption::output | (isAlternate ? wire::openOption::alternateUser : 0));
+        try {
+            const Reason warning = putOn(conversation, handle, message);
+            session.close(handle, 0);
+            return warning;
+        } catch (const core::Refusal&) {
+            session.close(handle, 0);
+            throw;
+        }
+    };
+    carryOutPut(conversation, call, message, openPutAndClose, [&](wire::Writer& writer) { write(writer, object); });
+}
+
+} // namespace orchard::server

@@ -1,0 +1,95 @@
+#include "calls/calls.hpp"
+
+namespace orchard::server {
+namespace {
+
+using core::Refusal;
+using wire::has;
+using wire::Reason;
+namespace option = wire::subscribeOption;
+
+void requireSound(const wire::SubscriptionDescriptor& descriptor) {
+    if (has(descriptor.options, option::alternateUser)) {
+        throw Refusal(Reason::NotAuthorized, "alternate user authority is not supported");
+    }
+    if (!has(descriptor.options, option::create | option::resume | option::alter)) {
+        throw Refusal(Reason::OptionsError, "a subscribe call must create, resume or alter");
+    }
+    if (descriptor.level < 0 || descriptor.level > 9) {
+        throw Refusal(Reason::OptionsError, "a subscription level is from 0 to 9");
+    }
+    if (descriptor.priority < wire::priority::asPublished || descriptor.priority > wire::priority::highest) {
+        throw Refusal(Reason::PriorityError, "a subscription's priority is from 0 to 9");
+    }
+    if (descriptor.expiry <= 0 && descriptor.expiry != wire::unlimited) {
+        throw Refusal(Reason::ExpiryError, "a subscription's expiry must be above 0");
+    }
+}
+
+core::Definition definitionOf(const wire::SubscribeCall& body) {
+    const wire::SubscriptionDescriptor& descriptor = body.descriptor;
+    core::Definition wanted{core::ObjectKind::Subscription, body.name, {}};
+    const auto choose = [&](std::string_view attribute, std::int32_t bit, const char* with, const char* without) {
+        wanted.set(attribute, has(descriptor.options, bit) ? with : without);
+    };
+    wanted.set("TOPICOBJ", descriptor.topicObject.view());
+    wanted.set("TOPICSTR", body.topic);
+    wanted.set("SELECTOR", body.selector);
+    wanted.set("SUBLEVEL", descriptor.level);
+    wanted.set("USERDATA", body.userData);
+    choose("DURABLE", option::durable, "YES", "NO");
+    choose("DESTCLAS", option::managed, "MANAGED", "PROVIDED");
+    choose("WSCHEMA", option::characterWildcards, "CHAR", "TOPIC");
+    choose("REQONLY", option::onRequest, "YES", "NO");
+    choose("SUBSCOPE", option::scopeQueueManager, "QMGR", "ALL");
+    choose("VARUSER", option::fixedUser, "FIXED", "ANY");
+    choose("_GROUPED", option::group, "YES", "");
+    if (has(descriptor.options, option::setCorrelationId)) {
+        wanted.set("DESTCORL", wire::toHex(descriptor.correlationId.view()));
+    }
+    if (has(descriptor.options, option::setIdentity)) {
+        wanted.set("PUBAPPID", descriptor.applicationIdentity.view());
+        wanted.set("PUBACCT", wire::toHex(descriptor.accountingToken.view()));
+    }
+    if (descriptor.priority != wire::priority::asPublished) {
+        wanted.set("PUBPRTY", descriptor.priority >= 0 ? std::to_string(descriptor.priority) : "ASQDEF");
+    }
+    if (descriptor.expiry != wire::unlimited) {
+        wanted.set("EXPIRY", descriptor.expiry);
+    }
+    return wanted;
+}
+
+} // namespace
+
+std::int32_t subscribeWith(Conversation& conversation, wire::SubscribeCall& body, std::int32_t providedQueue) {
+    core::Session& session = conversation.session();
+    const std::int32_t options = body.descriptor.options;
+    core::SubscribeRequest request{.wanted = definitionOf(body),
+                                   .mayCreate = has(options, option::create),
+                                   .mayResume = has(options, option::resume),
+                                   .mayAlter = has(options, option::alter),
+                                   .newPublicationsOnly = has(options, option::newPublicationsOnly)};
+    conversation.dialect().prepareSubscribe(request);
+    requireSound(body.descriptor);
+    if (!has(options, option::managed) && providedQueue > 0) {
+        request.wanted.set("DEST", session.handle(providedQueue).name);
+    }
+    const core::Session::Subscribed made = session.subscribe(std::move(request));
+    // Another conversation may have made it a moment ago.
+    if (made.subscription.subscription->settings().durable) {
+        conversation.dependOn(conversation.engine().journal().latest());
+    }
+    body.subscriptionHandle = made.subscription.number;
+    body.resolvedTopic = made.subscription.topic;
+    return made.queue != nullptr ? made.queue->number : providedQueue;
+}
+
+void subscribe(Conversation& conversation, Call& call) {
+    wire::SubscribeCall body = wire::readSubscribeCall(call.body);
+    conversation.answer(
+        call, [&](wire::CallHeader& result) { result.handle = subscribeWith(conversation, body, call.handle); },
+        [&](wire::Writer& writer) { write(writer, body); });
+}
+
+} // namespace orchard::server

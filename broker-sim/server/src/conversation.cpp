@@ -1,0 +1,210 @@
+#include "conversation.hpp"
+
+#include "calls/calls.hpp"
+
+namespace orchard::server {
+
+using core::Refusal;
+using wire::Reason;
+using wire::SegmentType;
+
+void writeData(wire::Writer& writer, const core::Outgoing& message, std::size_t length) {
+    const std::string_view head = std::string_view(message.head).substr(0, length);
+    writer.bytes(head);
+    writer.bytes(message.rest.substr(0, length - head.size()));
+}
+
+std::string& Conversation::output(core::BatchNumber batch) {
+    if (held_.empty() && engine().journal().isSynced(batch)) {
+        return link_.output();
+    }
+    if (held_.empty() || held_.back().batch < batch) {
+        held_.push_back({batch, {}});
+        engine().awaitSync(link_);
+    }
+    return held_.back().bytes;
+}
+
+void Conversation::onSynced() {
+    for (; !held_.empty() && engine().journal().isSynced(held_.front().batch); held_.pop_front()) {
+        link_.output().append(held_.front().bytes);
+    }
+    if (!held_.empty()) {
+        engine().awaitSync(link_);
+    }
+    if (std::exchange(starved_, false)) {
+        stirConsumers();
+    }
+    if (session_) {
+        dialect_->onSynced();
+    }
+}
+
+bool Conversation::isCongested() {
+    constexpr std::size_t mostHeld = 4 << 20;
+    const bool holdsMuch = !held_.empty() && held_.back().bytes.size() > mostHeld;
+    starved_ = starved_ || holdsMuch;
+    return holdsMuch || link_.isCongested();
+}
+
+void Conversation::stirConsumers() {
+    if (session_) {
+        for (const auto& [number, handle] : session_->handles()) {
+            if (handle.consumer) {
+                handle.queue->stir();
+            }
+        }
+    }
+}
+
+void Conversation::noteChanges() {
+    const core::Journal& journal = engine().journal();
+    if (changesBefore_ && *changesBefore_ != journal.changeCount()) {
+        changesBefore_ = journal.changeCount();
+        lastChange_ = journal.latest();
+    }
+}
+
+wire::SegmentWriter Conversation::reply(const wire::SegmentHeader& request, const wire::CallHeader& result) {
+    noteChanges();
+    return {output(lastChange_),
+            link_.terms().framing,
+            {replyTo(request.type), number_, request.request, wire::flag::whole, request.kind},
+            result};
+}
+
+wire::SegmentWriter Conversation::send(SegmentType type, core::BatchNumber batch, std::uint32_t request) {
+    return {output(batch), link_.terms().framing, {type, number_, request, wire::flag::whole, kind_}};
+}
+
+wire::SegmentWriter Conversation::sendNotice(std::int32_t handle) {
+    return {output(0),
+            link_.terms().framing,
+            {replyTo(SegmentType::Spi), number_, wire::flowRequest, wire::flag::whole, kind_},
+            {.handle = handle}};
+}
+
+void Conversation::deliver(wire::Delivery& delivery, const core::Outgoing& message, std::size_t length,
+                           core::BatchNumber batch) {
+    delivery.prefix.globalIndex = ++lastGlobalIndex_;
+    delivery.totalLength = static_cast<std::int32_t>(message.size());
+    wire::SegmentWriter writer = send(SegmentType::AsyncMessage, batch);
+    writeDeliveryHead(writer, delivery, length);
+    writeData(writer, message, length);
+    writer.finish();
+}
+
+void Conversation::refuse(const Call& call, const Refusal& refusal) {
+    answer(call, [&refusal](wire::CallHeader&) { throw refusal; });
+}
+
+void Conversation::handle(const wire::Segment& segment) {
+    const SegmentType type = segment.header.type;
+    changesBefore_ = engine().journal().changeCount();
+    if (type == SegmentType::Credentials) {
+        takeCredentials(segment);
+    } else if (type >= SegmentType::XaFirst && type <= SegmentType::XaLast) {
+        refuseXa(*this, segment);
+    } else if (type >= SegmentType::Connect && type <= SegmentType::RequestPublications) {
+        Call call{segment.header, 0, segment.reader()};
+        call.handle = readCallHeader(call.body).handle;
+        carryOut(call);
+    } else if ((type == SegmentType::RequestMessages || type == SegmentType::Notification) && session_) {
+        dialect_->takeFlow(segment);
+    } else {
+        throw wire::WireError(nameOf(type) + " is not expected from a client here");
+    }
+    noteChanges();
+    changesBefore_.reset();
+    if (held_.size() > 0 && held_.back().bytes.size() > (16 << 20) + link_.terms().maxMessage) {
+        link_.throttle();
+    }
+}
+
+void Conversation::carryOut(Call& call) {
+    if (call.header.type == SegmentType::Connect) {
+        connect(call);
+    } else if (!session_) {
+        // Orchard's client sends its unanswered verbs right behind an MQCONN that may fail.
+        if (call.header.type != SegmentType::Spi || !link_.terms().isOrchard) {
+            reply(call.header, {wire::Completion::Failed, Reason::HconnError}).finish();
+        }
+    } else if (call.header.type == SegmentType::Disconnect) {
+        answer(call, [this](wire::CallHeader&) {
+            dialect_->beforeDisconnect();
+            disconnect(core::Ending::Orderly);
+        });
+    } else {
+        carryOutCall(*this, call);
+    }
+}
+
+void Conversation::takeCredentials(const wire::Segment& segment) {
+    wire::Reader reader = segment.reader();
+    credentials_ = wire::readCredentials(reader);
+    wire::SegmentHeader header = segment.header;
+    header.type = SegmentType::Status;
+    header.flags = wire::flag::accepted;
+    wire::SegmentWriter(output(0), link_.terms().framing, header).finish();
+}
+
+void Conversation::connect(Call& call) {
+    if (session_) {
+        throw wire::WireError("MQCONN came twice in one conversation");
+    }
+    kind_ = call.header.kind;
+    dialect_ = link_.terms().isOrchard ? makeOrchardDialect(*this) : makeForeignDialect(*this);
+    const auto body = call.body.prefixOf<wire::ConnectCall>(call.body.rest().size());
+    Applicant applicant = link_.applicant();
+    if (credentials_) {
+        applicant.credentials = std::exchange(credentials_, std::nullopt);
+    }
+    link_.suspend();
+    engine().admission().admit(
+        applicant, [this, alive = std::weak_ptr(alive_), header = call.header, body](const Verdict& verdict) {
+            if (!alive.expired()) {
+                finishConnect({header, 0, {{}, wire::nativeOrder}}, body, verdict);
+                link_.resume();
+            }
+        });
+}
+
+void Conversation::finishConnect(const Call& call, wire::ConnectCall body, const Verdict& verdict) {
+    const auto start = [&](wire::CallHeader&) {
+        // A name that starts with * asks for any queue manager of a group.
+        const std::string_view wanted = body.queueManager.view();
+        if (!wanted.empty() && !wanted.starts_with('*') && wanted != manager().name()) {
+            throw Refusal(Reason::QMgrNameError,
+                          "the queue manager here is " + manager().name() + ", not " + std::string(wanted));
+        }
+        if (const auto* refusal = std::get_if<Refusal>(&verdict)) {
+            throw *refusal;
+        }
+        const net::Address& address = link_.applicant().address;
+        session_ = std::make_unique<core::Session>(
+            manager(), core::Peer{.principal = std::get<core::Principal>(verdict),
+                                  .application = body.application.str(),
+                                  .applicationType = body.applicationType,
+                                  .channel = link_.terms().channel,
+                                  .address = address.host + "(" + std::to_string(address.port) + ")",
+                                  .processId = link_.terms().processId,
+                                  .socketNumber = link_.number()});
+        session_->requestStop = [this] {
+            link_.close({wire::StatusCode::ClosedByUser, "an administrator stopped the connection"});
+        };
+        link_.noteConnected();
+        body.flags = 1;
+        body.connectionId = session_->id();
+    };
+    answer(call, start, [&body](wire::Writer& writer) { writer.write(body); });
+}
+
+void Conversation::disconnect(core::Ending ending) {
+    if (session_) {
+        session_->end(ending);
+        session_.reset();
+        asyncPuts_ = {};
+    }
+}
+
+} // namespace orchard::server

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/session.hpp"
+#include "wire/segment.hpp"
+
+namespace orchard::server {
+
+class Conversation;
+
+/// A call as it arrived, with the reader at its body.
+struct Call {
+    wire::SegmentHeader header;
+    std::int32_t handle = 0;
+    wire::Reader body;
+};
+
+/// What differs between Orchard's client and the others. One lives as long as its conversation's session, and its
+/// consumers' feeds go before it does.
+class Dialect {
+public:
+    virtual ~Dialect() = default;
+
+    virtual void takeSpi(Call& call) = 0;
+    /// REQUEST_MSGS and NOTIFICATION.
+    virtual void takeFlow(const wire::Segment& segment) = 0;
+
+    /// May give the request the rules of JMS.
+    virtual void prepareSubscribe(core::SubscribeRequest& request) = 0;
+    /// After each asynchronous put, with the refusal if it failed.
+    virtual void afterAsyncPut(std::size_t length, const core::Refusal* refusal) = 0;
+    /// Before MQBACK.
+    virtual void beforeBackout() {}
+    virtual void beforeDisconnect() {}
+    virtual void onSynced() {}
+
+    /// Called before a failure is reported. Says whether the reply carries its usual body all the same.
+    virtual bool explain(const core::Refusal& refusal) = 0;
+};
+
+std::unique_ptr<Dialect> makeOrchardDialect(Conversation& conversation);
+std::unique_ptr<Dialect> makeForeignDialect(Conversation& conversation);
+
+} // namespace orchard::server

@@ -1,0 +1,158 @@
+#include "engine.hpp"
+
+#include "link.hpp"
+
+#include <store/sqlite_store.hpp>
+
+#include <random>
+
+namespace orchard::server {
+namespace {
+
+core::Millis wallClock() {
+    using namespace std::chrono;
+    return duration_cast<milliseconds>(system_clock::now().time_since_epoch()).count();
+}
+
+core::CoreOptions coreOptions(const ServerOptions& options) {
+    std::random_device source;
+    return {options.name, options.memoryBudget, std::uniform_int_distribution<std::uint64_t>()(source), wallClock(),
+            options.log};
+}
+
+std::unique_ptr<core::Store> openStore(const ServerOptions& options) {
+    if (!core::isValidObjectName(options.name)) {
+        throw std::runtime_error("a queue manager's name is 1 to 48 letters, digits and the characters . _ / %");
+    }
+    return store::openStore(options.dataFolder);
+}
+
+} // namespace
+
+Engine::Engine(ServerOptions options)
+    : options_(std::move(options)), store_(openStore(options_)), manager_(*store_, coreOptions(options_)),
+      disk_(manager_, loop_, [this] { onSynced(); }), administrator_(manager_, *this), admission_(*this),
+      listeners_(*this, [this](net::Descriptor socket) { accept(std::move(socket)); }) {}
+
+Engine::~Engine() = default;
+
+net::Address Engine::listen() {
+    const net::Address address = listeners_.startOwn();
+    for (const core::Definition* listener : manager_.objects().list(core::ObjectKind::Listener)) {
+        try {
+            if (!listener->is("CONTROL", "MANUAL") && !listeners_.port(listener->name)) {
+                listeners_.start(*listener);
+            }
+        } catch (const core::Refusal& refusal) {
+            log(core::Severity::Error, "listener " + listener->name + " does not start: " + refusal.what());
+        }
+    }
+    disk_.syncAll();
+    return address;
+}
+
+void Engine::run() {
+    loop_.run(*this);
+    shutDown();
+}
+
+void Engine::shutDown() {
+    listeners_.stopAll();
+    // First the answers to what was done, then the news that nothing more will be.
+    disk_.syncAll();
+    onSynced();
+    for (const auto& [number, link] : links_) {
+        link->close({wire::StatusCode::QueueManagerEnding, "queue manager " + manager_.name() + " is stopping"});
+    }
+    attendLinks();
+    disk_.syncAll();
+}
+
+void Engine::begin() {
+    core::Context& context = manager_.context();
+    context.now = wallClock();
+    context.alarms.ringUntil(context.now);
+}
+
+std::optional<core::Millis> Engine::end() {
+    // A link that closes gives messages back, and one that drains can take more.
+    do {
+        manager_.dispatch();
+        disk_.submit();
+        attendLinks();
+    } while (manager_.needsDispatch());
+    disk_.submit();
+    listeners_.sweep();
+    const std::optional<core::Millis> alarm = manager_.context().alarms.next();
+    return alarm ? std::optional(*alarm - manager_.context().now) : std::nullopt;
+}
+
+void Engine::attendLinks() {
+    for (std::size_t next = 0; next < attended_.size(); ++next) {
+        Link* link = attended_[next];
+        link->flush();
+        if (link->isFinished()) {
+            awaitingSync_.erase(link);
+            links_.erase(link->number());
+        }
+    }
+    attended_.clear();
+}
+
+void Engine::onSynced() {
+    for (Link* link : std::exchange(awaitingSync_, {})) {
+        link->onSynced();
+    }
+    for (; !afterSync_.empty() && journal().isSynced(afterSync_.front().first); afterSync_.pop_front()) {
+        afterSync_.front().second();
+    }
+}
+
+void Engine::whenSynced(std::function<void()> action) {
+    if (journal().isSynced(journal().latest())) {
+        action();
+    } else {
+        afterSync_.emplace_back(journal().latest(), std::move(action));
+    }
+}
+
+bool Engine::isDiskBehind() {
+    return journal().unsyncedBytes() > std::min<std::size_t>(options_.memoryBudget / 32, 8 << 20);
+}
+
+void Engine::accept(net::Descriptor socket) {
+    const std::uint64_t number = ++lastLinkNumber_;
+    links_.emplace(number, std::make_unique<Link>(*this, number, std::move(socket)));
+}
+
+std::size_t Engine::instancesOf(const std::string& channel, const std::string& host) const {
+    const auto found = instances_.find({channel, host});
+    return found != instances_.end() ? found->second : 0;
+}
+
+void Engine::countInstance(const std::string& channel, const std::string& host, int change) {
+    for (const auto& key : {std::pair(channel, host), std::pair(channel, std::string())}) {
+        if ((instances_[key] += static_cast<std::size_t>(change)) == 0) {
+            instances_.erase(key);
+        }
+    }
+}
+
+void Engine::startListener(const core::Definition& listener) {
+    listeners_.start(listener);
+}
+
+void Engine::stopChannel(std::string_view name) {
+    stoppedChannels_.emplace(name);
+    for (const auto& [number, link] : links_) {
+        if (link->terms().channel == name) {
+            link->close({wire::StatusCode::ClosedByUser, "channel " + std::string(name) + " was stopped"});
+        }
+    }
+}
+
+void Engine::startChannel(std::string_view name) {
+    stoppedChannels_.erase(std::string(name));
+}
+
+} // namespace orchard::server

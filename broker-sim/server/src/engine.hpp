@@ -1,0 +1,74 @@
+#pragma once
+
+#include "admission.hpp"
+#include "listeners.hpp"
+#include "runtime/disk_writer.hpp"
+#include "server/server.hpp"
+
+namespace orchard::server {
+
+class Link;
+
+/// Joins the core, the disk and the sockets, and gives each turn of the event loop its order.
+class Engine final : EventLoop::Turn, admin::Host {
+public:
+    explicit Engine(ServerOptions options);
+    ~Engine() override;
+
+    net::Address listen();
+    void run();
+
+    const ServerOptions& options() const { return options_; }
+    EventLoop& loop() { return loop_; }
+    core::QueueManager& manager() { return manager_; }
+    core::Journal& journal() { return manager_.context().journal; }
+    admin::Administrator& administrator() { return administrator_; }
+    Admission& admission() { return admission_; }
+    void log(core::Severity severity, const std::string& text) const { options_.log(severity, text); }
+
+    void whenSynced(std::function<void()> action);
+    /// While it is, publishers get no more credit.
+    bool isDiskBehind();
+
+    /// Has the link flushed, or removed if it is closed, at the end of this turn.
+    void attend(Link& link) { attended_.push_back(&link); }
+    /// Has Link::onSynced() called after the next sync.
+    void awaitSync(Link& link) { awaitingSync_.insert(&link); }
+
+    bool isChannelStopped(std::string_view name) const override { return stoppedChannels_.contains(name); }
+    /// Counts the sockets of a channel; with a host, those from there.
+    std::size_t instancesOf(const std::string& channel, const std::string& host = {}) const;
+    void countInstance(const std::string& channel, const std::string& host, int change);
+
+private:
+    void begin() override;
+    std::optional<core::Millis> end() override;
+    void onSynced();
+    void attendLinks();
+    void accept(net::Descriptor socket);
+    void shutDown();
+
+    void startListener(const core::Definition& listener) override;
+    void stopListener(std::string_view name) override { listeners_.stop(name); }
+    std::optional<std::uint16_t> listenerPort(std::string_view name) const override { return listeners_.port(name); }
+    void stopChannel(std::string_view name) override;
+    void startChannel(std::string_view name) override;
+
+    ServerOptions options_;
+    EventLoop loop_;
+    std::unique_ptr<core::Store> store_;
+    core::QueueManager manager_;
+    DiskWriter disk_;
+    admin::Administrator administrator_;
+    Admission admission_;
+    Listeners listeners_;
+    std::set<std::string, std::less<>> stoppedChannels_;
+    std::map<std::pair<std::string, std::string>, std::size_t> instances_;
+    std::deque<std::pair<core::BatchNumber, std::function<void()>>> afterSync_;
+    std::vector<Link*> attended_;
+    std::set<Link*> awaitingSync_;
+    std::uint64_t lastLinkNumber_ = 0;
+    std::map<std::uint64_t, std::unique_ptr<Link>> links_;
+};
+
+} // namespace orchard::server

@@ -1,0 +1,237 @@
+#include "link.hpp"
+
+#include "conversation.hpp"
+#include "engine.hpp"
+
+namespace orchard::server {
+namespace {
+
+constexpr core::Millis handshakeTime = 10'000;
+constexpr std::size_t longestCallOfStranger = 64 << 10;
+constexpr std::size_t congestedAt = 512 << 10;
+constexpr std::size_t largestIdleBuffer = 2 << 20;
+
+} // namespace
+
+Link::Link(Engine& engine, std::uint64_t number, net::Descriptor socket)
+    : engine_(engine), number_(number), stream_(std::move(socket)),
+      applicant_{.address = net::peerAddress(stream_.descriptor())}, reader_(longestCallOfStranger),
+      trace_(engine.options().trace ? std::make_unique<Trace>(engine.options().log, number) : nullptr),
+      clock_(engine.loop().alarms(), [this] { keepTime(); }), lastHeard_(engine.loop().now()) {
+    engine_.loop().watch(stream_.descriptor(), *this);
+    clock_.set(lastHeard_ + handshakeTime);
+}
+
+Link::~Link() {
+    for (const auto& [number, conversation] : conversations_) {
+        conversation->disconnect(ending_.value_or(core::Ending::Stopped));
+    }
+    if (!terms_.channel.empty()) {
+        engine_.countInstance(terms_.channel, applicant_.address.host, -1);
+    }
+    engine_.loop().forget(stream_.descriptor());
+}
+
+void Link::attend() {
+    if (!attended_) {
+        attended_ = true;
+        engine_.attend(*this);
+    }
+}
+
+std::string& Link::output() {
+    attend();
+    return output_;
+}
+
+bool Link::isCongested() {
+    const bool congested = unsent() > congestedAt;
+    starvedConsumers_ = starvedConsumers_ || congested;
+    return congested;
+}
+
+bool Link::isReading() const {
+    // Deliveries alone stay below this; only a client that calls and never reads gets there.
+    const std::size_t mostUnsent = (16 << 20) + 2 * terms_.maxMessage;
+    return suspensions_ == 0 && !throttled_ && !ending_ && unsent() < mostUnsent;
+}
+
+void Link::resume() {
+    --suspensions_;
+    attend();
+}
+
+void Link::throttle() {
+    throttled_ = true;
+    engine_.awaitSync(*this);
+}
+
+void Link::noteConnected() {
+    constexpr std::size_t roomForStructures = 64 << 10;
+    reader_.setMaxCall(terms_.maxMessage + roomForStructures);
+    if (!std::exchange(connected_, true)) {
+        clock_.cancel();
+        keepTime();
+    }
+}
+
+void Link::end(core::Ending ending) {
+    if (!ending_) {
+        ending_ = ending;
+        clock_.cancel();
+        attend();
+        for (const auto& [number, conversation] : conversations_) {
+            conversation->silence();
+        }
+    }
+}
+
+void Link::close(const wire::Status& status) {
+    if (ending_) {
+        return;
+    }
+    const bool negotiated = !terms_.channel.empty();
+    wire::SegmentWriter writer(output(), terms_.framing,
+                               {.type = wire::SegmentType::Status,
+                                .flags = wire::flag::error | wire::flag::closeChannel,
+                                .kind = negotiated ? controlKind() : wire::HeaderKind::Plain});
+    write(writer, terms_.isOrchard ? status : wire::Status{status.code});
+    writer.finish();
+    end(core::Ending::Stopped);
+}
+
+void Link::lose(const std::string& why) {
+    const bool wasInUse =
+        std::ranges::any_of(conversations_, [](const auto& item) { return item.second->isConnected(); });
+    if (wasInUse && !ending_) {
+        engine_.log(core::Severity::Info, "lost the client at " + applicant_.address.toString() + ": " + why);
+    }
+    end(core::Ending::Lost);
+}
+
+void Link::onReady(bool readable, bool writable) {
+    if (readable && isReading() && !interrupted_) {
+        try {
+            reader_.filled(stream_.read(reader_.space()));
+            lastHeard_ = engine_.loop().now();
+            handleWaiting();
+        } catch (const net::NetworkError& error) {
+            lose(error.what());
+        }
+    }
+    if (writable || interrupted_ || !isReading()) {
+        attend();
+    }
+}
+
+void Link::handleWaiting() {
+    try {
+        for (interrupted_ = true; isReading();) {
+            const std::optional<wire::Segment> segment = reader_.next();
+            if (!segment) {
+                interrupted_ = false;
+                break;
+            }
+            if (trace_) {
+                trace_->received(*segment);
+            }
+            handle(*segment);
+        }
+    } catch (const wire::WireError& error) {
+        engine_.log(core::Severity::Warning,
+                    "closed the connection from " + applicant_.address.toString() + ": " + error.what());
+        close({wire::StatusCode::ProtocolError, error.what()});
+    }
+}
+
+void Link::send() {
+    try {
+        while (unsent() > 0 && !deaf_) {
+            const std::string_view bytes = std::string_view(output_).substr(sent_);
+            const std::size_t count = stream_.write(bytes);
+            if (count == 0) {
+                break;
+            }
+            if (trace_) {
+                trace_->sent(bytes.substr(0, count));
+            }
+            sent_ += count;
+        }
+    } catch (const net::NetworkError&) {
+        deaf_ = true;
+    }
+    if (deaf_ || unsent() == 0) {
+        output_.clear();
+        sent_ = 0;
+        if (output_.capacity() > largestIdleBuffer) {
+            output_.shrink_to_fit();
+        }
+    } else if (sent_ > unsent()) {
+        output_.erase(0, std::exchange(sent_, 0));
+    }
+}
+
+void Link::flush() {
+    send();
+    while (interrupted_ && isReading()) {
+        handleWaiting();
+        send();
+    }
+    attended_ = false;
+    if (ending_) {
+        return;
+    }
+    if (starvedConsumers_ && unsent() <= congestedAt) {
+        starvedConsumers_ = false;
+        for (const auto& [number, conversation] : conversations_) {
+            conversation->stirConsumers();
+        }
+    }
+    if (watchesInput_ != isReading() || watchesOutput_ != (unsent() > 0)) {
+        watchesInput_ = isReading();
+        watchesOutput_ = unsent() > 0;
+        engine_.loop().change(stream_.descriptor(), *this, watchesInput_, watchesOutput_);
+    }
+}
+
+void Link::onSynced() {
+    for (const auto& [number, conversation] : conversations_) {
+        conversation->onSynced();
+    }
+    if (throttled_ && engine_.isDiskBehind()) {
+        engine_.awaitSync(*this);
+    } else if (std::exchange(throttled_, false)) {
+        attend();
+    }
+}
+
+void Link::keepTime() {
+    const core::Millis now = engine_.loop().now();
+    const core::Millis interval = core::Millis{terms_.heartbeatSeconds} * 1000;
+    if (!connected_) {
+        if (suspensions_ > 0) {
+            clock_.set(now + handshakeTime);
+        } else {
+            close({wire::StatusCode::Timeout, "no connection was made within 10 seconds"});
+        }
+        return;
+    }
+    if (interval == 0) {
+        return;
+    }
+    if (suspensions_ > 0 || throttled_) { // the silence is ours
+        lastHeard_ = std::max(lastHeard_, now - interval);
+    }
+    if (now - lastHeard_ >= 2 * interval) {
+        lose("it was silent for " + std::to_string(2 * terms_.heartbeatSeconds) + " seconds");
+    } else if (now - lastHeard_ >= interval) {
+        sendHeartbeat(wire::flag::confirmRequest);
+        // A late turn must not use up the client's time to answer.
+        lastHeard_ = now - interval;
+        clock_.set(now + interval);
+    } else {
+        clock_.set(lastHeard_ + interval);
+    }
+}
+
+} // namespace orchard::server

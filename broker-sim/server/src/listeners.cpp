@@ -1,0 +1,113 @@
+#include "listeners.hpp"
+
+#include "engine.hpp"
+
+namespace orchard::server {
+
+class Listeners::Socket final : EventLoop::Watcher {
+public:
+    Socket(Listeners& owner, net::Descriptor socket, net::Address asked)
+        : asked(std::move(asked)), bound(net::localAddress(socket.get())), owner_(owner), loop_(owner.engine_.loop()),
+          socket_(std::move(socket)),
+          retry_(loop_.alarms(), [this] { loop_.change(socket_.get(), *this, true, false); }) {
+        loop_.watch(socket_.get(), *this);
+    }
+    ~Socket() override { loop_.forget(socket_.get()); }
+
+    const net::Address asked;
+    const net::Address bound;
+
+private:
+    void onReady(bool, bool) override {
+        constexpr int mostInOneTurn = 64;
+        try {
+            for (int count = 0; count < mostInOneTurn; ++count) {
+                net::Descriptor accepted = net::accept(socket_);
+                if (!accepted) {
+                    break;
+                }
+                owner_.onAccept_(std::move(accepted));
+            }
+        } catch (const std::runtime_error& error) {
+            owner_.engine_.log(core::Severity::Error, std::string(error.what()) + "; trying again in a second");
+            loop_.change(socket_.get(), *this, false, false);
+            retry_.set(loop_.now() + 1000);
+        }
+    }
+
+    Listeners& owner_;
+    EventLoop& loop_;
+    net::Descriptor socket_;
+    core::Alarm retry_;
+};
+
+Listeners::Listeners(Engine& engine, std::function<void(net::Descriptor)> onAccept)
+    : engine_(engine), onAccept_(std::move(onAccept)) {}
+
+Listeners::~Listeners() = default;
+
+std::shared_ptr<Listeners::Socket> Listeners::open(const net::Address& address) {
+    const auto isSame = [&address](const Socket& socket) {
+        return socket.bound.port == address.port && socket.asked.host == address.host;
+    };
+    for (const auto& [name, socket] : byName_) {
+        if (isSame(*socket)) {
+            return socket;
+        }
+    }
+    for (const auto& socket : stopped_) {
+        if (isSame(*socket)) {
+            return socket;
+        }
+    }
+    net::Descriptor socket = net::listenTcp(address);
+    engine_.admission().requireMayListen(net::localAddress(socket.get()));
+    return std::make_shared<Socket>(*this, std::move(socket), address);
+}
+
+net::Address Listeners::startOwn() {
+    const ServerOptions& options = engine_.options();
+    const std::shared_ptr<Socket> own = open(options.address);
+    byName_[""] = own;
+    try {
+        if (options.localSocket) {
+            local_ = std::make_shared<Socket>(*this, net::listenLocal(options.name), net::Address());
+        }
+    } catch (const net::NetworkError& error) {
+        engine_.log(core::Severity::Warning, std::string(error.what()) + "; clients that name no host or port reach " +
+                                                 "the other queue manager of this name");
+    }
+    return own->bound;
+}
+
+void Listeners::start(const core::Definition& listener) {
+    const std::string_view host = listener.text("IPADDR");
+    const auto port = static_cast<std::uint16_t>(listener.number("PORT"));
+    try {
+        std::shared_ptr<Socket> socket = open(
+            {host.empty() ? engine_.options().address.host : std::string(host), port != 0 ? port : net::defaultPort});
+        engine_.log(core::Severity::Info, "listener " + listener.name + " is on " + socket->bound.toString());
+        byName_[listener.name] = std::move(socket);
+    } catch (const net::NetworkError& error) {
+        throw core::Refusal(wire::Reason::ResourceProblem, error.what());
+    }
+}
+
+void Listeners::stop(std::string_view name) {
+    if (const auto found = byName_.find(name); found != byName_.end()) {
+        stopped_.push_back(std::move(found->second));
+        byName_.erase(found);
+    }
+}
+
+void Listeners::stopAll() {
+    byName_.clear();
+    local_.reset();
+}
+
+std::optional<std::uint16_t> Listeners::port(std::string_view name) const {
+    const auto found = byName_.find(name);
+    return found != byName_.end() ? std::optional(found->second->bound.port) : std::nullopt;
+}
+
+} // namespace orchard::server

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/definition.hpp"
+#include "runtime/event_loop.hpp"
+
+#include <memory>
+
+namespace orchard::server {
+
+class Engine;
+
+/// The listening sockets: the server's own, the local one, and those of LISTENER objects.
+class Listeners {
+public:
+    Listeners(Engine& engine, std::function<void(net::Descriptor)> onAccept);
+    ~Listeners();
+
+    /// Throws std::runtime_error.
+    net::Address startOwn();
+    /// A listener for an address that is open already shares its socket. Throws core::Refusal.
+    void start(const core::Definition& listener);
+    void stop(std::string_view name);
+    void stopAll();
+    std::optional<std::uint16_t> port(std::string_view name) const;
+    /// Closes the sockets that were stopped. For the end of a turn, when no event can still name them.
+    void sweep() { stopped_.clear(); }
+
+private:
+    class Socket;
+    std::shared_ptr<Socket> open(const net::Address& address);
+
+    Engine& engine_;
+    std::function<void(net::Descriptor)> onAccept_;
+    std::shared_ptr<Socket> local_;
+    /// The server's own has an empty name.
+    std::map<std::string, std::shared_ptr<Socket>, std::less<>> byName_;
+    std::vector<std::shared_ptr<Socket>> stopped_;
+};
+
+} // namespace orchard::server

@@ -1,0 +1,84 @@
+#include "negotiation.hpp"
+
+namespace orchard::server {
+namespace {
+
+constexpr std::int32_t smallestSegment = 1024;
+constexpr std::uint8_t sharedSynchronousGet = 0x08;
+/// IBM's client chooses its features by this.
+constexpr std::string_view foreignProductId = "MQMM09000000";
+
+std::uint8_t chooseCompression(const wire::InitialData& offer, const core::Definition& channel) {
+    const auto allows = [allowed = channel.text("COMPMSG")](std::string_view method) {
+        return allowed.find("ANY") != std::string_view::npos || allowed.find(method) != std::string_view::npos;
+    };
+    for (const std::uint8_t method : offer.messageCompression) {
+        // How other clients frame a compressed segment is not known.
+        if (method == wire::compression::none || method == wire::compression::endOfList || !offer.isOrchard()) {
+            break;
+        }
+        if ((method == wire::compression::zlibFast && allows("ZLIBFAST")) ||
+            (method == wire::compression::zlibHigh && allows("ZLIBHIGH"))) {
+            return method;
+        }
+    }
+    return wire::compression::none;
+}
+
+std::int32_t chooseHeartbeat(const wire::InitialData& offer, const core::Definition& channel) {
+    const auto own = static_cast<std::int32_t>(channel.number("HBINT"));
+    const std::int32_t offered = std::clamp(offer.heartbeatSeconds, 0, 999'999);
+    if (offer.isOrchard()) {
+        return own != 0 && offered != 0 ? std::min(own, offered) : std::max(own, offered);
+    }
+    return own != 0 && offered != 0 ? std::max(own, offered) : 0;
+}
+
+} // namespace
+
+Negotiated negotiate(const wire::InitialData& offer, const core::Definition& channel,
+                     const core::Definition& queueManager) {
+    if (offer.maxSegment < smallestSegment) {
+        throw wire::WireError("segments of " + std::to_string(offer.maxSegment) + " bytes are too short");
+    }
+    wire::InitialData answer;
+    const auto settle = [&answer](auto& field, auto offered, auto value, std::uint8_t refusal) {
+        field = value;
+        answer.refused |= value != offered ? refusal : 0;
+    };
+    const auto lower = [](std::int32_t offered, std::int64_t own) {
+        return static_cast<std::int32_t>(offered > 0 ? std::min<std::int64_t>(offered, own) : own);
+    };
+    // A channel's MAXMSGL(0) leaves the limit to the queue manager.
+    const std::int64_t maxMessage = (channel.number("MAXMSGL") > 0 ? channel : queueManager).number("MAXMSGL");
+    settle(answer.level, offer.level, std::min(offer.level, wire::protocolLevel), wire::refusal::level);
+    settle(answer.maxSegment, offer.maxSegment, lower(offer.maxSegment, wire::defaultSegmentSize),
+           wire::refusal::segmentSize);
+    settle(answer.maxMessage, offer.maxMessage, lower(offer.maxMessage, maxMessage), wire::refusal::messageSize);
+    settle(answer.heartbeatSeconds, offer.heartbeatSeconds, chooseHeartbeat(offer, channel), wire::refusal::heartbeat);
+    answer.conversations = offer.conversations > 0 ? lower(offer.conversations, channel.number("SHARECNV")) : 0;
+
+    const std::uint8_t compression = chooseCompression(offer, channel);
+    answer.messageCompression = wire::InitialData::compressionList(compression);
+    answer.refused2 |= offer.messageCompression[0] != compression ? wire::refusal::messageCompression : 0;
+    answer.refused2 |= offer.headerCompression[0] != wire::compression::none ? wire::refusal::headerCompression : 0;
+    answer.capabilities2 = offer.capabilities2;
+    answer.refusedCapabilities3 = offer.capabilities3 & sharedSynchronousGet;
+
+    answer.channel = offer.channel;
+    answer.queueManager = queueManager.name;
+    answer.queueManagerId = queueManager.text("QMID");
+    answer.product = offer.isOrchard() ? wire::orchardProductId : foreignProductId;
+    return {answer,
+            answer.refused != 0 || answer.refused2 != 0 || answer.refusedCapabilities3 != 0,
+            {.channel = channel.name,
+             .framing = {.maxSegment = static_cast<std::size_t>(answer.maxSegment),
+                         .compression = wire::compression::levelOf(compression)},
+             .isOrchard = offer.isOrchard(),
+             .maxMessage = static_cast<std::size_t>(answer.maxMessage),
+             .conversations = static_cast<std::size_t>(answer.conversations),
+             .heartbeatSeconds = answer.heartbeatSeconds,
+             .processId = offer.processId}};
+}
+
+} // namespace orchard::server

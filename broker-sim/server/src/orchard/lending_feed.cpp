@@ -1,0 +1,62 @@
+#include "orchard/lending_feed.hpp"
+
+#include "calls/calls.hpp"
+
+namespace orchard::server {
+
+LendingFeed::LendingFeed(Conversation& conversation, core::Handle& handle, const wire::extension::Consume& terms)
+    : conversation_(conversation), handle_(handle), streams_(terms.readAhead == wire::extension::ReadAhead::Yes),
+      windowMessages_(static_cast<std::size_t>(std::max(terms.windowMessages, 1))),
+      windowBytes_(static_cast<std::size_t>(std::max(terms.windowBytes, 1))) {}
+
+void LendingFeed::request() {
+    // Without read ahead, a request that crossed its message on the way must not fetch a second one.
+    requested_ = streams_ || handle_.consumer->lentCount() == 0;
+    handle_.queue->stir();
+}
+
+bool LendingFeed::hasRoom() {
+    const core::Consumer& consumer = *handle_.consumer;
+    if (consumer.lentCount() == 0) {
+        return true;
+    }
+    return consumer.lentCount() < windowMessages_ && consumer.lentBytes() < windowBytes_ &&
+           !conversation_.isCongested();
+}
+
+bool LendingFeed::serveOne() {
+    if (!requested_ || conversation_.isSilenced() || !hasRoom()) {
+        return false;
+    }
+    try {
+        const std::optional<core::Consumer::Position> position = handle_.consumer->next();
+        if (position) {
+            lend(*position);
+            requested_ = streams_;
+        }
+        return position.has_value();
+    } catch (const core::Refusal& refusal) {
+        requested_ = false;
+        notify(conversation_, wire::extension::ConsumerFault{refusal.reason(), refusal.what()}, handle_.number);
+        return false;
+    }
+}
+
+void LendingFeed::lend(core::Consumer::Position position) {
+    core::Consumer& consumer = *handle_.consumer;
+    conversation_.session().requireGet(handle_, false, true);
+    requireFitsChannel(conversation_, position->second.message->size);
+    const core::Outgoing message = consumer.render(position, core::PropertyForm::JmsRfh2);
+    const core::BatchNumber batch = consumer.lend(position);
+    wire::Delivery delivery{.prefix = {.handle = handle_.number, .index = consumer.lastIndex()},
+                            .queue = consumer.lastIndex() == 1 ? handle_.queue->name() : std::string_view(),
+                            .descriptor = message.descriptor};
+    // The shorter form says all there is, unless the message is in a group.
+    if (message.descriptor.groupId.isZero() && message.descriptor.flags == 0 &&
+        message.descriptor.sequenceNumber == 1) {
+        delivery.descriptor.version = 1;
+    }
+    conversation_.deliver(delivery, message, message.size(), batch);
+}
+
+} // namespace orchard::server

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "conversation.hpp"
+#include "wire/extension.hpp"
+
+namespace orchard::server {
+
+/// Sends a queue's messages to a consumer of Orchard's client: one for each request, or a stream within its window.
+class LendingFeed final : public core::Consumer::Feed {
+public:
+    /// `terms` has read ahead settled.
+    LendingFeed(Conversation& conversation, core::Handle& handle, const wire::extension::Consume& terms);
+
+    void request();
+    void withdraw() { requested_ = false; }
+    bool serveOne() override;
+
+private:
+    bool hasRoom();
+    void lend(core::Consumer::Position position);
+
+    Conversation& conversation_;
+    core::Handle& handle_;
+    bool streams_;
+    std::size_t windowMessages_;
+    std::size_t windowBytes_;
+    bool requested_ = false;
+};
+
+/// Sends one of the private verbs that answer no call.
+template <class Notice>
+void notify(Conversation& conversation, const Notice& notice, std::int32_t handle = 0) {
+    wire::SegmentWriter writer = conversation.sendNotice(handle);
+    wire::extension::write(writer, notice);
+    writer.finish();
+}
+
+} // namespace orchard::server

@@ -1,0 +1,156 @@
+#include "orchard/lending_feed.hpp"
+
+namespace orchard::server {
+namespace {
+
+namespace extension = wire::extension;
+using core::Refusal;
+using wire::Reason;
+
+/// The private verbs of docs/protocol.md.
+class OrchardDialect final : public Dialect {
+public:
+    explicit OrchardDialect(Conversation& conversation) : conversation_(conversation) {}
+
+    void takeSpi(Call& call) override {
+        switch (extension::readVerb(call.body)) {
+        case extension::Verb::Identify: {
+            auto identity = extension::read<extension::Identify>(call.body);
+            return session().identify(std::move(identity.connectionKey), std::move(identity.clientId));
+        }
+        case extension::Verb::Terms:
+            terms_ = extension::read<extension::Terms>(call.body);
+            return;
+        case extension::Verb::Consume:
+            return consume(call, extension::read<extension::Consume>(call.body));
+        case extension::Verb::Progress:
+            return progress(call.handle, extension::read<extension::Progress>(call.body));
+        case extension::Verb::Fence:
+            return fence(call, extension::read<extension::Fence>(call.body).action);
+        default:
+            conversation_.refuse(call, {Reason::FunctionNotSupported, "the queue manager is older than the client"});
+        }
+    }
+
+    void takeFlow(const wire::Segment& segment) override {
+        if (segment.header.type != wire::SegmentType::RequestMessages) {
+            throw wire::WireError("a notification is not expected from Orchard's client");
+        }
+        if (LendingFeed* feed = feedOf(segment.reader().read<wire::MessageRequest>().handle)) {
+            feed->request();
+        }
+    }
+
+    void prepareSubscribe(core::SubscribeRequest& request) override {
+        request.terms = std::exchange(terms_, std::nullopt);
+        if (request.terms && request.terms->noLocal) {
+            const core::Peer& peer = session().peer();
+            request.wanted.set("_NOLOCAL", request.wanted.is("DURABLE", "YES") ? peer.clientId : peer.connectionKey);
+        }
+    }
+
+    void afterAsyncPut(std::size_t length, const Refusal* refusal) override {
+        if (refusal != nullptr && conversation_.asyncPuts().status.failures == 1) {
+            notify(conversation_, extension::PutFailure{refusal->reason(), refusal->what()});
+        }
+        if (spent_ >= extension::initialPutCredit && conversation_.engine().isDiskBehind()) {
+            conversation_.link().throttle(); // it sends without credit
+        }
+        spent_ += extension::creditCost(length);
+        returnCredit();
+    }
+
+    void beforeBackout() override {
+        for (const auto& [number, handle] : session().handles()) {
+            if (LendingFeed* feed = feedOf(number)) {
+                feed->withdraw();
+            }
+        }
+    }
+
+    void onSynced() override { returnCredit(); }
+
+    bool explain(const Refusal& refusal) override {
+        notify(conversation_, extension::Explanation{refusal.what()});
+        return false;
+    }
+
+private:
+    core::Session& session() const { return conversation_.session(); }
+
+    /// Null once the handle is closed: flow may cross a close on the way.
+    LendingFeed* feedOf(std::int32_t number) const {
+        const auto found = session().handles().find(number);
+        return found != session().handles().end() && found->second.consumer
+                   ? dynamic_cast<LendingFeed*>(found->second.consumer->feed())
+                   : nullptr;
+    }
+
+    void returnCredit() {
+        if (spent_ < extension::initialPutCredit / 4) {
+            return;
+        }
+        if (conversation_.engine().isDiskBehind()) {
+            conversation_.engine().awaitSync(conversation_.link());
+        } else {
+            notify(conversation_, extension::PutCredit{std::exchange(spent_, 0)});
+        }
+    }
+
+    void consume(const Call& call, extension::Consume terms) {
+        const auto start = [&](wire::CallHeader&) {
+            using extension::ReadAhead;
+            core::Handle& handle = session().handle(call.handle);
+            session().requireGet(handle, false, false);
+            const std::int32_t defined = handle.defaults.readAhead;
+            const bool streams = terms.readAhead == ReadAhead::AsDefined
+                                     ? defined == wire::readAhead::yes
+                                     : terms.readAhead == ReadAhead::Yes && defined != wire::readAhead::disabled;
+            terms.readAhead = streams ? ReadAhead::Yes : ReadAhead::No;
+            handle.consumer->setBackOff({terms.redeliveryDelayMillis, terms.redeliveryMaxDelayMillis});
+            handle.consumer->setFeed(std::make_unique<LendingFeed>(conversation_, handle, terms));
+        };
+        conversation_.answer(call, start, [&terms](wire::Writer& writer) { extension::write(writer, terms); });
+    }
+
+    void progress(std::int32_t handle, const extension::Progress& progress) {
+        if (feedOf(handle) != nullptr) {
+            session().handle(handle).consumer->markSeen(progress.seenIndex);
+        }
+        if (progress.acknowledge) {
+            session().commit();
+        }
+    }
+
+    void fence(const Call& call, extension::FenceAction action) {
+        conversation_.answer(call, [&](wire::CallHeader&) {
+            core::Handle& handle = session().handle(call.handle);
+            LendingFeed* feed = feedOf(call.handle);
+            if (feed == nullptr) {
+                throw Refusal(Reason::NotOpenForInput, handle.name + " is not being consumed");
+            }
+            if (action != extension::FenceAction::Recall) {
+                handle.queue->serve();
+            }
+            if (action != extension::FenceAction::Keep) {
+                feed->withdraw();
+            }
+            if (action == extension::FenceAction::Recall) {
+                handle.consumer->recall(core::Return::Unseen);
+            }
+        });
+    }
+
+    Conversation& conversation_;
+    std::optional<extension::Terms> terms_;
+    /// Put credit that has not been given back.
+    std::int64_t spent_ = 0;
+};
+
+} // namespace
+
+std::unique_ptr<Dialect> makeOrchardDialect(Conversation& conversation) {
+    return std::make_unique<OrchardDialect>(conversation);
+}
+
+} // namespace orchard::server

@@ -1,0 +1,102 @@
+#include "runtime/disk_writer.hpp"
+
+#include "server/quiet_thread.hpp"
+
+namespace orchard::server {
+namespace {
+
+constexpr std::chrono::milliseconds quietBeforeTidying{50};
+
+} // namespace
+
+DiskWriter::DiskWriter(core::QueueManager& manager, EventLoop& loop, std::function<void()> onSynced)
+    : manager_(manager), loop_(loop), onSynced_(std::move(onSynced)),
+      thread_(startQuietThread("orchard-disk", [this] { work(); })) {}
+
+DiskWriter::~DiskWriter() {
+    {
+        const std::scoped_lock lock(mutex_);
+        stopping_ = true;
+    }
+    changed_.notify_all();
+    thread_.join();
+}
+
+void DiskWriter::submit() {
+    core::Journal& journal = manager_.context().journal;
+    if (busy_ || !journal.hasChanges()) {
+        return;
+    }
+    busy_ = true;
+    {
+        const std::scoped_lock lock(mutex_);
+        waiting_ = journal.take();
+    }
+    changed_.notify_all();
+}
+
+bool DiskWriter::collect() {
+    std::optional<core::Batch> done;
+    {
+        const std::scoped_lock lock(mutex_);
+        if (failure_) {
+            std::rethrow_exception(failure_);
+        }
+        done.swap(done_);
+    }
+    if (done) {
+        busy_ = false;
+        manager_.markSynced();
+    }
+    return done.has_value();
+}
+
+void DiskWriter::syncAll() {
+    for (submit(); busy_; submit()) {
+        std::unique_lock lock(mutex_);
+        changed_.wait(lock, [this] { return done_ || failure_; });
+        lock.unlock();
+        collect();
+    }
+}
+
+void DiskWriter::work() {
+    core::Store& store = manager_.context().store;
+    const auto report = [this] {
+        changed_.notify_all();
+        loop_.post([this] {
+            if (collect()) {
+                onSynced_();
+            }
+        });
+    };
+    const auto isCalled = [this] { return waiting_ || stopping_; };
+    std::unique_lock lock(mutex_, std::defer_lock);
+    try {
+        for (lock.lock(); !stopping_; lock.lock()) {
+            if (!changed_.wait_for(lock, quietBeforeTidying, isCalled)) {
+                for (bool untidy = true; untidy && !isCalled(); lock.lock()) {
+                    lock.unlock();
+                    untidy = store.tidy();
+                }
+                changed_.wait(lock, isCalled);
+            }
+            std::optional<core::Batch> batch = std::exchange(waiting_, std::nullopt);
+            lock.unlock();
+            if (batch) {
+                store.commit(*batch);
+                lock.lock();
+                done_ = std::move(batch);
+                lock.unlock();
+                report();
+            }
+        }
+    } catch (...) {
+        lock.lock();
+        failure_ = std::current_exception();
+        lock.unlock();
+        report();
+    }
+}
+
+} // namespace orchard::server

@@ -1,0 +1,143 @@
+#include "runtime/event_loop.hpp"
+
+#include <QEventLoop>
+#include <QSocketNotifier>
+#include <QTimer>
+
+#include <system_error>
+
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
+
+namespace orchard::server {
+namespace {
+
+int checked(int result, const char* what) {
+    if (result < 0) {
+        throw std::system_error(errno, std::generic_category(), what);
+    }
+    return result;
+}
+
+core::Millis monotonicNow() {
+    using namespace std::chrono;
+    return duration_cast<milliseconds>(steady_clock::now().time_since_epoch()).count();
+}
+
+void control(int epoll, int operation, int descriptor, void* watcher, std::uint32_t events) {
+    epoll_event event{.events = events, .data = {.ptr = watcher}};
+    checked(epoll_ctl(epoll, operation, descriptor, &event), "cannot watch a socket");
+}
+
+} // namespace
+
+EventLoop::EventLoop()
+    : epoll_(checked(epoll_create1(EPOLL_CLOEXEC), "cannot start the event loop")),
+      bell_(checked(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "cannot start the event loop")), now_(monotonicNow()) {
+    control(epoll_.get(), EPOLL_CTL_ADD, bell_.get(), nullptr, EPOLLIN);
+}
+
+void EventLoop::watch(int descriptor, Watcher& watcher) {
+    control(epoll_.get(), EPOLL_CTL_ADD, descriptor, &watcher, EPOLLIN);
+}
+
+void EventLoop::change(int descriptor, Watcher& watcher, bool reading, bool writing) {
+    // Hang-ups cannot be masked; while nothing is wanted, one report of them is enough.
+    const std::uint32_t events = (reading ? EPOLLIN : 0U) | (writing ? EPOLLOUT : 0U);
+    control(epoll_.get(), EPOLL_CTL_MOD, descriptor, &watcher, events != 0 ? events : EPOLLONESHOT);
+}
+
+void EventLoop::forget(int descriptor) {
+    epoll_ctl(epoll_.get(), EPOLL_CTL_DEL, descriptor, nullptr);
+}
+
+void EventLoop::post(std::function<void()> action) {
+    {
+        const std::scoped_lock lock(postedMutex_);
+        if (ended_) {
+            return;
+        }
+        posted_.push_back(std::move(action));
+    }
+    eventfd_write(bell_.get(), 1);
+}
+
+void EventLoop::runPosted() {
+    eventfd_t rings = 0;
+    eventfd_read(bell_.get(), &rings);
+    std::vector<std::function<void()>> actions;
+    {
+        const std::scoped_lock lock(postedMutex_);
+        actions.swap(posted_);
+    }
+    for (const auto& action : actions) {
+        action();
+    }
+}
+
+void EventLoop::refusePosts() {
+    std::vector<std::function<void()>> dropped;
+    const std::scoped_lock lock(postedMutex_);
+    dropped.swap(posted_);
+    ended_ = true;
+}
+
+std::optional<core::Millis> EventLoop::takeTurn(Turn& turn) {
+    now_ = monotonicNow();
+    turn.begin();
+    std::array<epoll_event, 256> events;
+    const int count = epoll_wait(epoll_.get(), events.data(), events.size(), 0);
+    for (const epoll_event& event : std::span(events).first(static_cast<std::size_t>(std::max(count, 0)))) {
+        if (auto* watcher = static_cast<Watcher*>(event.data.ptr)) {
+            watcher->onReady((event.events & ~EPOLLOUT) != 0, (event.events & EPOLLOUT) != 0);
+        } else {
+            runPosted();
+        }
+    }
+    alarms_.ringUntil(now_);
+    std::optional<core::Millis> sleep = turn.end();
+    if (const std::optional<core::Millis> alarm = alarms_.next()) {
+        sleep = std::min(*alarm - now_, sleep.value_or(*alarm - now_));
+    }
+    return sleep;
+}
+
+void EventLoop::run(Turn& turn) {
+    // The wall clock can be set, so no sleep is long.
+    constexpr core::Millis longestSleep = 10'000;
+    QEventLoop loop;
+    QSocketNotifier notifier(epoll_.get(), QSocketNotifier::Read);
+    QTimer timer;
+    timer.setSingleShot(true);
+    timer.setTimerType(Qt::PreciseTimer);
+    core::Millis timerDue = 0;
+    std::exception_ptr failure;
+    const auto step = [&] {
+        try {
+            const core::Millis sleep = std::clamp<core::Millis>(takeTurn(turn).value_or(longestSleep), 0, longestSleep);
+            // Waking early costs one empty turn; setting the timer on every turn would cost more.
+            if (!timer.isActive() || now_ + sleep < timerDue) {
+                timerDue = now_ + sleep;
+                timer.start(static_cast<int>(sleep));
+            }
+        } catch (...) {
+            failure = std::current_exception();
+            quitting_ = true;
+        }
+        if (quitting_) {
+            notifier.setEnabled(false);
+            timer.stop();
+            loop.quit();
+        }
+    };
+    QObject::connect(&notifier, &QSocketNotifier::activated, step);
+    QObject::connect(&timer, &QTimer::timeout, step);
+    timer.start(0);
+    loop.exec();
+    refusePosts();
+    if (failure) {
+        std::rethrow_exception(failure);
+    }
+}
+
+} // namespace orchard::server

@@ -1,0 +1,35 @@
+#include "server/server.hpp"
+
+#include "engine.hpp"
+
+namespace orchard::server {
+
+Server::Server(ServerOptions options) : engine_(std::make_unique<Engine>(std::move(options))) {}
+
+Server::~Server() = default;
+
+net::Address Server::listen() {
+    return engine_->listen();
+}
+
+admin::ScriptResult Server::runScript(std::string_view script, admin::OnExisting onExisting) {
+    return engine_->administrator().runScript({.user = "orchard", .isSystem = true}, script, onExisting);
+}
+
+void Server::whenSynced(std::function<void()> action) {
+    engine_->whenSynced(std::move(action));
+}
+
+void Server::run() {
+    engine_->run();
+}
+
+void Server::post(std::function<void()> action) {
+    engine_->loop().post(std::move(action));
+}
+
+void Server::stop() {
+    post([this] { engine_->loop().quit(); });
+}
+
+} // namespace orchard::server

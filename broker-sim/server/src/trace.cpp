@@ -1,0 +1,55 @@
+#include "trace.hpp"
+
+#include "core/limits.hpp"
+
+namespace orchard::server {
+namespace {
+
+constexpr std::size_t mostBytesShown = 2048;
+constexpr std::size_t bytesInLine = 32;
+
+std::string dumpLine(std::size_t offset, std::string_view bytes) {
+    std::string line = std::to_string(offset);
+    line.insert(0, 6 - line.size(), ' ');
+    for (std::size_t word = 0; word < bytes.size(); word += 4) {
+        line += " " + wire::toHex(bytes.substr(word, 4), false);
+    }
+    line.resize(8 + bytesInLine / 4 * 9, ' ');
+    for (const char byte : bytes) {
+        line += byte >= ' ' && byte <= '~' ? byte : '.';
+    }
+    return line;
+}
+
+} // namespace
+
+Trace::Trace(core::Log log, std::uint64_t socketNumber)
+    : log_(std::move(log)), socketNumber_(socketNumber), outgoing_(2 * core::limits::messageLength) {}
+
+void Trace::sent(std::string_view bytes) {
+    while (!bytes.empty()) {
+        const std::span<char> space = outgoing_.space();
+        const std::size_t count = bytes.copy(space.data(), space.size());
+        outgoing_.filled(count);
+        bytes.remove_prefix(count);
+        while (const std::optional<wire::Segment> segment = outgoing_.next()) {
+            write("->", *segment);
+        }
+    }
+}
+
+void Trace::write(std::string_view arrow, const wire::Segment& segment) const {
+    const wire::SegmentHeader& header = segment.header;
+    log_(core::Severity::Info, "socket " + std::to_string(socketNumber_) + " " + std::string(arrow) + " " +
+                                   wire::nameOf(header.type) + " conversation " + std::to_string(header.conversation) +
+                                   " request " + std::to_string(header.request) + " flags " +
+                                   wire::toHex(std::string(1, static_cast<char>(header.flags))) + " length " +
+                                   std::to_string(segment.body.size()));
+    const bool isSecret = header.type == wire::SegmentType::Credentials || header.type == wire::SegmentType::UserId;
+    const std::string_view shown = segment.body.substr(0, isSecret ? 0 : mostBytesShown);
+    for (std::size_t offset = 0; offset < shown.size(); offset += bytesInLine) {
+        log_(core::Severity::Info, dumpLine(offset, shown.substr(offset, bytesInLine)));
+    }
+}
+
+} // namespace orchard::server
