@@ -1,0 +1,152 @@
+#pragma once
+
+#include <api/destination_data.hpp>
+#include <api/message_data.hpp>
+#include <orchard/jms/options.hpp>
+
+#include <functional>
+
+/// What a provider implements. The API does the rest: lifetimes, start and stop, callbacks, closing and validation.
+///
+/// The API pulls, and a provider never runs application code. Calls on one session and on what it opened are made
+/// one at a time, unless marked otherwise. Failures are thrown as jms::JMSException.
+namespace orchard::api {
+
+using Clock = std::chrono::steady_clock;
+using Deadline = Clock::time_point;
+constexpr Deadline never = Deadline::max();
+
+/// The headers and options of one send.
+struct Envelope {
+    /// These two are empty where the destination's default applies. The provider fills in what it learns.
+    std::optional<jms::DeliveryMode> mode;
+    std::optional<int> priority;
+    jms::Timestamp timestamp;
+    jms::Timestamp expiration;
+    jms::Timestamp deliveryTime;
+    jms::PublishOptions publish;
+    /// Does not wait, and gives the result through ProviderSession::takeOutcome().
+    bool outcomeLater = false;
+    /// Set by the provider.
+    Identifier messageId;
+};
+
+class Sender {
+public:
+    virtual ~Sender() = default;
+    /// False, with nothing sent, while flow control leaves no room. Room counts as activity of the session.
+    virtual bool trySend(const jms::Message& message, Envelope& envelope) = 0;
+    virtual void close() = 0;
+};
+
+class Receiver {
+public:
+    virtual ~Receiver() = default;
+    virtual bool readsAhead() const = 0;
+    /// The next message, if it has arrived. It is not yet seen.
+    virtual const jms::Message* peek() = 0;
+    /// Hands over what peek() gave, which is now seen.
+    virtual jms::Message take() = 0;
+    /// Asks the broker for messages, unless that has been done. An arrival counts as activity of the session.
+    virtual void request() = 0;
+    /// Ends a wait: fetches what the broker can give now, and without read ahead asks for no more.
+    /// Gives up at the deadline.
+    virtual void catchUp(Deadline deadline) = 0;
+    /// Nothing more arrives after this, until the next request.
+    virtual void withdraw() = 0;
+    /// The same, and what is not yet seen goes back to the broker.
+    virtual void giveBack() = 0;
+    virtual int requestPublications() = 0;
+    /// What is not yet seen goes back. What is seen stays with the session.
+    virtual void close() = 0;
+};
+
+/// One pass over a queue.
+class Scan {
+public:
+    virtual ~Scan() = default;
+    virtual std::optional<jms::Message> next() = 0;
+    virtual void close() = 0;
+};
+
+class ProviderSession {
+public:
+    virtual ~ProviderSession() = default;
+
+    virtual std::unique_ptr<Sender> openSender(const jms::Destination& destination) = 0;
+    /// Of the options, a queue has only the selector.
+    virtual std::unique_ptr<Receiver> openReceiver(const jms::Destination& source,
+                                                   const jms::SubscriptionOptions& options) = 0;
+    virtual std::unique_ptr<Scan> openScan(const jms::Queue& queue, const std::string& selector) = 0;
+    virtual void unsubscribe(const std::string& name) = 0;
+
+    /// In the two automatic modes: acknowledges the message last taken, without waiting.
+    virtual void acknowledgeTaken() = 0;
+    /// Commits the transaction, or acknowledges all that is seen, and waits until that is safe.
+    virtual void commit() = 0;
+    /// Rolls back, or recovers. Every receiver's request ends.
+    virtual void rollback() = 0;
+
+    /// The result of the oldest send with `outcomeLater`, once known: null for success. It counts as activity.
+    virtual std::optional<std::exception_ptr> takeOutcome() = 0;
+    /// Waits until the fate of every send so far is known and reported.
+    virtual void settleSends() = 0;
+    /// Ends all that it opened, and rolls back. Never throws.
+    virtual void close() = 0;
+
+    // The rest is safe from any thread at any time, after close() too.
+
+    /// Throws if the session has lost its broker.
+    virtual void requireWorking() const = 0;
+    /// Changes whenever something may have become possible, and when the session fails.
+    virtual std::uint64_t activity() const noexcept = 0;
+    /// Sends what is buffered, and returns when activity() is no longer `mark`, or at the deadline.
+    virtual void awaitActivity(std::uint64_t mark, Deadline deadline) = 0;
+    /// Makes activity.
+    virtual void wake() = 0;
+    /// Between these two, which nest, no call waits for the broker for longer than a finite network timeout.
+    virtual void beginHurry() = 0;
+    virtual void endHurry() = 0;
+};
+
+/// Is called on any thread, perhaps under the provider's locks, and never calls the provider.
+using FailureSink = std::function<void(std::exception_ptr)>;
+
+/// Safe from any thread.
+class ProviderConnection {
+public:
+    virtual ~ProviderConnection() = default;
+
+    /// For ConnectionMetaData.
+    virtual std::string providerName() const = 0;
+    /// Tells one broker from another: client ids clash only on the same one.
+    virtual std::string brokerIdentity() const = 0;
+    /// Comes before any session has opened anything.
+    virtual void setClientId(const std::string& clientId) = 0;
+
+    /// `sendFailed` is told of failed sends that nobody waits for.
+    virtual std::unique_ptr<ProviderSession> openSession(jms::SessionMode mode, FailureSink sendFailed) = 0;
+    /// Returns its name.
+    virtual std::string createTemporary(ObjectKind kind) = 0;
+    virtual void removeTemporary(ObjectKind kind, const std::string& name) = 0;
+    /// Comes after its sessions are closed, and removes the temporary destinations. Never throws.
+    virtual void close() = 0;
+};
+
+/// Under the same rules as a FailureSink.
+class ConnectionEvents {
+public:
+    virtual ~ConnectionEvents() = default;
+    virtual void connectionLost() = 0;
+    virtual void connectionRestored() = 0;
+    /// For good. It comes once, before any call fails for this cause.
+    virtual void connectionFailed(std::exception_ptr cause) = 0;
+};
+
+/// Connects to the broker that a factory names. `events` outlives the result.
+using Connector = std::unique_ptr<ProviderConnection> (*)(const Settings& factory, ConnectionEvents& events);
+
+/// The provider that PROVIDER names, from the table in provider/providers.cpp. Throws if there is none.
+Connector findProvider(std::string_view name);
+
+} // namespace orchard::api

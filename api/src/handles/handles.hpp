@@ -1,0 +1,111 @@
+#pragma once
+
+#include "handles/browser_core.hpp"
+#include "handles/consumer_core.hpp"
+#include "handles/producer_core.hpp"
+
+#include <orchard/jms.hpp>
+
+/// What the copies of a public handle share. Only the application holds these, so the end of one is the end of the
+/// last copy: it closes the object, and then lets go of its parent. Library threads hold the cores instead.
+namespace orchard::api {
+
+struct ConnectionHandle {
+    explicit ConnectionHandle(std::shared_ptr<ConnectionCore> opened) : core{std::move(opened)} {}
+    ConnectionHandle(const ConnectionHandle&) = delete;
+    ~ConnectionHandle() { core->close(CloseCause::LastCopy); }
+
+    const std::shared_ptr<ConnectionCore> core;
+};
+
+struct SessionHandle {
+    SessionHandle(std::shared_ptr<ConnectionHandle> connection, jms::SessionMode mode)
+        : parent{std::move(connection)}, core{parent->core->createSession(mode)} {}
+    SessionHandle(const SessionHandle&) = delete;
+    ~SessionHandle() { close(CloseCause::LastCopy); }
+
+    /// The last context of a connection closes that too.
+    void close(CloseCause cause);
+
+    const std::shared_ptr<ConnectionHandle> parent;
+    const std::shared_ptr<SessionCore> core;
+
+    // Of a JMSContext only.
+
+    /// Sends for all its JMSProducers.
+    std::shared_ptr<ProducerCore> contextProducer;
+    std::atomic<bool> countsAsContext = false;
+    std::atomic<bool> autoStart = true;
+};
+
+template <class Core>
+struct ChildHandle {
+    ChildHandle(std::shared_ptr<SessionHandle> session, std::shared_ptr<Core> opened)
+        : parent{std::move(session)}, core{std::move(opened)} {}
+    ChildHandle(const ChildHandle&) = delete;
+    ~ChildHandle() { core->close(CloseCause::LastCopy); }
+
+    const std::shared_ptr<SessionHandle> parent;
+    const std::shared_ptr<Core> core;
+};
+
+struct ProducerHandle : ChildHandle<ProducerCore> {
+    using ChildHandle::ChildHandle;
+};
+struct ConsumerHandle : ChildHandle<ConsumerCore> {
+    using ChildHandle::ChildHandle;
+};
+struct BrowserHandle : ChildHandle<BrowserCore> {
+    using ChildHandle::ChildHandle;
+};
+
+struct ScanHandle {
+    explicit ScanHandle(std::shared_ptr<BrowserHandle> browser)
+        : parent{std::move(browser)}, pass{parent->core->beginPass()} {}
+    ScanHandle(const ScanHandle&) = delete;
+    ~ScanHandle() { parent->core->endPass(pass); }
+
+    const std::shared_ptr<BrowserHandle> parent;
+    const BrowserCore::PassId pass;
+};
+
+/// Throws IllegalStateException for a handle that is default-constructed or moved from.
+template <class Handle>
+const std::shared_ptr<Handle>& checked(const std::shared_ptr<Handle>& handle) {
+    if (!handle) {
+        throw jms::IllegalStateException("the handle is empty: it was never given an object, or was moved from");
+    }
+    return handle;
+}
+
+/// Closes through a copy, because closing destroys listeners, and one of those may own the caller's handle.
+template <class Handle>
+void closeHandle(std::shared_ptr<Handle> handle) {
+    if (handle) {
+        handle->core->close(CloseCause::Call);
+    }
+}
+
+/// The library's way into a public handle.
+struct HandleAccess {
+    template <class Public, class Handle>
+    static Public wrap(std::shared_ptr<Handle> handle) {
+        Public result;
+        result.handle_ = std::move(handle);
+        return result;
+    }
+
+    static const auto& handle(const auto& object) { return checked(object.handle_); }
+};
+
+template <class Consumer>
+Consumer openConsumer(const jms::SessionBase& session, const jms::Destination& source,
+                      jms::SubscriptionOptions options) {
+    const auto& parent = HandleAccess::handle(session);
+    return HandleAccess::wrap<Consumer>(
+        std::make_shared<ConsumerHandle>(parent, ConsumerCore::open(*parent->core, source, std::move(options))));
+}
+
+jms::JMSContext openContext(const std::shared_ptr<ConnectionHandle>& connection, jms::SessionMode mode);
+
+} // namespace orchard::api

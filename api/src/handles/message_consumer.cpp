@@ -1,0 +1,65 @@
+#include "handles/handles.hpp"
+
+namespace orchard::jms {
+namespace {
+
+api::ConsumerCore& coreOf(const MessageConsumer& consumer) {
+    return *api::HandleAccess::handle(consumer)->core;
+}
+
+} // namespace
+
+std::optional<Message> MessageConsumer::receive() const {
+    return receiveIf(nullptr, Timeout::longest);
+}
+
+std::optional<Message> MessageConsumer::receive(Timeout timeout) const {
+    return receiveIf(nullptr, timeout);
+}
+
+std::optional<Message> MessageConsumer::receiveNoWait() const {
+    return receiveIf(nullptr, std::chrono::seconds{0});
+}
+
+std::optional<Message> MessageConsumer::receiveIf(bool (*accepts)(const Message&), Timeout timeout) const {
+    return coreOf(*this).receive(timeout.length(), accepts);
+}
+
+void MessageConsumer::setMessageListener(MessageListener listener) const& {
+    coreOf(*this).setListener(std::move(listener));
+}
+
+MessageListener MessageConsumer::getMessageListener() const {
+    const api::Lock lock = coreOf(*this).enter();
+    return coreOf(*this).listener();
+}
+
+std::optional<std::string> MessageConsumer::getMessageSelector() const {
+    const api::Lock lock = coreOf(*this).enter();
+    const std::string& selector = coreOf(*this).options().selector;
+    return selector.empty() ? std::nullopt : std::optional{selector};
+}
+
+Destination MessageConsumer::getDestination() const {
+    const api::Lock lock = coreOf(*this).enter();
+    return coreOf(*this).source();
+}
+
+bool MessageConsumer::getNoLocal() const {
+    const api::Lock lock = coreOf(*this).enter();
+    return coreOf(*this).options().noLocal;
+}
+
+int MessageConsumer::requestPublications() const {
+    return coreOf(*this).requestPublications();
+}
+
+void MessageConsumer::close() const {
+    api::closeHandle(handle_);
+}
+
+bool MessageConsumer::isClosed() const noexcept {
+    return !handle_ || handle_->core->isClosed();
+}
+
+} // namespace orchard::jms
