@@ -1,0 +1,119 @@
+#include "client/objects.hpp"
+#include "client/session.hpp"
+
+#include <mq/connect.hpp>
+
+namespace orchard::mq {
+namespace {
+
+using api::ObjectKind;
+using api::Property;
+
+/// A JMS connection. Its own conversation holds the temporary queues, which outlive sessions.
+class Connection final : public api::ProviderConnection, Conversation::Owner {
+public:
+    Connection(const api::Settings& factory, api::ConnectionEvents& events) : transport_{factory, events} {
+        Lock lock = transport_.lock();
+        transport_.connect(lock, conversation_);
+    }
+    ~Connection() override { close(); }
+
+    std::string providerName() const override { return "Orchard"; }
+
+    std::string brokerIdentity() const override {
+        const Lock lock = transport_.lock();
+        const wire::InitialData& peer = transport_.peer();
+        return peer.queueManager.str() + " " + peer.queueManagerId.str() + " " + transport_.route().describe();
+    }
+
+    void setClientId(const std::string& clientId) override {
+        const Lock lock = transport_.lock();
+        transport_.setClientId(clientId);
+    }
+
+    std::unique_ptr<api::ProviderSession> openSession(jms::SessionMode mode, api::FailureSink sendFailed) override {
+        return std::make_unique<Session>(transport_, mode, std::move(sendFailed));
+    }
+
+    std::string createTemporary(ObjectKind kind) override {
+        transport_.requireWorking();
+        if (kind == ObjectKind::Topic) {
+            const std::string prefix = transport_.factory().text(Property::TempTopicPrefix);
+            return "TEMP/" + prefix + (prefix.empty() || prefix.ends_with('/') ? "" : "/") +
+                   wire::toHex(randomBytes(16), false);
+        }
+        const std::string prefix = transport_.factory().text(Property::TempQPrefix);
+        Lock lock = transport_.lock();
+        return conversation_.retrying(lock, [&] { return makeQueue(lock, prefix.empty() ? "AMQ.*" : prefix); });
+    }
+
+    void removeTemporary(ObjectKind kind, const std::string& name) override {
+        if (kind == ObjectKind::Queue) {
+            Lock lock = transport_.lock();
+            transport_.awaitSettled(lock);
+            if (const auto removed = queues_.extract(name)) {
+                discard(lock, removed.mapped());
+            }
+        }
+    }
+
+    void close() override {
+        std::call_once(closed_, [this] {
+            Lock lock = transport_.lock();
+            conversation_.beginHurry();
+            transport_.awaitSettled(lock);
+            for (const auto& [name, handle] : std::exchange(queues_, {})) {
+                discard(lock, handle);
+            }
+            transport_.close(lock, conversation_);
+        });
+    }
+
+private:
+    struct Handle {
+        std::int32_t number;
+        std::uint64_t epoch;
+    };
+
+    std::string makeQueue(Lock& lock, const std::string& dynamicName) {
+        const std::string model = transport_.factory().text(Property::TempModel);
+        const std::string attempt = "cannot make a temporary queue from TEMPMODEL " + model;
+        wire::OpenCall call{.options = wire::openOption::inquire};
+        call.object.descriptor.name = model;
+        call.object.descriptor.dynamicName = dynamicName;
+        const Opened opened = openObject(lock, conversation_, call, attempt);
+        std::string name = opened.reply.object.descriptor.name.str();
+        if (name == model) {
+            closeHandles(lock, conversation_, {opened.handle});
+            fail(Reason::QTypeError, attempt + ": it is not a model queue");
+        }
+        queues_[name] = {opened.handle, conversation_.epoch()};
+        return name;
+    }
+
+    /// Purging also removes a queue whose model makes permanent ones.
+    void discard(Lock& lock, const Handle& handle) {
+        if (handle.epoch != conversation_.epoch()) {
+            return;
+        }
+        try {
+            conversation_.await(lock, conversation_.post(wire::SegmentType::Close, handle.number,
+                                                         [](auto& writer) { writer.int32(wire::closeOption::purge); }));
+        } catch (const Interrupted&) {
+            return;
+        }
+    }
+
+    Transport transport_;
+    Conversation conversation_{transport_, *this};
+    std::map<std::string, Handle> queues_;
+    std::once_flag closed_;
+};
+
+} // namespace
+
+std::unique_ptr<api::ProviderConnection> connect(const api::Settings& factory, api::ConnectionEvents& events) {
+    return std::make_unique<Connection>(factory, events);
+}
+
+} // namespace orchard::mq

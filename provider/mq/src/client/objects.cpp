@@ -1,0 +1,125 @@
+#include "client/objects.hpp"
+
+#include <api/catalogue.hpp>
+#include <api/text.hpp>
+
+namespace orchard::mq {
+namespace {
+
+using api::DestinationAccess;
+using api::Property;
+using wire::SegmentType;
+
+/// The topic object whose string goes in front; empty for none.
+std::string anchorOf(const api::Settings& factory, const jms::Destination& topic) {
+    std::string object = settingsFor(Property::BrokerPubQ, factory, topic).text(Property::BrokerPubQ);
+    const bool addsNothing = object == api::describe(Property::BrokerPubQ).defaultValue;
+    return DestinationAccess::data(topic).temporary || addsNothing ? std::string{} : object;
+}
+
+std::string escaped(std::string_view part) {
+    std::string text;
+    for (const char character : part) {
+        character == ':' ? text += "\\u003a" : character == '\\' ? text += "\\u005c" : text += character;
+    }
+    return text;
+}
+
+} // namespace
+
+const api::Settings& settingsFor(Property property, const api::Settings& factory, const jms::Destination& destination) {
+    const api::Settings& own = DestinationAccess::data(destination).settings;
+    return own.isSet(property) ? own : factory;
+}
+
+std::int32_t quiesceOption(const api::Settings& factory, const jms::Destination& destination) {
+    return settingsFor(Property::FailIfQuiesce, factory, destination).flag(Property::FailIfQuiesce)
+               ? wire::openOption::failIfQuiescing
+               : 0;
+}
+
+wire::OpenCall openCallFor(const api::Settings& factory, const jms::Destination& destination, std::int32_t options) {
+    const api::DestinationData& data = DestinationAccess::data(destination);
+    wire::OpenCall call{.options = options | quiesceOption(factory, destination)};
+    wire::ObjectDescriptor& descriptor = call.object.descriptor;
+    if (data.kind == api::ObjectKind::Topic) {
+        descriptor.type = wire::object::topic;
+        descriptor.name = anchorOf(factory, destination);
+        call.object.topic = data.name;
+    } else {
+        descriptor.name = data.name;
+        descriptor.queueManager = data.settings.text(Property::QManager);
+    }
+    return call;
+}
+
+wire::SubscribeCall subscribeCallFor(const api::Settings& factory, const jms::Destination& topic,
+                                     const jms::SubscriptionOptions& options) {
+    if (options.group.size() > sizeof(wire::Id)) {
+        throw jms::IllegalArgumentException("a subscription's group has up to 24 bytes, and " +
+                                            api::quote(options.group) + " has more");
+    }
+    using namespace wire::subscribeOption;
+    const bool byCharacter =
+        options.characterWildcards ||
+        settingsFor(Property::WildcardFormat, factory, topic).choice<api::WildcardFormat>(Property::WildcardFormat) ==
+            api::WildcardFormat::CharOnly;
+    const auto bitsIf = [](bool wanted, std::int32_t bits) { return wanted ? bits : 0; };
+    wire::SubscribeCall call;
+    call.topic = DestinationAccess::data(topic).name;
+    call.userData = options.userData;
+    call.selector = options.selector;
+    call.descriptor.topicObject = anchorOf(factory, topic);
+    call.descriptor.level = options.level;
+    call.descriptor.correlationId = wire::Id::from(options.group);
+    call.descriptor.options =
+        create | quiesceOption(factory, topic) | (byCharacter ? characterWildcards : topicWildcards) |
+        bitsIf(!options.name.empty(), resume | anyUser) | bitsIf(options.durable, durable) |
+        bitsIf(!options.queue, managed) | bitsIf(!options.group.empty(), group | setCorrelationId) |
+        bitsIf(options.newPublicationsOnly, newPublicationsOnly) | bitsIf(options.publicationsOnRequest, onRequest) |
+        bitsIf(options.queueManagerScope, scopeQueueManager);
+    return call;
+}
+
+std::string subscriptionName(const Transport& transport, std::string_view name, bool durable) {
+    return (durable ? "JMS:" : "JMS:ND:") + transport.peer().queueManager.str() + ":" +
+           escaped(transport.identity().clientId) + ":" + escaped(name);
+}
+
+Opened openObject(Lock& lock, Conversation& conversation, const wire::OpenCall& call, const std::string& attempt) {
+    Opened opened;
+    opened.handle = conversation
+                        .call(
+                            lock, SegmentType::Open, 0, [&](wire::Writer& writer) { write(writer, call); },
+                            [&](wire::Reader& reply) { opened.reply = wire::readOpenCall(reply); })
+                        .require(attempt);
+    return opened;
+}
+
+Subscribed subscribe(Lock& lock, Conversation& conversation, const wire::SubscribeCall& call,
+                     std::int32_t providedQueue, const std::string& attempt) {
+    Subscribed handles;
+    handles.queue =
+        conversation
+            .call(
+                lock, wire::SubscribeCall::type, providedQueue, [&](wire::Writer& writer) { write(writer, call); },
+                [&](wire::Reader& reply) { handles.subscription = wire::readSubscribeCall(reply).subscriptionHandle; })
+            .require(attempt);
+    return handles;
+}
+
+void closeHandles(Lock& lock, Conversation& conversation, std::initializer_list<std::int32_t> handles) {
+    try {
+        Conversation::Ticket last = 0;
+        for (const std::int32_t handle : handles) {
+            if (handle > 0) {
+                last = conversation.post(SegmentType::Close, handle, [](wire::Writer& writer) { writer.int32(0); });
+            }
+        }
+        conversation.await(lock, last);
+    } catch (const Interrupted&) {
+        return;
+    }
+}
+
+} // namespace orchard::mq

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "transport/conversation.hpp"
+
+#include <wire/calls.hpp>
+
+/// JMS's destinations and subscriptions, as MQ's calls name and open them.
+namespace orchard::mq {
+
+/// The settings that give a property which both may have: the destination's own wins.
+const api::Settings& settingsFor(api::Property property, const api::Settings& factory,
+                                 const jms::Destination& destination);
+/// The option bit of FAILIFQUIESCE, which is the same in every call.
+std::int32_t quiesceOption(const api::Settings& factory, const jms::Destination& destination);
+
+wire::OpenCall openCallFor(const api::Settings& factory, const jms::Destination& destination, std::int32_t options);
+/// Without the subscription's name.
+wire::SubscribeCall subscribeCallFor(const api::Settings& factory, const jms::Destination& topic,
+                                     const jms::SubscriptionOptions& options);
+std::string subscriptionName(const Transport& transport, std::string_view name, bool durable);
+
+// These throw JMSException, whose text starts with `attempt`, or Interrupted.
+
+struct Opened {
+    std::int32_t handle = 0;
+    wire::OpenCall reply;
+};
+Opened openObject(Lock& lock, Conversation& conversation, const wire::OpenCall& call, const std::string& attempt);
+
+struct Subscribed {
+    std::int32_t subscription = 0;
+    /// Not above 0 unless the queue manager provides the queue.
+    std::int32_t queue = 0;
+};
+Subscribed subscribe(Lock& lock, Conversation& conversation, const wire::SubscribeCall& call,
+                     std::int32_t providedQueue, const std::string& attempt);
+
+/// Closes in this order, and skips what is not a handle. Nothing is left to close on a lost link, so it never throws.
+void closeHandles(Lock& lock, Conversation& conversation, std::initializer_list<std::int32_t> handles);
+
+} // namespace orchard::mq

@@ -1,0 +1,241 @@
+#include "client/outbox.hpp"
+
+namespace orchard::mq {
+namespace {
+
+using namespace std::chrono_literals;
+using wire::SegmentType;
+namespace extension = wire::extension;
+
+constexpr Transport::Linger putLinger = 1ms;
+/// So much is written without waiting for more.
+constexpr std::size_t fullWrite = 128 << 10;
+constexpr std::size_t mostCalls = 1024;
+constexpr std::size_t mostCallBytes = 4 << 20;
+
+std::size_t lengthOf(const EncodedMessage& message) {
+    return message.header.size() + message.body.size();
+}
+
+auto putBody(const EncodedMessage& message, const wire::PutOptions& options) {
+    return [&](wire::Writer& writer) {
+        wire::writePutHead(writer, message.descriptor, options, lengthOf(message));
+        writer.bytes(message.header);
+        writer.bytes(message.body);
+    };
+}
+
+void sendWithOthers(Conversation& conversation) {
+    if (conversation.link().unsent() >= fullWrite) {
+        conversation.link().flush();
+    }
+    conversation.transport().sendSoon(putLinger);
+}
+
+} // namespace
+
+void Target::open(Lock& lock, Conversation& conversation) {
+    const Opened opened = openObject(lock, conversation, call, attempt);
+    handle = opened.handle;
+    defaults = opened.reply.defaults;
+    epoch = conversation.epoch();
+}
+
+Outbox::Outbox(Conversation& conversation, bool transacted, api::FailureSink sendFailed)
+    : conversation_{conversation}, transacted_{transacted}, sendFailed_{std::move(sendFailed)},
+      checkCount_{conversation.transport().factory().number(api::Property::SendCheckCount)},
+      sendTimeout_{conversation.transport().factory().number(api::Property::SendTimeout)} {}
+
+Deadline Outbox::sendDeadline() const {
+    return sendTimeout_.count() > 0 ? Clock::now() + sendTimeout_ : never;
+}
+
+void Outbox::stream(Lock& lock, const Target& target, const EncodedMessage& message, wire::PutOptions options) {
+    options.options |= wire::putOption::asyncResponse;
+    conversation_.send(SegmentType::Put, target.handle, putBody(message, options));
+    credit_ -= extension::creditCost(lengthOf(message));
+    sendWithOthers(conversation_);
+    if (!transacted_ && ++unchecked_ == checkCount_) {
+        try {
+            conversation_.await(lock, askForStatus(), sendDeadline());
+        } catch (const Interrupted&) {
+            conversation_.transport().requireWorking();
+        }
+    }
+}
+
+bool Outbox::hasRoomForCall() const {
+    return calls_.size() < mostCalls && callBytes_ < mostCallBytes;
+}
+
+void Outbox::write(Call call, const EncodedMessage& message, const wire::PutOptions& options) {
+    wire::PutOptions synchronous = options;
+    synchronous.options |= wire::putOption::syncResponse;
+    conversation_.post(SegmentType::Put, call.target->handle, putBody(message, synchronous),
+                       [this](const Result& result, wire::Reader& body) { answered(result, body); });
+    call.size = lengthOf(message);
+    callBytes_ += call.size;
+    calls_.push_back(std::move(call));
+}
+
+void Outbox::post(const std::shared_ptr<Target>& target, const EncodedMessage& message,
+                  const wire::PutOptions& options) {
+    write({.target = target, .hasListener = true}, message, options);
+    sendWithOthers(conversation_);
+}
+
+wire::Descriptor Outbox::put(Lock& lock, const std::shared_ptr<Target>& target, const EncodedMessage& message,
+                             const wire::PutOptions& options) {
+    Awaited awaited{.descriptor = message.descriptor};
+    write({.target = target, .awaited = &awaited}, message, options);
+    wait(lock, awaited, sendDeadline());
+    return awaited.descriptor;
+}
+
+void Outbox::commit(Lock& lock) {
+    Awaited awaited;
+    conversation_.post(SegmentType::Commit, 0, Conversation::noBody,
+                       [this](const Result& result, wire::Reader& body) { answered(result, body); });
+    calls_.push_back({.awaited = &awaited});
+    wait(lock, awaited, never);
+}
+
+/// A session makes one call at a time, so the awaited one is the last.
+void Outbox::wait(Lock& lock, Awaited& awaited, Deadline deadline) {
+    if (!conversation_.awaitBroker(lock, [&awaited] { return awaited.done; }, deadline)) {
+        Call& call = calls_.back();
+        conclude(call, unknownOutcome(call, Clock::now() >= deadline ? "no answer came within SENDTIMEOUT"
+                                                                     : "a close ended the wait for the answer"));
+    }
+    if (awaited.failure) {
+        std::rethrow_exception(awaited.failure);
+    }
+}
+
+void Outbox::answered(const Result& result, wire::Reader& body) {
+    Call& call = calls_.front();
+    if (call.awaited != nullptr && call.target && !result.failed()) {
+        call.awaited->descriptor = wire::readPutReply(body).descriptor;
+    }
+    conclude(call, result.failed() ? result.failure(call.target ? call.target->attempt : "cannot commit") : nullptr);
+    const bool hadRoom = hasRoomForCall();
+    callBytes_ -= call.size;
+    calls_.pop_front();
+    if (!hadRoom) {
+        conversation_.makeActivity();
+    }
+}
+
+/// Tells whoever is still to be told.
+void Outbox::conclude(Call& call, std::exception_ptr failure) {
+    if (Awaited* awaited = std::exchange(call.awaited, nullptr)) {
+        awaited->failure = std::move(failure);
+        awaited->done = true;
+        conversation_.rouse();
+    } else if (std::exchange(call.hasListener, false)) {
+        outcomes_.push_back(std::move(failure));
+        conversation_.makeActivity();
+    }
+}
+
+std::exception_ptr Outbox::unknownOutcome(const Call& call, const std::string& why) const {
+    const std::string text = (call.target ? call.target->attempt + " for certain" : "cannot commit for certain") +
+                             ": " + why + ", so it may or may not have taken effect";
+    const Transport& transport = conversation_.transport();
+    return failure(transport.hasEnded() ? Reason::ConnectionBroken : Reason::CallInterrupted, text,
+                   transport.failure());
+}
+
+std::optional<std::exception_ptr> Outbox::takeOutcome() {
+    if (outcomes_.empty()) {
+        return std::nullopt;
+    }
+    std::optional<std::exception_ptr> outcome = std::move(outcomes_.front());
+    outcomes_.pop_front();
+    return outcome;
+}
+
+void Outbox::settle(Lock& lock) {
+    const auto allTold = [this] { return std::ranges::none_of(calls_, &Call::hasListener); };
+    if (!allTold() && !conversation_.awaitBroker(lock, allTold)) {
+        for (Call& call : calls_) {
+            conclude(call, unknownOutcome(call, "a close ended the wait for the answer"));
+        }
+    }
+    if (unchecked_ == 0 && unansweredChecks_ == 0) {
+        return;
+    }
+    try {
+        if (!conversation_.isUsable()) {
+            throw Interrupted{};
+        }
+        conversation_.await(lock, askForStatus());
+    } catch (const Interrupted&) {
+        unchecked_ = 0;
+        std::rethrow_exception(failure(Reason::ConnectionBroken,
+                                       "the connection broke before the last asynchronous puts were confirmed",
+                                       conversation_.transport().failure()));
+    }
+}
+
+Conversation::Ticket Outbox::askForStatus() {
+    const auto writeBody = [](wire::Writer& writer) {
+        writer.int32(0);
+        writer.write(wire::PutStatus{});
+    };
+    const auto onReply = [this](const Result& result, wire::Reader& body) {
+        --unansweredChecks_;
+        if (!result.failed()) {
+            body.int32();
+            reportStatus(body.read<wire::PutStatus>());
+        }
+    };
+    const Conversation::Ticket ticket = conversation_.post(SegmentType::Stat, 0, writeBody, onReply);
+    ++unansweredChecks_;
+    unchecked_ = 0;
+    return ticket;
+}
+
+void Outbox::reportStatus(const wire::PutStatus& status) {
+    const auto first = std::exchange(firstFailure_, std::nullopt);
+    if (status.failures > 0) {
+        const std::string count = std::to_string(status.failures);
+        sendFailed_(failure(
+            first ? first->reason : static_cast<Reason>(status.reason),
+            (status.failures == 1 ? "an asynchronous put failed: " : count + " asynchronous puts failed; the first: ") +
+                (first ? first->text : status.objectName.str())));
+    }
+}
+
+void Outbox::noticed(extension::Verb verb, wire::Reader& reader) {
+    if (verb == extension::Verb::PutCredit) {
+        const bool hadCredit = hasCredit();
+        credit_ += std::clamp<std::int64_t>(extension::read<extension::PutCredit>(reader).bytes, 0, 1 << 30);
+        if (!hadCredit) {
+            conversation_.makeActivity();
+        }
+    } else if (verb == extension::Verb::PutFailure) {
+        firstFailure_ = extension::read<extension::PutFailure>(reader);
+        if (checkCount_ == 0) {
+            askForStatus();
+            conversation_.link().flush();
+        }
+    }
+}
+
+void Outbox::linkLost() {
+    credit_ = extension::initialPutCredit;
+    unchecked_ += std::exchange(unansweredChecks_, 0);
+    if (const auto first = std::exchange(firstFailure_, std::nullopt)) {
+        sendFailed_(failure(first->reason, "an asynchronous put failed: " + first->text));
+    }
+}
+
+void Outbox::abandon() {
+    for (Call& call : std::exchange(calls_, {})) {
+        conclude(call, unknownOutcome(call, "the connection broke before the answer came"));
+    }
+    callBytes_ = 0;
+}
+
+} // namespace orchard::mq

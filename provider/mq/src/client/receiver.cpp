@@ -1,0 +1,299 @@
+#include "client/receiver.hpp"
+
+#include "client/session.hpp"
+
+namespace orchard::mq {
+namespace {
+
+using api::Property;
+using wire::SegmentType;
+namespace extension = wire::extension;
+using extension::FenceAction;
+
+constexpr std::int32_t windowMessages = 2048;
+constexpr std::int32_t windowBytes = 2 << 20;
+
+extension::Consume consumeTerms(const api::Settings& factory, const jms::Destination& source) {
+    const auto number = [&](Property property) { return settingsFor(property, factory, source).number(property); };
+    const auto allowed = api::DestinationAccess::data(source).settings.choice<api::Allowed>(Property::ReadAheadAllowed);
+    return {allowed == api::Allowed::Yes  ? extension::ReadAhead::Yes
+            : allowed == api::Allowed::No ? extension::ReadAhead::No
+                                          : extension::ReadAhead::AsDefined,
+            windowMessages, windowBytes, number(Property::RedeliveryDelay), number(Property::RedeliveryMaxDelay)};
+}
+
+extension::Terms subscriptionTerms(const api::Settings& factory, const jms::SubscriptionOptions& options) {
+    using enum extension::Sharing;
+    const bool cloned = options.durable && factory.flag(Property::CloneSupp);
+    return {options.shared ? Shared : (cloned ? Cloned : Exclusive), options.noLocal,
+            factory.choice<api::SubChange>(Property::SubChange) == api::SubChange::Update};
+}
+
+} // namespace
+
+Receiver::Receiver(Session& session, const jms::Destination& source, const jms::SubscriptionOptions& options)
+    : session_{session}, conversation_{session.conversation()}, source_{source}, options_{options},
+      attempt_{"cannot consume from " + source.toString()}, quiesceOption_{quiesceOption(session.factory(), source)} {
+    Lock lock = conversation_.transport().lock();
+    decoder_.emplace(session.factory(), source, conversation_.transport().peer().queueManager.view());
+    conversation_.retrying(lock, [&] { open(lock); });
+    session_.add(*this);
+}
+
+Receiver::~Receiver() {
+    Lock lock = conversation_.transport().lock();
+    session_.remove(lock, *this);
+}
+
+void Receiver::openHandles(Lock& lock, std::int32_t& queue, std::int32_t& subscription) {
+    using namespace wire::openOption;
+    const api::Settings& factory = session_.factory();
+    if (source_.is<jms::Queue>()) {
+        wire::OpenCall call = openCallFor(factory, source_, inputAsDefined);
+        call.object.selector = options_.selector;
+        queue = openObject(lock, conversation_, call, attempt_).handle;
+        return;
+    }
+    wire::SubscribeCall call = subscribeCallFor(factory, source_, options_);
+    if (!options_.name.empty()) {
+        call.name = subscriptionName(conversation_.transport(), options_.name, options_.durable);
+    }
+    if (options_.queue) {
+        queue =
+            openObject(lock, conversation_, openCallFor(factory, *options_.queue, inputAsDefined | output), attempt_)
+                .handle;
+    }
+    conversation_.tell(0, subscriptionTerms(factory, options_));
+    const Subscribed subscribed = subscribe(lock, conversation_, call, queue, attempt_);
+    subscription = subscribed.subscription;
+    queue = options_.queue ? queue : subscribed.queue;
+}
+
+void Receiver::open(Lock& lock) {
+    std::int32_t queue = 0;
+    std::int32_t subscription = 0;
+    try {
+        const extension::Consume terms = consumeTerms(session_.factory(), source_);
+        openHandles(lock, queue, subscription);
+        const auto readAnswer = [this](wire::Reader& answer) {
+            extension::readVerb(answer);
+            readsAhead_ = extension::read<extension::Consume>(answer).readAhead == extension::ReadAhead::Yes;
+        };
+        conversation_.call(lock, SegmentType::Spi, queue, Conversation::bodyOf(terms), readAnswer).require(attempt_);
+    } catch (const jms::JMSException&) {
+        closeHandles(lock, conversation_, {queue, subscription});
+        throw;
+    }
+    handle_ = queue;
+    subscription_ = subscription;
+}
+
+void Receiver::add(const wire::Delivery& delivery) {
+    requested_ = requested_ && readsAhead_;
+    if (arrived_.empty()) {
+        conversation_.makeActivity();
+    }
+    arrived_.add(delivery);
+}
+
+void Receiver::setFault(const extension::ConsumerFault& fault) {
+    fault_ = failure(fault.reason, attempt_ + ": " + fault.text);
+    requested_ = false;
+    conversation_.makeActivity();
+}
+
+bool Receiver::refill() {
+    batch_.clear();
+    const Lock lock = conversation_.transport().lock();
+    std::swap(batch_, arrived_);
+    batchEpoch_ = conversation_.epoch();
+    return !batch_.empty();
+}
+
+const jms::Message* Receiver::peek() {
+    if (batchEpoch_ != conversation_.epoch()) { // The queue manager has taken these back.
+        next_.reset();
+        batch_.clear();
+    }
+    if (next_ && head_.expiry != never && Clock::now() >= head_.expiry) {
+        next_.reset();
+        skipExpired();
+    }
+    while (!next_ && (!batch_.empty() || refill())) {
+        const std::string_view data = batch_.take(head_);
+        if (head_.expiry != never && Clock::now() >= head_.expiry) {
+            skipExpired();
+        } else {
+            next_ = decoder_->decode(head_.descriptor, data);
+        }
+    }
+    return next_ ? &*next_ : nullptr;
+}
+
+void Receiver::skipExpired() {
+    const Lock lock = conversation_.transport().lock();
+    if (batchEpoch_ == conversation_.epoch()) {
+        markSeen();
+        session_.noteSkipped(*this);
+    }
+}
+
+void Receiver::markSeen() {
+    seen_ = head_.index;
+    unreportedBytes_ += head_.length;
+}
+
+jms::Message Receiver::take() {
+    Lock lock = conversation_.transport().lock();
+    if (head_.descriptor.persistence == wire::persistence::yes) {
+        session_.sendAcknowledgements(lock);
+    }
+    const bool current = batchEpoch_ == conversation_.epoch();
+    if (current) {
+        markSeen();
+    }
+    session_.noteTaken(*this, current);
+    return *std::exchange(next_, std::nullopt);
+}
+
+bool Receiver::hasUsedHalfItsWindow() const {
+    return seen_ - reported_ >= windowMessages / 2 || unreportedBytes_ >= windowBytes / 2;
+}
+
+void Receiver::acknowledgeSeen() {
+    acknowledgementDue_ = seen_;
+}
+
+void Receiver::reportAcknowledged() {
+    if (const auto index = std::exchange(acknowledgementDue_, std::nullopt)) {
+        conversation_.tell(handle_, extension::Progress{*index, true});
+        reported_ = *index;
+        unreportedBytes_ = 0;
+    }
+}
+
+void Receiver::reportSeen() {
+    if (seen_ != reported_) {
+        conversation_.tell(handle_, extension::Progress{seen_});
+        reported_ = seen_;
+        unreportedBytes_ = 0;
+    }
+}
+
+void Receiver::request() {
+    Lock lock = conversation_.transport().lock();
+    conversation_.transport().requireWorking();
+    if (!conversation_.isUsable() || !arrived_.empty()) {
+        return;
+    }
+    if (fault_) {
+        std::rethrow_exception(std::exchange(fault_, nullptr));
+    }
+    try {
+        if (handle_ == 0) {
+            open(lock);
+        }
+    } catch (const Interrupted&) {
+        return;
+    }
+    const std::size_t before = conversation_.link().unsent();
+    session_.reportProgress();
+    if (!std::exchange(requested_, true)) {
+        conversation_.sendSegment(
+            {.type = SegmentType::RequestMessages, .request = wire::flowRequest}, [this](wire::Writer& writer) {
+                writer.write(
+                    wire::MessageRequest{.handle = handle_, .getOptions = quiesceOption_ | wire::getOption::syncpoint});
+            });
+    }
+    // The caller is about to wait, which sends it, unless another consumer keeps the session busy.
+    if (conversation_.link().unsent() != before && session_.hasSeveralReceivers()) {
+        conversation_.link().flush();
+    }
+}
+
+bool Receiver::fence(Lock& lock, FenceAction action, Deadline deadline) {
+    if (!conversation_.isUsable() || handle_ == 0) {
+        return false;
+    }
+    session_.reportProgress();
+    requested_ = requested_ && action == FenceAction::Keep;
+    try {
+        return conversation_.await(
+            lock, conversation_.post(SegmentType::Spi, handle_, Conversation::bodyOf(extension::Fence{action})),
+            deadline);
+    } catch (const Interrupted&) {
+        return false;
+    }
+}
+
+void Receiver::catchUp(Deadline deadline) {
+    Lock lock = conversation_.transport().lock();
+    if (arrived_.empty()) {
+        fence(lock, readsAhead_ ? FenceAction::Keep : FenceAction::Withdraw, deadline);
+    }
+    conversation_.transport().requireWorking();
+    if (fault_ && arrived_.empty()) {
+        std::rethrow_exception(std::exchange(fault_, nullptr));
+    }
+}
+
+void Receiver::withdraw() {
+    Lock lock = conversation_.transport().lock();
+    fence(lock, FenceAction::Withdraw);
+}
+
+void Receiver::giveBack() {
+    Lock lock = conversation_.transport().lock();
+    fence(lock, FenceAction::Recall);
+    forgetUnseen();
+}
+
+void Receiver::forgetUnseen() {
+    requested_ = false;
+    arrived_.clear();
+    batch_.clear();
+    next_.reset();
+}
+
+void Receiver::linkLost() {
+    handle_ = subscription_ = 0;
+    seen_ = reported_ = 0;
+    unreportedBytes_ = 0;
+    acknowledgementDue_.reset();
+    requested_ = false;
+    fault_ = nullptr;
+    arrived_.clear();
+}
+
+int Receiver::requestPublications() {
+    Lock lock = conversation_.transport().lock();
+    wire::PublicationRequest request;
+    const auto writeBody = [&](wire::Writer& writer) {
+        writer.int32(1);
+        writer.write(request);
+    };
+    const auto readBody = [&](wire::Reader& reply) {
+        reply.int32();
+        request = reply.read<wire::PublicationRequest>();
+    };
+    const Result result = conversation_.retrying(lock, [&] {
+        if (handle_ == 0) {
+            open(lock);
+        }
+        return conversation_.call(lock, SegmentType::RequestPublications, subscription_, writeBody, readBody);
+    });
+    if (result.header.reason != Reason::NoRetainedMsg) {
+        result.require("cannot request the publications of " + source_.toString());
+    }
+    return request.publications;
+}
+
+void Receiver::close() {
+    Lock lock = conversation_.transport().lock();
+    conversation_.transport().awaitSettled(lock);
+    session_.reportProgress();
+    session_.remove(lock, *this);
+    closeHandles(lock, conversation_, {std::exchange(handle_, 0), std::exchange(subscription_, 0)});
+}
+
+} // namespace orchard::mq

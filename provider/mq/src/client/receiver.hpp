@@ -1,0 +1,81 @@
+#pragma once
+
+#include "client/inbox.hpp"
+#include "client/objects.hpp"
+#include "mapping/decoder.hpp"
+
+namespace orchard::mq {
+
+class Session;
+
+/// A consumer of a queue or subscription.
+class Receiver final : public api::Receiver {
+public:
+    Receiver(Session& session, const jms::Destination& source, const jms::SubscriptionOptions& options);
+    ~Receiver() override;
+
+    bool readsAhead() const override { return readsAhead_; }
+    const jms::Message* peek() override;
+    jms::Message take() override;
+    void request() override;
+    void catchUp(Deadline deadline) override;
+    void withdraw() override;
+    void giveBack() override;
+    int requestPublications() override;
+    void close() override;
+
+    // For its session, under the connection's lock.
+
+    /// Of the queue; 0 while it is not open.
+    std::int32_t handle() const { return handle_; }
+    void add(const wire::Delivery& delivery);
+    void setFault(const wire::extension::ConsumerFault& fault);
+    bool hasUsedHalfItsWindow() const;
+    /// What the application has seen is acknowledged, which reportAcknowledged() tells the queue manager.
+    void acknowledgeSeen();
+    void reportAcknowledged();
+    void reportSeen();
+    /// The queue manager has taken back all that is not seen, and withdrawn the request. For the session's caller.
+    void forgetUnseen();
+    void linkLost();
+
+private:
+    void open(Lock& lock);
+    void openHandles(Lock& lock, std::int32_t& queue, std::int32_t& subscription);
+    bool refill();
+    void skipExpired();
+    void markSeen();
+    /// False if it could not be done, for want of a link or of time.
+    bool fence(Lock& lock, wire::extension::FenceAction action, Deadline deadline = never);
+
+    Session& session_;
+    Conversation& conversation_;
+    const jms::Destination source_;
+    const jms::SubscriptionOptions options_;
+    const std::string attempt_;
+    const std::int32_t quiesceOption_;
+    std::atomic<bool> readsAhead_ = false;
+
+    // Under the connection's lock.
+
+    std::int32_t handle_ = 0;
+    std::int32_t subscription_ = 0;
+    bool requested_ = false;
+    std::exception_ptr fault_;
+    Inbox arrived_;
+    /// Delivery indexes: how far the application is, and how far the queue manager knows it to be.
+    std::uint32_t seen_ = 0;
+    std::uint32_t reported_ = 0;
+    std::optional<std::uint32_t> acknowledgementDue_;
+    std::size_t unreportedBytes_ = 0;
+
+    // For the session's caller alone.
+
+    std::optional<MessageDecoder> decoder_;
+    Inbox batch_;
+    std::uint64_t batchEpoch_ = 0;
+    Inbox::Head head_{};
+    std::optional<jms::Message> next_;
+};
+
+} // namespace orchard::mq

@@ -1,0 +1,107 @@
+#include "client/sender.hpp"
+
+#include "client/session.hpp"
+
+namespace orchard::mq {
+
+using jms::DeliveryMode;
+namespace putOption = wire::putOption;
+
+Sender::Sender(Session& session, const jms::Destination& destination)
+    : session_{session}, conversation_{session.conversation()}, encoder_{session.factory(), destination},
+      target_{std::make_shared<Target>(
+          openCallFor(session.factory(), destination, wire::openOption::output | encoder_.openOptions()),
+          "cannot send to " + destination.toString())},
+      asynchronous_{
+          api::DestinationAccess::data(destination).settings.choice<api::Allowed>(api::Property::PutAsyncAllowed)},
+      putOptions_{quiesceOption(session.factory(), destination) |
+                  (session.isTransacted() ? putOption::syncpoint : putOption::noSyncpoint)} {
+    Lock lock = conversation_.transport().lock();
+    conversation_.retrying(lock, [&] { target_->open(lock, conversation_); });
+}
+
+wire::PutOptions Sender::optionsFor(const EncodedMessage& message, const jms::PublishOptions& publish) const {
+    wire::PutOptions options{.options = putOptions_ | message.putOptions | (publish.retain ? putOption::retain : 0) |
+                                        (publish.queueManagerScope ? putOption::scopeQueueManager : 0)};
+    if (publish.level != options.publicationLevel) {
+        options.version = 3;
+        options.publicationLevel = publish.level;
+    }
+    return options;
+}
+
+bool Sender::isReady(Lock& lock) {
+    conversation_.transport().requireWorking();
+    if (!conversation_.isUsable()) {
+        return false;
+    }
+    try {
+        if (target_->epoch != conversation_.epoch()) {
+            target_->open(lock, conversation_);
+        }
+        return true;
+    } catch (const Interrupted&) {
+        return false;
+    }
+}
+
+bool Sender::mayStream(const wire::Descriptor& descriptor) const {
+    const wire::ObjectDefaults& defaults = target_->defaults;
+    const bool allowed = asynchronous_ == api::Allowed::AsDestination ? defaults.putResponse == wire::putResponse::async
+                                                                      : asynchronous_ == api::Allowed::Yes;
+    const std::int32_t persistence =
+        descriptor.persistence == wire::persistence::asDefined ? defaults.persistence : descriptor.persistence;
+    // A persistent send that has returned is on disk, unless a commit is still to come.
+    return allowed && (session_.isTransacted() || persistence == wire::persistence::no);
+}
+
+bool Sender::trySend(const jms::Message& message, api::Envelope& envelope) {
+    const EncodedMessage& encoded = encoder_.encode(message, {session_.newMessageId(), envelope.timestamp,
+                                                              envelope.expiration, envelope.deliveryTime, envelope.mode,
+                                                              envelope.priority.value_or(wire::priority::asDefined)});
+    const wire::PutOptions options = optionsFor(encoded, envelope.publish);
+
+    Lock lock = conversation_.transport().lock();
+    Outbox& outbox = session_.outbox();
+    if (!isReady(lock)) {
+        return false;
+    }
+    const std::size_t length = encoded.header.size() + encoded.body.size();
+    if (const std::int32_t most = conversation_.link().agreed().maxMessage; std::cmp_greater(length, most)) {
+        fail(Reason::MsgTooBigForChannel, target_->attempt + ": the message has " + std::to_string(length) +
+                                              " bytes, and the channel " + conversation_.transport().route().channel +
+                                              " has MAXMSGL(" + std::to_string(most) + ")");
+    }
+    const bool streams = !envelope.outcomeLater && mayStream(encoded.descriptor);
+    if (!(streams ? outbox.hasCredit() : outbox.hasRoomForCall())) {
+        return false;
+    }
+    session_.noteSend();
+    envelope.messageId = std::bit_cast<api::RawId>(encoded.descriptor.messageId);
+    if (!envelope.mode) {
+        envelope.mode = target_->defaults.persistence == wire::persistence::yes ? DeliveryMode::Persistent
+                                                                                : DeliveryMode::NonPersistent;
+    }
+    if (streams) {
+        outbox.stream(lock, *target_, encoded, options);
+    } else if (envelope.outcomeLater) {
+        outbox.post(target_, encoded, options);
+    } else {
+        const wire::Descriptor completed = outbox.put(lock, target_, encoded, options);
+        envelope.messageId = std::bit_cast<api::RawId>(completed.messageId);
+        if (!envelope.priority && completed.priority >= 0) {
+            envelope.priority = completed.priority;
+        }
+    }
+    return true;
+}
+
+void Sender::close() {
+    Lock lock = conversation_.transport().lock();
+    conversation_.transport().awaitSettled(lock);
+    if (std::exchange(target_->epoch, 0) == conversation_.epoch()) {
+        closeHandles(lock, conversation_, {target_->handle});
+    }
+}
+
+} // namespace orchard::mq

@@ -1,0 +1,272 @@
+#include "client/session.hpp"
+
+#include "client/receiver.hpp"
+#include "client/scan.hpp"
+#include "client/sender.hpp"
+
+#include <api/text.hpp>
+
+namespace orchard::mq {
+namespace {
+
+using namespace std::chrono_literals;
+using wire::SegmentType;
+namespace extension = wire::extension;
+
+constexpr Transport::Linger acknowledgementLinger = 10ms;
+/// A message id is "ORCH", random bytes of the session, and a count.
+constexpr std::size_t randomIdBytes = 12;
+
+} // namespace
+
+Session::Session(Transport& transport, jms::SessionMode mode, api::FailureSink sendFailed)
+    : transport_{transport}, mode_{mode}, outbox_{conversation_, isTransacted(), std::move(sendFailed)} {
+    std::ranges::copy(std::string(wire::orchardProduct) + randomBytes(randomIdBytes), lastMessageId_.begin());
+    Lock lock = transport_.lock();
+    transport_.join(lock, conversation_);
+}
+
+api::RawId Session::newMessageId() {
+    for (auto digit = lastMessageId_.rbegin(); ++*digit == 0;) {
+        ++digit;
+    }
+    return lastMessageId_;
+}
+
+std::unique_ptr<api::Sender> Session::openSender(const jms::Destination& destination) {
+    return std::make_unique<Sender>(*this, destination);
+}
+
+std::unique_ptr<api::Receiver> Session::openReceiver(const jms::Destination& source,
+                                                     const jms::SubscriptionOptions& options) {
+    return std::make_unique<Receiver>(*this, source, options);
+}
+
+std::unique_ptr<api::Scan> Session::openScan(const jms::Queue& queue, const std::string& selector) {
+    return mq::openScan(conversation_, queue, selector);
+}
+
+void Session::unsubscribe(const std::string& name) {
+    using namespace wire::subscribeOption;
+    const std::string attempt = "cannot unsubscribe " + api::quote(name);
+    Lock lock = transport_.lock();
+    bool mayBeGone = false;
+    conversation_.retrying(lock, [&] {
+        wire::SubscribeCall call;
+        call.descriptor.options = resume | durable | managed;
+        call.name = subscriptionName(transport_, name, true);
+        Subscribed handles;
+        try {
+            handles = subscribe(lock, conversation_, call, 0, attempt);
+        } catch (const jms::InvalidDestinationException&) {
+            if (mayBeGone) {
+                return;
+            }
+            throw;
+        }
+        mayBeGone = true;
+        if (handles.queue > 0) {
+            conversation_.post(SegmentType::Close, handles.queue, [](wire::Writer& writer) { writer.int32(0); });
+        }
+        const auto removing = [](wire::Writer& writer) { writer.int32(wire::closeOption::removeSubscription); };
+        const Result result =
+            conversation_.call(lock, SegmentType::Close, handles.subscription, removing, Conversation::noBody);
+        if (result.failed()) {
+            closeHandles(lock, conversation_, {handles.subscription});
+            result.require(attempt);
+        }
+    });
+}
+
+void Session::remove(Lock& lock, const Receiver& receiver) {
+    transport_.awaitSettled(lock);
+    std::erase(receivers_, &receiver);
+    for (InHand& message : inHand_) {
+        if (message.receiver == &receiver) {
+            message.receiver = nullptr;
+        }
+    }
+}
+
+Receiver* Session::find(std::int32_t handle) const {
+    const auto found = std::ranges::find(receivers_, handle, &Receiver::handle);
+    return found != receivers_.end() ? *found : nullptr;
+}
+
+void Session::delivered(const wire::Delivery& delivery) {
+    if (Receiver* receiver = find(delivery.prefix.handle)) {
+        receiver->add(delivery);
+    }
+}
+
+void Session::noticed(extension::Verb verb, std::int32_t handle, wire::Reader& reader) {
+    if (verb != extension::Verb::ConsumerFault) {
+        outbox_.noticed(verb, reader);
+    } else if (Receiver* receiver = find(handle)) {
+        receiver->setFault(extension::read<extension::ConsumerFault>(reader));
+    }
+}
+
+void Session::noteTaken(Receiver& receiver, bool current) {
+    if (isAutomatic()) {
+        inHand_.push_back({&receiver, current});
+        return;
+    }
+    hasWork_ = true;
+    workIsLost_ = workIsLost_ || !current;
+    if (current && receiver.hasUsedHalfItsWindow()) {
+        receiver.reportSeen();
+        conversation_.link().flush();
+    }
+}
+
+void Session::noteSkipped(Receiver& receiver) {
+    if (isAutomatic() && inHand_.empty()) {
+        acknowledgeSeen(receiver);
+    }
+}
+
+void Session::acknowledgeSeen(Receiver& receiver) {
+    receiver.acknowledgeSeen();
+    owesAcknowledgement_ = true;
+    if (receiver.hasUsedHalfItsWindow()) {
+        receiver.reportAcknowledged();
+        conversation_.link().flush();
+    }
+    transport_.sendSoon(acknowledgementLinger);
+}
+
+void Session::acknowledgeTaken() {
+    const Lock lock = transport_.lock();
+    for (const InHand& message : inHand_) {
+        if (message.current && message.receiver != nullptr) {
+            acknowledgeSeen(*message.receiver);
+        } else if (message.current) { // Its consumer's close has moved it into the unit of work.
+            conversation_.post(SegmentType::Commit, 0, Conversation::noBody);
+            conversation_.link().flush();
+        }
+    }
+    inHand_.clear();
+}
+
+void Session::sendDeferred() {
+    if (owesAcknowledgement_) {
+        std::ranges::for_each(receivers_, &Receiver::reportAcknowledged);
+    }
+}
+
+void Session::reportProgress() {
+    // An acknowledgement commits all that is reported as seen, so it must go first.
+    sendDeferred();
+    std::ranges::for_each(receivers_, &Receiver::reportSeen);
+}
+
+void Session::sendAcknowledgements(Lock& lock) {
+    if (mode_ != jms::SessionMode::AutoAcknowledge || !owesAcknowledgement_) {
+        return;
+    }
+    sendDeferred();
+    owesAcknowledgement_ = false;
+    Link& link = conversation_.link();
+    const std::uint64_t wanted = link.bytesSent() + link.unsent();
+    link.flush();
+    if (link.unsent() > 0) {
+        const std::uint64_t epoch = conversation_.epoch();
+        conversation_.awaitBroker(lock, [&] { return epoch != conversation_.epoch() || link.bytesSent() >= wanted; });
+    }
+}
+
+void Session::commit() {
+    Lock lock = transport_.lock();
+    transport_.requireWorking();
+    if (workIsLost_) {
+        backOut(lock);
+        fail(Reason::BackedOut, isTransacted() ? "the transaction was rolled back, because the connection was lost"
+                                               : "nothing was acknowledged, because the connection was lost; the "
+                                                 "messages come again");
+    }
+    if (!std::exchange(hasWork_, false)) {
+        return;
+    }
+    reportProgress();
+    try {
+        outbox_.commit(lock);
+    } catch (const jms::TransactionRolledBackException&) {
+        backOut(lock); // Brings both ends to one view of what is lent and asked for.
+        throw;
+    }
+}
+
+void Session::rollback() {
+    Lock lock = transport_.lock();
+    backOut(lock);
+    transport_.requireWorking();
+}
+
+void Session::backOut(Lock& lock) {
+    try {
+        if (conversation_.isUsable()) {
+            reportProgress();
+            conversation_.await(lock, conversation_.post(SegmentType::Backout, 0, Conversation::noBody));
+        }
+    } catch (const Interrupted&) {
+        // The loss of the link has done the same.
+    }
+    std::ranges::for_each(receivers_, &Receiver::forgetUnseen);
+    inHand_.clear();
+    hasWork_ = workIsLost_ = false;
+    conversation_.makeActivity(); // Listeners have to ask again.
+}
+
+void Session::linkLost() {
+    workIsLost_ = hasWork_;
+    owesAcknowledgement_ = false;
+    for (InHand& message : inHand_) {
+        message.current = false;
+    }
+    std::ranges::for_each(receivers_, &Receiver::linkLost);
+    outbox_.linkLost();
+}
+
+std::optional<std::exception_ptr> Session::takeOutcome() {
+    const Lock lock = transport_.lock();
+    return outbox_.takeOutcome();
+}
+
+void Session::settleSends() {
+    Lock lock = transport_.lock();
+    outbox_.settle(lock);
+}
+
+void Session::close() {
+    Lock lock = transport_.lock();
+    if (std::exchange(closed_, true)) {
+        return;
+    }
+    transport_.awaitSettled(lock);
+    reportProgress();
+    transport_.leave(lock, conversation_);
+    outbox_.abandon();
+}
+
+void Session::awaitActivity(std::uint64_t mark, Deadline deadline) {
+    Lock lock = transport_.lock();
+    conversation_.awaitActivity(lock, mark, deadline);
+}
+
+void Session::wake() {
+    const Lock lock = transport_.lock();
+    conversation_.makeActivity();
+}
+
+void Session::beginHurry() {
+    const Lock lock = transport_.lock();
+    conversation_.beginHurry();
+}
+
+void Session::endHurry() {
+    const Lock lock = transport_.lock();
+    conversation_.endHurry();
+}
+
+} // namespace orchard::mq

@@ -1,0 +1,226 @@
+#include "transport/conversation.hpp"
+
+#include <cerrno>
+
+namespace orchard::mq {
+
+using api::Property;
+using wire::SegmentType;
+namespace extension = wire::extension;
+
+std::exception_ptr Result::failure(const std::string& attempt) const {
+    return failed() ? mq::failure(header.reason, attempt + (explanation.empty() ? "" : ": " + explanation)) : nullptr;
+}
+
+std::int32_t Result::require(const std::string& attempt) const {
+    if (failed()) {
+        std::rethrow_exception(failure(attempt));
+    }
+    return header.handle;
+}
+
+Link& Conversation::link() const {
+    if (!link_) {
+        throw Interrupted{};
+    }
+    return *link_;
+}
+
+void Conversation::begin(Lock& lock, std::shared_ptr<Link> link) {
+    link_ = std::move(link);
+    number_ = link_->add(*this);
+    try {
+        logIn(lock);
+    } catch (const jms::JMSException&) {
+        leaveLink();
+        throw;
+    }
+}
+
+void Conversation::logIn(Lock& lock) {
+    const api::Settings& factory = transport_.factory();
+    if (const wire::Credentials credentials{factory.text(Property::UserId), factory.text(Property::Password)};
+        !credentials.user.empty() || !credentials.password.empty()) {
+        if (credentials.user.size() + credentials.password.size() > link_->framing().maxSegment / 2) {
+            fail(Reason::NotAuthorized, "cannot log in: PASSWORD is too long");
+        }
+        sendSegment({SegmentType::Credentials}, [&](wire::Writer& writer) { write(writer, credentials); });
+    }
+    const std::string application = factory.text(Property::ApplicationName);
+    const wire::ConnectCall connect{.queueManager = transport_.route().queueManager,
+                                    .application = application.empty() ? program_invocation_short_name : application};
+    call(
+        lock, SegmentType::Connect, 0, [&](wire::Writer& writer) { writer.write(connect); }, noBody)
+        .require("cannot connect to the queue manager at " + transport_.route().describe());
+    loggedIn_ = true;
+    identify();
+}
+
+void Conversation::identify() {
+    if (loggedIn_) {
+        tell(0, transport_.identity());
+    }
+}
+
+void Conversation::end(Lock& lock) {
+    if (isUsable()) {
+        try {
+            await(lock, post(SegmentType::Disconnect, 0, noBody));
+        } catch (const Interrupted&) {
+            transport_.awaitSettled(lock);
+        }
+    }
+    leaveLink();
+}
+
+void Conversation::leaveLink() {
+    if (const std::shared_ptr<Link> left = link_) {
+        loseLink();
+        left->remove(number_);
+    }
+}
+
+void Conversation::loseLink() {
+    makeActivity();
+    link_.reset();
+    loggedIn_ = false;
+    ++epoch_;
+    expected_.clear();
+    explanation_.clear();
+    owner_.linkLost();
+}
+
+void Conversation::receive(const wire::Segment& segment) {
+    wire::Reader reader = segment.reader();
+    const SegmentType type = segment.header.type;
+    if (type == SegmentType::AsyncMessage) {
+        owner_.delivered(wire::readDelivery(reader));
+        return;
+    }
+    if (type == SegmentType::Notification) {
+        return; // The private verbs say all that these do, and more.
+    }
+    const wire::CallHeader header = wire::readCallHeader(reader);
+    if (type == wire::replyTo(SegmentType::Spi) && segment.header.request == wire::flowRequest) {
+        receiveNotice(header.handle, reader);
+        return;
+    }
+    if (expected_.empty() || expected_.front().type != type) {
+        throw wire::WireError("nobody asked for its " + wire::nameOf(type));
+    }
+    const OnReply onReply = std::move(expected_.front().onReply);
+    expected_.pop_front();
+    const Result result{header, std::exchange(explanation_, {})};
+    if (onReply) {
+        onReply(result, reader);
+    }
+    ++answered_;
+    rouse();
+}
+
+void Conversation::receiveNotice(std::int32_t handle, wire::Reader& reader) {
+    const extension::Verb verb = extension::readVerb(reader);
+    if (verb == extension::Verb::Explanation) {
+        explanation_ = extension::read<extension::Explanation>(reader).text;
+    } else {
+        owner_.noticed(verb, handle, reader);
+    }
+}
+
+bool Conversation::wait(Lock& lock, const auto& done, const auto& deadline) {
+    bool isDone = false;
+    std::shared_ptr<Link> used;
+    while (true) {
+        if (link_) {
+            link_->flush();
+        }
+        isDone = done();
+        const Deadline until = deadline();
+        if (isDone || (until != never && Clock::now() >= until)) {
+            break;
+        }
+        if (used && used != link_) {
+            used->passReadingOn();
+        }
+        used = link_;
+        if (used && !used->hasReader()) {
+            used->readFor(lock, *this, until);
+            continue;
+        }
+        ++sleepers_;
+        until == never ? roused_.wait(lock) : void(roused_.wait_until(lock, until));
+        --sleepers_;
+    }
+    for (const auto& waitedOn : {used.get(), link_ != used ? link_.get() : nullptr}) {
+        if (waitedOn != nullptr) {
+            waitedOn->passReadingOn();
+        }
+    }
+    return isDone;
+}
+
+Deadline Conversation::endOfPatience(Deadline waitingSince) const {
+    if (transport_.isSettingUp() || (link_ && !loggedIn_ && transport_.isUp())) {
+        return waitingSince + transport_.timeout();
+    }
+    if (hurries_ == 0) {
+        return never;
+    }
+    // While the connection is down, all the waits of one close share one timeout.
+    return (transport_.isUp() ? std::max(hurrySince_, waitingSince) : hurrySince_) + transport_.timeout();
+}
+
+bool Conversation::awaitBroker(Lock& lock, const std::function<bool()>& done, Deadline deadline) {
+    const Deadline start = Clock::now();
+    const std::uint64_t epoch = epoch_;
+    if (wait(lock, done, [&] { return std::min(deadline, endOfPatience(start)); })) {
+        return true;
+    }
+    if (Clock::now() < deadline && link_ && epoch == epoch_ && (transport_.isUp() || transport_.isSettingUp())) {
+        transport_.breakDown("it did not answer within CONNECTTIMEOUT");
+    }
+    return done();
+}
+
+bool Conversation::await(Lock& lock, Ticket ticket, Deadline deadline) {
+    const std::uint64_t epoch = epoch_;
+    awaitBroker(lock, [this, epoch, ticket] { return epoch != epoch_ || answered_ >= ticket; }, deadline);
+    if (epoch != epoch_) {
+        throw Interrupted{};
+    }
+    return answered_ >= ticket;
+}
+
+void Conversation::awaitUsable(Lock& lock) {
+    if (!transport_.isUp() && !awaitBroker(lock, [this] { return transport_.isUp() || transport_.hasEnded(); })) {
+        fail(Reason::ConnectionBroken, "the call was ended by a close while the connection was being restored");
+    }
+    transport_.requireWorking();
+}
+
+void Conversation::awaitActivity(Lock& lock, std::uint64_t mark, Deadline deadline) {
+    wait(lock, [&] { return activity_ != mark; }, [&] { return deadline; });
+}
+
+void Conversation::makeActivity() {
+    ++activity_;
+    rouse();
+}
+
+void Conversation::rouse() {
+    if (sleepers_ > 0) {
+        roused_.notify_all();
+    }
+    if (link_) {
+        link_->interrupt(*this);
+    }
+}
+
+void Conversation::beginHurry() {
+    if (hurries_++ == 0) {
+        hurrySince_ = Clock::now();
+        rouse();
+    }
+}
+
+} // namespace orchard::mq

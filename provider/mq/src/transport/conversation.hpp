@@ -1,0 +1,172 @@
+#pragma once
+
+#include "transport/errors.hpp"
+#include "transport/transport.hpp"
+
+#include <wire/delivery.hpp>
+#include <wire/extension.hpp>
+
+#include <condition_variable>
+#include <deque>
+
+namespace orchard::mq {
+
+/// How a call ended.
+struct Result {
+    wire::CallHeader header;
+    std::string explanation;
+
+    bool failed() const { return header.completion == wire::Completion::Failed; }
+    /// Null unless it failed. `attempt` is as in "cannot open X".
+    std::exception_ptr failure(const std::string& attempt) const;
+    /// Throws that, or returns the handle.
+    std::int32_t require(const std::string& attempt) const;
+};
+
+/// One MQ connection, on whichever link carries it now. Used under the connection's lock.
+class Conversation {
+public:
+    /// Whose conversation it is. All but restore() is called while reading a link, so must not wait.
+    class Owner {
+    public:
+        virtual ~Owner() = default;
+        virtual void delivered(const wire::Delivery&) {}
+        virtual void noticed(wire::extension::Verb, std::int32_t /*handle*/, wire::Reader&) {}
+        /// The time that Transport::sendSoon() allowed is up.
+        virtual void sendDeferred() {}
+        /// No call that is under way will be answered, and every handle is gone.
+        virtual void linkLost() {}
+        /// The connection will not come back.
+        virtual void failed() {}
+        /// Opens again what it had open, on the connection's thread, while the application's calls wait.
+        virtual void restore(Lock&) {}
+    };
+
+    using OnReply = std::function<void(const Result&, wire::Reader& body)>;
+    /// Counts the calls that expect a reply.
+    using Ticket = std::uint64_t;
+    static constexpr auto noBody = [](auto&) {};
+
+    Conversation(Transport& transport, Owner& owner) : transport_{transport}, owner_{owner} {}
+    Conversation(const Conversation&) = delete;
+    Conversation& operator=(const Conversation&) = delete;
+
+    Transport& transport() const { return transport_; }
+    Owner& owner() const { return owner_; }
+    /// Changes when the link is lost, so it dates handles and deliveries. Needs no lock.
+    std::uint64_t epoch() const { return epoch_; }
+    bool isLinked() const { return link_ != nullptr; }
+    /// Whether the application's calls may use it now.
+    bool isUsable() const { return link_ && transport_.isUp(); }
+    /// Throws Interrupted if there is none.
+    Link& link() const;
+
+    /// Starts on a link, and logs in. Throws JMSException or Interrupted.
+    void begin(Lock& lock, std::shared_ptr<Link> link);
+    void identify();
+    /// Says goodbye, if there is a link to say it on. Never throws.
+    void end(Lock& lock);
+
+    // These only append to the link's output. They throw Interrupted.
+
+    void sendSegment(const wire::SegmentHeader& header, auto writeBody) {
+        Link& carrier = link();
+        wire::SegmentWriter writer(carrier.output(), carrier.framing(),
+                                   {header.type, number_, header.request, header.flags});
+        writeBody(writer);
+        writer.finish();
+    }
+    /// A call that gets no reply.
+    void send(wire::SegmentType type, std::int32_t handle, auto writeBody) {
+        Link& carrier = link();
+        wire::SegmentWriter writer(carrier.output(), carrier.framing(), {type, number_}, {.handle = handle});
+        writeBody(writer);
+        writer.finish();
+    }
+    void tell(std::int32_t handle, const auto& verb) { send(wire::SegmentType::Spi, handle, bodyOf(verb)); }
+    Ticket post(wire::SegmentType type, std::int32_t handle, auto writeBody, OnReply onReply = {}) {
+        send(type, handle, writeBody);
+        expected_.push_back({wire::replyTo(type), std::move(onReply)});
+        return answered_ + expected_.size();
+    }
+    static auto bodyOf(const auto& verb) {
+        return [&verb](wire::Writer& writer) { wire::extension::write(writer, verb); };
+    }
+
+    // These wait, and let go of the lock meanwhile.
+
+    /// False at the deadline. Throws Interrupted.
+    bool await(Lock& lock, Ticket ticket, Deadline deadline = never);
+    /// `readBody` gets the reply unless the call failed. Throws Interrupted.
+    Result call(Lock& lock, wire::SegmentType type, std::int32_t handle, auto writeBody, auto readBody) {
+        Result result;
+        await(lock, post(type, handle, writeBody, [&](const Result& arrived, wire::Reader& body) {
+                  result = arrived;
+                  if (!arrived.failed()) {
+                      readBody(body);
+                  }
+              }));
+        return result;
+    }
+    /// Runs `step` once the connection is up, and again whenever it is interrupted. Throws JMSException.
+    auto retrying(Lock& lock, auto step) {
+        while (true) {
+            awaitUsable(lock);
+            try {
+                return step();
+            } catch (const Interrupted&) {
+                continue;
+            }
+        }
+    }
+    /// For the queue manager's part in `done`, across reconnections too. False at the deadline, and when a close has
+    /// waited long enough; a link that is to blame for that is given up.
+    bool awaitBroker(Lock& lock, const std::function<bool()>& done, Deadline deadline = never);
+    void awaitActivity(Lock& lock, std::uint64_t mark, Deadline deadline);
+
+    /// Needs no lock.
+    std::uint64_t activity() const { return activity_; }
+    void makeActivity();
+    /// Has its waiting threads look at their conditions again.
+    void rouse();
+    bool hasSleepers() const { return sleepers_ > 0; }
+    void beginHurry();
+    void endHurry() { --hurries_; }
+
+    // For its link.
+
+    void receive(const wire::Segment& segment);
+    void loseLink();
+
+private:
+    struct Expected {
+        wire::SegmentType type;
+        OnReply onReply;
+    };
+
+    void logIn(Lock& lock);
+    void leaveLink();
+    void awaitUsable(Lock& lock);
+    bool wait(Lock& lock, const auto& done, const auto& deadline);
+    Deadline endOfPatience(Deadline waitingSince) const;
+    void receiveNotice(std::int32_t handle, wire::Reader& reader);
+
+    Transport& transport_;
+    Owner& owner_;
+    std::shared_ptr<Link> link_;
+    std::uint32_t number_ = 0;
+    bool loggedIn_ = false;
+    std::atomic<std::uint64_t> epoch_ = 1;
+
+    std::deque<Expected> expected_;
+    Ticket answered_ = 0;
+    std::string explanation_;
+
+    std::atomic<std::uint64_t> activity_ = 0;
+    std::condition_variable roused_;
+    int sleepers_ = 0;
+    int hurries_ = 0;
+    Deadline hurrySince_{};
+};
+
+} // namespace orchard::mq

@@ -1,0 +1,241 @@
+#include "transport/dial.hpp"
+
+#include "transport/errors.hpp"
+#include "transport/polling.hpp"
+
+#include <api/catalogue.hpp>
+#include <api/text.hpp>
+
+#include <system_error>
+
+#include <pwd.h>
+#include <unistd.h>
+
+namespace orchard::mq {
+namespace {
+
+using api::Property;
+using wire::SegmentType;
+
+/// Beside its data, a delivery holds a descriptor and what the queue manager adds to a publication.
+constexpr std::size_t roomForHeaders = 1 << 20;
+constexpr std::int32_t smallestSegment = 1024;
+
+void refuseTls(const Route& route, const api::Settings& factory) {
+    for (const Property property : {Property::SslCaFile, Property::SslCertFile, Property::SslKeyFile,
+                                    Property::SslCipherSuite, Property::SslPeerName}) {
+        if (factory.isSet(property)) {
+            fail(Reason::SslInitializationError, api::describe(property).name() + " needs TLS, which this build lacks");
+        }
+    }
+    if (!route.cipherSpecification.empty() || !route.peerName.empty()) {
+        fail(Reason::SslInitializationError, "the channel " + route.channel + " needs TLS, which this build lacks");
+    }
+}
+
+struct Source {
+    std::string host;
+    std::int64_t lowPort = 0;
+    std::int64_t highPort = 0;
+};
+
+Source parseSource(std::string_view text) {
+    const std::size_t open = text.find('(');
+    Source source{std::string(api::trimmed(text.substr(0, open)))};
+    if (open != std::string_view::npos) {
+        const auto ports = api::split(text.substr(open + 1, text.size() - open - 2), ",");
+        const bool shaped = text.ends_with(')') && !ports.empty() && ports.size() <= 2;
+        source.lowPort = shaped ? api::parseInteger(ports.front()).value_or(-1) : -1;
+        source.highPort = shaped ? api::parseInteger(ports.back()).value_or(-1) : -1;
+    }
+    if (source.lowPort < 0 || source.highPort < source.lowPort || source.highPort > 65535) {
+        throw jms::IllegalArgumentException("LOCALADDRESS takes host, host(port) or host(low,high), not " +
+                                            api::quote(text));
+    }
+    if (source.host.empty()) {
+        source.host = "0.0.0.0";
+    }
+    return source;
+}
+
+net::Descriptor connectFrom(const Source& source, const net::Address& address, Deadline deadline) {
+    for (std::int64_t port = source.lowPort;; ++port) {
+        try {
+            return net::connectTcp(address, deadline, net::Address{source.host, static_cast<std::uint16_t>(port)});
+        } catch (const net::NetworkError& error) {
+            const bool taken = std::string_view(error.what()).ends_with(std::generic_category().message(EADDRINUSE));
+            if (!taken || port == source.highPort) {
+                throw net::NetworkError(error.what() + (", from LOCALADDRESS " + source.host));
+            }
+        }
+    }
+}
+
+net::Stream openStream(const Route& route, const api::Settings& factory, Deadline deadline) {
+    if (!route.address) {
+        return net::Stream(net::connectLocal(route.localName()));
+    }
+    refuseTls(route, factory);
+    return net::Stream(route.localAddress.empty()
+                           ? net::connectTcp(*route.address, deadline)
+                           : connectFrom(parseSource(route.localAddress), *route.address, deadline));
+}
+
+wire::InitialData offerFor(const Route& route) {
+    wire::InitialData offer{.maxMessage = route.maxMessage,
+                            .channel = route.channel,
+                            .queueManager = route.queueManager,
+                            .heartbeatSeconds = route.heartbeatSeconds,
+                            .conversations = route.conversations,
+                            .processId = getpid()};
+    std::size_t count = 0;
+    for (const std::string& method : route.compression) {
+        if (method != "RLE" && count + 1 < offer.messageCompression.size()) {
+            offer.messageCompression[count++] = method == "ZLIBHIGH"         ? wire::compression::zlibHigh
+                                                : method.starts_with("ZLIB") ? wire::compression::zlibFast
+                                                : method == "ANY"            ? wire::compression::zlibFast
+                                                                             : wire::compression::none;
+        }
+    }
+    offer.messageCompression[count] = wire::compression::none;
+    return offer;
+}
+
+void acceptCounterOffer(wire::InitialData& offer, const wire::InitialData& answer) {
+    offer.level = answer.level;
+    offer.capabilities &= ~answer.refusedCapabilities;
+    offer.capabilities2 &= ~answer.refusedCapabilities2;
+    offer.capabilities3 &= ~answer.refusedCapabilities3;
+    offer.maxSegment = answer.maxSegment;
+    offer.maxMessage = answer.maxMessage;
+    offer.heartbeatSeconds = answer.heartbeatSeconds;
+    offer.conversations = answer.conversations;
+    offer.headerCompression = answer.headerCompression;
+    offer.messageCompression = answer.messageCompression;
+}
+
+wire::UserIdData systemUser() {
+    passwd entry{};
+    passwd* found = nullptr;
+    std::array<char, 4096> strings{};
+    getpwuid_r(geteuid(), &entry, strings.data(), strings.size(), &found);
+    const std::string name = found != nullptr ? found->pw_name : std::to_string(geteuid());
+    return {.user = api::upperCased(name), .longUser = name};
+}
+
+class Negotiation {
+public:
+    Negotiation(Dialled& socket, const Route& route, Deadline deadline)
+        : socket_{socket}, route_{route}, deadline_{deadline} {}
+
+    void run() {
+        wire::InitialData offer = offerFor(route_);
+        constexpr std::uint8_t asking = wire::flag::whole | wire::flag::confirmRequest;
+        send({.type = SegmentType::InitialData, .flags = asking, .kind = wire::HeaderKind::Plain}, offer);
+        if (!readAnswer()) {
+            acceptCounterOffer(offer, socket_.agreed);
+            send({.type = SegmentType::InitialData, .flags = asking}, offer);
+            if (!readAnswer()) {
+                throw wire::WireError("it refused its own counter-offer");
+            }
+        }
+        wire::InitialData& agreed = socket_.agreed;
+        agreed.conversations = std::clamp(agreed.conversations, 1, route_.conversations);
+        agreed.maxMessage = std::min(agreed.maxMessage > 0 ? agreed.maxMessage : longestMessage, route_.maxMessage);
+        if (agreed.heartbeatSeconds <= 0 || agreed.heartbeatSeconds > route_.heartbeatSeconds) {
+            agreed.heartbeatSeconds = route_.heartbeatSeconds;
+        }
+        if (agreed.maxSegment < smallestSegment || agreed.maxSegment > offerFor(route_).maxSegment) {
+            throw wire::WireError("it wants segments of " + std::to_string(agreed.maxSegment) + " bytes");
+        }
+        send({.type = SegmentType::UserId}, systemUser());
+    }
+
+private:
+    void await(short events) const {
+        pollfd wanted{socket_.stream.descriptor(), events, 0};
+        if (Clock::now() >= deadline_) {
+            throw net::NetworkError("it did not answer within CONNECTTIMEOUT");
+        }
+        pollUntil({&wanted, 1}, deadline_);
+    }
+
+    void send(const wire::SegmentHeader& header, const auto& body) {
+        std::string bytes;
+        wire::SegmentWriter writer(bytes, {}, header);
+        writer.write(body);
+        writer.finish();
+        for (std::string_view rest = bytes; rest.remove_prefix(socket_.stream.write(rest)), !rest.empty();) {
+            await(POLLOUT);
+        }
+    }
+
+    wire::Segment receive() {
+        while (true) {
+            if (const std::optional<wire::Segment> segment = socket_.input.next()) {
+                return *segment;
+            }
+            const std::size_t count = socket_.stream.read(socket_.input.space());
+            socket_.input.filled(count);
+            if (count == 0) {
+                await(POLLIN);
+            }
+        }
+    }
+
+    /// False for a counter-offer.
+    bool readAnswer() {
+        const wire::Segment segment = receive();
+        wire::Reader reader = segment.reader();
+        if (segment.header.type == SegmentType::Status) {
+            refuse(wire::readStatus(reader));
+        }
+        if (segment.header.type != SegmentType::InitialData) {
+            throw wire::WireError("it answered the offer with " + wire::nameOf(segment.header.type));
+        }
+        socket_.agreed = wire::readInitialData(reader);
+        if (!socket_.agreed.isOrchard()) {
+            fail(Reason::FunctionNotSupported, "the queue manager at " + route_.describe() +
+                                                   " is not Orchard's, and lacks what this client's promises need");
+        }
+        return (segment.header.flags & wire::flag::error) == 0;
+    }
+
+    [[noreturn]] void refuse(const wire::Status& status) const {
+        using enum wire::StatusCode;
+        const Reason reason = status.code == NoSuchChannel || status.code == WrongChannelType
+                                  ? Reason::UnknownChannelName
+                              : status.code == ChannelUnavailable ? Reason::ChannelNotAvailable
+                              : status.code == Security           ? Reason::NotAuthorized
+                                                                  : Reason::QMgrNotAvailable;
+        fail(reason,
+             route_.describe() + " refused the channel " + route_.channel + ": " +
+                 (status.text.empty() ? "status " + std::to_string(static_cast<int>(status.code)) : status.text));
+    }
+
+    Dialled& socket_;
+    const Route& route_;
+    const Deadline deadline_;
+};
+
+} // namespace
+
+Dialled dial(const Route& route, const api::Settings& factory) {
+    const Deadline deadline = Clock::now() + std::chrono::seconds{factory.number(Property::ConnectTimeout)};
+    std::optional<Dialled> socket;
+    try {
+        socket.emplace(openStream(route, factory, deadline), wire::SegmentReader(longestMessage + roomForHeaders));
+        Negotiation(*socket, route, deadline).run();
+        return std::move(*socket);
+    } catch (const net::NetworkError& error) {
+        if (socket) {
+            fail(Reason::QMgrNotAvailable, "cannot connect to " + route.describe() + ": " + error.what());
+        }
+        fail(route.address ? Reason::HostNotAvailable : Reason::QMgrNotAvailable,
+             std::string(error.what()) + "; check that the queue manager is running there");
+    } catch (const wire::WireError& error) {
+        fail(Reason::QMgrNotAvailable, route.describe() + " is not a queue manager's listener: " + error.what());
+    }
+}
+
+} // namespace orchard::mq

@@ -1,0 +1,224 @@
+#include "transport/link.hpp"
+
+#include "transport/conversation.hpp"
+
+#include <sys/socket.h>
+
+namespace orchard::mq {
+namespace {
+
+using namespace std::chrono_literals;
+using wire::SegmentType;
+
+/// How long the connection's thread stays off a socket that callers read.
+constexpr auto callersTurn = 50ms;
+/// A larger output buffer is given back once it is empty.
+constexpr std::size_t largestKeptBuffer = 2 << 20;
+
+} // namespace
+
+Link::Link(Transport& transport, Dialled socket)
+    : transport_{transport}, socket_{std::move(socket)},
+      framing_{.maxSegment = static_cast<std::size_t>(agreed().maxSegment),
+               .compression = wire::compression::levelOf(agreed().messageCompression.front())} {}
+
+void Link::sendControl(SegmentType type, std::uint8_t flags, std::optional<wire::SocketAction> action) {
+    wire::SegmentWriter writer(output_, framing_, {.type = type, .flags = flags, .kind = wire::HeaderKind::Control});
+    if (action) {
+        writer.write(*action);
+    }
+    writer.finish();
+}
+
+std::uint32_t Link::add(Conversation& conversation) {
+    conversations_.emplace_back(++lastNumber_, &conversation);
+    if (lastNumber_ != 1) {
+        sendControl(SegmentType::SocketAction, wire::flag::whole,
+                    {{.conversation = lastNumber_, .action = wire::SocketAction::start, .parameter1 = 1}});
+    }
+    return lastNumber_;
+}
+
+void Link::remove(std::uint32_t number) {
+    std::erase_if(conversations_, [&](const auto& held) { return held.first == number; });
+    sendControl(SegmentType::SocketAction, wire::flag::whole | (conversations_.empty() ? wire::flag::closeChannel : 0),
+                {{.conversation = number, .action = wire::SocketAction::end}});
+    flush();
+    if (conversations_.empty()) {
+        close();
+    }
+}
+
+void Link::close() {
+    if (std::exchange(closed_, true)) {
+        return;
+    }
+    // The descriptor itself lasts as long as a thread may be polling it.
+    shutdown(socket_.stream.descriptor(), SHUT_RDWR);
+    bell_.ring();
+    transport_.wakeThread();
+    for (const auto& [number, conversation] : std::exchange(conversations_, {})) {
+        conversation->loseLink();
+    }
+}
+
+void Link::flush() {
+    if (blocked_ || closed_ || output_.empty()) {
+        return;
+    }
+    try {
+        while (unsent() > 0 && !blocked_) {
+            const std::size_t count = socket_.stream.write(std::string_view(output_).substr(written_));
+            written_ += count;
+            bytesSent_ += count;
+            blocked_ = count == 0;
+        }
+    } catch (const net::NetworkError&) {
+        // The next read finds the end, after whatever the queue manager said last.
+        shutdown(socket_.stream.descriptor(), SHUT_RDWR);
+        written_ = output_.size();
+    }
+    if (written_ >= unsent()) {
+        output_.erase(0, std::exchange(written_, 0));
+    }
+    if (blocked_) {
+        bell_.ring();
+        transport_.wakeThread();
+    } else if (output_.capacity() > largestKeptBuffer) {
+        output_.shrink_to_fit();
+    }
+}
+
+void Link::resumeWriting() {
+    if (!std::exchange(blocked_, false)) {
+        return;
+    }
+    const std::uint64_t before = bytesSent_;
+    flush();
+    if (bytesSent_ != before) {
+        lastHeard_ = Clock::now(); // A heartbeat may be stuck behind a long message that is getting through.
+        for (const auto& [number, conversation] : conversations_) {
+            conversation->rouse();
+        }
+    }
+}
+
+void Link::readFor(Lock& lock, const Conversation& reader, Deadline deadline) {
+    bell_.silence();
+    std::array<pollfd, 2> wanted{
+        {{socket_.stream.descriptor(), static_cast<short>(POLLIN | (blocked_ ? POLLOUT : 0)), 0}, bell_.wanted()}};
+    reader_ = &reader;
+    lock.unlock();
+    pollUntil(wanted, deadline);
+    lock.lock();
+    reader_ = nullptr;
+    callersRead_ = true;
+    if ((wanted[0].revents & POLLOUT) != 0) {
+        resumeWriting();
+    }
+    if ((wanted[0].revents & ~POLLOUT) != 0) {
+        read();
+    }
+}
+
+void Link::interrupt(const Conversation& reader) {
+    if (reader_ == &reader) {
+        bell_.ring();
+    }
+}
+
+void Link::passReadingOn() {
+    if (reader_ != nullptr) {
+        return;
+    }
+    for (const auto& [number, conversation] : conversations_) {
+        if (conversation->hasSleepers()) {
+            conversation->rouse();
+            return;
+        }
+    }
+}
+
+void Link::read() {
+    try {
+        // A read that fills the buffer may leave bytes of which no poll tells, as those inside TLS.
+        for (bool more = true; more && !closed_;) {
+            const std::span<char> space = socket_.input.space();
+            const std::size_t count = socket_.stream.read(space);
+            socket_.input.filled(count);
+            more = count == space.size();
+            if (count > 0) {
+                lastHeard_ = Clock::now();
+            }
+            for (std::optional<wire::Segment> segment; !closed_ && (segment = socket_.input.next());) {
+                dispatch(*segment);
+            }
+        }
+    } catch (const net::NetworkError& error) {
+        transport_.breakDown(error.what());
+    } catch (const wire::WireError& error) {
+        transport_.breakDown(std::string("it broke the protocol: ") + error.what(), Transport::Outlook::Final);
+    }
+}
+
+void Link::dispatch(const wire::Segment& segment) {
+    const wire::SegmentHeader& header = segment.header;
+    if (header.type == SegmentType::Heartbeat) {
+        if ((header.flags & wire::flag::confirmRequest) != 0) {
+            sendControl(SegmentType::Heartbeat, wire::flag::whole);
+            flush();
+        }
+    } else if (header.type == SegmentType::Status) {
+        if ((header.flags & (wire::flag::closeChannel | wire::flag::error)) != 0) {
+            wire::Reader reader = segment.reader();
+            const auto [code, text] = wire::readStatus(reader);
+            using enum wire::StatusCode;
+            const bool dismissed = code == ClosedByUser || code == ProtocolError || code == Security;
+            transport_.breakDown(text.empty() ? "it ended the channel with status " + std::to_string(int(code)) : text,
+                                 dismissed ? Transport::Outlook::Final : Transport::Outlook::MayReturn);
+        }
+    } else if (header.type != SegmentType::SocketAction) {
+        // One that is not found has just been ended.
+        const auto found =
+            std::ranges::find(conversations_, header.conversation, [](auto& held) { return held.first; });
+        if (found != conversations_.end()) {
+            found->second->receive(segment);
+        }
+    }
+}
+
+pollfd Link::tend(Deadline now, Deadline& wakeUp) {
+    const std::chrono::seconds interval{agreed().heartbeatSeconds};
+    // Counted from the question, so that a process that was suspended does not blame the queue manager.
+    if (lastAsked_ > lastHeard_ && now >= lastAsked_ + interval) {
+        transport_.breakDown("it has been silent for " + std::to_string(2 * interval.count()) + " s");
+    } else if (lastAsked_ <= lastHeard_ && now >= lastHeard_ + interval) {
+        lastAsked_ = now;
+        sendControl(SegmentType::Heartbeat, wire::flag::whole | wire::flag::confirmRequest);
+        flush();
+    }
+    wakeUp = std::min(wakeUp, std::max(lastAsked_, lastHeard_) + interval);
+
+    if (now >= leftToCallersUntil_ && std::exchange(callersRead_, false)) {
+        leftToCallersUntil_ = now + callersTurn;
+    }
+    const bool reads = now >= leftToCallersUntil_;
+    if (!reads) {
+        wakeUp = std::min(wakeUp, leftToCallersUntil_);
+    }
+    return {socket_.stream.descriptor(),
+            static_cast<short>(POLLRDHUP | (reads ? POLLIN : 0) | (blocked_ ? POLLOUT : 0)), 0};
+}
+
+void Link::handle(const pollfd& polled, Deadline now) {
+    if ((polled.revents & POLLOUT) != 0) {
+        resumeWriting();
+    }
+    if (polled.revents == POLLIN && hasReader()) {
+        leftToCallersUntil_ = now + callersTurn;
+    } else if ((polled.revents & ~POLLOUT) != 0) {
+        read();
+    }
+}
+
+} // namespace orchard::mq

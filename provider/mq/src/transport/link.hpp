@@ -1,0 +1,78 @@
+#pragma once
+
+#include "transport/dial.hpp"
+#include "transport/polling.hpp"
+
+namespace orchard::mq {
+
+class Conversation;
+class Transport;
+
+/// One socket and its conversations, used under the connection's lock.
+///
+/// A caller that waits reads the socket itself, for all the conversations, because a hand-over between threads costs
+/// more than the rest of a round trip. The connection's thread reads only while no caller has done so lately.
+class Link {
+public:
+    Link(Transport& transport, Dialled socket);
+
+    const wire::InitialData& agreed() const { return socket_.agreed; }
+    bool isClosed() const { return closed_; }
+    bool hasRoom() const { return std::ssize(conversations_) < agreed().conversations && !closed_; }
+
+    /// Starts a conversation, and returns its number.
+    std::uint32_t add(Conversation& conversation);
+    /// Ends one. The last closes the link.
+    void remove(std::uint32_t number);
+    /// Tells every conversation that it is lost.
+    void close();
+
+    /// Segments are appended here, and wait for flush().
+    std::string& output() { return output_; }
+    const wire::Framing& framing() const { return framing_; }
+    std::size_t unsent() const { return output_.size() - written_; }
+    /// Counts all that was ever handed to the socket.
+    std::uint64_t bytesSent() const { return bytesSent_; }
+    /// Writes what the socket has room for. The rest follows by itself.
+    void flush();
+
+    bool hasReader() const { return reader_ != nullptr; }
+    /// Lets go of the lock until bytes come, the deadline does or interrupt() is called, and reads what has come.
+    void readFor(Lock& lock, const Conversation& reader, Deadline deadline);
+    void interrupt(const Conversation& reader);
+    /// Has another waiting caller take over, if nobody is reading.
+    void passReadingOn();
+
+    // For the connection's thread.
+
+    /// Sees to heartbeats, says what to poll for, and brings `wakeUp` forward to when it wants the next look.
+    pollfd tend(Deadline now, Deadline& wakeUp);
+    void handle(const pollfd& polled, Deadline now);
+
+private:
+    void sendControl(wire::SegmentType type, std::uint8_t flags, std::optional<wire::SocketAction> action = {});
+    void read();
+    void dispatch(const wire::Segment& segment);
+    void resumeWriting();
+
+    Transport& transport_;
+    Dialled socket_;
+    const wire::Framing framing_;
+    std::vector<std::pair<std::uint32_t, Conversation*>> conversations_;
+    std::uint32_t lastNumber_ = 0;
+    bool closed_ = false;
+
+    std::string output_;
+    std::size_t written_ = 0;
+    std::uint64_t bytesSent_ = 0;
+    bool blocked_ = false;
+
+    Bell bell_;
+    const Conversation* reader_ = nullptr;
+    bool callersRead_ = false;
+    Deadline leftToCallersUntil_{};
+    Deadline lastHeard_ = Clock::now();
+    Deadline lastAsked_{};
+};
+
+} // namespace orchard::mq

@@ -1,0 +1,38 @@
+#include "transport/polling.hpp"
+
+#include <system_error>
+
+#include <sys/eventfd.h>
+
+namespace orchard::mq {
+
+void pollUntil(std::span<pollfd> wanted, Deadline deadline) {
+    timespec limit{};
+    if (deadline != never) {
+        const std::chrono::nanoseconds left = std::max(deadline - Clock::now(), Clock::duration::zero());
+        limit = {.tv_sec = left.count() / 1'000'000'000, .tv_nsec = left.count() % 1'000'000'000};
+    }
+    ppoll(wanted.data(), wanted.size(), deadline != never ? &limit : nullptr, nullptr);
+}
+
+Bell::Bell() : event_{eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)} {
+    if (!event_) {
+        const std::string cause = std::generic_category().message(errno);
+        throw jms::ResourceAllocationException("cannot make a connection: " + cause);
+    }
+}
+
+void Bell::ring() {
+    if (!std::exchange(ringing_, true)) {
+        eventfd_write(event_.get(), 1);
+    }
+}
+
+void Bell::silence() {
+    if (std::exchange(ringing_, false)) {
+        eventfd_t count = 0;
+        eventfd_read(event_.get(), &count);
+    }
+}
+
+} // namespace orchard::mq

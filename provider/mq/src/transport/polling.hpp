@@ -1,0 +1,36 @@
+#pragma once
+
+#include <api/provider.hpp>
+#include <net/socket.hpp>
+
+#include <mutex>
+
+#include <poll.h>
+
+namespace orchard::mq {
+
+using api::Clock;
+using api::Deadline;
+using api::never;
+/// Of the one mutex that guards a connection and all that belongs to it.
+using Lock = std::unique_lock<std::mutex>;
+
+/// May return early.
+void pollUntil(std::span<pollfd> wanted, Deadline deadline);
+
+/// Ends another thread's poll. Used under the connection's lock.
+class Bell {
+public:
+    /// Throws ResourceAllocationException.
+    Bell();
+
+    pollfd wanted() const { return {event_.get(), POLLIN, 0}; }
+    void ring();
+    void silence();
+
+private:
+    net::Descriptor event_;
+    bool ringing_ = false;
+};
+
+} // namespace orchard::mq

@@ -1,0 +1,1 @@
+orchard_suite(client Orchard::broker orchard_test_support)
