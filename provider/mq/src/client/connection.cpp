@@ -23,7 +23,7 @@ public:
     std::string brokerIdentity() const override {
         const Lock lock = transport_.lock();
         const wire::InitialData& peer = transport_.peer();
-        return peer.queueManager.str() + " " + peer.queueManagerId.str() + " " + transport_.route().describe();
+        return peer.queueManager.str() + " " + peer.queueManagerId.str();
     }
 
     void setClientId(const std::string& clientId) override {
