@@ -23,6 +23,7 @@ void validate(const jms::Destination& source, const jms::SubscriptionOptions& op
     require(!named || !options.name.empty(), "a durable or shared subscription needs a name");
     require(named || options.name.empty(), "only a durable or shared subscription has a name: set one of those too");
     require(findInvalidUtf8(options.name) == std::string::npos, "a subscription's name must be UTF-8");
+    require(findInvalidUtf8(options.userData) == std::string::npos, "a subscription's user data must be UTF-8");
     require(!(options.shared && options.noLocal), "a shared subscription cannot have noLocal");
     require(options.level >= 0 && options.level <= 9,
             "a subscription's level is 0 to 9, not " + std::to_string(options.level));

@@ -61,6 +61,10 @@ void SendSettings::validate() const {
 }
 
 Envelope ProducerCore::Route::envelope(const SendSettings& settings) const {
+    if (settings.publish != jms::PublishOptions{} && destination.is<jms::Queue>()) {
+        throw jms::InvalidDestinationException("publish options such as retain need a topic, and " +
+                                               destination.toString() + " is a queue");
+    }
     const auto now = std::chrono::floor<milliseconds>(std::chrono::system_clock::now());
     Envelope result{.timestamp = now, .deliveryTime = after(now, settings.delay), .publish = settings.publish};
     if (persistence == Persistence::Application) {
