@@ -49,6 +49,7 @@ constexpr auto properties = std::to_array<ReservedProperty>({
     {"JMS_IBM_PutTime", Role::Assigned, ORCHARD_FIELD(Text, putTime)},
     {topicString}, {userData}, {isRetained}, {publicationLevel},
     {deadReason}, {deadQueue}, {deadQueueManager},
+    {"XMSC_CLIENT_ID"}, // IBM's client puts it on publications, for its own use.
     {"JMS_IBM_MQMD_Report", Role::GuardedField, ORCHARD_FIELD(Integer, report)},
     {"JMS_IBM_MQMD_MsgType", Role::GuardedField, ORCHARD_FIELD(Integer, type)},
     {"JMS_IBM_MQMD_Expiry", Role::GuardedField, ORCHARD_FIELD(Integer, expiry)},
@@ -146,7 +147,7 @@ void describePublication(std::string_view folder, std::vector<api::NamedValue>& 
 } // namespace
 
 const ReservedProperty* findReserved(std::string_view name) {
-    if (!name.starts_with("JMS") && !name.starts_with("MQ")) {
+    if (!name.starts_with("JMS") && !name.starts_with("MQ") && !name.starts_with("XMSC")) {
         return nullptr;
     }
     const auto* found = std::ranges::find(properties, name, &ReservedProperty::name);
