@@ -1,0 +1,39 @@
+#pragma once
+
+#include <orchard/jms.hpp>
+
+namespace kit {
+
+namespace jms = orchard::jms;
+
+/// All that the conformance tests know of the provider beyond the public API: a running broker, and how to set it up.
+class Provider {
+public:
+    Provider();
+    ~Provider();
+
+    /// Its connections do not reconnect.
+    jms::ConnectionFactory factory() const;
+    jms::ConnectionFactory factoryWithClientId(const std::string& clientId) const;
+
+    /// Each call gives a new, empty one.
+    jms::Queue queue();
+    jms::Topic topic();
+    /// Refuses every message for lack of room.
+    jms::Queue fullQueue();
+    /// Takes a send in a transaction, but then makes its commit fail.
+    jms::Queue queueThatFailsAtCommit();
+    jms::Queue missingQueue() const;
+
+    /// From now on a connection needs this user and password. False if the broker cannot check them.
+    bool requireLogin(const std::string& user, const std::string& password);
+
+    /// Breaks every connection. What is durable stays.
+    void restart();
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+} // namespace kit
