@@ -1,0 +1,1 @@
+orchard_suite(delivery orchard_test_kit)

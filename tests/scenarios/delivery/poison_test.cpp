@@ -1,0 +1,118 @@
+#include "kit/kit.hpp"
+
+#include <orchard/broker.hpp>
+
+using namespace kit;
+
+class PoisonTest : public QObject {
+    Q_OBJECT
+
+    std::optional<orchard::EmbeddedBroker> broker_;
+    const jms::Queue work_{"WORK"}, backout_{"BACKOUT"}, dead_{"DEAD"};
+    jms::TextMessage poison_{"poison"};
+
+    jms::ConnectionFactory factory() { return broker_->connectionFactory(); }
+
+    /// Sends the poison and a good message, and gives what a listener sees that fails on the former.
+    QString consumeUntilGood(const jms::Destination& destination, int expectedCalls) {
+        Log log;
+        const Client client{factory()}, sender{factory()};
+        client.connection.setExceptionListener([](const jms::JMSException&) {});
+        const jms::MessageConsumer consumer =
+            destination.is<jms::Queue>()
+                ? client.session.createConsumer(destination)
+                : client.session.createSharedDurableConsumer(destination.as<jms::Topic>(), "work");
+        poison_.setStringProperty("color", "green");
+        sender.session.createProducer(destination).send(poison_);
+        sender.send(destination, "good");
+        consumer.setMessageListener([&](const jms::Message& message) {
+            log.add(label(message));
+            if (label(message) != "good") {
+                throw std::runtime_error("inedible");
+            }
+        });
+        log.await(expectedCalls);
+        client.connection.close();
+        return log.entries();
+    }
+
+    void verifySetAside(const jms::Queue& queue) {
+        const jms::MessageConsumer consumer = Client{factory()}.session.createConsumer(queue);
+        const jms::Message message = take(consumer);
+        QVERIFY(message.as<jms::TextMessage>().getText() == "poison");
+        QVERIFY(message.getJMSMessageID() == poison_.getJMSMessageID());
+        QVERIFY(message.getJMSDestination() == poison_.getJMSDestination());
+        QVERIFY(message.getStringProperty("color") == "green");
+        if (queue == dead_) {
+            QCOMPARE(message.getIntProperty("JMS_Orchard_DeadLetterReason"), 2362);
+            QVERIFY(message.getStringProperty("JMS_Orchard_DeadLetterQueue") == "WORK");
+        }
+        QCOMPARE(drain(consumer), "");
+        QCOMPARE(drain(factory(), work_), "");
+    }
+
+private slots:
+    void init() {
+        broker_.emplace().runMqsc("DEFINE QLOCAL(WORK) BOTHRESH(3)\n"
+                                  "DEFINE QLOCAL(BACKOUT)\n"
+                                  "DEFINE QLOCAL(DEAD)\n"
+                                  "ALTER QMGR DEADQ(DEAD)\n");
+    }
+
+    void aMessageThatKeepsFailingGoesToTheBackoutQueue() {
+        broker_->runMqsc("ALTER QLOCAL(WORK) BOQNAME(BACKOUT)");
+        QCOMPARE(consumeUntilGood(work_, 4), "poison poison* poison* good");
+        broker_->restart();
+        verifySetAside(backout_);
+        QCOMPARE(drain(factory(), dead_), "");
+    }
+
+    void withoutAUsableBackoutQueueItGoesToTheDeadLetterQueue_data() {
+        QTest::addColumn<QString>("script");
+        QTest::newRow("none") << "ALTER QLOCAL(WORK) BOQNAME(' ')";
+        QTest::newRow("missing") << "ALTER QLOCAL(WORK) BOQNAME(NOWHERE)";
+        QTest::newRow("full") << "ALTER QLOCAL(WORK) BOQNAME(BACKOUT)\nALTER QLOCAL(BACKOUT) MAXDEPTH(0)";
+    }
+
+    void withoutAUsableBackoutQueueItGoesToTheDeadLetterQueue() {
+        QFETCH(QString, script);
+        broker_->runMqsc(script.toStdString());
+        QCOMPARE(consumeUntilGood(work_, 4), "poison poison* poison* good");
+        verifySetAside(dead_);
+    }
+
+    void aSubscriptionTakesItsThresholdFromItsModel() {
+        broker_->runMqsc("ALTER QMODEL(SYSTEM.DURABLE.MODEL.QUEUE) BOTHRESH(2) BOQNAME(BACKOUT)");
+        QCOMPARE(consumeUntilGood(jms::Topic{"work"}, 3), "poison poison* good");
+        verifySetAside(backout_);
+    }
+
+    void failuresAreCountedAcrossARestart() {
+        Client{factory()}.send(work_, "poison");
+        for (int failure = 0; failure < 3; ++failure) {
+            const Client client{factory(), SessionMode::Transacted};
+            const jms::MessageConsumer consumer = client.session.createConsumer(work_);
+            QCOMPARE(next(consumer), failure == 0 ? "poison" : "poison*");
+            client.session.rollback();
+            client.connection.close();
+            broker_->restart();
+        }
+        QCOMPARE(drain(factory(), work_), "");
+        QCOMPARE(drain(factory(), dead_).remove('*'), "poison");
+    }
+
+    void withNowhereToGoItIsNotLost() {
+        broker_->runMqsc("ALTER QMGR DEADQ(' ')");
+        Client{factory()}.send(work_, "poison");
+        const Client client{factory(), SessionMode::Transacted};
+        const jms::MessageConsumer consumer = client.session.createConsumer(work_);
+        for (int failure = 0; failure < 3; ++failure) {
+            take(consumer);
+            client.session.rollback();
+        }
+        QCOMPARE(next(consumer), "poison*");
+    }
+};
+
+QTEST_GUILESS_MAIN(PoisonTest)
+#include "poison_test.moc"

@@ -1,0 +1,1 @@
+orchard_suite(messages orchard_test_kit)
