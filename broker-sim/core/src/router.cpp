@@ -46,7 +46,15 @@ Routing routingOf(const wire::Descriptor& descriptor, std::string_view data) {
     return routing;
 }
 
-bool isExcluded(const Subscription& subscription, const Put& put) {
+/// What a subscription with noLocal knows the publisher by. Other clients than Orchard's put their id in the message.
+match::Value originOf(const Peer& peer, const MessageFields& fields, bool durable) {
+    if (peer.connectionKey.empty()) {
+        return fields.lookup("XMSC_CLIENT_ID");
+    }
+    return std::string_view(durable ? peer.clientId : peer.connectionKey);
+}
+
+bool isExcluded(const Subscription& subscription, const Put& put, const MessageFields& fields) {
     const SubscriptionSettings& settings = subscription.settings();
     if (settings.onRequestOnly || settings.level > put.level) {
         return true;
@@ -54,9 +62,8 @@ bool isExcluded(const Subscription& subscription, const Put& put) {
     if (put.sender == nullptr) {
         return false;
     }
-    const Peer& peer = put.sender->peer();
-    if (!settings.excludedOrigin.empty() &&
-        settings.excludedOrigin == (settings.durable ? peer.clientId : peer.connectionKey)) {
+    if (!settings.excludedOrigin.empty() && originOf(put.sender->peer(), fields, settings.durable) ==
+                                                match::Value(std::string_view(settings.excludedOrigin))) {
         return true;
     }
     return wire::has(put.options, wire::putOption::notOwnSubscriptions) &&
@@ -84,7 +91,7 @@ Entry Router::makeEntry(const Put& put, const Content& content) {
     const wire::Descriptor& descriptor = put.descriptor;
     const Routing routing = routingOf(descriptor, put.data);
     Entry entry{.message = context.messages.add(content),
-                .deliverAt = routing.deliverAt,
+                .deliverAt = put.delay > 0 ? context.now + put.delay : routing.deliverAt,
                 .priority = static_cast<std::uint8_t>(descriptor.priority)};
     Message& message = *entry.message;
     message.persistent = descriptor.persistence == wire::persistence::yes;
@@ -112,8 +119,9 @@ void Router::put(UnitOfWork& work, Queue& queue, const Put& put) {
 
 void Router::choose(TopicNode& node, const Put& put, const Content& content) {
     chosen_.clear();
-    manager_.topics().audience(node).select(MessageFields(put.descriptor, content), chosen_);
-    std::erase_if(chosen_, [&put](const Subscription* subscription) { return isExcluded(*subscription, put); });
+    const MessageFields fields(put.descriptor, content);
+    manager_.topics().audience(node).select(fields, chosen_);
+    std::erase_if(chosen_, [&](const Subscription* subscription) { return isExcluded(*subscription, put, fields); });
     std::int32_t highestLevel = 0;
     bool anyGrouped = false;
     for (const Subscription* subscription : chosen_) {

@@ -131,7 +131,7 @@ void Session::requireRoomInWork(std::size_t uncommitted) const {
 }
 
 Reason Session::put(Handle& handle, wire::Descriptor& descriptor, const wire::PutOptions& options,
-                    std::string_view data) {
+                    std::string_view data, Millis delay) {
     if (!has(handle.options, wire::openOption::output)) {
         throw Refusal(Reason::NotOpenForOutput, handle.name + " is not open for output");
     }
@@ -146,7 +146,7 @@ Reason Session::put(Handle& handle, wire::Descriptor& descriptor, const wire::Pu
         requireRoomInWork(uncommittedPuts_);
     }
     UnitOfWork& work = inSyncpoint ? work_ : immediate_;
-    const Put put{descriptor, data, options.options, options.publicationLevel, this};
+    const Put put{descriptor, data, options.options, options.publicationLevel, this, delay};
     bool matched = true;
     if (handle.node != nullptr) {
         matched = manager_.router().publish(work, *handle.node, handle.topic, put) > 0;

@@ -96,6 +96,20 @@ GetCall readGetCall(Reader& reader) {
 }
 
 void write(Writer& writer, const SubscribeCall& call) {
+    writer.int32(call.subscriptionHandle);
+    writer.int32(0);
+    writeSubscription(writer, call);
+}
+
+SubscribeCall readSubscribeCall(Reader& reader) {
+    const std::int32_t handle = reader.int32();
+    reader.int32();
+    SubscribeCall call = readSubscription(reader);
+    call.subscriptionHandle = handle;
+    return call;
+}
+
+void writeSubscription(Writer& writer, const SubscribeCall& call) {
     SubscriptionDescriptor descriptor = call.descriptor;
     StringSink strings(sizeof descriptor);
     strings.add(descriptor.topicPlace, call.topic);
@@ -103,15 +117,12 @@ void write(Writer& writer, const SubscribeCall& call) {
     strings.add(descriptor.userDataPlace, call.userData);
     strings.add(descriptor.selectorPlace, call.selector);
     strings.add(descriptor.resolvedTopicPlace, call.resolvedTopic);
-    writer.int32(call.subscriptionHandle);
-    writer.int32(0);
     writer.write(descriptor);
     writer.bytes(strings.bytes());
 }
 
-SubscribeCall readSubscribeCall(Reader& reader) {
-    SubscribeCall call{.subscriptionHandle = reader.int32()};
-    reader.int32();
+SubscribeCall readSubscription(Reader& reader) {
+    SubscribeCall call;
     StringSource strings(reader.rest());
     call.descriptor = reader.read<SubscriptionDescriptor>();
     call.topic = strings.at(call.descriptor.topicPlace);

@@ -18,6 +18,8 @@ struct Put {
     std::int32_t level = 9;
     /// Null for the queue manager's own messages.
     const Session* sender = nullptr;
+    /// Holds the message back, in place of any delivery time that its folders have.
+    Millis delay = 0;
 };
 
 /// Finds the queues that a message belongs on, and stages it for them. A Refusal leaves the unit of work as it was.

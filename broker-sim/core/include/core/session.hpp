@@ -89,7 +89,8 @@ public:
     void close(Handle& handle, std::int32_t options);
 
     /// Completes the descriptor. Returns a warning, or Reason::None.
-    Reason put(Handle& handle, wire::Descriptor& descriptor, const wire::PutOptions& options, std::string_view data);
+    Reason put(Handle& handle, wire::Descriptor& descriptor, const wire::PutOptions& options, std::string_view data,
+               Millis delay = 0);
     /// Throws unless the handle may now take, or browse, one more message.
     void requireGet(const Handle& handle, bool browsing, bool inSyncpoint) const;
     /// Returns how many retained publications were sent.

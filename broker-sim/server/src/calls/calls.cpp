@@ -10,12 +10,7 @@ using wire::SegmentType;
 void open(Conversation& conversation, Call& call) {
     wire::OpenCall body = wire::readOpenCall(call.body);
     conversation.answer(
-        call,
-        [&](CallHeader& result) {
-            const core::Handle& handle = conversation.session().open(body.object, body.options);
-            result.handle = handle.number;
-            body.defaults = handle.defaults;
-        },
+        call, [&](CallHeader& result) { result.handle = openWith(conversation, body); },
         [&](wire::Writer& writer) { write(writer, body); });
 }
 
@@ -76,6 +71,12 @@ void requestPublications(Conversation& conversation, Call& call) {
 }
 
 } // namespace
+
+std::int32_t openWith(Conversation& conversation, wire::OpenCall& body) {
+    const core::Handle& handle = conversation.session().open(body.object, body.options);
+    body.defaults = handle.defaults;
+    return handle.number;
+}
 
 void carryOutCall(Conversation& conversation, Call& call) {
     switch (call.header.type) {

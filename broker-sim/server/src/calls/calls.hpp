@@ -16,8 +16,11 @@ void inquire(Conversation& conversation, Call& call);
 void set(Conversation& conversation, Call& call);
 void subscribe(Conversation& conversation, Call& call);
 
+/// Opens an object, and completes the body. Returns the handle. Throws core::Refusal.
+std::int32_t openWith(Conversation& conversation, wire::OpenCall& body);
+
 /// Puts on an open handle, and completes the descriptor and options. Returns a warning. Throws core::Refusal.
-wire::Reason putOn(Conversation& conversation, core::Handle& handle, wire::PutCall& message);
+wire::Reason putOn(Conversation& conversation, core::Handle& handle, wire::PutCall& message, core::Millis delay = 0);
 
 /// Subscribes, and completes the body. `providedQueue` is a handle. Returns the handle of the queue to read.
 /// Throws core::Refusal.

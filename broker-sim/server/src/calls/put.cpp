@@ -55,9 +55,9 @@ void requireFitsChannel(const Conversation& conversation, std::size_t length) {
     }
 }
 
-Reason putOn(Conversation& conversation, core::Handle& handle, wire::PutCall& message) {
+Reason putOn(Conversation& conversation, core::Handle& handle, wire::PutCall& message, core::Millis delay) {
     requireFitsChannel(conversation, message.data.size());
-    const Reason warning = conversation.session().put(handle, message.descriptor, message.options, message.data);
+    const Reason warning = conversation.session().put(handle, message.descriptor, message.options, message.data, delay);
     if (!wire::has(message.options.options, wire::putOption::asyncResponse)) {
         message.options.knownDestinations = 1;
         message.options.resolvedQueue = handle.queue ? handle.queue->name() : std::string();

@@ -1,7 +1,33 @@
-#include "conversation.hpp"
+#include "foreign/request_feed.hpp"
+#include "wire/spi.hpp"
 
 namespace orchard::server {
 namespace {
+
+using core::Refusal;
+using wire::has;
+using wire::Notification;
+using wire::Reason;
+namespace spi = wire::spi;
+
+/// IBM's client expresses noLocal by adding a term to the selector, with neither parentheses round the application's
+/// part nor doubled quotes in the client id. Takes that term off, and returns the id.
+std::optional<std::string> takeNoLocal(std::string& selector) {
+    constexpr std::string_view joint = " AND ", opening = "( XMSC_CLIENT_ID IS NULL OR XMSC_CLIENT_ID <> '",
+                               closing = "' )";
+    const std::size_t start = selector.rfind(opening);
+    if (start == std::string::npos) {
+        return std::nullopt;
+    }
+    const std::string_view own = std::string_view(selector).substr(0, start);
+    const std::string_view rest = std::string_view(selector).substr(start + opening.size());
+    if (!rest.ends_with(closing) || !(own.empty() || own.ends_with(joint))) {
+        return std::nullopt;
+    }
+    std::string clientId(rest.substr(0, rest.size() - closing.size()));
+    selector.resize(own.empty() ? 0 : own.size() - joint.size());
+    return clientId;
+}
 
 /// Clients other than Orchard's.
 class ForeignDialect final : public Dialect {
@@ -9,26 +35,170 @@ public:
     explicit ForeignDialect(Conversation& conversation) : conversation_(conversation) {}
 
     void takeSpi(Call& call) override {
-        conversation_.refuse(call, {wire::Reason::FunctionNotSupported, "the SPI verb is not supported"});
+        switch (static_cast<spi::Verb>(wire::Reader(call.body).int32())) {
+        case spi::Verb::Query:
+            return query(call, spi::readFrame(call.body));
+        case spi::Verb::Open:
+            return open(call, spi::readFrame(call.body));
+        case spi::Verb::Subscribe:
+            return subscribe(call, spi::readFrame(call.body));
+        case spi::Verb::Put:
+            return put(call, spi::readFrame(call.body));
+        case spi::Verb::Notify:
+            return interruptGets(call, spi::readFrame(call.body));
+        }
+        conversation_.refuse(call, {Reason::FunctionNotSupported, "the SPI verb is not supported"});
     }
 
     void takeFlow(const wire::Segment& segment) override {
-        throw wire::WireError(nameOf(segment.header.type) + " is not supported");
+        wire::Reader reader = segment.reader();
+        const Notification confirmation =
+            segment.header.type == wire::SegmentType::RequestMessages ? takeRequest(reader) : takeNotification(reader);
+        if ((segment.header.flags & wire::flag::confirmRequest) != 0) {
+            sendNotification(conversation_, confirmation, segment.header.request);
+        }
     }
 
-    void prepareSubscribe(core::SubscribeRequest&) override {}
+    void prepareSubscribe(core::SubscribeRequest& request) override {
+        request.terms = std::exchange(terms_, std::nullopt);
+        if (request.terms && request.terms->noLocal) {
+            request.wanted.set("_NOLOCAL", excludedClientId_);
+        }
+    }
 
-    void afterAsyncPut(std::size_t, const core::Refusal*) override {
+    void afterAsyncPut(std::size_t, const Refusal*) override {
         // Such a client knows no credit, so only a paused socket slows it.
         if (conversation_.engine().isDiskBehind()) {
             conversation_.link().throttle();
         }
     }
 
-    bool explain(const core::Refusal&) override { return true; }
+    /// In the MQ interface, an orderly disconnect commits.
+    void beforeDisconnect() override {
+        if (!conversation_.asyncPuts().doom) {
+            session().commit();
+        }
+    }
+
+    bool explain(const Refusal&) override { return true; }
 
 private:
+    core::Session& session() const { return conversation_.session(); }
+
+    void query(const Call& call, const spi::Frame& frame) {
+        conversation_.answer(
+            call, [](wire::CallHeader&) {}, [&](wire::Writer& writer) { spi::writeQueryReply(writer, frame); });
+    }
+
+    void open(const Call& call, const spi::Frame& frame) {
+        wire::OpenCall body = spi::readOpen(frame);
+        conversation_.answer(
+            call, [&](wire::CallHeader& result) { result.handle = openWith(conversation_, body); },
+            [&](wire::Writer& writer) { spi::writeOpenReply(writer, frame, body); });
+    }
+
+    /// Only JMS subscribes with this verb.
+    void subscribe(const Call& call, const spi::Frame& frame) {
+        using wire::extension::Sharing;
+        spi::Subscribe body = spi::readSubscribe(frame);
+        const auto action = [&](wire::CallHeader& result) {
+            // To unsubscribe, it resumes by name alone.
+            if (has(body.call.descriptor.options, wire::subscribeOption::create)) {
+                const std::optional<std::string> clientId = takeNoLocal(body.call.selector);
+                excludedClientId_ = clientId.value_or("");
+                terms_ = {.sharing = body.isShared       ? Sharing::Shared
+                                     : body.admitsOthers ? Sharing::Cloned
+                                                         : Sharing::Exclusive,
+                          .noLocal = clientId.has_value()};
+            }
+            result.handle = subscribeWith(conversation_, body.call, call.handle);
+            if (has(body.call.descriptor.options, wire::subscribeOption::managed)) {
+                core::Handle& reader = session().handle(result.handle);
+                body.readAhead = reader.defaults.readAhead;
+                if (reader.queue->settings().temporary && !body.admitsOthers) {
+                    RequestFeed::of(conversation_, reader, gate_).allowStreaming();
+                }
+            }
+        };
+        conversation_.answer(call, action,
+                             [&](wire::Writer& writer) { spi::writeSubscribeReply(writer, frame, body); });
+    }
+
+    void put(const Call& call, const spi::Frame& frame) {
+        spi::Put body = spi::readPut(frame);
+        conversation_.answer(
+            call,
+            [&](wire::CallHeader& result) {
+                result.reason = putOn(conversation_, session().handle(call.handle), body.call, body.delayMillis);
+            },
+            [&](wire::Writer& writer) { spi::writePutReply(writer, frame, body.call); });
+    }
+
+    void interruptGets(const Call& call, const spi::Frame& frame) {
+        const Reason reason = spi::readNotify(frame);
+        forEachFeed([reason](RequestFeed& feed) { feed.interrupt(reason); });
+        conversation_.answer(
+            call, [](wire::CallHeader&) {}, [&](wire::Writer& writer) { spi::writeEmptyReply(writer, frame); });
+    }
+
+    Notification takeRequest(wire::Reader& reader) {
+        const auto request = reader.read<wire::MessageRequest>();
+        std::optional<wire::Selection> selection;
+        if (has(request.flags, wire::MessageRequest::selectionFollows)) {
+            selection = wire::readSelection(reader);
+        }
+        if (RequestFeed* feed = feedOf(request.handle)) {
+            feed->take(request, selection);
+        } else if (has(request.flags, wire::MessageRequest::byGet)) {
+            const bool isOpen = session().handles().contains(request.handle);
+            deliverFailure(conversation_, {.prefix = {.handle = request.handle,
+                                                      .index = 1,
+                                                      .selectionIndex = selection.value_or(wire::Selection()).index},
+                                           .reason = isOpen ? Reason::NotOpenForInput : Reason::HobjError});
+        }
+        return {.handle = request.handle, .code = Notification::requestDone};
+    }
+
+    Notification takeNotification(wire::Reader& reader) {
+        auto notification = reader.read<Notification>();
+        if (notification.code == Notification::connectionState) {
+            gate_.started = notification.value == Notification::started;
+            if (gate_.started) {
+                conversation_.stirConsumers();
+            } else {
+                forEachFeed([](RequestFeed& feed) { feed.stopListening(); });
+            }
+        } else if (notification.code == Notification::queueState) {
+            if (RequestFeed* feed = feedOf(notification.handle)) {
+                feed->setListener(has(notification.value, Notification::hasListener));
+            }
+        }
+        ++notification.code;
+        return notification;
+    }
+
+    /// Null unless the handle is open for reading.
+    RequestFeed* feedOf(std::int32_t number) {
+        const auto found = session().handles().find(number);
+        if (found == session().handles().end() || !found->second.consumer) {
+            return nullptr;
+        }
+        return &RequestFeed::of(conversation_, session().handle(number), gate_);
+    }
+
+    void forEachFeed(auto action) {
+        for (const auto& [number, handle] : session().handles()) {
+            if (RequestFeed* feed = RequestFeed::find(handle)) {
+                action(*feed);
+            }
+        }
+    }
+
     Conversation& conversation_;
+    ListenerGate gate_;
+    /// These two pass from subscribe() to prepareSubscribe().
+    std::optional<wire::extension::Terms> terms_;
+    std::string excludedClientId_;
 };
 
 } // namespace

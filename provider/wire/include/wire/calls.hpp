@@ -74,5 +74,8 @@ struct SubscribeCall {
 };
 void write(Writer& writer, const SubscribeCall& call);
 SubscribeCall readSubscribeCall(Reader& reader);
+/// The descriptor and its strings alone.
+void writeSubscription(Writer& writer, const SubscribeCall& call);
+SubscribeCall readSubscription(Reader& reader);
 
 } // namespace orchard::wire

@@ -7,7 +7,10 @@
 namespace orchard::wire {
 
 struct MessageRequest {
-    static constexpr std::int32_t selectionFollows = 0x10;
+    /// Flags. `byListener` and `byGet` say who wants a message now; with neither, the request only renews credit.
+    static constexpr std::int32_t byListener = 0x1, noWait = 0x2, withdraw = 0x4, byGet = 0x8, selectionFollows = 0x10;
+    /// In the queue status: `bytesRequested` is credit for a stream.
+    static constexpr std::int32_t readsAhead = 0x1;
     std::int32_t version = 1;
     std::int32_t handle = 0;
     std::int32_t bytesReceived = 0;
@@ -69,7 +72,13 @@ struct Delivery {
 void writeDeliveryHead(Writer& writer, const Delivery& delivery, std::size_t dataLength);
 Delivery readDelivery(Reader& reader);
 
+/// One that asks for confirmation is answered with the next code.
 struct Notification {
+    /// Codes.
+    static constexpr std::int32_t getInhibited = 1, getAllowed = 2, connectionState = 3, queueState = 5,
+                                  requestDone = 11, reconnected = 17;
+    /// Values of the two states.
+    static constexpr std::int32_t started = 0x2, hasListener = 0x10;
     std::int32_t version = 1;
     std::int32_t handle = 0;
     std::int32_t code = 0;

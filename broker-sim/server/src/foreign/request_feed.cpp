@@ -1,0 +1,190 @@
+#include "foreign/request_feed.hpp"
+
+namespace orchard::server {
+namespace {
+
+using wire::has;
+using wire::MessageRequest;
+using wire::Notification;
+using wire::Reason;
+
+/// Right across a wrap of the index too.
+bool hasReceived(std::uint32_t lastReceived, std::uint32_t globalIndex) {
+    return static_cast<std::int32_t>(lastReceived - globalIndex) >= 0;
+}
+
+} // namespace
+
+void deliverFailure(Conversation& conversation, wire::Delivery delivery) {
+    conversation.deliver(delivery, {{}, core::Content(nullptr), {}, {}}, 0, 0);
+}
+
+void sendNotification(Conversation& conversation, const Notification& notification, std::uint32_t request) {
+    wire::SegmentWriter writer = conversation.send(wire::SegmentType::Notification, 0, request);
+    writer.write(notification);
+    writer.finish();
+}
+
+RequestFeed* RequestFeed::find(const core::Handle& handle) {
+    return handle.consumer ? dynamic_cast<RequestFeed*>(handle.consumer->feed()) : nullptr;
+}
+
+RequestFeed& RequestFeed::of(Conversation& conversation, core::Handle& handle, ListenerGate& gate) {
+    if (find(handle) == nullptr) {
+        handle.consumer->setFeed(std::make_unique<RequestFeed>(conversation, handle, gate));
+    }
+    return *find(handle);
+}
+
+void RequestFeed::take(const MessageRequest& request, const std::optional<wire::Selection>& selection) {
+    request_ = request;
+    forgetReceived(request.lastIndex);
+    if (selection) {
+        selection_ = *selection;
+        select(handle_, selection_);
+    }
+    // A request that crossed a delivery is answered by that delivery, and must not fetch another.
+    if (!unconfirmed_ && has(request.flags, MessageRequest::byGet | MessageRequest::byListener)) {
+        wanted_ = has(request.flags, MessageRequest::byGet) ? Wanted::ByGet : Wanted::ByListener;
+        releaseGate();
+        if (wanted_ == Wanted::ByGet) {
+            serveOne();
+        }
+    }
+    if (has(request.flags, MessageRequest::noWait)) {
+        wanted_ = Wanted::Nothing;
+    }
+    if (has(request.flags, MessageRequest::withdraw)) {
+        request_.bytesRequested = 0;
+    }
+    handle_.queue->stir();
+}
+
+void RequestFeed::forgetReceived(std::uint32_t globalIndex) {
+    if (unconfirmed_ && hasReceived(globalIndex, *unconfirmed_)) {
+        unconfirmed_.reset();
+    }
+    for (; !streamed_.empty() && hasReceived(globalIndex, streamed_.front().globalIndex); streamed_.pop_front()) {
+        streamedBytes_ -= streamed_.front().bytes;
+    }
+}
+
+void RequestFeed::setListener(bool isSet) {
+    // A client that reads ahead takes its last request to stand, and may not make another.
+    wanted_ = isSet && readsAhead() && !unconfirmed_ ? Wanted::ByListener : Wanted::Nothing;
+    releaseGate();
+}
+
+void RequestFeed::stopListening() {
+    if (wanted_ == Wanted::ByListener && !readsAhead()) {
+        wanted_ = Wanted::Nothing;
+    }
+}
+
+RequestFeed::~RequestFeed() {
+    // Not releaseGate(): the session's handles are changing. The client restarts its listeners around a close.
+    if (gate_.busyHandle == handle_.number) {
+        gate_.busyHandle = 0;
+    }
+}
+
+void RequestFeed::interrupt(Reason reason) {
+    if (wanted_ == Wanted::ByGet) {
+        fail(reason);
+    }
+}
+
+void RequestFeed::releaseGate() {
+    if (gate_.busyHandle == handle_.number) {
+        gate_.busyHandle = 0;
+        conversation_.stirConsumers();
+    }
+}
+
+bool RequestFeed::readsAhead() const {
+    return has(request_.queueStatus, MessageRequest::readsAhead);
+}
+
+bool RequestFeed::isWanted() const {
+    return wanted_ == Wanted::ByGet || (wanted_ == Wanted::ByListener && gate_.started && gate_.busyHandle == 0);
+}
+
+bool RequestFeed::mayStreamNext() {
+    constexpr std::int32_t singly =
+        wire::getOption::syncpoint | wire::getOption::browseFirst | wire::getOption::browseNext;
+    if (!readsAhead() || has(request_.getOptions, singly) || !streamable_ ||
+        std::cmp_greater_equal(streamedBytes_, request_.bytesRequested) || conversation_.isCongested()) {
+        return false;
+    }
+    const std::optional<core::Consumer::Position> next = handle_.consumer->next();
+    return next && !(*next)->second.message->persistent;
+}
+
+bool RequestFeed::serveOne() {
+    if (conversation_.isSilenced()) {
+        return false;
+    }
+    try {
+        const bool streams = mayStreamNext();
+        if (!streams && !isWanted()) {
+            return false;
+        }
+        const bool isLimited = request_.maxMessageLength >= 0 && !streams;
+        const std::optional<Fetched> fetched =
+            fetch(conversation_, handle_, request_.getOptions,
+                  isLimited ? static_cast<std::size_t>(request_.maxMessageLength) : SIZE_MAX);
+        noteInhibited(false);
+        if (!fetched) {
+            return false;
+        }
+        if (wanted_ == Wanted::ByListener && !streams) {
+            gate_.busyHandle = handle_.number;
+        }
+        send(*fetched);
+        return true;
+    } catch (const core::Refusal& refusal) {
+        if (wanted_ == Wanted::ByListener && refusal.reason() == Reason::GetInhibited) {
+            noteInhibited(true);
+        } else if (isWanted()) {
+            fail(refusal.reason());
+        }
+        return false;
+    }
+}
+
+void RequestFeed::noteInhibited(bool isInhibited) {
+    if (std::exchange(toldInhibited_, isInhibited) != isInhibited) {
+        sendNotification(conversation_, {.handle = handle_.number,
+                                         .code = isInhibited ? Notification::getInhibited : Notification::getAllowed});
+    }
+}
+
+wire::Delivery RequestFeed::startDelivery(Reason reason) {
+    wanted_ = Wanted::Nothing;
+    unconfirmed_ = conversation_.lastGlobalIndex() + 1;
+    wire::Delivery delivery{
+        .prefix = {.handle = handle_.number, .index = ++lastIndex_, .selectionIndex = selection_.index},
+        .reason = reason};
+    if (lastIndex_ == 1) {
+        delivery.queue = handle_.queue->name();
+    }
+    return delivery;
+}
+
+void RequestFeed::send(const Fetched& fetched) {
+    wire::Delivery delivery = startDelivery(fetched.reason);
+    delivery.token = tokenOf(fetched.key);
+    delivery.descriptor = fetched.message.descriptor;
+    delivery.descriptor.version = selection_.descriptorVersion == 1 ? 1 : 2;
+    conversation_.deliver(delivery, fetched.message, fetched.length, fetched.batch);
+    if (readsAhead()) {
+        streamed_.push_back({delivery.prefix.globalIndex, sizeof(wire::Descriptor) + fetched.length});
+        streamedBytes_ += streamed_.back().bytes;
+    }
+}
+
+void RequestFeed::fail(Reason reason) {
+    deliverFailure(conversation_, startDelivery(reason));
+}
+
+} // namespace orchard::server

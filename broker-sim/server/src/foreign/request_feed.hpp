@@ -1,0 +1,76 @@
+#pragma once
+
+#include "calls/calls.hpp"
+
+namespace orchard::server {
+
+/// What the listeners of one conversation have in common.
+struct ListenerGate {
+    bool started = false;
+    /// The handle whose listener has a message in hand. The others wait, because they share its unit of work.
+    std::int32_t busyHandle = 0;
+};
+
+/// Answers the REQUEST_MSGS of one handle of a foreign client.
+///
+/// Such a client cannot give a message back, so it gets one only when its application wants one. The exception is
+/// read ahead of what would not outlive the consumer anyway: non-persistent copies of a non-durable subscription.
+class RequestFeed final : public core::Consumer::Feed {
+public:
+    /// The handle's feed, made if it has none. The handle must have a consumer.
+    static RequestFeed& of(Conversation& conversation, core::Handle& handle, ListenerGate& gate);
+    static RequestFeed* find(const core::Handle& handle);
+
+    RequestFeed(Conversation& conversation, core::Handle& handle, ListenerGate& gate)
+        : conversation_(conversation), handle_(handle), gate_(gate) {}
+    ~RequestFeed() override;
+
+    /// Says that the handle reads a non-durable subscription, and that nobody else does.
+    void allowStreaming() { streamable_ = true; }
+    void take(const wire::MessageRequest& request, const std::optional<wire::Selection>& selection);
+    void setListener(bool isSet);
+    /// The conversation's listeners have been stopped.
+    void stopListening();
+    /// Ends a get that is waiting.
+    void interrupt(wire::Reason reason);
+
+    bool serveOne() override;
+
+private:
+    enum class Wanted : std::uint8_t { Nothing, ByGet, ByListener };
+    struct Streamed {
+        std::uint32_t globalIndex;
+        std::size_t bytes;
+    };
+
+    bool readsAhead() const;
+    bool isWanted() const;
+    bool mayStreamNext();
+    void forgetReceived(std::uint32_t globalIndex);
+    void releaseGate();
+    void send(const Fetched& fetched);
+    void fail(wire::Reason reason);
+    void noteInhibited(bool isInhibited);
+    wire::Delivery startDelivery(wire::Reason reason);
+
+    Conversation& conversation_;
+    core::Handle& handle_;
+    ListenerGate& gate_;
+    wire::MessageRequest request_;
+    wire::Selection selection_;
+    Wanted wanted_ = Wanted::Nothing;
+    std::uint32_t lastIndex_ = 0;
+    /// Of the last delivery, until a request shows that the client has had it.
+    std::optional<std::uint32_t> unconfirmed_;
+    std::deque<Streamed> streamed_;
+    std::size_t streamedBytes_ = 0;
+    bool streamable_ = false;
+    bool toldInhibited_ = false;
+};
+
+/// Sends an ASYNC_MESSAGE that has a reason in place of a message.
+void deliverFailure(Conversation& conversation, wire::Delivery delivery);
+void sendNotification(Conversation& conversation, const wire::Notification& notification,
+                      std::uint32_t request = wire::flowRequest);
+
+} // namespace orchard::server

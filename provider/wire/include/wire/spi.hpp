@@ -1,0 +1,61 @@
+#pragma once
+
+#include "wire/calls.hpp"
+
+/// The SPI verbs that IBM's Java clients use in place of some calls of the MQ interface. Readers throw WireError.
+///
+/// A body is three words (verb, version, size of the reply), a block `SP?U` that goes both ways, and a block `SP?I`,
+/// which the reply has as `SP?O`. A block starts with its eye-catcher, version and whole length.
+namespace orchard::wire::spi {
+
+enum class Verb : std::int32_t { Query = 1, Put = 2, Subscribe = 7, Notify = 11, Open = 12 };
+
+struct Block {
+    Chars<4> id;
+    std::int32_t version = 1;
+    /// Into the segment.
+    std::string_view content;
+};
+
+/// Any verb, with its blocks still unread.
+struct Frame {
+    Verb verb{};
+    std::int32_t version = 1;
+    std::int32_t replySize = 0;
+    ByteOrder order = nativeOrder;
+    Block shared;
+    Block input;
+};
+Frame readFrame(Reader& reader);
+/// The reply to a verb that gives nothing back.
+void writeEmptyReply(Writer& writer, const Frame& frame);
+
+/// Lists the verbs of this file.
+void writeQueryReply(Writer& writer, const Frame& frame);
+
+OpenCall readOpen(const Frame& frame);
+void writeOpenReply(Writer& writer, const Frame& frame, const OpenCall& call);
+
+struct Subscribe {
+    SubscribeCall call;
+    /// More than one consumer may have it open: it is cloned or shared.
+    bool admitsOthers = false;
+    /// A shared subscription of JMS 2.0.
+    bool isShared = false;
+    /// For the reply: the wire::readAhead default of the queue to read.
+    std::int32_t readAhead = readAhead::no;
+};
+Subscribe readSubscribe(const Frame& frame);
+void writeSubscribeReply(Writer& writer, const Frame& frame, const Subscribe& subscribe);
+
+struct Put {
+    PutCall call;
+    std::int32_t delayMillis = 0;
+};
+Put readPut(const Frame& frame);
+void writePutReply(Writer& writer, const Frame& frame, const PutCall& call);
+
+/// Asks that the conversation's waiting get should end, with this reason.
+Reason readNotify(const Frame& frame);
+
+} // namespace orchard::wire::spi

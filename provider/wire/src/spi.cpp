@@ -1,0 +1,189 @@
+#include "wire/spi.hpp"
+
+namespace orchard::wire::spi {
+namespace {
+
+constexpr std::size_t blockHeaderSize = 12;
+
+/// LPOO, in front of the object descriptor of an open.
+struct OpenOptions {
+    static constexpr std::array<std::size_t, 3> sizes{32, 80, 88};
+    Chars<4> id{"LPOO"};
+    std::int32_t version = 3;
+    std::int32_t options = 0;
+    std::int32_t privateOptions = 0;
+    ObjectDefaults defaults;
+    Chars<48> protectionErrorQueue;
+    /// Where a reply has the object's protection policy.
+    std::int32_t policyOffset = 0;
+    std::int32_t policyLength = 0;
+    void integers(auto f) {
+        f(version, options, privateOptions, policyOffset, policyLength);
+        defaults.integers(f);
+    }
+};
+static_assert(sizeof(OpenOptions) == OpenOptions::sizes.back());
+
+/// LSD, in front of the subscription descriptor. What the unnamed bytes mean is not known.
+struct SubscribeOptions {
+    static constexpr std::array<std::size_t, 1> sizes{196};
+    static constexpr std::int32_t admitsOthers = 0x10, shared = 0x40;
+    Chars<4> id{"LSD"};
+    std::int32_t version = 1;
+    std::int32_t privateOptions = 0;
+    Octets<44> unknown;
+    std::int32_t readAhead = 0;
+    std::int32_t openOptions = 0;
+    Octets<132> moreUnknown;
+    void integers(auto f) { f(version, privateOptions, readAhead, openOptions); }
+};
+static_assert(sizeof(SubscribeOptions) == SubscribeOptions::sizes.back());
+
+/// A row of the answer to Query. Versions are the highest that are understood.
+struct Ability {
+    std::int32_t verb = 0;
+    std::int32_t sharedVersion = 0;
+    std::int32_t inputVersion = 0;
+    std::int32_t outputVersion = 0;
+    std::int32_t flags = 0;
+    void integers(auto f) { f(verb, sharedVersion, inputVersion, outputVersion, flags); }
+};
+
+constexpr Ability ability(Verb verb, std::int32_t inputVersion, std::int32_t outputVersion) {
+    return {static_cast<std::int32_t>(verb), 1, inputVersion, outputVersion, 1};
+}
+
+constexpr std::array abilities{ability(Verb::Query, 1, 1), ability(Verb::Put, 3, 1), ability(Verb::Subscribe, 1, 1),
+                               ability(Verb::Notify, 1, 1), ability(Verb::Open, 2, 2)};
+
+Block readBlock(Reader& reader) {
+    Block block{reader.bytes(4), reader.int32(), {}};
+    const std::size_t length = reader.integer<std::uint32_t>(reader.order());
+    if (!block.id.view().starts_with("SP") || length < blockHeaderSize) {
+        throw WireError("a block of an SPI call is malformed");
+    }
+    block.content = reader.bytes(length - blockHeaderSize);
+    return block;
+}
+
+void writeBlock(Writer& writer, const Chars<4>& id, std::int32_t version, auto writeContent) {
+    const std::size_t start = writer.position();
+    writer.bytes({id.raw.data(), id.raw.size()});
+    writer.int32(version);
+    writer.int32(0);
+    writeContent();
+    writer.patch(start + 8, writer.position() - start, writer.order());
+}
+
+void writeReply(Writer& writer, const Frame& frame, std::int32_t outputVersion, auto writeShared, auto writeOutput) {
+    writer.int32(static_cast<std::int32_t>(frame.verb));
+    writer.int32(frame.version);
+    writer.int32(frame.replySize);
+    writeBlock(writer, frame.shared.id, frame.shared.version, writeShared);
+    Chars<4> outputId = frame.input.id;
+    outputId.raw.back() = 'O';
+    writeBlock(writer, outputId, outputVersion, writeOutput);
+}
+
+constexpr auto nothing = [] {};
+
+Reader inputOf(const Frame& frame) {
+    return {frame.input.content, frame.order};
+}
+
+} // namespace
+
+Frame readFrame(Reader& reader) {
+    return {static_cast<Verb>(reader.int32()),
+            reader.int32(),
+            reader.int32(),
+            reader.order(),
+            readBlock(reader),
+            readBlock(reader)};
+}
+
+void writeEmptyReply(Writer& writer, const Frame& frame) {
+    writeReply(writer, frame, 1, nothing, nothing);
+}
+
+void writeQueryReply(Writer& writer, const Frame& frame) {
+    writeReply(writer, frame, 1, nothing, [&writer] {
+        // Each verb has the row of its number.
+        const std::int32_t rows = abilities.back().verb;
+        writer.int32(rows);
+        for (std::int32_t verb = 1; verb <= rows; ++verb) {
+            const auto* found = std::ranges::find(abilities, verb, &Ability::verb);
+            writer.write(found != abilities.end() ? *found : Ability());
+        }
+    });
+}
+
+OpenCall readOpen(const Frame& frame) {
+    Reader reader = inputOf(frame);
+    const auto options = reader.read<OpenOptions>();
+    return {readObjectName(reader), options.options, options.defaults};
+}
+
+void writeOpenReply(Writer& writer, const Frame& frame, const OpenCall& call) {
+    auto options = inputOf(frame).read<OpenOptions>();
+    options.defaults = call.defaults;
+    options.policyLength = 0;
+    writeReply(writer, frame, frame.input.version, nothing, [&] {
+        writer.write(options);
+        write(writer, call.object);
+    });
+}
+
+Subscribe readSubscribe(const Frame& frame) {
+    Reader reader = inputOf(frame);
+    const std::int32_t handle = reader.int32();
+    const std::int32_t options = reader.read<SubscribeOptions>().privateOptions;
+    Subscribe subscribe{readSubscription(reader), has(options, SubscribeOptions::admitsOthers),
+                        has(options, SubscribeOptions::shared)};
+    subscribe.call.subscriptionHandle = handle;
+    return subscribe;
+}
+
+void writeSubscribeReply(Writer& writer, const Frame& frame, const Subscribe& subscribe) {
+    Reader request = inputOf(frame);
+    request.int32();
+    auto options = request.read<SubscribeOptions>();
+    options.readAhead = subscribe.readAhead;
+    writeReply(writer, frame, frame.input.version, nothing, [&] {
+        writer.int32(subscribe.call.subscriptionHandle);
+        writer.write(options);
+        writeSubscription(writer, subscribe.call);
+    });
+}
+
+Put readPut(const Frame& frame) {
+    Reader shared(frame.shared.content, frame.order);
+    Put put{{shared.read<Descriptor>(), shared.read<PutOptions>(), {}}};
+    Reader input = inputOf(frame);
+    input.int32(); // options
+    const auto length = input.integer<std::uint32_t>(input.order());
+    if (frame.input.version >= 3) {
+        input.bytes(8);
+        put.delayMillis = input.int32();
+    } else if (input.rest().size() > length) {
+        input.bytes(input.rest().size() - length);
+    }
+    put.call.data = input.bytes(length);
+    return put;
+}
+
+void writePutReply(Writer& writer, const Frame& frame, const PutCall& call) {
+    const auto writeShared = [&] {
+        writer.write(call.descriptor);
+        writer.write(call.options);
+    };
+    writeReply(writer, frame, 1, writeShared, nothing);
+}
+
+Reason readNotify(const Frame& frame) {
+    Reader reader = inputOf(frame);
+    reader.int32(); // options
+    return static_cast<Reason>(reader.int32());
+}
+
+} // namespace orchard::wire::spi

@@ -1,0 +1,202 @@
+import static com.ibm.mq.constants.CMQC.*;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import com.ibm.mq.MQAsyncStatus;
+import com.ibm.mq.MQDestination;
+import com.ibm.mq.MQGetMessageOptions;
+import com.ibm.mq.MQMessage;
+import com.ibm.mq.MQPutMessageOptions;
+import com.ibm.mq.MQQueue;
+import com.ibm.mq.MQQueueManager;
+import com.ibm.mq.MQTopic;
+import java.util.Hashtable;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** The classes for Java, com.ibm.mq.MQQueueManager and its objects. */
+class BaseClassesTest extends Fixture {
+    private MQQueueManager manager;
+    private MQQueue opened;
+
+    private MQQueueManager newManager() throws Exception {
+        MQQueueManager connected = new MQQueueManager(Broker.NAME, new Hashtable<>(Map.of(
+            HOST_NAME_PROPERTY, Broker.HOST, PORT_PROPERTY, broker.port(), CHANNEL_PROPERTY, Broker.CHANNEL)));
+        closeLater(connected::disconnect);
+        return connected;
+    }
+
+    private static MQMessage message(String text) throws Exception {
+        MQMessage message = new MQMessage();
+        message.format = MQFMT_STRING;
+        message.characterSet = 1208;
+        message.writeString(text);
+        return message;
+    }
+
+    private static MQGetMessageOptions getting(int options) {
+        MQGetMessageOptions result = new MQGetMessageOptions();
+        result.options = options;
+        result.waitInterval = PATIENCE;
+        return result;
+    }
+
+    private static MQPutMessageOptions putting(int options) {
+        MQPutMessageOptions result = new MQPutMessageOptions();
+        result.options = options;
+        return result;
+    }
+
+    private static String get(MQDestination from, int options) throws Exception {
+        MQMessage message = new MQMessage();
+        from.get(message, getting(options));
+        return message.readStringOfByteLength(message.getDataLength());
+    }
+
+    @BeforeEach
+    void open() throws Exception {
+        manager = newManager();
+        opened = manager.accessQueue("Q1", MQOO_INPUT_SHARED | MQOO_OUTPUT | MQOO_BROWSE | MQOO_INQUIRE);
+    }
+
+    @Test
+    void putAndGet() throws Exception {
+        String large = "x".repeat(100_000);
+        opened.put(message("first"));
+        manager.put("Q1", message(large));
+        assertEquals("first", get(opened, MQGMO_WAIT));
+        assertEquals(large, get(opened, MQGMO_NO_WAIT));
+        expectReason(MQRC_NO_MSG_AVAILABLE, () -> get(opened, MQGMO_NO_WAIT));
+    }
+
+    @Test
+    void getMatchesIds() throws Exception {
+        MQMessage second = message("second");
+        MQMessage third = message("third");
+        third.correlationId = "order".getBytes();
+        opened.put(message("first"));
+        opened.put(second);
+        opened.put(third);
+
+        MQMessage byCorrelation = new MQMessage();
+        byCorrelation.correlationId = "order".getBytes();
+        opened.get(byCorrelation);
+        assertArrayEquals(third.messageId, byCorrelation.messageId);
+        MQMessage byId = new MQMessage();
+        byId.messageId = second.messageId;
+        opened.get(byId);
+        assertEquals("second", byId.readLine());
+        assertEquals("first", get(opened, MQGMO_NO_WAIT));
+    }
+
+    @Test
+    void aShortBufferLeavesOrTruncatesTheMessage() throws Exception {
+        opened.put(message("0123456789"));
+        expectReason(MQRC_TRUNCATED_MSG_FAILED, () -> opened.get(new MQMessage(), getting(MQGMO_NO_WAIT), 4));
+        assertEquals(1, opened.getCurrentDepth());
+        MQMessage cut = new MQMessage();
+        expectReason(MQRC_TRUNCATED_MSG_ACCEPTED, () -> opened.get(cut, getting(MQGMO_ACCEPT_TRUNCATED_MSG), 4));
+        assertEquals(10, cut.getTotalMessageLength());
+        assertEquals(0, opened.getCurrentDepth());
+    }
+
+    @Test
+    void browseAndTakeUnderTheCursor() throws Exception {
+        for (String text : numbers(3)) {
+            opened.put(message(text));
+        }
+        assertEquals("0", get(opened, MQGMO_BROWSE_FIRST));
+        assertEquals("1", get(opened, MQGMO_BROWSE_NEXT));
+        assertEquals("1", get(opened, MQGMO_MSG_UNDER_CURSOR));
+        assertEquals("2", get(opened, MQGMO_BROWSE_NEXT));
+        expectReason(MQRC_NO_MSG_AVAILABLE, () -> get(opened, MQGMO_BROWSE_NEXT));
+        assertEquals("0", get(opened, MQGMO_BROWSE_FIRST));
+        assertEquals(2, opened.getCurrentDepth());
+    }
+
+    @Test
+    void syncpointAndACommittingDisconnect() throws Exception {
+        MQQueueManager other = newManager();
+        MQQueue output = other.accessQueue("Q1", MQOO_OUTPUT);
+        output.put(message("dropped"), putting(MQPMO_SYNCPOINT));
+        other.backout();
+        output.put(message("kept"), putting(MQPMO_SYNCPOINT));
+        expectReason(MQRC_NO_MSG_AVAILABLE, () -> get(opened, MQGMO_NO_WAIT));
+        other.disconnect();
+        assertEquals("kept", get(opened, MQGMO_WAIT | MQGMO_SYNCPOINT));
+        manager.backout();
+        assertEquals("kept", get(opened, MQGMO_SYNCPOINT));
+        manager.commit();
+        assertEquals(0, opened.getCurrentDepth());
+    }
+
+    @Test
+    void inquire() throws Exception {
+        broker.mqsc("ALTER QLOCAL(Q1) MAXDEPTH(77) DESCR('Orders')");
+        opened.put(message("one"));
+        assertEquals(1, opened.getCurrentDepth());
+        assertEquals(77, opened.getMaximumDepth());
+        assertEquals(1, opened.getOpenInputCount());
+        assertEquals(MQQT_LOCAL, opened.getQueueType());
+        assertEquals("Orders", opened.getDescription().trim());
+        assertEquals("QM1", manager.getName().trim());
+        assertTrue(manager.getCommandLevel() >= 800);
+        expectReason(MQRC_SELECTOR_ERROR, () -> opened.inquire(new int[] {1999}, new int[1], new byte[0]));
+    }
+
+    @Test
+    void accessTopic() throws Exception {
+        MQTopic subscriber = manager.accessTopic("Price/#", "", MQTOPIC_OPEN_AS_SUBSCRIPTION, MQSO_CREATE);
+        MQTopic publisher = manager.accessTopic("Price/Fruit", "", MQTOPIC_OPEN_AS_PUBLICATION, MQOO_OUTPUT);
+        publisher.put(message("1.25"));
+        MQMessage received = new MQMessage();
+        subscriber.get(received, getting(MQGMO_WAIT));
+        assertEquals("1.25", received.readLine());
+        subscriber.close();
+        publisher.close();
+    }
+
+    @Test
+    void aDurableSubscriptionResumesByName() throws Exception {
+        int options = MQSO_CREATE | MQSO_RESUME | MQSO_DURABLE | MQSO_MANAGED;
+        manager.accessTopic("Price", "", options, null, "audit").close();
+        manager.put(MQOT_TOPIC, "", "", "Price", message("kept"));
+        MQTopic resumed = manager.accessTopic("Price", "", options, null, "audit");
+        expectReason(MQRC_SUBSCRIPTION_IN_USE, () -> newManager().accessTopic("Price", "", options, null, "audit"));
+        assertEquals("kept", get(resumed, MQGMO_WAIT));
+    }
+
+    @Test
+    void aSubscriptionFeedsAProvidedQueue() throws Exception {
+        manager.accessTopic(opened, "Price", "", MQSO_CREATE);
+        manager.put(MQOT_TOPIC, "", "", "Price", message("1.25"));
+        assertEquals("1.25", get(opened, MQGMO_WAIT));
+    }
+
+    @Test
+    void asynchronousPutsAreCounted() throws Exception {
+        opened.put(message("a"), putting(MQPMO_ASYNC_RESPONSE));
+        opened.put(message("b"), putting(MQPMO_ASYNC_RESPONSE));
+        MQAsyncStatus status = manager.getAsyncStatus();
+        assertEquals(2, status.putSuccessCount);
+        assertEquals(0, status.putFailureCount);
+    }
+
+    @Test
+    void propertiesPassToAndFromJms() throws Exception {
+        MQMessage sent = message("from the base classes");
+        sent.setIntProperty("weight", 7);
+        opened.put(sent);
+        jakarta.jms.Session session = session();
+        jakarta.jms.Message received = next(session.createConsumer(queue, "weight = 7"));
+        assertEquals("from the base classes", text(received));
+
+        session.createProducer(queue).send(received);
+        MQMessage back = new MQMessage();
+        opened.get(back, getting(MQGMO_WAIT | MQGMO_PROPERTIES_IN_HANDLE));
+        assertEquals(7, back.getIntProperty("weight"));
+        assertEquals("from the base classes", back.readLine());
+    }
+}

@@ -1,0 +1,77 @@
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNull;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import com.ibm.mq.jakarta.jms.MQQueue;
+import com.ibm.msg.client.jakarta.wmq.WMQConstants;
+import jakarta.jms.*;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import org.junit.jupiter.api.Test;
+
+/** Read ahead and asynchronous put. */
+class StreamingTest extends Fixture {
+    private void sendNonPersistent(Destination destination, List<String> texts) throws JMSException {
+        Session session = session();
+        MessageProducer producer = session.createProducer(destination);
+        producer.setDeliveryMode(DeliveryMode.NON_PERSISTENT);
+        for (String text : texts) {
+            producer.send(session.createTextMessage(text));
+        }
+    }
+
+    @Test
+    void readAheadKeepsOrder() throws Exception {
+        topic.setReadAheadAllowed(WMQConstants.WMQ_READ_AHEAD_ALLOWED_ENABLED);
+        MessageConsumer consumer = session().createConsumer(topic);
+        BlockingQueue<Message> heard = listen(session(Session.DUPS_OK_ACKNOWLEDGE).createConsumer(topic));
+        assertNull(consumer.receive(GLANCE));
+        sendNonPersistent(topic, numbers(1000));
+        send(session(), topic, "persistent");
+        sendNonPersistent(topic, List.of("last"));
+        assertEquals(numbers(1000), take(consumer, 1000));
+        expectOnly(consumer, "persistent", "last");
+        assertEquals(numbers(1000), take(heard, 1000));
+        assertEquals(List.of("persistent", "last"), take(heard, 2));
+    }
+
+    @Test
+    void readAheadLosesNoPersistentMessageAtClose() throws Exception {
+        send(session(), queue, numbers(10));
+        queue.setReadAheadAllowed(WMQConstants.WMQ_READ_AHEAD_ALLOWED_ENABLED);
+        try (MessageConsumer consumer = session().createConsumer(queue)) {
+            assertEquals(numbers(3), take(consumer, 3));
+        }
+        expectOnly(session().createConsumer(new MQQueue("Q1")), numbers(10).subList(3, 10));
+    }
+
+    @Test
+    void asynchronousPutsArriveInOrder() throws Exception {
+        topic.setPutAsyncAllowed(WMQConstants.WMQ_PUT_ASYNC_ALLOWED_ENABLED);
+        factory.setSendCheckCount(100);
+        MessageConsumer consumer = session().createConsumer(topic);
+        sendNonPersistent(topic, numbers(500));
+        expectOnly(consumer, numbers(500));
+    }
+
+    @Test
+    void aFailedAsynchronousPutShowsAtTheNextCheck() throws Exception {
+        broker.mqsc("ALTER QLOCAL(Q1) MAXDEPTH(2)");
+        queue.setPutAsyncAllowed(WMQConstants.WMQ_PUT_ASYNC_ALLOWED_ENABLED);
+        factory.setSendCheckCount(5);
+        sendNonPersistent(queue, numbers(4));
+        expectReason(2053, () -> sendNonPersistent(queue, numbers(6)));
+    }
+
+    @Test
+    void aFailedAsynchronousPutSpoilsItsTransaction() throws Exception {
+        broker.mqsc("ALTER QLOCAL(Q1) MAXDEPTH(2)");
+        queue.setPutAsyncAllowed(WMQConstants.WMQ_PUT_ASYNC_ALLOWED_ENABLED);
+        Session session = session(Session.SESSION_TRANSACTED);
+        send(session, queue, numbers(3));
+        assertThrows(TransactionRolledBackException.class, session::commit);
+        send(session, queue, "fits");
+        session.commit();
+        expectOnly(session.createConsumer(queue), "fits");
+    }
+}
