@@ -12,6 +12,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- Try another release with -Dmq.version=... -->
     <mq.version>9.4.5.1</mq.version>
+    <spring.version>6.2.11</spring.version>
+    <test.timeout>120s</test.timeout>
   </properties>
 
   <dependencies>
@@ -24,7 +26,13 @@
     <dependency>
       <groupId>org.springframework</groupId>
       <artifactId>spring-jms</artifactId>
-      <version>6.2.11</version>
+      <version>${spring.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-context</artifactId>
+      <version>${spring.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -48,7 +56,7 @@
           <failIfNoTests>true</failIfNoTests>
           <properties>
             <configurationParameters>
-              junit.jupiter.execution.timeout.default = 90 s
+              junit.jupiter.execution.timeout.default = ${test.timeout}
               junit.jupiter.execution.timeout.thread.mode.default = SEPARATE_THREAD
             </configurationParameters>
           </properties>

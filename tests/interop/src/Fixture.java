@@ -35,7 +35,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Gives each test a queue manager of its own, with the queues Q1 and Q2. */
 abstract class Fixture {
     /** Milliseconds to wait for what must happen. */
-    static final int PATIENCE = 30_000;
+    static final int PATIENCE = Integer.getInteger("patience", 30_000);
     /** Milliseconds to watch for what must not. */
     static final int GLANCE = 150;
     static final String OBJECTS = """
