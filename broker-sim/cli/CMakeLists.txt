@@ -6,6 +6,9 @@ target_compile_definitions(orchard PRIVATE ORCHARD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(orchard PRIVATE Orchard::jms CLI11::CLI11 Qt6::Core OpenSSL::Crypto Threads::Threads)
 orchard_warnings(orchard)
 
+find_library(EDIT_LIBRARY edit REQUIRED)
+target_link_libraries(orchard PRIVATE ${EDIT_LIBRARY})
+
 foreach(module orchard_broker orchard_server orchard_admin orchard_store orchard_core orchard_net orchard_wire)
     if(TARGET ${module})
         target_link_libraries(orchard PRIVATE ${module})

@@ -1,5 +1,6 @@
 #include "directory_command.hpp"
 #include "exit.hpp"
+#include "mqsc_command.hpp"
 #include "serve_command.hpp"
 #include "store_command.hpp"
 
@@ -16,6 +17,7 @@ namespace {
 void addCommands(CLI::App& app) {
     // In the order of the help text.
     addServeCommand(app);
+    addMqscCommand(app);
     addStoreCommand(app);
     addDirectoryCommand(app);
 }

@@ -1,0 +1,154 @@
+#include "mqsc/mqsc.hpp"
+
+#include "exit.hpp"
+#include "mqsc/line_editor.hpp"
+#include "mqsc/reply_json.hpp"
+#include "mqsc_client.hpp"
+
+#include <admin/language.hpp>
+#include <admin/script.hpp>
+#include <api/text.hpp>
+
+#include <array>
+#include <cstring>
+#include <fcntl.h>
+#include <iostream>
+#include <unistd.h>
+
+namespace orchard::cli {
+namespace {
+
+using admin::Reply;
+using admin::ScriptRun;
+
+/// A script, read as it comes so that a program can hold a dialogue over a pipe.
+class Input {
+public:
+    explicit Input(const std::string& file) {
+        if (!file.empty() && file != "-") {
+            name_ = file;
+            descriptor_ = ::open(file.c_str(), O_RDONLY | O_CLOEXEC);
+            if (descriptor_ < 0) {
+                throw unreadable();
+            }
+        }
+    }
+    Input(const Input&) = delete;
+    Input& operator=(const Input&) = delete;
+    ~Input() {
+        if (descriptor_ != STDIN_FILENO) {
+            ::close(descriptor_);
+        }
+    }
+
+    bool isDialogue() const { return descriptor_ == STDIN_FILENO && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO); }
+
+    void feed(ScriptRun& run) const {
+        std::array<char, 16384> buffer{};
+        while (!run.hasEnded() && std::cout.flush()) {
+            const ssize_t count = ::read(descriptor_, buffer.data(), buffer.size());
+            if (count == 0) {
+                return;
+            }
+            if (count > 0) {
+                run.feed({buffer.data(), static_cast<std::size_t>(count)});
+            } else if (errno != EINTR) {
+                throw unreadable();
+            }
+        }
+    }
+
+private:
+    Exit unreadable() const { return Exit{admin::nothingRan, "cannot read " + name_ + ": " + std::strerror(errno)}; }
+
+    std::string name_ = "standard input";
+    int descriptor_ = STDIN_FILENO;
+};
+
+void converse(ScriptRun& run) {
+    LineEditor editor{
+        [&run](std::string_view line) { return admin::completions(run.unfinished() + std::string{line}); }};
+    while (!run.hasEnded() && std::cout.flush()) {
+        const std::optional<std::string> line = editor.read(run.continues() ? "    > " : "mqsc> ");
+        if (!line) {
+            return;
+        }
+        run.feed(*line);
+    }
+}
+
+struct Target {
+    MqscClient client;
+    std::string name;
+};
+
+Target connect(const MqscOptions& options) {
+    try {
+        MqscClient client{options.connection.factory(), options.wait};
+        std::string name = client.run("DISPLAY QMGR QMNAME").field("QMNAME");
+        return {std::move(client), name.empty() ? "(whose name this user may not see)" : std::move(name)};
+    } catch (const jms::JMSException& error) {
+        throw Exit{admin::nothingRan, error.what()};
+    }
+}
+
+void dump(MqscClient& client) {
+    const Reply reply = client.run("DUMP QMGR");
+    if (!reply.succeeded()) {
+        throw Exit{admin::nothingRan, std::string{api::trimmed(reply.text())}};
+    }
+    std::cout << reply.text();
+}
+
+Reply execute(std::optional<Target>& target, const std::string& command) {
+    // The queue manager checks too, but a command that is too long or not UTF-8 might never reach it.
+    if (Reply fault = admin::checkSyntax(command); !target || !fault.succeeded()) {
+        return fault;
+    }
+    try {
+        return target->client.run(command);
+    } catch (const jms::JMSException& error) {
+        throw Exit{admin::someCommandFailed,
+                   "the run ends here, and its last command may or may not have taken effect: " +
+                       std::string{error.what()}};
+    }
+}
+
+} // namespace
+
+void mqsc(const MqscOptions& options) {
+    const Input input{options.file};
+    std::optional<Target> target;
+    if (!options.checkOnly) {
+        target = connect(options);
+    }
+    if (target && options.dump) {
+        dump(target->client);
+        return;
+    }
+    ScriptRun::Hooks hooks{.execute = [&](const std::string& command) { return execute(target, command); },
+                           .report =
+                               [&](const std::string& command, std::size_t line, const Reply& reply) {
+                                   std::cout << (options.json ? toJson(command, line, reply) + '\n' : reply.text());
+                               }};
+    if (!options.json && !options.noEcho && !input.isDialogue()) {
+        hooks.echo = [](const std::string& line) { std::cout << line; };
+    }
+    ScriptRun run{std::move(hooks)};
+    std::cout << (options.json ? "" : admin::reportOpening(target ? target->name : ""));
+    if (input.isDialogue()) {
+        converse(run);
+    } else {
+        input.feed(run);
+    }
+    if (!std::cout) {
+        throw Exit{admin::someCommandFailed, "the run ends early, because standard output cannot be written"};
+    }
+    run.finish();
+    std::cout << (options.json ? "" : run.summary(options.checkOnly));
+    if (run.exitCode() != 0) {
+        throw Exit{run.exitCode()};
+    }
+}
+
+} // namespace orchard::cli

@@ -1,0 +1,58 @@
+#include "mqsc_client.hpp"
+
+#include <admin/escape.hpp>
+#include <core/queue_manager.hpp>
+
+namespace orchard::cli {
+namespace {
+
+jms::Connection connect(jms::ConnectionFactory& factory) {
+    // The usual model may be too small for a long display, and a reply queue does not outlive its socket.
+    factory.setProperty("TEMPMODEL", "SYSTEM.MQSC.REPLY.QUEUE");
+    factory.setProperty("TEMPQPREFIX", "AMQ.MQSC.*");
+    factory.setProperty("CLIENTRECONNECTOPTIONS", "DISABLED");
+    return factory.createConnection();
+}
+
+jms::Queue commandQueue() {
+    jms::Queue queue{core::QueueManager::commandQueue};
+    queue.setProperty("TARGCLIENT", "MQ");
+    queue.setProperty("PERSISTENCE", "NON");
+    queue.setProperty("PUTASYNCALLOWED", "NO");
+    return queue;
+}
+
+} // namespace
+
+MqscClient::MqscClient(jms::ConnectionFactory factory, std::chrono::seconds wait)
+    : wait_{wait}, connection_{connect(factory)}, session_{connection_.createSession()},
+      replyQueue_{session_.createTemporaryQueue()}, requests_{session_.createProducer(commandQueue())},
+      responses_{session_.createConsumer(replyQueue_)} {
+    connection_.start();
+}
+
+admin::Reply MqscClient::run(std::string_view command) {
+    const std::string bytes =
+        wire::pcf::encode(admin::toRequest({std::string{command}, admin::ReplyForm::Fields}), wire::ByteOrder::Big);
+    jms::BytesMessage request = session_.createBytesMessage({bytes.data(), bytes.size()});
+    request.setStringProperty("JMS_IBM_Format", wire::format::admin);
+    request.setJMSReplyTo(replyQueue_);
+    requests_.send(request);
+
+    admin::Reply reply;
+    for (bool last = false; !last;) {
+        const std::optional<jms::Message> message = responses_.receive(wait_);
+        if (!message) {
+            throw jms::JMSException{"the queue manager did not answer within " + std::to_string(wait_.count()) +
+                                    " seconds; its log may say why"};
+        }
+        const auto body = message->getBody<jms::Bytes>();
+        const wire::pcf::Message response =
+            wire::pcf::decode({reinterpret_cast<const char*>(body.data()), body.size()});
+        admin::addResponse(reply, response);
+        last = response.last;
+    }
+    return reply;
+}
+
+} // namespace orchard::cli
