@@ -195,6 +195,9 @@ void Objects::discard(Queue& queue) {
         queue.markDeleted();
         localQueues_.erase(queue.name());
         forget(*find(ObjectKind::LocalQueue, queue.name()));
+        if (queue.name() == Router::retainedQueue) { // a new one would use the same keys again
+            manager_.router().forgetLostRetained(manager_.topics().root());
+        }
     }
 }
 

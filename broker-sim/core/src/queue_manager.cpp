@@ -40,6 +40,7 @@ void QueueManager::applySettings(const Definition& definition) {
 
 void QueueManager::pruneTopics() {
     const Millis life = objects_.queueManager().number("TREELIFE") * 1000;
+    router_.forgetLostRetained(topics_.root());
     topics_.prune(context_.now - life);
     pruning_.set(context_.now + std::clamp<Millis>(life / 4, 250, 60'000));
 }

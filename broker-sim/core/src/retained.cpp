@@ -7,7 +7,9 @@ namespace orchard::core {
 void Router::stageRetained(UnitOfWork& work, const std::string& topic, const Entry& published) {
     const std::shared_ptr<Queue> queue = manager_.objects().localQueue(retainedQueue);
     const Reason reason = queue ? queue->obstacle(published.message->size) : Reason::UnknownObjectName;
-    if (reason != Reason::None) {
+    const TopicNode* node = reason == Reason::QFull ? manager_.topics().find(topic) : nullptr;
+    const bool replacesOne = node != nullptr && hasRetained(*node);
+    if (reason != Reason::None && !replacesOne) {
         throw Refusal(Reason::PutNotRetained, queue ? queue->explain(reason, published.message->size)
                                                     : "there is no queue " + std::string(retainedQueue));
     }
@@ -34,6 +36,15 @@ void Router::clearRetained(TopicNode& node) {
         queue.remove(queue.backlog().find(*node.retained));
     }
     node.retained.reset();
+}
+
+void Router::forgetLostRetained(TopicNode& node) {
+    if (!hasRetained(node)) {
+        node.retained.reset();
+    }
+    for (const auto& [level, child] : node.children) {
+        forgetLostRetained(*child);
+    }
 }
 
 std::size_t Router::sendRetained(Subscription& subscription) {

@@ -152,9 +152,12 @@ std::size_t Router::publish(UnitOfWork& work, TopicNode& node, const std::string
     }
     const Entry published = makeEntry(put, content);
     const std::size_t stagedBefore = work.stagedCount();
+    std::vector<std::pair<Subscription*, std::string>> misses;
     try {
         for (Subscription* subscription : chosen_) {
-            stageCopy(work, *subscription, published, settings);
+            if (std::string why = stageCopy(work, *subscription, published, settings); !why.empty()) {
+                misses.emplace_back(subscription, std::move(why));
+            }
         }
         if (retains) {
             stageRetained(work, topic, published);
@@ -163,7 +166,20 @@ std::size_t Router::publish(UnitOfWork& work, TopicNode& node, const std::string
         work.unstageTo(stagedBefore);
         throw;
     }
+    for (const auto& [subscription, why] : misses) {
+        if (std::has_single_bit(++subscription->status.missed)) {
+            manager_.context().log(Severity::Warning,
+                                   why + "; missed so far: " + std::to_string(subscription->status.missed));
+        }
+    }
     return chosen_.size();
+}
+
+const Definition* Router::aliasOf(const Subscription& subscription) const {
+    const std::string& name = subscription.settings().queue;
+    return subscription.destination && subscription.destination->name() != name
+               ? manager_.objects().find(ObjectKind::AliasQueue, name)
+               : nullptr;
 }
 
 Entry Router::copyFor(const Subscription& subscription, const Entry& published, bool retained) {
@@ -172,7 +188,9 @@ Entry Router::copyFor(const Subscription& subscription, const Entry& published, 
     if (settings.priority >= 0) {
         copy.priority = static_cast<std::uint8_t>(settings.priority);
     } else if (settings.priority == wire::priority::asDefined && subscription.destination) {
-        copy.priority = static_cast<std::uint8_t>(subscription.destination->settings().defaultPriority);
+        const Definition* alias = aliasOf(subscription);
+        copy.priority = static_cast<std::uint8_t>(
+            alias != nullptr ? alias->number("DEFPRTY") : subscription.destination->settings().defaultPriority);
     }
     if (settings.stamp || retained) {
         copy.stamp = std::make_unique<Stamp>(settings.stamp.value_or(Stamp()));
@@ -184,29 +202,32 @@ Entry Router::copyFor(const Subscription& subscription, const Entry& published, 
     return copy;
 }
 
-void Router::stageCopy(UnitOfWork& work, Subscription& subscription, const Entry& published,
-                       const TopicSettings& topic) {
+std::string Router::stageCopy(UnitOfWork& work, Subscription& subscription, const Entry& published,
+                              const TopicSettings& topic) {
     const SubscriptionSettings& settings = subscription.settings();
     const std::size_t size = published.message->size;
     Queue* queue = manager_.subscriptions().destinationOf(subscription);
-    const Reason reason = queue != nullptr ? queue->obstacle(size) : Reason::UnknownObjectName;
+    const Definition* alias = aliasOf(subscription);
+    const bool aliasForbids = alias != nullptr && !alias->is("PUT", "ENABLED");
+    const Reason reason = queue == nullptr ? Reason::UnknownObjectName
+                          : aliasForbids   ? Reason::PutInhibited
+                                           : queue->obstacle(size);
     Entry copy = copyFor(subscription, published, false);
     if (reason == Reason::None || (reason == Reason::QFull && settings.dropsOldest)) {
         work.stage({subscription.destination, std::move(copy), subscription.shared_from_this()});
-        return;
+        return {};
     }
     const std::string text = "subscription " + subscription.label() + " cannot take the publication: " +
-                             (queue != nullptr ? queue->explain(reason, size) : "there is no queue " + settings.queue);
+                             (queue == nullptr ? "there is no queue " + settings.queue
+                              : aliasForbids   ? "queue " + alias->name + " has PUT(DISABLED)"
+                                               : queue->explain(reason, size));
     const bool diverted = topic.usesDeadLetterQueue && stageDeadLetter(work, copy, settings.queue, reason);
     const auto need = published.message->persistent ? topic.persistentNeeds : topic.nonPersistentNeeds;
     if (!diverted &&
         (need == TopicSettings::Need::Everybody || (need == TopicSettings::Need::Durable && settings.durable))) {
         throw Refusal(Reason::PublicationFailure, text);
     }
-    if (std::has_single_bit(++subscription.status.missed)) {
-        manager_.context().log(Severity::Warning, text + (diverted ? "; it went to the dead-letter queue" : "") +
-                                                      "; missed so far: " + std::to_string(subscription.status.missed));
-    }
+    return text + (diverted ? "; it went to the dead-letter queue" : "");
 }
 
 bool Router::stageDeadLetter(UnitOfWork& work, const Entry& entry, std::string_view queueName, Reason reason) {

@@ -38,6 +38,9 @@ std::optional<Stamp> stampOf(const Definition& definition, std::int32_t level) {
 } // namespace
 
 SubscriptionSettings SubscriptionSettings::of(const Definition& definition) {
+    if (definition.is("REQONLY", "YES") && definition.number("SUBLEVEL") > 1) {
+        throw Refusal(Reason::OptionsError, "publications on request need a subscription level of 0 or 1");
+    }
     SubscriptionSettings settings{
         .topic = std::string(definition.text("_TOPIC")),
         .queue = std::string(definition.text("DEST")),

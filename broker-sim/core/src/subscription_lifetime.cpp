@@ -88,9 +88,6 @@ void Subscriptions::prepare(const Principal& principal, Definition& definition) 
         throw Refusal(Reason::OptionsError,
                       "user data has at most " + std::to_string(limits::userDataLength) + " bytes");
     }
-    if (definition.is("REQONLY", "YES") && definition.number("SUBLEVEL") > 1) {
-        throw Refusal(Reason::OptionsError, "publications on request need a subscription level of 0 or 1");
-    }
     locate(definition);
     const std::string stem = stemOf(SubscriptionSettings::of(definition).pattern);
     manager_.authorizeTopic(principal, Right::Subscribe, stem);

@@ -52,6 +52,10 @@ bool Listing::mayShow(core::ObjectKind kind, std::string_view name) const {
     }
 }
 
+bool Listing::needs(std::string_view heading) const {
+    return std::ranges::find(shown_, heading, &Heading::name) != shown_.end();
+}
+
 void Listing::add(const Row& row) {
     if (const std::optional<Condition>& where = job_.request.where) {
         const auto tested = row.find(where->attribute());

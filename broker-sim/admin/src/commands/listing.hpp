@@ -15,6 +15,8 @@ public:
 
     /// A generic name passes over what the user may not see. Any other throws core::Refusal.
     bool mayShow(core::ObjectKind kind, std::string_view name) const;
+    /// Lets a command leave out what is costly to find.
+    bool needs(std::string_view heading) const;
     void add(const Row& row);
     bool empty() const { return reply_.records.empty(); }
     /// An empty listing is a failure, with this message number unless it is 0.

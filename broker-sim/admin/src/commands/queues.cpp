@@ -29,11 +29,25 @@ Row statusRow(const core::Queue& queue) {
     return row;
 }
 
+/// In seconds, of the oldest message that is ready. Its body may have to be read from the store.
+std::string oldestAge(core::Queue& queue, core::Millis now) {
+    if (queue.backlog().empty()) {
+        return "0";
+    }
+    const core::Millis putAt = queue.content(queue.backlog().oldest()).descriptor().putTimeMillis().value_or(now);
+    return std::to_string(std::max<core::Millis>(now - putAt, 0) / 1000);
+}
+
 Reply displayQueues(const Job& job) {
     Listing listing(job, statusNumber, "queue status", job.request.isGeneric());
     for (const core::Definition* queue : job.manager.objects().list(local)) {
         if (matchesGeneric(*job.request.name, queue->name) && listing.mayShow(local, queue->name)) {
-            listing.add(statusRow(*job.manager.objects().localQueue(queue->name)));
+            const std::shared_ptr<core::Queue> held = job.manager.objects().localQueue(queue->name);
+            Row row = statusRow(*held);
+            if (listing.needs("MSGAGE")) {
+                row["MSGAGE"] = oldestAge(*held, job.manager.context().now);
+            }
+            listing.add(row);
         }
     }
     return listing.finish(notFound("local queue", job.name()));
@@ -119,6 +133,7 @@ void addQueueStatusCommands(std::vector<Form>& forms) {
                                   {"LGETTIME", aText},
                                   {"LPUTDATE", aText},
                                   {"LPUTTIME", aText},
+                                  {"MSGAGE", aCount},
                                   {"NUMPUTS", aCount},
                                   {"NUMGETS", aCount},
                                   {"EXPIRED", aCount}},

@@ -37,6 +37,8 @@ public:
     std::size_t sendRetained(Subscription& subscription);
     bool hasRetained(const TopicNode& node) const;
     void clearRetained(TopicNode& node);
+    /// Frees the nodes, from this one down, whose retained publications have expired or been taken.
+    void forgetLostRetained(TopicNode& node);
     /// The entry with this key on the retained queue takes the place of the topic's earlier one.
     void noteRetained(std::string_view topic, EntryKey key);
 
@@ -47,7 +49,11 @@ private:
     Entry makeEntry(const Put& put, const Content& content);
     Entry copyFor(const Subscription& subscription, const Entry& published, bool retained);
     void choose(TopicNode& node, const Put& put, const Content& content);
-    void stageCopy(UnitOfWork& work, Subscription& subscription, const Entry& published, const TopicSettings& topic);
+    /// Returns why the subscription goes without; empty if it has its copy.
+    std::string stageCopy(UnitOfWork& work, Subscription& subscription, const Entry& published,
+                          const TopicSettings& topic);
+    /// Null unless the subscription's DEST is an alias. Its destination must have been looked up.
+    const Definition* aliasOf(const Subscription& subscription) const;
     void stageRetained(UnitOfWork& work, const std::string& topic, const Entry& published);
     bool stageDeadLetter(UnitOfWork& work, const Entry& entry, std::string_view queueName, Reason reason);
 
