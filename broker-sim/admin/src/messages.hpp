@@ -7,7 +7,7 @@
 namespace orchard::admin {
 
 /// Messages that MQ has no number for. They are shown with the prefix ORC instead of AMQ.
-enum OwnMessage { NoEffect = 1, NotSupported, PassedOver, RetainedCleared, Moved };
+enum OwnMessage { NoEffect = 1, NotSupported, PassedOver, RetainedCleared, Moved, UserChanged, UserShown };
 
 Record information(int number, std::string_view text);
 Record notice(OwnMessage number, std::string_view text);

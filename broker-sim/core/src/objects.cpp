@@ -126,11 +126,14 @@ void Objects::requireFit(const Definition& definition, const Definition* existin
 }
 
 void Objects::define(const Principal& principal, Definition definition, bool replace) {
-    manager_.authorize(principal, Right::Administer, definition.kind, definition.name);
     const Definition* existing = find(definition.kind, definition.name);
+    manager_.authorize(principal, existing != nullptr && replace ? Right::Change : Right::Create, definition.kind,
+                       definition.name);
     if (existing != nullptr && !replace) {
         throw Refusal(Reason::ObjectAlreadyExists, definition.name + " already exists");
     }
+    authorizeReach(principal, definition, existing);
+    requireSound(definition);
     requireFit(definition, existing);
     std::erase_if(definition.attributes, [](const auto& item) { return item.first.starts_with('_'); });
     stampChange(definition, existing, manager_.context().now);
@@ -144,7 +147,7 @@ void Objects::define(const Principal& principal, Definition definition, bool rep
 }
 
 void Objects::remove(const Principal& principal, ObjectKind kind, std::string_view name, bool purge) {
-    manager_.authorize(principal, Right::Administer, kind, name);
+    manager_.authorize(principal, Right::Delete, kind, name);
     const Definition* definition = find(kind, name);
     if (definition == nullptr) {
         throw Refusal(Reason::UnknownObjectName, "there is no object " + std::string(name));

@@ -3,19 +3,6 @@
 #include "core/consumer.hpp"
 
 namespace orchard::core {
-namespace {
-
-constexpr std::array<std::string_view, 12> rightNames{"connect to",   "put to",    "get from",       "browse",
-                                                      "inquire on",   "set",       "set context on", "publish to",
-                                                      "subscribe to", "resume on", "display",        "administer"};
-
-Refusal denial(const Principal& principal, Right right, std::string_view object) {
-    return {Reason::NotAuthorized, "user " + principal.user + " may not " +
-                                       std::string(rightNames.at(static_cast<std::size_t>(right))) + " " +
-                                       std::string(object)};
-}
-
-} // namespace
 
 QueueManager::QueueManager(Store& store, const CoreOptions& options) : context_(store, options) {
     try {
@@ -43,27 +30,6 @@ void QueueManager::pruneTopics() {
     router_.forgetLostRetained(topics_.root());
     topics_.prune(context_.now - life);
     pruning_.set(context_.now + std::clamp<Millis>(life / 4, 250, 60'000));
-}
-
-void QueueManager::authorize(const Principal& principal, Right right, ObjectKind kind, std::string_view name) const {
-    if (authority_ != nullptr && !principal.isSystem && !authority_->allows(principal, right, kind, name)) {
-        throw denial(principal, right, name);
-    }
-}
-
-void QueueManager::authorizeTopic(const Principal& principal, Right right, std::string_view topic) {
-    if (authority_ == nullptr || principal.isSystem) {
-        return;
-    }
-    for (const TopicNode* node = &topics_.nearest(topic); node != nullptr; node = node->parent) {
-        if (node->object != nullptr && authority_->allows(principal, right, ObjectKind::Topic, node->object->name)) {
-            return;
-        }
-        if (node->object != nullptr && node->object->is("TOPICSTR", adminTopicRoot)) {
-            break;
-        }
-    }
-    throw denial(principal, right, "topic '" + std::string(topic) + "'");
 }
 
 void QueueManager::dispatch() {
@@ -112,7 +78,7 @@ void QueueManager::putOwn(const Principal& onBehalfOf, std::string_view queue, w
 }
 
 void QueueManager::clearQueue(const Principal& principal, std::string_view name) {
-    authorize(principal, Right::Administer, ObjectKind::LocalQueue, name);
+    authorize(principal, Right::Clear, ObjectKind::LocalQueue, name);
     const std::shared_ptr<Queue> queue = requireLocalQueue(name);
     if (queue->status().held > 0 || queue->status().uncommittedPuts > 0) {
         throw Refusal(Reason::ObjectInUse,

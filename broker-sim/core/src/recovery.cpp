@@ -44,6 +44,8 @@ void QueueManager::recover() {
             }
         } else if (record.kind == Subscriptions::recordKind) {
             subscriptions.push_back(Definition::decode(record.value));
+        } else if (record.kind == Security::recordKind) {
+            security_.restore(Definition::decode(record.value));
         } else if (record.kind == Objects::removedRecordKind) {
             removedKeys.insert(record.key);
         } else if (record.kind == Watermark::recordKind) {

@@ -73,7 +73,14 @@ void Session::complete(wire::Descriptor& descriptor, const Handle& handle, std::
     }
     if (has(options,
             putOption::setIdentity | putOption::setAllContext | putOption::passIdentity | putOption::passAllContext)) {
-        manager_.authorize(peer_.principal, Right::SetContext, handle.kind, handle.name);
+        // Context that is "passed" comes from the client too, so it needs the same authority as setting it.
+        const Right right =
+            has(options, putOption::setAllContext | putOption::passAllContext) ? Right::SetContext : Right::SetIdentity;
+        if (handle.node != nullptr) {
+            manager_.authorizeTopic(peer_.principal, right, handle.topic);
+        } else {
+            manager_.authorize(peer_.principal, right, handle.kind, handle.name);
+        }
     } else {
         descriptor.user = context_.user;
         descriptor.accountingToken = {};

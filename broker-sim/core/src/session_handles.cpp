@@ -231,7 +231,7 @@ void Session::requireDeletable(const Handle& handle, bool purge) const {
         throw Refusal(Reason::OptionNotValidForType, "queue " + queue.name() + " cannot be deleted by closing it");
     }
     if (!handle.madeQueue) {
-        manager_.authorize(peer_.principal, Right::Administer, ObjectKind::LocalQueue, queue.name());
+        manager_.authorize(peer_.principal, Right::Delete, ObjectKind::LocalQueue, queue.name());
     }
     if (!purge && queue.status().depth > 0) {
         throw Refusal(Reason::QNotEmpty, "queue " + queue.name() + " is not empty");

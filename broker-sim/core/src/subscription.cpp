@@ -63,6 +63,14 @@ SubscriptionSettings SubscriptionSettings::of(const Definition& definition) {
     return settings;
 }
 
+std::string SubscriptionSettings::stem() const {
+    std::string levels;
+    for (const std::string& level : pattern.stem()) {
+        levels.append(level).push_back('/');
+    }
+    return levels.substr(0, levels.size() - 1);
+}
+
 bool SubscriptionSettings::matchesTopic(std::string_view published) const {
     return pattern.matches(published) &&
            std::ranges::none_of(blocked, [&](const std::string& top) { return isWithin(published, top); });

@@ -6,14 +6,6 @@
 namespace orchard::core {
 namespace {
 
-std::string stemOf(const match::TopicPattern& pattern) {
-    std::string stem;
-    for (const std::string& level : pattern.stem()) {
-        stem.append(level).push_back('/');
-    }
-    return stem.substr(0, stem.size() - 1);
-}
-
 /// The wall-clock times at which a subscription expires and at which it has been idle too long, where it has them.
 std::optional<Millis> expiryOf(const Definition& definition) {
     const std::int64_t tenths = definition.number("EXPIRY", wire::unlimited);
@@ -31,11 +23,11 @@ std::optional<Millis> idleLimitOf(const Definition& definition) {
 void Subscriptions::locate(Definition& definition) {
     const std::string topic = manager_.objects().wholeTopic(definition.text("TOPICOBJ"), definition.text("TOPICSTR"));
     definition.set("_TOPIC", topic);
-    const match::TopicPattern pattern = SubscriptionSettings::of(definition).pattern;
-    if (!pattern.hasWildcards()) {
+    const SubscriptionSettings settings = SubscriptionSettings::of(definition);
+    if (!settings.pattern.hasWildcards()) {
         return;
     }
-    const std::string stem = stemOf(pattern);
+    const std::string stem = settings.stem();
     if (isWithin(stem, adminTopicRoot)) {
         throw Refusal(Reason::AdminTopicStringError, "wildcards are not allowed below " + std::string(adminTopicRoot));
     }
@@ -89,7 +81,10 @@ void Subscriptions::prepare(const Principal& principal, Definition& definition) 
                       "user data has at most " + std::to_string(limits::userDataLength) + " bytes");
     }
     locate(definition);
-    const std::string stem = stemOf(SubscriptionSettings::of(definition).pattern);
+    const std::string stem = SubscriptionSettings::of(definition).stem();
+    if (definition.is("SUBTYPE", "ADMIN")) {
+        manager_.authorizeTopic(principal, Right::Control, stem);
+    }
     manager_.authorizeTopic(principal, Right::Subscribe, stem);
     const TopicNode& node = manager_.topics().nearest(stem);
     if (const auto setting = TopicTree::resolve(node, "SUB"); setting.value != "ENABLED") {
@@ -106,7 +101,7 @@ void Subscriptions::prepare(const Principal& principal, Definition& definition) 
 
 std::shared_ptr<Queue> Subscriptions::createManagedQueue(const SubscriptionSettings& settings) {
     const std::string attribute = settings.durable ? "MDURMDL" : "MNDURMDL";
-    const std::string name(TopicTree::resolve(manager_.topics().nearest(stemOf(settings.pattern)), attribute).value);
+    const std::string name(TopicTree::resolve(manager_.topics().nearest(settings.stem()), attribute).value);
     const Definition* model = manager_.objects().find(ObjectKind::ModelQueue, name);
     if (model == nullptr || model->kind != ObjectKind::ModelQueue) {
         throw Refusal(Reason::InvalidDestination, attribute + "(" + name + ") is not a model queue");

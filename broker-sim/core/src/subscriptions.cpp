@@ -67,7 +67,6 @@ Queue* Subscriptions::destinationOf(Subscription& subscription) {
 }
 
 void Subscriptions::define(const Principal& principal, Definition definition, bool replace) {
-    manager_.authorize(principal, Right::Administer, ObjectKind::Subscription, definition.name);
     if (Subscription* existing = find(definition.name)) {
         if (!replace) {
             throw Refusal(Reason::SubAlreadyExists, "subscription " + existing->label() + " already exists");
@@ -83,7 +82,8 @@ void Subscriptions::define(const Principal& principal, Definition definition, bo
 
 void Subscriptions::alter(const Principal& principal, Subscription& subscription, Definition definition) {
     const Definition& before = subscription.definition();
-    manager_.authorize(principal, Right::Administer, ObjectKind::Subscription, before.name);
+    manager_.authorizeSubscription(principal, Right::Control, subscription.settings());
+    manager_.authorizeSubscription(principal, Right::Subscribe, subscription.settings());
     stampChange(definition, &before, manager_.context().now);
     for (const std::string_view kept : {"SUBID", "SUBTYPE", "DURABLE"}) {
         definition.set(kept, before.text(kept));
@@ -104,7 +104,7 @@ void Subscriptions::alter(const Principal& principal, Subscription& subscription
 }
 
 void Subscriptions::remove(const Principal& principal, Subscription& subscription) {
-    manager_.authorize(principal, Right::Administer, ObjectKind::Subscription, subscription.definition().name);
+    manager_.authorizeSubscription(principal, Right::Control, subscription.settings());
     if (!subscription.status.users.empty()) {
         throw inUse(subscription, "");
     }
@@ -164,7 +164,9 @@ std::shared_ptr<Subscription> Subscriptions::rejoin(Session& session, Subscripti
     }
 
     locate(wanted);
-    manager_.authorizeTopic(principal, Right::Subscribe, wanted.text("_TOPIC"));
+    if (wanted.text("_TOPIC") != before.text("_TOPIC") || wanted.text("SELECTOR") != before.text("SELECTOR")) {
+        manager_.authorizeSubscription(principal, Right::Subscribe, SubscriptionSettings::of(wanted));
+    }
     requireDestination(principal, wanted);
     const Fixed* changed = firstDifference(before, wanted, wanted.text("_TOPIC") == before.text("_TOPIC"));
     const bool updates =
@@ -208,13 +210,17 @@ std::shared_ptr<Subscription> Subscriptions::rejoin(Session& session, Subscripti
 void Subscriptions::requireMayResume(const Principal& principal, const Subscription& existing) {
     const std::string_view owner = existing.definition().text("SUBUSER");
     if (owner == principal.user || principal.isSystem) {
+        // Authority that was taken away also ends the use of what was made with it.
+        if (!manager_.allowsTopic(principal, Right::Resume, existing.settings().stem())) {
+            manager_.authorizeSubscription(principal, Right::Subscribe, existing.settings());
+        }
         return;
     }
     if (existing.definition().is("VARUSER", "FIXED")) {
         throw Refusal(Reason::IdentityMismatch,
                       "subscription " + existing.label() + " has VARUSER(FIXED) and belongs to " + std::string(owner));
     }
-    manager_.authorizeTopic(principal, Right::Resume, existing.settings().topic);
+    manager_.authorizeSubscription(principal, Right::Resume, existing.settings());
 }
 
 std::shared_ptr<Subscription> Subscriptions::supersede(const Principal& principal, Subscription& existing,

@@ -22,6 +22,9 @@ public:
     virtual void stopChannel(std::string_view name) = 0;
     virtual void startChannel(std::string_view name) = 0;
     virtual bool isChannelStopped(std::string_view name) const = 0;
+
+    /// Reads the files of SSLKEYR again, if it has a use for them. Throws core::Refusal, and then keeps the old ones.
+    virtual void reloadCertificates() {}
 };
 
 struct ScriptResult {

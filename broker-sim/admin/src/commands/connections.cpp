@@ -84,7 +84,7 @@ Reply displayConnections(const Job& job) {
 }
 
 Reply stopConnection(const Job& job) {
-    job.authorizeOnManager(core::Right::Administer);
+    job.authorizeOnManager(core::Right::Control);
     for (const Session* session : job.manager.sessions()) {
         if (!job.request.isGeneric() && isNamed(job, *session) && session->requestStop) {
             session->requestStop();

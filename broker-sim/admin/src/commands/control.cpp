@@ -12,7 +12,7 @@ using core::ObjectKind;
 
 const core::Definition& controlled(const Job& job, ObjectKind kind) {
     const std::string name = job.request.name.value_or(std::string(typeOf(kind).defaultObject));
-    job.authorize(core::Right::Administer, kind, name);
+    job.authorize(core::Right::Control, kind, name);
     return requireObject(job, kind, name);
 }
 

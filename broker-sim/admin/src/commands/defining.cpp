@@ -38,8 +38,10 @@ void addForms(std::vector<Form>& forms, const ObjectType& type) {
                      .options = {like, replace},
                      .required = type.required.empty() ? std::vector<std::string_view>{} : std::vector{type.required},
                      .run = bound(defineObject, type)});
-    forms.push_back(
-        {.verb = "DELETE", .object = type.word, .options = {ignoreState}, .run = bound(deleteObject, type)});
+    forms.push_back({.verb = "DELETE",
+                     .object = type.word,
+                     .options = {ignoreState, {"AUTHREC", yesOrNo}},
+                     .run = bound(deleteObject, type)});
     if (type.kind == ObjectKind::LocalQueue) {
         forms.back().options.push_back({"PURGE", aFlag, true});
     }
@@ -58,9 +60,10 @@ core::Definition templateFor(const Job& job, const ObjectType& type) {
 }
 
 Reply defineObject(const Job& job, const ObjectType& type) {
-    job.authorize(Right::Administer, type.kind, job.name());
+    const bool exists = job.manager.objects().find(type.kind, job.name()) != nullptr;
     const bool replaces = job.request.says("REPLACE");
-    if (job.manager.objects().find(type.kind, job.name()) != nullptr && !replaces) {
+    job.authorize(exists && replaces ? Right::Change : Right::Create, type.kind, job.name());
+    if (exists && !replaces) {
         requireObject(job, type.kind, job.name());
         if (job.onExisting == OnExisting::Skip) {
             return passedOver(type, job.name());
@@ -76,7 +79,7 @@ Reply defineObject(const Job& job, const ObjectType& type) {
 
 Reply alterObject(const Job& job, const ObjectType& type) {
     const std::string name = type.kind == ObjectKind::QueueManager ? job.manager.name() : job.name();
-    job.authorize(Right::Administer, type.kind, name);
+    job.authorize(Right::Change, type.kind, name);
     core::Definition definition = requireObject(job, type.kind, name);
     applyAttributes(job.request, definition);
     job.manager.objects().define(job.principal, std::move(definition), true);
@@ -84,7 +87,7 @@ Reply alterObject(const Job& job, const ObjectType& type) {
 }
 
 Reply deleteObject(const Job& job, const ObjectType& type) {
-    job.authorize(Right::Administer, type.kind, job.name());
+    job.authorize(Right::Delete, type.kind, job.name());
     const std::string subject = "Orchard " + std::string(type.noun);
     if (job.request.says("IGNSTATE") && job.manager.objects().find(type.kind, job.name()) == nullptr) {
         return success(PassedOver, subject + ' ' + job.name() + " does not exist.");
@@ -92,6 +95,9 @@ Reply deleteObject(const Job& job, const ObjectType& type) {
     requireObject(job, type.kind, job.name());
     requireStopped(job, type);
     job.manager.objects().remove(job.principal, type.kind, job.name(), job.request.says("PURGE"));
+    if (job.request.option("AUTHREC") != "NO") {
+        job.manager.security().forgetObject(type.kind, job.name());
+    }
     if (type.kind == ObjectKind::Channel) {
         job.host.startChannel(job.name()); // or the next channel of this name would be born stopped
     }

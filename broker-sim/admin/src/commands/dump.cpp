@@ -2,6 +2,7 @@
 
 #include "commands/families.hpp"
 #include "commands/object_types.hpp"
+#include "commands/security.hpp"
 
 #include <api/text.hpp>
 
@@ -22,7 +23,8 @@ std::string parameterFor(const core::Attribute& attribute, std::string_view valu
     case ValueType::Text:
     case ValueType::Name:
         return name + '(' + quoted(value) + ')';
-    case ValueType::Names: {
+    case ValueType::Names:
+    case ValueType::Texts: {
         std::vector<std::string> items = api::split(value, ",");
         std::ranges::transform(items, items.begin(), [](const std::string& item) { return quoted(item); });
         return name + '(' + (items.empty() ? "''" : api::joined(items, std::string(nextLine) + ',')) + ')';
@@ -54,6 +56,7 @@ public:
         for (const std::string& command : afterwards_) {
             add(command);
         }
+        writeSecurity();
         return std::move(reply_);
     }
 
@@ -98,6 +101,33 @@ private:
             }
         }
         add(text.append(nextLine).append(isManager ? "FORCE" : "REPLACE"));
+    }
+
+    /// Without password hashes, because a dump is often kept where many can read it. Loading it leaves them alone.
+    void writeSecurity() {
+        const core::Security& security = job_.manager.security();
+        for (const Definition* user : security.list(ObjectKind::User)) {
+            add("SET USER(" + quoted(user->name) + ')' + parameters(*user, {"DESCR", "GROUPS"}));
+        }
+        for (const Definition* rule : security.list(ObjectKind::ChannelRule)) {
+            add("SET CHLAUTH(" + quoted(rule->name) + ')' + parameters(*rule, {"TYPE"}) +
+                parameters(*rule, parametersOf(*rule)) + std::string(nextLine) + "ACTION(REPLACE)");
+        }
+        for (const Definition* record : security.list(ObjectKind::AuthorityRecord)) {
+            const auto text = [record](std::string_view attribute) { return std::string(record->text(attribute)); };
+            add(api::joined({"SET AUTHREC PROFILE(" + quoted(record->name) + ") OBJTYPE(" + text("OBJTYPE") + ')',
+                             text("ENTTYPE") + '(' + quoted(text("ENTITY")) + ')',
+                             "AUTHRMV(ALL) AUTHADD(" + text("AUTHLIST") + ')'},
+                            nextLine));
+        }
+    }
+
+    static std::string parameters(const Definition& object, const std::vector<std::string>& names) {
+        std::string text;
+        for (const std::string& name : names) {
+            text.append(nextLine).append(parameterFor(*core::findAttribute(object.kind, name), object.text(name)));
+        }
+        return text;
     }
 
     std::vector<Definition> prepareSubscriptions() {

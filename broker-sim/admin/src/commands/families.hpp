@@ -12,6 +12,9 @@ void addTopicStatusCommands(std::vector<Form>& forms);
 void addQueueStatusCommands(std::vector<Form>& forms);
 void addConnectionStatusCommands(std::vector<Form>& forms);
 void addControlCommands(std::vector<Form>& forms);
+void addUserCommands(std::vector<Form>& forms);
+void addAuthorityCommands(std::vector<Form>& forms);
+void addChannelRuleCommands(std::vector<Form>& forms);
 void addDumpCommand(std::vector<Form>& forms);
 void addUnsupportedCommands(std::vector<Form>& forms);
 

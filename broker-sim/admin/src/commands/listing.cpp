@@ -13,6 +13,7 @@ FieldType fieldTypeOf(const core::Domain& domain) {
         return FieldType::Flag;
     case core::ValueType::Names:
     case core::ValueType::Keywords:
+    case core::ValueType::Texts:
         return FieldType::List;
     default:
         return FieldType::Text;

@@ -20,6 +20,8 @@ constexpr ObjectType types[] = {
     {Namelist, "NAMELIST", "NAMELIST", "namelist", "SYSTEM.DEFAULT.NAMELIST", 8552, 8551, 8553, 8550},
     {Service, "SERVICE", "SERVICE", "service", "SYSTEM.DEFAULT.SERVICE", 8625, 8622, 8627, 8629},
     {Process, "PROCESS", "PROCESS", "process", "SYSTEM.DEFAULT.PROCESS", 8010, 8012, 8011, 8407},
+    {AuthInfo, "AUTHINFO", "AUTHINFO", "authentication information", "SYSTEM.DEFAULT.AUTHINFO.IDPWOS", 8563, 8567, 8564,
+     8566, "AUTHTYPE"},
     {Subscription, "SUB", "SUB", "subscription", "SYSTEM.DEFAULT.SUB", 8094, 8093, 8095, 8096},
 };
 

@@ -84,7 +84,7 @@ Reply displayHandles(const Job& job) {
 }
 
 Reply clear(const Job& job) {
-    job.authorize(core::Right::Administer, local, job.name());
+    job.authorize(core::Right::Clear, local, job.name());
     requireObject(job, local, job.name());
     job.manager.clearQueue(job.principal, job.name());
     return success(8022, "Orchard queue cleared.");

@@ -43,7 +43,6 @@ Subscription* findOne(const Job& job) {
 
 Subscription& requireOne(const Job& job) {
     Subscription* found = findOne(job);
-    job.authorize(Right::Administer, kind, found != nullptr ? found->definition().name : job.name());
     if (found == nullptr) {
         throw noSubscription(job);
     }
@@ -56,7 +55,7 @@ Definition subscriptionTemplate(const Job& job) {
         return templateFor(job, typeOf(kind));
     }
     const Definition& original = model->definition();
-    job.authorize(Right::Display, kind, original.name);
+    job.manager.authorizeSubscription(job.principal, Right::Display, model->settings());
     Definition copy = settableCopy(original, job.name());
     copy.attributes.erase("SUBUSER");
     if (original.text("DESTCORL") == original.text("SUBID")) {
@@ -73,7 +72,6 @@ Reply define(const Job& job) {
     if (namesDefaultObject(job)) {
         return defineObject(job, type);
     }
-    job.authorize(Right::Administer, kind, job.name());
     const bool replaces = job.request.says("REPLACE");
     const Subscription* existing = job.manager.subscriptions().find(job.name());
     if (existing != nullptr && !replaces && job.onExisting == OnExisting::Skip) {
@@ -127,7 +125,7 @@ bool passesOptions(const Request& request, const Definition& definition) {
 }
 
 /// By name, and then by id.
-std::vector<const Subscription*> chosen(const Job& job, const Listing& listing) {
+std::vector<const Subscription*> chosen(const Job& job) {
     std::vector<const Subscription*> found;
     if (job.request.isGeneric() && !job.request.options.contains("SUBID")) {
         for (const auto& [id, subscription] : job.manager.subscriptions().all()) {
@@ -139,8 +137,13 @@ std::vector<const Subscription*> chosen(const Job& job, const Listing& listing) 
         found.push_back(one);
     }
     std::erase_if(found, [&](const Subscription* each) {
-        return !passesOptions(job.request, each->definition()) || !listing.mayShow(kind, each->definition().name);
+        return !passesOptions(job.request, each->definition()) ||
+               (job.request.isGeneric() &&
+                !job.manager.allowsTopic(job.principal, Right::Display, each->settings().stem()));
     });
+    for (const Subscription* each : found) {
+        job.manager.authorizeSubscription(job.principal, Right::Display, each->settings());
+    }
     std::ranges::stable_sort(found, {},
                              [](const Subscription* each) -> const auto& { return each->definition().name; });
     return found;
@@ -160,7 +163,7 @@ Row definitionRow(const Job& job, const Definition& definition) {
 Reply display(const Job& job) {
     const ObjectType& type = typeOf(kind);
     Listing listing(job, type.displayed, type.noun, job.request.isGeneric());
-    for (const Subscription* subscription : chosen(job, listing)) {
+    for (const Subscription* subscription : chosen(job)) {
         Row row = definitionRow(job, subscription->definition());
         if (row["DISTYPE"] == "RESOLVED") {
             row["TOPICSTR"] = subscription->settings().topic;
@@ -178,7 +181,7 @@ Reply display(const Job& job) {
 
 Reply displayStatus(const Job& job) {
     Listing listing(job, 8099, "subscription status", job.request.isGeneric());
-    for (const Subscription* subscription : chosen(job, listing)) {
+    for (const Subscription* subscription : chosen(job)) {
         listing.add(statusRow(*subscription));
     }
     return listing.finish(noSubscription(job));

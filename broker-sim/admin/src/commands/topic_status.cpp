@@ -87,7 +87,7 @@ Reply clearRetained(const Job& job) {
     std::vector<TopicNode*> nodes;
     forEachTopic(job, [&](TopicNode& node, const std::string& topic) {
         if (router.hasRetained(node)) {
-            job.manager.authorizeTopic(job.principal, core::Right::Administer, topic);
+            job.manager.authorizeTopic(job.principal, core::Right::Clear, topic);
             nodes.push_back(&node);
         }
     });

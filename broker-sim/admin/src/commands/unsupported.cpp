@@ -22,11 +22,12 @@ void addUnsupportedCommands(std::vector<Form>& forms) {
     const Words everyVerb{"DEFINE", "ALTER", "DELETE", "DISPLAY"};
 
     // Security
-    add(forms, everyVerb, {"AUTHINFO"});
-    add(forms, {"SET", "DELETE", "DISPLAY"}, {"AUTHREC"});
-    add(forms, {"SET", "DISPLAY"}, {"CHLAUTH"});
-    add(forms, {"REFRESH"}, {"SECURITY"});
-    add(forms, {"DISPLAY"}, {"ENTAUTH", "AUTHSERV"});
+    for (const std::string_view verb : {"DEFINE", "ALTER"}) {
+        forms.push_back({.verb = verb, .object = "AUTHINFO", .when = {"AUTHTYPE", "IDPWLDAP CRLLDAP OCSP"}});
+    }
+    forms.push_back({.verb = "SET", .object = "CHLAUTH", .when = {"TYPE", "QMGRMAP"}});
+    forms.push_back({.verb = "DISPLAY", .object = "CHLAUTH", .when = {"MATCH", "RUNCHECK"}});
+    add(forms, {"DISPLAY"}, {"AUTHSERV"});
     add(forms, {"SET", "DELETE", "DISPLAY"}, {"POLICY"});
 
     // Several queue managers, and multicast

@@ -55,7 +55,7 @@ const Heading& headingFor(const Parameter& where, const std::vector<Heading>& he
 
 const Operator& operatorFor(const Parameter& where, const Heading& heading) {
     const auto* found = std::ranges::find(operators, api::upperCased(where.values[1]), &Operator::name);
-    const bool isList = heading.domain.type == ValueType::Names || heading.domain.type == ValueType::Keywords;
+    const bool isList = heading.domain.isList();
     if (found == std::end(operators) || found->onItems != isList) {
         refuse(where, "With " + std::string(heading.name) + ", the operator is one of " +
                           (isList ? "CT, EX, CTG, EXG." : "EQ, NE, LT, GT, LE, GE, LK, NL."));

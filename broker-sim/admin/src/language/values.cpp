@@ -63,16 +63,24 @@ std::string checkedBytes(const Parameter& parameter, const core::Domain& domain,
     return digits;
 }
 
+std::string checkedItem(const Parameter& parameter, const core::Domain& domain, std::string_view value) {
+    if (value.find(',') != std::string_view::npos) {
+        refuse(parameter, domain, value);
+    }
+    return std::string(api::trimmed(value));
+}
+
 std::string checkedList(const Parameter& parameter, const core::Domain& domain) {
     std::vector<std::string> items;
     for (const std::string& value : parameter.values) {
-        std::string item = domain.type == ValueType::Names ? checkedName(parameter, value, longestName)
-                                                           : checkedWord(parameter, domain, value);
+        std::string item = domain.type == ValueType::Names   ? checkedName(parameter, value, longestName)
+                           : domain.type == ValueType::Texts ? checkedItem(parameter, domain, value)
+                                                             : checkedWord(parameter, domain, value);
         if (!item.empty()) {
             items.push_back(std::move(item));
         }
     }
-    if (domain.type == ValueType::Names) {
+    if (domain.type != ValueType::Keywords) {
         requireLength(parameter, items.size(), domain.most, "names");
     }
     return api::joined(items, ",");
@@ -90,7 +98,7 @@ std::string canonicalValue(const Parameter& parameter, const core::Domain& domai
         throw SyntaxError(parameter.end,
                           parameter.keyword + " needs a value in parentheses: " + describe(domain) + '.');
     }
-    if (domain.type == ValueType::Names || domain.type == ValueType::Keywords) {
+    if (domain.isList()) {
         return checkedList(parameter, domain);
     }
     if (parameter.values.size() > 1) {
@@ -131,6 +139,8 @@ std::string describe(const core::Domain& domain) {
         return "up to " + most + " bytes, as two hexadecimal digits each";
     case ValueType::Names:
         return "up to " + most + " names";
+    case ValueType::Texts:
+        return "up to " + most + " items, each in its own quotes";
     case ValueType::Keywords:
         return "any of " + keywords;
     }

@@ -21,6 +21,7 @@ enum class ValueType {
     Bytes,    ///< up to `most` bytes in hexadecimal, filled up with zeros
     Names,    ///< up to `most` names
     Keywords, ///< any of the keywords
+    Texts,    ///< up to `most` texts without commas
 };
 
 /// The values that an attribute takes.
@@ -30,6 +31,8 @@ struct Domain {
     std::int64_t most = 0;
     /// Separated by blanks.
     std::string_view keywords;
+
+    bool isList() const { return type == ValueType::Names || type == ValueType::Keywords || type == ValueType::Texts; }
 };
 
 enum class Access {

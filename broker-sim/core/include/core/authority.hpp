@@ -9,6 +9,8 @@ struct Principal {
     std::string user;
     /// The queue manager itself, or whoever started it.
     bool isSystem = false;
+    /// Came in while authentication was off: it may do everything, and its name is only what it says.
+    bool isUnrestricted = false;
 };
 
 enum class Right {
@@ -18,11 +20,18 @@ enum class Right {
     Browse,
     Inquire,
     Set,
+    SetIdentity,
     SetContext,
     Publish,
     Subscribe,
     Resume,
     Display,
+    Create,
+    Change,
+    Delete,
+    Clear,
+    Control,
+    /// Deciding who may do what. No record grants it: it belongs to the administrators.
     Administer
 };
 

@@ -25,6 +25,9 @@ enum class ObjectKind : std::int32_t {
     AuthInfo,
     CommInfo,
     ClientChannel,
+    User,
+    AuthorityRecord,
+    ChannelRule,
 };
 
 constexpr bool isQueue(ObjectKind kind) {

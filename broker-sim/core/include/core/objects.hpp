@@ -44,6 +44,7 @@ public:
 private:
     using Key = std::pair<ObjectKind, std::string>;
     static Key keyFor(ObjectKind kind, std::string_view name);
+    void authorizeReach(const Principal& principal, const Definition& definition, const Definition* existing) const;
     void requireFit(const Definition& definition, const Definition* existing) const;
     void install(Definition definition);
     void save(Definition definition);

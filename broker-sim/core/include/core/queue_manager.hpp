@@ -2,6 +2,7 @@
 
 #include "core/objects.hpp"
 #include "core/router.hpp"
+#include "core/security.hpp"
 #include "core/subscriptions.hpp"
 
 namespace orchard::core {
@@ -39,17 +40,21 @@ public:
     Objects& objects() { return objects_; }
     TopicTree& topics() { return topics_; }
     Subscriptions& subscriptions() { return subscriptions_; }
+    Security& security() { return security_; }
     Router& router() { return router_; }
     const std::set<Session*>& sessions() const { return sessions_; }
 
     /// The records of this kind that recovery found, for the part of the broker that wrote them. Given once.
     std::vector<Record> takeRecovered(std::string_view kind);
 
-    /// Without one, everybody may do everything.
+    /// Without one, everybody may do everything. Whoever lets clients in sets security().
     void setAuthority(const Authority* authority) { authority_ = authority; }
     void authorize(const Principal& principal, Right right, ObjectKind kind, std::string_view name) const;
     /// A grant on any topic object at or above the topic is enough.
     void authorizeTopic(const Principal& principal, Right right, std::string_view topic);
+    /// Authority over a subscription is authority on its topic, or on the level above its first wildcard.
+    void authorizeSubscription(const Principal& principal, Right right, const SubscriptionSettings& subscription);
+    bool allowsTopic(const Principal& principal, Right right, std::string_view topic);
 
     /// Runs the waiting commands, and offers messages to consumers.
     void dispatch();
@@ -82,6 +87,7 @@ private:
     Context context_;
     ManagerSettings settings_;
     const Authority* authority_ = nullptr;
+    Security security_{*this};
     Objects objects_{*this};
     TopicTree topics_{context_};
     Subscriptions subscriptions_{*this};

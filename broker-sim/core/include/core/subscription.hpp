@@ -34,6 +34,8 @@ struct SubscriptionSettings {
 
     /// Throws Refusal.
     static SubscriptionSettings of(const Definition& definition);
+    /// The topic up to its first level with a wildcard.
+    std::string stem() const;
     bool matchesTopic(std::string_view published) const;
 };
 

@@ -80,6 +80,7 @@ std::vector<Definition> makeSystemObjects() {
         streamTopic("SYSTEM.BROKER.ADMIN.STREAM", "SYSTEM.BROKER.ADMIN.STREAM"),
         {Subscription, "SYSTEM.DEFAULT.SUB", {}},
         {Channel, "SYSTEM.DEF.SVRCONN", {}},
+        {AuthInfo, "SYSTEM.DEFAULT.AUTHINFO.IDPWOS", {}},
         {Listener, "SYSTEM.DEFAULT.LISTENER.TCP", {}},
         {Namelist, "SYSTEM.DEFAULT.NAMELIST", {}},
         {Namelist,

@@ -18,9 +18,13 @@ constexpr Kinds listener = kindsOf(ObjectKind::Listener);
 constexpr Kinds namelist = kindsOf(ObjectKind::Namelist);
 constexpr Kinds service = kindsOf(ObjectKind::Service);
 constexpr Kinds process = kindsOf(ObjectKind::Process);
+constexpr Kinds authInfo = kindsOf(ObjectKind::AuthInfo);
+constexpr Kinds user = kindsOf(ObjectKind::User);
+constexpr Kinds rule = kindsOf(ObjectKind::ChannelRule);
 constexpr Kinds holder = local | model;
 constexpr Kinds queue = holder | alias;
-constexpr Kinds every = qmgr | queue | topic | sub | channel | listener | namelist | service | process;
+constexpr Kinds every =
+    qmgr | queue | topic | sub | channel | listener | namelist | service | process | authInfo | user | rule;
 
 constexpr std::int64_t largest = 999'999'999;
 
@@ -41,6 +45,8 @@ constexpr Domain bytes(std::int64_t length) {
 }
 constexpr Domain name{ValueType::Name, 0, 48, {}};
 constexpr Domain names{ValueType::Names, 0, 256, {}};
+constexpr Domain texts{ValueType::Texts, 0, 256, {}};
+constexpr Domain loginCheck = oneOf("NONE OPTIONAL REQUIRED REQDADM");
 constexpr Domain flag{ValueType::Flag, 0, 0, {}};
 constexpr Domain count = number(0, largest);
 constexpr Domain digit = number(0, 9);
@@ -55,7 +61,7 @@ constexpr Domain control = oneOf("MANUAL QMGR STARTONLY");
 
 constexpr Attribute table[] = {
     {"DESCR", every & ~sub, text(64), "", Describes, "A description"},
-    {"CUSTOM", qmgr | queue | topic, text(128), "", None, "Settings for features that have no attribute"},
+    {"CUSTOM", qmgr | queue | topic | rule, text(128), "", None, "Settings for features that have no attribute"},
     {"CRDATE", qmgr | holder | sub, text(12), "", Describes, "Date of creation", ReadOnly},
     {"CRTIME", qmgr | holder | sub, text(8), "", Describes, "Time of creation", ReadOnly},
     {"ALTDATE", every, text(12), "", Describes, "Date of the last change", ReadOnly},
@@ -73,8 +79,6 @@ constexpr Attribute table[] = {
     {"MAXPRTY", qmgr, digit, "9", Describes, "Highest priority", ReadOnly},
     {"PLATFORM", qmgr, text(12), "UNIX", Describes, "Kind of operating system", ReadOnly},
     {"SYNCPT", qmgr, text(12), "AVAILABLE", Describes, "Units of work are supported", ReadOnly},
-    {"CHLAUTH", qmgr, enabled, "DISABLED", Unsupported, "Applies channel authentication rules"},
-    {"CONNAUTH", qmgr, name, "", Unsupported, "The AUTHINFO object that checks passwords"},
     {"SSLCRLNL", qmgr, name, "", Unsupported, "Where revoked certificates are listed"},
     {"SSLFIPS", qmgr, yesNo, "NO", Unsupported, "Allows only FIPS ciphers"},
     {"SUITEB", qmgr, anyOf("NONE 128_BIT 192_BIT"), "NONE", Unsupported, "Allows only Suite B ciphers"},
@@ -90,7 +94,6 @@ constexpr Attribute table[] = {
     {"ACTVTRC", qmgr, onOff, "OFF", None, "Activity trace"},
     {"AUTHOREV", qmgr, enabled, "DISABLED", None, "Authority events"},
     {"CCSID", qmgr, number(1, 65535), "1208", None, "Character set; Orchard always uses UTF-8"},
-    {"CERTLABL", qmgr | channel, text(64), "", None, "Label of the certificate"},
     {"CERTVPOL", qmgr, oneOf("ANY RFC5280 NONE"), "ANY", None, "How certificates are validated"},
     {"CHAD", qmgr, enabled, "DISABLED", None, "Defines channels on demand"},
     {"CHADEV", qmgr, enabled, "DISABLED", None, "Events for channels defined on demand"},
@@ -134,7 +137,6 @@ constexpr Attribute table[] = {
     {"SCMDSERV", qmgr, oneOf("QMGR MANUAL"), "QMGR", None, "Starts the command server; it always runs"},
     {"SSLCRYP", qmgr, text(256), "", None, "Cryptographic hardware"},
     {"SSLEV", qmgr, enabled, "DISABLED", None, "TLS events"},
-    {"SSLKEYR", qmgr, text(256), "", None, "Key repository"},
     {"SSLRKEYC", qmgr, count, "0", None, "Bytes between renewals of a TLS key"},
     {"STATACLS", qmgr, rate, "QMGR", None, "Statistics of cluster senders"},
     {"STATCHL", qmgr, oneOf("NONE OFF LOW MEDIUM HIGH"), "OFF", None, "Statistics of channels"},
@@ -267,11 +269,7 @@ constexpr Attribute table[] = {
     {"MAXMSGL", channel, length, "4194304", Acts, "Longest message, in bytes"},
     {"SHARECNV", channel, count, "10", Acts, "Most conversations on one socket"},
     {"TRPTYPE", channel | listener, oneOf("TCP"), "TCP", Describes, "The transport"},
-    {"MCAUSER", channel, text(64), "", Unsupported, "The user that its clients act as"},
     {"SCYEXIT", channel, text(128), "", Unsupported, "Security exit"},
-    {"SSLCIPH", channel, text(32), "", Unsupported, "Requires TLS with this cipher"},
-    {"SSLPEER", channel, text(1024), "", Unsupported, "Names that a client's certificate must have"},
-    {"SSLCAUTH", channel, oneOf("REQUIRED OPTIONAL"), "REQUIRED", None, "With TLS, whether clients need a certificate"},
     {"COMPHDR", channel, anyOf("NONE SYSTEM"), "NONE", None, "Compression of headers"},
     {"DISCINT", channel, number(0, 999999), "0", None, "Idle seconds after which a client is disconnected"},
     {"KAINT", channel, number(0, 99999, "AUTO"), "AUTO", None, "Seconds between TCP keepalives"},
@@ -287,6 +285,36 @@ constexpr Attribute table[] = {
     {"IPADDR", listener, text(264), "", Acts, "Address to listen on; if blank, the queue manager's own"},
     {"PORT", listener, number(0, 65535), "0", Acts, "TCP port"},
     {"BACKLOG", listener, count, "0", None, "Connections that may wait to be accepted"},
+
+    // Security
+    {"CHLAUTH", qmgr, enabled, "ENABLED", Acts, "Applies the rules of SET CHLAUTH"},
+    {"CONNAUTH", qmgr, name, "", Acts, "Turns authentication on, with the settings of this AUTHINFO object"},
+    {"SSLKEYR", qmgr, text(256), "", Acts, "The folder of its PEM files: certificate, key and ca.crt"},
+    {"CERTLABL", qmgr, text(64), "", Acts, "The name of its .crt and .key files in SSLKEYR; if blank, tls"},
+    {"CERTLABL", channel, text(64), "", None, "A certificate of its own; the queue manager's is always used"},
+    {"MCAUSER", channel, text(64), "", Acts, "The user that its clients act as, unless they log in"},
+    {"SSLCIPH", channel, text(32), "", Acts, "Requires TLS with this cipher, such as ANY_TLS12_OR_HIGHER"},
+    {"SSLPEER", channel, text(1024), "", Acts, "Requires TLS, and a client certificate whose subject matches"},
+    {"SSLCAUTH", channel, oneOf("REQUIRED OPTIONAL"), "REQUIRED", Acts,
+     "With SSLCIPH, whether clients need a certificate"},
+    {"AUTHTYPE", authInfo, oneOf("IDPWOS"), "IDPWOS", Acts, "Passwords are those of `orchard user`", Fixed},
+    {"ADOPTCTX", authInfo, yesNo, "YES", Acts, "Whether a login takes the place of the channel's MCAUSER"},
+    {"CHCKCLNT", authInfo, loginCheck, "REQDADM", Acts, "Which TCP clients must log in"},
+    {"CHCKLOCL", authInfo, loginCheck, "OPTIONAL", Acts, "Which clients of the local socket must log in"},
+    {"FAILDLAY", authInfo, number(0, 60), "1", Acts, "Seconds for which the answer to a failed login is held back"},
+    {"AUTHENMD", authInfo, oneOf("OS PAM"), "OS", None, "How the operating system would check a password"},
+    {"GROUPS", user, texts, "", Acts, "The groups that it is in; those in mqm are administrators"},
+    {"TYPE", rule, oneOf("BLOCKUSER BLOCKADDR ADDRESSMAP USERMAP SSLPEERMAP"), "", Acts, "What it looks at", Fixed},
+    {"ADDRESS", rule, text(256), "", Acts, "The clients' IP address, which may hold * and ranges", Fixed},
+    {"CLNTUSER", rule, text(64), "", Acts, "The user who logs in", Fixed},
+    {"SSLPEER", rule, text(1024), "", Acts, "A pattern for the subject of the client's certificate", Fixed},
+    {"SSLCERTI", rule, text(1024), "", Acts, "A pattern for its issuer", Fixed},
+    {"ADDRLIST", rule, texts, "", Acts, "The addresses to block"},
+    {"USERLIST", rule, texts, "", Acts, "The users to block; *MQADMIN is all who may do everything"},
+    {"USERSRC", rule, oneOf("MAP NOACCESS CHANNEL"), "MAP", Acts, "Makes them MCAUSER, blocks them, or lets them in"},
+    {"MCAUSER", rule, text(64), "", Acts, "The user that they act as"},
+    {"CHCKCLNT", rule, oneOf("ASQMGR REQUIRED REQDADM"), "ASQMGR", Acts, "Requires a login where CONNAUTH does not"},
+    {"WARN", rule, yesNo, "NO", Acts, "Logs what it would block, and lets it pass"},
 
     // Namelists
     {"NAMES", namelist, names, "", Describes, "The names in it"},

@@ -1,0 +1,164 @@
+// SET and DISPLAY CHLAUTH.
+
+#include "commands/families.hpp"
+#include "commands/listing.hpp"
+#include "commands/object_types.hpp"
+#include "commands/security.hpp"
+#include "language/values.hpp"
+
+#include <algorithm>
+
+namespace orchard::admin {
+namespace {
+
+using core::Definition;
+using core::itemsOf;
+
+constexpr core::ObjectKind kind = core::ObjectKind::ChannelRule;
+
+struct RuleType {
+    std::string_view name;
+    /// What a rule of this type is about, which it must be given.
+    std::string_view subject;
+    std::string_view otherParameters;
+};
+
+constexpr RuleType ruleTypes[] = {
+    {"BLOCKUSER", "USERLIST", "WARN,DESCR,CUSTOM"},
+    {"BLOCKADDR", "ADDRLIST", "WARN,DESCR,CUSTOM"},
+    {"ADDRESSMAP", "ADDRESS", "USERSRC,MCAUSER,CHCKCLNT,WARN,DESCR,CUSTOM"},
+    {"USERMAP", "CLNTUSER", "ADDRESS,USERSRC,MCAUSER,CHCKCLNT,WARN,DESCR,CUSTOM"},
+    {"SSLPEERMAP", "SSLPEER", "SSLCERTI,ADDRESS,USERSRC,MCAUSER,CHCKCLNT,WARN,DESCR,CUSTOM"},
+};
+
+const RuleType& ruleTypeOf(const Definition& rule) {
+    return *std::ranges::find(ruleTypes, rule.text("TYPE"), &RuleType::name);
+}
+
+/// The attribute that holds what a BLOCKUSER or BLOCKADDR rule blocks. Empty for a mapping rule.
+std::string_view blockListOf(const Definition& rule) {
+    return rule.text("TYPE").starts_with("BLOCK") ? ruleTypeOf(rule).subject : "";
+}
+
+void requireFittingParameters(const Request& request, const Definition& rule) {
+    const RuleType& type = ruleTypeOf(rule);
+    const std::string label = "TYPE(" + std::string(type.name) + ')';
+    for (const auto& [name, value] : request.attributes) {
+        if (name != "TYPE" && !value.empty() && std::ranges::count(parametersOf(rule), name) == 0) {
+            throw misuse(name + " does not go with " + label);
+        }
+    }
+    if (rule.text(type.subject).empty() && request.option("ACTION") != "REMOVEALL") {
+        throw misuse(label + " needs " + std::string(type.subject));
+    }
+}
+
+core::Refusal noSuchRule(const Definition& rule) {
+    return notFound("channel authentication record", rule.name + " of TYPE(" + std::string(rule.text("TYPE")) + ')');
+}
+
+/// The existing rule with the command's items added to its list, or taken from it.
+Definition withChangedList(const Job& job, const Definition& existing, bool adds) {
+    const std::string_view attribute = blockListOf(existing);
+    Definition rule = existing;
+    applyAttributes(job.request, rule);
+    std::vector<std::string> items = itemsOf(existing.text(attribute));
+    for (const std::string& item : itemsOf(rule.text(attribute))) {
+        const bool wasThere = std::erase(items, item) > 0;
+        if (adds) {
+            items.push_back(item);
+        } else if (!wasThere) {
+            throw core::Refusal(core::Reason::UnknownObjectName, item + " is not in " + std::string(attribute));
+        }
+    }
+    rule.set(attribute, core::listOf(items));
+    return rule;
+}
+
+void removeAll(const Job& job, const Definition& like) {
+    for (const Definition* rule : job.manager.security().list(kind)) {
+        if (rule->name == like.name && rule->is("TYPE", like.text("TYPE"))) {
+            job.manager.security().remove(job.principal, *rule);
+        }
+    }
+}
+
+Reply set(const Job& job) {
+    job.authorizeOnManager(core::Right::Administer);
+    core::Security& security = job.manager.security();
+    Definition rule{kind, job.name(), {}};
+    applyAttributes(job.request, rule);
+    requireFittingParameters(job.request, rule);
+    const Definition* existing = security.find(rule);
+    const std::string_view action = job.request.option("ACTION", "ADD");
+    const bool isList = !blockListOf(rule).empty();
+    if (action == "REMOVEALL") {
+        removeAll(job, rule);
+    } else if (action == "REMOVE" && existing == nullptr) {
+        throw noSuchRule(rule);
+    } else if (existing == nullptr || action == "REPLACE") {
+        security.set(job.principal, std::move(rule));
+    } else if (isList) {
+        rule = withChangedList(job, *existing, action == "ADD");
+        rule.text(blockListOf(rule)).empty() ? security.remove(job.principal, rule) : security.set(job.principal, rule);
+    } else if (action == "REMOVE") {
+        security.remove(job.principal, rule);
+    } else if (job.onExisting == OnExisting::Skip) {
+        return success(PassedOver, "The channel authentication record already exists, and is left as it is.");
+    } else {
+        throw core::Refusal(core::Reason::ObjectAlreadyExists,
+                            "The channel authentication record already exists; add ACTION(REPLACE)");
+    }
+    Reply reply = success(8877, "Orchard channel authentication record set.");
+    if (!job.manager.objects().queueManager().is("CHLAUTH", "ENABLED")) {
+        reply.records.push_back(notice(NoEffect, "It has no effect until ALTER QMGR CHLAUTH(ENABLED)."));
+    }
+    return reply;
+}
+
+Reply display(const Job& job) {
+    job.authorizeOnManager(core::Right::Display);
+    const std::string_view match = job.request.option("MATCH", "GENERIC");
+    const std::string_view type = job.request.option("TYPE", "ALL");
+    Listing listing(job, 8878, "channel authentication record", false);
+    for (const Definition* rule : job.manager.security().list(kind)) {
+        const bool isNamed = job.name() == rule->name || (match != "EXACT" && matchesGeneric(job.name(), rule->name)) ||
+                             (match == "ALL" && core::matchesChannelProfile(rule->name, job.name()));
+        if (isNamed && (type == "ALL" || rule->is("TYPE", type))) {
+            const std::vector<std::string> parameters = parametersOf(*rule);
+            Row row = attributesRow(*rule);
+            std::erase_if(row, [&](const auto& item) {
+                return item.first != "TYPE" && !item.first.starts_with("ALT") &&
+                       std::ranges::count(parameters, item.first) == 0;
+            });
+            row["CHLAUTH"] = rule->name;
+            listing.add(row);
+        }
+    }
+    return listing.finish(notFound("channel authentication record", job.name()));
+}
+
+} // namespace
+
+std::vector<std::string> parametersOf(const Definition& rule) {
+    return itemsOf(std::string(ruleTypeOf(rule).subject) + ',' + std::string(ruleTypeOf(rule).otherParameters));
+}
+
+void addChannelRuleCommands(std::vector<Form>& forms) {
+    constexpr core::Domain types = oneOf("ALL BLOCKUSER BLOCKADDR ADDRESSMAP USERMAP SSLPEERMAP");
+    forms.push_back({.verb = "SET",
+                     .object = "CHLAUTH",
+                     .naming = Naming::Text,
+                     .sets = kind,
+                     .options = {{"ACTION", oneOf("ADD REPLACE REMOVE REMOVEALL")}},
+                     .required = {"TYPE"},
+                     .run = set});
+    forms.push_back({.verb = "DISPLAY",
+                     .object = "CHLAUTH",
+                     .naming = Naming::Text,
+                     .options = {{"TYPE", types}, {"MATCH", oneOf("GENERIC EXACT ALL")}},
+                     .headings = withAttributes({{"CHLAUTH", aText, true}, {"TYPE", types, true}}, {kind}),
+                     .run = display});
+}
+
+} // namespace orchard::admin

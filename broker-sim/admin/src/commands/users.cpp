@@ -1,0 +1,113 @@
+// SET, DELETE and DISPLAY USER, which are Orchard's own, and REFRESH SECURITY.
+
+#include "commands/families.hpp"
+#include "commands/listing.hpp"
+#include "commands/object_types.hpp"
+#include "core/password_hash.hpp"
+#include "core/session.hpp"
+#include "language/values.hpp"
+
+namespace orchard::admin {
+namespace {
+
+using core::Definition;
+using core::PasswordHash;
+using core::Right;
+
+constexpr core::ObjectKind kind = core::ObjectKind::User;
+
+Reply set(const Job& job) {
+    job.authorizeOnManager(Right::Administer);
+    const Definition* existing = job.manager.security().findUser(job.name());
+    const std::string_view action = job.request.option("ACTION");
+    if (existing != nullptr && action == "ADD") {
+        if (job.onExisting == OnExisting::Skip) {
+            return success(PassedOver, "Orchard user " + job.name() + " already exists, and is left as it is.");
+        }
+        throw core::Refusal(core::Reason::ObjectAlreadyExists, "Orchard user " + job.name() + " already exists");
+    }
+    if (existing == nullptr && action == "CHANGE") {
+        throw notFound("user", job.name());
+    }
+    Definition user = existing != nullptr ? *existing : Definition{kind, job.name(), {}};
+    applyAttributes(job.request, user);
+    if (job.request.options.contains("PWHASH")) {
+        user.set(PasswordHash::attribute, job.request.option("PWHASH"));
+    }
+    job.manager.security().set(job.principal, std::move(user));
+    return success(UserChanged, "Orchard user set.");
+}
+
+Reply remove(const Job& job) {
+    job.authorizeOnManager(Right::Administer);
+    core::Security& security = job.manager.security();
+    if (security.findUser(job.name()) == nullptr) {
+        if (job.request.says("IGNSTATE")) {
+            return success(PassedOver, "Orchard user " + job.name() + " does not exist.");
+        }
+        throw notFound("user", job.name());
+    }
+    // A later user of this name starts with no authority.
+    for (const Definition* record : security.list(core::ObjectKind::AuthorityRecord)) {
+        if (record->is("ENTTYPE", "PRINCIPAL") && record->is("ENTITY", job.name())) {
+            security.remove(job.principal, *record);
+        }
+    }
+    security.remove({.isSystem = true}, *security.findUser(job.name()));
+    for (const core::Session* session : job.manager.sessions()) {
+        const core::Principal& principal = session->peer().principal;
+        if (principal.user == job.name() && !principal.isUnrestricted && session->requestStop) {
+            session->requestStop();
+        }
+    }
+    return success(UserChanged, "Orchard user deleted.");
+}
+
+Reply display(const Job& job) {
+    job.authorizeOnManager(Right::Display);
+    Listing listing(job, UserShown, "user", false);
+    for (const Definition* user : job.manager.security().list(kind)) {
+        if (matchesGeneric(job.name(), user->name)) {
+            Row row = attributesRow(*user);
+            row["USER"] = user->name;
+            row["PASSWORD"] = yesIf(!user->text(PasswordHash::attribute).empty());
+            listing.add(row);
+        }
+    }
+    return listing.finish(notFound("user", job.name()));
+}
+
+/// All but the certificates takes effect when it is set.
+Reply refresh(const Job& job) {
+    job.authorizeOnManager(Right::Change);
+    if (job.request.option("TYPE") == "SSL") {
+        job.host.reloadCertificates();
+    }
+    return success(8560, "Orchard security cache refreshed.");
+}
+
+} // namespace
+
+void addUserCommands(std::vector<Form>& forms) {
+    forms.push_back({.verb = "SET",
+                     .object = "USER",
+                     .naming = Naming::Text,
+                     .sets = kind,
+                     .options = {{"PWHASH", {core::ValueType::Text, 0, 256}}, {"ACTION", oneOf("ADD CHANGE")}},
+                     .run = set});
+    forms.push_back(
+        {.verb = "DELETE", .object = "USER", .naming = Naming::Text, .options = {ignoreState}, .run = remove});
+    forms.push_back({.verb = "DISPLAY",
+                     .object = "USER",
+                     .naming = Naming::Text,
+                     .headings = withAttributes({{"USER", aText, true}, {"PASSWORD", yesOrNo}}, {kind}),
+                     .run = display});
+    forms.push_back({.verb = "REFRESH",
+                     .object = "SECURITY",
+                     .naming = Naming::Generic,
+                     .nameIsOptional = true,
+                     .options = {{"TYPE", oneOf("AUTHSERV CONNAUTH SSL")}},
+                     .run = refresh});
+}
+
+} // namespace orchard::admin

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "core/authority.hpp"
+
+#include <optional>
+
+/// Who may connect, and as whom: SSLCIPH, CONNAUTH, CHLAUTH and MCAUSER. Passwords are compared elsewhere.
+namespace orchard::core {
+
+class QueueManager;
+
+/// A TLS connection's version, cipher suite and verified client certificate, if it had one.
+struct Protection {
+    int version = 0;
+    std::string suite;
+    std::string subject;
+    std::string issuer;
+};
+
+/// What is known about a client that asks to connect.
+struct Applicant {
+    std::string channel;
+    /// Numeric; or `local` for the local socket, where no channel rule or attribute applies.
+    std::string address;
+    std::optional<Protection> protection;
+    /// It came by the local socket, and runs as the same system user as the queue manager.
+    bool isOwner = false;
+    /// The name that it gives, which may be anything.
+    std::string claimedUser;
+    /// Whether it gave that user's password.
+    bool isAuthenticated = false;
+
+    bool isLocal() const { return address == "local"; }
+};
+
+/// Whether CONNAUTH is in force, so that strangers have no authority and passwords are checked.
+bool isAuthenticationOn(QueueManager& manager);
+/// Whether a password that this applicant gives has to be right. If not, it is ignored.
+bool checksPassword(QueueManager& manager, const Applicant& applicant);
+/// FAILDLAY, in seconds.
+std::int64_t failedLoginDelay(QueueManager& manager);
+
+/// Throws Refusal, with a text that the client may see, unless the channel's TLS demands are met.
+void requireProtection(const Definition& channel, const std::optional<Protection>& protection);
+/// Throws Refusal, with a text for the log alone.
+Principal admit(QueueManager& manager, const Applicant& applicant);
+
+} // namespace orchard::core
