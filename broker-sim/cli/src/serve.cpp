@@ -3,6 +3,7 @@
 #include "exit.hpp"
 
 #include <api/text_file.hpp>
+#include <server/passwords.hpp>
 #include <server/quiet_thread.hpp>
 #include <server/server.hpp>
 
@@ -29,6 +30,22 @@ DEFINE CHANNEL(DEV.APP.SVRCONN) CHLTYPE(SVRCONN)
 DEFINE CHANNEL(DEV.ADMIN.SVRCONN) CHLTYPE(SVRCONN)
 ALTER QMGR DEADQ(DEV.DEAD.LETTER.QUEUE)
 )";
+
+constexpr std::string_view developerLogin = R"(
+SET CHLAUTH(DEV.APP.SVRCONN) TYPE(ADDRESSMAP) ADDRESS('*') USERSRC(CHANNEL) CHCKCLNT(REQUIRED) ACTION(REPLACE)
+SET AUTHREC OBJTYPE(QMGR) PRINCIPAL('app') AUTHADD(CONNECT, INQ, DSP)
+SET AUTHREC PROFILE('**') OBJTYPE(QUEUE) PRINCIPAL('app') AUTHADD(ALL, CRT)
+SET AUTHREC PROFILE('**') OBJTYPE(TOPIC) PRINCIPAL('app') AUTHADD(ALL, CRT)
+)";
+
+std::string developerScript() {
+    std::string script(developerObjects);
+    if (const char* password = std::getenv("MQ_APP_PASSWORD"); password != nullptr && *password != '\0') {
+        script += "SET USER('app') PWHASH('" + server::hashPassword(password).text() + "')";
+        script += developerLogin;
+    }
+    return script;
+}
 
 void runAtStart(server::Server& server, const std::string& origin, std::string_view script) {
     const admin::ScriptResult result = server.runScript(script, admin::OnExisting::Skip);
@@ -98,7 +115,7 @@ void serve(const ServeOptions& options) {
          .memoryBudget = options.memoryBudget,
          .log = log});
     if (options.developerObjects) {
-        runAtStart(server, "--dev", developerObjects);
+        runAtStart(server, "--dev", developerScript());
     }
     for (std::size_t index = 0; index < scripts.size(); ++index) {
         runAtStart(server, options.scripts[index], scripts[index]);

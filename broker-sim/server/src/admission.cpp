@@ -3,17 +3,141 @@
 #include "engine.hpp"
 
 namespace orchard::server {
+namespace {
+
+using core::Refusal;
+using wire::Reason;
+
+/// All that a stranger is told, whatever the cause.
+Refusal refusedLogin() {
+    return {Reason::NotAuthorized, "the login was refused; the queue manager's log says why"};
+}
+
+core::Applicant factsOf(const Applicant& applicant, bool isAuthenticated) {
+    return {.channel = applicant.channel,
+            // To the rules, another system user on the local socket is one more client on loopback.
+            .address = applicant.address.host == "local" ? "127.0.0.1" : applicant.address.host,
+            .protection = applicant.protection,
+            .isOwner = applicant.isOwner,
+            .claimedUser = applicant.credentials ? applicant.credentials->user : applicant.assertedUser,
+            .isAuthenticated = isAuthenticated};
+}
+
+} // namespace
+
+Admission::Admission(Engine& engine)
+    : engine_(engine), certificates_(engine.manager()), passwords_(engine.loop()),
+      delay_(engine.loop().alarms(), [this] { answerDelayed(); }) {
+    engine.manager().setAuthority(&engine.manager().security());
+}
+
+bool Admission::isExposed(const net::Address& address) const {
+    return !net::isLoopback(address) && !engine_.options().insecure && !core::isAuthenticationOn(engine_.manager());
+}
 
 void Admission::requireMayListen(const net::Address& address) const {
-    if (!net::isLoopback(address) && !engine_.options().insecure) {
-        throw core::Refusal(wire::Reason::NotAuthorized,
-                            address.host + " is not a loopback address, and nobody would be asked to log in; " +
-                                "switch authentication on, or start with --insecure");
+    if (isExposed(address)) {
+        throw Refusal(Reason::NotAuthorized,
+                      address.host + " is not a loopback address, and nobody would be asked to log in; switch " +
+                          "authentication on with ALTER QMGR CONNAUTH(SYSTEM.DEFAULT.AUTHINFO.IDPWOS), or start " +
+                          "with --insecure");
     }
 }
 
-void Admission::admit(const Applicant& applicant, const std::function<void(const Verdict&)>& then) {
-    then(core::Principal{applicant.credentials ? applicant.credentials->user : applicant.assertedUser});
+std::optional<wire::Status> Admission::obstacleTo(const core::Definition& channel, const Applicant& applicant) {
+    try {
+        if (!applicant.isOwner) {
+            core::requireProtection(channel, applicant.protection);
+        }
+        return std::nullopt;
+    } catch (const Refusal& refusal) {
+        using wire::StatusCode;
+        return {{refusal.reason() == Reason::SslPeerNameError         ? StatusCode::PeerName
+                 : refusal.reason() == Reason::UnsupportedCipherSuite ? StatusCode::CipherSpec
+                                                                      : StatusCode::ClientCertificate,
+                 refusal.what()}};
+    }
+}
+
+void Admission::admit(const Applicant& applicant, const Callback& then) {
+    if (isExposed(applicant.address)) {
+        refuse(applicant, "authentication has been switched off, so only clients on loopback may connect", then);
+    } else if (applicant.credentials && !applicant.credentials->user.empty() &&
+               core::checksPassword(engine_.manager(), factsOf(applicant, false))) {
+        checkPassword(applicant, then);
+    } else {
+        decide(applicant, false, then);
+    }
+}
+
+std::string Admission::hashOf(const std::string& user) const {
+    const core::Definition* known = engine_.manager().security().findUser(user);
+    return std::string(known != nullptr ? known->text(core::PasswordHash::attribute) : "");
+}
+
+void Admission::checkPassword(const Applicant& applicant, const Callback& then) {
+    const std::string hash = hashOf(applicant.credentials->user);
+    const bool isTaken = passwords_.check(*applicant.credentials, hash, [this, applicant, then, hash](bool isRight) {
+        const std::string& user = applicant.credentials->user;
+        if (hash != hashOf(user)) { // changed meanwhile
+            admit(applicant, then);
+        } else if (isRight) {
+            decide(applicant, true, then);
+        } else if (engine_.manager().security().findUser(user) == nullptr) {
+            refuse(applicant, "there is no such user", then);
+        } else {
+            refuse(applicant, hash.empty() ? "the user has no password" : "the password is wrong", then);
+        }
+    });
+    if (!isTaken) {
+        then(Refusal(Reason::ChannelNotAvailable, "too many logins are waiting; try again"));
+    }
+}
+
+void Admission::decide(const Applicant& applicant, bool isAuthenticated, const Callback& then) {
+    core::QueueManager& manager = engine_.manager();
+    core::Principal principal;
+    try {
+        principal = core::admit(manager, factsOf(applicant, isAuthenticated));
+    } catch (const Refusal& refusal) {
+        refuse(applicant, refusal.what(), then);
+        return;
+    }
+    try {
+        manager.authorize(principal, core::Right::Connect, core::ObjectKind::QueueManager, manager.name());
+    } catch (const Refusal& denial) {
+        // Only a user who has logged in is told what is lacking.
+        const Callback tell = [then, denial](const Verdict&) { then(denial); };
+        refuse(applicant, denial.what(), isAuthenticated ? tell : then);
+        return;
+    }
+    then(principal);
+}
+
+void Admission::refuse(const Applicant& applicant, const std::string& why, const Callback& then) {
+    constexpr std::size_t longestNameShown = 64;
+    const std::string who = applicant.credentials
+                                ? "the login of '" + applicant.credentials->user.substr(0, longestNameShown) + "'"
+                                : "a client without a login";
+    engine_.log(core::Severity::Warning,
+                "refused " + who + " from " + applicant.address.toString() + " on " + applicant.channel + ": " + why);
+    // The delay is against guessing, and without a password there is no guess.
+    const std::int64_t seconds = applicant.credentials ? core::failedLoginDelay(engine_.manager()) : 0;
+    if (seconds == 0) {
+        then(refusedLogin());
+    } else {
+        delayed_.emplace(engine_.loop().now() + seconds * 1000, then);
+        delay_.set(delayed_.begin()->first);
+    }
+}
+
+void Admission::answerDelayed() {
+    while (!delayed_.empty() && delayed_.begin()->first <= engine_.loop().now()) {
+        delayed_.extract(delayed_.begin()).mapped()(refusedLogin());
+    }
+    if (!delayed_.empty()) {
+        delay_.set(delayed_.begin()->first);
+    }
 }
 
 } // namespace orchard::server

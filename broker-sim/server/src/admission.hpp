@@ -1,9 +1,9 @@
 #pragma once
 
-#include "core/authority.hpp"
+#include "core/entrance.hpp"
 #include "core/refusal.hpp"
-#include "net/address.hpp"
-#include "wire/handshake.hpp"
+#include "security/certificates.hpp"
+#include "security/password_checker.hpp"
 
 #include <functional>
 #include <variant>
@@ -16,6 +16,9 @@ class Engine;
 struct Applicant {
     std::string channel;
     net::Address address;
+    /// It came by the local socket, and runs as the same system user as the queue manager.
+    bool isOwner = false;
+    std::optional<core::Protection> protection;
     /// The operating-system user, on the client's word.
     std::string assertedUser;
     std::optional<wire::Credentials> credentials;
@@ -23,18 +26,37 @@ struct Applicant {
 
 using Verdict = std::variant<core::Principal, core::Refusal>;
 
-/// Decides who may connect, and as whom.
+/// Decides who may connect, and as whom. The rules are the core's; the passwords, files and delays are here.
 class Admission {
 public:
-    explicit Admission(Engine& engine) : engine_(engine) {}
+    using Callback = std::function<void(const Verdict&)>;
+
+    /// From here on, the core checks authority.
+    explicit Admission(Engine& engine);
+
+    Certificates& certificates() { return certificates_; }
 
     /// Throws core::Refusal if anybody on the network could come in unchecked at this address.
     void requireMayListen(const net::Address& address) const;
+    /// Why a socket may not use the channel. It is asked before the client has sent a password.
+    static std::optional<wire::Status> obstacleTo(const core::Definition& channel, const Applicant& applicant);
     /// Calls `then` on the event loop, at once or later.
-    void admit(const Applicant& applicant, const std::function<void(const Verdict&)>& then);
+    void admit(const Applicant& applicant, const Callback& then);
 
 private:
+    bool isExposed(const net::Address& address) const;
+    std::string hashOf(const std::string& user) const;
+    void checkPassword(const Applicant& applicant, const Callback& then);
+    void decide(const Applicant& applicant, bool isAuthenticated, const Callback& then);
+    void refuse(const Applicant& applicant, const std::string& why, const Callback& then);
+    void answerDelayed();
+
     Engine& engine_;
+    Certificates certificates_;
+    PasswordChecker passwords_;
+    /// Refusals that wait out FAILDLAY, by when they are due.
+    std::multimap<core::Millis, Callback> delayed_;
+    core::Alarm delay_;
 };
 
 } // namespace orchard::server

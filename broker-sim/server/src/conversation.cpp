@@ -98,6 +98,12 @@ void Conversation::refuse(const Call& call, const Refusal& refusal) {
     answer(call, [&refusal](wire::CallHeader&) { throw refusal; });
 }
 
+void Conversation::logDenial(const Refusal& refusal) const {
+    if (session_ && refusal.reason() == Reason::NotAuthorized) {
+        engine().log(core::Severity::Warning, "denied " + session_->describe() + ": " + refusal.what());
+    }
+}
+
 void Conversation::handle(const wire::Segment& segment) {
     const SegmentType type = segment.header.type;
     changesBefore_ = engine().journal().changeCount();
@@ -164,6 +170,9 @@ void Conversation::connect(Call& call) {
         applicant, [this, alive = std::weak_ptr(alive_), header = call.header, body](const Verdict& verdict) {
             if (!alive.expired()) {
                 finishConnect({header, 0, {{}, wire::nativeOrder}}, body, verdict);
+                if (!session_) {
+                    link_.noteRefused();
+                }
                 link_.resume();
             }
         });

@@ -47,6 +47,11 @@ net::Address Engine::listen() {
             log(core::Severity::Error, "listener " + listener->name + " does not start: " + refusal.what());
         }
     }
+    try {
+        reloadCertificates();
+    } catch (const core::Refusal& refusal) {
+        log(core::Severity::Error, std::string("no client can use TLS: ") + refusal.what());
+    }
     disk_.syncAll();
     return address;
 }
@@ -153,6 +158,16 @@ void Engine::stopChannel(std::string_view name) {
 
 void Engine::startChannel(std::string_view name) {
     stoppedChannels_.erase(std::string(name));
+}
+
+void Engine::reloadCertificates() {
+    try {
+        if (!manager_.objects().queueManager().text("SSLKEYR").empty()) {
+            admission_.certificates().reload();
+        }
+    } catch (const net::TlsError& error) {
+        throw core::Refusal(wire::Reason::SslInitializationError, error.what());
+    }
 }
 
 } // namespace orchard::server

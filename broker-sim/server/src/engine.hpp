@@ -53,6 +53,7 @@ private:
     std::optional<std::uint16_t> listenerPort(std::string_view name) const override { return listeners_.port(name); }
     void stopChannel(std::string_view name) override;
     void startChannel(std::string_view name) override;
+    void reloadCertificates() override;
 
     ServerOptions options_;
     EventLoop loop_;

@@ -15,7 +15,9 @@ constexpr std::size_t largestIdleBuffer = 2 << 20;
 
 Link::Link(Engine& engine, std::uint64_t number, net::Descriptor socket)
     : engine_(engine), number_(number), stream_(std::move(socket)),
-      applicant_{.address = net::peerAddress(stream_.descriptor())}, reader_(longestCallOfStranger),
+      applicant_{.address = net::peerAddress(stream_.descriptor()),
+                 .isOwner = net::isOwnUsersSocket(stream_.descriptor())},
+      reader_(longestCallOfStranger),
       trace_(engine.options().trace ? std::make_unique<Trace>(engine.options().log, number) : nullptr),
       clock_(engine.loop().alarms(), [this] { keepTime(); }), lastHeard_(engine.loop().now()) {
     engine_.loop().watch(stream_.descriptor(), *this);
@@ -75,6 +77,13 @@ void Link::noteConnected() {
     }
 }
 
+void Link::noteRefused() {
+    constexpr int mostTries = 3;
+    if (++refusals_ >= mostTries && !connected_) {
+        close({wire::StatusCode::Security, "too many logins were refused"});
+    }
+}
+
 void Link::end(core::Ending ending) {
     if (!ending_) {
         ending_ = ending;
@@ -109,12 +118,26 @@ void Link::lose(const std::string& why) {
     end(core::Ending::Lost);
 }
 
+bool Link::settleTransport() {
+    if (const std::optional<bool> usesTls = transportKnown_ ? std::nullopt : stream_.opensWithTls()) {
+        transportKnown_ = true;
+        if (*usesTls) {
+            stream_.acceptTls(engine_.admission().certificates().context());
+        }
+    }
+    return transportKnown_;
+}
+
 void Link::onReady(bool readable, bool writable) {
     if (readable && isReading() && !interrupted_) {
         try {
-            reader_.filled(stream_.read(reader_.space()));
+            reader_.filled(settleTransport() ? stream_.read(reader_.space(stream_.smallestRead())) : 0);
             lastHeard_ = engine_.loop().now();
             handleWaiting();
+        } catch (const net::TlsError& error) {
+            engine_.log(core::Severity::Warning,
+                        "closed the connection from " + applicant_.address.toString() + ": " + error.what());
+            end(core::Ending::Lost);
         } catch (const net::NetworkError& error) {
             lose(error.what());
         }

@@ -35,6 +35,8 @@ public:
     void throttle();
     /// A conversation has been admitted, so the time for the handshake no longer runs.
     void noteConnected();
+    /// A conversation has been turned away. One socket gets only a few tries.
+    void noteRefused();
     /// Closes at the end of the turn, telling the client why.
     void close(const wire::Status& status);
 
@@ -50,6 +52,7 @@ private:
     void lose(const std::string& why);
     bool isReading() const;
     std::size_t unsent() const { return output_.size() - sent_; }
+    bool settleTransport();
     void send();
     void handleWaiting();
     void keepTime();
@@ -76,6 +79,9 @@ private:
     core::Alarm clock_;
     core::Millis lastHeard_;
     int suspensions_ = 0;
+    int refusals_ = 0;
+    /// The first byte has shown whether the client uses TLS.
+    bool transportKnown_ = false;
     bool connected_ = false;
     bool throttled_ = false;
     bool starvedConsumers_ = false;

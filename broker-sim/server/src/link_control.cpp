@@ -61,6 +61,9 @@ std::optional<wire::Status> Link::obstacleTo(const std::string& name, const core
     if (!channel->is("CHLTYPE", "SVRCONN")) {
         return {{StatusCode::WrongChannelType, "channel " + name + " is not for clients"}};
     }
+    if (std::optional<wire::Status> obstacle = Admission::obstacleTo(*channel, applicant_)) {
+        return obstacle;
+    }
     if (engine_.isChannelStopped(name)) {
         return {{StatusCode::ChannelUnavailable, "channel " + name + " is stopped"}};
     }
@@ -83,6 +86,9 @@ void Link::answerOffer(const wire::Segment& segment) {
         throw wire::WireError("the initial data came again after it was settled");
     }
     terms_.isOrchard = offer.isOrchard();
+    if (const std::optional<net::TlsFacts> tls = stream_.tlsFacts()) {
+        applicant_.protection = {tls->version, tls->suite, tls->subject, tls->issuer};
+    }
     const core::Objects& objects = engine_.manager().objects();
     const core::Definition* channel = objects.find(core::ObjectKind::Channel, name);
     if (const std::optional<wire::Status> obstacle = obstacleTo(name, channel)) {

@@ -160,6 +160,13 @@ Address peerAddress(int socket) {
     return addressBy(socket, getpeername);
 }
 
+bool isOwnUsersSocket(int socket) {
+    ucred peer{};
+    socklen_t size = sizeof peer;
+    return localAddress(socket).host == "local" && getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
+           peer.uid == geteuid();
+}
+
 bool isLoopback(const Address& numeric) {
     const std::string& host = numeric.host;
     return host == "local" || host == "::1" || host.starts_with("127.") || host.starts_with("::ffff:127.");

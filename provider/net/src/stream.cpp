@@ -31,6 +31,10 @@ Stream::Stream(Stream&&) noexcept = default;
 Stream& Stream::operator=(Stream&&) noexcept = default;
 Stream::~Stream() = default;
 
+std::size_t Stream::smallestRead() const {
+    return tls_ ? TlsSession::recordSize : 1;
+}
+
 std::size_t Stream::read(std::span<char> into) {
     return tls_ ? tls_->read(into) : receive(socket_.get(), into, 0);
 }

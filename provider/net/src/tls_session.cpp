@@ -129,7 +129,7 @@ std::size_t TlsSession::read(std::span<char> into) {
                 break;
             }
             total += count;
-        } while (into.size() - total >= Stream::recordSize);
+        } while (into.size() - total >= recordSize);
     } catch (const NetworkError&) {
         if (total == 0) {
             throw;

@@ -14,6 +14,8 @@ std::string takeOpenSslError();
 /// TLS on one socket, which it does not own. Reads and writes as Stream does.
 class TlsSession {
 public:
+    static constexpr std::size_t recordSize = SSL3_RT_MAX_PLAIN_LENGTH;
+
     TlsSession(const TlsContext& context, int socket);
 
     void connect(const std::string& host, Deadline deadline);

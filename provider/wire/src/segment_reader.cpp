@@ -26,14 +26,14 @@ WireError tooLong(SegmentType type, std::size_t limit) {
 
 } // namespace
 
-std::span<char> SegmentReader::space() {
+std::span<char> SegmentReader::space(std::size_t least) {
     if (begin_ != 0) {
         std::memmove(buffer_.data(), buffer_.data() + begin_, end_ - begin_);
         end_ -= begin_;
         begin_ = 0;
     }
-    if (end_ == buffer_.size() || (wasFull_ && buffer_.size() < largestBuffer)) {
-        buffer_.resize(std::max(smallestBuffer, buffer_.size() * 2));
+    if (buffer_.size() - end_ < least || (wasFull_ && buffer_.size() < largestBuffer)) {
+        buffer_.resize(std::max({smallestBuffer, buffer_.size() * 2, end_ + least}));
         wasFull_ = false;
     }
     return {buffer_.data() + end_, buffer_.size() - end_};

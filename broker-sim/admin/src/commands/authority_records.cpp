@@ -72,7 +72,7 @@ Reply set(const Job& job) {
     const Words added = core::expandAuthorities(request.option("AUTHADD"), request.option("OBJTYPE"));
     const Words removed = core::expandAuthorities(request.option("AUTHRMV"), request.option("OBJTYPE"));
     // `AUTHRMV(ALL) AUTHADD(GET)` leaves GET, and `AUTHADD(ALLMQI) AUTHRMV(PUT)` leaves all but PUT.
-    const Words namedForRemoval = itemsOf(request.option("AUTHRMV"));
+    const bool startsAnew = request.option("AUTHRMV") == "ALL";
     core::Security& security = job.manager.security();
     for (Definition& record : namedRecords(request)) {
         const Definition* before = security.find(record);
@@ -80,7 +80,8 @@ Reply set(const Job& job) {
             itemsOf(before != nullptr && !before->is("AUTHLIST", "NONE") ? before->text("AUTHLIST") : "");
         std::set<std::string> list(added.begin(), added.end());
         std::ranges::set_difference(held, removed, std::inserter(list, list.end()));
-        std::erase_if(list, [&](const std::string& each) { return std::ranges::count(namedForRemoval, each) > 0; });
+        std::erase_if(list,
+                      [&](const std::string& each) { return !startsAnew && std::ranges::count(removed, each) > 0; });
         record.set("AUTHLIST", list.empty() ? "NONE" : core::listOf({list.begin(), list.end()}));
         security.set(job.principal, std::move(record));
     }

@@ -73,8 +73,8 @@ std::string valueFor(const Parameter& where, const Heading& heading, const Opera
             return value == name ? "YES" : "NO";
         }
     }
-    const bool isFreeText =
-        domain.type == ValueType::Text || domain.type == ValueType::Name || domain.type == ValueType::Names;
+    const bool isFreeText = domain.type == ValueType::Text || domain.type == ValueType::Name ||
+                            domain.type == ValueType::Names || domain.type == ValueType::Texts;
     if (isFreeText || chosen.test == Operator::Like) {
         return api::trimmed(value).empty() ? "" : value;
     }

@@ -158,6 +158,8 @@ std::string referencePage() {
     for (const ObjectType& type : objectTypes()) {
         page += attributesSection(type);
     }
+    page += attributesSection({.kind = core::ObjectKind::User, .word = "USER"});
+    page += attributesSection({.kind = core::ObjectKind::ChannelRule, .word = "CHLAUTH"});
     return page;
 }
 

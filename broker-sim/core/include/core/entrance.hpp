@@ -20,17 +20,16 @@ struct Protection {
 /// What is known about a client that asks to connect.
 struct Applicant {
     std::string channel;
-    /// Numeric; or `local` for the local socket, where no channel rule or attribute applies.
+    /// Numeric.
     std::string address;
     std::optional<Protection> protection;
-    /// It came by the local socket, and runs as the same system user as the queue manager.
+    /// It came by the local socket, and runs as the same system user as the queue manager. It could as well edit
+    /// the data folder, so no channel rule or attribute applies to it.
     bool isOwner = false;
     /// The name that it gives, which may be anything.
     std::string claimedUser;
     /// Whether it gave that user's password.
     bool isAuthenticated = false;
-
-    bool isLocal() const { return address == "local"; }
 };
 
 /// Whether CONNAUTH is in force, so that strangers have no authority and passwords are checked.

@@ -25,7 +25,7 @@ std::optional<Definition> loginPolicy(QueueManager& manager) {
 }
 
 std::string_view checkAttribute(const Applicant& applicant) {
-    return applicant.isLocal() ? "CHCKLOCL" : "CHCKCLNT";
+    return applicant.isOwner ? "CHCKLOCL" : "CHCKCLNT";
 }
 
 std::string label(const Definition& rule) {
@@ -33,7 +33,7 @@ std::string label(const Definition& rule) {
 }
 
 Rules rulesFor(QueueManager& manager, const Applicant& applicant) {
-    if (applicant.isLocal() || !manager.objects().queueManager().is("CHLAUTH", "ENABLED")) {
+    if (applicant.isOwner || !manager.objects().queueManager().is("CHLAUTH", "ENABLED")) {
         return {};
     }
     Rules rules = manager.security().list(ObjectKind::ChannelRule);
@@ -123,7 +123,7 @@ Principal identify(QueueManager& manager, const Applicant& applicant, const Defi
         return {.user = std::string(mapping->text("MCAUSER"))};
     }
     const Definition* channel =
-        applicant.isLocal() ? nullptr : manager.objects().find(ObjectKind::Channel, applicant.channel);
+        applicant.isOwner ? nullptr : manager.objects().find(ObjectKind::Channel, applicant.channel);
     const std::string channelUser(channel != nullptr ? channel->text("MCAUSER") : "");
     if (applicant.isAuthenticated && (channelUser.empty() || (policy && policy->is("ADOPTCTX", "YES")))) {
         return {.user = applicant.claimedUser};
@@ -169,7 +169,7 @@ void requireProtection(const Definition& channel, const std::optional<Protection
     }
     const std::string start = "channel " + channel.name;
     if (!protection) {
-        throw Refusal(Reason::SslInitializationError, start + " requires TLS; set SSLCAFILE or SSLCIPHERSUITE");
+        throw Refusal(Reason::UnsupportedCipherSuite, start + " requires TLS; set SSLCAFILE or SSLCIPHERSUITE");
     }
     if (!cipher.empty() && !wire::cipherSpecNamed(cipher).allows(protection->version, protection->suite)) {
         throw Refusal(Reason::UnsupportedCipherSuite, start + " has SSLCIPH(" + cipher + "), but the client uses " +

@@ -45,15 +45,14 @@ struct TlsFacts;
 /// A connected socket, with or without TLS. One thread may read while another writes.
 class Stream {
 public:
-    /// A read into this much room leaves nothing behind that poll() would not report.
-    static constexpr std::size_t recordSize = 16384;
-
     explicit Stream(Descriptor socket);
     Stream(Stream&&) noexcept;
     Stream& operator=(Stream&&) noexcept;
     ~Stream();
 
     int descriptor() const { return socket_.get(); }
+    /// A read into less room may leave bytes behind that poll() does not report.
+    std::size_t smallestRead() const;
     /// 0 when nothing is waiting. Throws NetworkError once the stream has ended.
     std::size_t read(std::span<char> into);
     /// 0 when there is no room. The next call must start with the bytes that were not taken. Throws NetworkError.
@@ -87,6 +86,8 @@ Descriptor accept(const Descriptor& listener);
 /// Numeric. The host of a local socket is "local".
 Address localAddress(int socket);
 Address peerAddress(int socket);
+/// Whether it is a local socket whose other end runs as the same system user as this process.
+bool isOwnUsersSocket(int socket);
 bool isLoopback(const Address& numeric);
 
 } // namespace orchard::net

@@ -108,6 +108,9 @@ enum class StatusCode : std::int32_t {
     ProtocolError = 16,
     Security = 20,
     ChannelUnavailable = 22,
+    CipherSpec = 24,
+    PeerName = 25,
+    ClientCertificate = 26,
     ProtocolLevel = 242,
 };
 

@@ -16,8 +16,8 @@ public:
 
     void setMaxCall(std::size_t maxCall) { maxCall_ = maxCall; }
 
-    /// Where to read to; never empty. Follow with filled(). Ends the life of the last segment.
-    std::span<char> space();
+    /// Where to read to, at least `least` bytes. Follow with filled(). Ends the life of the last segment.
+    std::span<char> space(std::size_t least = 1);
     void filled(std::size_t count);
 
     /// The segment's body lives until the next call on this object. Throws WireError.

@@ -1,0 +1,91 @@
+#include "security/password_checker.hpp"
+
+#include "security/crypto.hpp"
+#include "server/passwords.hpp"
+#include "server/quiet_thread.hpp"
+
+namespace orchard::server {
+namespace {
+
+using core::PasswordHash;
+
+constexpr std::size_t mostWaiting = 64;
+
+bool isRightPassword(const std::string& storedHash, std::string_view password) {
+    const std::optional<PasswordHash> hash = PasswordHash::parse(storedHash);
+    try {
+        return isPasswordOf(hash.value_or(PasswordHash{.salt = std::string(PasswordHash::saltSize, '\0')}), password);
+    } catch (const std::runtime_error&) {
+        return false;
+    }
+}
+
+} // namespace
+
+PasswordChecker::~PasswordChecker() {
+    if (thread_.joinable()) {
+        {
+            const std::scoped_lock lock(mutex_);
+            stopping_ = true;
+        }
+        changed_.notify_one();
+        thread_.join();
+    }
+}
+
+bool PasswordChecker::check(const wire::Credentials& credentials, const std::string& hash,
+                            std::function<void(bool)> then) {
+    if (!thread_.joinable()) {
+        secret_ = randomBytes(PasswordHash::digestSize);
+        thread_ = startQuietThread("orchard-logins", [this] { work(); });
+    }
+    std::string parts;
+    wire::Writer writer(parts, wire::nativeOrder);
+    for (const std::string& part : {credentials.user, credentials.password, hash}) {
+        writer.counted(part);
+    }
+    const std::string fingerprint = deriveKey(secret_, parts, 1);
+    if (const auto known = lastRight_.find(credentials.user);
+        known != lastRight_.end() && areEqualSecrets(known->second, fingerprint)) {
+        then(true);
+        return true;
+    }
+    if (!waiting_.contains(fingerprint)) {
+        if (waiting_.size() >= mostWaiting) {
+            return false;
+        }
+        const std::scoped_lock lock(mutex_);
+        tasks_.push_back({fingerprint, credentials, hash});
+        changed_.notify_one();
+    }
+    waiting_[fingerprint].push_back(std::move(then));
+    return true;
+}
+
+void PasswordChecker::work() {
+    for (std::unique_lock lock(mutex_);; lock.lock()) {
+        changed_.wait(lock, [this] { return stopping_ || !tasks_.empty(); });
+        if (stopping_) {
+            return;
+        }
+        const Task task = std::move(tasks_.front());
+        tasks_.pop_front();
+        lock.unlock();
+        const bool isRight = isRightPassword(task.hash, task.credentials.password);
+        loop_.post([this, user = task.credentials.user, fingerprint = task.fingerprint, isRight] {
+            finish(user, fingerprint, isRight);
+        });
+    }
+}
+
+void PasswordChecker::finish(const std::string& user, const std::string& fingerprint, bool isRight) {
+    if (isRight) {
+        lastRight_[user] = fingerprint;
+    }
+    const auto callbacks = waiting_.extract(fingerprint);
+    for (const auto& then : callbacks.mapped()) {
+        then(isRight);
+    }
+}
+
+} // namespace orchard::server
