@@ -101,8 +101,10 @@ Handle Session::openQueue(wire::ObjectName& object, std::int32_t options) {
         throw Refusal(Reason::UnknownObjectName, "there is no queue " + descriptor.name.str() + " on " +
                                                      manager_.name() + "; create it with DEFINE QLOCAL");
     }
+    // A queue made from a model is all its maker's, so that takes one authority whatever the options are.
+    const std::int32_t checked = named->kind == ObjectKind::ModelQueue ? openOption::input : options;
     for (const auto& [bits, right] : rightsOfOptions) {
-        if (has(options, bits)) {
+        if (has(checked, bits)) {
             manager_.authorize(peer_.principal, right, named->kind, named->name);
         }
     }

@@ -1,5 +1,6 @@
 #include "admission.hpp"
 
+#include "core/password_hash.hpp"
 #include "engine.hpp"
 
 namespace orchard::server {

@@ -121,8 +121,13 @@ void Link::lose(const std::string& why) {
 bool Link::settleTransport() {
     if (const std::optional<bool> usesTls = transportKnown_ ? std::nullopt : stream_.opensWithTls()) {
         transportKnown_ = true;
-        if (*usesTls) {
-            stream_.acceptTls(engine_.admission().certificates().context());
+        try {
+            if (*usesTls) {
+                stream_.acceptTls(engine_.admission().certificates().context());
+            }
+        } catch (const net::TlsError&) {
+            stream_.declineTls();
+            throw;
         }
     }
     return transportKnown_;

@@ -1,6 +1,7 @@
 #include "system.hpp"
 #include "tls_session.hpp"
 
+#include <array>
 #include <cerrno>
 
 #include <sys/socket.h>
@@ -57,6 +58,11 @@ std::optional<bool> Stream::opensWithTls() const {
 void Stream::acceptTls(const TlsContext& context) {
     tls_ = std::make_unique<TlsSession>(context, socket_.get());
     tls_->accept();
+}
+
+void Stream::declineTls() {
+    constexpr std::array<char, 7> handshakeFailureAlert{0x15, 3, 3, 0, 2, 2, 40};
+    write({handshakeFailureAlert.data(), handshakeFailureAlert.size()});
 }
 
 std::optional<TlsFacts> Stream::tlsFacts() const {

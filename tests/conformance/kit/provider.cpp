@@ -1,6 +1,7 @@
 #include "kit/provider.hpp"
 
 #include <orchard/broker.hpp>
+#include <server/passwords.hpp>
 
 namespace kit {
 
@@ -51,8 +52,12 @@ jms::Queue Provider::missingQueue() const {
     return jms::Queue{"NO.SUCH.QUEUE"};
 }
 
-bool Provider::requireLogin(const std::string&, const std::string&) {
-    return false; // The embedded broker has no users.
+bool Provider::requireLogin(const std::string& user, const std::string& password) {
+    const auto hash = orchard::server::hashPassword(password, orchard::core::PasswordHash::fewestRounds);
+    state_->broker.runMqsc("SET USER('" + user + "') GROUPS('mqm') PWHASH('" + hash.text() + "')\n" +
+                           "DEFINE AUTHINFO(LOGIN) AUTHTYPE(IDPWOS) CHCKCLNT(REQUIRED) FAILDLAY(0)\n" +
+                           "ALTER QMGR CONNAUTH(LOGIN)");
+    return true;
 }
 
 void Provider::restart() {

@@ -2,8 +2,8 @@
 
 #include "transport/errors.hpp"
 #include "transport/polling.hpp"
+#include "transport/tls.hpp"
 
-#include <api/catalogue.hpp>
 #include <api/text.hpp>
 
 #include <system_error>
@@ -20,18 +20,6 @@ using wire::SegmentType;
 /// Beside its data, a delivery holds a descriptor and what the queue manager adds to a publication.
 constexpr std::size_t roomForHeaders = 1 << 20;
 constexpr std::int32_t smallestSegment = 1024;
-
-void refuseTls(const Route& route, const api::Settings& factory) {
-    for (const Property property : {Property::SslCaFile, Property::SslCertFile, Property::SslKeyFile,
-                                    Property::SslCipherSuite, Property::SslPeerName}) {
-        if (factory.isSet(property)) {
-            fail(Reason::SslInitializationError, api::describe(property).name() + " needs TLS, which this build lacks");
-        }
-    }
-    if (!route.cipherSpecification.empty() || !route.peerName.empty()) {
-        fail(Reason::SslInitializationError, "the channel " + route.channel + " needs TLS, which this build lacks");
-    }
-}
 
 struct Source {
     std::string host;
@@ -71,11 +59,10 @@ net::Descriptor connectFrom(const Source& source, const net::Address& address, D
     }
 }
 
-net::Stream openStream(const Route& route, const api::Settings& factory, Deadline deadline) {
+net::Stream openStream(const Route& route, Deadline deadline) {
     if (!route.address) {
         return net::Stream(net::connectLocal(route.localName()));
     }
-    refuseTls(route, factory);
     return net::Stream(route.localAddress.empty()
                            ? net::connectTcp(*route.address, deadline)
                            : connectFrom(parseSource(route.localAddress), *route.address, deadline));
@@ -175,7 +162,7 @@ private:
             if (const std::optional<wire::Segment> segment = socket_.input.next()) {
                 return *segment;
             }
-            const std::size_t count = socket_.stream.read(socket_.input.space());
+            const std::size_t count = socket_.stream.read(socket_.input.space(socket_.stream.smallestRead()));
             socket_.input.filled(count);
             if (count == 0) {
                 await(POLLIN);
@@ -206,6 +193,9 @@ private:
         const Reason reason = status.code == NoSuchChannel || status.code == WrongChannelType
                                   ? Reason::UnknownChannelName
                               : status.code == ChannelUnavailable ? Reason::ChannelNotAvailable
+                              : status.code == CipherSpec         ? Reason::UnsupportedCipherSuite
+                              : status.code == PeerName           ? Reason::SslPeerNameError
+                              : status.code == ClientCertificate  ? Reason::SslInitializationError
                               : status.code == Security           ? Reason::NotAuthorized
                                                                   : Reason::QMgrNotAvailable;
         fail(reason,
@@ -222,11 +212,17 @@ private:
 
 Dialled dial(const Route& route, const api::Settings& factory) {
     const Deadline deadline = Clock::now() + std::chrono::seconds{factory.number(Property::ConnectTimeout)};
+    const std::optional<ClientTls> tls = route.address ? ClientTls::of(route, factory) : std::nullopt;
     std::optional<Dialled> socket;
     try {
-        socket.emplace(openStream(route, factory, deadline), wire::SegmentReader(longestMessage + roomForHeaders));
+        socket.emplace(openStream(route, deadline), wire::SegmentReader(longestMessage + roomForHeaders));
+        if (tls) {
+            tls->secure(socket->stream, *route.address, deadline);
+        }
         Negotiation(*socket, route, deadline).run();
         return std::move(*socket);
+    } catch (const net::TlsError& error) {
+        fail(Reason::SslInitializationError, "cannot connect to " + route.describe() + ": " + error.what());
     } catch (const net::NetworkError& error) {
         if (socket) {
             fail(Reason::QMgrNotAvailable, "cannot connect to " + route.describe() + ": " + error.what());

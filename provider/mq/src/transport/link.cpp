@@ -141,9 +141,8 @@ void Link::passReadingOn() {
 
 void Link::read() {
     try {
-        // A read that fills the buffer may leave bytes of which no poll tells, as those inside TLS.
         for (bool more = true; more && !closed_;) {
-            const std::span<char> space = socket_.input.space();
+            const std::span<char> space = socket_.input.space(socket_.stream.smallestRead());
             const std::size_t count = socket_.stream.read(space);
             socket_.input.filled(count);
             more = count == space.size();

@@ -64,6 +64,8 @@ public:
     std::optional<bool> opensWithTls() const;
     /// The server's handshake is then made by read(), which gives 0 until it is done.
     void acceptTls(const TlsContext& context);
+    /// Tells a peer that opened with TLS that no handshake can be made, so that it does not take this for a lost link.
+    void declineTls();
     /// Empty without TLS.
     std::optional<TlsFacts> tlsFacts() const;
 

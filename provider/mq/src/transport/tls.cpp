@@ -1,0 +1,60 @@
+#include "transport/tls.hpp"
+
+#include "transport/errors.hpp"
+
+#include <wire/cipher_spec.hpp>
+
+namespace orchard::mq {
+namespace {
+
+using api::Property;
+
+void restrictCiphers(net::TlsSettings& settings, const std::string& name) {
+    try {
+        const wire::CipherSpec& spec = wire::cipherSpecNamed(name);
+        settings.lowestVersion = spec.lowestVersion;
+        settings.highestVersion = spec.highestVersion;
+        settings.suite = spec.suite();
+    } catch (const std::invalid_argument& error) {
+        fail(Reason::UnsupportedCipherSuite, std::string("SSLCIPHERSUITE: ") + error.what());
+    }
+}
+
+} // namespace
+
+ClientTls::ClientTls(const net::TlsSettings& settings, std::string peerName)
+    : peerName_(std::move(peerName)), peerPattern_(peerName_), context_(net::TlsContext::Role::Client, settings) {}
+
+std::optional<ClientTls> ClientTls::of(const Route& route, const api::Settings& factory) {
+    const auto setting = [&factory](Property property, const std::string& ofChannel) {
+        return factory.text(property).empty() ? ofChannel : factory.text(property);
+    };
+    net::TlsSettings settings{.trustedFile = factory.text(Property::SslCaFile),
+                              .certificateFile = factory.text(Property::SslCertFile),
+                              .keyFile = factory.text(Property::SslKeyFile)};
+    const std::string cipher = setting(Property::SslCipherSuite, route.cipherSpecification);
+    const std::string peerName = setting(Property::SslPeerName, route.peerName);
+    if ((settings.trustedFile + settings.certificateFile + settings.keyFile + cipher + peerName).empty()) {
+        return std::nullopt;
+    }
+    if (!cipher.empty()) {
+        restrictCiphers(settings, cipher);
+    }
+    try {
+        return ClientTls(settings, peerName);
+    } catch (const std::invalid_argument& error) {
+        fail(Reason::SslPeerNameError, std::string("SSLPEERNAME: ") + error.what());
+    } catch (const net::TlsError& error) {
+        fail(Reason::SslInitializationError, error.what());
+    }
+}
+
+void ClientTls::secure(net::Stream& stream, const net::Address& address, net::Deadline deadline) const {
+    stream.connectTls(context_, address.host, deadline);
+    if (const std::string subject = stream.tlsFacts()->subject; !peerPattern_.matches(subject)) {
+        fail(Reason::SslPeerNameError,
+             "the certificate of " + address.toString() + " is for " + subject + ", but SSLPEERNAME is " + peerName_);
+    }
+}
+
+} // namespace orchard::mq
