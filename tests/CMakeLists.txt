@@ -37,6 +37,8 @@ foreach(suite ${suites})
     add_subdirectory(${folder})
 endforeach()
 
+add_subdirectory(interop)
+
 add_test(NAME package COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/package/check.sh ${PROJECT_BINARY_DIR} ${CMAKE_INSTALL_LIBDIR})
 set_tests_properties(package PROPERTIES TIMEOUT 300 ENVIRONMENT
     "CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS}")

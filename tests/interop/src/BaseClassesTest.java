@@ -94,8 +94,14 @@ class BaseClassesTest extends Fixture {
     @Test
     void aShortBufferLeavesOrTruncatesTheMessage() throws Exception {
         opened.put(message("0123456789"));
-        expectReason(MQRC_TRUNCATED_MSG_FAILED, () -> opened.get(new MQMessage(), getting(MQGMO_NO_WAIT), 4));
-        assertEquals(1, opened.getCurrentDepth());
+        for (int room : new int[] {4, 9}) {
+            expectReason(MQRC_TRUNCATED_MSG_FAILED, () -> opened.get(new MQMessage(), getting(MQGMO_NO_WAIT), room));
+            assertEquals(1, opened.getCurrentDepth());
+        }
+        assertEquals("0123456789", get(opened, MQGMO_NO_WAIT));
+        assertEquals(0, opened.getCurrentDepth());
+
+        opened.put(message("0123456789"));
         MQMessage cut = new MQMessage();
         expectReason(MQRC_TRUNCATED_MSG_ACCEPTED, () -> opened.get(cut, getting(MQGMO_ACCEPT_TRUNCATED_MSG), 4));
         assertEquals(10, cut.getTotalMessageLength());

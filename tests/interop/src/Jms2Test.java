@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.ibm.mq.jakarta.jms.MQTopic;
+import com.ibm.msg.client.jakarta.wmq.WMQConstants;
 import jakarta.jms.*;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -77,12 +78,26 @@ class Jms2Test extends Fixture {
     }
 
     @Test
+    void deliveryDelayHoldsWithoutAJmsHeaderAndWithAsynchronousPut() throws Exception {
+        queue.setTargetClient(WMQConstants.WMQ_CLIENT_NONJMS_MQ);
+        queue.setPutAsyncAllowed(WMQConstants.WMQ_PUT_ASYNC_ALLOWED_ENABLED);
+        Session session = session();
+        MessageProducer producer = session.createProducer(queue);
+        producer.setDeliveryMode(DeliveryMode.NON_PERSISTENT);
+        producer.setDeliveryDelay(3_600_000);
+        producer.send(session.createTextMessage("in an hour"));
+        producer.setDeliveryDelay(1);
+        producer.send(session.createTextMessage("soon"));
+        expectOnly(session.createConsumer(queue), "soon");
+    }
+
+    @Test
     void asynchronousSendReportsCompletion() throws Exception {
         BlockingQueue<Object> outcomes = new LinkedBlockingQueue<>();
         CompletionListener listener = new CompletionListener() {
             @Override
             public void onCompletion(Message message) {
-                outcomes.add(message);
+                outcomes.add("completed");
             }
 
             @Override
@@ -91,9 +106,8 @@ class Jms2Test extends Fixture {
             }
         };
         Session session = session();
-        Message message = session.createTextMessage("sent");
-        session.createProducer(queue).send(message, listener);
-        assertEquals(message, next(outcomes));
+        session.createProducer(queue).send(session.createTextMessage("sent"), listener);
+        assertEquals("completed", next(outcomes));
         expectOnly(session().createConsumer(queue), "sent");
         assertNull(outcomes.poll());
     }

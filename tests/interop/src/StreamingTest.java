@@ -1,11 +1,14 @@
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.ibm.mq.jakarta.jms.MQQueue;
 import com.ibm.msg.client.jakarta.wmq.WMQConstants;
 import jakarta.jms.*;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import org.junit.jupiter.api.Test;
 
@@ -46,12 +49,17 @@ class StreamingTest extends Fixture {
     }
 
     @Test
-    void asynchronousPutsArriveInOrder() throws Exception {
+    void asynchronousPutsArriveInOrderWithIdsOfTheirOwn() throws Exception {
         topic.setPutAsyncAllowed(WMQConstants.WMQ_PUT_ASYNC_ALLOWED_ENABLED);
         factory.setSendCheckCount(100);
         MessageConsumer consumer = session().createConsumer(topic);
         sendNonPersistent(topic, numbers(500));
-        expectOnly(consumer, numbers(500));
+        Set<String> ids = new HashSet<>();
+        for (String expected : numbers(500)) {
+            Message message = next(consumer);
+            assertEquals(expected, text(message));
+            assertTrue(ids.add(message.getJMSMessageID()));
+        }
     }
 
     @Test

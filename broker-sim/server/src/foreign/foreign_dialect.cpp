@@ -44,6 +44,8 @@ public:
             return subscribe(call, spi::readFrame(call.body));
         case spi::Verb::Put:
             return put(call, spi::readFrame(call.body));
+        case spi::Verb::Reserve:
+            return reserveIds(call, spi::readFrame(call.body));
         case spi::Verb::Notify:
             return interruptGets(call, spi::readFrame(call.body));
         }
@@ -126,12 +128,23 @@ private:
 
     void put(const Call& call, const spi::Frame& frame) {
         spi::Put body = spi::readPut(frame);
+        const auto action = [&] { return putOn(conversation_, session().handle(call.handle), body.call, body.delayMillis); };
+        if (has(body.call.options.options, wire::putOption::asyncResponse)) {
+            putUnanswered(conversation_, body.call, action);
+            return;
+        }
         conversation_.answer(
-            call,
-            [&](wire::CallHeader& result) {
-                result.reason = putOn(conversation_, session().handle(call.handle), body.call, body.delayMillis);
-            },
+            call, [&](wire::CallHeader& result) { result.reason = action(); },
             [&](wire::Writer& writer) { spi::writePutReply(writer, frame, body.call); });
+    }
+
+    void reserveIds(const Call& call, const spi::Frame& frame) {
+        // The unique end of an id moves over the end of the name to make room; the tag keeps such ids apart.
+        wire::Id first = conversation_.manager().context().newId("AMQR");
+        const auto unique = first.raw.end() - sizeof(std::uint64_t);
+        std::fill(std::copy(unique, first.raw.end(), unique - spi::reservedBytes), first.raw.end(), '\0');
+        conversation_.answer(
+            call, [](wire::CallHeader&) {}, [&](wire::Writer& writer) { spi::writeReserveReply(writer, frame, first); });
     }
 
     void interruptGets(const Call& call, const spi::Frame& frame) {

@@ -176,7 +176,13 @@ void RequestFeed::send(const Fetched& fetched) {
     delivery.token = tokenOf(fetched.key);
     delivery.descriptor = fetched.message.descriptor;
     delivery.descriptor.version = selection_.descriptorVersion == 1 ? 1 : 2;
-    conversation_.deliver(delivery, fetched.message, fetched.length, fetched.batch);
+    std::size_t length = fetched.length;
+    if (fetched.reason == Reason::TruncatedMsgFailed) {
+        // Given just what it has room for, IBM's client retries for ever when it cannot make more room. One byte
+        // more stops that, but the part must still not look like the whole, which has stayed on the queue.
+        delivery.totalLength = static_cast<std::int32_t>(++length + 1);
+    }
+    conversation_.deliver(delivery, fetched.message, length, fetched.batch);
     if (readsAhead()) {
         streamed_.push_back({delivery.prefix.globalIndex, sizeof(wire::Descriptor) + fetched.length});
         streamedBytes_ += streamed_.back().bytes;

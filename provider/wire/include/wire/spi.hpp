@@ -8,7 +8,7 @@
 /// which the reply has as `SP?O`. A block starts with its eye-catcher, version and whole length.
 namespace orchard::wire::spi {
 
-enum class Verb : std::int32_t { Query = 1, Put = 2, Subscribe = 7, Notify = 11, Open = 12 };
+enum class Verb : std::int32_t { Query = 1, Put = 2, Reserve = 6, Subscribe = 7, Notify = 11, Open = 12 };
 
 struct Block {
     Chars<4> id;
@@ -54,6 +54,10 @@ struct Put {
 };
 Put readPut(const Frame& frame);
 void writePutReply(Writer& writer, const Frame& frame, const PutCall& call);
+
+/// Grants message ids for asynchronous puts: the client counts up in the last `reservedBytes` of `first`, from zero.
+constexpr std::size_t reservedBytes = 3;
+void writeReserveReply(Writer& writer, const Frame& frame, const Id& first);
 
 /// Asks that the conversation's waiting get should end, with this reason.
 Reason readNotify(const Frame& frame);
