@@ -52,9 +52,8 @@ std::vector<jms::Message> samples() {
     for (const auto& [name, value] : items()) {
         stream.writeObject(value);
     }
-    std::vector<jms::Message> messages{
-        jms::Message(), jms::TextMessage(awkwardText), bytes, jms::MapMessage(items()), stream,
-        jms::ObjectMessage(serialized)};
+    std::vector<jms::Message> messages{jms::Message(), jms::TextMessage(awkwardText), bytes, jms::MapMessage(items()),
+                                       stream,         jms::ObjectMessage(serialized)};
     for (std::size_t index = 0; index < messages.size(); ++index) {
         jms::Message& message = messages[index];
         for (const auto& [name, value] : properties()) {

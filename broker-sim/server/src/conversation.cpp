@@ -204,6 +204,7 @@ void Conversation::finishConnect(const Call& call, wire::ConnectCall body, const
         link_.noteConnected();
         body.flags = 1;
         body.connectionId = session_->id();
+        dialect_->afterConnect(body);
     };
     answer(call, start, [&body](wire::Writer& writer) { writer.write(body); });
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/session.hpp"
-#include "wire/segment.hpp"
+#include "wire/handshake.hpp"
 
 namespace orchard::server {
 
@@ -20,6 +20,8 @@ class Dialect {
 public:
     virtual ~Dialect() = default;
 
+    /// May add to the reply of a successful MQCONN.
+    virtual void afterConnect(wire::ConnectCall&) {}
     virtual void takeSpi(Call& call) = 0;
     /// REQUEST_MSGS and NOTIFICATION.
     virtual void takeFlow(const wire::Segment& segment) = 0;

@@ -53,8 +53,9 @@ constexpr Ability ability(Verb verb, std::int32_t inputVersion, std::int32_t out
     return {static_cast<std::int32_t>(verb), 1, inputVersion, outputVersion, 1};
 }
 
-constexpr std::array abilities{ability(Verb::Query, 1, 1), ability(Verb::Put, 3, 1), ability(Verb::Reserve, 1, 1), ability(Verb::Subscribe, 1, 1),
-                               ability(Verb::Notify, 1, 1), ability(Verb::Open, 2, 2)};
+constexpr std::array abilities{ability(Verb::Query, 1, 1),   ability(Verb::Put, 3, 1),
+                               ability(Verb::Reserve, 1, 1), ability(Verb::Subscribe, 1, 1),
+                               ability(Verb::Notify, 1, 1),  ability(Verb::Open, 2, 2)};
 
 Block readBlock(Reader& reader) {
     Block block{reader.bytes(4), reader.int32(), {}};
@@ -183,7 +184,7 @@ void writePutReply(Writer& writer, const Frame& frame, const PutCall& call) {
 void writeReserveReply(Writer& writer, const Frame& frame, const Id& first) {
     writeReply(writer, frame, 1, nothing, [&] {
         writer.int32((1 << (8 * reservedBytes)) - 1); // how many
-        writer.int32(sizeof first); // where the counter ends
+        writer.int32(sizeof first);                   // where the counter ends
         writer.bytes(first.view());
     });
 }

@@ -21,6 +21,18 @@ void count(AsyncPuts& puts, const wire::PutCall& message, Reason warning, const 
     }
 }
 
+/// `action` makes the put and returns its warning.
+void putAndCount(Conversation& conversation, const wire::PutCall& message, auto action) {
+    try {
+        count(conversation.asyncPuts(), message, action(), nullptr);
+        conversation.dialect().afterAsyncPut(message.data.size(), nullptr);
+    } catch (const core::Refusal& refusal) {
+        count(conversation.asyncPuts(), message, Reason::None, &refusal);
+        const bool inTransaction = wire::has(message.options.options, wire::putOption::syncpoint);
+        conversation.dialect().afterAsyncPut(message.data.size(), inTransaction ? nullptr : &refusal);
+    }
+}
+
 /// `action` makes the put and returns its warning; `writeFront` writes what the reply has before the descriptor.
 void carryOutPut(Conversation& conversation, const Call& call, const wire::PutCall& message, auto action,
                  auto writeFront) {
@@ -33,14 +45,7 @@ void carryOutPut(Conversation& conversation, const Call& call, const wire::PutCa
             });
         return;
     }
-    try {
-        count(conversation.asyncPuts(), message, action(), nullptr);
-        conversation.dialect().afterAsyncPut(message.data.size(), nullptr);
-    } catch (const core::Refusal& refusal) {
-        count(conversation.asyncPuts(), message, Reason::None, &refusal);
-        const bool inTransaction = wire::has(message.options.options, wire::putOption::syncpoint);
-        conversation.dialect().afterAsyncPut(message.data.size(), inTransaction ? nullptr : &refusal);
-    }
+    putAndCount(conversation, message, action);
 }
 
 } // namespace
@@ -64,6 +69,10 @@ Reason putOn(Conversation& conversation, core::Handle& handle, wire::PutCall& me
         message.options.resolvedQueueManager = conversation.manager().name();
     }
     return warning;
+}
+
+void putUnanswered(Conversation& conversation, const wire::PutCall& message, const std::function<Reason()>& action) {
+    putAndCount(conversation, message, action);
 }
 
 void put(Conversation& conversation, Call& call) {

@@ -34,6 +34,11 @@ class ForeignDialect final : public Dialect {
 public:
     explicit ForeignDialect(Conversation& conversation) : conversation_(conversation) {}
 
+    void afterConnect(wire::ConnectCall& body) override {
+        constexpr std::int32_t reconnectOptions = 0x5000000, mayReconnect = 0x4;
+        body.flags |= has(body.options, reconnectOptions) ? mayReconnect : 0;
+    }
+
     void takeSpi(Call& call) override {
         switch (static_cast<spi::Verb>(wire::Reader(call.body).int32())) {
         case spi::Verb::Query:
@@ -128,7 +133,9 @@ private:
 
     void put(const Call& call, const spi::Frame& frame) {
         spi::Put body = spi::readPut(frame);
-        const auto action = [&] { return putOn(conversation_, session().handle(call.handle), body.call, body.delayMillis); };
+        const auto action = [&] {
+            return putOn(conversation_, session().handle(call.handle), body.call, body.delayMillis);
+        };
         if (has(body.call.options.options, wire::putOption::asyncResponse)) {
             putUnanswered(conversation_, body.call, action);
             return;
@@ -144,7 +151,8 @@ private:
         const auto unique = first.raw.end() - sizeof(std::uint64_t);
         std::fill(std::copy(unique, first.raw.end(), unique - spi::reservedBytes), first.raw.end(), '\0');
         conversation_.answer(
-            call, [](wire::CallHeader&) {}, [&](wire::Writer& writer) { spi::writeReserveReply(writer, frame, first); });
+            call, [](wire::CallHeader&) {},
+            [&](wire::Writer& writer) { spi::writeReserveReply(writer, frame, first); });
     }
 
     void interruptGets(const Call& call, const spi::Frame& frame) {

@@ -2,6 +2,7 @@
 
 #include <api/catalogue.hpp>
 #include <api/text.hpp>
+#include <wire/subscription_name.hpp>
 
 namespace orchard::mq {
 namespace {
@@ -15,14 +16,6 @@ std::string anchorOf(const api::Settings& factory, const jms::Destination& topic
     std::string object = settingsFor(Property::BrokerPubQ, factory, topic).text(Property::BrokerPubQ);
     const bool addsNothing = object == api::describe(Property::BrokerPubQ).defaultValue;
     return DestinationAccess::data(topic).temporary || addsNothing ? std::string{} : object;
-}
-
-std::string escaped(std::string_view part) {
-    std::string text;
-    for (const char character : part) {
-        character == ':' ? text += "\\u003a" : character == '\\' ? text += "\\u005c" : text += character;
-    }
-    return text;
 }
 
 } // namespace
@@ -82,8 +75,8 @@ wire::SubscribeCall subscribeCallFor(const api::Settings& factory, const jms::De
 }
 
 std::string subscriptionName(const Transport& transport, std::string_view name, bool durable) {
-    return (durable ? "JMS:" : "JMS:ND:") + transport.peer().queueManager.str() + ":" +
-           escaped(transport.identity().clientId) + ":" + escaped(name);
+    return wire::jmsSubscriptionName(transport.peer().queueManager.view(), transport.identity().clientId, name,
+                                     durable);
 }
 
 Opened openObject(Lock& lock, Conversation& conversation, const wire::OpenCall& call, const std::string& attempt) {
