@@ -1,6 +1,14 @@
-#include "connection_options.hpp"
+#include "client_commands.hpp"
+
+#include "bench/bench.hpp"
+#include "exit.hpp"
+#include "messages/commands.hpp"
+
+#include <api/text.hpp>
 
 #include <CLI/CLI.hpp>
+
+#include <charconv>
 
 namespace orchard::cli {
 namespace {
@@ -13,7 +21,119 @@ CLI::Option* addText(CLI::App& command, const std::string& name, std::string& va
     });
 }
 
+/// A decimal number within limits, which `form` describes. CLI11's own conversion would read 010 as 8.
+template <class Number, class Target>
+void addNumber(CLI::App& command, const std::string& name, Target& target, Number least, Number most,
+               const std::string& form, const std::string& description) {
+    const auto read = [=, &target](const std::string& given) {
+        const std::string_view text = api::trimmed(given);
+        Number number{};
+        const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+        if (error != std::errc{} || end != text.data() + text.size() || !(number >= least && number <= most)) {
+            throw UsageError{name + " is " + api::quote(given) + "; give " + form};
+        }
+        target = std::conditional_t<std::integral<Number>, Number, Seconds>{number};
+    };
+    command.add_option_function<std::string>(name, read, description)
+        ->type_name(std::integral<Number> ? "N" : "SECONDS");
+}
+
+void addWait(CLI::App& command, std::optional<Seconds>& wait, const std::string& description) {
+    addNumber(command, "--wait", wait, 0.0, 1e9, "a number of seconds, such as 0, 0.5 or 30", description);
+}
+
+void addDestination(CLI::App& command, std::string& destination) {
+    addText(command, "DEST", destination, "", "topic://a/b, queue:///Q1, or a name in the directory")->required();
+}
+
+void addSelector(CLI::App& command, std::string& selector) {
+    addText(command, "--selector", selector, "S", "Only the messages that match, as in \"color = 'red'\"");
+}
+
+void declareSend(CLI::App& command, SendOptions& options) {
+    addDestination(command, options.destination);
+    // CLI11 would split a text such as [1,2] at its commas if this allowed "extra" arguments, so it expects them all.
+    constexpr int endless = CLI::detail::expected_max_vector_size;
+    CLI::Option* texts = command.add_option("TEXT", "One message each; without any, each line of standard input")
+                             ->expected(endless, endless)
+                             ->allow_extra_args(false)
+                             ->take_all()
+                             ->each([&options](const std::string& text) { options.texts.push_back(text); });
+    addText(command, "--file", options.file, "PATH", "Send the whole file as one message; - is standard input")
+        ->excludes(texts);
+    CLI::Option* bytes = command.add_flag("--bytes", options.bytes, "Send bytes messages instead of text");
+    command.add_flag("--non-persistent", options.nonPersistent, "The messages need not survive a restart");
+    command.add_flag("--retain", options.retain, "The topic keeps the last one for later subscribers");
+    command
+        .add_option("--property", options.properties,
+                    "TYPE is string (the default), boolean, byte, short, int, long, float or double")
+        ->type_name("NAME[:TYPE]=VALUE")
+        ->allow_extra_args(false);
+    command.add_flag("--print-ids", options.printIds, "Print each message's id once it is confirmed");
+    command.add_flag("--json", options.json, "Each TEXT or line is a message as receive --json writes it")
+        ->excludes(bytes);
+}
+
+void declareReceive(CLI::App& command, ReceiveOptions& options) {
+    addDestination(command, options.destination);
+    CLI::Option* durable =
+        addText(command, "--durable", options.durable, "NAME", "Create or resume this durable subscription");
+    addText(command, "--queue", options.queue, "Q", "Keep its publications on this existing queue")->needs(durable);
+    addText(command, "--shared", options.shared, "NAME", "Share this subscription with other receivers");
+    addSelector(command, options.selector);
+    addNumber(command, "--count", options.count, std::int64_t{0}, std::numeric_limits<std::int64_t>::max(),
+              "a whole number, 0 or more", "End after this many messages; exit 3 if there are fewer");
+    addWait(command, options.wait, "End after this long without a message");
+    CLI::Option* raw = command.add_flag("--raw", options.raw, "Write the bodies without a newline after each");
+    command.add_flag("--json", options.json, "Write each message as one line of JSON")->excludes(raw);
+}
+
+void declareBrowse(CLI::App& command, BrowseOptions& options) {
+    addText(command, "QUEUE", options.queue, "", "A queue's name or URI, or a name in the directory")->required();
+    addSelector(command, options.selector);
+    command.add_flag("--json", options.json, "Write each message as one line of JSON");
+}
+
+void declareMove(CLI::App& command, MoveOptions& options) {
+    addText(command, "FROM", options.from, "", "A queue's name or URI, or a name in the directory")->required();
+    addText(command, "TO", options.to, "", "Another queue of the same queue manager")->required();
+    addSelector(command, options.selector);
+    addText(command, "--correl-id", options.correlationId, "HEX", "Only the messages with this CorrelId");
+}
+
+void declarePing(CLI::App& command, PingOptions& options) {
+    addWait(command, options.wait, "Keep trying for this long while it is absent");
+}
+
+void declareBench(CLI::App& command, BenchOptions& options) {
+    addText(command, "WORKLOAD", options.workload, "", "One of those below")->required();
+    addNumber(command, "--seconds", options.length, 0.1, 3600.0, "a number from 0.1 to 3600",
+              "How long to run, warm-up included; the default is 10");
+    command.add_flag("--no-read-ahead", options.noReadAhead, "Consumers ask for each message");
+    command.add_flag("--no-async-put", options.noAsyncPut, "Every send waits for its reply");
+    command.footer(describeWorkloads());
+}
+
+template <class Options>
+void addCommand(CLI::App& app, const char* name, const char* description, void (*declare)(CLI::App&, Options&),
+                void (*run)(const Options&)) {
+    const auto options = std::make_shared<Options>();
+    CLI::App& command = *app.add_subcommand(name, description);
+    declare(command, *options);
+    addConnectionOptions(command, options->connection);
+    command.callback([options, run] { run(*options); });
+}
+
 } // namespace
+
+void addClientCommands(CLI::App& app) {
+    addCommand(app, "send", "Send messages", declareSend, send);
+    addCommand(app, "receive", "Receive messages and print them", declareReceive, receive);
+    addCommand(app, "browse", "Show a queue's messages, and leave them there", declareBrowse, browse);
+    addCommand(app, "move", "Move messages to another queue, atomically and unchanged", declareMove, move);
+    addCommand(app, "ping", "Check that a queue manager accepts clients", declarePing, ping);
+    addCommand(app, "bench", "Measure a queue manager under a workload", declareBench, bench);
+}
 
 void addConnectionOptions(CLI::App& command, ConnectionOptions& options) {
     const auto add = [&](const char* name, std::string& value, const char* placeholder, const char* description) {

@@ -4,6 +4,7 @@
 #include "password.hpp"
 
 #include <api/text.hpp>
+#include <orchard/jndi.hpp>
 
 #include <cstdlib>
 
@@ -70,7 +71,7 @@ Kind fromCommandLine(const std::string& text) {
 jms::ConnectionFactory ConnectionOptions::factory() const {
     jms::ConnectionFactory made;
     if (!factoryName.empty()) {
-        throw UsageError{"this build has no directory"};
+        made = jndi::InitialContext{directory}.lookup<jms::ConnectionFactory>(factoryName);
     } else if (server.empty()) {
         applyMqServer(made);
     }
@@ -94,14 +95,14 @@ jms::Destination ConnectionOptions::destination(const std::string& nameOrUri) co
             api::quote(nameOrUri) +
             " is not a URI; write topic://a/b or queue:///Q1, or give the --directory that holds the name"};
     }
-    throw UsageError{"this build has no directory"};
+    return jndi::InitialContext{directory}.lookup<jms::Destination>(nameOrUri);
 }
 
 jms::Queue ConnectionOptions::queue(const std::string& nameOrUri) const {
     if (isUri(nameOrUri) || directory.empty()) {
         return fromCommandLine<jms::Queue>(nameOrUri);
     }
-    throw UsageError{"this build has no directory"};
+    return jndi::InitialContext{directory}.lookup<jms::Queue>(nameOrUri);
 }
 
 } // namespace orchard::cli

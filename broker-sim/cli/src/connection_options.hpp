@@ -28,6 +28,8 @@ struct ConnectionOptions {
     jms::Destination destination(const std::string& nameOrUri) const;
     /// The same. Without a directory it also takes a bare queue name.
     jms::Queue queue(const std::string& nameOrUri) const;
+
+    bool operator==(const ConnectionOptions&) const = default;
 };
 
 /// `options` must outlive the parsing: keep it in a shared pointer that the command's callback captures.

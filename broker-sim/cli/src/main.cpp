@@ -1,3 +1,4 @@
+#include "client_commands.hpp"
 #include "directory_command.hpp"
 #include "exit.hpp"
 #include "mqsc_command.hpp"
@@ -18,6 +19,7 @@ void addCommands(CLI::App& app) {
     // In the order of the help text.
     addServeCommand(app);
     addMqscCommand(app);
+    addClientCommands(app);
     addStoreCommand(app);
     addDirectoryCommand(app);
 }

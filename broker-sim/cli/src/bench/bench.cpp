@@ -1,0 +1,85 @@
+#include "bench/bench.hpp"
+
+#include "bench/trial.hpp"
+#include "exit.hpp"
+
+#include <api/text.hpp>
+
+#include <iomanip>
+#include <iostream>
+#include <sstream>
+
+namespace orchard::cli {
+namespace {
+
+struct Workload {
+    std::string_view name;
+    std::string_view description;
+    std::string_view unit;
+    int decimals = 0;
+    double (*measure)(const BenchOptions&) = nullptr;
+};
+
+template <Flow flow>
+double flowing(const BenchOptions& options) {
+    Trial trial{options};
+    return measureFlow(trial, flow);
+}
+
+double requestAndReply(const BenchOptions& options) {
+    Trial trial{options};
+    return measureRoundTrip(trial, 128);
+}
+
+double twentyBrokers(const BenchOptions& options) {
+    const BenchOptions plain{.workload = options.workload};
+    if (options != plain) {
+        throw UsageError{options.workload + " starts its own brokers, and takes no options"};
+    }
+    return measureEmbeddedStart(20);
+}
+
+constexpr std::string_view rate = "messages received a second";
+
+// clang-format off
+constexpr Workload workloads[] = {
+    {"w1-2k", "non-persistent stream, 2 KiB", rate, 0, flowing<Flow{.size = 2048}>},
+    {"w1-128", "non-persistent stream, 128 bytes", rate, 0, flowing<Flow{.size = 128, .window = 20000}>},
+    {"w2", "fan-out to 20 subscribers, 2 KiB", rate, 0, flowing<Flow{.size = 2048, .subscribers = 20, .window = 500}>},
+    {"w3", "persistent to two clones, a commit every 100", rate, 0, flowing<Flow{.size = 2048, .subscribers = 2, .batch = 100}>},
+    {"w4-1", "persistent, each confirmed, 1 publisher", rate, 0, flowing<Flow{.size = 2048, .subscribers = 2, .batch = 1}>},
+    {"w4-8", "persistent, each confirmed, 8 publishers", rate, 0, flowing<Flow{.size = 2048, .publishers = 8, .subscribers = 2, .batch = 1}>},
+    {"w5", "request and reply, 128 bytes", "median round trip in microseconds", 1, requestAndReply},
+    {"w6", "1,000 selectors on one topic", rate, 0, flowing<Flow{.size = 128, .selectors = 1000}>},
+    {"embedded", "twenty embedded brokers side by side", "slowest start in milliseconds", 1, twentyBrokers},
+};
+// clang-format on
+
+} // namespace
+
+void bench(const BenchOptions& options) {
+    std::vector<std::string> names;
+    for (const Workload& workload : workloads) {
+        if (api::equalsIgnoringCase(workload.name, options.workload)) {
+            std::cout << std::fixed << std::setprecision(workload.decimals);
+            const double figure = workload.measure(options);
+            std::cout << workload.name << " (" << workload.description << "), " << workload.unit << ":\n"
+                      << figure << '\n';
+            return;
+        }
+        names.emplace_back(workload.name);
+    }
+    throw UsageError{"there is no workload " + api::quote(options.workload) + "; use one of " +
+                     api::joined(names, ", ")};
+}
+
+std::string describeWorkloads() {
+    std::ostringstream text;
+    text << "Workloads:";
+    for (const Workload& workload : workloads) {
+        text << "\n  " << std::left << std::setw(10) << workload.name << workload.description << ": " << workload.unit;
+    }
+    return text.str();
+}
+
+} // namespace orchard::cli

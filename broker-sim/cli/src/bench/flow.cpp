@@ -1,0 +1,168 @@
+#include "bench/trial.hpp"
+
+#include <algorithm>
+#include <iostream>
+
+namespace orchard::cli {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = Trial::Clock;
+
+class FlowRun {
+public:
+    FlowRun(Trial& trial, const Flow& flow)
+        : trial_{trial}, flow_{flow}, topic_{trial.topic()}, received_(static_cast<std::size_t>(flow.subscribers)) {
+        if (flow.batch == 1) {
+            topic_.setProperty("PUTASYNCALLOWED", false);
+        }
+    }
+
+    ~FlowRun() {
+        publishers_.clear();
+        const bool leavesSubscription = isDurable() && !consumers_.empty();
+        consumers_.clear();
+        try {
+            if (leavesSubscription) {
+                trial_.connect(true).createSession().unsubscribe(trial_.name());
+            }
+        } catch (const jms::JMSException&) {
+            std::cerr << "the durable subscription " << trial_.name() << " is left on the queue manager\n";
+        }
+    }
+
+    double measure() {
+        for (Counter& counter : received_) {
+            subscribe(counter);
+        }
+        for (int i = 0; i < flow_.publishers; ++i) {
+            publishers_.emplace_back([this](const std::stop_token& stop) {
+                try {
+                    publish(stop);
+                } catch (const jms::JMSException& error) {
+                    trial_.fail(error.what());
+                }
+            });
+        }
+        const double rate = trial_.measure([this](Clock::time_point end) { return rateUntil(end); });
+        publishers_.clear();
+        awaitTheRest();
+        return rate;
+    }
+
+private:
+    /// On a cache line of its own, because each subscriber's thread writes to one.
+    struct alignas(64) Counter {
+        std::atomic<std::int64_t> count = 0;
+    };
+
+    bool isDurable() const { return flow_.batch > 0; }
+    bool isTransacted() const { return flow_.batch > 1; }
+
+    std::int64_t total() const {
+        std::int64_t sum = 0;
+        for (const Counter& counter : received_) {
+            sum += counter.count;
+        }
+        return sum;
+    }
+
+    /// How many of the messages have reached everyone whom they are for.
+    std::int64_t delivered() const {
+        return isDurable() ? total() : std::ranges::min_element(received_, {}, [](const Counter& counter) {
+                                           return counter.count.load();
+                                       })->count.load();
+    }
+
+    void subscribe(Counter& counter) {
+        const jms::Session session = trial_.connect(isDurable())
+                                         .createSession(isTransacted() ? jms::SessionMode::ClientAcknowledge
+                                                                       : jms::SessionMode::AutoAcknowledge);
+        for (int id = 0; id < std::max(1, flow_.selectors); ++id) {
+            const std::string selector = flow_.selectors > 0 ? "id = " + std::to_string(id) : "";
+            consumers_.push_back(isDurable() ? session.createDurableSubscriber(topic_, trial_.name(), selector)
+                                             : session.createConsumer(topic_, selector));
+            consumers_.back().setMessageListener([this, &counter, id](const jms::Message& message) {
+                checkPayload(message, flow_.size);
+                if (flow_.selectors > 0 && message.getIntProperty("id") != id) {
+                    throw std::runtime_error{"a message reached a subscription whose selector it does not match"};
+                }
+                if (const std::int64_t count = ++counter.count; isTransacted() && count % flow_.batch == 0) {
+                    message.acknowledge();
+                }
+            });
+        }
+    }
+
+    void publish(const std::stop_token& stop) {
+        const jms::Connection connection = trial_.connect();
+        const jms::Session session = connection.createSession(isTransacted(), jms::SessionMode::AutoAcknowledge);
+        const jms::MessageProducer producer = session.createProducer(topic_);
+        producer.setDeliveryMode(isDurable() ? jms::DeliveryMode::Persistent : jms::DeliveryMode::NonPersistent);
+        jms::BytesMessage message = makePayload(flow_.size);
+        const int burst = isDurable() ? flow_.batch : 50;
+        for (int id = 0; !stop.stop_requested();) {
+            if (sent_ - delivered() > flow_.window) {
+                std::this_thread::sleep_for(200us);
+                continue;
+            }
+            for (int i = 0; i < burst; ++i) {
+                if (flow_.selectors > 0) {
+                    message.setIntProperty("id", std::exchange(id, (id + 1) % flow_.selectors));
+                }
+                producer.send(message);
+            }
+            if (isTransacted()) {
+                session.commit();
+            }
+            sent_ += burst;
+        }
+        connection.close();
+    }
+
+    double rateUntil(Clock::time_point end) {
+        const Clock::time_point began = Clock::now();
+        const std::int64_t before = total();
+        do {
+            std::this_thread::sleep_until(std::min(end, Clock::now() + 100ms));
+            trial_.check();
+        } while (Clock::now() < end);
+        return static_cast<double>(total() - before) / std::chrono::duration<double>{Clock::now() - began}.count();
+    }
+
+    /// A figure counts only if every message arrived, and only once.
+    void awaitTheRest() {
+        constexpr auto longestSilence = 10s;
+        const std::int64_t expected = sent_ * (isDurable() ? 1 : flow_.subscribers);
+        Clock::time_point lastArrival = Clock::now();
+        for (std::int64_t seen = 0; total() < expected && Clock::now() - lastArrival < longestSilence;) {
+            trial_.check();
+            std::this_thread::sleep_for(5ms);
+            if (const std::int64_t now = total(); std::exchange(seen, now) != now) {
+                lastArrival = Clock::now();
+            }
+        }
+        trial_.check();
+        std::cout << "sent " << sent_ << " received " << total() << '\n';
+        if (total() != expected) {
+            throw std::runtime_error{std::to_string(total()) + " messages arrived instead of " +
+                                     std::to_string(expected)};
+        }
+    }
+
+    Trial& trial_;
+    Flow flow_;
+    jms::Topic topic_;
+    std::atomic<std::int64_t> sent_ = 0;
+    std::vector<Counter> received_;
+    std::vector<jms::MessageConsumer> consumers_;
+    std::vector<std::jthread> publishers_;
+};
+
+} // namespace
+
+double measureFlow(Trial& trial, const Flow& flow) {
+    return FlowRun{trial, flow}.measure();
+}
+
+} // namespace orchard::cli

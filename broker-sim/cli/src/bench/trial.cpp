@@ -1,0 +1,99 @@
+#include "bench/trial.hpp"
+
+#include <algorithm>
+#include <iostream>
+#include <random>
+#include <unistd.h>
+
+namespace orchard::cli {
+
+Trial::Trial(const BenchOptions& options)
+    : options_{options}, factory_{options.connection.factory()},
+      name_{"orchard-bench-" + std::to_string(std::random_device{}())} {}
+
+jms::Topic Trial::topic() const {
+    jms::Topic topic{name_};
+    topic.setProperty("READAHEADALLOWED", !options_.noReadAhead);
+    topic.setProperty("READAHEADCLOSEPOLICY", "DELIVER_CURRENT");
+    topic.setProperty("PUTASYNCALLOWED", !options_.noAsyncPut);
+    return topic;
+}
+
+jms::Connection Trial::connect(bool clone) {
+    jms::ConnectionFactory factory = factory_;
+    factory.clearProperty("CLIENTID");
+    if (clone) {
+        factory.setProperty("CLIENTID", name_);
+        factory.setProperty("CLONESUP", "ENABLED");
+    }
+    jms::Connection connection = factory.createConnection();
+    connection.setExceptionListener([this](const jms::JMSException& error) { fail(error.what()); });
+    connection.start();
+    return connection;
+}
+
+double Trial::measure(const std::function<double(Clock::time_point end)>& round) {
+    began_ = Clock::now();
+    if (::isatty(STDERR_FILENO) != 0) {
+        nextProgress_ = began_;
+    }
+    const auto after = [this](double share) {
+        return Clock::now() + std::chrono::duration_cast<Clock::duration>(options_.length * share);
+    };
+    round(after(0.1));
+    std::vector<double> figures(3);
+    for (double& figure : figures) {
+        figure = round(after(0.3));
+    }
+    showProgress({});
+    nextProgress_.reset();
+    std::cout << "rounds " << figures[0] << ' ' << figures[1] << ' ' << figures[2] << '\n';
+    return quantile(figures, 0.5);
+}
+
+void Trial::check() {
+    const std::lock_guard lock{mutex_};
+    if (!failure_.empty() || stop_.requested()) {
+        showProgress({});
+        throw std::runtime_error{stop_.requested() ? "stopped by a signal" : failure_};
+    }
+    if (nextProgress_ && Clock::now() >= *nextProgress_) {
+        *nextProgress_ += std::chrono::milliseconds{250};
+        const auto percent = static_cast<int>(100 * ((Clock::now() - began_) / options_.length));
+        showProgress(options_.workload + ": " + std::to_string(std::min(percent, 100)) + "%");
+    }
+}
+
+void Trial::fail(const std::string& why) {
+    const std::lock_guard lock{mutex_};
+    if (failure_.empty()) {
+        failure_ = why;
+    }
+}
+
+void Trial::showProgress(const std::string& text) const {
+    if (nextProgress_) {
+        std::cerr << "\r\x1b[K" + text;
+    }
+}
+
+jms::BytesMessage makePayload(std::size_t size) {
+    jms::Bytes bytes(size);
+    std::ranges::generate(bytes,
+                          [random = std::minstd_rand{}]() mutable { return static_cast<std::uint8_t>(random()); });
+    return jms::BytesMessage{bytes};
+}
+
+void checkPayload(const jms::Message& message, std::size_t size) {
+    if (message.as<jms::BytesMessage>().getBodyLength() != static_cast<std::int64_t>(size)) {
+        throw std::runtime_error{"a message arrived with the wrong length"};
+    }
+}
+
+double quantile(std::vector<double>& samples, double share) {
+    const auto place = samples.begin() + static_cast<std::ptrdiff_t>(static_cast<double>(samples.size()) * share);
+    std::ranges::nth_element(samples, place);
+    return *place;
+}
+
+} // namespace orchard::cli

@@ -1,0 +1,74 @@
+#pragma once
+
+#include "bench/bench.hpp"
+#include "stop_signal.hpp"
+
+#include <orchard/jms.hpp>
+
+#include <mutex>
+
+namespace orchard::cli {
+
+/// What the workloads share: connections, a topic of their own, the clock, and the first failure on any thread.
+class Trial {
+public:
+    using Clock = std::chrono::steady_clock;
+
+    explicit Trial(const BenchOptions& options);
+
+    const BenchOptions& options() const { return options_; }
+    /// Unique to this trial.
+    const std::string& name() const { return name_; }
+    /// With read ahead and asynchronous put as the options say.
+    jms::Topic topic() const;
+    /// A started connection, whose failures become the trial's. With `clone`, it has the trial's client id.
+    jms::Connection connect(bool clone = false);
+
+    /// A tenth of the time warms up, and three rounds share the rest. `round` works until the time that it is
+    /// given, and returns its figure. Returns the median.
+    double measure(const std::function<double(Clock::time_point end)>& round);
+    /// Throws if any thread has failed, or a signal has come. Also keeps the progress line up to date.
+    void check();
+    void fail(const std::string& why);
+
+private:
+    void showProgress(const std::string& text) const;
+
+    const BenchOptions& options_;
+    jms::ConnectionFactory factory_;
+    std::string name_;
+    StopSignal stop_;
+    Clock::time_point began_;
+    std::optional<Clock::time_point> nextProgress_;
+    std::mutex mutex_;
+    std::string failure_;
+};
+
+/// A message whose body does not compress.
+jms::BytesMessage makePayload(std::size_t size);
+/// Throws unless the message is such a payload.
+void checkPayload(const jms::Message& message, std::size_t size);
+double quantile(std::vector<double>& samples, double share);
+
+/// Publishers and subscribers on one topic, each with its own connection.
+struct Flow {
+    std::size_t size = 0;
+    int publishers = 1;
+    int subscribers = 1;
+    /// 0 for a non-persistent stream. Otherwise the subscribers are clones of a durable subscription, and this many
+    /// persistent messages are confirmed and acknowledged at a time.
+    int batch = 0;
+    /// How far the publishers may get ahead, so that no backlog grows.
+    std::int64_t window = 2000;
+    /// If not 0, the subscriber has this many subscriptions, and each message matches the selector of one.
+    int selectors = 0;
+};
+
+/// Messages received a second.
+double measureFlow(Trial& trial, const Flow& flow);
+/// The median, in microseconds.
+double measureRoundTrip(Trial& trial, std::size_t size);
+/// Of the slowest, in milliseconds.
+double measureEmbeddedStart(int brokers);
+
+} // namespace orchard::cli

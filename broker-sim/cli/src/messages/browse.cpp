@@ -1,0 +1,50 @@
+#include "messages/commands.hpp"
+#include "messages/message_json.hpp"
+#include "messages/streams.hpp"
+#include "messages/typed_value.hpp"
+
+#include <api/json.hpp>
+#include <orchard/jms.hpp>
+
+namespace orchard::cli {
+namespace {
+
+std::string row(std::string name, const std::string& value) {
+    constexpr std::size_t nameWidth = 26;
+    name.resize(std::max(name.size() + 1, nameWidth), ' ');
+    return "  " + name + value + "\n";
+}
+
+/// Everything from the message is escaped as in JSON, so that it cannot disturb the listing or the terminal.
+std::string describe(const jms::Message& message, std::size_t number) {
+    std::string text = "message " + std::to_string(number) + "\n";
+    for (const jms::ValueMap& values : {descriptorOf(message), propertiesOf(message)}) {
+        for (const auto& [name, value] : values) {
+            const std::string quotedName = api::jsonString(name);
+            text += row(quotedName.substr(1, quotedName.size() - 2), toJson(value));
+        }
+    }
+    const std::string body = plainBody(message);
+    if (message.is<jms::BytesMessage>() || message.is<jms::ObjectMessage>()) {
+        return text + row("body in base64", toBase64(body));
+    }
+    return text + row("body", message.is<jms::TextMessage>() ? api::jsonString(body) : body);
+}
+
+} // namespace
+
+void browse(const BrowseOptions& options) {
+    jms::Queue queue = options.connection.queue(options.queue);
+    queue.setProperty("MDREAD", true);
+    const jms::Session session = options.connection.factory().createConnection().createSession();
+    std::size_t count = 0;
+    for (const jms::Message& message : session.createBrowser(queue, options.selector)) {
+        ++count;
+        writeOut((options.json ? toJsonLine(message) : describe(message, count)) + "\n");
+    }
+    if (!options.json) {
+        writeOut(std::to_string(count) + (count == 1 ? " message\n" : " messages\n"));
+    }
+}
+
+} // namespace orchard::cli

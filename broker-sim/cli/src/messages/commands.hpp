@@ -1,0 +1,63 @@
+#pragma once
+
+#include "connection_options.hpp"
+
+#include <optional>
+
+/// The commands that work with messages. client_commands.cpp declares and explains their options.
+namespace orchard::cli {
+
+using Seconds = std::chrono::duration<double>;
+
+struct SendOptions {
+    ConnectionOptions connection;
+    std::string destination;
+    std::vector<std::string> texts;
+    std::string file;
+    std::vector<std::string> properties;
+    bool bytes = false;
+    bool nonPersistent = false;
+    bool retain = false;
+    bool printIds = false;
+    bool json = false;
+};
+void send(const SendOptions& options);
+
+struct ReceiveOptions {
+    ConnectionOptions connection;
+    std::string destination;
+    std::string durable;
+    std::string queue;
+    std::string shared;
+    std::string selector;
+    std::optional<std::int64_t> count;
+    std::optional<Seconds> wait;
+    bool raw = false;
+    bool json = false;
+};
+void receive(const ReceiveOptions& options);
+
+struct BrowseOptions {
+    ConnectionOptions connection;
+    std::string queue;
+    std::string selector;
+    bool json = false;
+};
+void browse(const BrowseOptions& options);
+
+struct MoveOptions {
+    ConnectionOptions connection;
+    std::string from;
+    std::string to;
+    std::string selector;
+    std::string correlationId;
+};
+void move(const MoveOptions& options);
+
+struct PingOptions {
+    ConnectionOptions connection;
+    std::optional<Seconds> wait;
+};
+void ping(const PingOptions& options);
+
+} // namespace orchard::cli

@@ -1,0 +1,102 @@
+#include "exit.hpp"
+#include "messages/commands.hpp"
+#include "messages/message_json.hpp"
+#include "messages/streams.hpp"
+#include "stop_signal.hpp"
+
+#include <orchard/jms.hpp>
+
+#include <iostream>
+
+namespace orchard::cli {
+namespace {
+
+constexpr int exitShortOfCount = 3;
+constexpr const char* defaultClientId = "orchard";
+
+/// Empty for a plain consumer.
+std::optional<jms::SubscriptionOptions> namedSubscription(const ReceiveOptions& options,
+                                                          const jms::Destination& destination) {
+    const bool durable = !options.durable.empty();
+    const bool shared = !options.shared.empty();
+    if (!durable && !shared) {
+        return std::nullopt;
+    }
+    if (!destination.is<jms::Topic>()) {
+        throw UsageError{"--durable and --shared need a topic, and " + destination.toString() + " is a queue"};
+    }
+    if (durable && shared && options.durable != options.shared) {
+        throw UsageError{"a shared durable subscription has one name: give it to both --durable and --shared"};
+    }
+    return jms::SubscriptionOptions{
+        .name = durable ? options.durable : options.shared,
+        .durable = durable,
+        .shared = shared,
+        .selector = options.selector,
+        .queue = options.queue.empty() ? std::nullopt : std::optional{options.connection.queue(options.queue)}};
+}
+
+/// Empty when the wait runs out or a signal has closed the consumer.
+std::optional<jms::Message> next(const jms::MessageConsumer& consumer, const std::optional<Seconds>& wait,
+                                 const StopSignal& stop) {
+    try {
+        return stop.requested() ? std::nullopt : wait ? consumer.receive(*wait) : consumer.receive();
+    } catch (const jms::IllegalStateException&) {
+        if (!stop.requested()) {
+            throw;
+        }
+        return std::nullopt;
+    }
+}
+
+std::string render(const jms::Message& message, const ReceiveOptions& options) {
+    return (options.json ? toJsonLine(message) : plainBody(message)) + (options.raw ? "" : "\n");
+}
+
+void acknowledge(const jms::Message& message) {
+    try {
+        message.acknowledge();
+    } catch (const jms::TransactionRolledBackException&) {
+        // The connection was restored meanwhile, so the message comes again, flagged.
+    }
+}
+
+} // namespace
+
+void receive(const ReceiveOptions& options) {
+    const jms::Destination destination = options.connection.destination(options.destination);
+    const auto subscription = namedSubscription(options, destination);
+    jms::ConnectionFactory factory = options.connection.factory();
+    if (subscription && !subscription->shared && factory.getProperty("CLIENTID").empty()) {
+        factory.setProperty("CLIENTID", defaultClientId);
+    }
+    const jms::Connection connection = factory.createConnection();
+    connection.setConnectionListener([](jms::ConnectionEvent event) {
+        if (event == jms::ConnectionEvent::Restored) {
+            std::cerr << "reconnected\n";
+        }
+    });
+    const jms::Session session = connection.createSession(jms::SessionMode::ClientAcknowledge);
+    const jms::MessageConsumer consumer = subscription ? session.subscribe(destination.as<jms::Topic>(), *subscription)
+                                                       : session.createConsumer(destination, options.selector);
+    const StopSignal stop{[&consumer] { consumer.close(); }};
+    connection.start();
+    std::cerr << "listening\n";
+
+    std::int64_t received = 0;
+    for (; received != options.count; ++received) {
+        const std::optional<jms::Message> message = next(consumer, options.wait, stop);
+        if (!message) {
+            break;
+        }
+        writeOut(render(*message, options));
+        acknowledge(*message);
+    }
+    connection.close();
+    if (options.count && received < *options.count) {
+        throw Exit{exitShortOfCount,
+                   "received " + std::to_string(received) + " of " + std::to_string(*options.count) + " messages"};
+    }
+}
+
+} // namespace orchard::cli

@@ -1,0 +1,142 @@
+#include "exit.hpp"
+#include "messages/commands.hpp"
+#include "messages/message_json.hpp"
+#include "messages/streams.hpp"
+#include "messages/typed_value.hpp"
+
+#include <api/text.hpp>
+#include <core/limits.hpp>
+#include <orchard/jms.hpp>
+
+namespace orchard::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Takes NAME[:TYPE]=VALUE.
+jms::ValueMap parseProperties(const std::vector<std::string>& arguments) {
+    jms::ValueMap properties;
+    for (const std::string& argument : arguments) {
+        const std::size_t equals = argument.find('=');
+        if (equals == std::string::npos) {
+            throw UsageError{"--property " + api::quote(argument) + ": write NAME=VALUE or NAME:TYPE=VALUE"};
+        }
+        const std::size_t colon = std::min(argument.find(':'), equals);
+        const std::string name{api::trimmed(argument.substr(0, colon))};
+        const std::string type = colon < equals ? argument.substr(colon + 1, equals - colon - 1) : "string";
+        try {
+            const jms::Value value = parseValue(name, type, argument.substr(equals + 1));
+            jms::Message{}.setObjectProperty(name, value); // Finds a bad name before anything is sent.
+            if (!properties.emplace(name, value).second) {
+                throw std::runtime_error{api::quote(name) + " is given twice"};
+            }
+        } catch (const std::runtime_error& error) {
+            throw UsageError{std::string{"--property: "} + error.what()};
+        }
+    }
+    return properties;
+}
+
+std::chrono::milliseconds timeToLive(const jms::Message& message) {
+    if (message.getJMSExpiration() == jms::Timestamp{}) {
+        return 0ms;
+    }
+    const auto now = std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
+    return std::max(1ms, message.getJMSExpiration() - now);
+}
+
+/// Sends one message at a time, so that a failure leaves no gap and at most one message in doubt.
+class Sender {
+public:
+    explicit Sender(const SendOptions& options) : options_{options}, properties_{parseProperties(options.properties)} {
+        jms::Destination destination = options.connection.destination(options.destination);
+        if (options.retain && !destination.is<jms::Topic>()) {
+            throw UsageError{"--retain needs a topic, and " + destination.toString() + " is a queue"};
+        }
+        if (options.printIds) {
+            destination.setProperty("PUTASYNCALLOWED", false);
+        }
+        connection_ = options.connection.factory().createConnection();
+        producer_ = connection_.createSession().createProducer(destination, {.retain = options.retain});
+    }
+
+    void send(std::string content) {
+        if (options_.json && api::trimmed(content).empty()) {
+            return;
+        }
+        jms::Message message = makeMessage(std::move(content));
+        for (const auto& [name, value] : properties_) {
+            message.setObjectProperty(name, value);
+        }
+        producer_.send(message,
+                       options_.nonPersistent ? jms::DeliveryMode::NonPersistent : message.getJMSDeliveryMode(),
+                       message.getJMSPriority(), timeToLive(message));
+        ++sent_;
+        if (options_.printIds) {
+            writeOut(message.getJMSMessageID() + "\n");
+        }
+    }
+
+    /// Sends what `next` gives until that is empty. A failure names its `place`, followed by the piece's number.
+    template <class Source>
+    void sendAll(const std::string& place, Source next) {
+        std::size_t number = 1;
+        try {
+            for (; std::optional<std::string> content = next(); ++number) {
+                send(std::move(*content));
+            }
+        } catch (const std::runtime_error& error) {
+            throw std::runtime_error{place + std::to_string(number) + ": " + error.what() + " (" +
+                                     std::to_string(sent_) + " sent)"};
+        }
+    }
+
+    /// Throws if an asynchronous put failed.
+    void confirm() {
+        producer_.close();
+        connection_.close();
+    }
+
+private:
+    jms::Message makeMessage(std::string content) const {
+        if (options_.json) {
+            return fromJsonLine(content);
+        }
+        if (options_.bytes) {
+            return jms::BytesMessage{content};
+        }
+        if (const std::size_t offset = api::findInvalidUtf8(content); offset != std::string::npos) {
+            throw std::runtime_error{"byte " + std::to_string(offset + 1) +
+                                     " is not valid UTF-8; convert the text, or send it with --bytes"};
+        }
+        return jms::TextMessage{std::move(content)};
+    }
+
+    const SendOptions& options_;
+    jms::ValueMap properties_;
+    jms::Connection connection_;
+    jms::MessageProducer producer_;
+    std::size_t sent_ = 0;
+};
+
+} // namespace
+
+void send(const SendOptions& options) {
+    Sender sender{options};
+    if (!options.texts.empty()) {
+        auto text = options.texts.begin();
+        sender.sendAll("message ", [&] { return text != options.texts.end() ? std::optional{*text++} : std::nullopt; });
+    } else {
+        // JSON needs room for its escapes and for base64.
+        Input input{options.file.empty() ? "-" : options.file, core::limits::messageLength * (options.json ? 2 : 1)};
+        if (!options.file.empty() && !options.json) {
+            sender.send(input.readAll());
+        } else {
+            sender.sendAll(input.name() + ", line ",
+                           [&] { return options.bytes ? input.readRawLine() : input.readTextLine(); });
+        }
+    }
+    sender.confirm();
+}
+
+} // namespace orchard::cli

@@ -1,0 +1,159 @@
+#include "messages/streams.hpp"
+
+#include <api/text.hpp>
+
+#include <fcntl.h>
+#include <poll.h>
+#include <system_error>
+#include <unistd.h>
+
+namespace orchard::cli {
+namespace {
+
+/// After a failed read or write. The parent may have left the stream non-blocking.
+void waitOrThrow(int descriptor, short event, const std::string& what) {
+    if (errno != EINTR && errno != EAGAIN) {
+        throw std::system_error{errno, std::generic_category(), what};
+    }
+    pollfd watched{descriptor, event};
+    ::poll(&watched, 1, -1);
+}
+
+} // namespace
+
+void writeOut(std::string_view bytes) {
+    static const std::string failure = "cannot write to standard output";
+    while (!bytes.empty()) {
+        if (const ssize_t count = ::write(STDOUT_FILENO, bytes.data(), bytes.size()); count >= 0) {
+            bytes.remove_prefix(static_cast<std::size_t>(count));
+        } else {
+            waitOrThrow(STDOUT_FILENO, POLLOUT, failure);
+        }
+    }
+}
+
+Input::Input(const std::string& path, std::size_t limit)
+    : name_{path == "-" ? "standard input" : path}, limit_{limit},
+      file_{path == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC)} {
+    if (!file_) {
+        throw std::system_error{errno, std::generic_category(), "cannot read " + name_};
+    }
+}
+
+std::string Input::readAll() {
+    while (fill()) {
+        checkLength(buffer_.size());
+    }
+    return std::move(buffer_);
+}
+
+std::optional<std::string> Input::readRawLine() {
+    if (!has(1)) {
+        return std::nullopt;
+    }
+    std::size_t length = 0;
+    while (has(length + 1) && buffer_[start_ + length] != '\n') {
+        checkLength(++length);
+    }
+    std::string line = buffer_.substr(start_, length);
+    start_ = std::min(start_ + length + 1, buffer_.size());
+    return line;
+}
+
+std::optional<std::string> Input::readTextLine() {
+    if (encoding_ == Encoding::Unknown) {
+        detectEncoding();
+    }
+    const std::size_t unit = unitSize();
+    if (std::exchange(afterCarriageReturn_, false) && has(unit) && unitAt(0) == '\n') {
+        start_ += unit;
+    }
+    if (!has(1)) {
+        return std::nullopt;
+    }
+    std::size_t length = 0;
+    while (has(length + unit) && unitAt(length) != '\n' && unitAt(length) != '\r') {
+        checkLength(length += unit);
+    }
+    std::string line = takeText(length);
+    if (has(unit)) {
+        afterCarriageReturn_ = unitAt(0) == '\r';
+        start_ += unit;
+    } else if (has(1)) {
+        throw std::runtime_error{"the UTF-16 text ends in the middle of a character"};
+    }
+    return line;
+}
+
+bool Input::fill() {
+    constexpr std::size_t block = 65536;
+    buffer_.erase(0, std::exchange(start_, 0));
+    const std::size_t held = buffer_.size();
+    buffer_.resize(held + block);
+    ssize_t count = 0;
+    while (!ended_ && (count = ::read(file_.get(), buffer_.data() + held, block)) < 0) {
+        waitOrThrow(file_.get(), POLLIN, "cannot read " + name_);
+    }
+    buffer_.resize(held + static_cast<std::size_t>(count));
+    ended_ = count == 0;
+    return !ended_;
+}
+
+bool Input::has(std::size_t count) {
+    while (buffer_.size() - start_ < count) {
+        if (!fill()) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void Input::detectEncoding() {
+    // Byte by byte, so that a short first line is not held up.
+    const auto take = [this](std::string_view mark) {
+        for (std::size_t i = 0; i < mark.size(); ++i) {
+            if (!has(i + 1) || buffer_[i] != mark[i]) {
+                return false;
+            }
+        }
+        start_ = mark.size();
+        return true;
+    };
+    encoding_ = take("\xEF\xBB\xBF") ? Encoding::Utf8
+                : take("\xFF\xFE")   ? Encoding::Utf16LittleEndian
+                : take("\xFE\xFF")   ? Encoding::Utf16BigEndian
+                                     : Encoding::Utf8;
+}
+
+char16_t Input::unitAt(std::size_t offset) const {
+    const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(buffer_[start_ + offset + i]); };
+    if (encoding_ == Encoding::Utf8) {
+        return byte(0);
+    }
+    return static_cast<char16_t>(encoding_ == Encoding::Utf16BigEndian ? byte(0) << 8 | byte(1)
+                                                                       : byte(1) << 8 | byte(0));
+}
+
+std::string Input::takeText(std::size_t length) {
+    if (encoding_ == Encoding::Utf8) {
+        return buffer_.substr(std::exchange(start_, start_ + length), length);
+    }
+    std::u16string units;
+    for (std::size_t offset = 0; offset < length; offset += 2) {
+        units.push_back(unitAt(offset));
+    }
+    start_ += length;
+    std::optional<std::string> text = api::utf16ToUtf8(units);
+    if (!text) {
+        throw std::runtime_error{"the text is not valid UTF-16"};
+    }
+    return std::move(*text);
+}
+
+void Input::checkLength(std::size_t length) const {
+    if (length > limit_) {
+        throw std::runtime_error{"the message is longer than the limit of " + std::to_string(limit_ >> 20) + " MiB"};
+    }
+}
+
+} // namespace orchard::cli

@@ -1,0 +1,48 @@
+#include "stop_signal.hpp"
+
+#include <csignal>
+#include <future>
+#include <unistd.h>
+
+namespace orchard::cli {
+namespace {
+
+sigset_t stopSignals() {
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    return signals;
+}
+
+} // namespace
+
+StopSignal::StopSignal(std::function<void()> wake) {
+    const sigset_t signals = stopSignals();
+    pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+    watcher_ = std::thread{[this, signals, wake = std::move(wake)] {
+        int number = 0;
+        sigwait(&signals, &number);
+        if (leaving_) {
+            return;
+        }
+        requested_ = true;
+        // A failure to wake is one of the connection, which the command's own thread reports.
+        const std::future<void> waking = wake ? std::async(std::launch::async, wake) : std::future<void>{};
+        const timespec grace{.tv_sec = 5};
+        sigtimedwait(&signals, nullptr, &grace);
+        if (!leaving_) {
+            ::_exit(128 + number);
+        }
+    }};
+}
+
+StopSignal::~StopSignal() {
+    leaving_ = true;
+    pthread_kill(watcher_.native_handle(), SIGTERM);
+    watcher_.join();
+    const sigset_t signals = stopSignals();
+    pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
+}
+
+} // namespace orchard::cli
