@@ -1,0 +1,1 @@
+orchard_suite(qt Orchard::qt Orchard::broker)
