@@ -1,0 +1,25 @@
+// One clone of a durable subscriber. Run several in this folder: each price goes to one of them, and what a clone
+// has not acknowledged when it dies goes to the others. The factory's CLIENTID and CLONESUP make them clones.
+#include <orchard/jms.hpp>
+#include <orchard/jndi.hpp>
+
+#include <iostream>
+
+namespace jms = orchard::jms;
+
+int main() try {
+    orchard::jndi::InitialContext directory{"directory.json"};
+    jms::Connection connection = directory.lookup<jms::ConnectionFactory>("jms/Prices").createConnection();
+    jms::Session session = connection.createSession(jms::SessionMode::ClientAcknowledge);
+    jms::MessageConsumer clone = session.createDurableSubscriber(directory.lookup<jms::Topic>("jms/Apples"), "audit");
+    connection.start();
+    std::cerr << "listening\n";
+
+    while (std::optional<jms::Message> price = clone.receive()) {
+        std::cout << price->getBody<std::string>() << (price->getJMSRedelivered() ? " redelivered" : "") << std::endl;
+        price->acknowledge(); // Only after the work is done.
+    }
+} catch (const jms::JMSException& error) {
+    std::cerr << error.what() << '\n';
+    return 1;
+}

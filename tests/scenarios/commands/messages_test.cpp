@@ -1,0 +1,305 @@
+#include <support/broker_process.hpp>
+#include <support/checks.hpp>
+
+#include <QJsonDocument>
+#include <QJsonObject>
+
+using namespace orchard::test;
+using namespace std::string_literals;
+
+namespace {
+
+QJsonObject parse(const std::string& line) {
+    return QJsonDocument::fromJson(QByteArray::fromStdString(line)).object();
+}
+
+/// What of a received message a copy must share with it.
+QJsonObject essence(const std::string& line) {
+    QJsonObject message = parse(line);
+    for (const char* name : {"messageId", "timestamp", "destination"}) {
+        message.remove(name);
+    }
+    return message;
+}
+
+} // namespace
+
+// moc misreads a raw string that holds an apostrophe, an escaped quote or two slashes.
+class MessagesTest : public QObject {
+    Q_OBJECT
+
+    Outcome orchard(const Arguments& arguments, std::string_view input = {}) const {
+        return run(broker_.client(arguments), input);
+    }
+    Outcome drain(const std::string& queue, Arguments options = {}) const {
+        options.insert(options.begin(), {"receive", queue, "--wait", "0"});
+        return orchard(options);
+    }
+
+    BrokerProcess broker_;
+    TemporaryFolder folder_;
+    const std::string a_ = "queue:///A";
+    const std::string b_ = "queue:///B";
+
+private slots:
+    void initTestCase() { broker_.runMqsc("DEFINE QLOCAL(A)\nDEFINE QLOCAL(B)\nDEFINE QLOCAL(SMALL) MAXDEPTH(2)"); }
+    void init() { broker_.runMqsc("CLEAR QLOCAL(A)\nCLEAR QLOCAL(B)\nCLEAR QLOCAL(SMALL)"); }
+
+    void eachTextIsSentAsItIsTyped() {
+        VERIFY_PRINTS(orchard({"send", a_, "[1,2]", "", "a b", "--non-persistent", "ping", "--", "-5", "--json"}), "");
+        VERIFY_PRINTS(drain(a_), "[1,2]\n\na b\nping\n-5\n--json\n");
+    }
+
+    void linesAreReadAsPeopleSaveThem_data() {
+        QTest::addColumn<QByteArray>("input");
+        QTest::newRow("plain") << QByteArray{"a\n\n\xC3\xA9\n"};
+        QTest::newRow("no final newline") << QByteArray{"a\n\n\xC3\xA9"};
+        QTest::newRow("mark and CRLF") << QByteArray{"\xEF\xBB\xBF\x61\r\n\r\n\xC3\xA9\r\n"};
+        QTest::newRow("CR") << QByteArray{"a\r\r\xC3\xA9\r"};
+        QTest::newRow("UTF-16LE") << QByteArray::fromHex("fffe 6100 0d00 0a00 0d00 0a00 e900");
+        QTest::newRow("UTF-16BE") << QByteArray::fromHex("feff 0061 000a 000a 00e9 000a");
+    }
+
+    void linesAreReadAsPeopleSaveThem() {
+        const QFETCH(QByteArray, input);
+        VERIFY_EXIT(orchard({"send", a_}, input.toStdString()), 0);
+        VERIFY_PRINTS(drain(a_), "a\n\n\xC3\xA9\n");
+    }
+
+    void aLineIsSentBeforeTheNextIsTyped() {
+        Process sender{broker_.client({"send", a_, "--print-ids"})};
+        sender.write("x\n");
+        QVERIFY(sender.waitForLines(1));
+        const QJsonObject message = parse(drain(a_, {"--json"}).out);
+        QCOMPARE(message["messageId"].toString().toStdString(), sender.lines().front());
+        sender.closeInput();
+        VERIFY_EXIT(sender.wait(), 0);
+    }
+
+    void aFileArrivesByteForByte() {
+        std::string content;
+        for (int i = 0; i < 300'000; ++i) {
+            content.push_back(static_cast<char>(i * 7));
+        }
+        const std::string path = folder_.write("blob", content);
+        VERIFY_REFUSED(orchard({"send", a_, "--file", path}), 1, "UTF-8", "--bytes");
+        VERIFY_EXIT(orchard({"send", a_, "--file", path, "--bytes"}), 0);
+        QVERIFY(drain(a_, {"--raw"}).out == content);
+        VERIFY_REFUSED(orchard({"send", a_, "--file", folder_.path("absent")}), 1, "absent");
+    }
+
+    void typedPropertiesReachSelectors() {
+        VERIFY_EXIT(orchard({"send", a_, "--property", "n:int=7", "number", "--property", "q=a=b:c"}), 0);
+        VERIFY_EXIT(orchard({"send", a_, "--property", "n=7", "text"}), 0);
+        const QJsonObject message = parse(drain(a_, {"--selector", "n = 7", "--json"}).out);
+        QCOMPARE(message["body"].toString(), "number");
+        QCOMPARE(message["destination"].toString(), "queue:///A");
+        QCOMPARE(message["redelivered"], QJsonValue{false});
+        QCOMPARE(message["properties"]["q"].toString(), "a=b:c");
+        QCOMPARE(message["propertyTypes"]["n"].toString(), "int");
+        VERIFY_PRINTS(drain(a_), "text\n");
+        VERIFY_REFUSED(drain(a_, {"--selector", "n = = 7"}), 1, "2459");
+    }
+
+    void whatReceiveWritesSendReads() {
+        const std::string input =
+            R"({"body": "a\n\u0022b\u0022 \u00e9", "correlationId": "c1", "type": "t", "priority": 4, )"
+            "\"replyTo\": \"queue:///B\","
+            R"( "properties": {"s": 3, "big": 9007199254740993, "ok": true, "f": 0.1}, "propertyTypes": {"s": "short"}})"
+            "\n\n"
+            R"({"body": "AP8=", "bodyType": "bytes", "persistent": false})"
+            "\n"
+            R"({"body": {"k": 1, "raw": "AQI="}, "bodyType": "map", "bodyValueTypes": {"raw": "bytes"}})"
+            "\n"
+            R"({"body": [1.5, "x", null], "bodyType": "stream"})"
+            "\n"
+            R"({"body": "AQI=", "bodyType": "object"})"
+            "\n{}\n";
+        VERIFY_EXIT(orchard({"send", a_, "--json"}, input), 0);
+        const Outcome first = drain(a_, {"--json"});
+        const std::vector<std::string> lines = first.lines();
+        QCOMPARE(lines.size(), 6U);
+        QCOMPARE(parse(lines[0])["body"].toString(), QString::fromUtf8("a\n\"b\" \xC3\xA9"));
+        for (const char* part : {R"("big":9007199254740993)", R"("s":"short")", R"("correlationId":"c1")",
+                                 "\"replyTo\":\"queue:///B\"", R"("type":"t")", R"("f":0.1)"}) {
+            VERIFY_CONTAINS(lines[0], part);
+        }
+        VERIFY_CONTAINS(lines[1], R"("body":"AP8=","bodyType":"bytes")");
+        VERIFY_CONTAINS(lines[1], R"("persistent":false)");
+        VERIFY_CONTAINS(lines[2], R"("bodyValueTypes":{"k":"int","raw":"bytes"})");
+        VERIFY_CONTAINS(lines[3], R"("body":[1.5,"x",null])");
+        VERIFY_CONTAINS(lines[4], R"("body":"AQI=","bodyType":"object")");
+        VERIFY_CONTAINS(lines[5], R"("body":null,"bodyType":"none")");
+
+        VERIFY_EXIT(orchard({"send", b_, "--json"}, first.out), 0);
+        const std::vector<std::string> copies = drain(b_, {"--json"}).lines();
+        QCOMPARE(copies.size(), lines.size());
+        for (std::size_t i = 0; i < lines.size(); ++i) {
+            QJsonObject original = essence(lines[i]);
+            QJsonObject copy = essence(copies[i]);
+            // The provider's own properties, such as the time of the put, describe each send.
+            for (QJsonObject* message : {&original, &copy}) {
+                QJsonObject properties = message->value("properties").toObject();
+                properties.remove("JMS_IBM_PutDate");
+                properties.remove("JMS_IBM_PutTime");
+                message->insert("properties", properties);
+            }
+            QCOMPARE(QJsonDocument{copy}.toJson(), QJsonDocument{original}.toJson());
+        }
+    }
+
+    void aBadLineStopsTheSendAndIsNamed_data() {
+        QTest::addColumn<QString>("line");
+        QTest::addColumn<QString>("cause");
+        QTest::newRow("not JSON") << "hello" << "one JSON object";
+        QTest::newRow("misspelt") << R"({"bodi": "x"})" << "the nearest is body";
+        QTest::newRow("twice") << R"({"body": "x", "Body": "y"})" << "twice";
+        QTest::newRow("base64") << R"({"body": "!!", "bodyType": "bytes"})" << "base64";
+        QTest::newRow("range") << R"({"properties": {"n": 300}, "propertyTypes": {"n": "byte"}})" << "-128 to 127";
+        QTest::newRow("priority") << R"({"priority": 12})" << "12";
+    }
+
+    void aBadLineStopsTheSendAndIsNamed() {
+        const QFETCH(QString, line);
+        const QFETCH(QString, cause);
+        const std::string good = R"({"body": "good"})"s + "\n";
+        VERIFY_REFUSED(orchard({"send", a_, "--json"}, good + line.toStdString() + "\n" + good), 1, "line 2",
+                       cause.toStdString(), "(1 sent)");
+        VERIFY_PRINTS(drain(a_), "good\n");
+    }
+
+    void aFullQueueFailsTheSend() {
+        VERIFY_REFUSED(orchard({"send", "queue:///SMALL", "1", "2", "3"}), 1, "2053", "MQRC_Q_FULL", "(2 sent)");
+        VERIFY_REFUSED(orchard({"send", "queue:///SMALL?putAsyncAllowed=1", "--non-persistent", "4"}), 1, "2053");
+    }
+
+    void receiveTakesNoMoreThanItsCount() {
+        VERIFY_EXIT(orchard({"send", a_, "1", "2", "3"}), 0);
+        VERIFY_PRINTS(orchard({"receive", a_ + "?readAheadAllowed=1", "--count", "2"}), "1\n2\n");
+        const Outcome rest = drain(a_, {"--count", "2", "--json"});
+        VERIFY_EXIT(rest, 3);
+        VERIFY_CONTAINS(rest.out, R"("body":"3")");
+        VERIFY_CONTAINS(rest.out, R"("redelivered":false)");
+    }
+
+    void aMessageThatCannotBeWrittenIsNotAcknowledged() {
+        VERIFY_EXIT(orchard({"send", a_, "precious"}), 0);
+        Command command = broker_.client({"receive", a_, "--wait", "0"});
+        command.arguments.insert(command.arguments.begin(), {"sh", "-c", R"(exec "$@" >/dev/full)", "sh"});
+        VERIFY_EXIT(run(command), 1);
+        VERIFY_PRINTS(drain(a_), "precious\n");
+    }
+
+    void aSignalEndsReceiveInOrder() {
+        Process receiver{broker_.client({"receive", a_})};
+        VERIFY_LISTENING(receiver);
+        VERIFY_EXIT(orchard({"send", a_, "x"}), 0);
+        QVERIFY(receiver.waitForLines(1));
+        VERIFY_PRINTS(receiver.stop(SIGINT), "x\n");
+        VERIFY_PRINTS(drain(a_), "");
+    }
+
+    void subscriptionsAreRetainedSharedOrKeptOnAQueue() {
+        VERIFY_EXIT(orchard({"send", "topic://news/a", "old", "latest", "--retain"}), 0);
+        VERIFY_PRINTS(orchard({"receive", "topic://news/#", "--count", "1"}), "latest\n");
+
+        VERIFY_PRINTS(drain("topic://kept", {"--durable", "onB", "--queue", "B"}), "");
+        VERIFY_EXIT(orchard({"send", "topic://kept", "k"}), 0);
+        VERIFY_PRINTS(drain(b_), "k\n");
+
+        Process one{broker_.client({"receive", "topic://jobs", "--shared", "pool", "--count", "1"})};
+        Process two{broker_.client({"receive", "topic://jobs", "--shared", "pool", "--count", "1"})};
+        VERIFY_LISTENING(one);
+        VERIFY_LISTENING(two);
+        VERIFY_EXIT(orchard({"send", "topic://jobs", "1", "2"}), 0);
+        const std::string both = one.wait().out + two.wait().out;
+        QVERIFY2(both == "1\n2\n" || both == "2\n1\n", both.c_str());
+    }
+
+    void browseShowsDescriptorsAndTakesNothing() {
+        VERIFY_EXIT(orchard({"send", a_, "bell\a", "two"}), 0);
+        const Outcome listing = orchard({"browse", "A"});
+        VERIFY_CONTAINS(listing.out, "MsgId");
+        VERIFY_CONTAINS(listing.out, R"("bell\u0007")");
+        QVERIFY(listing.out.ends_with("\n2 messages\n"));
+        QCOMPARE(parse(orchard({"browse", a_, "--json"}).lines().at(1)).value("descriptor")["Persistence"].toInt(), 1);
+        VERIFY_PRINTS(drain(a_), "bell\a\ntwo\n");
+    }
+
+    void moveKeepsMessagesUnchanged() {
+        VERIFY_EXIT(orchard({"send", a_, "--json", R"({"body": "1", "properties": {"who": "o\u0027clock"}})",
+                             R"({"body": "2", "correlationId": "ID:0a0b"})", R"({"body": "3"})"}),
+                    0);
+        const std::string before = orchard({"browse", "A", "--json"}).out;
+        VERIFY_PRINTS(orchard({"move", "A", "B", "--selector", "who = 'o''clock'"}), "moved 1\n");
+        VERIFY_PRINTS(orchard({"move", a_, b_, "--correl-id", "0A0b"}), "moved 1\n");
+        VERIFY_PRINTS(orchard({"move", "A", "B"}), "moved 1\n");
+        VERIFY_PRINTS(orchard({"browse", "B", "--json"}), before);
+        VERIFY_PRINTS(drain(a_), "");
+    }
+
+    void aMoveThatDoesNotFitMovesNothing() {
+        VERIFY_EXIT(orchard({"send", a_, "1", "2", "3"}), 0);
+        VERIFY_REFUSED(orchard({"move", "A", "SMALL"}), 1, "2053", "MQRC_Q_FULL");
+        VERIFY_REFUSED(orchard({"move", "A", "ABSENT"}), 1, "2085", "ABSENT");
+        VERIFY_PRINTS(drain("queue:///SMALL"), "");
+        VERIFY_PRINTS(drain(a_), "1\n2\n3\n");
+    }
+
+    void theBrokerIsFoundThroughMqServerOrADirectory() {
+        Command ping = orchardCommand({"ping"});
+        ping.environment["MQSERVER"] = "SYSTEM.DEF.SVRCONN/TCP/" + broker_.server();
+        VERIFY_EXIT(run(ping), 0);
+        ping.environment["MQSERVER"] = broker_.server();
+        VERIFY_REFUSED(run(ping), 1, "MQSERVER", "CHANNEL/TCP/host(port)");
+
+        const std::string directory =
+            folder_.write("d.json", R"({"in": {"type": "Q", "QUEUE": "A"}, "cf": {"type": "CF", "PORT": )" +
+                                        std::to_string(broker_.port()) + "}}");
+        VERIFY_EXIT(runOrchard({"send", "in", "x", "--directory", directory, "--factory", "cf"}), 0);
+        VERIFY_PRINTS(drain(a_), "x\n");
+    }
+
+    void pingWaitsForABrokerThatIsStarting() {
+        broker_.kill();
+        VERIFY_REFUSED(orchard({"ping"}), 1, "2538");
+        Process waiting{broker_.client({"ping", "--wait", "60"})};
+        broker_.restart();
+        VERIFY_EXIT(waiting.wait(), 0);
+    }
+
+    void badUsageExitsWithTwo() {
+        VERIFY_REFUSED(orchard({"sned"}), 2, "use send");
+        VERIFY_REFUSED(orchard({"send"}), 2, "DEST");
+        VERIFY_REFUSED(orchard({"send", "A", "x"}), 2, "queue:///");
+        VERIFY_REFUSED(orchard({"send", a_, "x", "--retain"}), 2, "topic");
+        VERIFY_REFUSED(orchard({"send", a_, "x", "--prnt-ids"}), 2, "--prnt-ids");
+        VERIFY_REFUSED(orchard({"send", a_, "x", "--property", "n:int=1.5"}), 2, "whole number");
+        VERIFY_REFUSED(orchard({"receive", a_, "--count", "-1"}), 2, "--count");
+        VERIFY_REFUSED(orchard({"receive", a_, "--durable", "d"}), 2, "topic");
+        VERIFY_REFUSED(orchard({"move", "A", "B", "--correl-id", "xyz"}), 2, "hex");
+        VERIFY_REFUSED(orchard({"bench", "w9"}), 2, "w1-2k");
+        VERIFY_PRINTS(drain(a_), "");
+    }
+
+    void eachWorkloadEndsWithItsFigure_data() {
+        QTest::addColumn<QString>("workload");
+        for (const char* name : {"w1-2k", "w1-128", "w2", "w3", "w4-1", "w4-8", "w5", "w6", "embedded"}) {
+            QTest::newRow(name) << name;
+        }
+    }
+
+    void eachWorkloadEndsWithItsFigure() {
+        const QFETCH(QString, workload);
+        const Outcome outcome = workload == "embedded" ? runOrchard({"bench", "embedded"})
+                                                       : orchard({"bench", workload.toStdString(), "--seconds", "0.3"});
+        VERIFY_EXIT(outcome, 0); // Only if every message has arrived.
+        bool isNumber = false;
+        QString::fromStdString(outcome.lines().back()).toDouble(&isNumber);
+        QVERIFY2(isNumber, outcome.out.c_str());
+        QVERIFY(orchard({"mqsc"}, "DISPLAY SUB(*)").out.find("orchard-bench") == std::string::npos);
+    }
+};
+
+QTEST_GUILESS_MAIN(MessagesTest)
+#include "messages_test.moc"
