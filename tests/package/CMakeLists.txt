@@ -7,7 +7,10 @@ find_package(Orchard 0.1 REQUIRED)
 add_executable(client client.cpp)
 target_link_libraries(client PRIVATE Orchard::jms)
 
-if(TARGET Orchard::broker)
-    add_executable(embedded embedded.cpp)
-    target_link_libraries(embedded PRIVATE Orchard::broker)
+add_executable(embedded embedded.cpp)
+target_link_libraries(embedded PRIVATE Orchard::broker)
+
+if(TARGET Orchard::qt)
+    add_executable(qt_consumer qt_consumer.cpp)
+    target_link_libraries(qt_consumer PRIVATE Orchard::qt)
 endif()

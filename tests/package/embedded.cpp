@@ -1,31 +1,12 @@
 #include <orchard/broker.hpp>
-#include <orchard/jms.hpp>
-#include <orchard/jndi.hpp>
 
 #include <iostream>
 
-namespace jms = orchard::jms;
-using namespace std::chrono_literals;
-
 int main() {
     orchard::EmbeddedBroker broker;
-    broker.runMqsc("DEFINE TOPIC(FRUIT.ANCHOR) TOPICSTR('Price/Fruit')");
-
-    orchard::jndi::InitialContext directory = broker.directory("directory.json");
-    auto factory = directory.lookup<jms::ConnectionFactory>("jms/Prices");
-    auto apples = directory.lookup<jms::Topic>("jms/Apples");
-
-    jms::Connection connection = factory.createConnection();
-    jms::Session session = connection.createSession(jms::SessionMode::ClientAcknowledge);
-    jms::MessageConsumer consumer = session.createDurableSubscriber(apples, "audit", "color = 'red'");
-    connection.start();
-
-    jms::TextMessage price = session.createTextMessage("1.25");
-    price.setStringProperty("color", "red");
-    session.createProducer(apples).send(price);
-
-    if (std::optional<jms::Message> message = consumer.receive(60s)) {
-        std::cout << message->getBody<std::string>() << '\n';
-        message->acknowledge();
-    }
+    broker.runMqsc("DEFINE QLOCAL(Q1)");
+    const orchard::jms::Queue queue{"Q1"};
+    const orchard::jms::JMSContext context = broker.connectionFactory().createContext();
+    context.createProducer().send(queue, "1.25");
+    std::cout << context.createConsumer(queue).receiveBodyNoWait<std::string>().value_or("nothing") << '\n';
 }
