@@ -141,6 +141,7 @@ void Receiver::skipExpired() {
 void Receiver::markSeen() {
     seen_ = head_.index;
     unreportedBytes_ += head_.length;
+    session_.noteProgress(*this);
 }
 
 jms::Message Receiver::take() {
@@ -162,6 +163,7 @@ bool Receiver::hasUsedHalfItsWindow() const {
 
 void Receiver::acknowledgeSeen() {
     acknowledgementDue_ = seen_;
+    session_.noteProgress(*this);
 }
 
 void Receiver::reportAcknowledged() {

@@ -81,6 +81,7 @@ void Session::unsubscribe(const std::string& name) {
 void Session::remove(Lock& lock, const Receiver& receiver) {
     transport_.awaitSettled(lock);
     std::erase(receivers_, &receiver);
+    std::erase(progressed_, &receiver);
     for (InHand& message : inHand_) {
         if (message.receiver == &receiver) {
             message.receiver = nullptr;
@@ -151,14 +152,21 @@ void Session::acknowledgeTaken() {
 
 void Session::sendDeferred() {
     if (owesAcknowledgement_) {
-        std::ranges::for_each(receivers_, &Receiver::reportAcknowledged);
+        std::ranges::for_each(progressed_, &Receiver::reportAcknowledged);
+    }
+}
+
+void Session::noteProgress(Receiver& receiver) {
+    if (std::ranges::find(progressed_, &receiver) == progressed_.end()) {
+        progressed_.push_back(&receiver);
     }
 }
 
 void Session::reportProgress() {
     // An acknowledgement commits all that is reported as seen, so it must go first.
     sendDeferred();
-    std::ranges::for_each(receivers_, &Receiver::reportSeen);
+    std::ranges::for_each(progressed_, &Receiver::reportSeen);
+    progressed_.clear();
 }
 
 void Session::sendAcknowledgements(Lock& lock) {

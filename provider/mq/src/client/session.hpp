@@ -50,6 +50,8 @@ public:
     void noteTaken(Receiver& receiver, bool current);
     /// The receiver has dropped a message that expired while it waited there.
     void noteSkipped(Receiver& receiver);
+    /// The receiver has something for the next reportProgress().
+    void noteProgress(Receiver& receiver);
     /// Writes what the queue manager has not yet heard of acknowledgements and of messages seen.
     void reportProgress();
     /// In AutoAcknowledge mode, sees the acknowledgements so far out of this process, so that they survive its death.
@@ -82,6 +84,8 @@ private:
 
     bool closed_ = false;
     std::vector<Receiver*> receivers_;
+    /// Those that may have something to report. Each idle consumer asks for a report, so it must not visit them all.
+    std::vector<Receiver*> progressed_;
     std::vector<InHand> inHand_;
     /// An automatic acknowledgement may not have left the process yet.
     bool owesAcknowledgement_ = false;
