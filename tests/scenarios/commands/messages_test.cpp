@@ -103,10 +103,10 @@ private slots:
 
     void whatReceiveWritesSendReads() {
         const std::string input =
-            R"({"body": "a\n\u0022b\u0022 \u00e9", "correlationId": "c1", "type": "t", "priority": 4, )"
+            R"({"body": "a\n\u0022b\u0022 \u00e9", "correlationId": "c1", "type": "t", "priority": 4.0, )"
             "\"replyTo\": \"queue:///B\","
             R"( "properties": {"s": 3, "big": 9007199254740993, "ok": true, "f": 0.1}, "propertyTypes": {"s": "short"}})"
-            "\n\n"
+            "\n\n# a comment\n"
             R"({"body": "AP8=", "bodyType": "bytes", "persistent": false})"
             "\n"
             R"({"body": {"k": 1, "raw": "AQI="}, "bodyType": "map", "bodyValueTypes": {"raw": "bytes"}})"

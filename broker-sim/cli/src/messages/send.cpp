@@ -45,6 +45,11 @@ std::chrono::milliseconds timeToLive(const jms::Message& message) {
     return std::max(1ms, message.getJMSExpiration() - now);
 }
 
+bool isBlankOrComment(std::string_view line) {
+    const std::string_view text = api::trimmed(line);
+    return text.empty() || ((text.starts_with('#') || text.starts_with("//")) && text.find('\n') == std::string::npos);
+}
+
 /// Sends one message at a time, so that a failure leaves no gap and at most one message in doubt.
 class Sender {
 public:
@@ -61,7 +66,7 @@ public:
     }
 
     void send(std::string content) {
-        if (options_.json && api::trimmed(content).empty()) {
+        if (options_.json && isBlankOrComment(content)) {
             return;
         }
         jms::Message message = makeMessage(std::move(content));

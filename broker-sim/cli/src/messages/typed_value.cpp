@@ -21,6 +21,13 @@ std::optional<jms::Value> readNumber(const std::string& text) {
     }
 }
 
+/// Tools that know only one kind of number write 4 as 4.0.
+template <auto get>
+std::optional<jms::Value> readWholeNumber(const std::string& text) {
+    const std::size_t point = text.find_last_not_of("0 ");
+    return readNumber<get>(point != std::string::npos && text[point] == '.' ? text.substr(0, point) : text);
+}
+
 std::optional<jms::Value> readBoolean(const std::string& text) {
     const std::string word = api::upperCased(api::trimmed(text));
     return word == "TRUE" || word == "FALSE" ? std::optional<jms::Value>{word == "TRUE"} : std::nullopt;
@@ -52,10 +59,10 @@ struct ValueType {
 constexpr ValueType valueTypes[] = {
     {"null", "null", [](const std::string&) { return std::optional<jms::Value>{}; }},
     {"boolean", "true or false", readBoolean},
-    {"byte", "a whole number from -128 to 127", readNumber<&jms::MapMessage::getByte>},
-    {"short", "a whole number from -32768 to 32767", readNumber<&jms::MapMessage::getShort>},
-    {"int", "a whole number of 32 bits", readNumber<&jms::MapMessage::getInt>},
-    {"long", "a whole number of 64 bits", readNumber<&jms::MapMessage::getLong>},
+    {"byte", "a whole number from -128 to 127", readWholeNumber<&jms::MapMessage::getByte>},
+    {"short", "a whole number from -32768 to 32767", readWholeNumber<&jms::MapMessage::getShort>},
+    {"int", "a whole number of 32 bits", readWholeNumber<&jms::MapMessage::getInt>},
+    {"long", "a whole number of 64 bits", readWholeNumber<&jms::MapMessage::getLong>},
     {"float", "a number such as 1.5", readNumber<&jms::MapMessage::getFloat>},
     {"double", "a number such as 1.5", readNumber<&jms::MapMessage::getDouble>},
     {"string", "text", [](const std::string& text) { return std::optional<jms::Value>{text}; }},
