@@ -23,6 +23,7 @@ constexpr std::size_t client = 0, broker = 1;
 /// One end of a link, with what has been read from it for the other.
 struct End {
     net::Stream stream;
+    std::uint16_t linkNumber = 0;
     std::string pending;
     bool stalled = false;
     bool ended = false;
@@ -60,6 +61,7 @@ public:
     std::list<Link> links;
     std::array<std::size_t, 2> bytes{};
     bool refusing = false;
+    std::optional<std::vector<Packet>> recording;
 
 private:
     void run() {
@@ -91,7 +93,9 @@ private:
             if (net::Descriptor socket = net::accept(listener_); socket && !refusing) {
                 net::Descriptor onward =
                     net::connectTcp({"127.0.0.1", brokerPort_}, std::chrono::steady_clock::now() + patience);
-                links.push_back({End{net::Stream(std::move(socket))}, End{net::Stream(std::move(onward))}});
+                links.push_back(
+                    {End{net::Stream(std::move(socket)), accepted_}, End{net::Stream(std::move(onward)), accepted_}});
+                ++accepted_;
             }
         } catch (const net::NetworkError&) {
             return; // The client sees its socket close, as behind any proxy whose server is down.
@@ -104,6 +108,9 @@ private:
             const std::size_t count = source.wantsInput() ? source.stream.read(buffer_) : 0;
             source.pending.append(buffer_.data(), count);
             bytes[from] += count;
+            if (recording && count > 0) {
+                recording->push_back({source.linkNumber, from == client, {buffer_.data(), count}});
+            }
         } catch (const net::NetworkError&) {
             source.ended = true;
         }
@@ -119,7 +126,8 @@ private:
     const std::uint16_t brokerPort_;
     const net::Descriptor listener_ = net::listenTcp({"127.0.0.1", 0});
     const net::Descriptor bell_{eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
-    std::array<char, 64 << 10> buffer_{};
+    std::array<char, 60'000> buffer_{};
+    std::uint16_t accepted_ = 0;
     bool stopping_ = false;
     std::thread thread_;
 };
@@ -194,6 +202,15 @@ std::size_t Proxy::heldBack(Way way) const {
         }
     }
     return total;
+}
+
+void Proxy::startRecording() {
+    relay_->change([this] { relay_->recording.emplace(); });
+}
+
+std::vector<Proxy::Packet> Proxy::recording() const {
+    const std::lock_guard lock(relay_->mutex);
+    return relay_->recording.value_or(std::vector<Packet>{});
 }
 
 } // namespace orchard::test

@@ -4,6 +4,8 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
+#include <vector>
 
 namespace orchard::test {
 
@@ -12,6 +14,14 @@ namespace orchard::test {
 class Proxy {
 public:
     enum class Way { ToBroker = 1, ToClient = 2, Both = 3 };
+
+    /// What one read gave. It fits an IP packet.
+    struct Packet {
+        /// Counts from 0.
+        std::uint16_t link = 0;
+        bool fromClient = false;
+        std::string bytes;
+    };
 
     explicit Proxy(std::uint16_t brokerPort);
     ~Proxy();
@@ -38,6 +48,10 @@ public:
     /// All that was ever read for that way, held back or not.
     std::size_t bytes(Way way) const;
     std::size_t heldBack(Way way) const;
+
+    /// Keeps all that is read from now on. A real capture would need privileges.
+    void startRecording();
+    std::vector<Packet> recording() const;
 
 private:
     class Relay;
