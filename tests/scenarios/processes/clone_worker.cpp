@@ -1,9 +1,10 @@
 // A clone of the durable subscription "work", for tests to kill.
 //
 // usage: clone_worker DIRECTORY [SETTING=VALUE]...
-//   mode=client|transacted|auto   auto uses a listener, and takes neither batch nor pause
+//   mode=client|transacted|auto   auto uses a listener, and takes only crash
 //   batch=N      acknowledges after N messages, and when idle
 //   pause=N      after N messages it waits for a line of input: "close" ends it in order, any other resumes it
+//   lifetime=N   kills itself on its Nth message
 //   crash=BODY   kills itself on that message
 //
 // For each message it prints the time, the redelivered flag and the body, before it acknowledges.
@@ -38,7 +39,8 @@ void handle(const jms::Message& message, const std::string& fatalBody) {
 } // namespace
 
 int main(int argc, char** argv) try {
-    std::map<std::string, std::string> settings{{"mode", "client"}, {"batch", "1"}, {"pause", "0"}, {"crash", ""}};
+    std::map<std::string, std::string> settings{
+        {"mode", "client"}, {"batch", "1"}, {"pause", "0"}, {"lifetime", "0"}, {"crash", ""}};
     for (int i = 2; i < argc; ++i) {
         const std::string setting = argv[i];
         settings.at(setting.substr(0, setting.find('='))) = setting.substr(setting.find('=') + 1);
@@ -47,6 +49,7 @@ int main(int argc, char** argv) try {
                                                         {"auto", jms::SessionMode::AutoAcknowledge},
                                                         {"transacted", jms::SessionMode::Transacted}};
     const int batch = std::stoi(settings["batch"]);
+    const int lifetime = std::stoi(settings["lifetime"]);
     const int pauseAfter = std::stoi(settings["pause"]);
 
     const orchard::jndi::InitialContext directory{argv[1]};
@@ -67,7 +70,7 @@ int main(int argc, char** argv) try {
         const bool mayIdle = unacknowledged > 0 && handled >= pauseAfter;
         const std::optional<jms::Message> message = mayIdle ? consumer.receive(50ms) : consumer.receive();
         if (message) {
-            handle(*message, settings["crash"]);
+            handle(*message, handled + 1 == lifetime ? message->getBody<std::string>() : settings["crash"]);
         }
         if (!message || ++unacknowledged == batch) {
             session.getTransacted() ? session.commit() : session.acknowledge();

@@ -9,6 +9,7 @@
 #include <deque>
 #include <set>
 #include <sstream>
+#include <utility>
 
 using namespace orchard::test;
 namespace jms = orchard::jms;
@@ -302,24 +303,30 @@ private slots:
 
     void groupsStayInOrderWhileClonesJoinAndDie() {
         constexpr int groups = 200;
-        constexpr int rounds = 8;
-        constexpr int perRound = groups * 5;
+        constexpr int total = 6000;
+        constexpr int perRound = 1000;
         Workshop shop;
-        for (int i = 0; i < 6; ++i) {
-            shop.startClone({"batch=7"});
+        // Each dies in the middle of a batch, with messages read ahead, and is replaced.
+        const auto keepSixClones = [&] {
+            for (auto alive = std::ranges::count_if(shop.clones, &Process::isRunning); alive < 6; ++alive) {
+                shop.startClone({"batch=7", "lifetime=" + std::to_string(300 + 11 * shop.clones.size())});
+            }
+        };
+        for (int first = 0; first < total; first += perRound) {
+            keepSixClones();
+            shop.publish(first, perRound, groups);
+            QVERIFY(waitUntil([&] {
+                keepSixClones();
+                return std::cmp_greater(shop.handled(), first + perRound / 2);
+            }));
         }
-        for (int round = 0; round < rounds; ++round) {
-            const std::size_t before = shop.handled();
-            shop.publish(round * perRound, perRound, groups);
-            QVERIFY(waitUntil([&] { return shop.handled() >= before + perRound / 4; }));
-            shop.clones[round].kill();
-            shop.startClone({"batch=7"});
-        }
-        QVERIFY(shop.drains());
+        QVERIFY(waitUntil([&] {
+            keepSixClones();
+            return shop.depth(shop.queue) == 0;
+        }));
 
         const std::vector<Sighting> seen = shop.finish();
         std::map<int, Sighting> latest;
-        std::set<std::size_t> workers;
         for (const Sighting& one : seen) {
             const auto previous = latest.find(one.number % groups);
             const int expected = previous == latest.end() ? one.number % groups : previous->second.number + groups;
@@ -328,12 +335,11 @@ private slots:
             QVERIFY2(one.number == expected || (takesOver && one.number < expected),
                      (std::to_string(one.number) + " came instead of " + std::to_string(expected)).c_str());
             latest[one.number % groups] = one;
-            workers.insert(one.clone);
         }
         const Tally tally{seen};
-        QVERIFY(tally.covers(rounds * perRound));
+        QVERIFY(tally.covers(total));
         QCOMPARE(tally.unflaggedRepeats, 0);
-        QVERIFY2(workers.size() >= 6, std::to_string(workers.size()).c_str());
+        QVERIFY(tally.repeats > 0);
     }
 };
 
