@@ -1,0 +1,1 @@
+orchard_suite(administration orchard_test_support)
