@@ -1,11 +1,11 @@
 #pragma once
 
 #include <support/broker_process.hpp>
+#include <support/checks.hpp>
 
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
-#include <QTest>
 
 namespace orchard::test {
 
@@ -63,9 +63,3 @@ struct Desk {
 };
 
 } // namespace orchard::test
-
-#define VERIFY_HAS(text, words)                                                                                        \
-    do {                                                                                                               \
-        const std::string whole = (text);                                                                              \
-        QVERIFY2(whole.find(words) != std::string::npos, whole.c_str());                                               \
-    } while (false)

@@ -31,7 +31,7 @@ topicstr('sales/+'))");
         const Outcome refused = desk.attempt(
             {"mqsc"},
             "define sub(S3) dest(Q.SALES.MLW) destclas(provided) topicstr('$SYS/MQ/INFO/QMGR/QMPS/Monitor/#')");
-        VERIFY_HAS(refused.out, "AMQ8101E: Error (A26) has occurred");
+        VERIFY_CONTAINS(refused.out, "AMQ8101E: Error (A26) has occurred");
     }
 
     void threeSelectorSubscriptions() {
@@ -44,7 +44,7 @@ define sub(SALES.RED)+
  topicstr('sales') dest(QSALES.RED)+
  SELECTOR('color=''red''')
 define sub(SALES.BLUE) topicstr('sales') dest(QSALES.BLUE) SELECTOR ('color=''blue'''))");
-        VERIFY_HAS(desk.mqsc("display sub(SALES.RED) selector"), "SELECTOR(color='red')");
+        VERIFY_CONTAINS(desk.mqsc("display sub(SALES.RED) selector"), "SELECTOR(color='red')");
         QCOMPARE(desk.shown("display sub(SALES*) seltype", "SELTYPE"), "NONE STANDARD STANDARD");
         const std::string depths = "dis ql(QSALES)\ndis ql(QSALES.RED)\ndis ql(QSALES.BLUE)";
         desk.publish("sales", "no color");
@@ -67,11 +67,11 @@ define sub(SALES.BLUE) topicstr('sales') dest(QSALES.BLUE) SELECTOR ('color=''bl
         desk.publish("Price/Fruit/Oranges", "x");
         QCOMPARE(desk.shown("DIS TPSTATUS('Price/#')", "TOPICSTR DURSUB"),
                  "Price YES Price/Fruit NO Price/Fruit/Apples NO Price/Fruit/Oranges NO");
-        VERIFY_HAS(desk.attempt({"receive", "topic://Price/Fruit/Apples", "--durable", "D", "--wait", "0"}).err,
-                   "2436");
+        VERIFY_CONTAINS(desk.attempt({"receive", "topic://Price/Fruit/Apples", "--durable", "D", "--wait", "0"}).err,
+                        "2436");
         desk.mqsc("ALTER TOPIC(FRUIT) PUB(DISABLED) SUB(DISABLED)");
-        VERIFY_HAS(desk.attempt({"send", "topic://Price/Fruit/Apples", "x"}).err, "2051");
-        VERIFY_HAS(desk.attempt({"receive", "topic://Price/Fruit/Apples", "--wait", "0"}).err, "2503");
+        VERIFY_CONTAINS(desk.attempt({"send", "topic://Price/Fruit/Apples", "x"}).err, "2051");
+        VERIFY_CONTAINS(desk.attempt({"receive", "topic://Price/Fruit/Apples", "--wait", "0"}).err, "2503");
     }
 
     void publishersAndSubscribersOfFruit() {
@@ -143,13 +143,13 @@ DEFINE SUB(APPLES.TO.Q1) TOPICSTR('Price/Fruit/Apples') DEST(Q1))");
 
     void managedDurableSubscriptions() {
         Desk desk;
-        VERIFY_HAS(desk.mqsc(R"(define topic(SALES) topicstr('sales')
+        VERIFY_CONTAINS(desk.mqsc(R"(define topic(SALES) topicstr('sales')
 define topic(SALESUSA) topicstr('sales/usa')
 define sub('SUBM1') topicobj(SALES) destclas(MANAGED)
 define sub('SUBM2') topicobj(SALES) destclas(MANAGED)
 define sub('SUBM3') topicstr('sales/mexico') destclas(MANAGED)
 define sub('SUBM4') topicstr('sales/usa') destclas(MANAGED))"),
-                   "AMQ8094I");
+                        "AMQ8094I");
         QCOMPARE(desk.shown("display SUB('SUBM2')", "TOPICSTR TOPICOBJ DESTQMGR SELTYPE DURABLE EXPIRY PSPROP PUBPRTY "
                                                     "REQONLY SUBSCOPE SUBLEVEL SUBTYPE VARUSER WSCHEMA"),
                  "sales SALES QMPS NONE YES UNLIMITED MSGPROP ASPUB NO ALL 1 ADMIN ANY TOPIC");
@@ -243,12 +243,12 @@ define sub(SUB2) topicstr('TOPIC1') dest(Q2))");
         const Arguments subscribe{"receive", "topic://sales/canada", "--wait", "0.2"};
         QCOMPARE(desk.orchard({"receive", "topic://sales/canada", "--count", "1"}), "This is a retained pub\n");
         const std::string retained = "DISPLAY TPSTATUS('#') TYPE(TOPIC) WHERE(RETAINED EQ YES)";
-        VERIFY_HAS(desk.mqsc(retained), "AMQ8754I: Display topic status details.\n"
-                                        "   TOPICSTR(sales/canada)                  RETAINED(YES)\nOne MQSC");
+        VERIFY_CONTAINS(desk.mqsc(retained), "AMQ8754I: Display topic status details.\n"
+                                             "   TOPICSTR(sales/canada)                  RETAINED(YES)\nOne MQSC");
         QCOMPARE(desk.depths("SYSTEM.RETAINED.PUB.QUEUE"), "1");
         const std::string stored = desk.orchard({"browse", "SYSTEM.RETAINED.PUB.QUEUE", "--json"});
-        VERIFY_HAS(stored, "This is a retained pub");
-        VERIFY_HAS(stored, "sales/canada");
+        VERIFY_CONTAINS(stored, "This is a retained pub");
+        VERIFY_CONTAINS(stored, "sales/canada");
 
         desk.mqsc("CLEAR TOPICSTR('sales/canada') CLRTYPE(RETAINED)");
         QCOMPARE(desk.attempt({"mqsc"}, retained).exitCode, 10);
@@ -262,7 +262,7 @@ define sub(SUB2) topicstr('TOPIC1') dest(Q2))");
         desk.orchard({"send", "topic://sales", "1", "2"});
         const std::string error = desk.attempt({"send", "topic://sales", "3"}).err;
         for (const char* words : {"2502", "'Audit trail'", "CURDEPTH(2) and MAXDEPTH(2)"}) {
-            VERIFY_HAS(error, words);
+            VERIFY_CONTAINS(error, words);
         }
         desk.mqsc("alter sub('Audit trail') fullact(dropold)");
         desk.publish("sales", "4");

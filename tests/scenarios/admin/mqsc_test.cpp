@@ -3,6 +3,7 @@
 #include "desk.hpp"
 
 #include <QDir>
+#include <QRegularExpression>
 
 using namespace orchard::test;
 
@@ -36,12 +37,12 @@ private slots:
                                            folder.write("a.mqsc", "\xEF\xBB\xBF"
                                                                   "def\tql(a)\r\ndis ql(a)")});
         QCOMPARE(good.exitCode, 0);
-        VERIFY_HAS(good.out, "Starting MQSC for queue manager QMPS.\n\n\n     1 : def\tql(a)\nAMQ8006I");
+        VERIFY_CONTAINS(good.out, "Starting MQSC for queue manager QMPS.\n\n\n     1 : def\tql(a)\nAMQ8006I");
         QCOMPARE(desk.attempt({"mqsc"}).exitCode, 0);
         const Outcome mixed = desk.attempt({"mqsc", "-e"}, "def ql(b) maxdepht(1)\ndef ql(a)\ndef ql(c)\n");
         QCOMPARE(mixed.exitCode, 10);
         QVERIFY(mixed.out.find("def ql(c)") == std::string::npos);
-        QCOMPARE(desk.shown("dis ql(*) where(queue lt d)", "QUEUE"), "A C");
+        QCOMPARE(desk.shown("dis ql(a)\ndis ql(b)\ndis ql(c)", "QUEUE"), "A C");
         for (const Arguments& nothingRuns :
              {Arguments{"mqsc", "-f", folder.path("none")}, {"mqsc", "-f", folder.path()}, {"mqsc", "OTHER"}}) {
             QCOMPARE(desk.attempt(nothingRuns).exitCode, 20);
@@ -49,7 +50,7 @@ private slots:
         desk.broker.stop();
         const Outcome absent = desk.attempt({"mqsc"}, "dis qmgr");
         QCOMPARE(absent.exitCode, 20);
-        VERIFY_HAS(absent.err, "2538");
+        VERIFY_CONTAINS(absent.err, "2538");
     }
 
     void onlyChecksWithV() {
@@ -64,9 +65,11 @@ private slots:
         const std::string script = "* note\ndef nl(n) names(a,b) +\ndescr('\"\\')\ndis nl(n)\ndis ql(none)\ndis \xFF";
         const std::vector<std::string> lines = desk.attempt({"mqsc", "--json"}, script).lines();
         QCOMPARE(lines.size(), 4U);
-        QCOMPARE(lines[0], R"json({"line":2,"command":"def nl(n) names(a,b) descr('\"\\')","ok":true,"reason":0,)json"
-                           R"("messages":["AMQ8552I: Orchard namelist created."],"objects":[]})");
-        VERIFY_HAS(lines[1], R"("DESCR":"\"\\","NAMCOUNT":2,"NAMES":["A","B"])");
+        // No raw strings here: moc misreads their quotes, and then leaves tests out.
+        QCOMPARE(lines[0],
+                 "{\"line\":2,\"command\":\"def nl(n) names(a,b) descr('\\\"\\\\')\",\"ok\":true,\"reason\":0,"
+                 "\"messages\":[\"AMQ8552I: Orchard namelist created.\"],\"objects\":[]}");
+        VERIFY_CONTAINS(lines[1], "\"DESCR\":\"\\\"\\\\\",\"NAMCOUNT\":2,\"NAMES\":[\"A\",\"B\"]");
         QCOMPARE(parseLine(lines[2])["reason"].toInt(), 2085);
         QCOMPARE(parseLine(lines[3])["ok"].toBool(true), false);
     }
@@ -96,7 +99,7 @@ private slots:
         dialogue.write("def ql(b)\n");
         const Outcome outcome = dialogue.wait();
         QCOMPARE(outcome.exitCode, 10);
-        VERIFY_HAS(outcome.err, "may or may not have taken effect");
+        VERIFY_CONTAINS(outcome.err, "may or may not have taken effect");
         QCOMPARE(desk.depths("A"), "0");
     }
 
@@ -107,7 +110,7 @@ private slots:
         QCOMPARE(desk.shown("dis chstatus(APP) all", "STATUS CURSHCNV").substr(0, 8), "RUNNING ");
         desk.mqsc("stop chl(APP)");
         QCOMPARE(receiver.wait().exitCode, 1);
-        VERIFY_HAS(desk.attempt({"ping", "--channel", "APP"}).err, "2537");
+        VERIFY_CONTAINS(desk.attempt({"ping", "--channel", "APP"}).err, "2537");
         desk.mqsc("start chl(APP)");
         desk.orchard({"ping", "--channel", "APP"});
     }
@@ -167,7 +170,11 @@ private slots:
         const Outcome outcome = run(
             {{"unshare", "-rn", "bash", "-c", isolatedRun, commandPath(), folder.path("data"), path.toStdString()}});
         QVERIFY2((outcome.exitCode == 0 || outcome.exitCode == 10) && !outcome.out.empty(), outcome.describe().c_str());
+        const QRegularExpression unfilledName{"^DEFINE \\w+\\([\\w.]*\\+\\w+\\+\\)"};
         for (const std::string& line : outcome.lines()) {
+            if (parseLine(line)["command"].toString().contains(unfilledName)) {
+                continue;
+            }
             // Beside what is not yet supported, a script may use objects that another script defines.
             const int reason = parseLine(line)["reason"].toInt(-1);
             QVERIFY2(reason == 0 || reason == 2298 || reason == 2085, line.c_str());

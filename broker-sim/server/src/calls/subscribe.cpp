@@ -42,7 +42,7 @@ core::Definition definitionOf(const wire::SubscribeCall& body) {
     choose("WSCHEMA", option::characterWildcards, "CHAR", "TOPIC");
     choose("REQONLY", option::onRequest, "YES", "NO");
     choose("SUBSCOPE", option::scopeQueueManager, "QMGR", "ALL");
-    choose("VARUSER", option::fixedUser, "FIXED", "ANY");
+    choose("VARUSER", option::anyUser, "ANY", "FIXED");
     choose("_GROUPED", option::group, "YES", "");
     if (has(descriptor.options, option::setCorrelationId)) {
         wanted.set("DESTCORL", wire::toHex(descriptor.correlationId.view()));
