@@ -77,7 +77,7 @@ void runUntil(const sigset_t& stopSignals, server::Server& server) {
     std::thread waiter = server::startQuietThread("orchard-signals", [&] {
         int signal = 0;
         sigwait(&stopSignals, &signal);
-        server.stop();
+        server.quiesce();
     });
     const auto endWaiter = qScopeGuard([&waiter] {
         pthread_kill(waiter.native_handle(), SIGTERM);

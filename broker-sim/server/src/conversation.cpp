@@ -47,6 +47,21 @@ bool Conversation::isCongested() {
     return holdsMuch || link_.isCongested();
 }
 
+void Conversation::heedQuiescing(std::int32_t options) {
+    if (!wire::has(options, wire::openOption::failIfQuiescing)) {
+        ignoresQuiescing_ = true;
+    } else if (engine().isQuiescing() && !dialect_->reconnects()) {
+        throw Refusal(Reason::QMgrQuiescing, "queue manager " + manager().name() + " is stopping; commit and close");
+    }
+}
+
+bool Conversation::needsTime() const {
+    return ignoresQuiescing_ || !held_.empty() || session_->hasUncommittedWork() ||
+           std::ranges::any_of(session_->handles(), [](const auto& item) {
+               return item.second.consumer && item.second.consumer->lentCount() > 0;
+           });
+}
+
 void Conversation::stirConsumers() {
     if (session_) {
         for (const auto& [number, handle] : session_->handles()) {
@@ -213,6 +228,7 @@ void Conversation::disconnect(core::Ending ending) {
     if (session_) {
         session_->end(ending);
         session_.reset();
+        dialect_->afterEnd();
         asyncPuts_ = {};
     }
 }

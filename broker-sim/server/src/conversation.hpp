@@ -59,6 +59,11 @@ public:
     /// The link is closing: consumers must take nothing more.
     void silence() { silenced_ = true; }
     bool isSilenced() const { return silenced_; }
+    /// For a call with these options. While the queue manager quiesces, it throws core::Refusal if they ask for that,
+    /// unless the client reconnects. Without that option, the conversation is kept until the end.
+    void heedQuiescing(std::int32_t options);
+    /// Whether a quiescing queue manager should wait for it. Only while it is connected.
+    bool needsTime() const;
     void stirConsumers();
     void onSynced();
 
@@ -90,6 +95,7 @@ private:
     std::uint32_t lastGlobalIndex_ = 0;
     bool starved_ = false;
     bool silenced_ = false;
+    bool ignoresQuiescing_ = false;
     /// Lets a late verdict see that the conversation has gone.
     std::shared_ptr<bool> alive_ = std::make_shared<bool>();
 };

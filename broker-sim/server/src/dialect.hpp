@@ -30,9 +30,16 @@ public:
     virtual void prepareSubscribe(core::SubscribeRequest& request) = 0;
     /// After each asynchronous put, with the refusal if it failed.
     virtual void afterAsyncPut(std::size_t length, const core::Refusal* refusal) = 0;
+    /// After each MQPUT that gets a reply, and each MQCMIT. `durable` if the client counts on it beyond a crash.
+    virtual void afterCountedCall(wire::Reason /*failure*/, bool /*durable*/) {}
+    /// Whether the client comes back by itself after a stop.
+    virtual bool reconnects() const { return false; }
     /// Before MQBACK.
     virtual void beforeBackout() {}
     virtual void beforeDisconnect() {}
+    /// The session is over, for whatever reason.
+    virtual void afterEnd() {}
+    virtual void onQuiescing() {}
     virtual void onSynced() {}
 
     /// Called before a failure is reported. Says whether the reply carries its usual body all the same.

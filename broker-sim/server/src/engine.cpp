@@ -31,7 +31,9 @@ std::unique_ptr<core::Store> openStore(const ServerOptions& options) {
 
 Engine::Engine(ServerOptions options)
     : options_(std::move(options)), store_(openStore(options_)), manager_(*store_, coreOptions(options_)),
-      disk_(manager_, loop_, [this] { onSynced(); }), administrator_(manager_, *this), admission_(*this),
+      disk_(
+          manager_, loop_, [this] { resumptions_.saveChanged(); }, [this] { onSynced(); }),
+      administrator_(manager_, *this), admission_(*this),
       listeners_(*this, [this](net::Descriptor socket) { accept(std::move(socket)); }) {}
 
 Engine::~Engine() = default;
@@ -67,9 +69,10 @@ void Engine::shutDown() {
     disk_.syncAll();
     onSynced();
     for (const auto& [number, link] : links_) {
-        link->close({wire::StatusCode::QueueManagerEnding, "queue manager " + manager_.name() + " is stopping"});
+        dismiss(*link);
     }
     attendLinks();
+    resumptions_.saveAsComplete();
     disk_.syncAll();
 }
 
@@ -84,10 +87,16 @@ std::optional<core::Millis> Engine::end() {
     do {
         manager_.dispatch();
         disk_.submit();
+        if (quiescing_) {
+            dismissIdleLinks();
+        }
         attendLinks();
     } while (manager_.needsDispatch());
     disk_.submit();
     listeners_.sweep();
+    if (quiescing_ && links_.empty()) {
+        loop_.quit();
+    }
     const std::optional<core::Millis> alarm = manager_.context().alarms.next();
     return alarm ? std::optional(*alarm - manager_.context().now) : std::nullopt;
 }

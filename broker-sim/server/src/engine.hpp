@@ -2,6 +2,7 @@
 
 #include "admission.hpp"
 #include "listeners.hpp"
+#include "orchard/resumptions.hpp"
 #include "runtime/disk_writer.hpp"
 #include "server/server.hpp"
 
@@ -17,12 +18,16 @@ public:
 
     net::Address listen();
     void run();
+    /// Takes no more clients, and stops once those that are here have finished or had their time.
+    void quiesce();
+    bool isQuiescing() const { return quiescing_; }
 
     const ServerOptions& options() const { return options_; }
     EventLoop& loop() { return loop_; }
     core::QueueManager& manager() { return manager_; }
     core::Journal& journal() { return manager_.context().journal; }
     admin::Administrator& administrator() { return administrator_; }
+    Resumptions& resumptions() { return resumptions_; }
     Admission& admission() { return admission_; }
     void log(core::Severity severity, const std::string& text) const { options_.log(severity, text); }
 
@@ -47,6 +52,8 @@ private:
     void attendLinks();
     void accept(net::Descriptor socket);
     void shutDown();
+    void dismissIdleLinks();
+    void dismiss(Link& link) const;
 
     void startListener(const core::Definition& listener) override;
     void stopListener(std::string_view name) override { listeners_.stop(name); }
@@ -59,6 +66,7 @@ private:
     EventLoop loop_;
     std::unique_ptr<core::Store> store_;
     core::QueueManager manager_;
+    Resumptions resumptions_{manager_};
     DiskWriter disk_;
     admin::Administrator administrator_;
     Admission admission_;
@@ -68,6 +76,8 @@ private:
     std::deque<std::pair<core::BatchNumber, std::function<void()>>> afterSync_;
     std::vector<Link*> attended_;
     std::set<Link*> awaitingSync_;
+    bool quiescing_ = false;
+    core::Alarm graceEnd_{loop_.alarms(), [this] { loop_.quit(); }};
     std::uint64_t lastLinkNumber_ = 0;
     std::map<std::uint64_t, std::unique_ptr<Link>> links_;
 };

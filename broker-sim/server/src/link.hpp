@@ -41,6 +41,7 @@ public:
     void close(const wire::Status& status);
 
     // For the engine.
+    const std::map<std::uint32_t, std::unique_ptr<Conversation>>& conversations() const { return conversations_; }
     void flush();
     void onSynced();
     bool isFinished() const { return ending_ && !attended_; }

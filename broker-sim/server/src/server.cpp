@@ -28,6 +28,10 @@ void Server::post(std::function<void()> action) {
     engine_->loop().post(std::move(action));
 }
 
+void Server::quiesce() {
+    post([this] { engine_->quiesce(); });
+}
+
 void Server::stop() {
     post([this] { engine_->loop().quit(); });
 }

@@ -46,6 +46,8 @@ public:
     /// An action that comes after the end of run() is dropped.
     void post(std::function<void()> action);
     void stop();
+    /// The same, after clients have had up to five seconds to finish their work.
+    void quiesce();
 
 private:
     std::unique_ptr<Engine> engine_;

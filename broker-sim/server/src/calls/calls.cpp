@@ -30,7 +30,7 @@ void rollBack(Conversation& conversation) {
 }
 
 void commit(Conversation& conversation, const Call& call) {
-    conversation.answer(call, [&](CallHeader&) {
+    const auto action = [&] {
         if (const std::optional<core::Refusal> doom = conversation.asyncPuts().doom) {
             rollBack(conversation);
             throw core::Refusal(Reason::BackedOut,
@@ -38,7 +38,8 @@ void commit(Conversation& conversation, const Call& call) {
                                     describe(doom->reason()) + ": " + doom->what());
         }
         conversation.session().commit();
-    });
+    };
+    conversation.answer(call, [&](CallHeader&) { runCounted(conversation, action, [] { return true; }); });
 }
 
 void reportAsyncPuts(Conversation& conversation, Call& call) {
@@ -73,6 +74,9 @@ void requestPublications(Conversation& conversation, Call& call) {
 } // namespace
 
 std::int32_t openWith(Conversation& conversation, wire::OpenCall& body) {
+    if (wire::has(body.options, wire::openOption::input | wire::openOption::browse | wire::openOption::output)) {
+        conversation.heedQuiescing(body.options);
+    }
     const core::Handle& handle = conversation.session().open(body.object, body.options);
     body.defaults = handle.defaults;
     return handle.number;

@@ -30,6 +30,18 @@ void putUnanswered(Conversation& conversation, const wire::PutCall& message,
 /// Throws core::Refusal.
 std::int32_t subscribeWith(Conversation& conversation, wire::SubscribeCall& body, std::int32_t providedQueue);
 
+/// Runs the action of an MQPUT or MQCMIT that gets a reply, and tells the dialect how it ended.
+/// `isDurable` is asked afterwards.
+void runCounted(Conversation& conversation, auto action, auto isDurable) {
+    try {
+        action();
+    } catch (const core::Refusal& refusal) {
+        conversation.dialect().afterCountedCall(refusal.reason(), isDurable());
+        throw;
+    }
+    conversation.dialect().afterCountedCall(wire::Reason::None, isDurable());
+}
+
 /// What a get has found.
 struct Fetched {
     core::Outgoing message;
@@ -44,6 +56,7 @@ struct Fetched {
 
 /// Names a message for matchOption::token.
 wire::Octets<16> tokenOf(core::EntryKey key);
+core::EntryKey keyOf(const wire::Octets<16>& token);
 /// Narrows what the handle's consumer wants, beside its selector.
 void select(core::Handle& handle, const wire::Selection& selection);
 /// Takes or browses one message as wire::getOption bits say, without waiting. Throws core::Refusal.

@@ -111,6 +111,12 @@ wire::Octets<16> tokenOf(core::EntryKey key) {
     return token;
 }
 
+core::EntryKey keyOf(const wire::Octets<16>& token) {
+    core::EntryKey key = 0;
+    std::memcpy(&key, token.raw.data(), sizeof key);
+    return key;
+}
+
 void select(core::Handle& handle, const wire::Selection& selection) {
     const auto ifMatched = [&selection](std::int32_t option, const wire::Id& id) {
         return has(selection.matchOptions, option) ? id : wire::Id();
@@ -121,7 +127,7 @@ void select(core::Handle& handle, const wire::Selection& selection) {
                         ifMatched(wire::matchOption::correlationId, selection.correlationId),
                         ifMatched(wire::matchOption::groupId, selection.groupId)};
     if (has(selection.matchOptions, wire::matchOption::token) && !selection.token.isZero()) {
-        std::memcpy(&filter.key.emplace(), selection.token.raw.data(), sizeof(core::EntryKey));
+        filter.key = keyOf(selection.token);
     }
     // A new filter starts its search again from the front.
     if (std::tie(filter.messageId, filter.correlationId, filter.groupId, filter.key) !=
@@ -133,6 +139,7 @@ void select(core::Handle& handle, const wire::Selection& selection) {
 
 std::optional<Fetched> fetch(Conversation& conversation, core::Handle& handle, std::int32_t options, std::size_t room) {
     const bool browsing = has(options, getOption::browseFirst | getOption::browseNext | getOption::browseUnderCursor);
+    conversation.heedQuiescing(options);
     conversation.session().requireGet(handle, browsing, has(options, getOption::syncpoint));
     const std::optional<core::Consumer::Position> position = find(handle, options);
     if (!position) {

@@ -37,8 +37,13 @@ void putAndCount(Conversation& conversation, const wire::PutCall& message, auto 
 void carryOutPut(Conversation& conversation, const Call& call, const wire::PutCall& message, auto action,
                  auto writeFront) {
     if (!wire::has(message.options.options, wire::putOption::asyncResponse)) {
+        const auto isDurable = [&message] {
+            return message.descriptor.persistence != wire::persistence::no &&
+                   !wire::has(message.options.options, wire::putOption::syncpoint);
+        };
         conversation.answer(
-            call, [&](wire::CallHeader& result) { result.reason = action(); },
+            call,
+            [&](wire::CallHeader& result) { runCounted(conversation, [&] { result.reason = action(); }, isDurable); },
             [&](wire::Writer& writer) {
                 writeFront(writer);
                 writePutHead(writer, message.descriptor, message.options, message.data.size());
@@ -61,6 +66,7 @@ void requireFitsChannel(const Conversation& conversation, std::size_t length) {
 }
 
 Reason putOn(Conversation& conversation, core::Handle& handle, wire::PutCall& message, core::Millis delay) {
+    conversation.heedQuiescing(message.options.options);
     requireFitsChannel(conversation, message.data.size());
     const Reason warning = conversation.session().put(handle, message.descriptor, message.options, message.data, delay);
     if (!wire::has(message.options.options, wire::putOption::asyncResponse)) {

@@ -71,6 +71,7 @@ std::int32_t subscribeWith(Conversation& conversation, wire::SubscribeCall& body
                                    .mayAlter = has(options, option::alter),
                                    .newPublicationsOnly = has(options, option::newPublicationsOnly)};
     conversation.dialect().prepareSubscribe(request);
+    conversation.heedQuiescing(options);
     requireSound(body.descriptor);
     if (!has(options, option::managed) && providedQueue > 0) {
         request.wanted.set("DEST", session.handle(providedQueue).name);

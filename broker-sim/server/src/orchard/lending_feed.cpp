@@ -9,10 +9,15 @@ LendingFeed::LendingFeed(Conversation& conversation, core::Handle& handle, const
       windowMessages_(static_cast<std::size_t>(std::max(terms.windowMessages, 1))),
       windowBytes_(static_cast<std::size_t>(std::max(terms.windowBytes, 1))) {}
 
-void LendingFeed::request() {
+void LendingFeed::request(std::int32_t options) {
+    options_ = options;
     // Without read ahead, a request that crossed its message on the way must not fetch a second one.
     requested_ = streams_ || handle_.consumer->lentCount() == 0;
     handle_.queue->stir();
+    // Refused now, even if the queue has nothing to offer.
+    if (conversation_.engine().isQuiescing()) {
+        serveOne();
+    }
 }
 
 bool LendingFeed::hasRoom() {
@@ -29,6 +34,10 @@ bool LendingFeed::serveOne() {
         return false;
     }
     try {
+        conversation_.heedQuiescing(options_);
+        if (conversation_.engine().isQuiescing() && wire::has(options_, wire::getOption::failIfQuiescing)) {
+            return false; // It will ask again when it has reconnected.
+        }
         const std::optional<core::Consumer::Position> position = handle_.consumer->next();
         if (position) {
             lend(*position);
@@ -47,8 +56,10 @@ void LendingFeed::lend(core::Consumer::Position position) {
     conversation_.session().requireGet(handle_, false, true);
     requireFitsChannel(conversation_, position->second.message->size);
     const core::Outgoing message = consumer.render(position, core::PropertyForm::JmsRfh2);
+    const wire::Octets<16> token = tokenOf(position->first);
     const core::BatchNumber batch = consumer.lend(position);
     wire::Delivery delivery{.prefix = {.handle = handle_.number, .index = consumer.lastIndex()},
+                            .token = token,
                             .queue = consumer.lastIndex() == 1 ? handle_.queue->name() : std::string_view(),
                             .descriptor = message.descriptor};
     // The shorter form says all there is, unless the message is in a group.

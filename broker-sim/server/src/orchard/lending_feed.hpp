@@ -11,7 +11,8 @@ public:
     /// `terms` has read ahead settled.
     LendingFeed(Conversation& conversation, core::Handle& handle, const wire::extension::Consume& terms);
 
-    void request();
+    /// Takes wire::getOption bits.
+    void request(std::int32_t options);
     void withdraw() { requested_ = false; }
     bool serveOne() override;
 
@@ -25,6 +26,7 @@ private:
     std::size_t windowMessages_;
     std::size_t windowBytes_;
     bool requested_ = false;
+    std::int32_t options_ = 0;
 };
 
 /// Sends one of the private verbs that answer no call.

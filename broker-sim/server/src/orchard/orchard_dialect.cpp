@@ -1,3 +1,4 @@
+#include "calls/calls.hpp"
 #include "orchard/lending_feed.hpp"
 
 namespace orchard::server {
@@ -27,6 +28,10 @@ public:
             return progress(call.handle, extension::read<extension::Progress>(call.body));
         case extension::Verb::Fence:
             return fence(call, extension::read<extension::Fence>(call.body).action);
+        case extension::Verb::Resume:
+            return resume(call, extension::read<extension::Resume>(call.body));
+        case extension::Verb::Acknowledged:
+            return acknowledgeAgain(call.handle, extension::read<extension::Acknowledged>(call.body).receipts);
         default:
             conversation_.refuse(call, {Reason::FunctionNotSupported, "the queue manager is older than the client"});
         }
@@ -36,8 +41,9 @@ public:
         if (segment.header.type != wire::SegmentType::RequestMessages) {
             throw wire::WireError("a notification is not expected from Orchard's client");
         }
-        if (LendingFeed* feed = feedOf(segment.reader().read<wire::MessageRequest>().handle)) {
-            feed->request();
+        const auto request = segment.reader().read<wire::MessageRequest>();
+        if (LendingFeed* feed = feedOf(request.handle)) {
+            feed->request(request.getOptions);
         }
     }
 
@@ -67,6 +73,31 @@ public:
             }
         }
     }
+
+    void afterCountedCall(Reason failure, bool durable) override {
+        if (claim_) {
+            claim_->count(failure, durable);
+        }
+    }
+
+    bool reconnects() const override { return claim_.has_value(); }
+
+    void beforeDisconnect() override {
+        if (claim_) {
+            claim_->forgetLedger();
+        }
+    }
+
+    /// A queue with nothing ready asks none of its consumers, and those that wait must hear.
+    void onQuiescing() override {
+        for (const auto& [number, handle] : session().handles()) {
+            if (LendingFeed* feed = feedOf(number)) {
+                feed->serveOne();
+            }
+        }
+    }
+
+    void afterEnd() override { claim_.reset(); }
 
     void onSynced() override { returnCredit(); }
 
@@ -141,7 +172,38 @@ private:
         });
     }
 
+    void resume(const Call& call, const extension::Resume& resume) {
+        if (claim_) {
+            throw wire::WireError("a conversation was resumed twice");
+        }
+        const auto claim = [&](wire::CallHeader&) {
+            claim_.emplace(conversation_.engine().resumptions(), conversation_, resume);
+        };
+        conversation_.answer(call, claim, [this](wire::Writer& writer) { write(writer, claim_->ledger()); });
+    }
+
+    void acknowledgeAgain(std::int32_t handle, std::string_view receipts) {
+        if (feedOf(handle) == nullptr) {
+            return;
+        }
+        core::Queue& queue = *session().handle(handle).queue;
+        for (wire::Reader reader(receipts, wire::nativeOrder); !reader.rest().empty();) {
+            const auto receipt = reader.read<extension::Receipt>();
+            const auto position = queue.backlog().find(keyOf(receipt.token));
+            try {
+                // After a restart, the token of a message that is gone may be a new one's.
+                if (position != queue.backlog().end() && position->second.backouts > 0 &&
+                    descriptorOf(position->second, queue.content(position), 0).messageId == receipt.messageId) {
+                    queue.remove(position);
+                }
+            } catch (const Refusal&) {
+                continue; // The queue has logged the damage and set the message aside.
+            }
+        }
+    }
+
     Conversation& conversation_;
+    std::optional<Resumptions::Claim> claim_;
     std::optional<extension::Terms> terms_;
     /// Put credit that has not been given back.
     std::int64_t spent_ = 0;

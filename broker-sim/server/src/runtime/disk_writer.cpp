@@ -9,8 +9,9 @@ constexpr std::chrono::milliseconds quietBeforeTidying{50};
 
 } // namespace
 
-DiskWriter::DiskWriter(core::QueueManager& manager, EventLoop& loop, std::function<void()> onSynced)
-    : manager_(manager), loop_(loop), onSynced_(std::move(onSynced)),
+DiskWriter::DiskWriter(core::QueueManager& manager, EventLoop& loop, std::function<void()> beforeBatch,
+                       std::function<void()> onSynced)
+    : manager_(manager), loop_(loop), beforeBatch_(std::move(beforeBatch)), onSynced_(std::move(onSynced)),
       thread_(startQuietThread("orchard-disk", [this] { work(); })) {}
 
 DiskWriter::~DiskWriter() {
@@ -24,7 +25,11 @@ DiskWriter::~DiskWriter() {
 
 void DiskWriter::submit() {
     core::Journal& journal = manager_.context().journal;
-    if (busy_ || !journal.hasChanges()) {
+    if (busy_) {
+        return;
+    }
+    beforeBatch_();
+    if (!journal.hasChanges()) {
         return;
     }
     busy_ = true;

@@ -13,7 +13,8 @@ namespace orchard::server {
 class DiskWriter {
 public:
     /// `onSynced` is called on the event loop after each batch.
-    DiskWriter(core::QueueManager& manager, EventLoop& loop, std::function<void()> onSynced);
+    DiskWriter(core::QueueManager& manager, EventLoop& loop, std::function<void()> beforeBatch,
+               std::function<void()> onSynced);
     ~DiskWriter();
 
     /// Hands over the journal's changes, unless a batch is on its way.
@@ -28,6 +29,8 @@ private:
 
     core::QueueManager& manager_;
     EventLoop& loop_;
+    /// May add to the batch that is about to be taken.
+    std::function<void()> beforeBatch_;
     std::function<void()> onSynced_;
     bool busy_ = false;
 

@@ -91,6 +91,27 @@ private:
         return name;
     }
 
+    void restore(Lock& lock) override {
+        for (auto& [name, handle] : queues_) {
+            try {
+                makeQueue(lock, name);
+            } catch (const jms::JMSException&) {
+                adoptIfThere(lock, name, handle);
+            }
+        }
+    }
+
+    /// A queue whose model makes permanent ones has survived. Of one that cannot be had, its users will hear.
+    void adoptIfThere(Lock& lock, const std::string& name, Handle& handle) {
+        wire::OpenCall call{.options = wire::openOption::inquire};
+        call.object.descriptor.name = name;
+        try {
+            handle = {openObject(lock, conversation_, call, name).handle, conversation_.epoch()};
+        } catch (const jms::JMSException&) {
+            return;
+        }
+    }
+
     /// Purging also removes a queue whose model makes permanent ones.
     void discard(Lock& lock, const Handle& handle) {
         if (handle.epoch != conversation_.epoch()) {

@@ -10,7 +10,6 @@ namespace extension = wire::extension;
 constexpr Transport::Linger putLinger = 1ms;
 /// So much is written without waiting for more.
 constexpr std::size_t fullWrite = 128 << 10;
-constexpr std::size_t mostCalls = 1024;
 constexpr std::size_t mostCallBytes = 4 << 20;
 
 std::size_t lengthOf(const EncodedMessage& message) {
@@ -65,29 +64,40 @@ void Outbox::stream(Lock& lock, const Target& target, const EncodedMessage& mess
 }
 
 bool Outbox::hasRoomForCall() const {
-    return calls_.size() < mostCalls && callBytes_ < mostCallBytes;
+    return calls_.size() < extension::mostUnansweredCalls && callBytes_ < mostCallBytes;
 }
 
-void Outbox::write(Call call, const EncodedMessage& message, const wire::PutOptions& options) {
-    wire::PutOptions synchronous = options;
-    synchronous.options |= wire::putOption::syncResponse;
-    conversation_.post(SegmentType::Put, call.target->handle, putBody(message, synchronous),
-                       [this](const Result& result, wire::Reader& body) { answered(result, body); });
+void Outbox::add(Call call, const EncodedMessage& message, wire::PutOptions options) {
+    options.options |= wire::putOption::syncResponse;
+    write(call, message, options);
+    const std::int32_t persistence = message.descriptor.persistence;
+    call.persistent = (persistence == wire::persistence::asDefined ? call.target->defaults.persistence : persistence) ==
+                      wire::persistence::yes;
+    if (conversation_.transport().reconnects() && !transacted_) {
+        call.copy =
+            std::make_unique<Copy>(message.descriptor, options, std::string(message.header).append(message.body));
+    }
     call.size = lengthOf(message);
     callBytes_ += call.size;
     calls_.push_back(std::move(call));
 }
 
+void Outbox::write(Call& call, const EncodedMessage& message, const wire::PutOptions& options) {
+    conversation_.post(SegmentType::Put, call.target->handle, putBody(message, options),
+                       [this](const Result& result, wire::Reader& body) { answered(result, body); });
+    call.number = ++counted_.calls;
+}
+
 void Outbox::post(const std::shared_ptr<Target>& target, const EncodedMessage& message,
                   const wire::PutOptions& options) {
-    write({.target = target, .hasListener = true}, message, options);
+    add({.target = target, .hasListener = true}, message, options);
     sendWithOthers(conversation_);
 }
 
 wire::Descriptor Outbox::put(Lock& lock, const std::shared_ptr<Target>& target, const EncodedMessage& message,
                              const wire::PutOptions& options) {
     Awaited awaited{.descriptor = message.descriptor};
-    write({.target = target, .awaited = &awaited}, message, options);
+    add({.target = target, .awaited = &awaited}, message, options);
     wait(lock, awaited, sendDeadline());
     return awaited.descriptor;
 }
@@ -96,7 +106,7 @@ void Outbox::commit(Lock& lock) {
     Awaited awaited;
     conversation_.post(SegmentType::Commit, 0, Conversation::noBody,
                        [this](const Result& result, wire::Reader& body) { answered(result, body); });
-    calls_.push_back({.awaited = &awaited});
+    calls_.push_back({.awaited = &awaited, .number = ++counted_.calls});
     wait(lock, awaited, never);
 }
 
@@ -117,12 +127,22 @@ void Outbox::answered(const Result& result, wire::Reader& body) {
     if (call.awaited != nullptr && call.target && !result.failed()) {
         call.awaited->descriptor = wire::readPutReply(body).descriptor;
     }
-    conclude(call, result.failed() ? result.failure(call.target ? call.target->attempt : "cannot commit") : nullptr);
-    const bool hadRoom = hasRoomForCall();
-    callBytes_ -= call.size;
-    calls_.pop_front();
-    if (!hadRoom) {
+    endOldest(result.failed() ? result.failure(call.attempt()) : nullptr);
+    endThoseKnown();
+}
+
+void Outbox::endOldest(std::exception_ptr failure) {
+    conclude(calls_.front(), std::move(failure));
+    if (!hasRoomForCall()) {
         conversation_.makeActivity();
+    }
+    callBytes_ -= calls_.front().size;
+    calls_.pop_front();
+}
+
+void Outbox::endThoseKnown() {
+    while (!calls_.empty() && calls_.front().outcome) {
+        endOldest(*calls_.front().outcome);
     }
 }
 
@@ -139,10 +159,9 @@ void Outbox::conclude(Call& call, std::exception_ptr failure) {
 }
 
 std::exception_ptr Outbox::unknownOutcome(const Call& call, const std::string& why) const {
-    const std::string text = (call.target ? call.target->attempt + " for certain" : "cannot commit for certain") +
-                             ": " + why + ", so it may or may not have taken effect";
     const Transport& transport = conversation_.transport();
-    return failure(transport.hasEnded() ? Reason::ConnectionBroken : Reason::CallInterrupted, text,
+    return failure(transport.hasEnded() && !transport.reconnects() ? Reason::ConnectionBroken : Reason::CallInterrupted,
+                   call.attempt() + " for certain: " + why + ", so it may or may not have taken effect",
                    transport.failure());
 }
 
@@ -226,6 +245,9 @@ void Outbox::noticed(extension::Verb verb, wire::Reader& reader) {
 void Outbox::linkLost() {
     credit_ = extension::initialPutCredit;
     unchecked_ += std::exchange(unansweredChecks_, 0);
+    if (conversation_.transport().reconnects()) {
+        unchecked_ = 0; // They are non-persistent, and the Lost event stands for their possible loss.
+    }
     if (const auto first = std::exchange(firstFailure_, std::nullopt)) {
         sendFailed_(failure(first->reason, "an asynchronous put failed: " + first->text));
     }
@@ -233,7 +255,8 @@ void Outbox::linkLost() {
 
 void Outbox::abandon() {
     for (Call& call : std::exchange(calls_, {})) {
-        conclude(call, unknownOutcome(call, "the connection broke before the answer came"));
+        conclude(call,
+                 call.outcome ? *call.outcome : unknownOutcome(call, "the connection broke before the answer came"));
     }
     callBytes_ = 0;
 }

@@ -44,6 +44,10 @@ public:
 
     void noticed(wire::extension::Verb verb, wire::Reader& reader);
     void linkLost();
+    /// Numbers the calls from where the queue manager's ledger is.
+    void adoptLedger();
+    /// Learns from the ledger what became of the calls that were under way, and repeats those that may be.
+    void resend(Lock& lock);
     /// Ends every call that is under way as of unknown outcome.
     void abandon();
 
@@ -54,6 +58,11 @@ private:
         std::exception_ptr failure;
         wire::Descriptor descriptor;
     };
+    struct Copy {
+        wire::Descriptor descriptor;
+        wire::PutOptions options;
+        std::string data;
+    };
     /// A put or commit whose reply has not come.
     struct Call {
         /// Null for a commit.
@@ -61,11 +70,25 @@ private:
         std::size_t size = 0;
         Awaited* awaited = nullptr;
         bool hasListener = false;
+        /// In the ledger.
+        std::int64_t number = 0;
+        /// Kept if it may have to be sent again.
+        std::unique_ptr<Copy> copy;
+        bool persistent = false;
+        /// Known without a reply, but told only after the calls before it.
+        std::optional<std::exception_ptr> outcome;
+
+        std::string attempt() const { return target ? target->attempt : "cannot commit"; }
     };
 
-    void write(Call call, const EncodedMessage& message, const wire::PutOptions& options);
+    void add(Call call, const EncodedMessage& message, wire::PutOptions options);
+    void write(Call& call, const EncodedMessage& message, const wire::PutOptions& options);
     void wait(Lock& lock, Awaited& awaited, Deadline deadline);
     void answered(const Result& result, wire::Reader& body);
+    void endOldest(std::exception_ptr failure);
+    void endThoseKnown();
+    /// Empty if the call never took effect, and may be made again.
+    std::optional<std::exception_ptr> fateOf(const Call& call) const;
     void conclude(Call& call, std::exception_ptr failure);
     std::exception_ptr unknownOutcome(const Call& call, const std::string& why) const;
     Deadline sendDeadline() const;
@@ -80,6 +103,8 @@ private:
 
     std::deque<Call> calls_;
     std::size_t callBytes_ = 0;
+    /// The ledger in which they are numbered, without its failures.
+    wire::extension::Ledger counted_;
     std::deque<std::exception_ptr> outcomes_;
 
     std::int64_t credit_ = wire::extension::initialPutCredit;

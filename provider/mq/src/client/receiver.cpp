@@ -12,6 +12,8 @@ using extension::FenceAction;
 
 constexpr std::int32_t windowMessages = 2048;
 constexpr std::int32_t windowBytes = 2 << 20;
+/// A window may be unreported, and about as much again reported but not on disk.
+constexpr std::size_t mostReceipts = 2 * std::size_t{windowMessages};
 
 extension::Consume consumeTerms(const api::Settings& factory, const jms::Destination& source) {
     const auto number = [&](Property property) { return settingsFor(property, factory, source).number(property); };
@@ -86,10 +88,44 @@ void Receiver::open(Lock& lock) {
     }
     handle_ = queue;
     subscription_ = subscription;
+    sendReceipts(receipts_);
+}
+
+void Receiver::restore(Lock& lock) {
+    try {
+        open(lock);
+    } catch (const jms::JMSException&) {
+        fault_ = std::current_exception();
+    }
+}
+
+void Receiver::keepReceipt(const extension::Receipt& receipt, bool current) {
+    if (!conversation_.transport().reconnects()) {
+        return;
+    }
+    const std::size_t place = receiptCount_++ % mostReceipts;
+    (place < receipts_.size() ? receipts_[place] : receipts_.emplace_back()) = receipt;
+    if (!current && handle_ != 0) {
+        sendReceipts({&receipt, 1});
+        conversation_.link().flush();
+    }
+}
+
+void Receiver::sendReceipts(std::span<const extension::Receipt> receipts) {
+    constexpr std::size_t mostInOneCall = 512;
+    for (std::size_t start = 0; start < receipts.size(); start += mostInOneCall) {
+        extension::Acknowledged verb;
+        wire::Writer writer(verb.receipts, wire::nativeOrder);
+        for (const auto& receipt : receipts.subspan(start, std::min(mostInOneCall, receipts.size() - start))) {
+            writer.write(receipt);
+        }
+        conversation_.tell(handle_, verb);
+    }
 }
 
 void Receiver::add(const wire::Delivery& delivery) {
     requested_ = requested_ && readsAhead_;
+    idle_ = false;
     if (arrived_.empty()) {
         conversation_.makeActivity();
     }
@@ -98,7 +134,7 @@ void Receiver::add(const wire::Delivery& delivery) {
 
 void Receiver::setFault(const extension::ConsumerFault& fault) {
     fault_ = failure(fault.reason, attempt_ + ": " + fault.text);
-    requested_ = false;
+    idle_ = requested_ = false;
     conversation_.makeActivity();
 }
 
@@ -111,6 +147,9 @@ bool Receiver::refill() {
 }
 
 const jms::Message* Receiver::peek() {
+    if (idle_) {
+        return nullptr;
+    }
     if (batchEpoch_ != conversation_.epoch()) { // The queue manager has taken these back.
         next_.reset();
         batch_.clear();
@@ -153,7 +192,7 @@ jms::Message Receiver::take() {
     if (current) {
         markSeen();
     }
-    session_.noteTaken(*this, current);
+    session_.noteTaken(*this, current, {head_.token, head_.descriptor.messageId});
     return *std::exchange(next_, std::nullopt);
 }
 
@@ -183,6 +222,9 @@ void Receiver::reportSeen() {
 }
 
 void Receiver::request() {
+    if (idle_) {
+        return;
+    }
     Lock lock = conversation_.transport().lock();
     conversation_.transport().requireWorking();
     if (!conversation_.isUsable() || !arrived_.empty()) {
@@ -207,6 +249,7 @@ void Receiver::request() {
                     wire::MessageRequest{.handle = handle_, .getOptions = quiesceOption_ | wire::getOption::syncpoint});
             });
     }
+    idle_ = true;
     // The caller is about to wait, which sends it, unless another consumer keeps the session busy.
     if (conversation_.link().unsent() != before && session_.hasSeveralReceivers()) {
         conversation_.link().flush();
@@ -218,7 +261,9 @@ bool Receiver::fence(Lock& lock, FenceAction action, Deadline deadline) {
         return false;
     }
     session_.reportProgress();
-    requested_ = requested_ && action == FenceAction::Keep;
+    if (action != FenceAction::Keep) {
+        idle_ = requested_ = false;
+    }
     try {
         return conversation_.await(
             lock, conversation_.post(SegmentType::Spi, handle_, Conversation::bodyOf(extension::Fence{action})),
@@ -251,7 +296,7 @@ void Receiver::giveBack() {
 }
 
 void Receiver::forgetUnseen() {
-    requested_ = false;
+    idle_ = requested_ = false;
     arrived_.clear();
     batch_.clear();
     next_.reset();
@@ -262,7 +307,7 @@ void Receiver::linkLost() {
     seen_ = reported_ = 0;
     unreportedBytes_ = 0;
     acknowledgementDue_.reset();
-    requested_ = false;
+    idle_ = requested_ = false;
     fault_ = nullptr;
     arrived_.clear();
 }

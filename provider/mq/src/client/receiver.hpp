@@ -38,10 +38,16 @@ public:
     /// The queue manager has taken back all that is not seen, and withdrawn the request. For the session's caller.
     void forgetUnseen();
     void linkLost();
+    /// Keeps an automatic acknowledgement, to repeat it after a reconnection. One for a message that is not `current`
+    /// can be made in no other way.
+    void keepReceipt(const wire::extension::Receipt& receipt, bool current);
+    /// A failure to open it again is kept for its caller. Throws Interrupted.
+    void restore(Lock& lock);
 
 private:
     void open(Lock& lock);
     void openHandles(Lock& lock, std::int32_t& queue, std::int32_t& subscription);
+    void sendReceipts(std::span<const wire::extension::Receipt> receipts);
     bool refill();
     void skipExpired();
     void markSeen();
@@ -55,6 +61,9 @@ private:
     const std::string attempt_;
     const std::int32_t quiesceOption_;
     std::atomic<bool> readsAhead_ = false;
+    /// It has asked, and nothing has happened since. A session looks at all its idle listeners on each wake-up, so
+    /// this needs no lock.
+    std::atomic<bool> idle_ = false;
 
     // Under the connection's lock.
 
@@ -68,6 +77,9 @@ private:
     std::uint32_t reported_ = 0;
     std::optional<std::uint32_t> acknowledgementDue_;
     std::size_t unreportedBytes_ = 0;
+    /// The latest, in a ring.
+    std::vector<wire::extension::Receipt> receipts_;
+    std::size_t receiptCount_ = 0;
 
     // For the session's caller alone.
 

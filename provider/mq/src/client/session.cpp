@@ -24,6 +24,7 @@ Session::Session(Transport& transport, jms::SessionMode mode, api::FailureSink s
     std::ranges::copy(std::string(wire::orchardProduct) + randomBytes(randomIdBytes), lastMessageId_.begin());
     Lock lock = transport_.lock();
     transport_.join(lock, conversation_);
+    outbox_.adoptLedger();
 }
 
 api::RawId Session::newMessageId() {
@@ -80,6 +81,7 @@ void Session::unsubscribe(const std::string& name) {
 
 void Session::remove(Lock& lock, const Receiver& receiver) {
     transport_.awaitSettled(lock);
+    byHandle_.erase(receiver.handle());
     std::erase(receivers_, &receiver);
     std::erase(progressed_, &receiver);
     for (InHand& message : inHand_) {
@@ -89,9 +91,12 @@ void Session::remove(Lock& lock, const Receiver& receiver) {
     }
 }
 
-Receiver* Session::find(std::int32_t handle) const {
+Receiver* Session::find(std::int32_t handle) {
+    if (const auto known = byHandle_.find(handle); known != byHandle_.end()) {
+        return known->second;
+    }
     const auto found = std::ranges::find(receivers_, handle, &Receiver::handle);
-    return found != receivers_.end() ? *found : nullptr;
+    return found != receivers_.end() && handle != 0 ? byHandle_[handle] = *found : nullptr;
 }
 
 void Session::delivered(const wire::Delivery& delivery) {
@@ -108,9 +113,9 @@ void Session::noticed(extension::Verb verb, std::int32_t handle, wire::Reader& r
     }
 }
 
-void Session::noteTaken(Receiver& receiver, bool current) {
+void Session::noteTaken(Receiver& receiver, bool current, const extension::Receipt& receipt) {
     if (isAutomatic()) {
-        inHand_.push_back({&receiver, current});
+        inHand_.push_back({&receiver, current, receipt});
         return;
     }
     hasWork_ = true;
@@ -140,10 +145,13 @@ void Session::acknowledgeSeen(Receiver& receiver) {
 void Session::acknowledgeTaken() {
     const Lock lock = transport_.lock();
     for (const InHand& message : inHand_) {
-        if (message.current && message.receiver != nullptr) {
-            acknowledgeSeen(*message.receiver);
+        if (message.receiver != nullptr) {
+            message.receiver->keepReceipt(message.receipt, message.current);
+            if (message.current) {
+                acknowledgeSeen(*message.receiver);
+            }
         } else if (message.current) { // Its consumer's close has moved it into the unit of work.
-            conversation_.post(SegmentType::Commit, 0, Conversation::noBody);
+            conversation_.tell(0, extension::Progress{.acknowledge = true});
             conversation_.link().flush();
         }
     }
@@ -227,6 +235,7 @@ void Session::backOut(Lock& lock) {
 }
 
 void Session::linkLost() {
+    byHandle_.clear();
     workIsLost_ = hasWork_;
     owesAcknowledgement_ = false;
     for (InHand& message : inHand_) {
@@ -234,6 +243,12 @@ void Session::linkLost() {
     }
     std::ranges::for_each(receivers_, &Receiver::linkLost);
     outbox_.linkLost();
+}
+
+void Session::restore(Lock& lock) {
+    for (Receiver* receiver : receivers_) {
+        receiver->restore(lock);
+    }
 }
 
 std::optional<std::exception_ptr> Session::takeOutcome() {

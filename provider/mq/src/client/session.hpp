@@ -2,6 +2,8 @@
 
 #include "client/outbox.hpp"
 
+#include <unordered_map>
+
 namespace orchard::mq {
 
 class Receiver;
@@ -47,7 +49,7 @@ public:
     bool hasSeveralReceivers() const { return receivers_.size() > 1; }
     void noteSend() { hasWork_ = hasWork_ || isTransacted(); }
     /// The application has been given a message, which is not `current` if it came over a link that is lost.
-    void noteTaken(Receiver& receiver, bool current);
+    void noteTaken(Receiver& receiver, bool current, const wire::extension::Receipt& receipt);
     /// The receiver has dropped a message that expired while it waited there.
     void noteSkipped(Receiver& receiver);
     /// The receiver has something for the next reportProgress().
@@ -63,6 +65,7 @@ private:
         /// Null once that is closed.
         Receiver* receiver;
         bool current;
+        wire::extension::Receipt receipt;
     };
 
     void delivered(const wire::Delivery& delivery) override;
@@ -70,9 +73,11 @@ private:
     void sendDeferred() override;
     void linkLost() override;
     void failed() override { outbox_.abandon(); }
+    void restore(Lock& lock) override;
+    void resend(Lock& lock) override { outbox_.resend(lock); }
 
     bool isAutomatic() const { return !isTransacted() && mode_ != jms::SessionMode::ClientAcknowledge; }
-    Receiver* find(std::int32_t handle) const;
+    Receiver* find(std::int32_t handle);
     void acknowledgeSeen(Receiver& receiver);
     void backOut(Lock& lock);
 
@@ -87,6 +92,8 @@ private:
     /// Those that may have something to report. Each idle consumer asks for a report, so it must not visit them all.
     std::vector<Receiver*> progressed_;
     std::vector<InHand> inHand_;
+    /// Filled by find().
+    std::unordered_map<std::int32_t, Receiver*> byHandle_;
     /// An automatic acknowledgement may not have left the process yet.
     bool owesAcknowledgement_ = false;
     /// A commit or explicit acknowledgement would cover something.

@@ -52,6 +52,14 @@ void Conversation::logIn(Lock& lock) {
     call(
         lock, SegmentType::Connect, 0, [&](wire::Writer& writer) { writer.write(connect); }, noBody)
         .require("cannot connect to the queue manager at " + transport_.route().describe());
+    if (transport_.reconnects()) {
+        extension::Resume resume = transport_.resume();
+        resume.session = sessionNumber_;
+        call(lock, SegmentType::Spi, 0, bodyOf(resume), [this](wire::Reader& answer) {
+            extension::readVerb(answer);
+            ledger_ = extension::readLedger(answer);
+        }).require("cannot arrange for reconnection");
+    }
     loggedIn_ = true;
     identify();
 }

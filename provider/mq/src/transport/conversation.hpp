@@ -26,7 +26,7 @@ struct Result {
 /// One MQ connection, on whichever link carries it now. Used under the connection's lock.
 class Conversation {
 public:
-    /// Whose conversation it is. All but restore() is called while reading a link, so must not wait.
+    /// Whose conversation it is. All but the last two are called while reading a link, so must not wait.
     class Owner {
     public:
         virtual ~Owner() = default;
@@ -40,6 +40,8 @@ public:
         virtual void failed() {}
         /// Opens again what it had open, on the connection's thread, while the application's calls wait.
         virtual void restore(Lock&) {}
+        /// Follows, once all the conversations have done that.
+        virtual void resend(Lock&) {}
     };
 
     using OnReply = std::function<void(const Result&, wire::Reader& body)>;
@@ -64,6 +66,9 @@ public:
     /// Starts on a link, and logs in. Throws JMSException or Interrupted.
     void begin(Lock& lock, std::shared_ptr<Link> link);
     void identify();
+    void setSessionNumber(std::int64_t number) { sessionNumber_ = number; }
+    /// As the queue manager gave it at the latest begin(), if the connection reconnects.
+    const wire::extension::Ledger& ledger() const { return ledger_; }
     /// Says goodbye, if there is a link to say it on. Never throws.
     void end(Lock& lock);
 
@@ -156,6 +161,8 @@ private:
     std::shared_ptr<Link> link_;
     std::uint32_t number_ = 0;
     bool loggedIn_ = false;
+    std::int64_t sessionNumber_ = 0;
+    wire::extension::Ledger ledger_;
     std::atomic<std::uint64_t> epoch_ = 1;
 
     std::deque<Expected> expected_;

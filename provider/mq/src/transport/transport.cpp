@@ -26,7 +26,7 @@ std::string randomBytes(std::size_t count) {
 
 Transport::Transport(api::Settings factory, api::ConnectionEvents& events)
     : factory_{std::move(factory)}, timeout_{factory_.number(api::Property::ConnectTimeout)}, events_{events},
-      identity_{.connectionKey = wire::toHex(randomBytes(16))} {}
+      identity_{.connectionKey = wire::toHex(randomBytes(16))}, resume_{.token = randomBytes(24)} {}
 
 void Transport::setClientId(const std::string& clientId) {
     identity_.clientId = clientId;
@@ -38,9 +38,8 @@ void Transport::setClientId(const std::string& clientId) {
 void Transport::connect(Lock& lock, Conversation& first) {
     conversations_.push_back(&first);
     reach(lock, [&](Lock&) {
-        if (route_.reconnect != api::ReconnectOption::Disabled) {
-            fail(Reason::FunctionNotSupported, "CLIENTRECONNECTOPTIONS needs reconnection, which this build lacks");
-        }
+        reconnect_ = route_.reconnect;
+        firstQueueManagerId_ = peer_.queueManagerId.str();
         first.begin(lock, links_.front());
         thread_ = api::startThread("orchard-io", [this] { run(); });
     });
@@ -74,6 +73,13 @@ void Transport::reach(Lock& lock, const std::function<void(Lock&)>& beginConvers
 
 void Transport::tryRoute(Lock& lock, const Route& route, const std::function<void(Lock&)>& beginConversations) {
     Dialled socket = dialUnlocked(lock, route, factory_);
+    requireWorking();
+    if (reconnect_ == api::ReconnectOption::QueueManager && thread_.joinable() &&
+        socket.agreed.queueManagerId.view() != firstQueueManagerId_) {
+        fail(Reason::ReconnectQmidMismatch,
+             route.describe() + " now leads to another queue manager, " + socket.agreed.queueManagerId.str());
+    }
+    ++resume_.attempt;
     route_ = route;
     peer_ = socket.agreed;
     links_ = {std::make_shared<Link>(*this, std::move(socket))};
@@ -81,6 +87,9 @@ void Transport::tryRoute(Lock& lock, const Route& route, const std::function<voi
     enter(State::SettingUp);
     try {
         beginConversations(lock);
+        if (links_.empty()) {
+            throw Interrupted{};
+        }
     } catch (const Interrupted&) {
         closeLinks();
         enter(State::Down);
@@ -111,6 +120,7 @@ std::shared_ptr<Link> Transport::linkWithRoom(Lock& lock) {
 }
 
 void Transport::join(Lock& lock, Conversation& conversation) {
+    conversation.setSessionNumber(++sessionCount_);
     joining_.push_back(&conversation);
     try {
         conversation.retrying(lock, [&] { conversation.begin(lock, linkWithRoom(lock)); });
@@ -166,7 +176,7 @@ void Transport::closeLinks() {
     std::ranges::for_each(std::exchange(links_, {}), &Link::close);
 }
 
-void Transport::breakDown(const std::string& why, Outlook) {
+void Transport::breakDown(const std::string& why, Outlook outlook) {
     if (links_.empty()) {
         return;
     }
@@ -177,6 +187,10 @@ void Transport::breakDown(const std::string& why, Outlook) {
     }
     if (!closing_) {
         events_.connectionLost();
+    }
+    if (reconnects() && outlook == Outlook::MayReturn && !closing_) {
+        enter(State::Down);
+        return;
     }
     end(mq::failure(Reason::ConnectionBroken, "the connection to " + peer_.queueManager.str() + " at " +
                                                   route_.describe() + " is broken: " + why));
@@ -215,7 +229,7 @@ void Transport::sendDeferred() {
 void Transport::run() {
     Lock held = lock();
     while (!hasEnded()) {
-        tendLinks(held);
+        isUp() ? tendLinks(held) : reconnect(held);
     }
 }
 

@@ -2,7 +2,7 @@
 
 #include "transport/link.hpp"
 
-#include <wire/extension.hpp>
+#include <wire/resumption.hpp>
 
 #include <atomic>
 #include <condition_variable>
@@ -34,6 +34,10 @@ public:
     const wire::InitialData& peer() const { return peer_; }
     const wire::extension::Identify& identity() const { return identity_; }
     void setClientId(const std::string& clientId);
+    /// Fixed by connect(), after which it needs no lock.
+    bool reconnects() const { return reconnect_ != api::ReconnectOption::Disabled; }
+    /// Without the session's number.
+    const wire::extension::Resume& resume() const { return resume_; }
 
     /// Reaches a queue manager and begins the first conversation. Throws JMSException.
     void connect(Lock& lock, Conversation& first);
@@ -73,6 +77,8 @@ private:
     void end(std::exception_ptr cause);
 
     void run();
+    void reconnect(Lock& lock);
+    void restore(Lock& lock);
     void tendLinks(Lock& lock);
     void sendDeferred();
 
@@ -92,6 +98,10 @@ private:
     Route route_;
     wire::InitialData peer_;
     wire::extension::Identify identity_;
+    api::ReconnectOption reconnect_ = api::ReconnectOption::Disabled;
+    wire::extension::Resume resume_;
+    std::string firstQueueManagerId_;
+    std::int64_t sessionCount_ = 0;
     std::vector<std::shared_ptr<Link>> links_;
     /// In the order of their beginning.
     std::vector<Conversation*> conversations_;

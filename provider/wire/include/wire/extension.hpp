@@ -14,6 +14,8 @@ enum class Verb : std::int32_t {
     Consume,
     Progress,
     Fence,
+    Resume, ///< this and the next are in wire/resumption.hpp
+    Acknowledged,
     Explanation = 0x4F81,
     PutCredit,
     PutFailure,

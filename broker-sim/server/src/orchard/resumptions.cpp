@@ -1,0 +1,146 @@
+#include "orchard/resumptions.hpp"
+
+#include "conversation.hpp"
+
+namespace orchard::server {
+namespace {
+
+namespace extension = wire::extension;
+
+constexpr const char* recordKind = "ledger";
+constexpr core::Millis keptFor = core::Millis{24} * 60 * 60 * 1000;
+constexpr std::size_t mostWaiting = 50'000;
+constexpr std::size_t shortestToken = 16, longestToken = 64;
+
+} // namespace
+
+Resumptions::Claim::Claim(Resumptions& all, Conversation& conversation, const extension::Resume& resume)
+    : all_(all), conversation_(conversation),
+      token_(wire::toHex(resume.token) + " " + conversation.session().peer().principal.user), attempt_(resume.attempt) {
+    if (resume.token.size() < shortestToken || resume.token.size() > longestToken) {
+        throw core::Refusal(wire::Reason::OptionsError, "a token has 16 to 64 bytes");
+    }
+    all_.takeOver(*this);
+    if (resume.session != 0) {
+        kept_ = &all_.claimLedger(std::to_string(resume.session) + " " + token_);
+    }
+    all_.claims_.emplace(token_, this);
+}
+
+Resumptions::Claim::~Claim() {
+    const auto [first, last] = all_.claims_.equal_range(token_);
+    all_.claims_.erase(std::find_if(first, last, [this](const auto& item) { return item.second == this; }));
+    if (kept_ != nullptr) {
+        all_.keepWaiting(*kept_);
+    }
+}
+
+const extension::Ledger& Resumptions::Claim::ledger() const {
+    static const extension::Ledger none;
+    return kept_ != nullptr ? kept_->ledger : none;
+}
+
+void Resumptions::Claim::count(wire::Reason failure, bool durable) {
+    if (kept_ != nullptr) {
+        kept_->ledger.count(failure);
+        if (durable) {
+            all_.changed_.insert(kept_);
+        }
+    }
+}
+
+void Resumptions::Claim::forgetLedger() {
+    if (kept_ != nullptr) {
+        all_.erase(*std::exchange(kept_, nullptr));
+    }
+}
+
+Resumptions::Resumptions(core::QueueManager& manager) : context_(manager.context()) {
+    for (const core::Record& record : manager.takeRecovered(recordKind)) {
+        wire::Reader reader(record.value, wire::ByteOrder::Little);
+        const bool complete = reader.int32() != 0;
+        extension::readVerb(reader);
+        Kept& kept = ledgers_[record.key] = {record.key, extension::readLedger(reader)};
+        kept.ledger.crashes += complete ? 0 : 1;
+        keepWaiting(kept);
+    }
+}
+
+void Resumptions::takeOver(const Claim& claim) {
+    std::vector<Conversation*> earlier;
+    for (auto [held, end] = claims_.equal_range(claim.token_); held != end; ++held) {
+        if (held->second->attempt_ > claim.attempt_) {
+            throw core::Refusal(wire::Reason::ConnectionBroken, "the client has connected again since");
+        }
+        if (held->second->attempt_ < claim.attempt_) {
+            earlier.push_back(&held->second->conversation_);
+        }
+    }
+    for (Conversation* conversation : earlier) {
+        conversation->link().close({wire::StatusCode::ClosedByUser, "the client has connected again"});
+        // At once, so that what it holds is free. The client is alive, so no message is to blame.
+        conversation->disconnect(core::Ending::Stopped);
+    }
+}
+
+Resumptions::Kept& Resumptions::claimLedger(const std::string& key) {
+    const auto [found, isNew] = ledgers_.try_emplace(key, Kept{key});
+    Kept& kept = found->second;
+    if (isNew) {
+        kept.ledger.origin = static_cast<std::int64_t>(++context_.lastUnique);
+    } else if (kept.place) {
+        waiting_.erase(*std::exchange(kept.place, std::nullopt));
+    } else {
+        throw core::Refusal(wire::Reason::ObjectInUse, "another conversation has resumed this session");
+    }
+    save(kept, false);
+    return kept;
+}
+
+void Resumptions::save(const Kept& kept, bool complete) {
+    std::string value;
+    wire::Writer writer(value, wire::ByteOrder::Little);
+    writer.int32(complete ? 1 : 0);
+    write(writer, kept.ledger);
+    context_.journal.add(core::Record{recordKind, kept.key, std::move(value)});
+}
+
+void Resumptions::saveChanged() {
+    for (const Kept* kept : changed_) {
+        save(*kept, false);
+    }
+    changed_.clear();
+}
+
+void Resumptions::saveAsComplete() {
+    for (const auto& [key, kept] : ledgers_) {
+        save(kept, true);
+    }
+    changed_.clear();
+}
+
+void Resumptions::keepWaiting(Kept& kept) {
+    kept.place = waiting_.insert(waiting_.end(), &kept);
+    kept.expiry = context_.now + keptFor;
+    expire();
+}
+
+void Resumptions::erase(Kept& kept) {
+    if (kept.place) {
+        waiting_.erase(*kept.place);
+    }
+    changed_.erase(&kept);
+    context_.journal.add(core::change::EraseRecord{recordKind, kept.key});
+    ledgers_.erase(ledgers_.find(kept.key));
+}
+
+void Resumptions::expire() {
+    while (!waiting_.empty() && (waiting_.size() > mostWaiting || waiting_.front()->expiry <= context_.now)) {
+        erase(*waiting_.front());
+    }
+    if (!waiting_.empty()) {
+        expiring_.set(waiting_.front()->expiry);
+    }
+}
+
+} // namespace orchard::server

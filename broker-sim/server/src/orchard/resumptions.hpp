@@ -1,0 +1,79 @@
+#pragma once
+
+#include "core/context.hpp"
+#include "wire/resumption.hpp"
+
+#include <list>
+#include <set>
+
+namespace orchard::core {
+class QueueManager;
+}
+
+namespace orchard::server {
+
+class Conversation;
+
+/// What the queue manager keeps for clients that reconnect: who holds each token, and each session's ledger.
+class Resumptions {
+    struct Kept;
+
+public:
+    /// A conversation's hold on its token and ledger. When it ends, the ledger waits for the client's return.
+    class Claim {
+    public:
+        /// Ends the conversations of the client's earlier attempts. Throws core::Refusal if this is one of those.
+        Claim(Resumptions& all, Conversation& conversation, const wire::extension::Resume& resume);
+        Claim(const Claim&) = delete;
+        Claim& operator=(const Claim&) = delete;
+        ~Claim();
+
+        const wire::extension::Ledger& ledger() const;
+        /// With `durable`, the outcome goes to disk in the batch that holds what the call changed.
+        void count(wire::Reason failure, bool durable);
+        /// The client has closed the session, and will ask no more.
+        void forgetLedger();
+
+    private:
+        friend class Resumptions;
+
+        Resumptions& all_;
+        Conversation& conversation_;
+        const std::string token_;
+        const std::int64_t attempt_;
+        Kept* kept_ = nullptr;
+    };
+
+    explicit Resumptions(core::QueueManager& manager);
+
+    /// Called just before the journal's batch is taken, so that many calls share one record.
+    void saveChanged();
+    /// At an orderly stop, after the last call.
+    void saveAsComplete();
+
+private:
+    struct Kept {
+        std::string key;
+        wire::extension::Ledger ledger;
+        /// Its place in `waiting_`, and the time to forget it, while no conversation has it.
+        std::optional<std::list<Kept*>::iterator> place;
+        core::Millis expiry = 0;
+    };
+
+    void takeOver(const Claim& claim);
+    Kept& claimLedger(const std::string& key);
+    void save(const Kept& kept, bool complete);
+    void keepWaiting(Kept& kept);
+    void erase(Kept& kept);
+    void expire();
+
+    core::Context& context_;
+    std::multimap<std::string, Claim*> claims_;
+    std::map<std::string, Kept> ledgers_;
+    std::set<Kept*> changed_;
+    /// The oldest first.
+    std::list<Kept*> waiting_;
+    core::Alarm expiring_{context_.alarms, [this] { expire(); }};
+};
+
+} // namespace orchard::server
