@@ -4,6 +4,7 @@
 #include "mqsc_command.hpp"
 #include "serve_command.hpp"
 #include "store_command.hpp"
+#include "user_command.hpp"
 
 #include <api/text.hpp>
 
@@ -20,6 +21,7 @@ void addCommands(CLI::App& app) {
     addServeCommand(app);
     addMqscCommand(app);
     addClientCommands(app);
+    addUserCommand(app);
     addStoreCommand(app);
     addDirectoryCommand(app);
 }

@@ -81,12 +81,12 @@ void Subscriptions::prepare(const Principal& principal, Definition& definition) 
                       "user data has at most " + std::to_string(limits::userDataLength) + " bytes");
     }
     locate(definition);
-    const std::string stem = SubscriptionSettings::of(definition).stem();
+    const SubscriptionSettings settings = SubscriptionSettings::of(definition);
     if (definition.is("SUBTYPE", "ADMIN")) {
-        manager_.authorizeTopic(principal, Right::Control, stem);
+        manager_.authorizeSubscription(principal, Right::Control, settings);
     }
-    manager_.authorizeTopic(principal, Right::Subscribe, stem);
-    const TopicNode& node = manager_.topics().nearest(stem);
+    manager_.authorizeSubscription(principal, Right::Subscribe, settings);
+    const TopicNode& node = manager_.topics().nearest(settings.stem());
     if (const auto setting = TopicTree::resolve(node, "SUB"); setting.value != "ENABLED") {
         throw Refusal(Reason::SubInhibited, "topic object " + std::string(setting.source) + " has SUB(DISABLED)");
     }

@@ -21,6 +21,8 @@ Refusal denial(const Principal& principal, Right right, const std::string& objec
                                        "; that takes " + std::string(keywordOf(right)) + " authority" + where};
 }
 
+constexpr const char* atOrAbove = " on a topic object at or above it";
+
 /// Attributes that decide who clients are.
 constexpr std::string_view guardingAttributes[] = {"CHLAUTH", "CONNAUTH", "MCAUSER", "SSLKEYR"};
 
@@ -50,13 +52,16 @@ bool QueueManager::allowsTopic(const Principal& principal, Right right, std::str
 
 void QueueManager::authorizeTopic(const Principal& principal, Right right, std::string_view topic) {
     if (!allowsTopic(principal, right, topic)) {
-        throw denial(principal, right, "topic '" + std::string(topic) + "'", " on a topic object at or above it");
+        throw denial(principal, right, "topic '" + std::string(topic) + "'", atOrAbove);
     }
 }
 
 void QueueManager::authorizeSubscription(const Principal& principal, Right right,
                                          const SubscriptionSettings& subscription) {
-    authorizeTopic(principal, right, subscription.stem());
+    if (!allowsTopic(principal, right, subscription.stem())) {
+        throw denial(principal, right, "topic '" + subscription.topic + "'",
+                     subscription.pattern.hasWildcards() ? " on a topic object above its wildcards" : atOrAbove);
+    }
 }
 
 /// Authority to change one object must not become authority over others.

@@ -136,6 +136,9 @@ bool Security::allows(const Principal& principal, Right right, ObjectKind kind, 
     if (right == Right::Administer) {
         return false;
     }
+    if (kind == ObjectKind::Subscription) { // SYSTEM.DEFAULT.SUB, which has no topic to take authority from
+        return right == Right::Display && allows(principal, right, ObjectKind::QueueManager, manager_.name());
+    }
     // A dynamic queue is its maker's to use and delete, but that is no licence to speak in another's name.
     const Definition* queue = isQueue(kind) ? manager_.objects().find(kind, name) : nullptr;
     if (queue != nullptr && !principal.user.empty() && queue->is("_CREATOR", principal.user) &&
