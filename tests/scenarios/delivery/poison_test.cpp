@@ -81,6 +81,16 @@ private slots:
         verifySetAside(dead_);
     }
 
+    void whatWasReadAheadBehindItIsNotBlamed() {
+        QCOMPARE(consumeUntilGood(jms::Queue{"queue:///WORK?readAheadAllowed=1"}, 4), "poison poison* poison* good");
+        const jms::Message raw =
+            take(Client{factory()}.session.createConsumer(jms::Queue{"queue:///DEAD?messageBody=1"}));
+        QVERIFY(raw.getStringProperty("JMS_IBM_Format") == "MQDEAD");
+        const auto data = raw.getBody<std::vector<char>>();
+        QCOMPARE(QByteArray(data.data(), std::ssize(data)).left(17), QByteArray("DLH \0\0\0\1\0\0\x09\x3AWORK ", 17));
+        QCOMPARE(drain(factory(), dead_), "");
+    }
+
     void aSubscriptionTakesItsThresholdFromItsModel() {
         broker_->runMqsc("ALTER QMODEL(SYSTEM.DURABLE.MODEL.QUEUE) BOTHRESH(2) BOQNAME(BACKOUT)");
         QCOMPARE(consumeUntilGood(jms::Topic{"work"}, 3), "poison poison* good");

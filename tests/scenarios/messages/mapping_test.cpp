@@ -214,6 +214,19 @@ private slots:
         QVERIFY(!pass(message).propertyExists("JMS_IBM_MQMD_Feedback"));
     }
 
+    void underMdWriteASenderChoosesItsMessageId() {
+        const std::string id = "ID:" + std::string(48, '7');
+        jms::Message message;
+        message.setStringProperty("JMS_IBM_MQMD_MsgId", id);
+        const jms::Message got = pass(message, "mdWriteEnabled=true", "mdReadEnabled=true");
+        QVERIFY(got.getJMSMessageID() == id && message.getJMSMessageID() == id);
+        QVERIFY(got.getObjectProperty("JMS_IBM_MQMD_MsgId") == jms::Value{jms::Bytes(24, 0x77)});
+        QVERIFY(pass(got, "mdWriteEnabled=true").getJMSMessageID() == id);
+        QVERIFY(pass(got).getJMSMessageID() != id);
+        message.setStringProperty("JMS_IBM_MQMD_MsgId", "not hex");
+        VERIFY_THROWS(MessageFormatException, pass(message, "mdWriteEnabled=true"));
+    }
+
     void aReplyTopicIsTheSameWhateverTheRepliersAnchor() {
         const auto anchored = [&](const std::string& anchor) {
             jms::ConnectionFactory factory = broker_.connectionFactory();
