@@ -8,7 +8,7 @@ declare -gA ORCHARD_PACKAGES=(
     [build]="ccache cmake g++ ninja-build pkg-config qt6-base-dev libssl-dev nlohmann-json3-dev libsqlite3-dev
              libcli11-dev zlib1g-dev libedit-dev"
     [test]="tshark iproute2"
-    [java]="default-jdk-headless maven"
+    [java]="default-jdk-headless maven openssl"
     [lint]="clang-format-19 clang-tidy-19 shellcheck git python3"
 )
 

@@ -102,7 +102,11 @@ Handle Session::openQueue(wire::ObjectName& object, std::int32_t options) {
                                                      manager_.name() + "; create it with DEFINE QLOCAL");
     }
     // A queue made from a model is all its maker's, so that takes one authority whatever the options are.
-    const std::int32_t checked = named->kind == ObjectKind::ModelQueue ? openOption::input : options;
+    std::int32_t checked = named->kind == ObjectKind::ModelQueue ? openOption::input : options;
+    if (has(checked, openOption::input)) {
+        // One who may take messages may see them, and IBM's JMS consumers open for browsing too.
+        checked &= ~openOption::browse;
+    }
     for (const auto& [bits, right] : rightsOfOptions) {
         if (has(checked, bits)) {
             manager_.authorize(peer_.principal, right, named->kind, named->name);

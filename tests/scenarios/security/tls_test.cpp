@@ -158,6 +158,17 @@ SET AUTHREC PROFILE(Q) OBJTYPE(QUEUE) PRINCIPAL('pay') AUTHADD(PUT, GET))");
         VERIFY_HAS(outcomeOf([&] { site.broker.runMqsc("REFRESH SECURITY TYPE(SSL)"); }), "tls.key");
         QCOMPARE(connecting(with(site.factory(), {{"SSLCAFILE", site.stranger.file}})), "ok");
     }
+
+    void reconnectsWithTlsAndItsLogin() {
+        Site site;
+        site.broker.runMqsc(userCommand("ann", "mqm") + "ALTER QMGR CONNAUTH(SYSTEM.DEFAULT.AUTHINFO.IDPWOS)");
+        const jms::JMSContext context =
+            with(site.factory(), {{"CLIENTRECONNECTOPTIONS", "ANY"}}).createContext("ann", "ann-secret");
+        const auto consumer = context.createConsumer(jms::Queue{"Q"});
+        site.broker.restart();
+        context.createProducer().send(jms::Queue{"Q"}, "after");
+        QCOMPARE(consumer.receive(patience)->getStringProperty("JMSXUserID"), "ann");
+    }
 };
 
 QTEST_GUILESS_MAIN(TlsTest)

@@ -71,6 +71,7 @@ std::vector<Operation> calls() {
         {"put with context", {put, {"QUEUE", "Q", "SETALL"}}, putting(wire::putOption::setAllContext)},
         {"put passing context", {put, {"QUEUE", "Q", "SETALL"}}, putting(wire::putOption::passAllContext)},
         {"get", {{"QUEUE", "Q", "GET"}}, opening("Q", openOption::inputShared)},
+        {"get and browse", {{"QUEUE", "Q", "GET"}}, opening("Q", openOption::inputShared | openOption::browse)},
         {"browse", {{"QUEUE", "Q", "BROWSE"}}, opening("Q", openOption::browse)},
         {"inquire", {{"QUEUE", "Q", "INQ"}}, opening("Q", openOption::inquire)},
         {"set", {{"QUEUE", "Q", "SET"}}, opening("Q", openOption::set)},
