@@ -31,6 +31,16 @@ void appendUtf8(std::string& out, char32_t point) {
     }
 }
 
+/// Writes a character of four bytes by its number.
+void appendReference(std::string& out, std::string_view character) {
+    std::uint32_t point = static_cast<unsigned char>(character.front()) & 0x7U;
+    for (const char next : character.substr(1)) {
+        point = point << 6 | (static_cast<unsigned char>(next) & 0x3FU);
+    }
+    std::array<char, 6> digits{};
+    out.append("&#x").append(digits.data(), std::to_chars(digits.begin(), digits.end(), point, 16).ptr).push_back(';');
+}
+
 bool appendEntity(std::string& out, std::string_view name) {
     for (const auto& [known, character] : entities) {
         if (name == known) {
@@ -256,7 +266,14 @@ std::optional<Element> FolderReader::next() {
 }
 
 void appendEscaped(std::string& out, std::string_view text) {
-    for (const char character : text) {
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        const char character = text[at];
+        // IBM's client cannot read a folder that has a character beyond 16 bits in any other form.
+        if (static_cast<unsigned char>(character) >= 0xF0 && isValidUtf8(text.substr(at, 4))) {
+            appendReference(out, text.substr(at, 4));
+            at += 3;
+            continue;
+        }
         switch (character) {
         case '&':
             out += "&amp;";

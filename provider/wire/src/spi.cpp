@@ -183,8 +183,8 @@ void writePutReply(Writer& writer, const Frame& frame, const PutCall& call) {
 
 void writeReserveReply(Writer& writer, const Frame& frame, const Id& first) {
     writeReply(writer, frame, 1, nothing, [&] {
-        writer.int32((1 << (8 * reservedBytes)) - 1); // how many
-        writer.int32(sizeof first);                   // where the counter ends
+        writer.int32((1 << (8 * reservedBytes)) - 1);   // how many
+        writer.int32(sizeof first - reservedBytes + 1); // where the counter starts, from 1
         writer.bytes(first.view());
     });
 }

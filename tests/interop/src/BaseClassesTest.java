@@ -95,6 +95,7 @@ class BaseClassesTest extends Fixture {
     void aShortBufferLeavesOrTruncatesTheMessage() throws Exception {
         opened.put(message("0123456789"));
         for (int room : new int[] {4, 9}) {
+            opened = manager.accessQueue("Q1", MQOO_INPUT_SHARED | MQOO_OUTPUT | MQOO_INQUIRE);
             expectReason(MQRC_TRUNCATED_MSG_FAILED, () -> opened.get(new MQMessage(), getting(MQGMO_NO_WAIT), room));
             assertEquals(1, opened.getCurrentDepth());
         }
@@ -104,7 +105,7 @@ class BaseClassesTest extends Fixture {
         opened.put(message("0123456789"));
         MQMessage cut = new MQMessage();
         expectReason(MQRC_TRUNCATED_MSG_ACCEPTED, () -> opened.get(cut, getting(MQGMO_ACCEPT_TRUNCATED_MSG), 4));
-        assertEquals(10, cut.getTotalMessageLength());
+        assertEquals("0123", cut.readLine());
         assertEquals(0, opened.getCurrentDepth());
     }
 

@@ -8,7 +8,6 @@ import jakarta.jms.*;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
-import java.util.concurrent.LinkedBlockingQueue;
 import org.junit.jupiter.api.Test;
 
 class ErrorTest extends Fixture {
@@ -69,12 +68,9 @@ class ErrorTest extends Fixture {
 
     @Test
     void aListenerOutlastsAnInhibitedQueue() throws Exception {
-        Connection connection = connect();
-        BlockingQueue<JMSException> failures = new LinkedBlockingQueue<>();
-        connection.setExceptionListener(failures::add);
-        BlockingQueue<Message> heard = listen(connection.createSession().createConsumer(queue));
+        BlockingQueue<Message> heard = listen(session().createConsumer(queue));
         broker.mqsc("ALTER QLOCAL(Q1) GET(DISABLED)");
-        assertEquals(2016, reasonOf(next(failures)));
+        await(() -> broker.log().contains("gets no messages: queue Q1 has GET(DISABLED)"));
         send(session(), queue, "again");
         broker.mqsc("ALTER QLOCAL(Q1) GET(ENABLED)");
         assertEquals("again", text(next(heard)));

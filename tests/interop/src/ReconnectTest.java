@@ -8,7 +8,6 @@ import jakarta.jms.*;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.FutureTask;
-import java.util.concurrent.LinkedBlockingQueue;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -16,7 +15,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** CLIENTRECONNECTOPTIONS across a restart of the queue manager. */
 class ReconnectTest extends Fixture {
-    private final BlockingQueue<JMSException> events = new LinkedBlockingQueue<>();
     private Connection connection;
 
     @BeforeEach
@@ -26,7 +24,6 @@ class ReconnectTest extends Fixture {
         factory.setClientReconnectTimeout(PATIENCE / 1000);
         factory.setClientID("pricing");
         connection = connect();
-        connection.setExceptionListener(events::add);
     }
 
     private void restart(String how) throws Exception {
@@ -35,9 +32,8 @@ class ReconnectTest extends Fixture {
         } else {
             broker.restart();
         }
-        while (reasonOf(next(events)) != WMQConstants.MQRC_RECONNECTED) {
-            continue;
-        }
+        // JMS reports no reconnection. A call made before the client has noticed the break may fail with 2549.
+        await(() -> broker.mqsc("DISPLAY QSTATUS(Q1) IPPROCS").contains("IPPROCS(1)"));
     }
 
     @ParameterizedTest

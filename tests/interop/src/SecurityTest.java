@@ -1,19 +1,31 @@
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
-import com.ibm.msg.client.jakarta.wmq.WMQConstants;
+import com.ibm.mq.jakarta.jms.MQQueue;
 import jakarta.jms.*;
 import java.io.InputStream;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.KeyStore;
 import java.security.cert.CertificateFactory;
 import java.util.List;
 import java.util.Map;
+import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
+/** Logins, authority and TLS. */
 class SecurityTest extends Fixture {
-    private static final String PASSWORD = "a password of more than twelve bytes";
+    private static final String PASSWORD = "a pässword of some length";
+    private static final String SUITE = "TLS_AES_256_GCM_SHA384";
+
+    @TempDir static Path keys;
+    private static String passwordHash;
 
     private static List<String> run(String input, String... command) throws Exception {
         try (Child child = new Child(List.of(command), Map.of())) {
@@ -21,56 +33,109 @@ class SecurityTest extends Fixture {
         }
     }
 
-    private Session sessionOfAnn() throws Exception {
-        String hash = run(PASSWORD + "\n", Child.program("orchard"), "user", "hash").get(0);
-        broker.mqsc("SET USER('ann') PWHASH('" + hash + "')\n" + """
-            SET AUTHREC OBJTYPE(QMGR) PRINCIPAL('ann') AUTHADD(CONNECT, INQ)
-            SET AUTHREC PROFILE(Q1) OBJTYPE(QUEUE) PRINCIPAL('ann') AUTHADD(PUT, GET, INQ)
-            DEFINE TOPIC(FRUIT) TOPICSTR('Price/Fruit')
-            SET AUTHREC PROFILE(FRUIT) OBJTYPE(TOPIC) PRINCIPAL('ann') AUTHADD(PUB, SUB)
-            ALTER QMGR CONNAUTH(SYSTEM.DEFAULT.AUTHINFO.IDPWOS)""");
-        factory.setBooleanProperty(WMQConstants.USER_AUTHENTICATION_MQCSP, true);
-        Connection connection = closeLater(factory.createConnection("ann", PASSWORD));
-        connection.start();
-        return connection.createSession();
+    private static String key(String file) {
+        return keys.resolve(file).toString();
+    }
+
+    private static void makeCertificate(String stem, String subject) throws Exception {
+        run("", "openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-days", "2", "-subj", subject, "-keyout",
+            key(stem + ".key"), "-out", key(stem + ".crt"));
+    }
+
+    @BeforeAll
+    static void makeSecrets() throws Exception {
+        passwordHash = run(PASSWORD + "\n", Child.program("orchard"), "user", "hash").get(0);
+        makeCertificate("tls", "/O=Acme/CN=QM1");
+        // The client's certificate is its own issuer.
+        makeCertificate("ca", "/O=Acme/CN=payroll");
+        run("", "openssl", "pkcs12", "-export", "-in", key("ca.crt"), "-inkey", key("ca.key"), "-out",
+            key("client.p12"), "-passout", "pass:secret");
+    }
+
+    private void restartWith(String mqsc) throws Exception {
+        broker.close();
+        broker = new Broker(folder.resolve("secure"), OBJECTS + mqsc, Map.of());
+        factory.setPort(broker.port());
+    }
+
+    private void requireLogins() throws Exception {
+        restartWith("""
+            SET USER('pricing') PWHASH('%s')
+            SET AUTHREC OBJTYPE(QMGR) PRINCIPAL('pricing') AUTHADD(CONNECT, INQ)
+            SET AUTHREC PROFILE(Q1) OBJTYPE(QUEUE) PRINCIPAL('pricing') AUTHADD(PUT, GET, BROWSE, INQ)
+            DEFINE AUTHINFO(LOGINS) AUTHTYPE(IDPWOS) CHCKCLNT(REQUIRED) FAILDLAY(0)
+            ALTER QMGR CONNAUTH(LOGINS)
+            """.formatted(passwordHash));
+    }
+
+    private void requireTls(String channelAttributes) throws Exception {
+        restartWith("""
+            ALTER QMGR SSLKEYR('%s')
+            ALTER CHANNEL(JAVA.SVRCONN) CHLTYPE(SVRCONN) SSLCIPH(ANY_TLS12_OR_HIGHER) %s
+            """.formatted(keys, channelAttributes));
+    }
+
+    private void useTls(String suite, boolean withCertificate) throws Exception {
+        KeyStore trusted = KeyStore.getInstance("PKCS12");
+        trusted.load(null, null);
+        try (InputStream file = Files.newInputStream(keys.resolve("tls.crt"))) {
+            trusted.setCertificateEntry("broker", CertificateFactory.getInstance("X.509").generateCertificate(file));
+        }
+        TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
+        trust.init(trusted);
+        KeyManagerFactory own = KeyManagerFactory.getInstance("PKIX");
+        char[] secret = "secret".toCharArray();
+        own.init(KeyStore.getInstance(keys.resolve("client.p12").toFile(), secret), secret);
+        SSLContext context = SSLContext.getInstance("TLS");
+        context.init(withCertificate ? own.getKeyManagers() : null, trust.getTrustManagers(), null);
+        factory.setSSLSocketFactory(context.getSocketFactory());
+        factory.setSSLCipherSuite(suite);
+    }
+
+    private void expectToWork(Connection connection) throws JMSException {
+        closeLater(connection).start();
+        Session session = connection.createSession();
+        String text = "x".repeat(100_000);
+        send(session, queue, text);
+        expectOnly(session.createConsumer(queue), text);
     }
 
     @Test
-    void aUserHasJustItsAuthority() throws Exception {
-        Session session = sessionOfAnn();
-        for (Destination destination : List.<Destination>of(queue, topic)) {
-            MessageConsumer consumer = session.createConsumer(destination);
-            send(session, destination, "mine");
-            assertEquals("ann", next(consumer).getStringProperty("JMSXUserID").trim());
-        }
-        expectReason(2035, () -> send(session, session.createQueue("Q2"), "not mine"));
-        expectReason(2035, () -> session.createConsumer(session.createTopic("Price/#")));
-        expectReason(2035, () -> factory.createConnection("ann", "wrong"));
+    void aLoginNamesTheUserAndLimitsItsAuthority() throws Exception {
+        requireLogins();
+        Connection connection = closeLater(factory.createConnection("pricing", PASSWORD));
+        connection.start();
+        Session session = connection.createSession();
+        send(session, queue, "signed");
+        assertEquals("pricing", next(session.createConsumer(queue)).getStringProperty("JMSXUserID").trim());
+        expectReason(2035, () -> send(session, new MQQueue("Q2"), "forbidden"));
+        expectReason(2035, () -> session.createConsumer(topic));
+    }
+
+    @Test
+    void aWrongOrMissingLoginIsRefused() throws Exception {
+        requireLogins();
+        assertEquals(2035, reasonOf(assertThrows(JMSSecurityException.class,
+                                                 () -> factory.createConnection("pricing", "wrong"))));
         expectReason(2035, factory::createConnection);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {SUITE, "TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256", "*TLS12ORHIGHER"})
+    void tlsWithTheBrokersCertificateChecked(String suite) throws Exception {
+        requireTls("SSLCAUTH(OPTIONAL)");
+        useTls(suite, false);
+        factory.setSSLPeerName("CN=QM1, O=Acme");
+        expectToWork(factory.createConnection());
+    }
+
     @Test
-    void logsInOverTls() throws Exception {
-        run("", "openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=QM1", "-keyout",
-            folder.resolve("tls.key").toString(), "-out", folder.resolve("tls.crt").toString());
-        broker.mqsc("ALTER QMGR SSLKEYR('" + folder + "')\n"
-                    + "ALTER CHANNEL(JAVA.SVRCONN) SSLCIPH(ANY_TLS12_OR_HIGHER) SSLCAUTH(OPTIONAL)");
-        expectReason(2397, factory::createConnection);
-
-        KeyStore trusted = KeyStore.getInstance(KeyStore.getDefaultType());
-        trusted.load(null);
-        try (InputStream pem = Files.newInputStream(folder.resolve("tls.crt"))) {
-            trusted.setCertificateEntry("broker", CertificateFactory.getInstance("X.509").generateCertificate(pem));
-        }
-        TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-        trust.init(trusted);
-        SSLContext context = SSLContext.getInstance("TLS");
-        context.init(null, trust.getTrustManagers(), null);
-        factory.setSSLSocketFactory(context.getSocketFactory());
-        factory.setSSLCipherSuite("*TLS12ORHIGHER");
-
-        Session session = sessionOfAnn();
-        send(session, queue, "x".repeat(100_000));
-        expectOnly(session.createConsumer(queue), "x".repeat(100_000));
+    void aChannelMayRequireTlsAndAClientCertificate() throws Exception {
+        requireTls("SSLCAUTH(REQUIRED) SSLPEER('CN=payroll')");
+        assertThrows(JMSException.class, factory::createConnection);
+        useTls(SUITE, false);
+        assertThrows(JMSException.class, factory::createConnection);
+        useTls(SUITE, true);
+        expectToWork(factory.createConnection());
     }
 }

@@ -62,7 +62,9 @@ public:
         const Notification confirmation =
             segment.header.type == wire::SegmentType::RequestMessages ? takeRequest(reader) : takeNotification(reader);
         if ((segment.header.flags & wire::flag::confirmRequest) != 0) {
-            sendNotification(conversation_, confirmation, segment.header.request);
+            wire::SegmentWriter writer = conversation_.send(wire::SegmentType::Notification, 0, segment.header.request);
+            writer.write(confirmation);
+            writer.finish();
         }
     }
 

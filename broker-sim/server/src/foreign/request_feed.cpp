@@ -5,7 +5,6 @@ namespace {
 
 using wire::has;
 using wire::MessageRequest;
-using wire::Notification;
 using wire::Reason;
 
 /// Right across a wrap of the index too.
@@ -17,12 +16,6 @@ bool hasReceived(std::uint32_t lastReceived, std::uint32_t globalIndex) {
 
 void deliverFailure(Conversation& conversation, wire::Delivery delivery) {
     conversation.deliver(delivery, {{}, core::Content(nullptr), {}, {}}, 0, 0);
-}
-
-void sendNotification(Conversation& conversation, const Notification& notification, std::uint32_t request) {
-    wire::SegmentWriter writer = conversation.send(wire::SegmentType::Notification, 0, request);
-    writer.write(notification);
-    writer.finish();
 }
 
 RequestFeed* RequestFeed::find(const core::Handle& handle) {
@@ -133,7 +126,7 @@ bool RequestFeed::serveOne() {
         const std::optional<Fetched> fetched =
             fetch(conversation_, handle_, request_.getOptions,
                   isLimited ? static_cast<std::size_t>(request_.maxMessageLength) : SIZE_MAX);
-        noteInhibited(false);
+        loggedObstacle_ = Reason::None;
         if (!fetched) {
             return false;
         }
@@ -143,19 +136,20 @@ bool RequestFeed::serveOne() {
         send(*fetched);
         return true;
     } catch (const core::Refusal& refusal) {
-        if (wanted_ == Wanted::ByListener && refusal.reason() == Reason::GetInhibited) {
-            noteInhibited(true);
-        } else if (isWanted()) {
+        if (wanted_ == Wanted::ByGet) {
             fail(refusal.reason());
+        } else if (wanted_ == Wanted::ByListener) {
+            logObstacle(refusal);
         }
         return false;
     }
 }
 
-void RequestFeed::noteInhibited(bool isInhibited) {
-    if (std::exchange(toldInhibited_, isInhibited) != isInhibited) {
-        sendNotification(conversation_, {.handle = handle_.number,
-                                         .code = isInhibited ? Notification::getInhibited : Notification::getAllowed});
+/// IBM's client would hand a failure to the listener as if it were a message, so the listener just waits.
+void RequestFeed::logObstacle(const core::Refusal& refusal) {
+    if (std::exchange(loggedObstacle_, refusal.reason()) != refusal.reason()) {
+        conversation_.engine().log(core::Severity::Warning, "a listener of " + conversation_.session().describe() +
+                                                                " gets no messages: " + refusal.what());
     }
 }
 

@@ -50,7 +50,7 @@ private:
     void releaseGate();
     void send(const Fetched& fetched);
     void fail(wire::Reason reason);
-    void noteInhibited(bool isInhibited);
+    void logObstacle(const core::Refusal& refusal);
     wire::Delivery startDelivery(wire::Reason reason);
 
     Conversation& conversation_;
@@ -65,12 +65,10 @@ private:
     std::deque<Streamed> streamed_;
     std::size_t streamedBytes_ = 0;
     bool streamable_ = false;
-    bool toldInhibited_ = false;
+    wire::Reason loggedObstacle_ = wire::Reason::None;
 };
 
 /// Sends an ASYNC_MESSAGE that has a reason in place of a message.
 void deliverFailure(Conversation& conversation, wire::Delivery delivery);
-void sendNotification(Conversation& conversation, const wire::Notification& notification,
-                      std::uint32_t request = wire::flowRequest);
 
 } // namespace orchard::server
