@@ -37,7 +37,7 @@ jms::ValueMap properties() {
 
 jms::ValueMap items() {
     jms::ValueMap all = properties();
-    all.insert({{"aChar", u'林'}, {"bytes", someBytes}, {"a <name>", std::string("odd")}});
+    all.insert({{"aChar", u'林'}, {"bytes", someBytes}, {"a <name> 🍎", std::string("odd")}});
     return all;
 }
 

@@ -37,7 +37,7 @@ class CrossLanguageTest extends Fixture {
 
     private static Map<String, Object> items() {
         Map<String, Object> all = properties();
-        all.putAll(Map.of("aChar", '林', "bytes", SOME_BYTES, "a <name>", "odd"));
+        all.putAll(Map.of("aChar", '林', "bytes", SOME_BYTES, "a <name> 🍎", "odd"));
         return all;
     }
 
@@ -47,6 +47,7 @@ class CrossLanguageTest extends Fixture {
         bytes.writeDouble(0.1);
         bytes.writeUTF(AWKWARD_TEXT);
         bytes.writeBytes(SOME_BYTES);
+        bytes.reset();
         MapMessage map = session.createMapMessage();
         StreamMessage stream = session.createStreamMessage();
         for (Map.Entry<String, Object> item : items().entrySet()) {
@@ -128,7 +129,9 @@ class CrossLanguageTest extends Fixture {
             }
             assertEquals("crate", received.getStringProperty("JMSXGroupID"));
             assertEquals(sample.getJMSCorrelationID(), received.getJMSCorrelationID());
-            assertEquals(sample.getJMSReplyTo().toString(), received.getJMSReplyTo().toString());
+            // The queue manager adds its name to a queue's.
+            assertEquals(sample.getJMSReplyTo().toString().replace("queue:///", "queue://QM1/"),
+                         received.getJMSReplyTo().toString());
             assertEquals(destination(kind).toString(), received.getJMSDestination().toString());
             assertEquals(7, received.getJMSPriority());
             assertEquals(DeliveryMode.NON_PERSISTENT, received.getJMSDeliveryMode());

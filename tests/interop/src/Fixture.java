@@ -89,7 +89,7 @@ abstract class Fixture {
 
     /** A session on a new, started connection. */
     Session session(int mode) throws JMSException {
-        return connect().createSession(mode);
+        return connect().createSession(mode == Session.SESSION_TRANSACTED, mode);
     }
 
     Session session() throws JMSException {

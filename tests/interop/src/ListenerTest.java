@@ -11,6 +11,8 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ListenerTest extends Fixture {
     @Test
@@ -36,8 +38,10 @@ class ListenerTest extends Fixture {
         assertTrue(heard.isEmpty());
     }
 
-    @Test
-    void stoppingInMidStreamLosesAndRepeatsNothing() throws Exception {
+    @ParameterizedTest
+    @ValueSource(ints = {DeliveryMode.PERSISTENT, DeliveryMode.NON_PERSISTENT})
+    void stoppingInMidStreamLosesAndRepeatsNothing(int mode) throws Exception {
+        queue.setPersistence(mode);
         send(session(), queue, numbers(200));
         Connection connection = connect();
         BlockingQueue<Message> heard = listen(connection.createSession().createConsumer(queue));

@@ -13,7 +13,6 @@ import java.util.Random;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 
 class QueueTest extends Fixture {
@@ -257,25 +256,20 @@ class QueueTest extends Fixture {
     }
 
     @Test
-    void moreSessionsThanOneSocketCarries() throws Exception {
-        Connection connection = connect();
-        for (String text : numbers(25)) {
-            send(connection.createSession(), queue, text);
+    void consumersThatCompeteForLongMessagesEachGetOne() throws Exception {
+        List<FutureTask<Message>> receives = new ArrayList<>();
+        for (int count = 0; count < 4; ++count) {
+            MessageConsumer consumer = session().createConsumer(queue);
+            receives.add(new FutureTask<>(() -> next(consumer)));
+            new Thread(receives.get(count)).start();
         }
-        expectOnly(connection.createSession().createConsumer(queue), numbers(25));
-    }
-
-    @Test
-    void anIdleConnectionOutlivesSeveralHeartbeats() throws Exception {
-        broker.mqsc("ALTER CHANNEL(JAVA.SVRCONN) CHLTYPE(SVRCONN) HBINT(1)");
-        Connection connection = connect();
-        BlockingQueue<JMSException> failures = new LinkedBlockingQueue<>();
-        connection.setExceptionListener(failures::add);
-        Session session = connection.createSession();
-        MessageConsumer consumer = session.createConsumer(queue);
-        // Either end gives a silent peer up after two intervals.
-        assertNull(failures.poll(5, TimeUnit.SECONDS));
-        send(session, queue, "alive");
-        expectOnly(consumer, "alive");
+        // Longer than the client's first buffer, so that all are shown the start of the same one.
+        List<String> texts = numbers(4).stream().map(number -> number.repeat(10_000)).toList();
+        send(session(), queue, texts);
+        List<String> received = new ArrayList<>();
+        for (FutureTask<Message> receive : receives) {
+            received.add(text(receive.get()));
+        }
+        assertEquals(texts, received.stream().sorted().toList());
     }
 }

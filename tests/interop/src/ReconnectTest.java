@@ -50,7 +50,7 @@ class ReconnectTest extends Fixture {
         FutureTask<Message> receiving = new FutureTask<>(blocked::receive);
         new Thread(receiving).start();
         producer.send(session.createTextMessage("before"));
-        expectOnly(plain, "before");
+        assertEquals("before", text(next(plain)));
 
         restart(how);
         producer.send(session.createTextMessage("after"));

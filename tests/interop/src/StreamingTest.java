@@ -10,12 +10,15 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Read ahead and asynchronous put. */
 class StreamingTest extends Fixture {
-    private void sendNonPersistent(Destination destination, List<String> texts) throws JMSException {
-        Session session = session();
+    private static void sendNonPersistent(Session session, Destination destination, List<String> texts)
+        throws JMSException {
         MessageProducer producer = session.createProducer(destination);
         producer.setDeliveryMode(DeliveryMode.NON_PERSISTENT);
         for (String text : texts) {
@@ -29,9 +32,9 @@ class StreamingTest extends Fixture {
         MessageConsumer consumer = session().createConsumer(topic);
         BlockingQueue<Message> heard = listen(session(Session.DUPS_OK_ACKNOWLEDGE).createConsumer(topic));
         assertNull(consumer.receive(GLANCE));
-        sendNonPersistent(topic, numbers(1000));
+        sendNonPersistent(session(), topic, numbers(1000));
         send(session(), topic, "persistent");
-        sendNonPersistent(topic, List.of("last"));
+        sendNonPersistent(session(), topic, List.of("last"));
         assertEquals(numbers(1000), take(consumer, 1000));
         expectOnly(consumer, "persistent", "last");
         assertEquals(numbers(1000), take(heard, 1000));
@@ -39,7 +42,19 @@ class StreamingTest extends Fixture {
     }
 
     @Test
-    void readAheadLosesNoPersistentMessageAtClose() throws Exception {
+    void readAheadTakesMessagesBeforeTheyAreAskedFor() throws Exception {
+        topic.setReadAheadAllowed(WMQConstants.WMQ_READ_AHEAD_ALLOWED_ENABLED);
+        MessageConsumer consumer = session().createConsumer(topic);
+        sendNonPersistent(session(), topic, numbers(10));
+        assertEquals(numbers(1), take(consumer, 1));
+        await(() -> broker.mqsc("DISPLAY QLOCAL(SYSTEM.MANAGED.NDURABLE.*) CURDEPTH").contains("CURDEPTH(0)"));
+        expectOnly(consumer, numbers(10).subList(1, 10));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {DeliveryMode.PERSISTENT, DeliveryMode.NON_PERSISTENT})
+    void readAheadLosesNoMessageOfAQueueAtClose(int mode) throws Exception {
+        queue.setPersistence(mode);
         send(session(), queue, numbers(10));
         queue.setReadAheadAllowed(WMQConstants.WMQ_READ_AHEAD_ALLOWED_ENABLED);
         try (MessageConsumer consumer = session().createConsumer(queue)) {
@@ -53,7 +68,7 @@ class StreamingTest extends Fixture {
         topic.setPutAsyncAllowed(WMQConstants.WMQ_PUT_ASYNC_ALLOWED_ENABLED);
         factory.setSendCheckCount(100);
         MessageConsumer consumer = session().createConsumer(topic);
-        sendNonPersistent(topic, numbers(500));
+        sendNonPersistent(session(), topic, numbers(500));
         Set<String> ids = new HashSet<>();
         for (String expected : numbers(500)) {
             Message message = next(consumer);
@@ -67,8 +82,12 @@ class StreamingTest extends Fixture {
         broker.mqsc("ALTER QLOCAL(Q1) MAXDEPTH(2)");
         queue.setPutAsyncAllowed(WMQConstants.WMQ_PUT_ASYNC_ALLOWED_ENABLED);
         factory.setSendCheckCount(5);
-        sendNonPersistent(queue, numbers(4));
-        expectReason(2053, () -> sendNonPersistent(queue, numbers(6)));
+        factory.setAsyncExceptions(WMQConstants.ASYNC_EXCEPTIONS_ALL);
+        Connection connection = connect();
+        BlockingQueue<JMSException> failures = new LinkedBlockingQueue<>();
+        connection.setExceptionListener(failures::add);
+        sendNonPersistent(connection.createSession(), queue, numbers(5));
+        assertEquals(2053, reasonOf(next(failures)));
     }
 
     @Test

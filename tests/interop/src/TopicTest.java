@@ -7,6 +7,7 @@ import com.ibm.mq.jakarta.jms.MQConnectionFactory;
 import com.ibm.mq.jakarta.jms.MQTopic;
 import com.ibm.msg.client.jakarta.wmq.WMQConstants;
 import jakarta.jms.*;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import org.junit.jupiter.api.Test;
@@ -36,11 +37,29 @@ class TopicTest extends Fixture {
     @Test
     void topicStringsOfAnyLengthAndScript() throws Exception {
         Session session = session();
-        for (String name : List.of("a", "ab", "abc", "abcd", "Preis/Äpfel/林檎", "x".repeat(5000))) {
+        for (String name : List.of("a", "ab", "abc", "abcd", "Preis/Äpfel/林檎🍎", "x".repeat(5000))) {
             MessageConsumer consumer = session.createConsumer(session.createTopic(name), "color = 'red'");
             sendColor(session, session.createTopic(name), "unwanted", "green");
             sendColor(session, session.createTopic(name), name, "red");
             expectOnly(consumer, name);
+        }
+    }
+
+    @Test
+    void selectorsChooseByCorrelationId() throws Exception {
+        Session session = session();
+        List<String> ids = List.of("order-1", "ID:0a0b", "ID:" + "0123456789abcdef".repeat(3));
+        List<MessageConsumer> consumers = new ArrayList<>();
+        for (String id : ids) {
+            consumers.add(session.createConsumer(topic, "JMSCorrelationID = '" + id + "'"));
+        }
+        for (String id : ids) {
+            Message message = session.createTextMessage(id);
+            message.setJMSCorrelationID(id);
+            session.createProducer(topic).send(message);
+        }
+        for (int index = 0; index < ids.size(); ++index) {
+            expectOnly(consumers.get(index), ids.get(index));
         }
     }
 
@@ -124,6 +143,15 @@ class TopicTest extends Fixture {
         for (MessageConsumer consumer : consumers) {
             expectOnly(consumer, "red", "green");
         }
+    }
+
+    @Test
+    void noLocalNeedsNoClientId() throws Exception {
+        Connection connection = connect();
+        MessageConsumer consumer = connection.createSession().createConsumer(topic, null, true);
+        send(connection.createSession(), topic, "own");
+        send(session(), topic, "other");
+        expectOnly(consumer, "other");
     }
 
     @Test

@@ -22,10 +22,6 @@ std::int32_t openWith(Conversation& conversation, wire::OpenCall& body);
 /// Puts on an open handle, and completes the descriptor and options. Returns a warning. Throws core::Refusal.
 wire::Reason putOn(Conversation& conversation, core::Handle& handle, wire::PutCall& message, core::Millis delay = 0);
 
-/// Runs `action`, which makes an asynchronous put, and keeps its outcome for MQSTAT and MQCMIT.
-void putUnanswered(Conversation& conversation, const wire::PutCall& message,
-                   const std::function<wire::Reason()>& action);
-
 /// Subscribes, and completes the body. `providedQueue` is a handle. Returns the handle of the queue to read.
 /// Throws core::Refusal.
 std::int32_t subscribeWith(Conversation& conversation, wire::SubscribeCall& body, std::int32_t providedQueue);

@@ -77,10 +77,6 @@ Reason putOn(Conversation& conversation, core::Handle& handle, wire::PutCall& me
     return warning;
 }
 
-void putUnanswered(Conversation& conversation, const wire::PutCall& message, const std::function<Reason()>& action) {
-    putAndCount(conversation, message, action);
-}
-
 void put(Conversation& conversation, Call& call) {
     wire::PutCall message = wire::readPutCall(call.body);
     carryOutPut(

@@ -135,15 +135,12 @@ private:
 
     void put(const Call& call, const spi::Frame& frame) {
         spi::Put body = spi::readPut(frame);
-        const auto action = [&] {
-            return putOn(conversation_, session().handle(call.handle), body.call, body.delayMillis);
-        };
-        if (has(body.call.options.options, wire::putOption::asyncResponse)) {
-            putUnanswered(conversation_, body.call, action);
-            return;
-        }
+        // The client waits for this reply even if the put is asynchronous.
         conversation_.answer(
-            call, [&](wire::CallHeader& result) { result.reason = action(); },
+            call,
+            [&](wire::CallHeader& result) {
+                result.reason = putOn(conversation_, session().handle(call.handle), body.call, body.delayMillis);
+            },
             [&](wire::Writer& writer) { spi::writePutReply(writer, frame, body.call); });
     }
 
