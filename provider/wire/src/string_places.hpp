@@ -4,6 +4,10 @@
 
 namespace orchard::wire {
 
+/// In these strings IBM's client writes a character beyond 16 bits as its two surrogates, of three bytes each.
+std::string withSurrogates(std::string_view text);
+std::string withoutSurrogates(std::string_view text);
+
 /// Reads the strings that a structure points to.
 class StringSource {
 public:
@@ -16,7 +20,7 @@ public:
         }
         Reader reader(bytes_, nativeOrder);
         reader.bytes(static_cast<std::uint32_t>(place.offset));
-        std::string text(reader.bytes(static_cast<std::size_t>(place.length)));
+        std::string text = withoutSurrogates(reader.bytes(static_cast<std::size_t>(place.length)));
         end_ = std::max(end_, bytes_.size() - reader.rest().size());
         return text;
     }
@@ -34,7 +38,8 @@ class StringSink {
 public:
     explicit StringSink(std::size_t offset) : offset_(offset) {}
 
-    void add(StringPlace& place, std::string_view text) {
+    void add(StringPlace& place, std::string_view given) {
+        const std::string text = withSurrogates(given);
         place.offset = static_cast<std::int32_t>(offset_ + bytes_.size());
         place.length = static_cast<std::int32_t>(text.size());
         place.bufferSize = std::max(place.bufferSize, place.length);

@@ -16,6 +16,7 @@ import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
+import jakarta.jms.TextMessage;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -119,7 +120,7 @@ abstract class Fixture {
     }
 
     static String text(Message message) throws JMSException {
-        return message.getBody(String.class);
+        return ((TextMessage) message).getText();
     }
 
     static List<String> take(MessageConsumer consumer, int count) throws JMSException {

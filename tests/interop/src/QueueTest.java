@@ -124,12 +124,12 @@ class QueueTest extends Fixture {
         for (int weight = 0; weight < 6; ++weight) {
             Message message = session.createTextMessage("w" + weight);
             message.setIntProperty("weight", weight);
-            message.setStringProperty("color", weight % 2 == 0 ? "grün" : "red");
+            message.setStringProperty("color", weight % 2 == 0 ? "grün🍏" : "red");
             message.setJMSType(weight == 1 ? "odd" : "usual");
             producer.send(message);
         }
         assertEquals(List.of("w3", "w5"), browse(session.createBrowser(queue, "color = 'red' AND weight > 1")));
-        expectOnly(session.createConsumer(queue, "color = 'grün' AND weight BETWEEN 1 AND 4"), "w2", "w4");
+        expectOnly(session.createConsumer(queue, "color = 'grün🍏' AND weight BETWEEN 1 AND 4"), "w2", "w4");
         expectOnly(session.createConsumer(queue, "JMSType = 'odd' AND JMSDeliveryMode = 'PERSISTENT'"), "w1");
         expectOnly(session.createConsumer(queue), "w0", "w3", "w5");
     }
