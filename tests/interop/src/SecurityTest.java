@@ -52,24 +52,20 @@ class SecurityTest extends Fixture {
             key("client.p12"), "-passout", "pass:secret");
     }
 
-    private void restartWith(String mqsc) throws Exception {
-        broker.close();
-        broker = new Broker(folder.resolve("secure"), OBJECTS + mqsc, Map.of());
-        factory.setPort(broker.port());
-    }
-
     private void requireLogins() throws Exception {
-        restartWith("""
+        broker.mqsc("""
             SET USER('pricing') PWHASH('%s')
             SET AUTHREC OBJTYPE(QMGR) PRINCIPAL('pricing') AUTHADD(CONNECT, INQ)
-            SET AUTHREC PROFILE(Q1) OBJTYPE(QUEUE) PRINCIPAL('pricing') AUTHADD(PUT, GET, BROWSE, INQ)
+            SET AUTHREC PROFILE(Q1) OBJTYPE(QUEUE) PRINCIPAL('pricing') AUTHADD(PUT, GET, INQ)
+            DEFINE TOPIC(FRUIT) TOPICSTR('Price/Fruit')
+            SET AUTHREC PROFILE(FRUIT) OBJTYPE(TOPIC) PRINCIPAL('pricing') AUTHADD(PUB, SUB)
             DEFINE AUTHINFO(LOGINS) AUTHTYPE(IDPWOS) CHCKCLNT(REQUIRED) FAILDLAY(0)
             ALTER QMGR CONNAUTH(LOGINS)
             """.formatted(passwordHash));
     }
 
     private void requireTls(String channelAttributes) throws Exception {
-        restartWith("""
+        broker.mqsc("""
             ALTER QMGR SSLKEYR('%s')
             ALTER CHANNEL(JAVA.SVRCONN) CHLTYPE(SVRCONN) SSLCIPH(ANY_TLS12_OR_HIGHER) %s
             """.formatted(keys, channelAttributes));
@@ -106,10 +102,13 @@ class SecurityTest extends Fixture {
         Connection connection = closeLater(factory.createConnection("pricing", PASSWORD));
         connection.start();
         Session session = connection.createSession();
-        send(session, queue, "signed");
-        assertEquals("pricing", next(session.createConsumer(queue)).getStringProperty("JMSXUserID").trim());
+        for (Destination destination : List.<Destination>of(queue, topic)) {
+            MessageConsumer consumer = session.createConsumer(destination);
+            send(session, destination, "signed");
+            assertEquals("pricing", next(consumer).getStringProperty("JMSXUserID").trim());
+        }
         expectReason(2035, () -> send(session, new MQQueue("Q2"), "forbidden"));
-        expectReason(2035, () -> session.createConsumer(topic));
+        expectReason(2035, () -> session.createConsumer(session.createTopic("Price/#")));
     }
 
     @Test
@@ -130,9 +129,17 @@ class SecurityTest extends Fixture {
     }
 
     @Test
+    void aLoginOverTls() throws Exception {
+        requireTls("SSLCAUTH(OPTIONAL)");
+        requireLogins();
+        useTls(SUITE, false);
+        expectToWork(factory.createConnection("pricing", PASSWORD));
+    }
+
+    @Test
     void aChannelMayRequireTlsAndAClientCertificate() throws Exception {
         requireTls("SSLCAUTH(REQUIRED) SSLPEER('CN=payroll')");
-        assertThrows(JMSException.class, factory::createConnection);
+        expectReason(2397, factory::createConnection);
         useTls(SUITE, false);
         assertThrows(JMSException.class, factory::createConnection);
         useTls(SUITE, true);
