@@ -3,6 +3,7 @@ project(Orchard VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "A JMS-style C++ client and a queue manager that speaks the MQ channel protocol")
 
 option(ORCHARD_TESTS "Build the tests and samples" ${PROJECT_IS_TOP_LEVEL})
+option(ORCHARD_FUZZ "Build the libFuzzer targets; see the fuzz preset" OFF)
 option(ORCHARD_WERROR "Treat compiler warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -51,4 +52,8 @@ if(ORCHARD_TESTS)
         add_subdirectory(samples)
     endif()
     add_subdirectory(tests)
+endif()
+
+if(ORCHARD_FUZZ)
+    add_subdirectory(tests/fuzz)
 endif()
