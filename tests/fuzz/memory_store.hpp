@@ -40,6 +40,14 @@ private:
     void apply(const core::change::EraseBody& change) { bodies_.erase(change.id); }
     void apply(const core::StoredEntry& entry) { entries_[{entry.queue, entry.sequence}] = entry; }
     void apply(const core::change::EraseEntry& change) { entries_.erase({change.queue, change.sequence}); }
+    void apply(const core::change::EraseMany& change) {
+        for (const core::change::EraseEntry& entry : change.entries) {
+            apply(entry);
+        }
+        for (const core::BodyId id : change.bodies) {
+            bodies_.erase(id);
+        }
+    }
     void apply(const core::Record& record) { records_[{record.kind, record.key}] = record; }
     void apply(const core::change::EraseRecord& change) { records_.erase({change.kind, change.key}); }
 

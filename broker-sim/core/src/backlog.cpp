@@ -30,6 +30,7 @@ void Backlog::index(Position position) {
             addToFronts(each);
         }
     }
+    countGroupMemory();
 }
 
 Entries::node_type Backlog::extract(Position position) {
@@ -46,7 +47,13 @@ Entries::node_type Backlog::extract(Position position) {
         byCorrelation_.reset();
         fronts_.reset();
     }
+    countGroupMemory();
     return entries_.extract(position);
+}
+
+void Backlog::countGroupMemory() {
+    constexpr std::size_t groupCost = heapCost(sizeof(Group) + 2 * sizeof(void*)) + 2 * sizeof(void*);
+    groupMemory_.resize(groups_.size() * groupCost + (fronts_ ? fronts_->size() * treeNodeCost<EntryKey> : 0));
 }
 
 void Backlog::indexCorrelation(Position position, bool present) {

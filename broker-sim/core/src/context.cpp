@@ -4,7 +4,7 @@ namespace orchard::core {
 
 Context::Context(Store& durableStore, const CoreOptions& options)
     : name(options.name), store(durableStore), log(options.log), now(options.now), lastUnique(options.seed),
-      messages(store, journal, options.memoryBudget) {}
+      memory(options.memoryBudget), messages(store, journal, memory) {}
 
 wire::Id Context::newId(std::string_view tag) {
     wire::Id id = wire::Id::from(tag);

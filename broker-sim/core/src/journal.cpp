@@ -3,6 +3,30 @@
 #include <utility>
 
 namespace orchard::core {
+namespace {
+
+/// Clearing a deep queue erases a million messages at once. In a long batch, erasures are therefore packed.
+bool packErasure(Batch& batch, const Change& change) {
+    constexpr std::size_t longBatch = 8192;
+    constexpr std::size_t mostInOnePack = 4096;
+    const auto* entry = std::get_if<change::EraseEntry>(&change);
+    const auto* body = std::get_if<change::EraseBody>(&change);
+    if (batch.size() < longBatch || (entry == nullptr && body == nullptr)) {
+        return false;
+    }
+    auto* pack = std::get_if<change::EraseMany>(&batch.back());
+    if (pack == nullptr || pack->entries.size() + pack->bodies.size() == mostInOnePack) {
+        pack = &std::get<change::EraseMany>(batch.emplace_back(change::EraseMany()));
+    }
+    if (entry != nullptr) {
+        pack->entries.push_back(*entry);
+    } else {
+        pack->bodies.push_back(body->id);
+    }
+    return true;
+}
+
+} // namespace
 
 void Journal::add(Change change) {
     if (closed_) {
@@ -13,7 +37,9 @@ void Journal::add(Change change) {
     openBytes_ += bytes;
     unsyncedBytes_ += bytes;
     ++changeCount_;
-    open_.push_back(std::move(change));
+    if (!packErasure(open_, change)) {
+        open_.push_back(std::move(change));
+    }
 }
 
 Batch Journal::take() {

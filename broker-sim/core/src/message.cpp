@@ -5,12 +5,8 @@ namespace {
 
 constexpr wire::ByteOrder storedOrder = wire::ByteOrder::Little;
 
-/// What a queued message costs when its body is paged out, and what a resident body costs beyond its bytes.
-constexpr std::size_t referenceCost = 200;
-constexpr std::size_t residentOverhead = 96;
-/// For code, sockets, the journal and the store's cache.
-constexpr std::size_t fixedCost = 48 << 20;
-constexpr std::size_t smallestCache = 4 << 20;
+/// What a resident body costs beyond its bytes and its slot.
+constexpr std::size_t residentOverhead = 80;
 
 wire::Reader afterDescriptor(const SharedBytes& bytes) {
     return {std::string_view(*bytes).substr(sizeof(wire::Descriptor)), storedOrder};
@@ -61,21 +57,24 @@ MessageRef MessagePool::make(BodyId id) {
     message->id = id;
     message->pool_ = this;
     lastId_ = std::max(lastId_, id);
-    ++count_;
+    memory_.take(heapCost(sizeof(Message)));
     return MessageRef(message);
 }
 
+bool MessagePool::isFull(std::size_t size) const {
+    constexpr std::size_t roomForHeaders = 16 << 10;
+    return residentBytes_ + size + roomForHeaders > memory_.cacheLimit();
+}
+
 MessageRef MessagePool::add(const Content& content) {
-    while (oldest_ != nullptr && isFull()) {
+    const std::size_t cost = content.bytes()->size() + residentOverhead + sizeof(Slot);
+    while (!slots_.empty() && residentBytes_ + cost > memory_.cacheLimit()) {
         evictOldest();
     }
     MessageRef message = make(lastId_ + 1);
     message->size = static_cast<std::uint32_t>(content.data().size());
-    message->bytes_ = content.bytes();
-    message->older_ = newest_;
-    (newest_ != nullptr ? newest_->newer_ : oldest_) = &*message;
-    newest_ = &*message;
-    residentBytes_ += content.bytes()->size() + residentOverhead;
+    slots_.push_back({&*message, content.bytes()});
+    residentBytes_ += cost;
     return message;
 }
 
@@ -92,15 +91,15 @@ MessageRef MessagePool::addRecovered(const StoredEntry& entry) {
 
 void MessagePool::store(Message& message) {
     if (!message.stored_) {
-        journal_.add(change::WriteBody{message.id, message.bytes_});
+        journal_.add(change::WriteBody{message.id, slotOf(message)->bytes});
         message.stored_ = true;
         message.batch = journal_.latest();
     }
 }
 
 Content MessagePool::content(const Message& message) {
-    if (message.bytes_) {
-        return Content(message.bytes_);
+    if (const Slot* slot = slotOf(message)) {
+        return Content(slot->bytes);
     }
     const auto unwritten = writing_.find(message.id);
     return Content(unwritten != writing_.end() ? unwritten->second : store_.readBody(message.id));
@@ -114,36 +113,38 @@ void MessagePool::forgetSynced() {
 }
 
 void MessagePool::release(Message* message) {
-    if (message->bytes_) {
-        unlink(*message);
+    if (Slot* slot = slotOf(*message)) {
+        vacate(*slot);
     }
     if (message->stored_) {
         journal_.add(change::EraseBody{message->id});
     }
-    --count_;
+    memory_.giveBack(heapCost(sizeof(Message)));
     delete message;
 }
 
-void MessagePool::unlink(Message& message) {
-    (message.older_ != nullptr ? message.older_->newer_ : oldest_) = message.newer_;
-    (message.newer_ != nullptr ? message.newer_->older_ : newest_) = message.older_;
-    residentBytes_ -= message.bytes_->size() + residentOverhead;
+MessagePool::Slot* MessagePool::slotOf(const Message& message) {
+    const auto newer = static_cast<std::size_t>(lastId_ - message.id);
+    return newer < slots_.size() ? &slots_[slots_.size() - 1 - newer] : nullptr;
 }
 
-std::size_t MessagePool::residentLimit() const {
-    const std::size_t spare = memoryBudget_ - std::min(memoryBudget_, fixedCost + count_ * referenceCost);
-    return std::max(smallestCache, std::min(memoryBudget_ / 4, spare));
+void MessagePool::vacate(Slot& slot) {
+    residentBytes_ -= slot.bytes->size() + residentOverhead;
+    slot = {};
+    for (; !slots_.empty() && slots_.front().message == nullptr; slots_.pop_front()) {
+        residentBytes_ -= sizeof(Slot);
+    }
 }
 
 void MessagePool::evictOldest() {
-    Message& message = *oldest_;
+    Slot& slot = slots_.front();
+    Message& message = *slot.message;
     store(message);
-    unlink(message);
     if (!journal_.isSynced(message.batch)) {
-        writing_.emplace(message.id, message.bytes_);
+        writing_.emplace(message.id, slot.bytes);
         writingOrder_.emplace_back(message.batch, message.id);
     }
-    message.bytes_.reset();
+    vacate(slot);
 }
 
 } // namespace orchard::core

@@ -10,10 +10,30 @@ bool isResting(const Entry& delayed) {
     return delayed.backouts > 0;
 }
 
+/// What an entry takes on a queue, with its places in the backlog's indexes.
+std::size_t costOf(const Entry& entry) {
+    constexpr std::size_t indexCost = treeNodeCost<std::pair<std::int64_t, EntryKey>>;
+    const Message& message = *entry.message;
+    std::size_t cost = treeNodeCost<Entries::value_type> + (message.expiresAt != 0 ? indexCost : 0) +
+                       (message.correlationKey != 0 ? indexCost : 0) +
+                       (message.groupKey != 0 ? treeNodeCost<EntryKey> : 0);
+    if (const Stamp* stamp = entry.stamp.get()) {
+        cost += heapCost(sizeof(Stamp)) + (stamp->correlationId.isZero() ? 0 : indexCost);
+        for (const std::string* text : {&stamp->userData, &stamp->applicationIdentity, &stamp->accountingToken}) {
+            cost += text->empty() ? 0 : heapCost(text->size());
+        }
+    }
+    return cost;
+}
+
+/// What an uncommitted entry takes besides: its place in the unit of work, and at the commit two in the journal.
+constexpr std::size_t commitCost = sizeof(Staged) + 2 * sizeof(Change);
+
 } // namespace
 
 Queue::Queue(Context& context, QueueId id, Definition definition)
-    : context_(context), id_(id), watermark_(context.journal, id), alarm_(context.alarms, [this] { keepTime(); }) {
+    : context_(context), id_(id), backlog_(context.memory), watermark_(context.journal, id),
+      alarm_(context.alarms, [this] { keepTime(); }) {
     redefine(std::move(definition));
 }
 
@@ -49,7 +69,10 @@ Reason Queue::obstacle(std::size_t size) const {
     if (size > settings_.maxLength) {
         return Reason::MsgTooBigForQ;
     }
-    return status_.depth >= settings_.maxDepth ? Reason::QFull : Reason::None;
+    if (status_.depth >= settings_.maxDepth) {
+        return Reason::QFull;
+    }
+    return context_.memory.hasRoomBehind(status_.depth) ? Reason::None : Reason::StorageNotAvailable;
 }
 
 std::string Queue::explain(Reason reason, std::size_t size) const {
@@ -63,17 +86,24 @@ std::string Queue::explain(Reason reason, std::size_t size) const {
     case Reason::QFull:
         return subject + " is full, with CURDEPTH(" + std::to_string(status_.depth) + ") and MAXDEPTH(" +
                std::to_string(settings_.maxDepth) + ")";
+    case Reason::StorageNotAvailable:
+        return subject + " has CURDEPTH(" + std::to_string(status_.depth) + "), and the queue manager's " +
+               std::to_string(context_.memory.total() >> 20) +
+               " MiB of memory cannot keep track of more messages; consume some, commit sooner, or raise serve "
+               "--memory";
     default:
         return subject + " has been deleted";
     }
 }
 
-void Queue::reserve() {
+void Queue::reserve(const Entry& entry) {
+    context_.memory.take(costOf(entry) + commitCost);
     ++status_.depth;
     ++status_.uncommittedPuts;
 }
 
-void Queue::unreserve() {
+void Queue::unreserve(const Entry& entry) {
+    context_.memory.giveBack(costOf(entry) + commitCost);
     --status_.depth;
     --status_.uncommittedPuts;
 }
@@ -84,11 +114,12 @@ EntryKey Queue::keyFor(const Entry& entry, std::int64_t sequence) const {
 }
 
 EntryKey Queue::place(Entry entry) {
-    unreserve();
+    unreserve(entry);
     const EntryKey key = keyFor(entry, ++lastSequence_);
     if (deleted_) {
         return key;
     }
+    context_.memory.take(costOf(entry));
     ++status_.depth;
     ++status_.puts;
     status_.lastPut = context_.now;
@@ -114,6 +145,7 @@ void Queue::restore(const StoredEntry& stored, MessageRef message, bool mayHaveB
         entry.backouts = 1;
         write(key, entry);
     }
+    context_.memory.take(costOf(entry));
     ++status_.depth;
     admit(key, std::move(entry));
 }
@@ -126,6 +158,7 @@ void Queue::write(EntryKey key, const Entry& entry) {
 }
 
 void Queue::erase(EntryKey key, const Entry& entry) {
+    context_.memory.giveBack(costOf(entry));
     --status_.depth;
     if (isStored(entry)) {
         context_.journal.add(change::EraseEntry{id_, sequenceOf(key)});

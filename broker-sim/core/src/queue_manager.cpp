@@ -19,6 +19,8 @@ QueueManager::~QueueManager() {
 
 void QueueManager::applySettings(const Definition& definition) {
     settings_ = {.maxLength = static_cast<std::size_t>(definition.number("MAXMSGL")),
+                 .maxPropertyLength = static_cast<std::size_t>(
+                     definition.number(definition.is("MAXPROPL", "NOLIMIT") ? "MAXMSGL" : "MAXPROPL")),
                  .maxUncommitted = static_cast<std::size_t>(definition.number("MAXUMSGS")),
                  .maxHandles = static_cast<std::size_t>(definition.number("MAXHANDS")),
                  .publishSubscribe = !definition.is("PSMODE", "DISABLED")};

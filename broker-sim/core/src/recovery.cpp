@@ -5,6 +5,38 @@
 namespace orchard::core {
 namespace {
 
+/// The recovered messages by body id. An open-addressed table takes a third of the memory of an unordered_map.
+class MessageTable {
+public:
+    /// The place of that message; the caller fills it if it is empty.
+    MessageRef& at(BodyId id) {
+        if (count_ * 4 >= places_.size() * 3) {
+            for (MessageRef& message : std::exchange(places_, std::vector<MessageRef>(places_.size() * 2))) {
+                if (message) {
+                    MessageRef& place = find(message->id);
+                    place = std::move(message);
+                }
+            }
+        }
+        MessageRef& place = find(id);
+        count_ += place ? 0 : 1;
+        return place;
+    }
+
+private:
+    MessageRef& find(BodyId id) {
+        constexpr std::uint64_t goldenRatio = 0x9E3779B97F4A7C15;
+        for (std::size_t index = static_cast<std::uint64_t>(id) * goldenRatio >> 32;; ++index) {
+            if (MessageRef& place = places_[index & (places_.size() - 1)]; !place || place->id == id) {
+                return place;
+            }
+        }
+    }
+
+    std::vector<MessageRef> places_ = std::vector<MessageRef>(64);
+    std::size_t count_ = 0;
+};
+
 void restoreRetained(Objects& objects, Router& router) {
     const std::shared_ptr<Queue> queue = objects.localQueue(Router::retainedQueue);
     for (EntryKey key = 0; queue && queue->backlog().from(key) != queue->backlog().end(); ++key) {
@@ -55,11 +87,11 @@ void QueueManager::recover() {
         }
     };
 
-    std::unordered_map<BodyId, MessageRef> messages;
+    MessageTable messages;
     const auto onEntry = [&](const StoredEntry& entry) {
-        const auto [known, isNew] = messages.try_emplace(entry.body);
-        if (isNew) {
-            known->second = context_.messages.addRecovered(entry);
+        MessageRef& message = messages.at(entry.body);
+        if (!message) {
+            message = context_.messages.addRecovered(entry);
         }
         const auto queue = queues.find(entry.queue);
         if (queue == queues.end()) { // deleted while a consumer still held the message
@@ -67,8 +99,7 @@ void QueueManager::recover() {
             return;
         }
         const auto watermark = watermarks.find(entry.queue);
-        queue->second->restore(entry, known->second,
-                               watermark != watermarks.end() && entry.sequence <= watermark->second);
+        queue->second->restore(entry, message, watermark != watermarks.end() && entry.sequence <= watermark->second);
     };
     context_.store.recover(onRecord, onEntry);
     for (const auto& [queue, sequence] : watermarks) {

@@ -213,7 +213,8 @@ std::string Router::stageCopy(UnitOfWork& work, Subscription& subscription, cons
                           : aliasForbids   ? Reason::PutInhibited
                                            : queue->obstacle(size);
     Entry copy = copyFor(subscription, published, false);
-    if (reason == Reason::None || (reason == Reason::QFull && settings.dropsOldest)) {
+    const bool isFull = reason == Reason::QFull || reason == Reason::StorageNotAvailable;
+    if (reason == Reason::None || (isFull && settings.dropsOldest)) {
         work.stage({subscription.destination, std::move(copy), subscription.shared_from_this()});
         return {};
     }

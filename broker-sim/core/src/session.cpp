@@ -1,11 +1,42 @@
 #include "core/session.hpp"
 
+#include "core/limits.hpp"
 #include "core/queue_manager.hpp"
+#include "wire/rfh2.hpp"
 
 namespace orchard::core {
 
 using wire::has;
 namespace putOption = wire::putOption;
+
+namespace {
+
+void requireModestProperties(const wire::Descriptor& descriptor, std::string_view data, std::size_t maxLength) try {
+    constexpr std::size_t tooShortToCount = limits::properties * std::string_view("<a/>").size();
+    if (data.size() <= std::min(maxLength, tooShortToCount)) {
+        return;
+    }
+    wire::MessageParts parts = wire::takeApart(descriptor, data);
+    const std::size_t length = parts.hasRfh2 ? data.size() - parts.body.size() : 0;
+    if (length > maxLength) {
+        throw Refusal(Reason::PropertiesTooBig, "the queue manager has MAXPROPL(" + std::to_string(maxLength) +
+                                                    "), and the message's RFH2 has " + std::to_string(length) +
+                                                    " bytes");
+    }
+    std::size_t count = 0;
+    while (const std::optional<std::string_view> folder = parts.folders.next()) {
+        for (wire::FolderReader reader(*folder); reader.next();) {
+            if (++count > limits::properties) {
+                throw Refusal(Reason::PropertiesTooBig, "a message has at most " + std::to_string(limits::properties) +
+                                                            " properties and JMS headers");
+            }
+        }
+    }
+} catch (const wire::WireError&) {
+    return; // A malformed header is the sender's affair, and gives no properties.
+}
+
+} // namespace
 
 Session::Session(QueueManager& manager, Peer peer)
     : manager_(manager), peer_(std::move(peer)), id_(manager.context().newId("AMQC")),
@@ -113,7 +144,7 @@ void Session::requirePut(const Handle& handle, const wire::Descriptor& descripto
         throw Refusal(Reason::PersistentNotAllowed, "queue " + handle.name + " is temporary");
     }
     if (manager_.context().store.isNearlyFull() && !isCommandQueue(handle) &&
-        (descriptor.persistence == wire::persistence::yes || manager_.context().messages.isFull())) {
+        (descriptor.persistence == wire::persistence::yes || manager_.context().messages.isFull(size))) {
         throw Refusal(Reason::QSpaceNotAvailable,
                       "the disk of the data folder is nearly full; consume messages or free space");
     }
@@ -144,6 +175,7 @@ Reason Session::put(Handle& handle, wire::Descriptor& descriptor, const wire::Pu
     }
     complete(descriptor, handle, options.options);
     requirePut(handle, descriptor, data.size());
+    requireModestProperties(descriptor, data, manager_.settings().maxPropertyLength);
     if (isCommandQueue(handle)) {
         manager_.commands_.push_back({peer_.principal, descriptor, std::string(data)});
         return Reason::None;

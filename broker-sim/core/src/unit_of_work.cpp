@@ -19,16 +19,29 @@ Millis restAfter(const BackOff& backOff, int failures) {
     return std::min(first << std::min(failures - 1, 20), std::clamp(backOff.most, first, longest));
 }
 
+/// A session that once had a huge transaction must not keep its memory.
+void trim(std::vector<Staged>& staged) {
+    constexpr std::size_t mostKept = 4096;
+    if (staged.empty() && staged.capacity() > mostKept) {
+        staged.shrink_to_fit();
+    }
+}
+
 void dropOldestIfOverfull(Context& context, Queue& queue, Subscription& subscription) {
     const QueueStatus& status = queue.status();
-    while (status.depth - status.uncommittedPuts > queue.settings().maxDepth && !queue.backlog().empty()) {
+    std::size_t most = queue.settings().maxDepth;
+    if (!context.memory.hasRoomBehind(status.depth - status.uncommittedPuts)) {
+        most = std::min(most, status.depth - status.uncommittedPuts - 1);
+    }
+    while (status.depth - status.uncommittedPuts > most && !queue.backlog().empty()) {
         queue.remove(queue.backlog().oldest());
         // At 1, 2, 4 and so on, so that a subscription that stays full does not flood the log.
         if (std::has_single_bit(++subscription.status.dropped)) {
             context.log(Severity::Warning,
-                        "subscription " + subscription.label() + " is full at MAXDEPTH(" +
-                            std::to_string(queue.settings().maxDepth) +
-                            "); oldest messages dropped so far: " + std::to_string(subscription.status.dropped));
+                        "subscription " + subscription.label() + " is full at " +
+                            (most == queue.settings().maxDepth ? "MAXDEPTH(" + std::to_string(most) + ")"
+                                                               : "the memory budget") +
+                            "; oldest messages dropped so far: " + std::to_string(subscription.status.dropped));
         }
     }
 }
@@ -58,14 +71,15 @@ void giveBack(QueueManager& manager, Taken taken, Return how) {
 }
 
 void UnitOfWork::stage(Staged staged) {
-    staged.queue->reserve();
+    staged.queue->reserve(staged.entry);
     staged_.push_back(std::move(staged));
 }
 
 void UnitOfWork::unstageTo(std::size_t count) {
     for (; staged_.size() > count; staged_.pop_back()) {
-        staged_.back().queue->unreserve();
+        staged_.back().queue->unreserve(staged_.back().entry);
     }
+    trim(staged_);
 }
 
 void UnitOfWork::commit() {
@@ -96,6 +110,7 @@ void UnitOfWork::commit() {
         }
     }
     staged_.clear();
+    trim(staged_);
 }
 
 void UnitOfWork::rollBack(Return earlier, Return latest) {

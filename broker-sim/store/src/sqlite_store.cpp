@@ -4,6 +4,7 @@
 #include "writer.hpp"
 
 #include <algorithm>
+#include <deque>
 
 namespace orchard::store {
 namespace {
@@ -25,7 +26,7 @@ public:
             throw Corruption(damage + "; restore the folder from a backup");
         };
         readRecords(writer_.database(), onRecord, stop);
-        std::vector<core::BodyId> named;
+        std::deque<core::BodyId> named;
         const auto noteBody = [&](core::StoredEntry entry) {
             named.push_back(entry.body);
             onEntry(std::move(entry));
@@ -43,7 +44,7 @@ public:
     }
 
 private:
-    void eraseBodiesExcept(std::vector<core::BodyId> named) {
+    void eraseBodiesExcept(std::deque<core::BodyId> named) {
         std::ranges::sort(named);
         Statement select(writer_.database(), "SELECT id FROM bodies WHERE id > ? ORDER BY id");
         auto next = named.begin();

@@ -88,6 +88,9 @@ void Writer::commit(const core::Batch& batch) {
             bodies_.write(change.id, change.bytes);
         } else if constexpr (std::is_same_v<Change, core::change::EraseBody>) {
             bodies_.erase(change.id);
+        } else if constexpr (std::is_same_v<Change, core::change::EraseMany>) {
+            std::ranges::for_each(change.entries, [this](const auto& entry) { rows_.apply(entry); });
+            std::ranges::for_each(change.bodies, [this](core::BodyId id) { bodies_.erase(id); });
         } else {
             rows_.apply(change);
         }

@@ -31,7 +31,8 @@ void readAsBroker(const wire::Descriptor& descriptor, std::string_view data) {
     selector.matches(core::MessageFields(descriptor, content));
     MemoryStore store;
     core::Journal journal;
-    core::MessagePool pool(store, journal, 1 << 30);
+    core::MemoryBudget memory(1 << 30);
+    core::MessagePool pool(store, journal, memory);
     const core::Entry entry{.message = pool.add(content)};
     for (const core::PropertyForm form : {core::PropertyForm::Rfh2, core::PropertyForm::Stripped}) {
         require(data.ends_with(core::render(entry, content, form, 0).rest), "the broker rewrites headers only");

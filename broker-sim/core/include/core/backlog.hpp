@@ -14,6 +14,8 @@ class Backlog {
 public:
     using Position = Entries::iterator;
 
+    explicit Backlog(MemoryBudget& memory) : groupMemory_(memory) {}
+
     Position insert(Entries::node_type node);
     Position insert(EntryKey key, Entry entry);
     Entries::node_type extract(Position position);
@@ -51,6 +53,7 @@ private:
     void addToFronts(Position position);
     void removeFromFronts(Position position);
     void forgetIfIdle(std::int64_t groupKey);
+    void countGroupMemory();
 
     Entries entries_;
     std::set<std::pair<Millis, EntryKey>> byExpiry_;
@@ -59,6 +62,7 @@ private:
     std::unordered_map<std::int64_t, Group> groups_;
     /// Ungrouped entries and the first of each group. Kept from the first grouped entry until the backlog empties.
     std::optional<std::set<EntryKey>> fronts_;
+    MemoryShare groupMemory_;
 };
 
 constexpr int rankShift = 56;

@@ -33,6 +33,7 @@ struct Context {
     Millis now;
     std::uint64_t lastUnique;
     Alarms alarms;
+    MemoryBudget memory;
     Journal journal;
     MessagePool messages;
     /// Queues whose consumers may have something to take.

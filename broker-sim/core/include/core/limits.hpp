@@ -9,6 +9,7 @@ constexpr std::size_t topicLength = 10240;
 constexpr std::size_t topicLevels = 256;
 constexpr std::size_t subscriptionNameLength = 10240;
 constexpr std::size_t userDataLength = 10240;
+constexpr std::size_t properties = 16384;
 constexpr std::size_t messageLength = 100 << 20;
 
 } // namespace orchard::core::limits

@@ -2,6 +2,7 @@
 
 #include "core/alarm.hpp"
 #include "core/journal.hpp"
+#include "core/memory_budget.hpp"
 #include "wire/structures.hpp"
 
 #include <unordered_map>
@@ -31,7 +32,7 @@ std::int64_t keyOf(const wire::Id& id);
 
 class MessagePool;
 
-/// What stays in memory of a message, however many queues refer to it.
+/// What stays in memory of a message, however many queues refer to it. It is packed to fit a heap block of 64 bytes.
 struct Message {
     BodyId id = 0;
     /// Wall-clock time; 0 for never.
@@ -41,18 +42,14 @@ struct Message {
     /// Nobody may see the message before this is synced.
     BatchNumber batch = 0;
     std::uint32_t size = 0;
-    bool persistent = false;
+    bool persistent : 1 = false;
 
 private:
     friend class MessagePool;
     friend class MessageRef;
-    bool stored_ = false;
-    std::uint32_t references_ = 0;
+    bool stored_ : 1 = false;
+    std::uint32_t references_ : 30 = 0;
     MessagePool* pool_ = nullptr;
-    /// Null while paged out.
-    SharedBytes bytes_;
-    Message* older_ = nullptr;
-    Message* newer_ = nullptr;
 };
 
 /// A counted reference, half the size of a shared_ptr and free of atomics. The last one erases the stored body.
@@ -74,6 +71,7 @@ public:
 
     Message& operator*() const { return *message_; }
     Message* operator->() const { return message_; }
+    explicit operator bool() const { return message_ != nullptr; }
 
 private:
     Message* message_ = nullptr;
@@ -82,10 +80,11 @@ private:
 /// Keeps the newest bodies in memory, within a budget, and pages the others from the store.
 class MessagePool {
 public:
-    MessagePool(Store& store, Journal& journal, std::size_t memoryBudget)
-        : store_(store), journal_(journal), memoryBudget_(memoryBudget) {}
+    MessagePool(Store& store, Journal& journal, MemoryBudget& memory)
+        : store_(store), journal_(journal), memory_(memory) {}
 
     MessageRef add(const Content& content);
+    /// Only before the first add().
     MessageRef addRecovered(const StoredEntry& entry);
 
     /// Journals the body, unless that was done before.
@@ -94,27 +93,33 @@ public:
     Content content(const Message& message);
 
     std::size_t residentBytes() const { return residentBytes_; }
-    /// Whether one more message would send another to the store.
-    bool isFull() const { return residentBytes_ > residentLimit(); }
+    /// Whether one more message of this size may send another to the store.
+    bool isFull(std::size_t size) const;
     /// Lets go of evicted bodies that have reached the store.
     void forgetSynced();
 
 private:
     friend class MessageRef;
+    /// Empty once its message is gone.
+    struct Slot {
+        Message* message = nullptr;
+        SharedBytes bytes;
+    };
+
     MessageRef make(BodyId id);
     void release(Message* message);
-    void unlink(Message& message);
-    std::size_t residentLimit() const;
+    /// Null while the message is paged out.
+    Slot* slotOf(const Message& message);
+    void vacate(Slot& slot);
     void evictOldest();
 
     Store& store_;
     Journal& journal_;
-    std::size_t memoryBudget_;
+    MemoryBudget& memory_;
     BodyId lastId_ = 0;
-    std::size_t count_ = 0;
     std::size_t residentBytes_ = 0;
-    Message* oldest_ = nullptr;
-    Message* newest_ = nullptr;
+    /// One for each id up to `lastId_`, starting at the oldest resident message.
+    std::deque<Slot> slots_;
     /// Evicted, but not yet readable from the store.
     std::unordered_map<BodyId, SharedBytes> writing_;
     std::deque<std::pair<BatchNumber, BodyId>> writingOrder_;

@@ -63,8 +63,8 @@ public:
     Reason obstacle(std::size_t size) const;
     std::string explain(Reason reason, std::size_t size) const;
     /// Takes up room for a put until place() or unreserve().
-    void reserve();
-    void unreserve();
+    void reserve(const Entry& entry);
+    void unreserve(const Entry& entry);
     EntryKey place(Entry entry);
     void restore(const StoredEntry& stored, MessageRef message, bool mayHaveBeenSeen);
 

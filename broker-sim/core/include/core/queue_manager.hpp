@@ -10,6 +10,7 @@ namespace orchard::core {
 /// The attributes of the queue manager object that are read for every message.
 struct ManagerSettings {
     std::size_t maxLength = 0;
+    std::size_t maxPropertyLength = 0;
     std::size_t maxUncommitted = 0;
     std::size_t maxHandles = 0;
     bool publishSubscribe = true;

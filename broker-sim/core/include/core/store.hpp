@@ -52,6 +52,11 @@ struct EraseEntry {
     QueueId queue;
     std::int64_t sequence;
 };
+/// Many erasures in a fraction of the memory.
+struct EraseMany {
+    std::vector<EraseEntry> entries;
+    std::vector<BodyId> bodies;
+};
 struct EraseRecord {
     std::string kind;
     std::string key;
@@ -59,8 +64,8 @@ struct EraseRecord {
 } // namespace change
 
 /// A StoredEntry or Record replaces the one with the same key. Erasing what is absent does nothing.
-using Change =
-    std::variant<change::WriteBody, change::EraseBody, StoredEntry, change::EraseEntry, Record, change::EraseRecord>;
+using Change = std::variant<change::WriteBody, change::EraseBody, StoredEntry, change::EraseEntry, change::EraseMany,
+                            Record, change::EraseRecord>;
 using Batch = std::vector<Change>;
 
 /// The store cannot go on. The text names the file and the cause.
