@@ -11,15 +11,19 @@ orchard_fuzzer(selector orchard_match)
 orchard_fuzzer(pcf orchard_admin)
 orchard_fuzzer(mqsc orchard_admin)
 
-# As archives, the parts of the shared library give a target only the objects that it uses.
-foreach(part api jndi mq)
-    add_library(fuzz_${part} STATIC $<TARGET_OBJECTS:orchard_${part}>)
-    target_link_libraries(fuzz_${part} INTERFACE $<$<NOT:$<STREQUAL:${part},api>>:fuzz_api>)
-    target_include_directories(fuzz_${part} INTERFACE $<TARGET_PROPERTY:orchard_${part},INCLUDE_DIRECTORIES>)
-endforeach()
+# As an archive, the API gives a target only the objects that it uses, so none needs a provider.
+add_library(fuzz_api STATIC $<TARGET_OBJECTS:orchard_api>)
+target_include_directories(fuzz_api INTERFACE $<TARGET_PROPERTY:orchard_api,INCLUDE_DIRECTORIES>)
 orchard_fuzzer(uri fuzz_api)
-orchard_fuzzer(rfh2 fuzz_mq orchard_core)
-orchard_fuzzer(directory fuzz_jndi)
+
+orchard_fuzzer(directory $<TARGET_OBJECTS:orchard_jndi> fuzz_api)
+target_include_directories(fuzz.directory PRIVATE ${PROJECT_SOURCE_DIR}/jndi/include)
+add_dependencies(fuzz.directory orchard_jndi)
+
+file(GLOB mapping CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/provider/mq/src/mapping/*.cpp)
+orchard_fuzzer(rfh2 fuzz_api orchard_core)
+target_sources(fuzz.rfh2 PRIVATE ${mapping})
+target_include_directories(fuzz.rfh2 PRIVATE ${PROJECT_SOURCE_DIR}/provider/mq/src)
 
 orchard_fuzzer(segments orchard_server Qt6::Core)
 target_include_directories(fuzz.segments PRIVATE ${PROJECT_SOURCE_DIR}/broker-sim/server/src)

@@ -2,7 +2,8 @@
 
 namespace orchard::test {
 
-BrokerProcess::BrokerProcess(Arguments serveArguments) : serveArguments_{std::move(serveArguments)} {
+BrokerProcess::BrokerProcess(Arguments serveArguments, std::string program)
+    : serveArguments_{std::move(serveArguments)}, program_{std::move(program)} {
     restart();
 }
 
@@ -18,7 +19,11 @@ void BrokerProcess::restart() {
     Arguments arguments = serveArguments_;
     arguments.insert(arguments.begin(), {"serve", "--port", std::to_string(port_), "--data", dataFolder()});
     process_.reset();
-    process_.emplace(orchardCommand(arguments));
+    Command command = orchardCommand(arguments);
+    if (!program_.empty()) {
+        command.arguments.front() = program_;
+    }
+    process_.emplace(command);
     if (!process_->waitForLines(1) || !process_->out().starts_with("ready ")) {
         throw std::runtime_error{"the broker did not start: " + process_->kill().describe()};
     }

@@ -13,7 +13,8 @@ namespace orchard::test {
 class BrokerProcess {
 public:
     /// Returns once it accepts clients. The arguments, such as a name or --dev, are given at every start.
-    explicit BrokerProcess(Arguments serveArguments = {});
+    /// `program` stands in for the `orchard` command of this build.
+    explicit BrokerProcess(Arguments serveArguments = {}, std::string program = {});
 
     /// SIGKILL.
     void kill();
@@ -37,6 +38,7 @@ public:
 
 private:
     Arguments serveArguments_;
+    std::string program_;
     TemporaryFolder folder_;
     std::uint16_t port_ = 0;
     std::optional<Process> process_;

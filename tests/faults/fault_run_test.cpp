@@ -1,0 +1,67 @@
+#include <faults/broker.hpp>
+#include <faults/fault_run.hpp>
+
+#include <QTest>
+
+using namespace orchard::faults;
+
+class FaultRunTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void theCheckerNamesEachViolation_data() {
+        QTest::addColumn<QString>("history");
+        QTest::addColumn<QString>("kind");
+        const QString sent = "sending p 1 1,sent p 1,";
+        QTest::newRow("sound") << sent + "got s p 1 0,returned,got s p 1 1,acknowledged" << "";
+        QTest::newRow("in doubt, and absent") << "sending p 1 1" << "";
+        QTest::newRow("in doubt, and present") << "sending p 1 1,got s p 1 0,acknowledging" << "";
+        QTest::newRow("never got") << sent << "lost";
+        QTest::newRow("gone after a rollback") << sent + "got s p 1 0,acknowledging,returned" << "lost";
+        QTest::newRow("gone with its consumer") << sent + "got s p 1 0" << "lost";
+        QTest::newRow("never sent") << "got s p 1 0,unknown" << "phantom";
+        QTest::newRow("rolled back") << "sending p 1 1,unsent p 1,got s p 1 0,unknown" << "rolled back";
+        QTest::newRow("half a transaction") << "sending p 1 1,sending p 2 1,got s p 1 0,unknown" << "torn";
+        QTest::newRow("unflagged") << sent + "got s p 1 0,returned,got s p 1 0,unknown" << "unflagged";
+        QTest::newRow("back again") << sent + "got s p 1 0,acknowledged,got s p 1 1,acknowledged" << "resurrected";
+        QTest::newRow("overtaken") << sent + "sending p 2 2,got s p 2 0,got s p 1 0,unknown" << "order";
+        QTest::newRow("a failed call") << "error 2009" << "error";
+    }
+    void theCheckerNamesEachViolation() {
+        QFETCH(QString, history);
+        QFETCH(QString, kind);
+        Log log;
+        for (const QString& event : history.split(',', Qt::SkipEmptyParts)) {
+            log.push_back(std::to_string(log.size()) + " " + event.toStdString());
+        }
+        QString found;
+        for (const auto& [name, cases] : check({log}, {"s"}).violations) {
+            found += name.c_str();
+        }
+        QCOMPARE(found, kind);
+    }
+
+    void nothingConfirmedIsLost_data() {
+        QTest::addColumn<bool>("simulatedDisk");
+        QTest::newRow("kills") << false;
+        QTest::newRow("power") << true;
+    }
+    void nothingConfirmedIsLost() {
+        QFETCH(bool, simulatedDisk);
+        const RunResult result = runWithFaults({.seed = static_cast<unsigned>(setting("ORCHARD_FAULT_SEED", 1)),
+                                                .faults = static_cast<int>(setting("ORCHARD_FAULTS", 25)),
+                                                .simulatedDisk = simulatedDisk});
+        qInfo("%s", result.describe().c_str());
+        QVERIFY(result.verdict.violations.empty());
+        QVERIFY(result.verdict.confirmed > 0);
+    }
+
+    void theSameRunLosesMessagesWithoutSyncing() {
+        const RunResult result = runWithFaults({.faults = 6, .simulatedDisk = true, .withoutSyncing = true});
+        qInfo("%s", result.describe().c_str());
+        QVERIFY(result.verdict.violations.contains("lost"));
+    }
+};
+
+QTEST_APPLESS_MAIN(FaultRunTest)
+#include "fault_run_test.moc"

@@ -1,0 +1,260 @@
+// Backlogs, large messages and stopped subscribers, against `orchard serve` and the peak of its resident memory.
+
+#include <faults/broker.hpp>
+#include <faults/test_store.hpp>
+#include <support/proxy.hpp>
+
+#include <QElapsedTimer>
+#include <QTest>
+
+#include <future>
+
+using namespace orchard;
+using namespace orchard::faults;
+using jms::DeliveryMode;
+using jms::SessionMode;
+
+namespace {
+
+const test::Arguments smallBudget{"--memory", "64MiB"};
+
+bool stayedWithin(test::BrokerProcess& broker, [[maybe_unused]] double mebibytes) {
+    const double peak = peakMemory(broker.process().pid());
+    qInfo("peak memory %.0f MiB", peak);
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+    return true; // a sanitizer's own memory hides the broker's
+#else
+    return peak <= mebibytes;
+#endif
+}
+
+jms::Session sessionOf(const jms::ConnectionFactory& factory, SessionMode mode = SessionMode::Transacted) {
+    const jms::Connection connection = factory.createConnection();
+    connection.start();
+    return connection.createSession(mode);
+}
+
+/// Runs `work(index)` on that many threads. Throws what one of them threw.
+void inParallel(int count, const std::function<void(int)>& work) {
+    std::vector<std::future<void>> running;
+    for (int index = 0; index < count; ++index) {
+        running.push_back(std::async(std::launch::async, work, index));
+    }
+    std::ranges::for_each(running, &std::future<void>::get);
+}
+
+} // namespace
+
+class MemoryTest : public QObject {
+    Q_OBJECT
+
+    const jms::Queue queue_{"queue:///Q?readAheadAllowed=1&putAsyncAllowed=1"};
+    const jms::Topic topic_{"topic://t?readAheadAllowed=1&putAsyncAllowed=1"};
+    const std::string deepQueue_ = "DEFINE QLOCAL(Q) MAXDEPTH(999999999)\n";
+
+private slots:
+    void aBacklogIsRestartedAndDrained() {
+        const std::int64_t count = setting("ORCHARD_BACKLOG", 10'000);
+        test::BrokerProcess broker;
+        QElapsedTimer timer;
+        const auto report = [&](const char* stage) {
+            qInfo("%s in %.1f s", stage, static_cast<double>(timer.restart()) / 1000);
+            return stayedWithin(broker, 256);
+        };
+        sessionOf(broker.connectionFactory()).createSharedDurableConsumer(topic_, "absent");
+        timer.start();
+        sendNumbered(sessionOf(broker.connectionFactory()), topic_, 1, count);
+        QVERIFY(report("filled"));
+        qInfo("%lld MiB on disk", static_cast<long long>(bytesIn(broker.dataFolder()) / mebibyte));
+        broker.restart();
+        QVERIFY(report("killed and restarted"));
+        const jms::Session session = sessionOf(broker.connectionFactory());
+        const jms::MessageConsumer consumer = session.createSharedDurableConsumer(topic_, "absent");
+        receiveNumbered(session, consumer, 1, count);
+        QVERIFY(report("drained"));
+        QVERIFY(!consumer.receiveNoWait());
+    }
+
+    void aBacklogOfTwiceTheBudgetWaitsOnDisk_data() {
+        QTest::addColumn<bool>("persistent");
+        QTest::addColumn<bool>("uncommitted");
+        QTest::newRow("persistent") << true << false;
+        QTest::newRow("non-persistent") << false << false;
+        QTest::newRow("uncommitted") << true << true;
+    }
+    void aBacklogOfTwiceTheBudgetWaitsOnDisk() {
+        QFETCH(bool, persistent);
+        QFETCH(bool, uncommitted);
+        constexpr std::int64_t count = 4096;
+        constexpr std::int64_t size = 32 << 10;
+        test::BrokerProcess broker(smallBudget);
+        broker.runMqsc(deepQueue_);
+        sendNumbered(
+            sessionOf(broker.connectionFactory(), uncommitted ? SessionMode::Transacted : SessionMode::AutoAcknowledge),
+            queue_, 1, count, size, persistent ? DeliveryMode::Persistent : DeliveryMode::NonPersistent, count);
+        const jms::Session session = sessionOf(broker.connectionFactory());
+        receiveNumbered(session, session.createConsumer(queue_), 1, count, size);
+        QVERIFY(stayedWithin(broker, 64));
+    }
+
+    void whatTheBudgetCannotKeepTrackOfIsRefused() {
+        constexpr int subscriptions = 100;
+        test::BrokerProcess broker(smallBudget);
+        broker.runMqsc(deepQueue_);
+        jms::Session session = sessionOf(broker.connectionFactory());
+        for (int index = 0; index < subscriptions; ++index) {
+            session.createSharedDurableConsumer(topic_, std::to_string(index));
+        }
+        std::int64_t sent = 0;
+        const Refused refused = refusalOf([&] {
+            for (; sent < 10'000; sent += 20) {
+                sendNumbered(session, jms::Topic("t"), sent + 1, sent + 20, 10);
+            }
+        });
+        QVERIFY2(refused.mentions("raise serve --memory"), refused.text.c_str());
+        QVERIFY(sent > 2000);
+        session.rollback();
+        // A queue without a backlog still works.
+        sendNumbered(session, queue_, 1, 500);
+        receiveNumbered(session, session.createConsumer(queue_), 1, 500);
+        QVERIFY(stayedWithin(broker, 64));
+
+        broker.restart();
+        session = sessionOf(broker.connectionFactory());
+        for (int index = 1; index < subscriptions; ++index) {
+            session.unsubscribe(std::to_string(index));
+        }
+        sendNumbered(session, topic_, sent + 1, sent + 1000, 10);
+        receiveNumbered(session, session.createSharedDurableConsumer(topic_, "0"), 1, sent + 1000, 10);
+        QVERIFY(stayedWithin(broker, 64));
+    }
+
+    void aDeepQueueIsClearedWithinTheBudget() {
+        test::BrokerProcess broker(smallBudget);
+        std::string script = deepQueue_;
+        for (int index = 0; index < 20; ++index) {
+            script += "DEFINE SUB(S" + std::to_string(index) + ") TOPICSTR('t') DEST(Q)\n";
+        }
+        broker.runMqsc(script + "DEFINE SUB(NEWEST) TOPICSTR('u') DEST(Q) FULLACT(DROPOLD)");
+        const jms::Session session = sessionOf(broker.connectionFactory());
+        QVERIFY(refusalOf([&] {
+                    sendNumbered(session, jms::Topic("t"), 1, 10'000, 10, DeliveryMode::Persistent, 5);
+                }).mentions("raise serve --memory"));
+        session.rollback();
+        QCOMPARE(refusalOf([&] { sendNumbered(session, jms::Queue("Q"), 1, 2000, 10); }).reason, 2071);
+        session.rollback();
+        sendNumbered(session, jms::Topic("u"), 1, 2000, 10, DeliveryMode::Persistent, 100);
+        QVERIFY(broker.process().waitForErr("is full at the memory budget"));
+        broker.runMqsc("CLEAR QLOCAL(Q)");
+        QVERIFY(stayedWithin(broker, 64));
+        broker.restart();
+        QVERIFY(mentions(broker.runMqsc("DISPLAY QLOCAL(Q) CURDEPTH"), "CURDEPTH(0)"));
+    }
+
+    void manyPublishersOfLargeMessagesTakeTurns() {
+        constexpr int publishers = 40;
+        constexpr std::int64_t size = 3 * mebibyte;
+        test::BrokerProcess broker(smallBudget);
+        broker.runMqsc(deepQueue_);
+        inParallel(publishers, [&](int) { sendNumbered(sessionOf(broker.connectionFactory()), queue_, 1, 1, size); });
+        QVERIFY(mentions(broker.runMqsc("DISPLAY QLOCAL(Q) CURDEPTH"), "CURDEPTH(40)"));
+        QVERIFY(stayedWithin(broker, 64));
+    }
+
+    void aLargeMessageReachesManySubscribers() {
+        constexpr int subscribers = 40;
+        constexpr std::int64_t size = 3 * mebibyte;
+        test::BrokerProcess broker(smallBudget);
+        std::vector<std::pair<jms::Session, jms::MessageConsumer>> readers;
+        for (int index = 0; index < subscribers; ++index) {
+            const jms::Session session = sessionOf(broker.connectionFactory());
+            readers.emplace_back(session, session.createConsumer(topic_));
+            QVERIFY(!readers.back().second.receiveNoWait());
+        }
+        sendNumbered(sessionOf(broker.connectionFactory()), topic_, 1, 2, size);
+        inParallel(subscribers,
+                   [&](int index) { receiveNumbered(readers[index].first, readers[index].second, 1, 2, size); });
+        QVERIFY(stayedWithin(broker, 64));
+    }
+
+    void aStoppedSubscriberStallsNobody_data() {
+        QTest::addColumn<int>("count");
+        QTest::addColumn<int>("size");
+        QTest::newRow("small") << 4000 << (16 << 10);
+        QTest::newRow("large") << 20 << (3 << 20);
+    }
+    void aStoppedSubscriberStallsNobody() {
+        QFETCH(int, count);
+        QFETCH(int, size);
+        test::BrokerProcess broker(smallBudget);
+        test::Proxy proxy(broker.port());
+        const jms::Session stopped = sessionOf(proxy.through(broker.connectionFactory()));
+        const jms::MessageConsumer late = stopped.createConsumer(topic_);
+        QVERIFY(!late.receiveNoWait());
+        test::Process frozen(broker.client({"receive", "topic://t?readAheadAllowed=1"}));
+        QVERIFY(frozen.waitForErr("listening"));
+        frozen.signal(SIGSTOP);
+        proxy.stall();
+
+        const jms::Session session = sessionOf(broker.connectionFactory());
+        const jms::MessageConsumer consumer = session.createConsumer(topic_);
+        sendNumbered(sessionOf(broker.connectionFactory()), topic_, 1, count, size);
+        receiveNumbered(session, consumer, 1, count, size);
+        proxy.resume();
+        receiveNumbered(stopped, late, 1, count, size);
+        QVERIFY(stayedWithin(broker, 64));
+    }
+
+    void aSaturatedForwardingLoopOnOneSocketGoesOn_data() {
+        QTest::addColumn<int>("count");
+        QTest::addColumn<int>("size");
+        QTest::newRow("small") << 1500 << (8 << 10);
+        QTest::newRow("large") << 12 << (2 << 20);
+    }
+    /// Each message is put back on the queue that it came from, so that both directions of the socket stay full.
+    void aSaturatedForwardingLoopOnOneSocketGoesOn() {
+        QFETCH(int, count);
+        QFETCH(int, size);
+        test::BrokerProcess broker(smallBudget);
+        broker.runMqsc(deepQueue_);
+        sendNumbered(sessionOf(broker.connectionFactory()), queue_, 1, count, size);
+        std::atomic<int> forwarded = 0;
+        test::Proxy proxy(broker.port());
+        const jms::Connection connection = proxy.through(broker.connectionFactory()).createConnection();
+        const auto close = qScopeGuard([&] { connection.close(); });
+        for (int index = 0; index < 4; ++index) {
+            const jms::Session session = connection.createSession(SessionMode::DupsOkAcknowledge);
+            const jms::MessageConsumer consumer = session.createConsumer(queue_);
+            consumer.setMessageListener(
+                [&, consumer, producer = session.createProducer(queue_)](jms::Message& message) {
+                    producer.send(message);
+                    ++forwarded;
+                });
+        }
+        connection.start();
+        QVERIFY(test::waitUntil([&] { return forwarded >= 3 * count; }, 3 * test::patience));
+        QCOMPARE(proxy.links(), 1U);
+        QVERIFY(stayedWithin(broker, 64));
+    }
+
+    void diskSpaceComesBackThoughAnAbsentSubscriberKeepsOneInAHundred() {
+        constexpr std::int64_t count = 5000;
+        constexpr std::int64_t size = 16 << 10;
+        test::BrokerProcess broker;
+        const jms::Session session = sessionOf(broker.connectionFactory());
+        const char* hundredth = "number / 100 * 100 = number";
+        session.createSharedDurableConsumer(topic_, "absent", hundredth);
+        const jms::MessageConsumer consumer = session.createSharedDurableConsumer(topic_, "all");
+        sendNumbered(sessionOf(broker.connectionFactory()), topic_, 1, count, size);
+        QVERIFY(bytesIn(broker.dataFolder()) > count * size);
+        receiveNumbered(session, consumer, 1, count, size);
+        QVERIFY(test::waitUntil([&] { return bytesIn(broker.dataFolder()) < count * size / 8; }));
+        const jms::MessageConsumer absent = session.createSharedDurableConsumer(topic_, "absent", hundredth);
+        for (std::int64_t number = 100; number <= count; number += 100) {
+            receiveNumbered(session, absent, number, number, size);
+        }
+    }
+};
+
+QTEST_GUILESS_MAIN(MemoryTest)
+#include "memory_test.moc"

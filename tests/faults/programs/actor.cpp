@@ -1,0 +1,217 @@
+// One client of the fault run: `faults.actor ROLE NAME PORT SEED`. It works until its standard input ends, and writes
+// what it does to standard output in the form of faults/history.hpp.
+
+#include <orchard/jms.hpp>
+
+#include <random>
+#include <sstream>
+#include <thread>
+
+#include <poll.h>
+#include <unistd.h>
+
+namespace {
+
+namespace jms = orchard::jms;
+using namespace std::chrono_literals;
+using jms::SessionMode;
+
+/// One write, so that a kill leaves no half line.
+void note(const auto&... words) {
+    std::ostringstream line;
+    line << std::chrono::steady_clock::now().time_since_epoch().count();
+    ((line << ' ' << words), ...) << '\n';
+    if (::write(STDOUT_FILENO, line.view().data(), line.view().size()) < 0) {
+        std::_Exit(EXIT_FAILURE);
+    }
+}
+
+bool goesOnAfter(int milliseconds) {
+    pollfd input{.fd = STDIN_FILENO, .events = POLLIN};
+    return ::poll(&input, 1, milliseconds) == 0;
+}
+
+/// Most are small, and some take several segments.
+std::string bodyOf(const std::string& stream, std::int64_t number) {
+    std::string body;
+    while (std::ssize(body) < (number % 50 == 0 ? 100'000 : 20 + number * 37 % 2000)) {
+        body += stream + ":" + std::to_string(number) + ":" + std::to_string(body.size()) + " ";
+    }
+    return body;
+}
+
+class Actor {
+public:
+    Actor(std::string role, std::string name, const std::string& port, unsigned seed)
+        : role_(std::move(role)), name_(std::move(name)), random_(seed) {
+        factory_.setProperty("CONNECTIONNAMELIST", "127.0.0.1(" + port + ")");
+        factory_.setProperty("CLIENTRECONNECTOPTIONS", "ANY");
+        factory_.setProperty("CLIENTID", "run");
+        factory_.setProperty("CLONESUP", "ENABLED");
+        const char* readAhead = upTo(2) == 0 ? "NO" : "YES";
+        topic_.setProperty("READAHEADALLOWED", readAhead);
+        ledger_.setProperty("READAHEADALLOWED", readAhead);
+    }
+
+    void run() {
+        while (!attach()) {
+            std::this_thread::sleep_for(50ms);
+        }
+        note("unknown"); // tells the run that this process is at work
+        if (role_ == "send" || role_ == "send-async") {
+            sendSingly();
+        } else if (role_ == "send-transacted") {
+            sendInTransactions();
+        } else if (role_ == "clone-auto") {
+            listen();
+        } else {
+            consume();
+        }
+        connection_.close();
+    }
+
+private:
+    int upTo(int most) { return std::uniform_int_distribution(0, most)(random_); }
+
+    /// A first connection is not retried by the library, and the broker may be down just now.
+    bool attach() try {
+        const bool isTransacted = role_.ends_with("transacted") || role_ == "relay" || role_ == "ledger";
+        connection_ = factory_.createConnection();
+        session_ = connection_.createSession(isTransacted              ? SessionMode::Transacted
+                                             : role_ == "clone-client" ? SessionMode::ClientAcknowledge
+                                                                       : SessionMode::AutoAcknowledge);
+        if (role_.starts_with("send")) {
+            producer_ = session_.createProducer(topic_);
+        } else if (role_ == "ledger") {
+            consumer_ = session_.createConsumer(ledger_);
+        } else {
+            consumer_ = session_.createDurableConsumer(topic_, sink());
+            producer_ = session_.createProducer(ledger_);
+        }
+        connection_.setExceptionListener([](const jms::JMSException& error) { note("error", error.what()); });
+        connection_.start();
+        return true;
+    } catch (const jms::JMSException&) {
+        return false;
+    }
+
+    std::string sink() const { return role_.starts_with("clone") ? "clones" : role_; }
+
+    /// A stream is a group, so that it stays in order among clones.
+    jms::TextMessage make(const std::string& stream, std::int64_t number) const {
+        jms::TextMessage message = session_.createTextMessage(bodyOf(stream, number));
+        message.setStringProperty("JMSXGroupID", stream);
+        message.setLongProperty("number", number);
+        return message;
+    }
+
+    void sendSingly() {
+        for (std::int64_t number = 1; goesOnAfter(upTo(3) == 0 ? upTo(60) : 0); ++number) {
+            note("sending", name_, number, number);
+            const auto confirm = [this, number](auto&&...) { note("sent", name_, number); };
+            if (role_ == "send") {
+                producer_.send(make(name_, number));
+                confirm();
+            } else {
+                producer_.send(make(name_, number), {.onCompletion = confirm});
+            }
+        }
+    }
+
+    /// Says whether the work was committed. Some is rolled back on purpose.
+    bool transact(const auto& work) try {
+        work();
+        if (upTo(5) == 0) {
+            session_.rollback();
+            return false;
+        }
+        note("acknowledging");
+        session_.commit();
+        return true;
+    } catch (const jms::TransactionRolledBackException&) {
+        return false;
+    }
+
+    void sendInTransactions() {
+        for (std::int64_t next = 1; goesOnAfter(upTo(40));) {
+            const std::int64_t first = next;
+            const bool committed = transact([&] {
+                for (int left = upTo(4); left >= 0; --left) {
+                    note("sending", name_, next, first);
+                    producer_.send(make(name_, next++));
+                }
+            });
+            for (std::int64_t number = first; number < next; ++number) {
+                note(committed ? "sent" : "unsent", name_, number);
+            }
+        }
+    }
+
+    void take(const jms::Message& message) const {
+        const std::string stream = message.getStringProperty("JMSXGroupID").value_or("?");
+        const std::int64_t number = message.getLongProperty("number");
+        note("got", sink(), stream, number, message.getJMSRedelivered());
+        if (message.getBody<std::string>() != bodyOf(stream, number)) {
+            note("error", "changed body", stream, number);
+        }
+        if (role_ == "relay") {
+            producer_.send(make(stream, number));
+        }
+    }
+
+    void listen() {
+        consumer_.setMessageListener([this](const jms::Message& message) {
+            take(message);
+            note("unknown");
+        });
+        goesOnAfter(-1);
+    }
+
+    void consume() {
+        while (goesOnAfter(0)) {
+            std::optional<jms::Message> message = consumer_.receive(200ms);
+            const auto takeSome = [&] {
+                for (int left = upTo(20); message; message = left-- > 0 ? consumer_.receiveNoWait() : std::nullopt) {
+                    take(*message);
+                }
+            };
+            if (message && session_.getTransacted()) {
+                note(transact(takeSome) ? "acknowledged" : "returned");
+            } else if (message) {
+                takeSome();
+                acknowledge();
+            }
+        }
+    }
+
+    void acknowledge() const try {
+        note("acknowledging");
+        session_.acknowledge();
+        note("acknowledged");
+    } catch (const jms::IllegalStateException&) { // the messages went back when the link was lost
+        note("returned");
+    }
+
+    std::string role_;
+    std::string name_;
+    std::mt19937 random_;
+    jms::ConnectionFactory factory_;
+    jms::Topic topic_{"orders"};
+    jms::Queue ledger_{"LEDGER"};
+    jms::Connection connection_;
+    jms::Session session_;
+    jms::MessageProducer producer_;
+    jms::MessageConsumer consumer_;
+};
+
+} // namespace
+
+int main(int argc, char** argv) try {
+    if (argc != 5) {
+        throw std::invalid_argument("usage: faults.actor ROLE NAME PORT SEED");
+    }
+    Actor(argv[1], argv[2], argv[3], static_cast<unsigned>(std::stoul(argv[4]))).run();
+} catch (const std::exception& error) {
+    note("error", error.what());
+    return EXIT_FAILURE;
+}
