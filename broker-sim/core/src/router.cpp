@@ -237,7 +237,13 @@ bool Router::stageDeadLetter(UnitOfWork& work, const Entry& entry, std::string_v
     if (!queue || queue->name() == queueName || queue->obstacle(entry.message->size) != Reason::None) {
         return false;
     }
-    const Outgoing original = render(entry, context.messages.content(*entry.message), PropertyForm::AsPut, context.now);
+    std::optional<Content> content;
+    try {
+        content = context.messages.content(*entry.message);
+    } catch (const DamagedBody&) {
+        return false; // it stays where it is, and its next reader is told
+    }
+    const Outgoing original = render(entry, *content, PropertyForm::AsPut, context.now);
     wire::Descriptor descriptor = original.descriptor;
     wire::Descriptor clock;
     clock.setPutTime(context.now);

@@ -40,8 +40,16 @@ void Conversation::onSynced() {
     }
 }
 
+std::size_t Conversation::heldBytes() const {
+    std::size_t bytes = 0;
+    for (const Held& held : held_) {
+        bytes += held.bytes.size();
+    }
+    return bytes;
+}
+
 bool Conversation::isCongested() {
-    constexpr std::size_t mostHeld = 4 << 20;
+    const std::size_t mostHeld = 4 * engine().socketShare();
     const bool holdsMuch = !held_.empty() && held_.back().bytes.size() > mostHeld;
     starved_ = starved_ || holdsMuch;
     return holdsMuch || link_.isCongested();
@@ -137,7 +145,9 @@ void Conversation::handle(const wire::Segment& segment) {
     }
     noteChanges();
     changesBefore_.reset();
-    if (held_.size() > 0 && held_.back().bytes.size() > (16 << 20) + link_.terms().maxMessage) {
+    const bool isPut = type == SegmentType::Put || type == SegmentType::Put1;
+    if ((isPut && engine().isDiskFarBehind()) ||
+        (!held_.empty() && held_.back().bytes.size() > (16 << 20) + link_.terms().maxMessage)) {
         link_.throttle();
     }
 }

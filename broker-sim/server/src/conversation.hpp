@@ -56,6 +56,8 @@ public:
 
     /// Whether a consumer that has something already should wait. stirConsumers() follows when it need not.
     bool isCongested();
+    /// Of the output that waits for the disk.
+    std::size_t heldBytes() const;
     /// The link is closing: consumers must take nothing more.
     void silence() { silenced_ = true; }
     bool isSilenced() const { return silenced_; }

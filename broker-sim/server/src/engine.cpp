@@ -134,7 +134,15 @@ bool Engine::isDiskBehind() {
     return journal().unsyncedBytes() > std::min<std::size_t>(options_.memoryBudget / 32, 8 << 20);
 }
 
+bool Engine::isDiskFarBehind() {
+    return journal().unsyncedBytes() > options_.memoryBudget / 16;
+}
+
 void Engine::accept(net::Descriptor socket) {
+    constexpr std::size_t mostBeingRefused = 256;
+    if (links_.size() >= mostSockets() + mostBeingRefused) {
+        return;
+    }
     const std::uint64_t number = ++lastLinkNumber_;
     links_.emplace(number, std::make_unique<Link>(*this, number, std::move(socket)));
 }

@@ -8,8 +8,8 @@ namespace {
 
 constexpr core::Millis handshakeTime = 10'000;
 constexpr std::size_t longestCallOfStranger = 64 << 10;
-constexpr std::size_t congestedAt = 512 << 10;
-constexpr std::size_t largestIdleBuffer = 2 << 20;
+/// An idle link with one conversation.
+constexpr std::size_t linkCost = 8 << 10;
 
 } // namespace
 
@@ -19,7 +19,10 @@ Link::Link(Engine& engine, std::uint64_t number, net::Descriptor socket)
                  .isOwner = net::isOwnUsersSocket(stream_.descriptor())},
       reader_(longestCallOfStranger),
       trace_(engine.options().trace ? std::make_unique<Trace>(engine.options().log, number) : nullptr),
-      clock_(engine.loop().alarms(), [this] { keepTime(); }), lastHeard_(engine.loop().now()) {
+      clock_(engine.loop().alarms(), [this] { keepTime(); }), lastHeard_(engine.loop().now()),
+      memory_(engine.manager().context().memory, linkCost),
+      inputTurn_(engine.largeInput(), engine.loop(), [this] { resume(); }),
+      outputTurn_(engine.largeOutput(), engine.loop(), [this] { stirConsumers(); }) {
     engine_.loop().watch(stream_.descriptor(), *this);
     clock_.set(lastHeard_ + handshakeTime);
 }
@@ -44,12 +47,6 @@ void Link::attend() {
 std::string& Link::output() {
     attend();
     return output_;
-}
-
-bool Link::isCongested() {
-    const bool congested = unsent() > congestedAt;
-    starvedConsumers_ = starvedConsumers_ || congested;
-    return congested;
 }
 
 bool Link::isReading() const {
@@ -158,12 +155,15 @@ void Link::handleWaiting() {
             const std::optional<wire::Segment> segment = reader_.next();
             if (!segment) {
                 interrupted_ = false;
+                reader_.setLargestBuffer(engine_.socketShare() / 2);
+                awaitInputTurn();
                 break;
             }
             if (trace_) {
                 trace_->received(*segment);
             }
             handle(*segment);
+            endInputTurn();
         }
     } catch (const wire::WireError& error) {
         engine_.log(core::Severity::Warning,
@@ -191,7 +191,7 @@ void Link::send() {
     if (deaf_ || unsent() == 0) {
         output_.clear();
         sent_ = 0;
-        if (output_.capacity() > largestIdleBuffer) {
+        if (output_.capacity() > 4 * engine_.socketShare()) {
             output_.shrink_to_fit();
         }
     } else if (sent_ > unsent()) {
@@ -209,11 +209,12 @@ void Link::flush() {
     if (ending_) {
         return;
     }
-    if (starvedConsumers_ && unsent() <= congestedAt) {
+    if (outputTurn_.isHeld() && bufferedOutput() <= engine_.socketShare()) {
+        outputTurn_.end();
+    }
+    if (starvedConsumers_ && unsent() <= engine_.socketShare()) {
         starvedConsumers_ = false;
-        for (const auto& [number, conversation] : conversations_) {
-            conversation->stirConsumers();
-        }
+        stirConsumers();
     }
     if (watchesInput_ != isReading() || watchesOutput_ != (unsent() > 0)) {
         watchesInput_ = isReading();

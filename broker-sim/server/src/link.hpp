@@ -5,6 +5,7 @@
 #include "negotiation.hpp"
 #include "runtime/event_loop.hpp"
 #include "trace.hpp"
+#include "transit_budget.hpp"
 
 namespace orchard::server {
 
@@ -27,6 +28,8 @@ public:
     std::string& output();
     /// While it is, consumers that already have something get no more.
     bool isCongested();
+    /// False while a large message must wait for those of other sockets. Its consumer is stirred when it may ask again.
+    bool mayDeliver(std::size_t size);
 
     /// Leaves further segments unread until each suspend() has had its resume().
     void suspend() { ++suspensions_; }
@@ -57,6 +60,12 @@ private:
     void send();
     void handleWaiting();
     void keepTime();
+
+    // The share of the memory budget, in link_memory.cpp.
+    std::size_t bufferedOutput() const;
+    void awaitInputTurn();
+    void endInputTurn();
+    void stirConsumers();
 
     // The control segments, in link_control.cpp.
     void handle(const wire::Segment& segment);
@@ -93,6 +102,11 @@ private:
     bool watchesOutput_ = false;
     /// Reading stopped with whole segments perhaps still in the buffer.
     bool interrupted_ = false;
+    core::MemoryShare memory_;
+    TransitBudget::Turn inputTurn_;
+    TransitBudget::Turn outputTurn_;
+    /// Outlasts a turn that lapses: a call that was begun is read to its end.
+    std::size_t inputGranted_ = 0;
     std::optional<core::Ending> ending_;
     std::map<std::uint32_t, std::unique_ptr<Conversation>> conversations_;
 };

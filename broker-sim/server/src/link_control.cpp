@@ -68,6 +68,11 @@ std::optional<wire::Status> Link::obstacleTo(const std::string& name, const core
         return {{StatusCode::ChannelUnavailable, "channel " + name + " is stopped"}};
     }
     const bool isCounted = !terms_.channel.empty();
+    if (!isCounted && engine_.socketCount() > engine_.mostSockets()) {
+        return {{StatusCode::ChannelUnavailable, "queue manager " + engine_.manager().name() + " has reached the " +
+                                                     std::to_string(engine_.mostSockets()) +
+                                                     " sockets that its memory allows; raise serve --memory"}};
+    }
     if (!isCounted && isFull("MAXINST", "")) {
         return {{StatusCode::ChannelUnavailable, "channel " + name + " has reached its MAXINST"}};
     }

@@ -9,7 +9,6 @@ namespace {
 
 // The buffer grows only while reads fill it, so that idle sockets stay small.
 constexpr std::size_t smallestBuffer = 4 << 10;
-constexpr std::size_t largestBuffer = 256 << 10;
 constexpr std::size_t largestSegment = 64 << 10;
 
 HeaderKind kindOf(std::string_view eyeCatcher) {
@@ -32,7 +31,7 @@ std::span<char> SegmentReader::space(std::size_t least) {
         end_ -= begin_;
         begin_ = 0;
     }
-    if (buffer_.size() - end_ < least || (wasFull_ && buffer_.size() < largestBuffer)) {
+    if (buffer_.size() - end_ < least || (wasFull_ && buffer_.size() < largestBuffer_)) {
         buffer_.resize(std::max({smallestBuffer, buffer_.size() * 2, end_ + least}));
         wasFull_ = false;
     }
@@ -62,6 +61,14 @@ std::optional<Segment> SegmentReader::next() {
         }
     }
     return std::nullopt;
+}
+
+std::size_t SegmentReader::expectedBytes() const {
+    std::size_t bytes = 0;
+    for (const auto& [conversation, call] : unfinished_) {
+        bytes += std::max(call.announced, call.body.size());
+    }
+    return bytes;
 }
 
 std::optional<Segment> SegmentReader::nextPart() {
@@ -130,6 +137,11 @@ std::optional<Segment> SegmentReader::assemble(const Segment& part) {
     if (call.body.size() + reader.rest().size() > maxCall_ || unfinishedBytes_ > 2 * maxCall_ ||
         unfinished_.size() > mostUnfinished) {
         throw tooLong(part.header.type, maxCall_);
+    }
+    if (first && isCall(part.header.type) && part.body.size() >= 4) {
+        call.announced = std::min<std::size_t>(part.reader().integer<std::uint32_t>(ByteOrder::Big), maxCall_);
+    } else if (call.body.capacity() < call.announced && call.body.size() >= largestSegment) {
+        call.body.reserve(call.announced); // spares the copies of growing
     }
     call.body.append(reader.rest());
     if ((part.header.flags & flag::last) == 0) {

@@ -56,7 +56,8 @@ core::EntryKey keyOf(const wire::Octets<16>& token);
 /// Narrows what the handle's consumer wants, beside its selector.
 void select(core::Handle& handle, const wire::Selection& selection);
 /// Takes or browses one message as wire::getOption bits say, without waiting. Throws core::Refusal.
-std::optional<Fetched> fetch(Conversation& conversation, core::Handle& handle, std::int32_t options, std::size_t room);
+std::optional<Fetched> fetch(Conversation& conversation, core::Handle& handle, std::int32_t options, std::size_t room,
+                             bool canWait);
 /// Throws core::Refusal if the message is longer than the socket has agreed to carry.
 void requireFitsChannel(const Conversation& conversation, std::size_t length);
 

@@ -56,7 +56,7 @@ public:
         try {
             core::Handle& handle = conversation_.session().handle(call_.handle);
             fetched = fetch(conversation_, handle, body_.options.options,
-                            static_cast<std::size_t>(std::max(body_.length, 0)));
+                            static_cast<std::size_t>(std::max(body_.length, 0)), !isLast);
             if (!fetched && !isLast) {
                 return false;
             }
@@ -137,12 +137,14 @@ void select(core::Handle& handle, const wire::Selection& selection) {
     }
 }
 
-std::optional<Fetched> fetch(Conversation& conversation, core::Handle& handle, std::int32_t options, std::size_t room) {
+std::optional<Fetched> fetch(Conversation& conversation, core::Handle& handle, std::int32_t options, std::size_t room,
+                             bool canWait) {
     const bool browsing = has(options, getOption::browseFirst | getOption::browseNext | getOption::browseUnderCursor);
     conversation.heedQuiescing(options);
     conversation.session().requireGet(handle, browsing, has(options, getOption::syncpoint));
     const std::optional<core::Consumer::Position> position = find(handle, options);
-    if (!position) {
+    if (!position ||
+        (canWait && !conversation.link().mayDeliver(std::min<std::size_t>((*position)->second.message->size, room)))) {
         return std::nullopt;
     }
     core::Consumer& consumer = *handle.consumer;

@@ -125,7 +125,8 @@ bool RequestFeed::serveOne() {
         const bool isLimited = request_.maxMessageLength >= 0 && !streams;
         const std::optional<Fetched> fetched =
             fetch(conversation_, handle_, request_.getOptions,
-                  isLimited ? static_cast<std::size_t>(request_.maxMessageLength) : SIZE_MAX);
+                  isLimited ? static_cast<std::size_t>(request_.maxMessageLength) : SIZE_MAX,
+                  !has(request_.flags, MessageRequest::noWait));
         loggedObstacle_ = Reason::None;
         if (!fetched) {
             return false;

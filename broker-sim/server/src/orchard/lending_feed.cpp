@@ -20,6 +20,12 @@ void LendingFeed::request(std::int32_t options) {
     }
 }
 
+void LendingFeed::serveNow() {
+    isFencing_ = handle_.consumer->lentCount() == 0;
+    handle_.queue->serve();
+    isFencing_ = false;
+}
+
 bool LendingFeed::hasRoom() {
     const core::Consumer& consumer = *handle_.consumer;
     if (consumer.lentCount() == 0) {
@@ -39,8 +45,12 @@ bool LendingFeed::serveOne() {
             return false; // It will ask again when it has reconnected.
         }
         const std::optional<core::Consumer::Position> position = handle_.consumer->next();
+        if (position && !isFencing_ && !conversation_.link().mayDeliver((*position)->second.message->size)) {
+            return false;
+        }
         if (position) {
             lend(*position);
+            isFencing_ = false;
             requested_ = streams_;
         }
         return position.has_value();

@@ -15,6 +15,8 @@ public:
     void request(std::int32_t options);
     void withdraw() { requested_ = false; }
     bool serveOne() override;
+    /// Serves the queue. A consumer that has nothing waits for no turn, or it would take the queue to be empty.
+    void serveNow();
 
 private:
     bool hasRoom();
@@ -25,6 +27,7 @@ private:
     bool streams_;
     std::size_t windowMessages_;
     std::size_t windowBytes_;
+    bool isFencing_ = false;
     bool requested_ = false;
     std::int32_t options_ = 0;
 };

@@ -161,7 +161,7 @@ private:
                 throw Refusal(Reason::NotOpenForInput, handle.name + " is not being consumed");
             }
             if (action != extension::FenceAction::Recall) {
-                handle.queue->serve();
+                feed->serveNow();
             }
             if (action != extension::FenceAction::Keep) {
                 feed->withdraw();

@@ -23,10 +23,16 @@ public:
     /// The segment's body lives until the next call on this object. Throws WireError.
     std::optional<Segment> next();
 
+    /// The memory that the calls which have begun to arrive will take, by what they announce or have already.
+    std::size_t expectedBytes() const;
+    /// Stops the buffer from growing past this, other than to hold one segment.
+    void setLargestBuffer(std::size_t size) { largestBuffer_ = size; }
+
 private:
     struct Unfinished {
         SegmentHeader header;
         std::string body;
+        std::size_t announced = 0;
     };
 
     std::optional<Segment> nextPart();
@@ -37,6 +43,7 @@ private:
     std::vector<char> buffer_;
     std::size_t begin_ = 0;
     std::size_t end_ = 0;
+    std::size_t largestBuffer_ = 256 << 10;
     bool wasFull_ = false;
     std::map<std::uint32_t, Unfinished> unfinished_;
     std::size_t unfinishedBytes_ = 0;
