@@ -38,7 +38,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 
 foreach(folder api jndi provider/wire provider/match provider/net provider/mq provider api/qt
-               broker-sim/core broker-sim/store broker-sim/admin broker-sim/server broker-sim/cli)
+               broker-sim/core broker-sim/store broker-sim/network broker-sim/admin broker-sim/server broker-sim/cli)
     if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
         add_subdirectory(${folder})
     endif()

@@ -1,4 +1,4 @@
-orchard_module(orchard_admin PUBLIC orchard_core)
+orchard_module(orchard_admin PUBLIC orchard_core orchard_network)
 
 # The library does not export its helpers for text, so this module takes its own copy.
 target_sources(orchard_admin PRIVATE "$<FILTER:$<TARGET_OBJECTS:orchard_api>,INCLUDE,/src/text/(text|unicode)[.]cpp>")

@@ -3,6 +3,7 @@
 #include "memory_store.hpp"
 
 #include <admin/administrator.hpp>
+#include <network/no_carrier.hpp>
 
 namespace orchard::fuzz {
 
@@ -11,16 +12,19 @@ class Administered final : admin::Host {
 public:
     explicit Administered(MemoryStore& store)
         : manager(store, {.name = "QM1", .now = 1'000'000, .log = [](core::Severity, const std::string&) {}}),
-          administrator(manager, *this) {}
+          administrator(manager, *this, network) {}
 
     void sync() {
         manager.dispatch();
+        network.dispatch();
         manager.context().store.commit(manager.context().journal.take());
         manager.markSynced();
     }
 
     const core::Principal principal{.user = "fuzz", .isSystem = true};
     core::QueueManager manager;
+    network::NoCarrier carrier;
+    network::Network network{manager, carrier};
     admin::Administrator administrator;
 
 private:

@@ -32,9 +32,25 @@ void send(core::QueueManager& manager, const core::Command& command, const std::
     }
 }
 
+void respond(core::QueueManager& manager, const core::Command& command, std::int32_t code, const Escape& escape,
+             const Reply& reply) {
+    if (command.descriptor.replyToQueue.view().empty()) {
+        if (!reply.succeeded()) {
+            manager.context().log(core::Severity::Warning, "a command without a reply queue failed: " + reply.text());
+        }
+        return;
+    }
+    std::vector<pcf::Message> responses = toResponses(reply, escape.form);
+    for (pcf::Message& response : responses) {
+        response.command = code;
+    }
+    send(manager, command, responses);
+}
+
 } // namespace
 
-Administrator::Administrator(core::QueueManager& manager, Host& host) : manager_(manager), host_(host) {
+Administrator::Administrator(core::QueueManager& manager, Host& host, network::Network& network)
+    : manager_(manager), host_(host), network_(network) {
     manager_.onCommand = [this](const core::Command& command) { answer(command); };
 }
 
@@ -56,6 +72,12 @@ ScriptResult Administrator::runScript(const core::Principal& principal, std::str
 }
 
 Reply Administrator::execute(const core::Principal& principal, std::string_view command, OnExisting onExisting) {
+    return carryOut(principal, command, onExisting, nullptr);
+}
+
+Reply Administrator::carryOut(const core::Principal& principal, std::string_view command, OnExisting onExisting,
+                              const Later& later) {
+    network_.refresh();
     try {
         const Request request = parse(command);
         const Form& form = *request.form;
@@ -63,7 +85,7 @@ Reply Administrator::execute(const core::Principal& principal, std::string_view 
             const auto& [parameter, values] = form.when;
             throw notYetSupported(form.title() + (parameter.empty() ? "" : " with this " + std::string(parameter)));
         }
-        return form.run({manager_, host_, principal, onExisting, request});
+        return form.run({manager_, host_, network_, principal, onExisting, request, later});
     } catch (const SyntaxError& error) {
         return failure(error, command);
     } catch (const core::Refusal& refusal) {
@@ -78,23 +100,18 @@ void Administrator::answer(const core::Command& command) {
     try {
         request = pcf::decode(command.data);
         escape = fromRequest(request);
-        reply = execute(command.principal, escape.command);
+        reply = carryOut(command.principal, escape.command, OnExisting::Fail,
+                         [&manager = manager_, command, code = request.command, escape](const Reply& late) {
+                             respond(manager, command, code, escape, late);
+                         });
     } catch (const wire::WireError& error) {
         reply = failure({wire::Reason::CommandFailed, std::string("the command is not valid PCF: ") + error.what()});
     } catch (const core::Refusal& refusal) {
         reply = failure(refusal);
     }
-    if (command.descriptor.replyToQueue.view().empty()) {
-        if (!reply.succeeded()) {
-            manager_.context().log(core::Severity::Warning, "a command without a reply queue failed: " + reply.text());
-        }
-        return;
+    if (!reply.records.empty()) {
+        respond(manager_, command, request.command, escape, reply);
     }
-    std::vector<pcf::Message> responses = toResponses(reply, escape.form);
-    for (pcf::Message& response : responses) {
-        response.command = request.command;
-    }
-    send(manager_, command, responses);
 }
 
 } // namespace orchard::admin

@@ -109,6 +109,8 @@ void declareBench(CLI::App& command, BenchOptions& options) {
     addText(command, "WORKLOAD", options.workload, "", "One of those below")->required();
     addNumber(command, "--seconds", options.length, 0.1, 3600.0, "a number from 0.1 to 3600",
               "How long to run, warm-up included; the default is 10");
+    addText(command, "--peer", options.peers, "ADDR",
+            "Another queue manager, where the subscribers connect; for reach, several with commas");
     command.add_flag("--no-read-ahead", options.noReadAhead, "Consumers ask for each message");
     command.add_flag("--no-async-put", options.noAsyncPut, "Every send waits for its reply");
     command.footer(describeWorkloads());

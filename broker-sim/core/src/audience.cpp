@@ -5,7 +5,9 @@ namespace orchard::core {
 void Audience::add(Subscription& subscription) {
     all_.push_back(&subscription);
     const std::optional<match::Equality> equality = subscription.settings().selector.requiredEquality();
-    if (!equality) {
+    if (subscription.settings().isProxy) {
+        proxies_.push_back(&subscription);
+    } else if (!equality) {
         unindexed_.push_back(&subscription);
     } else if (const auto* number = std::get_if<std::int64_t>(&equality->literal)) {
         indexes_[equality->identifier].byNumber.emplace(*number, &subscription);

@@ -79,19 +79,32 @@ std::string Stamp::encode() const {
     writer.int32(static_cast<std::int32_t>(properties));
     writer.int32(retained ? 1 : 0);
     writer.int32(nextLevel);
+    if (remote || !journey.empty() || staysLocal) {
+        writer.counted(remote ? remote->queue : "");
+        writer.counted(remote ? remote->manager : "");
+        writer.counted(journey);
+        writer.int32(staysLocal ? 1 : 0);
+    }
     return bytes;
 }
 
 Stamp Stamp::decode(std::string_view bytes) {
     wire::Reader reader(bytes, wire::ByteOrder::Little);
-    return {wire::Id::from(reader.bytes(sizeof(wire::Id))),
-            wire::Id::from(reader.bytes(sizeof(wire::Id))),
-            std::string(reader.counted()),
-            std::string(reader.counted()),
-            std::string(reader.counted()),
-            static_cast<PublicationProperties>(reader.int32()),
-            reader.int32() != 0,
-            reader.int32()};
+    Stamp stamp{wire::Id::from(reader.bytes(sizeof(wire::Id))),
+                wire::Id::from(reader.bytes(sizeof(wire::Id))),
+                std::string(reader.counted()),
+                std::string(reader.counted()),
+                std::string(reader.counted()),
+                static_cast<PublicationProperties>(reader.int32()),
+                reader.int32() != 0,
+                reader.int32()};
+    if (!reader.rest().empty()) {
+        Remote remote{std::string(reader.counted()), std::string(reader.counted())};
+        stamp.remote = remote.manager.empty() ? std::nullopt : std::optional(std::move(remote));
+        stamp.journey = reader.counted();
+        stamp.staysLocal = reader.int32() != 0;
+    }
+    return stamp;
 }
 
 Entry Entry::copy() const {

@@ -1,6 +1,7 @@
 #include "core/objects.hpp"
 
 #include "core/queue_manager.hpp"
+#include "core/routes.hpp"
 
 #include <ctime>
 
@@ -91,7 +92,7 @@ std::shared_ptr<Queue> Objects::localQueue(std::string_view name) const {
 std::string Objects::wholeTopic(std::string_view object, std::string_view given) const {
     std::string topic;
     if (!object.empty()) {
-        const Definition* definition = find(ObjectKind::Topic, object);
+        const Definition* definition = findTopic(object);
         if (definition == nullptr) {
             throw Refusal(Reason::UnknownObjectName, "there is no topic object " + std::string(object) +
                                                          "; create it with DEFINE TOPIC(name) TOPICSTR(string)");
@@ -107,6 +108,11 @@ void Objects::requireFit(const Definition& definition, const Definition* existin
     if (existing != nullptr && existing->kind != definition.kind) {
         throw Refusal(Reason::QTypeError, definition.name + " exists as another type of queue");
     }
+    if (existing != nullptr && existing->text("CHLTYPE") != definition.text("CHLTYPE")) {
+        throw Refusal(Reason::ObjectTypeError, "channel " + definition.name + " has CHLTYPE(" +
+                                                   std::string(existing->text("CHLTYPE")) +
+                                                   "), which cannot be changed");
+    }
     if (definition.kind != ObjectKind::Topic) {
         return;
     }
@@ -118,7 +124,8 @@ void Objects::requireFit(const Definition& definition, const Definition* existin
         }
     } else if (!topic.empty() || !isSystemObject(definition)) {
         requireValidTopic(topic);
-        if (const TopicNode* node = manager_.topics().find(topic); node != nullptr && node->object != nullptr) {
+        if (const TopicNode* node = manager_.topics().find(topic);
+            node != nullptr && node->object != nullptr && node->object == find(ObjectKind::Topic, node->object->name)) {
             throw Refusal(Reason::TopicstrAlreadyExists,
                           "topic object " + node->object->name + " already has the string '" + topic + "'");
         }
@@ -135,6 +142,9 @@ void Objects::define(const Principal& principal, Definition definition, bool rep
     authorizeReach(principal, definition, existing);
     requireSound(definition);
     requireFit(definition, existing);
+    if (Outside* outside = manager_.outside()) {
+        outside->prepareChange(existing, &definition);
+    }
     std::erase_if(definition.attributes, [](const auto& item) { return item.first.starts_with('_'); });
     stampChange(definition, existing, manager_.context().now);
     if (definition.kind == ObjectKind::LocalQueue) {
@@ -161,16 +171,18 @@ void Objects::remove(const Principal& principal, ObjectKind kind, std::string_vi
             throw Refusal(Reason::ObjectInUse, "queue " + queue->name() + " is open, or has uncommitted work");
         }
         if (definition->is("_MANAGED", "YES")) {
-            throw Refusal(Reason::ObjectInUse, "queue " + queue->name() + " goes when its subscription is deleted");
+            throw Refusal(Reason::ObjectInUse,
+                          "queue " + queue->name() + " goes when its subscription or cluster channel does");
         }
         if (status.depth > 0 && !purge) {
             throw Refusal(Reason::QNotEmpty, "queue " + queue->name() + " has CURDEPTH(" +
                                                  std::to_string(status.depth) + "); PURGE deletes its messages too");
         }
-        discard(*queue);
-    } else {
-        forget(*definition);
     }
+    if (Outside* outside = manager_.outside()) {
+        outside->prepareChange(definition, nullptr);
+    }
+    kind == ObjectKind::LocalQueue ? discard(*localQueue(name)) : forget(*definition);
 }
 
 std::shared_ptr<Queue> Objects::createDynamic(const Definition& model, std::string_view pattern, bool temporary) {
@@ -260,6 +272,7 @@ void Objects::forget(const Definition& definition) {
     }
     if (setsTopicAttributes(definition)) {
         manager_.topics().setObject(definition.text("TOPICSTR"), nullptr);
+        placeSharedTopics();
     }
     if (manager_.onObjectChange) {
         manager_.onObjectChange(definition, true);

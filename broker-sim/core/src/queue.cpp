@@ -19,7 +19,9 @@ std::size_t costOf(const Entry& entry) {
                        (message.groupKey != 0 ? treeNodeCost<EntryKey> : 0);
     if (const Stamp* stamp = entry.stamp.get()) {
         cost += heapCost(sizeof(Stamp)) + (stamp->correlationId.isZero() ? 0 : indexCost);
-        for (const std::string* text : {&stamp->userData, &stamp->applicationIdentity, &stamp->accountingToken}) {
+        cost += stamp->remote ? heapCost(stamp->remote->queue.size()) : 0;
+        for (const std::string* text :
+             {&stamp->userData, &stamp->applicationIdentity, &stamp->accountingToken, &stamp->journey}) {
             cost += text->empty() ? 0 : heapCost(text->size());
         }
     }

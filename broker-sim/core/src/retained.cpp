@@ -1,10 +1,11 @@
 // The half of Router that keeps retained publications.
 
 #include "core/queue_manager.hpp"
+#include "core/routes.hpp"
 
 namespace orchard::core {
 
-void Router::stageRetained(UnitOfWork& work, const std::string& topic, const Entry& published) {
+void Router::stageRetained(UnitOfWork& work, const std::string& topic, const Entry& published, const Put& put) {
     const std::shared_ptr<Queue> queue = manager_.objects().localQueue(retainedQueue);
     const Reason reason = queue ? queue->obstacle(published.message->size) : Reason::UnknownObjectName;
     const TopicNode* node = reason == Reason::QFull ? manager_.topics().find(topic) : nullptr;
@@ -16,7 +17,12 @@ void Router::stageRetained(UnitOfWork& work, const std::string& topic, const Ent
     if (published.deliverAt > manager_.context().now) {
         throw Refusal(Reason::OptionsError, "a publication with a delivery delay cannot be retained");
     }
-    work.stage({queue, published.copy(), nullptr, std::make_unique<std::string>(topic)});
+    Entry copy = published.copy();
+    if (const bool staysLocal = wire::has(put.options, wire::putOption::scopeQueueManager);
+        staysLocal || !put.journey.empty()) {
+        copy.stamp = std::make_unique<Stamp>(Stamp{.journey = std::string(put.journey), .staysLocal = staysLocal});
+    }
+    work.stage({queue, std::move(copy), nullptr, std::make_unique<std::string>(topic)});
 }
 
 void Router::noteRetained(std::string_view topic, EntryKey key) {
@@ -25,9 +31,13 @@ void Router::noteRetained(std::string_view topic, EntryKey key) {
     node.retained = key;
 }
 
-bool Router::hasRetained(const TopicNode& node) const {
+const Entry* Router::retainedEntry(const TopicNode& node) const {
     const std::shared_ptr<Queue> queue = node.retained ? manager_.objects().localQueue(retainedQueue) : nullptr;
-    return queue && queue->backlog().find(*node.retained) != queue->backlog().end();
+    if (!queue) {
+        return nullptr;
+    }
+    const auto position = queue->backlog().find(*node.retained);
+    return position != queue->backlog().end() ? &position->second : nullptr;
 }
 
 void Router::clearRetained(TopicNode& node) {
@@ -50,8 +60,7 @@ void Router::forgetLostRetained(TopicNode& node) {
 std::size_t Router::sendRetained(Subscription& subscription) {
     const SubscriptionSettings& settings = subscription.settings();
     const std::shared_ptr<Queue> retained = manager_.objects().localQueue(retainedQueue);
-    Queue* queue = manager_.subscriptions().destinationOf(subscription);
-    if (!retained || retained->backlog().empty() || queue == nullptr || settings.level > 1) {
+    if (!retained || retained->backlog().empty() || settings.level > 1) {
         return 0;
     }
     UnitOfWork work(manager_);
@@ -60,6 +69,21 @@ std::size_t Router::sendRetained(Subscription& subscription) {
             return;
         }
         const auto position = retained->backlog().find(*node.retained);
+        const Stamp stamp = position->second.stamp ? *position->second.stamp : Stamp();
+        std::vector<Crossing> crossings;
+        if (settings.isProxy && !stamp.staysLocal && manager_.topics().settings(node).sendsOut) {
+            crossings =
+                manager_.outside()->chooseCrossings(std::array{&subscription}, {topic, stamp.journey, true, true});
+        }
+        const bool isForeign = !stamp.journey.empty();
+        if (settings.isProxy ? crossings.empty()
+                             : isForeign && (settings.staysLocal || !manager_.topics().settings(node).takesIn)) {
+            return;
+        }
+        Queue* queue = manager_.subscriptions().destinationOf(subscription);
+        if (queue == nullptr) {
+            return;
+        }
         const Content content = retained->content(position);
         if (!settings.selector.matches(MessageFields(content.descriptor(), content))) {
             return;
@@ -67,8 +91,9 @@ std::size_t Router::sendRetained(Subscription& subscription) {
         if (const Reason reason = queue->obstacle(content.data().size()); reason != Reason::None) {
             throw Refusal(Reason::RetainedNotDelivered, queue->explain(reason, content.data().size()));
         }
-        work.stage(
-            {subscription.destination, copyFor(subscription, position->second, true), subscription.shared_from_this()});
+        work.stage({subscription.destination,
+                    copyFor(subscription, position->second, true, crossings.empty() ? "" : crossings.front().journey),
+                    subscription.shared_from_this()});
     };
     try {
         manager_.topics().forEachMatch(settings.pattern, stage);

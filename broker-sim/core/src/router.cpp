@@ -1,6 +1,7 @@
 #include "core/router.hpp"
 
 #include "core/queue_manager.hpp"
+#include "core/routes.hpp"
 #include "core/session.hpp"
 #include "wire/rfh2.hpp"
 
@@ -60,7 +61,7 @@ bool isExcluded(const Subscription& subscription, const Put& put, const MessageF
         return true;
     }
     if (put.sender == nullptr) {
-        return false;
+        return !put.journey.empty() && (settings.staysLocal || (put.isReplay && settings.newPublicationsOnly));
     }
     if (!settings.excludedOrigin.empty() && originOf(put.sender->peer(), fields, settings.durable) ==
                                                 match::Value(std::string_view(settings.excludedOrigin))) {
@@ -82,6 +83,21 @@ void keepOnePerGroup(std::vector<Subscription*>& chosen) {
         return subscription->settings().grouped &&
                !served.emplace(subscription->settings().queue, subscription->definition().text("DESTCORL")).second;
     });
+}
+
+void address(Entry& entry, const Remote& remote, std::string_view journey) {
+    if (!entry.stamp) {
+        entry.stamp = std::make_unique<Stamp>();
+    }
+    entry.stamp->remote = remote;
+    entry.stamp->journey = journey;
+}
+
+/// A delivery time that travels in the folders is kept by the queue manager at the end. Any other must be kept here.
+void passOnDelay(Entry& entry, const Put& put) {
+    if (entry.stamp && entry.stamp->remote && put.delay == 0) {
+        entry.deliverAt = 0;
+    }
 }
 
 } // namespace
@@ -114,13 +130,20 @@ void Router::put(UnitOfWork& work, Queue& queue, const Put& put) {
     if (const Reason reason = queue.obstacle(put.data.size()); reason != Reason::None) {
         throw Refusal(reason, queue.explain(reason, put.data.size()));
     }
-    work.stage({queue.shared_from_this(), makeEntry(put, Content(put.descriptor, {}, put.data))});
+    Entry entry = makeEntry(put, Content(put.descriptor, {}, put.data));
+    if (put.remote != nullptr) {
+        address(entry, *put.remote, {});
+        passOnDelay(entry, put);
+    }
+    work.stage({queue.shared_from_this(), std::move(entry)});
 }
 
-void Router::choose(TopicNode& node, const Put& put, const Content& content) {
+void Router::choose(const Audience& audience, const TopicSettings& topic, const Put& put, const Content& content) {
     chosen_.clear();
     const MessageFields fields(put.descriptor, content);
-    manager_.topics().audience(node).select(fields, chosen_);
+    if (topic.takesIn || put.journey.empty()) {
+        audience.select(fields, chosen_);
+    }
     std::erase_if(chosen_, [&](const Subscription* subscription) { return isExcluded(*subscription, put, fields); });
     std::int32_t highestLevel = 0;
     bool anyGrouped = false;
@@ -144,10 +167,20 @@ std::size_t Router::publish(UnitOfWork& work, TopicNode& node, const std::string
                       "topic object " + std::string(TopicTree::resolve(node, "PUB").source) + " has PUB(DISABLED)");
     }
     const Content content(put.descriptor, topic, put.data);
-    choose(node, put, content);
+    const Audience& audience = manager_.topics().audience(node);
+    choose(audience, settings, put, content);
     const bool intercepted = !chosen_.empty() && chosen_.front()->settings().level > 1;
     const bool retains = wire::has(put.options, wire::putOption::retain) && !intercepted;
-    if (chosen_.empty() && !retains) {
+    std::vector<Crossing> crossings;
+    if (!audience.proxies().empty() && settings.sendsOut && !intercepted && put.level > 0 &&
+        !wire::has(put.options, wire::putOption::scopeQueueManager) && manager_.outside() != nullptr) {
+        crossings =
+            manager_.outside()->chooseCrossings(audience.proxies(), {topic, put.journey, retains, put.isReplay});
+        // Level 0 is for what nobody else wants.
+        std::erase_if(chosen_,
+                      [&](const Subscription* each) { return each->settings().level == 0 && !crossings.empty(); });
+    }
+    if (chosen_.empty() && crossings.empty() && !retains) {
         return 0;
     }
     const Entry published = makeEntry(put, content);
@@ -155,12 +188,17 @@ std::size_t Router::publish(UnitOfWork& work, TopicNode& node, const std::string
     std::vector<std::pair<Subscription*, std::string>> misses;
     try {
         for (Subscription* subscription : chosen_) {
-            if (std::string why = stageCopy(work, *subscription, published, settings); !why.empty()) {
+            if (std::string why = stageCopy(work, *subscription, published, settings, put); !why.empty()) {
                 misses.emplace_back(subscription, std::move(why));
             }
         }
+        for (const auto& [proxy, journey] : crossings) {
+            if (std::string why = stageCopy(work, *proxy, published, settings, put, journey); !why.empty()) {
+                misses.emplace_back(proxy, std::move(why));
+            }
+        }
         if (retains) {
-            stageRetained(work, topic, published);
+            stageRetained(work, topic, published, put);
         }
     } catch (...) {
         work.unstageTo(stagedBefore);
@@ -172,17 +210,19 @@ std::size_t Router::publish(UnitOfWork& work, TopicNode& node, const std::string
                                    why + "; missed so far: " + std::to_string(subscription->status.missed));
         }
     }
-    return chosen_.size();
+    return chosen_.size() + crossings.size();
 }
 
 const Definition* Router::aliasOf(const Subscription& subscription) const {
     const std::string& name = subscription.settings().queue;
-    return subscription.destination && subscription.destination->name() != name
+    const bool isNamedHere = !subscription.remote || subscription.settings().manager.empty();
+    return subscription.destination && subscription.destination->name() != name && isNamedHere
                ? manager_.objects().find(ObjectKind::AliasQueue, name)
                : nullptr;
 }
 
-Entry Router::copyFor(const Subscription& subscription, const Entry& published, bool retained) {
+Entry Router::copyFor(const Subscription& subscription, const Entry& published, bool retained,
+                      std::string_view journey) {
     const SubscriptionSettings& settings = subscription.settings();
     Entry copy{.message = published.message, .deliverAt = published.deliverAt, .priority = published.priority};
     if (settings.priority >= 0) {
@@ -199,11 +239,14 @@ Entry Router::copyFor(const Subscription& subscription, const Entry& published, 
             copy.stamp->messageId = manager_.context().newId();
         }
     }
+    if (subscription.remote) {
+        address(copy, *subscription.remote, journey);
+    }
     return copy;
 }
 
 std::string Router::stageCopy(UnitOfWork& work, Subscription& subscription, const Entry& published,
-                              const TopicSettings& topic) {
+                              const TopicSettings& topic, const Put& put, std::string_view journey) {
     const SubscriptionSettings& settings = subscription.settings();
     const std::size_t size = published.message->size;
     Queue* queue = manager_.subscriptions().destinationOf(subscription);
@@ -212,17 +255,22 @@ std::string Router::stageCopy(UnitOfWork& work, Subscription& subscription, cons
     const Reason reason = queue == nullptr ? Reason::UnknownObjectName
                           : aliasForbids   ? Reason::PutInhibited
                                            : queue->obstacle(size);
-    Entry copy = copyFor(subscription, published, false);
+    Entry copy = copyFor(subscription, published, put.isReplay, journey);
+    passOnDelay(copy, put);
     const bool isFull = reason == Reason::QFull || reason == Reason::StorageNotAvailable;
     if (reason == Reason::None || (isFull && settings.dropsOldest)) {
         work.stage({subscription.destination, std::move(copy), subscription.shared_from_this()});
         return {};
     }
-    const std::string text = "subscription " + subscription.label() + " cannot take the publication: " +
-                             (queue == nullptr ? "there is no queue " + settings.queue
-                              : aliasForbids   ? "queue " + alias->name + " has PUT(DISABLED)"
-                                               : queue->explain(reason, size));
-    const bool diverted = topic.usesDeadLetterQueue && stageDeadLetter(work, copy, settings.queue, reason);
+    const std::string text =
+        "subscription " + subscription.label() + " cannot take the publication: " +
+        (queue == nullptr ? "there is no queue " + settings.queue +
+                                (settings.manager.empty() ? "" : " at " + settings.manager) + ", or no route to it"
+         : aliasForbids ? "queue " + alias->name + " has PUT(DISABLED)"
+                        : queue->explain(reason, size));
+    const bool diverted =
+        topic.usesDeadLetterQueue &&
+        stageDeadLetter(work, copy, subscription.remote.value_or(Remote{settings.queue, manager_.name()}), reason);
     const auto need = published.message->persistent ? topic.persistentNeeds : topic.nonPersistentNeeds;
     if (!diverted &&
         (need == TopicSettings::Need::Everybody || (need == TopicSettings::Need::Durable && settings.durable))) {
@@ -231,10 +279,9 @@ std::string Router::stageCopy(UnitOfWork& work, Subscription& subscription, cons
     return text + (diverted ? "; it went to the dead-letter queue" : "");
 }
 
-bool Router::stageDeadLetter(UnitOfWork& work, const Entry& entry, std::string_view queueName, Reason reason) {
+bool Router::stageDeadLetter(UnitOfWork& work, const Entry& entry, const Remote& destination, Reason reason) {
     Context& context = manager_.context();
-    const std::shared_ptr<Queue> queue = manager_.objects().localQueue(manager_.objects().queueManager().text("DEADQ"));
-    if (!queue || queue->name() == queueName || queue->obstacle(entry.message->size) != Reason::None) {
+    if (manager_.objects().queueManager().text("DEADQ").empty()) {
         return false;
     }
     std::optional<Content> content;
@@ -244,14 +291,24 @@ bool Router::stageDeadLetter(UnitOfWork& work, const Entry& entry, std::string_v
         return false; // it stays where it is, and its next reader is told
     }
     const Outgoing original = render(entry, *content, PropertyForm::AsPut, context.now);
-    wire::Descriptor descriptor = original.descriptor;
+    return stageDeadLetter(work, original.descriptor, original.head + std::string(original.rest), destination, reason);
+}
+
+bool Router::stageDeadLetter(UnitOfWork& work, wire::Descriptor descriptor, std::string_view original,
+                             const Remote& destination, Reason reason) {
+    const Context& context = manager_.context();
+    const std::shared_ptr<Queue> queue = manager_.objects().localQueue(manager_.objects().queueManager().text("DEADQ"));
+    if (!queue || (queue->name() == destination.queue && destination.manager == manager_.name()) ||
+        queue->obstacle(original.size()) != Reason::None) {
+        return false;
+    }
     wire::Descriptor clock;
     clock.setPutTime(context.now);
     std::string data;
     wire::Writer(data, wire::ByteOrder::Big)
         .write(wire::DeadLetterHeader{.reason = static_cast<std::int32_t>(reason),
-                                      .queue = queueName,
-                                      .queueManager = manager_.name(),
+                                      .queue = destination.queue,
+                                      .queueManager = destination.manager,
                                       .encoding = descriptor.encoding,
                                       .ccsid = descriptor.ccsid,
                                       .format = descriptor.format,
@@ -259,7 +316,7 @@ bool Router::stageDeadLetter(UnitOfWork& work, const Entry& entry, std::string_v
                                       .application = manager_.name(),
                                       .putDate = clock.putDate,
                                       .putTime = clock.putTime});
-    data.append(original.head).append(original.rest);
+    data.append(original);
     descriptor.format = wire::format::deadLetter;
     descriptor.encoding = wire::bigEndianEncoding;
     descriptor.ccsid = wire::utf8;
@@ -278,7 +335,7 @@ bool Router::setAside(const Queue& queue, const Entry& entry) {
         moved.backouts = moved.failures = 0;
         work.stage({target, std::move(moved)});
         where = target->name();
-    } else if (!stageDeadLetter(work, entry, queue.name(), Reason::BackoutThresholdReached)) {
+    } else if (!stageDeadLetter(work, entry, {queue.name(), manager_.name()}, Reason::BackoutThresholdReached)) {
         if (entry.failures == queue.settings().backoutThreshold) {
             manager_.context().log(Severity::Warning, text + " and stays: neither BOQNAME nor DEADQ can take it");
         }

@@ -2,6 +2,7 @@
 
 #include "core/limits.hpp"
 #include "core/queue_manager.hpp"
+#include "core/routes.hpp"
 #include "wire/rfh2.hpp"
 
 namespace orchard::core {
@@ -130,11 +131,7 @@ void Session::complete(wire::Descriptor& descriptor, const Handle& handle, std::
 }
 
 void Session::requirePut(const Handle& handle, const wire::Descriptor& descriptor, std::size_t size) const {
-    if (size > manager_.settings().maxLength) {
-        throw Refusal(Reason::MsgTooBigForQMgr, "the queue manager has MAXMSGL(" +
-                                                    std::to_string(manager_.settings().maxLength) +
-                                                    "), and the message has " + std::to_string(size) + " bytes");
-    }
+    requireFitsManager(manager_, size);
     if (aliasForbids(handle, "PUT")) {
         throw Refusal(Reason::PutInhibited, "queue " + handle.name + " has PUT(DISABLED)");
     }
@@ -155,8 +152,9 @@ bool Session::isCommandQueue(const Handle& handle) {
 }
 
 bool Session::aliasForbids(const Handle& handle, std::string_view attribute) const {
-    const Definition* alias =
-        handle.kind == ObjectKind::AliasQueue ? manager_.objects().find(handle.kind, handle.name) : nullptr;
+    const Definition* alias = handle.kind == ObjectKind::AliasQueue || handle.kind == ObjectKind::RemoteQueue
+                                  ? manager_.objects().find(handle.kind, handle.name)
+                                  : nullptr;
     return alias != nullptr && !alias->is(attribute, "ENABLED");
 }
 
@@ -185,7 +183,13 @@ Reason Session::put(Handle& handle, wire::Descriptor& descriptor, const wire::Pu
         requireRoomInWork(uncommittedPuts_);
     }
     UnitOfWork& work = inSyncpoint ? work_ : immediate_;
-    const Put put{descriptor, data, options.options, options.publicationLevel, this, delay};
+    const Put put{descriptor,
+                  data,
+                  options.options,
+                  options.publicationLevel,
+                  this,
+                  delay,
+                  handle.remote ? &*handle.remote : nullptr};
     bool matched = true;
     if (handle.node != nullptr) {
         matched = manager_.router().publish(work, *handle.node, handle.topic, put) > 0;

@@ -1,6 +1,7 @@
 // The half of Session that opens and closes handles.
 
 #include "core/queue_manager.hpp"
+#include "core/routes.hpp"
 #include "core/session.hpp"
 
 namespace orchard::core {
@@ -53,8 +54,9 @@ Handle& Session::open(wire::ObjectName& object, std::int32_t options) {
     if (has(options, openOption::alternateUser)) {
         throw Refusal(Reason::NotAuthorized, "alternate user authority is not supported");
     }
-    if (const std::string_view owner = descriptor.queueManager.view(); !owner.empty() && owner != manager_.name()) {
-        throw Refusal(Reason::UnknownRemoteQMgr, "there is no route to queue manager " + std::string(owner));
+    if (const std::string_view owner = descriptor.queueManager.view();
+        descriptor.type != wire::object::queue && !owner.empty() && owner != manager_.name()) {
+        throw Refusal(Reason::UnknownRemoteQMgr, "only a queue can be opened on queue manager " + std::string(owner));
     }
     descriptor.resolvedQueueManager = manager_.name();
     descriptor.resolvedType = descriptor.type;
@@ -81,25 +83,47 @@ Handle Session::openTopic(std::string_view object, std::string_view given, std::
     }
     Handle handle{.kind = ObjectKind::Topic, .name = std::string(object), .options = options};
     handle.topic = manager_.objects().wholeTopic(object, given);
-    if (isWithin(handle.topic, adminTopicRoot)) {
-        throw Refusal(Reason::AdminTopicStringError,
-                      "only the queue manager publishes below " + std::string(adminTopicRoot));
-    }
-    manager_.authorizeTopic(peer_.principal, Right::Publish, handle.topic);
-    handle.node = &manager_.topics().reach(handle.topic);
+    handle.node = &reachForPublishing(manager_, peer_.principal, handle.topic);
     ++handle.node->publishers;
     setDefaults(handle,
                 [&handle](std::string_view attribute) { return TopicTree::resolve(*handle.node, attribute).value; });
     return handle;
 }
 
+Handle Session::openRemote(Way way, wire::ObjectDescriptor& descriptor, std::int32_t options) {
+    const Definition& named = *way.definition;
+    if (has(options, openOption::input | openOption::browse | openOption::set)) {
+        throw Refusal(Reason::OptionNotValidForType, "queue " + way.queue + " is on queue manager " +
+                                                         way.remote->manager + ", so it can be opened for output only");
+    }
+    for (const auto& [bits, right] : rightsOfOptions) {
+        if (has(options, bits)) {
+            manager_.authorize(peer_.principal, right, named.kind, named.name);
+        }
+    }
+    descriptor.resolvedQueue = way.remote->queue;
+    descriptor.resolvedQueueManager = way.remote->manager;
+    Handle handle{.kind = named.kind,
+                  .name = named.name,
+                  .options = options,
+                  .queue = std::move(way.transmission),
+                  .remote = std::move(way.remote)};
+    setDefaults(handle, named);
+    attachQueue(handle, {});
+    return handle;
+}
+
 Handle Session::openQueue(wire::ObjectName& object, std::int32_t options) {
     wire::ObjectDescriptor& descriptor = object.descriptor;
     Objects& objects = manager_.objects();
-    const Definition* named = objects.find(ObjectKind::LocalQueue, descriptor.name.view());
+    const Way way = findWay(manager_, descriptor.name.view(), descriptor.queueManager.view());
+    if (way.remote) {
+        return openRemote(way, descriptor, options);
+    }
+    const Definition* named = objects.find(ObjectKind::LocalQueue, way.queue);
     if (named == nullptr) {
-        throw Refusal(Reason::UnknownObjectName, "there is no queue " + descriptor.name.str() + " on " +
-                                                     manager_.name() + "; create it with DEFINE QLOCAL");
+        throw Refusal(Reason::UnknownObjectName,
+                      "there is no queue " + way.queue + " on " + manager_.name() + "; create it with DEFINE QLOCAL");
     }
     // A queue made from a model is all its maker's, so that takes one authority whatever the options are.
     std::int32_t checked = named->kind == ObjectKind::ModelQueue ? openOption::input : options;

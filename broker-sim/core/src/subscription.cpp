@@ -44,6 +44,7 @@ SubscriptionSettings SubscriptionSettings::of(const Definition& definition) {
     SubscriptionSettings settings{
         .topic = std::string(definition.text("_TOPIC")),
         .queue = std::string(definition.text("DEST")),
+        .manager = std::string(definition.text("DESTQMGR")),
         .pattern = compilePattern(definition),
         .selector = compileSelector(definition.text("SELECTOR")),
         .excludedOrigin = std::string(definition.text("_NOLOCAL")),
@@ -53,6 +54,9 @@ SubscriptionSettings SubscriptionSettings::of(const Definition& definition) {
         .grouped = definition.is("_GROUPED", "YES"),
         .dropsOldest = definition.is("FULLACT", "DROPOLD"),
         .givesNewMessageIds = definition.is("SUBTYPE", "ADMIN"),
+        .isProxy = definition.is("SUBTYPE", "PROXY"),
+        .staysLocal = definition.is("SUBSCOPE", "QMGR"),
+        .newPublicationsOnly = definition.is("_NEWONLY", "YES"),
         .level = static_cast<std::int32_t>(definition.number("SUBLEVEL", 1)),
         .priority = static_cast<std::int32_t>(definition.number(
             "PUBPRTY", definition.is("PUBPRTY", "ASQDEF") ? wire::priority::asDefined : wire::priority::asPublished))};

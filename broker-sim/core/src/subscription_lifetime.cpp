@@ -2,6 +2,7 @@
 
 #include "core/limits.hpp"
 #include "core/queue_manager.hpp"
+#include "core/routes.hpp"
 
 namespace orchard::core {
 namespace {
@@ -33,7 +34,7 @@ void Subscriptions::locate(Definition& definition) {
     }
     std::string blocked;
     wire::Writer writer(blocked, wire::ByteOrder::Little);
-    for (const Definition* object : manager_.objects().list(ObjectKind::Topic)) {
+    for (const Definition* object : manager_.objects().topicsInForce()) {
         const std::string_view top = object->text("TOPICSTR");
         if (object->is("WILDCARD", "BLOCK") && top != stem && isWithin(top, stem)) {
             writer.counted(top);
@@ -43,17 +44,24 @@ void Subscriptions::locate(Definition& definition) {
 }
 
 void Subscriptions::requireDestination(const Principal& principal, const Definition& definition) {
-    if (const std::string_view owner = definition.text("DESTQMGR"); !owner.empty() && owner != manager_.name()) {
-        throw Refusal(Reason::UnknownRemoteQMgr, "DESTQMGR(" + std::string(owner) + ") is not this queue manager");
-    }
+    const std::string_view owner = definition.text("DESTQMGR");
     if (definition.is("DESTCLAS", "MANAGED")) {
+        if (!owner.empty() && owner != manager_.name()) {
+            throw Refusal(Reason::UnknownRemoteQMgr,
+                          "a managed queue cannot be on DESTQMGR(" + std::string(owner) + ")");
+        }
         return;
     }
-    const std::string name(definition.text("DEST"));
-    const Definition* queue = manager_.objects().find(ObjectKind::LocalQueue, name);
-    if (name.empty()) {
+    if (definition.text("DEST").empty()) {
         throw Refusal(Reason::InvalidDestination, "a subscription needs DEST or DESTCLAS(MANAGED)");
     }
+    const Way way = findWay(manager_, definition.text("DEST"), owner);
+    if (way.remote) {
+        manager_.authorize(principal, Right::Put, way.definition->kind, way.definition->name);
+        return;
+    }
+    const std::string& name = way.queue;
+    const Definition* queue = manager_.objects().find(ObjectKind::LocalQueue, name);
     if (queue == nullptr) {
         throw Refusal(Reason::UnknownObjectName, "there is no queue " + name);
     }
@@ -151,7 +159,7 @@ std::shared_ptr<Subscription> Subscriptions::install(Definition definition) {
     if (!subscription->definition().name.empty()) {
         byName_.insert_or_assign(subscription->definition().name, subscription.get());
     }
-    manager_.topics().add(*subscription);
+    setListed(*subscription, true);
     return subscription;
 }
 
@@ -167,11 +175,18 @@ void Subscriptions::restore(Definition definition) {
 
 void Subscriptions::redefine(Subscription& subscription, Definition definition) {
     SubscriptionSettings settings = SubscriptionSettings::of(definition);
-    manager_.topics().remove(subscription);
+    setListed(subscription, false);
     subscription.definition_ = std::move(definition);
     subscription.settings_ = std::move(settings);
-    manager_.topics().add(subscription);
+    setListed(subscription, true);
     save(subscription);
+}
+
+void Subscriptions::setListed(Subscription& subscription, bool listed) {
+    listed ? manager_.topics().add(subscription) : manager_.topics().remove(subscription);
+    if (Outside* outside = manager_.outside()) {
+        outside->noteSubscription(subscription, listed);
+    }
 }
 
 void Subscriptions::save(Subscription& subscription) {
@@ -225,7 +240,7 @@ void Subscriptions::erase(Subscription& subscription) {
     const std::string id(definition.text("SUBID"));
     subscription.removed_ = true;
     subscription.timeout_.cancel();
-    manager_.topics().remove(subscription);
+    setListed(subscription, false);
     if (subscription.settings().durable) {
         manager_.context().journal.add(change::EraseRecord{recordKind, id});
     }

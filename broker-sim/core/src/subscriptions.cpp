@@ -1,6 +1,7 @@
 #include "core/subscriptions.hpp"
 
 #include "core/queue_manager.hpp"
+#include "core/routes.hpp"
 #include "core/session.hpp"
 
 namespace orchard::core {
@@ -47,6 +48,13 @@ Refusal inUse(const Subscription& subscription, const std::string& more) {
                                            subscription.status.users.front()->describe() + more};
 }
 
+void requireNoProxy(std::string_view name) {
+    if (name.starts_with(proxyPrefix)) {
+        throw Refusal(Reason::SubNameError, "subscriptions whose names start with " + std::string(proxyPrefix) +
+                                                " are made and removed by the network alone");
+    }
+}
+
 } // namespace
 
 Subscription* Subscriptions::find(std::string_view name) const {
@@ -55,18 +63,41 @@ Subscription* Subscriptions::find(std::string_view name) const {
 }
 
 Queue* Subscriptions::destinationOf(Subscription& subscription) {
-    const std::string& name = subscription.settings().queue;
-    if (subscription.destination && !subscription.destination->isDeleted() &&
-        subscription.destination->name() == name) {
+    const SubscriptionSettings& settings = subscription.settings();
+    if (subscription.destination && !subscription.remote && settings.manager.empty() &&
+        !subscription.destination->isDeleted() && subscription.destination->name() == settings.queue) {
         return subscription.destination.get();
     }
-    const Definition* named = manager_.objects().find(ObjectKind::LocalQueue, name);
-    const bool isAlias = named != nullptr && named->kind == ObjectKind::AliasQueue && named->is("TARGTYPE", "QUEUE");
-    subscription.destination = manager_.objects().localQueue(isAlias ? named->text("TARGET") : std::string_view(name));
+    subscription.destination.reset();
+    subscription.remote.reset();
+    try {
+        if (settings.isProxy) {
+            subscription.remote = {settings.queue, settings.manager};
+            subscription.destination = transmissionQueueFor(manager_, settings.manager);
+        } else if (Way way = findWay(manager_, settings.queue, settings.manager); way.remote) {
+            subscription.remote = std::move(way.remote);
+            subscription.destination = std::move(way.transmission);
+        } else if (const Definition* named = manager_.objects().find(ObjectKind::LocalQueue, way.queue)) {
+            const bool isAlias = named->kind == ObjectKind::AliasQueue && named->is("TARGTYPE", "QUEUE");
+            subscription.destination = manager_.objects().localQueue(isAlias ? named->text("TARGET") : named->name);
+        }
+    } catch (const Refusal&) {
+        return nullptr;
+    }
     return subscription.destination.get();
 }
 
+Subscription& Subscriptions::addProxy(const Principal& principal, Definition definition) {
+    definition.set("SUBTYPE", "PROXY");
+    definition.set("DURABLE", "YES");
+    definition.set("SUBUSER", principal.user);
+    locate(definition);
+    manager_.authorizeSubscription(principal, Right::Subscribe, SubscriptionSettings::of(definition));
+    return *create(std::move(definition), false);
+}
+
 void Subscriptions::define(const Principal& principal, Definition definition, bool replace) {
+    requireNoProxy(definition.name);
     if (Subscription* existing = find(definition.name)) {
         if (!replace) {
             throw Refusal(Reason::SubAlreadyExists, "subscription " + existing->label() + " already exists");
@@ -82,6 +113,7 @@ void Subscriptions::define(const Principal& principal, Definition definition, bo
 
 void Subscriptions::alter(const Principal& principal, Subscription& subscription, Definition definition) {
     const Definition& before = subscription.definition();
+    requireNoProxy(before.name);
     manager_.authorizeSubscription(principal, Right::Control, subscription.settings());
     manager_.authorizeSubscription(principal, Right::Subscribe, subscription.settings());
     stampChange(definition, &before, manager_.context().now);
@@ -104,6 +136,7 @@ void Subscriptions::alter(const Principal& principal, Subscription& subscription
 }
 
 void Subscriptions::remove(const Principal& principal, Subscription& subscription) {
+    requireNoProxy(subscription.definition().name);
     manager_.authorizeSubscription(principal, Right::Control, subscription.settings());
     if (!subscription.status.users.empty()) {
         throw inUse(subscription, "");
@@ -113,6 +146,10 @@ void Subscriptions::remove(const Principal& principal, Subscription& subscriptio
 
 std::shared_ptr<Subscription> Subscriptions::open(Session& session, SubscribeRequest request) {
     const std::string& name = request.wanted.name;
+    requireNoProxy(name);
+    if (request.newPublicationsOnly) {
+        request.wanted.set("_NEWONLY", "YES");
+    }
     request.wanted.set("SUBTYPE", "API");
     request.wanted.set("SUBUSER", session.peer().principal.user);
     const Sharing sharing = request.terms ? request.terms->sharing : Sharing::Exclusive;

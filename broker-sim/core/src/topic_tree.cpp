@@ -24,7 +24,9 @@ TopicSettings settingsOf(const TopicNode& node) {
             .defaultPriority = value("DEFPRTY").front() - '0',
             .persistentNeeds = needOf(value("PMSGDLV")),
             .nonPersistentNeeds = needOf(value("NPMSGDLV")),
-            .usesDeadLetterQueue = value("USEDLQ") == "YES"};
+            .usesDeadLetterQueue = value("USEDLQ") == "YES",
+            .sendsOut = value("PUBSCOPE") == "ALL",
+            .takesIn = value("SUBSCOPE") == "ALL"};
 }
 
 void walk(TopicNode& node, std::string& topic, const std::function<void(TopicNode&, const std::string&)>& visit) {

@@ -21,7 +21,8 @@ core::Applicant factsOf(const Applicant& applicant, bool isAuthenticated) {
             .protection = applicant.protection,
             .isOwner = applicant.isOwner,
             .claimedUser = applicant.credentials ? applicant.credentials->user : applicant.assertedUser,
-            .isAuthenticated = isAuthenticated};
+            .isAuthenticated = isAuthenticated,
+            .queueManager = applicant.queueManager};
 }
 
 } // namespace
@@ -119,7 +120,8 @@ void Admission::refuse(const Applicant& applicant, const std::string& why, const
     constexpr std::size_t longestNameShown = 64;
     const std::string who = applicant.credentials
                                 ? "the login of '" + applicant.credentials->user.substr(0, longestNameShown) + "'"
-                                : "a client without a login";
+                            : applicant.queueManager.empty() ? "a client without a login"
+                                                             : "queue manager " + applicant.queueManager;
     engine_.log(core::Severity::Warning,
                 "refused " + who + " from " + applicant.address.toString() + " on " + applicant.channel + ": " + why);
     // The delay is against guessing, and without a password there is no guess.

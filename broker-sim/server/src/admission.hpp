@@ -22,6 +22,8 @@ struct Applicant {
     /// The operating-system user, on the client's word.
     std::string assertedUser;
     std::optional<wire::Credentials> credentials;
+    /// The name that it gives, if it is a queue manager.
+    std::string queueManager = {};
 };
 
 using Verdict = std::variant<core::Principal, core::Refusal>;

@@ -33,7 +33,7 @@ Engine::Engine(ServerOptions options)
     : options_(std::move(options)), store_(openStore(options_)), manager_(*store_, coreOptions(options_)),
       disk_(
           manager_, loop_, [this] { resumptions_.saveChanged(); }, [this] { onSynced(); }),
-      administrator_(manager_, *this), admission_(*this),
+      lines_(*this), network_(manager_, lines_), administrator_(manager_, *this, network_), admission_(*this),
       listeners_(*this, [this](net::Descriptor socket) { accept(std::move(socket)); }) {}
 
 Engine::~Engine() = default;
@@ -71,9 +71,12 @@ void Engine::shutDown() {
     for (const auto& [number, link] : links_) {
         dismiss(*link);
     }
+    network_.shutDown();
     attendLinks();
     resumptions_.saveAsComplete();
     disk_.syncAll();
+    network_.onSynced();
+    lines_.flush();
 }
 
 void Engine::begin() {
@@ -86,12 +89,14 @@ std::optional<core::Millis> Engine::end() {
     // A link that closes gives messages back, and one that drains can take more.
     do {
         manager_.dispatch();
+        network_.dispatch();
         disk_.submit();
         if (quiescing_) {
             dismissIdleLinks();
         }
         attendLinks();
-    } while (manager_.needsDispatch());
+    } while (manager_.needsDispatch() || network_.needsDispatch());
+    lines_.flush();
     disk_.submit();
     listeners_.sweep();
     if (quiescing_ && links_.empty()) {
@@ -114,6 +119,7 @@ void Engine::attendLinks() {
 }
 
 void Engine::onSynced() {
+    network_.onSynced();
     for (Link* link : std::exchange(awaitingSync_, {})) {
         link->onSynced();
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "admission.hpp"
+#include "channels/lines.hpp"
 #include "listeners.hpp"
 #include "orchard/resumptions.hpp"
 #include "runtime/disk_writer.hpp"
@@ -29,6 +30,8 @@ public:
     core::Journal& journal() { return manager_.context().journal; }
     admin::Administrator& administrator() { return administrator_; }
     Resumptions& resumptions() { return resumptions_; }
+    network::Network& network() { return network_; }
+    Lines& lines() { return lines_; }
     Admission& admission() { return admission_; }
     void log(core::Severity severity, const std::string& text) const { options_.log(severity, text); }
 
@@ -80,6 +83,8 @@ private:
     core::QueueManager manager_;
     Resumptions resumptions_{manager_};
     DiskWriter disk_;
+    Lines lines_;
+    network::Network network_;
     admin::Administrator administrator_;
     Admission admission_;
     Listeners listeners_;

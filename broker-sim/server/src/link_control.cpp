@@ -94,6 +94,12 @@ void Link::answerOffer(const wire::Segment& segment) {
     if (const std::optional<net::TlsFacts> tls = stream_.tlsFacts()) {
         applicant_.protection = {tls->version, tls->suite, tls->subject, tls->issuer};
     }
+    if (isFirst && offer.isFromQueueManager()) {
+        engine_.loop().forget(stream_.descriptor());
+        end(core::Ending::Stopped);
+        engine_.lines().adopt(std::move(stream_), applicant_, offer);
+        return;
+    }
     const core::Objects& objects = engine_.manager().objects();
     const core::Definition* channel = objects.find(core::ObjectKind::Channel, name);
     if (const std::optional<wire::Status> obstacle = obstacleTo(name, channel)) {

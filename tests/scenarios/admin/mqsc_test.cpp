@@ -175,9 +175,9 @@ private slots:
             if (parseLine(line)["command"].toString().contains(unfilledName)) {
                 continue;
             }
-            // Beside what is not yet supported, a script may use objects that another script defines.
+            // A script may use objects that another script defines.
             const int reason = parseLine(line)["reason"].toInt(-1);
-            QVERIFY2(reason == 0 || reason == 2298 || reason == 2085, line.c_str());
+            QVERIFY2(reason == 0 || reason == 2085, line.c_str());
         }
     }
 };

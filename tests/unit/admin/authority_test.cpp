@@ -26,6 +26,8 @@ struct Operation {
     std::vector<Need> needs;
     /// Made by the user `u`. If absent, the name is an MQSC command.
     std::function<void(Manager&, core::Session&)> action;
+    /// With the authority, a command that needs another queue manager gets as far as this.
+    wire::Reason outcome = wire::Reason::None;
 };
 
 constexpr const char* objects = R"(SET USER('admin') GROUPS('mqm')
@@ -41,6 +43,10 @@ DEFINE TOPIC(T) TOPICSTR('t')
 DEFINE QALIAS(AT) TARGTYPE(TOPIC) TARGET(T)
 DEFINE SUB(S) TOPICSTR('t/a') DESTCLAS(MANAGED)
 DEFINE CHANNEL(C) CHLTYPE(SVRCONN)
+DEFINE QREMOTE(R) RNAME(Q) RQMNAME(FAR)
+DEFINE QLOCAL(FAR) USAGE(XMITQ)
+DEFINE CHANNEL(IN) CHLTYPE(CLUSRCVR) CLUSTER(CL) CONNAME(HERE)
+ALTER TOPIC(T) CLUSTER(CL)
 DEFINE LISTENER(L) PORT(1)
 DEFINE LISTENER(UP) PORT(2)
 START LISTENER(UP)
@@ -76,6 +82,7 @@ std::vector<Operation> calls() {
         {"inquire", {{"QUEUE", "Q", "INQ"}}, opening("Q", openOption::inquire)},
         {"set", {{"QUEUE", "Q", "SET"}}, opening("Q", openOption::set)},
         {"put through an alias", {{"QUEUE", "A", "PUT"}}, opening("A", openOption::output)},
+        {"put to a remote queue", {{"QUEUE", "R", "PUT"}}, opening("R", openOption::output)},
         {"publish through an alias", {{"QUEUE", "AT", "PUT"}, pub}, opening("AT", openOption::output)},
         {"make a dynamic queue",
          {{"QUEUE", "M", "GET"}},
@@ -154,6 +161,17 @@ std::vector<Operation> commands() {
         {"START CHANNEL(C)", {{"CHANNEL", "C", "CTRL"}}},
         {"STOP CHANNEL(C)", {{"CHANNEL", "C", "CTRL"}}},
         {"DISPLAY CHSTATUS(SYSTEM.DEF.SVRCONN)", {{"CHANNEL", "SYSTEM.DEF.SVRCONN", "DSP"}}},
+        {"RESET CHANNEL(IN)", {{"CHANNEL", "IN", "CTRL"}}},
+        {"PING CHANNEL(IN)", {{"CHANNEL", "IN", "CTRL"}}, {}, wire::Reason::ObjectTypeError},
+        {"RESOLVE CHANNEL(IN) ACTION(COMMIT)", {{"CHANNEL", "IN", "CTRL"}}, {}, wire::Reason::ObjectTypeError},
+        {"DISPLAY TCLUSTER(T)", {{"TOPIC", "T", "DSP"}}},
+        {"DISPLAY CLUSQMGR(*)", {display}},
+        {"REFRESH CLUSTER(CL)", {{"QMGR", "self", "CHG"}}},
+        {"RESET CLUSTER(CL) ACTION(FORCEREMOVE) QMNAME(FAR)",
+         {{"QMGR", "self", "CHG"}},
+         {},
+         wire::Reason::UnknownObjectName},
+        {"RESET QMGR TYPE(PUBSUB) CHILD(FAR)", {{"QMGR", "self", "CHG"}}, {}, wire::Reason::UnknownObjectName},
         {"START LISTENER(L)", {{"LISTENER", "L", "CTRL"}}},
         {"STOP LISTENER(UP)", {{"LISTENER", "UP", "CTRL"}}},
         {"DISPLAY LSSTATUS(UP)", {{"LISTENER", "UP", "DSP"}}},
@@ -164,7 +182,8 @@ std::vector<Operation> commands() {
         {"REFRESH SECURITY", {{"QMGR", "self", "CHG"}}},
         {"DUMP QMGR", {display}},
     };
-    for (const char* type : {"QUEUE", "TOPIC", "CHANNEL", "LISTENER", "NAMELIST", "SERVICE", "PROCESS", "AUTHINFO"}) {
+    for (const char* type :
+         {"QUEUE", "TOPIC", "CHANNEL", "LISTENER", "NAMELIST", "SERVICE", "PROCESS", "AUTHINFO", "CLNTCONN"}) {
         all.back().needs.push_back({type, "**", "DSP"});
     }
     for (const char* command :
@@ -176,15 +195,21 @@ std::vector<Operation> commands() {
          {"SET USER('u') GROUPS('mqm')", "DELETE USER('v')", "SET AUTHREC OBJTYPE(QMGR) PRINCIPAL('v') AUTHADD(ALL)",
           "DELETE AUTHREC OBJTYPE(QMGR) PRINCIPAL('v')", "SET CHLAUTH(C) TYPE(BLOCKUSER) ACTION(REMOVEALL)",
           "ALTER CHANNEL(C) CHLTYPE(SVRCONN) MCAUSER('mqm')", "ALTER QMGR CONNAUTH(I)", "ALTER QMGR CHLAUTH(DISABLED)",
-          "ALTER QMGR SSLKEYR('/keys')", "ALTER SUB(SYSTEM.DEFAULT.SUB) USERDATA('x')"}) {
+          "ALTER QMGR SSLKEYR('/keys')", "ALTER QMGR PARENT(FAR)", "ALTER QREMOTE(R) RNAME(Q2)",
+          "DEFINE CHANNEL(OUT) CHLTYPE(SDR) CONNAME(FAR) XMITQ(FAR)", "ALTER SUB(SYSTEM.DEFAULT.SUB) USERDATA('x')"}) {
         all.push_back({command});
     }
-    const std::vector<std::array<std::string, 4>> kinds{
-        {"QLOCAL", "QUEUE", "Q2", ""},     {"QALIAS", "QUEUE", "A", ""},
-        {"QMODEL", "QUEUE", "M", ""},      {"TOPIC", "TOPIC", "T", " TOPICSTR('new')"},
-        {"LISTENER", "LISTENER", "L", ""}, {"CHANNEL", "CHANNEL", "C", " CHLTYPE(SVRCONN)"},
-        {"NAMELIST", "NAMELIST", "N", ""}, {"PROCESS", "PROCESS", "P", ""},
-        {"SERVICE", "SERVICE", "V", ""},   {"AUTHINFO", "AUTHINFO", "I", " AUTHTYPE(IDPWOS)"}};
+    const std::vector<std::array<std::string, 4>> kinds{{"QLOCAL", "QUEUE", "Q2", ""},
+                                                        {"QALIAS", "QUEUE", "A", ""},
+                                                        {"QREMOTE", "QUEUE", "R", ""},
+                                                        {"QMODEL", "QUEUE", "M", ""},
+                                                        {"TOPIC", "TOPIC", "T", " TOPICSTR('new')"},
+                                                        {"LISTENER", "LISTENER", "L", ""},
+                                                        {"CHANNEL", "CHANNEL", "C", " CHLTYPE(SVRCONN)"},
+                                                        {"NAMELIST", "NAMELIST", "N", ""},
+                                                        {"PROCESS", "PROCESS", "P", ""},
+                                                        {"SERVICE", "SERVICE", "V", ""},
+                                                        {"AUTHINFO", "AUTHINFO", "I", " AUTHTYPE(IDPWOS)"}};
     for (const auto& [word, type, name, required] : kinds) {
         all.push_back({"DEFINE " + word + "(NEW)" + required, {{type, "NEW", "CRT"}}});
         all.push_back({"ALTER " + word + '(' + name + ") DESCR('x')", {{type, name, "CHG"}}});
@@ -215,7 +240,7 @@ std::string grant(const Need& need, const std::string& whom = "PRINCIPAL('u')") 
 std::string grantAll(const Need& lacking = {}) {
     std::string script;
     for (const char* type :
-         {"QMGR", "QUEUE", "TOPIC", "CHANNEL", "LISTENER", "NAMELIST", "SERVICE", "PROCESS", "AUTHINFO"}) {
+         {"QMGR", "QUEUE", "TOPIC", "CHANNEL", "LISTENER", "NAMELIST", "SERVICE", "PROCESS", "AUTHINFO", "CLNTCONN"}) {
         script += record({type, "**"}, "AUTHADD(ALL, CRT)");
     }
     if (lacking.type.empty()) {
@@ -304,7 +329,7 @@ private slots:
             QVERIFY2(trial.attempt(operation, grantAll()) == notAuthorized, trial.text.c_str());
             rightGrants = "SET USER('u') GROUPS('mqm')";
         }
-        QVERIFY2(trial.attempt(operation, rightGrants) == 0, trial.text.c_str());
+        QVERIFY2(trial.attempt(operation, rightGrants) == static_cast<int>(operation.outcome), trial.text.c_str());
     }
 
     void theTableHasEveryCommand() {

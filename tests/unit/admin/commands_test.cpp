@@ -124,6 +124,7 @@ private slots:
                  "AMQ8006I: Orchard queue created.\n"
                  "ORC0001W: INITQ, TRIGGER are stored and displayed, but have no effect.\n");
         QCOMPARE(m.column("DIS QL(Q)", "INITQ"), "I");
+        VERIFY_HAS(m.script("DEF QL(SHARED) CLUSTER(C)"), "CLUSTER is stored and displayed, but has no effect");
         VERIFY_HAS(m.script("DEF SERVICE(S) STARTCMD('/bin/false')"), "never starts a program");
         VERIFY_HAS(m.script("START SERVICE(S)"), "START SERVICE has no effect");
         VERIFY_HAS(m.script("DEF SUB(S) TOPICSTR(t) DESTCLAS(MANAGED) DEST(Q)"), "DEST has no effect");

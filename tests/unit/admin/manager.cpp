@@ -22,12 +22,14 @@ void Manager::start() {
     store_ = store::openStore(folder_.filePath("data").toStdString());
     const auto keep = [this](core::Severity, const std::string& line) { log += line + '\n'; };
     manager_.emplace(*store_, core::CoreOptions{.name = "QM1", .seed = ++runs_ << 32, .now = now_, .log = keep});
-    administrator_.emplace(*manager_, host);
+    network_.emplace(*manager_, carrier_);
+    administrator_.emplace(*manager_, host, *network_);
 }
 
 void Manager::stop() {
     sessions_.clear();
     administrator_.reset();
+    network_.reset();
     manager_.reset();
     store_.reset();
 }

@@ -2,6 +2,7 @@
 
 #include <admin/administrator.hpp>
 #include <core/session.hpp>
+#include <network/no_carrier.hpp>
 
 #include <QTemporaryDir>
 
@@ -89,6 +90,8 @@ private:
     std::uint64_t runs_ = 0;
     std::unique_ptr<core::Store> store_;
     std::optional<core::QueueManager> manager_;
+    network::NoCarrier carrier_;
+    std::optional<network::Network> network_;
     std::optional<admin::Administrator> administrator_;
     std::list<core::Session> sessions_;
 };

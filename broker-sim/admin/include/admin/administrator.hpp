@@ -2,6 +2,7 @@
 
 #include "admin/reply.hpp"
 #include "core/queue_manager.hpp"
+#include "network/network.hpp"
 
 #include <optional>
 
@@ -41,7 +42,7 @@ enum class OnExisting { Fail, Skip };
 class Administrator {
 public:
     /// Sets the manager's onCommand, for as long as it lives.
-    Administrator(core::QueueManager& manager, Host& host);
+    Administrator(core::QueueManager& manager, Host& host, network::Network& network);
     Administrator(const Administrator&) = delete;
     Administrator& operator=(const Administrator&) = delete;
     ~Administrator();
@@ -53,10 +54,15 @@ public:
     Reply execute(const core::Principal& principal, std::string_view command, OnExisting onExisting = OnExisting::Fail);
 
 private:
+    using Later = std::function<void(const Reply&)>;
+    /// A reply without records means that `later` will get the real one.
+    Reply carryOut(const core::Principal& principal, std::string_view command, OnExisting onExisting,
+                   const Later& later);
     void answer(const core::Command& command);
 
     core::QueueManager& manager_;
     Host& host_;
+    network::Network& network_;
 };
 
 } // namespace orchard::admin

@@ -28,6 +28,7 @@ constexpr RuleType ruleTypes[] = {
     {"BLOCKADDR", "ADDRLIST", "WARN,DESCR,CUSTOM"},
     {"ADDRESSMAP", "ADDRESS", "USERSRC,MCAUSER,CHCKCLNT,WARN,DESCR,CUSTOM"},
     {"USERMAP", "CLNTUSER", "ADDRESS,USERSRC,MCAUSER,CHCKCLNT,WARN,DESCR,CUSTOM"},
+    {"QMGRMAP", "QMNAME", "ADDRESS,USERSRC,MCAUSER,WARN,DESCR,CUSTOM"},
     {"SSLPEERMAP", "SSLPEER", "SSLCERTI,ADDRESS,USERSRC,MCAUSER,CHCKCLNT,WARN,DESCR,CUSTOM"},
 };
 
@@ -145,7 +146,7 @@ std::vector<std::string> parametersOf(const Definition& rule) {
 }
 
 void addChannelRuleCommands(std::vector<Form>& forms) {
-    constexpr core::Domain types = oneOf("ALL BLOCKUSER BLOCKADDR ADDRESSMAP USERMAP SSLPEERMAP");
+    constexpr core::Domain types = oneOf("ALL BLOCKUSER BLOCKADDR ADDRESSMAP USERMAP SSLPEERMAP QMGRMAP");
     forms.push_back({.verb = "SET",
                      .object = "CHLAUTH",
                      .naming = Naming::Text,

@@ -127,6 +127,11 @@ Reply displayChannels(const Job& job) {
             rows.push_back(channelRow(channel->name, "STOPPED"));
         }
     }
+    for (network::ChannelStatus& status : job.network.channels().status()) {
+        if (matchesGeneric(job.name(), status.facts.at("CHANNEL"))) {
+            setMoment(rows.emplace_back(std::move(status.facts)), "CHSTADA", "CHSTATI", status.connectedAt);
+        }
+    }
     Listing listing(job, 8417, "channel status", true);
     for (const Row& row : rows) {
         if (listing.mayShow(ObjectKind::Channel, row.at("CHANNEL"))) {
@@ -203,9 +208,23 @@ void addConnectionStatusCommands(std::vector<Form>& forms) {
                      .naming = Naming::Generic,
                      .options = {{"CURRENT", aFlag}},
                      .headings = {{"CHANNEL", aName, true},
-                                  {"CHLTYPE", oneOf("SVRCONN"), true},
+                                  {"CHLTYPE", oneOf("SVRCONN SDR RCVR CLUSSDR CLUSRCVR"), true},
                                   {"CONNAME", aText, true},
-                                  {"STATUS", oneOf("RUNNING STOPPED"), true},
+                                  {"STATUS", oneOf("BINDING RUNNING PAUSED RETRYING STOPPING STOPPED INACTIVE"), true},
+                                  {"RQMNAME", aName, true},
+                                  {"XMITQ", aName, true},
+                                  {"CAUSE", aText, true},
+                                  {"BATCHES", aCount},
+                                  {"BYTSRCVD", aCount},
+                                  {"BYTSSENT", aCount},
+                                  {"CURMSGS", aCount},
+                                  {"CURSEQNO", aCount},
+                                  {"INDOUBT", yesOrNo},
+                                  {"LONGRTS", aCount},
+                                  {"LSTSEQNO", aCount},
+                                  {"MSGS", aCount},
+                                  {"SHORTRTS", aCount},
+                                  {"XQMSGSA", aCount},
                                   {"CHSTADA", aText},
                                   {"CHSTATI", aText},
                                   {"CURSHCNV", aCount},

@@ -2,6 +2,7 @@
 
 #include "commands/connections.hpp"
 #include "commands/families.hpp"
+#include "commands/network.hpp"
 #include "commands/object_types.hpp"
 #include "language/values.hpp"
 
@@ -54,11 +55,20 @@ Reply displayListeners(const Job& job) {
 }
 
 Reply startChannel(const Job& job) {
-    job.host.startChannel(controlled(job, ObjectKind::Channel).name);
+    if (isBetweenManagers(job)) {
+        job.network.channels().start(job.name());
+    } else {
+        job.host.startChannel(controlled(job, ObjectKind::Channel).name);
+    }
     return success(8018, "Orchard channel started.");
 }
 
 Reply stopChannel(const Job& job) {
+    if (isBetweenManagers(job)) {
+        job.network.channels().stop(job.name(), job.request.option("MODE", "QUIESCE") != "QUIESCE",
+                                    job.request.option("STATUS") == "INACTIVE");
+        return success(8019, "Orchard channel stopped.");
+    }
     const std::string& name = controlled(job, ObjectKind::Channel).name;
     if (job.request.option("STATUS") != "INACTIVE") {
         job.host.stopChannel(name);

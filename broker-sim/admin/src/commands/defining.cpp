@@ -26,6 +26,7 @@ void addForms(std::vector<Form>& forms, const ObjectType& type) {
     forms.push_back({.verb = "ALTER",
                      .object = type.word,
                      .naming = isManager ? Naming::None : Naming::Object,
+                     .when = type.when,
                      .sets = type.kind,
                      .options = isManager || core::isQueue(type.kind) ? std::vector{force} : std::vector<Option>{},
                      .run = bound(alterObject, type)});
@@ -34,16 +35,22 @@ void addForms(std::vector<Form>& forms, const ObjectType& type) {
     }
     forms.push_back({.verb = "DEFINE",
                      .object = type.word,
+                     .when = type.when,
                      .sets = type.kind,
                      .options = {like, replace},
                      .required = type.required.empty() ? std::vector<std::string_view>{} : std::vector{type.required},
                      .run = bound(defineObject, type)});
     forms.push_back({.verb = "DELETE",
                      .object = type.word,
+                     .when = type.when.first.empty()
+                                 ? type.when
+                                 : std::pair<std::string_view, std::string_view>("CHLTABLE", "CLNTTBL"),
                      .options = {ignoreState, {"AUTHREC", yesOrNo}},
                      .run = bound(deleteObject, type)});
     if (type.kind == ObjectKind::LocalQueue) {
         forms.back().options.push_back({"PURGE", aFlag, true});
+    } else if (type.word == "CHANNEL") {
+        forms.back().options.push_back({"CHLTABLE", oneOf("QMGRTBL CLNTTBL")});
     }
 }
 
@@ -54,7 +61,9 @@ core::Definition templateFor(const Job& job, const ObjectType& type) {
         job.authorize(Right::Display, type.kind, model);
         return settableCopy(requireObject(job, type.kind, model), job.name());
     }
-    const core::Definition* defaults = job.manager.objects().find(type.kind, type.defaultObject);
+    const auto channelType = job.request.attributes.find("CHLTYPE");
+    const core::Definition* defaults = job.manager.objects().find(
+        type.kind, defaultObjectOf(type, channelType != job.request.attributes.end() ? channelType->second : ""));
     return defaults != nullptr && defaults->kind == type.kind ? settableCopy(*defaults, job.name())
                                                               : core::Definition{type.kind, job.name(), {}};
 }

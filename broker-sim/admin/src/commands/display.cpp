@@ -1,5 +1,6 @@
 #include "commands/families.hpp"
 #include "commands/listing.hpp"
+#include "commands/network.hpp"
 #include "commands/object_types.hpp"
 #include "language/values.hpp"
 
@@ -48,7 +49,7 @@ std::vector<const core::Definition*> objectsNamed(const Job& job, const std::vec
             found.push_back(one);
         }
     }
-    std::ranges::sort(found, {}, &core::Definition::name);
+    std::ranges::stable_sort(found, {}, &core::Definition::name);
     return found;
 }
 
@@ -61,6 +62,9 @@ Reply display(const Job& job, const std::vector<ObjectKind>& kinds) {
                 listing.add(row);
             }
         }
+    }
+    if (type.kind == ObjectKind::Topic && job.request.option("TYPE", "LOCAL") != "LOCAL") {
+        listClusterTopics(job, listing);
     }
     return listing.finish(notFound(type.noun, job.request.name.value_or(job.manager.name())));
 }
@@ -78,6 +82,7 @@ Form formFor(std::string_view word, const std::vector<ObjectKind>& kinds) {
     } else if (type.kind == ObjectKind::Topic) {
         form.headings.push_back({"TYPE", oneOf("LOCAL CLUSTER"), true});
         form.options = {{"TYPE", oneOf("ALL LOCAL CLUSTER")}};
+        form.headings = withClusterState(std::move(form.headings));
     } else if (type.kind == ObjectKind::Channel) {
         constexpr core::Domain choice = oneOf("ALL SVRCONN CLNTCONN SDR SVR RCVR RQSTR CLUSSDR CLUSRCVR");
         form.headings.push_back({"CHLTYPE", oneOf(channelTypes), true});
@@ -92,7 +97,9 @@ Form formFor(std::string_view word, const std::vector<ObjectKind>& kinds) {
 void addDisplayCommands(std::vector<Form>& forms) {
     std::vector<ObjectKind> queueKinds;
     for (const ObjectType& type : objectTypes()) {
-        if (type.kind != ObjectKind::Subscription) {
+        if (type.kind == ObjectKind::Channel) {
+            forms.push_back(formFor(type.word, {type.kind, ObjectKind::ClientChannel}));
+        } else if (type.kind != ObjectKind::Subscription && type.kind != ObjectKind::ClientChannel) {
             forms.push_back(formFor(type.word, {type.kind}));
         }
         if (core::isQueue(type.kind)) {

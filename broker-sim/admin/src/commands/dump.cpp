@@ -68,12 +68,14 @@ private:
     /// The default object comes first, because the others leave out some of what they share with it.
     void writeObjects(const ObjectType& type) {
         std::vector<const Definition*> objects = objects_.list(type.kind);
-        std::ranges::stable_partition(objects,
-                                      [&](const Definition* each) { return each->name == type.defaultObject; });
+        std::ranges::stable_partition(objects, [&](const Definition* each) {
+            return each->name == defaultObjectOf(type, each->text("CHLTYPE"));
+        });
         for (const Definition& shipped : core::systemObjects()) {
             if (const Definition* now = objects_.find(shipped.kind, shipped.name);
                 shipped.kind == type.kind && (now == nullptr || now->kind != shipped.kind)) {
-                add(opening("DELETE", shipped) + " IGNSTATE(YES)");
+                add(opening("DELETE", shipped) + (type.kind == ObjectKind::ClientChannel ? " CHLTABLE(CLNTTBL)" : "") +
+                    " IGNSTATE(YES)");
             }
         }
         for (const Definition* object : objects) {
@@ -89,14 +91,15 @@ private:
     void define(const Definition& object) {
         job_.authorize(core::Right::Display, object.kind, object.name);
         const bool isManager = object.kind == ObjectKind::QueueManager;
-        const Definition* defaults = objects_.find(object.kind, typeOf(object.kind).defaultObject);
+        const Definition* defaults =
+            objects_.find(object.kind, defaultObjectOf(typeOf(object.kind), object.text("CHLTYPE")));
         const bool isInFull = defaults == nullptr || defaults->name == object.name;
         std::string text = opening(isManager ? "ALTER" : "DEFINE", object);
         for (const core::Attribute* attribute : core::attributesOf(object.kind)) {
             const std::string_view value = object.text(attribute->name);
             const bool isNoise =
                 !isInFull && attribute->effect == core::Effect::None && value == defaults->text(attribute->name);
-            if (attribute->access != core::Access::ReadOnly && !isNoise) {
+            if (attribute->access != core::Access::ReadOnly && attribute->appliesTo(object) && !isNoise) {
                 text.append(nextLine).append(parameterFor(*attribute, value));
             }
         }
@@ -155,7 +158,8 @@ private:
         }
         if (settings.managed) {
             definition.set("DEST", "");
-        } else if (objects_.find(ObjectKind::LocalQueue, settings.queue) == nullptr) {
+        } else if (objects_.find(ObjectKind::LocalQueue, settings.queue) == nullptr &&
+                   (settings.manager.empty() || settings.manager == job_.manager.name())) {
             const Definition queue{ObjectKind::LocalQueue, settings.queue, {}};
             if (afterwards_.insert(opening("DELETE", queue) + " PURGE").second) {
                 add(opening("DEFINE", queue));

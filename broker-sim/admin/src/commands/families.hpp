@@ -15,6 +15,8 @@ void addControlCommands(std::vector<Form>& forms);
 void addUserCommands(std::vector<Form>& forms);
 void addAuthorityCommands(std::vector<Form>& forms);
 void addChannelRuleCommands(std::vector<Form>& forms);
+void addChannelCommands(std::vector<Form>& forms);
+void addNetworkCommands(std::vector<Form>& forms);
 void addDumpCommand(std::vector<Form>& forms);
 void addUnsupportedCommands(std::vector<Form>& forms);
 

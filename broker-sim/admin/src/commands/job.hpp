@@ -10,9 +10,12 @@ namespace orchard::admin {
 struct Job {
     core::QueueManager& manager;
     Host& host;
+    network::Network& network;
     const core::Principal& principal;
     OnExisting onExisting;
     const Request& request;
+    /// For a command that waits for the network: it returns an empty reply, and calls this. Empty in a script.
+    const std::function<void(const Reply&)>& later;
 
     /// Empty for a command that has none.
     std::string name() const { return request.name.value_or(""); }

@@ -96,7 +96,9 @@ std::vector<Heading> withAttributes(std::vector<Heading> headings, const std::ve
 Row attributesRow(const core::Definition& definition) {
     Row row;
     for (const core::Attribute* attribute : core::attributesOf(definition.kind)) {
-        row.emplace_hint(row.end(), attribute->name, definition.text(attribute->name));
+        if (attribute->appliesTo(definition)) {
+            row.emplace_hint(row.end(), attribute->name, definition.text(attribute->name));
+        }
     }
     return row;
 }

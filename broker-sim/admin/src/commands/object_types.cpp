@@ -14,8 +14,20 @@ constexpr ObjectType types[] = {
     {LocalQueue, "QLOCAL", "QUEUE", "queue", "SYSTEM.DEFAULT.LOCAL.QUEUE", 8006, 8008, 8007, 8409},
     {ModelQueue, "QMODEL", "QUEUE", "queue", "SYSTEM.DEFAULT.MODEL.QUEUE", 8006, 8008, 8007, 8409},
     {AliasQueue, "QALIAS", "QUEUE", "queue", "SYSTEM.DEFAULT.ALIAS.QUEUE", 8006, 8008, 8007, 8409},
+    {RemoteQueue, "QREMOTE", "QUEUE", "queue", "SYSTEM.DEFAULT.REMOTE.QUEUE", 8006, 8008, 8007, 8409},
     {Topic, "TOPIC", "TOPIC", "topic", "SYSTEM.DEFAULT.TOPIC", 8690, 8691, 8624, 8633, "TOPICSTR"},
     {Channel, "CHANNEL", "CHANNEL", "channel", "SYSTEM.DEF.SVRCONN", 8014, 8016, 8015, 8414, "CHLTYPE"},
+    {ClientChannel,
+     "CHANNEL",
+     "CHANNEL",
+     "channel",
+     "SYSTEM.DEF.CLNTCONN",
+     8014,
+     8016,
+     8015,
+     8414,
+     "",
+     {"CHLTYPE", "CLNTCONN"}},
     {Listener, "LISTENER", "LISTENER", "listener", "SYSTEM.DEFAULT.LISTENER.TCP", 8626, 8623, 8628, 8630},
     {Namelist, "NAMELIST", "NAMELIST", "namelist", "SYSTEM.DEFAULT.NAMELIST", 8552, 8551, 8553, 8550},
     {Service, "SERVICE", "SERVICE", "service", "SYSTEM.DEFAULT.SERVICE", 8625, 8622, 8627, 8629},
@@ -37,6 +49,17 @@ std::span<const ObjectType> objectTypes() {
 
 const ObjectType& typeOf(core::ObjectKind kind) {
     return *std::ranges::find(types, kind, &ObjectType::kind);
+}
+
+std::string_view defaultObjectOf(const ObjectType& type, std::string_view channelType) {
+    if (type.kind != Channel) {
+        return type.defaultObject;
+    }
+    return std::ranges::find_if(core::systemObjects(),
+                                [&](const core::Definition& shipped) {
+                                    return shipped.kind == Channel && shipped.is("CHLTYPE", channelType);
+                                })
+        ->name;
 }
 
 core::Refusal notFound(std::string_view noun, std::string_view name) {
@@ -71,6 +94,14 @@ void applyAttributes(const Request& request, core::Definition& definition) {
         }
         definition.set(name, value);
     }
+    for (const auto& [name, value] : request.attributes) {
+        // MQ lets every type of channel have these two, so scripts state that they are off.
+        const bool isOff = (name == "DISCINT" && value == "0") || (name == "COMPMSG" && value == "NONE");
+        if (!core::findAttribute(definition.kind, name)->appliesTo(definition) && !isOff) {
+            throw core::Refusal(core::Reason::CommandFailed,
+                                name + " does not go with CHLTYPE(" + std::string(definition.text("CHLTYPE")) + ')');
+        }
+    }
 }
 
 Reply confirmation(const Request& request, const ObjectType& type, int number, std::string_view done) {
@@ -79,6 +110,11 @@ Reply confirmation(const Request& request, const ObjectType& type, int number, s
         reply.records.push_back(notice(NoEffect, "A " + std::string(type.noun) +
                                                      " is stored and displayed, but has no effect: Orchard never "
                                                      "starts a program."));
+        return reply;
+    }
+    if (type.kind == ClientChannel) {
+        reply.records.push_back(notice(NoEffect, "A CLNTCONN channel is stored and displayed, but has no effect: a "
+                                                 "client reads its own directory, or a channel table in JSON."));
         return reply;
     }
     std::vector<std::string> inert;

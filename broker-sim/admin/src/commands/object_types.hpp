@@ -21,11 +21,15 @@ struct ObjectType {
     int created, changed, deleted, displayed;
     /// An attribute that DEFINE must be given.
     std::string_view required = {};
+    /// For a type that shares its word with another: the parameter and value that choose it.
+    std::pair<std::string_view, std::string_view> when = {};
 };
 
 /// In an order in which the objects can be defined.
 std::span<const ObjectType> objectTypes();
 const ObjectType& typeOf(core::ObjectKind kind);
+/// Each type of channel has its own.
+std::string_view defaultObjectOf(const ObjectType& type, std::string_view channelType);
 
 /// Throws core::Refusal unless there is an object of just this kind.
 const core::Definition& requireObject(const Job& job, core::ObjectKind kind, std::string_view name);

@@ -109,12 +109,18 @@ Reply displayEngine(const Job& job) {
                                       [&topics](TopicNode&, const std::string&) { ++topics; });
     const core::Subscriptions& subscriptions = job.manager.subscriptions();
     Listing listing(job, 8723, "pub/sub status", false);
-    listing.add({{"QMNAME", job.manager.name()},
-                 {"TYPE", "LOCAL"},
-                 {"STATUS", job.manager.settings().publishSubscribe ? "ACTIVE" : "INACTIVE"},
-                 {"SUBCOUNT", std::to_string(subscriptions.all().size())},
-                 {"TPCOUNT", std::to_string(topics)},
-                 {"IDLERMVD", std::to_string(subscriptions.removedAsIdle())}});
+    std::vector<Row> rows = job.network.relatives();
+    rows.insert(rows.begin(), {{"QMNAME", job.manager.name()},
+                               {"TYPE", "LOCAL"},
+                               {"STATUS", job.manager.settings().publishSubscribe ? "ACTIVE" : "INACTIVE"},
+                               {"SUBCOUNT", std::to_string(subscriptions.all().size())},
+                               {"TPCOUNT", std::to_string(topics)},
+                               {"IDLERMVD", std::to_string(subscriptions.removedAsIdle())}});
+    for (const Row& row : rows) {
+        if (const std::string_view type = job.request.option("TYPE", "ALL"); type == "ALL" || type == row.at("TYPE")) {
+            listing.add(row);
+        }
+    }
     return listing.finish({core::Reason::UnknownObjectName, "No pub/sub status found"});
 }
 
@@ -152,10 +158,11 @@ void addTopicStatusCommands(std::vector<Form>& forms) {
     forms.push_back({.verb = "DISPLAY",
                      .object = "PUBSUB",
                      .naming = Naming::None,
-                     .options = {{"TYPE", oneOf("ALL LOCAL")}},
+                     .options = {{"TYPE", oneOf("ALL LOCAL PARENT CHILD")}},
                      .headings = {{"QMNAME", aName, true},
-                                  {"TYPE", oneOf("LOCAL"), true},
-                                  {"STATUS", oneOf("ACTIVE INACTIVE")},
+                                  {"TYPE", oneOf("LOCAL PARENT CHILD"), true},
+                                  {"STATUS", oneOf("ACTIVE INACTIVE STARTING REFUSED ERROR")},
+                                  {"CAUSE", aText, true},
                                   {"SUBCOUNT", aCount},
                                   {"TPCOUNT", aCount},
                                   {"IDLERMVD", aCount}},

@@ -25,22 +25,18 @@ void addUnsupportedCommands(std::vector<Form>& forms) {
     for (const std::string_view verb : {"DEFINE", "ALTER"}) {
         forms.push_back({.verb = verb, .object = "AUTHINFO", .when = {"AUTHTYPE", "IDPWLDAP CRLLDAP OCSP"}});
     }
-    forms.push_back({.verb = "SET", .object = "CHLAUTH", .when = {"TYPE", "QMGRMAP"}});
     forms.push_back({.verb = "DISPLAY", .object = "CHLAUTH", .when = {"MATCH", "RUNCHECK"}});
     add(forms, {"DISPLAY"}, {"AUTHSERV"});
     add(forms, {"SET", "DELETE", "DISPLAY"}, {"POLICY"});
 
     // Several queue managers, and multicast
-    add(forms, everyVerb, {"QREMOTE", "COMMINFO"});
-    add(forms, {"DISPLAY"}, {"CLUSQMGR", "QCLUSTER", "TCLUSTER"});
-    add(forms, {"REFRESH", "RESET"}, {"CLUSTER", "QMGR"});
+    add(forms, everyVerb, {"COMMINFO"});
+    add(forms, {"DISPLAY"}, {"QCLUSTER"});
+    add(forms, {"REFRESH", "RESET"}, {"QMGR"});
     add(forms, {"SUSPEND", "RESUME"}, {"QMGR"});
-    add(forms, {"PING", "RESET", "RESOLVE"}, {"CHANNEL"});
     add(forms, {"START"}, {"CHINIT"});
     for (const std::string_view verb : {"DEFINE", "ALTER"}) {
-        forms.push_back({.verb = verb,
-                         .object = "CHANNEL",
-                         .when = {"CHLTYPE", "CLNTCONN SDR SVR RCVR RQSTR CLUSSDR CLUSRCVR AMQP MQTT"}});
+        forms.push_back({.verb = verb, .object = "CHANNEL", .when = {"CHLTYPE", "SVR RQSTR AMQP MQTT"}});
     }
 }
 

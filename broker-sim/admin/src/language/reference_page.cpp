@@ -124,13 +124,17 @@ std::string shippedDefault(const ObjectType& type, const Attribute& attribute) {
 }
 
 std::string attributesSection(const ObjectType& type) {
-    std::string text = "\n### " + std::string(type.word) + '\n';
+    std::string text = "\n### " + std::string(type.word) +
+                       (type.when.first.empty() ? "" : " of type " + std::string(type.when.second)) + '\n';
     text += tableHead({"Attribute", "Values", "Default", "Effect", "Meaning"});
     for (const Attribute* attribute : core::attributesOf(type.kind)) {
         const bool isReadOnly = attribute->access == core::Access::ReadOnly;
         text += tableRow({std::string(attribute->name), isReadOnly ? "display only" : describe(attribute->domain),
                           isReadOnly ? "" : shippedDefault(type, *attribute), effectOf(*attribute),
                           std::string(attribute->description) +
+                              (attribute->channelTypes.empty()
+                                   ? ""
+                                   : ". Only " + api::joined(api::split(attribute->channelTypes, " "), ", ")) +
                               (attribute->access == core::Access::Fixed ? ". Cannot be altered" : "")});
     }
     return text;

@@ -31,6 +31,11 @@ double requestAndReply(const BenchOptions& options) {
     return measureRoundTrip(trial, 128);
 }
 
+double propagation(const BenchOptions& options) {
+    Trial trial{options};
+    return measurePropagation(trial);
+}
+
 double twentyBrokers(const BenchOptions& options) {
     const BenchOptions plain{.workload = options.workload};
     if (options != plain) {
@@ -51,6 +56,7 @@ constexpr Workload workloads[] = {
     {"w4-8", "persistent, each confirmed, 8 publishers", rate, 0, flowing<Flow{.size = 2048, .publishers = 8, .subscribers = 2, .batch = 1}>},
     {"w5", "request and reply, 128 bytes", "median round trip in microseconds", 1, requestAndReply},
     {"w6", "1,000 selectors on one topic", rate, 0, flowing<Flow{.size = 128, .selectors = 1000}>},
+    {"reach", "a subscription reaches each --peer", "median time in milliseconds", 2, propagation},
     {"embedded", "twenty embedded brokers side by side", "slowest start in milliseconds", 1, twentyBrokers},
 };
 // clang-format on

@@ -8,6 +8,8 @@ struct BenchOptions {
     ConnectionOptions connection;
     std::string workload;
     std::chrono::duration<double> length{10};
+    /// The addresses of other queue managers, separated by commas.
+    std::string peers;
     bool noReadAhead = false;
     bool noAsyncPut = false;
 

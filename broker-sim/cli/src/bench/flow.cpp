@@ -24,7 +24,7 @@ public:
         consumers_.clear();
         try {
             if (leavesSubscription) {
-                trial_.connect(true).createSession().unsubscribe(trial_.name());
+                trial_.connectSubscriber(true).createSession().unsubscribe(trial_.name());
             }
         } catch (const jms::JMSException&) {
             std::cerr << "the durable subscription " << trial_.name() << " is left on the queue manager\n";
@@ -35,6 +35,7 @@ public:
         for (Counter& counter : received_) {
             subscribe(counter);
         }
+        awaitSubscriptions(trial_);
         for (int i = 0; i < flow_.publishers; ++i) {
             publishers_.emplace_back([this](const std::stop_token& stop) {
                 try {
@@ -75,7 +76,7 @@ private:
     }
 
     void subscribe(Counter& counter) {
-        const jms::Session session = trial_.connect(isDurable())
+        const jms::Session session = trial_.connectSubscriber(isDurable())
                                          .createSession(isTransacted() ? jms::SessionMode::ClientAcknowledge
                                                                        : jms::SessionMode::AutoAcknowledge);
         for (int id = 0; id < std::max(1, flow_.selectors); ++id) {

@@ -36,12 +36,13 @@ double measureRoundTrip(Trial& trial, std::size_t size) {
     jms::BytesMessage request = makePayload(size);
     request.setJMSReplyTo(inbox);
 
-    const jms::Session server = trial.connect().createSession();
+    const jms::Session server = trial.connectSubscriber().createSession();
     const jms::MessageProducer replier = nonPersistent(server.createProducer());
     jms::BytesMessage reply = makePayload(size);
     const jms::MessageConsumer requests = server.createConsumer(trial.topic());
     requests.setMessageListener([&](const jms::Message& message) { replier.send(*message.getJMSReplyTo(), reply); });
 
+    awaitSubscriptions(trial);
     const auto roundTrip = [&] {
         requester.send(request);
         const std::optional<jms::Message> answer = replies.receive(10s);

@@ -1,5 +1,7 @@
 #include "bench/trial.hpp"
 
+#include <api/text.hpp>
+
 #include <algorithm>
 #include <iostream>
 #include <random>
@@ -9,7 +11,15 @@ namespace orchard::cli {
 
 Trial::Trial(const BenchOptions& options)
     : options_{options}, factory_{options.connection.factory()},
-      name_{"orchard-bench-" + std::to_string(std::random_device{}())} {}
+      name_{"orchard-bench-" + std::to_string(std::random_device{}())} {
+    for (const std::string& address : api::split(options.peers, ",")) {
+        jms::ConnectionFactory& peer = peers_.emplace_back(factory_);
+        for (const char* property : {"QMANAGER", "HOSTNAME", "PORT"}) {
+            peer.clearProperty(property);
+        }
+        peer.setProperty("CONNECTIONNAMELIST", address);
+    }
+}
 
 jms::Topic Trial::topic() const {
     jms::Topic topic{name_};
@@ -19,8 +29,7 @@ jms::Topic Trial::topic() const {
     return topic;
 }
 
-jms::Connection Trial::connect(bool clone) {
-    jms::ConnectionFactory factory = factory_;
+jms::Connection Trial::connectTo(jms::ConnectionFactory factory, bool clone) {
     factory.clearProperty("CLIENTID");
     if (clone) {
         factory.setProperty("CLIENTID", name_);

@@ -22,7 +22,13 @@ public:
     /// With read ahead and asynchronous put as the options say.
     jms::Topic topic() const;
     /// A started connection, whose failures become the trial's. With `clone`, it has the trial's client id.
-    jms::Connection connect(bool clone = false);
+    jms::Connection connect(bool clone = false) { return connectTo(factory_, clone); }
+    jms::Connection connectTo(jms::ConnectionFactory factory, bool clone = false);
+    /// To the other queue manager, if there is one.
+    jms::Connection connectSubscriber(bool clone = false) {
+        return connectTo(peers_.empty() ? factory_ : peers_.front(), clone);
+    }
+    const std::vector<jms::ConnectionFactory>& peers() const { return peers_; }
 
     /// A tenth of the time warms up, and three rounds share the rest. `round` works until the time that it is
     /// given, and returns its figure. Returns the median.
@@ -36,6 +42,7 @@ private:
 
     const BenchOptions& options_;
     jms::ConnectionFactory factory_;
+    std::vector<jms::ConnectionFactory> peers_;
     std::string name_;
     StopSignal stop_;
     Clock::time_point began_;
@@ -68,6 +75,10 @@ struct Flow {
 double measureFlow(Trial& trial, const Flow& flow);
 /// The median, in microseconds.
 double measureRoundTrip(Trial& trial, std::size_t size);
+/// Waits until the subscriptions that were made on the other queue manager, if there is one, are in effect.
+void awaitSubscriptions(Trial& trial);
+/// The median time from subscribing until a publication has come from every other queue manager, in milliseconds.
+double measurePropagation(Trial& trial);
 /// Of the slowest, in milliseconds.
 double measureEmbeddedStart(int brokers);
 

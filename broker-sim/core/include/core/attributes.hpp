@@ -58,6 +58,10 @@ struct Attribute {
     Effect effect = Effect::None;
     std::string_view description;
     Access access = Access::Alterable;
+    /// For a channel, the values of CHLTYPE that have it, separated by blanks. Empty for all.
+    std::string_view channelTypes = {};
+
+    bool appliesTo(const Definition& definition) const;
 };
 
 /// A name may have several rows, for different kinds.

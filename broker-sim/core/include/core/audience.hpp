@@ -11,7 +11,8 @@ public:
 
     /// In the order in which they were added.
     const std::vector<Subscription*>& all() const { return all_; }
-    /// Appends those whose selectors take the message.
+    const std::vector<Subscription*>& proxies() const { return proxies_; }
+    /// Appends those that are no proxies, and whose selectors take the message.
     void select(const match::Fields& fields, std::vector<Subscription*>& chosen) const;
 
 private:
@@ -22,6 +23,7 @@ private:
     };
 
     std::vector<Subscription*> all_;
+    std::vector<Subscription*> proxies_;
     std::vector<Subscription*> unindexed_;
     std::map<std::string, Index> indexes_;
 };

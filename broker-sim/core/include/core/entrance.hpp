@@ -30,6 +30,8 @@ struct Applicant {
     std::string claimedUser;
     /// Whether it gave that user's password.
     bool isAuthenticated = false;
+    /// The name that it gives, if it is a queue manager. Those never log in: TLS and CHLAUTH tell who they are.
+    std::string queueManager = {};
 };
 
 /// Whether CONNAUTH is in force, so that strangers have no authority and passwords are checked.

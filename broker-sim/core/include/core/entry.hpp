@@ -9,6 +9,12 @@ namespace orchard::core {
 /// The numbers are stored.
 enum class PublicationProperties : std::int32_t { AsProperties, None, AsRfh2 };
 
+/// A queue on another queue manager.
+struct Remote {
+    std::string queue;
+    std::string manager;
+};
+
 /// How one subscription's copy differs from the publication. Empty or zero parts leave it as it is.
 struct Stamp {
     wire::Id messageId;
@@ -20,6 +26,12 @@ struct Stamp {
     bool retained = false;
     /// For an interceptor, the level to publish at next.
     std::int32_t nextLevel = 0;
+    /// On a transmission queue, where it is going.
+    std::optional<Remote> remote;
+    /// The network's account of a publication that leaves for another queue manager, or was retained from one.
+    std::string journey;
+    /// A retained publication that was for this queue manager only.
+    bool staysLocal = false;
 
     std::string encode() const;
     static Stamp decode(std::string_view bytes);

@@ -35,6 +35,12 @@ public:
     /// The topic object's string, if one is named, joined with the given string.
     std::string wholeTopic(std::string_view object, std::string_view given) const;
 
+    /// Replaces the topic objects of other members of a cluster. One that is defined here goes before them.
+    void shareTopics(const std::vector<Definition>& topics);
+    /// These two see those as well.
+    const Definition* findTopic(std::string_view name) const;
+    std::vector<const Definition*> topicsInForce() const;
+
     void restore(Definition definition);
     /// Adds the SYSTEM objects that have never existed here.
     void addSystemObjects(const std::set<std::string>& removedKeys);
@@ -49,10 +55,12 @@ private:
     void install(Definition definition);
     void save(Definition definition);
     void forget(const Definition& definition);
+    void placeSharedTopics();
 
     QueueManager& manager_;
     std::map<Key, Definition> definitions_;
     std::map<std::string, std::shared_ptr<Queue>, std::less<>> localQueues_;
+    std::map<std::string, Definition, std::less<>> sharedTopics_;
     QueueId lastQueueId_ = 0;
 };
 

@@ -7,6 +7,8 @@
 
 namespace orchard::core {
 
+class Outside;
+
 /// The attributes of the queue manager object that are read for every message.
 struct ManagerSettings {
     std::size_t maxLength = 0;
@@ -57,6 +59,10 @@ public:
     void authorizeSubscription(const Principal& principal, Right right, const SubscriptionSettings& subscription);
     bool allowsTopic(const Principal& principal, Right right, std::string_view topic);
 
+    /// Null without a network.
+    Outside* outside() const { return outside_; }
+    void setOutside(Outside* outside) { outside_ = outside; }
+
     /// Runs the waiting commands, and offers messages to consumers.
     void dispatch();
     bool needsDispatch() const { return !commands_.empty() || !context_.stirred.empty(); }
@@ -88,6 +94,7 @@ private:
     Context context_;
     ManagerSettings settings_;
     const Authority* authority_ = nullptr;
+    Outside* outside_ = nullptr;
     Security security_{*this};
     Objects objects_{*this};
     TopicTree topics_{context_};

@@ -20,6 +20,12 @@ struct Put {
     const Session* sender = nullptr;
     /// Holds the message back, in place of any delivery time that its folders have.
     Millis delay = 0;
+    /// For a put on a transmission queue.
+    const Remote* remote = nullptr;
+    /// Set for a publication from another queue manager.
+    std::string_view journey = {};
+    /// It is an earlier retained publication, which that queue manager has sent for a new subscription.
+    bool isReplay = false;
 };
 
 /// Finds the queues that a message belongs on, and stages it for them. A Refusal leaves the unit of work as it was.
@@ -35,7 +41,8 @@ public:
 
     /// Gives the subscription the retained publications that it matches, and returns their number.
     std::size_t sendRetained(Subscription& subscription);
-    bool hasRetained(const TopicNode& node) const;
+    bool hasRetained(const TopicNode& node) const { return retainedEntry(node) != nullptr; }
+    const Entry* retainedEntry(const TopicNode& node) const;
     void clearRetained(TopicNode& node);
     /// Frees the nodes, from this one down, whose retained publications have expired or been taken.
     void forgetLostRetained(TopicNode& node);
@@ -44,18 +51,22 @@ public:
 
     /// Copies a message that keeps failing to its queue's BOQNAME or the dead-letter queue. False if neither takes it.
     bool setAside(const Queue& queue, const Entry& entry);
+    /// Stages a message that could not reach that queue on the dead-letter queue. False if none takes it.
+    bool stageDeadLetter(UnitOfWork& work, wire::Descriptor descriptor, std::string_view data,
+                         const Remote& destination, Reason reason);
 
 private:
     Entry makeEntry(const Put& put, const Content& content);
-    Entry copyFor(const Subscription& subscription, const Entry& published, bool retained);
-    void choose(TopicNode& node, const Put& put, const Content& content);
+    Entry copyFor(const Subscription& subscription, const Entry& published, bool retained,
+                  std::string_view journey = {});
+    void choose(const Audience& audience, const TopicSettings& topic, const Put& put, const Content& content);
     /// Returns why the subscription goes without; empty if it has its copy.
     std::string stageCopy(UnitOfWork& work, Subscription& subscription, const Entry& published,
-                          const TopicSettings& topic);
+                          const TopicSettings& topic, const Put& put, std::string_view journey = {});
     /// Null unless the subscription's DEST is an alias. Its destination must have been looked up.
     const Definition* aliasOf(const Subscription& subscription) const;
-    void stageRetained(UnitOfWork& work, const std::string& topic, const Entry& published);
-    bool stageDeadLetter(UnitOfWork& work, const Entry& entry, std::string_view queueName, Reason reason);
+    void stageRetained(UnitOfWork& work, const std::string& topic, const Entry& published, const Put& put);
+    bool stageDeadLetter(UnitOfWork& work, const Entry& entry, const Remote& destination, Reason reason);
 
     QueueManager& manager_;
     /// Reused by every publication.

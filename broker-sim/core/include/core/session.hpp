@@ -7,6 +7,8 @@
 
 namespace orchard::core {
 
+struct Way;
+
 /// Who is at the other end of a session.
 struct Peer {
     Principal principal;
@@ -36,6 +38,8 @@ struct Handle {
     std::int32_t defaultPriority = 0;
 
     std::shared_ptr<Queue> queue;
+    /// Set if the queue is a transmission queue on the way there.
+    std::optional<Remote> remote;
     /// A temporary queue ends with the handle that made it.
     bool madeQueue = false;
     /// For input and browsing.
@@ -107,6 +111,7 @@ public:
 private:
     Handle& add(Handle handle);
     Handle openQueue(wire::ObjectName& object, std::int32_t options);
+    Handle openRemote(Way way, wire::ObjectDescriptor& descriptor, std::int32_t options);
     Handle openTopic(std::string_view object, std::string_view given, std::int32_t options);
     void attachQueue(Handle& handle, const match::Selector& selector);
     void requireDeletable(const Handle& handle, bool purge) const;

@@ -15,6 +15,8 @@ struct SubscriptionSettings {
     /// The topic object's string and the given one, joined.
     std::string topic;
     std::string queue;
+    /// DESTQMGR.
+    std::string manager;
     match::TopicPattern pattern;
     match::Selector selector;
     /// Topics that had WILDCARD(BLOCK) when the subscription was made, and hide their subtrees from it.
@@ -27,6 +29,11 @@ struct SubscriptionSettings {
     bool grouped = false;
     bool dropsOldest = false;
     bool givesNewMessageIds = false;
+    /// It stands for another queue manager's subscribers.
+    bool isProxy = false;
+    /// Takes nothing from other queue managers.
+    bool staysLocal = false;
+    bool newPublicationsOnly = false;
     std::int32_t level = 1;
     std::int32_t priority = wire::priority::asPublished;
     /// Absent when copies equal the publication.
@@ -64,6 +71,8 @@ public:
     SubscriptionStatus status;
     /// Found by name when it is needed, because a provided queue may be deleted and defined again.
     std::shared_ptr<Queue> destination;
+    /// Set with the destination, if that is a transmission queue.
+    std::optional<Remote> remote;
 
 private:
     friend class Subscriptions;

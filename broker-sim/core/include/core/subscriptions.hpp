@@ -47,7 +47,11 @@ public:
     /// One that is not durable ends with its last user.
     void close(const Session& session, Subscription& subscription, bool remove);
 
-    /// Null if its queue does not exist.
+    /// For the network alone: no command or application can change a proxy.
+    Subscription& addProxy(const Principal& principal, Definition definition);
+    void removeProxy(Subscription& proxy) { erase(proxy); }
+
+    /// Null if its queue does not exist, or no route leads there.
     Queue* destinationOf(Subscription& subscription);
     void restore(Definition definition);
 
@@ -64,6 +68,7 @@ private:
     void requireAvailable(const Subscription& existing, Sharing sharing) const;
     std::shared_ptr<Subscription> install(Definition definition);
     void redefine(Subscription& subscription, Definition definition);
+    void setListed(Subscription& subscription, bool listed);
     void save(Subscription& subscription);
     void erase(Subscription& subscription);
     void setTimeout(Subscription& subscription);

@@ -16,6 +16,9 @@ struct TopicSettings {
     Need persistentNeeds = Need::Durable;
     Need nonPersistentNeeds = Need::Nobody;
     bool usesDeadLetterQueue = true;
+    /// PUBSCOPE and SUBSCOPE.
+    bool sendsOut = true;
+    bool takesIn = true;
 };
 
 class TopicNode {

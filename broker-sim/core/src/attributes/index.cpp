@@ -37,6 +37,12 @@ const KindIndex& indexOf(ObjectKind kind) {
 
 } // namespace
 
+bool Attribute::appliesTo(const Definition& definition) const {
+    return definition.kind != ObjectKind::Channel || channelTypes.empty() ||
+           (' ' + std::string(channelTypes) + ' ').find(' ' + std::string(definition.text("CHLTYPE")) + ' ') !=
+               std::string::npos;
+}
+
 const std::vector<const Attribute*>& attributesOf(ObjectKind kind) {
     return indexOf(kind).sorted;
 }

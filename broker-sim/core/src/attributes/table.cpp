@@ -11,6 +11,8 @@ constexpr Kinds qmgr = kindsOf(ObjectKind::QueueManager);
 constexpr Kinds local = kindsOf(ObjectKind::LocalQueue);
 constexpr Kinds model = kindsOf(ObjectKind::ModelQueue);
 constexpr Kinds alias = kindsOf(ObjectKind::AliasQueue);
+constexpr Kinds remote = kindsOf(ObjectKind::RemoteQueue);
+constexpr Kinds clientChannel = kindsOf(ObjectKind::ClientChannel);
 constexpr Kinds topic = kindsOf(ObjectKind::Topic);
 constexpr Kinds sub = kindsOf(ObjectKind::Subscription);
 constexpr Kinds channel = kindsOf(ObjectKind::Channel);
@@ -23,8 +25,8 @@ constexpr Kinds user = kindsOf(ObjectKind::User);
 constexpr Kinds rule = kindsOf(ObjectKind::ChannelRule);
 constexpr Kinds holder = local | model;
 constexpr Kinds queue = holder | alias;
-constexpr Kinds every =
-    qmgr | queue | topic | sub | channel | listener | namelist | service | process | authInfo | user | rule;
+constexpr Kinds every = qmgr | queue | remote | clientChannel | topic | sub | channel | listener | namelist | service |
+                        process | authInfo | user | rule;
 
 constexpr std::int64_t largest = 999'999'999;
 
@@ -59,6 +61,20 @@ constexpr Domain rate = oneOf("QMGR OFF LOW MEDIUM HIGH");
 constexpr Domain delivery = oneOf("ASPARENT ALL ALLDUR ALLAVAIL");
 constexpr Domain control = oneOf("MANUAL QMGR STARTONLY");
 
+constexpr Domain seconds = number(0, 999999);
+
+/// A row that only some types of channel have.
+constexpr Attribute only(std::string_view channelTypes, Attribute row) {
+    row.channelTypes = channelTypes;
+    return row;
+}
+// A CLUSRCVR has the attributes of both ends, because the senders to it are made from it.
+constexpr std::string_view forClients = "SVRCONN";
+constexpr std::string_view forSenders = "SDR CLUSSDR CLUSRCVR";
+constexpr std::string_view forReceivers = "RCVR CLUSRCVR";
+constexpr std::string_view forBothEnds = "SDR RCVR CLUSSDR CLUSRCVR";
+constexpr std::string_view forClusters = "CLUSSDR CLUSRCVR";
+
 constexpr Attribute table[] = {
     {"DESCR", every & ~sub, text(64), "", Describes, "A description"},
     {"CUSTOM", qmgr | queue | topic | rule, text(128), "", None, "Settings for features that have no attribute"},
@@ -86,9 +102,6 @@ constexpr Attribute table[] = {
     {"SSLCRLNL", qmgr, name, "", Unsupported, "Where revoked certificates are listed"},
     {"SSLFIPS", qmgr, yesNo, "NO", Unsupported, "Allows only FIPS ciphers"},
     {"SUITEB", qmgr, anyOf("NONE 128_BIT 192_BIT"), "NONE", Unsupported, "Allows only Suite B ciphers"},
-    {"PARENT", qmgr, name, "", Unsupported, "Parent in a publish/subscribe hierarchy"},
-    {"REPOS", qmgr, name, "", Unsupported, "Cluster for which this is a full repository"},
-    {"REPOSNL", qmgr, name, "", Unsupported, "Clusters for which this is a full repository"},
     {"ACCTCONO", qmgr, enabled, "DISABLED", None, "Applications may override accounting"},
     {"ACCTINT", qmgr, number(1, 604800), "1800", None, "Seconds between accounting records"},
     {"ACCTMQI", qmgr, onOff, "OFF", None, "Accounting of calls"},
@@ -111,7 +124,6 @@ constexpr Attribute table[] = {
     {"CMDEV", qmgr, oneOf("ENABLED DISABLED NODISPLAY"), "DISABLED", None, "Command events"},
     {"CONFIGEV", qmgr, enabled, "DISABLED", None, "Configuration events"},
     {"DEFCLXQ", qmgr, oneOf("SCTQ CHANNEL"), "SCTQ", None, "Transmission queues of cluster channels"},
-    {"DEFXMITQ", qmgr, name, "", None, "Default transmission queue"},
     {"IMGINTVL", qmgr, number(1, largest, "OFF"), "60", None, "Minutes between media images"},
     {"IMGLOGLN", qmgr, number(1, largest, "OFF"), "OFF", None, "Megabytes of log between media images"},
     {"IMGRCOVO", qmgr, yesNo, "YES", None, "Objects can be recovered from media images"},
@@ -128,7 +140,6 @@ constexpr Attribute table[] = {
     {"OTELPCTL", qmgr, oneOf("MANUAL AUTO"), "MANUAL", None, "Propagation of OpenTelemetry context"},
     {"OTELTRAC", qmgr, oneOf("ON OFF NONE"), "OFF", None, "OpenTelemetry tracing"},
     {"PERFMEV", qmgr, enabled, "DISABLED", None, "Performance events"},
-    {"PSCLUS", qmgr, enabled, "ENABLED", None, "Takes part in publish/subscribe clusters"},
     {"PSNPMSG", qmgr, oneOf("DISCARD KEEP"), "DISCARD", None, "Queued interface: undeliverable commands"},
     {"PSNPRES", qmgr, oneOf("NORMAL SAFE DISCARD KEEP"), "NORMAL", None, "Queued interface: undeliverable replies"},
     {"PSRTYCNT", qmgr, count, "5", None, "Queued interface: retries"},
@@ -152,9 +163,9 @@ constexpr Attribute table[] = {
     // Queues
     {"BOQNAME", holder, name, "", Acts, "Takes messages that reach BOTHRESH; if blank, DEADQ does"},
     {"BOTHRESH", holder, count, "0", Acts, "Failed deliveries after which a message is set aside; 0 for never"},
-    {"DEFPRESP", queue, oneOf("SYNC ASYNC"), "SYNC", Acts, "Whether a put waits for its outcome, by default"},
-    {"DEFPRTY", queue, digit, "0", Acts, "Priority of a message that states none"},
-    {"DEFPSIST", queue, yesNo, "NO", Acts, "Persistence of a message that states none"},
+    {"DEFPRESP", queue | remote, oneOf("SYNC ASYNC"), "SYNC", Acts, "Whether a put waits for its outcome, by default"},
+    {"DEFPRTY", queue | remote, digit, "0", Acts, "Priority of a message that states none"},
+    {"DEFPSIST", queue | remote, yesNo, "NO", Acts, "Persistence of a message that states none"},
     {"DEFREADA", queue, oneOf("NO YES DISABLED"), "NO", Acts, "Read ahead by default; DISABLED forbids it"},
     {"DEFSOPT", holder, oneOf("SHARED EXCL"), "SHARED", Acts, "Sharing for a reader that states none"},
     {"DEFTYPE", model, oneOf("TEMPDYN PERMDYN"), "TEMPDYN", Acts, "Whether its queues end with their creator"},
@@ -165,24 +176,22 @@ constexpr Attribute table[] = {
     {"MSGDLVSQ", holder, oneOf("PRIORITY FIFO"), "PRIORITY", Acts, "Order of delivery"},
     {"PROPCTL", queue, oneOf("COMPAT NONE ALL FORCE V6COMPAT"), "COMPAT", Acts,
      "How a reader that states no wish gets message properties"},
-    {"PUT", queue, enabled, "ENABLED", Acts, "Whether messages may be put"},
+    {"PUT", queue | remote, enabled, "ENABLED", Acts, "Whether messages may be put"},
     {"SHARE", holder, flag, "YES", Acts, "Whether several readers may have it open"},
     {"TARGET", alias, name, "", Acts, "The queue or topic object that it stands for"},
     {"TARGTYPE", alias, oneOf("QUEUE TOPIC"), "QUEUE", Acts, "With TOPIC, a put publishes"},
     {"CURDEPTH", local, count, "0", Describes, "Messages on it, unacknowledged ones included", ReadOnly},
     {"IPPROCS", local, count, "0", Describes, "Handles open for input", ReadOnly},
     {"OPPROCS", local, count, "0", Describes, "Handles open for output", ReadOnly},
-    {"CLUSTER", local | alias | topic, name, "", Unsupported, "Cluster in which it is shared"},
-    {"CLUSNL", local | alias, name, "", Unsupported, "Clusters in which it is shared"},
     {"STREAMQ", holder, name, "", None, "Gets a copy of each message"},
     {"STRMQOS", holder, oneOf("BESTEF MUSTDUP"), "BESTEF", None, "Whether the copy for STREAMQ must succeed"},
     {"ACCTQ", holder, oneOf("QMGR ON OFF"), "QMGR", None, "Accounting"},
     {"CAPEXPRY", queue, number(1, largest, "NOLIMIT"), "NOLIMIT", None, "Longest life of a message"},
     {"CLCHNAME", holder, text(20), "", None, "Cluster senders that use this transmission queue"},
-    {"CLWLPRTY", local | alias, digit, "0", None, "Priority in cluster workload balancing"},
-    {"CLWLRANK", local | alias, digit, "0", None, "Rank in cluster workload balancing"},
+    {"CLWLPRTY", local | alias | remote, digit, "0", None, "Priority in cluster workload balancing"},
+    {"CLWLRANK", local | alias | remote, digit, "0", None, "Rank in cluster workload balancing"},
     {"CLWLUSEQ", local, oneOf("QMGR LOCAL ANY"), "QMGR", None, "Whether the local instance is preferred"},
-    {"DEFBIND", local | alias, oneOf("OPEN NOTFIXED GROUP"), "OPEN", None, "Binding to a cluster queue"},
+    {"DEFBIND", local | alias | remote, oneOf("OPEN NOTFIXED GROUP"), "OPEN", None, "Binding to a cluster queue"},
     {"DISTL", holder, yesNo, "NO", None, "The partner supports distribution lists"},
     {"HARDENBO", holder, flag, "YES", None, "Keeps backout counts on disk"},
     {"IMGRCOVQ", holder, oneOf("QMGR YES NO"), "QMGR", None, "Can be recovered from a media image"},
@@ -201,14 +210,13 @@ constexpr Attribute table[] = {
     {"QSVCIEV", holder, oneOf("NONE HIGH OK"), "NONE", None, "Service interval events"},
     {"QSVCINT", holder, count, "999999999", None, "Service interval, in milliseconds"},
     {"RETINTVL", holder, count, "999999999", Describes, "Hours for which the queue is needed"},
-    {"SCOPE", local | alias, oneOf("QMGR CELL"), "QMGR", None, "Listed in a cell directory"},
+    {"SCOPE", local | alias | remote, oneOf("QMGR CELL"), "QMGR", None, "Listed in a cell directory"},
     {"STATQ", holder, oneOf("QMGR ON OFF"), "QMGR", None, "Statistics"},
     {"TRIGDATA", holder, text(64), "", None, "Data for trigger messages"},
     {"TRIGDPTH", holder, number(1, largest), "1", None, "Depth that triggers"},
     {"TRIGGER", holder, flag, "NO", None, "Triggering"},
     {"TRIGMPRI", holder, digit, "0", None, "Lowest priority that triggers"},
     {"TRIGTYPE", holder, oneOf("FIRST EVERY DEPTH NONE"), "FIRST", None, "What triggers"},
-    {"USAGE", holder, oneOf("NORMAL XMITQ"), "NORMAL", None, "XMITQ marks a transmission queue"},
 
     // Topics
     {"TOPICSTR", topic, text(limits::topicLength), "", Acts, "Its place in the topic tree", Fixed},
@@ -227,11 +235,7 @@ constexpr Attribute table[] = {
     {"TYPE", topic, oneOf("LOCAL"), "LOCAL", Describes, "It is defined on this queue manager"},
     {"MCAST", topic, oneOf("ASPARENT DISABLED ENABLED ONLY"), "ASPARENT", Unsupported, "Multicast"},
     {"CAPEXPRY", topic, number(1, largest, "ASPARENT NOLIMIT"), "ASPARENT", None, "Longest life of a publication"},
-    {"CLROUTE", topic, oneOf("DIRECT TOPICHOST"), "DIRECT", None, "Routing in a cluster"},
     {"COMMINFO", topic, name, "", None, "Multicast settings"},
-    {"PROXYSUB", topic, oneOf("FIRSTUSE FORCE"), "FIRSTUSE", None, "When proxy subscriptions are sent"},
-    {"PUBSCOPE", topic, oneOf("ASPARENT ALL QMGR"), "ASPARENT", None, "Publications reach other queue managers"},
-    {"SUBSCOPE", topic, oneOf("ASPARENT ALL QMGR"), "ASPARENT", None, "Subscriptions reach other queue managers"},
 
     // Subscriptions
     {"TOPICOBJ", sub, name, "", Acts, "The topic object whose string goes in front of TOPICSTR", Fixed},
@@ -239,7 +243,7 @@ constexpr Attribute table[] = {
     {"DEST", sub, name, "", Acts, "The queue that gets its copies"},
     {"DESTCLAS", sub, oneOf("PROVIDED MANAGED"), "PROVIDED", Acts, "MANAGED gives it a queue of its own", Fixed},
     {"DESTCORL", sub, bytes(24), "", Acts, "CorrelId of its copies: SUBID if not given, the publisher's if 0"},
-    {"DESTQMGR", sub, name, "", Acts, "The queue manager of DEST: blank, or this one"},
+    {"DESTQMGR", sub, name, "", Acts, "The queue manager of DEST, if it is another one"},
     {"EXPIRY", sub, number(0, largest, "UNLIMITED"), "UNLIMITED", Acts,
      "Its life from creation, in tenths of a second"},
     {"FULLACT", sub, oneOf("REJECT DROPOLD"), "REJECT", Acts, "DROPOLD drops its oldest message when DEST is full"},
@@ -260,21 +264,20 @@ constexpr Attribute table[] = {
     {"SELTYPE", sub, oneOf("NONE STANDARD"), "NONE", Describes, "Whether it has a selector", ReadOnly},
     {"SUBID", sub, bytes(24), "", Describes, "Identifies it for life", ReadOnly},
     {"SUBTYPE", sub, oneOf("ADMIN API PROXY"), "ADMIN", Describes, "Made by DEFINE SUB or by a program", ReadOnly},
-    {"SUBSCOPE", sub, oneOf("ALL QMGR"), "ALL", None, "Reaches other queue managers"},
 
     // Channels
-    {"CHLTYPE", channel, oneOf("SVRCONN"), "SVRCONN", Acts, "Clients connect to it", Fixed},
-    {"COMPMSG", channel, anyOf("ANY NONE RLE ZLIBFAST ZLIBHIGH LZ4FAST LZ4HIGH"), "ANY", Acts,
-     "Compression that clients may ask for; Orchard has the ZLIB kinds"},
+    {"CHLTYPE", channel, oneOf("SVRCONN SDR RCVR CLUSSDR CLUSRCVR"), "SVRCONN", Acts,
+     "Who is at the other end, and who connects", Fixed},
+    only(forClients, {"COMPMSG", channel, anyOf("ANY NONE RLE ZLIBFAST ZLIBHIGH LZ4FAST LZ4HIGH"), "ANY", Acts,
+                      "Compression that clients may ask for; Orchard has the ZLIB kinds"}),
+    only(forClients, {"MAXINST", channel, count, "999999999", Acts, "Most sockets at once"}),
+    only(forClients, {"MAXINSTC", channel, count, "999999999", Acts, "Most sockets at once from one address"}),
+    only(forClients, {"SHARECNV", channel, count, "10", Acts, "Most conversations on one socket"}),
     {"HBINT", channel, number(0, 999999), "300", Acts, "Seconds between heartbeats"},
-    {"MAXINST", channel, count, "999999999", Acts, "Most sockets at once"},
-    {"MAXINSTC", channel, count, "999999999", Acts, "Most sockets at once from one address"},
     {"MAXMSGL", channel, length, "4194304", Acts, "Longest message, in bytes"},
-    {"SHARECNV", channel, count, "10", Acts, "Most conversations on one socket"},
-    {"TRPTYPE", channel | listener, oneOf("TCP"), "TCP", Describes, "The transport"},
+    {"TRPTYPE", channel | clientChannel | listener, oneOf("TCP"), "TCP", Describes, "The transport"},
     {"SCYEXIT", channel, text(128), "", Unsupported, "Security exit"},
     {"COMPHDR", channel, anyOf("NONE SYSTEM"), "NONE", None, "Compression of headers"},
-    {"DISCINT", channel, number(0, 999999), "0", None, "Idle seconds after which a client is disconnected"},
     {"KAINT", channel, number(0, 99999, "AUTO"), "AUTO", None, "Seconds between TCP keepalives"},
     {"MONCHL", channel, rate, "QMGR", None, "Monitoring"},
     {"RCVDATA", channel, text(999), "", None, "Data for the receive exit"},
@@ -282,6 +285,75 @@ constexpr Attribute table[] = {
     {"SCYDATA", channel, text(32), "", None, "Data for the security exit"},
     {"SENDDATA", channel, text(999), "", None, "Data for the send exit"},
     {"SENDEXIT", channel, text(999), "", None, "Send exit"},
+
+    // Networks
+    {"PARENT", qmgr, name, "", Acts, "Parent in a publish/subscribe hierarchy"},
+    {"REPOS", qmgr, name, "", Acts, "Cluster for which this is a full repository"},
+    {"REPOSNL", qmgr, name, "", Acts, "Namelist of clusters for which this is a full repository"},
+    {"PSCLUS", qmgr, enabled, "ENABLED", Acts, "Takes part in publish/subscribe in its clusters"},
+    {"DEFXMITQ", qmgr, name, "", Acts, "Transmission queue for queue managers that have no other route"},
+    {"USAGE", holder, oneOf("NORMAL XMITQ"), "NORMAL", Acts, "XMITQ makes it a transmission queue"},
+    {"RNAME", remote, name, "", Acts, "The queue that it stands for; if blank, it stands for a queue manager"},
+    {"RQMNAME", remote, name, "", Acts, "The queue manager that it leads to; if blank, this one"},
+    {"XMITQ", remote, name, "", Acts, "Its transmission queue; if blank, the route to RQMNAME"},
+    {"CLUSTER", local | alias | remote, name, "", None, "Cluster in which it is shared; Orchard shares only topics"},
+    {"CLUSNL", local | alias | remote, name, "", None, "Namelist of clusters in which it is shared"},
+    {"CLUSTER", topic, name, "", Acts, "Cluster in which it and the topics below it are shared"},
+    {"CLROUTE", topic, oneOf("DIRECT TOPICHOST"), "DIRECT", Acts, "TOPICHOST routes through a member that defines it"},
+    {"PROXYSUB", topic, oneOf("FIRSTUSE FORCE"), "FIRSTUSE", Acts, "FORCE asks for all below it, with no subscriber"},
+    {"PUBSCOPE", topic, oneOf("ASPARENT ALL QMGR"), "ASPARENT", Acts,
+     "Whether publications go to other queue managers"},
+    {"SUBSCOPE", topic, oneOf("ASPARENT ALL QMGR"), "ASPARENT", Acts,
+     "Whether publications come from other queue managers"},
+    {"SUBSCOPE", sub, oneOf("ALL QMGR"), "ALL", Acts, "Whether it gets publications from other queue managers"},
+    only(forSenders, {"CONNAME", channel, text(264), "", Acts, "The receiver's host(port); several are tried in turn"}),
+    only(forSenders, {"LOCLADDR", channel, text(48), "", Acts, "The address that the sender connects from"}),
+    only("SDR", {"XMITQ", channel, name, "", Acts, "The transmission queue that it empties"}),
+    only(forSenders,
+         {"DISCINT", channel, seconds, "0", Acts, "Idle seconds after which it disconnects until it is needed"}),
+    only(forSenders, {"SHORTRTY", channel, count, "10", Acts, "Tries at intervals of SHORTTMR"}),
+    only(forSenders, {"SHORTTMR", channel, count, "60", Acts, "Seconds to which the first waits between tries grow"}),
+    only(forSenders, {"LONGRTY", channel, count, "999999999", Acts, "Further tries, after which it stops"}),
+    only(forSenders, {"LONGTMR", channel, count, "1200", Acts, "Seconds between those"}),
+    only(forBothEnds, {"BATCHSZ", channel, number(1, 9999), "50", Acts, "Most messages that are confirmed together"}),
+    only(forBothEnds, {"NPMSPEED", channel, oneOf("FAST NORMAL"), "FAST", Acts,
+                       "With FAST, a break can lose non-persistent messages"}),
+    only(forBothEnds,
+         {"SEQWRAP", channel, number(100, largest), "999999999", Acts, "Highest sequence number; equal at both ends"}),
+    only(forBothEnds, {"USEDLQ", channel, yesNo, "YES", Acts, "Whether an undeliverable message goes to DEADQ"}),
+    only(forReceivers,
+         {"MRRTY", channel, count, "10", Acts, "Further tries to put a message on a full or inhibited queue"}),
+    only(forReceivers, {"MRTMR", channel, count, "1000", Acts, "Milliseconds between those"}),
+    only(forReceivers,
+         {"PUTAUT", channel, oneOf("DEF"), "DEF", Describes, "Messages are put with the channel's authority"}),
+    only(forClusters, {"CLUSTER", channel, name, "", Acts, "The cluster that it belongs to"}),
+    only(forClusters, {"CLUSNL", channel, name, "", Acts, "Namelist of clusters that it belongs to"}),
+    only(forBothEnds, {"MSGEXIT", channel, text(999), "", Unsupported, "Message exit"}),
+    only(forSenders, {"CONVERT", channel, yesNo, "NO", Unsupported, "Converts messages before they are sent"}),
+    only(forSenders, {"BATCHHB", channel, seconds, "0", None, "Milliseconds of silence before a batch is checked"}),
+    only(forSenders, {"BATCHINT", channel, count, "0", None, "Milliseconds for which a batch stays open"}),
+    only(forSenders, {"BATCHLIM", channel, seconds, "5000", None, "Kilobytes at which a batch ends; it is 1024"}),
+    only(forSenders, {"PROPCTL", channel, oneOf("COMPAT NONE ALL"), "COMPAT", None, "Properties; all are sent"}),
+    only(forBothEnds, {"MCATYPE", channel, oneOf("PROCESS THREAD"), "THREAD", None, "How its agent runs"}),
+    only(forBothEnds, {"STATCHL", channel, rate, "QMGR", None, "Statistics"}),
+    only(forClusters, {"CLWLPRTY", channel, digit, "0", None, "Priority in cluster workload balancing"}),
+    only(forClusters, {"CLWLRANK", channel, digit, "0", None, "Rank in cluster workload balancing"}),
+    only(forClusters, {"CLWLWGHT", channel, number(1, 99), "50", None, "Weight in cluster workload balancing"}),
+    only("CLUSRCVR", {"NETPRTY", channel, digit, "0", None, "Priority among several ways to it"}),
+
+    // Client connections, which are only recorded: a client reads its own directory or a JSON channel table
+    {"CHLTYPE", clientChannel, oneOf("CLNTCONN"), "CLNTCONN", Describes, "The client's end of a SVRCONN", Fixed},
+    {"AFFINITY", clientChannel, oneOf("PREFERRED NONE"), "PREFERRED", None, "Whether a client keeps to one definition"},
+    {"CERTLABL", clientChannel, text(64), "", None, "Label of the client's certificate"},
+    {"CLNTWGHT", clientChannel, number(0, 99), "0", None, "Weight among several definitions"},
+    {"CONNAME", clientChannel, text(264), "", None, "The queue manager's host(port)"},
+    {"DEFRECON", clientChannel, oneOf("NO YES QMGR DISABLED"), "NO", None, "Whether the client reconnects"},
+    {"HBINT", clientChannel, seconds, "300", None, "Seconds between heartbeats"},
+    {"MAXMSGL", clientChannel, length, "4194304", None, "Longest message, in bytes"},
+    {"QMNAME", clientChannel, name, "", None, "The queue manager, or a group of them"},
+    {"SHARECNV", clientChannel, count, "10", None, "Most conversations on one socket"},
+    {"SSLCIPH", clientChannel, text(32), "", None, "The cipher"},
+    {"SSLPEER", clientChannel, text(1024), "", None, "Names that the queue manager's certificate must have"},
 
     // Listeners
     {"CONTROL", listener, control, "MANUAL", Acts, "Unless MANUAL, it starts with the queue manager"},
@@ -295,9 +367,9 @@ constexpr Attribute table[] = {
     {"SSLKEYR", qmgr, text(256), "", Acts, "The folder of its PEM files: certificate, key and ca.crt"},
     {"CERTLABL", qmgr, text(64), "", Acts, "The name of its .crt and .key files in SSLKEYR; if blank, tls"},
     {"CERTLABL", channel, text(64), "", None, "A certificate of its own; the queue manager's is always used"},
-    {"MCAUSER", channel, text(64), "", Acts, "The user that its clients act as, unless they log in"},
+    {"MCAUSER", channel, text(64), "", Acts, "The user that the other end acts as, unless it logs in"},
     {"SSLCIPH", channel, text(32), "", Acts, "Requires TLS with this cipher, such as ANY_TLS12_OR_HIGHER"},
-    {"SSLPEER", channel, text(1024), "", Acts, "Requires TLS, and a client certificate whose subject matches"},
+    {"SSLPEER", channel, text(1024), "", Acts, "Requires TLS, and this subject in the other end's certificate"},
     {"SSLCAUTH", channel, oneOf("REQUIRED OPTIONAL"), "REQUIRED", Acts,
      "With SSLCIPH, whether clients need a certificate"},
     {"AUTHTYPE", authInfo, oneOf("IDPWOS"), "IDPWOS", Acts, "Passwords are those of `orchard user`", Fixed},
@@ -307,8 +379,10 @@ constexpr Attribute table[] = {
     {"FAILDLAY", authInfo, number(0, 60), "1", Acts, "Seconds for which the answer to a failed login is held back"},
     {"AUTHENMD", authInfo, oneOf("OS PAM"), "OS", None, "How the operating system would check a password"},
     {"GROUPS", user, texts, "", Acts, "The groups that it is in; those in mqm are administrators"},
-    {"TYPE", rule, oneOf("BLOCKUSER BLOCKADDR ADDRESSMAP USERMAP SSLPEERMAP"), "", Acts, "What it looks at", Fixed},
+    {"TYPE", rule, oneOf("BLOCKUSER BLOCKADDR ADDRESSMAP USERMAP SSLPEERMAP QMGRMAP"), "", Acts, "What it looks at",
+     Fixed},
     {"ADDRESS", rule, text(256), "", Acts, "The clients' IP address, which may hold * and ranges", Fixed},
+    {"QMNAME", rule, text(48), "", Acts, "The sending queue manager, which may hold *", Fixed},
     {"CLNTUSER", rule, text(64), "", Acts, "The user who logs in", Fixed},
     {"SSLPEER", rule, text(1024), "", Acts, "A pattern for the subject of the client's certificate", Fixed},
     {"SSLCERTI", rule, text(1024), "", Acts, "A pattern for its issuer", Fixed},

@@ -23,8 +23,9 @@ Refusal denial(const Principal& principal, Right right, const std::string& objec
 
 constexpr const char* atOrAbove = " on a topic object at or above it";
 
-/// Attributes that decide who clients are.
-constexpr std::string_view guardingAttributes[] = {"CHLAUTH", "CONNAUTH", "MCAUSER", "SSLKEYR"};
+/// Attributes that decide who clients are, or that lead messages out of the queue manager.
+constexpr std::string_view guardingAttributes[] = {"CHLAUTH",  "CONNAUTH", "MCAUSER", "SSLKEYR", "PARENT",
+                                                   "DEFXMITQ", "RNAME",    "RQMNAME", "XMITQ",   "CONNAME"};
 
 } // namespace
 

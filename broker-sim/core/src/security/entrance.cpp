@@ -63,6 +63,9 @@ bool isMappedBy(const Definition& rule, const Applicant& applicant) {
         return rule.is("CLNTUSER", applicant.claimedUser) &&
                (applicant.isAuthenticated || rule.is("USERSRC", "NOACCESS"));
     }
+    if (rule.is("TYPE", "QMGRMAP")) {
+        return !applicant.queueManager.empty() && matchesChannelProfile(rule.text("QMNAME"), applicant.queueManager);
+    }
     if (rule.is("TYPE", "SSLPEERMAP")) {
         const std::optional<Protection>& tls = applicant.protection;
         return tls && !tls->subject.empty() && match::NamePattern(rule.text("SSLPEER")).matches(tls->subject) &&
@@ -72,8 +75,9 @@ bool isMappedBy(const Definition& rule, const Applicant& applicant) {
 }
 
 auto rankOf(const Definition& rule) {
-    const int type = rule.is("TYPE", "SSLPEERMAP") ? 2 : rule.is("TYPE", "USERMAP") ? 1 : 0;
-    return std::tuple(specificityOf(rule.name), type, match::NamePattern(rule.text("SSLCERTI")).specificity(),
+    const int type = rule.is("TYPE", "SSLPEERMAP") ? 2 : rule.is("TYPE", "ADDRESSMAP") ? 0 : 1;
+    return std::tuple(specificityOf(rule.name), type, specificityOf(rule.text("QMNAME")),
+                      match::NamePattern(rule.text("SSLCERTI")).specificity(),
                       match::NamePattern(rule.text("SSLPEER")).specificity(), addressOf(rule).specificity());
 }
 
@@ -193,7 +197,7 @@ Principal admit(QueueManager& manager, const Applicant& applicant) {
     const Definition* mapping = chooseMapping(manager, rules, applicant);
     Principal principal = identify(manager, applicant, mapping, policy);
     const bool isPrivileged = principal.isUnrestricted || manager.security().isAdministrator(principal.user);
-    if (!applicant.isAuthenticated && policy) {
+    if (!applicant.isAuthenticated && policy && applicant.queueManager.empty()) {
         requireLogin(policy->text(checkAttribute(applicant)), "AUTHINFO(" + policy->name + ")", isPrivileged);
     }
     if (!applicant.isAuthenticated && mapping != nullptr) {

@@ -50,7 +50,7 @@ std::string Security::keyOf(const Definition& definition) {
         return keyFrom(definition.kind, {text("OBJTYPE"), text("ENTTYPE"), text("ENTITY"), definition.name});
     case ObjectKind::ChannelRule:
         return keyFrom(definition.kind, {definition.name, text("TYPE"), text("ADDRESS"), text("CLNTUSER"),
-                                         text("SSLPEER"), text("SSLCERTI")});
+                                         text("SSLPEER"), text("SSLCERTI"), text("QMNAME")});
     default:
         return keyFrom(definition.kind, {definition.name});
     }

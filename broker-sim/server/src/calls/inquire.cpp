@@ -88,7 +88,7 @@ std::optional<std::int64_t> factOf(const core::Handle& handle, std::int32_t sele
     case 18:
         return status.outputHandles;
     case 20: // type of queue
-        return handle.kind == core::ObjectKind::AliasQueue ? 3 : 1;
+        return handle.kind == core::ObjectKind::AliasQueue ? 3 : handle.kind == core::ObjectKind::RemoteQueue ? 6 : 1;
     case 30: // has units of work
         return 1;
     case 31: // command level; from 800, IBM's client offers JMS 2.0

@@ -17,6 +17,17 @@ const net::TlsContext& Certificates::context() {
     return *context_;
 }
 
+net::TlsSettings Certificates::forDialing() const {
+    const std::string folder(manager_.objects().queueManager().text("SSLKEYR"));
+    const auto ifThere = [&folder](const std::string& path) {
+        std::error_code ignored;
+        return !folder.empty() && std::filesystem::exists(path, ignored) ? path : "";
+    };
+    return {.trustedFile = ifThere(folder + "/ca.crt"),
+            .certificateFile = ifThere(stem() + ".crt"),
+            .keyFile = ifThere(stem() + ".key")};
+}
+
 void Certificates::reload() {
     const std::string folder(manager_.objects().queueManager().text("SSLKEYR"));
     if (folder.empty()) {

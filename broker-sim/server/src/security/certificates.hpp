@@ -14,6 +14,8 @@ public:
     const net::TlsContext& context();
     /// Throws net::TlsError, and then keeps what it had.
     void reload();
+    /// The files, for connecting to another queue manager. Those that do not exist are left out.
+    net::TlsSettings forDialing() const;
 
 private:
     /// The certificate's and the key's path, less the extension.

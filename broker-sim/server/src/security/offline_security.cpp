@@ -1,6 +1,7 @@
 #include "server/offline_security.hpp"
 
 #include "admin/administrator.hpp"
+#include "network/no_carrier.hpp"
 
 #include <store/sqlite_store.hpp>
 
@@ -65,7 +66,9 @@ admin::Reply runSecurityCommand(const std::string& dataFolder, std::string_view 
                                 .now = duration_cast<milliseconds>(system_clock::now().time_since_epoch()).count(),
                                 .log = [](core::Severity, const std::string&) {}});
     NoSockets host;
-    admin::Reply reply = admin::Administrator(manager, host).execute({.isSystem = true}, command);
+    network::NoCarrier carrier;
+    network::Network network(manager, carrier);
+    admin::Reply reply = admin::Administrator(manager, host, network).execute({.isSystem = true}, command);
     store.commit(manager.context().journal.take());
     return reply;
 }

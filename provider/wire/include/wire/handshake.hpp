@@ -65,6 +65,8 @@ struct InitialData {
     Octets<12> random;
 
     static std::array<std::uint8_t, 16> compressionList(std::uint8_t only);
+    /// Without the capability of a client, it opens a channel between queue managers.
+    bool isFromQueueManager() const { return (capabilities & 0x20) == 0; }
     bool isOrchard() const { return product.view().starts_with(orchardProduct); }
 
     void integers(auto f) {
@@ -102,11 +104,14 @@ enum class StatusCode : std::int32_t {
     NoSuchChannel = 1,
     WrongChannelType = 2,
     QueueManagerUnavailable = 3,
+    MessageSequence = 4,
     QueueManagerEnding = 5,
+    CannotStore = 6,
     ClosedByUser = 7,
     Timeout = 8,
     ProtocolError = 16,
     Security = 20,
+    WrapValue = 21,
     ChannelUnavailable = 22,
     CipherSpec = 24,
     PeerName = 25,

@@ -53,6 +53,7 @@ namespace orchard::wire {
     X(2082, UnknownAliasBaseQ, "UNKNOWN_ALIAS_BASE_Q") \
     X(2085, UnknownObjectName, "UNKNOWN_OBJECT_NAME") \
     X(2087, UnknownRemoteQMgr, "UNKNOWN_REMOTE_Q_MGR") \
+    X(2092, XmitQUsageError, "XMIT_Q_USAGE_ERROR") \
     X(2100, ObjectAlreadyExists, "OBJECT_ALREADY_EXISTS") \
     X(2101, ObjectDamaged, "OBJECT_DAMAGED") \
     X(2102, ResourceProblem, "RESOURCE_PROBLEM") \
@@ -63,8 +64,11 @@ namespace orchard::wire {
     X(2152, ObjectNameError, "OBJECT_NAME_ERROR") \
     X(2161, QMgrQuiescing, "Q_MGR_QUIESCING") \
     X(2162, QMgrStopping, "Q_MGR_STOPPING") \
+    X(2184, RemoteQNameError, "REMOTE_Q_NAME_ERROR") \
     X(2195, UnexpectedError, "UNEXPECTED_ERROR") \
+    X(2196, UnknownXmitQ, "UNKNOWN_XMIT_Q") \
     X(2218, MsgTooBigForChannel, "MSG_TOO_BIG_FOR_CHANNEL") \
+    X(2260, XqhError, "XQH_ERROR") \
     X(2278, ClientConnError, "CLIENT_CONN_ERROR") \
     X(2298, FunctionNotSupported, "FUNCTION_NOT_SUPPORTED") \
     X(2334, RfhError, "RFH_ERROR") \
@@ -101,6 +105,7 @@ namespace orchard::wire {
     X(2537, ChannelNotAvailable, "CHANNEL_NOT_AVAILABLE") \
     X(2538, HostNotAvailable, "HOST_NOT_AVAILABLE") \
     X(2540, UnknownChannelName, "UNKNOWN_CHANNEL_NAME") \
+    X(2541, LoopingPublication, "LOOPING_PUBLICATION") \
     X(2546, ReconnectQmidMismatch, "RECONNECT_QMID_MISMATCH") \
     X(2548, ReconnectFailed, "RECONNECT_FAILED") \
     X(2549, CallInterrupted, "CALL_INTERRUPTED") \
@@ -109,7 +114,12 @@ namespace orchard::wire {
     X(2600, CcdtUrlError, "CCDT_URL_ERROR") \
     X(3008, CommandFailed, "COMMAND_FAILED") \
     X(3300, TopicstrAlreadyExists, "TOPICSTR_ALREADY_EXISTS") \
-    X(3308, TopicStringNotFound, "TOPIC_STRING_NOT_FOUND")
+    X(3308, TopicStringNotFound, "TOPIC_STRING_NOT_FOUND") \
+    X(3359, PsclusDisabledTopdef, "PSCLUS_DISABLED_TOPDEF") \
+    X(3360, PsclusTopicExists, "PSCLUS_TOPIC_EXISTS") \
+    X(3367, ClrouteNotAlterable, "CLROUTE_NOT_ALTERABLE") \
+    X(3368, ClusterTopicConflict, "CLUSTER_TOPIC_CONFLICT") \
+    X(4025, ChannelInDoubt, "CHANNEL_INDOUBT")
 // clang-format on
 
 /// An MQ reason code. A peer may send values that are not listed.

@@ -13,7 +13,11 @@ enum class HeaderKind : std::uint8_t {
 
 enum class SegmentType : std::uint8_t {
     InitialData = 0x01,
+    Resync = 0x02,
+    Reset = 0x03,
+    Message = 0x04,
     Status = 0x05,
+    Ping = 0x07,
     UserId = 0x08,
     Heartbeat = 0x09,
     Credentials = 0x0A,

@@ -1,0 +1,1 @@
+orchard_module(orchard_network PUBLIC orchard_core)

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "core/alarm.hpp"
+#include "core/authority.hpp"
+#include "wire/handshake.hpp"
+
+#include <variant>
+
+/// What the network needs from whoever owns the sockets and the clock.
+namespace orchard::network {
+
+/// A connection to another queue manager. It is valid until close(), or until it reports its loss.
+class Line {
+public:
+    /// Never called from within a call on the line.
+    class Listener {
+    public:
+        virtual ~Listener() = default;
+        /// Bytes have come, which may or may not complete a segment.
+        virtual void onBytes() = 0;
+        virtual void onLoss(const std::string& cause) = 0;
+    };
+
+    virtual ~Line() = default;
+
+    virtual void setListener(Listener& listener) = 0;
+    /// The body lives until the next call. Throws wire::WireError.
+    virtual std::optional<wire::Segment> next() = 0;
+    virtual void send(std::string_view bytes) = 0;
+    virtual void setReading(bool reading) = 0;
+    /// What was sent still goes out. The listener hears no more.
+    virtual void close() = 0;
+};
+
+class Carrier {
+public:
+    virtual ~Carrier() = default;
+
+    /// Starts to connect to the channel's CONNAME, with its TLS settings. What is sent meanwhile waits.
+    virtual Line& dial(const core::Definition& channel) = 0;
+    /// Monotonic.
+    virtual core::Millis now() const = 0;
+    virtual core::Alarms& alarms() = 0;
+};
+
+/// A queue manager that has connected to this one.
+struct Caller {
+    wire::InitialData offer;
+    /// Numeric.
+    std::string address;
+    /// Whom it acts as on that channel, or why it may not use it.
+    std::function<std::variant<core::Principal, wire::Status>(const core::Definition& channel)> admit;
+};
+
+} // namespace orchard::network

@@ -1,0 +1,173 @@
+#include "channels/channels.hpp"
+
+#include "core/routes.hpp"
+#include "packing.hpp"
+
+namespace orchard::network {
+namespace {
+
+using core::Definition;
+using core::ObjectKind;
+using core::Reason;
+using core::Refusal;
+
+void requireComplete(const Definition& channel) {
+    const std::string type(channel.text("CHLTYPE"));
+    const auto require = [&](const std::string& attribute) {
+        if (channel.text(attribute).empty()) {
+            throw Refusal(Reason::CommandFailed, "a channel with CHLTYPE(" + type + ") needs " + attribute);
+        }
+    };
+    if (type == "SDR" || type == "CLUSSDR" || type == "CLUSRCVR") {
+        require("CONNAME");
+    }
+    if (type == "SDR") {
+        require("XMITQ");
+    }
+}
+
+} // namespace
+
+std::string_view dataAsPut(const Arrival& arrival) {
+    wire::Reader reader(arrival.data, wire::ByteOrder::Little);
+    if (arrival.destination.queue == core::networkQueue::publications) {
+        reader.counted();
+        reader.counted();
+    }
+    return reader.rest();
+}
+
+Channels::Channels(core::QueueManager& manager, Carrier& carrier, Postbox& postbox)
+    : manager_(manager), carrier_(carrier), postbox_(postbox), inboxes_(manager) {
+    for (const core::Record& record : manager.takeRecovered(Outbox::stateKind)) {
+        auto state = unpack<SenderState>(record.value);
+        const Definition* defined = manager.objects().find(ObjectKind::Channel, record.key);
+        // A cluster gives its senders their definitions before the first of them connects.
+        const Definition forCluster{ObjectKind::Channel, record.key, {{"CHLTYPE", "CLUSSDR"}, {"XMITQ", state.queue}}};
+        Sender& sender = provideSender(defined != nullptr && defined->is("CHLTYPE", "SDR") ? *defined : forCluster);
+        sender.outbox().state = std::move(state);
+        sender.wake();
+    }
+    std::vector<core::Record> batches = manager.takeRecovered(Outbox::batchKind);
+    std::ranges::sort(batches, {}, &core::Record::key);
+    for (const core::Record& batch : batches) {
+        requireSender(batch.key.substr(0, batch.key.find(' '))).outbox().restoreBatch(batch);
+    }
+}
+
+Channels::~Channels() {
+    senders_.clear();
+}
+
+Sender* Channels::findSender(std::string_view name) {
+    const auto found = senders_.find(name);
+    return found != senders_.end() ? &found->second : nullptr;
+}
+
+Sender& Channels::provideSender(const Definition& definition) {
+    Sender& sender = senders_.try_emplace(definition.name, *this, definition).first->second;
+    sender.redefine(definition);
+    return sender;
+}
+
+void Channels::removeSender(const std::string& name) {
+    if (Sender* sender = findSender(name)) {
+        sender->retire();
+        senders_.erase(senders_.find(name));
+        noteChange();
+    }
+}
+
+void Channels::wakeSendersTo(std::string_view partner) {
+    for (auto& [name, sender] : senders_) {
+        if (sender.partner() == partner || sender.expectedPartner() == partner ||
+            (sender.partner().empty() && !sender.cause().empty())) {
+            sender.onPartnerSeen();
+        }
+    }
+}
+
+void Channels::prepareChange(const Definition* before, const Definition* after) {
+    const Definition& channel = after != nullptr ? *after : *before;
+    Sender* sender = findSender(channel.name);
+    if (after != nullptr && !isTemplate(*after)) {
+        requireComplete(*after);
+    }
+    if (sender != nullptr && sender->isForCluster() && !channel.is("CHLTYPE", "CLUSSDR") && before == nullptr) {
+        throw Refusal(Reason::ObjectAlreadyExists, "a cluster has defined a sender called " + channel.name);
+    }
+    const bool isOwnSender = sender != nullptr && before != nullptr && before->is("CHLTYPE", "SDR");
+    if (isOwnSender && sender->outbox().inDoubt() > 0 &&
+        (after == nullptr || after->text("XMITQ") != before->text("XMITQ") ||
+         after->text("SEQWRAP") != before->text("SEQWRAP"))) {
+        throw Refusal(Reason::ChannelInDoubt, "channel " + channel.name + " has messages in doubt; stop it, and " +
+                                                  "settle them first with RESOLVE CHANNEL");
+    }
+    if (after == nullptr && isOwnSender) {
+        removeSender(channel.name);
+    } else if (after == nullptr && isReceiver(channel)) {
+        closeReceivers(channel.name, "channel " + channel.name + " was deleted");
+        inboxes_.erase(channel.name);
+        receiverFaults_.erase(channel.name);
+    }
+}
+
+void Channels::followDefinitions() {
+    for (const Definition* channel : manager_.objects().list(ObjectKind::Channel)) {
+        if (channel->is("CHLTYPE", "SDR") && !channel->text("CONNAME").empty() && !isTemplate(*channel)) {
+            provideSender(*channel);
+        }
+    }
+}
+
+void Channels::accept(Line& line, const Caller& caller) {
+    ReceivingAgent& agent = add(std::make_unique<ReceivingAgent>(*this, line, caller));
+    agent.open(caller);
+}
+
+std::vector<ReceivingAgent*> Channels::receivers() const {
+    std::vector<ReceivingAgent*> found;
+    for (const std::unique_ptr<Agent>& agent : agents_) {
+        if (auto* receiver = dynamic_cast<ReceivingAgent*>(agent.get()); receiver != nullptr && !receiver->hasEnded()) {
+            found.push_back(receiver);
+        }
+    }
+    return found;
+}
+
+void Channels::closeReceivers(std::string_view name, const std::string& why) {
+    for (ReceivingAgent* receiver : receivers()) {
+        if (receiver->channel() == name) {
+            receiver->close({wire::StatusCode::ClosedByUser, why});
+        }
+    }
+}
+
+void Channels::noteReceiverFault(const std::string& channel, const std::string& text) {
+    // Callers choose the names of channels that do not exist, so those share one place.
+    if (std::exchange(receiverFaults_[findReceiver(channel) != nullptr ? channel : ""], text) != text) {
+        manager_.context().log(core::Severity::Warning, "channel " + channel + ' ' + text);
+    }
+}
+
+void Channels::onSynced() {
+    // By index, because a message that is read now can start another connection.
+    for (std::size_t index = 0; index < agents_.size(); ++index) {
+        agents_[index]->onSynced();
+    }
+}
+
+void Channels::sweep() {
+    std::erase_if(agents_, [](const std::unique_ptr<Agent>& agent) { return agent->isOver(); });
+}
+
+void Channels::closeAll(const wire::Status& status) {
+    for (auto& [name, sender] : senders_) {
+        sender.disconnect(status.text);
+    }
+    for (const std::unique_ptr<Agent>& agent : agents_) {
+        agent->close(status);
+    }
+}
+
+} // namespace orchard::network

@@ -1,0 +1,102 @@
+#pragma once
+
+#include "channels/inboxes.hpp"
+#include "channels/receiving_agent.hpp"
+#include "channels/sender.hpp"
+
+namespace orchard::network {
+
+inline bool isReceiver(const core::Definition& channel) {
+    return channel.is("CHLTYPE", "RCVR") || channel.is("CHLTYPE", "CLUSRCVR");
+}
+
+/// It only holds defaults.
+inline bool isTemplate(const core::Definition& channel) {
+    return channel.name.starts_with("SYSTEM.DEF.");
+}
+
+/// The data of a message, less what a publication has in front of it between queue managers.
+std::string_view dataAsPut(const Arrival& arrival);
+
+/// Takes the messages that are for the queue manager itself. Both methods return false for any other, and throw
+/// core::Refusal or wire::WireError.
+class Postbox {
+public:
+    virtual ~Postbox() = default;
+    virtual bool takeControl(const Origin& origin, const Arrival& arrival) = 0;
+    virtual bool takePublication(core::UnitOfWork& work, const Origin& origin, const Arrival& arrival) = 0;
+};
+
+/// All the channels between this queue manager and others.
+class Channels final : public ChannelControl {
+public:
+    using Senders = std::map<std::string, Sender, std::less<>>;
+
+    /// Takes hold of the messages that were in doubt when the queue manager stopped.
+    Channels(core::QueueManager& manager, Carrier& carrier, Postbox& postbox);
+    ~Channels() override;
+
+    core::QueueManager& manager() const { return manager_; }
+    Carrier& carrier() const { return carrier_; }
+    Postbox& postbox() const { return postbox_; }
+    Inboxes& inboxes() { return inboxes_; }
+    Senders& senders() { return senders_; }
+
+    Sender* findSender(std::string_view name);
+    /// Makes the sender, or gives it this definition.
+    Sender& provideSender(const core::Definition& definition);
+    void removeSender(const std::string& name);
+    void wakeSendersTo(std::string_view partner);
+
+    /// Throws core::Refusal unless a channel may change so; either may be null. The change follows.
+    void prepareChange(const core::Definition* before, const core::Definition* after);
+    /// Makes and updates the senders that commands have defined.
+    void followDefinitions();
+
+    /// A sender has started, stopped, connected or lost its connection.
+    void noteChange() { changed_ = true; }
+    bool takeChange() { return std::exchange(changed_, false); }
+    bool hasChanged() const { return changed_; }
+
+    void accept(Line& line, const Caller& caller);
+    template <class T>
+    T& add(std::unique_ptr<T> agent) {
+        T& added = *agent;
+        agents_.push_back(std::move(agent));
+        return added;
+    }
+    std::vector<ReceivingAgent*> receivers() const;
+    /// Logs it, unless it is the same as the last, and keeps it for the status.
+    void noteReceiverFault(const std::string& channel, const std::string& text);
+    void onSynced();
+    /// Frees the agents that are over.
+    void sweep();
+    void closeAll(const wire::Status& status);
+
+    bool has(std::string_view name) const override;
+    void start(std::string_view name) override;
+    void stop(std::string_view name, bool force, bool inactive) override;
+    void reset(std::string_view name, std::int32_t number) override;
+    void commitDoubt(std::string_view name, std::optional<std::int32_t> lastArrived) override;
+    void backOutDoubt(std::string_view name) override;
+    void ping(std::string_view name, std::size_t length, PingOutcome then) override;
+    std::vector<ChannelStatus> status() const override;
+
+private:
+    const core::Definition* findReceiver(std::string_view name) const;
+    Sender& requireSender(std::string_view name);
+    Sender& requireDoubt(std::string_view name);
+    void closeReceivers(std::string_view name, const std::string& why);
+    void addIdleReceiver(std::vector<ChannelStatus>& rows, const core::Definition& channel) const;
+
+    core::QueueManager& manager_;
+    Carrier& carrier_;
+    Postbox& postbox_;
+    Inboxes inboxes_;
+    std::map<std::string, std::string, std::less<>> receiverFaults_;
+    bool changed_ = false;
+    std::vector<std::unique_ptr<Agent>> agents_;
+    Senders senders_;
+};
+
+} // namespace orchard::network

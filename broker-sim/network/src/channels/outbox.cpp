@@ -1,0 +1,172 @@
+#include "channels/outbox.hpp"
+
+#include "channels/segments.hpp"
+#include "core/routes.hpp"
+#include "packing.hpp"
+
+namespace orchard::network {
+namespace {
+
+class Bell final : public core::Consumer::Feed {
+public:
+    explicit Bell(const std::function<void()>& ring) : ring_(ring) {}
+
+    /// The channel takes all that it can at once, so it never asks for another turn.
+    bool serveOne() override {
+        ring_();
+        return false;
+    }
+
+private:
+    const std::function<void()>& ring_;
+};
+
+/// A key also holds a rank, which MSGDLVSQ may have changed since.
+core::Queue::Position findBySequence(core::Backlog& backlog, std::int64_t sequence) {
+    for (core::EntryKey rank = 0; rank <= wire::priority::highest; ++rank) {
+        const auto found = backlog.find(rank << core::rankShift | static_cast<core::EntryKey>(sequence));
+        if (found != backlog.end()) {
+            return found;
+        }
+    }
+    return backlog.end();
+}
+
+} // namespace
+
+Outbox::Outbox(core::QueueManager& manager, std::string channel, std::function<void()> onMessages)
+    : manager_(manager), channel_(std::move(channel)), onMessages_(std::move(onMessages)), work_(manager) {}
+
+Outbox::~Outbox() {
+    doubts_.clear();
+    close();
+}
+
+void Outbox::save() {
+    manager_.context().journal.add(core::Record{stateKind, channel_, pack(state)});
+}
+
+void Outbox::erase() {
+    manager_.context().journal.add(core::change::EraseRecord{stateKind, channel_});
+}
+
+std::string Outbox::keyOf(std::int64_t ordinal) const {
+    constexpr std::size_t width = 19;
+    const std::string digits = std::to_string(ordinal);
+    return channel_ + ' ' + std::string(width - digits.size(), '0') + digits;
+}
+
+void Outbox::restoreBatch(const core::Record& record) {
+    if (!reader_) {
+        // What is in doubt belongs to this channel, whatever USAGE the queue has been given since.
+        const std::shared_ptr<core::Queue> queue = manager_.objects().localQueue(state.queue);
+        if (!queue) {
+            throw core::StoreError("channel " + channel_ + " is in doubt, but there is no queue " + state.queue);
+        }
+        hold(queue);
+    }
+    core::Backlog& backlog = reader_->queue().backlog();
+    const auto sequences = unpack<std::vector<std::int64_t>>(record.value);
+    for (const std::int64_t sequence : sequences) {
+        const auto position = findBySequence(backlog, sequence);
+        doubts_.push_back(position != backlog.end());
+        if (doubts_.back()) {
+            reader_->lend(position);
+        }
+    }
+    lastOrdinal_ = std::stoll(record.key.substr(channel_.size()));
+    batches_.push_back({lastOrdinal_, sequences.size()});
+}
+
+void Outbox::open(std::string_view name) {
+    if (reader_ && (reader_->queue().name() == name || !doubts_.empty())) {
+        return;
+    }
+    const std::shared_ptr<core::Queue> queue = core::requireTransmissionQueue(manager_, name);
+    if (queue->status().inputHandles > 0) {
+        throw core::Refusal(core::Reason::ObjectInUse,
+                            "transmission queue " + queue->name() + " is open for input by another channel or program");
+    }
+    close();
+    hold(queue);
+}
+
+void Outbox::hold(const std::shared_ptr<core::Queue>& queue) {
+    core::QueueStatus& status = queue->status();
+    ++status.handles;
+    ++status.inputHandles;
+    status.isOpenExclusively = true;
+    reader_ = std::make_unique<core::Consumer>(manager_, queue, work_);
+    reader_->setFeed(std::make_unique<Bell>(onMessages_));
+    state.queue = queue->name();
+}
+
+void Outbox::close() {
+    if (reader_ && doubts_.empty()) {
+        core::QueueStatus& status = reader_->queue().status();
+        --status.handles;
+        --status.inputHandles;
+        status.isOpenExclusively = false;
+        reader_.reset();
+    }
+}
+
+std::int32_t Outbox::add(core::Queue::Position position) {
+    unsealed_.push_back(position->second.message->persistent ? core::sequenceOf(position->first) : 0);
+    reader_->lend(position);
+    doubts_.push_back(true);
+    return lastNumber();
+}
+
+void Outbox::seal() {
+    batches_.push_back({++lastOrdinal_, unsealed_.size()});
+    manager_.context().journal.add(core::Record{batchKind, keyOf(lastOrdinal_), pack(unsealed_)});
+    unsealed_.clear();
+}
+
+std::int32_t Outbox::lastNumber() const {
+    return numberAfter(state.confirmed, static_cast<std::int64_t>(doubts_.size()), state.wrap);
+}
+
+std::optional<std::size_t> Outbox::arrivedUpTo(std::int32_t number) const {
+    if (doubts_.empty() && number == state.confirmed) {
+        return 0;
+    }
+    if (number < 0 || number > state.wrap || state.wrap == 0) {
+        return std::nullopt;
+    }
+    const auto count = static_cast<std::size_t>(stepsBetween(state.confirmed, number, state.wrap));
+    return count <= doubts_.size() ? std::optional(count) : std::nullopt;
+}
+
+void Outbox::eraseBatches(std::size_t messages) {
+    for (; !batches_.empty() && batches_.front().size <= messages; batches_.pop_front()) {
+        messages -= batches_.front().size;
+        manager_.context().journal.add(core::change::EraseRecord{batchKind, keyOf(batches_.front().ordinal)});
+    }
+}
+
+void Outbox::confirm(std::size_t count) {
+    if (count == 0) {
+        return;
+    }
+    const auto end = doubts_.begin() + static_cast<std::ptrdiff_t>(count);
+    const auto held = static_cast<std::size_t>(std::count(doubts_.begin(), end, true));
+    doubts_.erase(doubts_.begin(), end);
+    reader_->markSeen(reader_->lastIndex() - static_cast<std::uint32_t>(reader_->lentCount() - held));
+    work_.commit();
+    state.confirmed = numberAfter(state.confirmed, static_cast<std::int64_t>(count), state.wrap);
+    eraseBatches(count);
+    save();
+}
+
+void Outbox::resolve(std::size_t arrived) {
+    confirm(arrived);
+    eraseBatches(std::numeric_limits<std::size_t>::max());
+    doubts_.clear();
+    if (reader_) {
+        reader_->recall(core::Return::Unseen);
+    }
+}
+
+} // namespace orchard::network

@@ -1,0 +1,289 @@
+#include "channels/receiving_agent.hpp"
+
+#include "channels/channels.hpp"
+#include "core/limits.hpp"
+#include "core/routes.hpp"
+
+namespace orchard::network {
+namespace {
+
+using core::Reason;
+using core::Refusal;
+using wire::SegmentType;
+using wire::StatusCode;
+
+constexpr std::size_t roomForHeaders = 64 << 10;
+constexpr std::size_t longestControlMessage = 32 << 20;
+// A sender that keeps to its window reaches neither.
+constexpr std::size_t mostUnsyncedBytes = 16 << 20;
+constexpr std::size_t mostWaitingConfirmations = 4096;
+
+/// Whether waiting may help.
+bool isPassing(Reason reason) {
+    return reason == Reason::QFull || reason == Reason::PutInhibited || reason == Reason::PublicationFailure ||
+           reason == Reason::QSpaceNotAvailable || reason == Reason::StorageNotAvailable;
+}
+
+} // namespace
+
+ReceivingAgent::ReceivingAgent(Channels& channels, Line& line, const Caller& caller)
+    : Agent(channels.manager(), channels.carrier(), line), channels_(channels),
+      origin_{.channel = {core::ObjectKind::Channel, caller.offer.channel.str(), {}},
+              .manager = caller.offer.queueManager.str()},
+      address_(caller.address), senderId_(caller.offer.queueManagerId.str()), work_(channels.manager()),
+      retry_(channels.carrier().alarms(), [this] { retry(); }) {}
+
+std::optional<wire::Status> ReceivingAgent::admit(const Caller& caller) {
+    const std::string here = "channel " + channel() + " on " + manager().name();
+    const core::Definition* definition = manager().objects().find(core::ObjectKind::Channel, channel());
+    if (definition == nullptr) {
+        return {{StatusCode::NoSuchChannel, "there is no " + here + "; both ends of a channel need the same name"}};
+    }
+    if (!isReceiver(*definition)) {
+        return {{StatusCode::WrongChannelType,
+                 here + " has CHLTYPE(" + std::string(definition->text("CHLTYPE")) + "), and is no receiver"}};
+    }
+    if (!core::isValidObjectName(origin_.manager) || senderId_.empty()) {
+        return {{StatusCode::ProtocolError, "the sender gives no valid name and id of a queue manager"}};
+    }
+    auto verdict = caller.admit(*definition);
+    if (auto* refusal = std::get_if<wire::Status>(&verdict)) {
+        return std::move(*refusal);
+    }
+    if (channels_.inboxes().isStopped(channel())) {
+        return {{StatusCode::ChannelUnavailable, here + " is stopped"}};
+    }
+    if (caller.offer.sequenceWrap != definition->number("SEQWRAP")) {
+        return {{StatusCode::WrapValue, here + " has SEQWRAP(" + std::string(definition->text("SEQWRAP")) +
+                                            "), and its sender SEQWRAP(" + std::to_string(caller.offer.sequenceWrap) +
+                                            "); they must be equal"}};
+    }
+    origin_.channel = *definition;
+    origin_.principal = std::get<core::Principal>(verdict);
+    return std::nullopt;
+}
+
+void ReceivingAgent::open(const Caller& caller) {
+    if (const std::optional<wire::Status> obstacle = admit(caller)) {
+        close(*obstacle);
+        return;
+    }
+    try {
+        const wire::InitialData answer =
+            answerTo(caller.offer, offerFor(origin_.channel, manager().objects().queueManager()));
+        terms_ = Terms::of(answer);
+        send(segmentOf(answer));
+    } catch (const wire::WireError& error) {
+        close({StatusCode::ProtocolError, error.what()});
+    }
+}
+
+void ReceivingAgent::onSegment(const wire::Segment& segment) {
+    const SegmentType type = segment.header.type;
+    wire::Reader reader = segment.reader();
+    if (running_ && type == SegmentType::Message) {
+        bytes_ += segment.body.size();
+        const std::size_t longest = std::max(terms_.maxMessage + roomForHeaders, longestControlMessage);
+        if (const std::optional<Arrival> arrival = assembler_.add(segment, longest)) {
+            take(*arrival);
+        }
+    } else if (running_ && type == SegmentType::Status) {
+        confirmBatch(readReport(segment).number.value_or(last_));
+    } else if (!running_ && type == SegmentType::Ping) {
+        reader.int32();
+        send(segmentOf(SegmentType::Ping, wire::flag::whole, {}, reader.rest()));
+        close({});
+    } else if (!running_ && type == SegmentType::Reset) {
+        reader.int32();
+        resetTo_ = std::clamp(reader.int32(), 1, terms_.wrap) - 1;
+    } else if (!running_ && type == SegmentType::Resync) {
+        reader.int32();
+        const std::int32_t confirmed = reader.int32();
+        resynchronise(confirmed, reader.int32());
+    } else {
+        throw wire::WireError("the receiver did not expect this " + nameOf(type));
+    }
+}
+
+void ReceivingAgent::resynchronise(std::int32_t confirmed, std::int32_t inDoubt) {
+    // An earlier connection may not know yet that it is lost, and must not add to what is reported now.
+    for (ReceivingAgent* other : channels_.receivers()) {
+        if (other->isRunning() && other->channel() == channel() && other->senderId() == senderId_) {
+            other->close({StatusCode::ClosedByUser, "its sender has connected again"});
+        }
+    }
+    last_ = resetTo_.value_or(channels_.inboxes().last(channel(), senderId_));
+    if (stepsBetween(confirmed, last_, terms_.wrap) > inDoubt) {
+        const std::string doubt =
+            inDoubt > 0 ? ", with " + std::to_string(inDoubt) + " more in doubt; use RESOLVE CHANNEL, then" : "; use";
+        close({StatusCode::MessageSequence, "the sequence numbers differ: " + manager().name() + " last received " +
+                                                std::to_string(last_) + ", and " + origin_.manager + " last sent " +
+                                                std::to_string(confirmed) + doubt + " RESET CHANNEL on the sender"});
+        return;
+    }
+    running_ = true;
+    channels_.inboxes().store(channel(), senderId_, {last_, origin_.manager});
+    confirmAfter_ = journal().latest();
+    send(segmentOf(Report{.number = last_}, wire::flag::accepted), confirmAfter_);
+    startHeartbeats(terms_.heartbeatSeconds);
+    channels_.wakeSendersTo(origin_.manager);
+}
+
+void ReceivingAgent::confirmBatch(std::int32_t number) {
+    if (stepsBetween(number, last_, terms_.wrap) != 0) {
+        throw wire::WireError("a batch ends with number " + std::to_string(number) + ", but the last to come was " +
+                              std::to_string(last_));
+    }
+    storeNumber();
+    batches_ += std::exchange(batchHasMessages_, false) ? 1 : 0;
+    send(segmentOf(Report{.number = last_}, wire::flag::accepted), confirmAfter_);
+    if (waitingOutput() > mostWaitingConfirmations) {
+        pause();
+    }
+}
+
+void ReceivingAgent::take(const Arrival& arrival) {
+    const std::int32_t expected = numberAfter(last_, 1, terms_.wrap);
+    if (arrival.number == unnumbered ? arrival.descriptor.persistence == wire::persistence::yes
+                                     : arrival.number != expected) {
+        throw wire::WireError("message number " + std::to_string(arrival.number) + " came instead of " +
+                              std::to_string(expected));
+    }
+    try {
+        if (arrival.number == unnumbered && channels_.postbox().takeControl(origin_, arrival)) {
+            confirmAfter_ = journal().latest();
+            return;
+        }
+    } catch (const Refusal& refusal) {
+        // The sender shows why, and says it all again at its next try.
+        close({StatusCode::Security, refusal.what()});
+        return;
+    }
+    tries_ = 0;
+    if (!dispose(arrival)) {
+        stalled_ = arrival;
+        pause();
+    } else if (journal().unsyncedBytes() > mostUnsyncedBytes) {
+        pause();
+    }
+}
+
+bool ReceivingAgent::dispose(const Arrival& arrival) {
+    if (arrival.number != unnumbered && std::exchange(isNumberStored_, false)) {
+        // With the journal's batch open, even a message that is not stored stays unseen until its number is.
+        channels_.inboxes().store(channel(), senderId_, {last_, origin_.manager});
+    }
+    try {
+        deliver(arrival);
+    } catch (const Refusal& refusal) {
+        if (isPassing(refusal.reason()) && ++tries_ <= origin_.channel.number("MRRTY")) {
+            stallCause_ = refusal.what();
+            retry_.set(carrier().now() + std::max<core::Millis>(origin_.channel.number("MRTMR"), 1));
+            return false;
+        }
+        if (!setAside(arrival, refusal)) {
+            return true;
+        }
+    }
+    work_.commit();
+    last_ = arrival.number != unnumbered ? arrival.number : last_;
+    ++messages_;
+    batchHasMessages_ = true;
+    return true;
+}
+
+void ReceivingAgent::deliver(const Arrival& arrival) {
+    core::QueueManager& manager = this->manager();
+    if (arrival.data.size() > terms_.maxMessage + roomForHeaders) {
+        throw Refusal(Reason::MsgTooBigForChannel, "it is longer than the channel's MAXMSGL");
+    }
+    if (manager.context().store.isNearlyFull()) {
+        throw Refusal(Reason::QSpaceNotAvailable, "the disk of the data folder is nearly full");
+    }
+    if (channels_.postbox().takePublication(work_, origin_, arrival)) {
+        return;
+    }
+    core::stageArrival(manager, work_, origin_.principal, arrival.destination, {arrival.descriptor, arrival.data});
+}
+
+bool ReceivingAgent::setAside(const Arrival& arrival, const Refusal& why) {
+    const std::string text = "a message for " + arrival.destination.queue + " at " + arrival.destination.manager +
+                             " cannot be delivered: " + why.what() + " (" + wire::describe(why.reason()) + ")";
+    const bool isKept = why.reason() != Reason::QSpaceNotAvailable && why.reason() != Reason::StorageNotAvailable &&
+                        origin_.channel.is("USEDLQ", "YES") &&
+                        manager().router().stageDeadLetter(work_, arrival.descriptor, dataAsPut(arrival),
+                                                           arrival.destination, why.reason());
+    // A publication that has come round again was delivered here the first time.
+    if (!isKept && arrival.number != unnumbered && why.reason() != Reason::LoopingPublication) {
+        close({StatusCode::CannotStore, text + ", and no dead-letter queue on " + manager().name() + " takes it"});
+        return false;
+    }
+    if (std::has_single_bit(++setAside_)) {
+        manager().context().log(core::Severity::Warning,
+                                "channel " + channel() + ": " + text +
+                                    (isKept ? "; it went to the dead-letter queue" : "; it was dropped") +
+                                    "; undelivered so far: " + std::to_string(setAside_));
+    }
+    return true;
+}
+
+void ReceivingAgent::retry() {
+    try {
+        if (dispose(*stalled_)) {
+            stalled_.reset();
+            resume();
+        }
+    } catch (const wire::WireError& error) {
+        close({StatusCode::ProtocolError, error.what()});
+    }
+    storeNumber();
+}
+
+void ReceivingAgent::storeNumber() {
+    if (!std::exchange(isNumberStored_, true)) {
+        channels_.inboxes().store(channel(), senderId_, {last_, origin_.manager});
+        confirmAfter_ = journal().latest();
+    }
+}
+
+void ReceivingAgent::onSynced() {
+    Agent::onSynced();
+    if (isPaused() && !stalled_) {
+        resume();
+    }
+}
+
+void ReceivingAgent::close(const wire::Status& status) {
+    // With the last number, the sender is left with nothing in doubt.
+    storeNumber();
+    closeWith({status, running_ ? std::optional(last_) : std::nullopt}, confirmAfter_);
+}
+
+void ReceivingAgent::onEnd(const std::string& cause) {
+    retry_.cancel();
+    storeNumber();
+    if (!cause.empty()) {
+        channels_.noteReceiverFault(channel(), "from " + origin_.manager + " at " + address_ +
+                                                   (running_ ? " ended: " : " was refused: ") + cause);
+    }
+}
+
+ChannelStatus ReceivingAgent::status() const {
+    ChannelStatus status{{{"CHANNEL", channel()},
+                          {"CHLTYPE", std::string(origin_.channel.text("CHLTYPE"))},
+                          {"CONNAME", address_},
+                          {"STATUS", stalled_ ? "PAUSED" : "RUNNING"},
+                          {"RQMNAME", origin_.manager},
+                          {"MCAUSER", origin_.principal.user},
+                          {"LSTSEQNO", std::to_string(last_)},
+                          {"MSGS", std::to_string(messages_)},
+                          {"BYTSRCVD", std::to_string(bytes_)},
+                          {"BATCHES", std::to_string(batches_)}},
+                         startedAt()};
+    if (stalled_) {
+        status.facts["CAUSE"] = stallCause_;
+    }
+    return status;
+}
+
+} // namespace orchard::network

@@ -1,0 +1,241 @@
+#include "network/network.hpp"
+
+#include "core/routes.hpp"
+#include "packing.hpp"
+#include "pubsub/interests.hpp"
+#include "pubsub/proxies.hpp"
+#include "pubsub/publications.hpp"
+
+namespace orchard::network {
+namespace {
+
+using core::Definition;
+using core::ObjectKind;
+
+/// Whether routes, neighbours or what is asked of them can depend on the object.
+bool matters(const Definition* object) {
+    if (object == nullptr) {
+        return false;
+    }
+    switch (object->kind) {
+    case ObjectKind::QueueManager:
+    case ObjectKind::RemoteQueue:
+    case ObjectKind::Namelist:
+        return true;
+    case ObjectKind::Channel:
+        return !object->is("CHLTYPE", "SVRCONN");
+    case ObjectKind::LocalQueue:
+        return object->is("USAGE", "XMITQ");
+    case ObjectKind::Topic:
+        return !object->text("CLUSTER").empty() || object->is("PROXYSUB", "FORCE") ||
+               !object->is("SUBSCOPE", "ASPARENT") || object->is("WILDCARD", "BLOCK");
+    default:
+        return false;
+    }
+}
+
+} // namespace
+
+class Network::Parts final : core::Outside, Postbox {
+public:
+    Parts(core::QueueManager& queueManager, Carrier& carrier)
+        : manager(queueManager), channels(manager, carrier, *this), hierarchy(channels),
+          clusters(channels, [this] { isStale = true; }), proxies(manager), publications(manager, clusters),
+          interests(manager, hierarchy, clusters) {
+        manager.setOutside(this);
+    }
+    ~Parts() override { manager.setOutside(nullptr); }
+
+    void refresh() {
+        if (!std::exchange(isStale, false)) {
+            return;
+        }
+        channels.followDefinitions();
+        const bool haveRoutesChanged = clusters.refresh();
+        hierarchy.refresh();
+        Neighbours neighbours = clusters.neighbours();
+        neighbours.merge(hierarchy.neighbours());
+        proxies.keepOnly(neighbours);
+        interests.reconsider(neighbours);
+        // A proxy can come before the news of its cluster topic does.
+        if (std::exchange(isRecovered, true) && haveRoutesChanged) {
+            proxies.replayInClusters();
+        }
+        channels.noteChange();
+    }
+
+    void dispatch() {
+        refresh();
+        const bool isAnythingNew = channels.takeChange();
+        if (isAnythingNew) {
+            // In this order, so that a neighbour knows who is asking before it is asked.
+            clusters.tell();
+            hierarchy.tell();
+        }
+        if (isAnythingNew || interests.hasChanges()) {
+            interests.tell();
+        }
+        channels.sweep();
+    }
+
+    core::QueueManager& manager;
+    bool isStale = true;
+    bool isRecovered = false;
+    Channels channels;
+    Hierarchy hierarchy;
+    Clusters clusters;
+    Proxies proxies;
+    Publications publications;
+    Interests interests;
+
+private:
+    std::shared_ptr<core::Queue> clusterQueueFor(std::string_view member) override { return clusters.queueFor(member); }
+
+    std::vector<core::Crossing> chooseCrossings(std::span<core::Subscription* const> candidates,
+                                                const core::Passage& passage) override {
+        return publications.choose(candidates, passage);
+    }
+
+    void prepareChange(const Definition* before, const Definition* after) override {
+        if (!matters(before) && !matters(after)) {
+            return;
+        }
+        if (after != nullptr) {
+            refresh();
+            hierarchy.check(*after);
+            clusters.check(before, *after);
+        }
+        if ((after != nullptr ? after : before)->kind == ObjectKind::Channel) {
+            channels.prepareChange(before, after);
+        }
+        isStale = true;
+    }
+
+    void noteSubscription(const core::Subscription& subscription, bool exists) override {
+        interests.note(subscription, exists);
+    }
+
+    bool takeControl(const Origin& origin, const Arrival& arrival) override {
+        const std::string& queue = arrival.destination.queue;
+        if (arrival.destination.manager != manager.name() || !core::networkQueue::isOne(queue) ||
+            queue == core::networkQueue::publications) {
+            return false;
+        }
+        obey(origin, queue, arrival.data);
+        return true;
+    }
+
+    void obey(const Origin& origin, std::string_view queue, std::string_view data) {
+        const auto authorize = [&] {
+            manager.authorize(origin.principal, core::Right::Put, ObjectKind::LocalQueue, queue);
+        };
+        refresh();
+        if (queue == core::networkQueue::hierarchy) {
+            if (const auto statement = unpack<Kinship>(data); hierarchy.concerns(origin.manager, statement)) {
+                authorize();
+                hierarchy.hear(origin.manager, statement);
+                isStale = true;
+            }
+        } else if (queue == core::networkQueue::cluster) {
+            authorize();
+            isStale = clusters.hear(origin, unpack<ClusterNews>(data));
+        } else {
+            const auto wishes = unpack<Wishes>(data);
+            const Neighbour neighbour{wishes.cluster, origin.manager};
+            // One that is not a neighbour yet is asked again when it becomes one.
+            if (interests.isNeighbour(neighbour) &&
+                (wishes.cluster.empty() || clusters.isReceiverOf(origin.channel, wishes.cluster))) {
+                authorize();
+                proxies.apply(origin.principal, neighbour, wishes);
+                if (wishes.wantsYours) {
+                    interests.repeatTo(neighbour);
+                }
+            }
+        }
+        channels.noteChange();
+    }
+
+    bool takePublication(core::UnitOfWork& work, const Origin& origin, const Arrival& arrival) override {
+        if (arrival.destination.queue != core::networkQueue::publications ||
+            arrival.destination.manager != manager.name()) {
+            return false;
+        }
+        refresh();
+        publications.take(work, origin.principal, arrival);
+        return true;
+    }
+};
+
+Network::Network(core::QueueManager& manager, Carrier& carrier) {
+    try {
+        parts_ = std::make_unique<Parts>(manager, carrier);
+    } catch (const wire::WireError& error) {
+        throw core::StoreError(std::string("the stored state of a channel or cluster is damaged: ") + error.what());
+    }
+    parts_->refresh();
+}
+
+Network::~Network() = default;
+
+void Network::accept(Line& line, const Caller& caller) {
+    parts_->channels.accept(line, caller);
+}
+
+void Network::refresh() {
+    parts_->refresh();
+}
+
+void Network::dispatch() {
+    parts_->dispatch();
+}
+
+bool Network::needsDispatch() const {
+    return parts_->isStale || parts_->channels.hasChanged() || parts_->interests.hasChanges();
+}
+
+void Network::onSynced() {
+    parts_->channels.onSynced();
+}
+
+void Network::shutDown() {
+    parts_->channels.closeAll(
+        {wire::StatusCode::QueueManagerEnding, "queue manager " + parts_->manager.name() + " is stopping"});
+}
+
+ChannelControl& Network::channels() {
+    refresh();
+    return parts_->channels;
+}
+
+std::vector<Facts> Network::relatives() {
+    refresh();
+    return parts_->hierarchy.status();
+}
+
+void Network::forgetChild(std::string_view name) {
+    parts_->hierarchy.forgetChild(name);
+    parts_->isStale = true;
+}
+
+std::vector<Facts> Network::clusterMembers() {
+    refresh();
+    return parts_->clusters.status();
+}
+
+std::vector<ClusterTopic> Network::clusterTopics() {
+    refresh();
+    return parts_->clusters.topics().all();
+}
+
+void Network::removeMember(std::string_view cluster, std::string_view name) {
+    parts_->clusters.remove(std::string(cluster), std::string(name));
+    parts_->isStale = true;
+}
+
+void Network::refreshCluster(std::string_view cluster) {
+    refresh();
+    parts_->clusters.renew(cluster);
+    parts_->isStale = true;
+}
+
+} // namespace orchard::network

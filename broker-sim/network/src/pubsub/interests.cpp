@@ -1,0 +1,222 @@
+#include "pubsub/interests.hpp"
+
+#include "core/routes.hpp"
+#include "packing.hpp"
+#include "pubsub/proxies.hpp"
+
+namespace orchard::network {
+namespace {
+
+std::string joined(const std::vector<std::string>& levels) {
+    std::string topic;
+    for (const std::string& level : levels) {
+        topic.append(level).push_back('/');
+    }
+    return topic.substr(0, topic.size() - 1);
+}
+
+std::string subtreeOf(std::string_view topic) {
+    return topic.empty() ? "#" : std::string(topic) + "/#";
+}
+
+/// Character wildcards travel as all that lies below their last whole level, and are applied again at home.
+std::string patternOf(const core::Subscription& subscription) {
+    const match::TopicPattern& pattern = subscription.settings().pattern;
+    if (!subscription.definition().is("WSCHEMA", "CHAR")) {
+        return subscription.settings().topic;
+    }
+    if (!pattern.hasWildcards()) {
+        return joined(pattern.stem());
+    }
+    return pattern.stem().empty() ? "#" : joined(pattern.stem()) + "/#";
+}
+
+} // namespace
+
+void Interests::note(const core::Subscription& subscription, bool exists) {
+    if (asked_.empty() || subscription.settings().staysLocal) {
+        return;
+    }
+    const std::string pattern = patternOf(subscription);
+    if (exists) {
+        sources_[pattern].insert(&subscription);
+    } else if (const auto found = sources_.find(pattern);
+               found != sources_.end() && found->second.erase(&subscription) > 0 && found->second.empty()) {
+        sources_.erase(found);
+    }
+    changed_.insert(pattern);
+}
+
+void Interests::reconsider(const Neighbours& neighbours) {
+    const bool hadNone = asked_.empty();
+    std::erase_if(asked_, [&](const auto& item) { return !neighbours.contains(item.first); });
+    for (const auto& [neighbour, generation] : neighbours) {
+        // In a cluster, a member that has nothing to ask for opens no channel to say so.
+        Asked& asked =
+            asked_.try_emplace(neighbour, Asked{generation, {}, {}, 0, neighbour.cluster.empty()}).first->second;
+        if (std::exchange(asked.generation, generation) != generation) {
+            repeatTo(neighbour);
+        }
+    }
+    checksAllRetained_ = checksAllRetained_ || !hadNone || !asked_.empty();
+    changed_.merge(forced_);
+    forced_.clear();
+    if (asked_.empty()) {
+        sources_.clear();
+        changed_.clear();
+        return;
+    }
+    if (hadNone) {
+        for (const auto& [id, subscription] : manager_.subscriptions().all()) {
+            note(*subscription, true);
+        }
+    }
+    for (const core::Definition* topic : manager_.objects().topicsInForce()) {
+        if (topic->is("PROXYSUB", "FORCE")) {
+            forced_.insert(subtreeOf(topic->text("TOPICSTR")));
+        }
+    }
+    changed_.insert(forced_.begin(), forced_.end());
+    for (const auto& [pattern, subscriptions] : sources_) {
+        changed_.insert(pattern);
+    }
+}
+
+void Interests::repeatTo(const Neighbour& neighbour) {
+    Asked& asked = asked_.at(neighbour);
+    asked.connection = 0;
+    asked.isBehind = asked.isBehind || !asked.patterns.empty();
+}
+
+bool Interests::isHeldBack(const std::string& pattern, const std::vector<std::string>& stem) {
+    const auto isShared = [](const core::TopicNode& node) {
+        return core::TopicTree::resolve(node, "SUBSCOPE").value == "ALL";
+    };
+    const core::TopicNode& nearest = manager_.topics().nearest(joined(stem));
+    if (!isShared(nearest)) {
+        return true;
+    }
+    for (const core::TopicNode* node = &nearest; node != nullptr; node = node->parent) {
+        if (node->object == nullptr) {
+            continue;
+        }
+        if (node->object->is("PROXYSUB", "FORCE") && isShared(*node) && pattern != subtreeOf(node->topic())) {
+            return true;
+        }
+        if (node->object->is("WILDCARD", "BLOCK")) { // a proxy from further up does not see in here
+            break;
+        }
+    }
+    return false;
+}
+
+Want Interests::wantFrom(const Neighbour& neighbour, const std::string& pattern) const {
+    bool isOwn = forced_.contains(pattern);
+    bool isOfMember = false;
+    if (const auto found = sources_.find(pattern); found != sources_.end()) {
+        for (auto each = found->second.begin(); each != found->second.end() && !isOwn; ++each) {
+            const core::Subscription& source = **each;
+            if (!source.settings().isProxy) {
+                isOwn = true;
+            } else if (const Neighbour owner = ownerOf(source); owner.manager != neighbour.manager) {
+                isOwn = owner.cluster.empty() || neighbour.cluster.empty();
+                isOfMember = isOfMember || (owner.cluster == neighbour.cluster && !isRelayed(source));
+            }
+        }
+    }
+    if (neighbour.cluster.empty() || (!isOwn && !isOfMember)) {
+        return isOwn ? Want::Own : Want::No;
+    }
+    const ClusterTopics::Reach reach = clusters_.topics().reach(neighbour, pattern);
+    return isOwn && reach.delivers ? Want::Own : reach.needsRelay ? Want::Relayed : Want::No;
+}
+
+void Interests::evaluate(const std::string& pattern, std::vector<std::string>& withdrawn) {
+    const bool isHeld = isHeldBack(pattern, match::TopicPattern(pattern, match::WildcardScheme::Topic).stem());
+    bool isWithdrawn = false;
+    for (auto& [neighbour, asked] : asked_) {
+        const Want want = isHeld ? Want::No : wantFrom(neighbour, pattern);
+        const auto found = asked.patterns.find(pattern);
+        if (want == (found != asked.patterns.end() ? found->second : Want::No)) {
+            continue;
+        }
+        asked.changes.push_back({pattern, want});
+        if (want == Want::No) {
+            asked.patterns.erase(found);
+            isWithdrawn = true;
+        } else {
+            asked.patterns[pattern] = want;
+        }
+    }
+    if (isWithdrawn) {
+        withdrawn.push_back(pattern);
+    }
+}
+
+void Interests::tell() {
+    std::vector<std::string> withdrawn;
+    for (const std::string& pattern : std::exchange(changed_, {})) {
+        evaluate(pattern, withdrawn);
+    }
+    if (std::exchange(checksAllRetained_, false)) {
+        withdrawn = {"#"};
+    }
+    for (const std::string& pattern : withdrawn) {
+        dropStaleRetained(pattern);
+    }
+    for (auto& [neighbour, asked] : asked_) {
+        tell(neighbour, asked);
+    }
+}
+
+void Interests::tell(const Neighbour& neighbour, Asked& asked) {
+    Wishes wishes{.cluster = neighbour.cluster, .wishes = std::exchange(asked.changes, {})};
+    asked.isBehind = asked.isBehind || !wishes.wishes.empty();
+    Sender* sender = neighbour.cluster.empty() ? hierarchy_.senderTo(neighbour.manager)
+                                               : clusters_.senderTo(neighbour, asked.isBehind);
+    if (sender == nullptr || sender->connection() == 0) {
+        asked.connection = 0;
+        if (sender != nullptr && asked.isBehind) {
+            sender->call();
+        }
+        return;
+    }
+    if (std::exchange(asked.connection, sender->connection()) != sender->connection()) {
+        wishes = {neighbour.cluster, true, std::exchange(asked.isNew, false)};
+        for (const auto& [pattern, want] : asked.patterns) {
+            wishes.wishes.push_back({pattern, want});
+        }
+    }
+    if (wishes.isComplete || !wishes.wishes.empty()) {
+        sender->tell(core::networkQueue::subscriptions, pack(wishes));
+    }
+    asked.isBehind = false;
+}
+
+bool Interests::isKeptFresh(const std::string& topic, const Journey& journey) const {
+    const auto covers = [&topic](const auto& item) {
+        return item.first.find_first_of("#+") != std::string::npos &&
+               match::TopicPattern(item.first, match::WildcardScheme::Topic).matches(topic);
+    };
+    return std::ranges::any_of(asked_, [&](const auto& item) {
+        const auto& [neighbour, asked] = item;
+        return neighbour.cluster == journey.cluster &&
+               (!journey.cluster.empty() || neighbour.manager == journey.path.back()) &&
+               (asked.patterns.contains(topic) || std::ranges::any_of(asked.patterns, covers));
+    });
+}
+
+/// A copy of another queue manager's retained publication is replaced only while its topic is asked for.
+void Interests::dropStaleRetained(const std::string& pattern) {
+    core::Router& router = manager_.router();
+    manager_.topics().forEachMatch({pattern, match::WildcardScheme::Topic},
+                                   [&](core::TopicNode& node, const std::string& topic) {
+                                       const core::Entry* entry = router.retainedEntry(node);
+                                       if (entry != nullptr && entry->stamp && !entry->stamp->journey.empty() &&
+                                           !isKeptFresh(topic, unpack<Journey>(entry->stamp->journey))) {
+                                           router.clearRetained(node);
+                                       }
+                                   });
+}
+
+} // namespace orchard::network

@@ -1,0 +1,100 @@
+#include "pubsub/proxies.hpp"
+
+#include "core/routes.hpp"
+
+namespace orchard::network {
+
+Neighbour ownerOf(const core::Subscription& proxy) {
+    return {std::string(proxy.definition().text("_CLUSTER")), proxy.settings().manager};
+}
+
+bool isRelayed(const core::Subscription& proxy) {
+    return proxy.definition().is("_RELAYED", "YES");
+}
+
+Proxies::Proxies(core::QueueManager& manager) : manager_(manager) {
+    for (const auto& [id, subscription] : manager.subscriptions().all()) {
+        if (subscription->settings().isProxy) {
+            byNeighbour_[ownerOf(*subscription)].emplace(subscription->settings().topic, subscription.get());
+        }
+    }
+}
+
+void Proxies::apply(const core::Principal& principal, const Neighbour& neighbour, const Wishes& wishes) {
+    ByPattern& held = byNeighbour_[neighbour];
+    std::set<std::string_view> listed;
+    for (const Wishes::Wish& wish : wishes.wishes) {
+        listed.insert(wish.pattern);
+        const auto found = held.find(wish.pattern);
+        if (found != held.end() && wish.want == (isRelayed(*found->second) ? Want::Relayed : Want::Own)) {
+            continue;
+        }
+        if (found != held.end()) {
+            manager_.subscriptions().removeProxy(*held.extract(found).mapped());
+        }
+        if (wish.want == Want::Own || wish.want == Want::Relayed) {
+            add(principal, neighbour, wish);
+        }
+    }
+    if (wishes.isComplete) {
+        std::erase_if(held, [&](const auto& item) {
+            if (!listed.contains(item.first)) {
+                manager_.subscriptions().removeProxy(*item.second);
+            }
+            return !listed.contains(item.first);
+        });
+    }
+}
+
+void Proxies::add(const core::Principal& principal, const Neighbour& neighbour, const Wishes::Wish& wish) {
+    const std::string via = neighbour.cluster.empty() ? "" : neighbour.cluster + ' ';
+    core::Definition definition{core::ObjectKind::Subscription,
+                                std::string(core::proxyPrefix) + neighbour.manager + ' ' + via + wish.pattern,
+                                {{"TOPICSTR", wish.pattern},
+                                 {"DEST", std::string(core::networkQueue::publications)},
+                                 {"DESTQMGR", neighbour.manager},
+                                 {"_CLUSTER", neighbour.cluster},
+                                 {"_RELAYED", wish.want == Want::Relayed ? "YES" : "NO"}}};
+    try {
+        core::Subscription& proxy = manager_.subscriptions().addProxy(principal, std::move(definition));
+        byNeighbour_[neighbour].emplace(wish.pattern, &proxy);
+        replay(proxy);
+    } catch (const core::Refusal& refusal) {
+        manager_.context().log(core::Severity::Warning, "queue manager " + neighbour.manager +
+                                                            " gets no publications on '" + wish.pattern +
+                                                            "': " + refusal.what());
+    }
+}
+
+void Proxies::replay(core::Subscription& proxy) {
+    try {
+        manager_.router().sendRetained(proxy);
+    } catch (const core::Refusal& refusal) {
+        manager_.context().log(core::Severity::Warning,
+                               "subscription " + proxy.label() + " gets no retained publications: " + refusal.what());
+    }
+}
+
+void Proxies::replayInClusters() {
+    for (const auto& [neighbour, held] : byNeighbour_) {
+        for (const auto& [pattern, proxy] : held) {
+            if (!neighbour.cluster.empty()) {
+                replay(*proxy);
+            }
+        }
+    }
+}
+
+void Proxies::keepOnly(const Neighbours& neighbours) {
+    std::erase_if(byNeighbour_, [&](const auto& item) {
+        if (neighbours.contains(item.first)) {
+            return false;
+        }
+        for (const auto& [pattern, proxy] : item.second) {
+            manager_.subscriptions().removeProxy(*proxy);
+        }
+        return true;
+    });
+}
+
+} // namespace orchard::network

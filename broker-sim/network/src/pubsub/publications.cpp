@@ -1,0 +1,115 @@
+#include "pubsub/publications.hpp"
+
+#include "packing.hpp"
+#include "pubsub/proxies.hpp"
+
+namespace orchard::network {
+namespace {
+
+using core::Reason;
+using core::Refusal;
+using core::Subscription;
+
+constexpr std::size_t mostHops = 256;
+
+const std::string& managerOf(const Subscription* proxy) {
+    return proxy->settings().manager;
+}
+
+} // namespace
+
+std::vector<core::Crossing> Publications::choose(std::span<Subscription* const> proxies, const core::Passage& passage) {
+    const Journey from = passage.journey.empty() ? Journey() : unpack<Journey>(passage.journey);
+    const ClusterTopics::Route* route = clusters_.topics().routeOf(passage.topic);
+    // Inside a cluster it takes one hop, or two through a topic host.
+    const bool entersCluster = route != nullptr && (from.cluster.empty() || (from.isForRelay && route->usesHosts));
+    const bool needsHost = entersCluster && route->usesHosts && !route->hosts.contains(manager_.name());
+
+    std::vector<Subscription*> chosen;
+    std::vector<Subscription*> hosts;
+    for (Subscription* proxy : proxies) {
+        const Neighbour owner = ownerOf(*proxy);
+        if (owner.cluster.empty()) {
+            if (from.path.empty() || owner.manager != from.path.back()) {
+                chosen.push_back(proxy);
+            }
+        } else if (entersCluster && owner.cluster == route->cluster &&
+                   std::ranges::count(from.path, owner.manager) == 0 &&
+                   (needsHost ? route->hosts.contains(owner.manager) : !isRelayed(*proxy))) {
+            (needsHost ? hosts : chosen).push_back(proxy);
+        }
+    }
+    Subscription* host = chooseHost(hosts, passage.topic);
+    if (host != nullptr) {
+        chosen.insert(chosen.begin(), host);
+    }
+    std::ranges::stable_sort(chosen, {}, managerOf);
+    chosen.erase(std::ranges::unique(chosen, {}, managerOf).begin(), chosen.end());
+
+    Journey onward{.path = from.path, .isRetained = passage.isRetained, .isReplay = passage.isReplay};
+    onward.path.push_back(manager_.name());
+    std::vector<core::Crossing> crossings;
+    for (Subscription* proxy : chosen) {
+        onward.cluster = proxy->definition().text("_CLUSTER");
+        onward.isForRelay = proxy == host;
+        crossings.push_back({proxy, pack(onward)});
+    }
+    return crossings;
+}
+
+/// A topic keeps to one host, which keeps its order, for as long as the channel to that host works.
+Subscription* Publications::chooseHost(const std::vector<Subscription*>& candidates, std::string_view topic) {
+    if (candidates.size() <= 1) {
+        return candidates.empty() ? nullptr : candidates.front();
+    }
+    return *std::ranges::max_element(candidates, {}, [&](const Subscription* proxy) {
+        const Sender* sender = clusters_.senderTo(ownerOf(*proxy), false);
+        const bool works = sender == nullptr || (sender->cause().empty() && sender->statusName() != "STOPPED");
+        return std::pair(works, core::keyOf(managerOf(proxy) + ' ' + std::string(topic)));
+    });
+}
+
+bool Publications::hasNoOlderRetained(const core::TopicNode& node, const wire::Descriptor& replayed) {
+    const core::Entry* entry = manager_.router().retainedEntry(node);
+    if (entry == nullptr) {
+        return false;
+    }
+    try {
+        const wire::Descriptor held = manager_.context().messages.content(*entry->message).descriptor();
+        // A copy is as old as its source says; one that was published here can only be compared by the clocks.
+        const bool isCopy = entry->stamp && !entry->stamp->journey.empty();
+        return held.messageId == replayed.messageId || (isCopy ? held.putTimeMillis() > replayed.putTimeMillis()
+                                                               : held.putTimeMillis() >= replayed.putTimeMillis());
+    } catch (const core::DamagedBody&) {
+        return false;
+    }
+}
+
+void Publications::take(core::UnitOfWork& work, const core::Principal& principal, const Arrival& arrival) {
+    wire::Reader reader(arrival.data, wire::ByteOrder::Little);
+    const std::string_view packed = reader.counted();
+    const std::string topic(reader.counted());
+    const auto journey = unpack<Journey>(packed);
+    if (journey.path.empty()) {
+        throw wire::WireError("a publication names no queue manager that it comes from");
+    }
+    if (std::ranges::count(journey.path, manager_.name()) > 0 || journey.path.size() > mostHops) {
+        throw Refusal(Reason::LoopingPublication, "a publication on '" + topic + "' has come round to " +
+                                                      manager_.name() + " again, from " + journey.path.back());
+    }
+    core::TopicNode& node = core::reachForPublishing(manager_, principal, topic);
+    if (journey.isReplay && hasNoOlderRetained(node, arrival.descriptor)) {
+        return;
+    }
+    core::requireFitsManager(manager_, reader.rest().size());
+    manager_.router().publish(work, node, topic,
+                              {.descriptor = arrival.descriptor,
+                               .data = reader.rest(),
+                               .options = journey.isRetained ? wire::putOption::retain : 0,
+                               // Interceptors have had their turn where it was published.
+                               .level = 1,
+                               .journey = packed,
+                               .isReplay = journey.isReplay});
+}
+
+} // namespace orchard::network

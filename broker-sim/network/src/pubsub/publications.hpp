@@ -1,0 +1,26 @@
+#pragma once
+
+#include "cluster/clusters.hpp"
+#include "core/routes.hpp"
+
+namespace orchard::network {
+
+/// Decides which queue managers get a publication, and publishes those that come from others.
+class Publications {
+public:
+    Publications(core::QueueManager& manager, Clusters& clusters) : manager_(manager), clusters_(clusters) {}
+
+    /// At most one for each queue manager.
+    std::vector<core::Crossing> choose(std::span<core::Subscription* const> proxies, const core::Passage& passage);
+    /// Throws core::Refusal or wire::WireError.
+    void take(core::UnitOfWork& work, const core::Principal& principal, const Arrival& arrival);
+
+private:
+    core::Subscription* chooseHost(const std::vector<core::Subscription*>& candidates, std::string_view topic);
+    bool hasNoOlderRetained(const core::TopicNode& node, const wire::Descriptor& replayed);
+
+    core::QueueManager& manager_;
+    Clusters& clusters_;
+};
+
+} // namespace orchard::network

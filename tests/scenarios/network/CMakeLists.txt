@@ -1,0 +1,11 @@
+# Commands go through the client of `orchard mqsc`, in the test's own process, because status is polled.
+add_library(network_fixture STATIC fixture.cpp ${PROJECT_SOURCE_DIR}/broker-sim/cli/src/mqsc_client.cpp)
+target_include_directories(network_fixture PRIVATE ${PROJECT_SOURCE_DIR}/broker-sim/cli/src ${PROJECT_SOURCE_DIR}/api/internal)
+target_link_libraries(network_fixture PUBLIC orchard_test_support PRIVATE orchard_admin)
+target_compile_options(network_fixture PRIVATE -O0)
+orchard_warnings(network_fixture)
+
+orchard_suite(network network_fixture)
+target_link_libraries(network.crossing PRIVATE orchard_faults OpenSSL::Crypto)
+target_compile_definitions(network.cluster PRIVATE CLUSTER_SAMPLE="${PROJECT_SOURCE_DIR}/samples/cluster.sh")
+add_dependencies(network.crossing faults.orchard)
