@@ -113,6 +113,10 @@ void declareBench(CLI::App& command, BenchOptions& options) {
             "Another queue manager, where the subscribers connect; for reach, several with commas");
     command.add_flag("--no-read-ahead", options.noReadAhead, "Consumers ask for each message");
     command.add_flag("--no-async-put", options.noAsyncPut, "Every send waits for its reply");
+    addNumber(command, "--idle-connections", options.idleConnections, 0, 100'000, "a whole number up to 100000",
+              "Keep this many more connections open meanwhile");
+    addNumber(command, "--other-subscriptions", options.otherSubscriptions, 0, 1'000'000,
+              "a whole number up to 1000000", "Keep this many subscriptions to other topics meanwhile");
     command.footer(describeWorkloads());
 }
 

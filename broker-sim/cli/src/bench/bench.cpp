@@ -20,20 +20,11 @@ struct Workload {
     double (*measure)(const BenchOptions&) = nullptr;
 };
 
-template <Flow flow>
-double flowing(const BenchOptions& options) {
+template <auto measure, auto... settings>
+double tried(const BenchOptions& options) {
     Trial trial{options};
-    return measureFlow(trial, flow);
-}
-
-double requestAndReply(const BenchOptions& options) {
-    Trial trial{options};
-    return measureRoundTrip(trial, 128);
-}
-
-double propagation(const BenchOptions& options) {
-    Trial trial{options};
-    return measurePropagation(trial);
+    const Bystanders bystanders{trial};
+    return measure(trial, settings...);
 }
 
 double twentyBrokers(const BenchOptions& options) {
@@ -48,15 +39,17 @@ constexpr std::string_view rate = "messages received a second";
 
 // clang-format off
 constexpr Workload workloads[] = {
-    {"w1-2k", "non-persistent stream, 2 KiB", rate, 0, flowing<Flow{.size = 2048}>},
-    {"w1-128", "non-persistent stream, 128 bytes", rate, 0, flowing<Flow{.size = 128, .window = 20000}>},
-    {"w2", "fan-out to 20 subscribers, 2 KiB", rate, 0, flowing<Flow{.size = 2048, .subscribers = 20, .window = 500}>},
-    {"w3", "persistent to two clones, a commit every 100", rate, 0, flowing<Flow{.size = 2048, .subscribers = 2, .batch = 100}>},
-    {"w4-1", "persistent, each confirmed, 1 publisher", rate, 0, flowing<Flow{.size = 2048, .subscribers = 2, .batch = 1}>},
-    {"w4-8", "persistent, each confirmed, 8 publishers", rate, 0, flowing<Flow{.size = 2048, .publishers = 8, .subscribers = 2, .batch = 1}>},
-    {"w5", "request and reply, 128 bytes", "median round trip in microseconds", 1, requestAndReply},
-    {"w6", "1,000 selectors on one topic", rate, 0, flowing<Flow{.size = 128, .selectors = 1000}>},
-    {"reach", "a subscription reaches each --peer", "median time in milliseconds", 2, propagation},
+    {"w1-2k", "non-persistent stream, 2 KiB", rate, 0, tried<measureFlow, Flow{.size = 2048}>},
+    {"w1-128", "non-persistent stream, 128 bytes", rate, 0, tried<measureFlow, Flow{.size = 128, .window = 20000}>},
+    {"w2", "fan-out to 20 subscribers, 2 KiB", rate, 0, tried<measureFlow, Flow{.size = 2048, .subscribers = 20, .window = 500}>},
+    {"w3", "persistent to two clones, a commit every 100", rate, 0, tried<measureFlow, Flow{.size = 2048, .subscribers = 2, .batch = 100}>},
+    {"w4-1", "persistent, each confirmed, 1 publisher", rate, 0, tried<measureFlow, Flow{.size = 2048, .subscribers = 2, .batch = 1}>},
+    {"w4-8", "persistent, each confirmed, 8 publishers", rate, 0, tried<measureFlow, Flow{.size = 2048, .publishers = 8, .subscribers = 2, .batch = 1}>},
+    {"w5", "request and reply, 128 bytes", "median round trip in microseconds", 1, tried<measureRoundTrip, std::size_t{128}>},
+    {"w6", "1,000 selectors on one topic", rate, 0, tried<measureFlow, Flow{.size = 128, .selectors = 1000}>},
+    {"reach", "a subscription reaches each --peer", "median time in milliseconds", 2, tried<measurePropagation>},
+    {"pick-10", "receive by correlation id from a queue 10 deep", "median in microseconds", 1, tried<measureCorrelation, 10>},
+    {"pick-100k", "the same, 100,000 deep", "median in microseconds", 1, tried<measureCorrelation, 100'000>},
     {"embedded", "twenty embedded brokers side by side", "slowest start in milliseconds", 1, twentyBrokers},
 };
 // clang-format on

@@ -12,6 +12,8 @@ struct BenchOptions {
     std::string peers;
     bool noReadAhead = false;
     bool noAsyncPut = false;
+    int idleConnections = 0;
+    int otherSubscriptions = 0;
 
     bool operator==(const BenchOptions&) const = default;
 };

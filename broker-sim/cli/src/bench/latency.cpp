@@ -11,13 +11,6 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = Trial::Clock;
 
-template <class Unit, class Work>
-double timed(Work work) {
-    const Clock::time_point began = Clock::now();
-    work();
-    return std::chrono::duration<double, Unit>{Clock::now() - began}.count();
-}
-
 jms::MessageProducer nonPersistent(jms::MessageProducer producer) {
     producer.setDeliveryMode(jms::DeliveryMode::NonPersistent);
     return producer;

@@ -51,6 +51,24 @@ private:
     std::string failure_;
 };
 
+/// The idle connections and the subscriptions to other topics that the options ask for.
+class Bystanders {
+public:
+    explicit Bystanders(Trial& trial);
+    ~Bystanders();
+
+private:
+    std::vector<jms::Connection> connections_;
+    std::vector<jms::MessageConsumer> consumers_;
+};
+
+template <class Unit, class Work>
+double timed(Work work) {
+    const Trial::Clock::time_point began = Trial::Clock::now();
+    work();
+    return std::chrono::duration<double, Unit>{Trial::Clock::now() - began}.count();
+}
+
 /// A message whose body does not compress.
 jms::BytesMessage makePayload(std::size_t size);
 /// Throws unless the message is such a payload.
@@ -79,6 +97,8 @@ double measureRoundTrip(Trial& trial, std::size_t size);
 void awaitSubscriptions(Trial& trial);
 /// The median time from subscribing until a publication has come from every other queue manager, in milliseconds.
 double measurePropagation(Trial& trial);
+/// The median time to open a consumer, receive by correlation id and close it, in microseconds.
+double measureCorrelation(Trial& trial, int depth);
 /// Of the slowest, in milliseconds.
 double measureEmbeddedStart(int brokers);
 

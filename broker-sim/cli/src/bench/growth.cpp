@@ -1,0 +1,84 @@
+// What must not slow a queue manager down: connections that idle, subscriptions elsewhere, and deep queues.
+
+#include "bench/trial.hpp"
+
+#include <sys/resource.h>
+
+namespace orchard::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Within the default MAXHANDS, at two handles each.
+constexpr int subscriptionsInSession = 2000;
+
+std::string correlationIdOf(int number) {
+    return "order-" + std::to_string(number);
+}
+
+} // namespace
+
+Bystanders::Bystanders(Trial& trial) {
+    const BenchOptions& options = trial.options();
+    if (rlimit limit{}; options.idleConnections > 0 && getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+    for (int i = 0; i < options.idleConnections; ++i) {
+        connections_.push_back(trial.connect());
+    }
+    std::optional<jms::Session> session;
+    for (int i = 0; i < options.otherSubscriptions; ++i) {
+        if (i % subscriptionsInSession == 0) {
+            session = connections_.emplace_back(trial.connect()).createSession();
+        }
+        consumers_.push_back(session->createConsumer(jms::Topic{trial.name() + "-other/" + std::to_string(i)}));
+    }
+}
+
+Bystanders::~Bystanders() {
+    // One call for each connection, where closing each consumer would take two.
+    for (const jms::Connection& connection : connections_) {
+        try {
+            connection.close();
+        } catch (const jms::JMSException&) {
+            // A connection that is lost has left nothing behind.
+        }
+    }
+}
+
+double measureCorrelation(Trial& trial, int depth) {
+    const jms::Session session = trial.connect().createSession();
+    jms::TemporaryQueue queue = session.createTemporaryQueue();
+    queue.setProperty("PUTASYNCALLOWED", true);
+    const jms::MessageProducer producer = session.createProducer(queue);
+    producer.setDeliveryMode(jms::DeliveryMode::NonPersistent);
+    jms::BytesMessage message = makePayload(128);
+    int last = 0;
+    const auto sendNext = [&] {
+        message.setJMSCorrelationID(correlationIdOf(++last));
+        producer.send(message);
+    };
+    while (last < depth - 1) {
+        sendNext();
+    }
+    // Always the message at the very end, which a scan would reach last.
+    const auto receiveLast = [&] {
+        const std::string wanted = correlationIdOf(last);
+        const auto found = session.createConsumer(queue, "JMSCorrelationID = '" + wanted + "'").receive(10s);
+        if (!found || found->getJMSCorrelationID() != wanted) {
+            throw std::runtime_error{"the message with the correlation id " + wanted + " did not come"};
+        }
+    };
+    return trial.measure([&](Trial::Clock::time_point end) {
+        std::vector<double> samples;
+        do {
+            sendNext();
+            samples.push_back(timed<std::micro>(receiveLast));
+            trial.check();
+        } while (Trial::Clock::now() < end);
+        return quantile(samples, 0.5);
+    });
+}
+
+} // namespace orchard::cli
