@@ -39,18 +39,14 @@ find_package(CLI11 REQUIRED)
 
 foreach(folder api jndi provider/wire provider/match provider/net provider/mq provider api/qt
                broker-sim/core broker-sim/store broker-sim/network broker-sim/admin broker-sim/server broker-sim/cli)
-    if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-        add_subdirectory(${folder})
-    endif()
+    add_subdirectory(${folder})
 endforeach()
 
 include(.cmake/Install.cmake)
 
 if(ORCHARD_TESTS)
     enable_testing()
-    if(EXISTS ${PROJECT_SOURCE_DIR}/samples/CMakeLists.txt)
-        add_subdirectory(samples)
-    endif()
+    add_subdirectory(samples)
     add_subdirectory(tests)
 endif()
 

@@ -1,14 +1,8 @@
 # liborchard: the API, the directory and the providers as one shared library.
-add_library(orchard_jms SHARED)
+add_library(orchard_jms SHARED providers.cpp)
 add_library(Orchard::jms ALIAS orchard_jms)
 
-file(GLOB providerTable CONFIGURE_DEPENDS providers.cpp)
-target_sources(orchard_jms PRIVATE ${providerTable})
-foreach(part orchard_api orchard_jndi orchard_mq)
-    if(TARGET ${part})
-        target_link_libraries(orchard_jms PRIVATE ${part})
-    endif()
-endforeach()
+target_link_libraries(orchard_jms PRIVATE orchard_api orchard_jndi orchard_mq)
 
 target_include_directories(orchard_jms PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/api/include>

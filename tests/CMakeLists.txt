@@ -26,9 +26,7 @@ function(orchard_suite suite)
     endforeach()
 endfunction()
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/support/CMakeLists.txt)
-    add_subdirectory(support)
-endif()
+add_subdirectory(support)
 
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
      unit/*/CMakeLists.txt conformance/CMakeLists.txt scenarios/*/CMakeLists.txt faults/CMakeLists.txt)

@@ -23,7 +23,7 @@ orchard_install build test
 orchard_build all
 ctest --test-dir "$ORCHARD_ROOT/build" --output-on-failure --no-tests=error --parallel "$(nproc)" "${ctestOptions[@]}"
 
-if $interop && [[ -f $ORCHARD_ROOT/tests/interop/pom.xml ]]; then
+if $interop; then
     { command -v javac && command -v mvn; } >/dev/null || orchard_install java
     cd "$ORCHARD_ROOT/tests/interop"
     ORCHARD_BIN=$ORCHARD_ROOT/build/bin mvn -B -q test

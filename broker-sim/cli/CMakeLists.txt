@@ -9,11 +9,8 @@ orchard_warnings(orchard)
 find_library(EDIT_LIBRARY edit REQUIRED)
 target_link_libraries(orchard PRIVATE ${EDIT_LIBRARY})
 
-foreach(module orchard_broker orchard_server orchard_admin orchard_store orchard_core orchard_net orchard_wire)
-    if(TARGET ${module})
-        target_link_libraries(orchard PRIVATE ${module})
-    endif()
-endforeach()
+target_link_libraries(orchard PRIVATE
+    orchard_broker orchard_server orchard_admin orchard_store orchard_core orchard_net orchard_wire)
 
 # The library does not export its helpers for text and JSON, so the command links its own copy.
 target_sources(orchard PRIVATE $<FILTER:$<TARGET_OBJECTS:orchard_api>,INCLUDE,/src/text/>)

@@ -4,6 +4,8 @@
 #include "core/routes.hpp"
 #include "packing.hpp"
 
+#include <limits>
+
 namespace orchard::network {
 namespace {
 
