@@ -1,5 +1,6 @@
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import com.ibm.mq.constants.CMQXC;
 import jakarta.jms.*;
@@ -56,6 +57,13 @@ class ChannelTest extends Fixture {
         send(session, queue, "received", "heard");
         assertEquals("received", text(next(session.createConsumer(queue))));
         assertEquals("heard", text(next(listen(session().createConsumer(queue)))));
+    }
+
+    @Test
+    void topicsAreRefusedOnSocketsThatCannotBeShared() throws Exception {
+        alterChannel("SHARECNV(0)");
+        Session session = session();
+        assertThrows(JMSException.class, () -> session.createConsumer(topic));
     }
 
     @Test

@@ -166,7 +166,8 @@ class CrossLanguageTest extends Fixture {
             reply.setJMSCorrelationID(request.getJMSMessageID());
             session.createProducer(request.getJMSReplyTo()).send(reply);
         }
-        for (Destination replyTo : List.<Destination>of(session.createTemporaryQueue(), session.createTemporaryTopic())) {
+        List<Destination> temporaries = List.of(session.createTemporaryQueue(), session.createTemporaryTopic());
+        for (Destination replyTo : temporaries) {
             MessageConsumer replies = session.createConsumer(replyTo);
             Message request = session.createTextMessage("ping");
             request.setJMSReplyTo(replyTo);

@@ -107,6 +107,17 @@ class TopicTest extends Fixture {
     }
 
     @Test
+    void unsubscribeRemovesASubscriptionWithAProvidedQueue() throws Exception {
+        broker.mqsc("DEFINE SUB('JMS:QM1:pricing:audit') TOPICSTR('Price/#') DEST(Q1) VARUSER(ANY)");
+        factory.setClientID("pricing");
+        Session session = session();
+        send(session, topic, "before");
+        session.unsubscribe("audit");
+        send(session, topic, "after");
+        expectOnly(session.createConsumer(queue), "before");
+    }
+
+    @Test
     void aChangedDurableSubscriptionIsReplaced() throws Exception {
         factory.setClientID("pricing");
         Session session = session();

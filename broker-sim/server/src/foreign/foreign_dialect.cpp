@@ -121,11 +121,15 @@ private:
                           .noLocal = clientId.has_value()};
             }
             result.handle = subscribeWith(conversation_, body.call, call.handle);
-            if (has(body.call.descriptor.options, wire::subscribeOption::managed)) {
-                core::Handle& reader = session().handle(result.handle);
+            if (result.handle <= 0) {
+                // It has resumed a subscription with a provided queue, and will close a second handle all the same.
+                wire::OpenCall standIn{.object = {{.type = wire::object::queueManager}}};
+                result.handle = openWith(conversation_, standIn);
+            } else if (RequestFeed* feed = feedOf(result.handle); feed != nullptr && result.handle != call.handle) {
+                const core::Handle& reader = session().handle(result.handle);
                 body.readAhead = reader.defaults.readAhead;
                 if (reader.queue->settings().temporary && !body.admitsOthers) {
-                    RequestFeed::of(conversation_, reader, gate_).allowStreaming();
+                    feed->allowStreaming();
                 }
             }
         };
