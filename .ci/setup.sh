@@ -9,7 +9,7 @@ declare -gA ORCHARD_PACKAGES=(
              libcli11-dev zlib1g-dev libedit-dev"
     [test]="tshark iproute2"
     [java]="default-jdk-headless maven openssl"
-    [fuzz]="clang-19 libclang-rt-19-dev"
+    [fuzz]="clang-19 libclang-rt-19-dev llvm-19"
     [lint]="clang-format-19 clang-tidy-19 shellcheck git python3"
 )
 

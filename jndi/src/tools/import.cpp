@@ -61,6 +61,8 @@ void readFolder(Imported& imported, const fs::path& folder) {
             const std::string context = joinName("", file.lexically_relative(folder).parent_path().native());
             readBindingsFile(imported, readAsUtf8(file, imported), file, context);
         }
+    } catch (const InvalidNameException& error) {
+        throw ConfigurationException{"a subfolder of " + folder.native() + ": " + error.what()};
     } catch (const fs::filesystem_error& error) {
         throw ConfigurationException{"cannot read " + error.path1().native() + ": " + error.code().message()};
     }

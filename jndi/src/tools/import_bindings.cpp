@@ -217,7 +217,12 @@ private:
 void readBindingsFile(Imported& imported, std::string_view text, const std::string& path, const std::string& context) {
     for (const auto& [key, reference] : readReferences(text, path)) {
         const auto& [className, where] = reference.className;
-        const std::string name = joinName(context, key);
+        std::string name;
+        try {
+            name = joinName(context, key);
+        } catch (const InvalidNameException& error) {
+            fail(where.empty() ? path : where, error.what());
+        }
         if (where.empty() || name == context) {
             fail(path, api::quote(key) + " has no NAME/ClassName line; is the file cut short?");
         }
