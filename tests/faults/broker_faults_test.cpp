@@ -79,7 +79,9 @@ private slots:
     void aNearlyFullDiskRefusesSendsUntilMessagesAreConsumed() {
         constexpr std::int64_t size = 64 << 10;
         Site site(faultyOrchard());
-        orderDisk(site.broker, "capacity " + std::to_string(32 * mebibyte));
+        // The broker has set its reserve by the real disk.
+        const auto reserve = std::min<std::uintmax_t>(256 * mebibyte, fs::space(site.broker.dataFolder()).capacity / 4);
+        orderDisk(site.broker, "capacity " + std::to_string(reserve + 40 * mebibyte));
         std::int64_t sent = 0;
         const Refused refused = refusalOf([&] {
             for (; sent < 1000; sent += 4) {
@@ -169,6 +171,7 @@ private slots:
 
     void aBackupUnderLoadServesWhatWasConfirmedBeforeItAndIsPrivate() {
         Site site;
+        site.queue = jms::Queue("queue:///Q?readAheadAllowed=1&putAsyncAllowed=1");
         site.send(1, 2000);
         std::atomic<std::int64_t> confirmed = 2000;
         std::atomic<bool> done = false;

@@ -57,7 +57,7 @@ private slots:
     }
 
     void theSameRunLosesMessagesWithoutSyncing() {
-        const RunResult result = runWithFaults({.faults = 6, .simulatedDisk = true, .withoutSyncing = true});
+        const RunResult result = runWithFaults({.faults = 3, .simulatedDisk = true, .withoutSyncing = true});
         qInfo("%s", result.describe().c_str());
         QVERIFY(result.verdict.violations.contains("lost"));
     }

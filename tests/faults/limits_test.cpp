@@ -7,6 +7,8 @@
 
 #include <QTest>
 
+#include <deque>
+
 #include <sys/resource.h>
 
 using namespace orchard;
@@ -45,7 +47,7 @@ public:
 
     /// Reads what has come.
     bool isClosed() try {
-        std::array<char, net::Stream::recordSize> buffer{};
+        std::array<char, 4096> buffer{};
         answer.append(buffer.data(), stream_.read(buffer));
         return false;
     } catch (const net::NetworkError&) {

@@ -188,7 +188,7 @@ private:
         note("acknowledging");
         session_.acknowledge();
         note("acknowledged");
-    } catch (const jms::IllegalStateException&) { // the messages went back when the link was lost
+    } catch (const jms::TransactionRolledBackException&) { // the messages went back when the link was lost
         note("returned");
     }
 

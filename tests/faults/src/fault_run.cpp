@@ -94,7 +94,9 @@ private:
         if (!broker_.process().isRunning()) {
             fail("the broker has ended by itself");
         }
-        return choice < 10 ? strikeLink(choice) : choice < 13 ? killClient() : strikeBroker(choice - 13);
+        return choice < 10   ? strikeLink(choice)
+               : choice < 13 ? killClient(upTo(clients_.size() - 1))
+                             : strikeBroker(choice - 13);
     }
 
     std::string strikeLink(std::size_t choice) {
@@ -132,8 +134,7 @@ private:
         }
     }
 
-    std::string killClient() {
-        const std::size_t index = upTo(clients_.size() - 1);
+    std::string killClient(std::size_t index) {
         collect(clients_.at(index).process->kill(), 128 + SIGKILL);
         start(index);
         return "client killed";
@@ -158,6 +159,10 @@ private:
         } else {
             const int survivingPercent = options_.withoutSyncing ? 0 : static_cast<int>(upTo(2)) * 45;
             losePower(broker_, survivingPercent, static_cast<unsigned>(random_()));
+        }
+        // A broker that does not sync forgets their sessions too, which would only end them with an error.
+        for (std::size_t index = 0; options_.withoutSyncing && index < clients_.size(); ++index) {
+            killClient(index);
         }
         broker_.restart();
         prepareDisk();
