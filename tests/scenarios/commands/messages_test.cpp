@@ -284,15 +284,17 @@ private slots:
 
     void eachWorkloadEndsWithItsFigure_data() {
         QTest::addColumn<QString>("workload");
-        for (const char* name : {"w1-2k", "w1-128", "w2", "w3", "w4-1", "w4-8", "w5", "w6", "embedded"}) {
+        for (const char* name : {"w1-2k", "w1-128", "w2", "w3", "w4-1", "w4-8", "w5", "w6", "pick-10", "embedded"}) {
             QTest::newRow(name) << name;
         }
     }
 
     void eachWorkloadEndsWithItsFigure() {
         const QFETCH(QString, workload);
-        const Outcome outcome = workload == "embedded" ? runOrchard({"bench", "embedded"})
-                                                       : orchard({"bench", workload.toStdString(), "--seconds", "0.3"});
+        const Outcome outcome = workload == "embedded"
+                                    ? runOrchard({"bench", "embedded"})
+                                    : orchard({"bench", workload.toStdString(), "--seconds", "0.3",
+                                               "--idle-connections", "3", "--other-subscriptions", "3"});
         VERIFY_EXIT(outcome, 0); // Only if every message has arrived.
         bool isNumber = false;
         QString::fromStdString(outcome.lines().back()).toDouble(&isNumber);

@@ -48,7 +48,9 @@ Bystanders::~Bystanders() {
 }
 
 double measureCorrelation(Trial& trial, int depth) {
-    const jms::Session session = trial.connect().createSession();
+    jms::ConnectionFactory factory = trial.options().connection.factory();
+    factory.setProperty("TEMPMODEL", "SYSTEM.JMS.TEMPQ.MODEL"); // The default model has MAXDEPTH(5000).
+    const jms::Session session = trial.connectTo(factory).createSession();
     jms::TemporaryQueue queue = session.createTemporaryQueue();
     queue.setProperty("PUTASYNCALLOWED", true);
     const jms::MessageProducer producer = session.createProducer(queue);
