@@ -265,8 +265,8 @@ private slots:
         QCOMPARE(next(inside, 2), "down up");
 
         // A second way in makes a loop that no parent can see.
-        connect(cluster[2], child);
-        connect(child, cluster[2]);
+        addChannel(cluster[2], child);
+        addChannel(child, cluster[2]);
         cluster[2].run({"ALTER QMGR PARENT(LEAF) DEADQ(SYSTEM.DEAD.LETTER.QUEUE)"});
         cluster[2].awaitProxies("LEAF QM1");
         child.awaitProxies("QM2 QM3");
@@ -277,15 +277,14 @@ private slots:
 
     void theSampleStartsAClusterThatTheBenchmarkCanMeasure() {
         const std::filesystem::path orchard = orchardCommand({}).arguments.front();
-        const std::string script = R"(echo "ALTER TOPIC(SYSTEM.BASE.TOPIC) CLUSTER(DEMO)" | "$0" mqsc --server "$QM1" &&
-            for w in w3 w5;
-        do {
-            "$0" bench $w-- seconds 0.3 --server "$QM1" --peer "$QM2" || exit;
-        } done &&
-            "$0" bench reach --seconds 0.3 --server "$QM3" --peer "$QM1,$QM2")";
-        const Outcome outcome = run({.arguments = {"bash", CLUSTER_SAMPLE, "--members", "3", "bash", "-c", script, orchard},
-                                     .environment = {{"ORCHARD_BUILD", orchard.parent_path().parent_path()}},
-                                     .orphanSignal = SIGTERM});
+        const std::string script =
+            "set -e; echo 'ALTER TOPIC(SYSTEM.BASE.TOPIC) CLUSTER(DEMO)' | \"$0\" mqsc --server $QM1;"
+            "for w in w3 w5; do \"$0\" bench $w --seconds 0.3 --server $QM1 --peer $QM2; done;"
+            "\"$0\" bench reach --seconds 0.3 --server $QM3 --peer $QM1,$QM2";
+        const Outcome outcome =
+            run({.arguments = {"bash", CLUSTER_SAMPLE, "--members", "3", "bash", "-c", script, orchard},
+                 .environment = {{"ORCHARD_BUILD", orchard.parent_path().parent_path()}},
+                 .orphanSignal = SIGTERM});
         VERIFY_EXIT(outcome, 0);
         VERIFY_CONTAINS(outcome.out, "QM3 received: hello from QM1");
         QVERIFY(std::stod(outcome.lines().back()) > 0);

@@ -26,7 +26,7 @@ public:
     FaultRun(std::int64_t messages, std::int64_t rounds, unsigned seed)
         : messages_(messages), rounds_(rounds), random_(seed) {
         two_.run({"DEFINE QLOCAL(IN) MAXDEPTH(999999999)"});
-        connect(one_, two_, "", link_.port());
+        addChannel(one_, two_, "", link_.port());
     }
 
     /// Throws unless each message arrives once, in order. Returns how many faults met messages on their way.
@@ -119,8 +119,8 @@ private slots:
         Proxy tap{two.process.port()};
         tap.startRecording();
         two.run({"DEFINE QLOCAL(IN)", "DEFINE SUB(IN) TOPICSTR('t') DEST(IN)", "ALTER QMGR PARENT(QM1)"});
-        connect(two, one);
-        connect(one, two, "HBINT(1)", tap.port());
+        addChannel(two, one);
+        addChannel(one, two, "HBINT(1)", tap.port());
         one.awaitProxies("QM2");
         one.run({"PING CHANNEL(QM1.TO.QM2)", "RESET CHANNEL(QM1.TO.QM2) SEQNUM(5)"});
         one.publish("t", {"publication"});
@@ -156,7 +156,7 @@ private slots:
         installCertificate(two, keys, issuer);
         two.run({"DEFINE QLOCAL(IN)",
                  "ALTER CHANNEL(SYSTEM.DEF.RECEIVER) CHLTYPE(RCVR) SSLCIPH(ANY_TLS13) SSLPEER('CN=QM9')"});
-        connect(one, two);
+        addChannel(one, two);
         one.send(jms::Queue{"queue://QM2/IN"}, {std::string(300'000, 'x')});
         one.awaitPart(status, "CAUSE", "requires TLS");
         one.run({"ALTER CHANNEL(QM1.TO.QM2) CHLTYPE(SDR) SSLCIPH(ANY_TLS13) SSLPEER('CN=QM8')"});
@@ -172,7 +172,7 @@ private slots:
         Node two{"QM2"};
         two.run({"DEFINE QLOCAL(OPEN)", "DEFINE QLOCAL(SHUT)", "ALTER QMGR DEADQ(SYSTEM.DEAD.LETTER.QUEUE)",
                  "SET CHLAUTH('QM1.*') TYPE(ADDRESSMAP) ADDRESS('*') USERSRC(NOACCESS)"});
-        connect(one, two);
+        addChannel(one, two);
         one.send(jms::Queue{"queue://QM2/SHUT"}, {"shut"});
         one.send(jms::Queue{"queue://QM2/SYSTEM.ADMIN.COMMAND.QUEUE"}, {"command"});
         one.send(jms::Queue{"queue://QM2/OPEN"}, {"open"});
@@ -186,7 +186,7 @@ private slots:
         QCOMPARE(two.take("SYSTEM.DEAD.LETTER.QUEUE", 2), "shut command");
         QCOMPARE(two.column(status, "MCAUSER"), "branch");
 
-        connect(two, one);
+        addChannel(two, one);
         const jms::MessageConsumer denied = one.subscribe("private");
         const jms::MessageConsumer allowed = one.subscribe("public");
         one.run({"ALTER QMGR PARENT(QM2)"});

@@ -108,7 +108,7 @@ std::string channelName(const Node& from, const Node& to) {
     return from.name + ".TO." + to.name;
 }
 
-void connect(Node& from, Node& to, const std::string& senderAttributes, std::uint16_t port) {
+void addChannel(Node& from, Node& to, const std::string& senderAttributes, std::uint16_t port) {
     const std::string channel = "CHANNEL(" + channelName(from, to) + ")";
     const std::string address = "127.0.0.1(" + std::to_string(port != 0 ? port : to.process.port()) + ")";
     to.run({"DEFINE " + channel + " CHLTYPE(RCVR) MRTMR(20)"});
@@ -119,8 +119,8 @@ void connect(Node& from, Node& to, const std::string& senderAttributes, std::uin
 }
 
 void adopt(Node& parent, Node& child) {
-    connect(parent, child);
-    connect(child, parent);
+    addChannel(parent, child);
+    addChannel(child, parent);
     child.run({"ALTER QMGR PARENT(" + parent.name + ")"});
     child.await("DISPLAY PUBSUB TYPE(PARENT)", "STATUS", "ACTIVE");
 }

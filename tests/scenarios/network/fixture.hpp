@@ -60,7 +60,7 @@ std::string next(const jms::MessageConsumer& consumer, std::size_t count = 1);
 
 std::string channelName(const Node& from, const Node& to);
 /// Defines a transmission queue and both ends of a channel, and starts it. A port other than 0 stands in for `to`'s.
-void connect(Node& from, Node& to, const std::string& senderAttributes = {}, std::uint16_t port = 0);
+void addChannel(Node& from, Node& to, const std::string& senderAttributes = {}, std::uint16_t port = 0);
 /// The same both ways, and then waits until the parent has accepted the child.
 void adopt(Node& parent, Node& child);
 

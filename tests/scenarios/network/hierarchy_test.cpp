@@ -171,8 +171,8 @@ private slots:
         auto [one, two] = Family();
         Node three{"QM3"};
         adopt(two, three);
-        connect(one, three);
-        connect(three, one);
+        addChannel(one, three);
+        addChannel(three, one);
         VERIFY_CONTAINS(one.ask("ALTER QMGR PARENT(QM1)"), "its own PARENT");
         one.run({"ALTER QMGR PARENT(QM3)"});
         one.await("DISPLAY PUBSUB TYPE(PARENT)", "STATUS", "REFUSED");
@@ -193,11 +193,11 @@ private slots:
         Node child{"QM2"};
         child.run({"ALTER QMGR PARENT(QM1)"});
         VERIFY_CONTAINS(child.ask("DISPLAY PUBSUB TYPE(PARENT)"), "no route from QM2 to queue manager QM1");
-        connect(child, parent);
+        addChannel(child, parent);
         parent.awaitPart("DISPLAY PUBSUB TYPE(CHILD)", "CAUSE", "no route from QM1 to queue manager QM2");
         QCOMPARE(child.column("DISPLAY PUBSUB TYPE(PARENT)", "STATUS"), "STARTING");
         const jms::MessageConsumer consumer = child.subscribe("t");
-        connect(parent, child);
+        addChannel(parent, child);
         parent.awaitProxies("QM2");
         child.process.kill();
         parent.run({"RESET QMGR TYPE(PUBSUB) CHILD(QM2)"});

@@ -17,7 +17,7 @@ struct Pair {
     explicit Pair(const std::string& senderAttributes = {}) {
         two.run({"DEFINE QLOCAL(ORDERS)"});
         one.run({"DEFINE QREMOTE(ORDERS) RNAME(ORDERS) RQMNAME(QM2)"});
-        connect(one, two, senderAttributes, link.port());
+        addChannel(one, two, senderAttributes, link.port());
         one.await(status, "STATUS", "RUNNING");
     }
 
@@ -56,7 +56,7 @@ private slots:
     void aRemoteQueueLeadsASubscriptionToATopicAlias() {
         Node one{"QM1"};
         Node two{"QM2"};
-        connect(one, two);
+        addChannel(one, two);
         two.run({"DEFINE TOPIC(SALES) TOPICSTR('sales')", "DEFINE QALIAS(SALES) TARGTYPE(TOPIC) TARGET(SALES)"});
         one.run({"DEFINE QREMOTE(TO.SALES) RNAME(SALES) RQMNAME(QM2)",
                  "DEFINE SUB(OUT) TOPICSTR('sales') DEST(TO.SALES)",
@@ -72,7 +72,7 @@ private slots:
 
     void aMessageArrivesWholeAndIsAnswered() {
         Pair pair;
-        connect(pair.two, pair.one);
+        addChannel(pair.two, pair.one);
         const jms::Session asking = pair.one.session();
         const jms::TemporaryQueue inbox = asking.createTemporaryQueue();
         jms::TextMessage request{std::string(200'000, 'x') + "end"};
@@ -98,7 +98,7 @@ private slots:
     void aliasesLeadThroughAThirdQueueManager() {
         Pair pair;
         Node three{"QM3"};
-        connect(pair.two, three);
+        addChannel(pair.two, three);
         three.run({"DEFINE QLOCAL(FAR)", "DEFINE QREMOTE(OLD.NAME) RQMNAME(QM3)"});
         pair.two.run({"ALTER QMGR DEFXMITQ(QM3)"});
         pair.one.run({"DEFINE QREMOTE(QM3) RQMNAME(QM3) XMITQ(QM2)", "DEFINE QALIAS(NEAR) TARGET(OLD)",
@@ -228,7 +228,7 @@ private slots:
         Node two{"QM2"};
         one.run({"ALTER CHANNEL(SYSTEM.DEF.SENDER) CHLTYPE(SDR) SEQWRAP(100)"});
         two.run({"ALTER CHANNEL(SYSTEM.DEF.RECEIVER) CHLTYPE(RCVR) SEQWRAP(100)", "DEFINE QLOCAL(ORDERS)"});
-        connect(one, two);
+        addChannel(one, two);
         one.send(jms::Queue{"queue://QM2/ORDERS"}, Texts(230, "x"));
         one.await("DISPLAY QLOCAL(QM2)", "CURDEPTH", "0");
         QCOMPARE(two.column("DISPLAY QLOCAL(ORDERS)", "CURDEPTH"), "230");
