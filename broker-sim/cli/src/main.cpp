@@ -13,6 +13,8 @@
 #include <csignal>
 #include <iostream>
 
+#include <sys/resource.h>
+
 namespace orchard::cli {
 namespace {
 
@@ -55,6 +57,14 @@ int fail(const CLI::App& app, int code, std::string_view message) {
     return code;
 }
 
+/// Each connection needs a descriptor, and the usual soft limit is 1,024.
+void raiseDescriptorLimit() {
+    if (rlimit limit{}; getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
 int run(int argc, char** argv) {
     CLI::App app{"Orchard's queue manager and its tools.", "orchard"};
     app.set_version_flag("--version", "orchard " ORCHARD_VERSION);
@@ -83,5 +93,6 @@ int run(int argc, char** argv) {
 int main(int argc, char** argv) {
     // A closed pipe becomes a failed write, so that a command can still hand back what it holds.
     std::signal(SIGPIPE, SIG_IGN);
+    orchard::cli::raiseDescriptorLimit();
     return orchard::cli::run(argc, argv);
 }

@@ -13,8 +13,6 @@
 #include <csignal>
 #include <iostream>
 
-#include <sys/resource.h>
-
 namespace orchard::cli {
 namespace {
 
@@ -55,14 +53,6 @@ void runAtStart(server::Server& server, const std::string& origin, std::string_v
     }
 }
 
-/// Each client needs a descriptor, and the usual soft limit is 1,024.
-void raiseDescriptorLimit() {
-    if (rlimit limit{}; getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-        limit.rlim_cur = limit.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &limit);
-    }
-}
-
 /// From here on they wait for sigwait().
 sigset_t holdStopSignals() {
     sigset_t stopSignals;
@@ -97,7 +87,6 @@ void serve(const ServeOptions& options) {
         scripts.push_back(api::readTextFile(path).text);
     }
     const sigset_t stopSignals = holdStopSignals();
-    raiseDescriptorLimit();
     qputenv("QT_NO_GLIB", "1"); // Qt's own dispatcher takes fewer system calls for each turn
     int count = 1;
     std::string program = "orchard";

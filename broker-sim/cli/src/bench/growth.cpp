@@ -2,8 +2,6 @@
 
 #include "bench/trial.hpp"
 
-#include <sys/resource.h>
-
 namespace orchard::cli {
 namespace {
 
@@ -20,10 +18,6 @@ std::string correlationIdOf(int number) {
 
 Bystanders::Bystanders(Trial& trial) {
     const BenchOptions& options = trial.options();
-    if (rlimit limit{}; options.idleConnections > 0 && getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-        limit.rlim_cur = limit.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &limit);
-    }
     for (int i = 0; i < options.idleConnections; ++i) {
         connections_.push_back(trial.connect());
     }
