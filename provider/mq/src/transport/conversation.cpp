@@ -226,8 +226,16 @@ void Conversation::rouse() {
 
 void Conversation::beginHurry() {
     if (hurries_++ == 0) {
-        hurrySince_ = Clock::now();
+        if (transport_.isUp() || givenUpIn_ != epoch_) {
+            hurrySince_ = Clock::now();
+        }
         rouse();
+    }
+}
+
+void Conversation::endHurry() {
+    if (--hurries_ == 0 && !transport_.isUp() && Clock::now() >= hurrySince_ + transport_.timeout()) {
+        givenUpIn_ = epoch_;
     }
 }
 

@@ -136,7 +136,7 @@ public:
     void rouse();
     bool hasSleepers() const { return sleepers_ > 0; }
     void beginHurry();
-    void endHurry() { --hurries_; }
+    void endHurry();
 
     // For its link.
 
@@ -174,6 +174,8 @@ private:
     int sleepers_ = 0;
     int hurries_ = 0;
     Deadline hurrySince_{};
+    /// The epoch of an outage for which a close has waited in vain. Later closes do not wait for it again.
+    std::optional<std::uint64_t> givenUpIn_;
 };
 
 } // namespace orchard::mq
