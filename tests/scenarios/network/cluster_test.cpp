@@ -250,6 +250,24 @@ private slots:
         QCOMPARE(next(consumer), "welcome");
     }
 
+    void namelistsPutOneChannelInTwoClusters() {
+        Node hub{"QM1"};
+        Node spoke{"QM2"};
+        hub.run({"DEFINE NAMELIST(BOTH) NAMES(RED, BLUE)", "ALTER QMGR REPOSNL(BOTH)",
+                 "DEFINE CHANNEL(TO.QM1) CHLTYPE(CLUSRCVR) CLUSNL(BOTH) CONNAME('" + hub.process.server() + "')",
+                 "DEFINE TOPIC(RED) TOPICSTR('red') CLUSTER(RED)",
+                 "DEFINE TOPIC(BLUE) TOPICSTR('blue') CLUSTER(BLUE)"});
+        spoke.run({"DEFINE CHANNEL(TO.QM2) CHLTYPE(CLUSRCVR) CLUSTER(BLUE) CONNAME('" + spoke.process.server() + "')",
+                   "DEFINE CHANNEL(TO.QM1) CHLTYPE(CLUSSDR) CLUSTER(BLUE) CONNAME('" + hub.process.server() + "')",
+                   "REFRESH CLUSTER(BLUE)"});
+        const jms::MessageConsumer consumer = spoke.subscribe("#");
+        hub.awaitProxies("QM2");
+        QCOMPARE(spoke.column("DISPLAY TCLUSTER(*)", "TOPIC"), "BLUE");
+        hub.publish("red", {"red"});
+        hub.publish("blue", {"blue"});
+        QCOMPARE(next(consumer), "blue");
+    }
+
     void aHierarchyHangsOnAMember() {
         Cluster cluster{3};
         Node child{"LEAF"};

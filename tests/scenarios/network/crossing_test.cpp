@@ -4,12 +4,12 @@
 #include "fixture.hpp"
 
 #include <faults/broker.hpp>
+#include <net/socket.hpp>
 #include <support/checks.hpp>
 #include <support/wireshark.hpp>
 
 #include <QStandardPaths>
 
-#include <filesystem>
 #include <random>
 
 using namespace orchard::test;
@@ -145,6 +145,49 @@ private slots:
                                  "PING_DATA", "HEARTBEAT", "Transmission Queue Header", "Message Descriptor", "MDE"}) {
             QVERIFY2(decoded.out.find(part) != std::string::npos, part);
         }
+    }
+
+    void aDamagedStreamEndsOnlyItsOwnConnection() {
+        Node one{"QM1"};
+        Node two{"QM2"};
+        Proxy tap{two.process.port()};
+        tap.startRecording();
+        two.run({"DEFINE QLOCAL(IN)", "DEFINE SUB(IN) TOPICSTR('t') DEST(IN)", "ALTER QMGR PARENT(QM1)"});
+        const jms::MessageConsumer wanted = one.subscribe("u");
+        addChannel(two, one);
+        addChannel(one, two, "", tap.port());
+        one.awaitProxies("QM2");
+        one.publish("t", {"a"});
+        QCOMPARE(two.take("IN", 1), "a");
+        one.run({"STOP CHANNEL(QM1.TO.QM2)"});
+        two.await(status, "STATUS", "INACTIVE");
+        std::string stream;
+        for (const Proxy::Packet& packet : tap.recording()) {
+            stream += packet.fromClient ? packet.bytes : "";
+        }
+
+        for (std::size_t at = 0; at < stream.size(); at += 7) {
+            std::string damaged = stream;
+            damaged[at] = static_cast<char>(~damaged[at]);
+            two.run({"RESET CHANNEL(QM1.TO.QM2)"});
+            const auto deadline = std::chrono::steady_clock::now() + patience;
+            orchard::net::Stream socket{orchard::net::connectTcp({"127.0.0.1", two.process.port()}, deadline)};
+            // What follows the offer is taken only once that is answered.
+            constexpr std::size_t offerSize = 268;
+            socket.write(std::string_view(damaged).substr(0, offerSize));
+            two.run({"PING QMGR", "PING QMGR"});
+            try {
+                socket.write(std::string_view(damaged).substr(offerSize));
+            } catch (const orchard::net::NetworkError&) {
+                // It was refused already.
+            }
+            two.run({"PING QMGR"});
+        }
+        VERIFY_CONTAINS(two.log(), "from QM1 at 127.0.0.1 ended: ");
+        one.run({"RESET CHANNEL(QM1.TO.QM2)", "START CHANNEL(QM1.TO.QM2)"});
+        two.run({"DEFINE QLOCAL(AFTER)"});
+        one.send(jms::Queue{"queue://QM2/AFTER"}, {"b"});
+        QCOMPARE(two.take("AFTER", 1), "b");
     }
 
     void aChannelKeepsToTls() {

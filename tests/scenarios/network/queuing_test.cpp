@@ -223,6 +223,41 @@ private slots:
         QCOMPARE(two.take("ORDERS", 2), "c d");
     }
 
+    void withNormalSpeedNonPersistentMessagesSurviveABreak() {
+        Pair pair{"NPMSPEED(NORMAL)"};
+        pair.link.stall();
+        const jms::MessageProducer producer = pair.one.session().createProducer(orders);
+        producer.setDeliveryMode(jms::DeliveryMode::NonPersistent);
+        producer.send(jms::TextMessage{"a"});
+        pair.one.await(status, "CURMSGS", "1");
+        pair.link.cut();
+        QCOMPARE(pair.two.take("ORDERS", 1), "a");
+    }
+
+    void aDelayedMessageWaitsAtTheFarEnd() {
+        Pair pair;
+        const jms::MessageProducer producer = pair.one.session().createProducer(orders);
+        producer.setDeliveryDelay(1h);
+        producer.send(jms::TextMessage{"later"});
+        pair.one.send(orders, {"now"});
+        pair.two.await("DISPLAY QLOCAL(ORDERS)", "CURDEPTH", "2");
+        QCOMPARE(pair.two.take("ORDERS", 1), "now");
+    }
+
+    void aSenderUsesItsSourceAddressAndTriesEachName() {
+        Node one{"QM1"};
+        Node two{"QM2"};
+        Node gone{"QM2"};
+        gone.process.stop();
+        addChannel(one, two, "LOCLADDR('127.0.0.2')");
+        one.run({"STOP CHANNEL(QM1.TO.QM2) MODE(FORCE)",
+                 "ALTER CHANNEL(QM1.TO.QM2) CHLTYPE(SDR) CONNAME('" + gone.process.server() + "," +
+                     two.process.server() + "')",
+                 "START CHANNEL(QM1.TO.QM2)"});
+        one.await(status, "STATUS", "RUNNING");
+        two.await(status, "CONNAME", "127.0.0.2");
+    }
+
     void numbersWrapRound() {
         Node one{"QM1"};
         Node two{"QM2"};
