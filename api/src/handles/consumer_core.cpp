@@ -106,7 +106,8 @@ jms::Message ConsumerCore::handOver(const jms::Message& next, Filter accepts) {
                                           " has no body of the type asked for: use receive() to get it whole");
     }
     jms::Message message = session_.take(*receiver_);
-    if (automatic) {
+    // That would also acknowledge a running listener's message, so then both wait for the listener's outcome.
+    if (automatic && !session_.isDelivering()) {
         session_.provider().acknowledgeTaken();
     }
     return message;

@@ -121,6 +121,10 @@ void Consumer::markSeen(std::uint32_t index) {
 }
 
 void Consumer::recall(Return how) {
+    // Lent alone and lost again: the session's other consumers must not shield it from BOTHRESH for ever.
+    if (how == Return::Suspect && lent_.size() == 1 && lent_.front().mapped().suspect) {
+        how = Return::Failed;
+    }
     for (Queue::Held& held : lent_) {
         giveBack(manager_, {queue_, std::move(held), backOff_}, how);
     }

@@ -258,7 +258,7 @@ std::string Router::stageCopy(UnitOfWork& work, Subscription& subscription, cons
     Entry copy = copyFor(subscription, published, put.isReplay, journey);
     passOnDelay(copy, put);
     const bool isFull = reason == Reason::QFull || reason == Reason::StorageNotAvailable;
-    if (reason == Reason::None || (isFull && settings.dropsOldest)) {
+    if (reason == Reason::None || (isFull && settings.dropsOldest && !subscription.remote)) {
         work.stage({subscription.destination, std::move(copy), subscription.shared_from_this()});
         return {};
     }
@@ -301,6 +301,18 @@ bool Router::stageDeadLetter(UnitOfWork& work, wire::Descriptor descriptor, std:
     if (!queue || (queue->name() == destination.queue && destination.manager == manager_.name()) ||
         queue->obstacle(original.size()) != Reason::None) {
         return false;
+    }
+    // A dead letter that was moved back and has failed again gets a new header in place of its old one.
+    if (descriptor.format.view() == wire::format::deadLetter) {
+        try {
+            wire::Reader reader(original, wire::orderOfEncoding(descriptor.encoding));
+            const auto old = reader.read<wire::DeadLetterHeader>();
+            std::tie(descriptor.encoding, descriptor.ccsid, descriptor.format) =
+                std::tie(old.encoding, old.ccsid, old.format);
+            original = reader.rest();
+        } catch (const wire::WireError&) {
+            // It only claims to have one.
+        }
     }
     wire::Descriptor clock;
     clock.setPutTime(context.now);

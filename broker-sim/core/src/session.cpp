@@ -258,9 +258,13 @@ void Session::end(Ending ending) {
         }
         work_.rollBack(Return::Suspect, lent == 0 ? Return::Failed : Return::Suspect);
         recallAll(lent == 1 ? Return::Failed : Return::Suspect);
+    } else if (ending == Ending::Orderly) {
+        // An exception that unwinds a consumer closes it in order, and must count against the message in hand too.
+        work_.rollBack(Return::Seen, Return::Failed);
+        recallAll(Return::Unseen);
     } else {
         work_.rollBack(Return::Seen, Return::Seen);
-        recallAll(ending == Ending::Orderly ? Return::Unseen : Return::Seen);
+        recallAll(Return::Seen);
     }
     while (!handles_.empty()) {
         close(handles_.rbegin()->second, 0);

@@ -56,6 +56,9 @@ void Subscriptions::requireDestination(const Principal& principal, const Definit
         throw Refusal(Reason::InvalidDestination, "a subscription needs DEST or DESTCLAS(MANAGED)");
     }
     const Way way = findWay(manager_, definition.text("DEST"), owner);
+    if (way.remote && definition.is("FULLACT", "DROPOLD")) {
+        throw Refusal(Reason::OptionsError, "FULLACT(DROPOLD) needs a local DEST: a transmission queue is shared");
+    }
     if (way.remote) {
         manager_.authorize(principal, Right::Put, way.definition->kind, way.definition->name);
         return;

@@ -10,24 +10,28 @@ namespace {
 struct Fixed {
     std::string_view attribute;
     Reason reason;
+    /// JMS says that a change replaces the subscription. No other change may cost its backlog.
+    bool replaces = false;
 };
 
 /// What makes a subscription the one that it is.
-constexpr std::array<Fixed, 8> fixedAttributes{{{"TOPICOBJ", Reason::TopicNotAlterable},
-                                                {"TOPICSTR", Reason::TopicNotAlterable},
+constexpr std::array<Fixed, 8> fixedAttributes{{{"TOPICOBJ", Reason::TopicNotAlterable, true},
+                                                {"TOPICSTR", Reason::TopicNotAlterable, true},
                                                 {"WSCHEMA", Reason::TopicNotAlterable},
                                                 {"SUBLEVEL", Reason::SublevelNotAlterable},
                                                 {"DESTCLAS", Reason::DestClassNotAlterable},
                                                 {"DURABLE", Reason::DurabilityNotAlterable},
-                                                {"_NOLOCAL", Reason::SelectorNotAlterable},
-                                                {"SELECTOR", Reason::SelectorNotAlterable}}};
+                                                {"_NOLOCAL", Reason::SelectorNotAlterable, true},
+                                                {"SELECTOR", Reason::SelectorNotAlterable, true}}};
 
 /// What an application states anew each time that it opens a subscription.
 constexpr std::array<std::string_view, 3> restatedAttributes{"USERDATA", "REQONLY", "SUBSCOPE"};
 
 const Fixed* firstDifference(const Definition& before, const Definition& after, bool skipTopic) {
+    const bool hasNoWildcard = before.text("_TOPIC").find_first_of("#+*?%") == std::string_view::npos;
     const auto* found = std::ranges::find_if(fixedAttributes, [&](const Fixed& fixed) {
-        const bool skipped = skipTopic && (fixed.attribute == "TOPICOBJ" || fixed.attribute == "TOPICSTR");
+        const bool skipped = skipTopic && (fixed.attribute == "TOPICOBJ" || fixed.attribute == "TOPICSTR" ||
+                                           (fixed.attribute == "WSCHEMA" && hasNoWildcard));
         return !skipped && before.text(fixed.attribute) != after.text(fixed.attribute);
     });
     return found != fixedAttributes.end() ? found : nullptr;
@@ -206,10 +210,18 @@ std::shared_ptr<Subscription> Subscriptions::rejoin(Session& session, Subscripti
     }
     requireDestination(principal, wanted);
     const Fixed* changed = firstDifference(before, wanted, wanted.text("_TOPIC") == before.text("_TOPIC"));
+    if (!request.mayAlter) {
+        // A client that reconnects comes back to the subscription as it is now, with a selector updated meanwhile.
+        if (changed != nullptr && changed->attribute != "SELECTOR") {
+            throw Refusal(changed->reason, "subscription " + existing.label() + " was changed to " + summary(before) +
+                                               " while the connection was lost");
+        }
+        return existing.shared_from_this();
+    }
     const bool updates =
         changed != nullptr && changed->attribute == "SELECTOR" && request.terms && request.terms->updateSelector;
     if (changed != nullptr && !updates) {
-        if (!request.terms) {
+        if (!request.terms || !changed->replaces) {
             throw notAlterable(existing, *changed);
         }
         if (!existing.status.users.empty()) {

@@ -98,7 +98,7 @@ void UnitOfWork::commit() {
         } else if (Subscription* subscription = staged.subscription.get()) {
             ++subscription->status.messages;
             subscription->status.lastMessageAt = context.now;
-            if (subscription->settings().dropsOldest) {
+            if (subscription->settings().dropsOldest && !subscription->remote) {
                 dropOldestIfOverfull(context, *staged.queue, *subscription);
             }
         }

@@ -36,6 +36,26 @@ private slots:
         factory = with(proxy->through(direct), {{"CLIENTRECONNECTOPTIONS", "QMGR"}});
     }
 
+    void aReturningCloneLeavesAnUpdatedSubscriptionAlone() {
+        const jms::Topic topic{"news"};
+        const auto asClone = [](const jms::ConnectionFactory& base, const char* change) {
+            return with(base, {{"CLIENTID", "c"}, {"CLONESUP", "ENABLED"}, {"SUBCHANGE", change}}).createContext();
+        };
+        const auto context = asClone(factory, "REPLACE");
+        const Events events(context);
+        const jms::JMSConsumer old = context.createDurableConsumer(topic, "d", "n > 0");
+        asClone(direct, "UPDATE").createDurableConsumer(topic, "d", "n > 5").close();
+        const auto publish = [&](int n) {
+            direct.createContext().createProducer().setProperty("n", n).send(topic, std::to_string(n));
+        };
+        publish(6);
+        proxy->cut();
+        QVERIFY(events.restored(1));
+        publish(1);
+        publish(7);
+        QCOMPARE(drain(old), (Texts{"6", "7"}));
+    }
+
     void everythingIsRestoredOverItsOwnHalfOpenConnection() {
         const auto context = with(factory, {{"CLIENTID", "one"}, {"SHARECONVALLOWED", "NO"}}).createContext();
         const Events events(context);

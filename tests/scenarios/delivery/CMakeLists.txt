@@ -1,1 +1,1 @@
-orchard_suite(delivery orchard_test_kit)
+orchard_suite(delivery orchard_test_kit orchard_test_support)

@@ -64,6 +64,17 @@ private slots:
         QCOMPARE(drain(idle), numbers(4));
     }
 
+    void onlyAnotherTopicOrSelectorCostsTheBacklog() {
+        const Client client = clone();
+        join(client).close();
+        publishColors("red");
+        QVERIFY(attempt([&] {
+                    client.session.subscribe(topic_, {.name = "work", .durable = true, .level = 5});
+                }).contains("SUBLEVEL"));
+        QCOMPARE(drain(client.session.subscribe(topic_, {.name = "work", .durable = true, .characterWildcards = true})),
+                 "red");
+    }
+
     void aChangedSelectorIsRefusedWhileClonesAreAttached() {
         const jms::MessageConsumer old = join(clone(), "color = 'red'");
         publishColors("red");

@@ -1,6 +1,7 @@
 #include "kit/kit.hpp"
 
 #include <orchard/broker.hpp>
+#include <support/proxy.hpp>
 
 using namespace kit;
 
@@ -57,6 +58,72 @@ private slots:
                                   "DEFINE QLOCAL(BACKOUT)\n"
                                   "DEFINE QLOCAL(DEAD)\n"
                                   "ALTER QMGR DEADQ(DEAD)\n");
+    }
+
+    void closingWithAMessageInHandCountsAgainstIt() {
+        poison_.setStringProperty("color", "green");
+        Client{factory()}.session.createProducer(work_).send(poison_);
+        const auto failThreeTimes = [this] {
+            for (int round = 0; round < 3; ++round) {
+                take(Client{factory(), SessionMode::Transacted}.session.createConsumer(work_));
+            }
+        };
+        failThreeTimes();
+        // Replayed, it fails again, and is as readable as the first time.
+        broker_->runMqsc("MOVE QLOCAL(DEAD) TOQLOCAL(WORK)");
+        failThreeTimes();
+        verifySetAside(dead_);
+    }
+
+    void aDeadLetterOfTheGreatestLengthCanBeRead() {
+        broker_->runMqsc(
+            "ALTER QLOCAL(WORK) BOTHRESH(1)\nALTER CHANNEL(SYSTEM.DEF.SVRCONN) CHLTYPE(SVRCONN) MAXMSGL(40000)");
+        jms::Queue bare = work_;
+        bare.setProperty("TARGCLIENT", "MQ");
+        const Client client{factory(), SessionMode::ClientAcknowledge};
+        client.send(bare, QString(40000, 'x'));
+        take(client.session.createConsumer(work_));
+        client.session.recover();
+        QCOMPARE(drain(factory(), dead_).size(), 40000);
+    }
+
+    void anotherBusyConsumerDoesNotShieldAMessageThatCrashesTheProcess() {
+        broker_->runMqsc("DEFINE QLOCAL(OTHER)");
+        const jms::Queue other{"OTHER"};
+        Client{factory()}.send(work_, "poison");
+        Client{factory()}.send(other, numbers(10));
+        orchard::test::Proxy proxy{broker_->port()};
+        for (int crash = 0; crash < 4; ++crash) {
+            const Client client{proxy.through(factory()), SessionMode::ClientAcknowledge};
+            client.connection.setExceptionListener([](const jms::JMSException&) {});
+            jms::Queue ahead = other;
+            ahead.setProperty("READAHEADALLOWED", "YES");
+            const jms::MessageConsumer busy = client.session.createConsumer(ahead);
+            const jms::MessageConsumer poisoned = client.session.createConsumer(work_);
+            take(busy).acknowledge();
+            take(poisoned);
+            proxy.cut();
+        }
+        QCOMPARE(next(Client{factory()}.session.createConsumer(dead_)), "poison");
+    }
+
+    void aReceiveInsideAListenerDoesNotAcknowledgeItsMessage() {
+        Log log;
+        const Client client{factory()};
+        client.connection.setExceptionListener([](const jms::JMSException&) {});
+        client.send(work_, "request");
+        client.send(backout_, "reply");
+        const jms::MessageConsumer replies = client.session.createConsumer(backout_);
+        const jms::MessageConsumer requests = client.session.createConsumer(work_);
+        requests.setMessageListener([&](const jms::Message& message) {
+            log.add(label(message) + " " + next(replies));
+            if (!message.getJMSRedelivered()) {
+                throw std::runtime_error("not this time");
+            }
+        });
+        const QString seen = log.await(2);
+        client.connection.close();
+        QCOMPARE(seen, "request reply request* reply*");
     }
 
     void aMessageThatKeepsFailingGoesToTheBackoutQueue() {

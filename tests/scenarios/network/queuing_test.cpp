@@ -70,6 +70,17 @@ private slots:
         QCOMPARE(one.column(status, "MSGS"), "3");
     }
 
+    void noSubscriptionDropsFromATransmissionQueue() {
+        Node one{"QM1"};
+        one.run({"DEFINE QLOCAL(QM2) USAGE(XMITQ) MAXDEPTH(2)", "DEFINE QLOCAL(OUT)",
+                 "DEFINE SUB(LATE) TOPICSTR('t') DEST(OUT) FULLACT(DROPOLD)", "DELETE QLOCAL(OUT)",
+                 "DEFINE QREMOTE(OUT) RNAME(IN) RQMNAME(QM2)"});
+        QVERIFY_THROWS_EXCEPTION(std::runtime_error,
+                                 one.run({"DEFINE SUB(S) TOPICSTR('u') DEST(OUT) FULLACT(DROPOLD)"}));
+        one.publish("t", {"a", "b"});
+        QVERIFY_THROWS_EXCEPTION(jms::JMSException, one.publish("t", {"c"}));
+    }
+
     void aMessageArrivesWholeAndIsAnswered() {
         Pair pair;
         addChannel(pair.two, pair.one);

@@ -64,7 +64,9 @@ bool LendingFeed::serveOne() {
 void LendingFeed::lend(core::Consumer::Position position) {
     core::Consumer& consumer = *handle_.consumer;
     conversation_.session().requireGet(handle_, false, true);
-    requireFitsChannel(conversation_, position->second.message->size);
+    // A message of the greatest length must still be readable with a dead-letter header in front.
+    const std::size_t size = position->second.message->size;
+    requireFitsChannel(conversation_, size - std::min(size, sizeof(wire::DeadLetterHeader)));
     const core::Outgoing message = consumer.render(position, core::PropertyForm::JmsRfh2);
     const wire::Octets<16> token = tokenOf(position->first);
     const core::BatchNumber batch = consumer.lend(position);

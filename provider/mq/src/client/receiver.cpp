@@ -59,6 +59,7 @@ void Receiver::openHandles(Lock& lock, std::int32_t& queue, std::int32_t& subscr
     wire::SubscribeCall call = subscribeCallFor(factory, source_, options_);
     if (!options_.name.empty()) {
         call.name = subscriptionName(conversation_.transport(), options_.name, options_.durable);
+        call.descriptor.options |= wasOpened_ ? 0 : wire::subscribeOption::alter;
     }
     if (options_.queue) {
         queue =
@@ -88,6 +89,7 @@ void Receiver::open(Lock& lock) {
     }
     handle_ = queue;
     subscription_ = subscription;
+    wasOpened_ = true;
     sendReceipts(receipts_);
 }
 

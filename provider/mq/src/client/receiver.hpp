@@ -69,6 +69,8 @@ private:
 
     std::int32_t handle_ = 0;
     std::int32_t subscription_ = 0;
+    /// Only the application's own call may change a subscription; a reconnection may not.
+    bool wasOpened_ = false;
     bool requested_ = false;
     std::exception_ptr fault_;
     Inbox arrived_;
