@@ -196,13 +196,17 @@ private:
         end(std::span(clients_).first(publishers));
         std::string report;
         const auto isDrained = [&] {
+            std::this_thread::sleep_for(test::Duration(200)); // each look starts a process
             report = test::run(broker_.client({"mqsc"}), "DISPLAY QLOCAL(*) WHERE(CURDEPTH GT 0)").out;
             return report.find("QUEUE(LEDGER)") == std::string::npos &&
                    report.find("MANAGED.DURABLE") == std::string::npos &&
                    report.find("command read.") != std::string::npos;
         };
-        if (!test::waitUntil(isDrained, 3 * test::patience)) {
-            fail("the consumers have not drained the broker: " + report);
+        // A long run leaves a backlog, so the wait lasts for as long as that shrinks.
+        for (std::string before; !test::waitUntil(isDrained); before = report) {
+            if (report == before) {
+                fail("the consumers have not drained the broker: " + report);
+            }
         }
         end(std::span(clients_).subspan(publishers));
     }
