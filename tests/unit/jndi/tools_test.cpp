@@ -144,7 +144,7 @@ private slots:
         row("stored exit", reference("a", "com.ibm.mq.jms.MQConnectionFactory", {"XMSC_WMQ_SEND_EXIT=x"}),
             "in:1: 'a': SENDEXIT is refused");
         row("no class", "a/RefAddr/0/Type=QU", "no NAME/ClassName");
-        row("bad name", "a\x12/ClassName=com.ibm.mq.jms.MQQueue", "in:1: the name");
+        row("bad name", reference("a\x12", "com.ibm.mq.jms.MQQueue", {"QU=Q"}), "in:4: the name");
         row("JSON", "{}", "JSON already");
         row("empty", "", "defines no");
     }
