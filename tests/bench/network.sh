@@ -5,7 +5,8 @@
 #   [ORCHARD_BUILD=FOLDER] tests/bench/network.sh [SECONDS]
 set -euo pipefail
 root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
-orchard=$(realpath -m "${ORCHARD_BUILD:-$root/build}")/bin/orchard
+ORCHARD_BUILD=$(realpath -m "${ORCHARD_BUILD:-$root/build}")
+orchard=$ORCHARD_BUILD/bin/orchard
 seconds=${1:-10}
 
 figure() {
@@ -49,7 +50,7 @@ subscription() {
 }
 
 export -f figure share_everything throughput subscription
-export orchard seconds
+export ORCHARD_BUILD orchard seconds
 in_cluster() {
     "$root/samples/cluster.sh" --members "$1" bash -euo pipefail -c "$2" | grep -v '^QM[0-9]'
 }
