@@ -94,7 +94,8 @@ class ChannelTest extends Fixture {
     void anUnknownVerbIsAnsweredWithAnError() throws Exception {
         try (Socket socket = new Socket(Broker.HOST, broker.port())) {
             socket.setSoTimeout(PATIENCE);
-            ByteBuffer offer = bytes(240, "ID  ").put(4, (byte) 12).putInt(12, 32748).putInt(16, 1 << 20);
+            // Level 12, and the capabilities of a client: without them it would be taken for a queue manager.
+            ByteBuffer offer = bytes(240, "ID  ").put(4, new byte[] {12, 0x26}).putInt(12, 32748).putInt(16, 1 << 20);
             exchange(socket, 0x01, offer.put(24, Broker.CHANNEL.getBytes(StandardCharsets.US_ASCII)));
             assertEquals(0, exchange(socket, 0x81, ByteBuffer.allocate(16 + 332)).getInt(8));
             for (int verb : new int[] {3, 4, 5, 8, 99}) {
