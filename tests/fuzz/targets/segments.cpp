@@ -247,7 +247,6 @@ void test(std::string_view input) {
     int turnsUntilEnd = 2;
     std::function<void()> takeTurn = [&] {
         if (link->isFinished()) {
-            link.reset();
             engine.loop().quit();
             return;
         }
@@ -262,6 +261,7 @@ void test(std::string_view input) {
     };
     engine.loop().post(takeTurn);
     engine.run();
+    link.reset(); // not sooner: the turn's events may still name it
 
     require(engine.manager().sessions().empty(), "sessions end with their socket");
     for (const char* name : {"Q", "R"}) {
