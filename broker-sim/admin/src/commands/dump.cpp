@@ -22,11 +22,11 @@ std::string parameterFor(const core::Attribute& attribute, std::string_view valu
         return value == "YES" ? name : "NO" + name;
     case ValueType::Text:
     case ValueType::Name:
-        return name + '(' + quoted(value) + ')';
+        return name + '(' + admin::quoted(value) + ')';
     case ValueType::Names:
     case ValueType::Texts: {
         std::vector<std::string> items = api::split(value, ",");
-        std::ranges::transform(items, items.begin(), [](const std::string& item) { return quoted(item); });
+        std::ranges::transform(items, items.begin(), [](const std::string& item) { return admin::quoted(item); });
         return name + '(' + (items.empty() ? "''" : api::joined(items, std::string(nextLine) + ',')) + ')';
     }
     default:
@@ -36,7 +36,7 @@ std::string parameterFor(const core::Attribute& attribute, std::string_view valu
 
 std::string opening(std::string_view verb, const Definition& object) {
     const std::string text = std::string(verb) + ' ' + std::string(typeOf(object.kind).word);
-    return object.kind == ObjectKind::QueueManager ? text : text + '(' + quoted(object.name) + ')';
+    return object.kind == ObjectKind::QueueManager ? text : text + '(' + admin::quoted(object.name) + ')';
 }
 
 class Dump {
@@ -110,18 +110,19 @@ private:
     void writeSecurity() {
         const core::Security& security = job_.manager.security();
         for (const Definition* user : security.list(ObjectKind::User)) {
-            add("SET USER(" + quoted(user->name) + ')' + parameters(*user, {"DESCR", "GROUPS"}));
+            add("SET USER(" + admin::quoted(user->name) + ')' + parameters(*user, {"DESCR", "GROUPS"}));
         }
         for (const Definition* rule : security.list(ObjectKind::ChannelRule)) {
-            add("SET CHLAUTH(" + quoted(rule->name) + ')' + parameters(*rule, {"TYPE"}) +
+            add("SET CHLAUTH(" + admin::quoted(rule->name) + ')' + parameters(*rule, {"TYPE"}) +
                 parameters(*rule, parametersOf(*rule)) + std::string(nextLine) + "ACTION(REPLACE)");
         }
         for (const Definition* record : security.list(ObjectKind::AuthorityRecord)) {
             const auto text = [record](std::string_view attribute) { return std::string(record->text(attribute)); };
-            add(api::joined({"SET AUTHREC PROFILE(" + quoted(record->name) + ") OBJTYPE(" + text("OBJTYPE") + ')',
-                             text("ENTTYPE") + '(' + quoted(text("ENTITY")) + ')',
-                             "AUTHRMV(ALL) AUTHADD(" + text("AUTHLIST") + ')'},
-                            nextLine));
+            add(api::joined(
+                {"SET AUTHREC PROFILE(" + admin::quoted(record->name) + ") OBJTYPE(" + text("OBJTYPE") + ')',
+                 text("ENTTYPE") + '(' + admin::quoted(text("ENTITY")) + ')',
+                 "AUTHRMV(ALL) AUTHADD(" + text("AUTHLIST") + ')'},
+                nextLine));
         }
     }
 
