@@ -2,7 +2,7 @@
 
 #include "admin/escape.hpp"
 #include "admin/script.hpp"
-#include "commands/job.hpp"
+#include "commands/listing.hpp"
 #include "messages.hpp"
 
 namespace orchard::admin {
@@ -76,7 +76,7 @@ Reply Administrator::execute(const core::Principal& principal, std::string_view 
 }
 
 Reply Administrator::carryOut(const core::Principal& principal, std::string_view command, OnExisting onExisting,
-                              const Later& later) {
+                              const Later& later, std::size_t mostRecords) {
     network_.refresh();
     try {
         const Request request = parse(command);
@@ -85,7 +85,9 @@ Reply Administrator::carryOut(const core::Principal& principal, std::string_view
             const auto& [parameter, values] = form.when;
             throw notYetSupported(form.title() + (parameter.empty() ? "" : " with this " + std::string(parameter)));
         }
-        return form.run({manager_, host_, network_, principal, onExisting, request, later});
+        return form.run({manager_, host_, network_, principal, onExisting, request, later, mostRecords});
+    } catch (ListingFull& full) {
+        return std::move(full.reply);
     } catch (const SyntaxError& error) {
         return failure(error, command);
     } catch (const core::Refusal& refusal) {

@@ -82,7 +82,9 @@ bool SubscriptionSettings::matchesTopic(std::string_view published) const {
 
 Subscription::Subscription(Context& context, Definition definition, std::function<void(Subscription&)> onTimeout)
     : definition_(std::move(definition)), settings_(SubscriptionSettings::of(definition_)),
-      timeout_(context.alarms, [this, action = std::move(onTimeout)] { action(*this); }) {}
+      timeout_(context.alarms, [this, action = std::move(onTimeout)] { action(*this); }) {
+    status.leftAt = context.now;
+}
 
 std::string Subscription::label() const {
     return definition_.name.empty() ? "SUBID(" + std::string(definition_.text("SUBID")) + ")"

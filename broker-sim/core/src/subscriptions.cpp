@@ -292,6 +292,7 @@ void Subscriptions::close(const Session& session, Subscription& subscription, bo
     if (subscription.removed_ || !users.empty()) {
         return;
     }
+    subscription.status.leftAt = manager_.context().now;
     if (remove || !subscription.settings().durable) {
         erase(subscription);
     } else if (subscription.definition().number("IDLETIME") > 0) {

@@ -44,10 +44,12 @@ public:
     static std::optional<wire::Status> obstacleTo(const core::Definition& channel, const Applicant& applicant);
     /// Calls `then` on the event loop, at once or later.
     void admit(const Applicant& applicant, const Callback& then);
+    /// Whether the address is beyond loopback while nobody is asked to log in.
+    bool isExposed(const net::Address& address) const;
+    /// Empty for a user who is unknown or has no password.
+    std::string hashOf(const std::string& user) const;
 
 private:
-    bool isExposed(const net::Address& address) const;
-    std::string hashOf(const std::string& user) const;
     void checkPassword(const Applicant& applicant, const Callback& then);
     void decide(const Applicant& applicant, bool isAuthenticated, const Callback& then);
     void refuse(const Applicant& applicant, const std::string& why, const Callback& then);

@@ -53,11 +53,13 @@ public:
     /// One command, with its lines joined.
     Reply execute(const core::Principal& principal, std::string_view command, OnExisting onExisting = OnExisting::Fail);
 
-private:
     using Later = std::function<void(const Reply&)>;
-    /// A reply without records means that `later` will get the real one.
+    /// A reply without records means that `later` will get the real one. A display stops, with a notice, at
+    /// `mostRecords`.
     Reply carryOut(const core::Principal& principal, std::string_view command, OnExisting onExisting,
-                   const Later& later);
+                   const Later& later, std::size_t mostRecords = SIZE_MAX);
+
+private:
     void answer(const core::Command& command);
 
     core::QueueManager& manager_;

@@ -16,6 +16,7 @@ struct Job {
     const Request& request;
     /// For a command that waits for the network: it returns an empty reply, and calls this. Empty in a script.
     const std::function<void(const Reply&)>& later;
+    std::size_t mostRecords;
 
     /// Empty for a command that has none.
     std::string name() const { return request.name.value_or(""); }

@@ -64,6 +64,11 @@ void Listing::add(const Row& row) {
             return;
         }
     }
+    if (reply_.records.size() == job_.mostRecords) {
+        reply_.records.push_back(notice(PassedOver, "Only the first " + std::to_string(job_.mostRecords) +
+                                                        " are shown. Narrow the command, or use orchard mqsc."));
+        throw ListingFull{std::move(reply_)};
+    }
     Record& record = reply_.records.emplace_back(title_);
     for (const Heading* heading : shown_) {
         if (const auto value = row.find(heading->name); value != row.end()) {

@@ -7,6 +7,11 @@ namespace orchard::admin {
 /// What is known of one thing that is displayed, by heading. A heading that is absent does not apply to it.
 using Row = std::map<std::string_view, std::string>;
 
+/// Ends a display that has more to show than Job::mostRecords.
+struct ListingFull {
+    Reply reply;
+};
+
 /// Builds the reply to a DISPLAY command: filters rows by WHERE, and picks the headings that were asked for.
 class Listing {
 public:
@@ -17,6 +22,7 @@ public:
     bool mayShow(core::ObjectKind kind, std::string_view name) const;
     /// Lets a command leave out what is costly to find.
     bool needs(std::string_view heading) const;
+    /// Throws ListingFull.
     void add(const Row& row);
     bool empty() const { return reply_.records.empty(); }
     /// An empty listing is a failure, with this message number unless it is 0.

@@ -19,6 +19,12 @@ public:
     const Definition* find(ObjectKind kind, std::string_view name) const;
     /// Of just this kind, by name.
     std::vector<const Definition*> list(ObjectKind kind) const;
+    /// The one whose name is next, for a walk that pauses; null after the last. All kinds of queue are in one walk.
+    const Definition* after(ObjectKind kind, std::string_view name) const {
+        const Key key = keyFor(kind, name);
+        const auto next = definitions_.upper_bound(key);
+        return next != definitions_.end() && next->first.first == key.first ? &next->second : nullptr;
+    }
     const Definition& queueManager() const;
     /// Null unless it is a local queue.
     std::shared_ptr<Queue> localQueue(std::string_view name) const;

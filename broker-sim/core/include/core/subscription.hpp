@@ -51,6 +51,8 @@ struct SubscriptionStatus {
     std::vector<const Session*> users;
     Sharing sharing = Sharing::Exclusive;
     Millis resumedAt = 0;
+    /// When its last user left; before that, when it was made or recovered.
+    Millis leftAt = 0;
     Millis lastMessageAt = 0;
     std::uint64_t messages = 0;
     /// By FULLACT(DROPOLD).
