@@ -37,8 +37,9 @@ find_package(OpenSSL REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 
-foreach(folder api jndi provider/wire provider/match provider/net provider/mq provider api/qt
-               broker-sim/core broker-sim/store broker-sim/network broker-sim/admin broker-sim/server broker-sim/cli)
+foreach(folder api jndi provider/wire provider/match provider/net provider/common provider/mq provider
+               api/qt broker-sim/core broker-sim/store broker-sim/network broker-sim/admin broker-sim/server
+               broker-sim/cli)
     add_subdirectory(${folder})
 endforeach()
 

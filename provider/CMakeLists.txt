@@ -2,7 +2,7 @@
 add_library(orchard_jms SHARED providers.cpp)
 add_library(Orchard::jms ALIAS orchard_jms)
 
-target_link_libraries(orchard_jms PRIVATE orchard_api orchard_jndi orchard_mq)
+target_link_libraries(orchard_jms PRIVATE orchard_api orchard_jndi orchard_common orchard_mq)
 
 target_include_directories(orchard_jms PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/api/include>

@@ -1,1 +1,1 @@
-orchard_module(orchard_mq OBJECT PUBLIC orchard_api orchard_match orchard_net orchard_wire)
+orchard_module(orchard_mq OBJECT PUBLIC orchard_common)

@@ -38,9 +38,7 @@ public:
     std::string createTemporary(ObjectKind kind) override {
         transport_.requireWorking();
         if (kind == ObjectKind::Topic) {
-            const std::string prefix = transport_.factory().text(Property::TempTopicPrefix);
-            return "TEMP/" + prefix + (prefix.empty() || prefix.ends_with('/') ? "" : "/") +
-                   wire::toHex(randomBytes(16), false);
+            return newTemporaryTopic(transport_.factory());
         }
         const std::string prefix = transport_.factory().text(Property::TempQPrefix);
         Lock lock = transport_.lock();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "transport/polling.hpp"
+#include "transport/common.hpp"
 
 #include <wire/delivery.hpp>
 

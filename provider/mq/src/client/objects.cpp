@@ -1,6 +1,5 @@
 #include "client/objects.hpp"
 
-#include <api/catalogue.hpp>
 #include <api/text.hpp>
 #include <wire/subscription_name.hpp>
 
@@ -11,19 +10,7 @@ using api::DestinationAccess;
 using api::Property;
 using wire::SegmentType;
 
-/// The topic object whose string goes in front; empty for none.
-std::string anchorOf(const api::Settings& factory, const jms::Destination& topic) {
-    std::string object = settingsFor(Property::BrokerPubQ, factory, topic).text(Property::BrokerPubQ);
-    const bool addsNothing = object == api::describe(Property::BrokerPubQ).defaultValue;
-    return DestinationAccess::data(topic).temporary || addsNothing ? std::string{} : object;
-}
-
 } // namespace
-
-const api::Settings& settingsFor(Property property, const api::Settings& factory, const jms::Destination& destination) {
-    const api::Settings& own = DestinationAccess::data(destination).settings;
-    return own.isSet(property) ? own : factory;
-}
 
 std::int32_t quiesceOption(const api::Settings& factory, const jms::Destination& destination) {
     return settingsFor(Property::FailIfQuiesce, factory, destination).flag(Property::FailIfQuiesce)

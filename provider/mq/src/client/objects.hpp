@@ -7,9 +7,6 @@
 /// JMS's destinations and subscriptions, as MQ's calls name and open them.
 namespace orchard::mq {
 
-/// The settings that give a property which both may have: the destination's own wins.
-const api::Settings& settingsFor(api::Property property, const api::Settings& factory,
-                                 const jms::Destination& destination);
 /// The option bit of FAILIFQUIESCE, which is the same in every call.
 std::int32_t quiesceOption(const api::Settings& factory, const jms::Destination& destination);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "transport/errors.hpp"
+#include "transport/common.hpp"
 #include "transport/transport.hpp"
 
 #include <wire/delivery.hpp>

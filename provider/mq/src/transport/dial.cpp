@@ -1,12 +1,10 @@
 #include "transport/dial.hpp"
 
-#include "transport/errors.hpp"
-#include "transport/polling.hpp"
-#include "transport/tls.hpp"
+#include "transport/common.hpp"
 
 #include <api/text.hpp>
-
-#include <system_error>
+#include <common/connecting.hpp>
+#include <common/tls.hpp>
 
 #include <pwd.h>
 #include <unistd.h>
@@ -21,51 +19,11 @@ using wire::SegmentType;
 constexpr std::size_t roomForHeaders = 1 << 20;
 constexpr std::int32_t smallestSegment = 1024;
 
-struct Source {
-    std::string host;
-    std::int64_t lowPort = 0;
-    std::int64_t highPort = 0;
-};
-
-Source parseSource(std::string_view text) {
-    const std::size_t open = text.find('(');
-    Source source{std::string(api::trimmed(text.substr(0, open)))};
-    if (open != std::string_view::npos) {
-        const auto ports = api::split(text.substr(open + 1, text.size() - open - 2), ",");
-        const bool shaped = text.ends_with(')') && !ports.empty() && ports.size() <= 2;
-        source.lowPort = shaped ? api::parseInteger(ports.front()).value_or(-1) : -1;
-        source.highPort = shaped ? api::parseInteger(ports.back()).value_or(-1) : -1;
-    }
-    if (source.lowPort < 0 || source.highPort < source.lowPort || source.highPort > 65535) {
-        throw jms::IllegalArgumentException("LOCALADDRESS takes host, host(port) or host(low,high), not " +
-                                            api::quote(text));
-    }
-    if (source.host.empty()) {
-        source.host = "0.0.0.0";
-    }
-    return source;
-}
-
-net::Descriptor connectFrom(const Source& source, const net::Address& address, Deadline deadline) {
-    for (std::int64_t port = source.lowPort;; ++port) {
-        try {
-            return net::connectTcp(address, deadline, net::Address{source.host, static_cast<std::uint16_t>(port)});
-        } catch (const net::NetworkError& error) {
-            const bool taken = std::string_view(error.what()).ends_with(std::generic_category().message(EADDRINUSE));
-            if (!taken || port == source.highPort) {
-                throw net::NetworkError(error.what() + (", from LOCALADDRESS " + source.host));
-            }
-        }
-    }
-}
-
 net::Stream openStream(const Route& route, Deadline deadline) {
     if (!route.address) {
         return net::Stream(net::connectLocal(route.localName()));
     }
-    return net::Stream(route.localAddress.empty()
-                           ? net::connectTcp(*route.address, deadline)
-                           : connectFrom(parseSource(route.localAddress), *route.address, deadline));
+    return net::Stream(connectTcp(*route.address, route.localAddress, deadline));
 }
 
 wire::InitialData offerFor(const Route& route) {
@@ -212,7 +170,8 @@ private:
 
 Dialled dial(const Route& route, const api::Settings& factory) {
     const Deadline deadline = Clock::now() + std::chrono::seconds{factory.number(Property::ConnectTimeout)};
-    const std::optional<ClientTls> tls = route.address ? ClientTls::of(route, factory) : std::nullopt;
+    const std::optional<ClientTls> tls =
+        route.address ? ClientTls::of(factory, route.cipherSpecification, route.peerName) : std::nullopt;
     std::optional<Dialled> socket;
     try {
         socket.emplace(openStream(route, deadline), wire::SegmentReader(longestMessage + roomForHeaders));

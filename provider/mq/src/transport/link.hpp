@@ -1,7 +1,7 @@
 #pragma once
 
+#include "transport/common.hpp"
 #include "transport/dial.hpp"
-#include "transport/polling.hpp"
 
 namespace orchard::mq {
 

@@ -1,6 +1,6 @@
 #include "transport/route.hpp"
 
-#include "transport/errors.hpp"
+#include "transport/common.hpp"
 
 #include <api/ccdt.hpp>
 

@@ -1,9 +1,7 @@
 #include "transport/conversation.hpp"
 
-#include <api/text.hpp>
 #include <api/thread.hpp>
-
-#include <sys/random.h>
+#include <common/connecting.hpp>
 
 namespace orchard::mq {
 namespace {
@@ -15,14 +13,6 @@ Dialled dialUnlocked(Lock& lock, const Route route, const api::Settings& factory
 }
 
 } // namespace
-
-std::string randomBytes(std::size_t count) {
-    std::string bytes(count, '\0');
-    if (getentropy(bytes.data(), count) != 0) {
-        throw jms::ResourceAllocationException("the system gives no random numbers");
-    }
-    return bytes;
-}
 
 Transport::Transport(api::Settings factory, api::ConnectionEvents& events)
     : factory_{std::move(factory)}, timeout_{factory_.number(api::Property::ConnectTimeout)}, events_{events},
@@ -47,28 +37,8 @@ void Transport::connect(Lock& lock, Conversation& first) {
 
 void Transport::reach(Lock& lock, const std::function<void(Lock&)>& beginConversations) {
     const std::vector<Route> routes = planRoutes(factory_);
-    std::vector<std::string> refusals;
-    std::exception_ptr telling;
-    int reason = 0;
-    for (const Route& route : routes) {
-        try {
-            tryRoute(lock, route, beginConversations);
-            return;
-        } catch (const jms::JMSException& error) {
-            const bool absent = error.reason() == static_cast<int>(Reason::HostNotAvailable);
-            if (routes.size() == 1 || error.reason() == static_cast<int>(Reason::NotAuthorized) || closing_ ||
-                error.reason() == 0) {
-                throw;
-            }
-            // What a queue manager said tells more than that another was absent.
-            if (!absent || reason == 0 || reason == static_cast<int>(Reason::QMgrNotAvailable)) {
-                reason = error.reason();
-                telling = std::current_exception();
-            }
-            refusals.emplace_back(error.what());
-        }
-    }
-    throw jms::JMSException("no address led to the queue manager: " + api::joined(refusals, "; "), reason, telling);
+    tryInTurn(routes.size(), "the queue manager", closing_,
+              [&](std::size_t index) { tryRoute(lock, routes[index], beginConversations); });
 }
 
 void Transport::tryRoute(Lock& lock, const Route& route, const std::function<void(Lock&)>& beginConversations) {

@@ -115,7 +115,4 @@ private:
     std::thread thread_;
 };
 
-/// Bytes that nobody can guess.
-std::string randomBytes(std::size_t count);
-
 } // namespace orchard::mq

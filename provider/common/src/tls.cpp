@@ -1,10 +1,10 @@
-#include "transport/tls.hpp"
+#include <common/tls.hpp>
 
-#include "transport/errors.hpp"
+#include <common/errors.hpp>
 
 #include <wire/cipher_spec.hpp>
 
-namespace orchard::mq {
+namespace orchard::common {
 namespace {
 
 using api::Property;
@@ -25,15 +25,16 @@ void restrictCiphers(net::TlsSettings& settings, const std::string& name) {
 ClientTls::ClientTls(const net::TlsSettings& settings, std::string peerName)
     : peerName_(std::move(peerName)), peerPattern_(peerName_), context_(net::TlsContext::Role::Client, settings) {}
 
-std::optional<ClientTls> ClientTls::of(const Route& route, const api::Settings& factory) {
+std::optional<ClientTls> ClientTls::of(const api::Settings& factory, const std::string& channelCipher,
+                                       const std::string& channelPeerName) {
     const auto setting = [&factory](Property property, const std::string& ofChannel) {
         return factory.text(property).empty() ? ofChannel : factory.text(property);
     };
     net::TlsSettings settings{.trustedFile = factory.text(Property::SslCaFile),
                               .certificateFile = factory.text(Property::SslCertFile),
                               .keyFile = factory.text(Property::SslKeyFile)};
-    const std::string cipher = setting(Property::SslCipherSuite, route.cipherSpecification);
-    const std::string peerName = setting(Property::SslPeerName, route.peerName);
+    const std::string cipher = setting(Property::SslCipherSuite, channelCipher);
+    const std::string peerName = setting(Property::SslPeerName, channelPeerName);
     if ((settings.trustedFile + settings.certificateFile + settings.keyFile + cipher + peerName).empty()) {
         return std::nullopt;
     }
@@ -57,4 +58,4 @@ void ClientTls::secure(net::Stream& stream, const net::Address& address, net::De
     }
 }
 
-} // namespace orchard::mq
+} // namespace orchard::common

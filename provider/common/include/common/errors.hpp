@@ -5,7 +5,7 @@
 #include <exception>
 #include <string>
 
-namespace orchard::mq {
+namespace orchard::common {
 
 using wire::Reason;
 
@@ -19,4 +19,4 @@ std::exception_ptr failure(Reason reason, const std::string& text, std::exceptio
 /// The link broke under a call. It never leaves the provider.
 struct Interrupted {};
 
-} // namespace orchard::mq
+} // namespace orchard::common

@@ -7,7 +7,7 @@
 
 #include <poll.h>
 
-namespace orchard::mq {
+namespace orchard::common {
 
 using api::Clock;
 using api::Deadline;
@@ -33,4 +33,4 @@ private:
     bool ringing_ = false;
 };
 
-} // namespace orchard::mq
+} // namespace orchard::common

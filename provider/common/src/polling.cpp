@@ -1,10 +1,10 @@
-#include "transport/polling.hpp"
+#include <common/polling.hpp>
 
 #include <system_error>
 
 #include <sys/eventfd.h>
 
-namespace orchard::mq {
+namespace orchard::common {
 
 void pollUntil(std::span<pollfd> wanted, Deadline deadline) {
     timespec limit{};
@@ -35,4 +35,4 @@ void Bell::silence() {
     }
 }
 
-} // namespace orchard::mq
+} // namespace orchard::common

@@ -1,8 +1,8 @@
-#include "transport/errors.hpp"
+#include <common/errors.hpp>
 
 #include <orchard/jms/exceptions.hpp>
 
-namespace orchard::mq {
+namespace orchard::common {
 
 std::exception_ptr failure(Reason reason, const std::string& text, std::exception_ptr cause) {
     const auto as = [&]<class Kind>() {
@@ -42,4 +42,4 @@ std::exception_ptr failure(Reason reason, const std::string& text, std::exceptio
     }
 }
 
-} // namespace orchard::mq
+} // namespace orchard::common

@@ -1,0 +1,38 @@
+#include <common/naming.hpp>
+
+#include <api/catalogue.hpp>
+#include <wire/bytes.hpp>
+
+#include <sys/random.h>
+
+namespace orchard::common {
+
+using api::DestinationAccess;
+using api::Property;
+
+std::string randomBytes(std::size_t count) {
+    std::string bytes(count, '\0');
+    if (getentropy(bytes.data(), count) != 0) {
+        throw jms::ResourceAllocationException("the system gives no random numbers");
+    }
+    return bytes;
+}
+
+std::string newTemporaryTopic(const api::Settings& factory) {
+    const std::string prefix = factory.text(Property::TempTopicPrefix);
+    return "TEMP/" + prefix + (prefix.empty() || prefix.ends_with('/') ? "" : "/") +
+           wire::toHex(randomBytes(16), false);
+}
+
+const api::Settings& settingsFor(Property property, const api::Settings& factory, const jms::Destination& destination) {
+    const api::Settings& own = DestinationAccess::data(destination).settings;
+    return own.isSet(property) ? own : factory;
+}
+
+std::string anchorOf(const api::Settings& factory, const jms::Destination& topic) {
+    std::string object = settingsFor(Property::BrokerPubQ, factory, topic).text(Property::BrokerPubQ);
+    const bool addsNothing = object == api::describe(Property::BrokerPubQ).defaultValue;
+    return DestinationAccess::data(topic).temporary || addsNothing ? std::string{} : object;
+}
+
+} // namespace orchard::common
