@@ -20,7 +20,7 @@ enum class Property : std::uint8_t {
     ClientId, CloneSupp, SubChange, RedeliveryDelay, RedeliveryMaxDelay, SendCheckCount, AsyncException,
     TempModel, TempQPrefix, TempTopicPrefix, TargClientMatching, MapNameStyle,
     // Factories and destinations alike
-    Description, Ccsid, FailIfQuiesce, WildcardFormat, BrokerPubQ,
+    Description, Ccsid, FailIfQuiesce, WildcardFormat, BrokerPubQ, Anchors,
     // Destinations
     Queue, Topic, Persistence, Priority, Expiry, Encoding, TargClient, PutAsyncAllowed, ReadAheadAllowed,
     ReadAheadClosePolicy, MdRead, MdWrite, MdMsgCtx, MsgBody, ReceiveCcsid, ReceiveConversion, ReplyToStyle,

@@ -1,3 +1,4 @@
+#include <api/amqp_settings.hpp>
 #include <api/catalogue.hpp>
 #include <api/settings.hpp>
 #include <api/text.hpp>
@@ -48,9 +49,10 @@ std::string badVersion(std::string_view value) {
                : "";
 }
 
-std::string badEndpoints(std::string_view value) {
+template <auto parse>
+std::string unparsable(std::string_view value) {
     try {
-        parseEndpoints(value);
+        parse(value);
         return {};
     } catch (const jms::IllegalArgumentException& error) {
         return error.what();
@@ -94,14 +96,15 @@ std::vector<Group> table() {
     // clang-format off
     return {
     {PropertyGroup::Address, {
-        {P::Provider, {"PROVIDER"}, f, choice({{"mq", 0}}), "mq", Acts, "The protocol to speak."},
+        {P::Provider, {"PROVIDER"}, f, choice({{"mq", 0}, {"amqp", 1}}), "mq", Acts,
+         "The protocol to speak: a queue manager's, or AMQP 1.0, which refuses the properties that it cannot map."},
         {P::Transport, {"TRANSPORT", "TRAN"}, f, choice({{"BIND", 0}, {"CLIENT", 1}, {"BINDINGS", 0}}, directTransport), "BIND", Acts,
          "BIND is the local socket of QMANAGER, and CLIENT is TCP. If it is not set, a factory that names a host, port, connection list or CCDT uses TCP, and any other tries the local socket and then localhost(1414). DIRECT and DIRECTHTTP are refused."},
         {P::QManager, {"QMANAGER", "QMGR"}, f | q, text(48), "", Acts, "On a factory, the name that the queue manager must have (else 2058). On a queue, its owner."},
         {P::HostName, {"HOSTNAME", "HOST"}, f, shaped("host name or address", badHost, 255), "localhost", ActsOverTcp, "The queue manager's host."},
         {P::Port, {"PORT"}, f, number(1, 65535), "1414", ActsOverTcp, "The port of its listener."},
         {P::Channel, {"CHANNEL", "CHAN"}, f, text(20, 1), "SYSTEM.DEF.SVRCONN", Acts, "The server-connection channel."},
-        {P::ConnectionNameList, {"CONNECTIONNAMELIST", "CRHOSTS", "CNLIST", "CRSHOSTS"}, f, shaped("host(port),host(port)", badEndpoints), "localhost(1414)", ActsOverTcp,
+        {P::ConnectionNameList, {"CONNECTIONNAMELIST", "CRHOSTS", "CNLIST", "CRSHOSTS"}, f, shaped("host(port),host(port)", unparsable<parseEndpoints>), "localhost(1414)", ActsOverTcp,
          "Addresses to try in order. It replaces HOSTNAME and PORT."},
         {P::CcdtUrl, {"CCDTURL", "CCDT"}, f, {.kind = Kind::File, .objection = badCcdtUrl, .form = "file: URL or file name"}, "", Acts,
          "A JSON client channel definition table, which gives the channel and addresses for QMANAGER.", "", "XMSC_WMQ_CCDTURL"},
@@ -160,6 +163,8 @@ std::vector<Group> table() {
         {P::Topic, {"TOPIC", "TOP"}, t, text(), "", Acts, "The topic string (never the name of a topic object), or its URI."},
         {P::BrokerPubQ, {"BROKERPUBQ", "BPUB"}, f | t, text(48), "SYSTEM.BROKER.DEFAULT.STREAM", Acts,
          "A topic object whose string goes in front of the topic's. A topic's own wins over its factory's.", "brokerPubQueue"},
+        {P::Anchors, {"ANCHORS"}, f, shaped("OBJECT=string,OBJECT=string", unparsable<parseAnchors>), "", Acts,
+         "With PROVIDER amqp, the strings of the topic objects that BROKERPUBQ names. Write `%2C` for a comma."},
         {P::WildcardFormat, {"WILDCARDFORMAT", "WCFMT"}, f | q | t, choice({{"TOPIC_ONLY", 0}, {"CHAR_ONLY", 1}}), "TOPIC_ONLY", Acts, "Wildcards are `#` and `+`, or `*` and `?`.", "wildcardFormat"},
         {P::FailIfQuiesce, {"FAILIFQUIESCE", "FIQ"}, f | q | t, yesNo, "YES", Acts, "Whether calls fail while the queue manager is stopping.", "failIfQuiesce"},
         {P::Persistence, {"PERSISTENCE", "PER"}, q | t, choice({{"APP", -2}, {"QDEF", -1}, {"NON", 1}, {"PERS", 2}, {"HIGH", 3}}), "APP", Acts, "Anything but APP overrides the sender.", "persistence"},

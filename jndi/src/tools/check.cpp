@@ -4,6 +4,7 @@
 #include "tools/effects.hpp"
 #include "writing/format.hpp"
 
+#include <api/amqp_settings.hpp>
 #include <api/ccdt.hpp>
 #include <api/text.hpp>
 
@@ -21,6 +22,10 @@ using api::Property;
 
 constexpr std::string_view mask = "********";
 
+bool speaksAmqp(const api::Settings& settings) {
+    return settings.text(Property::Provider) == "amqp";
+}
+
 /// Why a property that is set does nothing on this object; empty if it acts.
 std::string whyIdle(const api::PropertyInfo& property, api::ObjectKind kind, const api::Settings& settings) {
     const bool hostOrPort = property.key == Property::HostName || property.key == Property::Port;
@@ -29,6 +34,9 @@ std::string whyIdle(const api::PropertyInfo& property, api::ObjectKind kind, con
     }
     if (property.key == Property::WildcardFormat && kind == api::ObjectKind::Queue) {
         return "A queue has no wildcards.";
+    }
+    if (property.key == Property::Anchors && !speaksAmqp(settings)) {
+        return "A queue manager has its own topic objects.";
     }
     if (settings.isSet(Property::CcdtUrl)) {
         return hostOrPort || property.key == Property::ConnectionNameList ? "CCDTURL gives the addresses." : "";
@@ -112,6 +120,10 @@ private:
     void checkProperty(const Binding& binding, const api::PropertyInfo& property, const Place& place,
                        const api::Settings& settings) {
         if (!settings.isSet(property.key)) {
+            return;
+        }
+        if (const std::string why = api::whyNotOnAmqp(property.key, settings); speaksAmqp(settings) && !why.empty()) {
+            report_.errors.push_back(place.message(binding.name, why));
             return;
         }
         if (const std::string why = whyIdle(property, binding.type->kind, settings); !why.empty()) {

@@ -91,7 +91,7 @@ private slots:
         QTest::newRow("TEMPQPREFIX") << "APP." << "must end in";
         QTest::newRow("TRANSPORT") << "direct" << "real-time transport";
         QTest::newRow("PROVIDERVERSION") << "6.0" << "migration mode";
-        QTest::newRow("PROVIDER") << "amqp" << "it takes mq";
+        QTest::newRow("PROVIDER") << "mqtt" << "it takes mq or amqp";
         QTest::newRow("CCDTURL") << "https://example.invalid/t.json" << "only file: URLs";
         QTest::newRow("DESCRIPTION") << QString(70000, 'x') << "at most 65536 bytes";
         for (const char* name : {"SECEXIT", "SENDEXIT", "RECEXIT", "SECEXITINIT", "SSLCRL", "SSLFIPSREQUIRED"}) {
