@@ -45,6 +45,17 @@ std::string developerScript() {
     return script;
 }
 
+core::Log logOf(const ServeOptions& options) {
+    using enum core::Severity;
+    if (options.trace && options.logLevel != "info") {
+        throw UsageError("--trace needs --log-level info");
+    }
+    return server::logToStandardError(options.logLevel == "error"     ? Error
+                                      : options.logLevel == "warning" ? Warning
+                                                                      : Info,
+                                      options.logFormat == "json" ? server::LogFormat::Json : server::LogFormat::Plain);
+}
+
 void runAtStart(server::Server& server, const std::string& origin, std::string_view script) {
     const admin::ScriptResult result = server.runScript(script, admin::OnExisting::Skip);
     if (result.exitCode != 0) {
@@ -93,7 +104,7 @@ void serve(const ServeOptions& options) {
     std::array<char*, 2> arguments{program.data(), nullptr};
     const QCoreApplication application(count, arguments.data());
 
-    const core::Log log = server::logToStandardError(core::Severity::Info);
+    const core::Log log = logOf(options);
     server::Server server(
         {.name = options.name,
          .dataFolder = options.dataFolder.empty() ? "orchard-data/" + options.name : options.dataFolder,
@@ -110,6 +121,7 @@ void serve(const ServeOptions& options) {
         runAtStart(server, options.scripts[index], scripts[index]);
     }
     const net::Address address = server.listen();
+    log(core::Severity::Info, "queue manager " + options.name + " has started on " + address.toString());
     std::cout << "ready " << options.name << ' ' << address.toString() << std::endl;
     runUntil(stopSignals, server);
     log(core::Severity::Info, "queue manager " + options.name + " has stopped");

@@ -15,6 +15,8 @@ struct ServeOptions {
     bool developerObjects = false;
     std::size_t memoryBudget = std::size_t{256} << 20;
     bool trace = false;
+    std::string logLevel = "info";
+    std::string logFormat = "plain";
 };
 
 /// Returns after SIGTERM or SIGINT.

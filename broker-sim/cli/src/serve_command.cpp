@@ -24,6 +24,12 @@ void addServeCommand(CLI::App& app) {
     command->add_option("--memory", options->memoryBudget, "The memory budget (default 256MiB, at least 64MiB)")
         ->transform(CLI::AsSizeValue(false).description(""))
         ->type_name("SIZE");
+    command->add_option("--log-level", options->logLevel, "The least that is logged: info (default), warning or error")
+        ->check(CLI::IsMember({"info", "warning", "error"}).description(""))
+        ->type_name("LEVEL");
+    command->add_option("--log-format", options->logFormat, "plain (default), or json for one object a line")
+        ->check(CLI::IsMember({"plain", "json"}).description(""))
+        ->type_name("FORMAT");
     command->add_flag("--trace", options->trace, "Log every segment that is sent or received");
     command->callback([options] { serve(*options); });
 }

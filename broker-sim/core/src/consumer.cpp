@@ -79,8 +79,7 @@ std::optional<Consumer::Position> Consumer::next() {
         if (entry.message->expiresAt == 0 || entry.message->expiresAt > manager_.context().now) {
             return entry.suspect && !lent_.empty() ? std::nullopt : found;
         }
-        ++queue_->status().expired;
-        queue_->remove(*found);
+        queue_->expire(*found);
     }
     return std::nullopt;
 }

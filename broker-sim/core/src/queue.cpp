@@ -1,6 +1,7 @@
 #include "core/queue.hpp"
 
 #include "core/consumer.hpp"
+#include "wire/pcf_ids.hpp"
 
 namespace orchard::core {
 namespace {
@@ -50,6 +51,7 @@ void Queue::redefine(Definition definition) {
                  .persistentByDefault = definition_.is("DEFPSIST", "YES"),
                  .defaultPriority = static_cast<std::int32_t>(definition_.number("DEFPRTY")),
                  .backoutThreshold = definition_.number("BOTHRESH")};
+    setDepthMarks();
     stir();
 }
 
@@ -123,8 +125,13 @@ EntryKey Queue::place(Entry entry) {
     }
     context_.memory.take(costOf(entry));
     ++status_.depth;
-    ++status_.puts;
+    ++context_.totalDepth;
+    status_.puts.add(entry.message->persistent, entry.message->size);
     status_.lastPut = context_.now;
+    depthWatch_.highest = std::max(depthWatch_.highest, status_.depth);
+    if (status_.depth >= depthWatch_.highFrom) {
+        raiseDepthEvent(wire::pcf::event::depthHigh);
+    }
     if (isStored(entry)) {
         context_.messages.store(*entry.message);
         write(key, entry);
@@ -149,6 +156,7 @@ void Queue::restore(const StoredEntry& stored, MessageRef message, bool mayHaveB
     }
     context_.memory.take(costOf(entry));
     ++status_.depth;
+    ++context_.totalDepth;
     admit(key, std::move(entry));
 }
 
@@ -161,7 +169,10 @@ void Queue::write(EntryKey key, const Entry& entry) {
 
 void Queue::erase(EntryKey key, const Entry& entry) {
     context_.memory.giveBack(costOf(entry));
-    --status_.depth;
+    --context_.totalDepth;
+    if (--status_.depth < depthWatch_.lowBelow) {
+        raiseDepthEvent(wire::pcf::event::depthLow);
+    }
     if (isStored(entry)) {
         context_.journal.add(change::EraseEntry{id_, sequenceOf(key)});
     }
@@ -206,8 +217,7 @@ void Queue::keepTime() {
             alarm_.setNoLaterThan(first->second.message->expiresAt);
             break;
         }
-        ++status_.expired;
-        remove(first);
+        expire(first);
     }
 }
 
@@ -230,7 +240,14 @@ void Queue::remove(Position position) {
     }
 }
 
+void Queue::expire(Position position) {
+    ++status_.expired;
+    ++context_.counters.expired;
+    remove(position);
+}
+
 void Queue::clear() {
+    status_.purged += status_.depth - status_.held - status_.uncommittedPuts;
     while (!backlog_.empty()) {
         remove(backlog_.from(0));
     }
@@ -261,9 +278,11 @@ Queue::Held Queue::hold(Position position, ConsumerId consumer, BatchNumber& bat
 
 void Queue::settle(Held held) {
     --status_.held;
-    ++status_.gets;
+    const Message& message = *held.mapped().message;
+    status_.gets.add(message.persistent, message.size);
+    context_.counters.gets.add(message.persistent, message.size);
     erase(held.key(), held.mapped());
-    if (held.mapped().message->groupKey != 0) {
+    if (message.groupKey != 0) {
         backlog_.releaseGroup(held.mapped());
         stir();
     }

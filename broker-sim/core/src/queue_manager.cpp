@@ -24,6 +24,7 @@ void QueueManager::applySettings(const Definition& definition) {
                  .maxUncommitted = static_cast<std::size_t>(definition.number("MAXUMSGS")),
                  .maxHandles = static_cast<std::size_t>(definition.number("MAXHANDS")),
                  .publishSubscribe = !definition.is("PSMODE", "DISABLED")};
+    context_.events.follow(definition);
     pruning_.set(context_.now);
 }
 
@@ -40,6 +41,9 @@ void QueueManager::dispatch() {
             onCommand(commands_.front());
         }
     }
+    if (context_.events.isWaiting()) {
+        context_.events.deliver(*this);
+    }
     // By index, because serving one queue can stir another.
     for (std::size_t next = 0; next < context_.stirred.size(); ++next) {
         const std::shared_ptr<Queue> queue = std::move(context_.stirred[next]);
@@ -49,7 +53,10 @@ void QueueManager::dispatch() {
 }
 
 void QueueManager::markSynced() {
+    const std::size_t unsynced = context_.journal.unsyncedBytes();
     context_.journal.markSynced();
+    ++context_.counters.syncs;
+    context_.counters.syncedBytes += unsynced - context_.journal.unsyncedBytes();
     context_.messages.forgetSynced();
 }
 
@@ -59,6 +66,27 @@ std::shared_ptr<Queue> QueueManager::requireLocalQueue(std::string_view name) {
         throw Refusal(Reason::UnknownObjectName, "there is no local queue " + std::string(name));
     }
     return queue;
+}
+
+void QueueManager::noteInterest(std::string_view topic) const {
+    if (onAdminTopicInterest && isWithin(topic, adminTopicRoot)) {
+        onAdminTopicInterest(topic);
+    }
+}
+
+wire::Descriptor QueueManager::ownDescriptor(const char* format) {
+    wire::Descriptor descriptor;
+    descriptor.format = format;
+    descriptor.encoding = wire::littleEndianEncoding;
+    descriptor.ccsid = wire::utf8;
+    descriptor.persistence = wire::persistence::no;
+    descriptor.priority = 0;
+    descriptor.messageId = context_.newId();
+    descriptor.replyToQueueManager = name();
+    descriptor.applicationType = queueManagerApplication;
+    descriptor.application = name();
+    descriptor.setPutTime(context_.now);
+    return descriptor;
 }
 
 void QueueManager::putOwn(const Principal& onBehalfOf, std::string_view queue, wire::Descriptor descriptor,

@@ -128,6 +128,7 @@ Entry Router::makeEntry(const Put& put, const Content& content) {
 
 void Router::put(UnitOfWork& work, Queue& queue, const Put& put) {
     if (const Reason reason = queue.obstacle(put.data.size()); reason != Reason::None) {
+        queue.noteRefused(reason);
         throw Refusal(reason, queue.explain(reason, put.data.size()));
     }
     Entry entry = makeEntry(put, Content(put.descriptor, {}, put.data));
@@ -135,6 +136,7 @@ void Router::put(UnitOfWork& work, Queue& queue, const Put& put) {
         address(entry, *put.remote, {});
         passOnDelay(entry, put);
     }
+    manager_.context().counters.puts.add(entry.message->persistent, put.data.size());
     work.stage({queue.shared_from_this(), std::move(entry)});
 }
 
@@ -180,7 +182,10 @@ std::size_t Router::publish(UnitOfWork& work, TopicNode& node, const std::string
         std::erase_if(chosen_,
                       [&](const Subscription* each) { return each->settings().level == 0 && !crossings.empty(); });
     }
+    Counters& counters = manager_.context().counters;
+    const bool isPersistent = put.descriptor.persistence == wire::persistence::yes;
     if (chosen_.empty() && crossings.empty() && !retains) {
+        counters.publications.add(isPersistent, put.data.size());
         return 0;
     }
     const Entry published = makeEntry(put, content);
@@ -204,7 +209,9 @@ std::size_t Router::publish(UnitOfWork& work, TopicNode& node, const std::string
         work.unstageTo(stagedBefore);
         throw;
     }
+    counters.publications.add(isPersistent, put.data.size());
     for (const auto& [subscription, why] : misses) {
+        ++counters.missedCopies;
         if (std::has_single_bit(++subscription->status.missed)) {
             manager_.context().log(Severity::Warning,
                                    why + "; missed so far: " + std::to_string(subscription->status.missed));
@@ -261,6 +268,9 @@ std::string Router::stageCopy(UnitOfWork& work, Subscription& subscription, cons
     if (reason == Reason::None || (isFull && settings.dropsOldest && !subscription.remote)) {
         work.stage({subscription.destination, std::move(copy), subscription.shared_from_this()});
         return {};
+    }
+    if (queue != nullptr) {
+        queue->noteRefused(reason);
     }
     const std::string text =
         "subscription " + subscription.label() + " cannot take the publication: " +
@@ -333,6 +343,7 @@ bool Router::stageDeadLetter(UnitOfWork& work, wire::Descriptor descriptor, std:
     descriptor.encoding = wire::bigEndianEncoding;
     descriptor.ccsid = wire::utf8;
     work.stage({queue, makeEntry({descriptor, data}, Content(descriptor, {}, data))});
+    ++manager_.context().counters.deadLetters;
     return true;
 }
 

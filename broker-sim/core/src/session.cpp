@@ -48,11 +48,15 @@ Session::Session(QueueManager& manager, Peer peer)
     context_.applicationType = peer_.applicationType;
     context_.replyToQueueManager = manager_.name();
     manager_.sessions_.insert(this);
+    Counters& counters = manager_.context().counters;
+    ++counters.connects;
+    counters.mostConnections = std::max<std::uint64_t>(counters.mostConnections, manager_.sessions_.size());
 }
 
 Session::~Session() {
     end(Ending::Stopped);
     manager_.sessions_.erase(this);
+    ++manager_.context().counters.disconnects;
 }
 
 void Session::identify(std::string connectionKey, std::string clientId) {
@@ -167,7 +171,7 @@ void Session::requireRoomInWork(std::size_t uncommitted) const {
 }
 
 Reason Session::put(Handle& handle, wire::Descriptor& descriptor, const wire::PutOptions& options,
-                    std::string_view data, Millis delay) {
+                    std::string_view data, Millis delay) try {
     if (!has(handle.options, wire::openOption::output)) {
         throw Refusal(Reason::NotOpenForOutput, handle.name + " is not open for output");
     }
@@ -204,6 +208,9 @@ Reason Session::put(Handle& handle, wire::Descriptor& descriptor, const wire::Pu
         work.commit();
     }
     return !matched && has(options.options, putOption::warnIfUnmatched) ? Reason::NoSubsMatched : Reason::None;
+} catch (const Refusal& refusal) {
+    noteRefused(Verb::Put, handle, refusal);
+    throw;
 }
 
 void Session::requireGet(const Handle& handle, bool browsing, bool inSyncpoint) const {
@@ -231,6 +238,7 @@ std::size_t Session::requestPublications(Handle& handle) {
 }
 
 void Session::commit() {
+    ++manager_.context().counters.commits;
     uncommittedPuts_ = 0;
     work_.commit();
 }
@@ -244,6 +252,7 @@ void Session::recallAll(Return how) {
 }
 
 void Session::rollBack() {
+    ++manager_.context().counters.rollbacks;
     uncommittedPuts_ = 0;
     work_.rollBack(Return::Failed, Return::Failed);
     recallAll(Return::Unseen);

@@ -45,10 +45,11 @@ Handle& Session::add(Handle handle) {
         lastHandle_ = lastHandle_ < (1 << 30) ? lastHandle_ + 2 : 2;
     } while (handles_.contains(lastHandle_));
     const std::int32_t number = handle.number = lastHandle_;
+    ++manager_.context().counters.opens;
     return handles_.emplace(number, std::move(handle)).first->second;
 }
 
-Handle& Session::open(wire::ObjectName& object, std::int32_t options) {
+Handle& Session::open(wire::ObjectName& object, std::int32_t options) try {
     requireRoomForHandles(1);
     wire::ObjectDescriptor& descriptor = object.descriptor;
     if (has(options, openOption::alternateUser)) {
@@ -75,6 +76,13 @@ Handle& Session::open(wire::ObjectName& object, std::int32_t options) {
         throw Refusal(Reason::ObjectTypeError,
                       "objects of type " + std::to_string(descriptor.type) + " cannot be opened");
     }
+} catch (const Refusal& refusal) {
+    const wire::ObjectDescriptor& named = object.descriptor;
+    const ObjectKind kind = named.type == wire::object::queue   ? ObjectKind::LocalQueue
+                            : named.type == wire::object::topic ? ObjectKind::Topic
+                                                                : ObjectKind::QueueManager;
+    noteRefused({Verb::Open, kind, named.name.view(), object.topic, options, named.queueManager.view()}, refusal);
+    throw;
 }
 
 Handle Session::openTopic(std::string_view object, std::string_view given, std::int32_t options) {
@@ -185,6 +193,7 @@ void Session::attachQueue(Handle& handle, const match::Selector& selector) {
     }
     status.outputHandles += has(handle.options, openOption::output) ? 1 : 0;
     ++status.handles;
+    ++status.opens;
     if (has(handle.options, openOption::input | openOption::browse)) {
         handle.consumer = std::make_unique<Consumer>(manager_, handle.queue, work_);
         handle.consumer->setFilter({selector});
@@ -192,6 +201,19 @@ void Session::attachQueue(Handle& handle, const match::Selector& selector) {
 }
 
 Session::Subscribed Session::subscribe(SubscribeRequest request) {
+    const std::string object(request.wanted.text("TOPICOBJ"));
+    const std::string topic(request.wanted.text("TOPICSTR"));
+    try {
+        const Subscribed made = attachSubscription(std::move(request));
+        ++manager_.context().counters.subscribes;
+        return made;
+    } catch (const Refusal& refusal) {
+        noteRefused({Verb::Subscribe, ObjectKind::Topic, object, topic}, refusal);
+        throw;
+    }
+}
+
+Session::Subscribed Session::attachSubscription(SubscribeRequest request) {
     requireRoomForHandles(2);
     const std::shared_ptr<Subscription> subscription = manager_.subscriptions().open(*this, std::move(request));
     const SubscriptionSettings& settings = subscription->settings();
@@ -219,7 +241,7 @@ Session::Subscribed Session::subscribe(SubscribeRequest request) {
     }
 }
 
-void Session::close(Handle& handle, std::int32_t options) {
+void Session::close(Handle& handle, std::int32_t options) try {
     const std::shared_ptr<Queue> queue = handle.queue;
     const bool isTemporary = queue && queue->settings().temporary;
     const bool deletes = queue && has(options, wire::closeOption::remove | wire::closeOption::purge) && !isTemporary;
@@ -253,6 +275,10 @@ void Session::close(Handle& handle, std::int32_t options) {
         manager_.subscriptions().close(*this, *handle.subscription, unsubscribes);
     }
     handles_.erase(std::int32_t{handle.number});
+    ++manager_.context().counters.closes;
+} catch (const Refusal& refusal) {
+    noteRefused(Verb::Close, handle, refusal);
+    throw;
 }
 
 void Session::requireDeletable(const Handle& handle, bool purge) const {

@@ -76,7 +76,8 @@ std::string SubscriptionSettings::stem() const {
 }
 
 bool SubscriptionSettings::matchesTopic(std::string_view published) const {
-    return pattern.matches(published) &&
+    // No wildcard reaches the queue manager's own topics, whatever has become of SYSTEM.ADMIN.TOPIC.
+    return pattern.matches(published) && !(pattern.hasWildcards() && isWithin(published, adminTopicRoot)) &&
            std::ranges::none_of(blocked, [&](const std::string& top) { return isWithin(published, top); });
 }
 

@@ -19,6 +19,28 @@ std::optional<Millis> idleLimitOf(const Definition& definition) {
     return seconds > 0 && since > 0 ? std::optional(since + seconds * 1000) : std::nullopt;
 }
 
+/// Refuses the queue manager's own topics on which a subscriber would wait in vain.
+void requireServed(QueueManager& manager, const SubscriptionSettings& settings) {
+    const std::string own = std::string(adminTopicRoot) + "/INFO/QMGR/" + manager.name();
+    if (isWithin(settings.topic, own + "/ActivityTrace")) {
+        throw Refusal(Reason::FunctionNotSupported, "application activity trace is not supported");
+    }
+    // A durable one may outlast its queue, or come before it.
+    const std::string ofQueues = own + "/Monitor/STATQ/";
+    if (const std::size_t end = settings.topic.rfind('/');
+        !settings.durable && settings.topic.starts_with(ofQueues) && end > ofQueues.size()) {
+        std::string queue = settings.topic.substr(ofQueues.size(), end - ofQueues.size());
+        std::ranges::replace(queue, '&', '/');
+        if (!manager.objects().localQueue(queue)) {
+            throw Refusal(Reason::UnknownObjectName, "there is no local queue " + queue + " to monitor");
+        }
+    }
+}
+
+Counters::Lifetimes& lifetimesOf(Counters& counters, const Definition& subscription) {
+    return subscription.is("DURABLE", "YES") ? counters.durableSubscriptions : counters.nonDurableSubscriptions;
+}
+
 } // namespace
 
 void Subscriptions::locate(Definition& definition) {
@@ -104,6 +126,9 @@ void Subscriptions::prepare(const Principal& principal, Definition& definition) 
     if (const auto setting = TopicTree::resolve(node, "DURSUB"); durable && setting.value != "YES") {
         throw Refusal(Reason::DurabilityNotAllowed, "topic object " + std::string(setting.source) + " has DURSUB(NO)");
     }
+    if (isWithin(settings.topic, adminTopicRoot)) {
+        requireServed(manager_, settings);
+    }
     requireDestination(principal, definition);
     if (definition.text("SUBUSER").empty()) {
         definition.set("SUBUSER", principal.user);
@@ -138,6 +163,7 @@ std::shared_ptr<Subscription> Subscriptions::create(Definition definition, bool 
     if (definition.is("DESTCLAS", "MANAGED")) {
         definition.set("DEST", createManagedQueue(SubscriptionSettings::of(definition))->name());
     }
+    ++lifetimesOf(context.counters, definition).created;
     Subscription* namesake = find(definition.name);
     std::shared_ptr<Subscription> subscription = install(std::move(definition));
     save(*subscription);
@@ -186,6 +212,9 @@ void Subscriptions::redefine(Subscription& subscription, Definition definition) 
 }
 
 void Subscriptions::setListed(Subscription& subscription, bool listed) {
+    if (listed) {
+        manager_.noteInterest(subscription.settings().topic);
+    }
     listed ? manager_.topics().add(subscription) : manager_.topics().remove(subscription);
     if (Outside* outside = manager_.outside()) {
         outside->noteSubscription(subscription, listed);
@@ -242,6 +271,7 @@ void Subscriptions::erase(Subscription& subscription) {
     const Definition& definition = subscription.definition();
     const std::string id(definition.text("SUBID"));
     subscription.removed_ = true;
+    ++lifetimesOf(manager_.context().counters, definition).removed;
     subscription.timeout_.cancel();
     setListed(subscription, false);
     if (subscription.settings().durable) {

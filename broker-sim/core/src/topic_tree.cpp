@@ -137,6 +137,9 @@ TopicTree::Resolved TopicTree::resolve(const TopicNode& node, std::string_view a
             if (!value.empty() && value != "ASPARENT") {
                 return {value, above->object->name};
             }
+            if (above->object->is("TOPICSTR", adminTopicRoot)) {
+                break;
+            }
         }
     }
     return {shippedBaseTopic().text(attribute), {}};

@@ -35,6 +35,7 @@ void dropOldestIfOverfull(Context& context, Queue& queue, Subscription& subscrip
     }
     while (status.depth - status.uncommittedPuts > most && !queue.backlog().empty()) {
         queue.remove(queue.backlog().oldest());
+        ++context.counters.droppedCopies;
         // At 1, 2, 4 and so on, so that a subscription that stays full does not flood the log.
         if (std::has_single_bit(++subscription.status.dropped)) {
             context.log(Severity::Warning,
@@ -53,6 +54,8 @@ void giveBack(QueueManager& manager, Taken taken, Return how) {
     Queue& queue = *taken.queue;
     if (how != Return::Unseen) {
         countUp(entry.backouts);
+        ++queue.status().backouts;
+        ++manager.context().counters.backouts;
     }
     entry.suspect = entry.suspect || how == Return::Suspect;
     if (how == Return::Failed) {
@@ -97,6 +100,7 @@ void UnitOfWork::commit() {
             manager_.router().noteRetained(*staged.retainedTopic, key);
         } else if (Subscription* subscription = staged.subscription.get()) {
             ++subscription->status.messages;
+            context.counters.copies.add(message->persistent, message->size);
             subscription->status.lastMessageAt = context.now;
             if (subscription->settings().dropsOldest && !subscription->remote) {
                 dropOldestIfOverfull(context, *staged.queue, *subscription);

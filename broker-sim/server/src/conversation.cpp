@@ -121,7 +121,13 @@ void Conversation::refuse(const Call& call, const Refusal& refusal) {
     answer(call, [&refusal](wire::CallHeader&) { throw refusal; });
 }
 
-void Conversation::logDenial(const Refusal& refusal) const {
+void Conversation::noteRefused(const Call& call, const Refusal& refusal) const {
+    // The session counts the other calls itself.
+    core::Counters::Failures& failed = manager().context().counters.failed;
+    failed.connects += call.header.type == SegmentType::Connect ? 1 : 0;
+    failed.commits += call.header.type == SegmentType::Commit ? 1 : 0;
+    failed.inquiries += call.header.type == SegmentType::Inquire ? 1 : 0;
+    failed.sets += call.header.type == SegmentType::Set ? 1 : 0;
     if (session_ && refusal.reason() == Reason::NotAuthorized) {
         engine().log(core::Severity::Warning, "denied " + session_->describe() + ": " + refusal.what());
     }

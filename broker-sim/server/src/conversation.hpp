@@ -77,7 +77,7 @@ private:
 
     std::string& output(core::BatchNumber batch);
     void noteChanges();
-    void logDenial(const core::Refusal& refusal) const;
+    void noteRefused(const Call& call, const core::Refusal& refusal) const;
     void takeCredentials(const wire::Segment& segment);
     void connect(Call& call);
     void finishConnect(const Call& call, wire::ConnectCall body, const Verdict& verdict);
@@ -113,7 +113,7 @@ void Conversation::answer(const Call& call, Action action, WriteBody writeBody) 
         }
     } catch (const core::Refusal& refusal) {
         result = {wire::Completion::Failed, refusal.reason(), call.handle};
-        logDenial(refusal);
+        noteRefused(call, refusal);
         hasBody = dialect_->explain(refusal);
     }
     wire::SegmentWriter writer = reply(call.header, result);

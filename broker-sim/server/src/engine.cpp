@@ -59,6 +59,7 @@ net::Address Engine::listen() {
 }
 
 void Engine::run() {
+    monitor_.noteStart();
     loop_.run(*this);
     shutDown();
 }
@@ -73,6 +74,7 @@ void Engine::shutDown() {
     }
     network_.shutDown();
     attendLinks();
+    monitor_.noteStop(quiescing_);
     resumptions_.saveAsComplete();
     disk_.syncAll();
     network_.onSynced();

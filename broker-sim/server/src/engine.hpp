@@ -3,6 +3,7 @@
 #include "admission.hpp"
 #include "channels/lines.hpp"
 #include "listeners.hpp"
+#include "monitor/monitor.hpp"
 #include "orchard/resumptions.hpp"
 #include "runtime/disk_writer.hpp"
 #include "server/server.hpp"
@@ -88,6 +89,7 @@ private:
     admin::Administrator administrator_;
     Admission admission_;
     Listeners listeners_;
+    Monitor monitor_{manager_, loop_, options_.dataFolder};
     std::set<std::string, std::less<>> stoppedChannels_;
     std::map<std::pair<std::string, std::string>, std::size_t> instances_;
     std::deque<std::pair<core::BatchNumber, std::function<void()>>> afterSync_;

@@ -21,8 +21,8 @@ Row statusRow(const core::Queue& queue) {
             {"IPPROCS", std::to_string(status.inputHandles)},
             {"OPPROCS", std::to_string(status.outputHandles)},
             {"UNCOM", uncommitted == 0 ? "NO" : std::to_string(uncommitted)},
-            {"NUMPUTS", std::to_string(status.puts)},
-            {"NUMGETS", std::to_string(status.gets)},
+            {"NUMPUTS", std::to_string(status.puts.messages())},
+            {"NUMGETS", std::to_string(status.gets.messages())},
             {"EXPIRED", std::to_string(status.expired)}};
     setMoment(row, "LGETDATE", "LGETTIME", status.lastGet);
     setMoment(row, "LPUTDATE", "LPUTTIME", status.lastPut);

@@ -23,6 +23,7 @@ void forEachTopic(const Job& job, const Visit& visit) {
 Reply list(const Job& job, std::string_view what, const std::function<void(Listing&, TopicNode&, Row)>& addRows) {
     Listing listing(job, statusNumber, "topic status", false);
     std::optional<core::Refusal> denial;
+    job.manager.noteInterest(job.name());
     forEachTopic(job, [&](TopicNode& node, const std::string& topic) {
         try {
             job.manager.authorizeTopic(job.principal, core::Right::Display, topic);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/counters.hpp"
+#include "core/events.hpp"
 #include "core/message.hpp"
 
 namespace orchard::core {
@@ -36,6 +38,10 @@ struct Context {
     MemoryBudget memory;
     Journal journal;
     MessagePool messages;
+    Counters counters;
+    /// The committed messages on all queues.
+    std::size_t totalDepth = 0;
+    Events events;
     /// Queues whose consumers may have something to take.
     std::vector<std::shared_ptr<Queue>> stirred;
 };

@@ -31,6 +31,8 @@ public:
 
     /// Creates the object, or with `replace` gives it this whole new definition. Messages stay.
     void define(const Principal& principal, Definition definition, bool replace);
+    /// Stores a change that the queue manager itself has made to an object that exists.
+    void amend(Definition definition) { save(std::move(definition)); }
     /// A local queue must be closed, and empty unless `purge` is given.
     void remove(const Principal& principal, ObjectKind kind, std::string_view name, bool purge);
 

@@ -35,9 +35,14 @@ struct QueueStatus {
     bool isOpenExclusively = false;
     Millis lastPut = 0;
     Millis lastGet = 0;
-    std::uint64_t puts = 0;
-    std::uint64_t gets = 0;
+    /// The rest are totals since the queue manager started.
+    Traffic puts;
+    Traffic gets;
+    Traffic browses;
     std::uint64_t expired = 0;
+    std::uint64_t purged = 0;
+    std::uint64_t backouts = 0;
+    std::uint64_t opens = 0;
 };
 
 /// A local queue.
@@ -62,6 +67,8 @@ public:
     /// Why a message of this size cannot be put, or Reason::None.
     Reason obstacle(std::size_t size) const;
     std::string explain(Reason reason, std::size_t size) const;
+    /// A put has failed for that obstacle, which may be an event.
+    void noteRefused(Reason reason);
     /// Takes up room for a put until place() or unreserve().
     void reserve(const Entry& entry);
     void unreserve(const Entry& entry);
@@ -72,6 +79,7 @@ public:
     /// Sets a damaged message aside, where it still counts in the depth, and throws Refusal.
     Content content(Position position);
     void remove(Position position);
+    void expire(Position position);
     /// Removes all that no consumer holds.
     void clear();
 
@@ -89,6 +97,16 @@ public:
     void serve();
 
 private:
+    /// The depths that raise events, and the figures since the last one.
+    struct DepthWatch {
+        std::size_t highFrom = 0;
+        std::size_t lowBelow = 0;
+        Millis since = 0;
+        std::size_t highest = 0;
+        std::uint64_t putsBefore = 0;
+        std::uint64_t getsBefore = 0;
+    };
+
     EntryKey keyFor(const Entry& entry, std::int64_t sequence) const;
     bool isStored(const Entry& entry) const { return entry.message->persistent && !settings_.temporary; }
     void write(EntryKey key, const Entry& entry);
@@ -97,12 +115,15 @@ private:
     void becameReady(Position position);
     void keepTime();
     void lowerWatermarkIfIdle();
+    void setDepthMarks();
+    void raiseDepthEvent(std::int32_t reason);
 
     Context& context_;
     QueueId id_;
     Definition definition_;
     QueueSettings settings_;
     QueueStatus status_;
+    DepthWatch depthWatch_{.since = context_.now};
     std::int64_t lastSequence_ = 0;
     Backlog backlog_;
     std::map<std::pair<Millis, EntryKey>, Entry> delayed_;

@@ -63,9 +63,11 @@ public:
     Outside* outside() const { return outside_; }
     void setOutside(Outside* outside) { outside_ = outside; }
 
-    /// Runs the waiting commands, and offers messages to consumers.
+    /// Runs the waiting commands, puts the waiting events, and offers messages to consumers.
     void dispatch();
-    bool needsDispatch() const { return !commands_.empty() || !context_.stirred.empty(); }
+    bool needsDispatch() const {
+        return !commands_.empty() || !context_.stirred.empty() || context_.events.isWaiting();
+    }
     /// The oldest batch that was taken from the journal is on disk.
     void markSynced();
 
@@ -73,6 +75,11 @@ public:
     std::function<void(const Command&)> onCommand;
     /// Told of each object that is defined or altered, and with `removed` of each that is deleted.
     std::function<void(const Definition&, bool removed)> onObjectChange;
+    /// Told of a topic or pattern within `$SYS/MQ` before it is subscribed to or displayed. It may publish.
+    std::function<void(std::string_view topic)> onAdminTopicInterest;
+    void noteInterest(std::string_view topic) const;
+    /// Complete, for a non-persistent message that the queue manager makes now.
+    wire::Descriptor ownDescriptor(const char* format);
     /// Puts a message of the queue manager's own, which nobody sees until every change so far is synced.
     void putOwn(const Principal& onBehalfOf, std::string_view queue, wire::Descriptor descriptor,
                 std::string_view data);

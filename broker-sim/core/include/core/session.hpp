@@ -61,6 +61,19 @@ enum class Ending {
     Lost,    ///< the client may have crashed on a message
 };
 
+enum class Verb { Open, Close, Put, Get, Subscribe };
+
+/// A call, and what it named.
+struct Attempt {
+    Verb verb = Verb::Open;
+    ObjectKind kind = ObjectKind::LocalQueue;
+    std::string_view name;
+    std::string_view topic;
+    std::int32_t options = 0;
+    /// The queue manager that it was looked for on.
+    std::string_view owner = {};
+};
+
 /// One MQ connection: handles and a unit of work. Methods throw Refusal.
 class Session {
 public:
@@ -105,11 +118,16 @@ public:
     void rollBack();
     void end(Ending ending);
 
+    /// Counts the failure and raises its event. The session does so itself, except for gets.
+    void noteRefused(Verb verb, const Handle& handle, const Refusal& refusal);
+
     /// Asks the owner to end the connection, as STOP CONN does. It does so after the current operation.
     std::function<void()> requestStop;
 
 private:
+    void noteRefused(const Attempt& attempt, const Refusal& refusal);
     Handle& add(Handle handle);
+    Subscribed attachSubscription(SubscribeRequest request);
     Handle openQueue(wire::ObjectName& object, std::int32_t options);
     Handle openRemote(Way way, wire::ObjectDescriptor& descriptor, std::int32_t options);
     Handle openTopic(std::string_view object, std::string_view given, std::int32_t options);

@@ -1,4 +1,5 @@
 #include "core/definition.hpp"
+#include "core/events.hpp"
 #include "core/limits.hpp"
 
 namespace orchard::core {
@@ -47,6 +48,10 @@ Definition streamQueue(const char* name) {
     return {LocalQueue, name, {{"DEFPSIST", "YES"}, {"MSGDLVSQ", "FIFO"}}};
 }
 
+Definition eventsOf(const char* name, const std::string& subject) {
+    return {LocalQueue, name, {{"DESCR", "Takes " + subject + " events"}, {"MAXDEPTH", "3000"}}};
+}
+
 /// Lets the queue hold as many messages, and as long ones, as any can.
 Definition roomy(Definition queue) {
     queue.attributes["MAXDEPTH"] = "999999999";
@@ -60,6 +65,11 @@ std::vector<Definition> makeSystemObjects() {
         {LocalQueue, "SYSTEM.ADMIN.COMMAND.QUEUE", {{"DESCR", "Takes administration commands"}}},
         roomy({LocalQueue, "SYSTEM.DEAD.LETTER.QUEUE", {{"DESCR", "A dead-letter queue for DEADQ to name"}}}),
         roomy({LocalQueue, "SYSTEM.RETAINED.PUB.QUEUE", {{"DESCR", "Holds the retained publications"}}}),
+        eventsOf(eventQueue::queueManager, "queue manager"),
+        eventsOf(eventQueue::performance, "performance"),
+        eventsOf(eventQueue::channel, "channel"),
+        eventsOf(eventQueue::publishSubscribe, "publish/subscribe"),
+        eventsOf(eventQueue::command, "command"),
         streamQueue("SYSTEM.BROKER.DEFAULT.STREAM"),
         streamQueue("SYSTEM.BROKER.ADMIN.STREAM"),
         {ModelQueue, "SYSTEM.DEFAULT.MODEL.QUEUE", {{"DEFSOPT", "EXCL"}}},

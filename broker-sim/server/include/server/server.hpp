@@ -50,10 +50,13 @@ public:
     void quiesce();
 
 private:
+    friend class Annex;
     std::unique_ptr<Engine> engine_;
 };
 
+enum class LogFormat { Plain, Json };
+
 /// One line for each entry, with the time, and with control characters escaped.
-core::Log logToStandardError(core::Severity least);
+core::Log logToStandardError(core::Severity least, LogFormat format = LogFormat::Plain);
 
 } // namespace orchard::server

@@ -95,8 +95,10 @@ void carryOutCall(Conversation& conversation, Call& call) {
     case SegmentType::Put1:
         return putOne(conversation, call);
     case SegmentType::Set:
+        ++conversation.manager().context().counters.sets;
         return set(conversation, call);
     case SegmentType::Inquire:
+        ++conversation.manager().context().counters.inquiries;
         return inquire(conversation, call);
     case SegmentType::Commit:
         return commit(conversation, call);

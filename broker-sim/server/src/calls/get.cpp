@@ -138,7 +138,7 @@ void select(core::Handle& handle, const wire::Selection& selection) {
 }
 
 std::optional<Fetched> fetch(Conversation& conversation, core::Handle& handle, std::int32_t options, std::size_t room,
-                             bool canWait) {
+                             bool canWait) try {
     const bool browsing = has(options, getOption::browseFirst | getOption::browseNext | getOption::browseUnderCursor);
     conversation.heedQuiescing(options);
     conversation.session().requireGet(handle, browsing, has(options, getOption::syncpoint));
@@ -162,6 +162,8 @@ std::optional<Fetched> fetch(Conversation& conversation, core::Handle& handle, s
     }
     if (browsing) {
         handle.browsed = fetched.key;
+        handle.queue->status().browses.add(stored.persistent, stored.size);
+        conversation.manager().context().counters.browses.add(stored.persistent, stored.size);
     } else if (has(options, getOption::syncpoint) ||
                (has(options, getOption::syncpointIfPersistent) && stored.persistent)) {
         fetched.batch = consumer.takeIntoWork(*position);
@@ -169,6 +171,9 @@ std::optional<Fetched> fetch(Conversation& conversation, core::Handle& handle, s
         fetched.batch = consumer.takeForGood(*position);
     }
     return fetched;
+} catch (const Refusal& refusal) {
+    conversation.session().noteRefused(core::Verb::Get, handle, refusal);
+    throw;
 }
 
 void get(Conversation& conversation, Call& call) {

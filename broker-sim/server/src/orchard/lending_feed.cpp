@@ -56,6 +56,7 @@ bool LendingFeed::serveOne() {
         return position.has_value();
     } catch (const core::Refusal& refusal) {
         requested_ = false;
+        conversation_.session().noteRefused(core::Verb::Get, handle_, refusal);
         notify(conversation_, wire::extension::ConsumerFault{refusal.reason(), refusal.what()}, handle_.number);
         return false;
     }

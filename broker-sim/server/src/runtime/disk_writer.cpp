@@ -48,6 +48,8 @@ bool DiskWriter::collect() {
             std::rethrow_exception(failure_);
         }
         done.swap(done_);
+        manager_.context().counters.syncMicroseconds =
+            static_cast<std::uint64_t>(timeInCommits_ / std::chrono::microseconds(1));
     }
     if (done) {
         busy_ = false;
@@ -89,8 +91,10 @@ void DiskWriter::work() {
             std::optional<core::Batch> batch = std::exchange(waiting_, std::nullopt);
             lock.unlock();
             if (batch) {
+                const auto start = std::chrono::steady_clock::now();
                 store.commit(*batch);
                 lock.lock();
+                timeInCommits_ += std::chrono::steady_clock::now() - start;
                 done_ = std::move(batch);
                 lock.unlock();
                 report();

@@ -3,6 +3,7 @@
 #include "core/queue_manager.hpp"
 #include "runtime/event_loop.hpp"
 
+#include <chrono>
 #include <condition_variable>
 #include <thread>
 
@@ -39,6 +40,7 @@ private:
     std::optional<core::Batch> waiting_;
     /// Comes back so that its bodies are freed by the thread that allocated them.
     std::optional<core::Batch> done_;
+    std::chrono::steady_clock::duration timeInCommits_{};
     std::exception_ptr failure_;
     bool stopping_ = false;
     std::thread thread_;

@@ -72,7 +72,8 @@ constexpr std::int32_t no = 0, yes = 1, disabled = 2;
 }
 
 namespace format {
-constexpr const char *text = "MQSTR", *rfh2 = "MQHRF2", *deadLetter = "MQDEAD", *admin = "MQADMIN";
+constexpr const char *text = "MQSTR", *rfh2 = "MQHRF2", *deadLetter = "MQDEAD", *admin = "MQADMIN", *event = "MQEVENT",
+                     *pcf = "MQPCF";
 }
 
 constexpr std::int32_t unlimited = -1;

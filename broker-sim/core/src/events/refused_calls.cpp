@@ -1,0 +1,93 @@
+// The part of Session that counts refused calls, and raises the events that they stand for.
+
+#include "core/limits.hpp"
+#include "core/queue_manager.hpp"
+#include "core/session.hpp"
+#include "wire/pcf_ids.hpp"
+
+namespace orchard::core {
+namespace {
+
+namespace pcf = wire::pcf;
+
+bool isReported(const EventSwitches& enabled, Reason reason) {
+    switch (reason) {
+    case Reason::NotAuthorized:
+        return enabled.authority;
+    case Reason::GetInhibited:
+    case Reason::PutInhibited:
+        return enabled.inhibit;
+    case Reason::AliasBaseQTypeError:
+    case Reason::UnknownAliasBaseQ:
+    case Reason::UnknownObjectName:
+        return enabled.local;
+    case Reason::RemoteQNameError:
+    case Reason::UnknownRemoteQMgr:
+    case Reason::UnknownXmitQ:
+    case Reason::XmitQUsageError:
+        return enabled.remote;
+    default:
+        return false;
+    }
+}
+
+std::uint64_t& counterOf(Counters::Failures& failed, const Attempt& attempt) {
+    switch (attempt.verb) {
+    case Verb::Open:
+        return failed.opens;
+    case Verb::Close:
+        return failed.closes;
+    case Verb::Put:
+        return attempt.topic.empty() ? failed.puts : failed.publications;
+    case Verb::Get:
+        return failed.gets;
+    default:
+        return failed.subscribes;
+    }
+}
+
+std::int32_t qualifierOf(Verb verb) {
+    return verb == Verb::Subscribe ? pcf::qualifier::subscribeNotAuthorized
+           : verb == Verb::Close   ? pcf::qualifier::closeNotAuthorized
+                                   : pcf::qualifier::openNotAuthorized;
+}
+
+} // namespace
+
+void Session::noteRefused(Verb verb, const Handle& handle, const Refusal& refusal) {
+    noteRefused({verb, handle.kind, handle.name, handle.topic, handle.options}, refusal);
+}
+
+void Session::noteRefused(const Attempt& attempt, const Refusal& refusal) {
+    Context& context = manager_.context();
+    ++counterOf(context.counters.failed, attempt);
+    if (!isReported(context.events.enabled(), refusal.reason())) {
+        return;
+    }
+    std::vector<pcf::Parameter> facts;
+    const auto addIfKnown = [&facts](std::int32_t id, std::string_view text) {
+        if (!text.empty()) {
+            facts.push_back({id, std::string(text.substr(0, limits::topicLength))});
+        }
+    };
+    if (refusal.reason() == Reason::NotAuthorized) {
+        facts.push_back({pcf::id::reasonQualifier, qualifierOf(attempt.verb)});
+        if (attempt.verb == Verb::Open) {
+            facts.push_back({pcf::id::openOptions, attempt.options});
+        }
+    }
+    facts.push_back({pcf::id::user, peer_.principal.user});
+    facts.push_back({pcf::id::applicationType, peer_.applicationType});
+    facts.push_back({pcf::id::applicationName, peer_.application});
+    if (isQueue(attempt.kind) || attempt.kind == ObjectKind::Topic) {
+        addIfKnown(isQueue(attempt.kind) ? pcf::id::queueName : pcf::id::topicName, attempt.name);
+    }
+    addIfKnown(pcf::id::topicString, attempt.topic);
+    addIfKnown(pcf::id::objectQueueManager, attempt.owner);
+    addIfKnown(pcf::id::connectionName, peer_.address);
+    addIfKnown(pcf::id::channelName, peer_.channel);
+    context.events.raise({eventQueue::queueManager, pcf::command::queueManagerEvent,
+                          static_cast<std::int32_t>(refusal.reason()), std::move(facts)});
+}
+
+} // namespace orchard::core

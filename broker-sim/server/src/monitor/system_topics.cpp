@@ -1,0 +1,213 @@
+#include "monitor/system_topics.hpp"
+
+#include <bit>
+
+namespace orchard::server {
+namespace {
+
+namespace pcf = wire::pcf;
+using monitor::classes;
+using std::string;
+
+/// MONINT is in seconds, so looking this often follows a change of it.
+constexpr core::Millis tickTime = 1000;
+constexpr std::int32_t queueObject = 1;
+
+const monitor::Class& classAt(std::int32_t number) {
+    return classes()[static_cast<std::size_t>(number)];
+}
+
+const monitor::Type& typeAt(std::int32_t classNumber, std::int32_t number) {
+    return classAt(classNumber).types[static_cast<std::size_t>(number)];
+}
+
+/// The place of the item with that name.
+template <class Item>
+std::optional<std::int32_t> numberOf(std::span<const Item> items, std::string_view name) {
+    const auto found = std::ranges::find(items, name, &Item::name);
+    return found != items.end() ? std::optional(static_cast<std::int32_t>(found - items.begin())) : std::nullopt;
+}
+
+} // namespace
+
+SystemTopics::SystemTopics(core::QueueManager& manager, EventLoop& loop, const string& dataFolder)
+    : manager_(manager), loop_(loop), dataFolder_(dataFolder),
+      root_(string(core::adminTopicRoot) + "/INFO/QMGR/" + manager.name() + "/Monitor/"),
+      clock_(loop.alarms(), [this] { tick(); }) {}
+
+void SystemTopics::noteInterest(std::string_view topic) {
+    std::optional<Feed> feed = feedFor(topic);
+    if (!feed) {
+        retainMetadata();
+        return;
+    }
+    if (feeds_.empty()) {
+        intervalStart_ = loop_.now();
+        clock_.set(intervalStart_ + tickTime);
+    }
+    // A first subscriber gets nothing that happened before it came.
+    if (!feeds_.contains(topic) || manager_.topics().reach(topic).exact.empty()) {
+        read(*feed);
+        feeds_.insert_or_assign(string(topic), std::move(*feed));
+    }
+}
+
+std::optional<SystemTopics::Feed> SystemTopics::feedFor(std::string_view topic) const {
+    if (!topic.starts_with(root_)) {
+        return std::nullopt;
+    }
+    topic.remove_prefix(root_.size());
+    const std::size_t first = topic.find('/');
+    const std::size_t last = topic.rfind('/');
+    const std::optional<std::int32_t> classNumber = numberOf(classes(), topic.substr(0, first));
+    if (!classNumber || first == std::string_view::npos || classAt(*classNumber).isOfQueues != (first != last)) {
+        return std::nullopt;
+    }
+    const std::optional<std::int32_t> typeNumber = numberOf(classAt(*classNumber).types, topic.substr(last + 1));
+    if (!typeNumber) {
+        return std::nullopt;
+    }
+    Feed feed{*classNumber, *typeNumber};
+    if (first != last) {
+        // MQ's tools write a slash in a queue's name as an ampersand, which no name has.
+        feed.queueName = topic.substr(first + 1, last - first - 1);
+        std::ranges::replace(feed.queueName, '&', '/');
+    }
+    return feed;
+}
+
+monitor::Figures SystemTopics::read(Feed& feed) {
+    const std::shared_ptr<core::Queue> queue = manager_.objects().localQueue(feed.queueName);
+    if (queue != feed.queue.lock()) {
+        feed.figures.clear();
+        feed.queue = queue;
+    }
+    feed.readAt = loop_.now();
+    if (!queue && classAt(feed.classNumber).isOfQueues) {
+        return std::exchange(feed.figures, {});
+    }
+    return std::exchange(feed.figures,
+                         typeAt(feed.classNumber, feed.typeNumber).read({manager_, dataFolder_, queue.get()}));
+}
+
+void SystemTopics::tick() {
+    const core::Millis interval = manager_.objects().queueManager().number("MONINT") * 1000;
+    if (loop_.now() - intervalStart_ >= interval) {
+        intervalStart_ = loop_.now();
+        std::erase_if(feeds_, [this](const auto& item) {
+            const core::TopicNode* node = manager_.topics().find(item.first);
+            return node == nullptr || node->exact.empty();
+        });
+        for (auto& [topic, feed] : feeds_) {
+            publishFigures(topic, feed);
+        }
+    }
+    if (!feeds_.empty()) {
+        clock_.set(loop_.now() + tickTime - (loop_.now() - intervalStart_) % tickTime);
+    }
+}
+
+void SystemTopics::publishFigures(const string& topic, Feed& feed) {
+    const core::Millis elapsed = loop_.now() - feed.readAt;
+    monitor::Figures earlier = read(feed);
+    if (feed.figures.empty()) {
+        return;
+    }
+    earlier.resize(feed.figures.size());
+    pcf::Group parameters{{pcf::id::monitorClass, feed.classNumber},
+                          {pcf::id::monitorType, feed.typeNumber},
+                          {pcf::id::monitorInterval, std::int64_t{elapsed * 1000}}};
+    if (!feed.queueName.empty()) {
+        parameters.push_back({pcf::id::queueName, feed.queueName});
+        parameters.push_back({pcf::id::objectType, queueObject});
+    }
+    for (std::size_t element = 0; element < earlier.size(); ++element) {
+        parameters.push_back({static_cast<std::int32_t>(element), feed.figures[element].since(earlier[element])});
+    }
+    publish(topic, std::move(parameters));
+}
+
+void SystemTopics::retainMetadata() {
+    const string metadata = root_ + "METADATA/";
+    pcf::Group classList;
+    for (std::int32_t classNumber = 0; classNumber < std::ssize(classes()); ++classNumber) {
+        const monitor::Class& each = classAt(classNumber);
+        const string folder = metadata + string(each.name) + '/';
+        const std::int32_t flags = each.isOfQueues ? pcf::monitorsObjects : 0;
+        classList.push_back(
+            {pcf::id::monitorClassGroup, pcf::Group{{pcf::id::monitorClass, classNumber},
+                                                    {pcf::id::monitorFlags, flags},
+                                                    {pcf::id::monitorClassName, string(each.name)},
+                                                    {pcf::id::monitorDescription, string(each.description)},
+                                                    {pcf::id::topicString, folder + "TYPES"}}});
+        pcf::Group typeList{{pcf::id::monitorClass, classNumber}, {pcf::id::monitorFlags, flags}};
+        for (std::int32_t typeNumber = 0; typeNumber < std::ssize(each.types); ++typeNumber) {
+            const monitor::Type& type = typeAt(classNumber, typeNumber);
+            typeList.push_back(
+                {pcf::id::monitorTypeGroup, pcf::Group{{pcf::id::monitorType, typeNumber},
+                                                       {pcf::id::monitorTypeName, string(type.name)},
+                                                       {pcf::id::monitorDescription, string(type.description)},
+                                                       {pcf::id::topicString, folder + string(type.name)}}});
+            if (const string topic = folder + string(type.name); !isRetained(topic)) {
+                retainElements(topic, classNumber, typeNumber);
+            }
+        }
+        if (!isRetained(folder + "TYPES")) {
+            publish(folder + "TYPES", std::move(typeList), wire::putOption::retain);
+        }
+    }
+    for (const string& topic : {metadata + "CLASSES", string(pcf::monitorClassesTopic)}) {
+        if (!isRetained(topic)) {
+            publish(topic, classList, wire::putOption::retain);
+        }
+    }
+}
+
+void SystemTopics::retainElements(const string& topic, std::int32_t classNumber, std::int32_t typeNumber) {
+    const monitor::Class& owner = classAt(classNumber);
+    const monitor::Type& type = typeAt(classNumber, typeNumber);
+    // Any queue gives the same elements, and without this one nothing can be retained.
+    const std::shared_ptr<core::Queue> queue = manager_.objects().localQueue(core::Router::retainedQueue);
+    if (!queue) {
+        return;
+    }
+    pcf::Group parameters{
+        {pcf::id::monitorClass, classNumber},
+        {pcf::id::monitorType, typeNumber},
+        {pcf::id::monitorFlags, owner.isOfQueues ? pcf::monitorsObjects : 0},
+        {pcf::id::topicString, root_ + string(owner.name) + (owner.isOfQueues ? "/%s/" : "/") + string(type.name)}};
+    std::int32_t element = 0;
+    for (const monitor::Figure& figure : type.read({manager_, dataFolder_, queue.get()})) {
+        parameters.push_back(
+            {pcf::id::monitorElementGroup, pcf::Group{{pcf::id::monitorElement, element++},
+                                                      {pcf::id::monitorUnit, static_cast<std::int32_t>(figure.unit)},
+                                                      {pcf::id::monitorDescription, string(figure.description)}}});
+    }
+    publish(topic, std::move(parameters), wire::putOption::retain);
+}
+
+bool SystemTopics::isRetained(const string& topic) {
+    return manager_.router().hasRetained(manager_.topics().reach(topic));
+}
+
+void SystemTopics::publish(const string& topic, pcf::Group parameters, std::int32_t options) {
+    const wire::Descriptor descriptor = manager_.ownDescriptor(wire::format::pcf);
+    parameters.insert(parameters.begin(), {pcf::id::queueManagerName, manager_.name()});
+    const string data =
+        pcf::encode({.type = pcf::type::statistics, .command = pcf::command::none, .parameters = std::move(parameters)},
+                    wire::orderOfEncoding(descriptor.encoding));
+    try {
+        core::UnitOfWork work(manager_);
+        manager_.router().publish(work, manager_.topics().reach(topic), topic,
+                                  {descriptor, data, options | wire::putOption::scopeQueueManager});
+        work.commit();
+    } catch (const core::Refusal& refusal) {
+        if (std::has_single_bit(++failures_)) {
+            manager_.context().log(core::Severity::Warning, "nothing is published on '" + topic +
+                                                                "': " + refusal.what() +
+                                                                "; failures so far: " + std::to_string(failures_));
+        }
+    }
+}
+
+} // namespace orchard::server
