@@ -1,5 +1,7 @@
 #include "core/entry.hpp"
 
+#include "queued/command.hpp"
+#include "queued/forwarding.hpp"
 #include "wire/folder.hpp"
 #include "wire/rfh2.hpp"
 
@@ -16,7 +18,7 @@ bool wantsPublicationFolder(const Entry& entry, PropertyForm form, bool hasRfh2)
         return false;
     }
     if (form == PropertyForm::AsPut) {
-        return hasRfh2 || properties == PublicationProperties::AsRfh2;
+        return hasRfh2 || properties != PublicationProperties::AsProperties;
     }
     return true;
 }
@@ -52,8 +54,13 @@ void rewriteProperties(Outgoing& message, const Entry& entry, PropertyForm form)
         std::string head;
         wire::Rfh2Writer header(head, wire::ByteOrder::Big,
                                 {.encoding = parts.encoding, .ccsid = parts.ccsid, .format = parts.format});
+        const bool isCommand = entry.stamp && entry.stamp->properties == PublicationProperties::AsCommand;
+        if (isCommand) {
+            queued::appendCommandFolder(header, head, message.content.topic(), *entry.stamp, parts.folders);
+        }
         while (const std::optional<std::string_view> folder = parts.folders.next()) {
-            if (wire::FolderReader(*folder).name() != publicationFolder) {
+            const std::string_view name = wire::FolderReader(*folder).name();
+            if (name != publicationFolder && !(isCommand && name == queued::commandFolder)) {
                 header.addFolder(*folder);
             }
         }
@@ -79,11 +86,18 @@ std::string Stamp::encode() const {
     writer.int32(static_cast<std::int32_t>(properties));
     writer.int32(retained ? 1 : 0);
     writer.int32(nextLevel);
-    if (remote || !journey.empty() || staysLocal) {
+    const bool isQueued = properties == PublicationProperties::AsCommand || !sender.empty();
+    if (remote || !journey.empty() || staysLocal || isQueued) {
         writer.counted(remote ? remote->queue : "");
         writer.counted(remote ? remote->manager : "");
         writer.counted(journey);
         writer.int32(staysLocal ? 1 : 0);
+    }
+    if (isQueued) {
+        writer.int32(informsIfRetained ? 1 : 0);
+        writer.int32(streamLength);
+        writer.int32(pointLength);
+        writer.counted(sender);
     }
     return bytes;
 }
@@ -103,6 +117,12 @@ Stamp Stamp::decode(std::string_view bytes) {
         stamp.remote = remote.manager.empty() ? std::nullopt : std::optional(std::move(remote));
         stamp.journey = reader.counted();
         stamp.staysLocal = reader.int32() != 0;
+    }
+    if (!reader.rest().empty()) {
+        stamp.informsIfRetained = reader.int32() != 0;
+        stamp.streamLength = static_cast<std::uint16_t>(reader.int32());
+        stamp.pointLength = static_cast<std::uint16_t>(reader.int32());
+        stamp.sender = reader.counted();
     }
     return stamp;
 }

@@ -257,6 +257,7 @@ void Objects::install(Definition definition) {
             queue = std::make_shared<Queue>(manager_.context(), placed.number("_ID"), placed);
         }
     }
+    manager_.queued_.noteChange(placed, false);
     if (manager_.onObjectChange) {
         manager_.onObjectChange(placed, false);
     }
@@ -274,6 +275,7 @@ void Objects::forget(const Definition& definition) {
         manager_.topics().setObject(definition.text("TOPICSTR"), nullptr);
         placeSharedTopics();
     }
+    manager_.queued_.noteChange(definition, true);
     if (manager_.onObjectChange) {
         manager_.onObjectChange(definition, true);
     }

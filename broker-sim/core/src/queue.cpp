@@ -21,8 +21,8 @@ std::size_t costOf(const Entry& entry) {
     if (const Stamp* stamp = entry.stamp.get()) {
         cost += heapCost(sizeof(Stamp)) + (stamp->correlationId.isZero() ? 0 : indexCost);
         cost += stamp->remote ? heapCost(stamp->remote->queue.size()) : 0;
-        for (const std::string* text :
-             {&stamp->userData, &stamp->applicationIdentity, &stamp->accountingToken, &stamp->journey}) {
+        for (const std::string* text : {&stamp->userData, &stamp->applicationIdentity, &stamp->accountingToken,
+                                        &stamp->journey, &stamp->sender}) {
             cost += text->empty() ? 0 : heapCost(text->size());
         }
     }

@@ -139,7 +139,11 @@ std::size_t QueueManager::moveMessages(const Principal& principal, std::string_v
             if (entry.message->persistent && target->settings().temporary) {
                 throw Refusal(Reason::PersistentNotAllowed, "queue " + target->name() + " is temporary");
             }
-            work.stage({target, entry.copy()});
+            Entry copy = entry.copy();
+            if (target->status().takesCommands) {
+                QueuedInterface::noteSender(copy, principal);
+            }
+            work.stage({target, std::move(copy)});
             moved.push_back((*found)->first);
         }
     } catch (...) {

@@ -3,6 +3,7 @@
 #include "core/queue_manager.hpp"
 #include "core/routes.hpp"
 #include "core/session.hpp"
+#include "queued/forwarding.hpp"
 #include "wire/rfh2.hpp"
 
 #include <charconv>
@@ -61,6 +62,9 @@ bool isExcluded(const Subscription& subscription, const Put& put, const MessageF
         return true;
     }
     if (put.sender == nullptr) {
+        if (!put.sparedIdentity.empty()) {
+            return subscription.definition().is("_IDENTITY", put.sparedIdentity);
+        }
         return !put.journey.empty() && (settings.staysLocal || (put.isReplay && settings.newPublicationsOnly));
     }
     if (!settings.excludedOrigin.empty() && originOf(put.sender->peer(), fields, settings.durable) ==
@@ -78,10 +82,11 @@ void keepOnePerGroup(std::vector<Subscription*>& chosen) {
         return std::pair(!pattern.hasWildcards(), pattern.stem().size());
     };
     std::ranges::stable_sort(chosen, std::greater<>(), specificity);
-    std::set<std::pair<std::string_view, std::string_view>> served;
+    std::set<std::array<std::string_view, 3>> served;
     std::erase_if(chosen, [&served](const Subscription* subscription) {
-        return subscription->settings().grouped &&
-               !served.emplace(subscription->settings().queue, subscription->definition().text("DESTCORL")).second;
+        const SubscriptionSettings& settings = subscription->settings();
+        return settings.grouped &&
+               !served.insert({settings.queue, settings.manager, subscription->definition().text("DESTCORL")}).second;
     });
 }
 
@@ -135,6 +140,9 @@ void Router::put(UnitOfWork& work, Queue& queue, const Put& put) {
     if (put.remote != nullptr) {
         address(entry, *put.remote, {});
         passOnDelay(entry, put);
+    }
+    if (queue.status().takesCommands && (put.sender != nullptr || put.channelUser != nullptr)) {
+        QueuedInterface::noteSender(entry, put.sender != nullptr ? put.sender->peer().principal : *put.channelUser);
     }
     manager_.context().counters.puts.add(entry.message->persistent, put.data.size());
     work.stage({queue.shared_from_this(), std::move(entry)});
@@ -238,6 +246,12 @@ Entry Router::copyFor(const Subscription& subscription, const Entry& published, 
         const Definition* alias = aliasOf(subscription);
         copy.priority = static_cast<std::uint8_t>(
             alias != nullptr ? alias->number("DEFPRTY") : subscription.destination->settings().defaultPriority);
+    }
+    if (settings.persistence && subscription.destination) {
+        copy.message = queued::withPersistence(manager_.context(), copy.message,
+                                               *settings.persistence == wire::persistence::asDefined
+                                                   ? subscription.destination->settings().persistentByDefault
+                                                   : *settings.persistence == wire::persistence::yes);
     }
     if (settings.stamp || retained) {
         copy.stamp = std::make_unique<Stamp>(settings.stamp.value_or(Stamp()));

@@ -148,6 +148,7 @@ void stageArrival(QueueManager& manager, UnitOfWork& work, const Principal& prin
     if (queue->name() == QueueManager::commandQueue) {
         throw Refusal(Reason::NotAuthorized, "commands are taken from clients, and not from other queue managers");
     }
+    put.channelUser = &principal;
     put.remote = way.remote ? &*way.remote : nullptr;
     manager.router().put(work, *queue, put);
 }

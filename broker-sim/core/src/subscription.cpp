@@ -28,6 +28,11 @@ std::optional<Stamp> stampOf(const Definition& definition, std::int32_t level) {
                 .nextLevel = std::max(level - 1, 0)};
     if (definition.is("PSPROP", "NONE")) {
         stamp.properties = PublicationProperties::None;
+    } else if (definition.is("PSPROP", "RFH2") && !definition.text("_IDENTITY").empty()) {
+        stamp.properties = PublicationProperties::AsCommand;
+        stamp.informsIfRetained = definition.is("_INFORM", "YES");
+        stamp.streamLength = static_cast<std::uint16_t>(definition.number("_STREAM"));
+        stamp.pointLength = static_cast<std::uint16_t>(definition.number("_POINT"));
     } else if (!definition.is("PSPROP", "MSGPROP")) {
         stamp.properties = PublicationProperties::AsRfh2;
     }
@@ -53,13 +58,16 @@ SubscriptionSettings SubscriptionSettings::of(const Definition& definition) {
         .onRequestOnly = definition.is("REQONLY", "YES"),
         .grouped = definition.is("_GROUPED", "YES"),
         .dropsOldest = definition.is("FULLACT", "DROPOLD"),
-        .givesNewMessageIds = definition.is("SUBTYPE", "ADMIN"),
+        .givesNewMessageIds = definition.is("SUBTYPE", "ADMIN") || !definition.text("_IDENTITY").empty(),
         .isProxy = definition.is("SUBTYPE", "PROXY"),
         .staysLocal = definition.is("SUBSCOPE", "QMGR"),
         .newPublicationsOnly = definition.is("_NEWONLY", "YES"),
         .level = static_cast<std::int32_t>(definition.number("SUBLEVEL", 1)),
         .priority = static_cast<std::int32_t>(definition.number(
             "PUBPRTY", definition.is("PUBPRTY", "ASQDEF") ? wire::priority::asDefined : wire::priority::asPublished))};
+    if (!definition.text("_PERSISTENT").empty()) {
+        settings.persistence = static_cast<std::int32_t>(definition.number("_PERSISTENT"));
+    }
     settings.stamp = stampOf(definition, settings.level);
     for (wire::Reader blocked(definition.text("_BLOCKED"), wire::ByteOrder::Little); !blocked.rest().empty();) {
         settings.blocked.emplace_back(blocked.counted());

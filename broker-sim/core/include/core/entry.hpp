@@ -7,7 +7,7 @@
 namespace orchard::core {
 
 /// The numbers are stored.
-enum class PublicationProperties : std::int32_t { AsProperties, None, AsRfh2 };
+enum class PublicationProperties : std::int32_t { AsProperties, None, AsRfh2, AsCommand };
 
 /// A queue on another queue manager.
 struct Remote {
@@ -32,6 +32,12 @@ struct Stamp {
     std::string journey;
     /// A retained publication that was for this queue manager only.
     bool staysLocal = false;
+    /// These three are for AsCommand. The lengths are of the parts of the topic that its subscriber does not see.
+    bool informsIfRetained = false;
+    std::uint16_t streamLength = 0;
+    std::uint16_t pointLength = 0;
+    /// On a queue that takes commands, who put it.
+    std::string sender;
 
     std::string encode() const;
     static Stamp decode(std::string_view bytes);

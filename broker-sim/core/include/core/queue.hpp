@@ -33,6 +33,8 @@ struct QueueStatus {
     std::size_t outputHandles = 0;
     std::size_t handles = 0;
     bool isOpenExclusively = false;
+    /// It is a stream, or the control queue of queued publish/subscribe.
+    bool takesCommands = false;
     Millis lastPut = 0;
     Millis lastGet = 0;
     /// The rest are totals since the queue manager started.

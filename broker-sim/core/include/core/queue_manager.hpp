@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/objects.hpp"
+#include "core/queued_interface.hpp"
 #include "core/router.hpp"
 #include "core/security.hpp"
 #include "core/subscriptions.hpp"
@@ -107,6 +108,7 @@ private:
     TopicTree topics_{context_};
     Subscriptions subscriptions_{*this};
     Router router_{*this};
+    QueuedInterface queued_{*this};
     std::set<Session*> sessions_;
     std::deque<Command> commands_;
     std::vector<Record> otherRecords_;

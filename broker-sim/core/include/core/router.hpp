@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/authority.hpp"
 #include "core/filter.hpp"
 #include "core/topic_tree.hpp"
 #include "core/unit_of_work.hpp"
@@ -26,6 +27,10 @@ struct Put {
     std::string_view journey = {};
     /// It is an earlier retained publication, which that queue manager has sent for a new subscription.
     bool isReplay = false;
+    /// Whose authority a channel has brought it with.
+    const Principal* channelUser = nullptr;
+    /// The queued subscriber who published it with OtherSubsOnly.
+    std::string_view sparedIdentity = {};
 };
 
 /// Finds the queues that a message belongs on, and stages it for them. A Refusal leaves the unit of work as it was.

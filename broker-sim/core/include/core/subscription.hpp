@@ -36,6 +36,8 @@ struct SubscriptionSettings {
     bool newPublicationsOnly = false;
     std::int32_t level = 1;
     std::int32_t priority = wire::priority::asPublished;
+    /// Of its copies. Absent when they keep the publication's.
+    std::optional<std::int32_t> persistence;
     /// Absent when copies equal the publication.
     std::optional<Stamp> stamp;
 

@@ -6,6 +6,9 @@
 namespace orchard::core {
 
 class QueueManager;
+namespace queued {
+class Registrations;
+}
 
 /// An application's wish to create, resume or alter a subscription.
 struct SubscribeRequest {
@@ -56,6 +59,7 @@ public:
     void restore(Definition definition);
 
 private:
+    friend class queued::Registrations;
     std::shared_ptr<Subscription> create(Definition definition, bool sendRetained);
     std::shared_ptr<Queue> createManagedQueue(const SubscriptionSettings& settings);
     void prepare(const Principal& principal, Definition& definition);

@@ -1,6 +1,7 @@
 // The checks that every operation passes through, and what a denial says.
 
 #include "core/queue_manager.hpp"
+#include "queued/streams.hpp"
 
 namespace orchard::core {
 namespace {
@@ -77,6 +78,15 @@ void Objects::authorizeReach(const Principal& principal, const Definition& defin
     if (definition.is("TARGTYPE", "QUEUE") && !definition.text("TARGET").empty() &&
         (changes("TARGET") || changes("TARGTYPE"))) {
         manager_.authorize(principal, Right::Change, ObjectKind::LocalQueue, definition.text("TARGET"));
+    }
+    if (definition.kind == ObjectKind::Namelist && definition.name == queued::streamList) {
+        // The queue manager takes every message from a stream's queue.
+        const std::vector<std::string> streams = queued::namesIn(*this, queued::streamList);
+        for (const std::string& queue : itemsOf(definition.text("NAMES"))) {
+            if (std::ranges::count(streams, queue) == 0) {
+                manager_.authorize(principal, Right::Get, ObjectKind::LocalQueue, queue);
+            }
+        }
     }
     for (const std::string_view attribute : {"BOQNAME", "DEADQ"}) {
         if (!definition.text(attribute).empty() && changes(attribute)) {

@@ -20,6 +20,7 @@ namespace orchard::wire {
     X(2019, HobjError, "HOBJ_ERROR") \
     X(2022, IntAttrCountTooSmall, "INT_ATTR_COUNT_TOO_SMALL") \
     X(2024, SyncpointLimitReached, "SYNCPOINT_LIMIT_REACHED") \
+    X(2029, MsgTypeError, "MSG_TYPE_ERROR") \
     X(2030, MsgTooBigForQ, "MSG_TOO_BIG_FOR_Q") \
     X(2031, MsgTooBigForQMgr, "MSG_TOO_BIG_FOR_Q_MGR") \
     X(2033, NoMsgAvailable, "NO_MSG_AVAILABLE") \
@@ -72,8 +73,10 @@ namespace orchard::wire {
     X(2278, ClientConnError, "CLIENT_CONN_ERROR") \
     X(2298, FunctionNotSupported, "FUNCTION_NOT_SUPPORTED") \
     X(2334, RfhError, "RFH_ERROR") \
+    X(2335, RfhStringError, "RFH_STRING_ERROR") \
     X(2336, RfhCommandError, "RFH_COMMAND_ERROR") \
     X(2337, RfhParmError, "RFH_PARM_ERROR") \
+    X(2338, RfhDuplicateParm, "RFH_DUPLICATE_PARM") \
     X(2339, RfhParmMissing, "RFH_PARM_MISSING") \
     X(2362, BackoutThresholdReached, "BACKOUT_THRESHOLD_REACHED") \
     X(2393, SslInitializationError, "SSL_INITIALIZATION_ERROR") \
@@ -113,6 +116,27 @@ namespace orchard::wire {
     X(2598, AdminTopicStringError, "ADMIN_TOPIC_STRING_ERROR") \
     X(2600, CcdtUrlError, "CCDT_URL_ERROR") \
     X(3008, CommandFailed, "COMMAND_FAILED") \
+    X(3071, StreamError, "STREAM_ERROR") \
+    X(3072, TopicError, "TOPIC_ERROR") \
+    X(3073, NotRegistered, "NOT_REGISTERED") \
+    X(3074, CommandQMgrNameError, "Q_MGR_NAME_ERROR") \
+    X(3075, IncorrectStream, "INCORRECT_STREAM") \
+    X(3076, QNameError, "Q_NAME_ERROR") \
+    X(3077, CommandNoRetainedMsg, "NO_RETAINED_MSG") \
+    X(3078, DuplicateIdentity, "DUPLICATE_IDENTITY") \
+    X(3079, IncorrectQ, "INCORRECT_Q") \
+    X(3080, CorrelIdError, "CORREL_ID_ERROR") \
+    X(3082, UnknownStream, "UNKNOWN_STREAM") \
+    X(3083, RegOptionsError, "REG_OPTIONS_ERROR") \
+    X(3084, PubOptionsError, "PUB_OPTIONS_ERROR") \
+    X(3087, DelOptionsError, "DEL_OPTIONS_ERROR") \
+    X(3150, FilterError, "FILTER_ERROR") \
+    X(3152, DuplicateSubscription, "DUPLICATE_SUBSCRIPTION") \
+    X(3153, CommandSubNameError, "SUB_NAME_ERROR") \
+    X(3154, SubIdentityError, "SUB_IDENTITY_ERROR") \
+    X(3155, CommandSubscriptionInUse, "SUBSCRIPTION_IN_USE") \
+    X(3156, SubscriptionLocked, "SUBSCRIPTION_LOCKED") \
+    X(3157, AlreadyJoined, "ALREADY_JOINED") \
     X(3300, TopicstrAlreadyExists, "TOPICSTR_ALREADY_EXISTS") \
     X(3308, TopicStringNotFound, "TOPIC_STRING_NOT_FOUND") \
     X(3359, PsclusDisabledTopdef, "PSCLUS_DISABLED_TOPDEF") \

@@ -1,0 +1,196 @@
+#include "queued/reader.hpp"
+
+#include "queued/publishing.hpp"
+
+namespace orchard::core::queued {
+namespace {
+
+using Completion = Outcome::Completion;
+
+constexpr BackOff retryPause{.first = 100, .most = 30'000};
+constexpr std::size_t mostInOneTurn = 512;
+constexpr std::int32_t discardReport = 0x08000000;
+
+/// The engine's reasons, under the numbers that this interface has for them.
+Reason translated(Reason reason) {
+    switch (reason) {
+    case Reason::TopicStringError:
+        return Reason::TopicError;
+    case Reason::SelectorSyntaxError:
+        return Reason::FilterError;
+    case Reason::SubNameError:
+        return Reason::CommandSubNameError;
+    case Reason::UnknownObjectName:
+    case Reason::InvalidDestination:
+        return Reason::QNameError;
+    case Reason::UnknownRemoteQMgr:
+        return Reason::CommandQMgrNameError;
+    default:
+        return reason;
+    }
+}
+
+} // namespace
+
+class Reader::Feed final : public Consumer::Feed {
+public:
+    explicit Feed(Reader& reader) : reader_(reader) {}
+    bool serveOne() override { return reader_.serveOne(); }
+
+private:
+    Reader& reader_;
+};
+
+Reader::Reader(QueueManager& manager, Registrations& registrations, std::shared_ptr<Queue> queue)
+    : manager_(manager), registrations_(registrations), work_(manager), consumer_(manager, std::move(queue), work_),
+      resuming_(manager.context().alarms, [this] {
+          served_ = 0;
+          consumer_.queue().stir();
+      }) {
+    consumer_.setBackOff(retryPause);
+    consumer_.setFeed(std::make_unique<Feed>(*this));
+    // Applications look at IPPROCS to learn whether the interface is running.
+    ++consumer_.queue().status().inputHandles;
+    consumer_.queue().stir();
+}
+
+Reader::~Reader() {
+    --consumer_.queue().status().inputHandles;
+}
+
+/// A backlog must neither hold up the clients nor outrun the disk.
+bool Reader::mustYield() {
+    const Context& context = manager_.context();
+    const bool isDiskBehind = context.journal.unsyncedBytes() > context.memory.total() / 32;
+    if (served_ < mostInOneTurn && !isDiskBehind) {
+        return false;
+    }
+    resuming_.setNoLaterThan(context.now + (isDiskBehind ? 2 : 0));
+    return true;
+}
+
+bool Reader::serveOne() {
+    Queue& queue = consumer_.queue();
+    if (queue.isDeleted() || !queue.settings().canGet || mustYield()) {
+        return false;
+    }
+    const std::optional<Consumer::Position> position = consumer_.next();
+    if (!position) {
+        return false;
+    }
+    ++served_;
+    std::optional<Content> content;
+    try {
+        content = queue.content(*position);
+    } catch (const Refusal&) {
+        return true; // The queue has logged the damage and set the message aside.
+    }
+    const Entry& entry = (*position)->second;
+    const Fate fate = attempt({queue, entry, QueuedInterface::senderOf(entry),
+                               descriptorOf(entry, *content, manager_.context().now), *content});
+    consumer_.takeIntoWork(*position);
+    if (fate == Fate::Done) {
+        work_.commit();
+    } else {
+        work_.rollBack(Return::Failed, Return::Failed);
+    }
+    return true;
+}
+
+Reader::Fate Reader::attempt(const Request& request) {
+    Responder responder(manager_, work_, request);
+    try {
+        const Order order = readOrder(request);
+        if (responder.isWanted(Completion::Ok) && responder.isStuck()) {
+            warn(request, *responder.obstacle(), "it waits until it can be answered");
+            return Fate::Rests;
+        }
+        return answer(request, responder, carryOut(request, order));
+    } catch (const Refusal& refusal) {
+        work_.unstageTo(0);
+        return fail(request, responder, {translated(refusal.reason()), refusal.what()});
+    }
+}
+
+Outcome Reader::carryOut(const Request& request, const Order& order) {
+    switch (order.verb) {
+    case Verb::Register:
+        return registrations_.add(request, order);
+    case Verb::Deregister:
+        return registrations_.remove(request, order);
+    case Verb::RequestUpdate:
+        return registrations_.update(request, order);
+    case Verb::Publish:
+        publish(manager_, work_, request, order);
+        break;
+    case Verb::DeletePublication:
+        deletePublications(manager_, request, order);
+        break;
+    }
+    return {};
+}
+
+Reader::Fate Reader::answer(const Request& request, Responder& responder, const Outcome& outcome) {
+    if (responder.isWanted(outcome.completion)) {
+        const bool isKept = responder.send(outcome);
+        if (const std::optional<Refusal>& obstacle = responder.obstacle()) {
+            warn(request, *obstacle, isKept ? "its reply went to the dead-letter queue" : "its reply was dropped");
+        }
+    }
+    return Fate::Done;
+}
+
+Reader::Fate Reader::fail(const Request& request, Responder& responder, const Refusal& refusal) {
+    const Definition& settings = manager_.objects().queueManager();
+    const bool isPersistent = request.entry.message->persistent;
+    const bool mayBeDropped = !isPersistent && settings.is("PSNPMSG", "DISCARD");
+    // A command that must not be lost gives way only to a reply that reaches its sender.
+    if (responder.isWanted(Completion::Error) && (mayBeDropped || !responder.obstacle())) {
+        if (responder.isStuck()) {
+            warn(request, refusal, "it waits until it can be answered");
+            return Fate::Rests;
+        }
+        Outcome outcome{Completion::Error, refusal.reason()};
+        wire::appendText(outcome.details, "ReasonText", refusal.what());
+        const bool isSent = responder.send(outcome);
+        if (!responder.obstacle()) {
+            return Fate::Done;
+        }
+        if (mayBeDropped) {
+            warn(request, refusal, isSent ? "its reply went to the dead-letter queue" : "its reply was dropped");
+            return Fate::Done;
+        }
+        work_.unstageTo(0);
+    }
+    const bool isUnderSyncpoint = isPersistent || settings.is("PSSYNCPT", "YES");
+    const std::int64_t retries = std::min<std::int64_t>(settings.number("PSRTYCNT"), UINT16_MAX);
+    if (isUnderSyncpoint && request.entry.failures < retries) {
+        return Fate::Rests;
+    }
+    const bool wantsDiscarding = wire::has(request.descriptor.report, discardReport);
+    if (!wantsDiscarding &&
+        manager_.router().stageDeadLetter(work_, request.descriptor, request.content.data(),
+                                          {request.queue.name(), manager_.name()}, refusal.reason())) {
+        warn(request, refusal, "it went to the dead-letter queue");
+        return Fate::Done;
+    }
+    if (wantsDiscarding || mayBeDropped) {
+        warn(request, refusal, "it was dropped");
+        return Fate::Done;
+    }
+    warn(request, refusal, "no DEADQ takes it, so it stays and is tried again");
+    return Fate::Rests;
+}
+
+void Reader::warn(const Request& request, const Refusal& refusal, const std::string& consequence) {
+    // At 1, 2, 4 and so on of each kind, so that a faulty application does not flood the log.
+    const std::uint64_t count = ++warnings_[wire::describe(refusal.reason()) + consequence];
+    if (std::has_single_bit(count)) {
+        manager_.context().log(Severity::Warning, "a command of user " + request.sender.user + " on " +
+                                                      request.queue.name() + ": " + refusal.what() + " (" +
+                                                      wire::describe(refusal.reason()) + "); " + consequence +
+                                                      "; times so far: " + std::to_string(count));
+    }
+}
+
+} // namespace orchard::core::queued
