@@ -2,6 +2,7 @@
 
 #include <faults/broker.hpp>
 #include <faults/test_store.hpp>
+#include <support/proxy.hpp>
 
 #include <QTest>
 
@@ -74,6 +75,67 @@ private slots:
         site.broker.restart();
         site.broker.runMqsc("DISPLAY QLOCAL(LAST)");
         site.receive(5, 10);
+    }
+
+    void whatStoresNothingIsNotSeenBeforeItsOutcomeIsOnDisk_data() {
+        QTest::addColumn<bool>("transacted");
+        QTest::newRow("persistent send") << false;
+        QTest::newRow("commit") << true;
+    }
+    void whatStoresNothingIsNotSeenBeforeItsOutcomeIsOnDisk() {
+        QFETCH(bool, transacted);
+        test::BrokerProcess broker({}, faultyOrchard());
+        test::Proxy proxy(broker.port());
+        jms::ConnectionFactory factory = broker.connectionFactory();
+        factory.setProperty("CLIENTRECONNECTOPTIONS", "QMGR");
+        const jms::Topic topic("topic://t?readAheadAllowed=1");
+        const jms::JMSContext reading = factory.createContext();
+        const auto restored = std::make_shared<std::atomic<bool>>();
+        reading.setConnectionListener(
+            [restored](jms::ConnectionEvent event) { *restored = event == jms::ConnectionEvent::Restored; });
+        const jms::JMSConsumer consumer = reading.createConsumer(topic);
+        const jms::JMSContext writing = proxy.through(factory).createContext(
+            transacted ? jms::SessionMode::Transacted : jms::SessionMode::AutoAcknowledge);
+        jms::JMSProducer producer = writing.createProducer();
+        const auto publish = [&](const char* body) {
+            producer.send(topic, body);
+            if (transacted) {
+                writing.commit();
+            }
+        };
+        const auto next = [&] {
+            const std::optional<jms::Message> message = consumer.receive(test::patience);
+            return message ? message->getBody<std::string>() : "(none)";
+        };
+        publish("first");
+        QCOMPARE(next(), "first");
+        if (transacted) {
+            producer.send(topic, "struck");
+        }
+        broker.runMqsc("DEFINE QLOCAL(ALL.IS.SYNCED)");
+
+        proxy.stall(test::Proxy::Way::ToClient);
+        proxy.setRefusing(true);
+        orderDisk(broker, "crash-after 0");
+        auto seen = std::async(std::launch::async, [&] {
+            std::string bodies = next();
+            while (!bodies.ends_with("last") && !bodies.ends_with("(none)")) {
+                bodies += " " + next();
+            }
+            return bodies;
+        });
+        auto outcome = std::async(std::launch::async, [&] {
+            return refusalOf([&] { transacted ? writing.commit() : publish("struck"); }).reason;
+        });
+        const int exitCode = broker.process().wait().exitCode;
+        broker.restart();
+        const bool isBack = test::waitUntil([&] { return restored->load(); });
+        proxy.setRefusing(false);
+        proxy.cut();
+        QVERIFY(exitCode == 1 && isBack);
+        QCOMPARE(outcome.get(), transacted ? 2003 : 0);
+        publish("last");
+        QCOMPARE(seen.get(), transacted ? "last" : "struck last");
     }
 
     void aNearlyFullDiskRefusesSendsUntilMessagesAreConsumed() {

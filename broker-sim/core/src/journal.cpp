@@ -44,6 +44,7 @@ void Journal::add(Change change) {
 
 Batch Journal::take() {
     ++taken_;
+    expectsChange_ = false;
     takenBytes_.push_back(std::exchange(openBytes_, 0));
     return std::exchange(open_, {});
 }

@@ -205,7 +205,7 @@ Reason Session::put(Handle& handle, wire::Descriptor& descriptor, const wire::Pu
     if (inSyncpoint) {
         ++uncommittedPuts_;
     } else {
-        work.commit();
+        work.commit(recordsOutcomes_ && descriptor.persistence == wire::persistence::yes);
     }
     return !matched && has(options.options, putOption::warnIfUnmatched) ? Reason::NoSubsMatched : Reason::None;
 } catch (const Refusal& refusal) {
@@ -240,7 +240,7 @@ std::size_t Session::requestPublications(Handle& handle) {
 void Session::commit() {
     ++manager_.context().counters.commits;
     uncommittedPuts_ = 0;
-    work_.commit();
+    work_.commit(recordsOutcomes_);
 }
 
 void Session::recallAll(Return how) {

@@ -85,7 +85,7 @@ void UnitOfWork::unstageTo(std::size_t count) {
     trim(staged_);
 }
 
-void UnitOfWork::commit() {
+void UnitOfWork::commit(bool isRecorded) {
     Context& context = manager_.context();
     const std::uint64_t changesBefore = context.journal.changeCount();
     for (Taken& taken : taken_) {
@@ -107,8 +107,11 @@ void UnitOfWork::commit() {
             }
         }
     }
+    if (isRecorded && !staged_.empty()) {
+        context.journal.expectChange();
+    }
     // If any of the work is durable, none of it may be seen before it is synced.
-    if (context.journal.changeCount() != changesBefore) {
+    if (isRecorded || context.journal.changeCount() != changesBefore) {
         for (const Staged& staged : staged_) {
             staged.entry.message->batch = context.journal.latest();
         }

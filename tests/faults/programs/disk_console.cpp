@@ -48,6 +48,8 @@ private:
         if (order == "lose-power") {
             disk_.losePower(static_cast<double>(number) / 100, seed);
             std::_Exit(EXIT_FAILURE);
+        } else if (order == "crash-after") {
+            disk_.crashAfter(static_cast<int>(number));
         } else if (order == "ignore-syncs") {
             disk_.ignoreSyncs();
         } else if (order == "fail-sync-after") {

@@ -15,14 +15,17 @@ class Journal {
 public:
     void add(Change change);
 
+    /// Starts a batch for a change that will be added just before it is taken.
+    void expectChange() { expectsChange_ = true; }
+
     /// The batch that holds the latest change.
-    BatchNumber latest() const { return open_.empty() ? taken_ : taken_ + 1; }
+    BatchNumber latest() const { return hasChanges() ? taken_ + 1 : taken_; }
     /// Rises with every change.
     std::uint64_t changeCount() const { return changeCount_; }
     bool isSynced(BatchNumber batch) const { return batch <= synced_; }
     std::size_t unsyncedBytes() const { return unsyncedBytes_; }
 
-    bool hasChanges() const { return !open_.empty(); }
+    bool hasChanges() const { return !open_.empty() || expectsChange_; }
     Batch take();
     /// The oldest batch that was taken is on disk.
     void markSynced();
@@ -38,6 +41,7 @@ private:
     BatchNumber taken_ = 0;
     BatchNumber synced_ = 0;
     std::uint64_t changeCount_ = 0;
+    bool expectsChange_ = false;
     bool closed_ = false;
 };
 

@@ -113,6 +113,9 @@ public:
     /// Returns how many retained publications were sent.
     std::size_t requestPublications(Handle& handle);
 
+    /// From now on its owner journals the outcome of each commit and persistent put, for a client that may repeat them
+    /// after a crash. So their messages stay unseen until then, even those that are not stored.
+    void recordOutcomes() { recordsOutcomes_ = true; }
     void commit();
     /// What is lent goes back too, so that order holds.
     void rollBack();
@@ -147,6 +150,7 @@ private:
     Millis startedAt_;
     UnitOfWork work_;
     std::size_t uncommittedPuts_ = 0;
+    bool recordsOutcomes_ = false;
     /// For puts outside syncpoint.
     UnitOfWork immediate_;
     std::map<std::int32_t, Handle> handles_;

@@ -53,7 +53,9 @@ public:
     bool empty() const { return staged_.empty() && taken_.empty(); }
     std::size_t takenCount() const { return taken_.size(); }
 
-    void commit();
+    /// With `isRecorded`, its outcome goes into the journal's next batch, and nobody sees its puts before that is
+    /// synced.
+    void commit(bool isRecorded = false);
     /// `latest` is for the message that was taken last, `earlier` for the others.
     void rollBack(Return earlier, Return latest);
 

@@ -178,6 +178,7 @@ private:
         }
         const auto claim = [&](wire::CallHeader&) {
             claim_.emplace(conversation_.engine().resumptions(), conversation_, resume);
+            session().recordOutcomes();
         };
         conversation_.answer(call, claim, [this](wire::Writer& writer) { write(writer, claim_->ledger()); });
     }
