@@ -107,11 +107,11 @@ private slots:
         broker_->runMqsc("ALTER QLOCAL(Q) MAXMSGL(104857600)");
         sendNumbered(connect(), queue_, 1, 1, size);
         VERIFY_REFUSED(sendNumbered(connect(), queue_, 2, 2, size + 1025), 2218, "MAXMSGL");
-        qInfo("peak memory %.0f MiB to take it", peakMemory(broker_->process().pid()));
+        QVERIFY(stayedWithin(*broker_, 256));
         broker_->restart();
         const jms::Session session = connect();
         receiveNumbered(session, session.createConsumer(queue_), 1, 1, size);
-        qInfo("peak memory %.0f MiB to deliver it", peakMemory(broker_->process().pid()));
+        QVERIFY(stayedWithin(*broker_, 256));
         QCOMPARE(test::run(broker_->client({"mqsc"}), "ALTER QMGR MAXMSGL(104857601)").exitCode, 10);
     }
 

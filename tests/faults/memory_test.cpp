@@ -18,16 +18,6 @@ namespace {
 
 const test::Arguments smallBudget{"--memory", "64MiB"};
 
-bool stayedWithin(test::BrokerProcess& broker, [[maybe_unused]] double mebibytes) {
-    const double peak = peakMemory(broker.process().pid());
-    qInfo("peak memory %.0f MiB", peak);
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-    return true; // a sanitizer's own memory hides the broker's
-#else
-    return peak <= mebibytes;
-#endif
-}
-
 jms::Session sessionOf(const jms::ConnectionFactory& factory, SessionMode mode = SessionMode::Transacted) {
     const jms::Connection connection = factory.createConnection();
     connection.start();
@@ -175,6 +165,30 @@ private slots:
         inParallel(subscribers,
                    [&](int index) { receiveNumbered(readers[index].first, readers[index].second, 1, 2, size); });
         QVERIFY(stayedWithin(broker, 64));
+    }
+
+    void theLongestMessagesPassBesideAFullCache_data() {
+        QTest::addColumn<bool>("persistent");
+        QTest::newRow("persistent") << true;
+        QTest::newRow("non-persistent") << false;
+    }
+    void theLongestMessagesPassBesideAFullCache() {
+        QFETCH(bool, persistent);
+        constexpr std::int64_t size = 48 * mebibyte - 1024; // the RFH2 counts too
+        const DeliveryMode mode = persistent ? DeliveryMode::Persistent : DeliveryMode::NonPersistent;
+        test::BrokerProcess broker({"--memory", "128MiB"});
+        broker.runMqsc(deepQueue_ + "ALTER QMGR MAXMSGL(104857600)\nDEFINE QLOCAL(HUGE) MAXMSGL(104857600)\n"
+                                    "ALTER CHANNEL(SYSTEM.DEF.SVRCONN) CHLTYPE(SVRCONN) MAXMSGL(104857600)");
+        const jms::Queue huge("HUGE");
+        const jms::Session session = sessionOf(broker.connectionFactory());
+        sendNumbered(session, queue_, 1, 1000, 32 << 10, mode);
+        const Refused refused = refusalOf([&] { sendNumbered(session, huge, 1, 1, size + 1025); });
+        QVERIFY2(refused.reason == 2218 && refused.mentions("serve --memory"), refused.text.c_str());
+        sendNumbered(session, huge, 1, 1, size, mode);
+        QVERIFY(stayedWithin(broker, 128));
+        receiveNumbered(session, session.createConsumer(huge), 1, 1, size);
+        QVERIFY(stayedWithin(broker, 128));
+        receiveNumbered(session, session.createConsumer(queue_), 1, 1000, 32 << 10);
     }
 
     void aStoppedSubscriberStallsNobody_data() {

@@ -25,4 +25,9 @@ std::size_t MemoryBudget::cacheLimit() const {
     return std::min(smallestCache + spare, std::max(smallestCache, total_ / 4));
 }
 
+std::size_t MemoryBudget::longestMessage() const {
+    constexpr std::size_t usualLimit = 4 << 20;
+    return std::max(usualLimit, (total_ - std::min(total_, fixedCost + smallestCache)) / 2);
+}
+
 } // namespace orchard::core

@@ -68,7 +68,9 @@ bool MessagePool::isFull(std::size_t size) const {
 
 MessageRef MessagePool::add(const Content& content) {
     const std::size_t cost = content.bytes()->size() + residentOverhead + sizeof(Slot);
-    while (!slots_.empty() && residentBytes_ + cost > memory_.cacheLimit()) {
+    // An old message that nobody takes must not keep the empty slots of all that have passed it.
+    const auto isMostlyHoles = [this] { return slots_.size() * sizeof(Slot) > residentBytes_ / 2 + (256 << 10); };
+    while (!slots_.empty() && (residentBytes_ + cost > memory_.cacheLimit() || isMostlyHoles())) {
         evictOldest();
     }
     MessageRef message = make(lastId_ + 1);
@@ -103,6 +105,12 @@ Content MessagePool::content(const Message& message) {
     }
     const auto unwritten = writing_.find(message.id);
     return Content(unwritten != writing_.end() ? unwritten->second : store_.readBody(message.id));
+}
+
+void MessagePool::evictAll() {
+    while (!slots_.empty()) {
+        evictOldest();
+    }
 }
 
 void MessagePool::forgetSynced() {

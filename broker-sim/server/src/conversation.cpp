@@ -9,6 +9,10 @@ using wire::Reason;
 using wire::SegmentType;
 
 void writeData(wire::Writer& writer, const core::Outgoing& message, std::size_t length) {
+    constexpr std::size_t worthReserving = 64 << 10;
+    if (length > worthReserving) {
+        wire::reserveForParts(writer.buffer(), length);
+    }
     const std::string_view head = std::string_view(message.head).substr(0, length);
     writer.bytes(head);
     writer.bytes(message.rest.substr(0, length - head.size()));

@@ -42,14 +42,13 @@ public:
     /// While it is, a socket that has made a put is not read: the credit of many publishers adds up.
     bool isDiskFarBehind();
 
-    std::size_t socketCount() const { return links_.size(); }
+    std::size_t socketCount() const { return links_.size() + lines_.count(); }
     std::size_t mostSockets() const { return options_.memoryBudget / (32 << 10); }
     /// What one socket may buffer without taking a turn. It shrinks as sockets are added.
     std::size_t socketShare() const {
-        return std::clamp<std::size_t>(options_.memoryBudget / 32 / (links_.size() + 1), 16 << 10, 512 << 10);
+        return std::clamp<std::size_t>(options_.memoryBudget / 32 / (socketCount() + 1), 16 << 10, 512 << 10);
     }
-    TransitBudget& largeInput() { return largeInput_; }
-    TransitBudget& largeOutput() { return largeOutput_; }
+    TransitBudget& transit() { return transit_; }
 
     /// Has the link flushed, or removed if it is closed, at the end of this turn.
     void attend(Link& link) { attended_.push_back(&link); }
@@ -84,6 +83,7 @@ private:
     core::QueueManager manager_;
     Resumptions resumptions_{manager_};
     DiskWriter disk_;
+    TransitBudget transit_{manager_.context(), loop_};
     Lines lines_;
     network::Network network_;
     admin::Administrator administrator_;
@@ -97,8 +97,6 @@ private:
     std::set<Link*> awaitingSync_;
     bool quiescing_ = false;
     core::Alarm graceEnd_{loop_.alarms(), [this] { loop_.quit(); }};
-    TransitBudget largeInput_{options_.memoryBudget / 32};
-    TransitBudget largeOutput_{options_.memoryBudget / 32};
     std::uint64_t lastLinkNumber_ = 0;
     std::map<std::uint64_t, std::unique_ptr<Link>> links_;
 };

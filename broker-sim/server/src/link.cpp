@@ -21,8 +21,8 @@ Link::Link(Engine& engine, std::uint64_t number, net::Descriptor socket)
       trace_(engine.options().trace ? std::make_unique<Trace>(engine.options().log, number) : nullptr),
       clock_(engine.loop().alarms(), [this] { keepTime(); }), lastHeard_(engine.loop().now()),
       memory_(engine.manager().context().memory, linkCost),
-      inputTurn_(engine.largeInput(), engine.loop(), [this] { resume(); }),
-      outputTurn_(engine.largeOutput(), engine.loop(), [this] { stirConsumers(); }) {
+      inputTurn_(engine.transit(), TransitBudget::In, [this] { resume(); }),
+      outputTurn_(engine.transit(), TransitBudget::Out, [this] { stirConsumers(); }) {
     engine_.loop().watch(stream_.descriptor(), *this);
     clock_.set(lastHeard_ + handshakeTime);
 }

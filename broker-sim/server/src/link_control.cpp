@@ -108,7 +108,8 @@ void Link::answerOffer(const wire::Segment& segment) {
         close(*obstacle);
         return;
     }
-    const Negotiated agreed = negotiate(offer, *channel, objects.queueManager());
+    const Negotiated agreed =
+        negotiate(offer, *channel, objects.queueManager(), engine_.manager().context().memory.longestMessage());
     terms_ = agreed.terms;
     if (isFirst) {
         applicant_.channel = name;

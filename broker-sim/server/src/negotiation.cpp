@@ -37,7 +37,7 @@ std::int32_t chooseHeartbeat(const wire::InitialData& offer, const core::Definit
 } // namespace
 
 Negotiated negotiate(const wire::InitialData& offer, const core::Definition& channel,
-                     const core::Definition& queueManager) {
+                     const core::Definition& queueManager, std::size_t longestMessage) {
     if (offer.maxSegment < smallestSegment) {
         throw wire::WireError("segments of " + std::to_string(offer.maxSegment) + " bytes are too short");
     }
@@ -50,7 +50,8 @@ Negotiated negotiate(const wire::InitialData& offer, const core::Definition& cha
         return static_cast<std::int32_t>(offered > 0 ? std::min<std::int64_t>(offered, own) : own);
     };
     // A channel's MAXMSGL(0) leaves the limit to the queue manager.
-    const std::int64_t maxMessage = (channel.number("MAXMSGL") > 0 ? channel : queueManager).number("MAXMSGL");
+    const std::int64_t maxMessage = std::min((channel.number("MAXMSGL") > 0 ? channel : queueManager).number("MAXMSGL"),
+                                             static_cast<std::int64_t>(longestMessage));
     settle(answer.level, offer.level, std::min(offer.level, wire::protocolLevel), wire::refusal::level);
     settle(answer.maxSegment, offer.maxSegment, lower(offer.maxSegment, wire::defaultSegmentSize),
            wire::refusal::segmentSize);

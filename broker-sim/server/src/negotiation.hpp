@@ -28,6 +28,6 @@ struct Negotiated {
 
 /// Throws wire::WireError for an offer that nothing can be agreed on.
 Negotiated negotiate(const wire::InitialData& offer, const core::Definition& channel,
-                     const core::Definition& queueManager);
+                     const core::Definition& queueManager, std::size_t longestMessage);
 
 } // namespace orchard::server

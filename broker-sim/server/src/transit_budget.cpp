@@ -1,12 +1,15 @@
 #include "transit_budget.hpp"
 
+#include <algorithm>
 #include <utility>
+
+#include <malloc.h>
 
 namespace orchard::server {
 
-TransitBudget::Turn::Turn(TransitBudget& budget, EventLoop& loop, std::function<void()> onChance)
-    : budget_(budget), loop_(loop), onChance_(std::move(onChance)), lapse_(loop.alarms(), [this] { end(); }),
-      retry_(loop.alarms(), onChance_) {}
+TransitBudget::Turn::Turn(TransitBudget& budget, Way way, std::function<void()> onChance)
+    : budget_(budget), way_(way), lapse_(budget.loop_.alarms(), [this] { end(); }),
+      retry_(budget.loop_.alarms(), std::move(onChance)) {}
 
 TransitBudget::Turn::~Turn() {
     if (waiting_) {
@@ -15,23 +18,33 @@ TransitBudget::Turn::~Turn() {
     end();
 }
 
+bool TransitBudget::Turn::mustWait(std::size_t bytes) const {
+    const std::size_t sameWay = budget_.held_[way_] - held_;
+    const std::size_t otherWay = budget_.held_[way_ == In ? Out : In];
+    const bool mustYield = held_ > 0 && !budget_.waiting_.empty();
+    return mustYield || (sameWay > 0 && sameWay + bytes > budget_.limitOfOneWay()) ||
+           (otherWay > 0 && std::max(otherWay, bytes) > budget_.huge());
+}
+
 bool TransitBudget::Turn::request(std::size_t bytes) {
     constexpr core::Millis longestTurn = 2000;
-    const core::Millis now = loop_.now();
+    constexpr core::Millis waitForDisk = 10;
+    const core::Millis now = budget_.loop_.now();
     if (yieldedAt_ == now) {
         retry_.set(now + 1);
         return false;
     }
-    const std::size_t others = budget_.held_ - held_;
-    const bool mustYield = held_ > 0 && !budget_.waiting_.empty();
-    if (mustYield || (others > 0 && others + bytes > budget_.limit_)) {
+    if (mustWait(bytes)) {
         if (!std::exchange(waiting_, true)) {
             budget_.waiting_.push_back(this);
         }
         return false;
     }
-    held_ = bytes;
-    budget_.held_ = others + bytes;
+    if (bytes > budget_.huge() && !budget_.emptyCache()) {
+        retry_.set(now + waitForDisk);
+        return false;
+    }
+    budget_.held_[way_] += bytes - std::exchange(held_, bytes);
     lapse_.set(now + longestTurn);
     return true;
 }
@@ -40,13 +53,24 @@ void TransitBudget::Turn::end() {
     if (held_ == 0) {
         return;
     }
-    budget_.held_ -= std::exchange(held_, 0);
+    const core::Millis now = budget_.loop_.now();
+    budget_.held_[way_] -= std::exchange(held_, 0);
     lapse_.cancel();
     for (Turn* turn : std::exchange(budget_.waiting_, {})) {
-        yieldedAt_ = turn != this ? loop_.now() : yieldedAt_;
+        yieldedAt_ = turn != this ? now : yieldedAt_;
         turn->waiting_ = false;
-        turn->onChance_();
+        turn->retry_.set(now);
     }
+}
+
+bool TransitBudget::emptyCache() {
+    context_.messages.evictAll();
+    if (context_.journal.unsyncedBytes() > limitOfOneWay()) {
+        return false;
+    }
+    // A huge buffer is mapped afresh, and cannot use the holes that the bodies have left.
+    malloc_trim(0);
+    return true;
 }
 
 } // namespace orchard::server

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "core/context.hpp"
 #include "runtime/event_loop.hpp"
 
+#include <array>
 #include <vector>
 
 namespace orchard::server {
@@ -10,11 +12,13 @@ namespace orchard::server {
 /// turns. A turn lapses after two seconds, so a peer that has stopped holds nobody up for longer.
 class TransitBudget {
 public:
-    /// One socket's part in it.
+    enum Way { In, Out };
+
+    /// One socket's part in it, for one way.
     class Turn {
     public:
-        /// `onChance` is called, once, when a request that was refused is worth making again.
-        Turn(TransitBudget& budget, EventLoop& loop, std::function<void()> onChance);
+        /// `onChance` is called, once and from an alarm, when a request that was refused is worth making again.
+        Turn(TransitBudget& budget, Way way, std::function<void()> onChance);
         ~Turn();
 
         /// Asks to hold this much in all. A message that is larger than the whole budget goes alone.
@@ -23,9 +27,10 @@ public:
         void end();
 
     private:
+        bool mustWait(std::size_t bytes) const;
+
         TransitBudget& budget_;
-        EventLoop& loop_;
-        std::function<void()> onChance_;
+        Way way_;
         core::Alarm lapse_;
         /// Having woken others, it lets them ask first.
         std::optional<core::Millis> yieldedAt_;
@@ -34,11 +39,18 @@ public:
         bool waiting_ = false;
     };
 
-    explicit TransitBudget(std::size_t limit) : limit_(limit) {}
+    TransitBudget(core::Context& context, EventLoop& loop) : context_(context), loop_(loop) {}
 
 private:
-    std::size_t limit_;
-    std::size_t held_ = 0;
+    std::size_t limitOfOneWay() const { return context_.memory.total() / 32; }
+    /// Above this, messages do not fit beside the cached bodies, or beside those that go the other way.
+    std::size_t huge() const { return context_.memory.total() / 8; }
+    /// False while bodies are still on their way to the disk.
+    bool emptyCache();
+
+    core::Context& context_;
+    EventLoop& loop_;
+    std::array<std::size_t, 2> held_{};
     std::vector<Turn*> waiting_;
 };
 

@@ -36,6 +36,11 @@ std::string nameOf(SegmentType type) {
     return "TYPE_" + toHex(std::string(1, static_cast<char>(code)));
 }
 
+void reserveForParts(std::string& out, std::size_t length) {
+    // The headers of the shortest segments add less than an eighth.
+    out.reserve(out.size() + length + length / 8);
+}
+
 CallHeader readCallHeader(Reader& reader) {
     reader.bytes(4); // a length in replies, but only a hint in calls
     return {static_cast<Completion>(reader.int32()), static_cast<Reason>(reader.int32()), reader.int32()};
@@ -104,31 +109,40 @@ void SegmentWriter::endPart(std::size_t start) {
 }
 
 void SegmentWriter::cutIntoParts() {
-    const std::string whole = buffer().substr(start_ + headerSize(header_.kind));
-    buffer().resize(start_);
-    const std::size_t room = framing_.maxSegment - headerSize(header_.kind);
-    Reader rest(whole, order());
-
     // Each part of a delivery repeats its prefix, and counts the message data in that part.
+    const bool isDelivery = header_.type == SegmentType::AsyncMessage;
+    const std::size_t front = headerSize(header_.kind) + (isDelivery ? sizeof(DeliveryPrefix) : 0);
+    const std::size_t room = framing_.maxSegment - front;
+
+    // In place, because it may be huge: the whole moves back by what the parts add, and they never catch up with it.
+    const std::size_t gap = ((position() - start_) / room + 1) * front;
+    buffer().insert(start_, gap, '\0');
+    Reader rest(std::string_view(buffer()).substr(start_ + gap + headerSize(header_.kind)), order());
     std::optional<DeliveryPrefix> prefix;
     std::size_t overhead = 0;
-    if (header_.type == SegmentType::AsyncMessage) {
+    if (isDelivery) {
         prefix = rest.read<DeliveryPrefix>();
         overhead = rest.rest().size() - static_cast<std::size_t>(prefix->partLength);
     }
+    std::size_t end = start_;
+    std::string segment;
     for (bool first = true; !rest.rest().empty(); first = false) {
-        const std::string_view part = rest.bytes(std::min(rest.rest().size(), room - (prefix ? sizeof *prefix : 0)));
-        const std::size_t start = position();
-        writeHeader((header_.flags & ~flag::whole) | (first ? flag::first : 0) |
-                    (rest.rest().empty() ? flag::last : 0));
+        const std::string_view part = rest.bytes(std::min(rest.rest().size(), room));
+        SegmentHeader header = header_;
+        header.flags =
+            (header_.flags & ~flag::whole) | (first ? flag::first : 0) | (rest.rest().empty() ? flag::last : 0);
+        segment.clear();
+        SegmentWriter writer(segment, framing_, header);
         if (prefix) {
             prefix->partLength = static_cast<std::int32_t>(part.size() - (first ? overhead : 0));
-            write(*prefix);
+            writer.write(*prefix);
             ++prefix->partIndex;
         }
-        bytes(part);
-        endPart(start);
+        writer.bytes(part);
+        writer.finish();
+        end += segment.copy(buffer().data() + end, segment.size());
     }
+    buffer().resize(end);
 }
 
 void SegmentWriter::finish() {

@@ -2,10 +2,32 @@
 
 #include <faults/test_store.hpp>
 
+#include <cmath>
 #include <filesystem>
 #include <fstream>
+#include <iostream>
+
+#include <dlfcn.h>
 
 namespace orchard::faults {
+namespace {
+
+/// Compilers do not agree on a macro for it, but their sanitizers share this function.
+bool isSanitized() {
+    return dlsym(RTLD_DEFAULT, "__sanitizer_set_report_path") != nullptr;
+}
+
+double peakMemory(int pid) {
+    std::ifstream status("/proc/" + std::to_string(pid) + "/status");
+    for (std::string line; std::getline(status, line);) {
+        if (line.starts_with("VmHWM:")) {
+            return std::stod(line.substr(line.find(':') + 1)) / 1024;
+        }
+    }
+    throw std::runtime_error("process " + std::to_string(pid) + " has ended");
+}
+
+} // namespace
 
 std::string faultyOrchard() {
     return (std::filesystem::read_symlink("/proc/self/exe").parent_path() / "faults.orchard").string();
@@ -25,14 +47,10 @@ void losePower(test::BrokerProcess& broker, int survivingPercent, unsigned seed)
     }
 }
 
-double peakMemory(int pid) {
-    std::ifstream status("/proc/" + std::to_string(pid) + "/status");
-    for (std::string line; std::getline(status, line);) {
-        if (line.starts_with("VmHWM:")) {
-            return std::stod(line.substr(line.find(':') + 1)) / 1024;
-        }
-    }
-    throw std::runtime_error("process " + std::to_string(pid) + " has ended");
+bool stayedWithin(test::BrokerProcess& broker, double mebibytes) {
+    const double peak = peakMemory(broker.process().pid());
+    std::cout << "peak memory " << std::lround(peak) << " MiB\n" << std::flush;
+    return isSanitized() || peak <= mebibytes;
 }
 
 std::int64_t bytesIn(const std::string& folder) {

@@ -7,5 +7,6 @@ orchard_warnings(network_fixture)
 
 orchard_suite(network network_fixture)
 target_link_libraries(network.crossing PRIVATE orchard_faults orchard_net OpenSSL::Crypto)
+target_link_libraries(network.guards PRIVATE orchard_faults)
 target_compile_definitions(network.cluster PRIVATE CLUSTER_SAMPLE="${PROJECT_SOURCE_DIR}/samples/cluster.sh")
 add_dependencies(network.crossing faults.orchard)

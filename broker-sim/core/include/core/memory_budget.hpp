@@ -22,6 +22,8 @@ public:
         return taken_ < forDeepQueues_ || (depth < deep && taken_ < forQueues_) || depth < nearlyEmpty;
     }
     std::size_t cacheLimit() const;
+    /// What channels may agree to carry, since a message is in memory twice while it comes or goes.
+    std::size_t longestMessage() const;
 
 private:
     std::size_t total_;

@@ -95,6 +95,8 @@ public:
     std::size_t residentBytes() const { return residentBytes_; }
     /// Whether one more message of this size may send another to the store.
     bool isFull(std::size_t size) const;
+    /// Sends every body to the store.
+    void evictAll();
     /// Lets go of evicted bodies that have reached the store.
     void forgetSynced();
 

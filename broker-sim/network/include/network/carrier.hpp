@@ -18,6 +18,8 @@ public:
         virtual ~Listener() = default;
         /// Bytes have come, which may or may not complete a segment.
         virtual void onBytes() = 0;
+        /// What maySend() or mayReceive() has refused is worth asking again.
+        virtual void onRoom() = 0;
         virtual void onLoss(const std::string& cause) = 0;
     };
 
@@ -28,6 +30,13 @@ public:
     virtual std::optional<wire::Segment> next() = 0;
     virtual void send(std::string_view bytes) = 0;
     virtual void setReading(bool reading) = 0;
+    /// Whether memory allows one more message, behind the bytes that are `waiting` to be given to send(). If it is
+    /// refused for what is ahead of it, no onRoom() follows.
+    virtual bool maySend(std::size_t waiting, std::size_t size) = 0;
+    /// The same for the rest of a message that has begun to arrive. If the disk is behind, no onRoom() follows.
+    virtual bool mayReceive(std::size_t size) = 0;
+    /// That message has been dealt with.
+    virtual void endReceiving() = 0;
     /// What was sent still goes out. The listener hears no more.
     virtual void close() = 0;
 };

@@ -21,6 +21,7 @@ Agent::~Agent() {
 }
 
 void Agent::send(std::string bytes, core::BatchNumber after) {
+    waitingBytes_ += bytes.size();
     waiting_.emplace_back(after, std::move(bytes));
     release();
 }
@@ -32,6 +33,7 @@ void Agent::onSynced() {
 void Agent::release() {
     for (; line_ != nullptr && !waiting_.empty() && journal().isSynced(waiting_.front().first); waiting_.pop_front()) {
         line_->send(waiting_.front().second);
+        waitingBytes_ -= waiting_.front().second.size();
         lastSent_ = carrier_.now();
     }
     if (ended_ && line_ != nullptr && waiting_.empty()) {
@@ -87,6 +89,7 @@ void Agent::take(const wire::Segment& segment) {
         const std::string code = "status code " + std::to_string(static_cast<std::int32_t>(status.code));
         onFarewell(report);
         waiting_.clear();
+        waitingBytes_ = 0;
         end(status.code == wire::StatusCode::None
                 ? ""
                 : "the partner reports: " + (status.text.empty() ? code : status.text));

@@ -43,6 +43,9 @@ protected:
     void resume();
     bool isPaused() const { return paused_; }
     std::size_t waitingOutput() const { return waiting_.size(); }
+    std::size_t waitingBytes() const { return waitingBytes_; }
+    /// Only until it has ended.
+    Line& line() const { return *line_; }
 
     core::QueueManager& manager() const { return manager_; }
     core::Journal& journal() const { return manager_.context().journal; }
@@ -50,6 +53,7 @@ protected:
 
 private:
     void onBytes() override;
+    void onRoom() override {}
     void onLoss(const std::string& cause) override;
     void take(const wire::Segment& segment);
     void release();
@@ -60,6 +64,7 @@ private:
     Carrier& carrier_;
     Line* line_;
     std::deque<std::pair<core::BatchNumber, std::string>> waiting_;
+    std::size_t waitingBytes_ = 0;
     core::Alarm clock_;
     core::Millis startedAt_;
     core::Millis interval_ = 0;

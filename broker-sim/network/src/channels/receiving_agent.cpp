@@ -4,6 +4,8 @@
 #include "core/limits.hpp"
 #include "core/routes.hpp"
 
+#include <utility>
+
 namespace orchard::network {
 namespace {
 
@@ -14,8 +16,7 @@ using wire::StatusCode;
 
 constexpr std::size_t roomForHeaders = 64 << 10;
 constexpr std::size_t longestControlMessage = 32 << 20;
-// A sender that keeps to its window reaches neither.
-constexpr std::size_t mostUnsyncedBytes = 16 << 20;
+// A sender that keeps to its window does not reach this.
 constexpr std::size_t mostWaitingConfirmations = 4096;
 
 /// Whether waiting may help.
@@ -69,8 +70,12 @@ void ReceivingAgent::open(const Caller& caller) {
         return;
     }
     try {
-        const wire::InitialData answer =
+        wire::InitialData answer =
             answerTo(caller.offer, offerFor(origin_.channel, manager().objects().queueManager()));
+        if (const std::size_t longest = manager().context().memory.longestMessage();
+            std::cmp_greater(answer.maxMessage, longest)) {
+            answer.maxMessage = static_cast<std::int32_t>(longest);
+        }
         terms_ = Terms::of(answer);
         send(segmentOf(answer));
     } catch (const wire::WireError& error) {
@@ -86,6 +91,9 @@ void ReceivingAgent::onSegment(const wire::Segment& segment) {
         const std::size_t longest = std::max(terms_.maxMessage + roomForHeaders, longestControlMessage);
         if (const std::optional<Arrival> arrival = assembler_.add(segment, longest)) {
             take(*arrival);
+            releaseArrival();
+        } else if ((segment.header.flags & wire::flag::first) != 0 && !line().mayReceive(assembler_.expectedBytes())) {
+            pause();
         }
     } else if (running_ && type == SegmentType::Status) {
         confirmBatch(readReport(segment).number.value_or(last_));
@@ -163,7 +171,7 @@ void ReceivingAgent::take(const Arrival& arrival) {
     if (!dispose(arrival)) {
         stalled_ = arrival;
         pause();
-    } else if (journal().unsyncedBytes() > mostUnsyncedBytes) {
+    } else if (journal().unsyncedBytes() > manager().context().memory.total() / 16) {
         pause();
     }
 }
@@ -231,12 +239,22 @@ void ReceivingAgent::retry() {
     try {
         if (dispose(*stalled_)) {
             stalled_.reset();
+            releaseArrival();
             resume();
         }
     } catch (const wire::WireError& error) {
         close({StatusCode::ProtocolError, error.what()});
     }
     storeNumber();
+}
+
+void ReceivingAgent::releaseArrival() {
+    if (!stalled_) {
+        assembler_.release();
+    }
+    if (!hasEnded()) {
+        line().endReceiving();
+    }
 }
 
 void ReceivingAgent::storeNumber() {
@@ -248,7 +266,11 @@ void ReceivingAgent::storeNumber() {
 
 void ReceivingAgent::onSynced() {
     Agent::onSynced();
-    if (isPaused() && !stalled_) {
+    onRoom();
+}
+
+void ReceivingAgent::onRoom() {
+    if (!hasEnded() && isPaused() && !stalled_ && line().mayReceive(assembler_.expectedBytes())) {
         resume();
     }
 }

@@ -32,6 +32,7 @@ public:
 
 private:
     void onSegment(const wire::Segment& segment) override;
+    void onRoom() override;
     void afterSegments() override { storeNumber(); }
     void onEnd(const std::string& cause) override;
     std::optional<wire::Status> admit(const Caller& caller);
@@ -43,6 +44,7 @@ private:
     void deliver(const Arrival& arrival);
     bool setAside(const Arrival& arrival, const core::Refusal& why);
     void retry();
+    void releaseArrival();
     void storeNumber();
 
     Channels& channels_;

@@ -201,6 +201,9 @@ void writeMessage(std::string& out, const Terms& terms, std::int32_t number, con
     const std::size_t whole = headers.size() + head.size() + rest.size();
     const std::size_t room = terms.maxSegment - wire::headerSize(wire::HeaderKind::Plain) - sizeof(PartHeader);
     PartHeader part{.number = number, .wholeLength = static_cast<std::int32_t>(whole)};
+    if (whole > room) {
+        wire::reserveForParts(out, whole);
+    }
     for (std::size_t left = whole; left > 0; ++part.partIndex) {
         std::size_t length = std::min(left, room);
         const auto flags = static_cast<std::uint8_t>((left == whole ? wire::flag::first : 0) |
@@ -228,7 +231,10 @@ std::optional<Arrival> MessageAssembler::add(const wire::Segment& segment, std::
         throw wire::WireError("the segments of a message are malformed or out of order");
     }
     if (isFirst) {
-        std::string().swap(parts_);
+        parts_.clear();
+        announced_ = std::min<std::size_t>(std::max(part.wholeLength, 0), longest);
+    } else if (parts_.capacity() < announced_) {
+        parts_.reserve(announced_); // spares the copies of growing
     }
     if (parts_.size() + reader.rest().size() > longest) {
         throw wire::WireError("a message is longer than the limit of " + std::to_string(longest) + " bytes");

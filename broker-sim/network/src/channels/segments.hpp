@@ -63,11 +63,15 @@ struct Arrival {
 /// Puts messages together from their segments.
 class MessageAssembler {
 public:
-    /// The data lives as long as the segment, and until the next call. Throws wire::WireError.
+    /// The data lives as long as the segment, and until release(). Throws wire::WireError.
     std::optional<Arrival> add(const wire::Segment& segment, std::size_t longest);
+    /// The length that the unfinished message has announced; 0 if there is none.
+    std::size_t expectedBytes() const { return isOpen_ ? announced_ : 0; }
+    void release() { std::string().swap(parts_); }
 
 private:
     std::string parts_;
+    std::size_t announced_ = 0;
     bool isOpen_ = false;
 };
 

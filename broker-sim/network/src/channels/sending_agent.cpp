@@ -108,6 +108,12 @@ void SendingAgent::takeConfirmation(std::int32_t number) {
     }
 }
 
+void SendingAgent::onRoom() {
+    if (!hasEnded()) {
+        outbox_.reader()->queue().stir();
+    }
+}
+
 void SendingAgent::onFarewell(const Report& report) {
     if (const auto arrived = isRunning() && report.number ? outbox_.arrivedUpTo(*report.number) : std::nullopt) {
         outbox_.resolve(*arrived);
@@ -143,14 +149,15 @@ bool SendingAgent::hasRoom() const {
 }
 
 void SendingAgent::pump() {
-    for (bool isEmpty = false; !isEmpty && hasRoom();) {
+    for (bool mustStop = false; !mustStop && hasRoom();) {
         Batch batch;
         std::optional<core::Refusal> fault;
         try {
-            while (!isEmpty && batch.messages < terms_.batchSize && batch.output.size() < largestBatch) {
+            while (!mustStop && batch.messages < terms_.batchSize && batch.output.size() < largestBatch) {
                 const std::optional<core::Queue::Position> position = outbox_.reader()->next();
-                isEmpty = !position;
-                if (position) {
+                mustStop = !position ||
+                           !line().maySend(waitingBytes() + batch.output.size(), (*position)->second.message->size);
+                if (!mustStop) {
                     addMessage(batch, *position);
                 }
             }
@@ -184,7 +191,8 @@ void SendingAgent::addMessage(Batch& batch, core::Queue::Position position) {
         setAside(position, message,
                  {core::Reason::MsgTooBigForChannel, "it has " + std::to_string(message.content.data().size()) +
                                                          " bytes, and the channel's ends have agreed on MAXMSGL(" +
-                                                         std::to_string(terms_.maxMessage) + ")"});
+                                                         std::to_string(terms_.maxMessage) +
+                                                         "), which the receiver's serve --memory may have lowered"});
         return;
     }
     const bool isNumbered = position->second.message->persistent || !terms_.fast;

@@ -41,6 +41,7 @@ private:
     };
 
     void onSegment(const wire::Segment& segment) override;
+    void onRoom() override;
     void onFarewell(const Report& report) override;
     void onEnd(const std::string& cause) override;
     void takeAnswer(const wire::InitialData& answer);

@@ -58,10 +58,10 @@ void carryOutPut(Conversation& conversation, const Call& call, const wire::PutCa
 void requireFitsChannel(const Conversation& conversation, std::size_t length) {
     const LinkTerms& terms = conversation.link().terms();
     if (length > terms.maxMessage) {
-        throw core::Refusal(Reason::MsgTooBigForChannel, "channel " + terms.channel + " carries messages of up to " +
-                                                             std::to_string(terms.maxMessage) +
-                                                             " bytes (MAXMSGL), and this one has " +
-                                                             std::to_string(length));
+        throw core::Refusal(
+            Reason::MsgTooBigForChannel,
+            "channel " + terms.channel + " carries messages of up to " + std::to_string(terms.maxMessage) +
+                " bytes (MAXMSGL, as far as serve --memory allows), and this one has " + std::to_string(length));
     }
 }
 

@@ -84,7 +84,7 @@ core::Alarms& Lines::alarms() {
 }
 
 SocketLine& Lines::add() {
-    return *lines_.emplace(++lastNumber_, std::make_unique<SocketLine>(engine_.loop())).first->second;
+    return *lines_.emplace(++lastNumber_, std::make_unique<SocketLine>(engine_)).first->second;
 }
 
 network::Line& Lines::dial(const core::Definition& channel) {

@@ -24,6 +24,7 @@ public:
     void adopt(net::Stream stream, Applicant applicant, const wire::InitialData& offer);
     /// For the end of a turn: sends what is waiting, and frees the lines that are over.
     void flush();
+    std::size_t count() const { return lines_.size(); }
 
 private:
     struct Doorway;

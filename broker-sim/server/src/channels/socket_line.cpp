@@ -1,16 +1,23 @@
 #include "channels/socket_line.hpp"
 
+#include "engine.hpp"
+
 namespace orchard::server {
 namespace {
 
 /// Closing with unread input resets the connection, which could destroy the last words. So a line that is closed
 /// reads on, until the other end closes too or this time is up.
 constexpr core::Millis lingerTime = 1000;
-constexpr std::size_t largestIdleBuffer = 8 << 20;
+/// An idle line with its agent.
+constexpr std::size_t lineCost = 8 << 10;
 
 } // namespace
 
-SocketLine::SocketLine(EventLoop& loop) : loop_(loop), lingering_(loop.alarms(), [this] { isOver_ = true; }) {}
+SocketLine::SocketLine(Engine& engine)
+    : engine_(engine), loop_(engine.loop()), lingering_(loop_.alarms(), [this] { isOver_ = true; }),
+      memory_(engine.manager().context().memory, lineCost),
+      inputTurn_(engine.transit(), TransitBudget::In, [this] { offerRoom(); }),
+      outputTurn_(engine.transit(), TransitBudget::Out, [this] { offerRoom(); }) {}
 
 SocketLine::~SocketLine() {
     if (stream_) {
@@ -30,6 +37,37 @@ void SocketLine::lose(const std::string& cause) {
     }
 }
 
+void SocketLine::send(std::string_view bytes) {
+    output_.append(bytes);
+    if (bytes.size() >= announced_) {
+        announced_ = 0;
+    }
+}
+
+bool SocketLine::maySend(std::size_t waiting, std::size_t size) {
+    const std::size_t share = engine_.socketShare();
+    const std::size_t ahead = output_.size() - sent_ + waiting;
+    if (ahead > 4 * share) {
+        return false;
+    }
+    if (size <= share) {
+        return true;
+    }
+    const bool isGranted = outputTurn_.request(ahead + size);
+    announced_ = isGranted ? size : announced_;
+    return isGranted;
+}
+
+bool SocketLine::mayReceive(std::size_t size) {
+    return size <= engine_.socketShare() || (!engine_.isDiskBehind() && inputTurn_.request(size));
+}
+
+void SocketLine::offerRoom() {
+    if (listener_ != nullptr) {
+        listener_->onRoom();
+    }
+}
+
 void SocketLine::close() {
     listener_ = nullptr;
     isReading_ = true;
@@ -42,6 +80,7 @@ void SocketLine::onReady(bool readable, bool /*writable*/) {
         return;
     }
     try {
+        reader_.setLargestBuffer(engine_.socketShare() / 2);
         const std::size_t count = stream_->read(reader_.space(stream_->smallestRead()));
         reader_.filled(listener_ != nullptr ? count : 0);
     } catch (const net::NetworkError& error) {
@@ -63,8 +102,11 @@ void SocketLine::write() {
     if (isDeaf_ || sent_ == output_.size()) {
         output_.clear();
         sent_ = 0;
-        if (output_.capacity() > largestIdleBuffer) {
+        if (output_.capacity() > 4 * engine_.socketShare()) {
             output_.shrink_to_fit();
+        }
+        if (announced_ == 0) {
+            outputTurn_.end();
         }
     } else if (2 * sent_ > output_.size()) {
         output_.erase(0, std::exchange(sent_, 0));

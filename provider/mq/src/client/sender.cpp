@@ -68,9 +68,11 @@ bool Sender::trySend(const jms::Message& message, api::Envelope& envelope) {
     }
     const std::size_t length = encoded.header.size() + encoded.body.size();
     if (const std::int32_t most = conversation_.link().agreed().maxMessage; std::cmp_greater(length, most)) {
-        fail(Reason::MsgTooBigForChannel, target_->attempt + ": the message has " + std::to_string(length) +
-                                              " bytes, and the channel " + conversation_.transport().route().channel +
-                                              " has MAXMSGL(" + std::to_string(most) + ")");
+        constexpr std::int32_t alwaysHeld = 4 << 20;
+        fail(Reason::MsgTooBigForChannel,
+             target_->attempt + ": the message has " + std::to_string(length) + " bytes, and the channel " +
+                 conversation_.transport().route().channel + " has MAXMSGL(" + std::to_string(most) + ")" +
+                 (most > alwaysHeld ? ", or the queue manager's serve --memory holds no more" : ""));
     }
     const bool streams = !envelope.outcomeLater && mayStream(encoded.descriptor);
     if (!(streams ? outbox.hasCredit() : outbox.hasRoomForCall())) {

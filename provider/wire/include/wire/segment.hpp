@@ -100,6 +100,9 @@ struct CallHeader {
 
 CallHeader readCallHeader(Reader& reader);
 
+/// Makes room for a body of this length and the headers of its parts, so that a huge one is never copied to grow.
+void reserveForParts(std::string& out, std::size_t length);
+
 /// Writes one segment at the end of `out`. Nothing else may touch `out` until finish(), which fills in the lengths
 /// and cuts the segment into parts if it is too long. Without finish(), `out` is left as it was.
 class SegmentWriter : public Writer {

@@ -16,8 +16,8 @@ void orderDisk(test::BrokerProcess& broker, const std::string& order);
 /// Ends it, with this percentage of its unsynced writes on disk.
 void losePower(test::BrokerProcess& broker, int survivingPercent = 0, unsigned seed = 0);
 
-/// The most memory that a process has had resident, in MiB.
-double peakMemory(int pid);
+/// Prints the most memory that it has had resident. Always true under a sanitizer, whose own memory hides the broker's.
+bool stayedWithin(test::BrokerProcess& broker, double mebibytes);
 /// Of the files in a folder.
 std::int64_t bytesIn(const std::string& folder);
 /// A whole number from the environment.
