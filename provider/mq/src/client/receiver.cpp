@@ -12,6 +12,7 @@ using extension::FenceAction;
 
 constexpr std::int32_t windowMessages = 2048;
 constexpr std::int32_t windowBytes = 2 << 20;
+constexpr Transport::Linger reportLinger = std::chrono::milliseconds{1};
 /// A window may be unreported, and about as much again reported but not on disk.
 constexpr std::size_t mostReceipts = 2 * std::size_t{windowMessages};
 
@@ -37,7 +38,8 @@ Receiver::Receiver(Session& session, const jms::Destination& source, const jms::
     : session_{session}, conversation_{session.conversation()}, source_{source}, options_{options},
       attempt_{"cannot consume from " + source.toString()}, quiesceOption_{quiesceOption(session.factory(), source)} {
     Lock lock = conversation_.transport().lock();
-    decoder_.emplace(session.factory(), source, conversation_.transport().peer().queueManager.view());
+    decoder_.emplace(session.factory(), source, conversation_.transport().peer().queueManager.view(),
+                     session.decoderCaches());
     conversation_.retrying(lock, [&] { open(lock); });
     session_.add(*this);
 }
@@ -244,7 +246,8 @@ void Receiver::request() {
     }
     const std::size_t before = conversation_.link().unsent();
     session_.reportProgress();
-    if (!std::exchange(requested_, true)) {
+    const bool asks = !std::exchange(requested_, true);
+    if (asks) {
         conversation_.sendSegment(
             {.type = SegmentType::RequestMessages, .request = wire::flowRequest}, [this](wire::Writer& writer) {
                 writer.write(
@@ -254,7 +257,7 @@ void Receiver::request() {
     idle_ = true;
     // The caller is about to wait, which sends it, unless another consumer keeps the session busy.
     if (conversation_.link().unsent() != before && session_.hasSeveralReceivers()) {
-        conversation_.link().flush();
+        asks ? conversation_.link().flush() : conversation_.transport().sendSoon(reportLinger);
     }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "client/outbox.hpp"
+#include "mapping/decoder.hpp"
 
 #include <unordered_map>
 
@@ -40,6 +41,7 @@ public:
     Conversation& conversation() { return conversation_; }
     bool isTransacted() const { return mode_ == jms::SessionMode::Transacted; }
     api::RawId newMessageId();
+    const std::shared_ptr<MessageDecoder::Caches>& decoderCaches() const { return decoderCaches_; }
 
     // The same, under the connection's lock.
 
@@ -86,6 +88,7 @@ private:
     Conversation conversation_{transport_, *this};
     Outbox outbox_;
     api::RawId lastMessageId_{};
+    const std::shared_ptr<MessageDecoder::Caches> decoderCaches_ = MessageDecoder::makeCaches();
 
     bool closed_ = false;
     std::vector<Receiver*> receivers_;

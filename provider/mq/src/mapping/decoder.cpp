@@ -148,6 +148,20 @@ void readDeliveryTime(std::string_view extension, api::MessageData& data) {
 
 } // namespace
 
+struct MessageDecoder::Caches {
+    Remembered<ContentFolder> contentFolder;
+    Remembered<JmsFolder> jmsFolder;
+    AddressBook destinations{false};
+    AddressBook replyDestinations{true};
+    ArrivalCache arrivals;
+    Charsets charsets;
+    std::string converted;
+};
+
+std::shared_ptr<MessageDecoder::Caches> MessageDecoder::makeCaches() {
+    return std::make_shared<Caches>();
+}
+
 struct MessageDecoder::State {
     enum class Attempt { AsSent, BodyAsBytes, AllAsBytes };
 
@@ -165,13 +179,7 @@ struct MessageDecoder::State {
     bool showsDescriptor = false;
     bool keepsHeadersInBody = false;
 
-    Remembered<ContentFolder> contentFolder;
-    Remembered<JmsFolder> jmsFolder;
-    AddressBook destinations{false};
-    AddressBook replyDestinations{true};
-    ArrivalCache arrivals;
-    Charsets charsets;
-    std::string converted;
+    std::shared_ptr<Caches> caches;
 };
 
 jms::Message MessageDecoder::State::decode(const wire::Descriptor& descriptor, std::string_view bytes,
@@ -181,8 +189,8 @@ jms::Message MessageDecoder::State::decode(const wire::Descriptor& descriptor, s
                                    : wire::takeApart(descriptor, bytes);
     std::vector<api::NamedValue> properties;
     const FolderTexts texts(parts.folders, properties);
-    const ContentFolder& content = contentFolder.read(texts.content);
-    const JmsFolder& folder = jmsFolder.read(texts.jms);
+    const ContentFolder& content = caches->contentFolder.read(texts.content);
+    const JmsFolder& folder = caches->jmsFolder.read(texts.jms);
     BodyType type = BodyType::Bytes;
     if (attempt == Attempt::AsSent) {
         type = content.bodyType ? *content.bodyType : parts.format.view() == wire::format::text ? BodyType::Text : type;
@@ -210,7 +218,7 @@ jms::Message MessageDecoder::State::decode(const wire::Descriptor& descriptor, s
             data.properties.push_back(std::move(property));
         }
     } else {
-        data.providerProperties = arrivals.find(descriptor, parts, texts.publication);
+        data.providerProperties = caches->arrivals.find(descriptor, parts, texts.publication);
     }
     return message;
 }
@@ -223,8 +231,8 @@ void MessageDecoder::State::readBody(const wire::MessageParts& parts, BodyType t
     if (type == BodyType::Text || type == BodyType::Map || type == BodyType::Stream) {
         // 0 stands for the queue manager's own character set.
         if (parts.ccsid != wire::utf8 && parts.ccsid != 0) {
-            charsets.toUtf8(body, parts.ccsid, parts.encoding, converted);
-            body = converted;
+            caches->charsets.toUtf8(body, parts.ccsid, parts.encoding, caches->converted);
+            body = caches->converted;
         } else if (api::findInvalidUtf8(body) != std::string_view::npos) {
             throw wire::WireError("the text is not UTF-8");
         }
@@ -241,7 +249,7 @@ void MessageDecoder::State::readBody(const wire::MessageParts& parts, BodyType t
 void MessageDecoder::State::readDestination(const FolderTexts& texts, const JmsFolder& folder, api::MessageData& data) {
     if (!folder.destination.empty()) {
         const bool marked = !texts.temporary.empty() && findElement(texts.temporary, "Dst");
-        data.destination = destinations.find(folder.destination, marked);
+        data.destination = caches->destinations.find(folder.destination, marked);
     }
     if (!data.destination) {
         std::optional<std::string> topic = findElement(texts.publication, "Top");
@@ -253,7 +261,7 @@ void MessageDecoder::State::readReplyTo(const wire::Descriptor& descriptor, cons
                                         const JmsFolder& folder, bool hasRfh2, api::MessageData& data) {
     if (!folder.replyTo.empty()) {
         const bool marked = !texts.temporary.empty() && findElement(texts.temporary, "Rto");
-        data.replyTo = replyDestinations.find(folder.replyTo, marked);
+        data.replyTo = caches->replyDestinations.find(folder.replyTo, marked);
     }
     if (descriptor.replyToQueue.raw[0] == ' ' || descriptor.replyToQueue.raw[0] == '\0') {
         return;
@@ -278,9 +286,10 @@ void MessageDecoder::State::readReplyTo(const wire::Descriptor& descriptor, cons
 }
 
 MessageDecoder::MessageDecoder(const api::Settings& factory, const jms::Destination& source,
-                               std::string_view queueManager)
+                               std::string_view queueManager, std::shared_ptr<Caches> caches)
     : state_{std::make_unique<State>()} {
     const api::Settings& settings = DestinationAccess::data(source).settings;
+    state_->caches = std::move(caches);
     state_->queueManager = queueManager;
     if (source.is<jms::Queue>()) {
         state_->queue = source;

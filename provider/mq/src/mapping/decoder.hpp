@@ -9,8 +9,13 @@ namespace orchard::mq {
 /// Maps what one consumer or browser gets to JMS messages. docs/messages.md describes the mapping.
 class MessageDecoder {
 public:
+    /// What makes a run of like messages quick to decode. Decoders that are used one at a time may share it.
+    struct Caches;
+    static std::shared_ptr<Caches> makeCaches();
+
     /// `source` is what the consumer was made on, and `queueManager` the name of the one it is connected to.
-    MessageDecoder(const api::Settings& factory, const jms::Destination& source, std::string_view queueManager);
+    MessageDecoder(const api::Settings& factory, const jms::Destination& source, std::string_view queueManager,
+                   std::shared_ptr<Caches> caches = makeCaches());
     MessageDecoder(MessageDecoder&&) noexcept;
     MessageDecoder& operator=(MessageDecoder&&) noexcept;
     ~MessageDecoder();

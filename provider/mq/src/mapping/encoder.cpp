@@ -97,7 +97,7 @@ const EncodedMessage& MessageEncoder::encode(const jms::Message& message, const 
     }
     encodeBody(message, requests);
     if (withRfh2_) {
-        writeHeader(message, headers, requests);
+        addHeader(message, headers, requests);
     } else if (headers.deliveryTime > headers.timestamp) {
         throw jms::InvalidDestinationException("A delivery delay travels in the RFH2, which this destination leaves "
                                                "out. Set its TARGCLIENT and MSGBODY to JMS, or send without a delay.");
@@ -272,15 +272,32 @@ void MessageEncoder::encodeBody(const jms::Message& message, const Requests& req
     }
 }
 
-void MessageEncoder::writeHeader(const jms::Message& message, const SendHeaders& headers, const Requests& requests) {
+void MessageEncoder::addHeader(const jms::Message& message, const SendHeaders& headers, const Requests& requests) {
     static const wire::Chars<8> rfh2Format{wire::format::rfh2};
     const api::MessageData& data = MessageAccess::data(message);
     wire::Descriptor& descriptor = encoded_.descriptor;
+    const bool isPlain =
+        data.properties.empty() && !data.type && !data.replyTo && !data.correlationId.isSet() && !data.body.empty();
+    const PlainHeader plain{message.getBodyType(), headers.timestamp,   headers.expiration,
+                            headers.deliveryTime,  descriptor.priority, descriptor.persistence,
+                            descriptor.encoding,   descriptor.ccsid,    descriptor.format};
+    if (!isPlain || plain != plainHeader_) {
+        plainHeader_.reset();
+        writeHeader(message, headers, requests);
+        plainHeader_ = isPlain ? std::optional(plain) : std::nullopt;
+    }
+    descriptor.encoding = wire::bigEndianEncoding;
+    descriptor.ccsid = wire::utf8;
+    descriptor.format = rfh2Format;
+    encoded_.header = header_;
+}
+
+void MessageEncoder::writeHeader(const jms::Message& message, const SendHeaders& headers, const Requests& requests) {
+    const api::MessageData& data = MessageAccess::data(message);
+    const wire::Descriptor& descriptor = encoded_.descriptor;
     header_.clear();
     wire::Rfh2Writer writer(header_, wire::ByteOrder::Big,
-                            {.encoding = std::exchange(descriptor.encoding, wire::bigEndianEncoding),
-                             .ccsid = std::exchange(descriptor.ccsid, wire::utf8),
-                             .format = std::exchange(descriptor.format, rfh2Format)});
+                            {.encoding = descriptor.encoding, .ccsid = descriptor.ccsid, .format = descriptor.format});
 
     writer.beginFolder("mcd");
     header_.append("<Msd>").append(bodyDomains[static_cast<std::size_t>(message.getBodyType())]).append("</Msd>");
@@ -318,7 +335,6 @@ void MessageEncoder::writeHeader(const jms::Message& message, const SendHeaders&
         header_.append(toTemporary_ ? "<Dst>1</Dst>" : "").append(temporaryReply ? "<Rto>1</Rto>" : "");
         writer.endFolder(temporaryFolder);
     }
-    encoded_.header = header_;
 }
 
 void MessageEncoder::writeJmsFolder(const api::MessageData& data, const SendHeaders& headers,

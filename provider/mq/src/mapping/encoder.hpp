@@ -58,6 +58,16 @@ private:
         bool hasUserProperties = false;
     };
 
+    /// All that the RFH2 of a message depends on, if it has nothing of its own to say there.
+    struct PlainHeader {
+        jms::BodyType type;
+        jms::Timestamp timestamp, expiration, deliveryTime;
+        std::int32_t priority, persistence, encoding, ccsid;
+        wire::Chars<8> format;
+
+        bool operator==(const PlainHeader&) const = default;
+    };
+
     void describe(const api::MessageData& data, const SendHeaders& headers);
     void describeReplyTo(const jms::Destination& replyTo);
     Requests readProperties(const jms::Message& message);
@@ -65,6 +75,7 @@ private:
     void obeyGuardedFields(const api::MessageData& data, Requests& requests);
     void describeGroup(const Requests& requests);
     void encodeBody(const jms::Message& message, const Requests& requests);
+    void addHeader(const jms::Message& message, const SendHeaders& headers, const Requests& requests);
     void writeHeader(const jms::Message& message, const SendHeaders& headers, const Requests& requests);
     void writeJmsFolder(const api::MessageData& data, const SendHeaders& headers, const Requests& requests);
 
@@ -87,6 +98,8 @@ private:
 
     Charsets charsets_;
     std::string header_;
+    /// Set while `header_` can serve the next message that is alike.
+    std::optional<PlainHeader> plainHeader_;
     std::string markup_;
     std::string converted_;
     EncodedMessage encoded_;
