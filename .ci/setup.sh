@@ -6,8 +6,9 @@ ORCHARD_ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 # The Debian packages that each job needs.
 declare -gA ORCHARD_PACKAGES=(
     [build]="ccache cmake g++ ninja-build pkg-config qt6-base-dev libssl-dev nlohmann-json3-dev libsqlite3-dev
-             libcli11-dev zlib1g-dev libedit-dev"
+             libcli11-dev zlib1g-dev libedit-dev libcpp-httplib-dev libjs-chart.js"
     [test]="tshark iproute2"
+    [browser]="chromium"
     [java]="default-jdk-headless maven openssl"
     [fuzz]="clang-19 libclang-rt-19-dev llvm-19"
     [lint]="clang-format-19 clang-tidy-19 shellcheck git python3"
@@ -42,6 +43,23 @@ orchard_install() {
     # One unreachable source fails the update, though the others may have all that is needed.
     "${apt[@]}" update >&2 </dev/null || true
     "${apt[@]}" install --no-install-recommends "${missing[@]}" >&2 </dev/null
+}
+
+# orchard_promtool: puts promtool on PATH. Installing Debian's package would start a Prometheus server, so only that
+# one program is unpacked from it.
+orchard_promtool() {
+    local tools=$ORCHARD_ROOT/build/tools
+    export PATH=$PATH:$tools
+    if command -v promtool >/dev/null || ! command -v apt-get >/dev/null; then
+        return
+    fi
+    echo "Unpacking promtool into $tools" >&2
+    mkdir -p "$tools"
+    (
+        cd "$tools" && apt-get -q download prometheus >&2 &&
+            dpkg-deb --fsys-tarfile prometheus_*.deb | tar -x --strip-components=3 ./usr/bin/promtool &&
+            rm prometheus_*.deb
+    )
 }
 
 # orchard_build [TARGET...]: installs what the build needs, then builds the targets, or all, into build/.

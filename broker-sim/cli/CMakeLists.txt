@@ -10,7 +10,7 @@ find_library(EDIT_LIBRARY edit REQUIRED)
 target_link_libraries(orchard PRIVATE ${EDIT_LIBRARY})
 
 target_link_libraries(orchard PRIVATE
-    orchard_broker orchard_server orchard_admin orchard_store orchard_core orchard_net orchard_wire)
+    orchard_broker orchard_console orchard_server orchard_admin orchard_store orchard_core orchard_net orchard_wire)
 
 # The library does not export its helpers for text and JSON, so the command links its own copy.
 target_sources(orchard PRIVATE $<FILTER:$<TARGET_OBJECTS:orchard_api>,INCLUDE,/src/text/>)

@@ -3,6 +3,7 @@
 #include "exit.hpp"
 
 #include <api/text_file.hpp>
+#include <console/console.hpp>
 #include <server/passwords.hpp>
 #include <server/quiet_thread.hpp>
 #include <server/server.hpp>
@@ -93,6 +94,11 @@ void serve(const ServeOptions& options) {
     if (options.memoryBudget < smallestBudget) {
         throw UsageError("--memory must be at least 64MiB");
     }
+    for (const std::string& name : options.httpHosts) {
+        if (name.empty() || name.find_first_of(":/*, ") != std::string::npos) {
+            throw UsageError("--http-host takes one host name, without a scheme, port or wildcard");
+        }
+    }
     std::vector<std::string> scripts;
     for (const std::string& path : options.scripts) {
         scripts.push_back(api::readTextFile(path).text);
@@ -122,6 +128,12 @@ void serve(const ServeOptions& options) {
     }
     const net::Address address = server.listen();
     log(core::Severity::Info, "queue manager " + options.name + " has started on " + address.toString());
+    std::optional<console::Console> web;
+    if (options.httpPort) {
+        web.emplace(server, console::ConsoleOptions{{options.host, static_cast<std::uint16_t>(*options.httpPort)},
+                                                    options.httpHosts});
+        log(core::Severity::Info, "the console is at http://" + web->address().toString() + '/');
+    }
     std::cout << "ready " << options.name << ' ' << address.toString() << std::endl;
     runUntil(stopSignals, server);
     log(core::Severity::Info, "queue manager " + options.name + " has stopped");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,8 @@ struct ServeOptions {
     std::string dataFolder;
     std::string host = "127.0.0.1";
     int port = 1414;
+    std::optional<int> httpPort;
+    std::vector<std::string> httpHosts;
     bool insecure = false;
     std::vector<std::string> scripts;
     bool developerObjects = false;

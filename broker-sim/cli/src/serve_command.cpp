@@ -16,6 +16,14 @@ void addServeCommand(CLI::App& app) {
         ->check(CLI::Range(0, 65535).description(""))
         ->type_name("N");
     command->add_option("--bind", options->host, "The address to listen on (default 127.0.0.1)")->type_name("ADDR");
+    CLI::Option* http =
+        command->add_option("--http", options->httpPort, "Serve the web console, /metrics and /healthz on this port")
+            ->check(CLI::Range(0, 65535).description(""))
+            ->type_name("N");
+    command->add_option("--http-host", options->httpHosts, "A name by which browsers reach it, beside localhost")
+        ->allow_extra_args(false)
+        ->needs(http)
+        ->type_name("NAME");
     command->add_flag("--insecure", options->insecure, "Listen beyond loopback even without authentication");
     command->add_option("--mqsc", options->scripts, "Run this script at every start; objects that exist are skipped")
         ->allow_extra_args(false)

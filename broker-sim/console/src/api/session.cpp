@@ -1,0 +1,54 @@
+// Who is there, and how the queue manager is.
+
+#include "api/operations.hpp"
+#include "history.hpp"
+#include "logins.hpp"
+
+namespace orchard::console {
+
+Json logIn(Call& call) {
+    return {{"token", call.logins.logIn(call.request, {call.text("user"), call.text("password")})}};
+}
+
+Json logOut(Call& call) {
+    call.logins.logOut(call.request);
+    return Json::object();
+}
+
+Json showSession(Call& call) {
+    std::string name;
+    call.engine.run([&] { name = call.manager().name(); });
+    return {{"queueManager", name},
+            {"version", ORCHARD_VERSION},
+            {"user", call.principal.user},
+            {"isUnrestricted", call.principal.isUnrestricted}};
+}
+
+Json showOverview(Call& call) {
+    const core::Millis since = call.number("since", 0, INT64_MAX);
+    Json overview;
+    std::vector<History::Sample> samples;
+    call.engine.run([&] {
+        call.authorizeDisplayOfManager();
+        const core::Context& context = call.manager().context();
+        overview = {{"now", context.now},
+                    {"startedAt", call.history.startedAt()},
+                    {"connections", call.manager().sessions().size()},
+                    {"subscriptions", call.manager().subscriptions().all().size()},
+                    {"isDiskNearlyFull", context.store.isNearlyFull()}};
+        std::ranges::copy_if(call.history.samples(), std::back_inserter(samples),
+                             [since](const History::Sample& sample) { return sample.time > since; });
+    });
+    Json& rows = overview["samples"] = Json::array();
+    for (const History::Sample& sample : samples) {
+        rows.push_back({{"time", sample.time},
+                        {"puts", sample.puts},
+                        {"publications", sample.publications},
+                        {"copies", sample.copies},
+                        {"gets", sample.gets},
+                        {"depth", sample.depth}});
+    }
+    return overview;
+}
+
+} // namespace orchard::console

@@ -1,0 +1,105 @@
+#include "api/operations.hpp"
+#include "api/pager.hpp"
+#include "facts.hpp"
+#include "walks.hpp"
+
+#include <api/text.hpp>
+
+namespace orchard::console {
+namespace {
+
+const core::Subscription* findById(core::QueueManager& manager, std::string_view id) {
+    const auto found = manager.subscriptions().all().find(id);
+    return found != manager.subscriptions().all().end() ? found->second.get() : nullptr;
+}
+
+/// The sessions that have it open or read its queue, with the number of messages that each has been lent.
+Json consumersOf(const Call& call, const std::string& id) {
+    constexpr std::size_t mostConsumers = 200;
+    Json rows = Json::array();
+    forEachSession(call.engine, [&](const core::Session& session) {
+        const core::Subscription* subscription = findById(call.manager(), id);
+        if (subscription == nullptr || rows.size() == mostConsumers) {
+            return;
+        }
+        const core::Queue* queue = queueOf(call.manager(), *subscription);
+        bool isAttached = false;
+        std::size_t lent = 0;
+        for (const auto& [number, handle] : session.handles()) {
+            const bool reads =
+                handle.consumer && handle.queue.get() == queue && wire::has(handle.options, wire::openOption::input);
+            isAttached = isAttached || reads || handle.subscription.get() == subscription;
+            lent += reads ? handle.consumer->lentCount() : 0;
+        }
+        if (isAttached) {
+            rows.emplace_back(connectionRow(session))["lent"] = lent;
+        }
+    });
+    return rows;
+}
+
+} // namespace
+
+Json subscriptionRow(core::QueueManager& manager, const core::Subscription& subscription) {
+    const core::Definition& definition = subscription.definition();
+    const core::SubscriptionStatus& status = subscription.status;
+    const core::Queue* queue = queueOf(manager, subscription);
+    const SubscriptionLoad load = loadOf(manager, subscription);
+    return {{"id", definition.text("SUBID")},
+            {"name", definition.name},
+            {"type", definition.text("SUBTYPE")},
+            {"topic", subscription.settings().topic},
+            {"durable", subscription.settings().durable},
+            {"queue", queue != nullptr ? queue->name() : ""},
+            {"backlog", load.backlog},
+            {"consumers", load.consumers},
+            {"idleSeconds", load.idleSeconds},
+            {"messages", status.messages},
+            {"dropped", status.dropped},
+            {"missed", status.missed}};
+}
+
+Json listSubscriptions(Call& call) {
+    const std::string sort = call.choice("sort", {"name", "backlog", "consumers", "idle"});
+    const auto weightOf = [&](const core::Subscription& subscription) -> std::int64_t {
+        if (sort == "name") {
+            return subscription.definition().name.empty() ? -1 : 0;
+        }
+        const SubscriptionLoad load = loadOf(call.manager(), subscription);
+        return sort == "idle" ? load.idleSeconds
+                              : static_cast<std::int64_t>(sort == "backlog" ? load.backlog : load.consumers);
+    };
+    Pager pager(call);
+    forEachSubscription(call.engine, [&](const core::Subscription& each) {
+        const core::Definition& definition = each.definition();
+        if (pager.matches({definition.name, each.settings().topic}) &&
+            mayDisplay(call.manager(), call.principal, each)) {
+            pager.offer(definition.text("SUBID"), definition.name, weightOf(each));
+        }
+    });
+    return pager.finish([&call](const std::string& id) {
+        const core::Subscription* subscription = findById(call.manager(), id);
+        return subscription != nullptr ? subscriptionRow(call.manager(), *subscription) : Json();
+    });
+}
+
+Json showSubscription(Call& call) {
+    const std::string id = call.text("id");
+    Json row;
+    bool maySeeConnections = false;
+    call.engine.run([&] {
+        core::QueueManager& manager = call.manager();
+        const core::Subscription* subscription = findById(manager, id);
+        if (subscription == nullptr) {
+            throw core::Refusal(wire::Reason::NoSubscription, "there is no subscription with SUBID " + api::quote(id));
+        }
+        manager.authorizeSubscription(call.principal, core::Right::Display, subscription->settings());
+        row = subscriptionRow(manager, *subscription);
+        row["now"] = manager.context().now;
+        maySeeConnections = mayDisplay(manager, call.principal, core::ObjectKind::QueueManager, manager.name());
+    });
+    row["attached"] = maySeeConnections ? consumersOf(call, id) : Json();
+    return row;
+}
+
+} // namespace orchard::console

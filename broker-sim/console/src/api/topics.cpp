@@ -1,0 +1,119 @@
+#include "api/operations.hpp"
+#include "api/pager.hpp"
+#include "facts.hpp"
+#include "walks.hpp"
+
+#include <admin/vocabulary.hpp>
+#include <api/text.hpp>
+
+namespace orchard::console {
+namespace {
+
+using core::Right;
+using core::TopicNode;
+
+/// The topic objects that the caller may display. The levels above them are shown too, or there would be no way there.
+class Signposts {
+public:
+    explicit Signposts(const Call& call) {
+        bool seesAll = false;
+        call.engine.run([&] {
+            seesAll = call.manager().security().allows(call.principal, Right::Administer,
+                                                       core::ObjectKind::QueueManager, call.manager().name());
+        });
+        if (!seesAll) {
+            forEachObject(call.engine, core::ObjectKind::Topic, [&](const core::Definition& object) {
+                if (mayDisplay(call.manager(), call.principal, object.kind, object.name)) {
+                    topics_.emplace(object.text("TOPICSTR"));
+                }
+            });
+        }
+    }
+
+    bool leadOnFrom(const std::string& topic) const {
+        const auto next = topics_.lower_bound(topic + '/');
+        return next != topics_.end() && next->starts_with(topic + '/');
+    }
+
+private:
+    std::set<std::string> topics_;
+};
+
+Json topicRow(const Call& call, const TopicNode& node, const Place& place) {
+    Json row{{"topic", place ? Json(*place) : Json()}, {"hasChildren", !node.children.empty()}};
+    if (call.manager().allowsTopic(call.principal, Right::Display, place.value_or(""))) {
+        row["object"] = node.object != nullptr ? node.object->name : "";
+        row["subscriptions"] = node.exact.size() + node.wild.size();
+        row["publishers"] = node.publishers;
+        row["retained"] = call.manager().router().hasRetained(node);
+    }
+    return row;
+}
+
+Json resolvedAttributes(const TopicNode& node) {
+    Json attributes = Json::array();
+    for (const core::Attribute* attribute : admin::inheritedTopicAttributes()) {
+        const core::TopicTree::Resolved resolved = core::TopicTree::resolve(node, attribute->name);
+        attributes.push_back({{"name", attribute->name},
+                              {"value", resolved.value},
+                              {"source", resolved.source},
+                              {"description", attribute->description}});
+    }
+    return attributes;
+}
+
+} // namespace
+
+/// The children of `parent`, or with a filter all the topics that match it.
+Json listTopics(Call& call) {
+    Pager pager(call);
+    const auto mayShow = [&call](const std::string& topic) {
+        return call.manager().allowsTopic(call.principal, Right::Display, topic);
+    };
+    if (pager.isFiltering()) {
+        forEachTopic(call.engine, [&](const std::string& topic) {
+            if (pager.matches({topic}) && mayShow(topic)) {
+                pager.offer(topic, {});
+            }
+        });
+    } else {
+        const Signposts signposts(call);
+        forEachChild(call.engine, call.optionalText("parent"), [&](const std::string& topic) {
+            if (mayShow(topic) || signposts.leadOnFrom(topic)) {
+                pager.offer(topic, {});
+            }
+        });
+    }
+    return pager.finish([&call](const std::string& topic) {
+        const TopicNode* node = findNode(call.manager().topics(), topic);
+        return node != nullptr ? topicRow(call, *node, topic) : Json();
+    });
+}
+
+Json showTopic(Call& call) {
+    constexpr std::size_t mostSubscriptions = 20;
+    const Place place = call.optionalText("topic");
+    Json topic;
+    call.engine.run([&] {
+        core::QueueManager& manager = call.manager();
+        manager.authorizeTopic(call.principal, Right::Display, place.value_or(""));
+        manager.noteInterest(place.value_or(""));
+        TopicNode* node = findNode(manager.topics(), place);
+        if (node == nullptr) {
+            throw core::Refusal(wire::Reason::TopicStringNotFound, "there is no topic " + api::quote(*place) + " now");
+        }
+        topic = topicRow(call, *node, place);
+        topic["attributes"] = resolvedAttributes(*node);
+        const std::vector<core::Subscription*>& audience = manager.topics().audience(*node).all();
+        topic["audienceSize"] = audience.size();
+        Json& rows = topic["audience"] = Json::array();
+        for (const core::Subscription* each : std::span(audience).first(std::min(audience.size(), mostSubscriptions))) {
+            if (mayDisplay(manager, call.principal, *each)) {
+                rows.push_back(subscriptionRow(manager, *each));
+            }
+        }
+    });
+    return topic;
+}
+
+} // namespace orchard::console

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <server/annex.hpp>
+
+#include <atomic>
+#include <condition_variable>
+#include <future>
+
+namespace orchard::console {
+
+/// Carries work from the connections' threads to the queue manager's. One piece runs at a time, in a turn of its own,
+/// and a pause follows it, so that all browsers together take at most a quarter of that thread.
+/// Methods throw what the work threw, or http::Error once the queue manager has stopped.
+class EngineCalls {
+public:
+    EngineCalls(server::Server& server, const server::Annex& annex) : server_(server), annex_(annex) {}
+
+    /// These two are for use inside the work.
+    const server::Annex& annex() const { return annex_; }
+    core::QueueManager& manager() const { return annex_.manager(); }
+
+    void run(const std::function<void()>& work);
+    /// Repeats the step until it returns false, a millisecond at a time. Anything may change between two steps.
+    void walk(const std::function<bool()>& step);
+
+    /// Runs `start`, and waits until the function that it was given is called.
+    template <class Result>
+    Result await(const std::function<void(std::function<void(Result)>)>& start) {
+        std::future<Result> future;
+        run([&] {
+            const auto promise = std::make_shared<std::promise<Result>>();
+            future = promise->get_future();
+            start([promise](Result result) { promise->set_value(std::move(result)); });
+        });
+        return take(future);
+    }
+
+    /// Waits until every change so far is on disk.
+    void awaitSync();
+    /// Why the queue manager is not fit to serve, or nothing. It has `limit` to take a turn and to sync.
+    std::optional<std::string> ailment(std::chrono::seconds limit);
+
+    /// Ends all waiting. Only for when the queue manager takes no more turns.
+    void abandon() { isAbandoned_ = true; }
+
+private:
+    class Turn;
+    [[noreturn]] static void throwStopped();
+    std::future<bool> syncAndAskIfQuiescing();
+
+    template <class Result>
+    bool waitFor(std::future<Result>& future, net::Deadline deadline) const {
+        while (future.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) {
+            if (isAbandoned_) {
+                throwStopped();
+            }
+            if (std::chrono::steady_clock::now() >= deadline) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    template <class Result>
+    Result take(std::future<Result>& future) const try {
+        waitFor(future, net::Deadline::max());
+        return future.get();
+    } catch (const std::future_error&) { // the work was dropped
+        throwStopped();
+    }
+
+    server::Server& server_;
+    const server::Annex& annex_;
+    std::atomic<bool> isAbandoned_ = false;
+
+    std::mutex mutex_;
+    std::condition_variable turnEnded_;
+    std::uint64_t nextTicket_ = 0;
+    std::uint64_t served_ = 0;
+    /// Belongs to whoever has the turn.
+    net::Deadline pauseEnd_;
+};
+
+} // namespace orchard::console

@@ -1,0 +1,132 @@
+#include "logins.hpp"
+
+#include <api/text.hpp>
+
+#include <openssl/evp.h>
+#include <openssl/rand.h>
+
+#include <algorithm>
+
+namespace orchard::console {
+namespace {
+
+using std::chrono::steady_clock;
+
+constexpr std::size_t mostLogins = 1000;
+constexpr std::chrono::hours lifeOfLogin{12};
+
+server::Visitor visitorOf(const http::Request& request) {
+    server::Visitor visitor{request.peer, std::nullopt};
+    if (const std::optional<net::TlsFacts>& tls = request.tls) {
+        visitor.protection = {tls->version, tls->suite, tls->subject, tls->issuer};
+    }
+    return visitor;
+}
+
+/// What follows the scheme, if the Authorization header has that one.
+std::optional<std::string_view> authorization(const http::Request& request, std::string_view scheme) {
+    const std::string_view header = request.header("AUTHORIZATION");
+    return api::startsWithIgnoringCase(header, scheme) ? std::optional(api::trimmed(header.substr(scheme.size())))
+                                                       : std::nullopt;
+}
+
+wire::Credentials basicCredentials(std::string_view base64) {
+    std::string pair(base64.size(), '\0');
+    const int length =
+        EVP_DecodeBlock(reinterpret_cast<unsigned char*>(pair.data()),
+                        reinterpret_cast<const unsigned char*>(base64.data()), static_cast<int>(base64.size()));
+    const int padding = base64.ends_with("==") ? 2 : base64.ends_with('=') ? 1 : 0;
+    pair.resize(static_cast<std::size_t>(std::max(length - padding, 0)));
+    const std::size_t colon = pair.find(':');
+    if (colon == std::string::npos) {
+        throw http::Error(http::Unauthorized, "Basic authorization is user:password in base64");
+    }
+    return {pair.substr(0, colon), pair.substr(colon + 1)};
+}
+
+} // namespace
+
+std::string newSecret() {
+    std::string bytes(16, '\0');
+    if (RAND_bytes(reinterpret_cast<unsigned char*>(bytes.data()), static_cast<int>(bytes.size())) != 1) {
+        throw std::runtime_error("there is no source of random numbers");
+    }
+    return wire::toHex(bytes);
+}
+
+void Logins::requireOpenTo(const http::Request& request) try {
+    engine_.run([&] { engine_.annex().requireOpenTo(visitorOf(request)); });
+} catch (const core::Refusal& refusal) {
+    const bool lacksTls = refusal.reason() == wire::Reason::UnsupportedCipherSuite && !request.tls;
+    throw http::Error(http::Forbidden,
+                      lacksTls ? "channel " + engine_.annex().channel() + " requires TLS; use https" : refusal.what());
+}
+
+core::Principal Logins::identify(const http::Request& request) {
+    if (const auto token = authorization(request, "Bearer ")) {
+        return readmit(request, *token);
+    }
+    if (const auto base64 = authorization(request, "Basic ")) {
+        return admit(request, basicCredentials(*base64)).principal;
+    }
+    if (request.headers.contains("AUTHORIZATION")) {
+        throw http::Error(http::Unauthorized, "Authorization must be Basic or Bearer");
+    }
+    return admit(request, std::nullopt).principal;
+}
+
+server::Admitted Logins::admit(const http::Request& request, const std::optional<wire::Credentials>& credentials) {
+    auto outcome = engine_.await<server::Annex::Outcome>(
+        [&](const auto& then) { engine_.annex().admit(visitorOf(request), credentials, then); });
+    if (const auto* refusal = std::get_if<core::Refusal>(&outcome)) {
+        throw http::Error(refusal->reason() == wire::Reason::NotAuthorized ? http::Unauthorized : http::Unavailable,
+                          refusal->what());
+    }
+    return std::get<server::Admitted>(std::move(outcome));
+}
+
+core::Principal Logins::readmit(const http::Request& request, std::string_view token) {
+    std::optional<core::Principal> principal;
+    engine_.run([&] {
+        const auto login = logins_.find(token);
+        if (login == logins_.end() || login->second.end <= steady_clock::now()) {
+            return;
+        }
+        try {
+            principal = engine_.annex().readmit(visitorOf(request), login->second.proof);
+        } catch (const core::Refusal& refusal) {
+            engine_.manager().context().log(core::Severity::Warning, "ended the console login of '" +
+                                                                         login->second.proof.user +
+                                                                         "': " + refusal.what());
+            logins_.erase(login);
+        }
+    });
+    if (!principal) {
+        throw http::Error(http::Unauthorized, "the login has ended; log in again");
+    }
+    return *principal;
+}
+
+std::string Logins::logIn(const http::Request& request, const wire::Credentials& credentials) {
+    const std::optional<server::LoginProof> proof = admit(request, credentials).proof;
+    if (!proof) {
+        return {};
+    }
+    std::string token = newSecret();
+    engine_.run([&] {
+        if (logins_.size() >= mostLogins) {
+            // Whoever logs in too often loses their own logins first.
+            logins_.erase(std::ranges::min_element(logins_, {}, [&](const auto& each) {
+                return std::pair(each.second.proof.user != proof->user, each.second.end);
+            }));
+        }
+        logins_[token] = {*proof, steady_clock::now() + lifeOfLogin};
+    });
+    return token;
+}
+
+void Logins::logOut(const http::Request& request) {
+    engine_.run([&] { logins_.erase(std::string(authorization(request, "Bearer ").value_or(""))); });
+}
+
+} // namespace orchard::console

@@ -1,0 +1,173 @@
+#include "metrics.hpp"
+
+#include "exposition.hpp"
+#include "facts.hpp"
+#include "walks.hpp"
+
+#include <api/text.hpp>
+
+namespace orchard::console {
+namespace {
+
+using core::Counters;
+using core::ObjectKind;
+
+constexpr std::size_t longestText = 16 << 20;
+
+struct TrafficMetrics {
+    core::Traffic Counters::* traffic;
+    Metric messages;
+    Metric bytes;
+};
+
+constexpr TrafficMetrics trafficMetrics[] = {
+    {&Counters::puts,
+     {"orchard_puts_total", "Messages put on queues."},
+     {"orchard_put_bytes_total", "Bytes put on queues."}},
+    {&Counters::publications,
+     {"orchard_publications_total", "Messages published."},
+     {"orchard_publication_bytes_total", "Bytes published."}},
+    {&Counters::copies,
+     {"orchard_copies_total", "Copies of publications given to subscriptions."},
+     {"orchard_copy_bytes_total", "Bytes given to subscriptions."}},
+    {&Counters::gets,
+     {"orchard_gets_total", "Messages taken from queues for good."},
+     {"orchard_get_bytes_total", "Bytes taken from queues for good."}},
+};
+
+constexpr std::pair<std::uint64_t Counters::*, Metric> counterMetrics[] = {
+    {&Counters::missedCopies, {"orchard_copies_missed_total", "Copies that a subscription's queue could not take."}},
+    {&Counters::droppedCopies, {"orchard_copies_dropped_total", "Messages dropped by FULLACT(DROPOLD)."}},
+    {&Counters::expired, {"orchard_expired_total", "Messages that expired on queues."}},
+    {&Counters::deadLetters, {"orchard_dead_letters_total", "Messages sent to the dead-letter queue."}},
+    {&Counters::backouts, {"orchard_backouts_total", "Messages that went back after they may have been seen."}},
+    {&Counters::commits, {"orchard_commits_total", "Commits and acknowledgements."}},
+    {&Counters::rollbacks, {"orchard_rollbacks_total", "Rollbacks."}},
+    {&Counters::connects, {"orchard_connects_total", "Connections made."}},
+    {&Counters::syncs, {"orchard_syncs_total", "Batches synced to disk."}},
+    {&Counters::syncedBytes, {"orchard_synced_bytes_total", "Bytes of changes synced to disk."}},
+    {&Counters::events, {"orchard_events_total", "Event messages put."}},
+    {&Counters::lostEvents, {"orchard_events_lost_total", "Event messages that no queue took."}},
+};
+
+constexpr std::pair<std::uint64_t Counters::Failures::*, const char*> failingCalls[] = {
+    {&Counters::Failures::connects, "connect"}, {&Counters::Failures::opens, "open"},
+    {&Counters::Failures::puts, "put"},         {&Counters::Failures::publications, "publish"},
+    {&Counters::Failures::gets, "get"},         {&Counters::Failures::subscribes, "subscribe"},
+    {&Counters::Failures::commits, "commit"}};
+
+void addCounters(Exposition& out, const Counters& counters) {
+    for (const auto& [traffic, messages, bytes] : trafficMetrics) {
+        for (const bool isPersistent : {false, true}) {
+            const core::Tally& tally =
+                isPersistent ? (counters.*traffic).persistent : (counters.*traffic).nonPersistent;
+            const std::string labels = label("persistent", isPersistent ? "true" : "false");
+            out.add(messages, tally.messages, labels);
+            out.add(bytes, tally.bytes, labels);
+        }
+    }
+    for (const auto& [counter, metric] : counterMetrics) {
+        out.add(metric, counters.*counter);
+    }
+    for (const auto& [counter, call] : failingCalls) {
+        out.add({"orchard_failed_calls_total", "Calls of applications that were refused."}, counters.failed.*counter,
+                label("call", call));
+    }
+    out.addSeconds({"orchard_sync_seconds_total", "Time spent syncing to disk."}, counters.syncMicroseconds);
+}
+
+void addManager(Exposition& out, core::QueueManager& manager, core::Millis startedAt) {
+    const core::Context& context = manager.context();
+    out.add({"orchard_info", "The queue manager's name and version."}, 1,
+            label("queue_manager", manager.name()) + ',' + label("version", ORCHARD_VERSION));
+    out.addSeconds({"orchard_start_time_seconds", "When the queue manager started, since 1970."},
+                   static_cast<std::uint64_t>(startedAt) * 1000);
+    out.add({"orchard_connections", "Connections, as DISPLAY CONN lists them."}, manager.sessions().size());
+    out.add({"orchard_subscriptions", "Subscriptions of every kind."}, manager.subscriptions().all().size());
+    out.add({"orchard_messages", "Committed messages on all queues."}, context.totalDepth);
+    out.add({"orchard_memory_budget_bytes", "The memory budget."}, context.memory.total());
+    out.add({"orchard_cached_message_bytes", "Message data held in memory."}, context.messages.residentBytes());
+    out.add({"orchard_unsynced_bytes", "Changes that wait for the disk."}, context.journal.unsyncedBytes());
+    out.add({"orchard_disk_nearly_full", "1 while persistent messages are refused for lack of space."},
+            context.store.isNearlyFull() ? 1 : 0);
+    addCounters(out, context.counters);
+}
+
+void addQueue(Exposition& out, const core::Queue& queue) {
+    const std::string labels = label("queue", queue.name());
+    const core::QueueStatus& status = queue.status();
+    out.add({"orchard_queue_depth", "Messages on the queue that are not yet acknowledged."}, status.depth, labels);
+    out.add({"orchard_queue_max_depth", "The queue's MAXDEPTH."}, queue.settings().maxDepth, labels);
+    out.add({"orchard_queue_consumers", "Handles open for input."}, status.inputHandles, labels);
+    out.add({"orchard_queue_puts_total", "Messages put on the queue."}, status.puts.messages(), labels);
+    out.add({"orchard_queue_gets_total", "Messages taken from the queue."}, status.gets.messages(), labels);
+    out.add({"orchard_queue_expired_total", "Messages that expired on the queue."}, status.expired, labels);
+}
+
+void addSubscription(Exposition& out, const core::Subscription& subscription, const SubscriptionLoad& load) {
+    const std::string labels =
+        label("subscription", subscription.definition().name) + ',' + label("topic", subscription.settings().topic);
+    const core::SubscriptionStatus& status = subscription.status;
+    out.add({"orchard_subscription_backlog", "The depth of the subscription's queue."}, load.backlog, labels);
+    out.add({"orchard_subscription_consumers", "Consumers attached."}, load.consumers, labels);
+    out.add({"orchard_subscription_idle_seconds", "Time without a consumer."},
+            static_cast<std::uint64_t>(load.idleSeconds), labels);
+    out.add({"orchard_subscription_messages_total", "Copies given to the subscription."}, status.messages, labels);
+    out.add({"orchard_subscription_lost_total", "Copies that it missed or dropped because its queue was full."},
+            status.missed + status.dropped, labels);
+}
+
+void addChannels(Exposition& out, const EngineCalls& engine, const core::Principal& principal) {
+    // A receiver has an instance for each queue manager that uses it.
+    std::map<std::string, std::pair<std::uint64_t, std::uint64_t>> runningAndMessages;
+    for (network::ChannelStatus& status : engine.annex().network().channels().status()) {
+        if (mayDisplay(engine.manager(), principal, ObjectKind::Channel, status.facts["CHANNEL"])) {
+            auto& [running, messages] = runningAndMessages[status.facts["CHANNEL"]];
+            running += status.facts["STATUS"] == "RUNNING" ? 1 : 0;
+            messages += static_cast<std::uint64_t>(api::parseInteger(status.facts["MSGS"]).value_or(0));
+        }
+    }
+    for (const auto& [name, figures] : runningAndMessages) {
+        const std::string labels = label("channel", name);
+        out.add({"orchard_channel_running", "Running instances of a channel between queue managers."}, figures.first,
+                labels);
+        out.add({"orchard_channel_messages_total", "Messages since the channel connected."}, figures.second, labels);
+    }
+}
+
+} // namespace
+
+std::string gatherMetrics(EngineCalls& engine, const core::Principal& principal, core::Millis startedAt) {
+    core::QueueManager& manager = engine.manager();
+    Exposition out;
+    engine.run([&] {
+        manager.authorize(principal, core::Right::Display, ObjectKind::QueueManager, manager.name());
+        addManager(out, manager, startedAt);
+        addChannels(out, engine, principal);
+    });
+    std::uint64_t omitted = 0;
+    const auto hasRoom = [&] {
+        omitted += out.size() < longestText ? 0 : 1;
+        return out.size() < longestText;
+    };
+    // What has a made-up name and a short life would only pile up series in Prometheus.
+    forEachObject(engine, ObjectKind::LocalQueue, [&](const core::Definition& each) {
+        if (each.kind == ObjectKind::LocalQueue && !each.is("DEFTYPE", "TEMPDYN") && !each.is("_MANAGED", "YES") &&
+            mayDisplay(manager, principal, each.kind, each.name) && hasRoom()) {
+            addQueue(out, *manager.objects().localQueue(each.name));
+        }
+    });
+    std::set<std::string> seen; // One can be made anew during the walk, and a series may not repeat.
+    forEachSubscription(engine, [&](const core::Subscription& each) {
+        const std::string& name = each.definition().name;
+        if (!name.empty() && !each.settings().isProxy && mayDisplay(manager, principal, each) && hasRoom() &&
+            seen.insert(name).second) {
+            addSubscription(out, each, loadOf(manager, each));
+        }
+    });
+    out.add({"orchard_omitted_objects", "Queues and subscriptions left out, because this text reached 16 MiB."},
+            omitted);
+    return out.finish();
+}
+
+} // namespace orchard::console

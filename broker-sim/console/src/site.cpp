@@ -1,0 +1,201 @@
+#include "site.hpp"
+
+#include "api/operations.hpp"
+#include "assets.hpp"
+#include "http/origin.hpp"
+#include "metrics.hpp"
+
+#include <api/text.hpp>
+
+namespace orchard::console {
+namespace {
+
+using http::Request;
+using http::Response;
+
+constexpr std::string_view apiRoot = "/api/";
+
+enum class Sort {
+    Entrance, ///< needs no login
+    Plain,    ///< needs no more than the authority to connect
+    Reading,
+    Changing,
+};
+
+struct Operation {
+    std::string_view name;
+    Sort sort;
+    Json (*run)(Call&);
+};
+
+constexpr Operation operations[] = {
+    {"login", Sort::Entrance, logIn},
+    {"logout", Sort::Entrance, logOut},
+    {"session", Sort::Plain, showSession},
+    {"schema", Sort::Plain, showSchema},
+    {"overview", Sort::Reading, showOverview},
+    {"topics", Sort::Reading, listTopics},
+    {"topic", Sort::Reading, showTopic},
+    {"subscriptions", Sort::Reading, listSubscriptions},
+    {"subscription", Sort::Reading, showSubscription},
+    {"queues", Sort::Reading, listQueues},
+    {"queue", Sort::Reading, showQueue},
+    {"messages", Sort::Reading, browseMessages},
+    {"connections", Sort::Reading, listConnections},
+    {"channels", Sort::Reading, listChannels},
+    {"network", Sort::Reading, showNetwork},
+    {"objects", Sort::Reading, listObjects},
+    {"completions", Sort::Reading, completeCommand},
+    {"command", Sort::Changing, runCommand},
+    {"script", Sort::Changing, runScript},
+    {"publish", Sort::Changing, sendMessage},
+    {"subscribe", Sort::Changing, openTap},
+    {"receive", Sort::Changing, drainTap},
+    {"unsubscribe", Sort::Changing, closeTap},
+};
+
+constexpr std::pair<std::string_view, const char*> mediaTypes[] = {{".html", "text/html; charset=utf-8"},
+                                                                   {".css", "text/css; charset=utf-8"},
+                                                                   {".js", "text/javascript; charset=utf-8"},
+                                                                   {".svg", "image/svg+xml"}};
+
+/// No markup can be made from a string, and nothing can be loaded from elsewhere or put in a frame.
+const http::Fields safeguards{
+    {"Content-Security-Policy",
+     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; "
+     "form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"},
+    {"X-Content-Type-Options", "nosniff"},
+    {"Cross-Origin-Resource-Policy", "same-origin"},
+    {"Referrer-Policy", "same-origin"},
+    {"Cache-Control", "no-store"}};
+
+void requireMethod(const Request& request, bool mayGet, bool mayPost) {
+    const bool gets = request.method == "GET" || request.method == "HEAD";
+    if (!(gets ? mayGet : mayPost && request.method == "POST")) {
+        throw http::Error(http::MethodNotAllowed, !mayPost ? "GET" : mayGet ? "GET, POST" : "POST");
+    }
+}
+
+Response page(const Request& request) {
+    const std::string_view path = request.path == "/" ? std::string_view("/index.html") : request.path;
+    const auto asset = std::ranges::find(assets(), path, &Asset::path);
+    if (asset == assets().end()) {
+        throw http::Error(http::NotFound, "there is no such page");
+    }
+    const auto* type = std::ranges::find_if(mediaTypes, [&](const auto& each) { return path.ends_with(each.first); });
+    const std::string tag = "W/\"" + std::string(asset->digest) + '"';
+    const bool isCached = request.header("IF-NONE-MATCH") == tag;
+    return {isCached ? http::NotModified : http::Ok,
+            type->second,
+            std::string(isCached ? "" : asset->bytes),
+            {{"ETag", tag}, {"Cache-Control", "no-cache"}}};
+}
+
+Response jsonResponse(int status, const Json& value) {
+    // What clients have supplied need not be UTF-8.
+    return {status, "application/json", value.dump(-1, ' ', false, Json::error_handler_t::replace)};
+}
+
+Response failure(const Request& request, http::Status status, std::string text, wire::Reason reason = {}) {
+    const bool isApi = request.path.starts_with(apiRoot);
+    http::Fields headers;
+    if (status == http::MethodNotAllowed) {
+        headers["Allow"] = text;
+        text = "this path takes " + text;
+    } else if (status == http::Unauthorized) {
+        // Basic would make a browser put its own dialog over the console's.
+        headers["WWW-Authenticate"] = isApi ? "Bearer" : R"(Basic realm="Orchard", charset="UTF-8")";
+    }
+    if (reason != wire::Reason::None) {
+        text += " (" + wire::describe(reason) + ')';
+    }
+    Response response = isApi ? jsonResponse(status, {{"error", text}, {"reason", static_cast<int>(reason)}})
+                              : Response{.status = status, .body = text + '\n'};
+    response.headers = std::move(headers);
+    return response;
+}
+
+http::Status statusOf(wire::Reason reason) {
+    using enum wire::Reason;
+    if (reason == UnknownObjectName || reason == NoSubscription || reason == TopicStringNotFound) {
+        return http::NotFound;
+    }
+    return reason == NotAuthorized ? http::Forbidden : http::Conflict;
+}
+
+} // namespace
+
+Response Site::answer(const Request& request) {
+    Response response;
+    try {
+        response = route(request);
+    } catch (const http::Error& error) {
+        response = failure(request, error.status(), error.what());
+    } catch (const core::Refusal& refusal) {
+        response = failure(request, statusOf(refusal.reason()), refusal.what(), refusal.reason());
+    } catch (const std::exception& error) {
+        response = failure(request, http::InternalError, error.what());
+    }
+    response.headers.insert(safeguards.begin(), safeguards.end());
+    return response;
+}
+
+std::optional<net::TlsContext> Site::tlsContext() {
+    std::optional<net::TlsContext> context;
+    engine_.run([&] { context = engine_.annex().tlsContext(); });
+    return context;
+}
+
+Response Site::route(const Request& request) {
+    http::requireKnownHost(request, hostNames_);
+    http::requireOwnOrigin(request);
+    if (request.path.starts_with(apiRoot)) {
+        return callApi(request);
+    }
+    requireMethod(request, true, false);
+    if (request.path == "/healthz") {
+        return health();
+    }
+    logins_.requireOpenTo(request);
+    return request.path == "/metrics" ? metrics(request) : page(request);
+}
+
+Response Site::health() {
+    if (const std::optional<std::string> ailment = engine_.ailment(std::chrono::seconds(10))) {
+        throw http::Error(http::Unavailable, *ailment);
+    }
+    return {.body = "ok\n"};
+}
+
+Response Site::metrics(const Request& request) {
+    const core::Principal principal = logins_.identify(request);
+    const std::scoped_lock lock(scraping_);
+    return {.type = "text/plain; version=0.0.4; charset=utf-8",
+            .body = gatherMetrics(engine_, principal, history_.startedAt())};
+}
+
+Response Site::callApi(const Request& request) {
+    const std::string_view name = std::string_view(request.path).substr(apiRoot.size());
+    const Operation* operation = std::ranges::find(operations, name, &Operation::name);
+    if (operation == std::end(operations)) {
+        throw http::Error(http::NotFound, "there is no operation " + api::quote(name));
+    }
+    const Sort sort = operation->sort;
+    requireMethod(request, sort == Sort::Plain || sort == Sort::Reading, true);
+    logins_.requireOpenTo(request);
+    Call call{engine_, logins_, taps_, history_, request, argumentsOf(request), {}};
+    if (sort != Sort::Entrance) {
+        call.principal = logins_.identify(request);
+    }
+    if (sort == Sort::Reading || sort == Sort::Changing) {
+        // Whoever may not send commands may not administer by this way either.
+        engine_.run(
+            [&] { call.authorize(core::Right::Put, core::ObjectKind::LocalQueue, core::QueueManager::commandQueue); });
+    }
+    const Json result = operation->run(call);
+    // No change is reported, and no message shown, that a crash could still undo.
+    engine_.awaitSync();
+    return jsonResponse(http::Ok, result);
+}
+
+} // namespace orchard::console

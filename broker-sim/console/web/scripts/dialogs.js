@@ -1,0 +1,89 @@
+// Dialogs that show a command before they run it.
+
+import { command } from "./api.js";
+import { checkbox, form, inline, submitButton } from "./controls.js";
+import { html } from "./dom.js";
+import { commandOn } from "./mqsc.js";
+import { announceChange } from "./view.js";
+import { button, notice, problem, row } from "./widgets.js";
+
+export const toasts = html("div", { class: "toasts", role: "status" });
+
+/** @param {HTMLElement} message */
+export function toast(message) {
+    toasts.append(message);
+    setTimeout(() => message.remove(), 3000 + 30 * (message.textContent ?? "").length);
+}
+
+/**
+ * @param {object} options
+ * @param {string} options.title
+ * @param {Content} options.content
+ * @param {() => string} options.write gives the command for the content as it is now
+ * @param {string} options.action the text of the button
+ * @param {boolean} [options.isDrastic]
+ * @param {boolean} [options.isWide]
+ * @returns {Promise<boolean>} whether the command was carried out
+ */
+export function commandDialog({ title, content, write, action, isDrastic = false, isWide = false }) {
+    const preview = html("pre", { class: "code", role: "group", "aria-label": "MQSC to run" }, write());
+    const outcome = html("div", { class: "stack" });
+    const cancel = button("Cancel", () => dialog.close());
+    cancel.autofocus = isDrastic;
+    const run = async () => {
+        try {
+            const text = (await command(write())).text.trim();
+            toast(notice(text, /^\w+W:/m.test(text) ? "warning" : "good"));
+            dialog.close("done");
+        } catch (error) {
+            outcome.replaceChildren(problem(error));
+        }
+    };
+    const dialog = html(
+        "dialog",
+        { class: isWide && "wide", "aria-label": title },
+        form(
+            "",
+            run,
+            html("h2", {}, title),
+            html("div", { class: "stack" }, content),
+            html(
+                "footer",
+                {},
+                html("h3", {}, "MQSC to run"),
+                preview,
+                outcome,
+                row(cancel, submitButton(action, isDrastic ? "danger" : "")),
+            ),
+        ),
+    );
+    dialog.oninput = dialog.onchange = () => (preview.textContent = write());
+    document.body.append(dialog);
+    dialog.showModal();
+    return new Promise((resolve) => {
+        dialog.onclose = () => {
+            dialog.remove();
+            announceChange();
+            resolve(dialog.returnValue === "done");
+        };
+    });
+}
+
+/** @param {string} title @param {string} consequence @param {string} text of the command @param {string} action */
+export function confirmCommand(title, consequence, text, action, isDrastic = true) {
+    return commandDialog({ title, content: html("p", {}, consequence), write: () => text, action, isDrastic });
+}
+
+/** @param {Subject} subject */
+export function confirmDeletion(subject) {
+    const purge = checkbox();
+    const consequence =
+        subject.word === "SUB" ? "If its queue is managed, the backlog goes with it." : "This cannot be undone.";
+    return commandDialog({
+        title: `Delete ${subject.name || "the subscription"}?`,
+        content: [html("p", {}, consequence), subject.word === "QLOCAL" && inline("Also delete its messages", purge)],
+        write: () => commandOn("DELETE", subject, purge.checked ? "PURGE" : ""),
+        action: "Delete",
+        isDrastic: true,
+    });
+}

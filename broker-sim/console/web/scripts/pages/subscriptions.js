@@ -1,0 +1,119 @@
+import { call } from "../api.js";
+import { Recording, timeChart } from "../charts.js";
+import { html } from "../dom.js";
+import { count, duration, shortened } from "../format.js";
+import { pagedList } from "../list.js";
+import { messageBrowser } from "../messages.js";
+import { createObject } from "../object_form.js";
+import { alterAndDelete, attributesCard } from "../object_parts.js";
+import { addButton, badge, card, empty, heading, link, muted, table, tiles } from "../widgets.js";
+import { connectionColumns } from "./connections.js";
+
+/** @param {SubscriptionRow} row */
+function titleOf({ name, id }) {
+    return shortened(name, 200) || `Unnamed …${id.slice(-8)}`;
+}
+
+/** @param {SubscriptionRow} row */
+function kindOf({ type, durable }) {
+    return { ADMIN: "administrative", PROXY: "proxy" }[type] ?? (durable ? "durable" : "non-durable");
+}
+
+/** @satisfies {Record<string, import("../widgets.js").Column<SubscriptionRow>>} */
+export const subscriptionColumns = {
+    name: ["Subscription", (row) => link(titleOf(row), "subscriptions", { id: row.id }), "text"],
+    topic: ["Topic", (row) => html("code", {}, shortened(row.topic, 200)), "text"],
+    kind: ["Kind", (row) => badge(kindOf(row))],
+    backlog: ["Backlog", (row) => (row.queue ? count(row.backlog) : muted("–")), "number"],
+    consumers: ["Consumers", (row) => count(row.consumers), "number"],
+    idle: ["Idle for", (row) => (row.consumers > 0 ? badge("in use", "good") : duration(row.idleSeconds)), "number"],
+    messages: ["Received", (row) => count(row.messages), "number"],
+};
+
+/** @param {string} topic */
+export function createSubscription(topic) {
+    return createObject("a subscription", ["SUB"], { TOPICSTR: topic, DESTCLAS: "MANAGED" });
+}
+
+/** @param {SubscriptionDetail["attached"]} attached */
+function consumersTable(attached) {
+    if (!attached) {
+        return empty("Seeing connections takes DSP authority on the queue manager.");
+    }
+    const { application, clientId, address, since } = connectionColumns;
+    return table(
+        [application, clientId, address, ["Read ahead", (row) => count(row.lent), "number"], since],
+        attached,
+        (row) => row.id,
+        "No consumer is attached.",
+    );
+}
+
+/** @param {import("../view.js").View} view @param {string} id */
+async function subscriptionPage(view, id) {
+    const first = await call("subscription", { id });
+    const subject = { word: "SUB", name: first.name, subscriptionId: id };
+    const chart = timeChart(view, "The backlog over time", ["Backlog"], 2);
+    /** @type {Recording<{time: number, backlog: number}>} */
+    const recording = new Recording();
+    const figures = view.liveStack(async () => {
+        const row = await call("subscription", { id });
+        recording.add({ time: row.now, backlog: row.backlog });
+        chart.draw([recording.samples.map(({ time, backlog }) => ({ x: time, y: backlog }))], row.now, recording.span);
+        return [
+            tiles([
+                ["Backlog", row.queue && count(row.backlog)],
+                ["Consumers", count(row.consumers)],
+                ["Idle for", row.consumers === 0 && duration(row.idleSeconds)],
+                ["Received", count(row.messages)],
+                ["Missed", count(row.missed)],
+                ["Dropped", count(row.dropped)],
+            ]),
+            card(row.consumers > 1 ? "Attached clones" : "Attached consumers", consumersTable(row.attached)),
+        ];
+    });
+    const about = [
+        badge(kindOf(first)),
+        " to ",
+        html("code", {}, shortened(first.topic, 300)),
+        first.queue && [", on queue ", link(first.queue, "queues", { name: first.queue })],
+    ];
+    return [
+        heading(
+            titleOf(first),
+            about,
+            first.type !== "PROXY" && alterAndDelete(subject, { pageAfter: "subscriptions" }),
+            link("Subscriptions", "subscriptions"),
+        ),
+        figures.element,
+        card("Backlog", chart.element),
+        first.queue && messageBrowser(view, first.queue),
+        attributesCard(view, subject),
+    ];
+}
+
+/** @param {import("../view.js").View} view */
+export function subscriptionsPage(view) {
+    const id = view.parameters.get("id");
+    return id !== null
+        ? subscriptionPage(view, id)
+        : [
+              heading(
+                  "Subscriptions",
+                  "Who gets which publications, and how far behind they are",
+                  addButton("Create subscription", () => createSubscription("")),
+              ),
+              pagedList(view, {
+                  noun: "subscriptions",
+                  load: (query) => call("subscriptions", query),
+                  columns: Object.values(subscriptionColumns),
+                  keyOf: (row) => row.id,
+                  sorts: [
+                      ["name", "Name"],
+                      ["backlog", "Backlog"],
+                      ["consumers", "Consumers"],
+                      ["idle", "Idle time"],
+                  ],
+              }),
+          ];
+}

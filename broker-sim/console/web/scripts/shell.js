@@ -1,0 +1,112 @@
+// The frame around the pages, and the way between them.
+
+import { isLoggedIn, logOut } from "./api.js";
+import { toasts } from "./dialogs.js";
+import { html } from "./dom.js";
+import { icon } from "./icons.js";
+import { brand, showLogin } from "./login.js";
+import { channelsPage } from "./pages/channels.js";
+import { connectionsPage } from "./pages/connections.js";
+import { mqscPage } from "./pages/mqsc.js";
+import { objectsPage } from "./pages/objects.js";
+import { overviewPage } from "./pages/overview.js";
+import { queuesPage } from "./pages/queues.js";
+import { subscriptionsPage } from "./pages/subscriptions.js";
+import { testPage } from "./pages/test.js";
+import { topicsPage } from "./pages/topics.js";
+import { themeChoice } from "./theme.js";
+import { View } from "./view.js";
+import { addressOf, button, heading, link, problem } from "./widgets.js";
+
+/** @type {[import("./icons.js").IconName, string, (view: View) => Content | Promise<Content>][]} */
+const pages = [
+    ["overview", "Overview", overviewPage],
+    ["topics", "Topics", topicsPage],
+    ["subscriptions", "Subscriptions", subscriptionsPage],
+    ["queues", "Queues", queuesPage],
+    ["connections", "Connections", connectionsPage],
+    ["channels", "Channels", channelsPage],
+    ["objects", "Objects", objectsPage],
+    ["test", "Test client", testPage],
+    ["mqsc", "MQSC", mqscPage],
+];
+
+/** @param {KeyboardEvent} event */
+function goToSearch(event) {
+    const search = document.querySelector("input[type=search]");
+    const isTyping = event.target instanceof Element && event.target.matches("input, textarea, select");
+    if (event.key === "/" && !isTyping && search instanceof HTMLElement) {
+        event.preventDefault();
+        search.focus();
+    }
+}
+
+/** @param {SessionInfo} session @param {() => void} close */
+function account({ user, isUnrestricted }, close) {
+    const logIn = () => {
+        close();
+        showLogin();
+    };
+    const action = isLoggedIn()
+        ? button("Log out", () => logOut().finally(() => location.reload()), "small")
+        : !isUnrestricted && button("Log in", logIn, "small");
+    return html("div", {}, html("span", {}, isUnrestricted ? "Authentication is off" : user), action);
+}
+
+/** @param {SessionInfo} session @returns {() => void} stops all that the console is doing */
+export function showShell(session) {
+    const main = html("main");
+    const links = pages.map(([name, title]) => html("a", { href: addressOf(name) }, icon(name), title));
+    /** @type {View | undefined} */
+    let current;
+
+    const navigate = async () => {
+        const [, name, query] = /^#?\/?([^?]*)\??(.*)$/.exec(location.hash) ?? [];
+        const index = Math.max(
+            pages.findIndex(([each]) => each === name),
+            0,
+        );
+        const [pageName, title, show] = pages[index];
+        const isFirst = current === undefined;
+        current?.leave();
+        const view = (current = new View(session, new URLSearchParams(query)));
+        links.forEach((each, place) => (each.ariaCurrent = place === index ? "page" : null));
+        document.title = `${title} · ${session.queueManager} · Orchard`;
+        const content = await Promise.resolve(show(view)).catch((error) => [
+            heading(title, link("Back to the list", pageName)),
+            problem(error),
+        ]);
+        if (view === current) {
+            main.replaceChildren(html("div", { class: "stack" }, content));
+            scrollTo(0, 0);
+            if (!isFirst) {
+                main.querySelector("h1")?.focus({ preventScroll: true });
+            }
+        }
+    };
+    const close = () => {
+        current?.leave();
+        removeEventListener("hashchange", navigate);
+    };
+
+    document.body.replaceChildren(
+        button("Skip to the page", () => main.querySelector("h1")?.focus(), "skip"),
+        html(
+            "div",
+            { class: "shell" },
+            html(
+                "aside",
+                { class: "side" },
+                brand(session.queueManager, `Orchard ${session.version}`),
+                html("nav", { "aria-label": "Pages" }, links),
+                html("footer", {}, themeChoice(), account(session, close)),
+            ),
+            main,
+        ),
+        toasts,
+    );
+    addEventListener("hashchange", navigate);
+    addEventListener("keydown", goToSearch);
+    navigate();
+    return close;
+}
