@@ -5,13 +5,16 @@ set -euo pipefail
 source "$(dirname "${BASH_SOURCE[0]}")/../.ci/setup.sh"
 
 interop=false
+browser=false
 ctestOptions=()
 for argument in "$@"; do
     case $argument in
     --interop) interop=true ;;
+    --browser) browser=true ;;
     -h | --help)
-        echo "usage: tests/run.sh [--interop] [CTEST-OPTION...]"
+        echo "usage: tests/run.sh [--interop] [--browser] [CTEST-OPTION...]"
         echo "  --interop   also run IBM's Java client against the broker (needs Maven Central)"
+        echo "  --browser   also drive the web console in Chromium (needs Node.js 20 and npm)"
         echo "  -R PATTERN  run only the suites whose names match; other options go to ctest too"
         exit
         ;;
@@ -20,8 +23,14 @@ for argument in "$@"; do
 done
 
 orchard_install build test
+orchard_promtool
 orchard_build all
 ctest --test-dir "$ORCHARD_ROOT/build" --output-on-failure --no-tests=error --parallel "$(nproc)" "${ctestOptions[@]}"
+
+if $browser; then
+    [[ -n ${CHROMIUM:-} ]] || command -v chromium >/dev/null || orchard_install browser
+    bash "$ORCHARD_ROOT/tests/console/check.sh" browser
+fi
 
 if $interop; then
     { command -v javac && command -v mvn; } >/dev/null || orchard_install java
