@@ -20,7 +20,10 @@ constexpr const char* loginsOn = "DEFINE AUTHINFO(LOGIN) AUTHTYPE(IDPWOS) CHCKCL
                                  "ALTER QMGR CONNAUTH(LOGIN)\n";
 
 jms::ConnectionFactory as(const jms::ConnectionFactory& factory, const std::string& user, std::string password = {}) {
-    return with(factory, {{"USERID", user}, {"PASSWORD", password.empty() ? user + "-secret" : password}});
+    // A login may wait behind a hash of full strength, which is slow under a sanitizer.
+    return with(
+        factory,
+        {{"USERID", user}, {"PASSWORD", password.empty() ? user + "-secret" : password}, {"CONNECTTIMEOUT", "120"}});
 }
 
 /// The users ann and bob, who may connect, and a tree of prices.
@@ -139,6 +142,24 @@ private slots:
         const std::optional<jms::Message> price = consumer.receive(patience);
         QCOMPARE(price->getBody<std::string>(), "1.25");
         QCOMPARE(price->getStringProperty("JMSXUserID"), "bob");
+    }
+
+    void whatIsOpenOutlastsItsAuthorityUntilTheConnectionIsStopped() {
+        Market market;
+        market.grant("ann", "QUEUE", "Q", "PUT");
+        const jms::Session session =
+            with(as(market.broker.connectionFactory(), "ann"), {{"CROPT", "QMGR"}}).createConnection().createSession();
+        const jms::MessageProducer producer = session.createProducer(jms::Queue{"Q"});
+        const auto sending = [&] { return outcomeOf([&] { producer.send(session.createTextMessage("x")); }); };
+        QCOMPARE(sending(), "ok");
+        market.grant("ann", "QUEUE", "Q", "NONE");
+        QCOMPARE(sending(), "ok");
+        VERIFY_HAS(outcomeOf([&] { session.createProducer(jms::Queue{"Q"}).send(jms::TextMessage{"x"}); }), "2035");
+
+        const std::string report = market.broker.runMqsc("DISPLAY CONN(*) WHERE(USERID EQ 'ann')");
+        const std::size_t id = report.rfind(" CONN(");
+        market.broker.runMqsc("STOP" + report.substr(id, report.find(')', id) + 1 - id));
+        QVERIFY(waitUntil([&] { return occurrences(sending(), "2009") > 0; }));
     }
 
     void aProvidedDestinationNeedsPut() {
