@@ -17,3 +17,6 @@ foreach(program faults.orchard faults.actor)
     add_dependencies(faults.fault_run ${program})
 endforeach()
 add_dependencies(faults.broker_faults faults.orchard)
+
+# It moves gigabytes, which takes minutes under a sanitizer on a busy machine.
+set_tests_properties(faults.memory PROPERTIES TIMEOUT 1200)
