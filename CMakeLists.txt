@@ -37,7 +37,7 @@ find_package(OpenSSL REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 
-foreach(folder api jndi provider/wire provider/match provider/net provider/common provider/mq provider
+foreach(folder api jndi provider/wire provider/match provider/net provider/multicast provider/common provider/mq provider
                api/qt broker-sim/core broker-sim/store broker-sim/network broker-sim/admin broker-sim/server
                broker-sim/console broker-sim/cli)
     add_subdirectory(${folder})

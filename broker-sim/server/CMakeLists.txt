@@ -1,4 +1,4 @@
-orchard_module(orchard_server PUBLIC orchard_core orchard_admin orchard_net PRIVATE orchard_store OpenSSL::Crypto Qt6::Core Threads::Threads)
+orchard_module(orchard_server PUBLIC orchard_core orchard_admin orchard_net PRIVATE orchard_store orchard_multicast OpenSSL::Crypto Qt6::Core Threads::Threads)
 
 # liborchard-broker: a whole queue manager behind the one class of public/.
 add_library(orchard_broker SHARED embedded/embedded_broker.cpp embedded/running_server.cpp)

@@ -1,1 +1,1 @@
-orchard_module(orchard_mq OBJECT PUBLIC orchard_common)
+orchard_module(orchard_mq OBJECT PUBLIC orchard_common orchard_multicast)

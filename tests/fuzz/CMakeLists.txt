@@ -10,6 +10,7 @@ endfunction()
 orchard_fuzzer(selector orchard_match)
 orchard_fuzzer(pcf orchard_admin)
 orchard_fuzzer(mqsc orchard_admin)
+orchard_fuzzer(datagram orchard_multicast)
 
 # As an archive, the API gives a target only the objects that it uses, so none needs a provider.
 add_library(fuzz_api STATIC $<TARGET_OBJECTS:orchard_api>)

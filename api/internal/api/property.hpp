@@ -20,14 +20,14 @@ enum class Property : std::uint8_t {
     ClientId, CloneSupp, SubChange, RedeliveryDelay, RedeliveryMaxDelay, SendCheckCount, AsyncException,
     TempModel, TempQPrefix, TempTopicPrefix, TargClientMatching, MapNameStyle,
     // Factories and destinations alike
-    Description, Ccsid, FailIfQuiesce, WildcardFormat, BrokerPubQ, Anchors,
+    Description, Ccsid, FailIfQuiesce, WildcardFormat, BrokerPubQ, Multicast, MulticastInterface, Anchors,
     // Destinations
     Queue, Topic, Persistence, Priority, Expiry, Encoding, TargClient, PutAsyncAllowed, ReadAheadAllowed,
     ReadAheadClosePolicy, MdRead, MdWrite, MdMsgCtx, MsgBody, ReceiveCcsid, ReceiveConversion, ReplyToStyle,
     // Accepted, without effect
     SyncpointAllGets, UseConnPooling, MsgRetention, RescanInt, BrokerConQ, BrokerSubQ, BrokerCcSubQ, BrokerQMgr,
     BrokerVer, MsgSelection, SubStore, StatRefreshInt, Cleanup, CleanupInt, PubAckInt, SparseSubs, PollingInt,
-    MsgBatchSz, Multicast, BrokerDurSubQ, BrokerCcDurSubQ, BrokerPubQMgr, OptimisticPublication,
+    MsgBatchSz, BrokerDurSubQ, BrokerCcDurSubQ, BrokerPubQMgr, OptimisticPublication,
     OutcomeNotification, ProcessDuration, ReceiveIsolation, DirectAuth, ProxyHostName, ProxyPort, MaxBuffSize,
     ConnTag, ConnOpt, FactoryCcsid, UnmappableAction, UnmappableReplacement,
 };
@@ -39,6 +39,7 @@ enum class ReconnectOption { AsDefined = 0, Any = 16777216, Disabled = 33554432,
 enum class SubChange { Replace = 0, Update = 1 };
 enum class AsyncExceptions { All = -1, ConnectionBroken = 1 };
 enum class WildcardFormat { TopicOnly = 0, CharOnly = 1 };
+enum class MulticastUse { AsFactory = -1, Disabled = 0, NotReliable = 3, Reliable = 5, Enabled = 7 };
 enum class Persistence { Application = -2, QueueDefault = -1, NonPersistent = 1, Persistent = 2, High = 3 };
 enum class TargetClient { Jms = 0, Mq = 1 };
 /// Of PUTASYNCALLOWED and READAHEADALLOWED.

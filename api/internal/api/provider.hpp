@@ -39,6 +39,11 @@ public:
     virtual void close() = 0;
 };
 
+/// What Receiver::peek() throws, once, where messages are missing. The receiver goes on working.
+struct Loss {
+    std::exception_ptr failure;
+};
+
 class Receiver {
 public:
     virtual ~Receiver() = default;

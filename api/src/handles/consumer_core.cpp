@@ -74,7 +74,7 @@ std::optional<jms::Message> ConsumerCore::receive(std::chrono::nanoseconds timeo
         const bool started = session_.connection().isStarted();
         if (!started) {
             provider.requireWorking();
-        } else if (const jms::Message* next = receiver_->peek()) {
+        } else if (const jms::Message* next = peek()) {
             return handOver(*next, accepts);
         } else {
             receiver_->request();
@@ -86,7 +86,7 @@ std::optional<jms::Message> ConsumerCore::receive(std::chrono::nanoseconds timeo
                 break;
             }
             receiver_->catchUp(timeout == 0ns ? never : now + lastWordGrace);
-            const jms::Message* next = receiver_->peek();
+            const jms::Message* next = peek();
             return next != nullptr ? std::optional{handOver(*next, accepts)} : std::nullopt;
         }
         ++receiving_;
@@ -94,6 +94,19 @@ std::optional<jms::Message> ConsumerCore::receive(std::chrono::nanoseconds timeo
         --receiving_;
     }
     return std::nullopt;
+}
+
+const jms::Message* ConsumerCore::peek() {
+    while (true) {
+        try {
+            return receiver_->peek();
+        } catch (const Loss& loss) {
+            if (session_.connection().tellOfLostSend(loss.failure)) {
+                continue;
+            }
+            listener_ ? printFailure(loss.failure) : std::rethrow_exception(loss.failure);
+        }
+    }
 }
 
 jms::Message ConsumerCore::handOver(const jms::Message& next, Filter accepts) {
@@ -139,7 +152,7 @@ bool ConsumerCore::hasMessageForListener(Deadline& retry) {
         return false;
     }
     try {
-        if (receiver_->peek() != nullptr) {
+        if (peek() != nullptr) {
             retry_.reset();
             return true;
         }

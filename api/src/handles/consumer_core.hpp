@@ -36,6 +36,8 @@ public:
     void discard(Leftovers& leftovers) override;
 
 private:
+    /// A loss goes to the exception listener, else to the caller of receive, else to standard error.
+    const jms::Message* peek();
     jms::Message handOver(const jms::Message& next, Filter accepts);
     void stopDraining();
     void reportFault();

@@ -179,6 +179,8 @@ std::size_t Router::publish(UnitOfWork& work, TopicNode& node, const std::string
     const Content content(put.descriptor, topic, put.data);
     const Audience& audience = manager_.topics().audience(node);
     choose(audience, settings, put, content);
+    const bool isBridged =
+        settings.multicast != TopicSettings::Multicast::Disabled && leaveToMulticast(node, settings, topic, put);
     const bool intercepted = !chosen_.empty() && chosen_.front()->settings().level > 1;
     const bool retains = wire::has(put.options, wire::putOption::retain) && !intercepted;
     std::vector<Crossing> crossings;
@@ -192,7 +194,7 @@ std::size_t Router::publish(UnitOfWork& work, TopicNode& node, const std::string
     }
     Counters& counters = manager_.context().counters;
     const bool isPersistent = put.descriptor.persistence == wire::persistence::yes;
-    if (chosen_.empty() && crossings.empty() && !retains) {
+    if (chosen_.empty() && crossings.empty() && !retains && !isBridged) {
         counters.publications.add(isPersistent, put.data.size());
         return 0;
     }
@@ -213,6 +215,9 @@ std::size_t Router::publish(UnitOfWork& work, TopicNode& node, const std::string
         if (retains) {
             stageRetained(work, topic, published, put);
         }
+        if (isBridged) {
+            stageForBridge(work, node, published, settings, put);
+        }
     } catch (...) {
         work.unstageTo(stagedBefore);
         throw;
@@ -225,7 +230,7 @@ std::size_t Router::publish(UnitOfWork& work, TopicNode& node, const std::string
                                    why + "; missed so far: " + std::to_string(subscription->status.missed));
         }
     }
-    return chosen_.size() + crossings.size();
+    return chosen_.size() + crossings.size() + (isBridged ? 1 : 0);
 }
 
 const Definition* Router::aliasOf(const Subscription& subscription) const {

@@ -1,6 +1,7 @@
 // The half of Subscriptions that checks, creates, stores and ends one subscription.
 
 #include "core/limits.hpp"
+#include "core/multicast.hpp"
 #include "core/queue_manager.hpp"
 #include "core/routes.hpp"
 
@@ -122,6 +123,9 @@ void Subscriptions::prepare(const Principal& principal, Definition& definition) 
     const TopicNode& node = manager_.topics().nearest(settings.stem());
     if (const auto setting = TopicTree::resolve(node, "SUB"); setting.value != "ENABLED") {
         throw Refusal(Reason::SubInhibited, "topic object " + std::string(setting.source) + " has SUB(DISABLED)");
+    }
+    if (TopicTree::resolve(node, "MCAST").value == "ONLY" && definition.text("_LISTENER").empty()) {
+        refuseAsMulticastOnly(node, "plain subscriptions that are neither durable nor shared,");
     }
     if (const auto setting = TopicTree::resolve(node, "DURSUB"); durable && setting.value != "YES") {
         throw Refusal(Reason::DurabilityNotAllowed, "topic object " + std::string(setting.source) + " has DURSUB(NO)");

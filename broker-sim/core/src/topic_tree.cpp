@@ -17,6 +17,11 @@ TopicSettings::Need needOf(std::string_view delivery) {
     return delivery == "ALLDUR" ? TopicSettings::Need::Durable : TopicSettings::Need::Nobody;
 }
 
+TopicSettings::Multicast multicastOf(std::string_view use) {
+    using enum TopicSettings::Multicast;
+    return use == "DISABLED" ? Disabled : use == "ONLY" ? Only : Enabled;
+}
+
 TopicSettings settingsOf(const TopicNode& node) {
     const auto value = [&node](std::string_view attribute) { return TopicTree::resolve(node, attribute).value; };
     return {.canPublish = value("PUB") == "ENABLED",
@@ -26,7 +31,8 @@ TopicSettings settingsOf(const TopicNode& node) {
             .nonPersistentNeeds = needOf(value("NPMSGDLV")),
             .usesDeadLetterQueue = value("USEDLQ") == "YES",
             .sendsOut = value("PUBSCOPE") == "ALL",
-            .takesIn = value("SUBSCOPE") == "ALL"};
+            .takesIn = value("SUBSCOPE") == "ALL",
+            .multicast = multicastOf(value("MCAST"))};
 }
 
 void walk(TopicNode& node, std::string& topic, const std::function<void(TopicNode&, const std::string&)>& visit) {
@@ -42,10 +48,6 @@ void walk(TopicNode& node, std::string& topic, const std::function<void(TopicNod
 }
 
 } // namespace
-
-bool isWithin(std::string_view topic, std::string_view top) {
-    return topic.starts_with(top) && (top.empty() || topic.size() == top.size() || topic[top.size()] == '/');
-}
 
 void requireValidTopic(std::string_view topic) {
     const auto refuse = [](const std::string& why) {
@@ -167,6 +169,7 @@ TopicNode::Cache& TopicTree::cacheOf(TopicNode& node) {
 
 void TopicTree::setObject(std::string_view topic, const Definition* object) {
     reach(topic).object = object;
+    ++objectChanges_;
     ++generation_;
 }
 

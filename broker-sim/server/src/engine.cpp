@@ -40,6 +40,7 @@ Engine::~Engine() = default;
 
 net::Address Engine::listen() {
     const net::Address address = listeners_.startOwn();
+    grants_.zones().setHome(address);
     for (const core::Definition* listener : manager_.objects().list(core::ObjectKind::Listener)) {
         try {
             if (!listener->is("CONTROL", "MANUAL") && !listeners_.port(listener->name)) {
@@ -92,12 +93,13 @@ std::optional<core::Millis> Engine::end() {
     do {
         manager_.dispatch();
         network_.dispatch();
+        grants_.dispatch();
         disk_.submit();
         if (quiescing_) {
             dismissIdleLinks();
         }
         attendLinks();
-    } while (manager_.needsDispatch() || network_.needsDispatch());
+    } while (manager_.needsDispatch() || network_.needsDispatch() || grants_.needsDispatch());
     lines_.flush();
     disk_.submit();
     listeners_.sweep();

@@ -4,6 +4,7 @@
 #include "channels/lines.hpp"
 #include "listeners.hpp"
 #include "monitor/monitor.hpp"
+#include "multicast/grants.hpp"
 #include "orchard/resumptions.hpp"
 #include "runtime/disk_writer.hpp"
 #include "server/server.hpp"
@@ -34,6 +35,7 @@ public:
     network::Network& network() { return network_; }
     Lines& lines() { return lines_; }
     Admission& admission() { return admission_; }
+    Grants& grants() { return grants_; }
     void log(core::Severity severity, const std::string& text) const { options_.log(severity, text); }
 
     void whenSynced(std::function<void()> action);
@@ -90,6 +92,7 @@ private:
     Admission admission_;
     Listeners listeners_;
     Monitor monitor_{manager_, loop_, options_.dataFolder};
+    Grants grants_{*this};
     std::set<std::string, std::less<>> stoppedChannels_;
     std::map<std::pair<std::string, std::string>, std::size_t> instances_;
     std::deque<std::pair<core::BatchNumber, std::function<void()>>> afterSync_;

@@ -164,7 +164,7 @@ private:
             if (!object_.settings.isSet(stored->key)) {
                 set(*stored, value, address.content.where);
             }
-        } else if (isRepetition(code)) {
+        } else if (isRepetition(code) || code == "MCAST") { // There, MCAST is a setting of TRANSPORT(DIRECT).
             return;
         } else if (const api::PropertyInfo* property = api::findProperty(code, object_.type->kind)) {
             set(*property, value, address.content.where);

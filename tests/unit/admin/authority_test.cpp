@@ -51,6 +51,7 @@ DEFINE LISTENER(L) PORT(1)
 DEFINE LISTENER(UP) PORT(2)
 START LISTENER(UP)
 DEFINE NAMELIST(N)
+DEFINE COMMINFO(MC)
 DEFINE PROCESS(P)
 DEFINE SERVICE(V)
 DEFINE AUTHINFO(I) AUTHTYPE(IDPWOS)
@@ -182,8 +183,8 @@ std::vector<Operation> commands() {
         {"REFRESH SECURITY", {{"QMGR", "self", "CHG"}}},
         {"DUMP QMGR", {display}},
     };
-    for (const char* type :
-         {"QUEUE", "TOPIC", "CHANNEL", "LISTENER", "NAMELIST", "SERVICE", "PROCESS", "AUTHINFO", "CLNTCONN"}) {
+    for (const char* type : {"QUEUE", "TOPIC", "CHANNEL", "LISTENER", "NAMELIST", "SERVICE", "PROCESS", "AUTHINFO",
+                             "CLNTCONN", "COMMINFO"}) {
         all.back().needs.push_back({type, "**", "DSP"});
     }
     for (const char* command :
@@ -207,6 +208,7 @@ std::vector<Operation> commands() {
                                                         {"LISTENER", "LISTENER", "L", ""},
                                                         {"CHANNEL", "CHANNEL", "C", " CHLTYPE(SVRCONN)"},
                                                         {"NAMELIST", "NAMELIST", "N", ""},
+                                                        {"COMMINFO", "COMMINFO", "MC", ""},
                                                         {"PROCESS", "PROCESS", "P", ""},
                                                         {"SERVICE", "SERVICE", "V", ""},
                                                         {"AUTHINFO", "AUTHINFO", "I", " AUTHTYPE(IDPWOS)"}};
@@ -239,8 +241,8 @@ std::string grant(const Need& need, const std::string& whom = "PRINCIPAL('u')") 
 /// All that records can grant. With `lacking`, all but that, which is then granted elsewhere and to another user.
 std::string grantAll(const Need& lacking = {}) {
     std::string script;
-    for (const char* type :
-         {"QMGR", "QUEUE", "TOPIC", "CHANNEL", "LISTENER", "NAMELIST", "SERVICE", "PROCESS", "AUTHINFO", "CLNTCONN"}) {
+    for (const char* type : {"QMGR", "QUEUE", "TOPIC", "CHANNEL", "LISTENER", "NAMELIST", "SERVICE", "PROCESS",
+                             "AUTHINFO", "CLNTCONN", "COMMINFO"}) {
         script += record({type, "**"}, "AUTHADD(ALL, CRT)");
     }
     if (lacking.type.empty()) {

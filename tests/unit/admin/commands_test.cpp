@@ -36,6 +36,7 @@ private slots:
         row("CHANNEL", "CHLTYPE(SVRCONN)", "SHARECNV", "1");
         row("LISTENER", "TRPTYPE(TCP)", "PORT", "1415");
         row("NAMELIST", "", "NAMES", "A,B");
+        row("COMMINFO", "", "MSGHIST", "7");
         row("SERVICE", "", "STARTCMD", "/BIN/FALSE");
         row("PROCESS", "", "APPLICID", "X");
     }

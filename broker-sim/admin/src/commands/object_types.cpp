@@ -15,6 +15,7 @@ constexpr ObjectType types[] = {
     {ModelQueue, "QMODEL", "QUEUE", "queue", "SYSTEM.DEFAULT.MODEL.QUEUE", 8006, 8008, 8007, 8409},
     {AliasQueue, "QALIAS", "QUEUE", "queue", "SYSTEM.DEFAULT.ALIAS.QUEUE", 8006, 8008, 8007, 8409},
     {RemoteQueue, "QREMOTE", "QUEUE", "queue", "SYSTEM.DEFAULT.REMOTE.QUEUE", 8006, 8008, 8007, 8409},
+    {CommInfo, "COMMINFO", "COMMINFO", "comminfo", "SYSTEM.DEFAULT.COMMINFO.MULTICAST", 8858, 8859, 8860, 8861},
     {Topic, "TOPIC", "TOPIC", "topic", "SYSTEM.DEFAULT.TOPIC", 8690, 8691, 8624, 8633, "TOPICSTR"},
     {Channel, "CHANNEL", "CHANNEL", "channel", "SYSTEM.DEF.SVRCONN", 8014, 8016, 8015, 8414, "CHLTYPE"},
     {ClientChannel,

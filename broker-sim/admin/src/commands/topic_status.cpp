@@ -1,5 +1,6 @@
 #include "commands/families.hpp"
 #include "commands/subscriptions.hpp"
+#include "core/multicast.hpp"
 #include "core/session.hpp"
 
 #include <api/text.hpp>
@@ -14,6 +15,25 @@ constexpr int statusNumber = 8754;
 constexpr std::string_view inherited[] = {"CLUSTER",  "COMMINFO", "DEFPRESP", "DEFPRTY",  "DEFPSIST", "DURSUB",
                                           "MCAST",    "MDURMDL",  "MNDURMDL", "NPMSGDLV", "PMSGDLV",  "PUB",
                                           "PUBSCOPE", "SUB",      "SUBSCOPE", "USEDLQ"};
+
+std::vector<Heading> withMulticastStatus(std::vector<Heading> headings) {
+    headings.insert(
+        headings.end(),
+        {{"MCASTREL", aText}, {"MCLOST", aCount}, {"MCREPAIR", aCount}, {"MCREJECT", aCount}, {"MCOTHER", aCount}});
+    return headings;
+}
+
+/// Adds nothing for a handle that does not use multicast.
+Row withMulticast(Row row, const core::MulticastUse* use) {
+    if (use != nullptr && use->totals && !use->zones.empty()) {
+        row["MCASTREL"] = std::to_string(use->recentReliability) + ',' + std::to_string(use->reliability);
+        row["MCLOST"] = std::to_string(use->totals->lost);
+        row["MCREPAIR"] = std::to_string(use->totals->repaired);
+        row["MCREJECT"] = std::to_string(use->totals->rejected);
+        row["MCOTHER"] = std::to_string(use->totals->foreign);
+    }
+    return row;
+}
 
 void forEachTopic(const Job& job, const Visit& visit) {
     job.manager.topics().forEachMatch({job.name(), match::WildcardScheme::Topic}, visit);
@@ -56,7 +76,7 @@ Reply displayTopics(const Job& job) {
 Reply displaySubscribers(const Job& job) {
     return list(job, "subscription", [&job](Listing& listing, TopicNode& node, const Row& topic) {
         for (const core::Subscription* subscription : job.manager.topics().audience(node).all()) {
-            Row row = statusRow(*subscription);
+            Row row = withMulticast(statusRow(*subscription), subscription->status.multicast);
             row["TOPICSTR"] = topic.at("TOPICSTR");
             listing.add(row);
         }
@@ -78,7 +98,7 @@ Reply displayPublishers(const Job& job) {
             row["ACTCONN"] = wire::toHex(session->id().view());
             row["NUMPUBS"] = std::to_string(handle->publications);
             setMoment(row, "LPUBDATE", "LPUBTIME", handle->lastPublishedAt);
-            listing.add(row);
+            listing.add(withMulticast(row, handle->multicast.get()));
         }
     });
 }
@@ -148,8 +168,10 @@ void addTopicStatusCommands(std::vector<Form>& forms) {
                          .run = run});
     };
     addStatus("", topicHeadings(topic), displayTopics);
-    addStatus("SUB", withSubscriptionStatus({topic, {"SUBID", anId, true}}), displaySubscribers);
-    addStatus("PUB", {topic, {"LPUBDATE", aText}, {"LPUBTIME", aText}, {"ACTCONN", anId, true}, {"NUMPUBS", aCount}},
+    addStatus("SUB", withMulticastStatus(withSubscriptionStatus({topic, {"SUBID", anId, true}})), displaySubscribers);
+    addStatus("PUB",
+              withMulticastStatus(
+                  {topic, {"LPUBDATE", aText}, {"LPUBTIME", aText}, {"ACTCONN", anId, true}, {"NUMPUBS", aCount}}),
               displayPublishers);
     forms.push_back({.verb = "CLEAR",
                      .object = "TOPICSTR",

@@ -19,8 +19,6 @@ void add(std::vector<Form>& forms, const Words& verbs, const Words& objects) {
 
 /// Commands of MQ that are well formed, but that it would mislead to accept.
 void addUnsupportedCommands(std::vector<Form>& forms) {
-    const Words everyVerb{"DEFINE", "ALTER", "DELETE", "DISPLAY"};
-
     // Security
     for (const std::string_view verb : {"DEFINE", "ALTER"}) {
         forms.push_back({.verb = verb, .object = "AUTHINFO", .when = {"AUTHTYPE", "IDPWLDAP CRLLDAP OCSP"}});
@@ -29,8 +27,7 @@ void addUnsupportedCommands(std::vector<Form>& forms) {
     add(forms, {"DISPLAY"}, {"AUTHSERV"});
     add(forms, {"SET", "DELETE", "DISPLAY"}, {"POLICY"});
 
-    // Several queue managers, and multicast
-    add(forms, everyVerb, {"COMMINFO"});
+    // Several queue managers
     add(forms, {"DISPLAY"}, {"QCLUSTER"});
     add(forms, {"REFRESH", "RESET"}, {"QMGR"});
     add(forms, {"SUSPEND", "RESUME"}, {"QMGR"});

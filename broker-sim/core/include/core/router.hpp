@@ -7,6 +7,8 @@
 
 namespace orchard::core {
 
+class Bridge;
+
 /// The application type of what the queue manager puts itself.
 constexpr std::int32_t queueManagerApplication = 7;
 
@@ -40,6 +42,8 @@ public:
 
     explicit Router(QueueManager& manager) : manager_(manager) {}
 
+    void setBridge(Bridge* bridge) { bridge_ = bridge; }
+
     void put(UnitOfWork& work, Queue& queue, const Put& put);
     /// Returns how many subscriptions matched.
     std::size_t publish(UnitOfWork& work, TopicNode& node, const std::string& topic, const Put& put);
@@ -65,6 +69,11 @@ private:
     Entry copyFor(const Subscription& subscription, const Entry& published, bool retained,
                   std::string_view journey = {});
     void choose(const Audience& audience, const TopicSettings& topic, const Put& put, const Content& content);
+    /// For a multicast topic: refuses what it does not take, and leaves out the chosen who hear its group. True if the
+    /// publication is for the bridge.
+    bool leaveToMulticast(const TopicNode& node, const TopicSettings& settings, std::string_view topic, const Put& put);
+    void stageForBridge(UnitOfWork& work, const TopicNode& node, const Entry& published, const TopicSettings& topic,
+                        const Put& put);
     /// Returns why the subscription goes without; empty if it has its copy.
     std::string stageCopy(UnitOfWork& work, Subscription& subscription, const Entry& published,
                           const TopicSettings& topic, const Put& put, std::string_view journey = {});
@@ -74,6 +83,7 @@ private:
     bool stageDeadLetter(UnitOfWork& work, const Entry& entry, const Remote& destination, Reason reason);
 
     QueueManager& manager_;
+    Bridge* bridge_ = nullptr;
     /// Reused by every publication.
     std::vector<Subscription*> chosen_;
 };

@@ -53,6 +53,8 @@ struct Handle {
     Millis lastPublishedAt = 0;
 
     std::shared_ptr<Subscription> subscription;
+    /// For a topic or a subscription's queue, if its client can use multicast.
+    std::shared_ptr<MulticastUse> multicast;
 };
 
 enum class Ending {

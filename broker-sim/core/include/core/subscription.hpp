@@ -8,6 +8,7 @@
 namespace orchard::core {
 
 class Session;
+struct MulticastUse;
 using wire::extension::Sharing;
 
 /// What a subscription's definition means for each publication.
@@ -61,6 +62,8 @@ struct SubscriptionStatus {
     std::uint64_t dropped = 0;
     /// Publications that its queue could not take, and that succeeded without it.
     std::uint64_t missed = 0;
+    /// Set while its consumer is one that can join multicast groups.
+    const MulticastUse* multicast = nullptr;
 };
 
 class Subscription : public std::enable_shared_from_this<Subscription> {

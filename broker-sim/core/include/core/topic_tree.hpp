@@ -9,6 +9,7 @@ namespace orchard::core {
 /// The resolved attributes that are read for every publication.
 struct TopicSettings {
     enum class Need { Nobody, Durable, Everybody };
+    enum class Multicast { Disabled, Enabled, Only };
     bool canPublish = true;
     bool persistentByDefault = false;
     std::int32_t defaultPriority = 0;
@@ -19,6 +20,7 @@ struct TopicSettings {
     /// PUBSCOPE and SUBSCOPE.
     bool sendsOut = true;
     bool takesIn = true;
+    Multicast multicast = Multicast::Disabled;
 };
 
 class TopicNode {
@@ -78,6 +80,8 @@ public:
 
     /// Null takes the object away.
     void setObject(std::string_view topic, const Definition* object);
+    /// Counts those calls.
+    std::uint64_t objectChanges() const { return objectChanges_; }
     void add(Subscription& subscription);
     void remove(Subscription& subscription);
 
@@ -95,12 +99,12 @@ private:
     TopicNode root_;
     /// Rises with each change that can affect more than one node.
     std::uint64_t generation_ = 0;
+    std::uint64_t objectChanges_ = 0;
 };
 
 constexpr std::string_view adminTopicRoot = "$SYS/MQ";
 
-/// Whether `topic` is `top` or lies below it.
-bool isWithin(std::string_view topic, std::string_view top);
+using match::isWithin;
 /// Throws Refusal for a string that is empty, too long, too deep or not UTF-8.
 void requireValidTopic(std::string_view topic);
 

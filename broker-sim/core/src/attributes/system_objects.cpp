@@ -101,6 +101,7 @@ std::vector<Definition> makeSystemObjects() {
         {Channel, "SYSTEM.DEF.CLUSRCVR", {{"CHLTYPE", "CLUSRCVR"}, {"DISCINT", "6000"}}},
         {ClientChannel, "SYSTEM.DEF.CLNTCONN", {}},
         {AuthInfo, "SYSTEM.DEFAULT.AUTHINFO.IDPWOS", {}},
+        {CommInfo, "SYSTEM.DEFAULT.COMMINFO.MULTICAST", {}},
         {Listener, "SYSTEM.DEFAULT.LISTENER.TCP", {}},
         {Namelist, "SYSTEM.DEFAULT.NAMELIST", {}},
         {Namelist,

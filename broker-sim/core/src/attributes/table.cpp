@@ -21,12 +21,13 @@ constexpr Kinds namelist = kindsOf(ObjectKind::Namelist);
 constexpr Kinds service = kindsOf(ObjectKind::Service);
 constexpr Kinds process = kindsOf(ObjectKind::Process);
 constexpr Kinds authInfo = kindsOf(ObjectKind::AuthInfo);
+constexpr Kinds commInfo = kindsOf(ObjectKind::CommInfo);
 constexpr Kinds user = kindsOf(ObjectKind::User);
 constexpr Kinds rule = kindsOf(ObjectKind::ChannelRule);
 constexpr Kinds holder = local | model;
 constexpr Kinds queue = holder | alias;
 constexpr Kinds every = qmgr | queue | remote | clientChannel | topic | sub | channel | listener | namelist | service |
-                        process | authInfo | user | rule;
+                        process | authInfo | commInfo | user | rule;
 
 constexpr std::int64_t largest = 999'999'999;
 
@@ -238,9 +239,29 @@ constexpr Attribute table[] = {
     {"USEDLQ", topic, oneOf("ASPARENT YES NO"), "ASPARENT", Acts, "Whether an undeliverable copy goes to DEADQ"},
     {"WILDCARD", topic, oneOf("PASSTHRU BLOCK"), "PASSTHRU", Acts, "BLOCK hides it from wider wildcard subscriptions"},
     {"TYPE", topic, oneOf("LOCAL"), "LOCAL", Describes, "It is defined on this queue manager"},
-    {"MCAST", topic, oneOf("ASPARENT DISABLED ENABLED ONLY"), "ASPARENT", Unsupported, "Multicast"},
+    {"MCAST", topic, oneOf("ASPARENT DISABLED ENABLED ONLY"), "ASPARENT", Acts, "Whether it travels by multicast"},
     {"CAPEXPRY", topic, number(1, largest, "ASPARENT NOLIMIT"), "ASPARENT", None, "Longest life of a publication"},
-    {"COMMINFO", topic, name, "", None, "Multicast settings"},
+    {"COMMINFO", topic, name, "", Acts, "The object with its multicast settings"},
+
+    // Communication information
+    {"TYPE", commInfo, oneOf("MULTICAST"), "MULTICAST", Describes, "It is for multicast"},
+    {"GRPADDR", commInfo, text(264), "239.0.0.0", Acts, "The group's IPv4 address or DNS name"},
+    {"PORT", commInfo, number(1, 65535), "1414", Acts, "The group's UDP port"},
+    {"BRIDGE", commInfo, enabled, "ENABLED", Acts, "Whether ordinary publications are carried out to the group"},
+    {"CCSID", commInfo, number(1, 65535, "ASPUB"), "ASPUB", Acts, "The character set in which text travels"},
+    {"ENCODING", commInfo, oneOf("ASPUB NORMAL REVERSED"), "ASPUB", Acts, "The byte order in which numbers travel"},
+    {"COMMEV", commInfo, oneOf("DISABLED ENABLED EXCEPTION"), "DISABLED", Acts,
+     "Events for no report, for each, or at 90% reliability or less"},
+    {"MONINT", commInfo, count, "60", Acts, "Seconds between a client's reports; 0 for none"},
+    {"MCHBINT", commInfo, number(10, 999999), "2000", Acts, "Milliseconds between the heartbeats of an idle publisher"},
+    {"MCPROP", commInfo, oneOf("ALL REPLY USER NONE"), "ALL", Acts, "Which headers and properties travel"},
+    {"MSGHIST", commInfo, count, "100", Acts, "Kilobytes that a publisher keeps for repairs and new subscribers"},
+    {"NSUBHIST", commInfo, oneOf("NONE ALL"), "NONE", Acts, "Whether a new subscriber is given that history"},
+    {"MCHOPS", commInfo, number(0, 255), "1", Acts, "Time to live of datagrams; 1 keeps them on the local network"},
+    {"MCINTF", commInfo, text(64), "", Acts,
+     "The network interface on the queue manager's machine, by name or address"},
+    {"MCRATE", commInfo, number(1, largest, "NOLIMIT"), "100000", Acts,
+     "Most kilobytes a second that a publisher sends"},
 
     // Subscriptions
     {"TOPICOBJ", sub, name, "", Acts, "The topic object whose string goes in front of TOPICSTR", Fixed},

@@ -1,13 +1,16 @@
-// Refuses security settings that could never match, since a rule that silently misses leaves a door open.
+// Refuses settings that could never work: a security rule that silently misses leaves a door open.
 
 #include "core/password_hash.hpp"
 #include "core/refusal.hpp"
 #include "core/security.hpp"
 #include "match/name_pattern.hpp"
 #include "security/patterns.hpp"
+#include "wire/charset.hpp"
 #include "wire/cipher_spec.hpp"
 
 #include <algorithm>
+
+#include <arpa/inet.h>
 
 namespace orchard::core {
 namespace {
@@ -92,6 +95,22 @@ void checkChannel(const Definition& channel) {
     checkNamePattern(channel, "SSLPEER");
 }
 
+void checkCommInfo(const Definition& info) {
+    const std::string group(info.text("GRPADDR"));
+    in_addr address{};
+    const bool isName =
+        group.find_first_not_of("0123456789.") != std::string::npos && group.find(':') == std::string::npos;
+    require(isName || (inet_pton(AF_INET, group.c_str(), &address) == 1 && IN_MULTICAST(ntohl(address.s_addr))),
+            "GRPADDR(" + group + ") is neither a name nor an address from 224.0.0.0 to 239.255.255.255");
+    if (!info.is("CCSID", "ASPUB")) {
+        try {
+            wire::requireCharset(static_cast<std::int32_t>(info.number("CCSID")));
+        } catch (const wire::CharsetError& error) {
+            throw std::invalid_argument(error.what());
+        }
+    }
+}
+
 } // namespace
 
 void requireSound(const Definition& definition) {
@@ -104,6 +123,8 @@ void requireSound(const Definition& definition) {
             checkRule(definition);
         } else if (definition.kind == ObjectKind::Channel) {
             checkChannel(definition);
+        } else if (definition.kind == ObjectKind::CommInfo) {
+            checkCommInfo(definition);
         }
     } catch (const std::invalid_argument& error) {
         throw Refusal(Reason::CommandFailed, error.what());

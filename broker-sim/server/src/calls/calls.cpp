@@ -77,7 +77,10 @@ std::int32_t openWith(Conversation& conversation, wire::OpenCall& body) {
     if (wire::has(body.options, wire::openOption::input | wire::openOption::browse | wire::openOption::output)) {
         conversation.heedQuiescing(body.options);
     }
-    const core::Handle& handle = conversation.session().open(body.object, body.options);
+    core::Handle& handle = conversation.session().open(body.object, body.options);
+    if (handle.node != nullptr && wire::has(body.options, wire::openOption::output)) {
+        conversation.engine().grants().admitPublisher(conversation, handle);
+    }
     body.defaults = handle.defaults;
     return handle.number;
 }

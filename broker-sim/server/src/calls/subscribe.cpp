@@ -77,6 +77,7 @@ std::int32_t subscribeWith(Conversation& conversation, wire::SubscribeCall& body
         request.wanted.set("DEST", session.handle(providedQueue).name);
     }
     const core::Session::Subscribed made = session.subscribe(std::move(request));
+    conversation.engine().grants().admitSubscriber(conversation, made);
     // Another conversation may have made it a moment ago.
     if (made.subscription.subscription->settings().durable) {
         conversation.dependOn(conversation.engine().journal().latest());

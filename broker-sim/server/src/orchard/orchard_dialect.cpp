@@ -32,6 +32,9 @@ public:
             return resume(call, extension::read<extension::Resume>(call.body));
         case extension::Verb::Acknowledged:
             return acknowledgeAgain(call.handle, extension::read<extension::Acknowledged>(call.body).receipts);
+        case extension::Verb::MulticastReport:
+            return conversation_.engine().grants().takeReport(session(), call.handle,
+                                                              extension::read<extension::MulticastReport>(call.body));
         default:
             conversation_.refuse(call, {Reason::FunctionNotSupported, "the queue manager is older than the client"});
         }
@@ -49,6 +52,7 @@ public:
 
     void prepareSubscribe(core::SubscribeRequest& request) override {
         request.terms = std::exchange(terms_, std::nullopt);
+        Grants::prepareSubscribe(conversation_, request);
         if (request.terms && request.terms->noLocal) {
             const core::Peer& peer = session().peer();
             request.wanted.set("_NOLOCAL", request.wanted.is("DURABLE", "YES") ? peer.clientId : peer.connectionKey);

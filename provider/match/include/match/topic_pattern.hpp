@@ -21,6 +21,11 @@ public:
 /// Cuts at every `/`, keeping empty levels. The empty string is the root and has no level.
 std::vector<std::string_view> splitLevels(std::string_view topic);
 
+/// Whether `topic` is `top` or lies below it.
+inline bool isWithin(std::string_view topic, std::string_view top) {
+    return topic.starts_with(top) && (top.empty() || topic.size() == top.size() || topic[top.size()] == '/');
+}
+
 /// A subscription's topic string. Immutable, and cheap to copy.
 class TopicPattern {
 public:

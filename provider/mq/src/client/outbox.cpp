@@ -94,6 +94,11 @@ void Outbox::post(const std::shared_ptr<Target>& target, const EncodedMessage& m
     sendWithOthers(conversation_);
 }
 
+void Outbox::postDone() {
+    calls_.push_back({.hasListener = true, .outcome = std::exception_ptr()});
+    endThoseKnown();
+}
+
 wire::Descriptor Outbox::put(Lock& lock, const std::shared_ptr<Target>& target, const EncodedMessage& message,
                              const wire::PutOptions& options) {
     Awaited awaited{.descriptor = message.descriptor};

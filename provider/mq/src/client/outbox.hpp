@@ -33,6 +33,8 @@ public:
     bool hasRoomForCall() const;
     /// A put whose outcome takeOutcome() gives.
     void post(const std::shared_ptr<Target>& target, const EncodedMessage& message, const wire::PutOptions& options);
+    /// A send that needed no put has succeeded, which takeOutcome() gives in its turn.
+    void postDone();
     /// A put that waits. Returns the descriptor as the queue manager completed it.
     wire::Descriptor put(Lock& lock, const std::shared_ptr<Target>& target, const EncodedMessage& message,
                          const wire::PutOptions& options);

@@ -25,17 +25,19 @@ extension::Consume consumeTerms(const api::Settings& factory, const jms::Destina
             windowMessages, windowBytes, number(Property::RedeliveryDelay), number(Property::RedeliveryMaxDelay)};
 }
 
-extension::Terms subscriptionTerms(const api::Settings& factory, const jms::SubscriptionOptions& options) {
+extension::Terms subscriptionTerms(const api::Settings& factory, const jms::SubscriptionOptions& options,
+                                   std::uint64_t listener) {
     using enum extension::Sharing;
     const bool cloned = options.durable && factory.flag(Property::CloneSupp);
     return {options.shared ? Shared : (cloned ? Cloned : Exclusive), options.noLocal,
-            factory.choice<api::SubChange>(Property::SubChange) == api::SubChange::Update};
+            factory.choice<api::SubChange>(Property::SubChange) == api::SubChange::Update, listener};
 }
 
 } // namespace
 
-Receiver::Receiver(Session& session, const jms::Destination& source, const jms::SubscriptionOptions& options)
-    : session_{session}, conversation_{session.conversation()}, source_{source}, options_{options},
+Receiver::Receiver(Session& session, const jms::Destination& source, const jms::SubscriptionOptions& options,
+                   std::uint64_t listener)
+    : session_{session}, conversation_{session.conversation()}, source_{source}, options_{options}, listener_{listener},
       attempt_{"cannot consume from " + source.toString()}, quiesceOption_{quiesceOption(session.factory(), source)} {
     Lock lock = conversation_.transport().lock();
     decoder_.emplace(session.factory(), source, conversation_.transport().peer().queueManager.view(),
@@ -68,7 +70,7 @@ void Receiver::openHandles(Lock& lock, std::int32_t& queue, std::int32_t& subscr
             openObject(lock, conversation_, openCallFor(factory, *options_.queue, inputAsDefined | output), attempt_)
                 .handle;
     }
-    conversation_.tell(0, subscriptionTerms(factory, options_));
+    conversation_.tell(0, subscriptionTerms(factory, options_, listener_));
     const Subscribed subscribed = subscribe(lock, conversation_, call, queue, attempt_);
     subscription = subscribed.subscription;
     queue = options_.queue ? queue : subscribed.queue;

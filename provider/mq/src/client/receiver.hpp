@@ -11,7 +11,9 @@ class Session;
 /// A consumer of a queue or subscription.
 class Receiver final : public api::Receiver {
 public:
-    Receiver(Session& session, const jms::Destination& source, const jms::SubscriptionOptions& options);
+    /// `listener` is as in wire::extension::Terms.
+    Receiver(Session& session, const jms::Destination& source, const jms::SubscriptionOptions& options,
+             std::uint64_t listener = 0);
     ~Receiver() override;
 
     bool readsAhead() const override { return readsAhead_; }
@@ -45,6 +47,8 @@ public:
     void restore(Lock& lock);
 
 private:
+    friend class GroupReceiver;
+
     void open(Lock& lock);
     void openHandles(Lock& lock, std::int32_t& queue, std::int32_t& subscription);
     void sendReceipts(std::span<const wire::extension::Receipt> receipts);
@@ -58,6 +62,7 @@ private:
     Conversation& conversation_;
     const jms::Destination source_;
     const jms::SubscriptionOptions options_;
+    const std::uint64_t listener_;
     const std::string attempt_;
     const std::int32_t quiesceOption_;
     std::atomic<bool> readsAhead_ = false;

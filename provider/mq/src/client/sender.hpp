@@ -14,6 +14,8 @@ public:
     void close() override;
 
 private:
+    friend class GroupSender;
+
     wire::PutOptions optionsFor(const EncodedMessage& message, const jms::PublishOptions& publish) const;
     bool isReady(Lock& lock);
     bool mayStream(const wire::Descriptor& descriptor) const;

@@ -1,8 +1,8 @@
 #include "client/session.hpp"
 
-#include "client/receiver.hpp"
 #include "client/scan.hpp"
-#include "client/sender.hpp"
+#include "groups/group_receiver.hpp"
+#include "groups/group_sender.hpp"
 
 #include <api/text.hpp>
 
@@ -20,7 +20,8 @@ constexpr std::size_t randomIdBytes = 12;
 } // namespace
 
 Session::Session(Transport& transport, jms::SessionMode mode, api::FailureSink sendFailed)
-    : transport_{transport}, mode_{mode}, outbox_{conversation_, isTransacted(), std::move(sendFailed)} {
+    : transport_{transport}, mode_{mode}, groups_{conversation_, sendFailed},
+      outbox_{conversation_, isTransacted(), std::move(sendFailed)} {
     std::ranges::copy(std::string(wire::orchardProduct) + randomBytes(randomIdBytes), lastMessageId_.begin());
     Lock lock = transport_.lock();
     transport_.join(lock, conversation_);
@@ -35,11 +36,17 @@ api::RawId Session::newMessageId() {
 }
 
 std::unique_ptr<api::Sender> Session::openSender(const jms::Destination& destination) {
+    if (destination.is<jms::Topic>()) {
+        return std::make_unique<GroupSender>(*this, destination);
+    }
     return std::make_unique<Sender>(*this, destination);
 }
 
 std::unique_ptr<api::Receiver> Session::openReceiver(const jms::Destination& source,
                                                      const jms::SubscriptionOptions& options) {
+    if (GroupReceiver::serves(*this, source, options)) {
+        return std::make_unique<GroupReceiver>(*this, source, options);
+    }
     return std::make_unique<Receiver>(*this, source, options);
 }
 
@@ -106,6 +113,9 @@ void Session::delivered(const wire::Delivery& delivery) {
 }
 
 void Session::noticed(extension::Verb verb, std::int32_t handle, wire::Reader& reader) {
+    if (groups_.noticed(verb, handle, reader)) {
+        return;
+    }
     if (verb != extension::Verb::ConsumerFault) {
         outbox_.noticed(verb, reader);
     } else if (Receiver* receiver = find(handle)) {
@@ -143,6 +153,7 @@ void Session::acknowledgeSeen(Receiver& receiver) {
 }
 
 void Session::acknowledgeTaken() {
+    groups_.acknowledge();
     const Lock lock = transport_.lock();
     for (const InHand& message : inHand_) {
         if (message.receiver != nullptr) {
@@ -201,6 +212,7 @@ void Session::commit() {
                                                : "nothing was acknowledged, because the connection was lost; the "
                                                  "messages come again");
     }
+    groups_.acknowledge();
     if (!std::exchange(hasWork_, false)) {
         return;
     }
@@ -228,6 +240,7 @@ void Session::backOut(Lock& lock) {
     } catch (const Interrupted&) {
         // The loss of the link has done the same.
     }
+    groups_.recover();
     std::ranges::for_each(receivers_, &Receiver::forgetUnseen);
     inHand_.clear();
     hasWork_ = workIsLost_ = false;
@@ -242,6 +255,7 @@ void Session::linkLost() {
         message.current = false;
     }
     std::ranges::for_each(receivers_, &Receiver::linkLost);
+    groups_.linkLost();
     outbox_.linkLost();
 }
 
@@ -262,6 +276,7 @@ void Session::settleSends() {
 }
 
 void Session::close() {
+    groups_.close();
     Lock lock = transport_.lock();
     if (std::exchange(closed_, true)) {
         return;

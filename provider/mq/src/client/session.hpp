@@ -1,6 +1,7 @@
 #pragma once
 
 #include "client/outbox.hpp"
+#include "groups/groups.hpp"
 #include "mapping/decoder.hpp"
 
 #include <unordered_map>
@@ -41,6 +42,7 @@ public:
     Conversation& conversation() { return conversation_; }
     bool isTransacted() const { return mode_ == jms::SessionMode::Transacted; }
     api::RawId newMessageId();
+    Groups& groups() { return groups_; }
     const std::shared_ptr<MessageDecoder::Caches>& decoderCaches() const { return decoderCaches_; }
 
     // The same, under the connection's lock.
@@ -86,6 +88,7 @@ private:
     Transport& transport_;
     const jms::SessionMode mode_;
     Conversation conversation_{transport_, *this};
+    Groups groups_;
     Outbox outbox_;
     api::RawId lastMessageId_{};
     const std::shared_ptr<MessageDecoder::Caches> decoderCaches_ = MessageDecoder::makeCaches();

@@ -18,6 +18,7 @@ public:
 
     const wire::InitialData& agreed() const { return socket_.agreed; }
     bool isClosed() const { return closed_; }
+    int descriptor() const { return socket_.stream.descriptor(); }
     bool hasRoom() const { return std::ssize(conversations_) < agreed().conversations && !closed_; }
 
     /// Starts a conversation, and returns its number.

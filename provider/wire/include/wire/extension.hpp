@@ -16,10 +16,13 @@ enum class Verb : std::int32_t {
     Fence,
     Resume, ///< this and the next are in wire/resumption.hpp
     Acknowledged,
+    MulticastReport, ///< this, Grant and Attendance are in wire/multicast.hpp
     Explanation = 0x4F81,
     PutCredit,
     PutFailure,
     ConsumerFault,
+    Grant,
+    Attendance,
 };
 
 /// Follows each MQCONN. Not answered.
@@ -44,7 +47,9 @@ struct Terms {
     bool noLocal = false;
     /// A changed selector applies to later publications, instead of replacing the subscription.
     bool updateSelector = false;
-    void fields(auto f) { f(sharing, noLocal, updateSelector); }
+    /// Not 0 if it can take publications from multicast groups. Publishers know it by this number, of 63 bits.
+    std::uint64_t listener = 0;
+    void fields(auto f) { f(sharing, noLocal, updateSelector, listener); }
 };
 
 enum class ReadAhead : std::int32_t { No, Yes, AsDefined };

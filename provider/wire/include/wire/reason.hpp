@@ -113,6 +113,12 @@ namespace orchard::wire {
     X(2548, ReconnectFailed, "RECONNECT_FAILED") \
     X(2549, CallInterrupted, "CALL_INTERRUPTED") \
     X(2550, NoSubsMatched, "NO_SUBS_MATCHED") \
+    X(2558, CommInfoError, "COMMINFO_ERROR") \
+    X(2560, MulticastOnly, "MULTICAST_ONLY") \
+    X(2565, MulticastInterfaceError, "MULTICAST_INTERFACE_ERROR") \
+    X(2566, MulticastSendError, "MULTICAST_SEND_ERROR") \
+    X(2571, McastPubStatus, "MCAST_PUB_STATUS") \
+    X(2572, McastSubStatus, "MCAST_SUB_STATUS") \
     X(2598, AdminTopicStringError, "ADMIN_TOPIC_STRING_ERROR") \
     X(2600, CcdtUrlError, "CCDT_URL_ERROR") \
     X(3008, CommandFailed, "COMMAND_FAILED") \

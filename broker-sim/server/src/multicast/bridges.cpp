@@ -1,0 +1,250 @@
+#include "multicast/bridges.hpp"
+
+#include "core/consumer.hpp"
+#include "core/limits.hpp"
+#include "engine.hpp"
+#include "server/quiet_thread.hpp"
+
+#include <multicast/publisher.hpp>
+#include <multicast/shaper.hpp>
+
+namespace orchard::server {
+namespace {
+
+constexpr core::Millis retryPause = 1000;
+constexpr std::chrono::seconds longestFarewell{2};
+
+std::shared_ptr<core::Queue> makeQueue(core::QueueManager& manager) {
+    const core::Definition model{core::ObjectKind::ModelQueue,
+                                 {},
+                                 {{"DESCR", "Holds publications for the multicast bridge"},
+                                  {"MAXDEPTH", "100000"},
+                                  {"MAXMSGL", std::to_string(core::limits::messageLength)},
+                                  {"MSGDLVSQ", "FIFO"},
+                                  {"_MANAGED", "YES"}}};
+    return manager.objects().createDynamic(model, "SYSTEM.MULTICAST.BRIDGE.*", true);
+}
+
+} // namespace
+
+/// The bridge of one zone.
+class Bridges::Span {
+public:
+    Span(Bridges& bridges, const Zone& zone)
+        : bridges_(bridges), engine_(bridges.engine_), zone_(zone), shaper_(zone), queue_(makeQueue(engine_.manager())),
+          work_(engine_.manager()), consumer_(engine_.manager(), queue_, work_) {
+        consumer_.setFeed(std::make_unique<Feed>(*this));
+    }
+
+    const std::shared_ptr<core::Queue>& queue() const { return queue_; }
+    multicast::Publisher* publisher() const { return publisher_.get(); }
+
+    void follow(const Zone& zone) {
+        if (zone != zone_) {
+            endStream(0);
+            zone_ = zone;
+            shaper_ = multicast::Shaper(zone);
+            isResting_ = false;
+            queue_->stir();
+        }
+    }
+
+    /// `dropped` publications will never be sent. The result is null if there was no stream.
+    std::shared_ptr<multicast::Publisher> endStream(std::size_t dropped) {
+        if (publisher_) {
+            publisher_->skip(dropped);
+            publisher_->close();
+        }
+        return std::exchange(publisher_, nullptr);
+    }
+
+    void noteMissed(const std::string& why) {
+        if (publisher_) {
+            publisher_->skip(1);
+        }
+        if (std::has_single_bit(++missed_)) {
+            log(core::Severity::Warning, why + "; missed so far: " + std::to_string(missed_));
+        }
+    }
+
+private:
+    struct Feed final : core::Consumer::Feed {
+        explicit Feed(Span& itsSpan) : span(itsSpan) {}
+        bool serveOne() override { return span.serveOne(); }
+        Span& span;
+    };
+
+    void log(core::Severity severity, const std::string& text) const {
+        engine_.log(severity, "the multicast bridge of topic '" + zone_.top + "': " + text);
+    }
+
+    std::function<void()> stirrer() const {
+        return [queue = std::weak_ptr(queue_)] {
+            if (const auto alive = queue.lock()) {
+                alive->stir();
+            }
+        };
+    }
+
+    void beginStream() {
+        const auto interface = zone_.interface.empty() ? multicast::Interface::toward(multicast::Group::of(zone_))
+                                                       : multicast::Interface::named(zone_.interface);
+        publisher_ =
+            std::make_shared<multicast::Publisher>(zone_, interface, bridges_.zones_.nextGrantNumber(), bridges_.pump(),
+                                                   [&loop = engine_.loop(), stir = stirrer()] { loop.post(stir); });
+        for (const std::uint64_t listener : bridges_.listeners_(zone_.top)) {
+            publisher_->noteListener(listener, true);
+        }
+        bridges_.pump().add(publisher_);
+    }
+
+    bool serveOne() {
+        if (isResting_ || (publisher_ && !publisher_->hasRoom())) {
+            return false;
+        }
+        try {
+            const std::optional<core::Consumer::Position> position = consumer_.next();
+            if (!position || awaitsSync(*(*position)->second.message)) {
+                return false;
+            }
+            if (!publisher_) {
+                beginStream();
+            }
+            publish(*position);
+            consumer_.takeForGood(*position);
+            fault_.clear();
+            return true;
+        } catch (const net::NetworkError& error) {
+            rest(error.what());
+        } catch (const core::Refusal& refusal) {
+            rest(refusal.what());
+        }
+        return false;
+    }
+
+    bool awaitsSync(const core::Message& message) {
+        if (engine_.journal().isSynced(message.batch)) {
+            return false;
+        }
+        if (std::exchange(awaitedBatch_, message.batch) != message.batch) {
+            engine_.whenSynced(stirrer());
+        }
+        return true;
+    }
+
+    void publish(core::Consumer::Position position) {
+        const core::Entry& entry = position->second;
+        const core::Content content = queue_->content(position);
+        const wire::Descriptor descriptor = core::descriptorOf(entry, content, engine_.manager().context().now);
+        const std::string_view data = content.data();
+        std::size_t headerSize = 0;
+        try {
+            headerSize = data.size() - wire::takeApart(descriptor, data).body.size();
+        } catch (const wire::WireError&) {
+            // A malformed header is the sender's affair: subscribers get it as it was put.
+        }
+        const multicast::Publication asPut{descriptor, content.topic(),
+                                           entry.stamp ? std::string_view(entry.stamp->userData) : "",
+                                           data.substr(0, headerSize), data.substr(headerSize)};
+        try {
+            publisher_->publish(shaper_.shape(asPut));
+        } catch (const wire::WireError& error) {
+            noteMissed(std::string("a publication cannot take the form that the COMMINFO object asks for: ") +
+                       error.what());
+        }
+    }
+
+    void rest(const std::string& why) {
+        if (std::exchange(fault_, why) != why) {
+            log(core::Severity::Error, why + "; publications wait on " + queue_->name());
+        }
+        isResting_ = true;
+        retry_.set(engine_.loop().now() + retryPause);
+    }
+
+    Bridges& bridges_;
+    Engine& engine_;
+    Zone zone_;
+    multicast::Shaper shaper_;
+    std::shared_ptr<core::Queue> queue_;
+    core::UnitOfWork work_;
+    core::Consumer consumer_;
+    std::shared_ptr<multicast::Publisher> publisher_;
+    core::BatchNumber awaitedBatch_ = 0;
+    std::uint64_t missed_ = 0;
+    std::string fault_;
+    bool isResting_ = false;
+    core::Alarm retry_{engine_.loop().alarms(), [this] {
+                           isResting_ = false;
+                           queue_->stir();
+                       }};
+};
+
+Bridges::Bridges(Engine& engine, Zones& zones, Listeners listeners)
+    : engine_(engine), zones_(zones), listeners_(std::move(listeners)) {
+    engine_.manager().router().setBridge(this);
+}
+
+Bridges::~Bridges() {
+    engine_.manager().router().setBridge(nullptr);
+    std::vector<std::shared_ptr<multicast::Publisher>> closing;
+    for (const auto& [top, span] : spans_) {
+        const core::QueueStatus& status = span->queue()->status();
+        closing.push_back(span->endStream(status.depth - status.uncommittedPuts));
+    }
+    std::erase(closing, nullptr);
+    const multicast::Time deadline = multicast::Clock::now() + longestFarewell;
+    for (const auto& publisher : closing) {
+        publisher->awaitEnd(deadline);
+    }
+}
+
+multicast::Pump& Bridges::pump() {
+    if (!pump_) {
+        pump_ = std::make_unique<multicast::Pump>(startQuietThread);
+    }
+    return *pump_;
+}
+
+std::shared_ptr<core::Queue> Bridges::queueFor(std::string_view zone) {
+    const Zones::Known* known = zones_.findUsable(zone);
+    if (known == nullptr || !known->isBridged) {
+        return nullptr;
+    }
+    auto found = spans_.find(zone);
+    if (found == spans_.end()) {
+        found = spans_.emplace(zone, std::make_unique<Span>(*this, known->zone)).first;
+    }
+    return found->second->queue();
+}
+
+void Bridges::noteMissed(std::string_view zone, const std::string& why) {
+    spans_.find(zone)->second->noteMissed(why);
+}
+
+void Bridges::noteAttendance(const wire::extension::Attendance& attendance) {
+    if (const auto found = spans_.find(attendance.top);
+        found != spans_.end() && found->second->publisher() != nullptr) {
+        found->second->publisher()->noteListener(attendance.listener, attendance.isPresent);
+    }
+}
+
+void Bridges::follow() {
+    core::Objects& objects = engine_.manager().objects();
+    for (auto each = spans_.begin(); each != spans_.end();) {
+        const auto& [top, span] = *each;
+        const bool isZone = core::zoneOf(engine_.manager().topics().nearest(top)) == top;
+        if (const Zones::Known* known = isZone ? zones_.findUsable(top) : nullptr;
+            known != nullptr && known->isBridged) {
+            span->follow(known->zone);
+            ++each;
+        } else {
+            const std::shared_ptr<core::Queue> queue = span->queue();
+            span->endStream(queue->status().depth);
+            each = spans_.erase(each);
+            objects.discard(*queue);
+        }
+    }
+}
+
+} // namespace orchard::server

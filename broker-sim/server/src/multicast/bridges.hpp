@@ -1,0 +1,41 @@
+#pragma once
+
+#include "multicast/zones.hpp"
+
+namespace orchard::multicast {
+class Pump;
+}
+
+namespace orchard::server {
+
+class Engine;
+
+/// Publishes to each bridged zone's group what the router has put on a temporary queue for it. The queue holds a
+/// publication back until it is committed, synced and due, and while the stream is paced.
+class Bridges final : public core::Bridge {
+public:
+    using Listeners = std::function<std::vector<std::uint64_t>(std::string_view zone)>;
+
+    Bridges(Engine& engine, Zones& zones, Listeners listeners);
+    /// Waits a little for the subscribers to confirm what was sent.
+    ~Bridges() override;
+
+    std::shared_ptr<core::Queue> queueFor(std::string_view zone) override;
+    void noteMissed(std::string_view zone, const std::string& why) override;
+    void noteAttendance(const wire::extension::Attendance& attendance);
+    /// Definitions have changed.
+    void follow();
+
+private:
+    class Span;
+
+    multicast::Pump& pump();
+
+    Engine& engine_;
+    Zones& zones_;
+    Listeners listeners_;
+    std::unique_ptr<multicast::Pump> pump_;
+    std::map<std::string, std::unique_ptr<Span>, std::less<>> spans_;
+};
+
+} // namespace orchard::server

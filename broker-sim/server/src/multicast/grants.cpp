@@ -1,0 +1,249 @@
+#include "multicast/grants.hpp"
+
+#include "multicast/reports.hpp"
+#include "orchard/lending_feed.hpp"
+
+namespace orchard::server {
+namespace {
+
+namespace extension = wire::extension;
+
+bool allowsMulticast(const Conversation& conversation) {
+    const LinkTerms& terms = conversation.link().terms();
+    return terms.isOrchard && terms.conversations > 0;
+}
+
+} // namespace
+
+struct Grants::Holder final : core::MulticastUse {
+    Holder(Grants& itsGrants, Conversation& itsConversation, core::Handle& itsHandle,
+           std::shared_ptr<core::Subscription> itsSubscription)
+        : grants(itsGrants), conversation(itsConversation), handle(itsHandle),
+          subscription(std::move(itsSubscription)) {
+        grants.holders_.insert(this);
+        if (subscription) {
+            listener = static_cast<std::uint64_t>(subscription->definition().number("_LISTENER"));
+            subscription->status.multicast = this;
+        }
+    }
+    Holder(const Holder&) = delete;
+    Holder& operator=(const Holder&) = delete;
+    ~Holder() override {
+        grants.place(*this, {});
+        grants.holders_.erase(this);
+        if (subscription) {
+            subscription->status.multicast = nullptr;
+        }
+    }
+
+    const std::string& topic() const { return subscription ? subscription->settings().topic : handle.topic; }
+
+    Grants& grants;
+    Conversation& conversation;
+    core::Handle& handle;
+    /// Null for a publisher.
+    std::shared_ptr<core::Subscription> subscription;
+    std::uint64_t listener = 0;
+    std::vector<Zone> granted;
+};
+
+Grants::Grants(Engine& engine)
+    : engine_(engine), zones_(engine.manager()),
+      bridges_(engine, zones_, [this](std::string_view zone) { return listenersIn(zone); }) {}
+
+void Grants::prepareSubscribe(const Conversation& conversation, core::SubscribeRequest& request) {
+    core::Definition& wanted = request.wanted;
+    if (request.terms && request.terms->listener != 0 && allowsMulticast(conversation) && wanted.name.empty() &&
+        wanted.is("DESTCLAS", "MANAGED")) {
+        wanted.set("_LISTENER", static_cast<std::int64_t>(request.terms->listener));
+    }
+}
+
+void Grants::admitPublisher(Conversation& conversation, core::Handle& handle) try {
+    if (allowsMulticast(conversation) && handle.kind == core::ObjectKind::Topic) {
+        admit(conversation, handle, nullptr);
+    } else if (core::TopicTree::resolve(*handle.node, "MCAST").value == "ONLY") {
+        core::refuseAsMulticastOnly(*handle.node, "non-persistent publications");
+    }
+} catch (const core::Refusal&) {
+    conversation.session().close(handle, 0);
+    throw;
+}
+
+void Grants::admitSubscriber(Conversation& conversation, const core::Session::Subscribed& handles) try {
+    const std::shared_ptr<core::Subscription>& subscription = handles.subscription.subscription;
+    if (handles.queue != nullptr && subscription->definition().number("_LISTENER") != 0) {
+        admit(conversation, *handles.queue, subscription);
+    }
+} catch (const core::Refusal&) {
+    conversation.session().close(*handles.queue, 0);
+    conversation.session().close(handles.subscription, 0);
+    throw;
+}
+
+void Grants::admit(Conversation& conversation, core::Handle& handle, std::shared_ptr<core::Subscription> subscription) {
+    const auto holder = std::make_shared<Holder>(*this, conversation, handle, std::move(subscription));
+    if (std::vector<Zone> zones = zonesFor(*holder, true); !zones.empty()) {
+        place(*holder, std::move(zones));
+        send(*holder);
+    }
+    handle.multicast = holder;
+}
+
+std::vector<Zone> Grants::zonesFor(const Holder& holder, bool strictly) {
+    core::QueueManager& manager = engine_.manager();
+    const core::SubscriptionSettings* subscription = holder.subscription ? &holder.subscription->settings() : nullptr;
+    const core::TopicNode& node =
+        subscription != nullptr ? manager.topics().nearest(subscription->stem()) : *holder.handle.node;
+    const std::string_view top = core::zoneOf(node);
+    std::vector<Zone> zones;
+    if (const Zones::Known* own = strictly ? zones_.find(top) : zones_.findUsable(top)) {
+        if (strictly) {
+            core::requireMulticastLength(holder.topic());
+        }
+        // Without a key, a publisher's next put is an ordinary one, and is told why it fails.
+        if (subscription != nullptr ||
+            (manager.settings().publishSubscribe && core::TopicTree::resolve(node, "PUB").value == "ENABLED")) {
+            zones.push_back(own->zone);
+        }
+    }
+    if (subscription != nullptr && subscription->pattern.hasWildcards()) {
+        addZonesBelow(*subscription, zones);
+    }
+    return zones;
+}
+
+/// A subscription that is not itself on a multicast topic joins only the groups that it can hear in no other way.
+void Grants::addZonesBelow(const core::SubscriptionSettings& subscription, std::vector<Zone>& zones) {
+    const bool takesAll = !zones.empty();
+    const std::string stem = subscription.stem();
+    for (const core::Definition* object : engine_.manager().objects().topicsInForce()) {
+        const std::string_view top = object->text("TOPICSTR");
+        const auto hides = [top](const std::string& blocked) { return core::isWithin(top, blocked); };
+        if (top == stem || !core::isWithin(top, stem) || std::ranges::any_of(subscription.blocked, hides)) {
+            continue;
+        }
+        if (const Zones::Known* known = zones_.findUsable(top);
+            known != nullptr && (takesAll || known->zone.isExclusive)) {
+            zones.push_back(known->zone);
+        }
+    }
+}
+
+void Grants::place(Holder& holder, std::vector<Zone> zones) {
+    std::set<std::string, std::less<>> former = std::exchange(holder.zones, {});
+    const auto role = holder.subscription ? &Attendees::subscribers : &Attendees::publishers;
+    const auto announce = [&](const std::string& top, bool isPresent) {
+        if (holder.subscription) {
+            attendances_.push_back({top, holder.listener, isPresent});
+        }
+    };
+    for (const Zone& zone : zones) {
+        holder.zones.insert(zone.top);
+        if (former.erase(zone.top) == 0) {
+            (byZone_[zone.top].*role).insert(&holder);
+            announce(zone.top, true);
+        }
+    }
+    for (const std::string& top : former) {
+        Attendees& attendees = byZone_[top];
+        (attendees.*role).erase(&holder);
+        announce(top, false);
+        if (attendees.publishers.empty() && attendees.subscribers.empty()) {
+            byZone_.erase(top);
+        }
+    }
+    holder.granted = std::move(zones);
+}
+
+std::vector<std::uint64_t> Grants::listenersIn(std::string_view zone) const {
+    std::vector<std::uint64_t> listeners;
+    if (const auto found = byZone_.find(zone); found != byZone_.end()) {
+        for (const Holder* subscriber : found->second.subscribers) {
+            listeners.push_back(subscriber->listener);
+        }
+    }
+    return listeners;
+}
+
+void Grants::send(const Holder& holder) {
+    Conversation& conversation = holder.conversation;
+    const core::Peer& peer = conversation.session().peer();
+    extension::Grant grant{.number = zones_.nextGrantNumber(),
+                           .topic = holder.topic(),
+                           .user = peer.principal.user,
+                           .application = peer.application,
+                           .applicationType = peer.applicationType,
+                           .priority = holder.handle.defaultPriority,
+                           .maxLength = static_cast<std::int64_t>(std::min(conversation.link().terms().maxMessage,
+                                                                           engine_.manager().settings().maxLength)),
+                           .zones = holder.granted};
+    if (!holder.subscription && !holder.granted.empty()) {
+        grant.listeners = listenersIn(holder.granted.front().top);
+    }
+    notify(conversation, grant, holder.handle.number);
+}
+
+void Grants::renew(Holder& holder) {
+    std::vector<Zone> zones = zonesFor(holder, false);
+    if (zones == holder.granted || holder.conversation.isSilenced()) {
+        return;
+    }
+    // A handle outlasts its user's authority, but gets no new key without it.
+    const core::Principal& principal = holder.conversation.session().peer().principal;
+    if (holder.subscription
+            ? !engine_.manager().allowsTopic(principal, core::Right::Subscribe, holder.subscription->settings().stem())
+            : !engine_.manager().allowsTopic(principal, core::Right::Publish, holder.topic())) {
+        std::erase_if(zones, [&holder](const Zone& zone) {
+            return std::ranges::count(holder.granted, zone.key, &Zone::key) == 0;
+        });
+    }
+    place(holder, std::move(zones));
+    send(holder);
+}
+
+void Grants::takeReport(core::Session& session, std::int32_t number, const extension::MulticastReport& report) {
+    auto* holder =
+        session.handles().contains(number) ? static_cast<Holder*>(session.handle(number).multicast.get()) : nullptr;
+    if (holder == nullptr) {
+        return;
+    }
+    std::vector<const Zones::Known*> known;
+    for (const Zone& zone : holder->granted) {
+        known.push_back(zones_.findUsable(zone.top));
+    }
+    std::erase(known, nullptr);
+    if (!known.empty()) {
+        const Zones::Known& keenest = **std::ranges::max_element(known, {}, &Zones::Known::eventsUpTo);
+        record(engine_.manager(), {session, holder->handle, holder->subscription.get(), keenest}, report);
+    }
+}
+
+void Grants::dispatch() {
+    if (std::exchange(version_, zones_.version()) != zones_.version()) {
+        // Subscribers first, so that publishers are told to wait for them.
+        for (const bool subscribers : {true, false}) {
+            for (Holder* holder : holders_) {
+                if ((holder->subscription != nullptr) == subscribers) {
+                    renew(*holder);
+                }
+            }
+        }
+        bridges_.follow();
+    }
+    for (const extension::Attendance& attendance : std::exchange(attendances_, {})) {
+        bridges_.noteAttendance(attendance);
+        const auto found = byZone_.find(attendance.top);
+        if (found == byZone_.end()) {
+            continue;
+        }
+        std::set<Conversation*> told;
+        for (const Holder* publisher : found->second.publishers) {
+            if (!publisher->conversation.isSilenced() && told.insert(&publisher->conversation).second) {
+                notify(publisher->conversation, attendance);
+            }
+        }
+    }
+}
+
+} // namespace orchard::server

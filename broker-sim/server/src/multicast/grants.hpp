@@ -1,0 +1,58 @@
+#pragma once
+
+#include "core/session.hpp"
+#include "multicast/bridges.hpp"
+
+namespace orchard::server {
+
+class Conversation;
+
+/// Hands groups and keys to the handles of Orchard's clients, keeps them up to date, and takes their reports.
+class Grants {
+public:
+    explicit Grants(Engine& engine);
+
+    Zones& zones() { return zones_; }
+
+    /// Marks a subscription that can use multicast.
+    static void prepareSubscribe(const Conversation& conversation, core::SubscribeRequest& request);
+
+    // The handles are new, and their authority is checked. These close them before they throw core::Refusal.
+
+    void admitPublisher(Conversation& conversation, core::Handle& handle);
+    void admitSubscriber(Conversation& conversation, const core::Session::Subscribed& handles);
+
+    void takeReport(core::Session& session, std::int32_t number, const wire::extension::MulticastReport& report);
+
+    bool needsDispatch() const { return !attendances_.empty() || version_ != zones_.version(); }
+    /// Tells clients what has changed.
+    void dispatch();
+
+private:
+    struct Holder;
+    struct Attendees {
+        std::set<Holder*> publishers;
+        std::set<Holder*> subscribers;
+    };
+
+    void admit(Conversation& conversation, core::Handle& handle, std::shared_ptr<core::Subscription> subscription);
+    /// With `strictly`, throws core::Refusal if the holder's own topic cannot be served.
+    std::vector<Zone> zonesFor(const Holder& holder, bool strictly);
+    void addZonesBelow(const core::SubscriptionSettings& subscription, std::vector<Zone>& zones);
+    void place(Holder& holder, std::vector<Zone> zones);
+    void send(const Holder& holder);
+    void renew(Holder& holder);
+    std::vector<std::uint64_t> listenersIn(std::string_view zone) const;
+
+    Engine& engine_;
+    Zones zones_;
+    Bridges bridges_;
+    std::uint64_t version_ = 0;
+    /// With those whose topics have no group now.
+    std::set<Holder*> holders_;
+    std::map<std::string, Attendees, std::less<>> byZone_;
+    /// They wait, because a subscriber may end while its socket is being torn down.
+    std::vector<wire::extension::Attendance> attendances_;
+};
+
+} // namespace orchard::server

@@ -1,0 +1,142 @@
+#include "multicast/zones.hpp"
+
+#include "security/crypto.hpp"
+
+#include <multicast/seal.hpp>
+#include <multicast/socket.hpp>
+
+namespace orchard::server {
+namespace {
+
+using core::Definition;
+using core::ObjectKind;
+using wire::extension::Propagation;
+
+/// By the name of the COMMINFO object. They are stored so that clients keep their keys while the queue manager
+/// restarts.
+constexpr const char* secretKind = "multicast";
+constexpr std::int64_t kibibyte = 1024;
+
+template <class Value>
+Value chosenBy(std::string_view word, std::initializer_list<std::pair<std::string_view, Value>> choices,
+               Value otherwise) {
+    const auto found = std::ranges::find(choices, word, &std::pair<std::string_view, Value>::first);
+    return found != choices.end() ? found->second : otherwise;
+}
+
+Zone transportOf(const Definition& info) {
+    const auto number = [&info](std::string_view attribute) {
+        return static_cast<std::int32_t>(info.number(attribute));
+    };
+    return {.port = number("PORT"),
+            .interface = std::string(info.text("MCINTF")),
+            .hops = number("MCHOPS"),
+            .bytesPerSecond = info.number("MCRATE") * kibibyte,
+            .historyBytes = info.number("MSGHIST") * kibibyte,
+            .givesHistory = info.is("NSUBHIST", "ALL"),
+            .heartbeatMillis = number("MCHBINT"),
+            .reportSeconds = number("MONINT"),
+            .propagation =
+                chosenBy(info.text("MCPROP"),
+                         {{"REPLY", Propagation::Reply}, {"USER", Propagation::User}, {"NONE", Propagation::None}},
+                         Propagation::All),
+            .ccsid = number("CCSID"),
+            .encoding = chosenBy(info.text("ENCODING"),
+                                 {{"NORMAL", wire::bigEndianEncoding}, {"REVERSED", wire::littleEndianEncoding}}, 0)};
+}
+
+} // namespace
+
+Zones::Zones(core::QueueManager& manager) : manager_(manager), earlierObserver_(std::move(manager.onObjectChange)) {
+    for (core::Record& record : manager_.takeRecovered(secretKind)) {
+        secrets_[record.key] = std::move(record.value);
+    }
+    manager_.onObjectChange = [this](const Definition& definition, bool removed) {
+        if (earlierObserver_) {
+            earlierObserver_(definition, removed);
+        }
+        noteChange(definition, removed);
+    };
+}
+
+Zones::~Zones() {
+    manager_.onObjectChange = std::move(earlierObserver_);
+}
+
+void Zones::noteChange(const Definition& definition, bool removed) {
+    if (definition.kind == ObjectKind::CommInfo && removed && secrets_.erase(definition.name) > 0) {
+        manager_.context().journal.add(core::change::EraseRecord{secretKind, definition.name});
+    }
+    changes_ += definition.kind == ObjectKind::CommInfo || definition.kind == ObjectKind::QueueManager ? 1 : 0;
+}
+
+void Zones::setHome(const net::Address& numeric) {
+    const bool isEverywhere = numeric.host == "0.0.0.0" || numeric.host == "::";
+    home_ = isEverywhere ? "" : net::isLoopback(numeric) ? "127.0.0.1" : numeric.host;
+    ++changes_;
+}
+
+const std::string& Zones::secretOf(const std::string& commInfo) {
+    std::string& secret = secrets_[commInfo];
+    if (secret.empty()) {
+        secret = randomBytes(32);
+        manager_.context().journal.add(core::Record{secretKind, commInfo, secret});
+    }
+    return secret;
+}
+
+Zones::Outcome Zones::workOut(std::string_view top) {
+    const core::TopicNode& node = manager_.topics().nearest(top);
+    const std::string_view use = core::TopicTree::resolve(node, "MCAST").value;
+    if (use == "DISABLED") {
+        return {};
+    }
+    const std::string name(core::TopicTree::resolve(node, "COMMINFO").value);
+    const auto unusable = [&](const std::string& why) {
+        const std::string text =
+            "topic '" + std::string(top) + "' has MCAST(" + std::string(use) + ") and COMMINFO(" + name + "), " + why;
+        return core::Refusal(wire::Reason::CommInfoError, text);
+    };
+    const Definition* info = manager_.objects().find(ObjectKind::CommInfo, name);
+    if (info == nullptr) {
+        return unusable("which does not exist; create it with DEFINE COMMINFO");
+    }
+    Zone zone = transportOf(*info);
+    try {
+        zone.group = multicast::Group::resolve(std::string(info->text("GRPADDR")), 0).host();
+    } catch (const net::NetworkError& error) {
+        return unusable(std::string("whose GRPADDR is of no use: ") + error.what());
+    }
+    zone.top = top;
+    zone.isExclusive = use == "ONLY";
+    zone.interface = zone.interface.empty() ? home_ : zone.interface;
+    zone.key = multicast::deriveKey(secretOf(name), zone.group + ':' + std::to_string(zone.port) + ' ' + zone.top);
+    return Known{std::move(zone), name, info->is("BRIDGE", "ENABLED"),
+                 chosenBy(info->text("COMMEV"), {{"ENABLED", 100}, {"EXCEPTION", 90}}, -1)};
+}
+
+const Zones::Outcome& Zones::outcomeFor(std::string_view top) {
+    if (std::exchange(cachedVersion_, version()) != version()) {
+        cache_.clear();
+    }
+    const auto found = cache_.find(top);
+    return found != cache_.end() ? found->second : cache_.emplace(top, workOut(top)).first->second;
+}
+
+const Zones::Known* Zones::find(std::string_view top) {
+    if (const auto* refusal = std::get_if<core::Refusal>(&outcomeFor(top))) {
+        throw *refusal;
+    }
+    return findUsable(top);
+}
+
+const Zones::Known* Zones::findUsable(std::string_view top) {
+    return std::get_if<Known>(&outcomeFor(top));
+}
+
+std::uint64_t Zones::nextGrantNumber() {
+    // The clock carries the order across a restart.
+    return lastGrant_ = std::max(lastGrant_ + 1, static_cast<std::uint64_t>(manager_.context().now) * 1000);
+}
+
+} // namespace orchard::server

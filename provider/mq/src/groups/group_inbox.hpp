@@ -1,0 +1,73 @@
+#pragma once
+
+#include "mapping/decoder.hpp"
+
+#include <api/provider.hpp>
+#include <match/selector.hpp>
+#include <multicast/interest.hpp>
+#include <multicast/mailbox.hpp>
+
+namespace orchard::mq {
+
+/// Turns the parcels in a mailbox into the messages that a consumer selects, and does for them what the queue manager
+/// does for others: drops the expired, and gives the unacknowledged again. For the session's caller alone.
+class GroupInbox {
+public:
+    struct Terms {
+        /// For messages, as in "topic://a/b".
+        std::string source;
+        multicast::Interest interest;
+        match::Selector selector;
+        std::chrono::milliseconds redeliveryDelay;
+        std::chrono::milliseconds redeliveryMaxDelay;
+    };
+
+    GroupInbox(Terms terms, MessageDecoder& decoder) : terms_{std::move(terms)}, decoder_{decoder} {}
+
+    const multicast::Interest& interest() const { return terms_.interest; }
+    const std::shared_ptr<multicast::Mailbox>& mailbox() const { return mailbox_; }
+
+    /// Throws api::Loss once for each gap, and JMSException while too much is unacknowledged.
+    const jms::Message* peek();
+    jms::Message take();
+    bool hasUnacknowledged() const { return !taken_.empty(); }
+    void acknowledge();
+    void recover();
+    /// When the next message that is to come again may. It says so once after each change.
+    std::optional<api::Deadline> takeRedeliveryTime();
+
+private:
+    /// Where a message is, which is all that is kept of it.
+    struct Place {
+        std::shared_ptr<const multicast::Arrival> arrival;
+        /// Among the messages that the subscription's topic matches.
+        std::size_t index = 0;
+        std::size_t size = 0;
+        int deliveries = 0;
+        api::Deadline notBefore{};
+    };
+
+    bool nextAgain();
+    bool nextNew();
+    bool openParcel();
+    /// Makes it the next message, unless it has expired or is not selected.
+    bool offer(multicast::Unpacker& parcel, Place place);
+
+    Terms terms_;
+    MessageDecoder& decoder_;
+    const std::shared_ptr<multicast::Mailbox> mailbox_ = std::make_shared<multicast::Mailbox>();
+    std::shared_ptr<const multicast::Arrival> arrival_;
+    multicast::Unpacker unpacker_;
+    std::size_t index_ = 0;
+
+    std::optional<jms::Message> next_;
+    Place nextPlace_;
+    api::Deadline nextExpiry_ = api::never;
+    std::vector<Place> taken_;
+    std::deque<Place> again_;
+    bool againHasChanged_ = false;
+    /// Of both.
+    std::size_t keptBytes_ = 0;
+};
+
+} // namespace orchard::mq

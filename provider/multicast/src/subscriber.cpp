@@ -1,0 +1,131 @@
+#include "multicast/subscriber.hpp"
+
+namespace orchard::multicast {
+
+/// Reads the streams of one zone.
+class Subscriber::Reader final : Sink::Owner {
+public:
+    Reader(Subscriber& subscriber, const Zone& zone, const SinkSettings& settings)
+        : subscriber_(subscriber), top_(std::make_shared<std::string>(zone.top)), sealer_(zone.key), opener_(zone.key),
+          sink_(settings, *this) {}
+
+    Sink& sink() { return sink_; }
+
+    bool receive(const Socket::Received& received, Time now) {
+        const std::optional<Opener::Opened> opened = opener_.open(received.bytes, received.size);
+        if (opened) {
+            sink_.receive(opened->sender, received.from, opened->datagram, now);
+        }
+        return opened.has_value();
+    }
+
+    void addTo(Report& report) const {
+        const Sink::Totals& totals = sink_.totals();
+        report.arrived += totals.arrived;
+        report.lost += totals.lost;
+        report.repaired += totals.repaired;
+        report.rejected += totals.rejected;
+    }
+
+private:
+    void send(ReturnAddress to, const Datagram& datagram) override {
+        subscriber_.socket_.answer(to, sealer_.seal(datagram));
+    }
+
+    bool deliver(std::string parcel, Time begunAt) override {
+        Terms& terms = subscriber_.terms_;
+        try {
+            subscriber_.unpacker_.open(parcel);
+            return !terms.interest.seek(subscriber_.unpacker_, *top_) ||
+                   terms.mailbox->put({std::move(parcel), top_, begunAt, Clock::now()});
+        } catch (const wire::WireError&) {
+            ++subscriber_.counted_.rejected;
+            return false;
+        }
+    }
+
+    void lose(std::uint64_t messages) override { subscriber_.terms_.mailbox->lose(messages); }
+
+    Subscriber& subscriber_;
+    std::shared_ptr<const std::string> top_;
+    Sealer sealer_;
+    Opener opener_;
+    Sink sink_;
+};
+
+Subscriber::Subscriber(const Group& group, const Interface& interface, Terms terms)
+    : terms_(std::move(terms)), socket_(Socket::forListening(group, interface)) {}
+
+Subscriber::~Subscriber() = default;
+
+void Subscriber::setZones(const std::vector<Zone>& zones, std::uint64_t grant, Time grantedAt) {
+    const std::lock_guard lock(mutex_);
+    auto former = std::exchange(readers_, {});
+    for (const Zone& zone : zones) {
+        const std::uint64_t id = idOfKey(zone.key);
+        if (auto kept = former.extract(id)) {
+            readers_.insert(std::move(kept));
+        } else {
+            readers_[id] = std::make_unique<Reader>(*this, zone,
+                                                    SinkSettings{.listener = terms_.listener,
+                                                                 .grant = grant,
+                                                                 .subscribedAt = grantedAt,
+                                                                 .wantsHistory = zone.givesHistory,
+                                                                 .wantsRepairs = terms_.wantsRepairs,
+                                                                 .seed = randomNumber()});
+        }
+        readers_[id]->sink().setHeartbeat(std::chrono::milliseconds(zone.heartbeatMillis));
+    }
+    for (const auto& [id, reader] : former) {
+        reader->sink().leave();
+        reader->addTo(counted_);
+    }
+}
+
+void Subscriber::addTo(Report& report) const {
+    const std::lock_guard lock(mutex_);
+    for (const auto field : {&Report::arrived, &Report::lost, &Report::repaired, &Report::rejected, &Report::foreign}) {
+        report.*field += counted_.*field;
+    }
+    for (const auto& [id, reader] : readers_) {
+        reader->addTo(report);
+    }
+}
+
+void Subscriber::close() {
+    setZones({}, 0, {});
+    const std::lock_guard lock(mutex_);
+    closed_ = true;
+}
+
+std::optional<Time> Subscriber::serve(bool readable) {
+    std::unique_lock lock(mutex_);
+    if (closed_) {
+        return std::nullopt;
+    }
+    if (readable) {
+        socket_.receive([this, now = Clock::now()](const Socket::Received& received) {
+            const std::optional<std::uint64_t> key = claimedKey({received.bytes, received.size});
+            const auto found = key ? readers_.find(*key) : readers_.end();
+            if (key && found == readers_.end()) {
+                ++counted_.foreign;
+            } else if (!key || !found->second->receive(received, now)) {
+                ++counted_.rejected;
+            }
+        });
+    }
+    const Time now = Clock::now();
+    const bool holds = terms_.mailbox->wantsRespite(now);
+    Time due = holds ? now + std::chrono::milliseconds(2) : never;
+    for (const auto& [id, reader] : readers_) {
+        reader->sink().setHolding(holds);
+        due = std::min(due, reader->sink().advance(now));
+    }
+    lock.unlock();
+    if (terms_.mailbox->takeNews()) {
+        terms_.onNews();
+    }
+    return due;
+}
+
+} // namespace orchard::multicast

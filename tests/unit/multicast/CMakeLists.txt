@@ -1,0 +1,1 @@
+orchard_suite(datagrams orchard_multicast)

@@ -1,0 +1,168 @@
+#undef signals // Qt's keyword is the name of a field in the wire structures.
+
+#include <multicast/interest.hpp>
+#include <multicast/mailbox.hpp>
+#include <multicast/seal.hpp>
+#include <multicast/sink.hpp>
+
+#include <QTest>
+
+using namespace orchard;
+using namespace orchard::multicast;
+using namespace std::chrono_literals;
+
+namespace {
+
+const std::string key(32, 'k');
+
+bool opens(Opener& opener, std::string bytes) {
+    return opener.open(bytes.data(), bytes.size()).has_value();
+}
+
+std::string encoded(const Datagram& datagram) {
+    std::string bytes;
+    encode(datagram, bytes);
+    return bytes;
+}
+
+} // namespace
+
+class FormatTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void eachKindSurvivesEncodingAndNoShorterFormIsTaken() {
+        const std::vector<Datagram> kinds{Data{1, 5, 3, 7, 2, 9, true, false, true, false, {}},
+                                          Heartbeat{1, 2, {3, 4}, true}, Join{{1, 2}, 3, 4, 5, true},
+                                          Welcome{1, {2, 3}, 1}, Status{{1, 2}, 3, 5, 4, 6, 7, {8, 9}, true}};
+        for (const Datagram& kind : kinds) {
+            const std::string bytes = encoded(kind);
+            QCOMPARE(encoded(parse(bytes).value()), bytes);
+            for (std::size_t length = 0; length < bytes.size(); ++length) {
+                QVERIFY(!parse(std::string_view(bytes).substr(0, length)));
+            }
+        }
+        QCOMPARE(encoded(kinds.front()).size(), dataOverhead);
+        QVERIFY(!parse(encoded(Data{.sequence = 0})));
+        QVERIFY(!parse(encoded(Data{.sequence = 1, .oldest = 2})));
+        QVERIFY(!parse(encoded(Data{.sequence = UINT64_MAX})));
+    }
+
+    void aSealHidesThePayloadAndShowsAnyChange() {
+        Sealer sealer(key);
+        const std::string sealed(sealer.seal(Data{.sequence = 1, .payload = "the price of pears"}));
+        QCOMPARE(sealed.size(), sealOverhead + dataOverhead + 18);
+        QVERIFY(sealed.find("pears") == std::string::npos);
+        QCOMPARE(claimedKey(sealed), idOfKey(key));
+        Opener opener(key);
+        for (std::size_t place = 0; place < sealed.size(); ++place) {
+            std::string changed = sealed;
+            changed[place] = static_cast<char>(changed[place] ^ 1);
+            QVERIFY(!opens(opener, changed));
+            QVERIFY(!opens(opener, sealed.substr(0, place)));
+        }
+        Opener stranger(std::string(32, 'x'));
+        QVERIFY(!opens(stranger, sealed));
+        std::string whole = sealed;
+        QCOMPARE(std::get<Data>(opener.open(whole.data(), whole.size()).value().datagram).payload,
+                 "the price of pears");
+    }
+
+    void aDatagramOpensOnceInAnyOrder() {
+        Sealer sealer(key);
+        std::vector<std::string> sealed(100);
+        std::ranges::generate(sealed, [&] { return std::string(sealer.seal(Heartbeat{})); });
+        Opener opener(key);
+        for (const std::size_t index : {5U, 3U, 60U, 4U, 99U}) {
+            QVERIFY(opens(opener, sealed[index]));
+            QVERIFY(!opens(opener, sealed[index]));
+        }
+        QVERIFY(!opens(opener, sealed[60]));
+        QVERIFY(!opens(opener, sealed[5]));
+    }
+
+    void headsOfAnyLengthSurvivePacking() {
+        std::minstd_rand random(1);
+        const auto text = [&](std::size_t most) {
+            return std::string(random() % most, static_cast<char>('a' + random() % 3));
+        };
+        struct Sent {
+            wire::Descriptor descriptor;
+            std::string topic, origin, header, body;
+        };
+        std::vector<Sent> sent(200);
+        Packer packer;
+        for (Sent& each : sent) {
+            each = {{.priority = static_cast<int>(random() % 10), .user = text(12)},
+                    text(200),
+                    text(3),
+                    text(300),
+                    text(50)};
+            QVERIFY(packer.add({each.descriptor, each.topic, each.origin, each.header, each.body}, 1 << 20));
+        }
+        const std::string parcel = packer.take();
+        Unpacker unpacker;
+        unpacker.open(parcel);
+        for (const Sent& each : sent) {
+            QVERIFY(unpacker.next());
+            QCOMPARE(unpacker.descriptor().priority, each.descriptor.priority);
+            QCOMPARE(unpacker.descriptor().user.view(), each.descriptor.user.view());
+            QCOMPARE(unpacker.topic(), each.topic);
+            QCOMPARE(unpacker.origin(), each.origin);
+            QCOMPARE(unpacker.data(), each.header + each.body);
+        }
+        QVERIFY(!unpacker.next());
+    }
+
+    void sevenSmallMessagesShareAnEthernetDatagram() {
+        const std::string header(160, 'h');
+        const std::string body(128, 'b');
+        constexpr std::size_t payload = 1472 - sealOverhead - dataOverhead;
+        Packer packer;
+        wire::Descriptor descriptor{.messageId = wire::Id::from(std::string(24, 'i'))};
+        while (packer.add({descriptor, "price/fruit", "0123456789abcdef0123456789abcdef", header, body}, payload)) {
+            ++descriptor.messageId.raw.back();
+        }
+        QVERIFY(packer.count() >= 7);
+        QVERIFY(packer.size() <= payload);
+    }
+
+    void aKeySpeaksOnlyForItsOwnTopics() {
+        Packer packer;
+        for (const char* topic : {"price/fish", "price/fruitless", "price/fruit/figs"}) {
+            packer.add({{}, topic, {}, {}, {}}, 1000);
+        }
+        const std::string parcel = packer.take();
+        Unpacker unpacker;
+        unpacker.open(parcel);
+        Interest interest({"price/#", match::WildcardScheme::Topic}, {});
+        QVERIFY(interest.seek(unpacker, "price/fruit"));
+        QCOMPARE(unpacker.topic(), "price/fruit/figs");
+    }
+
+    void aMailboxAsksForRespiteOnlyWhileItsReaderKeepsUp() {
+        Mailbox mailbox;
+        const Time start{1h};
+        const auto put = [&] { return mailbox.put({std::string(1 << 20, 'x'), nullptr, start, start}); };
+        QVERIFY(put() && !mailbox.wantsRespite(start));
+        std::size_t taken = 1;
+        while (put()) {
+            ++taken;
+        }
+        QCOMPARE(taken, Mailbox::capacity >> 20);
+        QVERIFY(mailbox.wantsRespite(start + 1s));
+        QVERIFY(!mailbox.wantsRespite(start + 3s));
+        mailbox.lose(4);
+        mailbox.lose(2);
+        for (; taken > 0; --taken) {
+            QVERIFY(std::holds_alternative<Arrival>(mailbox.take().value()));
+        }
+        const Loss loss = std::get<Loss>(mailbox.take().value());
+        QCOMPARE(loss.forWantOfRoom, 4U);
+        QCOMPARE(loss.onTheWay, 2U);
+        QVERIFY(!mailbox.take());
+    }
+};
+
+QTEST_APPLESS_MAIN(FormatTest)
+#include "format_test.moc"
