@@ -35,6 +35,10 @@ double twentyBrokers(const BenchOptions& options) {
     return measureEmbeddedStart(20);
 }
 
+constexpr Flow fanOut(int subscribers) {
+    return {.size = 128, .subscribers = subscribers, .window = 20000, .timesPublisher = true};
+}
+
 constexpr std::string_view rate = "messages received a second";
 
 // clang-format off
@@ -47,6 +51,11 @@ constexpr Workload workloads[] = {
     {"w4-8", "persistent, each confirmed, 8 publishers", rate, 0, tried<measureFlow, Flow{.size = 2048, .publishers = 8, .subscribers = 2, .batch = 1}>},
     {"w5", "request and reply, 128 bytes", "median round trip in microseconds", 1, tried<measureRoundTrip, std::size_t{128}>},
     {"w6", "1,000 selectors on one topic", rate, 0, tried<measureFlow, Flow{.size = 128, .selectors = 1000}>},
+    {"fan-1", "1 subscriber, 128 bytes, with the publisher's CPU", rate, 0, tried<measureFlow, fanOut(1)>},
+    {"fan-2", "2 subscribers, 128 bytes, with the publisher's CPU", rate, 0, tried<measureFlow, fanOut(2)>},
+    {"fan-4", "4 subscribers, 128 bytes, with the publisher's CPU", rate, 0, tried<measureFlow, fanOut(4)>},
+    {"fan-8", "8 subscribers, 128 bytes, with the publisher's CPU", rate, 0, tried<measureFlow, fanOut(8)>},
+    {"fan-16", "16 subscribers, 128 bytes, with the publisher's CPU", rate, 0, tried<measureFlow, fanOut(16)>},
     {"reach", "a subscription reaches each --peer", "median time in milliseconds", 2, tried<measurePropagation>},
     {"pick-10", "receive by correlation id from a queue 10 deep", "median in microseconds", 1, tried<measureCorrelation, 10>},
     {"pick-100k", "the same, 100,000 deep", "median in microseconds", 1, tried<measureCorrelation, 100'000>},

@@ -1,3 +1,4 @@
+#include "bench/thread_time.hpp"
 #include "bench/trial.hpp"
 
 #include <algorithm>
@@ -48,6 +49,9 @@ public:
         const double rate = trial_.measure([this](Clock::time_point end) { return rateUntil(end); });
         publishers_.clear();
         awaitTheRest();
+        if (publisherSeconds_) {
+            std::cout << "publisher CPU " << std::to_string(*publisherSeconds_) << " s\n";
+        }
         return rate;
     }
 
@@ -96,6 +100,7 @@ private:
     }
 
     void publish(const std::stop_token& stop) {
+        const auto time = flow_.timesPublisher ? std::optional{ThreadTime{}} : std::nullopt;
         const jms::Connection connection = trial_.connect();
         const jms::Session session = connection.createSession(isTransacted(), jms::SessionMode::AutoAcknowledge);
         const jms::MessageProducer producer = session.createProducer(topic_);
@@ -117,6 +122,9 @@ private:
                 session.commit();
             }
             sent_ += burst;
+        }
+        if (time) {
+            publisherSeconds_ = time->seconds();
         }
         connection.close();
     }
@@ -155,6 +163,7 @@ private:
     Flow flow_;
     jms::Topic topic_;
     std::atomic<std::int64_t> sent_ = 0;
+    std::optional<double> publisherSeconds_;
     std::vector<Counter> received_;
     std::vector<jms::MessageConsumer> consumers_;
     std::vector<std::jthread> publishers_;

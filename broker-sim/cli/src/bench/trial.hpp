@@ -87,6 +87,8 @@ struct Flow {
     std::int64_t window = 2000;
     /// If not 0, the subscriber has this many subscriptions, and each message matches the selector of one.
     int selectors = 0;
+    /// Also prints the CPU time of the one publisher, with the threads of its connection.
+    bool timesPublisher = false;
 };
 
 /// Messages received a second.
