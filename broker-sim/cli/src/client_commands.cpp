@@ -3,6 +3,7 @@
 #include "bench/bench.hpp"
 #include "exit.hpp"
 #include "messages/commands.hpp"
+#include "monitor/monitor.hpp"
 
 #include <api/text.hpp>
 
@@ -105,6 +106,26 @@ void declarePing(CLI::App& command, PingOptions& options) {
     addWait(command, options.wait, "Keep trying for this long while it is absent");
 }
 
+void declareMonitor(CLI::App& command, MonitorOptions& options) {
+    CLI::Option* monitorClass = addText(command, "-c,--class", options.className, "CLASS",
+                                        "CPU, DISK, STATMQI or STATQ; without it, the classes and types are listed");
+    const auto addList = [&](const char* name, std::vector<std::string>& values, const char* placeholder,
+                             const char* description) {
+        command.add_option(name, values, description)
+            ->type_name(placeholder)
+            ->allow_extra_args(false)
+            ->needs(monitorClass);
+    };
+    addList("-t,--type", options.types, "TYPE", "Only this type of the class; may be repeated");
+    addList("-o,--object", options.queues, "QUEUE", "For STATQ, a local queue; may be repeated");
+    addText(command, "--events", options.events, "DEST", "Take event messages from this queue or topic instead")
+        ->excludes(monitorClass);
+    addNumber(command, "-n,--count", options.count, std::int64_t{1}, std::numeric_limits<std::int64_t>::max(),
+              "a whole number, 1 or more", "End after this many of each type; exit 3 if there are fewer");
+    addWait(command, options.wait, "End after this long without a message");
+    command.add_flag("--json", options.json, "Write one line of JSON for each");
+}
+
 void declareBench(CLI::App& command, BenchOptions& options) {
     addText(command, "WORKLOAD", options.workload, "", "One of those below")->required();
     addNumber(command, "--seconds", options.length, 0.1, 3600.0, "a number from 0.1 to 3600",
@@ -138,6 +159,7 @@ void addClientCommands(CLI::App& app) {
     addCommand(app, "browse", "Show a queue's messages, and leave them there", declareBrowse, browse);
     addCommand(app, "move", "Move messages to another queue, atomically and unchanged", declareMove, move);
     addCommand(app, "ping", "Check that a queue manager accepts clients", declarePing, ping);
+    addCommand(app, "monitor", "Print a queue manager's figures or events as they come", declareMonitor, monitor);
     addCommand(app, "bench", "Measure a queue manager under a workload", declareBench, bench);
 }
 

@@ -1,6 +1,7 @@
 #include "exit.hpp"
 #include "messages/commands.hpp"
 #include "messages/message_json.hpp"
+#include "messages/receive_as.hpp"
 #include "messages/streams.hpp"
 #include "stop_signal.hpp"
 
@@ -11,7 +12,6 @@
 namespace orchard::cli {
 namespace {
 
-constexpr int exitShortOfCount = 3;
 constexpr const char* defaultClientId = "orchard";
 
 /// Empty for a plain consumer.
@@ -64,6 +64,10 @@ void acknowledge(const jms::Message& message) {
 } // namespace
 
 void receive(const ReceiveOptions& options) {
+    receiveAs(options, [&options](const jms::Message& message) { return render(message, options); });
+}
+
+void receiveAs(const ReceiveOptions& options, const std::function<std::string(const jms::Message&)>& print) {
     const jms::Destination destination = options.connection.destination(options.destination);
     const auto subscription = namedSubscription(options, destination);
     jms::ConnectionFactory factory = options.connection.factory();
@@ -89,7 +93,7 @@ void receive(const ReceiveOptions& options) {
         if (!message) {
             break;
         }
-        writeOut(render(*message, options));
+        writeOut(print(*message));
         acknowledge(*message);
     }
     connection.close();

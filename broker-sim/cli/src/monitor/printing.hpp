@@ -1,0 +1,16 @@
+#pragma once
+
+#include "monitor/metadata.hpp"
+
+/// Text is a block of lines, and JSON one line. Neither has a final newline.
+namespace orchard::cli {
+
+/// As amqsrua prints it. Throws wire::WireError.
+std::string printFigures(const jms::Message& publication, const MonitorFeed& feed, bool json);
+/// A message that is no event is printed as `orchard receive` would.
+std::string printEvent(const jms::Message& message, bool json);
+
+/// When the message was put, as in 2026-01-31T12:00:00.250Z.
+std::string putTimeOf(const jms::Message& message);
+
+} // namespace orchard::cli
