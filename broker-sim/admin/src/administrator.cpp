@@ -2,6 +2,7 @@
 
 #include "admin/escape.hpp"
 #include "admin/script.hpp"
+#include "command_events.hpp"
 #include "commands/listing.hpp"
 #include "messages.hpp"
 
@@ -36,7 +37,10 @@ void respond(core::QueueManager& manager, const core::Command& command, std::int
              const Reply& reply) {
     if (command.descriptor.replyToQueue.view().empty()) {
         if (!reply.succeeded()) {
-            manager.context().log(core::Severity::Warning, "a command without a reply queue failed: " + reply.text());
+            // Later lines can quote the command, with any password in it.
+            const std::string text = reply.text();
+            manager.context().log(core::Severity::Warning,
+                                  "a command without a reply queue failed: " + text.substr(0, text.find('\n')));
         }
         return;
     }
@@ -85,12 +89,18 @@ Reply Administrator::carryOut(const core::Principal& principal, std::string_view
             const auto& [parameter, values] = form.when;
             throw notYetSupported(form.title() + (parameter.empty() ? "" : " with this " + std::string(parameter)));
         }
-        return form.run({manager_, host_, network_, principal, onExisting, request, later, mostRecords});
+        const core::EventSwitches switches = manager_.context().events.enabled();
+        Reply reply = form.run({manager_, host_, network_, principal, onExisting, request, later, mostRecords});
+        if (reply.records.empty() || reply.succeeded()) {
+            raiseCommandEvent(manager_.context(), switches, principal, request, command);
+        }
+        return reply;
     } catch (ListingFull& full) {
         return std::move(full.reply);
     } catch (const SyntaxError& error) {
         return failure(error, command);
     } catch (const core::Refusal& refusal) {
+        raiseCommandRefused(manager_.context(), principal, refusal);
         return failure(refusal);
     }
 }

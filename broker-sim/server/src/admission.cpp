@@ -2,6 +2,7 @@
 
 #include "core/password_hash.hpp"
 #include "engine.hpp"
+#include "monitor/entrance_events.hpp"
 
 namespace orchard::server {
 namespace {
@@ -124,6 +125,7 @@ void Admission::refuse(const Applicant& applicant, const std::string& why, const
                                                              : "queue manager " + applicant.queueManager;
     engine_.log(core::Severity::Warning,
                 "refused " + who + " from " + applicant.address.toString() + " on " + applicant.channel + ": " + why);
+    raiseConnectRefused(engine_.manager().context(), applicant, why);
     // The delay is against guessing, and without a password there is no guess.
     const std::int64_t seconds = applicant.credentials ? core::failedLoginDelay(engine_.manager()) : 0;
     if (seconds == 0) {

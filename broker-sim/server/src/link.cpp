@@ -2,6 +2,7 @@
 
 #include "conversation.hpp"
 #include "engine.hpp"
+#include "monitor/entrance_events.hpp"
 
 namespace orchard::server {
 namespace {
@@ -139,6 +140,7 @@ void Link::onReady(bool readable, bool writable) {
         } catch (const net::TlsError& error) {
             engine_.log(core::Severity::Warning,
                         "closed the connection from " + applicant_.address.toString() + ": " + error.what());
+            raiseHandshakeFailed(engine_.manager().context(), applicant_, error.what());
             end(core::Ending::Lost);
         } catch (const net::NetworkError& error) {
             lose(error.what());

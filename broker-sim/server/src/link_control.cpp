@@ -3,6 +3,7 @@
 #include "conversation.hpp"
 #include "engine.hpp"
 #include "link.hpp"
+#include "monitor/entrance_events.hpp"
 
 namespace orchard::server {
 
@@ -105,6 +106,7 @@ void Link::answerOffer(const wire::Segment& segment) {
     if (const std::optional<wire::Status> obstacle = obstacleTo(name, channel)) {
         engine_.log(core::Severity::Warning,
                     "refused the client at " + applicant_.address.toString() + ": " + obstacle->text);
+        raiseProtectionRefused(engine_.manager().context(), applicant_, name, *obstacle);
         close(*obstacle);
         return;
     }

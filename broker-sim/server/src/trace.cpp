@@ -8,6 +8,13 @@ namespace {
 constexpr std::size_t mostBytesShown = 2048;
 constexpr std::size_t bytesInLine = 32;
 
+/// It can hold a login, or a message, which may be a command with a password's hash.
+bool isPrivate(wire::SegmentType type) {
+    using enum wire::SegmentType;
+    return type == Credentials || type == UserId || type == Put || type == Put1 || type == Spi || type == Message ||
+           type == AsyncMessage || type == replyTo(Get);
+}
+
 std::string dumpLine(std::size_t offset, std::string_view bytes) {
     std::string line = std::to_string(offset);
     line.insert(0, 6 - line.size(), ' ');
@@ -45,8 +52,7 @@ void Trace::write(std::string_view arrow, const wire::Segment& segment) const {
                                    " request " + std::to_string(header.request) + " flags " +
                                    wire::toHex(std::string(1, static_cast<char>(header.flags))) + " length " +
                                    std::to_string(segment.body.size()));
-    const bool isSecret = header.type == wire::SegmentType::Credentials || header.type == wire::SegmentType::UserId;
-    const std::string_view shown = segment.body.substr(0, isSecret ? 0 : mostBytesShown);
+    const std::string_view shown = segment.body.substr(0, isPrivate(header.type) ? 0 : mostBytesShown);
     for (std::size_t offset = 0; offset < shown.size(); offset += bytesInLine) {
         log_(core::Severity::Info, dumpLine(offset, shown.substr(offset, bytesInLine)));
     }

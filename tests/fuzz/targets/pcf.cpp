@@ -7,6 +7,17 @@
 
 namespace orchard::fuzz {
 
+namespace {
+
+bool isWritable(const wire::pcf::Group& parameters) {
+    return std::ranges::all_of(parameters, [](const wire::pcf::Parameter& each) {
+        const auto* group = std::get_if<wire::pcf::Group>(&each.value);
+        return group != nullptr ? isWritable(*group) : each.value.index() != 0;
+    });
+}
+
+} // namespace
+
 void test(std::string_view input) {
     wire::pcf::Message message;
     try {
@@ -14,7 +25,7 @@ void test(std::string_view input) {
     } catch (const wire::WireError&) {
         return;
     }
-    if (std::ranges::none_of(message.parameters, [](const auto& each) { return each.value.index() == 0; })) {
+    if (isWritable(message.parameters)) {
         for (const wire::ByteOrder order : {wire::ByteOrder::Big, wire::ByteOrder::Little}) {
             require(wire::pcf::decode(wire::pcf::encode(message, order)) == message, "a message reads back");
         }

@@ -1,5 +1,6 @@
 // The half of Channels that carries out commands.
 
+#include "channels/channel_events.hpp"
 #include "channels/channels.hpp"
 #include "channels/ping_agent.hpp"
 
@@ -32,10 +33,13 @@ void Channels::start(std::string_view name) {
 
 void Channels::stop(std::string_view name, bool force, bool inactive) {
     if (const Definition* receiver = findReceiver(name)) {
+        raiseChannelStoppedByUser(manager_.context(), *receiver);
         inboxes_.setStopped(receiver->name, !inactive);
         closeReceivers(name, "channel " + receiver->name + " on " + manager_.name() + " is stopped");
     } else {
-        requireSender(name).stop(force, inactive);
+        Sender& sender = requireSender(name);
+        raiseChannelStoppedByUser(manager_.context(), sender.definition());
+        sender.stop(force, inactive);
     }
 }
 

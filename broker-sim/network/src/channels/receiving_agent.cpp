@@ -1,5 +1,6 @@
 #include "channels/receiving_agent.hpp"
 
+#include "channels/channel_events.hpp"
 #include "channels/channels.hpp"
 #include "core/limits.hpp"
 #include "core/routes.hpp"
@@ -130,6 +131,7 @@ void ReceivingAgent::resynchronise(std::int32_t confirmed, std::int32_t inDoubt)
         return;
     }
     running_ = true;
+    raiseChannelStarted(manager().context(), origin_.channel, address_);
     channels_.inboxes().store(channel(), senderId_, {last_, origin_.manager});
     confirmAfter_ = journal().latest();
     send(segmentOf(Report{.number = last_}, wire::flag::accepted), confirmAfter_);
@@ -284,6 +286,12 @@ void ReceivingAgent::close(const wire::Status& status) {
 void ReceivingAgent::onEnd(const std::string& cause) {
     retry_.cancel();
     storeNumber();
+    if (running_) {
+        const std::int32_t how = channels_.inboxes().isStopped(channel()) ? wire::pcf::qualifier::stoppedDisabled
+                                 : cause.empty()                          ? wire::pcf::qualifier::stoppedOk
+                                                                          : wire::pcf::qualifier::stoppedError;
+        raiseChannelStopped(manager().context(), origin_.channel, how, cause, address_);
+    }
     if (!cause.empty()) {
         channels_.noteReceiverFault(channel(), "from " + origin_.manager + " at " + address_ +
                                                    (running_ ? " ended: " : " was refused: ") + cause);

@@ -1,10 +1,13 @@
 #include "channels/sender.hpp"
 
+#include "channels/channel_events.hpp"
 #include "channels/channels.hpp"
 #include "channels/sending_agent.hpp"
 
 namespace orchard::network {
 namespace {
+
+namespace qualifier = wire::pcf::qualifier;
 
 constexpr core::Millis shortestWait = 100;
 
@@ -157,6 +160,7 @@ void Sender::onRunning() {
     hasReached_ = true;
     connection_ = ++channels_.manager().context().lastUnique;
     channels_.noteChange();
+    raiseChannelStarted(channels_.manager().context(), definition_);
     if (cause_.empty()) {
         log(core::Severity::Info, " is running, to " + partner());
     }
@@ -175,6 +179,12 @@ void Sender::onEnd(const std::string& cause) {
     channels_.noteChange();
     const bool wasAsked = std::exchange(isEnding_, false);
     const bool isWanted = std::exchange(isWanted_, false);
+    if (hasReached_) {
+        const std::int32_t how = outbox_.state.mode != Mode::Started ? qualifier::stoppedDisabled
+                                 : cause.empty() || wasAsked         ? qualifier::stoppedOk
+                                                                     : qualifier::stoppedRetry;
+        raiseChannelStopped(channels_.manager().context(), definition_, how, cause);
+    }
     if (outbox_.state.mode != Mode::Started) {
         outbox_.close();
     } else if (!cause.empty() && !wasAsked) {
@@ -187,6 +197,9 @@ void Sender::onEnd(const std::string& cause) {
 void Sender::retryLater(const std::string& cause) {
     if (std::exchange(cause_, cause) != cause) {
         log(core::Severity::Error, " cannot run: " + cause);
+        if (!hasReached_) {
+            raiseChannelStopped(channels_.manager().context(), definition_, qualifier::stoppedRetry, cause);
+        }
     }
     // Most breaks are short, so the waits grow up to SHORTTMR; only from then on are the tries counted.
     const std::int64_t shortTries = definition_.number("SHORTRTY");
@@ -196,6 +209,7 @@ void Sender::retryLater(const std::string& cause) {
     if ((wait == shortWait || shortTries == 0) && ++retries_ > shortTries) {
         if (retries_ > shortTries + definition_.number("LONGRTY")) {
             log(core::Severity::Error, " is stopped, having used up SHORTRTY and LONGRTY");
+            raiseChannelStopped(channels_.manager().context(), definition_, qualifier::stoppedError, cause);
             setMode(Mode::Stopped);
             next_.cancel();
             outbox_.close();

@@ -2,6 +2,7 @@
 
 #include "channels/socket_line.hpp"
 #include "engine.hpp"
+#include "monitor/entrance_events.hpp"
 #include "server/quiet_thread.hpp"
 
 #include <match/name_pattern.hpp>
@@ -129,6 +130,7 @@ void Lines::adopt(net::Stream stream, Applicant applicant, const wire::InitialDa
             wire::StatusCode::Security, "channel " + channel.name + " refuses this queue manager; the log of " +
                                             engine_.manager().name() + " says why"};
         if (const std::optional<wire::Status> obstacle = Admission::obstacleTo(channel, applicant)) {
+            raiseProtectionRefused(engine_.manager().context(), applicant, channel.name, *obstacle);
             return verdict = *obstacle;
         }
         // Without a password to check, the answer comes at once.

@@ -1,0 +1,61 @@
+#include "monitor/entrance_events.hpp"
+
+#include "wire/pcf_ids.hpp"
+
+namespace orchard::server {
+namespace {
+
+namespace pcf = wire::pcf;
+
+pcf::Group factsOf(std::int32_t qualifier, const Applicant& applicant, const std::string& channel,
+                   const std::string& cause) {
+    pcf::Group facts{
+        {pcf::id::reasonQualifier, qualifier},
+        {pcf::id::connectionName, applicant.address.host + "(" + std::to_string(applicant.address.port) + ")"},
+        {pcf::id::errorText, cause}};
+    if (!channel.empty()) {
+        facts.push_back({pcf::id::channelName, channel});
+    }
+    return facts;
+}
+
+void raiseTlsError(core::Context& context, pcf::Group facts) {
+    if (context.events.enabled().tls) {
+        context.events.raise(
+            {core::eventQueue::channel, pcf::command::channelEvent, pcf::event::channelTlsError, std::move(facts)});
+    }
+}
+
+} // namespace
+
+void raiseConnectRefused(core::Context& context, const Applicant& applicant, const std::string& cause) {
+    constexpr std::size_t longestUser = 1024;
+    if (!context.events.enabled().authority) {
+        return;
+    }
+    const bool hasLogin = applicant.credentials.has_value();
+    pcf::Group facts = factsOf(hasLogin ? pcf::qualifier::loginNotAuthorized : pcf::qualifier::connectNotAuthorized,
+                               applicant, applicant.channel, cause);
+    facts.push_back(
+        {pcf::id::user, (hasLogin ? applicant.credentials->user : applicant.assertedUser).substr(0, longestUser)});
+    context.events.raise({core::eventQueue::queueManager, pcf::command::queueManagerEvent,
+                          static_cast<std::int32_t>(wire::Reason::NotAuthorized), std::move(facts)});
+}
+
+void raiseHandshakeFailed(core::Context& context, const Applicant& applicant, const std::string& cause) {
+    raiseTlsError(context, factsOf(pcf::qualifier::tlsHandshake, applicant, applicant.channel, cause));
+}
+
+void raiseProtectionRefused(core::Context& context, const Applicant& applicant, const std::string& channel,
+                            const wire::Status& obstacle) {
+    using enum wire::StatusCode;
+    for (const auto& [code, qualifier] :
+         {std::pair(CipherSpec, pcf::qualifier::tlsCipherSpec), std::pair(PeerName, pcf::qualifier::tlsPeerName),
+          std::pair(ClientCertificate, pcf::qualifier::tlsClientCertificate)}) {
+        if (obstacle.code == code) {
+            raiseTlsError(context, factsOf(qualifier, applicant, channel, obstacle.text));
+        }
+    }
+}
+
+} // namespace orchard::server

@@ -1,0 +1,1 @@
+orchard_suite(monitoring orchard_test_support orchard_wire)
