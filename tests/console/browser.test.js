@@ -94,6 +94,12 @@ consoleTest("a publication raises a new subscription's backlog, and markup stays
     assert.equal(await messages.getByLabel("Body").first().innerText(), body);
     await see(messages, "<b>red</b>");
     await assertInert();
+
+    await press(page, "Alter");
+    await complete(page, { IDLETIME: "3600" }, "ALTER SUB('<b>desk</b>') IDLETIME(3600)");
+    await press(page, "Delete");
+    await complete(page, {}, "DELETE SUB('<b>desk</b>')");
+    await see(page, "There are no subscriptions.");
 });
 
 consoleTest("forms create, alter and delete, and keep a refused command open", "", async (page, broker) => {
@@ -121,8 +127,14 @@ consoleTest("forms create, alter and delete, and keep a refused command open", "
     await page.getByLabel("Type", { exact: true }).selectOption("Receiver");
     await complete(page, { Name: "IN" }, "DEFINE CHANNEL('IN') CHLTYPE(RCVR)");
     await see(page.getByRole("row", { name: /^IN / }), "Receiver");
+    await press(page.getByRole("row", { name: /^IN / }), "Alter");
+    await complete(page, { DESCR: "in" }, "ALTER CHANNEL('IN') CHLTYPE(RCVR) DESCR('in')");
 
-    for (const title of ["Overview", "Connections", "Objects"]) {
+    await goTo(page, "Overview");
+    await press(page, "Alter queue manager");
+    await complete(page, { MAXHANDS: "300" }, "ALTER QMGR MAXHANDS(300)");
+
+    for (const title of ["Connections", "Objects"]) {
         await goTo(page, title);
         await page.locator("main :is(table, .empty)").first().waitFor();
         assert.equal(await page.getByRole("alert").count(), 0, title);
