@@ -53,9 +53,10 @@ constexpr Ability ability(Verb verb, std::int32_t inputVersion, std::int32_t out
     return {static_cast<std::int32_t>(verb), 1, inputVersion, outputVersion, 1};
 }
 
-constexpr std::array abilities{ability(Verb::Query, 1, 1),   ability(Verb::Put, 3, 1),
-                               ability(Verb::Reserve, 1, 1), ability(Verb::Subscribe, 1, 1),
-                               ability(Verb::Notify, 1, 1),  ability(Verb::Open, 2, 2)};
+constexpr std::array abilities{ability(Verb::Query, 1, 1),     ability(Verb::Put, 3, 1),
+                               ability(Verb::Activate, 1, 1),  ability(Verb::Reserve, 1, 1),
+                               ability(Verb::Subscribe, 1, 1), ability(Verb::Notify, 1, 1),
+                               ability(Verb::Open, 2, 2)};
 
 Block readBlock(Reader& reader) {
     Block block{reader.bytes(4), reader.int32(), {}};
@@ -161,7 +162,8 @@ Put readPut(const Frame& frame) {
     Reader shared(frame.shared.content, frame.order);
     Put put{{shared.read<Descriptor>(), shared.read<PutOptions>(), {}}};
     Reader input = inputOf(frame);
-    input.int32(); // options
+    constexpr std::int32_t deferred = 0x4;
+    put.isDeferred = has(input.int32(), deferred);
     const auto length = input.integer<std::uint32_t>(input.order());
     if (frame.input.version >= 3) {
         input.bytes(8);
@@ -179,6 +181,14 @@ void writePutReply(Writer& writer, const Frame& frame, const PutCall& call) {
         writer.write(call.options);
     };
     writeReply(writer, frame, 1, writeShared, nothing);
+}
+
+Activation readActivation(const Frame& frame) {
+    constexpr std::int32_t cancel = 2;
+    Reader reader = inputOf(frame);
+    const bool cancels = reader.int32() == cancel;
+    reader.bytes(2 * sizeof(Chars<48>)); // the names of the queue and its queue manager
+    return {cancels, Id::from(reader.bytes(sizeof(Id)))};
 }
 
 void writeReserveReply(Writer& writer, const Frame& frame, const Id& first) {

@@ -6,6 +6,7 @@
 namespace orchard::core::queued {
 
 constexpr std::string_view commandFolder = "psc";
+constexpr const char* rfh1Format = "MQHRF";
 
 enum class Verb { Register, Deregister, RequestUpdate, Publish, DeletePublication };
 
@@ -55,7 +56,8 @@ struct Outcome {
     enum class Completion { Ok, Warning, Error };
     Completion completion = Completion::Ok;
     Reason reason = Reason::None;
-    /// Further elements of the response.
+    std::string cause;
+    /// The elements that FullResp asks for.
     std::string details;
 };
 

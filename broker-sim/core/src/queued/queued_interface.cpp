@@ -1,5 +1,6 @@
 #include "core/queued_interface.hpp"
 
+#include "core/deferred_puts.hpp"
 #include "queued/reader.hpp"
 #include "queued/streams.hpp"
 
@@ -50,6 +51,7 @@ void QueuedInterface::refresh() {
             reader = std::make_unique<queued::Reader>(manager_, *registrations_, queue);
         }
     }
+    DeferredPuts::releaseRecovered(manager_);
 }
 
 void QueuedInterface::noteSender(Entry& entry, const Principal& sender) {

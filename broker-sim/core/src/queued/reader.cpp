@@ -150,9 +150,7 @@ Reader::Fate Reader::fail(const Request& request, Responder& responder, const Re
             warn(request, refusal, "it waits until it can be answered");
             return Fate::Rests;
         }
-        Outcome outcome{Completion::Error, refusal.reason()};
-        wire::appendText(outcome.details, "ReasonText", refusal.what());
-        const bool isSent = responder.send(outcome);
+        const bool isSent = responder.send({Completion::Error, refusal.reason(), refusal.what()});
         if (!responder.obstacle()) {
             return Fate::Done;
         }

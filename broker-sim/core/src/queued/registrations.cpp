@@ -119,9 +119,15 @@ Definition Registrations::describe(const Request& request, const Order& order, c
 }
 
 Registrations::Change Registrations::plan(const Request& request, const Order& order, const std::string& topic) {
+    Subscription* existing = findNamed(order);
+    if (existing != nullptr && order.has(option::noAlteration)) {
+        // What else the command says is not checked: to unsubscribe, IBM's JMS client joins with a made-up topic.
+        requireMayUse(request.sender, *existing);
+        requireClosed(*existing);
+        return {existing, existing->definition()};
+    }
     Definition wanted = describe(request, order, topic);
     const std::vector<Subscription*> alike = startingWith(keyFor(wanted));
-    Subscription* existing = findNamed(order);
     if (!alike.empty() && alike.front() != existing) {
         const bool isUnnamed = alike.front()->definition().name.starts_with(madeUpName);
         if (existing != nullptr || (order.name && !(isUnnamed && order.has(option::addName)))) {
@@ -178,7 +184,7 @@ Outcome Registrations::add(const Request& request, const Order& order) {
     for (const std::string& topic : std::set(order.topics.begin(), order.topics.end())) {
         Change& change = changes.emplace_back(plan(request, order, topic));
         if (!join(change.wanted, order)) {
-            outcome = {Outcome::Completion::Warning, Reason::AlreadyJoined};
+            outcome = {Outcome::Completion::Warning, Reason::AlreadyJoined, "the SubIdentity has joined already"};
         }
         if (change.existing != nullptr && !order.has(option::noAlteration)) {
             // EXPIRY counts from this, and registering again renews it.

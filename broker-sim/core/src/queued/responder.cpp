@@ -20,13 +20,33 @@ std::string encode(const Outcome& outcome) {
     wire::Rfh2Writer header(data, wire::ByteOrder::Big, {});
     header.beginFolder("pscr");
     wire::appendText(data, "Completion", words.at(static_cast<std::size_t>(outcome.completion)));
-    if (outcome.completion != Completion::Ok || !outcome.details.empty()) {
+    if (outcome.completion != Completion::Ok) {
         data += "<Response>";
         wire::appendText(data, "Reason", std::to_string(static_cast<int>(outcome.reason)));
-        data.append(outcome.details).append("</Response>");
+        wire::appendText(data, "ReasonText", outcome.cause);
+        data += "</Response>";
     }
+    data += outcome.details;
     header.endFolder("pscr");
     return data;
+}
+
+/// Goes in front of the reply to an RFH1 command, whose sender can read no other form.
+std::string rfh1For(const Outcome& outcome) {
+    constexpr std::int32_t fixedLength = 32;
+    std::string text = "MQPSCompCode 2 MQPSReason " + std::to_string(static_cast<int>(outcome.reason)) +
+                       " MQPSReasonText \"" + outcome.cause + '"';
+    text.resize((text.size() + 3) / 4 * 4, ' ');
+    std::string data;
+    wire::Writer writer(data, wire::ByteOrder::Big);
+    writer.bytes("RFH ");
+    for (const std::int32_t word :
+         {1, fixedLength + static_cast<std::int32_t>(text.size()), wire::bigEndianEncoding, wire::utf8}) {
+        writer.int32(word);
+    }
+    writer.bytes("MQHRF2  ");
+    writer.int32(0); // flags
+    return data + text;
 }
 
 } // namespace
@@ -123,8 +143,12 @@ wire::Descriptor Responder::describeReply() const {
 }
 
 bool Responder::send(const Outcome& outcome) {
-    const wire::Descriptor reply = describeReply();
-    const std::string data = encode(outcome);
+    wire::Descriptor reply = describeReply();
+    std::string data = encode(outcome);
+    if (request_.descriptor.format.view() == rfh1Format) {
+        reply.format = rfh1Format;
+        data.insert(0, rfh1For(outcome));
+    }
     if (const std::shared_ptr<Queue> queue = queue_) {
         releaseRoom();
         try {

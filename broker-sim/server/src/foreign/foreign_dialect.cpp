@@ -1,3 +1,4 @@
+#include "core/deferred_puts.hpp"
 #include "foreign/request_feed.hpp"
 #include "wire/spi.hpp"
 
@@ -49,6 +50,8 @@ public:
             return subscribe(call, spi::readFrame(call.body));
         case spi::Verb::Put:
             return put(call, spi::readFrame(call.body));
+        case spi::Verb::Activate:
+            return activate(call, spi::readFrame(call.body));
         case spi::Verb::Reserve:
             return reserveIds(call, spi::readFrame(call.body));
         case spi::Verb::Notify:
@@ -89,6 +92,8 @@ public:
             session().commit();
         }
     }
+
+    void afterEnd() override { deferred_.releaseAll(); }
 
     bool explain(const Refusal&) override { return true; }
 
@@ -144,9 +149,24 @@ private:
         conversation_.answer(
             call,
             [&](wire::CallHeader& result) {
-                result.reason = putOn(conversation_, session().handle(call.handle), body.call, body.delayMillis);
+                core::Handle& handle = session().handle(call.handle);
+                if (body.isDeferred) {
+                    deferred_.add(session(), handle, body.call.descriptor, body.call.options.options, body.call.data);
+                } else {
+                    result.reason = putOn(conversation_, handle, body.call, body.delayMillis);
+                }
             },
             [&](wire::Writer& writer) { spi::writePutReply(writer, frame, body.call); });
+    }
+
+    void activate(const Call& call, const spi::Frame& frame) {
+        const spi::Activation body = spi::readActivation(frame);
+        conversation_.answer(
+            call,
+            [&](wire::CallHeader&) {
+                body.cancels ? deferred_.cancel(body.messageId) : deferred_.release(body.messageId);
+            },
+            [&](wire::Writer& writer) { spi::writeEmptyReply(writer, frame); });
     }
 
     void reserveIds(const Call& call, const spi::Frame& frame) {
@@ -221,6 +241,7 @@ private:
 
     Conversation& conversation_;
     ListenerGate gate_;
+    core::DeferredPuts deferred_{conversation_.manager()};
     /// These two pass from subscribe() to prepareSubscribe().
     std::optional<wire::extension::Terms> terms_;
     std::string excludedClientId_;

@@ -8,7 +8,7 @@
 /// which the reply has as `SP?O`. A block starts with its eye-catcher, version and whole length.
 namespace orchard::wire::spi {
 
-enum class Verb : std::int32_t { Query = 1, Put = 2, Reserve = 6, Subscribe = 7, Notify = 11, Open = 12 };
+enum class Verb : std::int32_t { Query = 1, Put = 2, Activate = 4, Reserve = 6, Subscribe = 7, Notify = 11, Open = 12 };
 
 struct Block {
     Chars<4> id;
@@ -51,9 +51,18 @@ void writeSubscribeReply(Writer& writer, const Frame& frame, const Subscribe& su
 struct Put {
     PutCall call;
     std::int32_t delayMillis = 0;
+    /// It takes effect when the session ends, unless an Activation comes first.
+    bool isDeferred = false;
 };
 Put readPut(const Frame& frame);
 void writePutReply(Writer& writer, const Frame& frame, const PutCall& call);
+
+struct Activation {
+    /// Drops the deferred message, where otherwise it is put now.
+    bool cancels = false;
+    Id messageId;
+};
+Activation readActivation(const Frame& frame);
 
 /// Grants message ids for asynchronous puts: the client counts up in the last `reservedBytes` of `first`, from zero.
 constexpr std::size_t reservedBytes = 3;
