@@ -1,0 +1,1 @@
+orchard_suite(queued orchard_test_manager)
