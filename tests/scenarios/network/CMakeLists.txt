@@ -10,3 +10,4 @@ target_link_libraries(network.crossing PRIVATE orchard_faults orchard_net OpenSS
 target_link_libraries(network.guards PRIVATE orchard_faults)
 target_compile_definitions(network.cluster PRIVATE CLUSTER_SAMPLE="${PROJECT_SOURCE_DIR}/samples/cluster.sh")
 add_dependencies(network.crossing faults.orchard)
+target_link_libraries(network.queued PRIVATE orchard_wire)
