@@ -4,6 +4,14 @@ add_library(Orchard::jms ALIAS orchard_jms)
 
 target_link_libraries(orchard_jms PRIVATE orchard_api orchard_jndi orchard_common orchard_mq)
 
+option(ORCHARD_AMQP "Build PROVIDER amqp, if Qpid Proton is installed" ON)
+if(ORCHARD_AMQP)
+    add_subdirectory(amqp)
+endif()
+if(TARGET orchard_amqp)
+    target_link_libraries(orchard_jms PRIVATE orchard_amqp)
+endif()
+
 target_include_directories(orchard_jms PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/api/include>
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/jndi/include>

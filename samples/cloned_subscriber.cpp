@@ -17,7 +17,12 @@ int main() try {
 
     while (std::optional<jms::Message> price = clone.receive()) {
         std::cout << price->getBody<std::string>() << (price->getJMSRedelivered() ? " redelivered" : "") << std::endl;
-        price->acknowledge(); // Only after the work is done.
+        try {
+            price->acknowledge(); // Only after the work is done.
+        } catch (const jms::JMSException& error) {
+            // A reconnection cut it off, so the price may come again. If the connection has failed, receive() throws.
+            std::cerr << error.what() << '\n';
+        }
     }
 } catch (const jms::JMSException& error) {
     std::cerr << error.what() << '\n';

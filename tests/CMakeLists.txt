@@ -35,6 +35,7 @@ foreach(suite ${suites})
     add_subdirectory(${folder})
 endforeach()
 
+add_subdirectory(artemis)
 add_subdirectory(interop)
 
 add_test(NAME package COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/package/check.sh ${PROJECT_BINARY_DIR} ${CMAKE_INSTALL_LIBDIR})

@@ -1,6 +1,20 @@
 #include "kit/kit.hpp"
 
+#include <QMap>
+
 using namespace kit;
+
+/// Where Artemis's evaluator departs from JMS. docs/scaling.md gives the causes.
+const QMap<std::string, QString> onArtemis{{"\u00E9t\u00E9_$1 = '\u00E9'", "invalid"},
+                                           {"\u00E9t\u00E9_$1 LIKE '_'", "invalid"},
+                                           {"n = 42d", "invalid"},
+                                           {"n = 42f", "invalid"},
+                                           {"tenth = 0.1f", "invalid"},
+                                           {"NOT n = 1 AND yes", "false"},
+                                           {"n / 4 = 10", "false"},
+                                           {"-n / 4 = -10", "false"},
+                                           {"digits <> 42", "true"},
+                                           {"n <> '42'", "true"}};
 
 class SelectorTest : public QObject {
     Q_OBJECT
@@ -15,10 +29,19 @@ class SelectorTest : public QObject {
     }
 
     /// Tells false from unknown by the negation, which selects only the former.
+    QString truthOf(const std::string& selector) {
+        try {
+            return selects(selector) ? "true" : selects("NOT (" + selector + ")") ? "false" : "unknown";
+        } catch (const jms::InvalidSelectorException&) {
+            return "invalid";
+        }
+    }
+
     void verify(const QString& truth, std::initializer_list<std::string> selectors) {
         for (const std::string& selector : selectors) {
-            const QString found = selects(selector) ? "true" : selects("NOT (" + selector + ")") ? "false" : "unknown";
-            QVERIFY2(found == truth, (selector + " is " + found.toStdString()).c_str());
+            const QString found = truthOf(selector);
+            const QString wanted = Provider::isArtemis() ? onArtemis.value(selector, truth) : truth;
+            QVERIFY2(found == wanted, (selector + " is " + found.toStdString()).c_str());
         }
     }
 

@@ -144,8 +144,13 @@ private slots:
         const Client client = named("j120");
         client.session.createDurableConsumer(topic, "unshared");
         client.session.createSharedDurableConsumer(topic, "shared");
-        VERIFY_THROWS(JMSException, client.session.createSharedDurableConsumer(topic, "unshared"));
-        VERIFY_THROWS(JMSException, client.session.createDurableConsumer(topic, "shared"));
+        if (Provider::isArtemis()) { // It does not record whether a subscription is shared, so either call finds it.
+            client.session.createSharedDurableConsumer(topic, "unshared");
+            client.session.createDurableConsumer(topic, "shared");
+        } else {
+            VERIFY_THROWS(JMSException, client.session.createSharedDurableConsumer(topic, "unshared"));
+            VERIFY_THROWS(JMSException, client.session.createDurableConsumer(topic, "shared"));
+        }
         const jms::MessageConsumer unrelated = client.session.createSharedConsumer(topic, "shared");
         client.send(topic, "a");
         QCOMPARE(drain(unrelated), "a");

@@ -1,7 +1,9 @@
 #include <common/naming.hpp>
 
 #include <api/catalogue.hpp>
-#include <wire/bytes.hpp>
+#include <wire/handshake.hpp>
+
+#include <algorithm>
 
 #include <sys/random.h>
 
@@ -16,6 +18,11 @@ std::string randomBytes(std::size_t count) {
         throw jms::ResourceAllocationException("the system gives no random numbers");
     }
     return bytes;
+}
+
+MessageIds::MessageIds() {
+    constexpr std::size_t randomIdBytes = 12;
+    std::ranges::copy(std::string(wire::orchardProduct) + randomBytes(randomIdBytes), last_.begin());
 }
 
 std::string newTemporaryTopic(const api::Settings& factory) {

@@ -1,27 +1,117 @@
 #include "kit/provider.hpp"
 
+#include "kit/artemis.hpp"
+
 #include <orchard/broker.hpp>
 #include <server/passwords.hpp>
 
+#include <QtGlobal>
+
 namespace kit {
 
-struct Provider::State {
-    jms::Queue defineQueue(const std::string& attributes) {
-        const std::string name = "Q" + std::to_string(++made);
-        broker.runMqsc("DEFINE QLOCAL(" + name + ") " + attributes);
-        return jms::Queue{name};
-    }
-
-    orchard::EmbeddedBroker broker;
-    int made = 0;
+class Provider::Broker {
+public:
+    virtual ~Broker() = default;
+    virtual jms::ConnectionFactory factory() = 0;
+    /// What sets this broker's names apart from those of other users of the same server.
+    virtual std::string suffix() const { return {}; }
+    virtual void defineQueue(const std::string& name, bool full) = 0;
+    virtual void requireLogin(const std::string& user, const std::string& password) = 0;
+    virtual void restart() = 0;
 };
 
-Provider::Provider() : state_{std::make_unique<State>()} {}
+namespace {
+
+class QueueManager final : public Provider::Broker {
+public:
+    jms::ConnectionFactory factory() override { return broker_.connectionFactory(); }
+
+    void defineQueue(const std::string& name, bool full) override {
+        broker_.runMqsc("DEFINE QLOCAL(" + name + ")" + (full ? " MAXDEPTH(0)" : ""));
+    }
+
+    void requireLogin(const std::string& user, const std::string& password) override {
+        const auto hash = orchard::server::hashPassword(password, orchard::core::PasswordHash::fewestRounds);
+        broker_.runMqsc("SET USER('" + user + "') GROUPS('mqm') PWHASH('" + hash.text() + "')\n" +
+                        "DEFINE AUTHINFO(LOGIN) AUTHTYPE(IDPWOS) CHCKCLNT(REQUIRED) FAILDLAY(0)\n" +
+                        "ALTER QMGR CONNAUTH(LOGIN)");
+    }
+
+    void restart() override { broker_.restart(); }
+
+private:
+    orchard::EmbeddedBroker broker_;
+};
+
+class SharedArtemis final : public Provider::Broker {
+public:
+    ~SharedArtemis() override {
+        try {
+            server_.ask("login");
+        } catch (const std::exception& error) {
+            qWarning("%s", error.what());
+        }
+    }
+
+    jms::ConnectionFactory factory() override { return server_.factory(); }
+    std::string suffix() const override { return suffix_; }
+
+    void defineQueue(const std::string& name, bool full) override {
+        if (full) {
+            server_.ask("limit " + name + " PAGE");
+        }
+        server_.ask("queue " + name);
+        if (full) {
+            fill(jms::Queue{name});
+        }
+    }
+
+    void requireLogin(const std::string& user, const std::string& password) override {
+        server_.ask("login " + user + " " + password);
+    }
+
+    void restart() override { server_.ask("restart"); }
+
+private:
+    /// Artemis has no queue that is full when empty.
+    void fill(const jms::Queue& queue) {
+        const jms::MessageProducer producer = factory().createConnection().createSession().createProducer(queue);
+        try {
+            for (int sent = 0; sent < 100; ++sent) {
+                producer.send(jms::Message{});
+            }
+        } catch (const jms::ResourceAllocationException&) {
+            return;
+        }
+        throw std::runtime_error("the queue does not fill");
+    }
+
+    const Artemis server_ = Artemis::shared().value();
+    const std::string suffix_ = "_" + server_.ask("number");
+};
+
+} // namespace
+
+Provider::Provider() {
+    if (isArtemis()) {
+        broker_ = std::make_unique<SharedArtemis>();
+    } else {
+        broker_ = std::make_unique<QueueManager>();
+    }
+}
 
 Provider::~Provider() = default;
 
+bool Provider::isArtemis() {
+    return Artemis::shared().has_value();
+}
+
+std::string Provider::newName(const std::string& prefix) {
+    return prefix + std::to_string(++made_) + broker_->suffix();
+}
+
 jms::ConnectionFactory Provider::factory() const {
-    return state_->broker.connectionFactory();
+    return broker_->factory();
 }
 
 jms::ConnectionFactory Provider::factoryWithClientId(const std::string& clientId) const {
@@ -31,15 +121,19 @@ jms::ConnectionFactory Provider::factoryWithClientId(const std::string& clientId
 }
 
 jms::Queue Provider::queue() {
-    return state_->defineQueue("");
+    const std::string name = newName("Q");
+    broker_->defineQueue(name, false);
+    return jms::Queue{name};
 }
 
 jms::Topic Provider::topic() {
-    return jms::Topic{"conformance/" + std::to_string(++state_->made)};
+    return jms::Topic{newName("conformance/")};
 }
 
 jms::Queue Provider::fullQueue() {
-    return state_->defineQueue("MAXDEPTH(0)");
+    const std::string name = newName("Q");
+    broker_->defineQueue(name, true);
+    return jms::Queue{name};
 }
 
 jms::Queue Provider::queueThatFailsAtCommit() {
@@ -53,15 +147,12 @@ jms::Queue Provider::missingQueue() const {
 }
 
 bool Provider::requireLogin(const std::string& user, const std::string& password) {
-    const auto hash = orchard::server::hashPassword(password, orchard::core::PasswordHash::fewestRounds);
-    state_->broker.runMqsc("SET USER('" + user + "') GROUPS('mqm') PWHASH('" + hash.text() + "')\n" +
-                           "DEFINE AUTHINFO(LOGIN) AUTHTYPE(IDPWOS) CHCKCLNT(REQUIRED) FAILDLAY(0)\n" +
-                           "ALTER QMGR CONNAUTH(LOGIN)");
+    broker_->requireLogin(user, password);
     return true;
 }
 
 void Provider::restart() {
-    state_->broker.restart();
+    broker_->restart();
 }
 
 } // namespace kit

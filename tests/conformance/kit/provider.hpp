@@ -7,10 +7,13 @@ namespace kit {
 namespace jms = orchard::jms;
 
 /// All that the conformance tests know of the provider beyond the public API: a running broker, and how to set it up.
+/// That is an embedded queue manager, or the Artemis that tests/artemis/run.sh has started.
 class Provider {
 public:
     Provider();
     ~Provider();
+
+    static bool isArtemis();
 
     /// Its connections do not reconnect.
     jms::ConnectionFactory factory() const;
@@ -31,9 +34,13 @@ public:
     /// Breaks every connection. What is durable stays.
     void restart();
 
+    class Broker;
+
 private:
-    struct State;
-    std::unique_ptr<State> state_;
+    std::string newName(const std::string& prefix);
+
+    std::unique_ptr<Broker> broker_;
+    int made_ = 0;
 };
 
 } // namespace kit

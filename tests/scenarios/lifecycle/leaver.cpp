@@ -1,4 +1,4 @@
-// Ends while its connections are busy: leaver HOW [PORT]. Without a port it runs a broker of its own, too.
+// Ends while its connections are busy: leaver HOW [PORT [PROVIDER]]. Without a port it runs a broker of its own, too.
 
 #include <orchard/broker.hpp>
 
@@ -24,13 +24,14 @@ Traffic destroyedAtExit;
 Traffic* neverDestroyed = nullptr;
 
 /// One message goes round and round between a listener and the broker.
-void begin(Traffic& traffic, const char* port, bool exitsInListener) {
+void begin(Traffic& traffic, const char* port, const char* provider, bool exitsInListener) {
     jms::ConnectionFactory factory;
     if (port == nullptr) {
         factory = traffic.broker.emplace().connectionFactory();
     } else {
         factory.setProperty("HOSTNAME", "127.0.0.1");
         factory.setProperty("PORT", port);
+        factory.setProperty("PROVIDER", provider);
     }
     factory.setProperty("CLIENTRECONNECTOPTIONS", port == nullptr ? "ANY" : "DISABLED");
     traffic.connection = factory.createConnection();
@@ -59,7 +60,7 @@ int main(int argc, char** argv) {
                        : how.starts_with("static") ? destroyedAtExit
                                                    : *(neverDestroyed = new Traffic);
     const bool exitsInListener = how.ends_with("listener");
-    begin(traffic, argc > 2 ? argv[2] : nullptr, exitsInListener);
+    begin(traffic, argc > 2 ? argv[2] : nullptr, argc > 3 ? argv[3] : "mq", exitsInListener);
     if (how == "blocked") {
         std::thread{[consumer = traffic.waiting] {
             try {

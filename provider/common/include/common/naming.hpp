@@ -1,11 +1,28 @@
 #pragma once
 
 #include <api/destination_data.hpp>
+#include <api/message_data.hpp>
 
 namespace orchard::common {
 
 /// Bytes that nobody can guess.
 std::string randomBytes(std::size_t count);
+
+/// One session's message ids: "ORCH", random bytes of the session, and a count.
+class MessageIds {
+public:
+    MessageIds();
+
+    api::RawId next() {
+        for (auto digit = last_.rbegin(); ++*digit == 0;) {
+            ++digit;
+        }
+        return last_;
+    }
+
+private:
+    api::RawId last_{};
+};
 
 /// `TEMP/<TEMPTOPICPREFIX>/<unique>`.
 std::string newTemporaryTopic(const api::Settings& factory);

@@ -1,0 +1,97 @@
+#pragma once
+
+#include "client/transaction.hpp"
+
+#include <deque>
+#include <list>
+
+namespace orchard::amqp {
+
+class Outbox;
+
+/// A link on which messages leave.
+class Outlet final : public Link {
+public:
+    Outlet(Channel& channel, Terms terms, Outbox& outbox) : Link{channel, std::move(terms)}, outbox_{outbox} {}
+    ~Outlet() override;
+
+    bool hasCredit() const { return isAttached() && pn_link_credit(get()) > 0; }
+    using Link::transfer;
+
+private:
+    void flowed() override;
+    void updated(pn_delivery_t* delivery) override;
+    void ended() override;
+
+    Outbox& outbox_;
+};
+
+/// A session's sends, from their start until the broker has answered. Under the transport's lock.
+class Outbox {
+public:
+    /// Who hears how a send went.
+    enum class Report { Caller, Outcome, FailureOnly };
+
+    /// `transaction` is null unless sends are part of it.
+    Outbox(Channel& channel, Transaction* transaction, api::FailureSink sendFailed);
+
+    /// Whether a send that is cut off can be made again, because the broker would know it for a second copy.
+    bool repeatsSends() const;
+    bool hasRoom() const;
+    /// Needs room, the outlet's credit, and an open transaction if there is one. For Report::Caller it waits, and
+    /// throws.
+    void send(Lock& lock, Outlet& outlet, std::string bytes, bool repeatable, Report report);
+
+    std::optional<std::exception_ptr> takeOutcome();
+    /// Waits for every answer, and gives up the sends that get none within SENDTIMEOUT or a hurry.
+    void awaitAnswers(Lock& lock);
+    /// Why a transaction's sends are not all there, since this was last asked; null if they are.
+    std::exception_ptr takeSpoiler() { return std::exchange(spoiler_, nullptr); }
+    /// Why sends that nobody waited for were lost with the connection, since this was last asked.
+    std::exception_ptr takeLoss() { return std::exchange(loss_, nullptr); }
+
+    void stateChanged();
+
+private:
+    friend class Outlet;
+    struct Send;
+    using Sends = std::list<std::shared_ptr<Send>>;
+
+    struct Send {
+        Outlet* outlet = nullptr;
+        Report report = Report::Caller;
+        std::size_t size = 0;
+        /// Kept only if it can be repeated.
+        std::string bytes;
+        /// Null while it waits to be repeated.
+        pn_delivery_t* delivery = nullptr;
+        Sends::iterator place;
+        std::optional<std::exception_ptr> outcome;
+    };
+
+    void transmit(Send& send, std::string_view bytes);
+    void repeat();
+    void answered(pn_delivery_t* delivery);
+    void outletEnded(const Outlet& outlet, const std::exception_ptr& fault);
+    void finish(Send& send, const std::exception_ptr& failure);
+    void finishInDoubt(Send& send, const std::string& why, std::exception_ptr cause = {});
+    Deadline sendDeadline() const;
+
+    Channel& channel_;
+    Transport& transport_;
+    Transaction* const transaction_;
+    const api::FailureSink sendFailed_;
+    const std::chrono::seconds sendTimeout_;
+    /// In the order of sending.
+    Sends unanswered_;
+    std::size_t unansweredBytes_ = 0;
+    /// Those of them that have no delivery.
+    std::size_t toRepeat_ = 0;
+    /// The broker that they were sent to.
+    std::string broker_;
+    std::deque<std::shared_ptr<Send>> outcomes_;
+    std::exception_ptr spoiler_;
+    std::exception_ptr loss_;
+};
+
+} // namespace orchard::amqp

@@ -1,0 +1,94 @@
+#pragma once
+
+#include "client/outbox.hpp"
+
+#include <common/naming.hpp>
+
+namespace orchard::amqp {
+
+class Receiver;
+
+/// A JMS session, on an AMQP session of its own.
+///
+/// An explicit acknowledgement is a transaction too, because only a commit is answered once it is on disk. And a
+/// transaction can hold the messages of a consumer that has closed, which the broker would otherwise take back.
+class Session final : public api::ProviderSession {
+public:
+    Session(Transport& transport, jms::SessionMode mode, api::FailureSink sendFailed);
+    ~Session() override;
+
+    std::unique_ptr<api::Sender> openSender(const jms::Destination& destination) override;
+    std::unique_ptr<api::Receiver> openReceiver(const jms::Destination& source,
+                                                const jms::SubscriptionOptions& options) override;
+    std::unique_ptr<api::Scan> openScan(const jms::Queue& queue, const std::string& selector) override;
+    void unsubscribe(const std::string& name) override;
+    void acknowledgeTaken() override;
+    void commit() override;
+    void rollback() override;
+    std::optional<std::exception_ptr> takeOutcome() override;
+    void settleSends() override;
+    void close() override;
+
+    void requireWorking() const override { transport_.requireWorking(); }
+    std::uint64_t activity() const noexcept override { return channel_.activity(); }
+    void awaitActivity(std::uint64_t mark, Deadline deadline) override;
+    void wake() override;
+    void beginHurry() override;
+    void endHurry() override;
+
+    // For its senders and receivers.
+
+    bool isTransacted() const { return mode_ == jms::SessionMode::Transacted; }
+    Channel& channel() { return channel_; }
+    Transaction& transaction() { return *transaction_; }
+    Outbox& outbox() { return *outbox_; }
+    api::RawId newMessageId() { return messageIds_.next(); }
+
+    // The same, under the lock.
+
+    /// Throws if a receiver has a link of this name.
+    void requireUnused(const std::string& linkName, const std::string& attempt) const;
+    void add(Receiver& receiver) { receivers_.push_back(&receiver); }
+    void remove(const Receiver& receiver);
+    bool hasSeveralReceivers() const { return receivers_.size() > 1; }
+    /// So that a consumer which dies has at most one message unacknowledged.
+    void awaitAcknowledgementsSent(Lock& lock);
+    /// The delivery is null if the broker has taken it back.
+    void noteTaken(const Receiver& receiver, pn_delivery_t* delivery);
+    /// Moves what a receiver has handed over into the transaction, if there is any.
+    void keepSeen(Lock& lock, const Receiver& receiver);
+    void receiverEnded(const Receiver& receiver);
+
+private:
+    struct Seen {
+        const Receiver* receiver;
+        pn_delivery_t* delivery;
+    };
+
+    /// In the bytes that go to the broker.
+    struct Place {
+        std::uint64_t epoch;
+        std::uint64_t bytes;
+    };
+
+    bool isAutomatic() const { return !isTransacted() && mode_ != jms::SessionMode::ClientAcknowledge; }
+    void noteLoss() { workIsLost_ = !isAutomatic(); }
+    void enlistSeen(Lock& lock);
+    void backOut(Lock& lock);
+
+    Transport& transport_;
+    const jms::SessionMode mode_;
+    Channel channel_;
+    /// These two are made and destroyed under the lock.
+    std::optional<Transaction> transaction_;
+    std::optional<Outbox> outbox_;
+    common::MessageIds messageIds_;
+    std::vector<Receiver*> receivers_;
+    /// Handed over, and neither settled nor in the transaction.
+    std::vector<Seen> seen_;
+    bool workIsLost_ = false;
+    /// Where the last automatic acknowledgement ends, if the socket had no room for it.
+    std::optional<Place> owed_;
+};
+
+} // namespace orchard::amqp

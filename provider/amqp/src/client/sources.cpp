@@ -1,0 +1,211 @@
+#include "client/sources.hpp"
+
+#include "mapping/selectors.hpp"
+
+#include <api/amqp_settings.hpp>
+#include <api/text.hpp>
+#include <match/selector.hpp>
+
+namespace orchard::amqp {
+namespace {
+
+// The descriptors of Apache's filters, which the JMS mapping uses.
+constexpr std::uint64_t noLocalFilter = 0x0000468C00000003, selectorFilter = 0x0000468C00000004;
+
+void checkSelector(const std::string& selector, const std::string& attempt) {
+    try {
+        [[maybe_unused]] const match::Selector parsed{selector};
+    } catch (const match::SelectorError& error) {
+        fail(Reason::SelectorSyntaxError, attempt + ": " + error.what());
+    }
+}
+
+void putFilter(pn_data_t* filters, std::string_view key, std::uint64_t descriptor, std::string_view value) {
+    pn_data_put_symbol(filters, bytesOf(key));
+    pn_data_put_described(filters);
+    pn_data_enter(filters);
+    pn_data_put_ulong(filters, descriptor);
+    pn_data_put_string(filters, bytesOf(value));
+    pn_data_exit(filters);
+}
+
+void describeFilters(pn_terminus_t* source, const std::string& selector, bool noLocal) {
+    if (selector.empty() && !noLocal) {
+        return;
+    }
+    pn_data_t* filters = pn_terminus_filter(source);
+    pn_data_put_map(filters);
+    pn_data_enter(filters);
+    if (noLocal) {
+        putFilter(filters, "no-local", noLocalFilter, "NoLocalFilter{}");
+    }
+    if (!selector.empty()) { // Artemis adds noLocal with a bare AND.
+        putFilter(filters, "jms-selector", selectorFilter, noLocal ? "(" + selector + ")" : selector);
+    }
+    pn_data_exit(filters);
+}
+
+void checkOptions(const Transport& transport, const jms::SubscriptionOptions& options, const std::string& attempt) {
+    const char* beyond = options.queue                                       ? "queue"
+                         : !options.group.empty()                            ? "group"
+                         : options.publicationsOnRequest                     ? "publicationsOnRequest"
+                         : options.level != jms::SubscriptionOptions{}.level ? "level"
+                         : options.queueManagerScope                         ? "queueManagerScope"
+                         : !options.userData.empty()                         ? "userData"
+                                                                             : nullptr;
+    if (beyond != nullptr) {
+        refuse(attempt, std::string{"the subscription option "} + beyond);
+    }
+    // A broker cuts a subscription's name at a bar, which would make two subscriptions one.
+    if (!options.name.empty() &&
+        (transport.clientId() + options.name).find_first_of(std::string{'|', '\0'}) != std::string::npos) {
+        fail(Reason::SubNameError, attempt + ": with PROVIDER amqp neither the subscription's name, " +
+                                       api::quote(options.name) + ", nor the client id can hold a | or a NUL");
+    }
+    checkSelector(options.selector, attempt);
+}
+
+/// The links of a shared subscription need names of their own, so the JMS mapping adds to its name after a bar.
+std::string sharedLinkName(Transport& transport, const jms::SubscriptionOptions& options) {
+    const bool global = transport.clientId().empty();
+    return options.name + "|" + (global ? "global" : "") +
+           (options.durable ? ""
+            : global        ? "-volatile"
+                            : "volatile") +
+           std::to_string(transport.nextNumber());
+}
+
+/// A link with no source is attached to the durable subscription that has its name.
+Link::Terms lookupTerms(const std::string& linkName, const std::string& attempt) {
+    return {
+        .receives = true, .name = linkName, .durable = true, .attempt = attempt, .describe = [](pn_terminus_t* source) {
+            pn_terminus_set_type(source, PN_UNSPECIFIED);
+        }};
+}
+
+bool attachIfThere(Lock& lock, Link& lookup) {
+    try {
+        lookup.openNow(lock);
+        return true;
+    } catch (const jms::InvalidDestinationException&) {
+        return false;
+    }
+}
+
+void deleteSubscription(Lock& lock, Channel& channel, const Link::Terms& terms) {
+    bool mayBeGone = false;
+    channel.retrying(lock, [&] {
+        Link lookup{channel, terms};
+        if (!attachIfThere(lock, lookup)) {
+            return mayBeGone ? void() : fail(Reason::NoSubscription, terms.attempt + ": there is no such subscription");
+        }
+        mayBeGone = true;
+        lookup.deleteNode(lock);
+        // Artemis keeps a shared subscription that has consumers, without a word.
+        if (attachIfThere(lock, lookup)) {
+            lookup.close(lock);
+            fail(Reason::SubscriptionInUse,
+                 terms.attempt + ": the broker kept it; it has consumers, or this user may not delete it");
+        }
+    });
+}
+
+struct Unheard final : api::ConnectionEvents {
+    void connectionLost() override {}
+    void connectionRestored() override {}
+    void connectionFailed(std::exception_ptr) override {}
+};
+
+/// The JMS mapping asks for a subscription without a client id by a capability of the link, which Proton cannot send.
+/// Artemis also finds it by its queue's whole name, on a connection whose container id is empty.
+void deleteGlobalSubscription(const Transport& beside, const std::string& address, const std::string& name,
+                              const std::string& attempt) {
+    api::Settings factory = beside.factory();
+    factory.set(api::Property::ConnectionNameList, address);
+    factory.clear(api::Property::ClientReconnectOptions);
+    Unheard events;
+    Transport transport{std::move(factory), "", events};
+    Channel channel{transport};
+    Lock lock = transport.lock();
+    channel.beginHurry(); // No close can reach this connection to end its waits.
+    deleteSubscription(lock, channel, lookupTerms(name + ":global", attempt));
+}
+
+} // namespace
+
+void requireMappable(const api::Settings& settings, const std::string& attempt) {
+    for (const api::Property property : settings.properties()) {
+        if (const std::string why = api::whyNotOnAmqp(property, settings); !why.empty()) {
+            fail(Reason::FunctionNotSupported, attempt + ": " + why);
+        }
+    }
+}
+
+void refuse(const std::string& attempt, const std::string& what) {
+    fail(Reason::FunctionNotSupported, attempt + ": " + what + " cannot be mapped to this AMQP broker");
+}
+
+Link::Terms consumerTerms(Transport& transport, const jms::Destination& source,
+                          const jms::SubscriptionOptions& options) {
+    const std::string attempt = "cannot consume from " + source.toString();
+    requireMappable(api::DestinationAccess::data(source).settings, attempt);
+    checkOptions(transport, options, attempt);
+    Addresses& addresses = transport.addresses();
+    addresses.source(source, options.characterWildcards); // Throws now, and so never at an attach.
+
+    const bool isTopic = source.is<jms::Topic>();
+    const bool shared = options.shared || (options.durable && transport.factory().flag(api::Property::CloneSupp));
+    const std::string selector =
+        isTopic && transport.broker().isArtemis ? inArtemisTerms(options.selector) : options.selector;
+    std::vector capabilities{capabilityOf(isTopic ? NodeKind::Topic : kindOf(source))};
+    if (shared) {
+        if (!transport.broker().sharesSubscriptions) {
+            refuse(attempt, options.shared ? "a shared subscription" : "CLONESUP");
+        }
+        capabilities.emplace_back("shared");
+        if (transport.clientId().empty()) {
+            capabilities.emplace_back("global");
+        }
+    }
+    return {.role = Link::Role::Consumer,
+            .receives = true,
+            .name = shared ? sharedLinkName(transport, options) : options.name,
+            .durable = options.durable,
+            .attempt = attempt,
+            .describe = [=, &addresses](pn_terminus_t* node) {
+                describeNode(node, addresses.source(source, options.characterWildcards), capabilities);
+                describeFilters(node, selector, isTopic && options.noLocal);
+                pn_terminus_set_durability(node, options.durable ? PN_DELIVERIES : PN_NONDURABLE);
+                pn_terminus_set_expiry_policy(node, options.durable ? PN_EXPIRE_NEVER : PN_EXPIRE_WITH_LINK);
+                pn_terminus_set_distribution_mode(node, isTopic ? PN_DIST_MODE_COPY : PN_DIST_MODE_UNSPECIFIED);
+            }};
+}
+
+Link::Terms browserTerms(Transport& transport, const jms::Queue& queue, const std::string& selector) {
+    Link::Terms terms = consumerTerms(transport, queue, {.selector = selector});
+    terms.role = Link::Role::Other;
+    terms.attempt = "cannot browse " + queue.toString();
+    terms.describe = [consuming = std::move(terms.describe)](pn_terminus_t* node) {
+        consuming(node);
+        pn_terminus_set_distribution_mode(node, PN_DIST_MODE_COPY);
+    };
+    return terms;
+}
+
+void unsubscribe(Lock& lock, Channel& channel, const std::string& name) {
+    const Transport& transport = channel.transport();
+    const std::string attempt = "cannot unsubscribe " + api::quote(name);
+    checkOptions(transport, {.name = name}, attempt);
+    if (!transport.clientId().empty()) {
+        return deleteSubscription(lock, channel, lookupTerms(name, attempt));
+    }
+    std::string address;
+    channel.retrying(lock, [&] { address = transport.broker().address; });
+    if (!transport.broker().isArtemis) {
+        refuse(attempt, "unsubscribing without a client id");
+    }
+    lock.unlock();
+    deleteGlobalSubscription(transport, address, name, attempt);
+}
+
+} // namespace orchard::amqp

@@ -1,0 +1,177 @@
+#include "mapping/addresses.hpp"
+
+#include <api/amqp_settings.hpp>
+#include <api/catalogue.hpp>
+#include <api/text.hpp>
+#include <common/errors.hpp>
+#include <common/naming.hpp>
+#include <match/topic_pattern.hpp>
+
+#include <algorithm>
+#include <array>
+
+namespace orchard::amqp {
+namespace {
+
+using api::DestinationAccess;
+using api::Property;
+using common::Reason;
+
+/// `?` starts an address's parameters, and `::` names one of its queues.
+constexpr std::string_view special = ".*#?:%";
+/// No topic string holds a NUL, so its escape is free to stand for this.
+constexpr std::string_view emptyLevel = "%00";
+
+/// The character that the front of `text` is the escape of.
+std::optional<char> escapeAt(std::string_view text) {
+    const auto code = text.size() >= 3 && text[0] == '%' ? api::parseHex(text.substr(1, 2)) : std::nullopt;
+    const auto character = static_cast<char>(code.value_or('-'));
+    return character == '\0' || special.find(character) != std::string_view::npos ? std::optional{character}
+                                                                                  : std::nullopt;
+}
+
+std::string escaped(std::string_view level) {
+    std::string word{level.empty() ? emptyLevel : ""};
+    for (; !level.empty(); level.remove_prefix(1)) {
+        if (level[0] == '%' ? escapeAt(level).has_value() : special.find(level[0]) != std::string_view::npos) {
+            word += '%';
+            api::appendHex(word, static_cast<std::uint8_t>(level[0]));
+        } else {
+            word += level[0];
+        }
+    }
+    return word;
+}
+
+std::string topicOf(std::string_view address) {
+    std::string topic;
+    while (!address.empty()) {
+        const std::optional<char> character = escapeAt(address);
+        if (character != '\0') {
+            topic += character.value_or(address[0] == '.' ? '/' : address[0]);
+        }
+        address.remove_prefix(character ? 3 : 1);
+    }
+    return topic;
+}
+
+std::string addressOf(const auto& levels, bool withWildcards) {
+    std::vector<std::string> words;
+    for (const std::string_view level : levels) {
+        words.push_back(withWildcards && level == "#" ? "#" : withWildcards && level == "+" ? "*" : escaped(level));
+    }
+    return api::joined(words, ".");
+}
+
+/// Of the patterns that go by characters, only those that end in a whole level `*` can be said in levels.
+std::string addressOfCharacters(std::string_view topic) {
+    if (topic == "*") {
+        return "#";
+    }
+    const bool openEnded = topic.ends_with("/*");
+    try {
+        const match::TopicPattern stem{topic.substr(0, topic.size() - (openEnded ? 2 : 0)),
+                                       match::WildcardScheme::Character};
+        if (!stem.hasWildcards()) {
+            return (stem.stem().empty() ? std::string{emptyLevel} : addressOf(stem.stem(), false)) +
+                   (openEnded ? ".*.#" : "");
+        }
+    } catch (const match::PatternError& error) {
+        common::fail(Reason::TopicStringError, error.what());
+    }
+    common::fail(Reason::TopicStringError,
+                 "WILDCARDFORMAT(CHAR_ONLY) cannot be mapped for " + api::quote(topic) +
+                     ": an AMQP broker's wildcards stand for whole levels, so only a last level * can be used");
+}
+
+} // namespace
+
+NodeKind kindOf(const jms::Destination& destination) {
+    const api::DestinationData& data = DestinationAccess::data(destination);
+    return static_cast<NodeKind>((data.kind == api::ObjectKind::Topic ? 1 : 0) + (data.temporary ? 2 : 0));
+}
+
+std::string capabilityOf(NodeKind kind) {
+    static constexpr std::array names{"queue", "topic", "temporary-queue", "temporary-topic"};
+    return names.at(static_cast<std::size_t>(kind));
+}
+
+Addresses::Addresses(const api::Settings& factory)
+    : factory_{factory}, anchors_{api::parseAnchors(factory.text(Property::Anchors))} {}
+
+std::string Addresses::anchorString(const jms::Destination& topic) const {
+    const std::string object = common::anchorOf(factory_, topic);
+    const auto found = anchors_.find(object);
+    if (!object.empty() && found == anchors_.end()) {
+        common::fail(Reason::UnknownObjectName, "BROKERPUBQ names the topic object " + object +
+                                                    ", and an AMQP broker has none: give its string in the factory, "
+                                                    "as in \"ANCHORS\": \"" +
+                                                    object + "=Price/Fruit\"");
+    }
+    return object.empty() ? std::string{} : found->second;
+}
+
+std::string Addresses::topicString(const jms::Destination& topic) const {
+    const std::string anchor = anchorString(topic);
+    const std::string& name = DestinationAccess::data(topic).name;
+    if (anchor.empty() && name.empty()) {
+        common::fail(Reason::TopicStringError, "the topic has neither a string nor a BROKERPUBQ");
+    }
+    return anchor + (anchor.empty() || name.empty() ? "" : "/") + name;
+}
+
+std::string Addresses::target(const jms::Destination& destination) const {
+    if (destination.is<jms::Topic>()) {
+        const std::string topic = topicString(destination);
+        return addressOf(match::splitLevels(topic), false);
+    }
+    const std::string& name = DestinationAccess::data(destination).name;
+    const std::lock_guard lock{mutex_};
+    const auto found = moved_.find(name);
+    return found != moved_.end() ? found->second : name;
+}
+
+std::string Addresses::source(const jms::Destination& destination, bool characterWildcards) const {
+    if (!destination.is<jms::Topic>()) {
+        return target(destination);
+    }
+    const std::string topic = topicString(destination);
+    const auto format = common::settingsFor(Property::WildcardFormat, factory_, destination)
+                            .choice<api::WildcardFormat>(Property::WildcardFormat);
+    return characterWildcards || format == api::WildcardFormat::CharOnly ? addressOfCharacters(topic)
+                                                                         : addressOf(match::splitLevels(topic), true);
+}
+
+jms::Destination Addresses::destination(std::string_view address, NodeKind kind, const jms::Destination& reader) const {
+    api::DestinationData data{.name = std::string{address}, .temporary = kind >= NodeKind::TemporaryQueue};
+    if (kind == NodeKind::TemporaryQueue) {
+        const std::lock_guard lock{mutex_};
+        const auto found = std::ranges::find_if(moved_, [&](const auto& entry) { return entry.second == address; });
+        data.name = found != moved_.end() ? found->first : data.name;
+    } else if (kind != NodeKind::Queue) {
+        data.kind = api::ObjectKind::Topic;
+        data.name = topicOf(address);
+    }
+    if (kind == NodeKind::Topic) {
+        const auto anchor = anchors_.find(common::anchorOf(factory_, reader));
+        const bool beneath = anchor != anchors_.end() && data.name.size() > anchor->second.size() + 1 &&
+                             data.name.starts_with(anchor->second + "/");
+        data.name.erase(0, beneath ? anchor->second.size() + 1 : 0);
+        // Named even if it is none, so that no other factory's anchor applies.
+        data.settings.set(Property::BrokerPubQ,
+                          beneath ? anchor->first : api::describe(Property::BrokerPubQ).defaultValue);
+    }
+    return DestinationAccess::make(std::move(data));
+}
+
+void Addresses::moveTemporary(const std::string& name, const std::string& address) {
+    const std::lock_guard lock{mutex_};
+    moved_[name] = address;
+}
+
+void Addresses::forgetTemporary(const std::string& name) {
+    const std::lock_guard lock{mutex_};
+    moved_.erase(name);
+}
+
+} // namespace orchard::amqp

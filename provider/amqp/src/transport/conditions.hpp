@@ -1,0 +1,23 @@
+#pragma once
+
+#include <common/errors.hpp>
+
+#include <proton/condition.h>
+
+namespace orchard::amqp {
+
+using common::fail;
+using common::failure;
+using common::Interrupted;
+using common::Reason;
+
+/// An AMQP error, with the MQ reason code that means the same, so that a program handles it as it does on MQ.
+struct Condition {
+    explicit Condition(pn_condition_t* condition);
+
+    Reason reason = Reason::UnexpectedError;
+    /// The broker's words, and AMQP's name for the error.
+    std::string text;
+};
+
+} // namespace orchard::amqp

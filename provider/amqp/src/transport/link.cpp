@@ -1,0 +1,156 @@
+#include "transport/link.hpp"
+
+namespace orchard::amqp {
+
+void describeNode(pn_terminus_t* terminus, const std::string& address, const std::vector<std::string>& capabilities) {
+    if (!address.empty()) {
+        pn_terminus_set_address(terminus, address.c_str());
+    }
+    pn_data_t* data = pn_terminus_capabilities(terminus);
+    pn_data_put_array(data, false, PN_SYMBOL);
+    pn_data_enter(data);
+    for (const std::string& capability : capabilities) {
+        pn_data_put_symbol(data, bytesOf(capability));
+    }
+    pn_data_exit(data);
+}
+
+Link::Link(Channel& channel, Terms terms) : channel_{channel}, terms_{std::move(terms)} {
+    channel_.links_.push_back(this);
+}
+
+Link::~Link() {
+    release();
+    std::erase(channel_.links_, this);
+}
+
+void Link::attach() {
+    const std::string name = terms_.name.empty() ? "orchard-" + std::to_string(transport().nextNumber()) : terms_.name;
+    link_ = (terms_.receives ? pn_receiver : pn_sender)(channel_.session(), name.c_str());
+    pn_link_set_context(link_, this);
+    pn_link_set_snd_settle_mode(link_, PN_SND_UNSETTLED);
+    terms_.describe(terms_.receives ? pn_link_source(link_) : pn_link_target(link_));
+    pn_link_open(link_);
+    state_ = State::Attaching;
+    fault_ = nullptr;
+}
+
+void Link::open(Lock& lock) {
+    channel_.retrying(lock, [&] { openNow(lock); });
+}
+
+void Link::openNow(Lock& lock) {
+    if (state_ == State::Detached) {
+        attach();
+    }
+    channel_.awaitAnswer(lock, [this] { return !isAttaching(); });
+    if (!isAttached()) {
+        std::rethrow_exception(fault_ ? takeFault() : failure(Reason::HobjError, terms_.attempt + ": it is closed"));
+    }
+    wanted_ = true;
+}
+
+void Link::restore(Role role) {
+    if (wanted_ && terms_.role == role && state_ == State::Detached) {
+        attach();
+    }
+}
+
+void Link::detach(bool closing) {
+    if (link_ != nullptr && state_ != State::Detaching) {
+        closing ? pn_link_close(link_) : pn_link_detach(link_);
+        state_ = State::Detaching;
+    }
+}
+
+void Link::close(Lock& lock) {
+    wanted_ = false;
+    detach(!terms_.durable);
+    try {
+        channel_.awaitAnswer(lock, [this] { return link_ == nullptr; });
+    } catch (const Interrupted&) {
+        // The loss of the socket has done the same.
+    }
+}
+
+void Link::deleteNode(Lock& lock) {
+    wanted_ = false;
+    detach(true);
+    channel_.awaitAnswer(lock, [this] { return link_ == nullptr; });
+    if (fault_) {
+        std::rethrow_exception(takeFault());
+    }
+}
+
+void Link::release() {
+    if (link_ != nullptr) {
+        detach(!terms_.durable);
+        pn_link_set_context(link_, nullptr);
+    }
+}
+
+void Link::abandon() {
+    wanted_ = false;
+    release();
+    drop();
+}
+
+void Link::giveUp(std::exception_ptr fault) {
+    fault_ = std::move(fault);
+    release();
+    drop();
+}
+
+void Link::drop() {
+    if (std::exchange(link_, nullptr) != nullptr) {
+        state_ = State::Detached;
+        channel_.makeActivity();
+        ended();
+    }
+}
+
+pn_delivery_t* Link::transfer(std::string_view bytes) {
+    const std::uint64_t tag = transport().nextNumber();
+    pn_delivery_t* delivery = pn_delivery(link_, pn_dtag(reinterpret_cast<const char*>(&tag), sizeof tag));
+    pn_link_send(link_, bytes.data(), bytes.size());
+    pn_link_advance(link_);
+    return delivery;
+}
+
+void Link::dispatch(pn_event_t* event) {
+    pn_link_t* link = pn_event_link(event);
+    const pn_event_type_t type = pn_event_type(event);
+    if (auto* self = static_cast<Link*>(pn_link_get_context(link))) {
+        self->handle(event);
+    }
+    if (type == PN_LINK_REMOTE_DETACH || type == PN_LINK_REMOTE_CLOSE) {
+        pn_link_free(link);
+    }
+}
+
+void Link::handle(pn_event_t* event) {
+    switch (pn_event_type(event)) {
+    case PN_LINK_REMOTE_OPEN:
+        // Without a terminus it is a refusal, whose cause comes with the detach.
+        if (isAttaching() && pn_terminus_get_type(terms_.receives ? pn_link_remote_source(link_)
+                                                                  : pn_link_remote_target(link_)) != PN_UNSPECIFIED) {
+            state_ = State::Attached;
+            channel_.makeActivity();
+            attached();
+        }
+        return;
+    case PN_LINK_FLOW:
+        return isAttached() ? flowed() : void();
+    case PN_DELIVERY:
+        return isAttached() ? updated(pn_event_delivery(event)) : void();
+    default: {
+        pn_condition_t* cause = pn_link_remote_condition(link_);
+        const Condition condition{cause};
+        const bool wasAsked = state_ == State::Detaching && !pn_condition_is_set(cause);
+        giveUp(wasAsked ? nullptr : failure(condition.reason, terms_.attempt + ": " + condition.text));
+        transport().flush(); // The answer, before the link is freed.
+    }
+    }
+}
+
+} // namespace orchard::amqp

@@ -1,0 +1,89 @@
+#pragma once
+
+#include "transport/channel.hpp"
+
+namespace orchard::amqp {
+
+/// An AMQP link that is attached again after a reconnection. Made, used and destroyed under the transport's lock.
+class Link {
+public:
+    using Role = LinkRole;
+
+    struct Terms {
+        Role role = Role::Other;
+        bool receives = false;
+        /// Unique if empty.
+        std::string name;
+        /// Closing such a link would delete what is at its other end, so it is only detached.
+        bool durable = false;
+        /// How the text of an error begins.
+        std::string attempt;
+        /// Says what the link leads to, at each attach: it gets a receiver's source, or a sender's target.
+        std::function<void(pn_terminus_t*)> describe;
+    };
+
+    Link(Channel& channel, Terms terms);
+    Link(const Link&) = delete;
+    Link& operator=(const Link&) = delete;
+    virtual ~Link();
+
+    /// Attaches it, waiting for the transport if need be. Throws JMSException.
+    void open(Lock& lock);
+    /// The same on a transport that is up, but also throws Interrupted.
+    void openNow(Lock& lock);
+    /// Waits for the broker to have let go of it. Never throws.
+    void close(Lock& lock);
+    /// Closes it so that what is at its other end is deleted. Throws JMSException or Interrupted.
+    void deleteNode(Lock& lock);
+
+    bool isAttached() const { return state_ == State::Attached; }
+    bool isAttaching() const { return state_ == State::Attaching; }
+    const Terms& terms() const { return terms_; }
+    /// Why the broker refused or ended it; null otherwise, and after it has been taken.
+    std::exception_ptr takeFault() { return std::exchange(fault_, nullptr); }
+
+    static void dispatch(pn_event_t* event);
+
+protected:
+    /// Null while it is detached.
+    pn_link_t* get() const { return link_; }
+    Channel& channel() const { return channel_; }
+    Transport& transport() const { return channel_.transport(); }
+    const std::exception_ptr& fault() const { return fault_; }
+    /// Starts one transfer.
+    pn_delivery_t* transfer(std::string_view bytes);
+    /// Gives it up without waiting.
+    void giveUp(std::exception_ptr fault);
+
+    virtual void attached() {}
+    virtual void flowed() {}
+    virtual void remind() {}
+    virtual void updated(pn_delivery_t*) {}
+    /// Its deliveries are gone, or about to go.
+    virtual void ended() {}
+
+private:
+    friend class Channel;
+    enum class State { Detached, Attaching, Attached, Detaching };
+
+    void attach();
+    void detach(bool closing);
+    void restore(Role role);
+    void handle(pn_event_t* event);
+    /// Leaves the rest of detaching to dispatch().
+    void release();
+    void abandon();
+    void drop();
+
+    Channel& channel_;
+    const Terms terms_;
+    pn_link_t* link_ = nullptr;
+    State state_ = State::Detached;
+    bool wanted_ = false;
+    std::exception_ptr fault_;
+};
+
+/// Sets a terminus's address and capabilities.
+void describeNode(pn_terminus_t* terminus, const std::string& address, const std::vector<std::string>& capabilities);
+
+} // namespace orchard::amqp
