@@ -6,7 +6,7 @@ ORCHARD_ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 # The Debian packages that each job needs.
 declare -gA ORCHARD_PACKAGES=(
     [build]="ccache cmake g++ ninja-build pkg-config qt6-base-dev libssl-dev nlohmann-json3-dev libsqlite3-dev
-             libcli11-dev zlib1g-dev libedit-dev libcpp-httplib-dev libjs-chart.js"
+             libcli11-dev zlib1g-dev libedit-dev libcpp-httplib-dev libjs-chart.js libqpid-proton11-dev"
     [test]="tshark iproute2"
     [browser]="chromium"
     [java]="default-jdk-headless maven openssl"

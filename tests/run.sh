@@ -13,7 +13,7 @@ for argument in "$@"; do
     --browser) browser=true ;;
     -h | --help)
         echo "usage: tests/run.sh [--interop] [--browser] [CTEST-OPTION...]"
-        echo "  --interop   also run IBM's Java client against the broker (needs Maven Central)"
+        echo "  --interop   also run IBM's Java client against the broker, and the AMQP provider against Artemis (needs Maven Central)"
         echo "  --browser   also drive the web console in Chromium (needs Node.js 20 and npm)"
         echo "  -R PATTERN  run only the suites whose names match; other options go to ctest too"
         exit
@@ -34,6 +34,7 @@ fi
 
 if $interop; then
     { command -v javac && command -v mvn; } >/dev/null || orchard_install java
+    bash "$ORCHARD_ROOT/tests/artemis/run.sh" "$ORCHARD_ROOT/build"
     cd "$ORCHARD_ROOT/tests/interop"
     ORCHARD_BIN=$ORCHARD_ROOT/build/bin mvn -B -q test
 fi

@@ -61,7 +61,10 @@ public:
     explicit Publisher(const std::string& servers) {
         qputenv("ARTEMIS_SERVERS", servers.c_str());
         const orchard::jndi::InitialContext directory{samples + "/directory.json"};
-        const jms::Connection connection = directory.lookup<jms::ConnectionFactory>("jms/Prices").createConnection();
+        // The two servers of a pair count as one broker.
+        const jms::Connection connection =
+            with(directory.lookup<jms::ConnectionFactory>("jms/Prices"), {{"CLIENTRECONNECTOPTIONS", "QMGR"}})
+                .createConnection();
         task_.emplace(
             [this, producer = connection.createSession().createProducer(directory.lookup<jms::Topic>("jms/Apples"))] {
                 for (; !stopping_; ++confirmed_) {
@@ -154,7 +157,7 @@ private slots:
 
     void clonesOnTwoMembersOfAClusterShareTheSubscription() {
         const auto [first, second] = freeAddresses();
-        const Server one{"member.xml", first, second}, two{"member.xml", second, first};
+        Server one{"member.xml", first, second}, two{"member.xml", second, first};
         one.control();
         two.control();
         std::list<Process> clones;
@@ -174,6 +177,15 @@ private slots:
         clones.back().kill();
         QVERIFY(shared.confirmsMore(100));
         verifyNothingLost(clones, shared.stop());
+
+        const jms::ConnectionFactory either = with(
+            one.control().factory(), {{"CONNECTIONNAMELIST", first + "," + second}, {"CLIENTRECONNECTTIMEOUT", 2}});
+        const Client loyal{with(either, {{"CLIENTRECONNECTOPTIONS", "QMGR"}})},
+            roaming{with(either, {{"CLIENTRECONNECTOPTIONS", "ANY"}, {"CLIENTRECONNECTTIMEOUT", 60}})};
+        const jms::MessageConsumer stranded = loyal.session.createConsumer(jms::Topic{"other"});
+        one.kill();
+        VERIFY_CONTAINS(errorOf([&] { stranded.receive(patience); }), "2546");
+        QCOMPARE(drain(roaming.session.createConsumer(jms::Topic{"other"})), "");
     }
 };
 

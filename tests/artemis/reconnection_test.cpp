@@ -113,6 +113,7 @@ private slots:
         client.send(queue, "a b");
         const jms::MessageConsumer consumer = client.session.createConsumer(queue);
         QCOMPARE(next(consumer), "a");
+        client.send(provider_.topic(), "after"); // So that the cut loses nothing, as a process's death does not.
         proxy_->cut();
         VERIFY_CONTAINS(errorOf([&] { consumer.receive(patience); }), "2009");
         QCOMPARE(sorted(next(Client{provider_.factory()}.session.createConsumer(queue), 2)), "b a*");

@@ -14,7 +14,8 @@ if [[ ! -x $build/tests/bin/artemis.cluster ]]; then
     exit 1
 fi
 
-export JAVA_TOOL_OPTIONS="-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx256m -Dorg.slf4j.simpleLogger.defaultLogLevel=warn"
+export JAVA_TOOL_OPTIONS="-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx256m"
+JAVA_TOOL_OPTIONS+=" -Dorg.slf4j.simpleLogger.defaultLogLevel=warn"
 if [[ ! $here/target/classpath -nt $here/pom.xml ]]; then
     mvn -B -q -f "$here/pom.xml" dependency:build-classpath
     touch "$here/target/classpath"

@@ -22,7 +22,7 @@ class SettingsTest : public QObject {
 
 private slots:
     void aFactorysPropertyThatCannotBeMappedIsRefused() {
-        const jms::ConnectionFactory amqp = with(provider_.factory(), {{"PROVIDER", "amqp"}});
+        const jms::ConnectionFactory amqp = with(jms::ConnectionFactory{}, {{"PROVIDER", "amqp"}});
         const Properties unmapped{{"TRANSPORT", "BIND"},   {"QMANAGER", "QM1"},     {"CHANNEL", "APP"},
                                   {"CCDTURL", "c.json"},   {"COMPMSG", "ZLIBFAST"}, {"SHARECONVALLOWED", "NO"},
                                   {"SUBCHANGE", "UPDATE"}, {"REDELIVERYDELAY", 5},  {"TEMPMODEL", "M"},

@@ -53,6 +53,8 @@ bool isMapped(const PropertyInfo& property, const Settings& settings) {
     case P::Persistence:
     case P::Priority:
         return settings.number(property.key) != asQueueDefault;
+    case P::Multicast: // DISABLED or ASCF.
+        return settings.number(property.key) <= 0;
     case P::MsgBody:
         return settings.choice<MessageBody>(property.key) != MessageBody::Mq;
     default:

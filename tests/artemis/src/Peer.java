@@ -120,8 +120,10 @@ public final class Peer {
 
         MessageProducer producer = session.createProducer(queue);
         producer.send(text, DeliveryMode.NON_PERSISTENT, 7, HOUR);
-        for (Message message : new Message[] {
-            map, stream, bytes, session.createObjectMessage("hi"), session.createMessage(), session.createTextMessage()}) {
+        Message[] rest = {
+            map, stream, bytes, session.createObjectMessage("hi"), session.createMessage(), session.createTextMessage()
+        };
+        for (Message message : rest) {
             producer.send(message);
         }
         System.out.println("sent");

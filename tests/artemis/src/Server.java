@@ -1,9 +1,10 @@
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
@@ -52,14 +53,14 @@ public final class Server implements ActiveMQSecurityManager {
             System.out.println("control " + control.getLocalPort());
             while (true) {
                 try (Socket caller = control.accept()) {
-                    var input = new BufferedReader(new InputStreamReader(caller.getInputStream(), StandardCharsets.UTF_8));
+                    var input = new BufferedReader(new InputStreamReader(caller.getInputStream(), UTF_8));
                     String answer;
                     try {
                         answer = "ok " + server.obey(input.readLine().split(" ", 3));
                     } catch (Exception failure) {
                         answer = failure.toString();
                     }
-                    caller.getOutputStream().write((answer + "\n").getBytes(StandardCharsets.UTF_8));
+                    caller.getOutputStream().write((answer + "\n").getBytes(UTF_8));
                 }
             }
         }
@@ -87,13 +88,7 @@ public final class Server implements ActiveMQSecurityManager {
             case "limit" -> limit(words[1], AddressFullMessagePolicy.valueOf(words[2]));
             case "login" -> login = List.of(words).subList(1, words.length);
             case "accept" -> artemis.getRemotingService().createAcceptor(words[1], words[2]).start();
-            case "restart" -> {
-                // Broken, as a crash would leave them. An orderly stop may count what they hold as never delivered.
-                artemis.getRemotingService().pauseAcceptors();
-                artemis.getRemotingService().getConnections().forEach(open -> open.fail(new ActiveMQException("restart")));
-                artemis.stop();
-                start();
-            }
+            case "restart" -> restart();
             case "replicating" -> {
                 return artemis.isReplicaSync();
             }
@@ -108,10 +103,22 @@ public final class Server implements ActiveMQSecurityManager {
         return "";
     }
 
+    /** Breaks the connections first, so that their transactions are rolled back while the journal is still open. */
+    private void restart() throws Exception {
+        artemis.getRemotingService().pauseAcceptors();
+        artemis.getRemotingService().getConnections().forEach(open -> open.fail(new ActiveMQException("restart")));
+        while (!artemis.getSessions().isEmpty()) {
+            Thread.sleep(5);
+        }
+        artemis.stop();
+        start();
+    }
+
     /** One message fills the address's memory, and one more its pages. */
     private void limit(String address, AddressFullMessagePolicy policy) {
-        artemis.getAddressSettingsRepository().addMatch(address, new AddressSettings().setAddressFullMessagePolicy(policy)
-            .setMaxSizeBytes(1).setPageLimitMessages(1L).setPageFullMessagePolicy(PageFullMessagePolicy.FAIL));
+        artemis.getAddressSettingsRepository().addMatch(address, new AddressSettings()
+            .setAddressFullMessagePolicy(policy).setMaxSizeBytes(1)
+            .setPageLimitMessages(1L).setPageFullMessagePolicy(PageFullMessagePolicy.FAIL));
     }
 
     /** Those of an address that this server knows of, on other members of its cluster too. */

@@ -2,6 +2,7 @@
 
 #include "client/session.hpp"
 #include "client/sources.hpp"
+#include "mapping/vocabulary.hpp"
 
 namespace orchard::amqp {
 namespace {
@@ -76,7 +77,8 @@ jms::Message Receiver::take() {
         delivery = inlet_->arrived().front().delivery;
         inlet_->arrived().pop_front();
     }
-    session_.noteTaken(*this, delivery);
+    session_.noteTaken(lock, *this, delivery,
+                       api::MessageAccess::data(*next_).findProperty(vocabulary::groupId) != nullptr);
     if (flowing_ && inlet_->grant(true)) {
         transport_.flush();
     }

@@ -64,8 +64,28 @@ void Session::receiverEnded(const Receiver& receiver) {
     }
 }
 
-void Session::noteTaken(const Receiver& receiver, pn_delivery_t* delivery) {
-    delivery != nullptr ? seen_.push_back({&receiver, delivery}) : noteLoss();
+void Session::noteTaken(Lock& lock, const Receiver& receiver, pn_delivery_t* delivery, bool grouped) {
+    if (delivery == nullptr) {
+        return noteLoss();
+    }
+    seen_.push_back({&receiver, delivery});
+    // If this client dies, Artemis is sure to flag only what is in a transaction. But it may take that back after
+    // it has given the rest of a group to another consumer, so a group's messages stay out for as long as they can.
+    if (isAutomatic() || grouped) {
+        return;
+    }
+    try {
+        transaction_->begin(lock);
+    } catch (const Interrupted&) {
+        return;
+    } catch (const jms::JMSException&) {
+        return; // The commit tries again, and tells why it cannot.
+    }
+    if (!seen_.empty() && seen_.back().delivery == delivery) {
+        seen_.pop_back();
+        transaction_->addReceipt(delivery);
+        transport_.flush();
+    }
 }
 
 void Session::enlistSeen(Lock& lock) {

@@ -54,7 +54,7 @@ public:
     /// So that a consumer which dies has at most one message unacknowledged.
     void awaitAcknowledgementsSent(Lock& lock);
     /// The delivery is null if the broker has taken it back.
-    void noteTaken(const Receiver& receiver, pn_delivery_t* delivery);
+    void noteTaken(Lock& lock, const Receiver& receiver, pn_delivery_t* delivery, bool grouped);
     /// Moves what a receiver has handed over into the transaction, if there is any.
     void keepSeen(Lock& lock, const Receiver& receiver);
     void receiverEnded(const Receiver& receiver);
