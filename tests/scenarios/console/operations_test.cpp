@@ -145,10 +145,13 @@ private slots:
         producer.send(session.createTextMessage(std::string(32767, 'a') + "\xC3\xA9"));
         producer.send(session.createTextMessage(std::string(5 << 20, 'a')));
         VERIFY_EXIT(run(web.broker.client({"send", "queue:///ODD", "--bytes", "\xFF\x01"})), 0);
+        VERIFY_EXIT(run(web.broker.client({"send", "queue:///ODD?CCSID=500", "EBCDIC"})), 0);
         const QJsonArray odd = web.call("messages", {{"queue", "ODD"}}).rows();
         QCOMPARE(odd[0]["text"].toString(), QString(32767, 'a'));
         QVERIFY(odd[1]["size"].toInt() > 5 << 20 && odd[1]["text"].isUndefined());
         QCOMPARE(odd[2]["hex"], "FF01");
+        QCOMPARE(odd[3]["ccsid"], 500);
+        QCOMPARE(odd[3]["text"], "EBCDIC");
 
         web.mqsc("ALTER QLOCAL(Q) GET(DISABLED)");
         QCOMPARE(web.call("messages", {{"queue", "Q"}}).json()["reason"], 2016);

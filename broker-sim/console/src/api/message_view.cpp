@@ -1,6 +1,6 @@
 #include "api/message_view.hpp"
 
-#include <api/text.hpp>
+#include <wire/charset.hpp>
 #include <wire/rfh2.hpp>
 
 namespace orchard::console {
@@ -18,19 +18,28 @@ std::string_view startOf(std::string_view text, std::size_t most) {
     return text.substr(0, most);
 }
 
-void addBody(Json& out, const wire::MessageParts& parts) {
-    constexpr std::int32_t latin1 = 819;
-    const bool saysText = parts.format.view() == wire::format::text;
-    std::string_view shown = startOf(parts.body, longestText);
-    const bool isAscii = std::ranges::all_of(shown, [](char byte) { return byte > 0 && byte < 0x7F; });
-    if (saysText && parts.ccsid == latin1) {
-        std::string text;
-        for (const char byte : shown) {
-            api::appendUtf8(text, static_cast<unsigned char>(byte));
+/// Shortens `shown` by up to three bytes, if the body was cut within a character.
+std::optional<std::string> textOf(std::string_view& shown, const wire::MessageParts& parts) {
+    const std::size_t mostCut = shown.size() < parts.body.size() ? 3 : 0;
+    wire::Transcoder transcoder;
+    for (std::size_t cut = 0; cut <= mostCut; ++cut, shown.remove_suffix(std::min<std::size_t>(shown.size(), 1))) {
+        try {
+            std::string text;
+            transcoder.toUtf8(shown, parts.ccsid, parts.encoding, text);
+            if (wire::isValidUtf8(text)) {
+                return text;
+            }
+        } catch (const wire::CharsetError&) {
+            continue;
         }
-        out["text"] = std::move(text);
-    } else if (saysText && (parts.ccsid == wire::utf8 ? wire::isValidUtf8(shown) : isAscii)) {
-        out["text"] = shown;
+    }
+    return std::nullopt;
+}
+
+void addBody(Json& out, const wire::MessageParts& parts) {
+    std::string_view shown = parts.body.substr(0, longestText);
+    if (auto text = parts.format.view() == wire::format::text ? textOf(shown, parts) : std::nullopt) {
+        out["text"] = std::move(*text);
     } else {
         shown = parts.body.substr(0, longestBytes);
         out["hex"] = wire::toHex(shown);
