@@ -56,7 +56,8 @@ orchard_promtool() {
     echo "Unpacking promtool into $tools" >&2
     mkdir -p "$tools"
     (
-        cd "$tools" && apt-get -q download prometheus >&2 &&
+        cd "$tools" &&
+            { apt-get -q download prometheus || { apt-get -q update && apt-get -q download prometheus; }; } >&2 &&
             dpkg-deb --fsys-tarfile prometheus_*.deb | tar -x --strip-components=3 ./usr/bin/promtool &&
             rm prometheus_*.deb
     )
