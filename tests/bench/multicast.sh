@@ -56,7 +56,8 @@ for subscribers in 1 2 4 8 16; do
         IFS=: read -r name mcast interface <<<"$way"
         figures=$(measure $subscribers "$mcast" "$interface")
         read -r rate publisher served all <<<"$figures"
-        ratio=$(awk -v a="$rate" -v b="${ordinary:=$rate}" 'BEGIN { printf "%.1f", a / b }')
+        ordinary=${ordinary:-$rate}
+        ratio=$(awk -v a="$rate" -v b="$ordinary" 'BEGIN { printf "%.1f", a / b }')
         echo "| $subscribers | $name | $rate | $ratio | $publisher | $served | $all |"
     done
 done

@@ -177,6 +177,34 @@ private slots:
         QCOMPARE(next(consumer, 100ms), "(none)");
     }
 
+    void publicationsCrossBetweenQueueManagersAsCopiesAndByTheBridge() {
+        const Market market;
+        const BrokerProcess child{{"QM2"}};
+        const auto join = [](const BrokerProcess& from, const std::string& name, const BrokerProcess& to,
+                             const std::string& other) {
+            to.runMqsc("DEFINE CHANNEL(FROM." + name + ") CHLTYPE(RCVR)");
+            from.runMqsc("DEFINE QLOCAL(" + other + ") USAGE(XMITQ)\nDEFINE CHANNEL(FROM." + name +
+                         ") CHLTYPE(SDR) XMITQ(" + other + ") CONNAME('" + to.server() + "')\nSTART CHANNEL(FROM." +
+                         name + ")");
+        };
+        join(market, "QM1", child, "QM2");
+        join(child, "QM2", market, "QM1");
+        child.runMqsc("ALTER QMGR PARENT(QM1)");
+        const Client here(market.connectionFactory());
+        const Client there(child.connectionFactory());
+        const jms::MessageConsumer fruit = here.subscribe("price/fruit");
+        const jms::MessageConsumer nuts = there.subscribe("price/nuts");
+        QVERIFY(market.shows("price/nuts", "TOPIC", "SUBCOUNT", "1"));
+        QVERIFY(waitUntil([&] {
+            return occurrences(run(child.client({"mqsc"}), "DISPLAY TPSTATUS('price/fruit')").out, "SUBCOUNT(1)") == 1;
+        }));
+        there.publish("price/fruit", numbers(0, 3));
+        here.publish("price/nuts", numbers(0, 3));
+        QCOMPARE(take(fruit, 3), numbers(0, 3));
+        QCOMPARE(take(nuts, 3), numbers(0, 3));
+        QCOMPARE(next(fruit, 100ms), "(none)");
+    }
+
     void whatIsNotAcknowledgedComesAgain() {
         const Market market;
         const Client client(market.connectionFactory(), jms::SessionMode::ClientAcknowledge);

@@ -171,6 +171,29 @@ private slots:
         QVERIFY(watcher.session.createConsumer(jms::Queue{"SYSTEM.ADMIN.PUBSUB.EVENT"}).receive(patience));
     }
 
+    void aNetworkThatGoesDownIsReportedAndThenUsedAgain() {
+        shell("ip link add name spare up type veth peer name peer; ip address add 10.78.0.1/24 dev spare; ip link set "
+              "peer up");
+        const Client client(market("MCINTF('spare')").connectionFactory());
+        const jms::MessageConsumer consumer = client.subscribe("price/fruit");
+        const jms::MessageProducer producer = client.publisher("price/fruit");
+        int sent = 0;
+        const auto sendGives = [&](int reason) {
+            return waitUntil([&] {
+                return reasonOf([&] {
+                           producer.send(jms::TextMessage{std::to_string(sent)});
+                           ++sent;
+                       }) == reason;
+            });
+        };
+        shell("ip link set spare down");
+        QVERIFY(sendGives(2566));
+        shell("ip link set spare up");
+        QVERIFY(sendGives(-1));
+        QCOMPARE(take(consumer, static_cast<std::size_t>(sent)), numbers(0, sent));
+        shell("ip link delete spare");
+    }
+
     void theBridgeAndALocalClientReachOtherHosts() {
         const Market& local = market("MSGHIST(1000)");
         local.runMqsc("ALTER TOPIC(FRUIT) MCAST(ENABLED)");

@@ -115,6 +115,20 @@ private slots:
         QCOMPARE(reasonOf([&] { next(consumer); }), 2572);
     }
 
+    void heartbeatsAndTheRateFollowTheObject() {
+        const Market market("MCHBINT(10) MCRATE(100)");
+        Bystander bystander;
+        const Client client(market.connectionFactory());
+        const jms::MessageConsumer consumer = client.subscribe("price/fruit");
+        const jms::MessageProducer producer = client.publisher("price/fruit");
+        std::size_t heartbeats = 0;
+        QVERIFY(waitUntil([&] { return (heartbeats += bystander.heard().size()) > 50; })); // The default gives 40.
+        const auto start = std::chrono::steady_clock::now();
+        producer.send(jms::TextMessage{std::string(60 << 10, 'x')});
+        QCOMPARE(next(consumer).size(), 60U << 10);
+        QVERIFY(std::chrono::steady_clock::now() - start > 450ms);
+    }
+
     void mistakesAreNamed() {
         const Market market;
         for (const char* setting : {"GRPADDR(10.1.2.3)", "GRPADDR('')", "GRPADDR(239.1.2)", "CCSID(7)", "PORT(0)"}) {

@@ -47,20 +47,15 @@ Zone transportOf(const Definition& info) {
 
 } // namespace
 
-Zones::Zones(core::QueueManager& manager) : manager_(manager), earlierObserver_(std::move(manager.onObjectChange)) {
+Zones::Zones(core::QueueManager& manager) : manager_(manager) {
     for (core::Record& record : manager_.takeRecovered(secretKind)) {
         secrets_[record.key] = std::move(record.value);
     }
-    manager_.onObjectChange = [this](const Definition& definition, bool removed) {
-        if (earlierObserver_) {
-            earlierObserver_(definition, removed);
-        }
-        noteChange(definition, removed);
-    };
+    manager_.onObjectChange = [this](const Definition& definition, bool removed) { noteChange(definition, removed); };
 }
 
 Zones::~Zones() {
-    manager_.onObjectChange = std::move(earlierObserver_);
+    manager_.onObjectChange = nullptr;
 }
 
 void Zones::noteChange(const Definition& definition, bool removed) {

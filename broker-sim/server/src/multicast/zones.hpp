@@ -44,7 +44,6 @@ private:
     void noteChange(const core::Definition& definition, bool removed);
 
     core::QueueManager& manager_;
-    std::function<void(const core::Definition&, bool)> earlierObserver_;
     std::string home_;
     std::map<std::string, std::string> secrets_;
     std::uint64_t changes_ = 0;
