@@ -7,7 +7,7 @@ ORCHARD_ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 declare -gA ORCHARD_PACKAGES=(
     [build]="ccache cmake g++ ninja-build pkg-config qt6-base-dev libssl-dev nlohmann-json3-dev libsqlite3-dev
              libcli11-dev zlib1g-dev libedit-dev libcpp-httplib-dev libjs-chart.js libqpid-proton11-dev"
-    [test]="tshark iproute2"
+    [test]="tshark iproute2 nftables"
     [browser]="chromium"
     [java]="default-jdk-headless maven openssl"
     [fuzz]="clang-19 libclang-rt-19-dev llvm-19"

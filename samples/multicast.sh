@@ -8,7 +8,7 @@ if [[ ${1:-} != --inside ]]; then
     # shellcheck source=.ci/setup.sh
     source "$(dirname "${BASH_SOURCE[0]}")/../.ci/setup.sh"
     if [[ -z ${ORCHARD_BUILD:-} ]]; then
-        orchard_install test
+        command -v ip >/dev/null || orchard_install test
         orchard_build orchard sample_ticker
     fi
     export ORCHARD_BUILD=${ORCHARD_BUILD:-$ORCHARD_ROOT/build}
