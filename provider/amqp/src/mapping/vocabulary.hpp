@@ -11,8 +11,8 @@ constexpr std::string_view bodyType = "x-opt-jms-msg-type", destinationKind = "x
                            replyKind = "x-opt-jms-reply-to", deliveryTime = "x-opt-delivery-time";
 
 /// In the order of their numbers under `bodyType`.
-constexpr std::array bodyTypes{jms::BodyType::None,  jms::BodyType::Object, jms::BodyType::Map,
-                               jms::BodyType::Bytes, jms::BodyType::Stream, jms::BodyType::Text};
+inline constexpr std::array bodyTypes{jms::BodyType::None,  jms::BodyType::Object, jms::BodyType::Map,
+                                      jms::BodyType::Bytes, jms::BodyType::Stream, jms::BodyType::Text};
 
 constexpr std::string_view bytesContent = "application/octet-stream",
                            objectContent = "application/x-java-serialized-object";

@@ -14,25 +14,15 @@ using wire::SegmentType;
 namespace extension = wire::extension;
 
 constexpr Transport::Linger acknowledgementLinger = 10ms;
-/// A message id is "ORCH", random bytes of the session, and a count.
-constexpr std::size_t randomIdBytes = 12;
 
 } // namespace
 
 Session::Session(Transport& transport, jms::SessionMode mode, api::FailureSink sendFailed)
     : transport_{transport}, mode_{mode}, groups_{conversation_, sendFailed},
       outbox_{conversation_, isTransacted(), std::move(sendFailed)} {
-    std::ranges::copy(std::string(wire::orchardProduct) + randomBytes(randomIdBytes), lastMessageId_.begin());
     Lock lock = transport_.lock();
     transport_.join(lock, conversation_);
     outbox_.adoptLedger();
-}
-
-api::RawId Session::newMessageId() {
-    for (auto digit = lastMessageId_.rbegin(); ++*digit == 0;) {
-        ++digit;
-    }
-    return lastMessageId_;
 }
 
 std::unique_ptr<api::Sender> Session::openSender(const jms::Destination& destination) {

@@ -41,7 +41,7 @@ public:
     const api::Settings& factory() const { return transport_.factory(); }
     Conversation& conversation() { return conversation_; }
     bool isTransacted() const { return mode_ == jms::SessionMode::Transacted; }
-    api::RawId newMessageId();
+    api::RawId newMessageId() { return messageIds_.next(); }
     Groups& groups() { return groups_; }
     const std::shared_ptr<MessageDecoder::Caches>& decoderCaches() const { return decoderCaches_; }
 
@@ -90,7 +90,7 @@ private:
     Conversation conversation_{transport_, *this};
     Groups groups_;
     Outbox outbox_;
-    api::RawId lastMessageId_{};
+    MessageIds messageIds_;
     const std::shared_ptr<MessageDecoder::Caches> decoderCaches_ = MessageDecoder::makeCaches();
 
     bool closed_ = false;
