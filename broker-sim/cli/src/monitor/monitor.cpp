@@ -12,6 +12,7 @@
 #include <condition_variable>
 #include <iostream>
 #include <list>
+#include <mutex>
 
 namespace orchard::cli {
 namespace {

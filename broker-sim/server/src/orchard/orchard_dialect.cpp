@@ -136,7 +136,12 @@ private:
         const auto start = [&](wire::CallHeader&) {
             using extension::ReadAhead;
             core::Handle& handle = session().handle(call.handle);
-            session().requireGet(handle, false, false);
+            try {
+                session().requireGet(handle, false, false);
+            } catch (const Refusal& refusal) {
+                session().noteRefused(core::Verb::Get, handle, refusal);
+                throw;
+            }
             const std::int32_t defined = handle.defaults.readAhead;
             const bool streams = terms.readAhead == ReadAhead::AsDefined
                                      ? defined == wire::readAhead::yes
