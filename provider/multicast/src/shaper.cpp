@@ -2,6 +2,8 @@
 
 #include <wire/folder.hpp>
 
+#include <utility>
+
 namespace orchard::multicast {
 namespace {
 
