@@ -1,5 +1,7 @@
 #include "fixture.hpp"
 
+#include <wire/pcf.hpp>
+
 #include <QTest>
 
 using namespace orchard;
@@ -149,6 +151,58 @@ private slots:
         QCOMPARE(m.heard("S1") + " " + m.heard("S2"), "a:kept b:kept");
     }
 
+    void aNegativeReplyDoesNotCostAPersistentPublication() {
+        Queued m;
+        QCOMPARE(m.ask("RegSub;Topic=a;QName=S1"), "ok");
+        m.header.type = wire::messageType::datagram;
+        m.header.report = 0x2; // MQRO_NAN
+        m.change("ALTER QLOCAL(S1) PUT(DISABLED)");
+        QCOMPARE(m.tell("Publish;Topic=a", "retried"), "");
+        m.change("ALTER QLOCAL(S1) PUT(ENABLED)");
+        m.turn(200);
+        QCOMPARE(m.heard("S1") + m.replies(), "a:retried");
+
+        m.change("ALTER QLOCAL(S1) PUT(DISABLED)");
+        m.tell("Publish;Topic=a", "kept");
+        m.turn(5000);
+        m.restart();
+        m.turn(60'000);
+        QCOMPARE(m.replies(), "warning 2502");
+        m.change("ALTER QLOCAL(S1) PUT(ENABLED)");
+        m.turn(30'000);
+        QCOMPARE(m.heard("S1") + m.replies(), "a:kept");
+
+        m.change("DEFINE TOPIC(A) TOPICSTR('a') PUB(DISABLED)\nALTER QMGR DEADQ(DLQ)");
+        m.tell("Publish;Topic=a", "set aside");
+        m.turn(5000);
+        QCOMPARE(m.replies(), "error 2051");
+        QCOMPARE(m.deadLetters(), onStream + "2051");
+
+        // Nothing would mend the first, and the sender of the second waits for the outcome.
+        QCOMPARE(m.tell("Publish"), "error 2339");
+        m.header.report = 0x3; // MQRO_PAN too
+        QCOMPARE(m.tell("Publish;Topic=a"), "error 2051");
+        QCOMPARE(m.depth(stream) + m.depth("DLQ"), 0);
+    }
+
+    void aRegSubTakesAllOfItsTopicsOrNone() {
+        Queued m;
+        QCOMPARE(m.tell("Publish;Topic=a;Topic=b;PubOpt=RetainPub", "x"), "ok");
+        m.change("ALTER QLOCAL(S1) MAXDEPTH(1)");
+        QCOMPARE(m.ask("RegSub;Topic=a;Topic=b;QName=S1"), "error 2526");
+        QCOMPARE(m.subscriptions(), 0U);
+        QCOMPARE(m.depth("S1"), 0);
+        // What will not be sent needs no room.
+        for (const std::string element : {"RegOpt=NewPubsOnly", "RegOpt=PubOnReqOnly", "Filter=colour IS NOT NULL"}) {
+            QCOMPARE(m.ask("RegSub;Topic=a;Topic=b;QName=S1;" + element), "ok");
+            QCOMPARE(m.ask("DeregSub;QName=S1;RegOpt=DeregAll"), "ok");
+        }
+        m.change("ALTER QLOCAL(S1) MAXDEPTH(2)");
+        QCOMPARE(m.ask("RegSub;Topic=a;Topic=b;QName=S1"), "ok");
+        QCOMPARE(m.ask("RegSub;Topic=a;Topic=b;QName=S1"), "ok");
+        QCOMPARE(m.heard("S1"), "a:x b:x");
+    }
+
     void aDeadLetterCanBeMovedBack() {
         Queued m;
         m.change("ALTER QMGR DEADQ(DLQ) PSRTYCNT(0)");
@@ -259,6 +313,31 @@ private slots:
         m.header.replyToQueue = "REPLY";
         m.administer("SET AUTHREC PROFILE(PRICE) OBJTYPE(TOPIC) PRINCIPAL('twelveletters') AUTHRMV(SUB)");
         QCOMPARE(m.ask("ReqUpdate;Topic=Price/a;QName=S1"), "error 2035");
+    }
+
+    void aDenialRaisesOneAuthorityEvent() {
+        Queued m;
+        restrictUsers(m);
+        const std::string events = core::eventQueue::queueManager;
+        m.takeAll(events);
+        QCOMPARE(m.tell("Publish;Topic=Other"), "error 2035");
+        QVERIFY(m.takeAll(events).empty());
+
+        m.administer("ALTER QMGR AUTHOREV(ENABLED)");
+        m.header.type = wire::messageType::datagram;
+        m.tell("Publish;Topic=Other");
+        m.turn(5000);
+        const std::vector<Received> raised = m.takeAll(events);
+        QCOMPARE(raised.size(), 1U);
+        QCOMPARE(wire::pcf::decode(raised.front().data).reason, 2035);
+        VERIFY_HAS(raised.front().data, "twelveletters");
+        VERIFY_HAS(raised.front().data, stream);
+
+        m.header.type = wire::messageType::request;
+        m.header.replyToQueue = "S2";
+        m.tell("Publish;Topic=Price/a");
+        m.turn();
+        QCOMPARE(m.takeAll(events).size(), 1U);
     }
 
     void theDescriptorsUserCountsForNothing() {

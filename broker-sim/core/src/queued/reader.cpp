@@ -1,6 +1,7 @@
 #include "queued/reader.hpp"
 
 #include "queued/publishing.hpp"
+#include "wire/pcf_ids.hpp"
 
 namespace orchard::core::queued {
 namespace {
@@ -27,6 +28,24 @@ Reason translated(Reason reason) {
         return Reason::CommandQMgrNameError;
     default:
         return reason;
+    }
+}
+
+bool isExpendable(const Definition& settings, const Request& request) {
+    return !request.entry.message->persistent && settings.is("PSNPMSG", "DISCARD");
+}
+
+/// Once for a command, however often it is tried.
+void raiseIfUnauthorized(Events& events, const Request& request, const Refusal& refusal) {
+    namespace pcf = wire::pcf;
+    if (refusal.reason() == Reason::NotAuthorized && request.entry.failures == 0 && events.enabled().authority) {
+        events.raise({eventQueue::queueManager,
+                      pcf::command::queueManagerEvent,
+                      static_cast<std::int32_t>(refusal.reason()),
+                      {{pcf::id::reasonQualifier, pcf::qualifier::commandNotAuthorized},
+                       {pcf::id::user, request.sender.user},
+                       {pcf::id::queueName, request.queue.name()},
+                       {pcf::id::errorText, std::string(refusal.what())}}});
     }
 }
 
@@ -99,8 +118,14 @@ bool Reader::serveOne() {
 
 Reader::Fate Reader::attempt(const Request& request) {
     Responder responder(manager_, work_, request);
+    Events& events = manager_.context().events;
+    if (const std::optional<Refusal>& obstacle = responder.obstacle()) {
+        raiseIfUnauthorized(events, request, *obstacle);
+    }
+    bool isPublication = false;
     try {
         const Order order = readOrder(request);
+        isPublication = order.verb == Verb::Publish;
         if (responder.isWanted(Completion::Ok) && responder.isStuck()) {
             warn(request, *responder.obstacle(), "it waits until it can be answered");
             return Fate::Rests;
@@ -108,7 +133,12 @@ Reader::Fate Reader::attempt(const Request& request) {
         return answer(request, responder, carryOut(request, order));
     } catch (const Refusal& refusal) {
         work_.unstageTo(0);
-        return fail(request, responder, {translated(refusal.reason()), refusal.what()});
+        raiseIfUnauthorized(events, request, refusal);
+        const Refusal cause(translated(refusal.reason()), refusal.what());
+        // A sender who is not told of success does not wait for the outcome, and has kept no copy.
+        const bool isOnlyCopy =
+            isPublication && request.entry.message->persistent && !responder.isWanted(Completion::Ok);
+        return isOnlyCopy ? failAndReport(request, responder, cause) : fail(request, responder, cause);
     }
 }
 
@@ -142,8 +172,7 @@ Reader::Fate Reader::answer(const Request& request, Responder& responder, const 
 
 Reader::Fate Reader::fail(const Request& request, Responder& responder, const Refusal& refusal) {
     const Definition& settings = manager_.objects().queueManager();
-    const bool isPersistent = request.entry.message->persistent;
-    const bool mayBeDropped = !isPersistent && settings.is("PSNPMSG", "DISCARD");
+    const bool mayBeDropped = isExpendable(settings, request);
     // A command that must not be lost gives way only to a reply that reaches its sender.
     if (responder.isWanted(Completion::Error) && (mayBeDropped || !responder.obstacle())) {
         if (responder.isStuck()) {
@@ -160,9 +189,32 @@ Reader::Fate Reader::fail(const Request& request, Responder& responder, const Re
         }
         work_.unstageTo(0);
     }
-    const bool isUnderSyncpoint = isPersistent || settings.is("PSSYNCPT", "YES");
-    const std::int64_t retries = std::min<std::int64_t>(settings.number("PSRTYCNT"), UINT16_MAX);
-    if (isUnderSyncpoint && request.entry.failures < retries) {
+    return retryOrSetAside(request, refusal);
+}
+
+/// The negative reply comes on top of the retries and the dead letter, and not in their place.
+Reader::Fate Reader::failAndReport(const Request& request, Responder& responder, const Refusal& refusal) {
+    if (retryOrSetAside(request, refusal) == Fate::Done) {
+        return answer(request, responder, {Completion::Error, refusal.reason(), refusal.what()});
+    }
+    if (request.entry.failures == retriesFor(request)) {
+        answer(request, responder,
+               {Completion::Warning, refusal.reason(),
+                std::string(refusal.what()) + "; the publication stays on its queue and is tried again"});
+        work_.commit();
+    }
+    return Fate::Rests;
+}
+
+std::int64_t Reader::retriesFor(const Request& request) const {
+    const Definition& settings = manager_.objects().queueManager();
+    const bool isUnderSyncpoint = request.entry.message->persistent || settings.is("PSSYNCPT", "YES");
+    // The count of failures must be able to pass it.
+    return isUnderSyncpoint ? std::min<std::int64_t>(settings.number("PSRTYCNT"), UINT16_MAX - 1) : 0;
+}
+
+Reader::Fate Reader::retryOrSetAside(const Request& request, const Refusal& refusal) {
+    if (request.entry.failures < retriesFor(request)) {
         return Fate::Rests;
     }
     const bool wantsDiscarding = wire::has(request.descriptor.report, discardReport);
@@ -172,7 +224,7 @@ Reader::Fate Reader::fail(const Request& request, Responder& responder, const Re
         warn(request, refusal, "it went to the dead-letter queue");
         return Fate::Done;
     }
-    if (wantsDiscarding || mayBeDropped) {
+    if (wantsDiscarding || isExpendable(manager_.objects().queueManager(), request)) {
         warn(request, refusal, "it was dropped");
         return Fate::Done;
     }

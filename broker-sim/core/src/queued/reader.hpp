@@ -24,6 +24,9 @@ private:
     Fate attempt(const Request& request);
     Outcome carryOut(const Request& request, const Order& order);
     Fate fail(const Request& request, Responder& responder, const Refusal& refusal);
+    Fate retryOrSetAside(const Request& request, const Refusal& refusal);
+    Fate failAndReport(const Request& request, Responder& responder, const Refusal& refusal);
+    std::int64_t retriesFor(const Request& request) const;
     Fate answer(const Request& request, Responder& responder, const Outcome& outcome);
     void warn(const Request& request, const Refusal& refusal, const std::string& consequence);
 

@@ -2,6 +2,7 @@
 
 #include "core/routes.hpp"
 #include "queued/members.hpp"
+#include "queued/retained_room.hpp"
 
 namespace orchard::core::queued {
 namespace {
@@ -191,6 +192,15 @@ Outcome Registrations::add(const Request& request, const Order& order) {
             change.wanted.set("_CREATED", now);
             stampAlteration(change.wanted, now);
         }
+    }
+    if (changes.size() > 1) {
+        std::vector<const Definition*> fresh;
+        for (const Change& change : changes) {
+            if (change.existing == nullptr) {
+                fresh.push_back(&change.wanted);
+            }
+        }
+        requireRoomForRetained(manager_, fresh);
     }
     for (Change& change : changes) {
         const Subscription& subscription = apply(std::move(change));
