@@ -1,5 +1,7 @@
 #include "fixture.hpp"
 
+#include <algorithm>
+
 using namespace kit;
 
 /// Against src/Peer.java, which uses Qpid JMS. Each side checks what it gets against values that it spells out itself.

@@ -2,6 +2,8 @@
 
 #include <support/proxy.hpp>
 
+#include <algorithm>
+
 using namespace kit;
 using orchard::test::Proxy;
 using orchard::test::waitUntil;

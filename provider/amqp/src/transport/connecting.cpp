@@ -5,6 +5,7 @@
 #include <common/connecting.hpp>
 #include <common/tls.hpp>
 
+#include <algorithm>
 #include <cerrno>
 
 namespace orchard::amqp {

@@ -4,6 +4,7 @@
 
 #include <api/thread.hpp>
 
+#include <algorithm>
 #include <array>
 
 namespace orchard::amqp {
