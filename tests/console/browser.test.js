@@ -139,6 +139,7 @@ consoleTest("forms create, alter and delete, and keep a refused command open", "
         await page.locator("main :is(table, .empty)").first().waitFor();
         assert.equal(await page.getByRole("alert").count(), 0, title);
     }
+    await see(page, "SYSTEM.BASE.TOPIC");
 });
 
 consoleTest("the keyboard is enough", "DEFINE TOPIC(APPLES) TOPICSTR('zoo/fed') DEFPRTY(7)", async (page) => {

@@ -32,7 +32,7 @@ export async function objectsPage(view) {
     const words = types.map((each) => each.word).filter((each) => !shownElsewhere.includes(each));
     const choice = select(
         words.map((each) => [each, nameOfType(each)]),
-        word,
+        words.includes(word) ? word : "TOPIC",
     );
     choice.onchange = () => {
         history.replaceState(null, "", addressOf("objects", { type: choice.value }));
