@@ -12,6 +12,7 @@ declare -gA ORCHARD_PACKAGES=(
     [java]="default-jdk-headless maven openssl"
     [fuzz]="clang-19 libclang-rt-19-dev llvm-19"
     [lint]="clang-format-19 clang-tidy-19 shellcheck git python3"
+    [node]="nodejs npm"
 )
 
 # orchard_install JOB...: installs those packages of the jobs that are missing.

@@ -14,7 +14,7 @@ for argument in "$@"; do
     -h | --help)
         echo "usage: tests/run.sh [--interop] [--browser] [CTEST-OPTION...]"
         echo "  --interop   also run IBM's Java client against the broker, and the AMQP provider against Artemis (needs Maven Central)"
-        echo "  --browser   also drive the web console in Chromium (needs Node.js 20 and npm)"
+        echo "  --browser   also drive the web console in Chromium (needs npm's registry)"
         echo "  -R PATTERN  run only the suites whose names match; other options go to ctest too"
         exit
         ;;

@@ -1,17 +1,17 @@
 #!/usr/bin/env bash
 # usage: check.sh lint|browser
-# Lints and type-checks the console's scripts, or drives the console in Chromium. Needs Node.js 20 or later.
+# Lints and type-checks the console's scripts, or drives the console in Chromium. Installs Node.js if it is missing.
 # ORCHARD_BIN is the folder of the command (build/bin), and CHROMIUM the browser (chromium, on PATH).
 set -euo pipefail
-cd "$(dirname "${BASH_SOURCE[0]}")/../.."
+# shellcheck source=.ci/setup.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../../.ci/setup.sh"
+cd "$ORCHARD_ROOT"
 tools=tests/console
 
-if ! node -e 'process.exit(parseInt(process.versions.node) >= 20 ? 0 : 1)' 2>/dev/null; then
-    echo "The console's checks need Node.js 20 or later, with npm." >&2
-    exit 1
-fi
+# The tools are pinned to versions that run on Debian 12's Node.js 18. With --engine-strict, npm refuses an older one.
+{ command -v node && command -v npm; } >/dev/null || orchard_install node
 if [[ ! $tools/node_modules/.package-lock.json -nt $tools/package-lock.json ]]; then
-    npm ci --prefix $tools --ignore-scripts --no-audit --no-fund
+    npm ci --prefix $tools --engine-strict --ignore-scripts --no-audit --no-fund
 fi
 
 case ${1:-} in
