@@ -6,6 +6,8 @@
 #include "commands/listing.hpp"
 #include "messages.hpp"
 
+#include <api/text.hpp>
+
 namespace orchard::admin {
 namespace {
 
@@ -51,6 +53,45 @@ void respond(core::QueueManager& manager, const core::Command& command, std::int
     send(manager, command, responses);
 }
 
+/// Where a password's hash may start, or a password that was given by mistake.
+std::optional<std::size_t> startOfSecret(std::string_view text) {
+    const std::string upper = api::upperCased(text);
+    for (const std::string_view word : {"PASSWORD(", "PASSWORD (", "PWHASH"}) {
+        if (const std::size_t at = upper.find(word); at != std::string::npos) {
+            return std::min(at, upper.find("PWHASH"));
+        }
+    }
+    return std::nullopt;
+}
+
+/// A script's report may go to a log, so it shows each command only as far as its secret.
+class DiscreetReport {
+public:
+    void echo(const std::string& line) {
+        const bool startsCommand = line[line.find_first_not_of(' ')] != ':';
+        if (isHiding_ && !startsCommand) {
+            return;
+        }
+        const std::optional<std::size_t> secret = startOfSecret(line);
+        isHiding_ = secret.has_value();
+        text_ += secret ? line.substr(0, *secret) + "...\n" : line;
+    }
+
+    void conclude(const std::string& command, Reply reply) {
+        if (reply.hasSyntaxError() && startOfSecret(command)) {
+            reply.records.erase(reply.records.begin()); // It quotes the command.
+        }
+        text_ += reply.text();
+        isHiding_ = false;
+    }
+
+    const std::string& text() const { return text_; }
+
+private:
+    std::string text_;
+    bool isHiding_ = false;
+};
+
 } // namespace
 
 Administrator::Administrator(core::QueueManager& manager, Host& host, network::Network& network)
@@ -64,15 +105,15 @@ Administrator::~Administrator() {
 
 ScriptResult Administrator::runScript(const core::Principal& principal, std::string_view script,
                                       OnExisting onExisting) {
-    std::string report = reportOpening(manager_.name());
+    DiscreetReport report;
     ScriptRun run({
         .execute = [&](const std::string& command) { return execute(principal, command, onExisting); },
-        .echo = [&](const std::string& line) { report += line; },
-        .report = [&](const std::string&, std::size_t, const Reply& reply) { report += reply.text(); },
+        .echo = [&](const std::string& line) { report.echo(line); },
+        .report = [&](const std::string& command, std::size_t, const Reply& reply) { report.conclude(command, reply); },
     });
     run.feed(script);
     run.finish();
-    return {report + run.summary(), run.exitCode()};
+    return {reportOpening(manager_.name()) + report.text() + run.summary(), run.exitCode()};
 }
 
 Reply Administrator::execute(const core::Principal& principal, std::string_view command, OnExisting onExisting) {

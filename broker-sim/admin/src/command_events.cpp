@@ -2,9 +2,27 @@
 
 #include "wire/pcf_ids.hpp"
 
+#include <api/text.hpp>
+
 namespace orchard::admin {
+namespace {
 
 namespace pcf = wire::pcf;
+
+/// The rest stays, since it may give the user a group. A value without quotes has been put in capitals.
+std::string withoutHash(const std::string& command, std::string_view hash) {
+    const std::string upper = api::upperCased(command);
+    const std::string wanted = api::upperCased(hash);
+    std::string shown;
+    std::size_t from = 0;
+    for (std::size_t at = 0; !hash.empty() && (at = upper.find(wanted, from)) != std::string::npos;) {
+        shown += command.substr(from, at - from) + "...";
+        from = at + hash.size();
+    }
+    return shown + command.substr(from);
+}
+
+} // namespace
 
 void raiseCommandEvent(core::Context& context, const core::EventSwitches& before, const core::Principal& principal,
                        const Request& request, std::string_view text) {
@@ -12,9 +30,7 @@ void raiseCommandEvent(core::Context& context, const core::EventSwitches& before
     if (isDisplay ? !before.displayCommands : !before.commands && !context.events.enabled().commands) {
         return;
     }
-    const std::string shown = request.options.contains("PWHASH")
-                                  ? request.form->title() + "('" + request.name.value_or("") + "') PWHASH(...)"
-                                  : std::string(text);
+    const std::string shown = withoutHash(std::string(text), request.option("PWHASH"));
     context.events.raise({core::eventQueue::command,
                           pcf::command::commandEvent,
                           pcf::event::mqscCommand,

@@ -3,6 +3,7 @@
 #include "watching.hpp"
 
 #include <orchard/jms.hpp>
+#include <support/temporary_folder.hpp>
 
 #include <QDateTime>
 
@@ -135,11 +136,12 @@ private slots:
                   "DEFINE QLOCAL(Q)\nALTER QMGR AUTHOREV(ENABLED) CMDEV(NODISPLAY)\nDISPLAY QLOCAL(Q)\n"
                   "SET USER('ann') PWHASH('" +
                   hash +
-                  "')\nALTER QMGR CMDEV(DISABLED)\n"
+                  "') GROUPS('audit')\nALTER QMGR CMDEV(DISABLED)\n"
                   "ALTER QMGR CONNAUTH(SYSTEM.DEFAULT.AUTHINFO.IDPWOS)");
         QVERIFY(commands.waitForLines(3));
-        QCOMPARE(summary(commands.lines(), "mqsc"), "ALTER QMGR AUTHOREV(ENABLED) CMDEV(NODISPLAY), "
-                                                    "SET USER('ann') PWHASH(...), ALTER QMGR CMDEV(DISABLED)");
+        QCOMPARE(summary(commands.lines(), "mqsc"),
+                 "ALTER QMGR AUTHOREV(ENABLED) CMDEV(NODISPLAY), "
+                 "SET USER('ann') PWHASH('...') GROUPS('audit'), ALTER QMGR CMDEV(DISABLED)");
 
         VERIFY_REFUSED(as(desk, password + "?", {"ping"}), 1, "2035");
         VERIFY_REFUSED(as(desk, password, {"send", "queue:///Q", "x"}), 1, "2035");
@@ -155,6 +157,38 @@ private slots:
                                           hash.substr(hash.size() - 24, 8), hash.substr(hash.size() - 16, 8)}) {
             QVERIFY2(written.find(secret) == std::string::npos, secret.c_str());
         }
+    }
+
+    void aFailedStartUpScriptIsReportedWithoutSecrets() {
+        const TemporaryFolder folder;
+        const std::string hash = runOrchard({"user", "hash"}, "word\n").lines().at(0);
+        const std::string script = "SET USER('ann') PWHASH('" + hash +
+                                   "')\n"
+                                   "* SET USER('old') PWHASH('s3cret')\n"
+                                   "DEFINE QLOCAL(PASSWORD.RESETS) +\n MAXDEPTH(7)\n"
+                                   "set user('bob') pwhash +\n ('s3cret')\n"
+                                   "SET USER('cy') PASSWORD('s3cret')\n"
+                                   "SET USER('di') PWHASH('s3cret') COLOR(RED)\n";
+        const std::string log = runOrchard({"serve", "--port", "0", "--data", folder.path("data"), "--mqsc",
+                                            folder.write("users.mqsc", script)})
+                                    .err;
+        for (const char* shown : {"SET USER('ann')", "PASSWORD.RESETS", "MAXDEPTH(7)", "not a password",
+                                  "no parameter 'PASSWORD'", "no parameter 'COLOR'", "users.mqsc failed"}) {
+            VERIFY_CONTAINS(log, shown);
+        }
+        for (const std::string& secret : {std::string{"s3cret"}, hash.substr(hash.size() - 16)}) {
+            QVERIFY2(log.find(secret) == std::string::npos, log.c_str());
+        }
+    }
+
+    void anotherMessageCannotPassForAnEvent() {
+        const Desk desk;
+        const std::string queue = "queue:///SYSTEM.ADMIN.PERFM.EVENT";
+        const std::string body = "first\n2026-01-31T12:00:00.250Z 2053 MQRC_Q_FULL";
+        desk.orchard({"send", queue, body});
+        const std::vector<std::string> lines = splitLines(desk.orchard({"monitor", "--events", queue, "-n", "1"}));
+        QCOMPARE(lines.size(), 1U);
+        QCOMPARE(summary(lines, "body").toStdString(), body);
     }
 
     void channelsReportTheirStartsAndStops() {

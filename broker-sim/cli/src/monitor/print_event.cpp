@@ -81,7 +81,8 @@ std::string printEvent(const jms::Message& message, bool json) {
         event = {};
     }
     if (event.type != pcf::type::event) {
-        return json ? toJsonLine(message) : plainBody(message);
+        // It has been taken, so all of it is shown, but never bare: its body could pass for an event.
+        return toJsonLine(message);
     }
     const std::string described = wire::describe(static_cast<wire::Reason>(event.reason));
     const std::string name = nameOf(eventNames, event.reason).value_or(described.substr(described.find(' ') + 1));
