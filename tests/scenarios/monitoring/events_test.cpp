@@ -95,9 +95,10 @@ private slots:
 
     void eachSwitchReportsItsOwnFailedCalls() {
         const Desk desk;
-        desk.mqsc("DEFINE QLOCAL(SHUT) PUT(DISABLED) GET(DISABLED)\nDEFINE QALIAS(LOOSE) TARGET(NONE)");
+        desk.mqsc("DEFINE QLOCAL(SHUT) PUT(DISABLED) GET(DISABLED)\nDEFINE QALIAS(LOOSE) TARGET(NONE)\n"
+                  "DEFINE QALIAS(BLIND) TARGET(SYSTEM.DEFAULT.LOCAL.QUEUE) GET(DISABLED)");
         QCOMPARE(take(desk, "QMGR", "event"), "MQRC_Q_MGR_ACTIVE");
-        for (const auto& [setting, expected] : {std::pair{"INHIBTEV(ENABLED)", "2051 SHUT, 2016 SHUT"},
+        for (const auto& [setting, expected] : {std::pair{"INHIBTEV(ENABLED)", "2051 SHUT, 2016 SHUT, 2016 BLIND"},
                                                 {"INHIBTEV(DISABLED) LOCALEV(ENABLED)", "2085 NONE, 2082 LOOSE"},
                                                 {"LOCALEV(DISABLED) REMOTEEV(ENABLED)", "2087 Q FAR"}}) {
             desk.mqsc(std::string{"ALTER QMGR "} + setting);
@@ -105,6 +106,7 @@ private slots:
                 VERIFY_EXIT(desk.attempt({"send", queue, "x"}), 1);
             }
             VERIFY_EXIT(desk.attempt({"receive", "queue:///SHUT"}), 1);
+            VERIFY_EXIT(desk.attempt({"receive", "queue:///BLIND"}), 1);
             QCOMPARE(take(desk, "QMGR", "reason queue remoteQueueManager"), expected);
         }
     }
@@ -233,7 +235,9 @@ private slots:
 
     void theLogHasOneLineForEachEvent() {
         QFETCH(QString, format);
-        Desk desk{BrokerProcess{{"QMPS", "--log-level", "warning", "--log-format", format.toStdString()}}};
+        // A namesake in another test would cause a warning about the local socket.
+        const std::string name = "LOG" + std::to_string(QCoreApplication::applicationPid());
+        Desk desk{BrokerProcess{{name, "--log-level", "warning", "--log-format", format.toStdString()}}};
         desk.mqsc("ALTER QMGR CONNAUTH(SYSTEM.DEFAULT.AUTHINFO.IDPWOS)");
         Command login = desk.broker.client({"ping", "--user", "a\nb\u2028c\u009b\"é"});
         login.environment["ORCHARD_PASSWORD"] = "private";
