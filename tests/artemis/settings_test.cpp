@@ -42,9 +42,137 @@ private slots:
         VERIFY_PRINTS(
             orchard::test::runOrchard({"directory", "check", ORCHARD_SOURCE "/samples/artemis/directory.json"}),
             "4 bindings, no mistakes\n");
-        for (const char* anchors : {"FRUIT", "FRUIT=", "=a", "A=x,A=y"}) {
+        for (const char* anchors : {"FRUIT", "FRUIT=", "=a", "A=x,A=y", "A=x;B=y", "A=x B=y", "A='x'"}) {
             VERIFY_THROWS(IllegalArgumentException, with(jms::ConnectionFactory{}, {{"ANCHORS", anchors}}));
         }
+    }
+
+    void theDirectoryCheckLooksForTheFactorysAnchor() {
+        const TemporaryFolder folder;
+        const auto check = [&](const std::string& anchor) {
+            const std::string text = "{\"a\": {\"type\": \"CF\", \"PROVIDER\": \"amqp\", \"BROKERPUBQ\": \"" + anchor +
+                                     "\", \"ANCHORS\": [\"F=Fresh fruit\", \"V=region=eu\"]}}";
+            return orchard::test::runOrchard({"directory", "check", folder.write("d.json", text)});
+        };
+        VERIFY_PRINTS(check("V"), "1 binding, no mistakes\n");
+        VERIFY_REFUSED(check("v"), 1, "d.json:1", "ANCHORS lacks 'v'");
+    }
+
+    void aPasswordWithoutAUserIsNotDropped() {
+        SKIP_WITHOUT_ARTEMIS();
+        VERIFY_CONTAINS(errorOf([&] { with(provider_.factory(), {{"PASSWORD", "p"}}).createConnection(); }), "USERID");
+    }
+
+    void theBrowseCommandShowsAQueue() {
+        SKIP_WITHOUT_ARTEMIS();
+        const jms::Queue queue = provider_.queue();
+        Client{provider_.factory()}.send(queue, "apple");
+        const TemporaryFolder folder;
+        const std::string file =
+            folder.write("d.json", "{\"a\": {\"type\": \"CF\", \"PROVIDER\": \"amqp\", \"CONNECTIONNAMELIST\": \"" +
+                                       Artemis::shared()->address() + "\"}}");
+        for (const char* option : {"--json", "--selector=JMSPriority=4"}) {
+            const orchard::test::Outcome shown =
+                orchard::test::runOrchard({"browse", "--directory", file, "--factory", "a", queue.toString(), option});
+            VERIFY_EXIT(shown, 0);
+            VERIFY_CONTAINS(shown.out, "apple");
+        }
+    }
+
+    void aSubscriptionsNameReachesNothingOfOthers() {
+        SKIP_WITHOUT_ARTEMIS();
+        const jms::Topic topic = provider_.topic();
+        const Client owner{provider_.factoryWithClientId("owner")}, other{provider_.factoryWithClientId("other")};
+        const std::string ownerId = owner.connection.getClientID().value(), name = "x::" + ownerId + ".s";
+        owner.session.createDurableConsumer(topic, "s");
+        owner.send(topic, "backlog");
+        VERIFY_CONTAINS(errorOf([&] { other.session.createDurableConsumer(provider_.topic(), name); }), "2440");
+        VERIFY_CONTAINS(errorOf([&] { other.session.unsubscribe(name); }), "2440");
+        VERIFY_CONTAINS(errorOf([&] { other.session.createSharedConsumer(topic, "x:"); }), "2440");
+        const Client posing{with(provider_.factory(), {{"CLIENTID", "x::" + ownerId}})};
+        VERIFY_CONTAINS(errorOf([&] { posing.session.unsubscribe("s"); }), "2440");
+        QCOMPARE(drain(owner.session.createDurableConsumer(topic, "s")), "backlog");
+    }
+
+    void unsubscribingSparesAQueueOfTheSameName() {
+        SKIP_WITHOUT_ARTEMIS();
+        const std::string id = "APP" + Artemis::shared()->ask("number");
+        const jms::Queue queue{id + ".IN"};
+        Artemis::shared()->ask("queue " + queue.getQueueName());
+        const Client client{with(provider_.factory(), {{"CLIENTID", id}})};
+        client.send(queue, "a");
+        VERIFY_THROWS(JMSException, client.session.unsubscribe("IN"));
+        QCOMPARE(drain(provider_.factory(), queue), "a");
+    }
+
+    void aSubscriptionMayBeNamedLikeALink() {
+        const jms::Topic topic = provider_.topic();
+        const Client client{provider_.factoryWithClientId("links")};
+        const jms::MessageConsumer plain = client.session.createConsumer(topic),
+                                   durable = client.session.createDurableConsumer(topic, "orchard-1");
+        client.send(topic, "a");
+        QCOMPARE(next(plain), "a");
+        QCOMPARE(next(durable), "a");
+    }
+
+    void aClientIdDoesNotBecomePartOfAFilter() {
+        SKIP_WITHOUT_ARTEMIS();
+        const Client client{with(provider_.factory(), {{"CLIENTID", "a' OR 'b'='b"}})};
+        VERIFY_CONTAINS(errorOf([&] { client.session.createConsumer(provider_.topic(), "", true); }), "noLocal");
+    }
+
+    void aQueuesNameIsNoWildcard() {
+        SKIP_WITHOUT_ARTEMIS();
+        const std::string root = "W" + Artemis::shared()->ask("number");
+        const Client client{provider_.factory()};
+        VERIFY_THROWS(JMSException, client.session.createProducer(jms::Queue{root + ".#"}));
+        VERIFY_THROWS(JMSException, client.session.createConsumer(jms::Queue{root + ".*"}));
+        for (const char* pattern : {"/#", "/+"}) {
+            const jms::MessageConsumer consumer = client.session.createConsumer(jms::Topic{root + pattern});
+            client.send(jms::Topic{root + "/a"}, "a");
+            QCOMPARE(next(consumer), "a");
+        }
+    }
+
+    void aSelectorsTextIsNotTakenForADeliveryMode() {
+        SKIP_WITHOUT_ARTEMIS();
+        const jms::Queue queue = provider_.queue();
+        const jms::Topic topic = provider_.topic();
+        const Client client{provider_.factory()};
+        for (const char* selector :
+             {"kind = 'PERSISTENT'", "n = 1 OR kind IN ('a', 'NON_PERSISTENT')", "JMSDeliveryMode LIKE 'PERS%'"}) {
+            VERIFY_CONTAINS(errorOf([&] { client.session.createConsumer(queue, selector); }), "2298");
+        }
+        client.send(queue, "a");
+        QCOMPARE(drain(client.session.createConsumer(queue, "JMSDeliveryMode = 'PERSISTENT'")), "a");
+
+        const jms::MessageConsumer subscriber = client.session.createConsumer(topic, "kind = 'PERSISTENT'");
+        jms::TextMessage message{"b"};
+        message.setStringProperty("kind", "PERSISTENT");
+        client.session.createProducer(topic).send(message);
+        QCOMPARE(next(subscriber), "b");
+    }
+
+    void aSendToAQueueThatIsGoneIsNotConfirmed() {
+        SKIP_WITHOUT_ARTEMIS();
+        const Client client{provider_.factory()};
+        const jms::Queue queue = provider_.queue();
+        const jms::MessageProducer producer = client.session.createProducer(queue);
+        producer.send(jms::Message{});
+        Artemis::shared()->ask("delete " + queue.getQueueName());
+        VERIFY_CONTAINS(errorOf([&] { producer.send(jms::Message{}); }), "2085");
+    }
+
+    void aTransactionIsRolledBackIfASendInItFailedUnseen() {
+        SKIP_WITHOUT_ARTEMIS();
+        const Client client{provider_.factory(), SessionMode::Transacted};
+        const jms::Queue gone = provider_.queue(), queue = provider_.queue();
+        const jms::MessageProducer producer = client.session.createProducer(with(gone, {{"PUTASYNCALLOWED", true}}));
+        Artemis::shared()->ask("delete " + gone.getQueueName());
+        client.send(queue, "a");
+        producer.send(jms::Message{});
+        VERIFY_THROWS(TransactionRolledBackException, client.session.commit());
+        QCOMPARE(drain(provider_.factory(), queue), "");
     }
 
     void aQueueManagerIsNotTakenForAnAmqpBroker() {

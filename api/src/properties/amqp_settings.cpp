@@ -107,7 +107,15 @@ std::map<std::string, std::string> parseAnchors(std::string_view list) {
     for (const std::string& entry : split(list, ",")) {
         const std::size_t equals = std::min(entry.find('='), entry.size());
         const std::string object{trimmed(entry.substr(0, equals))};
-        const std::string topic = percentDecoded(trimmed(entry.substr(std::min(equals + 1, entry.size()))));
+        const std::string written{trimmed(entry.substr(std::min(equals + 1, entry.size())))};
+        // Either would be a valid topic string, on which publications would be confirmed and reach nobody.
+        if (written.find('=', written.find_first_of("; \t\r\n")) != std::string::npos) {
+            throw jms::IllegalArgumentException{"put commas between the entries, or write %3D for an = in a string"};
+        }
+        if (written.starts_with('\'') || written.starts_with('"')) {
+            throw jms::IllegalArgumentException{"write the topic strings without quotes"};
+        }
+        const std::string topic = percentDecoded(written);
         if (object.empty() || topic.empty() || topic.find('\0') != std::string::npos ||
             findInvalidUtf8(topic) != std::string::npos) {
             throw jms::IllegalArgumentException{quote(entry) + " is not OBJECT=topic string"};

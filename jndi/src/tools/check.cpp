@@ -126,6 +126,9 @@ private:
             report_.errors.push_back(place.message(binding.name, why));
             return;
         }
+        if (property.key == Property::BrokerPubQ && speaksAmqp(settings)) {
+            checkAnchor(binding, place, settings);
+        }
         if (const std::string why = whyIdle(property, binding.type->kind, settings); !why.empty()) {
             note(binding, place, property.name() + " has no effect. " + why);
             return;
@@ -139,6 +142,15 @@ private:
             note(binding, place, "the file of " + property.name() + " cannot be read here: " + cause);
         } else if (property.key == Property::CcdtUrl) {
             checkCcdt(binding, place, settings);
+        }
+    }
+
+    void checkAnchor(const Binding& binding, const Place& place, const api::Settings& settings) {
+        const std::string object = settings.text(Property::BrokerPubQ);
+        if (object != api::describe(Property::BrokerPubQ).defaultValue &&
+            !api::parseAnchors(settings.text(Property::Anchors)).contains(object)) {
+            report_.errors.push_back(
+                place.message(binding.name, "ANCHORS lacks " + api::quote(object) + ", which BROKERPUBQ names"));
         }
     }
 

@@ -85,6 +85,7 @@ public final class Server implements ActiveMQSecurityManager {
                 return ++numbersGiven;
             }
             case "queue" -> artemis.createQueue(QueueConfiguration.of(words[1]).setRoutingType(RoutingType.ANYCAST));
+            case "delete" -> artemis.destroyQueue(SimpleString.of(words[1]), null, false, true, false);
             case "limit" -> limit(words[1], AddressFullMessagePolicy.valueOf(words[2]));
             case "login" -> login = List.of(words).subList(1, words.length);
             case "accept" -> artemis.getRemotingService().createAcceptor(words[1], words[2]).start();

@@ -35,8 +35,11 @@ std::string describe(const jms::Message& message, std::size_t number) {
 
 void browse(const BrowseOptions& options) {
     jms::Queue queue = options.connection.queue(options.queue);
-    queue.setProperty("MDREAD", true);
-    const jms::Session session = options.connection.factory().createConnection().createSession();
+    const jms::ConnectionFactory factory = options.connection.factory();
+    if (factory.getProperty("PROVIDER") == "mq") { // Only MQ's messages have a descriptor.
+        queue.setProperty("MDREAD", true);
+    }
+    const jms::Session session = factory.createConnection().createSession();
     std::size_t count = 0;
     for (const jms::Message& message : session.createBrowser(queue, options.selector)) {
         ++count;

@@ -59,10 +59,18 @@ const jms::Message* Receiver::peek() {
         if (next_ || arrived.empty()) {
             return next_ ? &*next_ : nullptr;
         }
-        const std::string bytes = std::move(arrived.front().bytes);
+        std::string bytes = std::move(arrived.front().bytes);
         nextGeneration_ = inlet_->generation();
         lock.unlock();
-        next_ = decoder_.decode(bytes);
+        try {
+            next_ = decoder_.decode(bytes);
+        } catch (...) { // Out of memory. Without its bytes it would be handed over empty, and acknowledged.
+            lock.lock();
+            if (nextGeneration_ == inlet_->generation()) {
+                arrived.front().bytes = std::move(bytes);
+            }
+            throw;
+        }
         lock.lock();
     }
 }

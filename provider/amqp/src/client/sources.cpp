@@ -56,11 +56,14 @@ void checkOptions(const Transport& transport, const jms::SubscriptionOptions& op
     if (beyond != nullptr) {
         refuse(attempt, std::string{"the subscription option "} + beyond);
     }
-    // A broker cuts a subscription's name at a bar, which would make two subscriptions one.
+    // Artemis names a subscription's queue like this, and may add to it after a colon. It keeps only what is before a
+    // bar or after two colons, which could be the name of somebody else's subscription.
+    const std::string queue = transport.clientId() + "." + options.name + ":";
     if (!options.name.empty() &&
-        (transport.clientId() + options.name).find_first_of(std::string{'|', '\0'}) != std::string::npos) {
+        (queue.find_first_of(std::string{'|', '\0'}) != std::string::npos || queue.find("::") != std::string::npos)) {
         fail(Reason::SubNameError, attempt + ": with PROVIDER amqp neither the subscription's name, " +
-                                       api::quote(options.name) + ", nor the client id can hold a | or a NUL");
+                                       api::quote(options.name) +
+                                       ", nor the client id can hold |, :: or a NUL, and the name cannot end in :");
     }
     checkSelector(options.selector, attempt);
 }
@@ -155,8 +158,15 @@ Link::Terms consumerTerms(Transport& transport, const jms::Destination& source,
 
     const bool isTopic = source.is<jms::Topic>();
     const bool shared = options.shared || (options.durable && transport.factory().flag(api::Property::CloneSupp));
-    const std::string selector =
-        isTopic && transport.broker().isArtemis ? inArtemisTerms(options.selector) : options.selector;
+    const bool isArtemis = transport.broker().isArtemis;
+    // Artemis puts the client id in a filter, between quotes, as it stands.
+    if (isArtemis && isTopic && options.noLocal && transport.clientId().find('\'') != std::string::npos) {
+        refuse(attempt, "noLocal with a ' in the client id");
+    }
+    if (isArtemis && !isTopic) {
+        checkForArtemisQueue(options.selector);
+    }
+    const std::string selector = isArtemis && isTopic ? inArtemisTerms(options.selector) : options.selector;
     std::vector capabilities{capabilityOf(isTopic ? NodeKind::Topic : kindOf(source))};
     if (shared) {
         if (!transport.broker().sharesSubscriptions) {

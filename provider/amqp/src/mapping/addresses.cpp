@@ -126,6 +126,11 @@ std::string Addresses::target(const jms::Destination& destination) const {
         return addressOf(match::splitLevels(topic), false);
     }
     const std::string& name = DestinationAccess::data(destination).name;
+    // Even a refused attach would leave an address that bars every subscription with the same pattern.
+    if (name.find_first_of("*#") != std::string::npos) {
+        common::fail(Reason::UnknownObjectName,
+                     "no queue is named " + api::quote(name) + ": an AMQP broker takes * and # for wildcards");
+    }
     const std::lock_guard lock{mutex_};
     const auto found = moved_.find(name);
     return found != moved_.end() ? found->second : name;

@@ -37,13 +37,17 @@ std::vector<std::string_view> cut(std::string_view selector) {
     return pieces;
 }
 
+bool namesMode(std::string_view piece) {
+    return piece == "'PERSISTENT'" || piece == "'NON_PERSISTENT'";
+}
+
 void translateComparison(std::span<std::string_view> pieces) {
     const bool ofMode = std::ranges::find(pieces, deliveryMode) != pieces.end();
     for (std::string_view& piece : pieces) {
         if (const auto header = std::ranges::find(headers, piece, [](const auto& row) { return row.first; });
             header != headers.end()) {
             piece = header->second;
-        } else if (ofMode && (piece == "'PERSISTENT'" || piece == "'NON_PERSISTENT'")) {
+        } else if (ofMode && namesMode(piece)) {
             piece = piece == "'PERSISTENT'" ? "'DURABLE'" : "'NON_DURABLE'";
         } else if (ofMode && api::equalsIgnoringCase(piece, "LIKE")) {
             common::fail(common::Reason::FunctionNotSupported,
@@ -67,6 +71,17 @@ std::string inArtemisTerms(std::string_view selector) {
         result += piece;
     }
     return result;
+}
+
+void checkForArtemisQueue(std::string_view selector) {
+    const std::string translated = inArtemisTerms(selector);
+    for (const std::string_view piece : cut(translated)) {
+        if (namesMode(piece)) {
+            common::fail(common::Reason::FunctionNotSupported,
+                         "the text " + std::string{piece} +
+                             " in a queue's selector cannot be mapped to Artemis, which takes it for a delivery mode");
+        }
+    }
 }
 
 } // namespace orchard::amqp

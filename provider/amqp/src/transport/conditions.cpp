@@ -6,8 +6,9 @@ namespace orchard::amqp {
 namespace {
 
 /// A sign is looked for in the condition's name and description. The first row that fits wins.
-constexpr std::array<std::pair<std::string_view, Reason>, 14> signs{{
+constexpr std::array<std::pair<std::string_view, Reason>, 15> signs{{
     // Artemis gives these a general name.
+    {"AMQ119002", Reason::UnknownObjectName},
     {"AMQ229200", Reason::SubscriptionInUse},
     {"consumers already exist", Reason::SubscriptionInUse},
     {"AMQ229032", Reason::NotAuthorized},

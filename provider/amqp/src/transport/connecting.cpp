@@ -24,6 +24,9 @@ Greeting greetingFor(const api::Settings& factory, const std::string& host, cons
     if ((greeting.user + greeting.password).find('\0') != std::string::npos) {
         fail(Reason::NotAuthorized, "AMQP's login cannot carry a NUL in USERID or PASSWORD");
     }
+    if (greeting.user.empty() && !greeting.password.empty()) {
+        fail(Reason::NotAuthorized, "AMQP's login cannot carry a PASSWORD without a USERID");
+    }
     return greeting;
 }
 

@@ -25,7 +25,9 @@ Link::~Link() {
 }
 
 void Link::attach() {
-    const std::string name = terms_.name.empty() ? "orchard-" + std::to_string(transport().nextNumber()) : terms_.name;
+    // No subscription's link has such a name.
+    const std::string name =
+        terms_.name.empty() ? "orchard|link" + std::to_string(transport().nextNumber()) : terms_.name;
     link_ = (terms_.receives ? pn_receiver : pn_sender)(channel_.session(), name.c_str());
     pn_link_set_context(link_, this);
     pn_link_set_snd_settle_mode(link_, PN_SND_UNSETTLED);
