@@ -8,11 +8,11 @@ namespace {
 constexpr std::size_t mostBytesShown = 2048;
 constexpr std::size_t bytesInLine = 32;
 
-/// It can hold a login, or a message, which may be a command with a password's hash.
+/// It can hold a login, a multicast key, or a message, which may be a command with a password's hash.
 bool isPrivate(wire::SegmentType type) {
     using enum wire::SegmentType;
     return type == Credentials || type == UserId || type == Put || type == Put1 || type == Spi || type == Message ||
-           type == AsyncMessage || type == replyTo(Get);
+           type == AsyncMessage || type == replyTo(Get) || type == replyTo(Spi);
 }
 
 std::string dumpLine(std::size_t offset, std::string_view bytes) {
