@@ -50,7 +50,7 @@ void Publisher::publish(const Publication& publication) {
 
 void Publisher::skip(std::uint64_t messages) {
     const std::lock_guard lock(mutex_);
-    source_.skip(messages);
+    source_.skip(messages, Clock::now());
     pump_.wake();
 }
 

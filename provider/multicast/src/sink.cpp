@@ -18,6 +18,7 @@ constexpr std::size_t largestParcel = 104 << 20;
 constexpr Duration longestHesitation = 2ms;
 constexpr Duration firstAskPause = 8ms;
 constexpr Duration longestAskPause = 200ms;
+constexpr Duration longestUnwelcomed = 5s;
 
 } // namespace
 
@@ -43,6 +44,7 @@ Sink::Stream* Sink::streamOf(const SenderId& sender, std::uint64_t origin, Time 
         } else if (origin <= settings_.grant || forgottenAt_) {
             stream.nonce = ++lastNonce_;
             stream.askAt = now;
+            stream.writeOffAt = now + longestUnwelcomed;
         }
         stream.released = stream.position.sequence;
         stream.owesStatus = true;
@@ -103,8 +105,11 @@ void Sink::take(Stream& stream, const Data& data, Time now) {
 
 void Sink::begin(Stream& stream, const Welcome& welcome) {
     const std::optional<Place>& heard = stream.firstHeard;
-    const bool startsEarlier = heard && heard->sequence < welcome.start.sequence && heard->sequence >= welcome.earliest;
-    stream.position = startsEarlier ? *heard : welcome.start;
+    const bool startsEarlier = heard && heard->sequence >= welcome.earliest &&
+                               (heard->sequence < welcome.start.sequence || heard->message < welcome.start.message);
+    if (stream.lost == 0) { // Otherwise it goes on after what was written off.
+        stream.position = startsEarlier ? *heard : welcome.start;
+    }
     stream.released = stream.position.sequence;
     stream.nonce.reset();
     stream.askAt = never;
@@ -234,12 +239,32 @@ void Sink::speak(const SenderId& id, Stream& stream, Time now) {
     owner_.send(stream.address, status);
 }
 
+/// A publisher that cannot hear the subscriber, as behind a firewall, never vouches for its stream.
+void Sink::writeOff(Stream& stream) {
+    stream.isOverdue = true;
+    stream.writeOffAt = stream.heardAt + longestUnwelcomed;
+    if (!stream.firstHeard || stream.end.message <= stream.firstHeard->message) {
+        return;
+    }
+    dropHeld(stream);
+    stream.position = {stream.end.sequence, stream.firstHeard->message};
+    loseUpTo(stream, stream.end.message);
+    stream.firstHeard = stream.end;
+}
+
+void Sink::dropHeld(Stream& stream) {
+    for (const auto& [sequence, held] : std::exchange(stream.held, {})) {
+        heldBytes_ -= held.payload.size() + holdingCost;
+    }
+}
+
 void Sink::retire(const SenderId& id, Stream& stream) {
     if (stream.nonce) { // Nobody has vouched for it.
-        totals_.rejected += stream.held.size();
-        for (const auto& [sequence, held] : stream.held) {
-            heldBytes_ -= held.payload.size() + holdingCost;
+        if (stream.isOverdue) {
+            writeOff(stream);
         }
+        totals_.rejected += stream.held.size();
+        dropHeld(stream);
         return;
     }
     stream.oldest = stream.end.sequence;
@@ -262,6 +287,9 @@ Time Sink::advance(Time now) {
             retire(id, stream);
             each = streams_.erase(each);
         } else {
+            if (stream.nonce && stream.heardAt >= stream.writeOffAt) {
+                writeOff(stream);
+            }
             speak(id, stream, now);
             due = std::min({due, stream.askAt, stream.heardAt + longestSilence});
             ++each;

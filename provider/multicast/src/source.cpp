@@ -54,8 +54,9 @@ void Source::add(const Publication& publication, Time now) {
     }
 }
 
-void Source::skip(std::uint64_t messages) {
+void Source::skip(std::uint64_t messages, Time now) {
     endParcel();
+    mark(nextPlace(), now); // One who has subscribed, but is still to join, must start before the gap.
     messages_ += messages;
     pause_ = std::min(pause_, firstPause);
 }
@@ -88,6 +89,15 @@ Place Source::nextPlace() const {
         return {next_, messages_ - packer_.count()};
     }
     return {next_, waiting_.front().firstMessage + (sentOfParcel_ > 0 ? waiting_.front().messages : 0)};
+}
+
+void Source::mark(Place place, Time now) {
+    if (marks_.empty() || now >= marks_.back().first + 1ms) {
+        marks_.emplace_back(now, place);
+        if (marks_.size() > mostMarks) {
+            marks_.pop_front();
+        }
+    }
 }
 
 Place Source::placeAt(Time time) const {
@@ -209,11 +219,8 @@ void Source::sendNew(Time now) {
 }
 
 void Source::keep(const Data& data, Time now) {
-    if (data.begins && (marks_.empty() || now >= marks_.back().first + 1ms)) {
-        marks_.emplace_back(now, Place{next_, data.firstMessage});
-        if (marks_.size() > mostMarks) {
-            marks_.pop_front();
-        }
+    if (data.begins) {
+        mark({next_, data.firstMessage}, now);
     }
     const std::size_t size = data.payload.size();
     offsets_[next_++ % window] = bytesSent_;

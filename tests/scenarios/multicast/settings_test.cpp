@@ -4,6 +4,11 @@
 #include <multicast/socket.hpp>
 #include <wire/pcf.hpp>
 
+#include <fstream>
+
+#include <sched.h>
+#include <sys/mount.h>
+
 using namespace orchard;
 using namespace orchard::test;
 
@@ -172,6 +177,58 @@ private slots:
         client.publish("elsewhere", {""});
         QCOMPARE(reasonOf([&] { producer.send(jms::TextMessage{"no"}); }), 2051);
         QCOMPARE(drain(consumer), Texts{});
+    }
+
+    void aGroupsNameIsLookedUpAgainOnlyWhenItsObjectChanges() {
+        const TemporaryFolder folder;
+        const std::string hosts = folder.path("hosts");
+        std::ofstream(hosts) << "127.0.0.1 localhost\n239.0.0.1 prices.test\n";
+        if (unshare(CLONE_NEWNS) != 0 || mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr) != 0 ||
+            mount(hosts.c_str(), "/etc/hosts", nullptr, MS_BIND, nullptr) != 0) {
+            QSKIP("this needs an /etc/hosts of its own, and no mount namespace can be made");
+        }
+        const auto unmount = qScopeGuard([] { umount2("/etc/hosts", MNT_DETACH); });
+        const Market market;
+        market.runMqsc("ALTER COMMINFO(MC) GRPADDR('prices.test')");
+        const Client client(market.connectionFactory());
+        const jms::MessageConsumer consumer = client.subscribe("price/fruit");
+
+        std::ofstream(hosts) << "127.0.0.1 localhost\n";
+        market.runMqsc("DEFINE TOPIC(OTHER) TOPICSTR('other')");
+        client.publish("price/fruit", {"still"});
+        QCOMPARE(next(consumer), "still");
+        market.runMqsc("ALTER COMMINFO(MC) DESCR('changed')");
+        QCOMPARE(reasonOf([&] { client.publisher("price/fruit"); }), 2558);
+    }
+
+    void whatTheBridgeMissedWithoutAnInterfaceIsReported() {
+        const Market market("MCINTF('none0')");
+        const Client reader(with(market.connectionFactory(), {{"MULTICASTINTERFACE", "lo"}}));
+        const jms::MessageConsumer consumer = reader.subscribe("price/nuts");
+        const Client writer(with(market.connectionFactory(), {{"MULTICAST", "DISABLED"}}));
+        const jms::MessageProducer producer = writer.session.createProducer(jms::Topic{"price/nuts"});
+        producer.send(jms::TextMessage{"waits"});
+        const std::string report = market.runMqsc("DISPLAY QLOCAL(SYSTEM.MULTICAST.BRIDGE.*)");
+        const std::size_t name = report.rfind("(SYSTEM.MULTICAST.BRIDGE.");
+        market.runMqsc("ALTER QLOCAL" + report.substr(name, report.find(')', name) - name) + ") MAXDEPTH(1)");
+        producer.send(jms::TextMessage{"finds no room"});
+        market.runMqsc("ALTER COMMINFO(MC) MCINTF('lo')");
+        QCOMPARE(reasonOf([&] { next(consumer); }), 2572);
+        QCOMPARE(next(consumer), "waits");
+    }
+
+    void theTraceShowsNoGrant() {
+        Market market({}, {"--trace"});
+        Client(market.connectionFactory()).publish("price/fruit", {"granted"});
+        // The dump's last column has the text. A grant names the group just after the key.
+        const std::string log = market.stop().err;
+        std::string text;
+        for (std::size_t start = 0, end = 0; (end = log.find('\n', start)) != std::string::npos; start = end + 1) {
+            const std::string line = log.substr(start, end - start);
+            text += line.substr(line.rfind(' ') + 1);
+        }
+        VERIFY_CONTAINS(log, "SPI_REPLY");
+        QVERIFY(text.find("239.0.0.1") == std::string::npos);
     }
 
     void onlyAnAuthorisedClientGetsAKey() {

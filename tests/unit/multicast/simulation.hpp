@@ -18,7 +18,7 @@ public:
         void send(ReturnAddress, const Datagram& datagram) override {
             const auto* status = std::get_if<Status>(&datagram);
             requests += status != nullptr && status->missing != Status().missing ? 1 : 0;
-            if (!isCutOff) {
+            if (!isCutOff && !isMute) {
                 world.post(nullptr, datagram);
             }
         }
@@ -34,6 +34,8 @@ public:
         Simulation& world;
         Sink sink;
         bool isCutOff = false;
+        /// It hears, and is not heard.
+        bool isMute = false;
         std::vector<std::string> bodies;
         std::uint64_t lost = 0;
         int requests = 0;

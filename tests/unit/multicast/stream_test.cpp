@@ -175,6 +175,29 @@ private slots:
         QCOMPARE(absent.bodies.size() + absent.lost, sent.size());
     }
 
+    void aSubscriberThatThePublisherCannotHearLearnsWhatItLost() {
+        Simulation world(usual);
+        QVERIFY(world.publish(bodies(0, 10)));
+        world.run(1s);
+        Simulation::Node& mended = world.subscribe(false);
+        Simulation::Node& mute = world.subscribe(false);
+        mended.isMute = mute.isMute = true;
+        world.run(10ms);
+        QVERIFY(world.publish(bodies(10, 110, true)));
+        world.run(10s);
+        QCOMPARE(mended.lost, 100U);
+
+        mended.isMute = false;
+        QVERIFY(world.publish(bodies(110, 120)));
+        world.run(500ms);
+        world.source.reset();
+        world.run(1min);
+        QCOMPARE(mended.bodies, bodies(110, 120));
+        QCOMPARE(mended.lost, 100U);
+        QCOMPARE(mute.bodies, Bodies{});
+        QCOMPARE(mute.lost, 110U);
+    }
+
     void theGapsOfADeadPublisherAreGivenUp() {
         Simulation world(usual);
         const Simulation::Node& node = world.subscribe(true);
@@ -221,13 +244,25 @@ private slots:
         QVERIFY(world.now - start > 4s && world.now - start < 5s);
     }
 
+    void whatIsSkippedWhileASubscriberJoinsIsReported() {
+        Simulation world(usual);
+        QVERIFY(world.publish({"before"}));
+        world.source->skip(4, world.now);
+        world.run(1s);
+        const Simulation::Node& node = world.subscribe(false);
+        world.now += 1ms;
+        world.source->skip(3, world.now);
+        world.run(1s);
+        QCOMPARE(node.lost, 3U);
+    }
+
     void skippedMessagesAreReportedAsLost() {
         Simulation world(usual);
         const Simulation::Node& node = world.subscribe(true);
         QVERIFY(world.publish({"a"}));
-        world.source->skip(3);
+        world.source->skip(3, world.now);
         QVERIFY(world.publish({"b"}));
-        world.source->skip(2);
+        world.source->skip(2, world.now);
         QVERIFY(world.finish());
         QCOMPARE(node.bodies, (Bodies{"a", "b"}));
         QCOMPARE(node.lost, 5U);

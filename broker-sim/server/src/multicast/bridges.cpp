@@ -61,6 +61,8 @@ public:
     void noteMissed(const std::string& why) {
         if (publisher_) {
             publisher_->skip(1);
+        } else {
+            ++missedWithoutStream_;
         }
         if (std::has_single_bit(++missed_)) {
             log(core::Severity::Warning, why + "; missed so far: " + std::to_string(missed_));
@@ -95,6 +97,7 @@ private:
         for (const std::uint64_t listener : bridges_.listeners_(zone_.top)) {
             publisher_->noteListener(listener, true);
         }
+        publisher_->skip(std::exchange(missedWithoutStream_, 0));
         bridges_.pump().add(publisher_);
     }
 
@@ -172,6 +175,8 @@ private:
     std::shared_ptr<multicast::Publisher> publisher_;
     core::BatchNumber awaitedBatch_ = 0;
     std::uint64_t missed_ = 0;
+    /// The next stream tells the subscribers of these.
+    std::uint64_t missedWithoutStream_ = 0;
     std::string fault_;
     bool isResting_ = false;
     core::Alarm retry_{engine_.loop().alarms(), [this] {

@@ -59,8 +59,11 @@ Zones::~Zones() {
 }
 
 void Zones::noteChange(const Definition& definition, bool removed) {
-    if (definition.kind == ObjectKind::CommInfo && removed && secrets_.erase(definition.name) > 0) {
-        manager_.context().journal.add(core::change::EraseRecord{secretKind, definition.name});
+    if (definition.kind == ObjectKind::CommInfo) {
+        groups_.erase(definition.name);
+        if (removed && secrets_.erase(definition.name) > 0) {
+            manager_.context().journal.add(core::change::EraseRecord{secretKind, definition.name});
+        }
     }
     changes_ += definition.kind == ObjectKind::CommInfo || definition.kind == ObjectKind::QueueManager ? 1 : 0;
 }
@@ -78,6 +81,14 @@ const std::string& Zones::secretOf(const std::string& commInfo) {
         manager_.context().journal.add(core::Record{secretKind, commInfo, secret});
     }
     return secret;
+}
+
+const std::string& Zones::groupOf(const Definition& info) {
+    std::string& group = groups_[info.name];
+    if (group.empty()) {
+        group = multicast::Group::resolve(std::string(info.text("GRPADDR")), 0).host();
+    }
+    return group;
 }
 
 Zones::Outcome Zones::workOut(std::string_view top) {
@@ -98,7 +109,7 @@ Zones::Outcome Zones::workOut(std::string_view top) {
     }
     Zone zone = transportOf(*info);
     try {
-        zone.group = multicast::Group::resolve(std::string(info->text("GRPADDR")), 0).host();
+        zone.group = groupOf(*info);
     } catch (const net::NetworkError& error) {
         return unusable(std::string("whose GRPADDR is of no use: ") + error.what());
     }

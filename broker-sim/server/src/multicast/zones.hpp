@@ -41,11 +41,15 @@ private:
     const Outcome& outcomeFor(std::string_view top);
     Outcome workOut(std::string_view top);
     const std::string& secretOf(const std::string& commInfo);
+    /// Throws net::NetworkError.
+    const std::string& groupOf(const core::Definition& info);
     void noteChange(const core::Definition& definition, bool removed);
 
     core::QueueManager& manager_;
     std::string home_;
     std::map<std::string, std::string> secrets_;
+    /// The numeric GRPADDR of each COMMINFO object, until that changes: a lookup holds the loop up, and can fail.
+    std::map<std::string, std::string> groups_;
     std::uint64_t changes_ = 0;
     std::uint64_t cachedVersion_ = 0;
     std::map<std::string, Outcome, std::less<>> cache_;

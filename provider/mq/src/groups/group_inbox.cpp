@@ -14,7 +14,8 @@ std::string describe(const multicast::Loss& loss) {
     std::string text;
     if (loss.onTheWay > 0) {
         text = std::to_string(loss.onTheWay) +
-               " did not come and could not be sent again, for which MSGHIST may be too small";
+               " did not come and could not be sent again, for which MSGHIST may be too small, or a firewall may "
+               "stop the answers to the publisher";
     }
     if (loss.forWantOfRoom > 0) {
         text += (text.empty() ? "" : ", and ") + std::to_string(loss.forWantOfRoom) + " found the consumer " +

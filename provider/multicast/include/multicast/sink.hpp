@@ -76,6 +76,9 @@ private:
         /// Until it is known where to start.
         std::optional<std::uint64_t> nonce;
         std::optional<Place> firstHeard;
+        /// If it is still heard then, without a Welcome, what it has sent is reported as lost.
+        Time writeOffAt = never;
+        bool isOverdue = false;
         ReturnAddress address = 0;
         /// As far as it is known to go, and to be repairable.
         Place end;
@@ -98,6 +101,8 @@ private:
     void loseUpTo(Stream& stream, std::uint64_t message);
     void speak(const SenderId& id, Stream& stream, Time now);
     Status statusOf(const SenderId& id, Stream& stream) const;
+    void writeOff(Stream& stream);
+    void dropHeld(Stream& stream);
     void retire(const SenderId& id, Stream& stream);
     Duration randomUpTo(Duration longest);
 

@@ -32,7 +32,7 @@ public:
     bool hasRoom() const;
     void add(const Publication& publication, Time now);
     /// Has the subscribers count so many messages as lost.
-    void skip(std::uint64_t messages);
+    void skip(std::uint64_t messages, Time now);
     /// These two take the queue manager's word on who subscribes.
     void expect(std::uint64_t listener);
     void dismiss(std::uint64_t listener) { roster_.dismiss(listener); }
@@ -69,6 +69,7 @@ private:
     void endParcel();
     Place nextPlace() const;
     std::uint64_t oldest() const { return next_ - history_.size(); }
+    void mark(Place place, Time now);
     Place placeAt(Time time) const;
     void welcome(const Join& join, Time arrivedAt);
     void queueRepairs(const Status& status, Time now);
