@@ -134,6 +134,39 @@ private slots:
         QCOMPARE(disk.syncs() - before, 2);
     }
 
+    void aSmallCommitLogsOnePage() {
+        FaultyDisk disk;
+        TestStore store;
+        QCOMPARE(crashAfterFiveCommits(disk, store).back(), logHeaderSize + 5 * frameSize);
+    }
+
+    void aSmallCommitSurvivesWhereverInAPageItEnds() {
+        FaultyDisk disk;
+        TestStore store;
+        for (std::int64_t size = 16150; size < 16250; ++size) {
+            store->commit(putting({size}, size));
+            disk.crash();
+            QVERIFY(store.survivors().contains(size));
+        }
+    }
+
+    void aFlippedBitAmongTheLatestCommitsStopsRecovery() {
+        const TestStore store;
+        store->commit(putting(range(1, 20)));
+        const std::string copy = store.beside("copy");
+        store::backUpStore(store.folder(), copy);
+        const std::string bytes = readFile(copy + "/store.db");
+        // In the first row and the last, and in the first row's count and checksum.
+        for (const std::size_t place :
+             {bytes.find("<1@500>"), bytes.find("<20@500>"), bytes.find("<1@0>") - 21, bytes.find("<1@0>") - 15}) {
+            flipBit(copy + "/store.db", place);
+            QCOMPARE(store::checkStore(copy).problemCount, 1);
+            QVERIFY(mentions(errorOf([&] { store::openStore(copy); }), "the latest commits in"));
+            flipBit(copy + "/store.db", place);
+        }
+        QCOMPARE(store::checkStore(copy).entries, 20);
+    }
+
     void afterAFailedSyncNothingMoreIsConfirmed() {
         FaultyDisk disk;
         TestStore store;

@@ -2,7 +2,10 @@
 
 #include "bodies.hpp"
 #include "format.hpp"
+#include "recent.hpp"
 #include "snapshot.hpp"
+
+#include <algorithm>
 
 namespace orchard::store {
 namespace {
@@ -23,29 +26,54 @@ void checkStructure(const Database& database, CheckReport& report) {
     }
 }
 
-void checkRows(const Database& database, CheckReport& report) {
+void checkRows(const Database& database, const NetChanges& recent, CheckReport& report) {
     const auto onDamage = [&](const std::string& problem) { addProblem(report, problem); };
-    readRecords(database, [&](const core::Record&) { ++report.records; }, onDamage);
+    const auto countRecord = [&](const core::Record& record) {
+        report.records += recent.records.contains({record.kind, record.key}) ? 0 : 1;
+    };
+    readRecords(database, countRecord, onDamage);
+    report.records += std::ranges::count_if(recent.records, [](const auto& item) { return item.second.has_value(); });
+
     Statement findBody(database, "SELECT 1 FROM bodies WHERE id = ?");
-    const auto onEntry = [&](const core::StoredEntry& entry) {
+    const auto checkEntry = [&](const core::StoredEntry& entry) {
         ++report.entries;
-        if (!findBody.query(entry.body).next()) {
+        const auto body = recent.bodies.find(entry.body);
+        if (body != recent.bodies.end() ? !body->second : !findBody.query(entry.body).next()) {
             onDamage("entry " + std::to_string(entry.sequence) + " of queue " + std::to_string(entry.queue) +
                      " names message body " + std::to_string(entry.body) + ", which is missing");
         }
     };
-    readEntries(database, onEntry, onDamage);
+    const auto checkUnlessReplaced = [&](const core::StoredEntry& entry) {
+        if (!recent.entries.contains({entry.queue, entry.sequence})) {
+            checkEntry(entry);
+        }
+    };
+    readEntries(database, checkUnlessReplaced, onDamage);
+    for (const auto& [place, entry] : recent.entries) {
+        if (entry) {
+            checkEntry(*entry);
+        }
+    }
 }
 
-void checkBodies(const Snapshot& snapshot, CheckReport& report) {
+void checkBodies(const Snapshot& snapshot, const NetChanges& recent, CheckReport& report) {
     BodyReader reader(snapshot.database());
     Statement select(snapshot.database(), "SELECT id FROM bodies");
     for (Rows rows = select.query(); rows.next(); snapshot.requireAffordable()) {
+        if (recent.bodies.contains(rows.integer(0))) {
+            continue;
+        }
         ++report.bodies;
         try {
             report.bodyBytes += std::ssize(reader.read(rows.integer(0)));
         } catch (const core::DamagedBody& damage) {
             addProblem(report, damage.what());
+        }
+    }
+    for (const auto& [id, bytes] : recent.bodies) {
+        if (bytes) {
+            ++report.bodies;
+            report.bodyBytes += std::ssize(*bytes);
         }
     }
 }
@@ -58,8 +86,9 @@ CheckReport checkStore(const std::string& folder, std::int64_t maxLogGrowth) {
     try {
         snapshot.emplace(Folder{folder}, maxLogGrowth);
         checkStructure(snapshot->database(), report);
-        checkRows(snapshot->database(), report);
-        checkBodies(*snapshot, report);
+        const NetChanges recent = readRecent(snapshot->database());
+        checkRows(snapshot->database(), recent, report);
+        checkBodies(*snapshot, recent, report);
     } catch (const Corruption& damage) {
         addProblem(report, damage.what());
     } catch (const core::StoreError&) {

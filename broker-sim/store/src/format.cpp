@@ -1,5 +1,7 @@
 #include "format.hpp"
 
+#include "recent.hpp"
+
 #include <algorithm>
 #include <array>
 #include <tuple>
@@ -23,19 +25,8 @@ constexpr const char* schema = R"(
     CREATE TABLE shared_chunks(id INTEGER PRIMARY KEY, first_body INTEGER, last_body INTEGER, size INTEGER,
         live INTEGER);
     CREATE INDEX sparse_chunks ON shared_chunks(id) WHERE live * 2 < size;
+    CREATE TABLE recent(id INTEGER PRIMARY KEY, bytes BLOB);
 )";
-
-/// The integer columns of `entries`, in order.
-using Entry = core::StoredEntry;
-constexpr std::array entryNumbers{&Entry::queue,          &Entry::sequence,  &Entry::body,      &Entry::size,
-                                  &Entry::priority,       &Entry::expiresAt, &Entry::deliverAt, &Entry::groupKey,
-                                  &Entry::correlationKey, &Entry::backouts,  &Entry::failures};
-
-std::int64_t extend(std::int64_t checksum, const void* data, std::size_t size) {
-    return size == 0 ? checksum
-                     : static_cast<std::int64_t>(
-                           crc32_z(static_cast<uLong>(checksum), static_cast<const Bytef*>(data), size));
-}
 
 void requireVersion(const std::string& path, std::int64_t version) {
     if (version > formatVersion) {
@@ -59,7 +50,9 @@ void createDatabase(const Folder& folder) {
                       "; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA auto_vacuum = INCREMENTAL;"
                       "BEGIN; PRAGMA application_id = " +
                       std::to_string(applicationId) + "; PRAGMA user_version = " + std::to_string(formatVersion) + ";" +
-                      schema + "COMMIT; PRAGMA journal_mode = WAL");
+                      schema);
+        RecentWriter(draft).clear();
+        draft.execute("COMMIT; PRAGMA journal_mode = WAL");
         draft.syncFile();
     }
     folder.publishDraft();
@@ -83,20 +76,25 @@ void requireKnownVersion(const Database& database) {
     requireVersion(database.path(), database.queryInteger("PRAGMA user_version"));
 }
 
+std::int64_t extendChecksum(std::int64_t checksum, std::string_view bytes) {
+    const auto* data = reinterpret_cast<const Bytef*>(bytes.data());
+    return bytes.empty() ? checksum
+                         : static_cast<std::int64_t>(crc32_z(static_cast<uLong>(checksum), data, bytes.size()));
+}
+
 std::int64_t checksumOf(std::string_view bytes) {
-    return extend(0, bytes.data(), bytes.size());
+    return extendChecksum(0, bytes);
 }
 
 std::int64_t checksumOf(const core::Record& record) {
-    const std::int64_t ofName = extend(checksumOf(record.kind), record.key.data(), record.key.size());
-    return extend(ofName, record.value.data(), record.value.size());
+    return extendChecksum(extendChecksum(checksumOf(record.kind), record.key), record.value);
 }
 
 std::int64_t checksumOf(const core::StoredEntry& entry) {
     std::array<std::uint64_t, entryNumbers.size()> numbers{};
     std::ranges::transform(entryNumbers, numbers.begin(),
                            [&](auto number) { return htole64(static_cast<std::uint64_t>(entry.*number)); });
-    return extend(checksumOf(entry.stamp), numbers.data(), sizeof numbers);
+    return extendChecksum(checksumOf(entry.stamp), {reinterpret_cast<const char*>(numbers.data()), sizeof numbers});
 }
 
 void readRecords(const Database& database, const std::function<void(core::Record)>& onRecord,

@@ -3,11 +3,21 @@
 #include "folder.hpp"
 #include "sqlite.hpp"
 
+#include <array>
+
 namespace orchard::store {
 
 constexpr std::int64_t kibibyte = 1024;
 constexpr std::int64_t mebibyte = 1024 * kibibyte;
 constexpr std::int64_t pageSize = 16 * kibibyte;
+
+/// The integer columns of `entries`, in order.
+constexpr std::array entryNumbers = [] {
+    using Entry = core::StoredEntry;
+    return std::array{&Entry::queue,          &Entry::sequence,  &Entry::body,      &Entry::size,
+                      &Entry::priority,       &Entry::expiresAt, &Entry::deliverAt, &Entry::groupKey,
+                      &Entry::correlationKey, &Entry::backouts,  &Entry::failures};
+}();
 
 void createDatabase(const Folder& folder);
 
@@ -16,6 +26,7 @@ void requireKnownHeader(const Folder& folder);
 /// The same for a version that may so far stand only in the log.
 void requireKnownVersion(const Database& database);
 
+std::int64_t extendChecksum(std::int64_t checksum, std::string_view bytes);
 std::int64_t checksumOf(std::string_view bytes);
 std::int64_t checksumOf(const core::Record& record);
 std::int64_t checksumOf(const core::StoredEntry& entry);

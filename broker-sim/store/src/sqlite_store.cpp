@@ -33,6 +33,7 @@ public:
         };
         readEntries(writer_.database(), noteBody, stop);
         eraseBodiesExcept(std::move(named));
+        writer_.settle();
     }
 
     void commit(const core::Batch& batch) override { writer_.commit(batch); }
@@ -40,7 +41,11 @@ public:
     bool isNearlyFull() const override { return writer_.disk().isNearlyFull(); }
 
     core::SharedBytes readBody(core::BodyId id) override {
-        return std::make_shared<const std::string>(reader_.read(id));
+        const std::optional<core::SharedBytes> recent = writer_.recentBody(id);
+        if (recent && !*recent) {
+            throw core::DamagedBody("message body " + std::to_string(id) + " has been erased");
+        }
+        return recent ? *recent : std::make_shared<const std::string>(reader_.read(id));
     }
 
 private:

@@ -11,6 +11,10 @@ constexpr std::int64_t toleratedFreePages = 4 * mebibyte / pageSize;
 constexpr std::int64_t toleratedSparseChunks = 4;
 constexpr std::int64_t chunksPerStep = 16;
 constexpr std::int64_t pagesPerStep = 128;
+/// A longer batch fills its pages well enough in the other tables, and is not worth writing twice.
+constexpr std::size_t longestRecentBatch = 64 * kibibyte;
+/// Bounds the pause that settling makes.
+constexpr std::size_t mostUnsettled = 4096;
 /// Long enough for a body to be read, without stalling the writer behind a backup.
 constexpr int readerPatienceMs = 20;
 
@@ -24,8 +28,9 @@ Writer::Connection::Connection(const Folder& folder) : Database(folder.database(
 }
 
 Writer::Writer(const Folder& folder)
-    : database_(folder), disk_(database_), rows_(database_), bodies_(database_), begin_(database_, "BEGIN IMMEDIATE"),
-      commit_(database_, "COMMIT"), checkpointBytes_(std::min(usualCheckpointBytes, disk_.reserve() / 4)) {
+    : database_(folder), disk_(database_), rows_(database_), bodies_(database_), recent_(database_),
+      begin_(database_, "BEGIN IMMEDIATE"), commit_(database_, "COMMIT"),
+      checkpointBytes_(std::min(usualCheckpointBytes, disk_.reserve() / 4)) {
     // Overwriting the log syncs faster than growing it, so it is cut back only after an unusually large commit.
     database_.execute("PRAGMA journal_size_limit = " + std::to_string(2 * checkpointBytes_));
     // This replaces SQLite's own checkpoints, which hide their errors.
@@ -38,9 +43,16 @@ Writer::Writer(const Folder& folder)
     if (fileSize(folder.log()).value_or(0) > 0 && !checkpoint(SQLITE_CHECKPOINT_TRUNCATE)) {
         database_.syncLog();
     }
+    unsettled_ = readRecent(database_);
+    settle();
 }
 
 Writer::~Writer() {
+    try {
+        settle();
+    } catch (const core::StoreError&) {
+        // Nothing is lost: the next start settles them.
+    }
     database_.checkpointOnClose(failure_.empty());
 }
 
@@ -82,31 +94,56 @@ bool Writer::checkpoint(int mode) {
     return result == SQLITE_OK;
 }
 
-void Writer::commit(const core::Batch& batch) {
-    const auto apply = [this]<class Change>(const Change& change) {
-        if constexpr (std::is_same_v<Change, core::change::WriteBody>) {
-            bodies_.write(change.id, change.bytes);
-        } else if constexpr (std::is_same_v<Change, core::change::EraseBody>) {
-            bodies_.erase(change.id);
-        } else if constexpr (std::is_same_v<Change, core::change::EraseMany>) {
-            std::ranges::for_each(change.entries, [this](const auto& entry) { rows_.apply(entry); });
-            std::ranges::for_each(change.bodies, [this](core::BodyId id) { bodies_.erase(id); });
-        } else {
-            rows_.apply(change);
+void Writer::apply(const core::Batch& batch) {
+    forEachChange(batch, Overloaded{[this](const core::change::WriteBody& body) { bodies_.write(body.id, body.bytes); },
+                                    [this](const core::change::EraseBody& body) { bodies_.erase(body.id); },
+                                    [this](const auto& row) { rows_.apply(row); }});
+}
+
+void Writer::commitToTables(const core::Batch& batch) {
+    transact([&] {
+        if (unsettled_.size() > 0) {
+            apply(unsettled_.asBatch());
+            recent_.clear();
         }
-    };
-    unlessFailed([&] {
-        transact([&] {
-            for (const core::Change& change : batch) {
-                std::visit(apply, change);
-            }
-        });
+        apply(batch);
     });
     mayHaveWaste_ = true;
+    const std::scoped_lock lock(mutex_);
+    unsettled_ = {};
+}
+
+void Writer::commit(const core::Batch& batch) {
+    unlessFailed([&] {
+        // On a full disk, an erasure must free its space at once.
+        const bool mayWait = unsettled_.size() < mostUnsettled && !disk_.isNearlyFull();
+        const auto bytes = mayWait ? encodeBatch(batch, std::min(recent_.room(), longestRecentBatch)) : std::nullopt;
+        if (!bytes) {
+            commitToTables(batch);
+            return;
+        }
+        transact([&] { recent_.append(*bytes); });
+        const std::scoped_lock lock(mutex_);
+        unsettled_.add(batch);
+    });
+}
+
+void Writer::settle() {
+    if (unsettled_.size() > 0) {
+        unlessFailed([&] { commitToTables({}); });
+    }
+}
+
+std::optional<core::SharedBytes> Writer::recentBody(core::BodyId id) const {
+    const std::scoped_lock lock(mutex_);
+    const auto found = unsettled_.bodies.find(id);
+    return found != unsettled_.bodies.end() ? std::optional(found->second) : std::nullopt;
 }
 
 bool Writer::tidy() {
-    if (mayHaveWaste_ || shrinking_) {
+    if (unsettled_.freesSpace) {
+        settle();
+    } else if (mayHaveWaste_ || shrinking_) {
         unlessFailed([&] { mayHaveWaste_ = evacuateSparseChunks() || shrinkFile(); });
     }
     return mayHaveWaste_;

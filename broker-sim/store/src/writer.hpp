@@ -3,6 +3,9 @@
 #include "bodies.hpp"
 #include "disk.hpp"
 #include "format.hpp"
+#include "recent.hpp"
+
+#include <mutex>
 
 namespace orchard::store {
 
@@ -19,6 +22,10 @@ public:
 
     void commit(const core::Batch& batch);
     bool tidy();
+    /// Brings the other tables up to date with `recent`.
+    void settle();
+    /// Safe from any thread. Empty if the other tables have the last word on the body; null if it is erased.
+    std::optional<core::SharedBytes> recentBody(core::BodyId id) const;
 
 private:
     /// A connection that is configured before any statement is prepared on it.
@@ -30,6 +37,8 @@ private:
     void unlessFailed(Work work);
     template <class Work>
     void transact(Work work);
+    void apply(const core::Batch& batch);
+    void commitToTables(const core::Batch& batch);
     bool checkpoint(int mode);
     bool evacuateSparseChunks();
     bool shrinkFile();
@@ -38,6 +47,10 @@ private:
     Disk disk_;
     RowWriter rows_;
     BodyWriter bodies_;
+    RecentWriter recent_;
+    /// What `recent` comes to. Only the writing thread changes it, under the mutex.
+    NetChanges unsettled_;
+    mutable std::mutex mutex_;
     Statement begin_, commit_;
     std::int64_t checkpointBytes_;
     std::int64_t logBytes_ = 0;

@@ -106,6 +106,7 @@ private slots:
         store->commit(erasing(ids));
         QVERIFY(sqlite3_memory_highwater(0) < 6 * mebibyte);
         QVERIFY_THROWS_EXCEPTION(core::DamagedBody, store->readBody(1));
+        store.tidyFully();
         QCOMPARE(query(store.database(), "SELECT count(*) FROM chunks"), "0");
     }
 
@@ -257,8 +258,10 @@ private slots:
     }
 
     void theCommandBacksUpAndChecks() {
-        const TestStore store;
-        store->commit(putting(range(1, 3)));
+        TestStore store;
+        store->commit(putting(range(1, 2)));
+        store.reopen();
+        store->commit(putting({3}));
         const std::string copy = store.beside("copy");
         const test::Outcome backup =
             test::runOrchard({"store", "backup", store.folder(), copy, "--max-log-growth", "2GiB"});

@@ -1,0 +1,114 @@
+#include "changes.hpp"
+
+#include "format.hpp"
+
+#include <wire/bytes.hpp>
+
+namespace orchard::store {
+namespace {
+
+namespace change = core::change;
+
+constexpr wire::ByteOrder storedOrder = wire::ByteOrder::Little;
+
+/// The numbers are stored.
+enum class Tag : std::uint8_t { WriteBody = 1, EraseBody, WriteEntry, EraseEntry, WriteRecord, EraseRecord };
+
+core::Change readChange(wire::Reader& reader) {
+    const auto text = [&reader] { return std::string(reader.counted()); };
+    switch (static_cast<Tag>(reader.integer<std::uint8_t>(storedOrder))) {
+    case Tag::WriteBody:
+        return change::WriteBody{reader.int64(), std::make_shared<const std::string>(text())};
+    case Tag::EraseBody:
+        return change::EraseBody{reader.int64()};
+    case Tag::WriteEntry: {
+        core::StoredEntry entry;
+        for (const auto number : entryNumbers) {
+            entry.*number = reader.int64();
+        }
+        entry.stamp = text();
+        return entry;
+    }
+    case Tag::EraseEntry:
+        return change::EraseEntry{reader.int64(), reader.int64()};
+    case Tag::WriteRecord:
+        return core::Record{text(), text(), text()};
+    case Tag::EraseRecord:
+        return change::EraseRecord{text(), text()};
+    }
+    throw wire::WireError("a change is of an unknown kind");
+}
+
+/// Enough to refuse a large batch without copying any of it.
+std::size_t leastLength(const core::Batch& batch) {
+    std::size_t length = 0;
+    forEachChange(batch, Overloaded{[&](const change::WriteBody& body) { length += body.bytes->size(); },
+                                    [&](const auto&) { length += sizeof(std::int64_t); }});
+    return length;
+}
+
+} // namespace
+
+std::optional<std::string> encodeBatch(const core::Batch& batch, std::size_t limit) {
+    if (leastLength(batch) > limit) {
+        return std::nullopt;
+    }
+    std::string bytes;
+    wire::Writer writer(bytes, storedOrder);
+    const auto write = [&writer](Tag tag, const auto&... fields) {
+        const Overloaded writeField{[&](std::int64_t number) { writer.int64(number); },
+                                    [&](const std::string& text) { writer.counted(text); }};
+        writer.fill(1, static_cast<char>(tag));
+        (writeField(fields), ...);
+    };
+    const auto writeEntry = [&](const core::StoredEntry& entry) {
+        std::apply([&](auto... numbers) { write(Tag::WriteEntry, entry.*numbers..., entry.stamp); }, entryNumbers);
+    };
+    forEachChange(
+        batch,
+        Overloaded{[&](const change::WriteBody& body) { write(Tag::WriteBody, body.id, *body.bytes); },
+                   [&](const change::EraseBody& body) { write(Tag::EraseBody, body.id); }, writeEntry,
+                   [&](const change::EraseEntry& entry) { write(Tag::EraseEntry, entry.queue, entry.sequence); },
+                   [&](const core::Record& record) { write(Tag::WriteRecord, record.kind, record.key, record.value); },
+                   [&](const change::EraseRecord& record) { write(Tag::EraseRecord, record.kind, record.key); }});
+    return bytes.size() <= limit ? std::optional(std::move(bytes)) : std::nullopt;
+}
+
+core::Batch decodeBatch(std::string_view bytes) {
+    core::Batch batch;
+    for (wire::Reader reader(bytes, storedOrder); !reader.rest().empty();) {
+        batch.push_back(readChange(reader));
+    }
+    return batch;
+}
+
+void NetChanges::add(const core::Batch& batch) {
+    const auto eraseBody = [this](const change::EraseBody& body) {
+        const bool isOlder = bodies.insert_or_assign(body.id, nullptr).second;
+        freesSpace = freesSpace || isOlder;
+    };
+    forEachChange(
+        batch, Overloaded{[this](const change::WriteBody& body) { bodies[body.id] = body.bytes; }, eraseBody,
+                          [this](const core::StoredEntry& entry) { entries[{entry.queue, entry.sequence}] = entry; },
+                          [this](const change::EraseEntry& entry) { entries[{entry.queue, entry.sequence}].reset(); },
+                          [this](const core::Record& record) { records[{record.kind, record.key}] = record.value; },
+                          [this](const change::EraseRecord& record) { records[{record.kind, record.key}].reset(); }});
+}
+
+core::Batch NetChanges::asBatch() const {
+    core::Batch batch;
+    batch.reserve(size());
+    for (const auto& [name, value] : records) {
+        batch.push_back(value ? core::Change(core::Record{name.first, name.second, *value})
+                              : change::EraseRecord{name.first, name.second});
+    }
+    for (const auto& [place, entry] : entries) {
+        batch.push_back(entry ? core::Change(*entry) : change::EraseEntry{place.first, place.second});
+    }
+    for (const auto& [id, bytes] : bodies) {
+        batch.push_back(bytes ? core::Change(change::WriteBody{id, bytes}) : change::EraseBody{id});
+    }
+    return batch;
+}
+
+} // namespace orchard::store

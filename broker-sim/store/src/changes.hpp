@@ -1,0 +1,49 @@
+#pragma once
+
+#include <core/store.hpp>
+
+#include <map>
+#include <optional>
+
+namespace orchard::store {
+
+template <class... Cases>
+struct Overloaded : Cases... {
+    using Cases::operator()...;
+};
+
+/// Hands over each change of a batch, with an EraseMany taken apart.
+void forEachChange(const core::Batch& batch, const auto& take) {
+    const Overloaded unpack{[&](const core::change::EraseMany& many) {
+                                for (const core::change::EraseEntry& entry : many.entries) {
+                                    take(entry);
+                                }
+                                for (const core::BodyId id : many.bodies) {
+                                    take(core::change::EraseBody{id});
+                                }
+                            },
+                            [&](const auto& change) { take(change); }};
+    for (const core::Change& change : batch) {
+        std::visit(unpack, change);
+    }
+}
+
+/// The stored form of a batch, or nothing if that would be longer than `limit`. Forms can be joined end to end.
+std::optional<std::string> encodeBatch(const core::Batch& batch, std::size_t limit);
+/// Throws wire::WireError.
+core::Batch decodeBatch(std::string_view bytes);
+
+/// What a run of batches comes to: the last word on each key. An empty value stands for an erasure.
+struct NetChanges {
+    void add(const core::Batch& batch);
+    core::Batch asBatch() const;
+    std::size_t size() const { return records.size() + entries.size() + bodies.size(); }
+
+    std::map<std::pair<std::string, std::string>, std::optional<std::string>> records;
+    std::map<std::pair<core::QueueId, std::int64_t>, std::optional<core::StoredEntry>> entries;
+    std::map<core::BodyId, core::SharedBytes> bodies;
+    /// A body from before these batches is erased, so applying them frees space.
+    bool freesSpace = false;
+};
+
+} // namespace orchard::store

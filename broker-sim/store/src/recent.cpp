@@ -1,0 +1,90 @@
+#include "recent.hpp"
+
+#include "format.hpp"
+
+#include <wire/bytes.hpp>
+
+namespace orchard::store {
+namespace {
+
+constexpr wire::ByteOrder storedOrder = wire::ByteOrder::Little;
+/// A row always has this length, so that SQLite overwrites it where it is. The first that is not full is the last.
+constexpr std::size_t rowSize = pageSize - 64;
+/// The count of bytes in use, and their checksum.
+constexpr std::size_t headerSize = 8;
+constexpr std::size_t capacity = rowSize - headerSize;
+/// All of them fit the page cache.
+constexpr std::int64_t mostRows = 64;
+
+/// The row's number goes into its checksum, so that neither zeros nor another row can pass for it.
+std::int64_t initialChecksum(std::int64_t row) {
+    return checksumOf("row " + std::to_string(row));
+}
+
+} // namespace
+
+NetChanges readRecent(const Database& database) try {
+    Statement select(database, "SELECT id, bytes FROM recent ORDER BY id");
+    std::string bytes;
+    Rows rows = select.query();
+    for (std::int64_t row = 0; bytes.size() == static_cast<std::size_t>(row) * capacity; ++row) {
+        if (!rows.next()) {
+            throw wire::WireError("row " + std::to_string(row) + " is missing");
+        }
+        wire::Reader reader(rows.bytes(1), storedOrder);
+        const auto used = reader.integer<std::uint32_t>(storedOrder);
+        const auto checksum = reader.integer<std::uint32_t>(storedOrder);
+        const std::string_view part = reader.bytes(used);
+        if (extendChecksum(initialChecksum(row), part) != checksum) {
+            throw wire::WireError("row " + std::to_string(row) + " fails its checksum");
+        }
+        bytes += part;
+    }
+    NetChanges changes;
+    changes.add(decodeBatch(bytes));
+    return changes;
+} catch (const wire::WireError& error) {
+    throw Corruption("the latest commits in " + database.path() + " are damaged (" + error.what() +
+                     "); restore it from a backup");
+}
+
+RecentWriter::RecentWriter(const Database& database)
+    : updateRow_(database, "UPDATE recent SET bytes = ?2 WHERE id = ?1"),
+      insertRow_(database, "INSERT INTO recent VALUES(?1, ?2)"), checksum_(initialChecksum(0)), row_(rowSize, '\0') {}
+
+std::size_t RecentWriter::room() const {
+    return static_cast<std::size_t>(mostRows - lastRow_) * capacity - used_ - 1;
+}
+
+void RecentWriter::append(std::string_view bytes) {
+    while (true) {
+        const std::size_t count = bytes.copy(&row_[headerSize + used_], capacity - used_);
+        checksum_ = extendChecksum(checksum_, bytes.substr(0, count));
+        used_ += count;
+        bytes.remove_prefix(count);
+        writeLastRow();
+        if (used_ < capacity) {
+            return;
+        }
+        used_ = 0;
+        checksum_ = initialChecksum(++lastRow_);
+    }
+}
+
+void RecentWriter::clear() {
+    lastRow_ = 0;
+    used_ = 0;
+    checksum_ = initialChecksum(0);
+    writeLastRow();
+}
+
+void RecentWriter::writeLastRow() {
+    wire::Writer header(row_, storedOrder);
+    header.patch(0, used_, storedOrder);
+    header.patch(4, static_cast<std::size_t>(checksum_), storedOrder);
+    if (!updateRow_.run(lastRow_, row_)) {
+        insertRow_.run(lastRow_, row_);
+    }
+}
+
+} // namespace orchard::store
