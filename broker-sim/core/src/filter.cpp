@@ -6,8 +6,6 @@
 namespace orchard::core {
 namespace {
 
-using Values = std::vector<std::pair<std::string, wire::FolderValue>>;
-
 struct HeaderElement {
     std::string_view folder;
     std::string_view element;
@@ -25,12 +23,14 @@ constexpr std::array<HeaderElement, 7> headerElements{{
     {"mqext", "Dtm", "JMSDeliveryTime", true},
 }};
 
-void addFolder(Values& values, std::string_view folder) {
+void addFolder(auto& values, std::string_view folder, bool withHeaders) {
     wire::FolderReader reader(folder);
-    while (std::optional<wire::Element> element = reader.next()) {
-        if (reader.name() == "usr") {
+    if (reader.name() == "usr") {
+        while (const std::optional<wire::Element> element = reader.next()) {
             values.emplace_back(element->name, element->value());
         }
+    }
+    for (std::optional<wire::Element> element; withHeaders && (element = reader.next());) {
         for (const HeaderElement& header : headerElements) {
             if (header.element == element->name && header.folder == reader.name()) {
                 element->attributes = header.isNumber ? "dt='i8'" : "";
@@ -59,25 +59,30 @@ bool accepts(const wire::Id& wanted, const wire::Id& actual) {
 
 } // namespace
 
-void MessageFields::parse() const {
-    parsed_ = true;
+MessageFields::Values MessageFields::parse(bool withHeaders) const {
+    Values values;
     try {
         wire::MessageParts parts = wire::takeApart(descriptor_, content_.data());
         while (const std::optional<std::string_view> folder = parts.folders.next()) {
-            addFolder(values_, *folder);
+            addFolder(values, *folder, withHeaders);
         }
     } catch (const wire::WireError&) {
-        values_.clear();
+        values.clear();
     }
-    // The descriptor stands in for what the folders leave out.
-    if (!descriptor_.correlationId.isZero()) {
-        values_.emplace_back("JMSCorrelationID", idText(descriptor_.correlationId));
+    if (withHeaders) {
+        // The descriptor stands in for what the folders leave out.
+        if (!descriptor_.correlationId.isZero()) {
+            values.emplace_back("JMSCorrelationID", idText(descriptor_.correlationId));
+        }
+        if (const std::optional<std::int64_t> time = descriptor_.putTimeMillis()) {
+            values.emplace_back("JMSTimestamp", *time);
+        }
+        values.emplace_back("JMSMessageID", idText(descriptor_.messageId));
     }
-    if (const std::optional<std::int64_t> time = descriptor_.putTimeMillis()) {
-        values_.emplace_back("JMSTimestamp", *time);
+    if (!std::ranges::is_sorted(values, {}, &Values::value_type::first)) {
+        std::ranges::stable_sort(values, {}, &Values::value_type::first);
     }
-    values_.emplace_back("JMSMessageID", idText(descriptor_.messageId));
-    std::ranges::stable_sort(values_, {}, &Values::value_type::first);
+    return values;
 }
 
 match::Value MessageFields::lookup(std::string_view identifier) const {
@@ -102,11 +107,13 @@ match::Value MessageFields::lookup(std::string_view identifier) const {
     if (identifier == "MQTopicString" && !content_.topic().empty()) {
         return content_.topic();
     }
-    if (!parsed_) {
-        parse();
+    const bool isHeader = identifier.starts_with("JMS");
+    std::optional<Values>& values = isHeader ? propertiesAndHeaders_ : properties_;
+    if (!values) {
+        values = parse(isHeader);
     }
-    const auto found = std::ranges::lower_bound(values_, identifier, std::less<>(), &Values::value_type::first);
-    return found != values_.end() && found->first == identifier ? std::visit(AsSelectorValue(), found->second)
+    const auto found = std::ranges::lower_bound(*values, identifier, {}, &Values::value_type::first);
+    return found != values->end() && found->first == identifier ? std::visit(AsSelectorValue(), found->second)
                                                                 : match::Value();
 }
 

@@ -15,8 +15,15 @@ constexpr std::array<std::string_view, std::variant_size_v<FolderValue>> typeNam
     "", "boolean", "i1", "i2", "i4", "i8", "r4", "r8", "char", "", "bin.hex"};
 
 std::string_view trimmed(std::string_view text) {
-    text.remove_prefix(std::min(text.size(), text.find_first_not_of(blanks)));
-    return text.substr(0, text.find_last_not_of(blanks) + 1);
+    // find_first_not_of() would call memchr() for each character.
+    const auto isBlank = [](char each) { return each == ' ' || each == '\t' || each == '\r' || each == '\n'; };
+    while (!text.empty() && isBlank(text.front())) {
+        text.remove_prefix(1);
+    }
+    while (!text.empty() && isBlank(text.back())) {
+        text.remove_suffix(1);
+    }
+    return text;
 }
 
 void appendUtf8(std::string& out, char32_t point) {
@@ -82,6 +89,9 @@ std::string unescaped(std::string_view raw) {
 std::size_t closingQuote(std::string_view text, std::size_t open) {
     for (std::size_t at = text.find(text[open], open + 1); at != npos; at = text.find(text[open], at + 1)) {
         const std::string_view rest = text.substr(at + 1);
+        if (rest.empty() || rest.front() == '>') {
+            return at;
+        }
         const std::size_t mark = rest.find_first_of("=>'\"");
         const std::string_view word = trimmed(rest.substr(0, mark));
         const bool endsTag = (mark == npos || rest[mark] == '>') && (word.empty() || word == "/");
@@ -169,10 +179,11 @@ FolderValue Element::value() const {
     if (attributes.empty()) {
         return text();
     }
-    if (attribute("xsi:nil") == "true") {
+    if (attributes.find("xsi:nil") != npos && attribute("xsi:nil") == "true") {
         return std::monostate{};
     }
-    const std::string type = attribute("dt").value_or("");
+    const std::string typeText = attribute("dt").value_or("");
+    const std::string_view type = typeText;
     if (type == "boolean") {
         return trimmed(rawText) == "1" || trimmed(rawText) == "true";
     }

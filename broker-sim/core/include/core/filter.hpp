@@ -16,13 +16,15 @@ public:
     match::Value lookup(std::string_view identifier) const override;
 
 private:
-    void parse() const;
+    using Values = std::vector<std::pair<std::string_view, wire::FolderValue>>;
+
+    Values parse(bool withHeaders) const;
 
     const wire::Descriptor& descriptor_;
     const Content& content_;
-    mutable bool parsed_ = false;
-    /// Sorted by name; of equal names the first counts.
-    mutable std::vector<std::pair<std::string, wire::FolderValue>> values_;
+    /// Each is sorted by name; of equal names the first counts. Most selectors need only the first, which is cheaper.
+    mutable std::optional<Values> properties_;
+    mutable std::optional<Values> propertiesAndHeaders_;
 };
 
 /// Throws Refusal.
