@@ -82,12 +82,10 @@ void EventLoop::refusePosts() {
     ended_ = true;
 }
 
-std::optional<core::Millis> EventLoop::takeTurn(Turn& turn) {
+std::optional<core::Millis> EventLoop::takeTurn(Turn& turn, std::span<const epoll_event> events) {
     now_ = monotonicNow();
     turn.begin();
-    std::array<epoll_event, 256> events;
-    const int count = epoll_wait(epoll_.get(), events.data(), events.size(), 0);
-    for (const epoll_event& event : std::span(events).first(static_cast<std::size_t>(std::max(count, 0)))) {
+    for (const epoll_event& event : events) {
         if (auto* watcher = static_cast<Watcher*>(event.data.ptr)) {
             watcher->onReady((event.events & ~EPOLLOUT) != 0, (event.events & EPOLLOUT) != 0);
         } else {
@@ -102,9 +100,25 @@ std::optional<core::Millis> EventLoop::takeTurn(Turn& turn) {
     return sleep;
 }
 
-void EventLoop::run(Turn& turn) {
+core::Millis EventLoop::takeTurnsWhileBusy(Turn& turn) {
     // The wall clock can be set, so no sleep is long.
     constexpr core::Millis longestSleep = 10'000;
+    // Waiting here spares each turn a second system call and Qt's dispatch, and delays Qt's events by this at most.
+    constexpr core::Millis longestStay = 100;
+    const core::Millis end = monotonicNow() + longestStay;
+    std::array<epoll_event, 256> events;
+    for (core::Millis wait = 0;;) {
+        const int count = std::max(0, epoll_wait(epoll_.get(), events.data(), events.size(), static_cast<int>(wait)));
+        const std::optional<core::Millis> wanted = takeTurn(turn, std::span(events).first(static_cast<std::size_t>(count)));
+        const core::Millis sleep = std::clamp<core::Millis>(wanted.value_or(longestSleep), 0, longestSleep);
+        if (count == 0 || quitting_ || now_ >= end) {
+            return sleep;
+        }
+        wait = std::min(sleep, end - now_);
+    }
+}
+
+void EventLoop::run(Turn& turn) {
     QEventLoop loop;
     QSocketNotifier notifier(epoll_.get(), QSocketNotifier::Read);
     QTimer timer;
@@ -114,7 +128,7 @@ void EventLoop::run(Turn& turn) {
     std::exception_ptr failure;
     const auto step = [&] {
         try {
-            const core::Millis sleep = std::clamp<core::Millis>(takeTurn(turn).value_or(longestSleep), 0, longestSleep);
+            const core::Millis sleep = takeTurnsWhileBusy(turn);
             // Waking early costs one empty turn; setting the timer on every turn would cost more.
             if (!timer.isActive() || now_ + sleep < timerDue) {
                 timerDue = now_ + sleep;

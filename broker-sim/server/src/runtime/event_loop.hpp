@@ -4,7 +4,10 @@
 #include "net/socket.hpp"
 
 #include <mutex>
+#include <span>
 #include <vector>
+
+struct epoll_event;
 
 namespace orchard::server {
 
@@ -46,7 +49,9 @@ public:
     void post(std::function<void()> action);
 
 private:
-    std::optional<core::Millis> takeTurn(Turn& turn);
+    std::optional<core::Millis> takeTurn(Turn& turn, std::span<const epoll_event> events);
+    /// Returns how long the loop may sleep.
+    core::Millis takeTurnsWhileBusy(Turn& turn);
     void runPosted();
     void refusePosts();
 
