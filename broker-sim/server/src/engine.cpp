@@ -94,20 +94,26 @@ std::optional<core::Millis> Engine::end() {
         manager_.dispatch();
         network_.dispatch();
         grants_.dispatch();
-        disk_.submit();
+        submitChanges();
         if (quiescing_) {
             dismissIdleLinks();
         }
         attendLinks();
     } while (manager_.needsDispatch() || network_.needsDispatch() || grants_.needsDispatch());
     lines_.flush();
-    disk_.submit();
+    submitChanges();
     listeners_.sweep();
     if (quiescing_ && links_.empty()) {
         loop_.quit();
     }
     const std::optional<core::Millis> alarm = manager_.context().alarms.next();
     return alarm ? std::optional(*alarm - manager_.context().now) : std::nullopt;
+}
+
+void Engine::submitChanges() {
+    // Channels wait for the disk without saying so.
+    const bool isAwaited = !awaitingSync_.empty() || !afterSync_.empty() || lines_.count() > 0;
+    isAwaited ? disk_.submit() : disk_.submitSoon();
 }
 
 void Engine::attendLinks() {

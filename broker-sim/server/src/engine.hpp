@@ -66,6 +66,7 @@ private:
     void begin() override;
     std::optional<core::Millis> end() override;
     void onSynced();
+    void submitChanges();
     void attendLinks();
     void accept(net::Descriptor socket);
     void shutDown();

@@ -33,11 +33,23 @@ void DiskWriter::submit() {
         return;
     }
     busy_ = true;
+    due_.cancel();
     {
         const std::scoped_lock lock(mutex_);
         waiting_ = journal.take();
     }
     changed_.notify_all();
+}
+
+void DiskWriter::submitSoon() {
+    constexpr core::Millis patience = 5;
+    constexpr std::size_t worthASync = 64 << 10;
+    const core::Journal& journal = manager_.context().journal;
+    if (!journal.hasChanges() || journal.unsyncedBytes() >= worthASync) {
+        submit();
+    } else {
+        due_.setNoLaterThan(loop_.now() + patience);
+    }
 }
 
 bool DiskWriter::collect() {

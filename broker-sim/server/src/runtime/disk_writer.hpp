@@ -20,6 +20,9 @@ public:
 
     /// Hands over the journal's changes, unless a batch is on its way.
     void submit();
+    /// The same within a few milliseconds. Changes that nobody waits for, such as automatic acknowledgements, would
+    /// keep the disk busy just when the next put comes.
+    void submitSoon();
     /// Blocks until every change is on disk. Does not call `onSynced`.
     void syncAll();
 
@@ -34,6 +37,7 @@ private:
     std::function<void()> beforeBatch_;
     std::function<void()> onSynced_;
     bool busy_ = false;
+    core::Alarm due_{loop_.alarms(), [this] { submit(); }};
 
     std::mutex mutex_;
     std::condition_variable changed_;

@@ -109,7 +109,8 @@ core::Millis EventLoop::takeTurnsWhileBusy(Turn& turn) {
     std::array<epoll_event, 256> events;
     for (core::Millis wait = 0;;) {
         const int count = std::max(0, epoll_wait(epoll_.get(), events.data(), events.size(), static_cast<int>(wait)));
-        const std::optional<core::Millis> wanted = takeTurn(turn, std::span(events).first(static_cast<std::size_t>(count)));
+        const std::optional<core::Millis> wanted =
+            takeTurn(turn, std::span(events).first(static_cast<std::size_t>(count)));
         const core::Millis sleep = std::clamp<core::Millis>(wanted.value_or(longestSleep), 0, longestSleep);
         if (count == 0 || quitting_ || now_ >= end) {
             return sleep;
