@@ -12,11 +12,16 @@ wire::Reader afterDescriptor(const SharedBytes& bytes) {
     return {std::string_view(*bytes).substr(sizeof(wire::Descriptor)), storedOrder};
 }
 
+std::size_t storedSize(std::string_view topic, std::string_view data) {
+    return sizeof(wire::Descriptor) + 4 + topic.size() + data.size();
+}
+
 } // namespace
 
-Content::Content(const wire::Descriptor& descriptor, std::string_view topic, std::string_view data) {
-    auto bytes = std::make_shared<std::string>();
-    bytes->reserve(sizeof descriptor + 4 + topic.size() + data.size());
+Content::Content(const wire::Descriptor& descriptor, std::string_view topic, std::string_view data,
+                 std::shared_ptr<std::string> buffer) {
+    auto bytes = buffer ? std::move(buffer) : std::make_shared<std::string>();
+    bytes->reserve(storedSize(topic, data));
     wire::Writer writer(*bytes, storedOrder);
     wire::Descriptor whole = descriptor;
     whole.version = 2;
@@ -64,6 +69,29 @@ MessageRef MessagePool::make(BodyId id) {
 bool MessagePool::isFull(std::size_t size) const {
     constexpr std::size_t roomForHeaders = 16 << 10;
     return residentBytes_ + size + roomForHeaders > memory_.cacheLimit();
+}
+
+Content MessagePool::compose(const wire::Descriptor& descriptor, std::string_view topic, std::string_view data) {
+    constexpr std::size_t mostWaste = 32;
+    std::shared_ptr<std::string> spare;
+    if (!spares_.empty()) {
+        spare = std::move(spares_.back());
+        spares_.pop_back();
+        spareBytes_ -= spare->capacity();
+        spare->clear();
+        if (const std::size_t size = storedSize(topic, data);
+            spare->capacity() < size || spare->capacity() > size + mostWaste) {
+            spare.reset();
+        }
+    }
+    return {descriptor, topic, data, std::move(spare)};
+}
+
+void MessagePool::keepAsSpare(const SharedBytes& bytes) {
+    if (bytes.use_count() == 1 && spareBytes_ + bytes->capacity() <= memory_.total() / 128) {
+        spareBytes_ += bytes->capacity();
+        spares_.push_back(std::const_pointer_cast<std::string>(bytes));
+    }
 }
 
 MessageRef MessagePool::add(const Content& content) {
@@ -122,6 +150,9 @@ void MessagePool::forgetSynced() {
 
 void MessagePool::release(Message* message) {
     if (Slot* slot = slotOf(*message)) {
+        if (!message->stored_) { // A stored one's buffer is known to the disk's thread.
+            keepAsSpare(slot->bytes);
+        }
         vacate(*slot);
     }
     if (message->stored_) {

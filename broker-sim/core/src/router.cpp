@@ -136,7 +136,7 @@ void Router::put(UnitOfWork& work, Queue& queue, const Put& put) {
         queue.noteRefused(reason);
         throw Refusal(reason, queue.explain(reason, put.data.size()));
     }
-    Entry entry = makeEntry(put, Content(put.descriptor, {}, put.data));
+    Entry entry = makeEntry(put, manager_.context().messages.compose(put.descriptor, {}, put.data));
     if (put.remote != nullptr) {
         address(entry, *put.remote, {});
         passOnDelay(entry, put);
@@ -176,7 +176,7 @@ std::size_t Router::publish(UnitOfWork& work, TopicNode& node, const std::string
         throw Refusal(Reason::PutInhibited,
                       "topic object " + std::string(TopicTree::resolve(node, "PUB").source) + " has PUB(DISABLED)");
     }
-    const Content content(put.descriptor, topic, put.data);
+    const Content content = manager_.context().messages.compose(put.descriptor, topic, put.data);
     const Audience& audience = manager_.topics().audience(node);
     choose(audience, settings, put, content);
     const bool isBridged =

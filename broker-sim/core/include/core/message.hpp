@@ -14,8 +14,9 @@ namespace orchard::core {
 class Content {
 public:
     explicit Content(SharedBytes bytes) : bytes_(std::move(bytes)) {}
-    /// The topic is empty unless the message is a publication.
-    Content(const wire::Descriptor& descriptor, std::string_view topic, std::string_view data);
+    /// The topic is empty unless the message is a publication. An empty `buffer` is filled, if one is given.
+    Content(const wire::Descriptor& descriptor, std::string_view topic, std::string_view data,
+            std::shared_ptr<std::string> buffer = {});
 
     wire::Descriptor descriptor() const;
     std::string_view topic() const;
@@ -83,6 +84,8 @@ public:
     MessagePool(Store& store, Journal& journal, MemoryBudget& memory)
         : store_(store), journal_(journal), memory_(memory) {}
 
+    /// A Content in the buffer of a message that has gone, if one fits: allocating is the largest cost of a put.
+    Content compose(const wire::Descriptor& descriptor, std::string_view topic, std::string_view data);
     MessageRef add(const Content& content);
     /// Only before the first add().
     MessageRef addRecovered(const StoredEntry& entry);
@@ -113,6 +116,7 @@ private:
     /// Null while the message is paged out.
     Slot* slotOf(const Message& message);
     void vacate(Slot& slot);
+    void keepAsSpare(const SharedBytes& bytes);
     void evictOldest();
 
     Store& store_;
@@ -125,6 +129,8 @@ private:
     /// Evicted, but not yet readable from the store.
     std::unordered_map<BodyId, SharedBytes> writing_;
     std::deque<std::pair<BatchNumber, BodyId>> writingOrder_;
+    std::vector<std::shared_ptr<std::string>> spares_;
+    std::size_t spareBytes_ = 0;
 };
 
 inline MessageRef::~MessageRef() {
