@@ -67,18 +67,18 @@ void Session::noteRefused(const Attempt& attempt, const Refusal& refusal) {
     std::vector<pcf::Parameter> facts;
     const auto addIfKnown = [&facts](std::int32_t id, std::string_view text) {
         if (!text.empty()) {
-            facts.push_back({id, std::string(text.substr(0, limits::topicLength))});
+            facts.emplace_back(id, std::string(text.substr(0, limits::topicLength)));
         }
     };
     if (refusal.reason() == Reason::NotAuthorized) {
-        facts.push_back({pcf::id::reasonQualifier, qualifierOf(attempt.verb)});
+        facts.emplace_back(pcf::id::reasonQualifier, qualifierOf(attempt.verb));
         if (attempt.verb == Verb::Open) {
-            facts.push_back({pcf::id::openOptions, attempt.options});
+            facts.emplace_back(pcf::id::openOptions, attempt.options);
         }
     }
-    facts.push_back({pcf::id::user, peer_.principal.user});
-    facts.push_back({pcf::id::applicationType, peer_.applicationType});
-    facts.push_back({pcf::id::applicationName, peer_.application});
+    facts.emplace_back(pcf::id::user, peer_.principal.user);
+    facts.emplace_back(pcf::id::applicationType, peer_.applicationType);
+    facts.emplace_back(pcf::id::applicationName, peer_.application);
     if (isQueue(attempt.kind) || attempt.kind == ObjectKind::Topic) {
         addIfKnown(isQueue(attempt.kind) ? pcf::id::queueName : pcf::id::topicName, attempt.name);
     }
