@@ -122,7 +122,7 @@ void SystemTopics::publishFigures(const string& topic, Feed& feed) {
         parameters.push_back({pcf::id::objectType, queueObject});
     }
     for (std::size_t element = 0; element < earlier.size(); ++element) {
-        parameters.push_back({static_cast<std::int32_t>(element), feed.figures[element].since(earlier[element])});
+        parameters.emplace_back(static_cast<std::int32_t>(element), feed.figures[element].since(earlier[element]));
     }
     publish(topic, std::move(parameters));
 }
