@@ -156,13 +156,19 @@ private slots:
         const std::string copy = store.beside("copy");
         store::backUpStore(store.folder(), copy);
         const std::string bytes = readFile(copy + "/store.db");
-        // In the first row and the last, and in the first row's count and checksum.
-        for (const std::size_t place :
-             {bytes.find("<1@500>"), bytes.find("<20@500>"), bytes.find("<1@0>") - 21, bytes.find("<1@0>") - 15}) {
-            flipBit(copy + "/store.db", place);
+        // SQLite leaves dead copies of rows behind, so every copy is hit.
+        const auto flipBefore = [&](const char* mark, std::size_t distance) {
+            for (std::size_t at = bytes.find(mark); at != std::string::npos; at = bytes.find(mark, at + 1)) {
+                flipBit(copy + "/store.db", at - distance);
+            }
+        };
+        // The first row and the last, and the first row's count and checksum.
+        for (const auto& [mark, distance] :
+             {std::pair("<1@500>", 0U), {"<20@500>", 0U}, {"<1@0>", 21U}, {"<1@0>", 15U}}) {
+            flipBefore(mark, distance);
             QCOMPARE(store::checkStore(copy).problemCount, 1);
             QVERIFY(mentions(errorOf([&] { store::openStore(copy); }), "the latest commits in"));
-            flipBit(copy + "/store.db", place);
+            flipBefore(mark, distance);
         }
         QCOMPARE(store::checkStore(copy).entries, 20);
     }
