@@ -4,7 +4,9 @@
 #include <QSocketNotifier>
 #include <QTimer>
 
+#include <array>
 #include <system_error>
+#include <thread>
 
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
@@ -28,6 +30,37 @@ void control(int epoll, int operation, int descriptor, void* watcher, std::uint3
     epoll_event event{.events = events, .data = {.ptr = watcher}};
     checked(epoll_ctl(epoll, operation, descriptor, &event), "cannot watch a socket");
 }
+
+/// Waits for events. While they come in quick succession it first looks for them without sleeping, since waking a
+/// sleeping core takes longer than answering a call.
+class Waiter {
+public:
+    explicit Waiter(int epoll) : epoll_(epoll) {}
+
+    std::span<const epoll_event> wait(core::Millis timeout) {
+        constexpr std::chrono::microseconds soon{80};
+        const auto start = std::chrono::steady_clock::now();
+        const auto isSoon = [&] { return std::chrono::steady_clock::now() - start < soon; };
+        std::size_t count = 0;
+        while (cameSoon_ && timeout > 0 && isSoon() && (count = poll(0)) == 0) {
+            std::this_thread::yield();
+        }
+        count = count > 0 ? count : poll(timeout);
+        cameSoon_ = isSoon();
+        return std::span(events_).first(count);
+    }
+
+private:
+    std::size_t poll(core::Millis timeout) {
+        const int count =
+            epoll_wait(epoll_, events_.data(), static_cast<int>(events_.size()), static_cast<int>(timeout));
+        return static_cast<std::size_t>(std::max(count, 0));
+    }
+
+    int epoll_;
+    bool cameSoon_ = false;
+    std::array<epoll_event, 256> events_{};
+};
 
 } // namespace
 
@@ -106,13 +139,12 @@ core::Millis EventLoop::takeTurnsWhileBusy(Turn& turn) {
     // Waiting here spares each turn a second system call and Qt's dispatch, and delays Qt's events by this at most.
     constexpr core::Millis longestStay = 100;
     const core::Millis end = monotonicNow() + longestStay;
-    std::array<epoll_event, 256> events;
+    Waiter waiter(epoll_.get());
     for (core::Millis wait = 0;;) {
-        const int count = std::max(0, epoll_wait(epoll_.get(), events.data(), events.size(), static_cast<int>(wait)));
-        const std::optional<core::Millis> wanted =
-            takeTurn(turn, std::span(events).first(static_cast<std::size_t>(count)));
+        const std::span<const epoll_event> events = waiter.wait(wait);
+        const std::optional<core::Millis> wanted = takeTurn(turn, events);
         const core::Millis sleep = std::clamp<core::Millis>(wanted.value_or(longestSleep), 0, longestSleep);
-        if (count == 0 || quitting_ || now_ >= end) {
+        if (events.empty() || quitting_ || now_ >= end) {
             return sleep;
         }
         wait = std::min(sleep, end - now_);
