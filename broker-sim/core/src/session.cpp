@@ -104,7 +104,8 @@ void Session::complete(wire::Descriptor& descriptor, const Handle& handle, std::
     if (has(options, putOption::newCorrelationId)) {
         descriptor.correlationId = context.newId();
     }
-    if (descriptor.replyToQueueManager.view().empty()) {
+    static const wire::Chars<48> blank; // as nearly always, and quicker to see than by trimming
+    if (descriptor.replyToQueueManager == blank || descriptor.replyToQueueManager.view().empty()) {
         descriptor.replyToQueueManager = context_.replyToQueueManager;
     }
     if (has(options,
@@ -144,8 +145,8 @@ void Session::requirePut(const Handle& handle, const wire::Descriptor& descripto
         descriptor.format.view() != wire::format::rfh2 && peer_.connectionKey.empty()) {
         throw Refusal(Reason::PersistentNotAllowed, "queue " + handle.name + " is temporary");
     }
-    if (manager_.context().store.isNearlyFull() && !isCommandQueue(handle) &&
-        (descriptor.persistence == wire::persistence::yes || manager_.context().messages.isFull(size))) {
+    if ((descriptor.persistence == wire::persistence::yes || manager_.context().messages.isFull(size)) &&
+        manager_.context().store.isNearlyFull() && !isCommandQueue(handle)) {
         throw Refusal(Reason::QSpaceNotAvailable,
                       "the disk of the data folder is nearly full; consume messages or free space");
     }

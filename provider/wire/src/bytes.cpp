@@ -65,7 +65,7 @@ void Reader::throwShort(std::size_t wanted) const {
 std::size_t Reader::peekVersion(const Chars<4>& eyeCatcher, std::size_t highest) const {
     Reader ahead = *this;
     const std::string_view found = ahead.bytes(4);
-    if (found != std::string_view(eyeCatcher.raw.data(), 4)) {
+    if (std::memcmp(found.data(), eyeCatcher.raw.data(), 4) != 0) {
         throw WireError("expected the structure " + eyeCatcher.str() + ", found the bytes " + toHex(found));
     }
     const std::int32_t version = ahead.int32();
