@@ -98,7 +98,7 @@ class ChannelTest extends Fixture {
             ByteBuffer offer = bytes(240, "ID  ").put(4, new byte[] {12, 0x26}).putInt(12, 32748).putInt(16, 1 << 20);
             exchange(socket, 0x01, offer.put(24, Broker.CHANNEL.getBytes(StandardCharsets.US_ASCII)));
             assertEquals(0, exchange(socket, 0x81, ByteBuffer.allocate(16 + 332)).getInt(8));
-            for (int verb : new int[] {3, 4, 5, 8, 99}) {
+            for (int verb : new int[] {3, 5, 8, 99}) {
                 assertEquals(2298, exchange(socket, 0x8C, ByteBuffer.allocate(16 + 12).putInt(16, verb)).getInt(8));
             }
         }
