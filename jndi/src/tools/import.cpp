@@ -73,7 +73,9 @@ void checkEntry(const Imported& imported, const std::string& name, const Importe
         throw ConfigurationException{entry.where + ": " + api::quote(name) + ": " + why};
     };
     const auto below = imported.entries.lower_bound(name + '/');
-    if (imported.contexts.contains(name) || (below != imported.entries.end() && relativeName(name, below->first))) {
+    const auto contextBelow = imported.contexts.lower_bound(name + '/');
+    if (imported.contexts.contains(name) || (below != imported.entries.end() && relativeName(name, below->first)) ||
+        (contextBelow != imported.contexts.end() && relativeName(name, *contextBelow))) {
         fail("this name is also a context; rename one of the two");
     }
     const api::ObjectKind kind = entry.object.type->kind;

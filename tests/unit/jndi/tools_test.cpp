@@ -137,6 +137,7 @@ private slots:
         row("lost +", "def q(a)\nqu(A)", "end the line before it with +");
         row("property", "def q(a) queu(A)", "did you mean QUEUE?");
         row("twice", "def q(a) qu(A)\ndef q(a) qu(B)", "in:2: 'a' is already defined at");
+        row("context below", "def q(a) qu(A)\ndef ctx(a/b)", "in:1: 'a': this name is also a context");
         row("parenthesis", "def q(a) qu(A", "never closed");
         row("cut short", "def q(a) +", "the file ends");
         row("no queue", "def q(a)", "needs a QUEUE");
