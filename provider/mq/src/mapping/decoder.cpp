@@ -268,6 +268,9 @@ void MessageDecoder::State::readReplyTo(const wire::Descriptor& descriptor, cons
     }
     const std::string_view name = descriptor.replyToQueue.view();
     const std::string_view owner = descriptor.replyToQueueManager.view();
+    if (api::findInvalidUtf8(name) != std::string_view::npos || api::findInvalidUtf8(owner) != std::string_view::npos) {
+        return; // No queue has such a name, and it would spoil the RFH2 of a message that is sent on.
+    }
     // By default the descriptor is asked only for what the URI lacks: the way back to another queue manager.
     const bool isElsewhere = !owner.empty() && owner != queueManager && folder.replyTo.starts_with("queue:///");
     if (data.replyTo &&

@@ -135,6 +135,7 @@ void MessageEncoder::describeReplyTo(const jms::Destination& replyTo) {
     const api::DestinationData& data = DestinationAccess::data(replyTo);
     if (DestinationAccess::share(replyTo) != DestinationAccess::share(replyTo_)) {
         const std::string uri = replyUri(replyTo, anchor_);
+        requireUtf8(uri, "JMSReplyTo");
         replyToElement_.clear();
         wire::appendText(replyToElement_, "Rto", uri);
         replyQueue_ = data.name;

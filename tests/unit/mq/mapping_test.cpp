@@ -1,0 +1,59 @@
+#include <mapping/decoder.hpp>
+#include <mapping/encoder.hpp>
+
+#include <QTest>
+
+using namespace orchard;
+
+namespace {
+
+/// One producer's and one consumer's view of a topic.
+struct Mapping {
+    jms::Message carry(const jms::Message& message, const mq::SendHeaders& headers = {}) {
+        const mq::EncodedMessage& encoded = encoder.encode(message, headers);
+        return decoder.decode(encoded.descriptor, std::string(encoded.header).append(encoded.body));
+    }
+
+    api::Settings factory;
+    jms::Topic topic{"a/b"};
+    mq::MessageEncoder encoder{factory, topic};
+    mq::MessageDecoder decoder{factory, topic, "QM1"};
+};
+
+} // namespace
+
+class MappingTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void aReplyAddressThatIsNoTextDoesNotSpoilAForwardedMessage() {
+        for (const auto& [queue, manager] : {std::pair("Q\xF0", "QM2"), {"Q", "QM\xF0"}}) {
+            Mapping mapping;
+            const jms::Message message = mapping.decoder.decode(
+                {.format = wire::format::text, .replyToQueue = queue, .replyToQueueManager = manager}, "text");
+            QVERIFY(!message.getJMSReplyTo());
+            QVERIFY(mapping.carry(message).is<jms::TextMessage>());
+        }
+    }
+
+    void aMessageNeverGetsTheHeaderOfTheOneBefore() {
+        Mapping mapping;
+        const jms::TextMessage plain{"text"};
+        jms::TextMessage typed{"text"};
+        typed.setJMSType("price");
+        const jms::Timestamp later{std::chrono::milliseconds{7}};
+
+        QVERIFY(mapping.carry(plain).is<jms::TextMessage>());
+        QVERIFY(mapping.carry(jms::BytesMessage{jms::Bytes{1}}).is<jms::BytesMessage>());
+        QVERIFY(!mapping.carry(plain).getJMSType());
+        QVERIFY(mapping.carry(typed).getJMSType() == "price");
+        QVERIFY(!mapping.carry(plain).getJMSType());
+        QVERIFY(mapping.carry(plain, {.deliveryMode = jms::DeliveryMode::NonPersistent}).getJMSDeliveryMode() ==
+                jms::DeliveryMode::NonPersistent);
+        QVERIFY(mapping.carry(plain).getJMSDeliveryMode() == jms::DeliveryMode::Persistent);
+        QVERIFY(mapping.carry(plain, {.timestamp = later}).getJMSTimestamp() == later);
+    }
+};
+
+QTEST_GUILESS_MAIN(MappingTest)
+#include "mapping_test.moc"
