@@ -36,6 +36,15 @@ private slots:
         }
     }
 
+    void aPropertyNameWithMarkupMakesTheMessageBytes() {
+        for (const char* folder : {"<usr><a>1</a></usr>", "<usr><'>0<}ar'><d/></usr>", "<usr><a<b>1</a<b></usr>"}) {
+            std::string data;
+            wire::Rfh2Writer(data, wire::ByteOrder::Big, {.format = wire::format::text}).addFolder(folder);
+            const jms::Message message = Mapping().decoder.decode({.format = wire::format::rfh2}, data + "text");
+            QCOMPARE(message.is<jms::TextMessage>(), std::string_view(folder).starts_with("<usr><a>"));
+        }
+    }
+
     void aMessageNeverGetsTheHeaderOfTheOneBefore() {
         Mapping mapping;
         const jms::TextMessage plain{"text"};

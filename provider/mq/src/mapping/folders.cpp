@@ -5,6 +5,7 @@
 
 #include <api/text.hpp>
 
+#include <algorithm>
 #include <unordered_map>
 
 namespace orchard::mq {
@@ -19,6 +20,14 @@ std::int64_t readNumber(const wire::Element& element) {
 
 bool isNull(const wire::Element& element) {
     return !element.attributes.empty() && element.attribute("xsi:nil") == "true";
+}
+
+/// A damaged folder can give names that would damage the next one, if the message were sent on.
+bool fitsInTag(std::string_view name) {
+    const auto isMarkup = [](unsigned char each) {
+        return each <= ' ' || each == '<' || each == '>' || each == '\'' || each == '"';
+    };
+    return !name.starts_with('/') && !name.ends_with('/') && std::ranges::none_of(name, isMarkup);
 }
 
 /// Finds properties by name: by looking at each while they are few, then through an index.
@@ -120,6 +129,9 @@ void readUserFolder(std::string_view folder, std::vector<api::NamedValue>& prope
     while (const std::optional<wire::Element> element = reader.next()) {
         std::string name = element->group.empty() ? "" : std::string(element->group) + '.';
         name += element->name;
+        if (!fitsInTag(name)) {
+            throw wire::WireError("a property's name holds markup");
+        }
         // A sender must not be able to forge what the queue manager vouches for, such as JMSXUserID.
         if (findReserved(name) == nullptr) {
             places[std::move(name)] = readValue(*element);
