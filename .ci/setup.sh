@@ -10,7 +10,7 @@ declare -gA ORCHARD_PACKAGES=(
     [test]="tshark iproute2 nftables"
     [browser]="chromium"
     [java]="default-jdk-headless maven openssl"
-    [fuzz]="clang-19 libclang-rt-19-dev llvm-19"
+    [clang]="clang-19 libclang-rt-19-dev llvm-19"
     [lint]="clang-format-19 clang-tidy-19 shellcheck git python3"
     [node]="nodejs npm"
 )

@@ -22,7 +22,7 @@ for target in "${targets[@]}"; do
     fi
 done
 
-orchard_install build fuzz
+orchard_install build clang
 cmake --preset fuzz --log-level=WARNING >&2
 cmake --build build-fuzz --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${targets[@]/#/fuzz.}" >&2
 
