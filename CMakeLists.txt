@@ -1,5 +1,11 @@
 cmake_minimum_required(VERSION 3.25)
-project(Orchard VERSION 0.1.0 LANGUAGES CXX
+
+file(STRINGS api/include/orchard/version.hpp version REGEX "^#define")
+list(TRANSFORM version REPLACE ".* " "")
+list(JOIN version . version)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS api/include/orchard/version.hpp)
+
+project(Orchard VERSION ${version} LANGUAGES CXX
         DESCRIPTION "A JMS-style C++ client and a queue manager that speaks the MQ channel protocol")
 
 option(ORCHARD_TESTS "Build the tests and samples" ${PROJECT_IS_TOP_LEVEL})

@@ -22,7 +22,7 @@ file(RELATIVE_PATH binToLib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LI
 set_target_properties(orchard PROPERTIES INSTALL_RPATH $ORIGIN/${binToLib})
 install(TARGETS orchard)
 
-write_basic_package_version_file(OrchardConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(OrchardConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES .cmake/OrchardConfig.cmake ${PROJECT_BINARY_DIR}/OrchardConfigVersion.cmake DESTINATION ${packageDir})
 
 file(RELATIVE_PATH pcToInclude ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})

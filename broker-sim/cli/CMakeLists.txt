@@ -2,7 +2,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 add_executable(orchard ${sources})
 target_include_directories(orchard PRIVATE src)
-target_compile_definitions(orchard PRIVATE ORCHARD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(orchard PRIVATE Orchard::jms CLI11::CLI11 Qt6::Core OpenSSL::Crypto Threads::Threads)
 orchard_warnings(orchard)
 
@@ -10,8 +9,4 @@ find_library(EDIT_LIBRARY edit REQUIRED)
 target_link_libraries(orchard PRIVATE ${EDIT_LIBRARY})
 
 target_link_libraries(orchard PRIVATE
-    orchard_broker orchard_console orchard_server orchard_admin orchard_store orchard_core orchard_net orchard_wire)
-
-# The library does not export its helpers for text and JSON, so the command links its own copy.
-target_sources(orchard PRIVATE $<FILTER:$<TARGET_OBJECTS:orchard_api>,INCLUDE,/src/text/>)
-target_include_directories(orchard PRIVATE ${PROJECT_SOURCE_DIR}/api/internal)
+    orchard_broker orchard_console orchard_server orchard_admin orchard_store orchard_core orchard_net orchard_wire orchard_files)

@@ -3,9 +3,6 @@ pkg_check_modules(HTTPLIB REQUIRED IMPORTED_TARGET cpp-httplib)
 find_file(ORCHARD_CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED DOC "The UMD build of Chart.js 3")
 
 orchard_module(orchard_console PUBLIC orchard_server PRIVATE PkgConfig::HTTPLIB nlohmann_json::nlohmann_json OpenSSL::Crypto)
-# For the helpers for text, of which orchard_admin has a copy.
-target_include_directories(orchard_console PRIVATE ${PROJECT_SOURCE_DIR}/api/internal)
-target_compile_definitions(orchard_console PRIVATE ORCHARD_VERSION="${PROJECT_VERSION}")
 
 set(web ${CMAKE_CURRENT_SOURCE_DIR}/web)
 file(GLOB_RECURSE pages CONFIGURE_DEPENDS ${web}/*.html ${web}/*.css ${web}/*.js ${web}/*.svg)

@@ -1,6 +1,1 @@
-orchard_module(orchard_store PRIVATE SQLite::SQLite3 ZLIB::ZLIB)
-if(TARGET orchard_core)
-    target_link_libraries(orchard_store PUBLIC orchard_core)
-else()
-    target_include_directories(orchard_store PUBLIC ../core/include)
-endif()
+orchard_module(orchard_store PUBLIC orchard_core PRIVATE SQLite::SQLite3 ZLIB::ZLIB)

@@ -1,1 +1,1 @@
-orchard_module(orchard_net PRIVATE OpenSSL::SSL)
+orchard_module(orchard_net PUBLIC orchard_base PRIVATE OpenSSL::SSL)

@@ -2,8 +2,7 @@ orchard_module(orchard_faults PUBLIC orchard_store orchard_test_support PRIVATE 
 orchard_suite(faults orchard_faults orchard_net orchard_wire)
 
 # The `orchard` command, from the same objects, with a simulated disk beneath it.
-add_executable(faults.orchard programs/disk_console.cpp $<TARGET_OBJECTS:orchard>
-               $<FILTER:$<TARGET_OBJECTS:orchard_api>,INCLUDE,/src/text/>)
+add_executable(faults.orchard programs/disk_console.cpp $<TARGET_OBJECTS:orchard>)
 get_target_property(commandLibraries orchard LINK_LIBRARIES)
 target_link_libraries(faults.orchard PRIVATE orchard_faults ${commandLibraries})
 

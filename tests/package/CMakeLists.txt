@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.16)
 project(OrchardUser LANGUAGES CXX)
 
-find_package(Orchard 0.1 REQUIRED)
+find_package(Orchard 1.0 REQUIRED)
 
 add_executable(client client.cpp)
 target_link_libraries(client PRIVATE Orchard::jms)

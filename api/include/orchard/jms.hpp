@@ -4,3 +4,4 @@
 #include <orchard/jms/connection.hpp>
 #include <orchard/jms/connection_factory.hpp>
 #include <orchard/jms/context.hpp>
+#include <orchard/version.hpp>

@@ -5,8 +5,7 @@
 
 namespace orchard::api {
 
-/// Starts a thread that takes no signals, so that they reach the application's own.
-/// The name has at most 15 characters. Throws ResourceAllocationException.
+/// startQuietThread for the client, whose every error is a JMSException: here ResourceAllocationException.
 std::thread startThread(const char* name, std::function<void()> work);
 
 } // namespace orchard::api

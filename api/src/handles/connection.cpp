@@ -1,6 +1,7 @@
 #include "handles/handles.hpp"
 
-#include <api/text.hpp>
+#include <api/version.hpp>
+#include <orchard/version.hpp>
 
 namespace orchard::jms {
 namespace {
@@ -18,10 +19,6 @@ ConnectionFactory withLogin(const ConnectionFactory& factory, const std::string&
     settings.set(api::Property::UserId, user);
     settings.set(api::Property::Password, password);
     return api::FactoryAccess::make(std::move(settings));
-}
-
-int versionPart(std::size_t index) {
-    return std::stoi(api::split(ORCHARD_VERSION, ".").at(index));
 }
 
 } // namespace
@@ -45,15 +42,15 @@ JMSContext ConnectionFactory::createContext(const std::string& user, const std::
 }
 
 std::string ConnectionMetaData::getProviderVersion() const {
-    return ORCHARD_VERSION;
+    return api::version();
 }
 
 int ConnectionMetaData::getProviderMajorVersion() const {
-    return versionPart(0);
+    return ORCHARD_VERSION_MAJOR;
 }
 
 int ConnectionMetaData::getProviderMinorVersion() const {
-    return versionPart(1);
+    return ORCHARD_VERSION_MINOR;
 }
 
 std::vector<std::string> ConnectionMetaData::getJMSXPropertyNames() const {

@@ -101,6 +101,22 @@ std::string Destination::getProperty(std::string_view name) const {
     return isName(key) ? data.name : data.settings.text(key);
 }
 
+bool Destination::isPropertySet(std::string_view name) const {
+    const api::DestinationData& data = DestinationAccess::data(*this);
+    const Property key = api::requireProperty(name, data.kind).key;
+    return isName(key) || data.settings.isSet(key);
+}
+
+void Destination::clearProperty(std::string_view name) {
+    api::DestinationData data = DestinationAccess::data(*this);
+    const Property key = api::requireProperty(name, data.kind).key;
+    if (isName(key)) {
+        throw IllegalArgumentException{"the name of " + api::quote(toString()) + " can be changed, but not cleared"};
+    }
+    data.settings.clear(key);
+    *this = DestinationAccess::make(std::move(data));
+}
+
 std::string Destination::toString() const {
     return data_ ? api::formatUri(*data_) : std::string{};
 }

@@ -3,6 +3,7 @@
 #include "messages.hpp"
 
 #include <api/text.hpp>
+#include <api/version.hpp>
 
 #include <algorithm>
 #include <utility>
@@ -167,7 +168,7 @@ std::string ScriptRun::summary(bool checkedOnly) const {
 }
 
 std::string reportOpening(std::string_view queueManager) {
-    return "Orchard " ORCHARD_VERSION "\n" +
+    return "Orchard " + api::version() + "\n" +
            (queueManager.empty() ? "Starting MQSC to check syntax only"
                                  : "Starting MQSC for queue manager " + printable(queueManager)) +
            ".\n\n\n";

@@ -7,6 +7,7 @@
 #include "user_command.hpp"
 
 #include <api/text.hpp>
+#include <api/version.hpp>
 
 #include <CLI/CLI.hpp>
 
@@ -67,7 +68,7 @@ void raiseDescriptorLimit() {
 
 int run(int argc, char** argv) {
     CLI::App app{"Orchard's queue manager and its tools.", "orchard"};
-    app.set_version_flag("--version", "orchard " ORCHARD_VERSION);
+    app.set_version_flag("--version", "orchard " + orchard::api::version());
     app.require_subcommand(1);
     try {
         addCommands(app);

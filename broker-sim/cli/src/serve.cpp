@@ -2,10 +2,10 @@
 
 #include "exit.hpp"
 
+#include <api/quiet_thread.hpp>
 #include <api/text_file.hpp>
 #include <console/console.hpp>
 #include <server/passwords.hpp>
-#include <server/quiet_thread.hpp>
 #include <server/server.hpp>
 
 #include <QCoreApplication>
@@ -76,7 +76,7 @@ sigset_t holdStopSignals() {
 }
 
 void runUntil(const sigset_t& stopSignals, server::Server& server) {
-    std::thread waiter = server::startQuietThread("orchard-signals", [&] {
+    std::thread waiter = api::startQuietThread("orchard-signals", [&] {
         int signal = 0;
         sigwait(&stopSignals, &signal);
         server.quiesce();

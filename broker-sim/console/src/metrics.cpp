@@ -5,6 +5,7 @@
 #include "walks.hpp"
 
 #include <api/text.hpp>
+#include <api/version.hpp>
 
 namespace orchard::console {
 namespace {
@@ -79,7 +80,7 @@ void addCounters(Exposition& out, const Counters& counters) {
 void addManager(Exposition& out, core::QueueManager& manager, core::Millis startedAt) {
     const core::Context& context = manager.context();
     out.add({"orchard_info", "The queue manager's name and version."}, 1,
-            label("queue_manager", manager.name()) + ',' + label("version", ORCHARD_VERSION));
+            label("queue_manager", manager.name()) + ',' + label("version", orchard::api::version()));
     out.addSeconds({"orchard_start_time_seconds", "When the queue manager started, since 1970."},
                    static_cast<std::uint64_t>(startedAt) * 1000);
     out.add({"orchard_connections", "Connections, as DISPLAY CONN lists them."}, manager.sessions().size());

@@ -1,6 +1,6 @@
 #include "running_server.hpp"
 
-#include "server/quiet_thread.hpp"
+#include <api/quiet_thread.hpp>
 
 #include <QCoreApplication>
 
@@ -96,7 +96,7 @@ void RunningServer::endAll() {
 void RunningServer::start() {
     auto server = std::make_unique<Server>(options_);
     options_.address.port = server->listen().port;
-    thread_ = startQuietThread("orchard-broker", [&server = *server, log = options_.log] {
+    thread_ = api::startQuietThread("orchard-broker", [&server = *server, log = options_.log] {
         try {
             server.run();
         } catch (const std::exception& error) {

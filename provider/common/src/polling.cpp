@@ -6,15 +6,6 @@
 
 namespace orchard::common {
 
-void pollUntil(std::span<pollfd> wanted, Deadline deadline) {
-    timespec limit{};
-    if (deadline != never) {
-        const std::chrono::nanoseconds left = std::max(deadline - Clock::now(), Clock::duration::zero());
-        limit = {.tv_sec = left.count() / 1'000'000'000, .tv_nsec = left.count() % 1'000'000'000};
-    }
-    ppoll(wanted.data(), wanted.size(), deadline != never ? &limit : nullptr, nullptr);
-}
-
 Bell::Bell() : event_{eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)} {
     if (!event_) {
         const std::string cause = std::generic_category().message(errno);

@@ -1,19 +1,10 @@
 #include "multicast/pump.hpp"
 
-#include <poll.h>
+#include <net/poll.hpp>
+
 #include <sys/eventfd.h>
 
 namespace orchard::multicast {
-namespace {
-
-void pollUntil(std::vector<pollfd>& wanted, Time due) {
-    using namespace std::chrono;
-    const nanoseconds left = std::clamp<nanoseconds>(due - Clock::now(), {}, hours(1));
-    const timespec limit{left / seconds(1), (left % seconds(1)).count()};
-    ppoll(wanted.data(), wanted.size(), &limit, nullptr);
-}
-
-} // namespace
 
 Pump::Pump(StartThread start) : bell_(eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC)) {
     if (!bell_) {
@@ -47,7 +38,7 @@ void Pump::run() {
     // One for each task, and then the bell.
     std::vector<pollfd> wanted{{bell_.get(), POLLIN, 0}};
     for (Time due = never;;) {
-        pollUntil(wanted, due);
+        net::pollUntil(wanted, due);
         if (eventfd_t rings = 0; wanted.back().revents != 0) {
             eventfd_read(bell_.get(), &rings);
             const std::lock_guard lock(mutex_);

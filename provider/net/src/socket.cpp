@@ -81,12 +81,6 @@ Address addressBy(int socket, int (*ask)(int, sockaddr*, socklen_t*)) {
 
 } // namespace
 
-Descriptor::~Descriptor() {
-    if (number_ >= 0) {
-        ::close(number_);
-    }
-}
-
 Descriptor connectTcp(const Address& address, Deadline deadline, const std::optional<Address>& source) {
     const AddressList targets = resolve(address);
     const AddressList from = source ? resolve(*source) : AddressList(nullptr, &freeaddrinfo);

@@ -1,8 +1,8 @@
 // Linked with the objects of the `orchard` command, this puts a FaultyDisk beneath its store. Each line of standard
 // input is an order for the disk, and is confirmed on standard error as `disk: ORDER`.
 
+#include <api/quiet_thread.hpp>
 #include <faults/faulty_disk.hpp>
-#include <server/quiet_thread.hpp>
 
 #include <cstdlib>
 #include <mutex>
@@ -17,7 +17,7 @@ namespace {
 class DiskConsole {
 public:
     DiskConsole() {
-        server::startQuietThread("disk-console", [this] { listen(); }).detach();
+        orchard::api::startQuietThread("disk-console", [this] { listen(); }).detach();
     }
 
     void finishOrder() { mutex_.lock(); }

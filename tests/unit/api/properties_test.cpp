@@ -121,6 +121,15 @@ private slots:
                 (std::vector<api::Endpoint>{{"a", 1414}, {"b", 2}, {"::1", 3}, {"c", 4}}));
     }
 
+    void aDestinationsPropertyIsClearedButNotItsName() {
+        const Queue urgent{"queue:///Q1?priority=7"};
+        Queue plain = urgent;
+        plain.clearProperty("priority");
+        QVERIFY(urgent.isPropertySet("PRIORITY") && !plain.isPropertySet("PRIORITY") && plain.isPropertySet("QUEUE"));
+        QCOMPARE(plain.toString(), Queue{"Q1"}.toString());
+        VERIFY_ERROR(plain.clearProperty("QUEUE"), "not cleared");
+    }
+
     void urisGiveNameAndProperties() {
         const Queue queue{"queue://QM2/A/B?persistence=2&priority=-1&targetClient=MQ"};
         QCOMPARE(queue.getQueueName(), "A/B");

@@ -26,6 +26,8 @@ public:
     /// Returns the property to its default.
     void clearProperty(std::string_view name);
 
+    /// These return once the broker has accepted the connection, and throw if it cannot be reached. A user and password
+    /// given here replace USERID and PASSWORD. Later changes to the factory do not reach the connection.
     Connection createConnection() const;
     Connection createConnection(const std::string& user, const std::string& password) const;
     JMSContext createContext(SessionMode mode = SessionMode::AutoAcknowledge) const;
@@ -38,6 +40,7 @@ private:
     std::shared_ptr<const api::Settings> settings_;
 };
 
+/// One factory serves both domains.
 using QueueConnectionFactory = ConnectionFactory;
 using TopicConnectionFactory = ConnectionFactory;
 

@@ -5,6 +5,7 @@
 namespace orchard::jms {
 
 /// A set of options for sending through a context. A value, which needs no close and keeps its context alive.
+/// Its setters return it, so keep the result of `createProducer().setPriority(7)` by value, not by reference.
 class ORCHARD_API JMSProducer {
 public:
     JMSProducer& send(const Destination& destination, OutgoingMessage message);
@@ -78,6 +79,7 @@ private:
 /// Another kind of message gives MessageFormatException. If acknowledgement is automatic, it stays next in line.
 class ORCHARD_API JMSConsumer : public MessageConsumer {
 public:
+    /// Empty when time runs out or the consumer is closed.
     template <class T>
     std::optional<T> receiveBody(Timeout timeout = Timeout::longest) const {
         const auto accepts = [](const Message& message) {
@@ -93,6 +95,7 @@ public:
 };
 
 /// A connection and one session in one shared handle. The connection closes with the last context that uses it.
+/// Like a session, it serves one thread at a time.
 class ORCHARD_API JMSContext : public SessionBase {
 public:
     /// Closed from the start.

@@ -26,6 +26,7 @@ public:
     /// From a `topic://` or `queue://` URI.
     explicit Destination(std::string_view uri);
 
+    /// A temporary topic is a Topic too, and a temporary queue a Queue.
     template <std::derived_from<Destination> T>
     bool is() const noexcept {
         return (!std::derived_from<T, Topic> || isTopic()) && (!std::derived_from<T, Queue> || isQueue()) &&
@@ -47,6 +48,9 @@ public:
     void setProperty(std::string_view name, const PropertyValue& value);
     /// The value that is set, else the default.
     std::string getProperty(std::string_view name) const;
+    bool isPropertySet(std::string_view name) const;
+    /// Returns the property to its default. TOPIC and QUEUE have none.
+    void clearProperty(std::string_view name);
 
     /// The URI, with the properties that are set. The constructors read it back.
     std::string toString() const;
@@ -65,6 +69,7 @@ private:
     std::shared_ptr<const api::DestinationData> data_;
 };
 
+/// Each of its subscriptions gets a copy of what is published on it.
 class ORCHARD_API Topic : public Destination {
 public:
     Topic() = default;
@@ -75,6 +80,7 @@ public:
     std::string getTopicName() const;
 };
 
+/// Keeps each message until one consumer takes it. Naming a queue does not define it on the broker.
 class ORCHARD_API Queue : public Destination {
 public:
     Queue() = default;

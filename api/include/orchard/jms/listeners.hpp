@@ -50,6 +50,7 @@ enum class ConnectionEvent {
     Restored, ///< it is back, with every session and consumer
     Failed,   ///< it will not come back: close the connection
 };
+/// Is told when the link changes. The exception listener is told why a connection failed.
 using ConnectionListener = Callback<ConnectionEvent>;
 
 /// Is told the outcome of an asynchronous send, on the session's thread and in the order of sending.

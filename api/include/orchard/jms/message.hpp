@@ -12,6 +12,7 @@ struct SharedMessage;
 
 namespace orchard::jms {
 
+/// Which kind a message is. None is a plain Message, which has only headers and properties.
 enum class BodyType : std::uint8_t { None, Text, Bytes, Map, Stream, Object };
 
 /// Headers, properties and perhaps a body. A value: copies share their content until one of them is changed,
@@ -80,6 +81,8 @@ public:
     /// In ClientAcknowledge mode, acknowledges everything that the session has delivered so far.
     void acknowledge() const;
 
+    // A send sets every header but the correlation id, the reply address and the type, whatever was set before.
+
     /// Begins with `ID:`. Empty until the message is sent.
     std::string getJMSMessageID() const;
     void setJMSMessageID(std::string_view id);
@@ -114,6 +117,8 @@ public:
     bool propertyExists(std::string_view name) const;
     std::vector<std::string> getPropertyNames() const;
 
+    /// These convert as JMS allows, else throw MessageFormatException. A missing property reads as false or nothing;
+    /// as an integer it throws NumberFormatException, and as a float or double NullPointerException.
     bool getBooleanProperty(std::string_view name) const;
     std::int8_t getByteProperty(std::string_view name) const;
     std::int16_t getShortProperty(std::string_view name) const;
@@ -124,6 +129,7 @@ public:
     std::optional<std::string> getStringProperty(std::string_view name) const;
     Value getObjectProperty(std::string_view name) const;
 
+    /// A received message's properties are read-only until clearProperties().
     void setBooleanProperty(std::string_view name, bool value);
     void setByteProperty(std::string_view name, std::int8_t value);
     void setShortProperty(std::string_view name, std::int16_t value);
@@ -159,6 +165,7 @@ private:
         }
     }
 
+    // The templates above call these, so they are exported.
     void requireType(BodyType type) const;
     bool hasBody() const noexcept;
     bool bodyReadsAs(BodyType type) const noexcept;

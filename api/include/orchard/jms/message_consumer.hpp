@@ -28,6 +28,7 @@ private:
 };
 
 /// Receives messages. A shared handle: the last copy closes it, and it keeps its session alive.
+/// It belongs to the thread that uses its session, and gets nothing until the connection is started.
 class ORCHARD_API MessageConsumer {
 public:
     /// Closed from the start.

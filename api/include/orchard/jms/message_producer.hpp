@@ -25,6 +25,7 @@ private:
 };
 
 /// Sends messages. A shared handle: the last copy closes it, and it keeps its session alive.
+/// It belongs to the thread that uses its session. Copies share its settings.
 class ORCHARD_API MessageProducer {
 public:
     /// Closed from the start.
@@ -51,10 +52,12 @@ public:
     DeliveryMode getDeliveryMode() const;
     void setDeliveryMode(DeliveryMode mode) const;
     int getPriority() const;
+    /// 0 to 9; the default is 4.
     void setPriority(int priority) const;
     /// Zero, the default, never expires.
     std::chrono::milliseconds getTimeToLive() const;
     void setTimeToLive(std::chrono::milliseconds timeToLive) const;
+    /// The broker holds each message back for this long. Zero is the default.
     std::chrono::milliseconds getDeliveryDelay() const;
     void setDeliveryDelay(std::chrono::milliseconds delay) const;
     /// JMS makes these two hints. Messages get an id and a timestamp all the same.

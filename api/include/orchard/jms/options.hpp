@@ -2,7 +2,9 @@
 
 #include <orchard/jms/destination.hpp>
 
+#include <chrono>
 #include <optional>
+#include <string>
 
 /// What MQ's publish/subscribe offers beyond JMS.
 namespace orchard::jms {
@@ -32,6 +34,18 @@ struct SubscriptionOptions {
     bool characterWildcards = false;
     /// Kept with the subscription, and given with each publication.
     std::string userData;
+    /// Only the user who makes the subscription may resume it.
+    bool fixedUser = false;
+    /// The subscription ends this long after it was made, in use or not, and a managed queue's backlog with it.
+    /// Zero is never. It is rounded up to a tenth of a second.
+    std::chrono::milliseconds expiry{0};
+    /// 0 to 9. Its publications get this priority instead of the publisher's.
+    std::optional<int> priority;
+    /// These three replace the fields of each publication's descriptor: up to 24, 32 and 32 bytes. A group is a
+    /// correlation id too, so a subscription cannot have both.
+    std::string correlationId;
+    std::string applicationIdentity;
+    std::string accountingToken;
 };
 
 /// For a producer's sends to topics, as in `session.createProducer(prices, {.retain = true})`.

@@ -27,6 +27,7 @@ private:
 /// A shared handle: the last copy closes it, and it keeps its session alive.
 class ORCHARD_API QueueBrowser {
 public:
+    /// Goes forward once, to std::default_sentinel.
     class Iterator {
     public:
         using value_type = Message;

@@ -71,6 +71,7 @@ public:
     /// One that takes a destination with each send.
     MessageProducer createProducer() const;
 
+    /// An empty selector takes everything. On a topic, `noLocal` leaves out what this connection publishes.
     MessageConsumer createConsumer(const Destination& destination, std::string_view selector = {},
                                    bool noLocal = false) const;
     /// Needs a client id. It takes one consumer at a time, or any number under CLONESUP.
@@ -79,6 +80,7 @@ public:
     /// The same, under its older name.
     MessageConsumer createDurableSubscriber(const Topic& topic, std::string_view name, std::string_view selector = {},
                                             bool noLocal = false) const;
+    /// Consumers with one name and client id, or none, share these. The first kind ends with its last consumer.
     MessageConsumer createSharedConsumer(const Topic& topic, std::string_view name,
                                          std::string_view selector = {}) const;
     MessageConsumer createSharedDurableConsumer(const Topic& topic, std::string_view name,

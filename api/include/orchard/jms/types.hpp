@@ -14,7 +14,15 @@
 
 namespace orchard::jms {
 
-enum class SessionMode { Transacted = 0, AutoAcknowledge = 1, ClientAcknowledge = 2, DupsOkAcknowledge = 3 };
+/// When a received message counts as consumed.
+enum class SessionMode {
+    Transacted = 0,        ///< at commit(), which also releases the session's sends
+    AutoAcknowledge = 1,   ///< when receive() or the listener returns
+    ClientAcknowledge = 2, ///< at acknowledge()
+    DupsOkAcknowledge = 3, ///< as AutoAcknowledge, but a failure may repeat several
+};
+
+/// Only a persistent message is sure to outlast a restart of the broker.
 enum class DeliveryMode { NonPersistent = 1, Persistent = 2 };
 
 /// A point in time. Where JMS has 0 ("not set", "never expires") this is Timestamp{}.

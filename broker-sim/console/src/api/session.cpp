@@ -4,6 +4,8 @@
 #include "history.hpp"
 #include "logins.hpp"
 
+#include <api/version.hpp>
+
 namespace orchard::console {
 
 Json logIn(Call& call) {
@@ -19,7 +21,7 @@ Json showSession(Call& call) {
     std::string name;
     call.engine.run([&] { name = call.manager().name(); });
     return {{"queueManager", name},
-            {"version", ORCHARD_VERSION},
+            {"version", orchard::api::version()},
             {"user", call.principal.user},
             {"isUnrestricted", call.principal.isUnrestricted}};
 }

@@ -2,7 +2,7 @@
 
 #include "http/connection.hpp"
 
-#include <server/quiet_thread.hpp>
+#include <api/quiet_thread.hpp>
 
 #include <algorithm>
 #include <array>
@@ -14,7 +14,7 @@ namespace orchard::console::http {
 
 struct Listener::Guest {
     Guest(net::Descriptor accepted, int alarm, Handler& handler)
-        : socket(std::move(accepted), alarm), thread(server::startQuietThread("orchard-http", [this, &handler] {
+        : socket(std::move(accepted), alarm), thread(orchard::api::startQuietThread("orchard-http", [this, &handler] {
               serveConnection(socket, handler);
               socket.interrupt();
               hasLeft = true;
@@ -33,7 +33,7 @@ Listener::Listener(net::Descriptor socket, Handler& handler)
     if (!alarm_) {
         throw std::system_error(errno, std::generic_category(), "cannot start the console");
     }
-    thread_ = server::startQuietThread("orchard-http", [this] { run(); });
+    thread_ = orchard::api::startQuietThread("orchard-http", [this] { run(); });
 }
 
 Listener::~Listener() {

@@ -35,6 +35,8 @@ public:
     /// For the end of each turn: tells the neighbours what has changed for them.
     void dispatch();
     bool needsDispatch() const;
+    /// Whether a channel can go on only after the next sync.
+    bool awaitsSync() const;
     /// A batch of the journal has been synced.
     void onSynced();
     /// Ends every connection, as the queue manager stops.

@@ -9,7 +9,9 @@
 
 namespace orchard {
 
+/// As in `EmbeddedBroker broker{{.name = "QM2"}}`.
 struct BrokerOptions {
+    /// The queue manager's.
     std::string name = "QM1";
     /// Kept afterwards. When empty, a temporary folder is used and removed.
     std::string dataFolder;
@@ -24,8 +26,10 @@ public:
     /// Returns once clients can connect. Throws jms::JMSException.
     EmbeddedBroker();
     explicit EmbeddedBroker(const BrokerOptions& options);
+    /// One that was moved from can only be assigned to or destroyed.
     EmbeddedBroker(EmbeddedBroker&&) noexcept;
     EmbeddedBroker& operator=(EmbeddedBroker&&) noexcept;
+    /// Stops in order. Connections that are still open see their link end.
     ~EmbeddedBroker();
 
     std::uint16_t port() const;
@@ -36,13 +40,14 @@ public:
     /// Stops in order and starts again, with the same port and data.
     void restart();
 
+    /// Names this broker's address, and leaves all else at its default.
     jms::ConnectionFactory connectionFactory() const;
 
     /// Opens a directory with every factory redirected to this broker. All but address, TLS and login is kept.
     jndi::InitialContext directory(const std::string& path) const;
 
 private:
-    struct State;
+    struct ORCHARD_HIDDEN State;
     std::unique_ptr<State> state_;
 };
 

@@ -3,8 +3,8 @@
 #include "channels/socket_line.hpp"
 #include "engine.hpp"
 #include "monitor/entrance_events.hpp"
-#include "server/quiet_thread.hpp"
 
+#include <api/quiet_thread.hpp>
 #include <match/name_pattern.hpp>
 #include <wire/cipher_spec.hpp>
 
@@ -114,7 +114,7 @@ network::Line& Lines::dial(const core::Definition& channel) {
     };
     try {
         // Looking up a name cannot be interrupted, so a queue manager that stops does not wait for the thread.
-        startQuietThread("orchard-dial", work).detach();
+        api::startQuietThread("orchard-dial", work).detach();
     } catch (const std::system_error& error) {
         engine_.loop().post([finish, fault = std::string(error.what())] { finish(nullptr, fault); });
     }

@@ -3,8 +3,8 @@
 #include "core/consumer.hpp"
 #include "core/limits.hpp"
 #include "engine.hpp"
-#include "server/quiet_thread.hpp"
 
+#include <api/quiet_thread.hpp>
 #include <multicast/publisher.hpp>
 #include <multicast/shaper.hpp>
 
@@ -206,7 +206,7 @@ Bridges::~Bridges() {
 
 multicast::Pump& Bridges::pump() {
     if (!pump_) {
-        pump_ = std::make_unique<multicast::Pump>(startQuietThread);
+        pump_ = std::make_unique<multicast::Pump>(api::startQuietThread);
     }
     return *pump_;
 }

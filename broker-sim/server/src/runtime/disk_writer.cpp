@@ -1,6 +1,6 @@
 #include "runtime/disk_writer.hpp"
 
-#include "server/quiet_thread.hpp"
+#include <api/quiet_thread.hpp>
 
 namespace orchard::server {
 namespace {
@@ -12,7 +12,7 @@ constexpr std::chrono::milliseconds quietBeforeTidying{50};
 DiskWriter::DiskWriter(core::QueueManager& manager, EventLoop& loop, std::function<void()> beforeBatch,
                        std::function<void()> onSynced)
     : manager_(manager), loop_(loop), beforeBatch_(std::move(beforeBatch)), onSynced_(std::move(onSynced)),
-      thread_(startQuietThread("orchard-disk", [this] { work(); })) {}
+      thread_(api::startQuietThread("orchard-disk", [this] { work(); })) {}
 
 DiskWriter::~DiskWriter() {
     {

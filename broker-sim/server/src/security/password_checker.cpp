@@ -2,7 +2,8 @@
 
 #include "security/crypto.hpp"
 #include "server/passwords.hpp"
-#include "server/quiet_thread.hpp"
+
+#include <api/quiet_thread.hpp>
 
 namespace orchard::server {
 namespace {
@@ -37,7 +38,7 @@ bool PasswordChecker::check(const wire::Credentials& credentials, const std::str
                             std::function<void(bool)> then) {
     if (!thread_.joinable()) {
         secret_ = randomBytes(PasswordHash::digestSize);
-        thread_ = startQuietThread("orchard-logins", [this] { work(); });
+        thread_ = api::startQuietThread("orchard-logins", [this] { work(); });
     }
     std::string parts;
     wire::Writer writer(parts, wire::nativeOrder);

@@ -11,12 +11,39 @@ public:
 };
 
 /// A file cannot be read or has a mistake, or a `${...}` in it has no value.
-ORCHARD_EXCEPTION(ConfigurationException, NamingException);
-ORCHARD_EXCEPTION(ContextNotEmptyException, NamingException);
-ORCHARD_EXCEPTION(InvalidNameException, NamingException);
-ORCHARD_EXCEPTION(NameAlreadyBoundException, NamingException);
-ORCHARD_EXCEPTION(NameNotFoundException, NamingException);
+class ORCHARD_API ConfigurationException : public NamingException {
+public:
+    using NamingException::NamingException;
+};
+
+/// The subcontext to remove still holds names.
+class ORCHARD_API ContextNotEmptyException : public NamingException {
+public:
+    using NamingException::NamingException;
+};
+
+/// The name is malformed.
+class ORCHARD_API InvalidNameException : public NamingException {
+public:
+    using NamingException::NamingException;
+};
+
+/// The name is taken. InitialContext::rebind replaces a binding.
+class ORCHARD_API NameAlreadyBoundException : public NamingException {
+public:
+    using NamingException::NamingException;
+};
+
+/// Nothing is bound to the name.
+class ORCHARD_API NameNotFoundException : public NamingException {
+public:
+    using NamingException::NamingException;
+};
+
 /// A change to a context that is merged from two directories, or redirected.
-ORCHARD_EXCEPTION(OperationNotSupportedException, NamingException);
+class ORCHARD_API OperationNotSupportedException : public NamingException {
+public:
+    using NamingException::NamingException;
+};
 
 } // namespace orchard::jndi

@@ -10,6 +10,7 @@ namespace orchard::jndi {
 
 enum class EntryType { ConnectionFactory, Queue, Topic, Context };
 
+/// One name in a listing.
 struct Entry {
     std::string name;
     EntryType type;
@@ -29,6 +30,7 @@ public:
     InitialContext(const std::string& base, const std::string& overlay);
 
     /// T is jms::ConnectionFactory, jms::Topic, jms::Queue, jms::Destination, or Context for a subcontext.
+    /// Throws NameNotFoundException, or another NamingException if the binding is of another type or has a mistake.
     template <class T>
     T lookup(std::string_view name) const {
         if constexpr (std::same_as<T, jms::ConnectionFactory>) {
@@ -72,13 +74,13 @@ public:
     InitialContext redirectedTo(const jms::ConnectionFactory& target) const;
 
 private:
-    class Shared;
+    class ORCHARD_HIDDEN Shared;
 
     jms::ConnectionFactory lookupFactory(std::string_view name) const;
     jms::Destination lookupDestination(std::string_view name, std::optional<EntryType> type) const;
     InitialContext lookupContext(std::string_view name) const;
-    std::string fullName(std::string_view name) const;
-    Shared& writable();
+    ORCHARD_HIDDEN std::string fullName(std::string_view name) const;
+    ORCHARD_HIDDEN Shared& writable();
 
     std::shared_ptr<Shared> shared_;
     std::string prefix_;

@@ -7,6 +7,7 @@
 /// What `orchard directory` does. No output holds a password or anything read through `${file:...}`.
 namespace orchard::jndi {
 
+/// What a tool found. The wording of its lines is for people, and may change.
 struct Report {
     std::string output;
     /// Mistakes, each with its file and line.

@@ -1,6 +1,7 @@
 #include "transport/engine.hpp"
 
 #include <api/text.hpp>
+#include <api/version.hpp>
 
 #include <proton/sasl.h>
 
@@ -15,7 +16,7 @@ constexpr std::size_t readSize = 64 << 10;
 constexpr std::uint32_t longestFrame = 128 << 10;
 
 void introduce(pn_data_t* properties, const Greeting& greeting) {
-    pn_data_fill(properties, "{sSsSsS}", "product", "Orchard", "version", ORCHARD_VERSION, "application",
+    pn_data_fill(properties, "{sSsSsS}", "product", "Orchard", "version", api::version().c_str(), "application",
                  greeting.application.c_str());
 }
 

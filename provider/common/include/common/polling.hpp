@@ -1,22 +1,18 @@
 #pragma once
 
 #include <api/provider.hpp>
-#include <net/socket.hpp>
+#include <net/poll.hpp>
 
 #include <mutex>
-
-#include <poll.h>
 
 namespace orchard::common {
 
 using api::Clock;
 using api::Deadline;
 using api::never;
+using net::pollUntil;
 /// Of the one mutex that guards a connection and all that belongs to it.
 using Lock = std::unique_lock<std::mutex>;
-
-/// May return early.
-void pollUntil(std::span<pollfd> wanted, Deadline deadline);
 
 /// Ends another thread's poll. Used under the connection's lock.
 class Bell {

@@ -2,6 +2,8 @@
 
 #include "net/address.hpp"
 
+#include <api/descriptor.hpp>
+
 #include <chrono>
 #include <memory>
 #include <optional>
@@ -17,25 +19,7 @@ public:
     using runtime_error::runtime_error;
 };
 
-/// Owns a file descriptor.
-class Descriptor {
-public:
-    Descriptor() = default;
-    explicit Descriptor(int number) : number_(number) {}
-    Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
-    Descriptor& operator=(Descriptor other) noexcept {
-        std::swap(number_, other.number_);
-        return *this;
-    }
-    ~Descriptor();
-
-    int get() const { return number_; }
-    explicit operator bool() const { return number_ >= 0; }
-
-private:
-    int number_ = -1;
-};
-
+using api::Descriptor;
 using Deadline = std::chrono::steady_clock::time_point;
 
 class TlsContext;

@@ -4,6 +4,9 @@
 
 #include <QObject>
 
+#include <functional>
+#include <memory>
+
 namespace orchard::qt {
 
 class Courier;
@@ -40,7 +43,7 @@ protected:
     void connectNotify(const QMetaMethod& signal) override;
 
 private:
-    void deliver();
+    ORCHARD_HIDDEN void deliver();
 
     std::shared_ptr<Courier> courier_;
 };

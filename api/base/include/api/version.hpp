@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string>
+
+namespace orchard::api {
+
+/// Such as `1.0.0`.
+std::string version();
+
+} // namespace orchard::api
