@@ -51,8 +51,17 @@ def cache_entry(version, command, inputs):
     return CACHE / hashlib.sha256("\n".join(facts).replace(str(ROOT), "").encode()).hexdigest()
 
 
-def passes(build, source, entry):
-    result = subprocess.run([*TIDY, "-p", build, source], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+def commands_for_clang(build):
+    """Returns a folder with the build's commands, less the option that only g++ knows."""
+    folder = build / "tidy"
+    folder.mkdir(exist_ok=True)
+    commands = (build / "compile_commands.json").read_text()
+    (folder / "compile_commands.json").write_text(commands.replace(" -mstringop-strategy=libcall", ""))
+    return folder
+
+
+def passes(commands, source, entry):
+    result = subprocess.run([*TIDY, "-p", commands, source], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     if result.returncode != 0:
         print(f"clang-tidy fails on {source}\n{result.stdout}", flush=True)
     elif entry:
@@ -76,8 +85,9 @@ def main(build, *chosen):
 
     CACHE.mkdir(parents=True, exist_ok=True)
     due = [(source, entry) for source, entry in entries.items() if not (entry and entry.exists())]
+    commands = commands_for_clang(build)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        failures = list(pool.map(lambda job: passes(build, *job), due)).count(False)
+        failures = list(pool.map(lambda job: passes(commands, *job), due)).count(False)
     print(f"clang-tidy: {len(entries)} sources, {len(entries) - len(due)} from the cache, {failures} failed")
     return 1 if failures else 0
 

@@ -19,4 +19,8 @@ function(orchard_module name)
     target_include_directories(${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/include PRIVATE src)
     target_link_libraries(${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
     orchard_warnings(${name})
+    # g++ would copy a message descriptor with `rep movs`, which takes longer to start than memcpy() takes to finish.
+    if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+        target_compile_options(${name} PRIVATE -mstringop-strategy=libcall)
+    endif()
 endfunction()

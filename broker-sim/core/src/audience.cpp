@@ -10,35 +10,44 @@ void Audience::add(Subscription& subscription) {
     } else if (!equality) {
         unindexed_.push_back(&subscription);
     } else if (const auto* number = std::get_if<std::int64_t>(&equality->literal)) {
-        indexes_[equality->identifier].byNumber.emplace(*number, &subscription);
+        indexes_[equality->identifier].byNumber[*number].push_back({&subscription, equality->suffices});
     } else {
-        indexes_[equality->identifier].byText.emplace(std::get<std::string>(equality->literal), &subscription);
+        indexes_[equality->identifier].byText[std::get<std::string>(equality->literal)].push_back(
+            {&subscription, equality->suffices});
     }
 }
 
 void Audience::select(const match::Fields& fields, std::vector<Subscription*>& chosen) const {
-    const auto consider = [&](Subscription* subscription) {
-        if (subscription->settings().selector.matches(fields)) {
+    const auto consider = [&](Subscription* subscription, bool isCertain) {
+        if (isCertain || subscription->settings().selector.matches(fields)) {
             chosen.push_back(subscription);
         }
     };
-    const auto considerRange = [&](auto range) {
-        for (; range.first != range.second; ++range.first) {
-            consider(range.first->second);
+    const auto considerEqual = [&](const auto& byLiteral, auto value) {
+        if (const auto found = byLiteral.find(value); found != byLiteral.end()) {
+            for (const Candidate& candidate : found->second) {
+                consider(candidate.subscription, candidate.isCertain);
+            }
         }
     };
-    std::ranges::for_each(unindexed_, consider);
+    for (Subscription* subscription : unindexed_) {
+        consider(subscription, false);
+    }
     for (const auto& [identifier, index] : indexes_) {
         const match::Value value = fields.lookup(identifier);
         if (const auto* text = std::get_if<std::string_view>(&value)) {
-            considerRange(index.byText.equal_range(*text));
+            considerEqual(index.byText, *text);
         } else if (const auto* narrow = std::get_if<std::int32_t>(&value)) {
-            considerRange(index.byNumber.equal_range(*narrow));
+            considerEqual(index.byNumber, std::int64_t{*narrow});
         } else if (const auto* wide = std::get_if<std::int64_t>(&value)) {
-            considerRange(index.byNumber.equal_range(*wide));
+            considerEqual(index.byNumber, *wide);
         } else if (std::holds_alternative<float>(value) || std::holds_alternative<double>(value)) {
             // After rounding, several integers can equal one floating value.
-            considerRange(std::pair(index.byNumber.begin(), index.byNumber.end()));
+            for (const auto& [literal, candidates] : index.byNumber) {
+                for (const Candidate& candidate : candidates) {
+                    consider(candidate.subscription, false);
+                }
+            }
         }
     }
 }

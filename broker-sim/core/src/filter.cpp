@@ -24,6 +24,9 @@ constexpr std::array<HeaderElement, 7> headerElements{{
 }};
 
 void addFolder(auto& values, std::string_view folder, bool withHeaders) {
+    if (!withHeaders && (folder.starts_with("<mcd>") || folder.starts_with("<jms>"))) {
+        return;
+    }
     wire::FolderReader reader(folder);
     if (reader.name() == "usr") {
         while (const std::optional<wire::Element> element = reader.next()) {

@@ -23,9 +23,14 @@ Content::Content(const wire::Descriptor& descriptor, std::string_view topic, std
     auto bytes = buffer ? std::move(buffer) : std::make_shared<std::string>();
     bytes->reserve(storedSize(topic, data));
     wire::Writer writer(*bytes, storedOrder);
-    wire::Descriptor whole = descriptor;
-    whole.version = 2;
-    writer.write(whole);
+    if constexpr (storedOrder == wire::nativeOrder) {
+        writer.bytes({reinterpret_cast<const char*>(&descriptor), sizeof descriptor});
+        writer.patch(offsetof(wire::Descriptor, version), 2, storedOrder);
+    } else {
+        wire::Descriptor whole = descriptor;
+        whole.version = 2;
+        writer.write(whole);
+    }
     writer.counted(topic);
     writer.bytes(data);
     bytes_ = std::move(bytes);
@@ -58,7 +63,14 @@ std::int64_t keyOf(const wire::Id& id) {
 }
 
 MessageRef MessagePool::make(BodyId id) {
-    auto* message = new Message;
+    Message* message = nullptr;
+    if (spareMessages_.empty()) {
+        message = new Message;
+    } else {
+        message = spareMessages_.back().release();
+        spareMessages_.pop_back();
+        *message = {};
+    }
     message->id = id;
     message->pool_ = this;
     lastId_ = std::max(lastId_, id);
@@ -159,7 +171,10 @@ void MessagePool::release(Message* message) {
         journal_.add(change::EraseBody{message->id});
     }
     memory_.giveBack(heapCost(sizeof(Message)));
-    delete message;
+    std::unique_ptr<Message> gone(message);
+    if (spareMessages_.size() < memory_.mostSpares()) {
+        spareMessages_.push_back(std::move(gone));
+    }
 }
 
 MessagePool::Slot* MessagePool::slotOf(const Message& message) {

@@ -29,6 +29,17 @@ std::size_t costOf(const Entry& entry) {
     return cost;
 }
 
+Backlog::Position insert(Backlog& backlog, EntryKey key, Entry&& entry, std::vector<Entries::node_type>& spares) {
+    if (spares.empty()) {
+        return backlog.insert(key, std::move(entry));
+    }
+    Entries::node_type node = std::move(spares.back());
+    spares.pop_back();
+    node.key() = key;
+    node.mapped() = std::move(entry);
+    return backlog.insert(std::move(node));
+}
+
 /// What an uncommitted entry takes besides: its place in the unit of work, and at the commit two in the journal.
 constexpr std::size_t commitCost = sizeof(Staged) + 2 * sizeof(Change);
 
@@ -180,7 +191,7 @@ void Queue::erase(EntryKey key, const Entry& entry) {
 
 void Queue::admit(EntryKey key, Entry entry) {
     if (entry.deliverAt <= context_.now) {
-        becameReady(backlog_.insert(key, std::move(entry)));
+        becameReady(insert(backlog_, key, std::move(entry), context_.spareNodes));
         return;
     }
     if (isResting(entry)) {
@@ -287,6 +298,10 @@ void Queue::settle(Held held) {
         stir();
     }
     lowerWatermarkIfIdle();
+    if (context_.spareNodes.size() < context_.memory.mostSpares()) {
+        held.mapped() = {};
+        context_.spareNodes.push_back(std::move(held));
+    }
 }
 
 void Queue::giveBack(Held held, bool changed) {

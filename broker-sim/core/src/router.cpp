@@ -234,6 +234,9 @@ std::size_t Router::publish(UnitOfWork& work, TopicNode& node, const std::string
 }
 
 const Definition* Router::aliasOf(const Subscription& subscription) const {
+    if (subscription.isDirect) {
+        return nullptr;
+    }
     const std::string& name = subscription.settings().queue;
     const bool isNamedHere = !subscription.remote || subscription.settings().manager.empty();
     return subscription.destination && subscription.destination->name() != name && isNamedHere

@@ -104,7 +104,7 @@ void Session::complete(wire::Descriptor& descriptor, const Handle& handle, std::
     if (has(options, putOption::newCorrelationId)) {
         descriptor.correlationId = context.newId();
     }
-    static const wire::Chars<48> blank; // as nearly always, and quicker to see than by trimming
+    static constexpr wire::Chars<48> blank; // as nearly always, and quicker to see than by trimming
     if (descriptor.replyToQueueManager == blank || descriptor.replyToQueueManager.view().empty()) {
         descriptor.replyToQueueManager = context_.replyToQueueManager;
     }

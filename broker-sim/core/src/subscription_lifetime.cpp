@@ -211,6 +211,7 @@ void Subscriptions::redefine(Subscription& subscription, Definition definition) 
     setListed(subscription, false);
     subscription.definition_ = std::move(definition);
     subscription.settings_ = std::move(settings);
+    subscription.isDirect = false;
     setListed(subscription, true);
     save(subscription);
 }

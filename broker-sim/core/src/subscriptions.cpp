@@ -68,10 +68,10 @@ Subscription* Subscriptions::find(std::string_view name) const {
 
 Queue* Subscriptions::destinationOf(Subscription& subscription) {
     const SubscriptionSettings& settings = subscription.settings();
-    if (subscription.destination && !subscription.remote && settings.manager.empty() &&
-        !subscription.destination->isDeleted() && subscription.destination->name() == settings.queue) {
+    if (subscription.isDirect && !subscription.destination->isDeleted()) {
         return subscription.destination.get();
     }
+    subscription.isDirect = false;
     subscription.destination.reset();
     subscription.remote.reset();
     try {
@@ -88,6 +88,8 @@ Queue* Subscriptions::destinationOf(Subscription& subscription) {
     } catch (const Refusal&) {
         return nullptr;
     }
+    subscription.isDirect = subscription.destination && !subscription.remote && settings.manager.empty() &&
+                            subscription.destination->name() == settings.queue;
     return subscription.destination.get();
 }
 

@@ -59,7 +59,11 @@ bool Selector::matches(const Fields& fields) const {
 }
 
 std::optional<Equality> Selector::requiredEquality() const {
-    return program_ == nullptr ? std::nullopt : firstEquality(program_->condition);
+    std::optional<Equality> equality = program_ == nullptr ? std::nullopt : firstEquality(program_->condition);
+    if (equality) {
+        equality->suffices = std::holds_alternative<node::Comparison>(program_->condition.form);
+    }
+    return equality;
 }
 
 } // namespace orchard::match

@@ -1,6 +1,26 @@
 #include "wire/delivery.hpp"
 
 namespace orchard::wire {
+namespace {
+
+/// All in front of the descriptor when no queue is named, so that it is written at once.
+struct DeliveryFront {
+    DeliveryPrefix prefix;
+    std::int32_t reason = 0;
+    std::int32_t totalLength = 0;
+    std::int32_t length = 0;
+    Octets<16> token;
+    std::int16_t status = 1;
+    std::uint8_t queueLength = 0;
+    /// The queue's name starts here.
+    char padding = 0;
+    void integers(auto f) {
+        prefix.integers(f);
+        f(reason, totalLength, length, status);
+    }
+};
+
+} // namespace
 
 Selection readSelection(Reader& reader) {
     Selection selection;
@@ -25,15 +45,15 @@ void writeDeliveryHead(Writer& writer, const Delivery& delivery, std::size_t dat
     const std::size_t start = writer.position();
     DeliveryPrefix prefix = delivery.prefix;
     prefix.partLength = static_cast<std::int32_t>(dataLength);
-    writer.write(prefix);
-    writer.int32(static_cast<std::int32_t>(delivery.reason));
-    writer.int32(delivery.totalLength);
-    writer.int32(prefix.partLength);
-    writer.bytes(delivery.token.view());
-    writer.integer(std::int16_t{1}, writer.order());
-    writer.fill(1, static_cast<char>(delivery.queue.size()));
-    writer.bytes(delivery.queue);
-    writer.align(start);
+    DeliveryFront front{prefix, static_cast<std::int32_t>(delivery.reason), delivery.totalLength, prefix.partLength,
+                        delivery.token};
+    front.queueLength = static_cast<std::uint8_t>(delivery.queue.size());
+    writer.write(front);
+    if (!delivery.queue.empty()) {
+        writer.buffer().pop_back();
+        writer.bytes(delivery.queue);
+        writer.align(start);
+    }
     writer.write(delivery.descriptor);
 }
 

@@ -85,6 +85,16 @@ std::string unescaped(std::string_view raw) {
     return text.append(raw);
 }
 
+constexpr std::size_t shortTypeLength = std::string_view(" dt='i4'").size();
+
+/// The `i4` of a text that begins ` dt='i4'`, else nothing. Every number has such a type, and is spared the general
+/// way.
+std::string_view shortTypeAtFront(std::string_view text) {
+    const bool fits = text.size() >= shortTypeLength && std::memcmp(text.data(), " dt='", 5) == 0 &&
+                      (text[5] == 'i' || text[5] == 'r') && text[6] >= '1' && text[6] <= '8' && text[7] == '\'';
+    return fits ? std::string_view(text.data() + 5, 2) : std::string_view();
+}
+
 /// IBM's client does not escape a map's keys, so a quote ends a value only in front of the tag's end or an attribute.
 std::size_t closingQuote(std::string_view text, std::size_t open) {
     for (std::size_t at = text.find(text[open], open + 1); at != npos; at = text.find(text[open], at + 1)) {
@@ -179,11 +189,14 @@ FolderValue Element::value() const {
     if (attributes.empty()) {
         return text();
     }
-    if (attributes.find("xsi:nil") != npos && attribute("xsi:nil") == "true") {
-        return std::monostate{};
+    std::string typeText;
+    std::string_view type = shortTypeAtFront(attributes);
+    if (type.empty() || attributes.size() != shortTypeLength) {
+        if (attributes.find("xsi:nil") != npos && attribute("xsi:nil") == "true") {
+            return std::monostate{};
+        }
+        type = typeText = attribute("dt").value_or("");
     }
-    const std::string typeText = attribute("dt").value_or("");
-    const std::string_view type = typeText;
     if (type == "boolean") {
         return trimmed(rawText) == "1" || trimmed(rawText) == "true";
     }
@@ -226,11 +239,14 @@ FolderReader::FolderReader(std::string_view folder) : rest_(folder) {
 }
 
 FolderReader::Tag FolderReader::readTag() {
-    const std::size_t open = rest_.find('<');
+    const std::size_t open = rest_.starts_with('<') ? 0 : rest_.find('<');
     Tag tag;
     std::size_t nameEnd = npos;
     for (std::size_t at = open == npos ? rest_.size() : open + 1; at < rest_.size(); ++at) {
         const char character = rest_[at];
+        if (static_cast<unsigned char>(character) > '>') {
+            continue;
+        }
         if (character == '>') {
             tag.closes = rest_[open + 1] == '/';
             tag.isEmpty = !tag.closes && rest_[at - 1] == '/';

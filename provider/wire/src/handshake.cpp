@@ -24,13 +24,6 @@ std::string asUtf8(std::string_view text) {
 
 } // namespace
 
-std::array<std::uint8_t, 16> InitialData::compressionList(std::uint8_t only) {
-    std::array<std::uint8_t, 16> list{};
-    list.fill(compression::endOfList);
-    list[0] = only;
-    return list;
-}
-
 InitialData readInitialData(Reader& reader) {
     constexpr std::size_t shortestForm = 44;
     if (reader.rest().size() < shortestForm || !reader.rest().starts_with("ID  ")) {

@@ -27,13 +27,15 @@ MessageParts takeApart(const Descriptor& descriptor, std::string_view data) {
     MessageParts parts;
     parts.body = data;
     describeBody(parts, descriptor);
-    if (parts.format.view() == format::deadLetter) {
+    // Nearly every message has this, which is quicker to see than by trimming.
+    static constexpr Chars<8> blankPaddedRfh2 = format::rfh2;
+    if (parts.format != blankPaddedRfh2 && parts.format.view() == format::deadLetter) {
         Reader reader(parts.body, orderOfEncoding(parts.encoding));
         parts.deadLetter = reader.read<DeadLetterHeader>();
         parts.body = reader.rest();
         describeBody(parts, *parts.deadLetter);
     }
-    if (parts.format.view() == format::rfh2) {
+    if (parts.format == blankPaddedRfh2 || parts.format.view() == format::rfh2) {
         Reader reader(parts.body, orderOfEncoding(parts.encoding));
         const auto header = reader.read<Rfh2Header>();
         if (header.version != 2 || header.length < static_cast<std::int32_t>(sizeof header)) {

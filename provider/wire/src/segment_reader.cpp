@@ -12,11 +12,13 @@ constexpr std::size_t smallestBuffer = 4 << 10;
 constexpr std::size_t largestSegment = 64 << 10;
 
 HeaderKind kindOf(std::string_view eyeCatcher) {
-    const std::size_t kind = std::string_view(" CM").find(eyeCatcher[3]);
-    if (!eyeCatcher.starts_with("TSH") || kind == std::string_view::npos) {
-        throw WireError("not an MQ segment: it starts with the bytes " + toHex(eyeCatcher));
+    static constexpr const char* eyeCatchers[] = {"TSH ", "TSHC", "TSHM"};
+    for (const int kind : {2, 1, 0}) {
+        if (std::memcmp(eyeCatcher.data(), eyeCatchers[kind], 4) == 0) {
+            return static_cast<HeaderKind>(kind);
+        }
     }
-    return static_cast<HeaderKind>(kind);
+    throw WireError("not an MQ segment: it starts with the bytes " + toHex(eyeCatcher));
 }
 
 WireError tooLong(SegmentType type, std::size_t limit) {

@@ -16,10 +16,15 @@ public:
     void select(const match::Fields& fields, std::vector<Subscription*>& chosen) const;
 
 private:
+    struct Candidate {
+        Subscription* subscription;
+        /// Its selector is the equality alone.
+        bool isCertain;
+    };
     /// Subscriptions whose selectors require one identifier to equal a literal.
     struct Index {
-        std::multimap<std::int64_t, Subscription*> byNumber;
-        std::multimap<std::string, Subscription*, std::less<>> byText;
+        std::map<std::int64_t, std::vector<Candidate>> byNumber;
+        std::map<std::string, std::vector<Candidate>, std::less<>> byText;
     };
 
     std::vector<Subscription*> all_;

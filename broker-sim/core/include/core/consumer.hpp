@@ -13,7 +13,16 @@ public:
     /// Whoever sends the messages on.
     class Feed {
     public:
+        enum class Listener : std::uint8_t { Unknown, None, Stopped, Started };
+        /// For DISPLAY CONN.
+        struct State {
+            bool isWaiting = true;
+            bool readsAhead = false;
+            Listener listener = Listener::None;
+        };
+
         virtual ~Feed() = default;
+        virtual State state() const { return {}; }
         /// Called when there may be a message. Passes on one at most, and says whether it did.
         virtual bool serveOne() = 0;
     };

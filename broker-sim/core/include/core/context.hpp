@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/counters.hpp"
+#include "core/entry.hpp"
 #include "core/events.hpp"
-#include "core/message.hpp"
 
 namespace orchard::core {
 
@@ -42,6 +42,8 @@ struct Context {
     /// The committed messages on all queues.
     std::size_t totalDepth = 0;
     Events events;
+    /// Emptied nodes for the next entries. Messages come and go in thousands, and malloc keeps only seven at hand.
+    std::vector<Entries::node_type> spareNodes;
     /// Queues whose consumers may have something to take.
     std::vector<std::shared_ptr<Queue>> stirred;
 };

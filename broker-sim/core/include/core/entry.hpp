@@ -7,7 +7,7 @@
 namespace orchard::core {
 
 /// The numbers are stored.
-enum class PublicationProperties : std::int32_t { AsProperties, None, AsRfh2, AsCommand };
+enum class PublicationProperties : std::int32_t { AsProperties, None, AsRfh2, AsCommand, AsRfh1 };
 
 /// A queue on another queue manager.
 struct Remote {

@@ -22,6 +22,8 @@ public:
         return taken_ < forDeepQueues_ || (depth < deep && taken_ < forQueues_) || depth < nearlyEmpty;
     }
     std::size_t cacheLimit() const;
+    /// How many small blocks of one kind may be kept for reuse.
+    std::size_t mostSpares() const { return total_ >> 15; }
     /// What channels may agree to carry, since a message is in memory twice while it comes or goes.
     std::size_t longestMessage() const;
 

@@ -131,6 +131,7 @@ private:
     std::deque<std::pair<BatchNumber, BodyId>> writingOrder_;
     std::vector<std::shared_ptr<std::string>> spares_;
     std::size_t spareBytes_ = 0;
+    std::vector<std::unique_ptr<Message>> spareMessages_;
 };
 
 inline MessageRef::~MessageRef() {

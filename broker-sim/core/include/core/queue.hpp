@@ -45,6 +45,8 @@ struct QueueStatus {
     std::uint64_t purged = 0;
     std::uint64_t backouts = 0;
     std::uint64_t opens = 0;
+    std::uint64_t inquiries = 0;
+    std::uint64_t sets = 0;
 };
 
 /// A local queue.

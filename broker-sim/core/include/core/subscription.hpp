@@ -80,6 +80,8 @@ public:
     std::shared_ptr<Queue> destination;
     /// Set with the destination, if that is a transmission queue.
     std::optional<Remote> remote;
+    /// The destination is the very queue that the settings name, so it holds until that is deleted.
+    bool isDirect = false;
 
 private:
     friend class Subscriptions;

@@ -37,6 +37,8 @@ private:
 struct Equality {
     std::string identifier;
     std::variant<std::int64_t, std::string> literal;
+    /// The selector asks nothing else.
+    bool suffices = false;
 };
 
 /// A compiled JMS message selector. Immutable, and cheap to copy.

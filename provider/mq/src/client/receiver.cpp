@@ -247,8 +247,11 @@ void Receiver::request() {
         return;
     }
     const std::size_t before = conversation_.link().unsent();
-    session_.reportProgress();
     const bool asks = !std::exchange(requested_, true);
+    // Automatic acknowledgements go out before the session waits, or after a while. Till then, later ones replace them.
+    if (asks || !session_.isAutomatic() || !session_.hasSeveralReceivers()) {
+        session_.reportProgress();
+    }
     if (asks) {
         conversation_.sendSegment(
             {.type = SegmentType::RequestMessages, .request = wire::flowRequest}, [this](wire::Writer& writer) {

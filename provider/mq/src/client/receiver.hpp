@@ -37,6 +37,9 @@ public:
     void acknowledgeSeen();
     void reportAcknowledged();
     void reportSeen();
+    bool hasUnreported() const { return seen_ != reported_; }
+    /// Its session has it among those with something to report.
+    bool isListed = false;
     /// The queue manager has taken back all that is not seen, and withdrawn the request. For the session's caller.
     void forgetUnseen();
     void linkLost();

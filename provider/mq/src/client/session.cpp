@@ -161,12 +161,16 @@ void Session::acknowledgeTaken() {
 
 void Session::sendDeferred() {
     if (owesAcknowledgement_) {
-        std::ranges::for_each(progressed_, &Receiver::reportAcknowledged);
+        std::erase_if(progressed_, [](Receiver* receiver) {
+            receiver->reportAcknowledged();
+            receiver->isListed = receiver->hasUnreported();
+            return !receiver->isListed;
+        });
     }
 }
 
 void Session::noteProgress(Receiver& receiver) {
-    if (std::ranges::find(progressed_, &receiver) == progressed_.end()) {
+    if (!std::exchange(receiver.isListed, true)) {
         progressed_.push_back(&receiver);
     }
 }
@@ -174,7 +178,10 @@ void Session::noteProgress(Receiver& receiver) {
 void Session::reportProgress() {
     // An acknowledgement commits all that is reported as seen, so it must go first.
     sendDeferred();
-    std::ranges::for_each(progressed_, &Receiver::reportSeen);
+    for (Receiver* receiver : progressed_) {
+        receiver->reportSeen();
+        receiver->isListed = false;
+    }
     progressed_.clear();
 }
 
@@ -279,6 +286,7 @@ void Session::close() {
 
 void Session::awaitActivity(std::uint64_t mark, Deadline deadline) {
     Lock lock = transport_.lock();
+    sendDeferred();
     conversation_.awaitActivity(lock, mark, deadline);
 }
 

@@ -50,6 +50,7 @@ public:
     Outbox& outbox() { return outbox_; }
     void add(Receiver& receiver) { receivers_.push_back(&receiver); }
     void remove(Lock& lock, const Receiver& receiver);
+    bool isAutomatic() const { return !isTransacted() && mode_ != jms::SessionMode::ClientAcknowledge; }
     bool hasSeveralReceivers() const { return receivers_.size() > 1; }
     void noteSend() { hasWork_ = hasWork_ || isTransacted(); }
     /// The application has been given a message, which is not `current` if it came over a link that is lost.
@@ -80,7 +81,6 @@ private:
     void restore(Lock& lock) override;
     void resend(Lock& lock) override { outbox_.resend(lock); }
 
-    bool isAutomatic() const { return !isTransacted() && mode_ != jms::SessionMode::ClientAcknowledge; }
     Receiver* find(std::int32_t handle);
     void acknowledgeSeen(Receiver& receiver);
     void backOut(Lock& lock);

@@ -28,19 +28,17 @@ constexpr ByteOrder orderOfEncoding(std::int32_t encoding) {
 
 template <std::integral T>
 constexpr T swapped(T value) {
-    auto bytes = std::bit_cast<std::array<char, sizeof(T)>>(value);
-    std::reverse(bytes.begin(), bytes.end());
-    return std::bit_cast<T>(bytes);
+    return static_cast<T>(__builtin_bswap64(static_cast<std::uint64_t>(value)) >> (64 - 8 * sizeof(T)));
 }
 
 /// A blank-padded character field. Longer text is cut.
 template <std::size_t N>
 struct Chars {
-    std::array<char, N> raw;
+    std::array<char, N> raw{};
 
-    Chars() { raw.fill(' '); }
-    Chars(std::string_view text) : Chars() { text.copy(raw.data(), N); }
-    Chars(const char* text) : Chars(std::string_view(text)) {}
+    constexpr Chars() { raw.fill(' '); }
+    constexpr Chars(std::string_view text) : Chars() { text.copy(raw.data(), N); }
+    constexpr Chars(const char* text) : Chars(std::string_view(text)) {}
     Chars(const std::string& text) : Chars(std::string_view(text)) {}
 
     /// Without padding, which some peers write as zeros.
@@ -50,7 +48,7 @@ struct Chars {
         return text.substr(0, text.find_last_not_of(' ') + 1);
     }
     std::string str() const { return std::string(view()); }
-    bool operator==(const Chars&) const = default;
+    bool operator==(const Chars& other) const { return std::memcmp(raw.data(), other.raw.data(), N) == 0; }
 };
 
 /// A zero-padded byte field.
@@ -58,14 +56,15 @@ template <std::size_t N>
 struct Octets {
     std::array<char, N> raw{};
 
-    static Octets from(std::string_view bytes) {
+    static constexpr Octets from(std::string_view bytes) {
         Octets result;
         bytes.copy(result.raw.data(), N);
         return result;
     }
     std::string_view view() const { return {raw.data(), N}; }
     bool isZero() const { return *this == Octets{}; }
-    bool operator==(const Octets&) const = default;
+    /// Compiles to a few instructions, where the default calls memcmp().
+    bool operator==(const Octets& other) const { return std::memcmp(raw.data(), other.raw.data(), N) == 0; }
 };
 
 /// A message, correlation, group, subscription or connection id.
@@ -129,12 +128,16 @@ public:
     /// Fields beyond `size` keep their defaults.
     template <Layout T>
     T prefixOf(std::size_t size) {
-        T value;
         const std::string_view source = bytes(std::min(size, sizeof(T)));
-        if (order_ != nativeOrder) {
-            swapIntegers(value);
+        T value = defaults<T>;
+        if (source.size() == sizeof(T)) { // With a constant size, the compiler drops the copy above.
+            std::memcpy(static_cast<void*>(&value), source.data(), sizeof(T));
+        } else {
+            if (order_ != nativeOrder) {
+                swapIntegers(value);
+            }
+            source.copy(reinterpret_cast<char*>(&value), source.size());
         }
-        source.copy(reinterpret_cast<char*>(&value), source.size());
         if (order_ != nativeOrder) {
             swapIntegers(value);
         }
@@ -144,16 +147,32 @@ public:
     template <Layout T>
     T read() {
         if constexpr (Versioned<T>) {
-            static const Chars<4> expected = T().id;
-            return prefixOf<T>(T::sizes[peekVersion(expected, T::sizes.size()) - 1]);
+            return prefixOf<T>(T::sizes[peekVersion(defaults<T>.id, T::sizes.size()) - 1]);
         } else {
             return prefixOf<T>(sizeof(T));
         }
     }
 
 private:
+    template <Layout T>
+    static constexpr T defaults{};
+
+    std::size_t peekVersion(const Chars<4>& eyeCatcher, std::size_t highest) const {
+        Reader ahead = *this;
+        const std::string_view found = ahead.bytes(4);
+        if (std::memcmp(found.data(), eyeCatcher.raw.data(), 4) != 0) {
+            throwUnexpected(eyeCatcher, found);
+        }
+        const std::int32_t version = ahead.int32();
+        if (version < 1 || static_cast<std::size_t>(version) > highest) {
+            throwNoVersion(eyeCatcher, version);
+        }
+        return static_cast<std::size_t>(version);
+    }
+
     [[noreturn]] void throwShort(std::size_t wanted) const;
-    std::size_t peekVersion(const Chars<4>& eyeCatcher, std::size_t highest) const;
+    [[noreturn]] static void throwUnexpected(const Chars<4>& eyeCatcher, std::string_view found);
+    [[noreturn]] static void throwNoVersion(const Chars<4>& eyeCatcher, std::int32_t version);
 
     std::string_view rest_;
     ByteOrder order_;

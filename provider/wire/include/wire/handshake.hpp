@@ -64,7 +64,12 @@ struct InitialData {
     std::array<std::int16_t, 10> passwordProtection{0, -1, -1, -1, -1, -1, -1, -1, -1, -1};
     Octets<12> random;
 
-    static std::array<std::uint8_t, 16> compressionList(std::uint8_t only);
+    static constexpr std::array<std::uint8_t, 16> compressionList(std::uint8_t only) {
+        std::array<std::uint8_t, 16> list{};
+        list.fill(compression::endOfList);
+        list[0] = only;
+        return list;
+    }
     /// Without the capability of a client, it opens a channel between queue managers.
     bool isFromQueueManager() const { return (capabilities & 0x20) == 0; }
     bool isOrchard() const { return product.view().starts_with(orchardProduct); }
