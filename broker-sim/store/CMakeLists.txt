@@ -1,1 +1,1 @@
-orchard_module(orchard_store PUBLIC orchard_core PRIVATE SQLite::SQLite3 ZLIB::ZLIB)
+orchard_module(orchard_store PUBLIC orchard_core PRIVATE orchard_base SQLite::SQLite3 ZLIB::ZLIB)

@@ -30,18 +30,14 @@ std::optional<std::int64_t> fileSize(const std::string& path) {
 
 File::File(std::string path, int flags)
     : path_(std::move(path)), descriptor_(::open(path_.c_str(), flags | O_CLOEXEC, S_IRUSR | S_IWUSR)) {
-    if (descriptor_ < 0) {
+    if (!descriptor_) {
         failWithErrno("open", path_);
     }
 }
 
-File::~File() {
-    ::close(descriptor_);
-}
-
 bool File::read(std::int64_t offset, std::span<std::byte> into) const {
     while (!into.empty()) {
-        const ssize_t count = TEMP_FAILURE_RETRY(::pread(descriptor_, into.data(), into.size(), offset));
+        const ssize_t count = TEMP_FAILURE_RETRY(::pread(descriptor(), into.data(), into.size(), offset));
         if (count < 0) {
             failWithErrno("read", path_);
         }
@@ -56,7 +52,7 @@ bool File::read(std::int64_t offset, std::span<std::byte> into) const {
 
 void File::sync() const {
     // EINVAL and EROFS: this file system has nothing of the kind to sync.
-    if (::fsync(descriptor_) != 0 && errno != EINVAL && errno != EROFS) {
+    if (::fsync(descriptor()) != 0 && errno != EINVAL && errno != EROFS) {
         failWithErrno("sync", path_);
     }
 }

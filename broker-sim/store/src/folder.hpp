@@ -1,5 +1,7 @@
 #pragma once
 
+#include <api/descriptor.hpp>
+
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -18,18 +20,15 @@ class File {
 public:
     /// A file that is created is private to its owner.
     File(std::string path, int flags);
-    File(const File&) = delete;
-    File& operator=(const File&) = delete;
-    ~File();
 
-    int descriptor() const { return descriptor_; }
+    int descriptor() const { return descriptor_.get(); }
     /// False if the file ends first.
     bool read(std::int64_t offset, std::span<std::byte> into) const;
     void sync() const;
 
 private:
     std::string path_;
-    int descriptor_;
+    api::Descriptor descriptor_;
 };
 
 /// The names in a data folder.

@@ -46,8 +46,8 @@ fs::path folderOf(const std::string& path) {
 }
 
 void syncFolder(const fs::path& folder) {
-    const Descriptor descriptor{openFolder(folder)};
-    check(::fsync(descriptor.number()) == 0, folder);
+    const api::Descriptor descriptor{openFolder(folder)};
+    check(::fsync(descriptor.get()) == 0, folder);
 }
 
 void writeAll(int descriptor, std::string_view bytes, const std::string& path) {
@@ -69,15 +69,9 @@ void copyAccess(const struct stat& old, int descriptor, const std::string& path)
 
 } // namespace
 
-Descriptor::~Descriptor() {
-    if (number_ >= 0) {
-        ::close(number_);
-    }
-}
-
 WriterLock::WriterLock(const std::string& path) : folder_{openFolder(folderOf(path))} {
     const auto deadline = std::chrono::steady_clock::now() + longestLockWait;
-    while (::flock(folder_.number(), LOCK_EX | LOCK_NB) != 0) {
+    while (::flock(folder_.get(), LOCK_EX | LOCK_NB) != 0) {
         check(errno == EWOULDBLOCK || errno == EINTR, path);
         if (std::chrono::steady_clock::now() > deadline) {
             throw NamingException{"cannot write " + path + ": another writer has kept its folder locked for " +
@@ -95,15 +89,15 @@ void replaceFile(const std::string& path, std::string_view bytes, bool holdsSecr
 
     // Hidden, so that one left by a crash is not read as part of a folder.
     const fs::path draft = target.parent_path() / (".orchard-draft-" + std::to_string(std::random_device{}()));
-    const Descriptor file{
+    const api::Descriptor file{
         ::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists || holdsSecret ? 0600 : 0666)};
-    check(file.number() >= 0, path);
+    check(file.get() >= 0, path);
     try {
-        writeAll(file.number(), bytes, path);
+        writeAll(file.get(), bytes, path);
         if (exists) {
-            copyAccess(old, file.number(), path);
+            copyAccess(old, file.get(), path);
         }
-        check(::fsync(file.number()) == 0 && ::rename(draft.c_str(), target.c_str()) == 0, path);
+        check(::fsync(file.get()) == 0 && ::rename(draft.c_str(), target.c_str()) == 0, path);
     } catch (...) {
         ::unlink(draft.c_str());
         throw;

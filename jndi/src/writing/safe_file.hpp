@@ -1,23 +1,12 @@
 #pragma once
 
+#include <api/descriptor.hpp>
+
 #include <string>
 #include <string_view>
 
 /// All of these throw NamingException, and leave the old file as it was.
 namespace orchard::jndi {
-
-class Descriptor {
-public:
-    explicit Descriptor(int number) noexcept : number_{number} {}
-    Descriptor(const Descriptor&) = delete;
-    Descriptor& operator=(const Descriptor&) = delete;
-    ~Descriptor();
-
-    int number() const noexcept { return number_; }
-
-private:
-    int number_;
-};
 
 /// Keeps out other writers of a directory, in any process. It locks the folder, because files get replaced.
 class WriterLock {
@@ -26,7 +15,7 @@ public:
     explicit WriterLock(const std::string& path);
 
 private:
-    Descriptor folder_;
+    api::Descriptor folder_;
 };
 
 /// Readers see the old content or the new, and the new is synced before this returns. An existing file keeps its

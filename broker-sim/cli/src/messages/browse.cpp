@@ -1,7 +1,7 @@
 #include "messages/commands.hpp"
 #include "messages/message_json.hpp"
-#include "messages/streams.hpp"
 #include "messages/typed_value.hpp"
+#include "streams.hpp"
 
 #include <api/json.hpp>
 #include <orchard/jms.hpp>

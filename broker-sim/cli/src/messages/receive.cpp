@@ -2,8 +2,8 @@
 #include "messages/commands.hpp"
 #include "messages/message_json.hpp"
 #include "messages/receive_as.hpp"
-#include "messages/streams.hpp"
 #include "stop_signal.hpp"
+#include "streams.hpp"
 
 #include <orchard/jms.hpp>
 

@@ -1,8 +1,8 @@
 #include "exit.hpp"
 #include "messages/commands.hpp"
 #include "messages/message_json.hpp"
-#include "messages/streams.hpp"
 #include "messages/typed_value.hpp"
+#include "streams.hpp"
 
 #include <api/text.hpp>
 #include <core/limits.hpp>

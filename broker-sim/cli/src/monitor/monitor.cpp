@@ -2,9 +2,9 @@
 
 #include "exit.hpp"
 #include "messages/receive_as.hpp"
-#include "messages/streams.hpp"
 #include "monitor/printing.hpp"
 #include "stop_signal.hpp"
+#include "streams.hpp"
 
 #include <api/json.hpp>
 #include <api/text.hpp>

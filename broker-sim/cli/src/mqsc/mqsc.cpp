@@ -4,15 +4,14 @@
 #include "mqsc/line_editor.hpp"
 #include "mqsc/reply_json.hpp"
 #include "mqsc_client.hpp"
+#include "streams.hpp"
 
 #include <admin/language.hpp>
 #include <admin/script.hpp>
 #include <api/text.hpp>
 
-#include <array>
-#include <cstring>
-#include <fcntl.h>
 #include <iostream>
+#include <system_error>
 #include <unistd.h>
 
 namespace orchard::cli {
@@ -21,49 +20,32 @@ namespace {
 using admin::Reply;
 using admin::ScriptRun;
 
-/// A script, read as it comes so that a program can hold a dialogue over a pipe.
-class Input {
-public:
-    explicit Input(const std::string& file) {
-        if (!file.empty() && file != "-") {
-            name_ = file;
-            descriptor_ = ::open(file.c_str(), O_RDONLY | O_CLOEXEC);
-            if (descriptor_ < 0) {
-                throw unreadable();
-            }
-        }
+Input openScript(const std::string& path) {
+    try {
+        return Input{path};
+    } catch (const std::system_error& error) {
+        throw Exit{admin::nothingRan, error.what()};
     }
-    Input(const Input&) = delete;
-    Input& operator=(const Input&) = delete;
-    ~Input() {
-        if (descriptor_ != STDIN_FILENO) {
-            ::close(descriptor_);
-        }
+}
+
+/// As it comes, so that a program can hold a dialogue over a pipe.
+std::string readPiece(Input& script) {
+    try {
+        return script.readSome();
+    } catch (const std::system_error& error) {
+        throw Exit{admin::nothingRan, error.what()};
     }
+}
 
-    bool isDialogue() const { return descriptor_ == STDIN_FILENO && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO); }
-
-    void feed(ScriptRun& run) const {
-        std::array<char, 16384> buffer{};
-        while (!run.hasEnded() && std::cout.flush()) {
-            const ssize_t count = ::read(descriptor_, buffer.data(), buffer.size());
-            if (count == 0) {
-                return;
-            }
-            if (count > 0) {
-                run.feed({buffer.data(), static_cast<std::size_t>(count)});
-            } else if (errno != EINTR) {
-                throw unreadable();
-            }
+void feed(Input& script, ScriptRun& run) {
+    while (!run.hasEnded() && std::cout.flush()) {
+        const std::string piece = readPiece(script);
+        if (piece.empty()) {
+            return;
         }
+        run.feed(piece);
     }
-
-private:
-    Exit unreadable() const { return Exit{admin::nothingRan, "cannot read " + name_ + ": " + std::strerror(errno)}; }
-
-    std::string name_ = "standard input";
-    int descriptor_ = STDIN_FILENO;
-};
+}
 
 void converse(ScriptRun& run) {
     LineEditor editor{
@@ -117,7 +99,9 @@ Reply execute(std::optional<Target>& target, const std::string& command) {
 } // namespace
 
 void mqsc(const MqscOptions& options) {
-    const Input input{options.file};
+    const std::string path = options.file.empty() ? "-" : options.file;
+    Input script = openScript(path);
+    const bool isDialogue = path == "-" && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
     std::optional<Target> target;
     if (!options.checkOnly) {
         target = connect(options);
@@ -131,15 +115,15 @@ void mqsc(const MqscOptions& options) {
                                [&](const std::string& command, std::size_t line, const Reply& reply) {
                                    std::cout << (options.json ? toJson(command, line, reply) + '\n' : reply.text());
                                }};
-    if (!options.json && !options.noEcho && !input.isDialogue()) {
+    if (!options.json && !options.noEcho && !isDialogue) {
         hooks.echo = [](const std::string& line) { std::cout << line; };
     }
     ScriptRun run{std::move(hooks)};
     std::cout << (options.json ? "" : admin::reportOpening(target ? target->name : ""));
-    if (input.isDialogue()) {
+    if (isDialogue) {
         converse(run);
     } else {
-        input.feed(run);
+        feed(script, run);
     }
     if (!std::cout) {
         throw Exit{admin::someCommandFailed, "the run ends early, because standard output cannot be written"};

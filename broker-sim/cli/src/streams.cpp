@@ -1,7 +1,8 @@
-#include "messages/streams.hpp"
+#include "streams.hpp"
 
 #include <api/text.hpp>
 
+#include <algorithm>
 #include <fcntl.h>
 #include <poll.h>
 #include <system_error>
@@ -45,6 +46,11 @@ std::string Input::readAll() {
         checkLength(buffer_.size());
     }
     return std::move(buffer_);
+}
+
+std::string Input::readSome() {
+    fill();
+    return std::exchange(buffer_, {});
 }
 
 std::optional<std::string> Input::readRawLine() {

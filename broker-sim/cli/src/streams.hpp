@@ -1,9 +1,10 @@
 #pragma once
 
-#include <net/socket.hpp>
+#include <api/descriptor.hpp>
 
 #include <optional>
 #include <string>
+#include <string_view>
 
 /// Failures throw std::runtime_error.
 namespace orchard::cli {
@@ -15,11 +16,13 @@ void writeOut(std::string_view bytes);
 class Input {
 public:
     /// "-" is standard input. A piece longer than `limit` bytes is refused.
-    Input(const std::string& path, std::size_t limit);
+    explicit Input(const std::string& path, std::size_t limit = std::string::npos);
 
     const std::string& name() const { return name_; }
 
     std::string readAll();
+    /// The bytes that have come, at least one. Empty at the end.
+    std::string readSome();
     /// The bytes up to the next LF. Empty at the end.
     std::optional<std::string> readRawLine();
     /// The next line as UTF-8. It takes a byte-order mark, UTF-16, and LF, CRLF or CR as the line's end.
@@ -39,7 +42,7 @@ private:
 
     std::string name_;
     std::size_t limit_;
-    net::Descriptor file_;
+    api::Descriptor file_;
     std::string buffer_;
     std::size_t start_ = 0;
     bool ended_ = false;
