@@ -1,9 +1,9 @@
 #include "logins.hpp"
 
 #include <api/text.hpp>
+#include <server/crypto.hpp>
 
 #include <openssl/evp.h>
-#include <openssl/rand.h>
 
 #include <algorithm>
 
@@ -47,11 +47,7 @@ wire::Credentials basicCredentials(std::string_view base64) {
 } // namespace
 
 std::string newSecret() {
-    std::string bytes(16, '\0');
-    if (RAND_bytes(reinterpret_cast<unsigned char*>(bytes.data()), static_cast<int>(bytes.size())) != 1) {
-        throw std::runtime_error("there is no source of random numbers");
-    }
-    return wire::toHex(bytes);
+    return wire::toHex(server::randomBytes(16));
 }
 
 void Logins::requireOpenTo(const http::Request& request) try {

@@ -1,22 +1,13 @@
 #include "core/objects.hpp"
 
+#include "core/local_time.hpp"
 #include "core/queue_manager.hpp"
 #include "core/routes.hpp"
-
-#include <ctime>
 
 namespace orchard::core {
 namespace {
 
 constexpr std::string_view baseTopic = "SYSTEM.BASE.TOPIC";
-
-std::string localTime(Millis now, const char* format) {
-    const std::time_t seconds = now / 1000;
-    std::tm parts{};
-    localtime_r(&seconds, &parts);
-    std::array<char, 16> text{};
-    return {text.data(), std::strftime(text.data(), text.size(), format, &parts)};
-}
 
 std::string recordKey(const Definition& definition) {
     return std::to_string(static_cast<int>(definition.kind)) + "/" + definition.name;

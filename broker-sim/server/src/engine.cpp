@@ -1,6 +1,7 @@
 #include "engine.hpp"
 
 #include "link.hpp"
+#include "runtime/wall_clock.hpp"
 
 #include <store/sqlite_store.hpp>
 
@@ -8,11 +9,6 @@
 
 namespace orchard::server {
 namespace {
-
-core::Millis wallClock() {
-    using namespace std::chrono;
-    return duration_cast<milliseconds>(system_clock::now().time_since_epoch()).count();
-}
 
 core::CoreOptions coreOptions(const ServerOptions& options) {
     std::random_device source;

@@ -1,6 +1,7 @@
 #include "wire/cipher_spec.hpp"
 
-#include <algorithm>
+#include <api/text.hpp>
+
 #include <stdexcept>
 
 namespace orchard::wire {
@@ -34,9 +35,7 @@ constexpr CipherSpec cipherSpecs[] = {
 } // namespace
 
 const CipherSpec& cipherSpecNamed(std::string_view name) {
-    std::string wanted(name);
-    std::ranges::transform(wanted, wanted.begin(),
-                           [](char each) { return each >= 'a' && each <= 'z' ? static_cast<char>(each - 32) : each; });
+    std::string wanted = api::upperCased(name);
     if (wanted.starts_with("SSL_")) {
         wanted.replace(0, 3, "TLS");
     }

@@ -1,5 +1,7 @@
 #include "string_places.hpp"
 
+#include <api/text.hpp>
+
 namespace orchard::wire {
 namespace {
 
@@ -14,17 +16,11 @@ std::uint32_t decoded(std::string_view character) {
     return point;
 }
 
-std::string encoded(std::uint32_t point) {
-    const int following = point < firstBeyond ? 2 : 3;
-    std::string character(1, static_cast<char>((0xFF80U >> following) | (point >> (6 * following))));
-    for (int left = following - 1; left >= 0; --left) {
-        character += static_cast<char>(0x80 | ((point >> (6 * left)) & 0x3F));
-    }
-    return character;
-}
-
 std::string pairOf(std::uint32_t point) {
-    return encoded(firstHigh + ((point - firstBeyond) >> 10)) + encoded(firstLow + (point & 0x3FF));
+    std::string pair;
+    api::appendUtf8(pair, firstHigh + ((point - firstBeyond) >> 10));
+    api::appendUtf8(pair, firstLow + (point & 0x3FF));
+    return pair;
 }
 
 } // namespace
@@ -47,7 +43,7 @@ std::string withoutSurrogates(std::string_view text) {
             const std::uint32_t point =
                 firstBeyond + ((decoded(text.substr(0, 3)) & 0x3FF) << 10 | (decoded(text.substr(3, 3)) & 0x3FF));
             if (text.starts_with(pairOf(point))) {
-                out += encoded(point);
+                api::appendUtf8(out, point);
                 text.remove_prefix(6);
                 continue;
             }

@@ -1,6 +1,6 @@
 #include "commands/listing.hpp"
 
-#include <ctime>
+#include "core/local_time.hpp"
 
 namespace orchard::admin {
 namespace {
@@ -18,13 +18,6 @@ FieldType fieldTypeOf(const core::Domain& domain) {
     default:
         return FieldType::Text;
     }
-}
-
-std::string localTime(core::Millis time, const char* format) {
-    const std::time_t seconds = time / 1000;
-    std::tm parts{};
-    std::array<char, 16> text{};
-    return {text.data(), std::strftime(text.data(), text.size(), format, localtime_r(&seconds, &parts))};
 }
 
 } // namespace
@@ -109,8 +102,8 @@ Row attributesRow(const core::Definition& definition) {
 }
 
 void setMoment(Row& row, std::string_view dateHeading, std::string_view timeHeading, core::Millis time) {
-    row[dateHeading] = time == 0 ? "" : localTime(time, "%Y-%m-%d");
-    row[timeHeading] = time == 0 ? "" : localTime(time, "%H:%M:%S");
+    row[dateHeading] = time == 0 ? "" : core::localTime(time, "%Y-%m-%d");
+    row[timeHeading] = time == 0 ? "" : core::localTime(time, "%H:%M:%S");
 }
 
 std::string yesIf(bool condition) {

@@ -1,6 +1,6 @@
 #include "multicast/zones.hpp"
 
-#include "security/crypto.hpp"
+#include "server/crypto.hpp"
 
 #include <multicast/seal.hpp>
 #include <multicast/socket.hpp>

@@ -1,4 +1,4 @@
-#include "security/crypto.hpp"
+#include "server/crypto.hpp"
 
 #include "core/password_hash.hpp"
 

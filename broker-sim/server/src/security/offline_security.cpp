@@ -1,11 +1,10 @@
 #include "server/offline_security.hpp"
 
-#include "admin/administrator.hpp"
+#include "admin/no_host.hpp"
 #include "network/no_carrier.hpp"
+#include "runtime/wall_clock.hpp"
 
 #include <store/sqlite_store.hpp>
-
-#include <chrono>
 
 namespace orchard::server {
 namespace {
@@ -47,25 +46,13 @@ private:
     std::unique_ptr<core::Store> whole_;
 };
 
-class NoSockets final : public admin::Host {
-    void startListener(const core::Definition&) override {}
-    void stopListener(std::string_view) override {}
-    std::optional<std::uint16_t> listenerPort(std::string_view) const override { return std::nullopt; }
-    void stopChannel(std::string_view) override {}
-    void startChannel(std::string_view) override {}
-    bool isChannelStopped(std::string_view) const override { return false; }
-};
-
 } // namespace
 
 admin::Reply runSecurityCommand(const std::string& dataFolder, std::string_view command) {
-    using namespace std::chrono;
     SecurityRecords store(dataFolder);
-    core::QueueManager manager(store,
-                               {.name = "OFFLINE",
-                                .now = duration_cast<milliseconds>(system_clock::now().time_since_epoch()).count(),
-                                .log = [](core::Severity, const std::string&) {}});
-    NoSockets host;
+    core::QueueManager manager(
+        store, {.name = "OFFLINE", .now = wallClock(), .log = [](core::Severity, const std::string&) {}});
+    admin::NoHost host;
     network::NoCarrier carrier;
     network::Network network(manager, carrier);
     admin::Reply reply = admin::Administrator(manager, host, network).execute({.isSystem = true}, command);

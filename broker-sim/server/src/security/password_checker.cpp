@@ -1,6 +1,6 @@
 #include "security/password_checker.hpp"
 
-#include "security/crypto.hpp"
+#include "server/crypto.hpp"
 #include "server/passwords.hpp"
 
 #include <api/quiet_thread.hpp>

@@ -1,6 +1,6 @@
 #include "server/passwords.hpp"
 
-#include "security/crypto.hpp"
+#include "server/crypto.hpp"
 
 #include <stdexcept>
 

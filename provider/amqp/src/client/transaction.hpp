@@ -13,7 +13,6 @@ public:
     /// Makes sure that one is open, on a transport that is up. Throws JMSException or Interrupted.
     void begin(Lock& lock);
     bool isOpen() const { return !id_.empty(); }
-    bool hasWork() const { return hasWork_; }
 
     // These two need an open transaction.
 

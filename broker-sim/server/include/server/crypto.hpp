@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-/// The few things that passwords need from OpenSSL. They throw std::runtime_error.
+/// The few things that passwords, keys and tokens need from OpenSSL. They throw std::runtime_error.
 namespace orchard::server {
 
 std::string randomBytes(std::size_t count);
