@@ -1,6 +1,6 @@
 #include "courier.hpp"
 
-#include <csignal>
+#include <api/signals_blocked.hpp>
 
 namespace orchard::qt {
 namespace {
@@ -16,20 +16,6 @@ void closeQuietly(const Handle& handle) noexcept {
     }
 }
 
-template <class Work>
-std::future<void> startWithSignalsBlocked(Work work) {
-    struct Mask {
-        Mask() {
-            sigset_t all;
-            sigfillset(&all);
-            pthread_sigmask(SIG_BLOCK, &all, &previous);
-        }
-        ~Mask() { pthread_sigmask(SIG_SETMASK, &previous, nullptr); }
-        sigset_t previous;
-    } const inherited;
-    return std::async(std::launch::async, work);
-}
-
 } // namespace
 
 Courier::Courier(const jms::ConnectionFactory& factory,
@@ -39,7 +25,8 @@ Courier::Courier(const jms::ConnectionFactory& factory,
     connection_.setConnectionListener([this](jms::ConnectionEvent event) { tell(&Events::connectionChanged, event); });
     connection_.setExceptionListener([this](const jms::JMSException& error) { tell(&Events::failed, error); });
     connection_.start();
-    running_ = startWithSignalsBlocked([this] { run(); });
+    const api::SignalsBlocked inherited;
+    running_ = std::async(std::launch::async, [this] { run(); });
 }
 
 Courier::~Courier() {

@@ -1,8 +1,12 @@
 #include <orchard/broker.hpp>
 #include <orchard/qt.hpp>
 
+#include <QDir>
+#include <QFile>
 #include <QTest>
 #include <QThread>
+
+#include <csignal>
 
 namespace jms = orchard::jms;
 using orchard::qt::Consumer;
@@ -14,6 +18,18 @@ constexpr int patience = 60'000;
 /// The body, and a star if it is flagged as redelivered.
 QString label(const jms::Message& message) {
     return QString::fromStdString(message.getBody<std::string>()) + (message.getJMSRedelivered() ? "*" : "");
+}
+
+int threadsThatBlock(int signal) {
+    int count = 0;
+    const QDir tasks{"/proc/self/task"};
+    for (const QString& task : tasks.entryList(QDir::Dirs | QDir::NoDotAndDotDot)) {
+        if (QFile status{tasks.filePath(task + "/status")}; status.open(QIODevice::ReadOnly)) {
+            const QString mask = QString{status.readAll()}.section("SigBlk:\t", 1).section('\n', 0, 0);
+            count += static_cast<int>(mask.toULongLong(nullptr, 16) >> (signal - 1) & 1);
+        }
+    }
+    return count;
 }
 
 } // namespace
@@ -59,6 +75,14 @@ class ConsumerTest : public QObject {
 private slots:
     void init() { broker_.emplace().runMqsc("DEFINE QLOCAL(Q1)"); }
     void cleanup() { broker_.reset(); }
+
+    void itsThreadLeavesFaultsToTheCrashHandler() {
+        // A sanitizer has a thread that blocks everything.
+        const int before = threadsThatBlock(SIGSEGV);
+        const auto consumer = makeConsumer();
+        QTRY_VERIFY_WITH_TIMEOUT(threadsThatBlock(SIGSEGV) <= before, patience);
+        QVERIFY(threadsThatBlock(SIGTERM) > before);
+    }
 
     void aMessageIsAcknowledgedOnlyAfterItsSlot() {
         send({"a", "b", "c"});
