@@ -31,9 +31,9 @@ constexpr Synonym synonyms[] = {
 std::vector<Form>* makeForms() {
     auto* forms = new std::vector<Form>;
     for (const auto add : {addDefiningCommands, addSubscriptionCommands, addDisplayCommands, addTopicStatusCommands,
-                           addQueueStatusCommands, addConnectionStatusCommands, addControlCommands, addChannelCommands,
-                           addNetworkCommands, addUserCommands, addAuthorityCommands, addChannelRuleCommands,
-                           addDumpCommand, addUnsupportedCommands}) {
+                           addQueueStatusCommands, addConnectionStatusCommands, addChannelStatusCommand,
+                           addControlCommands, addChannelCommands, addNetworkCommands, addUserCommands,
+                           addAuthorityCommands, addChannelRuleCommands, addDumpCommand, addUnsupportedCommands}) {
         add(*forms);
     }
     std::ranges::stable_partition(*forms, [](const Form& form) { return !form.when.first.empty(); });

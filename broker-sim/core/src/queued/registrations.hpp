@@ -26,7 +26,6 @@ private:
         Definition wanted;
     };
 
-    Definition describe(const Request& request, const Order& order, const std::string& topic);
     Change plan(const Request& request, const Order& order, const std::string& topic);
     Subscription& apply(Change change);
     std::vector<Subscription*> find(const Request& request, const Order& order);
