@@ -193,6 +193,10 @@ bool Network::needsDispatch() const {
     return parts_->isStale || parts_->channels.hasChanged() || parts_->interests.hasChanges();
 }
 
+bool Network::awaitsSync() const {
+    return parts_->channels.awaitsSync();
+}
+
 void Network::onSynced() {
     parts_->channels.onSynced();
 }

@@ -107,8 +107,7 @@ std::optional<core::Millis> Engine::end() {
 }
 
 void Engine::submitChanges() {
-    // Channels wait for the disk without saying so.
-    const bool isAwaited = !awaitingSync_.empty() || !afterSync_.empty() || lines_.count() > 0;
+    const bool isAwaited = !awaitingSync_.empty() || !afterSync_.empty() || network_.awaitsSync();
     isAwaited ? disk_.submit() : disk_.submitSoon();
 }
 

@@ -20,6 +20,8 @@ public:
     bool isOver() const { return line_ == nullptr; }
     /// On the wall clock.
     core::Millis startedAt() const { return startedAt_; }
+    /// It holds output back for the disk, or has stopped reading, which the disk may be the cause of.
+    bool awaitsSync() const { return !waiting_.empty() || paused_; }
     virtual void onSynced();
     /// Ends the connection, and tells the other end why.
     virtual void close(const wire::Status& status) { closeWith({status}); }

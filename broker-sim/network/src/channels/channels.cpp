@@ -150,6 +150,10 @@ void Channels::noteReceiverFault(const std::string& channel, const std::string& 
     }
 }
 
+bool Channels::awaitsSync() const {
+    return std::ranges::any_of(agents_, &Agent::awaitsSync);
+}
+
 void Channels::onSynced() {
     // By index, because a message that is read now can start another connection.
     for (std::size_t index = 0; index < agents_.size(); ++index) {

@@ -68,6 +68,7 @@ public:
     std::vector<ReceivingAgent*> receivers() const;
     /// Logs it, unless it is the same as the last, and keeps it for the status.
     void noteReceiverFault(const std::string& channel, const std::string& text);
+    bool awaitsSync() const;
     void onSynced();
     /// Frees the agents that are over.
     void sweep();
