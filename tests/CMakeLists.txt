@@ -1,4 +1,5 @@
 find_package(Qt6 REQUIRED COMPONENTS Test)
+include(Internals.cmake)
 
 # orchard_suite(NAME [libs...]): one Qt Test program for each *_test.cpp of the current folder.
 # The test is called NAME.<file>; the target NAME builds them all.

@@ -1,3 +1,5 @@
+add_subdirectory(mqsc_client)
+
 # The `orchard` command. CLI11 is slow to compile, so only the sources that declare options include it.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 add_executable(orchard ${sources})
@@ -9,4 +11,4 @@ find_library(EDIT_LIBRARY edit REQUIRED)
 target_link_libraries(orchard PRIVATE ${EDIT_LIBRARY})
 
 target_link_libraries(orchard PRIVATE
-    orchard_broker orchard_console orchard_server orchard_admin orchard_store orchard_core orchard_net orchard_wire orchard_files)
+    orchard_mqsc_client orchard_broker orchard_console orchard_server orchard_admin orchard_store orchard_core orchard_net orchard_wire orchard_files)

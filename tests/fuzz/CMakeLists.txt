@@ -1,3 +1,5 @@
+include(../Internals.cmake)
+
 # orchard_fuzzer(NAME [libs...]): the program fuzz.NAME, from targets/NAME.cpp.
 function(orchard_fuzzer name)
     add_executable(fuzz.${name} targets/${name}.cpp)
@@ -22,10 +24,8 @@ orchard_fuzzer(directory $<TARGET_OBJECTS:orchard_jndi> fuzz_api)
 target_include_directories(fuzz.directory PRIVATE ${PROJECT_SOURCE_DIR}/jndi/include)
 add_dependencies(fuzz.directory orchard_jndi)
 
-file(GLOB mapping CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/provider/mq/src/mapping/*.cpp)
-orchard_fuzzer(rfh2 fuzz_api orchard_core)
-target_sources(fuzz.rfh2 PRIVATE ${mapping})
-target_include_directories(fuzz.rfh2 PRIVATE ${PROJECT_SOURCE_DIR}/provider/mq/src)
+orchard_mapping(fuzz_mapping orchard_mq fuzz_api)
+orchard_fuzzer(rfh2 fuzz_mapping orchard_core)
 
 orchard_fuzzer(segments orchard_server Qt6::Core)
-target_include_directories(fuzz.segments PRIVATE ${PROJECT_SOURCE_DIR}/broker-sim/server/src)
+orchard_look_inside(fuzz.segments orchard_server)

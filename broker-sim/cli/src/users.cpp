@@ -1,10 +1,10 @@
 #include "users.hpp"
 
-#include "mqsc_client.hpp"
 #include "password.hpp"
 
 #include <admin/lexer.hpp>
 #include <api/text.hpp>
+#include <cli/mqsc_client.hpp>
 #include <server/offline_security.hpp>
 #include <server/passwords.hpp>
 

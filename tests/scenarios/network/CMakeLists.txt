@@ -1,7 +1,6 @@
 # Commands go through the client of `orchard mqsc`, in the test's own process, because status is polled.
-add_library(network_fixture STATIC fixture.cpp ${PROJECT_SOURCE_DIR}/broker-sim/cli/src/mqsc_client.cpp)
-target_include_directories(network_fixture PRIVATE ${PROJECT_SOURCE_DIR}/broker-sim/cli/src)
-target_link_libraries(network_fixture PUBLIC orchard_test_support PRIVATE orchard_admin orchard_files)
+add_library(network_fixture STATIC fixture.cpp)
+target_link_libraries(network_fixture PUBLIC orchard_test_support PRIVATE orchard_mqsc_client)
 target_compile_options(network_fixture PRIVATE -O0)
 orchard_warnings(network_fixture)
 

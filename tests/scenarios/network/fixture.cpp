@@ -1,6 +1,6 @@
 #include "fixture.hpp"
 
-#include "mqsc_client.hpp"
+#include <cli/mqsc_client.hpp>
 
 #include <algorithm>
 

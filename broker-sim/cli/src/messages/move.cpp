@@ -1,9 +1,9 @@
 #include "exit.hpp"
 #include "messages/commands.hpp"
-#include "mqsc_client.hpp"
 
 #include <admin/lexer.hpp>
 #include <api/text.hpp>
+#include <cli/mqsc_client.hpp>
 #include <orchard/jms.hpp>
 
 #include <iostream>

@@ -3,12 +3,12 @@
 #include "exit.hpp"
 #include "mqsc/line_editor.hpp"
 #include "mqsc/reply_json.hpp"
-#include "mqsc_client.hpp"
 #include "streams.hpp"
 
 #include <admin/language.hpp>
 #include <admin/script.hpp>
 #include <api/text.hpp>
+#include <cli/mqsc_client.hpp>
 
 #include <iostream>
 #include <system_error>

@@ -1,4 +1,4 @@
-#include "mqsc_client.hpp"
+#include "cli/mqsc_client.hpp"
 
 #include <admin/escape.hpp>
 #include <core/queue_manager.hpp>
