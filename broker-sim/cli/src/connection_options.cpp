@@ -86,6 +86,15 @@ jms::ConnectionFactory ConnectionOptions::factory() const {
     return made;
 }
 
+jms::ConnectionFactory ConnectionOptions::queueManagerFactory() const {
+    jms::ConnectionFactory made = factory();
+    if (const std::string provider = made.getProperty("PROVIDER"); provider != "mq") {
+        throw UsageError{"this command needs a queue manager, but " + api::quote(factoryName) + " has PROVIDER " +
+                         provider + "; use that broker's own tools"};
+    }
+    return made;
+}
+
 jms::Destination ConnectionOptions::destination(const std::string& nameOrUri) const {
     if (isUri(nameOrUri)) {
         return fromCommandLine<jms::Destination>(nameOrUri);

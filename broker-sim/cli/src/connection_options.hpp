@@ -24,6 +24,8 @@ struct ConnectionOptions {
 
     /// The directory's factory, or else MQSERVER's, with the other options on top. It may prompt for the password.
     jms::ConnectionFactory factory() const;
+    /// The same, for a command that only a queue manager can serve.
+    jms::ConnectionFactory queueManagerFactory() const;
     /// From a URI, or a name in the directory.
     jms::Destination destination(const std::string& nameOrUri) const;
     /// The same. Without a directory it also takes a bare queue name.

@@ -24,7 +24,7 @@ admin::Reply runOnFolder(const std::string& folder, const std::string& command) 
 
 admin::Reply runOnBroker(const ConnectionOptions& connection, const std::string& command) {
     try {
-        return MqscClient(connection.factory()).run(command);
+        return MqscClient(connection.queueManagerFactory()).run(command);
     } catch (const jms::JMSException& error) {
         if (error.reason() != static_cast<int>(wire::Reason::HostNotAvailable)) {
             throw;

@@ -38,7 +38,7 @@ std::string localName(const jms::Queue& queue, jms::ConnectionFactory& factory) 
 } // namespace
 
 void move(const MoveOptions& options) {
-    jms::ConnectionFactory factory = options.connection.factory();
+    jms::ConnectionFactory factory = options.connection.queueManagerFactory();
     std::string command = "MOVE QLOCAL(" + localName(options.connection.queue(options.from), factory) + ")";
     command += " TOQLOCAL(" + localName(options.connection.queue(options.to), factory) + ") TYPE(ADD)";
     if (!options.selector.empty()) {

@@ -146,7 +146,7 @@ void monitor(const MonitorOptions& options) {
     if (options.className.empty() && (options.count || options.wait)) {
         throw UsageError{"--count and --wait need --class or --events"};
     }
-    jms::ConnectionFactory factory = options.connection.factory();
+    jms::ConnectionFactory factory = options.connection.queueManagerFactory();
     // An application's factory may put its own topic in front of every other.
     factory.setProperty("BROKERPUBQ", "SYSTEM.BROKER.DEFAULT.STREAM");
     Printer printer{options};

@@ -66,7 +66,7 @@ struct Target {
 
 Target connect(const MqscOptions& options) {
     try {
-        MqscClient client{options.connection.factory(), options.wait};
+        MqscClient client{options.connection.queueManagerFactory(), options.wait};
         std::string name = client.run("DISPLAY QMGR QMNAME").field("QMNAME");
         return {std::move(client), name.empty() ? "(whose name this user may not see)" : std::move(name)};
     } catch (const jms::JMSException& error) {
