@@ -57,10 +57,15 @@ core::Log logOf(const ServeOptions& options) {
                                       options.logFormat == "json" ? server::LogFormat::Json : server::LogFormat::Plain);
 }
 
-void runAtStart(server::Server& server, const std::string& origin, std::string_view script) {
+void runAtStart(server::Server& server, const ServeOptions& options, const std::string& origin,
+                std::string_view script) {
     const admin::ScriptResult result = server.runScript(script, admin::OnExisting::Skip);
     if (result.exitCode != 0) {
-        std::cerr << result.report;
+        if (options.logFormat == "json") {
+            logOf(options)(core::Severity::Error, result.report);
+        } else {
+            std::cerr << result.report;
+        }
         throw Exit(exitFailure, "a command in " + origin + " failed");
     }
 }
@@ -88,9 +93,7 @@ void runUntil(const sigset_t& stopSignals, server::Server& server) {
     server.run();
 }
 
-} // namespace
-
-void serve(const ServeOptions& options) {
+void startAndRun(const ServeOptions& options) {
     if (options.memoryBudget < smallestBudget) {
         throw UsageError("--memory must be at least 64MiB");
     }
@@ -121,10 +124,10 @@ void serve(const ServeOptions& options) {
          .memoryBudget = options.memoryBudget,
          .log = log});
     if (options.developerObjects) {
-        runAtStart(server, "--dev", developerScript());
+        runAtStart(server, options, "--dev", developerScript());
     }
     for (std::size_t index = 0; index < scripts.size(); ++index) {
-        runAtStart(server, options.scripts[index], scripts[index]);
+        runAtStart(server, options, options.scripts[index], scripts[index]);
     }
     const net::Address address = server.listen();
     log(core::Severity::Info, "queue manager " + options.name + " has started on " + address.toString());
@@ -137,6 +140,23 @@ void serve(const ServeOptions& options) {
     std::cout << "ready " << options.name << ' ' << address.toString() << std::endl;
     runUntil(stopSignals, server);
     log(core::Severity::Info, "queue manager " + options.name + " has stopped");
+}
+
+} // namespace
+
+void serve(const ServeOptions& options) {
+    try {
+        startAndRun(options);
+    } catch (const UsageError&) {
+        throw;
+    } catch (const std::exception& error) {
+        if (options.logFormat != "json") {
+            throw;
+        }
+        // Whatever collects the log would drop a plain line, and this is the one that matters most.
+        logOf(options)(core::Severity::Error, error.what());
+        throw Exit(exitFailure);
+    }
 }
 
 } // namespace orchard::cli
