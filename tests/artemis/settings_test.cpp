@@ -1,5 +1,6 @@
-#include "../scenarios/security/certificates.hpp"
 #include "fixture.hpp"
+
+#include <support/certificates.hpp>
 
 #include <net/socket.hpp>
 #include <orchard/broker.hpp>

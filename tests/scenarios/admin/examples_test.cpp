@@ -1,6 +1,6 @@
 // The worked examples by which MQ's publish/subscribe is usually taught, with their well-known results.
 
-#include "desk.hpp"
+#include <support/desk.hpp>
 
 using namespace orchard::test;
 

@@ -1,6 +1,6 @@
 // The `orchard mqsc` command itself.
 
-#include "desk.hpp"
+#include <support/desk.hpp>
 
 #include <QDir>
 #include <QRegularExpression>

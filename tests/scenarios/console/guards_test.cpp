@@ -1,7 +1,7 @@
 // What the console's port refuses, and whom it lets do what.
 
-#include "../security/certificates.hpp"
 #include "fixture.hpp"
+#include <support/certificates.hpp>
 
 using namespace orchard;
 using namespace orchard::test;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../admin/desk.hpp"
+#include <support/desk.hpp>
 
 namespace orchard::test {
 

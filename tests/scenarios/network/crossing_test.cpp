@@ -1,10 +1,10 @@
 // What happens on the way between two queue managers: faults, the bytes themselves, and who may connect.
 
-#include "../security/certificates.hpp"
 #include "fixture.hpp"
 
 #include <faults/broker.hpp>
 #include <net/socket.hpp>
+#include <support/certificates.hpp>
 #include <support/checks.hpp>
 #include <support/wireshark.hpp>
 

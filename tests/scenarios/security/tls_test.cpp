@@ -1,5 +1,6 @@
-#include "certificates.hpp"
 #include "fixture.hpp"
+
+#include <support/certificates.hpp>
 
 #include <filesystem>
 
