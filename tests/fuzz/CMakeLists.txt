@@ -16,7 +16,7 @@ orchard_fuzzer(datagram orchard_multicast)
 
 # As an archive, the API gives a target only the objects that it uses, so none needs a provider.
 add_library(fuzz_api STATIC $<TARGET_OBJECTS:orchard_api>)
-target_include_directories(fuzz_api INTERFACE $<TARGET_PROPERTY:orchard_api,INCLUDE_DIRECTORIES>)
+target_include_directories(fuzz_api INTERFACE $<TARGET_PROPERTY:orchard_api,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(fuzz_api INTERFACE orchard_files)
 orchard_fuzzer(uri fuzz_api)
 
