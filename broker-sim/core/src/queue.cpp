@@ -197,7 +197,8 @@ void Queue::admit(EntryKey key, Entry entry) {
     if (isResting(entry)) {
         backlog_.pauseGroup(entry);
     }
-    const Millis time = entry.deliverAt;
+    const Millis expiresAt = entry.message->expiresAt;
+    const Millis time = expiresAt != 0 ? std::min(entry.deliverAt, expiresAt) : entry.deliverAt;
     delayed_.emplace(std::pair(time, key), std::move(entry));
     alarm_.setNoLaterThan(time);
 }
@@ -218,7 +219,11 @@ void Queue::keepTime() {
         if (isResting(due.mapped())) {
             backlog_.resumeGroup(due.mapped());
         }
-        admit(due.key().second, std::move(due.mapped()));
+        if (due.mapped().deliverAt <= context_.now) {
+            admit(due.key().second, std::move(due.mapped()));
+        } else { // What has come is its expiry.
+            expire(backlog_.insert(due.key().second, std::move(due.mapped())));
+        }
     }
     if (!delayed_.empty()) {
         alarm_.setNoLaterThan(delayed_.begin()->first.first);

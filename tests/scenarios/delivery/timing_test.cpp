@@ -127,6 +127,22 @@ private slots:
         QCOMPARE(drain(broker_.connectionFactory(), queue), "a b c");
     }
 
+    void messagesExpireWhileTheyAreHeldBack() {
+        const jms::Queue queue = define("HELD.BACK");
+        jms::JMSProducer producer = broker_.connectionFactory().createContext().createProducer();
+        producer.setDeliveryDelay(1h).send(queue, "late").setTimeToLive(moment).send(queue, "brief");
+        QVERIFY(depthBecomes(queue, 1));
+
+        // One that waits for redelivery frees its group as it goes.
+        const Client client = backingOff(1h, 1h);
+        const jms::MessageConsumer consumer = client.session.createConsumer(queue);
+        producer.setDeliveryDelay(0s).setProperty("JMSXGroupID", "a").setTimeToLive(3s).send(queue, "a1");
+        producer.setTimeToLive(0s).send(queue, "a2");
+        QCOMPARE(next(consumer), "a1");
+        client.session.rollback();
+        QCOMPARE(next(consumer), "a2");
+    }
+
     void messagesExpireBehindAStuckConsumer_data() { backOffHoldsTheFailedMessageAndItsGroupWhileOthersFlow_data(); }
 
     void messagesExpireBehindAStuckConsumer() {
