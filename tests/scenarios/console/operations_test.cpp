@@ -194,6 +194,15 @@ private slots:
         VERIFY_STATUS(web.call("subscribe", {{"topic", "a"}, {"selector", "= ="}}), 409);
     }
 
+    void aTestSubscriberMayUseCharacterWildcards() {
+        const Web web;
+        const HttpAnswer made = web.call("subscribe", {{"topic", "Pr?ce/*s"}, {"characterWildcards", true}});
+        for (const char* topic : {"Price/Fruit", "Price/Fruit/Apples"}) {
+            VERIFY_STATUS(web.call("publish", {{"topic", topic}, {"body", "x"}}), 200);
+        }
+        QCOMPARE(web.call("receive", {{"id", made.json()["id"].toString()}}).column("topic"), "Price/Fruit/Apples");
+    }
+
     void aTestSubscriberIsAConnection() {
         Web web;
         const QJsonObject tap{{"id", web.call("subscribe", {{"topic", "a"}}).json()["id"].toString()}};

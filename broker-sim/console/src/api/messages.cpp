@@ -159,10 +159,10 @@ Json sendMessage(Call& call) {
 }
 
 Json openTap(Call& call) {
-    const std::string topic = call.text("topic");
-    const std::string selector = call.optionalText("selector").value_or("");
+    const TapFilter filter{call.text("topic"), call.optionalText("selector").value_or(""),
+                           call.flag("characterWildcards")};
     std::string id;
-    call.engine.run([&] { id = call.taps.open(call.peer(), topic, selector); });
+    call.engine.run([&] { id = call.taps.open(call.peer(), filter); });
     return {{"id", id}};
 }
 

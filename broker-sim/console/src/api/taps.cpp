@@ -29,13 +29,13 @@ private:
     Tap& tap_;
 };
 
-Tap::Tap(core::QueueManager& manager, core::Peer peer, const std::string& topic, const std::string& selector,
-         std::function<void()> end)
+Tap::Tap(core::QueueManager& manager, core::Peer peer, const TapFilter& filter, std::function<void()> end)
     : context_(manager.context()), session_(manager, std::move(peer)), end_(context_.alarms, std::move(end)) {
     const core::Definition wanted{core::ObjectKind::Subscription,
                                   {},
-                                  {{"TOPICSTR", topic},
-                                   {"SELECTOR", selector},
+                                  {{"TOPICSTR", filter.topic},
+                                   {"WSCHEMA", filter.hasCharacterWildcards ? "CHAR" : "TOPIC"},
+                                   {"SELECTOR", filter.selector},
                                    {"DURABLE", "NO"},
                                    {"DESTCLAS", "MANAGED"},
                                    {"FULLACT", "DROPOLD"}}};
@@ -61,13 +61,13 @@ void Tap::keepAlive() {
     }
 }
 
-std::string Taps::open(core::Peer peer, const std::string& topic, const std::string& selector) {
+std::string Taps::open(core::Peer peer, const TapFilter& filter) {
     if (taps_.size() >= mostTaps) {
         throw core::Refusal(wire::Reason::ResourceProblem,
                             "there are " + std::to_string(mostTaps) + " test subscribers already; stop one first");
     }
     std::string id = newSecret();
-    taps_.try_emplace(id, manager_, std::move(peer), topic, selector, [this, id] { taps_.erase(std::string(id)); });
+    taps_.try_emplace(id, manager_, std::move(peer), filter, [this, id] { taps_.erase(std::string(id)); });
     return id;
 }
 

@@ -5,6 +5,13 @@
 
 namespace orchard::console {
 
+/// What a test subscriber wants.
+struct TapFilter {
+    std::string topic;
+    std::string selector;
+    bool hasCharacterWildcards = false;
+};
+
 /// The subscription of a test subscriber. It keeps only the newest publications, so that it never holds a publisher
 /// up, and it ends when its page has stopped asking.
 class Tap {
@@ -12,8 +19,7 @@ public:
     static constexpr std::size_t mostWaiting = 100;
 
     /// `end` must destroy it. Throws core::Refusal.
-    Tap(core::QueueManager& manager, core::Peer peer, const std::string& topic, const std::string& selector,
-        std::function<void()> end);
+    Tap(core::QueueManager& manager, core::Peer peer, const TapFilter& filter, std::function<void()> end);
 
     const std::string& user() const { return session_.peer().principal.user; }
     core::Consumer& consumer() const { return *consumer_; }
@@ -39,7 +45,7 @@ public:
     explicit Taps(core::QueueManager& manager) : manager_(manager) {}
 
     /// Returns its id.
-    std::string open(core::Peer peer, const std::string& topic, const std::string& selector);
+    std::string open(core::Peer peer, const TapFilter& filter);
     /// Also keeps it alive.
     Tap& find(const core::Principal& principal, const std::string& id);
     void close(const core::Principal& principal, const std::string& id);

@@ -1,5 +1,5 @@
 import { call } from "../api.js";
-import { field, form, submitButton, textInput } from "../controls.js";
+import { checkbox, field, form, inline, submitButton, textInput } from "../controls.js";
 import { html, patch } from "../dom.js";
 import { count } from "../format.js";
 import { messageItem } from "../messages.js";
@@ -12,6 +12,7 @@ const pause = 500;
 export function subscriberCard(view) {
     const topic = textInput({ required: true, value: view.parameters.get("topic") ?? "", placeholder: "Price/#" });
     const selector = textInput({ placeholder: "color = 'red'" });
+    const byCharacter = checkbox();
     const toggle = submitButton("Subscribe");
     const [state, tally, outcome] = [html("span", { role: "status" }), html("span"), html("div", { class: "stack" })];
     const messages = html("div", { class: "received" });
@@ -22,7 +23,7 @@ export function subscriberCard(view) {
     /** @param {string | null} id */
     const become = (id) => {
         current = id;
-        topic.disabled = selector.disabled = id !== null;
+        topic.disabled = selector.disabled = byCharacter.disabled = id !== null;
         toggle.textContent = id === null ? "Subscribe" : "Unsubscribe";
         patch(state, id === null ? badge("not subscribed") : badge("subscribed", "good"));
     };
@@ -58,7 +59,11 @@ export function subscriberCard(view) {
             return stop();
         }
         try {
-            const { id } = await call("subscribe", { topic: topic.value, selector: selector.value });
+            const { id } = await call("subscribe", {
+                topic: topic.value,
+                selector: selector.value,
+                characterWildcards: byCharacter.checked,
+            });
             messages.replaceChildren(placeholder);
             become(id);
             if (view.signal.aborted) {
@@ -86,6 +91,7 @@ export function subscriberCard(view) {
                 "padded stack",
                 submit,
                 field("Topic filter", topic, "# stands for any number of levels, and + for one"),
+                inline("Wildcards are * and ? instead", byCharacter),
                 field("Selector", selector),
                 html("div", { class: "row spread" }, tally, toggle),
                 outcome,
