@@ -84,6 +84,21 @@ private slots:
         QVERIFY(std::get<std::int64_t>(figures.parameters.at(3).value) >= 1'000'000);
     }
 
+    void aNewSubscriberDoesNotWaitOutTheInterval() {
+        const Desk desk;
+        desk.mqsc("ALTER QMGR MONINT(86400)\nDEFINE QLOCAL(Q)\nDEFINE SUB(S) DEST(Q) TOPICSTR('" +
+                  monitorTopic("STATQ/Q/INQSET") + "')");
+        QVERIFY(waitUntil([&] { return desk.depths("Q") == "1"; }));
+        for (int run = 0; run < 2; ++run) {
+            VERIFY_CONTAINS(desk.orchard({"monitor", "-c", "STATQ", "-o", "Q", "-t", "INQSET", "-n", "1"}),
+                            "MQINQ count 0");
+        }
+        QCOMPARE(desk.depths("Q"), "3");
+        const QJsonObject first = parseLine(desk.attempt({"browse", "Q", "--json"}).lines().at(0));
+        const int expiry = first["descriptor"].toObject()["Expiry"].toInt();
+        QVERIFY(expiry > 30'000 && expiry <= 36'000);
+    }
+
     void onlyTheQueueManagerPublishesThereAndNoWildcardSeesIt() {
         const Desk desk;
         VERIFY_REFUSED(desk.attempt({"send", "topic://" + monitorTopic("CPU/QMgrSummary"), "x"}), 1, "2598");
@@ -145,7 +160,7 @@ private slots:
         session.rollback();
         QVERIFY(consumer.receive(patience) && consumer.receive(patience));
         session.commit();
-        QVERIFY(catchUp(calls, 8) && catchUp(queue, 4));
+        QVERIFY(catchUp(calls, 8) && catchUp(queue, 5));
 
         QCOMPARE(sumOf(calls, "Persistent message MQPUT count"), 5);
         QCOMPARE(sumOf(calls, "Interval total MQPUT/MQPUT1 byte count"), 700);

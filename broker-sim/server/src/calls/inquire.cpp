@@ -183,6 +183,9 @@ void inquire(Conversation& conversation, Call& call) {
             body.text.resize(body.textRoom);
             result.reason = Reason::CharAttrsTooShort;
         }
+        if (handle.queue) {
+            ++handle.queue->status().inquiries;
+        }
     };
     conversation.answer(call, look, [&body](wire::Writer& writer) { body.write(writer); });
 }
@@ -205,6 +208,9 @@ void set(Conversation& conversation, Call& call) {
         }
         // The right to set was checked when the queue was opened.
         conversation.manager().objects().define({.isSystem = true}, std::move(definition), true);
+        if (handle.queue) {
+            ++handle.queue->status().sets;
+        }
     });
 }
 

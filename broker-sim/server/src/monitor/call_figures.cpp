@@ -97,6 +97,11 @@ Figures queueHandles(const Subject& subject) {
     return {total("MQOPEN count", status.opens), total("MQCLOSE count", status.opens - status.handles)};
 }
 
+Figures queueInquiries(const Subject& subject) {
+    const core::QueueStatus& status = subject.queue->status();
+    return {total("MQINQ count", status.inquiries), total("MQSET count", status.sets)};
+}
+
 Figures queuePuts(const Subject& subject) {
     const core::Traffic& traffic = subject.queue->status().puts;
     return {total("MQPUT/MQPUT1 count", traffic.messages()),
@@ -138,6 +143,7 @@ constexpr Type ofCalls[] = {{"CONNDISC", "MQCONN and MQDISC", connections},
                             {"SUBSCRIBE", "Subscribe", subscriptions},
                             {"PUBLISH", "Publish", publications}};
 constexpr Type ofQueues[] = {{"OPENCLOSE", "MQOPEN and MQCLOSE", queueHandles},
+                             {"INQSET", "MQINQ and MQSET", queueInquiries},
                              {"PUT", "MQPUT and MQPUT1", queuePuts},
                              {"GET", "MQGET", queueGets},
                              {"GENERAL", "Depth, expiry and handles", queueState}};

@@ -12,6 +12,8 @@ using std::string;
 /// MONINT is in seconds, so looking this often follows a change of it.
 constexpr core::Millis tickTime = 1000;
 constexpr std::int32_t queueObject = 1;
+/// An hour, in tenths of a second, so that a queue that nobody reads stops growing.
+constexpr std::int32_t lifeOfFigures = 36'000;
 
 const monitor::Class& classAt(std::int32_t number) {
     return classes()[static_cast<std::size_t>(number)];
@@ -46,8 +48,12 @@ void SystemTopics::noteInterest(std::string_view topic) {
         clock_.set(intervalStart_ + tickTime);
     }
     // A first subscriber gets nothing that happened before it came.
-    if (!feeds_.contains(topic) || manager_.topics().reach(topic).exact.empty()) {
+    const std::size_t subscribers = manager_.topics().reach(topic).exact.size();
+    if (const auto known = feeds_.find(topic); known != feeds_.end() && subscribers > 0) {
+        known->second.served = std::min(known->second.served, subscribers);
+    } else {
         read(*feed);
+        feed->served = subscribers;
         feeds_.insert_or_assign(string(topic), std::move(*feed));
     }
 }
@@ -92,13 +98,19 @@ monitor::Figures SystemTopics::read(Feed& feed) {
 
 void SystemTopics::tick() {
     const core::Millis interval = manager_.objects().queueManager().number("MONINT") * 1000;
-    if (loop_.now() - intervalStart_ >= interval) {
+    const auto subscribersOf = [this](const string& topic) {
+        const core::TopicNode* node = manager_.topics().find(topic);
+        return node != nullptr ? node->exact.size() : 0;
+    };
+    const bool intervalEnds = loop_.now() - intervalStart_ >= interval;
+    if (intervalEnds) {
         intervalStart_ = loop_.now();
-        std::erase_if(feeds_, [this](const auto& item) {
-            const core::TopicNode* node = manager_.topics().find(item.first);
-            return node == nullptr || node->exact.empty();
-        });
-        for (auto& [topic, feed] : feeds_) {
+        std::erase_if(feeds_, [&](const auto& item) { return subscribersOf(item.first) == 0; });
+    }
+    for (auto& [topic, feed] : feeds_) {
+        const std::size_t subscribers = subscribersOf(topic);
+        if (intervalEnds || (subscribers > feed.served && loop_.now() - feed.readAt >= tickTime)) {
+            feed.served = subscribers;
             publishFigures(topic, feed);
         }
     }
@@ -191,7 +203,8 @@ bool SystemTopics::isRetained(const string& topic) {
 }
 
 void SystemTopics::publish(const string& topic, pcf::Group parameters, std::int32_t options) {
-    const wire::Descriptor descriptor = manager_.ownDescriptor(wire::format::pcf);
+    wire::Descriptor descriptor = manager_.ownDescriptor(wire::format::pcf);
+    descriptor.expiry = wire::has(options, wire::putOption::retain) ? wire::unlimited : lifeOfFigures;
     parameters.insert(parameters.begin(), {pcf::id::queueManagerName, manager_.name()});
     const string data =
         pcf::encode({.type = pcf::type::statistics, .command = pcf::command::none, .parameters = std::move(parameters)},

@@ -25,6 +25,8 @@ private:
         /// As of `readAt`. Empty while there is no such queue.
         monitor::Figures figures;
         core::Millis readAt = 0;
+        /// The subscribers that have had a publication. Any others are new, and do not wait out the interval.
+        std::size_t served = 0;
     };
 
     std::optional<Feed> feedFor(std::string_view topic) const;
