@@ -201,6 +201,7 @@ private slots:
         }
         VERIFY_CONTAINS(errorOf([&] { session.subscribe(topic, {.level = 5}); }), "option level");
         VERIFY_CONTAINS(errorOf([&] { session.subscribe(topic, {.userData = "u"}); }), "option userData");
+        VERIFY_CONTAINS(errorOf([&] { session.subscribe(topic, {.priority = 0}); }), "option priority");
         VERIFY_CONTAINS(errorOf([&] { session.createSharedConsumer(topic, "a|b"); }), "2440");
         VERIFY_CONTAINS(errorOf([&] { session.createConsumer(topic).requestPublications(); }), "requestPublications");
         VERIFY_CONTAINS(errorOf([&] { session.createProducer(topic, {.retain = true}).send(jms::Message{}); }),

@@ -28,6 +28,12 @@ void validate(const jms::Destination& source, const jms::SubscriptionOptions& op
     require(options.level >= 0 && options.level <= 9,
             "a subscription's level is 0 to 9, not " + std::to_string(options.level));
     require(options.group.empty() || options.queue, "subscriptions in a group need a queue, the same for all");
+    require(options.group.empty() || options.correlationId.empty(),
+            "a subscription's group is its correlation id: set only one of them");
+    const int priority = options.priority.value_or(0);
+    require(priority >= 0 && priority <= 9, "a subscription's priority is 0 to 9, not " + std::to_string(priority));
+    require(options.expiry.count() >= 0 && options.expiry <= std::chrono::days{1000},
+            "a subscription's expiry is from 0, for never, to 1,000 days");
     if (options.durable && !options.shared && !hasClientId) {
         throw jms::IllegalStateException("the durable subscription " + quote(options.name) +
                                          " needs a client id: set CLIENTID on the factory, or call setClientID");

@@ -45,6 +45,10 @@ Counters::Lifetimes& lifetimesOf(Counters& counters, const Definition& subscript
 } // namespace
 
 void Subscriptions::locate(Definition& definition) {
+    if (definition.text("USERDATA").size() > limits::userDataLength) {
+        throw Refusal(Reason::OptionsError,
+                      "user data has at most " + std::to_string(limits::userDataLength) + " bytes");
+    }
     const std::string topic = manager_.objects().wholeTopic(definition.text("TOPICOBJ"), definition.text("TOPICSTR"));
     definition.set("_TOPIC", topic);
     const SubscriptionSettings settings = SubscriptionSettings::of(definition);
@@ -110,10 +114,6 @@ void Subscriptions::prepare(const Principal& principal, Definition& definition) 
         throw Refusal(Reason::SubNameError, "a durable subscription needs a name, of at most " +
                                                 std::to_string(limits::subscriptionNameLength) + " bytes");
     }
-    if (definition.text("USERDATA").size() > limits::userDataLength) {
-        throw Refusal(Reason::OptionsError,
-                      "user data has at most " + std::to_string(limits::userDataLength) + " bytes");
-    }
     locate(definition);
     const SubscriptionSettings settings = SubscriptionSettings::of(definition);
     if (definition.is("SUBTYPE", "ADMIN")) {
@@ -160,7 +160,8 @@ std::shared_ptr<Subscription> Subscriptions::create(Definition definition, bool 
     const std::string id = wire::toHex(context.newId().view());
     definition.set("SUBID", id);
     definition.set("_CREATED", context.now);
-    if (definition.is("SUBTYPE", "ADMIN") && definition.text("DESTCORL").empty()) {
+    const bool marksCopies = definition.attributes.erase("_MARKS") > 0 || definition.is("SUBTYPE", "ADMIN");
+    if (marksCopies && definition.text("DESTCORL").empty()) {
         definition.set("DESTCORL", id);
     }
     stampChange(definition, nullptr, context.now);

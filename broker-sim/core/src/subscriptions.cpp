@@ -3,6 +3,7 @@
 #include "core/queue_manager.hpp"
 #include "core/routes.hpp"
 #include "core/session.hpp"
+#include "statements.hpp"
 
 namespace orchard::core {
 namespace {
@@ -23,9 +24,6 @@ constexpr std::array<Fixed, 8> fixedAttributes{{{"TOPICOBJ", Reason::TopicNotAlt
                                                 {"DURABLE", Reason::DurabilityNotAlterable},
                                                 {"_NOLOCAL", Reason::SelectorNotAlterable, true},
                                                 {"SELECTOR", Reason::SelectorNotAlterable, true}}};
-
-/// What an application states anew each time that it opens a subscription.
-constexpr std::array<std::string_view, 3> restatedAttributes{"USERDATA", "REQONLY", "SUBSCOPE"};
 
 const Fixed* firstDifference(const Definition& before, const Definition& after, bool skipTopic) {
     const bool hasNoWildcard = before.text("_TOPIC").find_first_of("#+*?%") == std::string_view::npos;
@@ -162,6 +160,8 @@ std::shared_ptr<Subscription> Subscriptions::open(Session& session, SubscribeReq
     if (sharing == Sharing::Shared) {
         request.wanted.set("_SHARED", "YES");
     }
+    // IBM's JMS client gives the application no say in VARUSER.
+    recordStatements(request.wanted, !request.terms || !session.peer().connectionKey.empty());
     std::shared_ptr<Subscription> subscription;
     if (Subscription* existing = find(name)) {
         subscription = rejoin(session, *existing, request);
@@ -241,11 +241,7 @@ std::shared_ptr<Subscription> Subscriptions::rejoin(Session& session, Subscripti
         after.set("_TOPIC", wanted.text("_TOPIC"));
         after.set("_BLOCKED", wanted.text("_BLOCKED"));
     }
-    for (const std::string_view attribute : restatedAttributes) {
-        if (wanted.attributes.contains(attribute)) {
-            after.set(attribute, wanted.text(attribute));
-        }
-    }
+    applyChangedStatements(after, wanted, manager_.context().now);
     if (!existing.settings().managed) {
         after.set("DEST", wanted.text("DEST"));
     }

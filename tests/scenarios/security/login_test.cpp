@@ -70,6 +70,21 @@ class LoginTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void aSubscriptionNeedsSetidToGiveAQueueAnIdentity() {
+        Market market;
+        market.grant("ann", "TOPIC", "FRUIT", "SUB");
+        const auto subscribing = [&] {
+            return outcomeOf([&] {
+                market.session("ann").subscribe(jms::Topic{"Price/Fruit"},
+                                                {.queue = jms::Queue{"Q"}, .applicationIdentity = "till"});
+            });
+        };
+        market.grant("ann", "QUEUE", "Q", "PUT, GET");
+        VERIFY_HAS(subscribing(), "SETID");
+        market.grant("ann", "QUEUE", "Q", "PUT, GET, SETID");
+        QCOMPARE(subscribing(), "ok");
+    }
+
     void hashesAreSaltedPbkdf2() {
         using orchard::core::PasswordHash;
         using orchard::server::hashPassword;

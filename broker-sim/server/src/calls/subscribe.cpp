@@ -74,13 +74,27 @@ std::int32_t subscribeWith(Conversation& conversation, wire::SubscribeCall& body
     conversation.heedQuiescing(options);
     requireSound(body.descriptor);
     if (!has(options, option::managed) && providedQueue > 0) {
-        request.wanted.set("DEST", session.handle(providedQueue).name);
+        const core::Handle& queue = session.handle(providedQueue);
+        request.wanted.set("DEST", queue.name);
+        if (has(options, option::setIdentity)) {
+            conversation.manager().authorize(session.peer().principal, core::Right::SetIdentity, queue.kind,
+                                             queue.name);
+        }
+    }
+    // Outside JMS, a subscription's copies are known by their CorrelId, which is its SUBID unless it chose one.
+    const bool isJms = request.terms.has_value();
+    if (!isJms && !has(options, option::group)) {
+        request.wanted.set("_MARKS", "YES");
     }
     const core::Session::Subscribed made = session.subscribe(std::move(request));
     conversation.engine().grants().admitSubscriber(conversation, made);
     // Another conversation may have made it a moment ago.
     if (made.subscription.subscription->settings().durable) {
         conversation.dependOn(conversation.engine().journal().latest());
+    }
+    if (!isJms) {
+        const std::string_view digits = made.subscription.subscription->definition().text("DESTCORL");
+        body.descriptor.correlationId = wire::Id::from(wire::fromHex(digits).value_or(""));
     }
     body.subscriptionHandle = made.subscription.number;
     body.resolvedTopic = made.subscription.topic;

@@ -52,6 +52,12 @@ void checkOptions(const Transport& transport, const jms::SubscriptionOptions& op
                          : options.level != jms::SubscriptionOptions{}.level ? "level"
                          : options.queueManagerScope                         ? "queueManagerScope"
                          : !options.userData.empty()                         ? "userData"
+                         : options.fixedUser                                 ? "fixedUser"
+                         : options.expiry.count() != 0                       ? "expiry"
+                         : options.priority                                  ? "priority"
+                         : !options.correlationId.empty()                    ? "correlationId"
+                         : !options.applicationIdentity.empty()              ? "applicationIdentity"
+                         : !options.accountingToken.empty()                  ? "accountingToken"
                                                                              : nullptr;
     if (beyond != nullptr) {
         refuse(attempt, std::string{"the subscription option "} + beyond);

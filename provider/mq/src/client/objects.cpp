@@ -9,6 +9,14 @@ namespace {
 using api::DestinationAccess;
 using api::Property;
 using wire::SegmentType;
+using Tenths = std::chrono::duration<std::int32_t, std::deci>;
+
+void requireFits(const char* option, std::string_view value, std::size_t most) {
+    if (value.size() > most) {
+        throw jms::IllegalArgumentException(std::string("a subscription's ") + option + " has up to " +
+                                            std::to_string(most) + " bytes, and " + api::quote(value) + " has more");
+    }
+}
 
 } // namespace
 
@@ -35,10 +43,10 @@ wire::OpenCall openCallFor(const api::Settings& factory, const jms::Destination&
 
 wire::SubscribeCall subscribeCallFor(const api::Settings& factory, const jms::Destination& topic,
                                      const jms::SubscriptionOptions& options) {
-    if (options.group.size() > sizeof(wire::Id)) {
-        throw jms::IllegalArgumentException("a subscription's group has up to 24 bytes, and " +
-                                            api::quote(options.group) + " has more");
-    }
+    requireFits("group", options.group, sizeof(wire::Id));
+    requireFits("correlation id", options.correlationId, sizeof(wire::Id));
+    requireFits("application identity", options.applicationIdentity, sizeof(wire::Descriptor::applicationIdentity));
+    requireFits("accounting token", options.accountingToken, sizeof(wire::Descriptor::accountingToken));
     using namespace wire::subscribeOption;
     const bool byCharacter =
         options.characterWildcards ||
@@ -51,13 +59,21 @@ wire::SubscribeCall subscribeCallFor(const api::Settings& factory, const jms::De
     call.selector = options.selector;
     call.descriptor.topicObject = anchorOf(factory, topic);
     call.descriptor.level = options.level;
-    call.descriptor.correlationId = wire::Id::from(options.group);
+    call.descriptor.correlationId = wire::Id::from(options.group.empty() ? options.correlationId : options.group);
+    call.descriptor.applicationIdentity = options.applicationIdentity;
+    call.descriptor.accountingToken = wire::Octets<32>::from(options.accountingToken);
+    call.descriptor.priority = options.priority.value_or(wire::priority::asPublished);
+    call.descriptor.expiry =
+        options.expiry.count() > 0 ? std::chrono::ceil<Tenths>(options.expiry).count() : wire::unlimited;
     call.descriptor.options =
         create | quiesceOption(factory, topic) | (byCharacter ? characterWildcards : topicWildcards) |
-        bitsIf(!options.name.empty(), resume | anyUser) | bitsIf(options.durable, durable) |
-        bitsIf(!options.queue, managed) | bitsIf(!options.group.empty(), group | setCorrelationId) |
+        bitsIf(!options.name.empty(), resume | (options.fixedUser ? fixedUser : anyUser)) |
+        bitsIf(options.durable, durable) | bitsIf(!options.queue, managed) |
+        bitsIf(!options.group.empty(), group | setCorrelationId) |
         bitsIf(options.newPublicationsOnly, newPublicationsOnly) | bitsIf(options.publicationsOnRequest, onRequest) |
-        bitsIf(options.queueManagerScope, scopeQueueManager);
+        bitsIf(options.queueManagerScope, scopeQueueManager) |
+        bitsIf(!options.correlationId.empty(), setCorrelationId) |
+        bitsIf(!options.applicationIdentity.empty() || !options.accountingToken.empty(), setIdentity);
     return call;
 }
 

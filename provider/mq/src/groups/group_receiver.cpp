@@ -16,7 +16,8 @@ bool GroupReceiver::serves(const Session& session, const jms::Destination& sourc
                            const jms::SubscriptionOptions& options) {
     return source.is<jms::Topic>() && !session.isTransacted() && !options.durable && !options.shared &&
            !options.queue && !options.publicationsOnRequest && !options.queueManagerScope && options.userData.empty() &&
-           options.level == jms::SubscriptionOptions{}.level &&
+           options.level == jms::SubscriptionOptions{}.level && options.expiry.count() == 0 && !options.priority &&
+           options.correlationId.empty() && options.applicationIdentity.empty() && options.accountingToken.empty() &&
            multicastUse(session.factory(), source) != api::MulticastUse::Disabled;
 }
 
