@@ -93,7 +93,13 @@ define sub(SALES.BLUE) topicstr('sales') dest(QSALES.BLUE) SELECTOR ('color=''bl
         const std::string connection = desk.shown("DISPLAY SBSTATUS(*) ACTCONN", "ACTCONN").substr(32);
         const std::string queue = desk.shown("DISPLAY SUB('JMS:*') DEST", "DEST");
         QCOMPARE(desk.shown("DISPLAY CONN(" + connection + ") TYPE(HANDLE)", "OBJTYPE TOPICSTR DEST"),
-                 "TOPIC Price/Fruit/+ " + queue + " QUEUE");
+                 "TOPIC Price/Fruit/+ " + queue + " QUEUE Price/Fruit/+ " + queue);
+        QCOMPARE(desk.shown("DISPLAY CONN(" + publisher + ") TYPE(HANDLE)", "HSTATE ASTATE READA"), "INACTIVE NONE NO");
+        const Process streaming = desk.listen({"topic://idle"});
+        QVERIFY(waitUntil([&] {
+            return desk.shown("DISPLAY CONN(*) TYPE(HANDLE) ALL WHERE(READA EQ YES)", "TOPICSTR HSTATE")
+                       .find("idle ACTIVE") != std::string::npos;
+        }));
         desk.mqsc("STOP CONN(" + connection + ")");
         QCOMPARE(subscriber.wait().exitCode, 1);
     }

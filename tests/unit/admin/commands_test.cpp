@@ -211,8 +211,9 @@ private slots:
         QCOMPARE(m.column("DIS CONN(*) USERID WHERE(UOWSTATE EQ NONE)", "USERID"), "tom");
         const std::string handles = "DIS CONN(" + id.substr(32) + ") TYPE(HANDLE)";
         QCOMPARE(m.column(handles, "OBJTYPE"), "TOPIC QUEUE TOPIC QUEUE");
-        QCOMPARE(m.column(handles, "TOPICSTR"), "a/b a/+");
-        QCOMPARE(m.column(handles, "DEST"), m.column("DIS SUB(S)", "DEST"));
+        QCOMPARE(m.column(handles, "TOPICSTR"), "a/b a/+ a/+");
+        const std::string managed = m.column("DIS SUB(S)", "DEST");
+        QCOMPARE(m.column(handles, "DEST"), managed + ' ' + managed);
         QCOMPARE(m.column("DIS CONN(*) TYPE(*) USERID WHERE(OBJNAME EQ Q)", "USERID"), "eva");
         QCOMPARE(m.column("DIS QSTATUS(Q)", "UNCOM"), "1");
         QCOMPARE(m.column("DIS QSTATUS(Q)", "MSGAGE"), "7");

@@ -39,7 +39,34 @@ bool isNamed(const Job& job, const Session& session) {
            (matchesGeneric(name, id.substr(prefixDigits)) || name == id);
 }
 
-Row handleRow(Row row, const core::Handle& handle) {
+using Owners = std::map<const core::Queue*, const core::Subscription*>;
+
+/// The subscription that each of the session's managed queues belongs to.
+Owners ownersOf(const Session& session) {
+    Owners owners;
+    for (const auto& [number, handle] : session.handles()) {
+        if (const core::Subscription* each = handle.subscription.get();
+            each != nullptr && each->settings().managed && each->destination) {
+            owners.emplace(each->destination.get(), each);
+        }
+    }
+    return owners;
+}
+
+void addState(Row& row, const core::Handle& handle) {
+    using Feed = core::Consumer::Feed;
+    const Feed* feed = handle.consumer ? handle.consumer->feed() : nullptr;
+    const Feed::State state = feed != nullptr ? feed->state() : Feed::State{.isWaiting = false};
+    row["HSTATE"] = state.isWaiting ? "ACTIVE" : "INACTIVE";
+    row["READA"] = yesIf(state.readsAhead);
+    if (state.listener != Feed::Listener::Unknown) {
+        row["ASTATE"] = state.listener == Feed::Listener::Started   ? "ACTIVE"
+                        : state.listener == Feed::Listener::Stopped ? "INACTIVE"
+                                                                    : "NONE";
+    }
+}
+
+Row handleRow(Row row, const core::Handle& handle, const Owners& owners) {
     std::vector<std::string> options;
     for (const auto& [bit, name] : openOptionNames) {
         if (wire::has(handle.options, bit)) {
@@ -53,7 +80,12 @@ Row handleRow(Row row, const core::Handle& handle) {
     if (!handle.topic.empty()) {
         row["TOPICSTR"] = handle.topic;
     }
+    addState(row, handle);
+    if (const auto owner = owners.find(handle.queue.get()); owner != owners.end()) {
+        subscription = owner->second;
+    }
     if (subscription != nullptr) {
+        row["TOPICSTR"] = subscription->settings().topic;
         row["SUBNAME"] = subscription->definition().name;
         row["SUBID"] = subscription->definition().text("SUBID");
         row["DEST"] = subscription->settings().queue;
@@ -76,8 +108,9 @@ Reply displayConnections(const Job& job) {
             continue;
         }
         row["TYPE"] = "HANDLE";
+        const Owners owners = ownersOf(*session);
         for (const auto& [number, handle] : session->handles()) {
-            listing.add(handleRow(row, handle));
+            listing.add(handleRow(row, handle, owners));
         }
     }
     return listing.finish(notFound("connection", job.name()));
@@ -112,6 +145,9 @@ Form connectionForm(std::string_view types, bool withConnection, bool withHandle
         form.headings.insert(form.headings.end(), {{"OBJNAME", aName, true},
                                                    {"OBJTYPE", oneOf("QUEUE TOPIC QMGR"), true},
                                                    {"OPENOPTS", {core::ValueType::Names}},
+                                                   {"HSTATE", oneOf("ACTIVE INACTIVE")},
+                                                   {"ASTATE", oneOf("ACTIVE INACTIVE NONE")},
+                                                   {"READA", yesOrNo},
                                                    {"TOPICSTR", aText},
                                                    {"SUBNAME", aText},
                                                    {"SUBID", anId},

@@ -130,10 +130,13 @@ Reply displayEngine(const Job& job) {
                                       [&topics](TopicNode&, const std::string&) { ++topics; });
     const core::Subscriptions& subscriptions = job.manager.subscriptions();
     Listing listing(job, 8723, "pub/sub status", false);
+    const std::string_view mode = job.manager.objects().queueManager().text("PSMODE");
     std::vector<Row> rows = job.network.relatives();
     rows.insert(rows.begin(), {{"QMNAME", job.manager.name()},
                                {"TYPE", "LOCAL"},
-                               {"STATUS", job.manager.settings().publishSubscribe ? "ACTIVE" : "INACTIVE"},
+                               {"STATUS", mode == "ENABLED"  ? "ACTIVE"
+                                          : mode == "COMPAT" ? "COMPAT"
+                                                             : "INACTIVE"},
                                {"SUBCOUNT", std::to_string(subscriptions.all().size())},
                                {"TPCOUNT", std::to_string(topics)},
                                {"IDLERMVD", std::to_string(subscriptions.removedAsIdle())}});
@@ -184,7 +187,7 @@ void addTopicStatusCommands(std::vector<Form>& forms) {
                      .options = {{"TYPE", oneOf("ALL LOCAL PARENT CHILD")}},
                      .headings = {{"QMNAME", aName, true},
                                   {"TYPE", oneOf("LOCAL PARENT CHILD"), true},
-                                  {"STATUS", oneOf("ACTIVE INACTIVE STARTING REFUSED ERROR")},
+                                  {"STATUS", oneOf("ACTIVE COMPAT INACTIVE STARTING REFUSED ERROR")},
                                   {"CAUSE", aText, true},
                                   {"SUBCOUNT", aCount},
                                   {"TPCOUNT", aCount},

@@ -63,6 +63,7 @@ void RequestFeed::forgetReceived(std::uint32_t globalIndex) {
 }
 
 void RequestFeed::setListener(bool isSet) {
+    hasListener_ = isSet;
     // A client that reads ahead takes its last request to stand, and may not make another.
     wanted_ = isSet && readsAhead() && !unconfirmed_ ? Wanted::ByListener : Wanted::Nothing;
     releaseGate();
@@ -100,6 +101,11 @@ bool RequestFeed::readsAhead() const {
 
 bool RequestFeed::isWanted() const {
     return wanted_ == Wanted::ByGet || (wanted_ == Wanted::ByListener && gate_.started && gate_.busyHandle == 0);
+}
+
+RequestFeed::State RequestFeed::state() const {
+    const Listener listener = gate_.started ? Listener::Started : Listener::Stopped;
+    return {isWanted(), readsAhead() && streamable_, hasListener_ ? listener : Listener::None};
 }
 
 bool RequestFeed::mayStreamNext() {

@@ -34,6 +34,7 @@ public:
     /// Ends a get that is waiting.
     void interrupt(wire::Reason reason);
 
+    State state() const override;
     bool serveOne() override;
 
 private:
@@ -65,6 +66,7 @@ private:
     std::deque<Streamed> streamed_;
     std::size_t streamedBytes_ = 0;
     bool streamable_ = false;
+    bool hasListener_ = false;
     wire::Reason loggedObstacle_ = wire::Reason::None;
 };
 

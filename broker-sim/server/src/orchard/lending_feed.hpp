@@ -14,6 +14,7 @@ public:
     /// Takes wire::getOption bits.
     void request(std::int32_t options);
     void withdraw() { requested_ = false; }
+    State state() const override { return {requested_, streams_, Listener::Unknown}; }
     bool serveOne() override;
     /// Serves the queue. A consumer that has nothing waits for no turn, or it would take the queue to be empty.
     void serveNow();
