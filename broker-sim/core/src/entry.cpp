@@ -3,6 +3,7 @@
 #include "queued/command.hpp"
 #include "queued/forwarding.hpp"
 #include "wire/folder.hpp"
+#include "wire/rfh1.hpp"
 #include "wire/rfh2.hpp"
 
 #include <limits>
@@ -18,9 +19,22 @@ bool wantsPublicationFolder(const Entry& entry, PropertyForm form, bool hasRfh2)
         return false;
     }
     if (form == PropertyForm::AsPut) {
-        return hasRfh2 || properties != PublicationProperties::AsProperties;
+        return hasRfh2 || properties == PublicationProperties::AsRfh2 || properties == PublicationProperties::AsCommand;
     }
     return true;
+}
+
+/// For PSPROP(COMPAT). It goes behind any RFH2, where selectors and channels still find the properties.
+/// Orchard's client has no use for it, and the reader of PCF expects nothing in front.
+std::string rfh1For(const Entry& entry, std::string_view topic, PropertyForm form, wire::MessageParts& parts) {
+    if (!entry.stamp || entry.stamp->properties != PublicationProperties::AsRfh1 || form == PropertyForm::JmsRfh2) {
+        return {};
+    }
+    const std::string_view format = parts.format.view();
+    if (format == wire::format::pcf || format == wire::format::admin || format == wire::format::event) {
+        return {};
+    }
+    return wire::rfh1::prepend(parts, wire::rfh1::publication(topic, entry.stamp->userData, entry.stamp->retained));
 }
 
 void appendPublicationFolder(wire::Rfh2Writer& header, std::string& out, std::string_view topic, const Stamp* stamp) {
@@ -45,12 +59,15 @@ void rewriteProperties(Outgoing& message, const Entry& entry, PropertyForm form)
     if (parts.deadLetter) {
         return;
     }
-    if (form == PropertyForm::Stripped) {
+    const std::string rfh1 = rfh1For(entry, message.content.topic(), form, parts);
+    const bool wantsRfh2 = form != PropertyForm::Stripped && wantsPublicationFolder(entry, form, parts.hasRfh2);
+    if (form == PropertyForm::Stripped || (!wantsRfh2 && !rfh1.empty())) {
+        message.head = rfh1;
         descriptor.format = parts.format;
         descriptor.encoding = parts.encoding;
         descriptor.ccsid = parts.ccsid;
         message.rest = parts.body;
-    } else if (wantsPublicationFolder(entry, form, parts.hasRfh2)) {
+    } else if (wantsRfh2) {
         std::string head;
         wire::Rfh2Writer header(head, wire::ByteOrder::Big,
                                 {.encoding = parts.encoding, .ccsid = parts.ccsid, .format = parts.format});
@@ -68,7 +85,7 @@ void rewriteProperties(Outgoing& message, const Entry& entry, PropertyForm form)
         descriptor.format = wire::format::rfh2;
         descriptor.encoding = wire::bigEndianEncoding;
         descriptor.ccsid = wire::utf8;
-        message.head = std::move(head);
+        message.head = std::move(head) + rfh1;
         message.rest = parts.body;
     }
 }

@@ -29,6 +29,11 @@ void setDefaults(Handle& handle, const std::function<std::string_view(std::strin
 
 void setDefaults(Handle& handle, const Definition& queue) {
     setDefaults(handle, [&queue](std::string_view attribute) { return queue.text(attribute); });
+    // Its place here is its number in the MQ interface.
+    constexpr std::array<std::string_view, 5> controls{"COMPAT", "NONE", "ALL", "FORCE", "V6COMPAT"};
+    if (const auto* found = std::ranges::find(controls, queue.text("PROPCTL")); found != controls.end()) {
+        handle.defaults.propertyControl = static_cast<std::int32_t>(found - controls.begin());
+    }
 }
 
 } // namespace

@@ -33,7 +33,9 @@ std::optional<Stamp> stampOf(const Definition& definition, std::int32_t level) {
         stamp.informsIfRetained = definition.is("_INFORM", "YES");
         stamp.streamLength = static_cast<std::uint16_t>(definition.number("_STREAM"));
         stamp.pointLength = static_cast<std::uint16_t>(definition.number("_POINT"));
-    } else if (!definition.is("PSPROP", "MSGPROP")) {
+    } else if (definition.is("PSPROP", "COMPAT")) {
+        stamp.properties = PublicationProperties::AsRfh1;
+    } else if (definition.is("PSPROP", "RFH2")) {
         stamp.properties = PublicationProperties::AsRfh2;
     }
     const bool changesCopies = definition.is("SUBTYPE", "ADMIN") || stamp.encode() != Stamp().encode();

@@ -11,7 +11,10 @@ import com.ibm.mq.MQPutMessageOptions;
 import com.ibm.mq.MQQueue;
 import com.ibm.mq.MQQueueManager;
 import com.ibm.mq.MQTopic;
+import com.ibm.mq.headers.MQRFH;
+import com.ibm.mq.headers.pcf.PCFMessage;
 import java.util.Hashtable;
+import java.util.HexFormat;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -180,6 +183,70 @@ class BaseClassesTest extends Fixture {
         manager.accessTopic(opened, "Price", "", MQSO_CREATE);
         manager.put(MQOT_TOPIC, "", "", "Price", message("1.25"));
         assertEquals("1.25", get(opened, MQGMO_WAIT));
+    }
+
+    @Test
+    void copiesHaveTheSubscriptionsIdAsTheirCorrelationId() throws Exception {
+        manager.accessTopic(opened, "Price", "", MQSO_CREATE);
+        manager.put(MQOT_TOPIC, "", "", "Price", message("1.25"));
+        MQMessage copy = new MQMessage();
+        opened.get(copy, getting(MQGMO_WAIT));
+        String id = HexFormat.of().withUpperCase().formatHex(copy.correlationId);
+        assertTrue(broker.mqsc("DISPLAY SUB(*)").contains("SUBID(" + id + ")"));
+    }
+
+    @Test
+    void aCompatSubscriptionAddsAnRfh1() throws Exception {
+        broker.mqsc("DEFINE SUB(OLD) TOPICSTR('Price/#') DEST(Q1) PSPROP(COMPAT)");
+        manager.put(MQOT_TOPIC, "", "", "Price/Red apples", message("1.25"));
+        MQMessage copy = new MQMessage();
+        opened.get(copy, getting(MQGMO_WAIT));
+        assertEquals(MQFMT_RF_HEADER_1, copy.format);
+        MQRFH header = new MQRFH(copy);
+        assertEquals("MQPSCommand Publish MQPSTopic \"Price/Red apples\"", header.getNameValueData().trim());
+        assertEquals(MQFMT_STRING, header.getFormat());
+        assertEquals("1.25", copy.readLine());
+
+        jakarta.jms.Session session = session();
+        send(session, topic, "from JMS");
+        manager.put(MQOT_TOPIC, "", "", "Price", message("from the base classes"));
+        expectOnly(session.createConsumer(queue), "from JMS", "from the base classes");
+    }
+
+    @Test
+    void anAliasHasItsOwnPropertyControl() throws Exception {
+        broker.mqsc("DEFINE QALIAS(RAW) TARGET(Q1) PROPCTL(FORCE)");
+        send(session(), queue, "for the queue", "for the alias", "for JMS");
+        assertEquals("for the queue", get(opened, MQGMO_WAIT));
+        MQMessage received = new MQMessage();
+        manager.accessQueue("RAW", MQOO_INPUT_SHARED).get(received, getting(MQGMO_WAIT));
+        assertEquals(MQFMT_RF_HEADER_2, received.format);
+        expectOnly(session().createConsumer(new com.ibm.mq.jakarta.jms.MQQueue("RAW")), "for JMS");
+    }
+
+    @Test
+    void inquiriesAndListenersShowInStatus() throws Exception {
+        MQTopic figures = manager.accessTopic("$SYS/MQ/INFO/QMGR/QM1/Monitor/STATQ/Q1/INQSET", "",
+                                              MQTOPIC_OPEN_AS_SUBSCRIPTION, MQSO_CREATE);
+        broker.mqsc("ALTER QMGR MONINT(1)");
+        opened.getCurrentDepth();
+        manager.accessQueue("Q1", MQOO_SET).setInhibitGet(MQQA_GET_ALLOWED);
+        long[] totals = new long[2];
+        await(() -> {
+            MQMessage publication = new MQMessage();
+            figures.get(publication, getting(MQGMO_WAIT | MQGMO_NO_PROPERTIES));
+            PCFMessage counts = new PCFMessage(publication);
+            totals[0] += counts.getInt64ParameterValue(0);
+            totals[1] += counts.getInt64ParameterValue(1);
+            return totals[0] > 0 && totals[1] == 1;
+        });
+
+        jakarta.jms.Connection connection = connect();
+        listen(connection.createSession().createConsumer(queue));
+        String display = "DISPLAY CONN(*) TYPE(HANDLE) ASTATE";
+        await(() -> broker.mqsc(display).contains("ASTATE(ACTIVE)"));
+        connection.stop();
+        await(() -> broker.mqsc(display).contains("ASTATE(INACTIVE)"));
     }
 
     @Test

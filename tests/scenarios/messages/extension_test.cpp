@@ -180,6 +180,67 @@ private slots:
         QVERIFY(take(subscribe(apples_, options)).getStringProperty("MQSubUserData") == options.userData);
     }
 
+    void anAdministratorsChangesLastUntilTheApplicationChangesItsOwn() {
+        const std::string name = "SUB('JMS:QM1:grocer:s')";
+        const auto lacking = [&](QStringList items) {
+            const QString shown = display(name + " ALL");
+            items.removeIf([&](const QString& item) { return shown.contains(item); });
+            return items.join(' ');
+        };
+        jms::SubscriptionOptions options{.name = "s", .durable = true, .userData = "first"};
+        subscribe(apples_, options);
+        broker_->runMqsc("ALTER " + name + " USERDATA('admin') SUBSCOPE(QMGR) REQONLY(YES) PUBPRTY(2) VARUSER(FIXED)");
+        restart();
+        subscribe(apples_, options);
+        QCOMPARE(lacking({"USERDATA(admin)", "SUBSCOPE(QMGR)", "REQONLY(YES)", "PUBPRTY(2)", "VARUSER(FIXED)"}), "");
+        options.userData = "second";
+        options.priority = 8;
+        subscribe(apples_, options);
+        QCOMPARE(lacking({"USERDATA(second)", "SUBSCOPE(QMGR)", "PUBPRTY(8)"}), "");
+        subscribe(apples_, {.name = "s", .durable = true});
+        QCOMPARE(lacking({"USERDATA( )", "SUBSCOPE(QMGR)", "PUBPRTY(ASPUB)"}), "");
+    }
+
+    void aSubscriptionSetsFieldsOfItsCopies() {
+        const jms::MessageConsumer consumer =
+            subscribe(jms::Topic{"topic://fruit/apples?mdReadEnabled=true"}, {.priority = 8,
+                                                                              .correlationId = std::string(24, 'c'),
+                                                                              .applicationIdentity = "till",
+                                                                              .accountingToken = "AB"});
+        publish(apples_, "apple");
+        const jms::Message copy = take(consumer);
+        QCOMPARE(copy.getJMSPriority(), 8);
+        QVERIFY(copy.getJMSCorrelationIDAsBytes() == jms::Bytes(24, 'c'));
+        QVERIFY(copy.getStringProperty("JMS_IBM_MQMD_ApplIdentityData").value_or("").starts_with("till"));
+        jms::Bytes token{'A', 'B'};
+        token.resize(32);
+        QVERIFY(copy.getObjectProperty("JMS_IBM_MQMD_AccountingToken") == jms::Value(token));
+    }
+
+    void aSubscriptionExpiresAndMayBeKeptToItsUser() {
+        subscribe(apples_, {.name = "brief", .durable = true, .expiry = 1ms});
+        subscribe(apples_, {.name = "own", .durable = true, .fixedUser = true, .expiry = 1h});
+        QVERIFY(QTest::qWaitFor([&] { return !display("SUB(*)").contains("brief"); }, 30'000));
+        const QString own = display("SUB('JMS:QM1:grocer:own') ALL");
+        QVERIFY(own.contains("VARUSER(FIXED)") && own.contains("EXPIRY(36000)"));
+
+        // A new expiry counts from the change, so the subscription's age is added to it.
+        awaitTime(now() + moment);
+        subscribe(apples_, {.name = "own", .durable = true, .expiry = 2h});
+        const QString changed = display("SUB('JMS:QM1:grocer:own') ALL");
+        QVERIFY(changed.contains("VARUSER(ANY)"));
+        QVERIFY(changed.section("EXPIRY(", 1).section(')', 0, 0).toInt() > 72'000);
+    }
+
+    void aCopyWithAnRfh1ReadsAsThePublication() {
+        broker_->runMqsc("ALTER QMGR DEADQ(INBOX)\nDEFINE QLOCAL(FULL) MAXDEPTH(1)\n"
+                         "DEFINE SUB(OLD) TOPICSTR('fruit/apples') DEST(FULL) PSPROP(COMPAT)");
+        publish(apples_, "queued");
+        publish(apples_, "dead");
+        QCOMPARE(drain(broker_->connectionFactory(), jms::Queue{"FULL"}), "queued");
+        QCOMPARE(drain(broker_->connectionFactory(), inbox_), "dead");
+    }
+
     void characterWildcardsReplaceTheUsualOnes() {
         const jms::MessageConsumer byOption = subscribe(jms::Topic{"fr?it/*s"}, {.characterWildcards = true}),
                                    byUri = subscribe(jms::Topic{"topic://fruit/a*?wildcardFormat=CHAR_ONLY"}),
@@ -218,7 +279,15 @@ private slots:
             {.name = "s", .durable = true, .level = -1},
             {.name = "s", .durable = true, .level = 10},
             {.name = "s", .durable = true, .userData = std::string(10'241, 'u')},
-            {.name = "s", .durable = true, .userData = "caf\xE9"}};
+            {.name = "s", .durable = true, .userData = "caf\xE9"},
+            {.name = "s", .durable = true, .expiry = -1ms},
+            {.name = "s", .durable = true, .expiry = 1001 * 24h},
+            {.name = "s", .durable = true, .priority = -1},
+            {.name = "s", .durable = true, .priority = 10},
+            {.name = "s", .durable = true, .queue = inbox_, .group = "g", .correlationId = "c"},
+            {.name = "s", .durable = true, .correlationId = std::string(25, 'c')},
+            {.name = "s", .durable = true, .applicationIdentity = std::string(33, 'i')},
+            {.name = "s", .durable = true, .accountingToken = std::string(33, 't')}};
         for (std::size_t row = 0; row < refused.size(); ++row) {
             QVERIFY2(unlessThrown<jms::JMSException>([&] { subscribe(apples_, refused[row]); }).empty(),
                      std::to_string(row).c_str());

@@ -2,6 +2,8 @@
 
 #include "manager.hpp"
 
+#include <wire/rfh1.hpp>
+
 #include <QTest>
 
 using namespace orchard;
@@ -67,6 +69,7 @@ private slots:
         QCOMPARE(m.publish("a", "x"), 2531);
         QCOMPARE(m.reasonOf([&] { m.subscribe(m.connect(), "a"); }), 2531);
         m.script("ALTER QMGR PSMODE(COMPAT)");
+        QCOMPARE(m.column("DISPLAY PUBSUB", "STATUS"), "COMPAT");
         QCOMPARE(m.publish("a", "x"), 0);
     }
 
@@ -207,6 +210,32 @@ private slots:
         VERIFY_HAS(m.take("PROP", core::PropertyForm::Rfh2).at(0).data, "<Top>t</Top><Sud>a&lt;b</Sud>");
         m.publish("t", "y");
         QCOMPARE(m.drain("PROP"), "y");
+    }
+
+    void addsAnRfh1ForCompat() {
+        Manager m;
+        m.publish("a b", "kept", retained);
+        m.script(subscription("OLD", "#", "PSPROP(COMPAT) USERDATA('say \"x\"')"));
+        m.publish("t", "x", persistent);
+        m.restart();
+        const std::vector<test::Received> copies = m.take("OLD");
+        QCOMPARE(copies.size(), 2U);
+        VERIFY_HAS(copies[0].data.substr(32), "MQPSCommand Publish MQPSTopic \"a b\" MQPSSubUserData "
+                                              "\"say \"\"x\"\"\" MQPSPubOpts IsRetainedPub");
+        QCOMPARE(copies[1].descriptor.format.str(), "MQHRF");
+        wire::MessageParts parts = wire::takeApart(copies[1].descriptor, copies[1].data);
+        wire::rfh1::skipPublication(parts);
+        QCOMPARE(parts.format.str() + ' ' + std::string(parts.body), "MQSTR x");
+
+        // Properties come first, and Orchard's client gets only those.
+        for (const auto& [form, formats] : {std::pair{core::PropertyForm::Rfh2, "MQHRF2 MQHRF"},
+                                            {core::PropertyForm::JmsRfh2, "MQHRF2 MQSTR"},
+                                            {core::PropertyForm::Stripped, "MQHRF MQHRF"}}) {
+            m.publish("t", "y");
+            const test::Received copy = m.take("OLD", form).at(0);
+            QCOMPARE(copy.descriptor.format.str() + ' ' + wire::takeApart(copy.descriptor, copy.data).format.str(),
+                     formats);
+        }
     }
 
     void interceptsByLevel() {

@@ -275,7 +275,8 @@ constexpr Attribute table[] = {
     {"FULLACT", sub, oneOf("REJECT DROPOLD"), "REJECT", Acts, "DROPOLD drops its oldest message when DEST is full"},
     {"IDLETIME", sub, number(1, largest, "UNLIMITED"), "UNLIMITED", Acts,
      "Seconds without a consumer after which it is removed"},
-    {"PSPROP", sub, oneOf("MSGPROP NONE COMPAT RFH2"), "MSGPROP", Acts, "How the topic is added to its copies"},
+    {"PSPROP", sub, oneOf("MSGPROP NONE COMPAT RFH2"), "MSGPROP", Acts,
+     "How the topic is added to its copies; COMPAT is an RFH1"},
     {"PUBACCT", sub, bytes(32), "", Acts, "Accounting token of its copies"},
     {"PUBAPPID", sub, text(32), "", Acts, "Application identity data of its copies"},
     {"PUBPRTY", sub, number(0, 9, "ASPUB ASQDEF"), "ASPUB", Acts, "Priority of its copies"},
@@ -420,7 +421,7 @@ constexpr Attribute table[] = {
     {"WARN", rule, yesNo, "NO", Acts, "Logs what it would block, and lets it pass"},
 
     // Namelists
-    {"NAMES", namelist, names, "", Describes, "The names in it"},
+    {"NAMES", namelist, names, "", Acts, "The names in it: clusters, streams or subscription points"},
     {"NAMCOUNT", namelist, count, "0", Describes, "How many names it has", ReadOnly},
 
     // Services and processes, which are never started

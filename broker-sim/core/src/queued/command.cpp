@@ -2,7 +2,7 @@
 
 #include "queued/streams.hpp"
 #include "wire/folder.hpp"
-#include "wire/rfh2.hpp"
+#include "wire/rfh1.hpp"
 
 #include <charconv>
 #include <span>
@@ -98,7 +98,7 @@ std::string excerpt(std::string_view text) {
 std::string_view findFolder(const Request& request) try {
     wire::MessageParts parts = wire::takeApart(request.descriptor, request.content.data());
     if (!parts.hasRfh2) {
-        throw Refusal(Reason::RfhError, parts.format.view() == rfh1Format
+        throw Refusal(Reason::RfhError, parts.format.view() == wire::rfh1::format
                                             ? "the command is in the RFH1 form; send an RFH2 with a psc folder"
                                             : "a command needs the format MQHRF2, not " + excerpt(parts.format.view()));
     }

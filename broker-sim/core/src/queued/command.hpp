@@ -6,7 +6,6 @@
 namespace orchard::core::queued {
 
 constexpr std::string_view commandFolder = "psc";
-constexpr const char* rfh1Format = "MQHRF";
 
 enum class Verb { Register, Deregister, RequestUpdate, Publish, DeletePublication };
 

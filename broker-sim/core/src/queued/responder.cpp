@@ -1,7 +1,7 @@
 #include "queued/responder.hpp"
 
 #include "core/routes.hpp"
-#include "wire/rfh2.hpp"
+#include "wire/rfh1.hpp"
 
 namespace orchard::core::queued {
 namespace {
@@ -33,20 +33,9 @@ std::string encode(const Outcome& outcome) {
 
 /// Goes in front of the reply to an RFH1 command, whose sender can read no other form.
 std::string rfh1For(const Outcome& outcome) {
-    constexpr std::int32_t fixedLength = 32;
-    std::string text = "MQPSCompCode 2 MQPSReason " + std::to_string(static_cast<int>(outcome.reason)) +
-                       " MQPSReasonText \"" + outcome.cause + '"';
-    text.resize((text.size() + 3) / 4 * 4, ' ');
-    std::string data;
-    wire::Writer writer(data, wire::ByteOrder::Big);
-    writer.bytes("RFH ");
-    for (const std::int32_t word :
-         {1, fixedLength + static_cast<std::int32_t>(text.size()), wire::bigEndianEncoding, wire::utf8}) {
-        writer.int32(word);
-    }
-    writer.bytes("MQHRF2  ");
-    writer.int32(0); // flags
-    return data + text;
+    wire::MessageParts reply{.encoding = wire::bigEndianEncoding, .ccsid = wire::utf8, .format = wire::format::rfh2};
+    return wire::rfh1::prepend(reply, "MQPSCompCode 2 MQPSReason " + std::to_string(static_cast<int>(outcome.reason)) +
+                                          " MQPSReasonText " + wire::rfh1::quoted(outcome.cause));
 }
 
 } // namespace
@@ -145,8 +134,8 @@ wire::Descriptor Responder::describeReply() const {
 bool Responder::send(const Outcome& outcome) {
     wire::Descriptor reply = describeReply();
     std::string data = encode(outcome);
-    if (request_.descriptor.format.view() == rfh1Format) {
-        reply.format = rfh1Format;
+    if (request_.descriptor.format.view() == wire::rfh1::format) {
+        reply.format = wire::rfh1::format;
         data.insert(0, rfh1For(outcome));
     }
     if (const std::shared_ptr<Queue> queue = queue_) {

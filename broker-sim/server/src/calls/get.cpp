@@ -16,11 +16,12 @@ core::PropertyForm formFor(const Conversation& conversation, const core::Handle&
     if (conversation.link().terms().isOrchard) {
         return JmsRfh2;
     }
-    const std::string_view control = handle.queue->definition().text("PROPCTL");
-    if (has(options, getOption::propertiesAsRfh2) || control == "ALL" || control == "FORCE") {
+    constexpr std::int32_t none = 1, all = 2, force = 3;
+    const std::int32_t control = handle.defaults.propertyControl;
+    if (has(options, getOption::propertiesAsRfh2) || control == all || control == force) {
         return Rfh2;
     }
-    return control == "NONE" ? Stripped : AsPut;
+    return control == none ? Stripped : AsPut;
 }
 
 std::optional<core::Consumer::Position> find(core::Handle& handle, std::int32_t options) {
@@ -77,6 +78,7 @@ public:
     }
 
     void waitUntil(core::Millis time) { timeout_.set(time); }
+    State state() const override { return {.isWaiting = !answered_}; }
     bool serveOne() override { return !answered_ && !conversation_.isSilenced() && attempt(false); }
 
 private:

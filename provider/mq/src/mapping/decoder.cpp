@@ -7,6 +7,7 @@
 #include "mapping/reserved.hpp"
 
 #include <api/text.hpp>
+#include <wire/rfh1.hpp>
 
 #include <limits>
 
@@ -187,6 +188,10 @@ jms::Message MessageDecoder::State::decode(const wire::Descriptor& descriptor, s
     wire::MessageParts parts = attempt == Attempt::AllAsBytes || keepsHeadersInBody
                                    ? whole(descriptor, bytes)
                                    : wire::takeApart(descriptor, bytes);
+    static const wire::Chars<8> rfh1 = wire::rfh1::format;
+    if (parts.format == rfh1 && attempt == Attempt::AsSent && !keepsHeadersInBody) {
+        wire::rfh1::skipPublication(parts); // From a PSPROP(COMPAT) subscription, by a channel or as a dead letter.
+    }
     std::vector<api::NamedValue> properties;
     const FolderTexts texts(parts.folders, properties);
     const ContentFolder& content = caches->contentFolder.read(texts.content);

@@ -1,0 +1,74 @@
+#include "wire/rfh1.hpp"
+
+#include <utility>
+
+namespace orchard::wire::rfh1 {
+namespace {
+
+constexpr std::string_view publishCommand = "MQPSCommand Publish ";
+
+struct Header {
+    static constexpr std::array<std::size_t, 1> sizes{32};
+    Chars<4> id{"RFH"};
+    std::int32_t version = 1;
+    std::int32_t length = 0;
+    /// These three describe the body that follows.
+    std::int32_t encoding = 0;
+    std::int32_t ccsid = 0;
+    Chars<8> format;
+    std::int32_t flags = 0;
+    void integers(auto f) { f(version, length, encoding, ccsid, flags); }
+};
+
+} // namespace
+
+std::string quoted(std::string_view value) {
+    if (!value.empty() && value.find_first_of(" \"") == std::string_view::npos) {
+        return std::string(value);
+    }
+    std::string text(1, '"');
+    for (const char each : value) {
+        text.append(each == '"' ? 2 : 1, each);
+    }
+    return text + '"';
+}
+
+std::string prepend(MessageParts& parts, std::string_view text) {
+    const std::size_t length = (sizeof(Header) + text.size() + 3) / 4 * 4;
+    std::string bytes;
+    Writer(bytes, ByteOrder::Big)
+        .write(Header{.length = static_cast<std::int32_t>(length),
+                      .encoding = std::exchange(parts.encoding, bigEndianEncoding),
+                      .ccsid = std::exchange(parts.ccsid, utf8),
+                      .format = std::exchange(parts.format, Chars<8>(format))});
+    bytes.append(text).resize(length, ' ');
+    return bytes;
+}
+
+std::string publication(std::string_view topic, std::string_view userData, bool isRetained) {
+    std::string text = std::string(publishCommand) + "MQPSTopic " + quoted(topic);
+    if (!userData.empty()) {
+        text += " MQPSSubUserData " + quoted(userData);
+    }
+    return isRetained ? text + " MQPSPubOpts IsRetainedPub" : text;
+}
+
+void skipPublication(MessageParts& parts) {
+    if (parts.format.view() != format || parts.body.size() < sizeof(Header)) {
+        return;
+    }
+    Reader reader(parts.body, orderOfEncoding(parts.encoding));
+    const auto header = reader.read<Header>();
+    if (!reader.rest().starts_with(publishCommand)) {
+        return;
+    }
+    if (std::cmp_less(header.length, sizeof header) || std::cmp_greater(header.length, parts.body.size())) {
+        throw WireError("the RFH1 header is malformed");
+    }
+    parts.body.remove_prefix(static_cast<std::size_t>(header.length));
+    parts.encoding = header.encoding;
+    parts.ccsid = header.ccsid >= 0 ? header.ccsid : parts.ccsid; // Below 0 it is inherited.
+    parts.format = header.format;
+}
+
+} // namespace orchard::wire::rfh1
