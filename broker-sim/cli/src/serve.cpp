@@ -1,6 +1,7 @@
 #include "serve.hpp"
 
 #include "exit.hpp"
+#include "service_manager.hpp"
 
 #include <api/quiet_thread.hpp>
 #include <api/text_file.hpp>
@@ -80,10 +81,11 @@ sigset_t holdStopSignals() {
     return stopSignals;
 }
 
-void runUntil(const sigset_t& stopSignals, server::Server& server) {
+void runUntil(const sigset_t& stopSignals, server::Server& server, const core::Log& log) {
     std::thread waiter = api::startQuietThread("orchard-signals", [&] {
         int signal = 0;
         sigwait(&stopSignals, &signal);
+        notifyServiceManager("STOPPING=1", log);
         server.quiesce();
     });
     const auto endWaiter = qScopeGuard([&waiter] {
@@ -138,7 +140,8 @@ void startAndRun(const ServeOptions& options) {
         log(core::Severity::Info, "the console is at http://" + web->address().toString() + '/');
     }
     std::cout << "ready " << options.name << ' ' << address.toString() << std::endl;
-    runUntil(stopSignals, server);
+    notifyServiceManager("READY=1", log);
+    runUntil(stopSignals, server, log);
     log(core::Severity::Info, "queue manager " + options.name + " has stopped");
 }
 

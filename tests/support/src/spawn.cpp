@@ -27,7 +27,8 @@ std::vector<std::string> environmentOf(const Command& command) {
     for (char** entry = environ; *entry != nullptr; ++entry) {
         const std::string text = *entry;
         const std::string name = text.substr(0, text.find('='));
-        if (name != "MQSERVER" && name != "ORCHARD_PASSWORD" && !command.environment.contains(name)) {
+        if (name != "MQSERVER" && name != "ORCHARD_PASSWORD" && name != "NOTIFY_SOCKET" &&
+            !command.environment.contains(name)) {
             entries.push_back(text);
         }
     }
