@@ -5,10 +5,18 @@ list(TRANSFORM version REPLACE ".* " "")
 list(JOIN version . version)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS api/include/orchard/version.hpp)
 
+set(outerVersion "${CMAKE_PROJECT_VERSION}")
 project(Orchard VERSION ${version} LANGUAGES CXX
         DESCRIPTION "A JMS-style C++ client and a queue manager that speaks the MQ channel protocol")
 
-option(ORCHARD_TESTS "Build the tests and samples" ${PROJECT_IS_TOP_LEVEL})
+# CMake would give this version to an enclosing project that has none.
+if(NOT PROJECT_IS_TOP_LEVEL AND outerVersion STREQUAL "")
+    foreach(part "" _MAJOR _MINOR _PATCH _TWEAK)
+        unset(CMAKE_PROJECT_VERSION${part} CACHE)
+    endforeach()
+endif()
+
+option(ORCHARD_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(ORCHARD_FUZZ "Build the libFuzzer targets; see the fuzz preset" OFF)
 option(ORCHARD_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -18,6 +26,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_UNITY_BUILD OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
     set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
@@ -32,24 +41,43 @@ if(PROJECT_IS_TOP_LEVEL)
     endif()
 endif()
 
-include(GNUInstallDirs)
 include(.cmake/Modules.cmake)
+include(.cmake/Parts.cmake)
 
-find_package(Threads REQUIRED)
-find_package(Qt6 6.2 REQUIRED COMPONENTS Core)
-find_package(SQLite3 REQUIRED)
-find_package(ZLIB REQUIRED)
-find_package(OpenSSL REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(CLI11 REQUIRED)
+set(testable OFF)
+if(build_COMMAND AND build_QT)
+    set(testable ${PROJECT_IS_TOP_LEVEL})
+endif()
+option(ORCHARD_TESTS "Build the tests and samples" ${testable})
+if(ORCHARD_TESTS AND NOT (build_COMMAND AND build_QT))
+    message(FATAL_ERROR "The tests need ORCHARD_COMMAND and ORCHARD_QT. Set ORCHARD_TESTS=OFF to do without.")
+endif()
 
-foreach(folder api jndi provider/wire provider/match provider/net provider/multicast provider/common provider/mq provider
-               api/qt broker-sim/core broker-sim/store broker-sim/network broker-sim/admin broker-sim/server
-               broker-sim/console broker-sim/cli)
+# An enclosing project builds only what it links to.
+if(NOT PROJECT_IS_TOP_LEVEL AND NOT ORCHARD_INSTALL AND NOT ORCHARD_TESTS)
+    set_directory_properties(PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
+
+set(folders api jndi provider/wire provider/match provider/net provider/multicast provider/common provider/mq provider)
+if(build_QT)
+    list(APPEND folders api/qt)
+endif()
+if(build_BROKER)
+    list(APPEND folders broker-sim/core broker-sim/store broker-sim/network broker-sim/admin broker-sim/server)
+endif()
+if(build_COMMAND)
+    list(APPEND folders broker-sim/console broker-sim/cli)
+endif()
+foreach(folder ${folders})
     add_subdirectory(${folder})
 endforeach()
 
-include(.cmake/Install.cmake)
+if(ORCHARD_INSTALL)
+    include(.cmake/Install.cmake)
+    if(PROJECT_IS_TOP_LEVEL AND build_COMMAND AND build_QT)
+        include(.cmake/Debian.cmake)
+    endif()
+endif()
 
 if(ORCHARD_TESTS)
     enable_testing()

@@ -1,7 +1,9 @@
 # What `cmake --install` gives. All paths in it are relative, so the installed tree can be moved.
 include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
 
 set(packageDir ${CMAKE_INSTALL_LIBDIR}/cmake/Orchard)
+set(docDir ${CMAKE_INSTALL_DATAROOTDIR}/doc/orchard)
 
 # orchard_install_library(TARGET COMPONENT header-folders...): Orchard::COMPONENT.
 # Each has an export file of its own, so that a user loads only those whose dependencies are there.
@@ -15,12 +17,29 @@ function(orchard_install_library target component)
 endfunction()
 
 orchard_install_library(orchard_jms jms api/include jndi/include)
-orchard_install_library(orchard_broker broker broker-sim/server/public)
-orchard_install_library(orchard_qt qt api/qt/include)
+if(build_BROKER)
+    orchard_install_library(orchard_broker broker broker-sim/server/public)
+endif()
+if(build_QT)
+    orchard_install_library(orchard_qt qt api/qt/include)
+endif()
 
-file(RELATIVE_PATH binToLib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_target_properties(orchard PROPERTIES INSTALL_RPATH $ORIGIN/${binToLib})
-install(TARGETS orchard)
+# The Debian packages whose code is compiled in.
+set(notices nlohmann-json3-dev)
+
+if(build_COMMAND)
+    file(RELATIVE_PATH binToLib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+    set_target_properties(orchard PROPERTIES INSTALL_RPATH $ORIGIN/${binToLib})
+    install(TARGETS orchard)
+    install(FILES broker-sim/cli/orchard.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+    install(FILES README.md DESTINATION ${docDir})
+    install(DIRECTORY docs DESTINATION ${docDir})
+    list(APPEND notices libcli11-dev libjs-chart.js)
+endif()
+
+foreach(package ${notices})
+    install(FILES /usr/share/doc/${package}/copyright DESTINATION ${docDir}/notices RENAME ${package} OPTIONAL)
+endforeach()
 
 write_basic_package_version_file(OrchardConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES .cmake/OrchardConfig.cmake ${PROJECT_BINARY_DIR}/OrchardConfigVersion.cmake DESTINATION ${packageDir})

@@ -4,18 +4,14 @@ add_library(Orchard::jms ALIAS orchard_jms)
 
 target_link_libraries(orchard_jms PRIVATE orchard_api orchard_jndi orchard_common orchard_mq)
 
-option(ORCHARD_AMQP "Build PROVIDER amqp, if Qpid Proton is installed" ON)
-if(ORCHARD_AMQP)
+if(build_AMQP)
     add_subdirectory(amqp)
-endif()
-if(TARGET orchard_amqp)
     target_link_libraries(orchard_jms PRIVATE orchard_amqp)
 endif()
 
 target_include_directories(orchard_jms PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/api/include>
-    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/jndi/include>
-    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/jndi/include>)
 target_compile_features(orchard_jms PUBLIC cxx_std_20)
 
 # Hidden visibility leaves the standard library's templates exported; the version script hides those too.

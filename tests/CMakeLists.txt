@@ -43,6 +43,14 @@ endforeach()
 add_subdirectory(artemis)
 add_subdirectory(interop)
 
-add_test(NAME package COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/package/check.sh ${PROJECT_BINARY_DIR} ${CMAKE_INSTALL_LIBDIR})
-set_tests_properties(package PROPERTIES TIMEOUT 300 ENVIRONMENT
-    "CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS}")
+set(package ${CMAKE_CURRENT_SOURCE_DIR}/package)
+add_test(NAME package.fetching COMMAND bash ${package}/fetching/check.sh)
+if(ORCHARD_INSTALL)
+    add_test(NAME package COMMAND bash ${package}/check.sh ${PROJECT_BINARY_DIR} ${CMAKE_INSTALL_LIBDIR})
+    set_tests_properties(package PROPERTIES TIMEOUT 300 RESOURCE_LOCK install ENVIRONMENT
+        "CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS}")
+endif()
+if(TARGET deb AND EXISTS /etc/debian_version)
+    add_test(NAME package.deb COMMAND bash ${package}/deb.sh ${PROJECT_BINARY_DIR})
+    set_tests_properties(package.deb PROPERTIES TIMEOUT 300 RESOURCE_LOCK install)
+endif()

@@ -2,9 +2,7 @@
 add_library(orchard_qt SHARED include/orchard/qt/consumer.hpp src/consumer.cpp src/courier.cpp)
 add_library(Orchard::qt ALIAS orchard_qt)
 
-target_include_directories(orchard_qt PUBLIC
-    $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
-    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_include_directories(orchard_qt PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(orchard_qt PUBLIC Orchard::jms Qt6::Core PRIVATE orchard_base)
 
 set(exports ${PROJECT_SOURCE_DIR}/provider/exports.map)

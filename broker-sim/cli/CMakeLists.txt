@@ -7,8 +7,7 @@ target_include_directories(orchard PRIVATE src)
 target_link_libraries(orchard PRIVATE Orchard::jms CLI11::CLI11 Qt6::Core OpenSSL::Crypto Threads::Threads)
 orchard_warnings(orchard)
 
-find_library(EDIT_LIBRARY edit REQUIRED)
-target_link_libraries(orchard PRIVATE ${EDIT_LIBRARY})
+target_link_libraries(orchard PRIVATE ${ORCHARD_EDIT_LIBRARY})
 
 target_link_libraries(orchard PRIVATE
     orchard_mqsc_client orchard_broker orchard_console orchard_server orchard_admin orchard_store orchard_core orchard_net orchard_wire orchard_files)

@@ -1,8 +1,5 @@
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(HTTPLIB REQUIRED IMPORTED_TARGET cpp-httplib)
-find_file(ORCHARD_CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED DOC "The UMD build of Chart.js 3")
-
-orchard_module(orchard_console PUBLIC orchard_server PRIVATE PkgConfig::HTTPLIB nlohmann_json::nlohmann_json OpenSSL::Crypto)
+orchard_module(orchard_console PUBLIC orchard_server
+               PRIVATE PkgConfig::ORCHARD_HTTPLIB nlohmann_json::nlohmann_json OpenSSL::Crypto)
 
 set(web ${CMAKE_CURRENT_SOURCE_DIR}/web)
 file(GLOB_RECURSE pages CONFIGURE_DEPENDS ${web}/*.html ${web}/*.css ${web}/*.js ${web}/*.svg)

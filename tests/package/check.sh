@@ -14,6 +14,9 @@ cmake --install "$build" --prefix "$work/installed"
 prefix=$work/moved
 mv "$work/installed" "$prefix"
 
+bash surface.sh "$prefix" "$libdir"
+bash manual.sh "$prefix/bin/orchard" "$prefix/share/man/man1/orchard.1"
+
 mkfifo ready
 "$prefix/bin/orchard" serve --port 0 --mqsc objects.mqsc >ready &
 exec 3<ready
