@@ -1,0 +1,172 @@
+// Runs each C++ example of the manual, with the names that it takes for granted, and checks what it has done.
+#include "manual.hpp"
+
+#include <support/checks.hpp>
+#include <support/temporary_folder.hpp>
+
+#include <orchard/broker.hpp>
+#include <orchard/qt.hpp>
+
+#include <atomic>
+#include <filesystem>
+
+namespace jms = orchard::jms;
+using namespace orchard::test;
+using namespace std::chrono_literals;
+
+namespace {
+
+std::string nextBody(const jms::MessageConsumer& consumer) {
+    return consumer.receive(patience).value().getBody<std::string>();
+}
+
+class Window : public QObject {
+public:
+    void follow(const jms::ConnectionFactory& factory, const jms::Topic& apples) {
+#include "qt-1.inc"
+    }
+
+    void followDurably(const jms::ConnectionFactory& factory, const jms::Topic& apples) {
+#include "qt-2.inc"
+        connect(findChild<orchard::qt::Consumer*>(), &orchard::qt::Consumer::messageReceived, this, &Window::showPrice);
+    }
+
+    void showPrice(const jms::Message& message) { shown += message.getBody<std::string>(); }
+
+    std::string shown;
+};
+
+} // namespace
+
+class CodeTest : public QObject {
+    Q_OBJECT
+
+    jms::Session newSession(const char* clientId = "") const {
+        jms::ConnectionFactory factory = broker_.connectionFactory();
+        factory.setProperty("CLIENTID", clientId);
+        const jms::Connection connection = factory.createConnection();
+        connection.start();
+        return connection.createSession();
+    }
+
+    void publish(const jms::Topic& topic, const char* color, const char* body) const {
+        const jms::JMSContext context = broker_.connectionFactory().createContext();
+        context.createProducer().setProperty("color", color).setProperty("weight", 150).send(topic, body);
+    }
+
+    orchard::EmbeddedBroker broker_;
+    TemporaryFolder folder_;
+
+private slots:
+    void initTestCase() {
+        std::filesystem::current_path(folder_.path());
+        qputenv("MQ_PORT", QByteArray::number(broker_.port()));
+    }
+
+    void noExampleIsLeftOut() {
+        const QString sources =
+            readSource("tests/scenarios/docs/code_test.cpp") + readSource("tests/scenarios/docs/readme.cpp");
+        for (const Block& block : blocksIn("cpp")) {
+            QVERIFY2(sources.contains(block.name + ".inc"), qPrintable(block.name));
+        }
+    }
+
+    void theReadme() {
+        folder_.write("directory.json", blockOf("json", "README-1"));
+        VERIFY_PRINTS(run({{README_PROGRAM}}), "1.25\n");
+    }
+
+    void aFactoryInCode() {
+        const int port = broker_.port();
+#include "programming-1.inc"
+        QCOMPARE(body, "1.25");
+    }
+
+    void aListener() {
+        const jms::Connection connection = broker_.connectionFactory().createConnection();
+        const jms::Session session = connection.createSession();
+        const jms::Topic orders{"orders"};
+        std::atomic<bool> isShipped = false;
+        const auto ship = [&](const std::string& order) { isShipped = order == "3 pears"; };
+#include "programming-2.inc"
+        publish(orders, "green", "3 pears");
+        QVERIFY(waitUntil([&] { return isShipped.load(); }));
+    }
+
+    void beyondJms() {
+        broker_.runMqsc("DEFINE QLOCAL(AUDIT)");
+        const jms::Session session = newSession("beyond");
+        const jms::Topic prices{"beyond"};
+        const jms::TextMessage price{"1.25"};
+#include "programming-3.inc"
+        QCOMPARE(coming, 1);
+        QCOMPARE(nextBody(latest), "1.25");
+        QCOMPARE(nextBody(audit), "1.25");
+    }
+
+    void anEmbeddedBroker() {
+        folder_.write("directory.json", blockOf("json", "directory-1"));
+#include "programming-4.inc"
+        QCOMPARE(factory.createContext().createConsumer(orders).receiveBodyNoWait<std::string>(), "12 apples");
+    }
+
+    void aDirectory() {
+        folder_.write("directory.json", blockOf("json", "directory-1"));
+#include "directory-1.inc"
+        QCOMPARE(factory.createConnection().getClientID(), "pricing");
+        QCOMPARE(apples.getTopicName(), "Apples");
+    }
+
+    void clones() {
+        const auto directory =
+            broker_.directory(folder_.write("clones.json", blockOf("json", "clones-and-read-ahead-1")));
+        const jms::Topic prices{"clones"};
+        const auto startClone = [&] {
+            const auto connection = directory.lookup<jms::ConnectionFactory>("jms/Pricing").createConnection();
+            connection.start();
+            const jms::Session session = connection.createSession();
+#include "clones-and-read-ahead-1.inc"
+            return consumer;
+        };
+        const jms::MessageConsumer first = startClone();
+        const jms::MessageConsumer second = startClone();
+        publish(prices, "red", "1");
+        publish(prices, "red", "2");
+        QCOMPARE(nextBody(first), "1");
+        QCOMPARE(nextBody(second), "2");
+    }
+
+    void aMessageForAProgramWithoutJms() {
+        broker_.runMqsc("DEFINE QLOCAL(PAYROLL)");
+        const jms::Session session = newSession();
+#include "messages-1.inc"
+        const jms::Message received = session.createConsumer(jms::Queue{"PAYROLL"}).receive(patience).value();
+        QCOMPARE(received.getBody<std::string>(), "0042 SMITH");
+        QCOMPARE(received.getStringProperty("JMS_IBM_Character_Set"), "IBM500");
+        QCOMPARE(received.getIntProperty("JMS_IBM_Feedback"), 65536);
+    }
+
+    void aSelector() {
+        const jms::Session session = newSession();
+#include "selectors-1.inc"
+        publish(jms::Topic{"Price/Fruit/Plums"}, "blue", "1");
+        publish(jms::Topic{"Price/Fruit/Pears"}, "green", "2");
+        QCOMPARE(nextBody(consumer), "2");
+    }
+
+    void qtSignals() {
+        const jms::Topic apples{"signals"};
+        jms::ConnectionFactory factory = broker_.connectionFactory();
+        Window all;
+        all.follow(factory, apples);
+        factory.setProperty("CLIENTID", "window");
+        Window red;
+        red.followDurably(factory, apples);
+        publish(apples, "green", "1");
+        publish(apples, "red", "2");
+        QTRY_VERIFY_WITH_TIMEOUT(all.shown == "12" && red.shown == "2", patience.count());
+    }
+};
+
+QTEST_GUILESS_MAIN(CodeTest)
+#include "code_test.moc"
