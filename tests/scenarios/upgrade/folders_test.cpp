@@ -197,11 +197,10 @@ private slots:
         QCOMPARE(letter.getStringProperty("JMS_Orchard_DeadLetterQueue"), "COPIES");
     }
 
-    void aCopyKeepsItsFormOfProperties() {
-        const jms::Queue unread{"queue:///OLD.STYLE?messageBody=1"};
-        const jms::Message copy = context().createConsumer(unread).receiveNoWait().value();
-        const auto bytes = copy.getBody<jms::Bytes>();
-        VERIFY_CONTAINS(std::string(bytes.begin(), bytes.end()), "MQPSCommand Publish");
+    void aCopyInTheOldFormIsRead() {
+        const jms::Message copy = context().createConsumer(jms::Queue{"OLD.STYLE"}).receiveNoWait().value();
+        QCOMPARE(copy.getBody<std::string>(), "1");
+        QCOMPARE(copy.getStringProperty("MQTopicString"), "Price/Fruit/Apples");
     }
 
     void aPublicationIsStillRetained() {
