@@ -119,6 +119,7 @@ void Conversation::deliver(wire::Delivery& delivery, const core::Outgoing& messa
     writeDeliveryHead(writer, delivery, length);
     writeData(writer, message, length);
     writer.finish();
+    link_.sendIfPlenty();
 }
 
 void Conversation::refuse(const Call& call, const Refusal& refusal) {

@@ -199,6 +199,14 @@ void Link::send() {
     } else if (sent_ > unsent()) {
         output_.erase(0, std::exchange(sent_, 0));
     }
+    isBlocked_ = unsent() > 0;
+}
+
+void Link::sendIfPlenty() {
+    constexpr std::size_t plenty = 128 << 10;
+    if (unsent() >= plenty && !isBlocked_) {
+        send();
+    }
 }
 
 void Link::flush() {

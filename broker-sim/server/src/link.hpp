@@ -28,6 +28,8 @@ public:
     std::string& output();
     /// While it is, consumers that already have something get no more.
     bool isCongested();
+    /// Sends ahead of the end of the turn, while the bytes are still in the processor's cache.
+    void sendIfPlenty();
     /// False while a large message must wait for those of other sockets. Its consumer is stirred when it may ask again.
     bool mayDeliver(std::size_t size);
 
@@ -97,6 +99,8 @@ private:
     bool starvedConsumers_ = false;
     /// A write has failed. What the client sent before it went still counts.
     bool deaf_ = false;
+    /// The socket did not take all that it was last offered.
+    bool isBlocked_ = false;
     bool attended_ = false;
     bool watchesInput_ = true;
     bool watchesOutput_ = false;

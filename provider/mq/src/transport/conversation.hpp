@@ -57,7 +57,6 @@ public:
     Owner& owner() const { return owner_; }
     /// Changes when the link is lost, so it dates handles and deliveries. Needs no lock.
     std::uint64_t epoch() const { return epoch_; }
-    bool isLinked() const { return link_ != nullptr; }
     /// Whether the application's calls may use it now.
     bool isUsable() const { return link_ && transport_.isUp(); }
     /// Throws Interrupted if there is none.

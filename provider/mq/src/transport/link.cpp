@@ -140,18 +140,18 @@ void Link::passReadingOn() {
 }
 
 void Link::read() {
+    if (closed_) {
+        return;
+    }
     try {
-        for (bool more = true; more && !closed_;) {
-            const std::span<char> space = socket_.input.space(socket_.stream.smallestRead());
-            const std::size_t count = socket_.stream.read(space);
-            socket_.input.filled(count);
-            more = count == space.size();
-            if (count > 0) {
-                lastHeard_ = Clock::now();
-            }
-            for (std::optional<wire::Segment> segment; !closed_ && (segment = socket_.input.next());) {
-                dispatch(*segment);
-            }
+        // One buffer at a time, so that its messages are still in the processor's cache when they are decoded.
+        const std::size_t count = socket_.stream.read(socket_.input.space(socket_.stream.smallestRead()));
+        socket_.input.filled(count);
+        if (count > 0) {
+            lastHeard_ = Clock::now();
+        }
+        for (std::optional<wire::Segment> segment; !closed_ && (segment = socket_.input.next());) {
+            dispatch(*segment);
         }
     } catch (const net::NetworkError& error) {
         transport_.breakDown(error.what());
