@@ -20,6 +20,9 @@ option(ORCHARD_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(ORCHARD_FUZZ "Build the libFuzzer targets; see the fuzz preset" OFF)
 option(ORCHARD_WERROR "Treat compiler warnings as errors" OFF)
 
+# Rises when a built program would break, such as when a public struct gains a member.
+set(ORCHARD_SOVERSION 1)
+
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)

@@ -19,5 +19,5 @@ set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(orchard_jms PRIVATE LINKER:--version-script=${exports})
 set_target_properties(orchard_jms PROPERTIES
     OUTPUT_NAME orchard EXPORT_NAME jms LINK_DEPENDS ${exports}
-    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+    VERSION ${PROJECT_VERSION} SOVERSION ${ORCHARD_SOVERSION})
 orchard_warnings(orchard_jms)

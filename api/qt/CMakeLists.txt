@@ -9,5 +9,5 @@ set(exports ${PROJECT_SOURCE_DIR}/provider/exports.map)
 target_link_options(orchard_qt PRIVATE LINKER:--version-script=${exports})
 set_target_properties(orchard_qt PROPERTIES
     AUTOMOC ON OUTPUT_NAME orchard-qt EXPORT_NAME qt LINK_DEPENDS ${exports}
-    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+    VERSION ${PROJECT_VERSION} SOVERSION ${ORCHARD_SOVERSION})
 orchard_warnings(orchard_qt)

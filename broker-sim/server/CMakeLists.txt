@@ -8,5 +8,5 @@ target_link_libraries(orchard_broker PUBLIC orchard_jms PRIVATE orchard_server Q
 set(exports ${PROJECT_SOURCE_DIR}/provider/exports.map)
 target_link_options(orchard_broker PRIVATE LINKER:--version-script=${exports})
 set_target_properties(orchard_broker PROPERTIES
-    OUTPUT_NAME orchard-broker LINK_DEPENDS ${exports} VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+    OUTPUT_NAME orchard-broker LINK_DEPENDS ${exports} VERSION ${PROJECT_VERSION} SOVERSION ${ORCHARD_SOVERSION})
 orchard_warnings(orchard_broker)
