@@ -47,6 +47,23 @@ private slots:
         QCOMPARE(remaining(), Texts{});
     }
 
+    /// Enough pass it for its body to be sent to the store, though memory is not short.
+    void aMessageOutlastsTheManyThatPassIt() {
+        const jms::JMSContext context = factory.createContext();
+        jms::JMSProducer producer = context.createProducer();
+        producer.send(jms::Queue{"queue:///SMALL?persistence=1"}, "left behind");
+        const jms::JMSConsumer consumer = context.createConsumer(ahead);
+        for (const std::string& body : numbers(0, 30)) {
+            for (int count = 0; count < 500; ++count) {
+                producer.send(streamed, body);
+            }
+            for (int count = 0; count < 500; ++count) {
+                QCOMPARE(next(consumer), body);
+            }
+        }
+        QCOMPARE(drain(context.createConsumer(jms::Queue{"SMALL"})), Texts{"left behind"});
+    }
+
     void closingGivesBackWhatWasNotSeenUnflagged() {
         sendAll(factory, plain, numbers(0, 100));
         const jms::JMSContext context = factory.createContext();
