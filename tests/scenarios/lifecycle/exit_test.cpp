@@ -1,8 +1,7 @@
 #include "kit/kit.hpp"
 
 #include <orchard/broker.hpp>
-
-#include <QProcess>
+#include <support/process.hpp>
 
 using namespace kit;
 
@@ -23,12 +22,13 @@ private slots:
 
     void aProgramCanEndWithItsConnectionsOpen() {
         QFETCH(QStringList, arguments);
+        orchard::test::Command leaver{{LEAVER}};
+        for (const QString& argument : arguments) {
+            leaver.arguments.push_back(argument.toStdString());
+        }
         for (int run = 0; run < 5; ++run) {
-            QProcess leaver;
-            leaver.start(LEAVER, arguments);
-            QVERIFY(leaver.waitForFinished(30'000));
-            QVERIFY2(leaver.exitStatus() == QProcess::NormalExit && leaver.exitCode() == 7,
-                     leaver.readAllStandardError().constData());
+            const orchard::test::Outcome outcome = orchard::test::run(leaver);
+            QVERIFY2(outcome.exitCode == 7, outcome.describe().c_str());
         }
     }
 };
