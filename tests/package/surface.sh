@@ -10,7 +10,8 @@ functions=$(marked '^ORCHARD_API [^(]* \K[^ (]+(?=\()')
 # A member of a class that is nested in one of them does not match.
 public="^orchard::((jms|jndi|qt)::)?(($classes)(::(operator [^(]*|[^:]+))?|$functions)\$"
 for library in "$2"/liborchard*.so; do
-    names=$(nm --dynamic --defined-only --just-symbols "$library" | c++filt --no-params |
+    # GNU ld leaves some local symbols in the dynamic table, where nothing can bind to them.
+    names=$(nm --dynamic --extern-only --defined-only --just-symbols "$library" | c++filt --no-params |
         sed -E 's/\[abi:\w+\]//g; s/^(typeinfo name|typeinfo|vtable) for //; s/(\w)<.*>$/\1/')
     if grep -vE "$public" <<<"$names"; then
         echo "$library exports these, which are not public" >&2
