@@ -1,13 +1,16 @@
 # find_package(Orchard [COMPONENTS jms broker qt]) gives Orchard::jms, Orchard::broker and Orchard::qt.
 # Only the last needs Qt's development files; without them it is left out.
 
-include("${CMAKE_CURRENT_LIST_DIR}/jms.cmake")
-include("${CMAKE_CURRENT_LIST_DIR}/broker.cmake" OPTIONAL)
+# The headers are found relative to this folder, which CMake may have reached by a link, such as /lib for /usr/lib.
+get_filename_component(_orchard_folder "${CMAKE_CURRENT_LIST_DIR}" REALPATH)
+
+include("${_orchard_folder}/jms.cmake")
+include("${_orchard_folder}/broker.cmake" OPTIONAL)
 
 if(NOT Orchard_FIND_COMPONENTS OR "qt" IN_LIST Orchard_FIND_COMPONENTS)
     find_package(Qt6 6.2 QUIET COMPONENTS Core)
     if(TARGET Qt6::Core)
-        include("${CMAKE_CURRENT_LIST_DIR}/qt.cmake" OPTIONAL)
+        include("${_orchard_folder}/qt.cmake" OPTIONAL)
     endif()
 endif()
 
@@ -21,3 +24,4 @@ broker and qt; qt needs Qt 6's development files (qt6-base-dev on Debian).")
     endif()
 endforeach()
 unset(_orchard_component)
+unset(_orchard_folder)

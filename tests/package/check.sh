@@ -29,6 +29,11 @@ cmake --build build
 [[ $(ldd build/client) != *libQt* ]]
 [[ $(build/embedded) == 1.25 ]]
 
+# As when /bin comes before /usr/bin in PATH, and CMake finds the package through /lib.
+mkdir "$work/linked"
+ln -s "$prefix/${libdir%%/*}" "$work/linked"
+cmake -S . -B through-link -G Ninja -DOrchard_DIR="$work/linked/$libdir/cmake/Orchard" -DCMAKE_DISABLE_FIND_PACKAGE_Qt6=ON
+
 read -ra flags <<<"${CXXFLAGS:-} $(PKG_CONFIG_PATH=$prefix/$libdir/pkgconfig pkg-config --cflags --libs orchard)"
 "${CXX:-c++}" -std=c++20 client.cpp "${flags[@]}" -o client
 [[ $(LD_LIBRARY_PATH=$prefix/$libdir ./client) == 1.25 ]]
