@@ -47,3 +47,8 @@ install(FILES .cmake/OrchardConfig.cmake ${PROJECT_BINARY_DIR}/OrchardConfigVers
 file(RELATIVE_PATH pcToInclude ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(.cmake/orchard.pc.in orchard.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/orchard.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+# Every install and cpack rewrites this. If `sudo cmake --install` made it, the builder's own would fail from then on.
+if(PROJECT_IS_TOP_LEVEL AND NOT EXISTS ${PROJECT_BINARY_DIR}/install_manifest.txt)
+    file(TOUCH ${PROJECT_BINARY_DIR}/install_manifest.txt)
+endif()
