@@ -5,6 +5,7 @@ set(doc ${root}/usr/share/doc/orchard)
 
 file(COPY ${CMAKE_CURRENT_LIST_DIR}/orchard.service DESTINATION ${root}/usr/lib/systemd/system)
 file(COPY ${CMAKE_CURRENT_LIST_DIR}/default/orchard DESTINATION ${root}/etc/default)
+file(MAKE_DIRECTORY ${root}/etc/orchard)
 execute_process(COMMAND gzip -9n ${root}/usr/share/man/man1/orchard.1 COMMAND_ERROR_IS_FATAL ANY)
 
 # Systems that drop documentation keep the file called copyright, so the notices go there.

@@ -23,6 +23,8 @@ for holder in 'Chart.js Contributors' 'Niels Lohmann' 'University of Cincinnati'
     grep -q "$holder" root/usr/share/doc/orchard/copyright
 done
 gzip --test root/usr/share/man/man1/orchard.1.gz
+[[ -d root/etc/orchard ]]
+sed '/^\[Service]/q' root/usr/lib/systemd/system/orchard.service | grep -x StartLimitIntervalSec=0
 
 sed "s#/usr/bin/#$work/root&#; s#/var/lib/#$work/root&#" root/usr/lib/systemd/system/orchard.service >orchard.service
 if command -v systemd-analyze >/dev/null; then
