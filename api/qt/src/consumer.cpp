@@ -27,7 +27,9 @@ Consumer::Consumer(const jms::ConnectionFactory& factory, const Subscribe& subsc
         post(this, [this, event] { Q_EMIT connectionChanged(event); });
     };
     events.failed = [this](const jms::JMSException& error) {
-        post(this, [this, error] { Q_EMIT errorOccurred(QString::fromUtf8(error.what()), error.reason()); });
+        post(this, [this, text = QString::fromUtf8(error.what()), reason = error.reason()] {
+            Q_EMIT errorOccurred(text, reason);
+        });
     };
     courier_ = std::make_shared<Courier>(factory, subscribe, std::move(events));
 }
