@@ -2,6 +2,7 @@
 
 #include "handles/session_core.hpp"
 
+#include <api/catalogue.hpp>
 #include <api/text.hpp>
 
 namespace orchard::api {
@@ -26,7 +27,10 @@ private:
 ConnectionCore::ConnectionCore(const Settings& factory)
     : cloned_{factory.flag(Property::CloneSupp)},
       tellsOfLostSends_{factory.choice<AsyncExceptions>(Property::AsyncException) == AsyncExceptions::All},
-      sendTimeout_{factory.number(Property::SendTimeout)} {}
+      sendTimeout_{factory.number(Property::SendTimeout)},
+      // IBM's client puts them beneath the factory's anchor. The clients of an AMQP broker know of none.
+      temporaryAnchor_{factory.text(Property::Provider) == "mq" ? factory.text(Property::BrokerPubQ)
+                                                                : describe(Property::BrokerPubQ).defaultValue} {}
 
 std::shared_ptr<ConnectionCore> ConnectionCore::open(const Settings& factory) {
     const auto connection = std::make_shared<ConnectionCore>(factory);
@@ -144,7 +148,11 @@ jms::Destination ConnectionCore::createTemporary(ObjectKind kind) {
     const auto temporary = std::make_shared<Temporary>(weak_from_this());
     const std::lock_guard lock(mutex_);
     temporaries_[{kind, name}] = temporary;
-    return DestinationAccess::make({.kind = kind, .name = std::move(name), .temporary = true, .owner = temporary});
+    DestinationData data{.kind = kind, .name = std::move(name), .temporary = true, .owner = temporary};
+    if (kind == ObjectKind::Topic) { // Named even if it is none, so that no other factory's anchor applies.
+        data.settings.set(Property::BrokerPubQ, temporaryAnchor_);
+    }
+    return DestinationAccess::make(std::move(data));
 }
 
 std::shared_ptr<const void> ConnectionCore::consumeFrom(const jms::Destination& source) {

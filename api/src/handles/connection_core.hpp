@@ -70,6 +70,8 @@ private:
     const bool cloned_;
     const bool tellsOfLostSends_;
     const std::chrono::seconds sendTimeout_;
+    /// The BROKERPUBQ of its temporary topics.
+    const std::string temporaryAnchor_;
     const std::shared_ptr<Notifier> notifier_ = std::make_shared<Notifier>();
     UntoldFailure untold_;
 

@@ -113,7 +113,7 @@ ProducerCore::Route& ProducerCore::routeTo(const jms::Destination& destination) 
         return DestinationAccess::share(route.destination) == DestinationAccess::share(destination);
     });
     if (found == routes_.end()) {
-        // A temporary topic is never anchored, so it differs from a plain topic of the same name.
+        // A temporary topic without an anchor has a plain topic's URI, but the factory's anchor does not apply.
         std::string uri = (DestinationAccess::data(destination).temporary ? "temporary " : "") + destination.toString();
         found = std::ranges::find(routes_, uri, &Route::uri);
         if (found == routes_.end()) {

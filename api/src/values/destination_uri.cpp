@@ -149,10 +149,13 @@ std::string formatUri(const DestinationData& destination) {
 
     char separator = '?';
     for (const Property key : settings.properties()) {
-        if (key == Property::QManager) {
+        const PropertyInfo& property = describe(key);
+        // Every temporary topic names an anchor, which is worth showing only if it is a real one.
+        const bool saysNothing =
+            destination.temporary && key == Property::BrokerPubQ && settings.text(key) == property.defaultValue;
+        if (key == Property::QManager || saysNothing) {
             continue;
         }
-        const PropertyInfo& property = describe(key);
         uri.append(1, separator).append(property.uriName.empty() ? property.names.front() : property.uriName);
         uri.append("=").append(property.rule.words.empty() ? percentEncoded(settings.text(key), "&=")
                                                            : std::to_string(settings.number(key)));

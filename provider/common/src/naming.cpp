@@ -38,8 +38,7 @@ const api::Settings& settingsFor(Property property, const api::Settings& factory
 
 std::string anchorOf(const api::Settings& factory, const jms::Destination& topic) {
     std::string object = settingsFor(Property::BrokerPubQ, factory, topic).text(Property::BrokerPubQ);
-    const bool addsNothing = object == api::describe(Property::BrokerPubQ).defaultValue;
-    return DestinationAccess::data(topic).temporary || addsNothing ? std::string{} : object;
+    return object == api::describe(Property::BrokerPubQ).defaultValue ? std::string{} : object;
 }
 
 } // namespace orchard::common

@@ -153,17 +153,23 @@ private slots:
                                  with(direct, {{"LOCALADDRESS", "127.0.0.1(9,1)"}}).createConnection());
     }
 
-    void anAnchorGoesInFrontOfAllButTemporaryTopics() {
+    void anAnchorGoesInFrontOfEveryTopic() {
         broker->runMqsc("DEFINE TOPIC(FRUIT) TOPICSTR('Price/Fruit')");
         const auto anchored = with(factory, {{"BROKERPUBQ", "FRUIT"}, {"TEMPTOPICPREFIX", "app"}}).createContext();
         const jms::JMSContext plain = factory.createContext();
         const jms::JMSConsumer whole = plain.createConsumer(jms::Topic{"Price/Fruit/Apples"});
         const jms::JMSConsumer part = anchored.createConsumer(jms::Topic{"Apples"});
-        const jms::JMSConsumer temporaries = plain.createConsumer(jms::Topic{"TEMP/app/+"});
+        const jms::JMSConsumer temporaries = plain.createConsumer(jms::Topic{"Price/Fruit/TEMP/app/+"});
         anchored.createProducer().send(jms::Topic{"Apples"}, "1").send(anchored.createTemporaryTopic(), "2");
         QCOMPARE(drain(whole), Texts{"1"});
         QCOMPARE(drain(part), Texts{"1"});
         QCOMPARE(drain(temporaries), Texts{"2"});
+        for (const auto& [maker, sender] : {std::pair{anchored, plain}, {plain, anchored}}) {
+            const jms::TemporaryTopic topic = maker.createTemporaryTopic();
+            const jms::JMSConsumer consumer = maker.createConsumer(topic);
+            sender.createProducer().send(topic, "3");
+            QCOMPARE(drain(consumer), Texts{"3"});
+        }
         const jms::JMSContext lost = with(factory, {{"BROKERPUBQ", "NONE"}}).createContext();
         QCOMPARE(reasonOf([&] { lost.createConsumer(jms::Topic{"Apples"}); }), 2085);
     }

@@ -36,6 +36,24 @@ private slots:
         }
     }
 
+    void onlyAnUnmarkedReplyTopicTakesTheRepliersAnchor() {
+        const auto anchorFor = [](const std::string& uri, const std::string& marks) {
+            std::string data;
+            wire::Rfh2Writer writer(data, wire::ByteOrder::Big, {.format = wire::format::text});
+            writer.addFolder("<jms><Rto>topic://" + uri + "</Rto></jms>");
+            writer.addFolder("<orchardtmp>" + marks + "</orchardtmp>");
+            const auto topic = Mapping().decoder.decode({.format = wire::format::rfh2}, data).getJMSReplyTo().value();
+            return topic.isPropertySet("BROKERPUBQ") ? topic.getProperty("BROKERPUBQ") : "the replier's";
+        };
+        const std::string temporary = "TEMP/" + std::string(48, 'a');
+        QCOMPARE(anchorFor("replies", ""), "the replier's");
+        QCOMPARE(anchorFor(temporary, ""), "the replier's");
+        QCOMPARE(anchorFor("replies?XMSC_WMQ_BROKER_PUBQ=VEG", ""), "the replier's");
+        QCOMPARE(anchorFor("replies", "<Abs>1</Abs>"), "SYSTEM.BROKER.DEFAULT.STREAM");
+        QCOMPARE(anchorFor(temporary, "<Rto>1</Rto>"), "SYSTEM.BROKER.DEFAULT.STREAM");
+        QCOMPARE(anchorFor(temporary + "?brokerPubQueue=VEG", "<Rto>1</Rto>"), "VEG");
+    }
+
     void aPropertyNameWithMarkupMakesTheMessageBytes() {
         for (const char* folder : {"<usr><a>1</a></usr>", "<usr><'>0<}ar'><d/></usr>", "<usr><a<b>1</a<b></usr>"}) {
             std::string data;

@@ -157,8 +157,8 @@ jms::Destination Addresses::destination(std::string_view address, NodeKind kind,
         data.kind = api::ObjectKind::Topic;
         data.name = topicOf(address);
     }
-    if (kind == NodeKind::Topic) {
-        const auto anchor = anchors_.find(common::anchorOf(factory_, reader));
+    if (data.kind == api::ObjectKind::Topic) {
+        const auto anchor = data.temporary ? anchors_.end() : anchors_.find(common::anchorOf(factory_, reader));
         const bool beneath = anchor != anchors_.end() && data.name.size() > anchor->second.size() + 1 &&
                              data.name.starts_with(anchor->second + "/");
         data.name.erase(0, beneath ? anchor->second.size() + 1 : 0);

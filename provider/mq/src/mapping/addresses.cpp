@@ -14,8 +14,13 @@ bool looksTemporary(const api::DestinationData& data) {
     return data.name.starts_with(isTopic ? "TEMP/" : "AMQ.") && digits >= (isTopic ? 32 : 16);
 }
 
+bool lacksAnchor(const api::DestinationData& data) {
+    return data.kind == ObjectKind::Topic && !data.settings.isSet(Property::BrokerPubQ);
+}
+
+/// Gives a topic that names no anchor the default one, so that no factory's applies.
 void pinAnchor(api::DestinationData& data) {
-    if (data.kind == ObjectKind::Topic && !data.temporary) {
+    if (lacksAnchor(data)) {
         data.settings.set(Property::BrokerPubQ, data.settings.text(Property::BrokerPubQ));
     }
 }
@@ -28,7 +33,7 @@ std::optional<jms::Destination> tryToParse(std::string_view uri) {
     }
 }
 
-std::optional<jms::Destination> parse(std::string_view uri, bool markedTemporary, bool pinsAnchor) {
+std::optional<jms::Destination> parse(std::string_view uri, Mark mark) {
     std::optional<jms::Destination> parsed = tryToParse(uri);
     if (!parsed) { // Another client may write options that this one does not know.
         parsed = tryToParse(uri.substr(0, uri.rfind('?')));
@@ -37,8 +42,8 @@ std::optional<jms::Destination> parse(std::string_view uri, bool markedTemporary
         return std::nullopt;
     }
     api::DestinationData data = DestinationAccess::data(*parsed);
-    data.temporary = markedTemporary || looksTemporary(data);
-    if (pinsAnchor) {
+    data.temporary = mark == Mark::Temporary || looksTemporary(data);
+    if (mark != Mark::None) {
         pinAnchor(data);
     }
     return DestinationAccess::make(std::move(data));
@@ -48,11 +53,15 @@ std::optional<jms::Destination> parse(std::string_view uri, bool markedTemporary
 
 std::string replyUri(const jms::Destination& replyTo, const std::string& factoryAnchor) {
     api::DestinationData data = DestinationAccess::data(replyTo);
-    if (data.kind == ObjectKind::Topic && !data.temporary && !data.settings.isSet(Property::BrokerPubQ) &&
-        !factoryAnchor.empty()) {
+    if (lacksAnchor(data) && !factoryAnchor.empty()) {
         data.settings.set(Property::BrokerPubQ, factoryAnchor);
     }
     return DestinationAccess::make(std::move(data)).toString();
+}
+
+Mark replyMark(const jms::Destination& replyTo, const std::string& factoryAnchor) {
+    const api::DestinationData& data = DestinationAccess::data(replyTo);
+    return data.temporary ? Mark::Temporary : lacksAnchor(data) && factoryAnchor.empty() ? Mark::Absolute : Mark::None;
 }
 
 jms::Destination replyQueue(std::string_view name, std::string_view queueManager, bool withoutRfh2) {
@@ -74,14 +83,14 @@ jms::Destination absoluteTopic(std::string topicString) {
     return DestinationAccess::make(std::move(data));
 }
 
-const std::optional<jms::Destination>& AddressBook::find(const std::string& uri, bool markedTemporary) {
+const std::optional<jms::Destination>& AddressBook::find(const std::string& uri, Mark mark) {
     constexpr std::size_t mostEntries = 1024, longestKept = 512;
     auto found = entries_.find(uri);
-    if (found == entries_.end() || found->second.markedTemporary != markedTemporary) {
+    if (found == entries_.end() || found->second.mark != mark) {
         if (entries_.size() >= mostEntries || uri.size() > longestKept) {
             entries_.clear();
         }
-        found = entries_.insert_or_assign(uri, Entry{markedTemporary, parse(uri, markedTemporary, pinsAnchor_)}).first;
+        found = entries_.insert_or_assign(uri, Entry{mark, parse(uri, mark)}).first;
     }
     return found->second.destination;
 }

@@ -152,8 +152,8 @@ void readDeliveryTime(std::string_view extension, api::MessageData& data) {
 struct MessageDecoder::Caches {
     Remembered<ContentFolder> contentFolder;
     Remembered<JmsFolder> jmsFolder;
-    AddressBook destinations{false};
-    AddressBook replyDestinations{true};
+    AddressBook destinations;
+    AddressBook replyDestinations;
     ArrivalCache arrivals;
     Charsets charsets;
     std::string converted;
@@ -254,7 +254,7 @@ void MessageDecoder::State::readBody(const wire::MessageParts& parts, BodyType t
 void MessageDecoder::State::readDestination(const FolderTexts& texts, const JmsFolder& folder, api::MessageData& data) {
     if (!folder.destination.empty()) {
         const bool marked = !texts.temporary.empty() && findElement(texts.temporary, "Dst");
-        data.destination = caches->destinations.find(folder.destination, marked);
+        data.destination = caches->destinations.find(folder.destination, marked ? Mark::Temporary : Mark::None);
     }
     if (!data.destination) {
         std::optional<std::string> topic = findElement(texts.publication, "Top");
@@ -265,8 +265,11 @@ void MessageDecoder::State::readDestination(const FolderTexts& texts, const JmsF
 void MessageDecoder::State::readReplyTo(const wire::Descriptor& descriptor, const FolderTexts& texts,
                                         const JmsFolder& folder, bool hasRfh2, api::MessageData& data) {
     if (!folder.replyTo.empty()) {
-        const bool marked = !texts.temporary.empty() && findElement(texts.temporary, "Rto");
-        data.replyTo = caches->replyDestinations.find(folder.replyTo, marked);
+        const auto has = [&](const char* name) {
+            return !texts.temporary.empty() && findElement(texts.temporary, name);
+        };
+        const Mark mark = has("Rto") ? Mark::Temporary : has("Abs") ? Mark::Absolute : Mark::None;
+        data.replyTo = caches->replyDestinations.find(folder.replyTo, mark);
     }
     if (descriptor.replyToQueue.raw[0] == ' ' || descriptor.replyToQueue.raw[0] == '\0') {
         return;

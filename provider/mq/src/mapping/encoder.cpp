@@ -330,10 +330,11 @@ void MessageEncoder::writeHeader(const jms::Message& message, const SendHeaders&
         }
         writer.endFolder("usr");
     }
-    if (const bool temporaryReply = data.replyTo && DestinationAccess::data(*data.replyTo).temporary;
-        toTemporary_ || temporaryReply) {
+    if (const Mark reply = data.replyTo ? replyMark(*data.replyTo, anchor_) : Mark::None;
+        toTemporary_ || reply != Mark::None) {
         writer.beginFolder(temporaryFolder);
-        header_.append(toTemporary_ ? "<Dst>1</Dst>" : "").append(temporaryReply ? "<Rto>1</Rto>" : "");
+        header_ += toTemporary_ ? "<Dst>1</Dst>" : "";
+        header_ += reply == Mark::Temporary ? "<Rto>1</Rto>" : reply == Mark::Absolute ? "<Abs>1</Abs>" : "";
         writer.endFolder(temporaryFolder);
     }
 }
