@@ -267,6 +267,21 @@ private slots:
         VERIFY_CONTAINS(errorOf([&] { plain.send(with(apples, {{"BROKERPUBQ", "F"}}), "c"); }), "ANCHORS");
     }
 
+    void aTemporaryTopicIsTheSameWhateverTheAnchors() {
+        SKIP_WITHOUT_ARTEMIS();
+        const Client fruit{with(provider_.factory(), {{"BROKERPUBQ", "F"}, {"ANCHORS", "F=Fruit"}})},
+            veg{with(provider_.factory(), {{"BROKERPUBQ", "V"}, {"ANCHORS", "V=Veg"}})};
+        const jms::TemporaryTopic inbox = fruit.session.createTemporaryTopic();
+        const jms::MessageConsumer replies = fruit.session.createConsumer(inbox);
+        const jms::Queue requests = provider_.queue();
+        jms::TextMessage request{"a"};
+        request.setJMSReplyTo(inbox);
+        fruit.session.createProducer(requests).send(request);
+        veg.send(take(veg.session.createConsumer(requests)).getJMSReplyTo().value(), "one");
+        veg.send(inbox, "two");
+        QCOMPARE(drain(replies), "one two");
+    }
+
     void clonesShareOneSubscriptionAndInheritWhatWasNotAcknowledged() {
         const jms::Topic topic = provider_.topic();
         const jms::ConnectionFactory factory = with(provider_.factoryWithClientId("clones"), {{"CLONESUP", true}});
