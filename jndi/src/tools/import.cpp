@@ -104,7 +104,51 @@ void withholdPassword(const std::string& name, Imported::Entry& entry, std::vect
     notes.push_back(entry.where + ": " + api::quote(name) + ": the password was not copied; set " + variable);
 }
 
+/// Of a destination, whose name may be a URI with properties.
+bool hasOwn(const Object& object, Property key) {
+    const api::ObjectKind kind = object.type->kind;
+    return object.settings.isSet(key) ||
+           api::parseDestination(kind, object.settings.text(nameProperty(kind))).settings.isSet(key);
+}
+
+/// A destination that Java looks up has its own value of these, where one of Orchard's would take its factory's.
+void keepOwnDefaults(Imported& imported) {
+    for (const auto& [key, kind] : {std::pair{Property::WildcardFormat, api::ObjectKind::Topic},
+                                    {Property::FailIfQuiesce, api::ObjectKind::Topic},
+                                    {Property::FailIfQuiesce, api::ObjectKind::Queue}}) {
+        const std::string_view standard = api::describe(key).defaultValue;
+        bool aFactoryDiffers = false;
+        for (const auto& [name, entry] : imported.entries) {
+            const auto& [type, settings] = entry.object;
+            aFactoryDiffers |= type->kind == api::ObjectKind::Factory && settings.text(key) != standard;
+        }
+        for (auto& [name, entry] : imported.entries) {
+            if (aFactoryDiffers && entry.object.type->kind == kind && !hasOwn(entry.object, key)) {
+                entry.object.settings.set(key, standard);
+            }
+        }
+    }
+}
+
+void noteOwnAnchor(const std::string& name, const Imported::Entry& entry, std::vector<std::string>& notes) {
+    if (entry.object.type->kind == api::ObjectKind::Topic && hasOwn(entry.object, Property::BrokerPubQ)) {
+        notes.push_back(entry.where + ": " + api::quote(name) +
+                        ": Orchard obeys this topic's BROKERPUBQ, but IBM's client only its factory's. If Java "
+                        "programs use the topic too, set it on their factories or remove it here");
+    }
+}
+
 } // namespace
+
+std::string noteOnSpelling(const api::PropertyInfo& property, std::string_view written, const api::Settings& settings) {
+    const bool routes = property.key == Property::Topic || property.key == Property::ClientId ||
+                        property.key == Property::TempTopicPrefix;
+    if (!routes || written == settings.text(property.key)) {
+        return {};
+    }
+    return property.name() + " became " + api::quote(settings.text(property.key)) +
+           ", but for JMSAdmin and Java programs the quotes or blanks around it are part of it";
+}
 
 std::vector<std::string_view> linesOf(std::string_view text) {
     std::vector<std::string_view> lines;
@@ -126,10 +170,14 @@ Report importDirectory(const std::string& path) {
         imported.notes.push_back(path + " defines no MQ connection factory, queue or topic");
         throw ConfigurationException{api::joined(imported.notes, "\n")};
     }
+    for (const auto& [name, entry] : imported.entries) {
+        checkEntry(imported, name, entry);
+    }
+    keepOwnDefaults(imported);
     std::vector<Member> members;
     for (auto& [name, entry] : imported.entries) {
-        checkEntry(imported, name, entry);
         withholdPassword(name, entry, imported.notes);
+        noteOwnAnchor(name, entry, imported.notes);
         members.emplace_back(name, formatObject(entry.object, "  "));
     }
     for (const std::string& context : imported.contexts) {

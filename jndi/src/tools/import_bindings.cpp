@@ -1,10 +1,12 @@
 #include "tools/effects.hpp"
+#include "tools/foreign_properties.hpp"
 #include "tools/imported.hpp"
 
 #include <api/text.hpp>
 #include <orchard/jndi/exceptions.hpp>
 
 #include <algorithm>
+#include <array>
 
 namespace orchard::jndi {
 namespace {
@@ -126,12 +128,28 @@ const TypeName* typeOfClass(std::string_view name) {
     return nullptr;
 }
 
-/// Version 7 objects repeat their settings under these names, next to their own bookkeeping.
-bool isRepetition(const std::string& code) {
-    static constexpr std::string_view others[] = {"VER",       "BVERU",          "version",      "brokerVersion",
-                                                  "multicast", "wildcardFormat", "failIfQuiesce"};
-    const bool securityObject = code == "XMSC_WMQ_SSL_SOCKET_FACTORY" || code == "XMSC_WMQ_SSL_CERT_STORES_COL";
-    return (code.starts_with("XMSC_") && !securityObject) || std::ranges::find(others, code) != std::end(others);
+/// A topic keeps two properties under codes that are no names of theirs.
+std::string_view nameOfCode(std::string_view code, api::ObjectKind kind) {
+    const auto is = [&](std::string_view other) {
+        return kind == api::ObjectKind::Topic && api::equalsIgnoringCase(code, other);
+    };
+    return is("BPUBQ") ? "BROKERPUBQ" : is("BQM") ? "BROKERPUBQMGR" : code;
+}
+
+/// CONNOPT is text in the catalogue, so its numbers are turned back into a script's words here.
+std::string connectOptionWord(const std::string& number) {
+    static const std::map<std::string, std::string> words{
+        {"1", "FASTPATH"}, {"2", "SERIALQM"}, {"4", "SERIALQSG"}, {"256", "SHARED"}, {"512", "ISOLATED"}};
+    const auto found = words.find(number);
+    return found == words.end() ? number : found->second;
+}
+
+/// What JMSAdmin stores for a property that the script left out.
+std::string_view storedDefault(const api::PropertyInfo& property, api::ObjectKind kind) {
+    if (property.key == Property::BrokerPubQ && kind == api::ObjectKind::Topic) {
+        return "";
+    }
+    return property.key == Property::AsyncException ? "ASYNC_EXCEPTIONS_CONNECTIONBROKEN" : property.defaultValue;
 }
 
 class Converter {
@@ -140,61 +158,95 @@ public:
         : name_{name}, object_{&type}, notes_{notes} {}
 
     Object convert(const Reference& reference) {
+        std::map<std::string, const Line*> contents;
         for (const auto& [index, address] : reference.addresses) {
-            if (address.code.where.empty() && !address.content.where.empty()) {
-                fail(address.content.where,
-                     api::quote(name_) + ": this content has no Type line; is the file cut short?");
+            const auto& [code, content] = address;
+            if (code.where.empty()) {
+                refuse(content.where.empty() ? reference.className.where : content.where,
+                       "RefAddr/" + index + " has no Type line; is the file cut short?");
+            }
+            const Line& first = *contents.try_emplace(code.value, &content).first->second;
+            if (first.value != content.value) {
+                refuse(code.where, api::quote(code.value) + " is given twice; keep one of the two");
             }
             read(address);
         }
-        dropMirroredAddress();
+        dropMirroredAddress(reference.className.where);
+        keepBindIfItMatters();
         return object_;
     }
 
 private:
     void read(const Address& address) {
         const std::string& code = address.code.value;
+        const std::string& where = address.content.where;
+        const api::ObjectKind kind = object_.type->kind;
         std::string value = address.content.value;
         std::erase(value, '\0');
-        if (api::trimmed(value).empty() || (value == "null" && code.ends_with("CCDTURL"))) {
+        if (api::trimmed(value).empty() || (api::trimmed(value) == "null" && code.ends_with("CCDTURL")) ||
+            isRepetition(code)) {
             return;
         }
         const auto stored = std::ranges::find(api::catalogue(), code, &api::PropertyInfo::storedName);
-        if (stored != api::catalogue().end() && stored->appliesTo(object_.type->kind)) {
+        if (!code.empty() && stored != api::catalogue().end() && stored->appliesTo(kind)) {
             if (!object_.settings.isSet(stored->key)) {
-                set(*stored, value, address.content.where);
+                set(*stored, value, where);
             }
-        } else if (isRepetition(code) || code == "MCAST") { // There, MCAST is a setting of TRANSPORT(DIRECT).
-            return;
-        } else if (const api::PropertyInfo* property = api::findProperty(code, object_.type->kind)) {
-            set(*property, value, address.content.where);
+        } else if (const api::PropertyInfo* property = api::findProperty(nameOfCode(code, kind), kind)) {
+            set(*property, property->key == Property::ConnOpt ? connectOptionWord(value) : value, where);
         } else {
-            note(address.code.where, api::quote(code) + " is no property that Orchard knows, and was left out");
+            readForeign(code, value, where);
         }
     }
 
-    /// The file spells out every default. Only TRANSPORT's means something else when it is left out.
+    void readForeign(const std::string& code, const std::string& value, const std::string& where) {
+        std::optional<std::string> remark;
+        try {
+            remark = leaveOut(object_.type->kind, code, value);
+        } catch (const jms::IllegalArgumentException& error) {
+            refuse(where, error.what());
+        }
+        if (!remark) {
+            refuse(where, "the code " + api::quote(code) + " is unknown for a " + api::kindName(object_.type->kind) +
+                              ", and could change where messages go. If it does not, delete this line from a copy "
+                              "of the file and import that");
+        }
+        if (!remark->empty()) {
+            note(where, *remark);
+        }
+    }
+
+    /// The file spells out every default.
     void set(const api::PropertyInfo& property, const std::string& value, const std::string& where) {
         try {
-            if (api::standardValue(property, value) != property.defaultValue || property.key == Property::Transport) {
+            binds_ = binds_ || (property.key == Property::Transport && api::standardValue(property, value) == "BIND");
+            if (api::standardValue(property, value) != storedDefault(property, object_.type->kind)) {
                 object_.settings.set(property.key, value);
+            }
+            if (const std::string remark = noteOnSpelling(property, value, object_.settings); !remark.empty()) {
+                note(where, remark);
             }
         } catch (const jms::IllegalArgumentException& error) {
             if (!neverActs(property) || property.key == Property::ProviderVersion) {
-                fail(where, api::quote(name_) + ": " + error.what());
+                refuse(where, error.what());
             }
             note(where, property.name() + " has an unknown value and no effect, and was left out");
         }
     }
 
-    /// HOST and PORT always repeat the first entry of the connection list.
-    void dropMirroredAddress() {
+    /// HOST and PORT repeat the first entry of the connection list, unless somebody has edited one of them.
+    void dropMirroredAddress(const std::string& where) {
         api::Settings& settings = object_.settings;
         if (!settings.isSet(Property::ConnectionNameList)) {
             return;
         }
         api::Settings withoutList = settings;
         withoutList.clear(Property::ConnectionNameList);
+        const bool namesHost = settings.isSet(Property::HostName) || settings.isSet(Property::Port);
+        if (namesHost && withoutList.endpoints().front() != settings.endpoints().front()) {
+            refuse(where, "HOST and PORT are not the first address of CRSHOSTS, " +
+                              api::quote(settings.text(Property::ConnectionNameList)) + "; make them agree");
+        }
         if (withoutList.endpoints() == settings.endpoints()) {
             settings = withoutList;
         } else {
@@ -203,12 +255,26 @@ private:
         }
     }
 
+    /// Without TRANSPORT, a factory that names an address would use TCP.
+    void keepBindIfItMatters() {
+        constexpr std::array addresses{Property::HostName, Property::Port, Property::ConnectionNameList,
+                                       Property::CcdtUrl};
+        if (binds_ && std::ranges::any_of(addresses, [&](Property key) { return object_.settings.isSet(key); })) {
+            object_.settings.set(Property::Transport, "BIND");
+        }
+    }
+
+    [[noreturn]] void refuse(const std::string& where, const std::string& why) const {
+        fail(where, api::quote(name_) + ": " + why);
+    }
+
     void note(const std::string& where, const std::string& text) {
         notes_.push_back(where + ": " + api::quote(name_) + ": " + text);
     }
 
     const std::string& name_;
     Object object_;
+    bool binds_ = false;
     std::vector<std::string>& notes_;
 };
 

@@ -1,3 +1,4 @@
+#include "tools/foreign_properties.hpp"
 #include "tools/imported.hpp"
 
 #include <api/catalogue.hpp>
@@ -30,6 +31,8 @@ constexpr VerbName verbs[] = {
 struct Token {
     std::string keyword;
     std::optional<std::string> value;
+    /// All that stands between the parentheses.
+    std::string_view written;
 };
 
 [[noreturn]] void fail(const std::string& why) {
@@ -76,7 +79,9 @@ std::vector<Token> tokenize(std::string_view rest) {
         rest = api::trimmed(rest.substr(keyword.size()));
         if (rest.starts_with('(')) {
             rest.remove_prefix(1);
+            const std::string_view before = rest;
             token.value = takeValue(rest, token.keyword);
+            token.written = before.substr(0, static_cast<std::size_t>(rest.data() - before.data()) - 1);
         }
     }
     return tokens;
@@ -94,9 +99,15 @@ Verb verbOf(const Token& token) {
          (token.value ? "; end the line before it with + if it continues that one" : suggestion(token.keyword, names)));
 }
 
-void setProperties(Object& object, std::span<const Token> tokens) {
+/// Returns the notes on them.
+std::vector<std::string> setProperties(Object& object, std::span<const Token> tokens) {
     std::set<api::Property> seen;
+    std::vector<std::string> notes;
     for (const Token& token : tokens) {
+        if (const auto remark = token.value ? leaveOut(object.type->kind, token.keyword, *token.value) : std::nullopt) {
+            notes.push_back(*remark);
+            continue;
+        }
         const api::PropertyInfo& property = api::requireProperty(token.keyword, object.type->kind);
         if (!token.value) {
             fail(property.name() + " needs a value in parentheses");
@@ -108,8 +119,11 @@ void setProperties(Object& object, std::span<const Token> tokens) {
             object.settings.clear(property.key);
         } else {
             object.settings.set(property.key, *token.value);
+            notes.push_back(noteOnSpelling(property, token.written, object.settings));
         }
     }
+    std::erase(notes, "");
+    return notes;
 }
 
 class Interpreter {
@@ -150,7 +164,10 @@ private:
         const TypeName& type = typeOf(tokens.front());
         const std::string name = joinName(context_, *tokens.front().value);
         if (takesProperties) {
-            setProperties(verb == Verb::Define ? add(name, {&type}) : existing(name, type), tokens.subspan(1));
+            Object& object = verb == Verb::Define ? add(name, {&type}) : existing(name, type);
+            for (const std::string& remark : setProperties(object, tokens.subspan(1))) {
+                note(api::quote(name) + ": " + remark);
+            }
         } else if (verb == Verb::Change) {
             fail("CHANGE takes CTX(name); ALTER changes an object");
         } else if (verb == Verb::Delete) {

@@ -2,6 +2,8 @@
 
 #include "writing/format.hpp"
 
+#include <api/catalogue.hpp>
+
 #include <map>
 #include <set>
 
@@ -22,6 +24,9 @@ struct Imported {
 
 /// The lines of a text, without their ends, whether those are LF, CRLF or CR.
 std::vector<std::string_view> linesOf(std::string_view text);
+
+/// A warning if the value in `settings` is not letter for letter what Java programs use; else empty.
+std::string noteOnSpelling(const api::PropertyInfo& property, std::string_view written, const api::Settings& settings);
 
 // Both take valid UTF-8, and throw ConfigurationException.
 void runJmsAdminScript(Imported& imported, std::string_view text, const std::string& path);

@@ -109,22 +109,34 @@ private slots:
 
     void aBindingsFileKeepsWhatIsNotADefault() {
         const Scratch scratch;
-        scratch.write(
-            "jms/.bindings",
-            "#comment\n" +
-                reference("cf", "com.ibm.mq.jms.MQTopicConnectionFactory",
-                          {"VER=7", "TRAN=1", "HOST=h", "PORT=1414", "CRSHOSTS=h(1414)", "CCDTURL=null", "MC=NONE ",
-                           "CLS=1", "CT=\\u0000\\u0000", "XMSC_WMQ_SSL_PEER_NAME=CN\\=qm", "XMSC_WMQ_CHANNEL=X",
-                           "NEW=1"}) +
-                reference("a\\ b", "com.ibm.mq.jakarta.jms.MQTopic", {"TOP=caf\\u00E9/\\\n  \\#", "PER=2", "EXP=-2"}) +
-                reference("db", "org.example.DataSource", {"url=x"}));
+        scratch.write("jms/.bindings", "#comment\n" +
+                                           reference("cf", "com.ibm.mq.jms.MQTopicConnectionFactory",
+                                                     {"VER=7", "TRAN=1", "HOST=h", "PORT=1414", "CRSHOSTS=h(1414)",
+                                                      "CCDTURL=null", "MC=NONE ", "CLS=1", "CT=\\u0000\\u0000",
+                                                      "XMSC_WMQ_SSL_PEER_NAME=CN\\=qm", "XMSC_WMQ_CHANNEL=X", "NEW="}) +
+                                           reference("a\\ b", "com.ibm.mq.jakarta.jms.MQTopic",
+                                                     {"TOP=caf\\u00E9/\\\n  \\#", "PER=2", "EXP=-2"}) +
+                                           reference("db", "org.example.DataSource", {"url=x"}));
         const Report report = importDirectory(scratch.path());
         QCOMPARE(QJsonDocument::fromJson(report.output.c_str()),
                  QJsonDocument::fromJson(
                      json("{'jms/a b': {'type': 'Topic', 'TOPIC': 'café/#', 'PERSISTENCE': 'PERS'},"
                           "'jms/cf': {'type': 'TopicConnectionFactory', 'TRANSPORT': 'CLIENT', 'HOSTNAME': 'h',"
                           "'SSLPEERNAME': 'CN=qm', 'CLONESUPP': 'ENABLED'}}")));
-        QCOMPARE(report.notes.size(), 2U);
+        QCOMPARE(report.notes.size(), 1U);
+    }
+
+    void anImportWarnsOfWhatJavaReadsOtherwise() {
+        const Scratch scratch;
+        VERIFY_HOLDS(allOf(importDirectory(scratch.write("in", "def t(t) topic('a')"))), "'t': TOPIC became 'a', but");
+        VERIFY_HOLDS(
+            allOf(importDirectory(scratch.write("in", reference("t", "com.ibm.mq.jms.MQTopic", {"TOP=\\ a"})))),
+            "'t': TOPIC became 'a', but");
+    }
+
+    void bindIsKeptBesideAnAddress() {
+        const QByteArray file = reference("cf", "com.ibm.mq.jms.MQConnectionFactory", {"TRAN=0", "HOST=h"});
+        VERIFY_HOLDS(allOf(importDirectory(Scratch{}.write("in", file))), R"("TRANSPORT": "BIND")");
     }
 
     void aBadImportNamesTheLine_data() {
@@ -144,6 +156,18 @@ private slots:
         row("exit", "def cf(a) secexit(x)", "SECEXIT is refused");
         row("stored exit", reference("a", "com.ibm.mq.jms.MQConnectionFactory", {"XMSC_WMQ_SEND_EXIT=x"}),
             "in:1: 'a': SENDEXIT is refused");
+        row("token", "def cf(a) tokenendpoint(x)", "TOKENENDPOINT is refused");
+        const auto stored = [](const QByteArray& type, const QByteArrayList& settings) {
+            return reference("a", "com.ibm.mq.jms.MQ" + type, settings);
+        };
+        row("stored token", stored("ConnectionFactory", {"TKEP=x"}), "in:1: 'a': TOKENENDPOINT is refused");
+        row("other user", stored("Queue", {"QU=Q", "ALTU=bob"}), "in:1: 'a': ALTERNATEUSERID is refused");
+        row("unknown code", stored("Topic", {"TOP=t", "NEW=1"}), "in:1: 'a': the code 'NEW' is unknown for a topic");
+        row("unknown long code", stored("ConnectionFactory", {"XMSC_WMQ_NEW=1"}), "could change where messages go");
+        row("another kind's code", stored("Queue", {"QU=Q", "BPUBQ=FRUIT"}), "'BPUBQ' is unknown for a queue");
+        row("code twice", stored("Queue", {"QU=A", "QU=B"}), "'QU' is given twice");
+        row("host edited", stored("ConnectionFactory", {"HOST=new", "CRSHOSTS=old(1414)"}), "make them agree");
+        row("lost lines", stored("Queue", {"QU=Q"}) + "a/RefAddr/1/Encoding=String", "RefAddr/1 has no Type line");
         row("no class", "a/RefAddr/0/Type=QU", "no NAME/ClassName");
         row("bad name", reference("a\x12", "com.ibm.mq.jms.MQQueue", {"QU=Q"}), "in:4: the name");
         row("JSON", "{}", "JSON already");
