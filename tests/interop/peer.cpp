@@ -1,4 +1,7 @@
 // interop-peer PORT ROLE: the C++ end of CrossLanguageTest.java, which has the same samples.
+// In the role "obey" it is the C++ end of PairwiseTest.java.
+
+#include "obey.hpp"
 
 #include <orchard/jms.hpp>
 
@@ -155,6 +158,10 @@ void play(const std::string& port, const std::string& role) {
     jms::ConnectionFactory factory;
     factory.setProperty("HOSTNAME", "127.0.0.1");
     factory.setProperty("PORT", port);
+    if (role == "obey") {
+        obey(factory);
+        return;
+    }
     factory.setProperty("CLIENTID", "pricing:eu");
     factory.setProperty("CLONESUP", true);
     jms::Connection connection = factory.createConnection();

@@ -45,6 +45,11 @@ final class Child implements AutoCloseable {
         return line;
     }
 
+    void tell(String line) throws IOException {
+        process.getOutputStream().write((line + "\n").getBytes(StandardCharsets.UTF_8));
+        process.getOutputStream().flush();
+    }
+
     String errorText() {
         return String.join("\n", errors);
     }
