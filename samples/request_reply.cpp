@@ -12,9 +12,14 @@ jms::MessageConsumer serveQuotes(const jms::Connection& connection, const jms::T
     jms::Session session = connection.createSession();
     jms::MessageConsumer requests = session.createConsumer(quotes);
     requests.setMessageListener([replier = session.createProducer()](const jms::Message& request) {
+        // Throwing would bring the request back again and again, and no reply can ever be sent for this one.
+        if (!request.getJMSReplyTo() || !request.is<jms::TextMessage>()) {
+            std::cerr << "passing over a request that has no JMSReplyTo, or is not text\n";
+            return;
+        }
         jms::TextMessage reply{request.getBody<std::string>() + " cost 1.25"};
         reply.setJMSCorrelationID(request.getJMSMessageID());
-        replier.send(request.getJMSReplyTo().value(), reply);
+        replier.send(*request.getJMSReplyTo(), reply);
     });
     return requests;
 }

@@ -66,6 +66,10 @@ interface SubscriptionRow {
     messages: number;
     dropped: number;
     missed: number;
+    managed: boolean;
+    expired: number;
+    setAside: number;
+    resting: number;
 }
 
 interface SubscriptionDetail extends SubscriptionRow {
@@ -123,6 +127,7 @@ interface MessageRow {
         Record<"putAt" | "priority" | "expiry" | "backouts", number> & { persistent: boolean };
     properties?: { folder: string; name: string; value: string }[];
     deadLetter?: string;
+    setAside?: { reason: string; origin: string; at: number; failures: number };
     format?: string;
     ccsid?: number;
     text?: string;

@@ -76,7 +76,10 @@ private slots:
 
     void j116_aChangedDurableSubscriptionIsReplaced() {
         const jms::Topic topic = provider_.topic(), other = provider_.topic();
-        const Client client = named("j116"), sender = anonymous();
+        jms::ConnectionFactory factory = provider_.factory();
+        factory.setProperty("CLIENTID", "j116");
+        factory.setProperty("SUBCHANGE", "REPLACE");
+        const Client client{factory}, sender = anonymous();
         const auto reopen = [&](const jms::Topic& on, const char* selector, bool noLocal) {
             client.session.createDurableConsumer(topic, "s");
             sender.send(topic, "old");

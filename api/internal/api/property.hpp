@@ -36,7 +36,8 @@ enum class Property : std::uint8_t {
 // What Settings::choice() returns. The numbers are those of URIs and .bindings files.
 enum class Transport { Bind = 0, Client = 1 };
 enum class ReconnectOption { AsDefined = 0, Any = 16777216, Disabled = 33554432, QueueManager = 67108864 };
-enum class SubChange { Replace = 0, Update = 1 };
+/// The numbers travel to the queue manager.
+enum class SubChange { Replace = 0, Update = 1, IfEmpty = 2, Never = 3 };
 enum class AsyncExceptions { All = -1, ConnectionBroken = 1 };
 enum class WildcardFormat { TopicOnly = 0, CharOnly = 1 };
 enum class MulticastUse { AsFactory = -1, Disabled = 0, NotReliable = 3, Reliable = 5, Enabled = 7 };

@@ -53,6 +53,11 @@ bool isMapped(const PropertyInfo& property, const Settings& settings) {
     case P::Persistence:
     case P::Priority:
         return settings.number(property.key) != asQueueDefault;
+    case P::SubChange:
+        return settings.choice<SubChange>(property.key) == SubChange::Replace ||
+               settings.choice<SubChange>(property.key) == SubChange::IfEmpty;
+    case P::RedeliveryDelay: // AUTO, or no delay of the client's.
+        return settings.number(property.key) <= 0;
     case P::Multicast: // DISABLED or ASCF.
         return settings.number(property.key) <= 0;
     case P::MsgBody:

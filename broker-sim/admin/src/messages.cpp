@@ -53,6 +53,14 @@ Reply success(int number, std::string_view text) {
     return {{information(number, text)}};
 }
 
+Reply withDestroyed(Reply reply, std::size_t messages) {
+    if (messages > 0) {
+        reply.records.push_back(information(
+            Destroyed, std::to_string(messages) + (messages == 1 ? " message was" : " messages were") + " deleted."));
+    }
+    return reply;
+}
+
 Reply failure(const core::Refusal& refusal, int number) {
     number = number != 0 ? number : numberOf(refusal.reason());
     std::string text = refusal.what();

@@ -7,11 +7,25 @@
 namespace orchard::admin {
 
 /// Messages that MQ has no number for. They are shown with the prefix ORC instead of AMQ.
-enum OwnMessage { NoEffect = 1, NotSupported, PassedOver, RetainedCleared, Moved, UserChanged, UserShown };
+enum OwnMessage {
+    NoEffect = 1,
+    NotSupported,
+    PassedOver,
+    RetainedCleared,
+    Moved,
+    UserChanged,
+    UserShown,
+    Replayed,
+    Destroyed,
+    Unusable
+};
 
 Record information(int number, std::string_view text);
 Record notice(OwnMessage number, std::string_view text);
 Reply success(int number, std::string_view text);
+
+/// Adds to a command's reply how many messages it has destroyed, if any.
+Reply withDestroyed(Reply reply, std::size_t messages);
 
 /// With the message number that goes with the reason, unless one is given.
 Reply failure(const core::Refusal& refusal, int number = 0);

@@ -80,6 +80,9 @@ void declareReceive(CLI::App& command, ReceiveOptions& options) {
     CLI::Option* durable =
         addText(command, "--durable", options.durable, "NAME", "Create or resume this durable subscription");
     addText(command, "--queue", options.queue, "Q", "Keep its publications on this existing queue")->needs(durable);
+    command
+        .add_flag("--replace", options.replace, "Another topic or selector may replace it although it has a backlog")
+        ->needs(durable);
     addText(command, "--shared", options.shared, "NAME", "Share this subscription with other receivers");
     addSelector(command, options.selector);
     addNumber(command, "--count", options.count, std::int64_t{0}, std::numeric_limits<std::int64_t>::max(),
@@ -90,7 +93,10 @@ void declareReceive(CLI::App& command, ReceiveOptions& options) {
 }
 
 void declareBrowse(CLI::App& command, BrowseOptions& options) {
-    addText(command, "QUEUE", options.queue, "", "A queue's name or URI, or a name in the directory")->required();
+    CLI::Option* queue =
+        addText(command, "QUEUE", options.queue, "", "A queue's name or URI, or a name in the directory");
+    addText(command, "--subscription", options.subscription, "NAME", "The backlog of this subscription instead")
+        ->excludes(queue);
     addSelector(command, options.selector);
     command.add_flag("--json", options.json, "Write each message as one line of JSON");
 }
@@ -100,6 +106,12 @@ void declareMove(CLI::App& command, MoveOptions& options) {
     addText(command, "TO", options.to, "", "Another queue of the same queue manager")->required();
     addSelector(command, options.selector);
     addText(command, "--correl-id", options.correlationId, "HEX", "Only the messages with this CorrelId");
+}
+
+void declareReplay(CLI::App& command, ReplayOptions& options) {
+    addText(command, "QUEUE", options.queue, "", "Where the messages were set aside")->required();
+    addText(command, "--id", options.id, "ID", "Only the message with this JMSMessageID");
+    addSelector(command, options.selector);
 }
 
 void declarePing(CLI::App& command, PingOptions& options) {
@@ -158,6 +170,7 @@ void addClientCommands(CLI::App& app) {
     addCommand(app, "receive", "Receive messages and print them", declareReceive, receive);
     addCommand(app, "browse", "Show a queue's messages, and leave them there", declareBrowse, browse);
     addCommand(app, "move", "Move messages to another queue, atomically and unchanged", declareMove, move);
+    addCommand(app, "replay", "Send messages that were set aside back to where they came from", declareReplay, replay);
     addCommand(app, "ping", "Check that a queue manager accepts clients", declarePing, ping);
     addCommand(app, "monitor", "Print a queue manager's figures or events as they come", declareMonitor, monitor);
     addCommand(app, "bench", "Measure a queue manager under a workload", declareBench, bench);

@@ -11,22 +11,8 @@ bool mayDisplay(core::QueueManager& manager, const core::Principal& principal, c
     return manager.allowsTopic(principal, core::Right::Display, subscription.settings().stem());
 }
 
-const core::Queue* queueOf(core::QueueManager& manager, const core::Subscription& subscription) {
-    if (subscription.destination && !subscription.destination->isDeleted()) {
-        return subscription.destination.get();
-    }
-    const core::SubscriptionSettings& settings = subscription.settings();
-    const core::Definition* named = settings.manager.empty() || settings.manager == manager.name()
-                                        ? manager.objects().find(core::ObjectKind::LocalQueue, settings.queue)
-                                        : nullptr;
-    if (named == nullptr) {
-        return nullptr;
-    }
-    return manager.objects().localQueue(named->is("TARGTYPE", "QUEUE") ? named->text("TARGET") : named->name).get();
-}
-
 SubscriptionLoad loadOf(core::QueueManager& manager, const core::Subscription& subscription) {
-    const core::Queue* queue = queueOf(manager, subscription);
+    const core::Queue* queue = manager.subscriptions().queueOf(subscription);
     const core::QueueStatus status = queue != nullptr ? queue->status() : core::QueueStatus();
     const std::size_t consumers = std::max(subscription.status.users.size(), status.inputHandles);
     const core::Millis idle = manager.context().now - std::max(subscription.status.leftAt, status.lastGet);

@@ -9,9 +9,6 @@ bool mayDisplay(core::QueueManager& manager, const core::Principal& principal, c
                 std::string_view name);
 bool mayDisplay(core::QueueManager& manager, const core::Principal& principal, const core::Subscription& subscription);
 
-/// The local queue on which its copies wait, perhaps with those of others. Null if there is none.
-const core::Queue* queueOf(core::QueueManager& manager, const core::Subscription& subscription);
-
 struct SubscriptionLoad {
     std::size_t backlog = 0;
     /// Those that have it open, or else its queue.

@@ -12,6 +12,7 @@ namespace {
 
 using core::Counters;
 using core::ObjectKind;
+using core::Removal;
 
 constexpr std::size_t longestText = 16 << 20;
 
@@ -38,8 +39,8 @@ constexpr TrafficMetrics trafficMetrics[] = {
 
 constexpr std::pair<std::uint64_t Counters::*, Metric> counterMetrics[] = {
     {&Counters::missedCopies, {"orchard_copies_missed_total", "Copies that a subscription's queue could not take."}},
-    {&Counters::droppedCopies, {"orchard_copies_dropped_total", "Messages dropped by FULLACT(DROPOLD)."}},
-    {&Counters::expired, {"orchard_expired_total", "Messages that expired on queues."}},
+    {&Counters::failedDeliveries,
+     {"orchard_failed_deliveries_total", "Deliveries that counted as a message's failure."}},
     {&Counters::deadLetters, {"orchard_dead_letters_total", "Messages sent to the dead-letter queue."}},
     {&Counters::backouts, {"orchard_backouts_total", "Messages that went back after they may have been seen."}},
     {&Counters::commits, {"orchard_commits_total", "Commits and acknowledgements."}},
@@ -57,6 +58,19 @@ constexpr std::pair<std::uint64_t Counters::Failures::*, const char*> failingCal
     {&Counters::Failures::gets, "get"},         {&Counters::Failures::subscribes, "subscribe"},
     {&Counters::Failures::commits, "commit"}};
 
+constexpr std::pair<Removal, const char*> removalCauses[] = {
+    {Removal::Expired, "expired"}, {Removal::Dropped, "dropped"}, {Removal::Cleared, "cleared"},
+    {Removal::Deleted, "deleted"}, {Removal::Moved, "moved"},     {Removal::SetAside, "set_aside"}};
+
+/// An object has no figure for Deleted, which goes with it.
+void addRemovals(Exposition& out, const Metric& metric, const core::Removals& removed, const std::string& object = {}) {
+    for (const auto& [cause, name] : removalCauses) {
+        if (object.empty() || cause != Removal::Deleted) {
+            out.add(metric, removed[cause], object + (object.empty() ? "" : ",") + label("cause", name));
+        }
+    }
+}
+
 void addCounters(Exposition& out, const Counters& counters) {
     for (const auto& [traffic, messages, bytes] : trafficMetrics) {
         for (const bool isPersistent : {false, true}) {
@@ -70,6 +84,10 @@ void addCounters(Exposition& out, const Counters& counters) {
     for (const auto& [counter, metric] : counterMetrics) {
         out.add(metric, counters.*counter);
     }
+    out.add({"orchard_copies_dropped_total", "Messages dropped by FULLACT(DROPOLD)."},
+            counters.removed[Removal::Dropped]);
+    out.add({"orchard_expired_total", "Messages that expired on queues."}, counters.removed[Removal::Expired]);
+    addRemovals(out, {"orchard_removed_total", "Messages that left their queues unconsumed."}, counters.removed);
     for (const auto& [counter, call] : failingCalls) {
         out.add({"orchard_failed_calls_total", "Calls of applications that were refused."}, counters.failed.*counter,
                 label("call", call));
@@ -102,10 +120,17 @@ void addQueue(Exposition& out, const core::Queue& queue) {
     out.add({"orchard_queue_consumers", "Handles open for input."}, status.inputHandles, labels);
     out.add({"orchard_queue_puts_total", "Messages put on the queue."}, status.puts.messages(), labels);
     out.add({"orchard_queue_gets_total", "Messages taken from the queue."}, status.gets.messages(), labels);
-    out.add({"orchard_queue_expired_total", "Messages that expired on the queue."}, status.expired, labels);
+    out.add({"orchard_queue_expired_total", "Messages that expired on the queue."}, status.removed[Removal::Expired],
+            labels);
+    out.add({"orchard_queue_failed_deliveries_total", "Deliveries that counted as a message's failure."},
+            status.failedDeliveries, labels);
+    out.add({"orchard_queue_resting", "Failed messages that wait to come again."}, queue.restingCount(), labels);
+    addRemovals(out, {"orchard_queue_removed_total", "Messages that left the queue unconsumed."}, status.removed,
+                labels);
 }
 
-void addSubscription(Exposition& out, const core::Subscription& subscription, const SubscriptionLoad& load) {
+void addSubscription(Exposition& out, core::QueueManager& manager, const core::Subscription& subscription) {
+    const SubscriptionLoad load = loadOf(manager, subscription);
     const std::string labels =
         label("subscription", subscription.definition().name) + ',' + label("topic", subscription.settings().topic);
     const core::SubscriptionStatus& status = subscription.status;
@@ -116,6 +141,14 @@ void addSubscription(Exposition& out, const core::Subscription& subscription, co
     out.add({"orchard_subscription_messages_total", "Copies given to the subscription."}, status.messages, labels);
     out.add({"orchard_subscription_lost_total", "Copies that it missed or dropped because its queue was full."},
             status.missed + status.dropped, labels);
+    if (const core::Queue* queue = manager.subscriptions().queueOf(subscription)) {
+        out.add({"orchard_subscription_failed_deliveries_total", "Deliveries that counted as a message's failure."},
+                queue->status().failedDeliveries, labels);
+        out.add({"orchard_subscription_resting", "Failed messages that wait to come again."}, queue->restingCount(),
+                labels);
+        addRemovals(out, {"orchard_subscription_removed_total", "Messages that left its queue unconsumed."},
+                    queue->status().removed, labels);
+    }
 }
 
 void addChannels(Exposition& out, const EngineCalls& engine, const core::Principal& principal) {
@@ -163,7 +196,7 @@ std::string gatherMetrics(EngineCalls& engine, const core::Principal& principal,
         const std::string& name = each.definition().name;
         if (!name.empty() && !each.settings().isProxy && mayDisplay(manager, principal, each) && hasRoom() &&
             seen.insert(name).second) {
-            addSubscription(out, each, loadOf(manager, each));
+            addSubscription(out, manager, each);
         }
     });
     out.add({"orchard_omitted_objects", "Queues and subscriptions left out, because this text reached 16 MiB."},

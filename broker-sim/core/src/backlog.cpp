@@ -121,16 +121,6 @@ Backlog::Position Backlog::firstFor(ConsumerId consumer) {
     return end();
 }
 
-Backlog::Position Backlog::oldest() {
-    Position result = entries_.begin();
-    for (Position first = result; first != end(); first = from(((first->first >> rankShift) + 1) << rankShift)) {
-        if (sequenceOf(first->first) < sequenceOf(result->first)) {
-            result = first;
-        }
-    }
-    return result;
-}
-
 Backlog::Position Backlog::firstToExpire() {
     return byExpiry_.empty() ? end() : find(byExpiry_.begin()->second);
 }
@@ -141,19 +131,29 @@ bool Backlog::isOpenTo(const Entry& entry, ConsumerId consumer) const {
            (found->second.paused == 0 && (found->second.held == 0 || found->second.owner == consumer));
 }
 
-void Backlog::claimGroup(const Entry& entry, ConsumerId consumer) {
-    if (entry.message->groupKey != 0) {
-        Group& group = groups_[entry.message->groupKey];
+void Backlog::claimGroup(std::int64_t groupKey, ConsumerId consumer) {
+    if (groupKey == 0) {
+        return;
+    }
+    if (Group& group = groups_[groupKey]; group.held++ == 0) {
         group.owner = consumer;
-        ++group.held;
+        ++groupCounts_[consumer];
     }
 }
 
-void Backlog::releaseGroup(const Entry& entry) {
-    if (entry.message->groupKey != 0) {
-        --groups_.at(entry.message->groupKey).held;
-        forgetIfIdle(entry.message->groupKey);
+void Backlog::releaseGroup(std::int64_t groupKey) {
+    if (groupKey == 0) {
+        return;
     }
+    if (Group& group = groups_.at(groupKey); --group.held == 0 && --groupCounts_.at(group.owner) == 0) {
+        groupCounts_.erase(group.owner);
+    }
+    forgetIfIdle(groupKey);
+}
+
+std::size_t Backlog::groupsWith(ConsumerId consumer) const {
+    const auto found = groupCounts_.find(consumer);
+    return found != groupCounts_.end() ? found->second : 0;
 }
 
 void Backlog::pauseGroup(const Entry& entry) {

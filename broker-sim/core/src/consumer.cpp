@@ -1,16 +1,19 @@
 #include "core/consumer.hpp"
 
+#include "backout.hpp"
 #include "core/queue_manager.hpp"
 
 namespace orchard::core {
 
 Consumer::Consumer(QueueManager& manager, std::shared_ptr<Queue> queue, UnitOfWork& work)
-    : manager_(manager), queue_(std::move(queue)), work_(work), id_(++manager.context().lastUnique) {
+    : manager_(manager), queue_(std::move(queue)), work_(work), id_(++manager.context().lastUnique),
+      limiter_(manager.context(), *queue_, work, lent_) {
     queue_->attach(*this);
 }
 
 Consumer::~Consumer() {
     recall(Return::Unseen);
+    letGroupGo();
     queue_->detach(*this);
 }
 
@@ -38,13 +41,14 @@ bool Consumer::wants(Position position) {
         return true;
     }
     const Content content = queue_->content(position);
-    return filter_.matches(descriptorOf(position->second, content, manager_.context().now), content);
+    return filter_.matches(descriptorOf(position->second, content, manager_.context().now), content,
+                           queue_->asideOf(position->second, content).get());
 }
 
-std::optional<Consumer::Position> Consumer::browseFrom(EntryKey key) {
-    requireReadable();
+std::optional<Consumer::Position> Consumer::readyFrom(EntryKey key, EntryKey until) {
     Backlog& backlog = queue_->backlog();
-    for (Position position = backlog.from(std::max(key, searchFrom_), correlationKey_); position != backlog.end();
+    for (Position position = backlog.from(std::max(key, searchFrom_), correlationKey_);
+         position != backlog.end() && position->first < until;
          position = backlog.from(position->first + 1, correlationKey_)) {
         if (wants(position)) {
             return position;
@@ -56,15 +60,30 @@ std::optional<Consumer::Position> Consumer::browseFrom(EntryKey key) {
     return std::nullopt;
 }
 
+std::optional<Consumer::Position> Consumer::browseFrom(EntryKey key) {
+    requireReadable();
+    Entries& resting = queue_->resting();
+    for (auto each = resting.lower_bound(key); each != resting.end(); ++each) {
+        if (const std::optional<Position> ready = readyFrom(key, each->first)) {
+            return ready;
+        }
+        if (wants(each)) {
+            return each;
+        }
+        key = each->first;
+    }
+    return readyFrom(key);
+}
+
 std::optional<Consumer::Position> Consumer::search() {
     Backlog& backlog = queue_->backlog();
     if (takesEverything_) {
         const Position first = backlog.firstFor(id_);
         return first != backlog.end() ? std::optional(first) : std::nullopt;
     }
-    std::optional<Position> found = browseFrom(0);
+    std::optional<Position> found = readyFrom(0);
     while (found && !backlog.isOpenTo((*found)->second, id_)) {
-        found = browseFrom((*found)->first + 1);
+        found = readyFrom((*found)->first + 1);
     }
     return found;
 }
@@ -75,13 +94,42 @@ std::optional<Consumer::Position> Consumer::next() {
         return std::nullopt;
     }
     for (std::optional<Position> found = search(); found; found = search()) {
-        const Entry& entry = (*found)->second;
-        if (entry.message->expiresAt == 0 || entry.message->expiresAt > manager_.context().now) {
-            return entry.suspect && !lent_.empty() ? std::nullopt : found;
+        const Millis expiresAt = (*found)->second.message->expiresAt;
+        if (expiresAt == 0 || expiresAt > manager_.context().now) {
+            return mustWaitFor(*found) ? std::nullopt : found;
         }
-        queue_->expire(*found);
+        queue_->discard(*found, Removal::Expired);
     }
     return std::nullopt;
+}
+
+bool Consumer::mustWaitFor(Position next) {
+    const Entry& entry = next->second;
+    if (!lent_.empty() && entry.suspect) {
+        return true;
+    }
+    // A group moves only when none of it is held, which never happens to one that is read ahead without a pause.
+    if (!lent_.empty() && entry.message->groupKey != 0 && queue_->backlog().groupsWith(id_) > 1 &&
+        queue_->hasIdleConsumerBesides(*this, true)) {
+        return true;
+    }
+    return isBehindResting(next->first) || !limiter_.admits(entry);
+}
+
+/// The sole consumer of a queue or durable subscription is promised its messages in order. One that has chosen its own
+/// REDELIVERYDELAY lets the others pass.
+bool Consumer::isBehindResting(EntryKey key) {
+    Entries& resting = queue_->resting();
+    if (resting.empty() || !backOff_.isAutomatic() || queue_->status().inputHandles > 1 ||
+        (queue_->settings().temporary && queue_->definition().is("_MANAGED", "YES"))) {
+        return false;
+    }
+    for (auto each = resting.begin(); each != resting.end() && each->first < key; ++each) {
+        if (wants(each)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 Outgoing Consumer::render(Position position, PropertyForm form) {
@@ -98,25 +146,54 @@ BatchNumber Consumer::takeForGood(Position position) {
 
 BatchNumber Consumer::takeIntoWork(Position position) {
     BatchNumber batch = 0;
-    work_.add({queue_, queue_->hold(position, id_, batch), backOff_});
+    limiter_.noteGiven(position->second);
+    limiter_.noteJoining();
+    work_.add({queue_, queue_->hold(position, id_, batch), backOff_, id_});
     return batch;
 }
 
 BatchNumber Consumer::lend(Position position) {
     BatchNumber batch = 0;
+    limiter_.noteGiven(position->second);
     lentBytes_ += position->second.message->size;
     lent_.push_back(queue_->hold(position, id_, batch));
     ++lastIndex_;
     return batch;
 }
 
-void Consumer::markSeen(std::uint32_t index) {
+void Consumer::markSeen(std::uint32_t index, std::uint32_t expired) {
     const std::uint32_t unseen = lastIndex_ - index; // right across a wrap too
     for (; lent_.size() > unseen; lent_.pop_front()) {
         lentBytes_ -= lent_.front().mapped().message->size;
-        work_.add({queue_, std::move(lent_.front()), backOff_});
+        if (lent_.size() - unseen <= expired) {
+            queue_->discard(std::move(lent_.front()), Removal::Expired);
+        } else {
+            limiter_.noteJoining();
+            work_.add({queue_, std::move(lent_.front()), backOff_, id_});
+        }
     }
     queue_->stir();
+}
+
+void Consumer::recallAfter(std::uint32_t index) {
+    for (; !lent_.empty() && lastIndex_ != index; lent_.pop_back()) {
+        --lastIndex_;
+        lentBytes_ -= lent_.back().mapped().message->size;
+        queue_->giveBack(std::move(lent_.back()), false);
+    }
+}
+
+void Consumer::keepGroup(std::int64_t groupKey) {
+    queue_->backlog().claimGroup(groupKey, id_);
+    letGroupGo();
+    keptGroup_ = groupKey;
+}
+
+void Consumer::letGroupGo() {
+    if (keptGroup_ != 0) {
+        queue_->backlog().releaseGroup(std::exchange(keptGroup_, 0));
+        queue_->stir();
+    }
 }
 
 void Consumer::recall(Return how) {
@@ -125,7 +202,7 @@ void Consumer::recall(Return how) {
         how = Return::Failed;
     }
     for (Queue::Held& held : lent_) {
-        giveBack(manager_, {queue_, std::move(held), backOff_}, how);
+        giveBack(manager_, {queue_, std::move(held), backOff_, id_}, how);
     }
     lent_.clear();
     lentBytes_ = 0;

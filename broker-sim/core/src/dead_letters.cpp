@@ -1,53 +1,151 @@
-// The part of Router that puts away messages which cannot be delivered.
+#include "core/dead_letters.hpp"
 
 #include "core/queue_manager.hpp"
-#include "core/router.hpp"
-#include "wire/rfh2.hpp"
+#include "core/routes.hpp"
 
 namespace orchard::core {
 
-bool Router::stageDeadLetter(UnitOfWork& work, const Entry& entry, const Remote& destination, Reason reason) {
-    Context& context = manager_.context();
-    if (manager_.objects().queueManager().text("DEADQ").empty()) {
-        return false;
-    }
-    std::optional<Content> content;
+std::optional<Content> DeadLetters::contentOf(const Entry& entry) {
     try {
-        content = context.messages.content(*entry.message);
+        return manager_.context().messages.content(*entry.message);
     } catch (const DamagedBody&) {
-        return false; // it stays where it is, and its next reader is told
+        return std::nullopt; // It stays where it is, and its next reader is told.
     }
-    const Outgoing original = render(entry, *content, PropertyForm::AsPut, context.now);
-    return stageDeadLetter(work, original.descriptor, original.head + std::string(original.rest), destination, reason);
 }
 
-bool Router::stageDeadLetter(UnitOfWork& work, wire::Descriptor descriptor, std::string_view original,
-                             const Remote& destination, Reason reason) {
-    const Context& context = manager_.context();
+const Subscription* DeadLetters::subscriptionOf(const Queue& queue, const Entry& entry) {
+    const std::vector<Subscription*> feeders = manager_.subscriptions().feeding(queue.name());
+    if (feeders.empty()) {
+        return nullptr;
+    }
+    if (feeders.front()->settings().managed) {
+        return feeders.front();
+    }
+    // A copy does not name its subscription, and a provided queue may serve several.
+    const std::optional<Content> content = contentOf(entry);
+    if (!content || content->topic().empty()) {
+        return nullptr;
+    }
+    const wire::Descriptor descriptor = content->descriptor();
+    const MessageFields fields(descriptor, *content);
+    const wire::Id mark = entry.stamp ? entry.stamp->correlationId : wire::Id();
+    const auto found = std::ranges::find_if(feeders, [&](const Subscription* each) {
+        const SubscriptionSettings& settings = each->settings();
+        return mark == (settings.stamp ? settings.stamp->correlationId : wire::Id()) &&
+               (wire::toHex(mark.view()) == each->definition().text("SUBID") ||
+                (settings.matchesTopic(content->topic()) && settings.selector.matches(fields)));
+    });
+    return found != feeders.end() ? *found : nullptr;
+}
+
+DeadLetters::Rule DeadLetters::ruleFor(const Queue& queue, const Entry& entry) {
+    Rule rule{queue.settings().backoutThreshold, queue.definition().text("BOQNAME")};
+    if (const Subscription* subscription = subscriptionOf(queue, entry)) {
+        const Definition& own = subscription->definition();
+        rule.threshold = own.number("BOTHRESH", rule.threshold);
+        rule.queue = own.text("BOQNAME").empty() ? rule.queue : own.text("BOQNAME");
+    }
+    return rule;
+}
+
+std::string DeadLetters::describeFailure(const Queue& queue, const Entry& entry) {
+    const std::optional<Content> content = contentOf(entry);
+    const Subscription* subscription = subscriptionOf(queue, entry);
+    return (content ? "message ID:" + wire::toHex(descriptorOf(entry, *content, 0).messageId.view(), false)
+                    : "a damaged message") +
+           (subscription != nullptr ? " of subscription " + subscription->label() : "") + " on queue " + queue.name() +
+           " has failed " + std::to_string(entry.failures) + " times";
+}
+
+bool DeadLetters::backOutIfDue(const Queue& queue, const Entry& entry) {
+    const Rule rule = ruleFor(queue, entry);
+    if (rule.threshold == 0 || entry.failures < rule.threshold) {
+        return false;
+    }
+    const Subscription* subscription = subscriptionOf(queue, entry);
+    const wire::SetAside aside{Reason::BackoutThresholdReached,
+                               queue.name(),
+                               manager_.name(),
+                               subscription != nullptr ? subscription->definition().name : "",
+                               manager_.context().now,
+                               entry.failures};
+    UnitOfWork work(manager_);
+    std::string outcome = " and is moved to " + std::string(rule.queue);
+    if (const std::string obstacle = stageBackout(work, queue, rule.queue, entry, aside); !obstacle.empty()) {
+        if (!stage(work, entry, {aside.queue, aside.queueManager}, aside.reason, aside.subscription)) {
+            if (entry.failures == rule.threshold) {
+                manager_.context().log(Severity::Warning, describeFailure(queue, entry) + " and stays: " + obstacle +
+                                                              ", and no DEADQ can take it");
+            }
+            return false;
+        }
+        outcome = " and is moved to the dead-letter queue: " + obstacle;
+    }
+    work.commit();
+    manager_.context().log(Severity::Warning, describeFailure(queue, entry) + outcome);
+    return true;
+}
+
+std::string DeadLetters::stageBackout(UnitOfWork& work, const Queue& from, std::string_view to, const Entry& entry,
+                                      const wire::SetAside& aside) try {
+    if (to.empty()) {
+        return "it has no BOQNAME";
+    }
+    const Target target = findTarget(manager_, to, {});
+    if (target.queue.get() == &from) {
+        return "its BOQNAME leads to its own queue";
+    }
+    if (target.queue->settings().temporary && !from.settings().temporary) {
+        return "its BOQNAME is a temporary queue";
+    }
+    target.requireRoomFor(*entry.message);
+    Entry moved = entry.copy();
+    moved.deliverAt = moved.backouts = moved.failures = 0;
+    moved.editStamp().aside = std::make_shared<wire::SetAside>(aside);
+    moved.stamp->remote = target.remote;
+    work.stage({target.queue, std::move(moved)});
+    return {};
+} catch (const Refusal& refusal) {
+    return refusal.what();
+}
+
+bool DeadLetters::stage(UnitOfWork& work, const Entry& entry, const Remote& destination, Reason reason,
+                        std::string_view subscription) {
+    const Millis now = manager_.context().now;
+    const std::optional<Content> content =
+        manager_.objects().queueManager().text("DEADQ").empty() ? std::nullopt : contentOf(entry);
+    if (!content) {
+        return false;
+    }
+    const Outgoing original = render(entry, *content, PropertyForm::AsPut, now);
+    return stageLetter(
+        work, original.descriptor, original.head + std::string(original.rest), content->topic(), &entry,
+        {reason, destination.queue, destination.manager, std::string(subscription), now, entry.failures});
+}
+
+bool DeadLetters::stage(UnitOfWork& work, const wire::Descriptor& descriptor, std::string_view data,
+                        const Remote& destination, Reason reason) {
+    return stageLetter(work, descriptor, data, {}, nullptr,
+                       {reason, destination.queue, destination.manager, {}, manager_.context().now});
+}
+
+bool DeadLetters::stageLetter(UnitOfWork& work, wire::Descriptor descriptor, std::string_view original,
+                              std::string_view topic, const Entry* entry, const wire::SetAside& aside) {
+    Context& context = manager_.context();
     const std::shared_ptr<Queue> queue = manager_.objects().localQueue(manager_.objects().queueManager().text("DEADQ"));
-    if (!queue || (queue->name() == destination.queue && destination.manager == manager_.name()) ||
+    if (!queue || (queue->name() == aside.queue && aside.queueManager == manager_.name()) ||
         queue->obstacle(original.size()) != Reason::None) {
         return false;
     }
     // A dead letter that was moved back and has failed again gets a new header in place of its old one.
-    if (descriptor.format.view() == wire::format::deadLetter) {
-        try {
-            wire::Reader reader(original, wire::orderOfEncoding(descriptor.encoding));
-            const auto old = reader.read<wire::DeadLetterHeader>();
-            std::tie(descriptor.encoding, descriptor.ccsid, descriptor.format) =
-                std::tie(old.encoding, old.ccsid, old.format);
-            original = reader.rest();
-        } catch (const wire::WireError&) {
-            // It only claims to have one.
-        }
-    }
+    wire::dropDeadLetterHeader(descriptor, original);
     wire::Descriptor clock;
     clock.setPutTime(context.now);
     std::string data;
     wire::Writer(data, wire::ByteOrder::Big)
-        .write(wire::DeadLetterHeader{.reason = static_cast<std::int32_t>(reason),
-                                      .queue = destination.queue,
-                                      .queueManager = destination.manager,
+        .write(wire::DeadLetterHeader{.reason = static_cast<std::int32_t>(aside.reason),
+                                      .queue = aside.queue,
+                                      .queueManager = aside.queueManager,
                                       .encoding = descriptor.encoding,
                                       .ccsid = descriptor.ccsid,
                                       .format = descriptor.format,
@@ -59,31 +157,41 @@ bool Router::stageDeadLetter(UnitOfWork& work, wire::Descriptor descriptor, std:
     descriptor.format = wire::format::deadLetter;
     descriptor.encoding = wire::bigEndianEncoding;
     descriptor.ccsid = wire::utf8;
-    work.stage({queue, makeEntry({descriptor, data}, Content(descriptor, {}, data))});
-    ++manager_.context().counters.deadLetters;
+    // The topic and the stamp stay with it, for a replay.
+    Entry letter = makeEntry(context, {descriptor, data}, Content(descriptor, topic, data));
+    if (entry != nullptr && entry->stamp) {
+        letter.editStamp() = *entry->stamp;
+    }
+    letter.editStamp().aside = std::make_shared<wire::SetAside>(aside);
+    work.stage({queue, std::move(letter)});
+    ++context.counters.deadLetters;
     return true;
 }
 
-bool Router::setAside(const Queue& queue, const Entry& entry) {
-    UnitOfWork work(manager_);
-    const std::shared_ptr<Queue> target = manager_.objects().localQueue(queue.definition().text("BOQNAME"));
-    std::string where = "the dead-letter queue";
-    const std::string text =
-        "a message on queue " + queue.name() + " has failed " + std::to_string(entry.failures) + " times";
-    if (target && target.get() != &queue && target->obstacle(entry.message->size) == Reason::None) {
-        Entry moved = entry.copy();
-        moved.backouts = moved.failures = 0;
-        work.stage({target, std::move(moved)});
-        where = target->name();
-    } else if (!stageDeadLetter(work, entry, {queue.name(), manager_.name()}, Reason::BackoutThresholdReached)) {
-        if (entry.failures == queue.settings().backoutThreshold) {
-            manager_.context().log(Severity::Warning, text + " and stays: neither BOQNAME nor DEADQ can take it");
-        }
-        return false;
+std::string DeadLetters::retiredName(const Subscription& subscription) {
+    constexpr std::size_t uniqueDigits = 16;
+    const std::string_view id = subscription.definition().text("SUBID");
+    return "SYSTEM.REPLACED." + std::string(id.substr(id.size() - uniqueDigits));
+}
+
+void DeadLetters::retire(const Subscription& subscription, Queue& queue) {
+    std::string aside;
+    wire::Writer writer(aside, wire::ByteOrder::Little);
+    wire::SetAside{Reason::ObjectChanged, queue.name(), manager_.name(), subscription.definition().name,
+                   manager_.context().now}
+        .write(writer);
+    Definition retired = queue.definition();
+    retired.name = retiredName(subscription);
+    while (manager_.objects().find(ObjectKind::LocalQueue, retired.name) != nullptr) {
+        retired.name += 'X';
     }
-    work.commit();
-    manager_.context().log(Severity::Warning, text + " and is moved to " + where);
-    return true;
+    retired.attributes.erase("_MANAGED");
+    retired.set("_ASIDE", aside);
+    retired.set("DESCR", "The backlog of a subscription that was replaced");
+    retired.set("PUT", "DISABLED");
+    retired.set("BOTHRESH", 0);
+    queue.count(Removal::SetAside, queue.status().depth);
+    manager_.objects().rename(queue, std::move(retired));
 }
 
 } // namespace orchard::core

@@ -104,17 +104,21 @@ std::string Stamp::encode() const {
     writer.int32(retained ? 1 : 0);
     writer.int32(nextLevel);
     const bool isQueued = properties == PublicationProperties::AsCommand || !sender.empty();
-    if (remote || !journey.empty() || staysLocal || isQueued) {
+    // Each part is written if it, or one behind it, has something to say.
+    if (aside || remote || !journey.empty() || staysLocal || isQueued) {
         writer.counted(remote ? remote->queue : "");
         writer.counted(remote ? remote->manager : "");
         writer.counted(journey);
         writer.int32(staysLocal ? 1 : 0);
     }
-    if (isQueued) {
+    if (aside || isQueued) {
         writer.int32(informsIfRetained ? 1 : 0);
         writer.int32(streamLength);
         writer.int32(pointLength);
         writer.counted(sender);
+    }
+    if (aside) {
+        aside->write(writer);
     }
     return bytes;
 }
@@ -141,11 +145,32 @@ Stamp Stamp::decode(std::string_view bytes) {
         stamp.pointLength = static_cast<std::uint16_t>(reader.int32());
         stamp.sender = reader.counted();
     }
+    if (!reader.rest().empty()) {
+        stamp.aside = std::make_shared<wire::SetAside>(wire::SetAside::read(reader));
+    }
     return stamp;
 }
 
 Entry Entry::copy() const {
     return {message, stamp ? std::make_unique<Stamp>(*stamp) : nullptr, deliverAt, backouts, failures, priority};
+}
+
+Stamp& Entry::editStamp() {
+    if (!stamp) {
+        stamp = std::make_unique<Stamp>();
+    }
+    return *stamp;
+}
+
+Entries::iterator oldestOf(Entries& entries) {
+    auto oldest = entries.begin();
+    for (auto first = oldest; first != entries.end();
+         first = entries.lower_bound(((first->first >> rankShift) + 1) << rankShift)) {
+        if (sequenceOf(first->first) < sequenceOf(oldest->first)) {
+            oldest = first;
+        }
+    }
+    return oldest;
 }
 
 wire::Descriptor descriptorOf(const Entry& entry, const Content& content, Millis now) {

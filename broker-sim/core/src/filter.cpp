@@ -110,6 +110,9 @@ match::Value MessageFields::lookup(std::string_view identifier) const {
     if (identifier == "MQTopicString" && !content_.topic().empty()) {
         return content_.topic();
     }
+    if (aside_ != nullptr && identifier.starts_with("JMS_Orchard_")) {
+        return lookupSetAside(identifier);
+    }
     const bool isHeader = identifier.starts_with("JMS");
     std::optional<Values>& values = isHeader ? propertiesAndHeaders_ : properties_;
     if (!values) {
@@ -118,6 +121,21 @@ match::Value MessageFields::lookup(std::string_view identifier) const {
     const auto found = std::ranges::lower_bound(*values, identifier, {}, &Values::value_type::first);
     return found != values->end() && found->first == identifier ? std::visit(AsSelectorValue(), found->second)
                                                                 : match::Value();
+}
+
+match::Value MessageFields::lookupSetAside(std::string_view identifier) const {
+    // A dead letter shows its header under these names too.
+    constexpr std::string_view ofHeader = "JMS_Orchard_DeadLetter";
+    const std::string name = identifier.starts_with(ofHeader) && content_.deadLetterHeader()
+                                 ? "JMS_Orchard_SetAside" + std::string(identifier.substr(ofHeader.size()))
+                                 : std::string(identifier);
+    match::Value found;
+    aside_->properties([&](std::string_view property, const auto& value) {
+        if (property == name) {
+            found = AsSelectorValue()(value);
+        }
+    });
+    return found;
 }
 
 match::Selector compileSelector(std::string_view text) {
@@ -146,9 +164,9 @@ std::int64_t Filter::correlationKey() const {
     return keyOf(wire::Id::from(text->starts_with("ID:") ? wire::fromHex(text->substr(3)).value_or("") : *text));
 }
 
-bool Filter::matches(const wire::Descriptor& descriptor, const Content& content) const {
+bool Filter::matches(const wire::Descriptor& descriptor, const Content& content, const wire::SetAside* aside) const {
     return accepts(messageId, descriptor.messageId) && accepts(correlationId, descriptor.correlationId) &&
-           accepts(groupId, descriptor.groupId) && selector.matches(MessageFields(descriptor, content));
+           accepts(groupId, descriptor.groupId) && selector.matches(MessageFields(descriptor, content, aside));
 }
 
 } // namespace orchard::core

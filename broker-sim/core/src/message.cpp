@@ -50,6 +50,23 @@ std::string_view Content::data() const {
     return reader.rest();
 }
 
+std::optional<wire::DeadLetterHeader> Content::deadLetterHeader() const {
+    // Every delivery asks, so the rest of the descriptor is not read.
+    constexpr std::string_view format = wire::format::deadLetter;
+    if (bytes_->compare(offsetof(wire::Descriptor, format), format.size(), format) != 0) {
+        return std::nullopt;
+    }
+    try {
+        const wire::Descriptor whole = descriptor();
+        if (whole.format.view() == format) {
+            return wire::Reader(data(), wire::orderOfEncoding(whole.encoding)).read<wire::DeadLetterHeader>();
+        }
+    } catch (const wire::WireError&) {
+        // It only claims to have one.
+    }
+    return std::nullopt;
+}
+
 std::int64_t keyOf(std::string_view bytes) {
     std::uint64_t hash = 0xCBF29CE484222325; // FNV-1a
     for (const unsigned char byte : bytes) {

@@ -1,5 +1,6 @@
 #include "core/objects.hpp"
 
+#include "anchors.hpp"
 #include "core/local_time.hpp"
 #include "core/queue_manager.hpp"
 #include "core/routes.hpp"
@@ -80,19 +81,19 @@ std::shared_ptr<Queue> Objects::localQueue(std::string_view name) const {
     return found != localQueues_.end() ? found->second : nullptr;
 }
 
-std::string Objects::wholeTopic(std::string_view object, std::string_view given) const {
-    std::string topic;
-    if (!object.empty()) {
-        const Definition* definition = findTopic(object);
-        if (definition == nullptr) {
-            throw Refusal(Reason::UnknownObjectName, "there is no topic object " + std::string(object) +
-                                                         "; create it with DEFINE TOPIC(name) TOPICSTR(string)");
-        }
-        topic = definition->text("TOPICSTR");
-    }
-    topic.append(topic.empty() || given.empty() ? "" : "/").append(given);
+std::string joinTopic(std::string_view anchor, std::string_view given) {
+    std::string topic = std::string(anchor).append(anchor.empty() || given.empty() ? "" : "/").append(given);
     requireValidTopic(topic);
     return topic;
+}
+
+std::string Objects::wholeTopic(std::string_view object, std::string_view given) const {
+    const Definition* definition = object.empty() ? nullptr : findTopic(object);
+    if (!object.empty() && definition == nullptr) {
+        throw Refusal(Reason::UnknownObjectName, "there is no topic object " + std::string(object) +
+                                                     "; create it with DEFINE TOPIC(name) TOPICSTR(string)");
+    }
+    return joinTopic(definition != nullptr ? definition->text("TOPICSTR") : "", given);
 }
 
 void Objects::requireFit(const Definition& definition, const Definition* existing) const {
@@ -133,6 +134,10 @@ void Objects::define(const Principal& principal, Definition definition, bool rep
     authorizeReach(principal, definition, existing);
     requireSound(definition);
     requireFit(definition, existing);
+    std::optional<AnchorMove> move;
+    if (definition.kind == ObjectKind::Topic && existing == nullptr) {
+        move.emplace(manager_, definition);
+    }
     if (Outside* outside = manager_.outside()) {
         outside->prepareChange(existing, &definition);
     }
@@ -145,6 +150,9 @@ void Objects::define(const Principal& principal, Definition definition, bool rep
         definition.set("QMID", existing->text("QMID"));
     }
     save(std::move(definition));
+    if (move) {
+        move->carryOut();
+    }
 }
 
 void Objects::remove(const Principal& principal, ObjectKind kind, std::string_view name, bool purge) {
@@ -205,6 +213,13 @@ void Objects::discard(Queue& queue) {
             manager_.router().forgetLostRetained(manager_.topics().root());
         }
     }
+}
+
+void Objects::rename(Queue& queue, Definition definition) {
+    localQueues_.emplace(definition.name, queue.shared_from_this());
+    localQueues_.erase(queue.name());
+    forget(*find(ObjectKind::LocalQueue, queue.name()));
+    save(std::move(definition));
 }
 
 void Objects::restore(Definition definition) {

@@ -6,9 +6,16 @@
 namespace orchard::core {
 namespace {
 
-/// Tells a wait for redelivery, which holds back the group, from a delivery delay, which does not.
-bool isResting(const Entry& delayed) {
-    return delayed.backouts > 0;
+using Position = Queue::Position;
+
+/// Of two entries that may be absent, the one that `order` puts first.
+std::optional<Position> earlier(std::optional<Position> one, Position other, Position othersEnd, auto order) {
+    return other != othersEnd && (!one || order(other->first) < order((*one)->first)) ? other : one;
+}
+
+std::shared_ptr<const wire::SetAside> asideIn(const Definition& queue) {
+    wire::Reader reader(queue.text("_ASIDE"), wire::ByteOrder::Little);
+    return reader.rest().empty() ? nullptr : std::make_shared<wire::SetAside>(wire::SetAside::read(reader));
 }
 
 /// What an entry takes on a queue, with its places in the backlog's indexes.
@@ -20,6 +27,9 @@ std::size_t costOf(const Entry& entry) {
                        (message.groupKey != 0 ? treeNodeCost<EntryKey> : 0);
     if (const Stamp* stamp = entry.stamp.get()) {
         cost += heapCost(sizeof(Stamp)) + (stamp->correlationId.isZero() ? 0 : indexCost);
+        cost += stamp->aside ? heapCost(sizeof(wire::SetAside)) + heapCost(stamp->aside->queue.size()) +
+                                   heapCost(stamp->aside->subscription.size())
+                             : 0;
         cost += stamp->remote ? heapCost(stamp->remote->queue.size()) : 0;
         for (const std::string* text : {&stamp->userData, &stamp->applicationIdentity, &stamp->accountingToken,
                                         &stamp->journey, &stamp->sender}) {
@@ -46,7 +56,7 @@ constexpr std::size_t commitCost = sizeof(Staged) + 2 * sizeof(Change);
 } // namespace
 
 Queue::Queue(Context& context, QueueId id, Definition definition)
-    : context_(context), id_(id), backlog_(context.memory), watermark_(context.journal, id),
+    : context_(context), id_(id), backlog_(context.memory), postponed_(context.memory), watermark_(context.journal, id),
       alarm_(context.alarms, [this] { keepTime(); }) {
     redefine(std::move(definition));
 }
@@ -61,14 +71,15 @@ void Queue::redefine(Definition definition) {
                  .temporary = definition_.is("DEFTYPE", "TEMPDYN"),
                  .persistentByDefault = definition_.is("DEFPSIST", "YES"),
                  .defaultPriority = static_cast<std::int32_t>(definition_.number("DEFPRTY")),
-                 .backoutThreshold = definition_.number("BOTHRESH")};
+                 .backoutThreshold = definition_.number("BOTHRESH"),
+                 .aside = asideIn(definition_)};
     setDepthMarks();
     stir();
 }
 
 void Queue::markDeleted() {
     deleted_ = true;
-    clear();
+    clear(Removal::Deleted);
     watermark_.clear();
     alarm_.cancel();
     stir();
@@ -132,6 +143,7 @@ EntryKey Queue::place(Entry entry) {
     unreserve(entry);
     const EntryKey key = keyFor(entry, ++lastSequence_);
     if (deleted_) {
+        count(Removal::Deleted);
         return key;
     }
     context_.memory.take(costOf(entry));
@@ -194,13 +206,21 @@ void Queue::admit(EntryKey key, Entry entry) {
         becameReady(insert(backlog_, key, std::move(entry), context_.spareNodes));
         return;
     }
-    if (isResting(entry)) {
-        backlog_.pauseGroup(entry);
+    if (const Entry& postponed = postponed_.insert(key, std::move(entry))->second; postponed.isResting()) {
+        backlog_.pauseGroup(postponed);
     }
-    const Millis expiresAt = entry.message->expiresAt;
-    const Millis time = expiresAt != 0 ? std::min(entry.deliverAt, expiresAt) : entry.deliverAt;
-    delayed_.emplace(std::pair(time, key), std::move(entry));
-    alarm_.setNoLaterThan(time);
+    alarm_.setNoLaterThan(postponed_.nextTime());
+}
+
+Queue::Held Queue::extract(Position position) {
+    if (!position->second.isPostponed) {
+        return backlog_.extract(position);
+    }
+    if (position->second.isResting()) {
+        backlog_.resumeGroup(position->second);
+        stir(); // Others may have waited behind it.
+    }
+    return postponed_.extract(position);
 }
 
 void Queue::becameReady(Position position) {
@@ -214,70 +234,96 @@ void Queue::becameReady(Position position) {
 }
 
 void Queue::keepTime() {
-    while (!delayed_.empty() && delayed_.begin()->first.first <= context_.now) {
-        auto due = delayed_.extract(delayed_.begin());
-        if (isResting(due.mapped())) {
-            backlog_.resumeGroup(due.mapped());
-        }
-        if (due.mapped().deliverAt <= context_.now) {
-            admit(due.key().second, std::move(due.mapped()));
-        } else { // What has come is its expiry.
-            expire(backlog_.insert(due.key().second, std::move(due.mapped())));
+    while (!postponed_.empty() && postponed_.nextTime() <= context_.now) {
+        if (const Position due = postponed_.next(); due->second.deliverAt <= context_.now) {
+            becameReady(backlog_.insert(extract(due)));
+        } else {
+            discard(due, Removal::Expired);
         }
     }
-    if (!delayed_.empty()) {
-        alarm_.setNoLaterThan(delayed_.begin()->first.first);
+    if (!postponed_.empty()) {
+        alarm_.setNoLaterThan(postponed_.nextTime());
     }
     for (Position first = backlog_.firstToExpire(); first != backlog_.end(); first = backlog_.firstToExpire()) {
         if (first->second.message->expiresAt > context_.now) {
             alarm_.setNoLaterThan(first->second.message->expiresAt);
             break;
         }
-        expire(first);
+        discard(first, Removal::Expired);
     }
+}
+
+std::optional<Position> Queue::visibleFrom(EntryKey key) {
+    const auto ready = earlier(std::nullopt, backlog_.from(key), backlog_.end(), std::identity());
+    return earlier(ready, resting().lower_bound(key), resting().end(), std::identity());
+}
+
+std::optional<Position> Queue::unheldFrom(EntryKey key) {
+    Entries& delayed = postponed_.delayed();
+    return earlier(visibleFrom(key), delayed.lower_bound(key), delayed.end(), std::identity());
+}
+
+std::optional<Position> Queue::oldestUnheld() {
+    std::optional<Position> oldest = earlier(std::nullopt, backlog_.oldest(), backlog_.end(), sequenceOf);
+    for (Entries* entries : {&postponed_.resting(), &postponed_.delayed()}) {
+        oldest = earlier(oldest, oldestOf(*entries), entries->end(), sequenceOf);
+    }
+    return oldest;
 }
 
 Content Queue::content(Position position) {
     try {
         return context_.messages.content(*position->second.message);
     } catch (const DamagedBody& damage) {
-        damaged_.insert(backlog_.extract(position));
+        damaged_.insert(extract(position));
         const std::string text = "a message on queue " + name() + " is damaged and is held back: " + damage.what();
         context_.log(Severity::Error, text);
         throw Refusal(Reason::ObjectDamaged, text);
     }
 }
 
+std::shared_ptr<const wire::SetAside> Queue::asideOf(const Entry& entry, const Content& content) const {
+    if (settings_.aside) {
+        auto aside = std::make_shared<wire::SetAside>(*settings_.aside);
+        aside->failures = entry.failures;
+        return aside;
+    }
+    if (entry.stamp && entry.stamp->aside) {
+        return entry.stamp->aside;
+    }
+    const std::optional<wire::DeadLetterHeader> header = content.deadLetterHeader();
+    return header ? std::make_shared<wire::SetAside>(wire::SetAside::of(*header)) : nullptr;
+}
+
 void Queue::remove(Position position) {
-    const Held gone = backlog_.extract(position);
+    const Held gone = extract(position);
     erase(gone.key(), gone.mapped());
     if (gone.mapped().message->groupKey != 0) {
         stir();
     }
 }
 
-void Queue::expire(Position position) {
-    ++status_.expired;
-    ++context_.counters.expired;
+void Queue::discard(Position position, Removal cause) {
+    count(cause);
     remove(position);
 }
 
-void Queue::clear() {
-    status_.purged += status_.depth - status_.held - status_.uncommittedPuts;
-    while (!backlog_.empty()) {
-        remove(backlog_.from(0));
+void Queue::count(Removal cause, std::size_t messages) {
+    status_.removed[cause] += messages;
+    context_.counters.removed[cause] += messages;
+}
+
+std::size_t Queue::clear(Removal cause) {
+    const std::size_t messages = status_.depth - status_.held - status_.uncommittedPuts;
+    count(cause, messages);
+    while (const std::optional<Position> first = unheldFrom(0)) {
+        remove(*first);
     }
-    for (const auto& [timeAndKey, entry] : delayed_) {
-        if (isResting(entry)) {
-            backlog_.resumeGroup(entry);
-        }
-        erase(timeAndKey.second, entry);
-    }
-    delayed_.clear();
     for (const auto& [key, entry] : damaged_) {
         erase(key, entry);
     }
     damaged_.clear();
+    return messages;
 }
 
 Queue::Held Queue::hold(Position position, ConsumerId consumer, BatchNumber& batch) {
@@ -286,21 +332,30 @@ Queue::Held Queue::hold(Position position, ConsumerId consumer, BatchNumber& bat
     if (isStored(entry)) {
         batch = std::max(batch, watermark_.cover(sequenceOf(position->first)));
     }
-    backlog_.claimGroup(entry, consumer);
+    backlog_.claimGroup(entry.message->groupKey, consumer);
     ++status_.held;
     status_.lastGet = context_.now;
     return backlog_.extract(position);
 }
 
 void Queue::settle(Held held) {
-    --status_.held;
     const Message& message = *held.mapped().message;
     status_.gets.add(message.persistent, message.size);
     context_.counters.gets.add(message.persistent, message.size);
+    release(std::move(held));
+}
+
+void Queue::discard(Held held, Removal cause) {
+    count(cause);
+    release(std::move(held));
+}
+
+void Queue::release(Held held) {
+    --status_.held;
     erase(held.key(), held.mapped());
-    if (message.groupKey != 0) {
-        backlog_.releaseGroup(held.mapped());
-        stir();
+    backlog_.releaseGroup(held.mapped().message->groupKey);
+    if (!backlog_.empty()) {
+        stir(); // The next may have waited for this one's group, or for the end of its unit of work.
     }
     lowerWatermarkIfIdle();
     if (context_.spareNodes.size() < context_.memory.mostSpares()) {
@@ -311,11 +366,11 @@ void Queue::settle(Held held) {
 
 void Queue::giveBack(Held held, bool changed) {
     if (deleted_) {
-        settle(std::move(held));
+        discard(std::move(held), Removal::Deleted);
         return;
     }
     --status_.held;
-    backlog_.releaseGroup(held.mapped());
+    backlog_.releaseGroup(held.mapped().message->groupKey);
     if (changed && isStored(held.mapped())) {
         write(held.key(), held.mapped());
     }
@@ -323,6 +378,7 @@ void Queue::giveBack(Held held, bool changed) {
         becameReady(backlog_.insert(std::move(held)));
     } else {
         admit(held.key(), std::move(held.mapped()));
+        stir();
     }
     lowerWatermarkIfIdle();
 }
@@ -335,11 +391,18 @@ void Queue::lowerWatermarkIfIdle() {
 
 void Queue::attach(Consumer& consumer) {
     consumers_.push_back(&consumer);
+    stir(); // A consumer that was alone need no longer wait behind a resting message.
 }
 
 void Queue::detach(Consumer& consumer) {
     std::erase(consumers_, &consumer);
     lowerWatermarkIfIdle();
+}
+
+bool Queue::hasIdleConsumerBesides(const Consumer& busy, bool thatTakesEverything) const {
+    return status_.inputHandles > 1 && std::ranges::any_of(consumers_, [&](const Consumer* other) {
+               return other != &busy && other->isIdle() && (!thatTakesEverything || other->takesEverything());
+           });
 }
 
 void Queue::stir() {

@@ -107,14 +107,14 @@ void QueueManager::putOwn(const Principal& onBehalfOf, std::string_view queue, w
     work.commit();
 }
 
-void QueueManager::clearQueue(const Principal& principal, std::string_view name) {
+std::size_t QueueManager::clearQueue(const Principal& principal, std::string_view name) {
     authorize(principal, Right::Clear, ObjectKind::LocalQueue, name);
     const std::shared_ptr<Queue> queue = requireLocalQueue(name);
     if (queue->status().held > 0 || queue->status().uncommittedPuts > 0) {
         throw Refusal(Reason::ObjectInUse,
                       "queue " + queue->name() + " has messages that are not yet committed or acknowledged");
     }
-    queue->clear();
+    return queue->clear(Removal::Cleared);
 }
 
 std::size_t QueueManager::moveMessages(const Principal& principal, std::string_view from, std::string_view to,
@@ -140,6 +140,10 @@ std::size_t QueueManager::moveMessages(const Principal& principal, std::string_v
                 throw Refusal(Reason::PersistentNotAllowed, "queue " + target->name() + " is temporary");
             }
             Entry copy = entry.copy();
+            if (source->settings().aside) {
+                copy.editStamp().aside = source->asideOf(entry, source->content(*found));
+            }
+            copy.deliverAt = 0; // A rest is the affair of the queue on which it failed.
             if (target->status().takesCommands) {
                 QueuedInterface::noteSender(copy, principal);
             }
@@ -151,7 +155,7 @@ std::size_t QueueManager::moveMessages(const Principal& principal, std::string_v
         throw;
     }
     for (const EntryKey key : moved) {
-        source->remove(source->backlog().find(key));
+        source->discard(*source->visibleFrom(key), Removal::Moved);
     }
     work.commit();
     return moved.size();

@@ -72,7 +72,7 @@ bool isExcluded(const Subscription& subscription, const Put& put, const MessageF
         return true;
     }
     return wire::has(put.options, wire::putOption::notOwnSubscriptions) &&
-           std::ranges::count(subscription.status.users, put.sender) > 0;
+           std::ranges::count(subscription.status.users, put.sender, &SubscriptionUser::session) > 0;
 }
 
 /// Grouped subscriptions with one queue and correlation id give one copy, through the most specific of them.
@@ -91,10 +91,7 @@ void keepOnePerGroup(std::vector<Subscription*>& chosen) {
 }
 
 void address(Entry& entry, const Remote& remote, std::string_view journey) {
-    if (!entry.stamp) {
-        entry.stamp = std::make_unique<Stamp>();
-    }
-    entry.stamp->remote = remote;
+    entry.editStamp().remote = remote;
     entry.stamp->journey = journey;
 }
 
@@ -107,8 +104,7 @@ void passOnDelay(Entry& entry, const Put& put) {
 
 } // namespace
 
-Entry Router::makeEntry(const Put& put, const Content& content) {
-    Context& context = manager_.context();
+Entry makeEntry(Context& context, const Put& put, const Content& content) {
     const wire::Descriptor& descriptor = put.descriptor;
     const Routing routing = routingOf(descriptor, put.data);
     Entry entry{.message = context.messages.add(content),
@@ -136,7 +132,7 @@ void Router::put(UnitOfWork& work, Queue& queue, const Put& put) {
         queue.noteRefused(reason);
         throw Refusal(reason, queue.explain(reason, put.data.size()));
     }
-    Entry entry = makeEntry(put, manager_.context().messages.compose(put.descriptor, {}, put.data));
+    Entry entry = makeEntry(manager_.context(), put, manager_.context().messages.compose(put.descriptor, {}, put.data));
     if (put.remote != nullptr) {
         address(entry, *put.remote, {});
         passOnDelay(entry, put);
@@ -198,7 +194,7 @@ std::size_t Router::publish(UnitOfWork& work, TopicNode& node, const std::string
         counters.publications.add(isPersistent, put.data.size());
         return 0;
     }
-    const Entry published = makeEntry(put, content);
+    const Entry published = makeEntry(manager_.context(), put, content);
     const std::size_t stagedBefore = work.stagedCount();
     std::vector<std::pair<Subscription*, std::string>> misses;
     try {
@@ -302,7 +298,8 @@ std::string Router::stageCopy(UnitOfWork& work, Subscription& subscription, cons
                         : queue->explain(reason, size));
     const bool diverted =
         topic.usesDeadLetterQueue &&
-        stageDeadLetter(work, copy, subscription.remote.value_or(Remote{settings.queue, manager_.name()}), reason);
+        manager_.deadLetters().stage(work, copy, subscription.remote.value_or(Remote{settings.queue, manager_.name()}),
+                                     reason, subscription.definition().name);
     const auto need = published.message->persistent ? topic.persistentNeeds : topic.nonPersistentNeeds;
     if (!diverted &&
         (need == TopicSettings::Need::Everybody || (need == TopicSettings::Need::Durable && settings.durable))) {

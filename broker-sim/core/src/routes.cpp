@@ -105,6 +105,38 @@ Way findWay(QueueManager& manager, std::string_view queue, std::string_view owne
     throw Refusal(Reason::RemoteQNameError, "the remote definitions behind " + first->name + " lead round in a circle");
 }
 
+Target findTarget(QueueManager& manager, std::string_view queue, std::string_view owner) {
+    Way way = findWay(manager, queue, owner);
+    if (way.remote) {
+        return {std::move(way.transmission), std::move(way.remote), way.definition};
+    }
+    const Definition* named = manager.objects().find(ObjectKind::LocalQueue, way.queue);
+    if (named == nullptr) {
+        throw Refusal(Reason::UnknownObjectName, "there is no queue " + way.queue + " on " + manager.name());
+    }
+    const bool isAlias = named->kind == ObjectKind::AliasQueue;
+    std::shared_ptr<Queue> local = isAlias && named->is("TARGTYPE", "TOPIC")
+                                       ? nullptr
+                                       : manager.objects().localQueue(isAlias ? named->text("TARGET") : named->name);
+    if (!local) {
+        throw Refusal(isAlias ? Reason::UnknownAliasBaseQ : Reason::QTypeError,
+                      named->name + " leads to no local queue");
+    }
+    if (local->name() == QueueManager::commandQueue) {
+        throw Refusal(Reason::NotAuthorized, "commands are taken from clients, and from nowhere else");
+    }
+    return {std::move(local), std::nullopt, named};
+}
+
+void Target::requireRoomFor(const Message& message) const {
+    if (named != nullptr) {
+        requireMayPut(*named);
+    }
+    if (const Reason reason = queue->obstacle(message.size); reason != Reason::None) {
+        throw Refusal(reason, queue->explain(reason, message.size));
+    }
+}
+
 void requireFitsManager(const QueueManager& manager, std::size_t size) {
     if (size > manager.settings().maxLength) {
         throw Refusal(Reason::MsgTooBigForQMgr, "the queue manager has MAXMSGL(" +

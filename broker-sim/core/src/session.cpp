@@ -59,9 +59,10 @@ Session::~Session() {
     ++manager_.context().counters.disconnects;
 }
 
-void Session::identify(std::string connectionKey, std::string clientId) {
-    peer_.connectionKey = std::move(connectionKey);
-    peer_.clientId = std::move(clientId);
+void Session::identify(wire::extension::Identify identity) {
+    peer_.connectionKey = std::move(identity.connectionKey);
+    peer_.clientId = std::move(identity.clientId);
+    peer_.revision = identity.revision;
 }
 
 std::string Session::describe() const {
@@ -233,7 +234,8 @@ std::size_t Session::requestPublications(Handle& handle) {
     }
     const std::size_t count = manager_.router().sendRetained(*handle.subscription);
     if (count == 0) {
-        throw Refusal(Reason::NoRetainedMsg, "no retained publication matches '" + handle.topic + "'");
+        throw Refusal(Reason::NoRetainedMsg,
+                      "no retained publication matches '" + handle.subscription->settings().topic + "'");
     }
     return count;
 }
@@ -255,7 +257,7 @@ void Session::recallAll(Return how) {
 void Session::rollBack() {
     ++manager_.context().counters.rollbacks;
     uncommittedPuts_ = 0;
-    work_.rollBack(Return::Failed, Return::Failed);
+    work_.fail();
     recallAll(Return::Unseen);
 }
 

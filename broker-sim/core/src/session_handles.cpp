@@ -96,6 +96,8 @@ Handle Session::openTopic(std::string_view object, std::string_view given, std::
     }
     Handle handle{.kind = ObjectKind::Topic, .name = std::string(object), .options = options};
     handle.topic = manager_.objects().wholeTopic(object, given);
+    handle.anchor = object;
+    handle.given = object.empty() ? "" : given;
     handle.node = &reachForPublishing(manager_, peer_.principal, handle.topic);
     ++handle.node->publishers;
     setDefaults(handle,
@@ -202,6 +204,7 @@ void Session::attachQueue(Handle& handle, const match::Selector& selector) {
     if (has(handle.options, openOption::input | openOption::browse)) {
         handle.consumer = std::make_unique<Consumer>(manager_, handle.queue, work_);
         handle.consumer->setFilter({selector});
+        handle.consumer->setBackOff({});
     }
 }
 

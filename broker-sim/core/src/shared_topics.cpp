@@ -1,5 +1,6 @@
 // The part of Objects that keeps the topic objects of other members of a cluster.
 
+#include "anchors.hpp"
 #include "core/queue_manager.hpp"
 
 namespace orchard::core {
@@ -30,7 +31,7 @@ void Objects::shareTopics(const std::vector<Definition>& topics) {
             manager_.topics().setObject(topic.text("TOPICSTR"), nullptr);
         }
     }
-    sharedTopics_.clear();
+    const auto former = std::exchange(sharedTopics_, {});
     for (const Definition& topic : topics) {
         // Authority goes by name, so an object here keeps its name to itself.
         if (find(ObjectKind::Topic, topic.name) == nullptr) {
@@ -38,6 +39,17 @@ void Objects::shareTopics(const std::vector<Definition>& topics) {
         }
     }
     placeSharedTopics();
+    for (const auto& [name, topic] : sharedTopics_) {
+        if (const auto was = former.find(name);
+            was != former.end() && was->second.is("TOPICSTR", topic.text("TOPICSTR"))) {
+            continue;
+        }
+        try {
+            AnchorMove(manager_, topic).carryOut();
+        } catch (const Refusal& refusal) {
+            manager_.context().log(Severity::Error, refusal.what());
+        }
+    }
 }
 
 void Objects::placeSharedTopics() {

@@ -1,5 +1,8 @@
 #include "statements.hpp"
 
+#include "core/message.hpp"
+#include "match/selector.hpp"
+
 #include <algorithm>
 #include <array>
 
@@ -14,7 +17,68 @@ std::string recordOf(std::string_view attribute) {
     return "_STATED_" + std::string(attribute);
 }
 
+/// The hashes in one of the subscription's short lists, oldest first.
+std::vector<std::int64_t> listIn(const Definition& subscription, std::string_view attribute) {
+    std::vector<std::int64_t> list;
+    for (wire::Reader reader(subscription.text(attribute), wire::ByteOrder::Little); !reader.rest().empty();) {
+        list.push_back(reader.int64());
+    }
+    return list;
+}
+
+void addToList(Definition& subscription, std::string_view attribute, std::int64_t hash) {
+    constexpr std::size_t mostKept = 16;
+    if (std::ranges::count(listIn(subscription, attribute), hash) > 0) {
+        return;
+    }
+    std::string bytes(subscription.text(attribute));
+    wire::Writer(bytes, wire::ByteOrder::Little).int64(hash);
+    subscription.set(attribute,
+                     std::string_view(bytes).substr(bytes.size() > mostKept * sizeof hash ? sizeof hash : 0));
+}
+
 } // namespace
+
+std::int64_t statementOf(const Definition& definition) {
+    std::string bytes;
+    wire::Writer writer(bytes, wire::ByteOrder::Little);
+    writer.counted(definition.text("TOPICOBJ"));
+    writer.counted(match::normalSelector(definition.text("SELECTOR")));
+    writer.counted(definition.is("DESTCLAS", "MANAGED") ? "" : definition.text("DEST"));
+    for (const std::string_view attribute : statedAttributes) {
+        writer.counted(definition.text(recordOf(attribute)));
+    }
+    return keyOf(bytes);
+}
+
+void noteStatement(Definition& subscription, std::int64_t former, std::int64_t adopted) {
+    if (former != adopted) {
+        // A subscription that has never changed has no list.
+        if (subscription.text("_STATEMENTS").empty()) {
+            addToList(subscription, "_STATEMENTS", former);
+        }
+        addToList(subscription, "_STATEMENTS", adopted);
+    }
+}
+
+int ageOf(const Definition& subscription, std::int64_t statement) {
+    const std::vector<std::int64_t> list = listIn(subscription, "_STATEMENTS");
+    const auto found = std::find(list.rbegin(), list.rend(), statement);
+    return found != list.rend() ? static_cast<int>(found - list.rbegin()) : unknownAge;
+}
+
+void noteFormerName(Definition& subscription, const Definition& former) {
+    for (const std::int64_t hash : listIn(former, "_FORMERLY")) {
+        addToList(subscription, "_FORMERLY", hash);
+    }
+    if (former.name != subscription.name) {
+        addToList(subscription, "_FORMERLY", keyOf(former.name));
+    }
+}
+
+bool hadName(const Definition& subscription, std::string_view name) {
+    return std::ranges::count(listIn(subscription, "_FORMERLY"), keyOf(name)) > 0;
+}
 
 void recordStatements(Definition& wanted, bool withVarUser) {
     for (const std::string_view attribute : statedAttributes) {

@@ -4,6 +4,7 @@
 #include "core/multicast.hpp"
 #include "core/queue_manager.hpp"
 #include "core/routes.hpp"
+#include "statements.hpp"
 
 namespace orchard::core {
 namespace {
@@ -49,7 +50,10 @@ void Subscriptions::locate(Definition& definition) {
         throw Refusal(Reason::OptionsError,
                       "user data has at most " + std::to_string(limits::userDataLength) + " bytes");
     }
-    const std::string topic = manager_.objects().wholeTopic(definition.text("TOPICOBJ"), definition.text("TOPICSTR"));
+    place(definition, manager_.objects().wholeTopic(definition.text("TOPICOBJ"), definition.text("TOPICSTR")));
+}
+
+void Subscriptions::place(Definition& definition, const std::string& topic) {
     definition.set("_TOPIC", topic);
     const SubscriptionSettings settings = SubscriptionSettings::of(definition);
     if (!settings.pattern.hasWildcards()) {
@@ -68,6 +72,42 @@ void Subscriptions::locate(Definition& definition) {
         }
     }
     definition.set("_BLOCKED", blocked);
+}
+
+void Subscriptions::moveTo(Subscription& subscription, const std::string& topic) {
+    Definition moved = subscription.definition();
+    // A queued subscriber does not see the stream's part of its topics.
+    if (const std::int64_t hidden = moved.number("_STREAM"); hidden > 0) {
+        moved.set("_STREAM", hidden + std::ssize(topic) - std::ssize(subscription.settings().topic));
+    }
+    moved.attributes.erase("_BLOCKED");
+    place(moved, topic);
+    redefine(subscription, std::move(moved));
+}
+
+void Subscriptions::rename(Subscription& subscription, const std::string& name) {
+    Definition renamed = subscription.definition();
+    renamed.name = name;
+    noteFormerName(renamed, subscription.definition());
+    manager_.context().log(Severity::Info, "subscription " + subscription.label() + " is now called '" + name + "'");
+    byName_.erase(subscription.definition().name);
+    byName_.emplace(name, &subscription);
+    redefine(subscription, std::move(renamed));
+}
+
+void Subscriptions::requireBackoutQueue(const Principal& principal, const Definition& definition,
+                                        const Definition* before) {
+    const std::string_view queue = definition.text("BOQNAME");
+    const std::string_view owner = definition.text("DESTQMGR");
+    if ((!queue.empty() || !definition.is("BOTHRESH", "ASQDEF")) && !definition.is("DESTCLAS", "MANAGED") &&
+        (!manager_.objects().localQueue(definition.text("DEST")) || !(owner.empty() || owner == manager_.name()))) {
+        throw Refusal(Reason::OptionsError, "BOTHRESH and BOQNAME need a DEST that is a local queue; set them on the "
+                                            "queue that it leads to");
+    }
+    // Authority over a subscription must not become authority over a queue.
+    if (!queue.empty() && (before == nullptr || !before->is("BOQNAME", queue))) {
+        manager_.authorize(principal, Right::Put, ObjectKind::LocalQueue, queue);
+    }
 }
 
 void Subscriptions::requireDestination(const Principal& principal, const Definition& definition) {
@@ -221,6 +261,11 @@ void Subscriptions::setListed(Subscription& subscription, bool listed) {
     if (listed) {
         manager_.noteInterest(subscription.settings().topic);
     }
+    for (const auto& [index, attribute] : {std::pair(&byAnchor_, "TOPICOBJ"), std::pair(&byQueue_, "DEST")}) {
+        if (const std::string_view key = subscription.definition().text(attribute); !key.empty()) {
+            listed ? void(index->emplace(key, &subscription)) : void(index->erase({key, &subscription}));
+        }
+    }
     listed ? manager_.topics().add(subscription) : manager_.topics().remove(subscription);
     if (Outside* outside = manager_.outside()) {
         outside->noteSubscription(subscription, listed);
@@ -265,31 +310,35 @@ void Subscriptions::onTimeout(Subscription& subscription) {
         }
     }
     removedAsIdle_ += expired ? 0 : 1;
-    const std::size_t dropped = queue != nullptr && subscription.settings().managed ? queue->status().depth : 0;
+    const std::shared_ptr<Subscription> alive = subscription.shared_from_this();
+    const std::size_t dropped = erase(subscription);
     manager_.context().log(Severity::Warning, "subscription " + subscription.label() + " is removed after its " +
                                                   (expired ? "EXPIRY" : "IDLETIME") +
                                                   "; messages dropped: " + std::to_string(dropped));
-    erase(subscription);
 }
 
-void Subscriptions::erase(Subscription& subscription) {
+std::size_t Subscriptions::erase(Subscription& subscription) {
     const std::shared_ptr<Subscription> alive = subscription.shared_from_this();
     const Definition& definition = subscription.definition();
     const std::string id(definition.text("SUBID"));
     subscription.removed_ = true;
     ++lifetimesOf(manager_.context().counters, definition).removed;
     subscription.timeout_.cancel();
+    subscription.reverting_.reset();
     setListed(subscription, false);
     if (subscription.settings().durable) {
         manager_.context().journal.add(change::EraseRecord{recordKind, id});
     }
-    if (Queue* queue = subscription.settings().managed ? destinationOf(subscription) : nullptr) {
+    std::size_t dropped = 0;
+    if (Queue* queue = managedQueueOf(subscription)) {
+        dropped = queue->status().depth;
         manager_.objects().discard(*queue);
     }
     if (find(definition.name) == &subscription) {
         byName_.erase(definition.name);
     }
     byId_.erase(id);
+    return dropped;
 }
 
 } // namespace orchard::core

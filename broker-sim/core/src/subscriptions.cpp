@@ -3,52 +3,15 @@
 #include "core/queue_manager.hpp"
 #include "core/routes.hpp"
 #include "core/session.hpp"
+#include "fixed_attributes.hpp"
+#include "resumer.hpp"
 #include "statements.hpp"
 
 namespace orchard::core {
 namespace {
 
-struct Fixed {
-    std::string_view attribute;
-    Reason reason;
-    /// JMS says that a change replaces the subscription. No other change may cost its backlog.
-    bool replaces = false;
-};
-
-/// What makes a subscription the one that it is.
-constexpr std::array<Fixed, 8> fixedAttributes{{{"TOPICOBJ", Reason::TopicNotAlterable, true},
-                                                {"TOPICSTR", Reason::TopicNotAlterable, true},
-                                                {"WSCHEMA", Reason::TopicNotAlterable},
-                                                {"SUBLEVEL", Reason::SublevelNotAlterable},
-                                                {"DESTCLAS", Reason::DestClassNotAlterable},
-                                                {"DURABLE", Reason::DurabilityNotAlterable},
-                                                {"_NOLOCAL", Reason::SelectorNotAlterable, true},
-                                                {"SELECTOR", Reason::SelectorNotAlterable, true}}};
-
-const Fixed* firstDifference(const Definition& before, const Definition& after, bool skipTopic) {
-    const bool hasNoWildcard = before.text("_TOPIC").find_first_of("#+*?%") == std::string_view::npos;
-    const auto* found = std::ranges::find_if(fixedAttributes, [&](const Fixed& fixed) {
-        const bool skipped = skipTopic && (fixed.attribute == "TOPICOBJ" || fixed.attribute == "TOPICSTR" ||
-                                           (fixed.attribute == "WSCHEMA" && hasNoWildcard));
-        return !skipped && before.text(fixed.attribute) != after.text(fixed.attribute);
-    });
-    return found != fixedAttributes.end() ? found : nullptr;
-}
-
-std::string summary(const Definition& definition) {
-    return "topic '" + std::string(definition.text("_TOPIC")) + "', selector '" +
-           std::string(definition.text("SELECTOR")) + "'" + (definition.text("_NOLOCAL").empty() ? "" : ", noLocal");
-}
-
-Refusal notAlterable(const Subscription& subscription, const Fixed& fixed) {
-    return {fixed.reason, std::string(fixed.attribute) + " of subscription " + subscription.label() +
-                              " cannot be changed; delete the subscription and make it again"};
-}
-
-Refusal inUse(const Subscription& subscription, const std::string& more) {
-    return {Reason::SubscriptionInUse, "subscription " + subscription.label() + " is in use by " +
-                                           subscription.status.users.front()->describe() + more};
-}
+/// A newer clone that is only restarting is back within this time.
+constexpr Millis revertAfter = 60'000;
 
 void requireNoProxy(std::string_view name) {
     if (name.starts_with(proxyPrefix)) {
@@ -62,6 +25,36 @@ void requireNoProxy(std::string_view name) {
 Subscription* Subscriptions::find(std::string_view name) const {
     const auto found = byName_.find(name);
     return found != byName_.end() ? found->second : nullptr;
+}
+
+Subscription* Subscriptions::findSuccessor(std::string_view name) const {
+    if (Subscription* same = find(name); same != nullptr || name.empty()) {
+        return same;
+    }
+    const auto found =
+        std::ranges::find_if(byName_, [name](const auto& item) { return hadName(item.second->definition(), name); });
+    return found != byName_.end() ? found->second : nullptr;
+}
+
+std::vector<Subscription*> Subscriptions::withPrefix(std::string_view start) const {
+    std::vector<Subscription*> found;
+    for (auto each = byName_.lower_bound(start); each != byName_.end() && each->first.starts_with(start); ++each) {
+        found.push_back(each->second);
+    }
+    return found;
+}
+
+std::vector<Subscription*> Subscriptions::lookUp(const Index& index, std::string_view key) {
+    std::vector<Subscription*> found;
+    for (auto each = index.lower_bound({key, nullptr}); each != index.end() && each->first == key; ++each) {
+        found.push_back(each->second);
+    }
+    return found;
+}
+
+Queue* Subscriptions::managedQueueOf(Subscription& subscription) {
+    Queue* queue = subscription.settings().managed ? destinationOf(subscription) : nullptr;
+    return queue != nullptr && !queue->settings().aside ? queue : nullptr;
 }
 
 Queue* Subscriptions::destinationOf(Subscription& subscription) {
@@ -91,6 +84,20 @@ Queue* Subscriptions::destinationOf(Subscription& subscription) {
     return subscription.destination.get();
 }
 
+const Queue* Subscriptions::queueOf(const Subscription& subscription) const {
+    if (subscription.destination && !subscription.destination->isDeleted()) {
+        return subscription.destination.get();
+    }
+    const SubscriptionSettings& settings = subscription.settings();
+    const Definition* named = settings.manager.empty() || settings.manager == manager_.name()
+                                  ? manager_.objects().find(ObjectKind::LocalQueue, settings.queue)
+                                  : nullptr;
+    if (named == nullptr) {
+        return nullptr;
+    }
+    return manager_.objects().localQueue(named->is("TARGTYPE", "QUEUE") ? named->text("TARGET") : named->name).get();
+}
+
 Subscription& Subscriptions::addProxy(const Principal& principal, Definition definition) {
     definition.set("SUBTYPE", "PROXY");
     definition.set("DURABLE", "YES");
@@ -112,6 +119,7 @@ void Subscriptions::define(const Principal& principal, Definition definition, bo
     definition.set("SUBTYPE", "ADMIN");
     definition.set("DURABLE", "YES");
     prepare(principal, definition);
+    requireBackoutQueue(principal, definition, nullptr);
     create(std::move(definition), true);
 }
 
@@ -136,16 +144,17 @@ void Subscriptions::alter(const Principal& principal, Subscription& subscription
         throw notAlterable(subscription, {"The managed DEST", Reason::DestClassNotAlterable});
     }
     requireDestination(principal, definition);
+    requireBackoutQueue(principal, definition, &before);
     redefine(subscription, std::move(definition));
 }
 
-void Subscriptions::remove(const Principal& principal, Subscription& subscription) {
+std::size_t Subscriptions::remove(const Principal& principal, Subscription& subscription) {
     requireNoProxy(subscription.definition().name);
     manager_.authorizeSubscription(principal, Right::Control, subscription.settings());
     if (!subscription.status.users.empty()) {
         throw inUse(subscription, "");
     }
-    erase(subscription);
+    return erase(subscription);
 }
 
 std::shared_ptr<Subscription> Subscriptions::open(Session& session, SubscribeRequest request) {
@@ -160,139 +169,80 @@ std::shared_ptr<Subscription> Subscriptions::open(Session& session, SubscribeReq
     if (sharing == Sharing::Shared) {
         request.wanted.set("_SHARED", "YES");
     }
+    if (!request.jmsName.empty()) {
+        request.wanted.set("_JMSNAME", request.jmsName);
+    }
     // IBM's JMS client gives the application no say in VARUSER.
     recordStatements(request.wanted, !request.terms || !session.peer().connectionKey.empty());
-    std::shared_ptr<Subscription> subscription;
-    if (Subscription* existing = find(name)) {
-        subscription = rejoin(session, *existing, request);
-    } else if (!request.mayCreate) {
-        throw Refusal(Reason::NoSubscription, "there is no subscription '" + name + "'");
-    } else {
+    Resumer resumer(manager_, session, request);
+    std::shared_ptr<Subscription> subscription = resumer.resume();
+    if (!subscription) {
         prepare(session.peer().principal, request.wanted);
-        subscription = create(std::move(request.wanted), !request.newPublicationsOnly);
+        subscription = create(request.wanted, !request.newPublicationsOnly);
     }
     subscription->status.sharing = sharing;
     subscription->status.resumedAt = manager_.context().now;
-    subscription->status.users.push_back(&session);
+    subscription->status.users.push_back(resumer.user());
     if (subscription->status.users.size() == 1 && subscription->definition().number("IDLETIME") > 0) {
         save(*subscription);
     }
     return subscription;
 }
 
-void Subscriptions::requireAvailable(const Subscription& existing, Sharing sharing) const {
-    if (!existing.status.users.empty() && (sharing == Sharing::Exclusive || sharing != existing.status.sharing)) {
-        throw inUse(existing,
-                    sharing == Sharing::Shared ? "" : "; to share it, all its consumers need CLONESUP(ENABLED)");
-    }
-}
-
-std::shared_ptr<Subscription> Subscriptions::rejoin(Session& session, Subscription& existing,
-                                                    SubscribeRequest& request) {
-    const Principal& principal = session.peer().principal;
-    const Definition& before = existing.definition();
-    Definition& wanted = request.wanted;
-    if (!request.mayResume && !request.mayAlter) {
-        throw Refusal(Reason::SubAlreadyExists, "subscription " + existing.label() + " already exists");
-    }
-    requireMayResume(principal, existing);
-    if (request.terms && before.text("_SHARED") != wanted.text("_SHARED")) {
-        throw Refusal(Reason::SubAlreadyExists, "subscription " + existing.label() + " exists as " +
-                                                    (before.is("_SHARED", "YES") ? "a shared" : "an unshared") +
-                                                    " one; unsubscribe first, or use another name");
-    }
-    requireAvailable(existing, request.terms ? request.terms->sharing : Sharing::Exclusive);
-    if (!request.terms && !request.mayAlter) {
-        return existing.shared_from_this();
-    }
-
-    locate(wanted);
-    if (wanted.text("_TOPIC") != before.text("_TOPIC") || wanted.text("SELECTOR") != before.text("SELECTOR")) {
-        manager_.authorizeSubscription(principal, Right::Subscribe, SubscriptionSettings::of(wanted));
-    }
-    requireDestination(principal, wanted);
-    const Fixed* changed = firstDifference(before, wanted, wanted.text("_TOPIC") == before.text("_TOPIC"));
-    if (!request.mayAlter) {
-        // A client that reconnects comes back to the subscription as it is now, with a selector updated meanwhile.
-        if (changed != nullptr && changed->attribute != "SELECTOR") {
-            throw Refusal(changed->reason, "subscription " + existing.label() + " was changed to " + summary(before) +
-                                               " while the connection was lost");
-        }
-        return existing.shared_from_this();
-    }
-    const bool updates =
-        changed != nullptr && changed->attribute == "SELECTOR" && request.terms && request.terms->updateSelector;
-    if (changed != nullptr && !updates) {
-        if (!request.terms || !changed->replaces) {
-            throw notAlterable(existing, *changed);
-        }
-        if (!existing.status.users.empty()) {
-            throw inUse(existing, " with " + summary(before) + ", but " + summary(wanted) + " was asked for");
-        }
-        return supersede(principal, existing, request);
-    }
-
-    // A topic object that was moved takes the subscription along, backlog and all.
+void Subscriptions::adopt(Subscription& subscription, const Definition& wanted) {
+    const Definition& before = subscription.definition();
     Definition after = before;
     for (const std::string_view attribute : {"TOPICOBJ", "TOPICSTR", "SELECTOR"}) {
         after.set(attribute, wanted.text(attribute));
     }
-    if (wanted.text("_TOPIC") != before.text("_TOPIC")) {
-        after.set("_TOPIC", wanted.text("_TOPIC"));
-        after.set("_BLOCKED", wanted.text("_BLOCKED"));
-    }
     applyChangedStatements(after, wanted, manager_.context().now);
-    if (!existing.settings().managed) {
+    if (!subscription.settings().managed) {
         after.set("DEST", wanted.text("DEST"));
     }
+    noteStatement(after, statementOf(before), statementOf(wanted));
     if (std::ranges::any_of(after.attributes,
                             [&](const auto& item) { return before.text(item.first) != item.second; })) {
-        manager_.context().log(Severity::Info, "subscription " + existing.label() + " now has " + summary(after));
+        manager_.context().log(Severity::Info, "subscription " + subscription.label() + " now has " + summary(after));
         stampAlteration(after, manager_.context().now);
-        redefine(existing, std::move(after));
+        redefine(subscription, std::move(after));
     }
-    return existing.shared_from_this();
 }
 
-void Subscriptions::requireMayResume(const Principal& principal, const Subscription& existing) {
-    const std::string_view owner = existing.definition().text("SUBUSER");
-    if (owner == principal.user || principal.isSystem) {
-        // Authority that was taken away also ends the use of what was made with it.
-        if (!manager_.allowsTopic(principal, Right::Resume, existing.settings().stem())) {
-            manager_.authorizeSubscription(principal, Right::Subscribe, existing.settings());
+void Subscriptions::revertIfAbandoned(Subscription& subscription) {
+    const Definition& definition = subscription.definition();
+    const SubscriptionUser* newest = nullptr;
+    for (const SubscriptionUser& user : subscription.status.users) {
+        const int age = ageOf(definition, user.statement);
+        if (newest == nullptr || age < ageOf(definition, newest->statement) ||
+            (user.statement == newest->statement && user.deferred)) {
+            newest = &user;
         }
-        return;
     }
-    if (existing.definition().is("VARUSER", "FIXED")) {
-        throw Refusal(Reason::IdentityMismatch,
-                      "subscription " + existing.label() + " has VARUSER(FIXED) and belongs to " + std::string(owner));
+    if (newest != nullptr && newest->deferred) {
+        adopt(subscription, *newest->deferred);
     }
-    manager_.authorizeSubscription(principal, Right::Resume, existing.settings());
-}
-
-std::shared_ptr<Subscription> Subscriptions::supersede(const Principal& principal, Subscription& existing,
-                                                       SubscribeRequest& request) {
-    // Whatever can refuse the new one comes before the old one goes.
-    prepare(principal, request.wanted);
-    const Queue* queue = existing.settings().managed ? destinationOf(existing) : nullptr;
-    const std::string text = "subscription " + existing.label() + " with " + summary(existing.definition()) +
-                             " is replaced by one with " + summary(request.wanted) +
-                             "; messages dropped: " + std::to_string(queue != nullptr ? queue->status().depth : 0);
-    std::shared_ptr<Subscription> replacement = create(std::move(request.wanted), !request.newPublicationsOnly);
-    erase(existing);
-    manager_.context().log(Severity::Warning, text);
-    return replacement;
 }
 
 void Subscriptions::close(const Session& session, Subscription& subscription, bool remove) {
-    std::vector<const Session*>& users = subscription.status.users;
-    users.erase(std::ranges::find(users, &session));
+    std::vector<SubscriptionUser>& users = subscription.status.users;
+    const auto leaving = std::ranges::find(users, &session, &SubscriptionUser::session);
+    const bool hadItsWay = !leaving->deferred;
+    users.erase(leaving);
+    if (hadItsWay && !subscription.removed_ &&
+        std::ranges::any_of(users, [](const SubscriptionUser& user) { return user.deferred != nullptr; })) {
+        subscription.reverting_ = std::make_unique<Alarm>(manager_.context().alarms,
+                                                          [this, &subscription] { revertIfAbandoned(subscription); });
+        subscription.reverting_->set(manager_.context().now + revertAfter);
+    }
     if (subscription.removed_ || !users.empty()) {
         return;
     }
     subscription.status.leftAt = manager_.context().now;
     if (remove || !subscription.settings().durable) {
-        erase(subscription);
+        if (const std::size_t dropped = erase(subscription); dropped > 0 && subscription.settings().durable) {
+            manager_.context().log(Severity::Info, session.describe() + " has unsubscribed " + subscription.label() +
+                                                       "; messages dropped: " + std::to_string(dropped));
+        }
     } else if (subscription.definition().number("IDLETIME") > 0) {
         save(subscription);
     }

@@ -1,23 +1,10 @@
 #include "core/unit_of_work.hpp"
 
+#include "backout.hpp"
 #include "core/queue_manager.hpp"
-
-#include <limits>
 
 namespace orchard::core {
 namespace {
-
-void countUp(std::uint16_t& count) {
-    if (count < std::numeric_limits<std::uint16_t>::max()) {
-        ++count;
-    }
-}
-
-Millis restAfter(const BackOff& backOff, int failures) {
-    constexpr Millis longest = Millis{1} << 40;
-    const Millis first = std::min(backOff.first, longest);
-    return std::min(first << std::min(failures - 1, 20), std::clamp(backOff.most, first, longest));
-}
 
 /// A session that once had a huge transaction must not keep its memory.
 void trim(std::vector<Staged>& staged) {
@@ -33,9 +20,12 @@ void dropOldestIfOverfull(Context& context, Queue& queue, Subscription& subscrip
     if (!context.memory.hasRoomBehind(status.depth - status.uncommittedPuts)) {
         most = std::min(most, status.depth - status.uncommittedPuts - 1);
     }
-    while (status.depth - status.uncommittedPuts > most && !queue.backlog().empty()) {
-        queue.remove(queue.backlog().oldest());
-        ++context.counters.droppedCopies;
+    while (status.depth - status.uncommittedPuts > most) {
+        const std::optional<Queue::Position> oldest = queue.oldestUnheld();
+        if (!oldest) {
+            return;
+        }
+        queue.discard(*oldest, Removal::Dropped);
         // At 1, 2, 4 and so on, so that a subscription that stays full does not flood the log.
         if (std::has_single_bit(++subscription.status.dropped)) {
             context.log(Severity::Warning,
@@ -48,30 +38,6 @@ void dropOldestIfOverfull(Context& context, Queue& queue, Subscription& subscrip
 }
 
 } // namespace
-
-void giveBack(QueueManager& manager, Taken taken, Return how) {
-    Entry& entry = taken.held.mapped();
-    Queue& queue = *taken.queue;
-    if (how != Return::Unseen) {
-        countUp(entry.backouts);
-        ++queue.status().backouts;
-        ++manager.context().counters.backouts;
-    }
-    entry.suspect = entry.suspect || how == Return::Suspect;
-    if (how == Return::Failed) {
-        countUp(entry.failures);
-        const std::int64_t threshold = queue.settings().backoutThreshold;
-        if (threshold > 0 && entry.failures >= threshold && !queue.isDeleted() &&
-            manager.router().setAside(queue, entry)) {
-            queue.settle(std::move(taken.held));
-            return;
-        }
-        if (taken.backOff.first > 0) {
-            entry.deliverAt = manager.context().now + restAfter(taken.backOff, entry.failures);
-        }
-    }
-    queue.giveBack(std::move(taken.held), how != Return::Unseen);
-}
 
 void UnitOfWork::stage(Staged staged) {
     staged.queue->reserve(staged.entry);
@@ -88,6 +54,7 @@ void UnitOfWork::unstageTo(std::size_t count) {
 void UnitOfWork::commit(bool isRecorded) {
     Context& context = manager_.context();
     const std::uint64_t changesBefore = context.journal.changeCount();
+    ++round_;
     for (Taken& taken : taken_) {
         taken.queue->settle(std::move(taken.held));
     }
@@ -121,12 +88,15 @@ void UnitOfWork::commit(bool isRecorded) {
 }
 
 void UnitOfWork::rollBack(Return earlier, Return latest) {
+    ++round_;
     unstageTo(0);
-    for (Taken& taken : taken_) {
-        const Return how = &taken == &taken_.back() ? latest : earlier;
-        giveBack(manager_, std::move(taken), how);
-    }
-    taken_.clear();
+    giveBackAll(manager_, std::exchange(taken_, {}), earlier, latest);
+}
+
+void UnitOfWork::fail() {
+    ++round_;
+    unstageTo(0);
+    giveBackFailed(manager_, std::exchange(taken_, {}));
 }
 
 } // namespace orchard::core

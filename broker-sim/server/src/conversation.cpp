@@ -113,6 +113,7 @@ wire::SegmentWriter Conversation::sendNotice(std::int32_t handle) {
 
 void Conversation::deliver(wire::Delivery& delivery, const core::Outgoing& message, std::size_t length,
                            core::BatchNumber batch) {
+    dialect_->beforeDelivery();
     delivery.prefix.globalIndex = ++lastGlobalIndex_;
     delivery.totalLength = std::max(delivery.totalLength, static_cast<std::int32_t>(message.size()));
     wire::SegmentWriter writer = send(SegmentType::AsyncMessage, batch);

@@ -41,6 +41,7 @@ public:
     virtual void afterEnd() {}
     virtual void onQuiescing() {}
     virtual void onSynced() {}
+    virtual void beforeDelivery() {}
 
     /// Called before a failure is reported. Says whether the reply carries its usual body all the same.
     virtual bool explain(const core::Refusal& refusal) = 0;

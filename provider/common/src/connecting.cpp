@@ -97,6 +97,10 @@ std::exception_ptr Retries::verdict(const jms::JMSException& error, const std::s
     if (error.reason() == static_cast<int>(Reason::NotAuthorized)) { // More tries could lock an account.
         return std::current_exception();
     }
+    if (error.reason() ==
+        static_cast<int>(Reason::ReconnectIncompatible)) { // What it has forgotten will not come back.
+        return std::current_exception();
+    }
     if (Clock::now() < giveUp_) {
         return nullptr;
     }

@@ -1,6 +1,7 @@
 #include <match/selector.hpp>
 
 #include "expression.hpp"
+#include "lexer.hpp"
 
 namespace orchard::match {
 namespace {
@@ -64,6 +65,24 @@ std::optional<Equality> Selector::requiredEquality() const {
         equality->suffices = std::holds_alternative<node::Comparison>(program_->condition.form);
     }
     return equality;
+}
+
+std::string normalSelector(std::string_view text) {
+    std::string normal;
+    Lexer lexer(text);
+    for (Token token = lexer.next(); token.kind != Token::Kind::End; token = lexer.next()) {
+        normal += normal.empty() ? "" : " ";
+        if (token.kind != Token::Kind::String) {
+            normal += token.text;
+            continue;
+        }
+        normal += '\'';
+        for (const char character : token.text) {
+            normal.append(character == '\'' ? 2 : 1, character);
+        }
+        normal += '\'';
+    }
+    return normal;
 }
 
 } // namespace orchard::match

@@ -148,6 +148,8 @@ std::vector<Operation> commands() {
         {"DISPLAY QSTATUS(DYN) TYPE(HANDLE)", {{"QUEUE", "DYN", "DSP"}}},
         {"CLEAR QLOCAL(Q)", {{"QUEUE", "Q", "CLR"}}},
         {"MOVE QLOCAL(Q) TOQLOCAL(Q2)", {{"QUEUE", "Q", "GET"}, {"QUEUE", "Q2", "PUT"}}},
+        {"REPLAY QLOCAL(Q)", {{"QUEUE", "Q", "GET"}}},
+        {"ALTER SUB(S) BOQNAME(Q2)", {control, sub, {"QUEUE", "Q2", "PUT"}}},
         {"DEFINE QLOCAL(Q) REPLACE", {{"QUEUE", "Q", "CHG"}}},
         {"DEFINE QLOCAL(NEW) LIKE(Q)", {{"QUEUE", "NEW", "CRT"}, {"QUEUE", "Q", "DSP"}}},
         {"DEFINE QALIAS(NEW) TARGET(Q)", {{"QUEUE", "NEW", "CRT"}, {"QUEUE", "Q", "CHG"}}},

@@ -83,7 +83,7 @@ Reply defineObject(const Job& job, const ObjectType& type) {
     core::Definition definition = templateFor(job, type);
     applyAttributes(job.request, definition);
     job.manager.objects().define(job.principal, std::move(definition), replaces);
-    return confirmation(job.request, type, type.created, "created");
+    return confirmation(job, type, type.created, "created");
 }
 
 Reply alterObject(const Job& job, const ObjectType& type) {
@@ -92,7 +92,7 @@ Reply alterObject(const Job& job, const ObjectType& type) {
     core::Definition definition = requireObject(job, type.kind, name);
     applyAttributes(job.request, definition);
     job.manager.objects().define(job.principal, std::move(definition), true);
-    return confirmation(job.request, type, type.changed, "changed");
+    return confirmation(job, type, type.changed, "changed");
 }
 
 Reply deleteObject(const Job& job, const ObjectType& type) {
@@ -103,6 +103,8 @@ Reply deleteObject(const Job& job, const ObjectType& type) {
     }
     requireObject(job, type.kind, job.name());
     requireStopped(job, type);
+    const std::size_t messages =
+        type.kind == ObjectKind::LocalQueue ? job.manager.objects().localQueue(job.name())->status().depth : 0;
     job.manager.objects().remove(job.principal, type.kind, job.name(), job.request.says("PURGE"));
     if (job.request.option("AUTHREC") != "NO") {
         job.manager.security().forgetObject(type.kind, job.name());
@@ -110,7 +112,7 @@ Reply deleteObject(const Job& job, const ObjectType& type) {
     if (type.kind == ObjectKind::Channel) {
         job.host.startChannel(job.name()); // or the next channel of this name would be born stopped
     }
-    return success(type.deleted, subject + " deleted.");
+    return withDestroyed(success(type.deleted, subject + " deleted."), messages);
 }
 
 void addDefiningCommands(std::vector<Form>& forms) {

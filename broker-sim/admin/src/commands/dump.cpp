@@ -79,7 +79,7 @@ private:
             }
         }
         for (const Definition* object : objects) {
-            const bool isTransient = object->is("_MANAGED", "YES") ||
+            const bool isTransient = object->is("_MANAGED", "YES") || !object->text("_ASIDE").empty() ||
                                      (type.kind == ObjectKind::LocalQueue && object->is("DEFTYPE", "TEMPDYN"));
             if (!isTransient) {
                 const auto relaxed = relaxed_.find({type.kind, object->name});

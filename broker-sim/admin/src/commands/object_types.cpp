@@ -1,5 +1,7 @@
 #include "commands/object_types.hpp"
 
+#include "core/routes.hpp"
+
 #include "language/values.hpp"
 
 #include <api/text.hpp>
@@ -105,7 +107,8 @@ void applyAttributes(const Request& request, core::Definition& definition) {
     }
 }
 
-Reply confirmation(const Request& request, const ObjectType& type, int number, std::string_view done) {
+Reply confirmation(const Job& job, const ObjectType& type, int number, std::string_view done) {
+    const Request& request = job.request;
     Reply reply = success(number, "Orchard " + std::string(type.noun) + ' ' + std::string(done) + '.');
     if (type.kind == Service || type.kind == Process) {
         reply.records.push_back(notice(NoEffect, "A " + std::string(type.noun) +
@@ -117,6 +120,15 @@ Reply confirmation(const Request& request, const ObjectType& type, int number, s
         reply.records.push_back(notice(NoEffect, "A CLNTCONN channel is stored and displayed, but has no effect: a "
                                                  "client reads its own directory, or a channel table in JSON."));
         return reply;
+    }
+    if (const auto named = request.attributes.find("BOQNAME");
+        named != request.attributes.end() && !named->second.empty()) {
+        try {
+            core::findTarget(job.manager, named->second, {});
+        } catch (const core::Refusal& refusal) {
+            reply.records.push_back(
+                notice(Unusable, "BOQNAME takes no messages yet: " + std::string(refusal.what()) + '.'));
+        }
     }
     std::vector<std::string> inert;
     for (const auto& [name, value] : request.attributes) {

@@ -40,7 +40,7 @@ core::Definition settableCopy(const core::Definition& original, std::string name
 /// Sets the command's attributes. Throws core::Refusal for one that must not be stored without acting.
 void applyAttributes(const Request& request, core::Definition& definition);
 /// As in "Orchard queue created", and a notice if some of the command's attributes have no effect.
-Reply confirmation(const Request& request, const ObjectType& type, int number, std::string_view done);
+Reply confirmation(const Job& job, const ObjectType& type, int number, std::string_view done);
 /// For a start-up script, which finds its objects there at every start but the first.
 Reply passedOver(const ObjectType& type, std::string_view name);
 

@@ -23,7 +23,10 @@ Row statusRow(const core::Queue& queue) {
             {"UNCOM", uncommitted == 0 ? "NO" : std::to_string(uncommitted)},
             {"NUMPUTS", std::to_string(status.puts.messages())},
             {"NUMGETS", std::to_string(status.gets.messages())},
-            {"EXPIRED", std::to_string(status.expired)}};
+            {"EXPIRED", std::to_string(status.removed[core::Removal::Expired])},
+            {"FAILED", std::to_string(status.failedDeliveries)},
+            {"RESTING", std::to_string(queue.restingCount())},
+            {"SETASIDE", std::to_string(status.removed[core::Removal::SetAside])}};
     setMoment(row, "LGETDATE", "LGETTIME", status.lastGet);
     setMoment(row, "LPUTDATE", "LPUTTIME", status.lastPut);
     return row;
@@ -86,17 +89,34 @@ Reply displayHandles(const Job& job) {
 Reply clear(const Job& job) {
     job.authorize(core::Right::Clear, local, job.name());
     requireObject(job, local, job.name());
-    job.manager.clearQueue(job.principal, job.name());
-    return success(8022, "Orchard queue cleared.");
+    return withDestroyed(success(8022, "Orchard queue cleared."), job.manager.clearQueue(job.principal, job.name()));
+}
+
+wire::Id idIn(const Request& request, const std::string& option) {
+    const wire::Id id = wire::Id::from(wire::fromHex(request.option(option)).value_or(""));
+    if (request.options.contains(option) && id.isZero()) {
+        throw core::Refusal(core::Reason::OptionsError,
+                            "a " + option + " of zeros would match every message; leave it out");
+    }
+    return id;
 }
 
 core::Filter filterOf(const Request& request) {
-    core::Filter filter{core::compileSelector(request.option("SELECTOR"))};
-    filter.correlationId = wire::Id::from(wire::fromHex(request.option("CORRELID")).value_or(""));
-    if (request.options.contains("CORRELID") && filter.correlationId.isZero()) {
-        throw core::Refusal(core::Reason::OptionsError, "a CORRELID of zeros would match every message; leave it out");
+    return {core::compileSelector(request.option("SELECTOR")), idIn(request, "MSGID"), idIn(request, "CORRELID")};
+}
+
+Reply replay(const Job& job) {
+    job.authorize(core::Right::Get, local, job.name());
+    requireObject(job, local, job.name());
+    const core::Replayed result =
+        core::replay(job.manager, job.principal, *job.manager.objects().localQueue(job.name()), filterOf(job.request));
+    Reply reply = success(Replayed, "Orchard messages replayed.");
+    reply.records.front().fields = {{"REPLAYED", std::to_string(result.sent), FieldType::Number},
+                                    {"LEFT", std::to_string(result.left), FieldType::Number}};
+    if (result.left > 0) {
+        reply.records.push_back(notice(Unusable, "Not every message can go back: " + result.obstacle + '.'));
     }
-    return filter;
+    return reply;
 }
 
 Reply move(const Job& job) {
@@ -136,7 +156,10 @@ void addQueueStatusCommands(std::vector<Form>& forms) {
                                   {"MSGAGE", aCount},
                                   {"NUMPUTS", aCount},
                                   {"NUMGETS", aCount},
-                                  {"EXPIRED", aCount}},
+                                  {"EXPIRED", aCount},
+                                  {"FAILED", aCount},
+                                  {"RESTING", aCount},
+                                  {"SETASIDE", aCount}},
                      .run = displayQueues});
     forms.push_back({.verb = "DISPLAY",
                      .object = "QSTATUS",
@@ -159,6 +182,8 @@ void addQueueStatusCommands(std::vector<Form>& forms) {
          .options = {{"TOQLOCAL", aName}, {"TYPE", oneOf("MOVE ADD")}, {"SELECTOR", aText}, {"CORRELID", anId}},
          .required = {"TOQLOCAL"},
          .run = move});
+    forms.push_back(
+        {.verb = "REPLAY", .object = "QLOCAL", .options = {{"SELECTOR", aText}, {"MSGID", anId}}, .run = replay});
 }
 
 } // namespace orchard::admin

@@ -85,7 +85,7 @@ Reply define(const Job& job) {
         definition.set("TOPICOBJ", existing->definition().text("TOPICOBJ"));
         definition.set("TOPICSTR", existing->definition().text("TOPICSTR"));
     }
-    Reply reply = confirmation(job.request, type, type.created, "created");
+    Reply reply = confirmation(job, type, type.created, "created");
     if (definition.is("DESTCLAS", "MANAGED") && !definition.text("DEST").empty()) {
         definition.set("DEST", "");
         reply.records.push_back(notice(NoEffect, "DEST has no effect: with DESTCLAS(MANAGED) it has its own queue."));
@@ -103,7 +103,7 @@ Reply alter(const Job& job) {
     Definition definition = subscription.definition();
     applyAttributes(job.request, definition);
     job.manager.subscriptions().alter(job.principal, subscription, std::move(definition));
-    return confirmation(job.request, type, type.changed, "changed");
+    return confirmation(job, type, type.changed, "changed");
 }
 
 Reply remove(const Job& job) {
@@ -113,8 +113,8 @@ Reply remove(const Job& job) {
     if (job.request.says("IGNSTATE") && findOne(job) == nullptr) {
         return success(PassedOver, noSubscription(job).what() + std::string("."));
     }
-    job.manager.subscriptions().remove(job.principal, requireOne(job));
-    return success(typeOf(kind).deleted, "Orchard subscription deleted.");
+    return withDestroyed(success(typeOf(kind).deleted, "Orchard subscription deleted."),
+                         job.manager.subscriptions().remove(job.principal, requireOne(job)));
 }
 
 bool passesOptions(const Request& request, const Definition& definition) {
@@ -179,10 +179,35 @@ Reply display(const Job& job) {
     return listing.finish(noSubscription(job));
 }
 
+constexpr std::pair<std::string_view, core::Removal> removalHeadings[] = {{"EXPIRED", core::Removal::Expired},
+                                                                          {"CLEARED", core::Removal::Cleared},
+                                                                          {"MOVED", core::Removal::Moved},
+                                                                          {"SETASIDE", core::Removal::SetAside}};
+
+std::vector<Heading> withQueueFigures(std::vector<Heading> headings) {
+    headings.insert(headings.end(), {{"BACKLOG", aCount}, {"FAILED", aCount}, {"RESTING", aCount}});
+    for (const auto& [heading, cause] : removalHeadings) {
+        headings.push_back({heading, aCount});
+    }
+    return headings;
+}
+
+void addQueueFigures(Row& row, const core::Queue* queue) {
+    const core::QueueStatus status = queue != nullptr ? queue->status() : core::QueueStatus();
+    row["BACKLOG"] = std::to_string(status.depth);
+    row["FAILED"] = std::to_string(status.failedDeliveries);
+    row["RESTING"] = std::to_string(queue != nullptr ? queue->restingCount() : 0);
+    for (const auto& [heading, cause] : removalHeadings) {
+        row[heading] = std::to_string(status.removed[cause]);
+    }
+}
+
 Reply displayStatus(const Job& job) {
     Listing listing(job, 8099, "subscription status", job.request.isGeneric());
     for (const Subscription* subscription : chosen(job)) {
-        listing.add(statusRow(*subscription));
+        Row row = statusRow(*subscription);
+        addQueueFigures(row, job.manager.subscriptions().queueOf(*subscription));
+        listing.add(row);
     }
     return listing.finish(noSubscription(job));
 }
@@ -210,7 +235,7 @@ Row statusRow(const Subscription& subscription) {
     const core::SubscriptionStatus& status = subscription.status;
     Row row{{"SUB", definition.name},
             {"TOPICSTR", subscription.settings().topic},
-            {"ACTCONN", wire::toHex((status.users.empty() ? wire::Id() : status.users.front()->id()).view())},
+            {"ACTCONN", wire::toHex((status.users.empty() ? wire::Id() : status.users.front().session->id()).view())},
             {"NUMMSGS", std::to_string(status.messages)},
             {"NUMCONS", std::to_string(status.users.size())},
             {"DROPPED", std::to_string(status.dropped)},
@@ -251,7 +276,7 @@ void addSubscriptionCommands(std::vector<Form>& forms) {
     addByNameOrId({.verb = "DISPLAY",
                    .object = "SBSTATUS",
                    .options = {durable, subtype},
-                   .headings = withSubscriptionStatus({name, id, {"TOPICSTR", aText}}),
+                   .headings = withQueueFigures(withSubscriptionStatus({name, id, {"TOPICSTR", aText}})),
                    .run = displayStatus});
 }
 

@@ -1,5 +1,7 @@
+#include "exit.hpp"
 #include "messages/commands.hpp"
 #include "messages/message_json.hpp"
+#include "messages/subscription_queue.hpp"
 #include "messages/typed_value.hpp"
 #include "streams.hpp"
 
@@ -34,8 +36,14 @@ std::string describe(const jms::Message& message, std::size_t number) {
 } // namespace
 
 void browse(const BrowseOptions& options) {
-    jms::Queue queue = options.connection.queue(options.queue);
-    const jms::ConnectionFactory factory = options.connection.factory();
+    if (options.queue.empty() && options.subscription.empty()) {
+        throw UsageError{"give a QUEUE, or --subscription NAME"};
+    }
+    const bool isQueue = options.subscription.empty();
+    const jms::ConnectionFactory factory =
+        isQueue ? options.connection.factory() : options.connection.queueManagerFactory();
+    jms::Queue queue =
+        isQueue ? options.connection.queue(options.queue) : findSubscriptionQueue(factory, options.subscription);
     if (factory.getProperty("PROVIDER") == "mq") { // Only MQ's messages have a descriptor.
         queue.setProperty("MDREAD", true);
     }

@@ -32,6 +32,7 @@ struct ReceiveOptions {
     std::string selector;
     std::optional<std::int64_t> count;
     std::optional<Seconds> wait;
+    bool replace = false;
     bool raw = false;
     bool json = false;
 };
@@ -39,7 +40,9 @@ void receive(const ReceiveOptions& options);
 
 struct BrowseOptions {
     ConnectionOptions connection;
+    /// One of these two is given.
     std::string queue;
+    std::string subscription;
     std::string selector;
     bool json = false;
 };
@@ -53,6 +56,14 @@ struct MoveOptions {
     std::string correlationId;
 };
 void move(const MoveOptions& options);
+
+struct ReplayOptions {
+    ConnectionOptions connection;
+    std::string queue;
+    std::string id;
+    std::string selector;
+};
+void replay(const ReplayOptions& options);
 
 struct PingOptions {
     ConnectionOptions connection;

@@ -74,6 +74,9 @@ void receiveAs(const ReceiveOptions& options, const std::function<std::string(co
     if (subscription && !subscription->shared && factory.getProperty("CLIENTID").empty()) {
         factory.setProperty("CLIENTID", defaultClientId);
     }
+    if (options.replace) {
+        factory.setProperty("SUBCHANGE", "REPLACE");
+    }
     const jms::Connection connection = factory.createConnection();
     connection.setConnectionListener([](jms::ConnectionEvent event) {
         if (event == jms::ConnectionEvent::Restored) {

@@ -96,6 +96,12 @@ Json toJson(const Sighting& sighting) {
                          {"replyTo", descriptor.replyToQueue.view()},
                          {"user", descriptor.user.view()},
                          {"application", descriptor.application.view()}};
+    if (const auto& aside = sighting.aside) {
+        out["setAside"] = {{"reason", wire::describe(aside->reason)},
+                           {"origin", aside->subscription.empty() ? aside->queue : aside->subscription},
+                           {"at", aside->time},
+                           {"failures", aside->failures}};
+    }
     addContent(out, descriptor, sighting.content->data());
     return out;
 }
@@ -107,6 +113,7 @@ Sighting sight(core::Queue& queue, core::Queue::Position position, core::Millis 
     if (sighting.size <= longestRead) {
         sighting.content = queue.content(position);
         sighting.descriptor = core::descriptorOf(position->second, *sighting.content, now);
+        sighting.aside = queue.asideOf(position->second, *sighting.content);
     }
     return sighting;
 }

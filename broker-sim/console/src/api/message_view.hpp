@@ -11,6 +11,7 @@ struct Sighting {
     wire::Descriptor descriptor;
     /// Empty if it is so long that reading it from the store would hold messaging up.
     std::optional<core::Content> content;
+    std::shared_ptr<const wire::SetAside> aside;
 };
 
 /// For the queue manager's thread.

@@ -126,12 +126,13 @@ Json browseMessages(Call& call) {
     Json rows = gatherMessages(call.engine, pageOfMessages, [&]() -> std::optional<Sighting> {
         const std::shared_ptr<core::Queue> queue = call.manager().objects().localQueue(name);
         hasMore = false;
-        if (!queue || queue->backlog().from(from) == queue->backlog().end()) {
+        const std::optional<core::Queue::Position> next = queue ? queue->visibleFrom(from) : std::nullopt;
+        if (!next) {
             return std::nullopt;
         }
-        Sighting sighting = sight(*queue, queue->backlog().from(from), call.manager().context().now);
+        Sighting sighting = sight(*queue, *next, call.manager().context().now);
         from = sighting.key + 1;
-        hasMore = queue->backlog().from(from) != queue->backlog().end();
+        hasMore = queue->visibleFrom(from).has_value();
         return sighting;
     });
     return {{"rows", std::move(rows)}, {"hasMore", hasMore}};

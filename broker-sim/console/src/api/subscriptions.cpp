@@ -22,7 +22,7 @@ Json consumersOf(const Call& call, const std::string& id) {
         if (subscription == nullptr || rows.size() == mostConsumers) {
             return;
         }
-        const core::Queue* queue = queueOf(call.manager(), *subscription);
+        const core::Queue* queue = call.manager().subscriptions().queueOf(*subscription);
         bool isAttached = false;
         std::size_t lent = 0;
         for (const auto& [number, handle] : session.handles()) {
@@ -43,20 +43,25 @@ Json consumersOf(const Call& call, const std::string& id) {
 Json subscriptionRow(core::QueueManager& manager, const core::Subscription& subscription) {
     const core::Definition& definition = subscription.definition();
     const core::SubscriptionStatus& status = subscription.status;
-    const core::Queue* queue = queueOf(manager, subscription);
+    const core::Queue* queue = manager.subscriptions().queueOf(subscription);
     const SubscriptionLoad load = loadOf(manager, subscription);
+    const core::Removals removed = queue != nullptr ? queue->status().removed : core::Removals();
     return {{"id", definition.text("SUBID")},
             {"name", definition.name},
             {"type", definition.text("SUBTYPE")},
             {"topic", subscription.settings().topic},
             {"durable", subscription.settings().durable},
+            {"managed", subscription.settings().managed},
             {"queue", queue != nullptr ? queue->name() : ""},
             {"backlog", load.backlog},
             {"consumers", load.consumers},
             {"idleSeconds", load.idleSeconds},
             {"messages", status.messages},
             {"dropped", status.dropped},
-            {"missed", status.missed}};
+            {"missed", status.missed},
+            {"expired", removed[core::Removal::Expired]},
+            {"setAside", removed[core::Removal::SetAside]},
+            {"resting", queue != nullptr ? queue->restingCount() : 0}};
 }
 
 Json listSubscriptions(Call& call) {

@@ -1,8 +1,9 @@
 // Dialogs that show a command before they run it.
 
-import { command } from "./api.js";
+import { call, command } from "./api.js";
 import { checkbox, form, inline, submitButton } from "./controls.js";
 import { html } from "./dom.js";
+import { counted } from "./format.js";
 import { commandOn } from "./mqsc.js";
 import { announceChange } from "./view.js";
 import { button, notice, problem, row } from "./widgets.js";
@@ -74,11 +75,25 @@ export function confirmCommand(title, consequence, text, action, isDrastic = tru
     return commandDialog({ title, content: html("p", {}, consequence), write: () => text, action, isDrastic });
 }
 
+/** What deleting the subscription would cost now. @param {string} id */
+async function costOfDeleting(id) {
+    const { backlog, managed, queue } = await call("subscription", { id });
+    if (!managed) {
+        return `No messages are deleted${queue && `: queue ${queue} stays as it is`}.`;
+    }
+    return `Its backlog of ${counted(backlog, "message")} is deleted with it.`;
+}
+
 /** @param {Subject} subject */
-export function confirmDeletion(subject) {
+export async function confirmDeletion(subject) {
     const purge = checkbox();
-    const consequence =
-        subject.word === "SUB" ? "If its queue is managed, the backlog goes with it." : "This cannot be undone.";
+    let consequence = "This cannot be undone.";
+    try {
+        consequence = subject.subscriptionId ? await costOfDeleting(subject.subscriptionId) : consequence;
+    } catch (error) {
+        toast(problem(error));
+        return false;
+    }
     return commandDialog({
         title: `Delete ${subject.name || "the subscription"}?`,
         content: [html("p", {}, consequence), subject.word === "QLOCAL" && inline("Also delete its messages", purge)],

@@ -7,13 +7,24 @@ import { icon } from "./icons.js";
 import { badge, card, empty, facts, muted, notice, pager } from "./widgets.js";
 
 /** @param {MessageRow} message */
-function details({ descriptor, topic, properties = [], deadLetter, format, ccsid, text, hex, shown = 0, size: whole }) {
+function whySetAside({ deadLetter, setAside }) {
+    if (!setAside) {
+        return null;
+    }
+    const { reason, origin, at, failures } = setAside;
+    const cause = deadLetter ? `Dead letter: ${deadLetter}` : reason;
+    return notice(`${cause}. Set aside from ${origin} at ${moment(at)}, after ${counted(failures, "failure")}.`, "warning");
+}
+
+/** @param {MessageRow} message */
+function details(message) {
+    const { descriptor, topic, properties = [], format, ccsid, text, hex, shown = 0, size: whole } = message;
     if (!descriptor) {
         return notice("This message is too long to read here. Use orchard browse.", "warning");
     }
     const { expiry, correlationId } = descriptor;
     return [
-        deadLetter && notice(`Dead letter: ${deadLetter}`, "warning"),
+        whySetAside(message),
         whole > 0 && html("pre", { class: "code", role: "group", "aria-label": "Body" }, text ?? hexDump(hex ?? "")),
         shown < whole && muted(`The first ${size(shown)} of ${size(whole)}.`),
         html("h3", {}, "Descriptor"),

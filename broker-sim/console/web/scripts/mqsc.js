@@ -21,8 +21,8 @@ export function parameter({ name, input }, value) {
 
 /** @param {Subject} subject */
 export function named({ word, name, subscriptionId }) {
-    // A program can give a subscription no name, or one that MQSC cannot spell.
-    if (subscriptionId && (!name.trim() || /[\p{Cc}\uFFFD]|\*$/u.test(name))) {
+    // Its name may have passed to a replacement since the page was drawn.
+    if (subscriptionId) {
         return `SUB SUBID(${subscriptionId})`;
     }
     return word === "QMGR" ? word : `${word}(${quoted(name)})`;

@@ -28,14 +28,14 @@ public:
     Position from(EntryKey key, std::int64_t correlationKey = 0);
     /// The first entry whose group lets this consumer have it. Steps over busy groups, not over their messages.
     Position firstFor(ConsumerId consumer);
-    /// The entry with the lowest sequence number, whatever its priority.
-    Position oldest();
+    Position oldest() { return oldestOf(entries_); }
     Position firstToExpire();
 
     /// A group is with one consumer for as long as that holds any of its messages.
     bool isOpenTo(const Entry& entry, ConsumerId consumer) const;
-    void claimGroup(const Entry& entry, ConsumerId consumer);
-    void releaseGroup(const Entry& entry);
+    void claimGroup(std::int64_t groupKey, ConsumerId consumer);
+    void releaseGroup(std::int64_t groupKey);
+    std::size_t groupsWith(ConsumerId consumer) const;
     /// No consumer gets a group's messages while one of them waits for redelivery.
     void pauseGroup(const Entry& entry);
     void resumeGroup(const Entry& entry);
@@ -60,14 +60,10 @@ private:
     /// Built by the first search, and dropped when the backlog empties.
     std::optional<std::set<std::pair<std::int64_t, EntryKey>>> byCorrelation_;
     std::unordered_map<std::int64_t, Group> groups_;
+    std::unordered_map<ConsumerId, std::size_t> groupCounts_;
     /// Ungrouped entries and the first of each group. Kept from the first grouped entry until the backlog empties.
     std::optional<std::set<EntryKey>> fronts_;
     MemoryShare groupMemory_;
 };
-
-constexpr int rankShift = 56;
-constexpr std::int64_t sequenceOf(EntryKey key) {
-    return static_cast<std::int64_t>(key & ((EntryKey{1} << rankShift) - 1));
-}
 
 } // namespace orchard::core

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/batch_limiter.hpp"
 #include "core/filter.hpp"
-#include "core/unit_of_work.hpp"
 
 namespace orchard::core {
 
@@ -38,11 +38,15 @@ public:
     void setFeed(std::unique_ptr<Feed> feed) { feed_ = std::move(feed); }
     const Filter& filter() const { return filter_; }
     void setFilter(Filter filter);
+    bool takesEverything() const { return takesEverything_; }
+    /// It waits for a message, and has none lent.
+    bool isIdle() const { return feed_ && lent_.empty() && feed_->state().isWaiting; }
     void setBackOff(BackOff backOff) { backOff_ = backOff; }
 
     /// The next message that this consumer may take. Throws Refusal if the queue cannot be read.
     std::optional<Position> next();
-    /// The first wanted message at or after `key`, whoever may take it. Throws Refusal likewise.
+    /// The first wanted message at or after `key`, whoever may take it and whether or not it rests. Throws Refusal
+    /// likewise.
     std::optional<Position> browseFrom(EntryKey key);
     Outgoing render(Position position, PropertyForm form);
 
@@ -55,9 +59,16 @@ public:
     std::uint32_t lastIndex() const { return lastIndex_; }
     std::size_t lentCount() const { return lent_.size(); }
     std::size_t lentBytes() const { return lentBytes_; }
-    /// Moves what is lent, up to this number, into the unit of work.
-    void markSeen(std::uint32_t index);
+    /// Moves what is lent, up to this number, into the unit of work; but the last `expired` of those the client has
+    /// dropped unseen.
+    void markSeen(std::uint32_t index, std::uint32_t expired = 0);
     void recall(Return how);
+    /// Gives back, unflagged, what is lent after this number, and goes on counting from there.
+    void recallAfter(std::uint32_t index);
+
+    /// Keeps the group of a message that was taken for good from other consumers, until letGroupGo().
+    void keepGroup(std::int64_t groupKey);
+    void letGroupGo();
 
     /// The queue says that an entry has become ready.
     void notice(EntryKey key) { searchFrom_ = std::min(searchFrom_, key); }
@@ -65,7 +76,11 @@ public:
 private:
     void requireReadable() const;
     bool wants(Position position);
+    /// `until` is a key at which to stop looking.
+    std::optional<Position> readyFrom(EntryKey key, EntryKey until = UINT64_MAX);
     std::optional<Position> search();
+    bool mustWaitFor(Position next);
+    bool isBehindResting(EntryKey key);
 
     QueueManager& manager_;
     std::shared_ptr<Queue> queue_;
@@ -76,8 +91,10 @@ private:
     std::int64_t correlationKey_ = 0;
     /// The filter has rejected everything in front of this, so that no message is read twice.
     EntryKey searchFrom_ = 0;
-    BackOff backOff_;
+    BackOff backOff_{.first = 0};
     std::deque<Queue::Held> lent_;
+    BatchLimiter limiter_;
+    std::int64_t keptGroup_ = 0;
     std::size_t lentBytes_ = 0;
     std::uint32_t lastIndex_ = 0;
     std::unique_ptr<Feed> feed_;

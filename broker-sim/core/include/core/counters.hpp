@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -25,6 +26,24 @@ struct Traffic {
     std::uint64_t bytes() const { return nonPersistent.bytes + persistent.bytes; }
 };
 
+/// Why a message has left its queue, though no consumer has had it.
+enum class Removal : std::uint8_t {
+    Expired,
+    Dropped,  ///< by FULLACT(DROPOLD)
+    Cleared,  ///< by CLEAR QLOCAL
+    Deleted,  ///< with its queue or subscription
+    Moved,    ///< by MOVE or REPLAY
+    SetAside, ///< after BOTHRESH failures, or when its subscription was replaced
+};
+
+/// A count of messages for each cause.
+struct Removals {
+    std::array<std::uint64_t, static_cast<std::size_t>(Removal::SetAside) + 1> counts{};
+
+    std::uint64_t& operator[](Removal cause) { return counts[static_cast<std::size_t>(cause)]; }
+    std::uint64_t operator[](Removal cause) const { return counts[static_cast<std::size_t>(cause)]; }
+};
+
 /// Totals since the queue manager started. They only rise, and belong to the thread that drives the core.
 struct Counters {
     /// Accepted for a queue and for a topic, committed or not: from applications, channels and the queue manager.
@@ -32,16 +51,17 @@ struct Counters {
     Traffic publications;
     /// Committed copies of publications, one for each subscription.
     Traffic copies;
-    /// Copies that a subscription's queue could not take, and those that FULLACT(DROPOLD) dropped.
+    /// Copies that a subscription's queue could not take.
     std::uint64_t missedCopies = 0;
-    std::uint64_t droppedCopies = 0;
     /// Taken from a queue for good.
     Traffic gets;
     Traffic browses;
-    std::uint64_t expired = 0;
+    Removals removed;
     std::uint64_t deadLetters = 0;
     /// Went back to their queues after an application may have seen them.
     std::uint64_t backouts = 0;
+    /// Those of them that counted as a failure of the message.
+    std::uint64_t failedDeliveries = 0;
 
     /// Acknowledgements count as commits.
     std::uint64_t commits = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/message.hpp"
+#include "wire/set_aside.hpp"
 
 #include <map>
 
@@ -38,6 +39,8 @@ struct Stamp {
     std::uint16_t pointLength = 0;
     /// On a queue that takes commands, who put it.
     std::string sender;
+    /// On a backout or dead-letter queue.
+    std::shared_ptr<const wire::SetAside> aside;
 
     std::string encode() const;
     static Stamp decode(std::string_view bytes);
@@ -54,14 +57,30 @@ struct Entry {
     std::uint16_t failures = 0;
     std::uint8_t priority = 0;
     /// Was with a consumer that died, so it is delivered alone.
-    bool suspect = false;
+    bool suspect : 1 = false;
+    /// Waits for `deliverAt`, among its queue's postponed entries.
+    bool isPostponed : 1 = false;
+    /// Keeps failing along with others, so a unit of work that has it is kept to this many. 0 for no limit.
+    std::uint16_t batchLimit = 0;
 
     Entry copy() const;
+    /// Its stamp, which is made if it has none.
+    Stamp& editStamp();
+    /// A wait for redelivery holds back the group and can be browsed. A delivery delay does neither.
+    bool isResting() const { return isPostponed && backouts > 0; }
 };
 
 /// Orders a queue: a rank from the priority in the top byte, then the sequence number.
 using EntryKey = std::uint64_t;
 using Entries = std::map<EntryKey, Entry>;
+
+constexpr int rankShift = 56;
+constexpr std::int64_t sequenceOf(EntryKey key) {
+    return static_cast<std::int64_t>(key & ((EntryKey{1} << rankShift) - 1));
+}
+
+/// The entry with the lowest sequence number, whatever its priority.
+Entries::iterator oldestOf(Entries& entries);
 
 /// How a reader wants a message's properties.
 enum class PropertyForm {

@@ -10,8 +10,8 @@ namespace orchard::core {
 /// gives no properties.
 class MessageFields final : public match::Fields {
 public:
-    MessageFields(const wire::Descriptor& descriptor, const Content& content)
-        : descriptor_(descriptor), content_(content) {}
+    MessageFields(const wire::Descriptor& descriptor, const Content& content, const wire::SetAside* aside = nullptr)
+        : descriptor_(descriptor), content_(content), aside_(aside) {}
 
     match::Value lookup(std::string_view identifier) const override;
 
@@ -19,9 +19,11 @@ private:
     using Values = std::vector<std::pair<std::string_view, wire::FolderValue>>;
 
     Values parse(bool withHeaders) const;
+    match::Value lookupSetAside(std::string_view identifier) const;
 
     const wire::Descriptor& descriptor_;
     const Content& content_;
+    const wire::SetAside* aside_;
     /// Each is sorted by name; of equal names the first counts. Most selectors need only the first, which is cheaper.
     mutable std::optional<Values> properties_;
     mutable std::optional<Values> propertiesAndHeaders_;
@@ -43,7 +45,7 @@ struct Filter {
     bool takesEverything() const { return !key && !needsContent(); }
     /// The correlation key of every message that can match, or 0.
     std::int64_t correlationKey() const;
-    bool matches(const wire::Descriptor& descriptor, const Content& content) const;
+    bool matches(const wire::Descriptor& descriptor, const Content& content, const wire::SetAside* aside) const;
 };
 
 } // namespace orchard::core

@@ -21,6 +21,8 @@ public:
     wire::Descriptor descriptor() const;
     std::string_view topic() const;
     std::string_view data() const;
+    /// The MQDLH that the data starts with, if any.
+    std::optional<wire::DeadLetterHeader> deadLetterHeader() const;
     const SharedBytes& bytes() const { return bytes_; }
 
 private:

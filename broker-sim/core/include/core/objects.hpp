@@ -40,6 +40,8 @@ public:
     std::shared_ptr<Queue> createDynamic(const Definition& model, std::string_view pattern, bool temporary);
     /// Deletes the queue with its messages, whoever has it open.
     void discard(Queue& queue);
+    /// Gives the queue a definition with another name. It keeps its messages and its handles.
+    void rename(Queue& queue, Definition definition);
     /// The topic object's string, if one is named, joined with the given string.
     std::string wholeTopic(std::string_view object, std::string_view given) const;
 
@@ -71,6 +73,9 @@ private:
     std::map<std::string, Definition, std::less<>> sharedTopics_;
     QueueId lastQueueId_ = 0;
 };
+
+/// An anchor's string in front of the given one. Throws Refusal.
+std::string joinTopic(std::string_view anchor, std::string_view given);
 
 /// Sets CRDATE and CRTIME, or copies them and the internal attributes from `before`; then sets ALTDATE and ALTTIME.
 void stampChange(Definition& definition, const Definition* before, Millis now);

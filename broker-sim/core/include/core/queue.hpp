@@ -3,6 +3,7 @@
 #include "core/backlog.hpp"
 #include "core/context.hpp"
 #include "core/definition.hpp"
+#include "core/postponed.hpp"
 #include "core/refusal.hpp"
 #include "core/watermark.hpp"
 
@@ -22,6 +23,8 @@ struct QueueSettings {
     bool persistentByDefault = false;
     std::int32_t defaultPriority = 0;
     std::int64_t backoutThreshold = 0;
+    /// Set on the queue that a replaced subscription has left. It holds for every message there.
+    std::shared_ptr<const wire::SetAside> aside;
 };
 
 struct QueueStatus {
@@ -37,13 +40,15 @@ struct QueueStatus {
     bool takesCommands = false;
     Millis lastPut = 0;
     Millis lastGet = 0;
+    /// When the log last told of a message that keeps failing.
+    Millis lastFailureLogged = 0;
     /// The rest are totals since the queue manager started.
     Traffic puts;
     Traffic gets;
     Traffic browses;
-    std::uint64_t expired = 0;
-    std::uint64_t purged = 0;
+    Removals removed;
     std::uint64_t backouts = 0;
+    std::uint64_t failedDeliveries = 0;
     std::uint64_t opens = 0;
     std::uint64_t inquiries = 0;
     std::uint64_t sets = 0;
@@ -53,7 +58,7 @@ struct QueueStatus {
 class Queue : public std::enable_shared_from_this<Queue> {
 public:
     using Position = Backlog::Position;
-    /// An entry that a consumer holds. It must come back through settle() or giveBack().
+    /// An entry that a consumer holds. It must come back through settle(), discard() or giveBack().
     using Held = Entries::node_type;
 
     Queue(Context& context, QueueId id, Definition definition);
@@ -80,21 +85,38 @@ public:
     void restore(const StoredEntry& stored, MessageRef message, bool mayHaveBeenSeen);
 
     Backlog& backlog() { return backlog_; }
-    /// Sets a damaged message aside, where it still counts in the depth, and throws Refusal.
+    /// The entries that wait for redelivery.
+    Entries& resting() { return postponed_.resting(); }
+    std::size_t restingCount() const { return postponed_.resting().size(); }
+    /// The first entry at or after `key` that is ready or resting.
+    std::optional<Position> visibleFrom(EntryKey key);
+    /// The same, with the delayed ones: all that no consumer holds.
+    std::optional<Position> unheldFrom(EntryKey key);
+    std::optional<Position> oldestUnheld();
+
+    /// Holds a damaged message back, where it still counts in the depth, and throws Refusal.
     Content content(Position position);
+    /// Null unless it was set aside.
+    std::shared_ptr<const wire::SetAside> asideOf(const Entry& entry, const Content& content) const;
+    /// For a message that has served its purpose.
     void remove(Position position);
-    void expire(Position position);
-    /// Removes all that no consumer holds.
-    void clear();
+    /// For one that has not.
+    void discard(Position position, Removal cause);
+    void count(Removal cause, std::size_t messages = 1);
+    /// Removes all that no consumer holds, and returns their number.
+    std::size_t clear(Removal cause);
 
     /// `batch` is raised to what must be synced before the message is seen.
     Held hold(Position position, ConsumerId consumer, BatchNumber& batch);
     void settle(Held held);
+    void discard(Held held, Removal cause);
     /// `changed` says that the entry's counts or delivery time must be stored again.
     void giveBack(Held held, bool changed);
 
     void attach(Consumer& consumer);
     void detach(Consumer& consumer);
+    /// Whether another consumer waits for a message, and has none to work on.
+    bool hasIdleConsumerBesides(const Consumer& busy, bool thatTakesEverything) const;
     /// Asks for serve() in the next dispatch.
     void stir();
     /// Offers messages to the consumers in turn, until none takes any.
@@ -115,6 +137,8 @@ private:
     bool isStored(const Entry& entry) const { return entry.message->persistent && !settings_.temporary; }
     void write(EntryKey key, const Entry& entry);
     void erase(EntryKey key, const Entry& entry);
+    Held extract(Position position);
+    void release(Held held);
     void admit(EntryKey key, Entry entry);
     void becameReady(Position position);
     void keepTime();
@@ -130,7 +154,7 @@ private:
     DepthWatch depthWatch_{.since = context_.now};
     std::int64_t lastSequence_ = 0;
     Backlog backlog_;
-    std::map<std::pair<Millis, EntryKey>, Entry> delayed_;
+    Postponed postponed_;
     Entries damaged_;
     Watermark watermark_;
     Alarm alarm_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/dead_letters.hpp"
 #include "core/objects.hpp"
 #include "core/queued_interface.hpp"
 #include "core/router.hpp"
@@ -46,6 +47,7 @@ public:
     Subscriptions& subscriptions() { return subscriptions_; }
     Security& security() { return security_; }
     Router& router() { return router_; }
+    DeadLetters& deadLetters() { return deadLetters_; }
     const std::set<Session*>& sessions() const { return sessions_; }
 
     /// The records of this kind that recovery found, for the part of the broker that wrote them. Given once.
@@ -85,9 +87,9 @@ public:
     void putOwn(const Principal& onBehalfOf, std::string_view queue, wire::Descriptor descriptor,
                 std::string_view data);
 
-    /// CLEAR QLOCAL. Refused while consumers hold messages or puts are uncommitted.
-    void clearQueue(const Principal& principal, std::string_view queue);
-    /// Moves the ready messages that match, unchanged and all or none. Returns their number.
+    /// CLEAR QLOCAL. Refused while consumers hold messages or puts are uncommitted. Returns how many went.
+    std::size_t clearQueue(const Principal& principal, std::string_view queue);
+    /// Moves the ready and resting messages that match, unchanged and all or none. Returns their number.
     std::size_t moveMessages(const Principal& principal, std::string_view from, std::string_view to,
                              const Filter& filter);
 
@@ -108,6 +110,7 @@ private:
     TopicTree topics_{context_};
     Subscriptions subscriptions_{*this};
     Router router_{*this};
+    DeadLetters deadLetters_{*this};
     QueuedInterface queued_{*this};
     std::set<Session*> sessions_;
     std::deque<Command> commands_;

@@ -35,6 +35,9 @@ struct Put {
     std::string_view sparedIdentity = {};
 };
 
+/// A new message, with what its descriptor and folders say of its expiry, group and delivery time.
+Entry makeEntry(Context& context, const Put& put, const Content& content);
+
 /// Finds the queues that a message belongs on, and stages it for them. A Refusal leaves the unit of work as it was.
 class Router {
 public:
@@ -58,14 +61,7 @@ public:
     /// The entry with this key on the retained queue takes the place of the topic's earlier one.
     void noteRetained(std::string_view topic, EntryKey key);
 
-    /// Copies a message that keeps failing to its queue's BOQNAME or the dead-letter queue. False if neither takes it.
-    bool setAside(const Queue& queue, const Entry& entry);
-    /// Stages a message that could not reach that queue on the dead-letter queue. False if none takes it.
-    bool stageDeadLetter(UnitOfWork& work, wire::Descriptor descriptor, std::string_view data,
-                         const Remote& destination, Reason reason);
-
 private:
-    Entry makeEntry(const Put& put, const Content& content);
     Entry copyFor(const Subscription& subscription, const Entry& published, bool retained,
                   std::string_view journey = {});
     void choose(const Audience& audience, const TopicSettings& topic, const Put& put, const Content& content);
@@ -80,7 +76,6 @@ private:
     /// Null unless the subscription's DEST is an alias. Its destination must have been looked up.
     const Definition* aliasOf(const Subscription& subscription) const;
     void stageRetained(UnitOfWork& work, const std::string& topic, const Entry& published, const Put& put);
-    bool stageDeadLetter(UnitOfWork& work, const Entry& entry, const Remote& destination, Reason reason);
 
     QueueManager& manager_;
     Bridge* bridge_ = nullptr;

@@ -63,7 +63,21 @@ struct Way {
     const Definition* definition = nullptr;
 };
 
+/// The local queue on which a message for some name is placed.
+struct Target {
+    std::shared_ptr<Queue> queue;
+    /// Set if that is a transmission queue.
+    std::optional<Remote> remote;
+    /// What was named: it gives PUT, and is what authority is needed on.
+    const Definition* named = nullptr;
+
+    /// Throws Refusal unless the queue can take this message.
+    void requireRoomFor(const Message& message) const;
+};
+
 // All of these throw Refusal.
+/// Follows aliases and remote queues.
+Target findTarget(QueueManager& manager, std::string_view queue, std::string_view owner);
 Way findWay(QueueManager& manager, std::string_view queue, std::string_view owner);
 /// The queue that leads to that queue manager under its own name.
 std::shared_ptr<Queue> transmissionQueueFor(QueueManager& manager, std::string_view owner);

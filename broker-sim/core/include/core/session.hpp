@@ -20,9 +20,10 @@ struct Peer {
     std::int64_t processId = 0;
     /// Sessions with one number share a socket, which is one instance of the channel.
     std::uint64_t socketNumber = 0;
-    /// These two are known for Orchard's client only.
+    /// These three are known for Orchard's client only.
     std::string clientId;
     std::string connectionKey;
+    std::int32_t revision = 0;
 };
 
 /// An open queue, topic, subscription or queue manager.
@@ -49,6 +50,9 @@ struct Handle {
     /// For a topic, or an alias of one.
     TopicNode* node = nullptr;
     std::string topic;
+    /// The topic object and the string that `topic` is made of. It follows when that object moves.
+    std::string anchor;
+    std::string given;
     std::uint64_t publications = 0;
     Millis lastPublishedAt = 0;
 
@@ -93,7 +97,7 @@ public:
 
     const wire::Id& id() const { return id_; }
     const Peer& peer() const { return peer_; }
-    void identify(std::string connectionKey, std::string clientId);
+    void identify(wire::extension::Identify identity);
     /// Application, user, process and address, for messages.
     std::string describe() const;
     Millis startedAt() const { return startedAt_; }

@@ -49,9 +49,17 @@ struct SubscriptionSettings {
     bool matchesTopic(std::string_view published) const;
 };
 
+/// One handle of a subscription.
+struct SubscriptionUser {
+    const Session* session = nullptr;
+    /// Tells apart the selectors and options that clones ask for. 0 for one that has no say in them.
+    std::int64_t statement = 0;
+    /// What it asked for, if newer clones were running and it joined the subscription as that was.
+    std::shared_ptr<const Definition> deferred;
+};
+
 struct SubscriptionStatus {
-    /// The sessions that have it open, once for each handle.
-    std::vector<const Session*> users;
+    std::vector<SubscriptionUser> users;
     Sharing sharing = Sharing::Exclusive;
     Millis resumedAt = 0;
     /// When its last user left; before that, when it was made or recovered.
@@ -89,6 +97,8 @@ private:
     SubscriptionSettings settings_;
     /// For EXPIRY and IDLETIME.
     Alarm timeout_;
+    /// Set when the last of the newer clones has left older ones behind.
+    std::unique_ptr<Alarm> reverting_;
     bool removed_ = false;
 };
 

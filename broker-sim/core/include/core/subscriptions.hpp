@@ -20,6 +20,8 @@ struct SubscribeRequest {
     /// Present when the rules of JMS apply: a changed subscription is replaced, and others may share it.
     std::optional<wire::extension::Terms> terms;
     bool newPublicationsOnly = false;
+    /// For JMS: the name without the factory's BROKERPUBQ, which clients put at its end.
+    std::string jmsName;
 };
 
 /// All the subscriptions of a queue manager. Methods throw Refusal.
@@ -37,14 +39,22 @@ public:
     /// By SUBID, in upper-case hexadecimal.
     const ById& all() const { return byId_; }
     Subscription* find(std::string_view name) const;
+    /// The same, or else the one that has taken that one's place under another name.
+    Subscription* findSuccessor(std::string_view name) const;
+    std::vector<Subscription*> withPrefix(std::string_view start) const;
+    /// By TOPICOBJ, and by DEST.
+    std::vector<Subscription*> anchoredAt(std::string_view object) const { return lookUp(byAnchor_, object); }
+    std::vector<Subscription*> feeding(std::string_view queue) const { return lookUp(byQueue_, queue); }
     std::uint64_t removedAsIdle() const { return removedAsIdle_; }
 
     /// DEFINE SUB. With `replace`, one that exists is altered.
     void define(const Principal& principal, Definition definition, bool replace);
     /// ALTER SUB, with the whole new definition. Topic, selector, level and class cannot change.
     void alter(const Principal& principal, Subscription& subscription, Definition definition);
-    /// DELETE SUB. Refused while it is open.
-    void remove(const Principal& principal, Subscription& subscription);
+    /// DELETE SUB. Refused while it is open. Returns how many messages went with it.
+    std::size_t remove(const Principal& principal, Subscription& subscription);
+    /// Its anchor has moved.
+    void moveTo(Subscription& subscription, const std::string& topic);
 
     std::shared_ptr<Subscription> open(Session& session, SubscribeRequest request);
     /// One that is not durable ends with its last user.
@@ -56,31 +66,44 @@ public:
 
     /// Null if its queue does not exist, or no route leads there.
     Queue* destinationOf(Subscription& subscription);
+    /// The same for a display: it changes nothing, and may not know a way to another queue manager.
+    const Queue* queueOf(const Subscription& subscription) const;
     void restore(Definition definition);
 
 private:
     friend class queued::Registrations;
+    friend class Resumer;
+    /// The texts are views into the definitions.
+    using Index = std::set<std::pair<std::string_view, Subscription*>>;
+
+    static std::vector<Subscription*> lookUp(const Index& index, std::string_view key);
     std::shared_ptr<Subscription> create(Definition definition, bool sendRetained);
     std::shared_ptr<Queue> createManagedQueue(const SubscriptionSettings& settings);
     void prepare(const Principal& principal, Definition& definition);
     void locate(Definition& definition);
     void requireDestination(const Principal& principal, const Definition& definition);
-    std::shared_ptr<Subscription> rejoin(Session& session, Subscription& existing, SubscribeRequest& request);
-    std::shared_ptr<Subscription> supersede(const Principal& principal, Subscription& existing,
-                                            SubscribeRequest& request);
-    void requireMayResume(const Principal& principal, const Subscription& existing);
-    void requireAvailable(const Subscription& existing, Sharing sharing) const;
+    void place(Definition& definition, const std::string& topic);
+    void requireBackoutQueue(const Principal& principal, const Definition& definition, const Definition* before);
+    /// Gives it the selector and options that an application has asked for.
+    void adopt(Subscription& subscription, const Definition& wanted);
+    void revertIfAbandoned(Subscription& subscription);
+    void rename(Subscription& subscription, const std::string& name);
+    /// Null unless its queue is its own, and exists.
+    Queue* managedQueueOf(Subscription& subscription);
     std::shared_ptr<Subscription> install(Definition definition);
     void redefine(Subscription& subscription, Definition definition);
     void setListed(Subscription& subscription, bool listed);
     void save(Subscription& subscription);
-    void erase(Subscription& subscription);
+    /// With its managed queue, unless that was retired. Returns how many messages went.
+    std::size_t erase(Subscription& subscription);
     void setTimeout(Subscription& subscription);
     void onTimeout(Subscription& subscription);
 
     QueueManager& manager_;
     ById byId_;
     std::map<std::string, Subscription*, std::less<>> byName_;
+    Index byAnchor_;
+    Index byQueue_;
     std::uint64_t removedAsIdle_ = 0;
 };
 

@@ -1,34 +1,31 @@
 #pragma once
 
 #include "core/queue.hpp"
+#include "wire/back_off.hpp"
 
 namespace orchard::core {
 
 class QueueManager;
 class Subscription;
 
-/// How long a failed message rests: `first`, doubling with each failure up to `most`.
-struct BackOff {
-    Millis first = 0;
-    Millis most = 0;
-};
+using wire::BackOff;
 
 /// A message that was taken from its queue and is not yet acknowledged.
 struct Taken {
     std::shared_ptr<Queue> queue;
     Queue::Held held;
     BackOff backOff;
+    ConsumerId consumer = 0;
 };
 
 /// What is known of a message that goes back to its queue.
 enum class Return {
-    Unseen,  ///< as it was
-    Seen,    ///< flagged
-    Suspect, ///< flagged, and delivered alone
-    Failed,  ///< flagged, and one step nearer to its queue's backout threshold
+    Unseen,   ///< as it was
+    Seen,     ///< flagged
+    Suspect,  ///< flagged, and delivered alone
+    Involved, ///< flagged; it was rolled back with others, and any of them may be to blame
+    Failed,   ///< flagged, and one step nearer to its backout threshold
 };
-
-void giveBack(QueueManager& manager, Taken taken, Return how);
 
 /// A message on its way to a queue that has reserved room for it.
 struct Staged {
@@ -58,11 +55,16 @@ public:
     void commit(bool isRecorded = false);
     /// `latest` is for the message that was taken last, `earlier` for the others.
     void rollBack(Return earlier, Return latest);
+    /// The application's rollback. It counts as a failure of a message only if that can be singled out.
+    void fail();
+    /// Rises with each commit and rollback.
+    std::uint64_t round() const { return round_; }
 
 private:
     QueueManager& manager_;
     std::vector<Staged> staged_;
     std::vector<Taken> taken_;
+    std::uint64_t round_ = 0;
 };
 
 } // namespace orchard::core

@@ -266,6 +266,9 @@ constexpr Attribute table[] = {
     // Subscriptions
     {"TOPICOBJ", sub, name, "", Acts, "The topic object whose string goes in front of TOPICSTR", Fixed},
     {"TOPICSTR", sub, text(limits::topicLength), "", Acts, "The topics that it takes; may hold wildcards", Fixed},
+    {"BOQNAME", sub, name, "", Acts, "Takes its messages that reach BOTHRESH; if blank, as for its queue"},
+    {"BOTHRESH", sub, number(0, largest, "ASQDEF"), "ASQDEF", Acts,
+     "Failed deliveries after which one of its messages is set aside; 0 for never"},
     {"DEST", sub, name, "", Acts, "The queue that gets its copies"},
     {"DESTCLAS", sub, oneOf("PROVIDED MANAGED"), "PROVIDED", Acts, "MANAGED gives it a queue of its own", Fixed},
     {"DESTCORL", sub, bytes(24), "", Acts, "CorrelId of its copies: SUBID if not given, the publisher's if 0"},

@@ -33,7 +33,7 @@ void put(QueueManager& manager, const Record& record, bool isStored) {
         stageArrival(manager, work, sender, destination, {descriptor, content.data()});
     } catch (const Refusal& refusal) {
         const bool isKept =
-            manager.router().stageDeadLetter(work, descriptor, content.data(), destination, refusal.reason());
+            manager.deadLetters().stage(work, descriptor, content.data(), destination, refusal.reason());
         manager.context().log(Severity::Warning, "a deferred command of user " + sender.user +
                                                      " cannot be put: " + refusal.what() +
                                                      (isKept     ? "; it went to the dead-letter queue"

@@ -219,8 +219,7 @@ Reader::Fate Reader::retryOrSetAside(const Request& request, const Refusal& refu
     }
     const bool wantsDiscarding = wire::has(request.descriptor.report, discardReport);
     if (!wantsDiscarding &&
-        manager_.router().stageDeadLetter(work_, request.descriptor, request.content.data(),
-                                          {request.queue.name(), manager_.name()}, refusal.reason())) {
+        manager_.deadLetters().stage(work_, request.entry, {request.queue.name(), manager_.name()}, refusal.reason())) {
         warn(request, refusal, "it went to the dead-letter queue");
         return Fate::Done;
     }

@@ -150,9 +150,9 @@ bool Responder::send(const Outcome& outcome) {
     }
     const wire::Descriptor& command = request_.descriptor;
     return obstacle_ && usesDeadLetterQueue() &&
-           manager_.router().stageDeadLetter(work_, reply, data,
-                                             {command.replyToQueue.str(), command.replyToQueueManager.str()},
-                                             obstacle_->reason());
+           manager_.deadLetters().stage(work_, reply, data,
+                                        {command.replyToQueue.str(), command.replyToQueueManager.str()},
+                                        obstacle_->reason());
 }
 
 } // namespace orchard::core::queued

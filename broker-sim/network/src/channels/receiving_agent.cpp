@@ -219,10 +219,10 @@ void ReceivingAgent::deliver(const Arrival& arrival) {
 bool ReceivingAgent::setAside(const Arrival& arrival, const Refusal& why) {
     const std::string text = "a message for " + arrival.destination.queue + " at " + arrival.destination.manager +
                              " cannot be delivered: " + why.what() + " (" + wire::describe(why.reason()) + ")";
-    const bool isKept = why.reason() != Reason::QSpaceNotAvailable && why.reason() != Reason::StorageNotAvailable &&
-                        origin_.channel.is("USEDLQ", "YES") &&
-                        manager().router().stageDeadLetter(work_, arrival.descriptor, dataAsPut(arrival),
-                                                           arrival.destination, why.reason());
+    const bool isKept =
+        why.reason() != Reason::QSpaceNotAvailable && why.reason() != Reason::StorageNotAvailable &&
+        origin_.channel.is("USEDLQ", "YES") &&
+        manager().deadLetters().stage(work_, arrival.descriptor, dataAsPut(arrival), arrival.destination, why.reason());
     // A publication that has come round again was delivered here the first time.
     if (!isKept && arrival.number != unnumbered && why.reason() != Reason::LoopingPublication) {
         close({StatusCode::CannotStore, text + ", and no dead-letter queue on " + manager().name() + " takes it"});

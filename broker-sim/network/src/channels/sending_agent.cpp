@@ -184,11 +184,11 @@ void SendingAgent::addMessage(Batch& batch, core::Queue::Position position) {
     const core::Stamp* stamp = position->second.stamp.get();
     const core::Outgoing message = reader.render(position, core::PropertyForm::AsPut);
     if (stamp == nullptr || !stamp->remote) {
-        setAside(position, message, {core::Reason::XqhError, "it was put straight on the queue, with no destination"});
+        setAside(position, {core::Reason::XqhError, "it was put straight on the queue, with no destination"});
         return;
     }
     if (message.content.data().size() > terms_.maxMessage) {
-        setAside(position, message,
+        setAside(position,
                  {core::Reason::MsgTooBigForChannel, "it has " + std::to_string(message.content.data().size()) +
                                                          " bytes, and the channel's ends have agreed on MAXMSGL(" +
                                                          std::to_string(terms_.maxMessage) +
@@ -215,7 +215,7 @@ void SendingAgent::addMessage(Batch& batch, core::Queue::Position position) {
     }
 }
 
-void SendingAgent::setAside(core::Queue::Position position, const core::Outgoing& message, const core::Refusal& why) {
+void SendingAgent::setAside(core::Queue::Position position, const core::Refusal& why) {
     core::Queue& queue = outbox_.reader()->queue();
     const core::Stamp* stamp = position->second.stamp.get();
     const core::Remote destination =
@@ -223,11 +223,10 @@ void SendingAgent::setAside(core::Queue::Position position, const core::Outgoing
     const std::string text = "a message on " + queue.name() + " cannot be sent: " + why.what();
     core::UnitOfWork work(manager());
     if (sender_.definition().is("USEDLQ", "NO") ||
-        !manager().router().stageDeadLetter(work, message.descriptor, message.head + std::string(message.rest),
-                                            destination, why.reason())) {
+        !manager().deadLetters().stage(work, position->second, destination, why.reason())) {
         throw core::Refusal(why.reason(), text + "; no dead-letter queue takes it");
     }
-    queue.remove(position);
+    queue.discard(position, core::Removal::SetAside);
     work.commit();
     manager().context().log(core::Severity::Warning,
                             "channel " + sender_.name() + ": " + text + "; it went to the dead-letter queue");

@@ -49,7 +49,7 @@ private:
     void takeConfirmation(std::int32_t number);
     bool hasRoom() const;
     void addMessage(Batch& batch, core::Queue::Position position);
-    void setAside(core::Queue::Position position, const core::Outgoing& message, const core::Refusal& why);
+    void setAside(core::Queue::Position position, const core::Refusal& why);
     void launch(Batch batch);
     void restartIdleTime();
 

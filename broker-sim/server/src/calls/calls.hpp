@@ -26,6 +26,9 @@ wire::Reason putOn(Conversation& conversation, core::Handle& handle, wire::PutCa
 /// Throws core::Refusal.
 std::int32_t subscribeWith(Conversation& conversation, wire::SubscribeCall& body, std::int32_t providedQueue);
 
+/// The name of a JMS subscription without the factory's BROKERPUBQ at its end.
+std::string withoutAnchor(std::string_view name, std::string_view anchor);
+
 /// Runs the action of an MQPUT or MQCMIT that gets a reply, and tells the dialect how it ended.
 /// `isDurable` is asked afterwards.
 void runCounted(Conversation& conversation, auto action, auto isDurable) {
@@ -42,6 +45,8 @@ void runCounted(Conversation& conversation, auto action, auto isDurable) {
 struct Fetched {
     core::Outgoing message;
     core::EntryKey key = 0;
+    /// Its group, if it was taken for good, so that nothing holds that any more.
+    std::int64_t freedGroup = 0;
     /// How much of the data the reader has room for.
     std::size_t length = 0;
     /// A warning of truncation. With TruncatedMsgFailed the message has stayed where it was.
@@ -58,6 +63,9 @@ void select(core::Handle& handle, const wire::Selection& selection);
 /// Takes or browses one message as wire::getOption bits say, without waiting. Throws core::Refusal.
 std::optional<Fetched> fetch(Conversation& conversation, core::Handle& handle, std::int32_t options, std::size_t room,
                              bool canWait);
+/// A message as this client is to get it. Throws core::Refusal.
+core::Outgoing renderFor(const Conversation& conversation, core::Consumer& consumer, core::Consumer::Position position,
+                         core::PropertyForm form);
 /// Throws core::Refusal if the message is longer than the socket has agreed to carry.
 void requireFitsChannel(const Conversation& conversation, std::size_t length);
 

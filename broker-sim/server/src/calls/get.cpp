@@ -28,7 +28,8 @@ std::optional<core::Consumer::Position> find(core::Handle& handle, std::int32_t 
     core::Consumer& consumer = *handle.consumer;
     if (has(options, getOption::underCursor | getOption::browseUnderCursor)) {
         const auto found = handle.browsed ? consumer.browseFrom(*handle.browsed) : std::nullopt;
-        if (!found || (*found)->first != *handle.browsed) {
+        if (!found || (*found)->first != *handle.browsed ||
+            ((*found)->second.isResting() && !has(options, getOption::browseUnderCursor))) {
             throw Refusal(Reason::NoMsgUnderCursor, "no message of " + handle.name + " is under the browse cursor");
         }
         return found;
@@ -40,6 +41,20 @@ std::optional<core::Consumer::Position> find(core::Handle& handle, std::int32_t 
         return consumer.browseFrom(handle.browsed ? *handle.browsed + 1 : 0);
     }
     return consumer.next();
+}
+
+/// IBM's JMS client itself moves a message whose BackoutCount has reached the queue's BOTHRESH. It must not do that to
+/// one that has only been in bad company.
+void excuse(core::QueueManager& manager, const core::Queue& queue, const core::Entry& entry,
+            wire::Descriptor& descriptor) {
+    const std::int64_t threshold = queue.settings().backoutThreshold;
+    if (threshold == 0 || descriptor.backoutCount < threshold) {
+        return;
+    }
+    if (const std::int64_t own = manager.deadLetters().ruleFor(queue, entry).threshold;
+        own == 0 || entry.failures < own) {
+        descriptor.backoutCount = static_cast<std::int32_t>(std::max<std::int64_t>(threshold - 1, 1));
+    }
 }
 
 /// An MQGET that has not been answered.
@@ -139,6 +154,17 @@ void select(core::Handle& handle, const wire::Selection& selection) {
     }
 }
 
+core::Outgoing renderFor(const Conversation& conversation, core::Consumer& consumer, core::Consumer::Position position,
+                         core::PropertyForm form) {
+    core::Outgoing message = consumer.render(position, form);
+    if (conversation.session().peer().revision >= 1) {
+        if (const auto aside = consumer.queue().asideOf(position->second, message.content)) {
+            message.head.insert(0, aside->headerFor(message.descriptor));
+        }
+    }
+    return message;
+}
+
 std::optional<Fetched> fetch(Conversation& conversation, core::Handle& handle, std::int32_t options, std::size_t room,
                              bool canWait) try {
     const bool browsing = has(options, getOption::browseFirst | getOption::browseNext | getOption::browseUnderCursor);
@@ -152,7 +178,11 @@ std::optional<Fetched> fetch(Conversation& conversation, core::Handle& handle, s
     core::Consumer& consumer = *handle.consumer;
     const core::Message& stored = *(*position)->second.message;
     requireFitsChannel(conversation, std::min<std::size_t>(stored.size, room));
-    Fetched fetched{consumer.render(*position, formFor(conversation, handle, options)), (*position)->first};
+    Fetched fetched{renderFor(conversation, consumer, *position, formFor(conversation, handle, options)),
+                    (*position)->first};
+    if (!conversation.link().terms().isOrchard) {
+        excuse(conversation.manager(), *handle.queue, (*position)->second, fetched.message.descriptor);
+    }
     fetched.length = std::min(fetched.message.size(), room);
     fetched.batch = stored.batch;
     if (fetched.length < fetched.message.size()) {
@@ -170,6 +200,7 @@ std::optional<Fetched> fetch(Conversation& conversation, core::Handle& handle, s
                (has(options, getOption::syncpointIfPersistent) && stored.persistent)) {
         fetched.batch = consumer.takeIntoWork(*position);
     } else {
+        fetched.freedGroup = stored.groupKey;
         fetched.batch = consumer.takeForGood(*position);
     }
     return fetched;

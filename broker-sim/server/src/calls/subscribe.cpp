@@ -62,6 +62,10 @@ core::Definition definitionOf(const wire::SubscribeCall& body) {
 
 } // namespace
 
+std::string withoutAnchor(std::string_view name, std::string_view anchor) {
+    return std::string(name.substr(0, name.size() - (name.ends_with(anchor) ? anchor.size() : 0)));
+}
+
 std::int32_t subscribeWith(Conversation& conversation, wire::SubscribeCall& body, std::int32_t providedQueue) {
     core::Session& session = conversation.session();
     const std::int32_t options = body.descriptor.options;
@@ -92,8 +96,9 @@ std::int32_t subscribeWith(Conversation& conversation, wire::SubscribeCall& body
     if (made.subscription.subscription->settings().durable) {
         conversation.dependOn(conversation.engine().journal().latest());
     }
-    if (!isJms) {
-        const std::string_view digits = made.subscription.subscription->definition().text("DESTCORL");
+    // Orchard's client learns the SUBID instead, to know the subscription again after a reconnection.
+    if (!isJms || conversation.link().terms().isOrchard) {
+        const std::string_view digits = made.subscription.subscription->definition().text(isJms ? "SUBID" : "DESTCORL");
         body.descriptor.correlationId = wire::Id::from(wire::fromHex(digits).value_or(""));
     }
     body.subscriptionHandle = made.subscription.number;

@@ -74,6 +74,9 @@ public:
     void prepareSubscribe(core::SubscribeRequest& request) override {
         request.terms = std::exchange(terms_, std::nullopt);
         request.mayAlter = request.mayAlter || (request.terms && request.mayResume);
+        if (request.terms) {
+            request.jmsName = withoutAnchor(request.wanted.name, request.wanted.text("TOPICOBJ"));
+        }
         if (request.terms && request.terms->noLocal) {
             request.wanted.set("_NOLOCAL", excludedClientId_);
         }

@@ -39,6 +39,7 @@ void RequestFeed::take(const MessageRequest& request, const std::optional<wire::
     // A request that crossed a delivery is answered by that delivery, and must not fetch another.
     if (!unconfirmed_ && has(request.flags, MessageRequest::byGet | MessageRequest::byListener)) {
         wanted_ = has(request.flags, MessageRequest::byGet) ? Wanted::ByGet : Wanted::ByListener;
+        handle_.consumer->letGroupGo();
         releaseGate();
         if (wanted_ == Wanted::ByGet) {
             serveOne();
@@ -64,12 +65,14 @@ void RequestFeed::forgetReceived(std::uint32_t globalIndex) {
 
 void RequestFeed::setListener(bool isSet) {
     hasListener_ = isSet;
+    handle_.consumer->letGroupGo();
     // A client that reads ahead takes its last request to stand, and may not make another.
     wanted_ = isSet && readsAhead() && !unconfirmed_ ? Wanted::ByListener : Wanted::Nothing;
     releaseGate();
 }
 
 void RequestFeed::stopListening() {
+    handle_.consumer->letGroupGo();
     if (wanted_ == Wanted::ByListener && !readsAhead()) {
         wanted_ = Wanted::Nothing;
     }
@@ -139,6 +142,8 @@ bool RequestFeed::serveOne() {
         }
         if (wanted_ == Wanted::ByListener && !streams) {
             gate_.busyHandle = handle_.number;
+            // The listener's next request is the only sign that it has finished a message that needs no commit.
+            handle_.consumer->keepGroup(fetched->freedGroup);
         }
         send(*fetched);
         return true;

@@ -58,7 +58,7 @@ Figures gets(const Subject& subject) {
             total("Persistent message browse - count", counters.browses.persistent.messages),
             total("Non-persistent message browse - byte count", counters.browses.nonPersistent.bytes),
             total("Persistent message browse - byte count", counters.browses.persistent.bytes),
-            total("Expired message count", counters.expired)};
+            total("Expired message count", counters.removed[core::Removal::Expired])};
 }
 
 Figures syncpoints(const Subject& subject) {
@@ -89,7 +89,7 @@ Figures publications(const Subject& subject) {
             total("Persistent - topic MQPUT/MQPUT1 count", counters.publications.persistent.messages),
             total("Failed topic MQPUT/MQPUT1 count", counters.failed.publications),
             total("Missed by subscribers - message count", counters.missedCopies),
-            total("Dropped as oldest - message count", counters.droppedCopies)};
+            total("Dropped as oldest - message count", counters.removed[core::Removal::Dropped])};
 }
 
 Figures queueHandles(const Subject& subject) {
@@ -129,9 +129,9 @@ Figures queueGets(const Subject& subject) {
 
 Figures queueState(const Subject& subject) {
     const core::QueueStatus& status = subject.queue->status();
-    return {total("messages expired", status.expired), total("messages purged", status.purged),
-            level("Queue depth", status.depth), level("open input count", status.inputHandles),
-            level("open output count", status.outputHandles)};
+    return {total("messages expired", status.removed[core::Removal::Expired]),
+            total("messages purged", status.removed[core::Removal::Cleared]), level("Queue depth", status.depth),
+            level("open input count", status.inputHandles), level("open output count", status.outputHandles)};
 }
 
 constexpr Type ofCalls[] = {{"CONNDISC", "MQCONN and MQDISC", connections},

@@ -45,6 +45,8 @@ struct Grants::Holder final : core::MulticastUse {
     std::shared_ptr<core::Subscription> subscription;
     std::uint64_t listener = 0;
     std::vector<Zone> granted;
+    /// Differs from topic() once its anchor has moved.
+    std::string grantedTopic;
 };
 
 Grants::Grants(Engine& engine)
@@ -153,6 +155,7 @@ void Grants::place(Holder& holder, std::vector<Zone> zones) {
             byZone_.erase(top);
         }
     }
+    holder.grantedTopic = zones.empty() ? "" : holder.topic();
     holder.granted = std::move(zones);
 }
 
@@ -186,7 +189,8 @@ void Grants::send(const Holder& holder) {
 
 void Grants::renew(Holder& holder) {
     std::vector<Zone> zones = zonesFor(holder, false);
-    if (zones == holder.granted || holder.conversation.isSilenced()) {
+    if ((zones == holder.granted && (zones.empty() || holder.grantedTopic == holder.topic())) ||
+        holder.conversation.isSilenced()) {
         return;
     }
     // A handle outlasts its user's authority, but gets no new key without it.

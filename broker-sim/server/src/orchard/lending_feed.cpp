@@ -3,11 +3,61 @@
 #include "calls/calls.hpp"
 
 namespace orchard::server {
+namespace {
+
+/// A window holds a tenth of a second's work, so one that outlasts this has got stuck.
+constexpr core::Millis watchInterval = 250;
+/// Even a consumer that is alone keeps no more work than this, which bounds a close under DELIVER_ALL.
+constexpr std::int64_t mostMicrosecondsLent = 2'000'000;
+
+} // namespace
 
 LendingFeed::LendingFeed(Conversation& conversation, core::Handle& handle, const wire::extension::Consume& terms)
     : conversation_(conversation), handle_(handle), streams_(terms.readAhead == wire::extension::ReadAhead::Yes),
       windowMessages_(static_cast<std::size_t>(std::max(terms.windowMessages, 1))),
-      windowBytes_(static_cast<std::size_t>(std::max(terms.windowBytes, 1))) {}
+      windowBytes_(static_cast<std::size_t>(std::max(terms.windowBytes, 1))),
+      watching_(conversation.engine().loop().alarms(), [this] { reclaimIfSlow(); }) {}
+
+void LendingFeed::take(const wire::extension::Progress& progress) {
+    if (progress.windowMessages > 0) {
+        windowMessages_ = static_cast<std::size_t>(progress.windowMessages);
+        microsecondsEach_ = std::max<std::int64_t>(progress.microsecondsEach, 1);
+    }
+    handle_.consumer->markSeen(progress.seenIndex, progress.expired);
+}
+
+void LendingFeed::watch() {
+    watchedIndex_ = handle_.consumer->lastIndex();
+    watching_.set(conversation_.engine().loop().now() + watchInterval);
+}
+
+void LendingFeed::reclaimIfSlow() {
+    const core::Consumer& consumer = *handle_.consumer;
+    const std::size_t lent = consumer.lentCount();
+    const bool isStuck = lent > consumer.lastIndex() - *std::exchange(watchedIndex_, std::nullopt);
+    if (lent == 0 || conversation_.isSilenced()) {
+        return;
+    }
+    const bool hasTooMuch = lent > 1 && std::cmp_greater(microsecondsEach_, mostMicrosecondsLent / lent);
+    if (isStuck && (hasTooMuch || handle_.queue->hasIdleConsumerBesides(consumer, false))) {
+        isReclaiming_ = true;
+        notify(conversation_, wire::extension::Reclaim{}, handle_.number);
+    } else {
+        watch();
+    }
+}
+
+void LendingFeed::takeBack(std::uint32_t keptIndex) {
+    handle_.consumer->recallAfter(keptIndex);
+    isReclaiming_ = requested_ = false;
+    windowMessages_ = 1;
+}
+
+std::size_t LendingFeed::window() const {
+    // Until its pace is known, it shares one first window with the others.
+    const std::size_t consumers = microsecondsEach_ == 0 ? handle_.queue->status().inputHandles : 1;
+    return windowMessages_ / std::clamp<std::size_t>(consumers, 1, 16);
+}
 
 void LendingFeed::request(std::int32_t options) {
     options_ = options;
@@ -31,12 +81,11 @@ bool LendingFeed::hasRoom() {
     if (consumer.lentCount() == 0) {
         return true;
     }
-    return consumer.lentCount() < windowMessages_ && consumer.lentBytes() < windowBytes_ &&
-           !conversation_.isCongested();
+    return consumer.lentCount() < window() && consumer.lentBytes() < windowBytes_ && !conversation_.isCongested();
 }
 
 bool LendingFeed::serveOne() {
-    if (!requested_ || conversation_.isSilenced() || !hasRoom()) {
+    if (!requested_ || isReclaiming_ || conversation_.isSilenced() || !hasRoom()) {
         return false;
     }
     try {
@@ -68,7 +117,7 @@ void LendingFeed::lend(core::Consumer::Position position) {
     // A message of the greatest length must still be readable with a dead-letter header in front.
     const std::size_t size = position->second.message->size;
     requireFitsChannel(conversation_, size - std::min(size, sizeof(wire::DeadLetterHeader)));
-    const core::Outgoing message = consumer.render(position, core::PropertyForm::JmsRfh2);
+    const core::Outgoing message = renderFor(conversation_, consumer, position, core::PropertyForm::JmsRfh2);
     const wire::Octets<16> token = tokenOf(position->first);
     const core::BatchNumber batch = consumer.lend(position);
     wire::Delivery delivery{.prefix = {.handle = handle_.number, .index = consumer.lastIndex()},
@@ -81,6 +130,9 @@ void LendingFeed::lend(core::Consumer::Position position) {
         delivery.descriptor.version = 1;
     }
     conversation_.deliver(delivery, message, message.size(), batch);
+    if (streams_ && !watchedIndex_ && conversation_.session().peer().revision >= 1) {
+        watch();
+    }
 }
 
 } // namespace orchard::server

@@ -13,6 +13,9 @@ public:
 
     /// Takes wire::getOption bits.
     void request(std::int32_t options);
+    void take(const wire::extension::Progress& progress);
+    /// The client has answered Reclaim.
+    void takeBack(std::uint32_t keptIndex);
     void withdraw() { requested_ = false; }
     State state() const override { return {requested_, streams_, Listener::Unknown}; }
     bool serveOne() override;
@@ -21,13 +24,22 @@ public:
 
 private:
     bool hasRoom();
+    std::size_t window() const;
     void lend(core::Consumer::Position position);
+    void watch();
+    void reclaimIfSlow();
 
     Conversation& conversation_;
     core::Handle& handle_;
     bool streams_;
     std::size_t windowMessages_;
     std::size_t windowBytes_;
+    /// How long its application takes for a message; 0 until it has said.
+    std::int64_t microsecondsEach_ = 0;
+    /// While messages are read ahead, it looks now and then whether those up to `watchedIndex_` have been seen.
+    core::Alarm watching_;
+    std::optional<std::uint32_t> watchedIndex_;
+    bool isReclaiming_ = false;
     bool isFencing_ = false;
     bool requested_ = false;
     std::int32_t options_ = 0;

@@ -15,10 +15,9 @@ public:
 
     void takeSpi(Call& call) override {
         switch (extension::readVerb(call.body)) {
-        case extension::Verb::Identify: {
-            auto identity = extension::read<extension::Identify>(call.body);
-            return session().identify(std::move(identity.connectionKey), std::move(identity.clientId));
-        }
+        case extension::Verb::Identify:
+            session().identify(extension::read<extension::Identify>(call.body));
+            return tellCheckpoint();
         case extension::Verb::Terms:
             terms_ = extension::read<extension::Terms>(call.body);
             return;
@@ -26,6 +25,11 @@ public:
             return consume(call, extension::read<extension::Consume>(call.body));
         case extension::Verb::Progress:
             return progress(call.handle, extension::read<extension::Progress>(call.body));
+        case extension::Verb::Yield:
+            if (LendingFeed* feed = feedOf(call.handle)) {
+                feed->takeBack(extension::read<extension::Yield>(call.body).keptIndex);
+            }
+            return;
         case extension::Verb::Fence:
             return fence(call, extension::read<extension::Fence>(call.body).action);
         case extension::Verb::Resume:
@@ -52,6 +56,9 @@ public:
 
     void prepareSubscribe(core::SubscribeRequest& request) override {
         request.terms = std::exchange(terms_, std::nullopt);
+        // The call that unsubscribes has no Terms, and gives the factory's anchor as its topic object.
+        const std::string_view anchor = request.terms ? request.terms->anchor : request.wanted.text("TOPICOBJ");
+        request.jmsName = withoutAnchor(request.wanted.name, anchor);
         Grants::prepareSubscribe(conversation_, request);
         if (request.terms && request.terms->noLocal) {
             const core::Peer& peer = session().peer();
@@ -103,7 +110,12 @@ public:
 
     void afterEnd() override { claim_.reset(); }
 
-    void onSynced() override { returnCredit(); }
+    void onSynced() override {
+        returnCredit();
+        tellCheckpoint();
+    }
+
+    void beforeDelivery() override { tellCheckpoint(); }
 
     bool explain(const Refusal& refusal) override {
         notify(conversation_, extension::Explanation{refusal.what()});
@@ -119,6 +131,17 @@ private:
         return found != session().handles().end() && found->second.consumer
                    ? dynamic_cast<LendingFeed*>(found->second.consumer->feed())
                    : nullptr;
+    }
+
+    /// A client that reconnects learns how far the disk has come, along with whatever rests on that.
+    void tellCheckpoint() {
+        if (!claim_ || session().peer().revision < 1) {
+            return;
+        }
+        const extension::Checkpoint synced = conversation_.engine().resumptions().timeline().synced();
+        if (std::exchange(toldBatch_, synced.batch) != synced.batch) {
+            notify(conversation_, synced);
+        }
     }
 
     void returnCredit() {
@@ -154,8 +177,8 @@ private:
     }
 
     void progress(std::int32_t handle, const extension::Progress& progress) {
-        if (feedOf(handle) != nullptr) {
-            session().handle(handle).consumer->markSeen(progress.seenIndex);
+        if (LendingFeed* feed = feedOf(handle)) {
+            feed->take(progress);
         }
         if (progress.acknowledge) {
             session().commit();
@@ -199,12 +222,13 @@ private:
         core::Queue& queue = *session().handle(handle).queue;
         for (wire::Reader reader(receipts, wire::nativeOrder); !reader.rest().empty();) {
             const auto receipt = reader.read<extension::Receipt>();
-            const auto position = queue.backlog().find(keyOf(receipt.token));
+            const core::EntryKey key = keyOf(receipt.token);
+            const std::optional<core::Queue::Position> found = queue.visibleFrom(key);
             try {
                 // After a restart, the token of a message that is gone may be a new one's.
-                if (position != queue.backlog().end() && position->second.backouts > 0 &&
-                    descriptorOf(position->second, queue.content(position), 0).messageId == receipt.messageId) {
-                    queue.remove(position);
+                if (found && (*found)->first == key && (*found)->second.backouts > 0 &&
+                    descriptorOf((*found)->second, queue.content(*found), 0).messageId == receipt.messageId) {
+                    queue.remove(*found);
                 }
             } catch (const Refusal&) {
                 continue; // The queue has logged the damage and set the message aside.
@@ -217,6 +241,7 @@ private:
     std::optional<extension::Terms> terms_;
     /// Put credit that has not been given back.
     std::int64_t spent_ = 0;
+    std::int64_t toldBatch_ = -1;
 };
 
 } // namespace

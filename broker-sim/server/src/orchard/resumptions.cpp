@@ -20,6 +20,13 @@ Resumptions::Claim::Claim(Resumptions& all, Conversation& conversation, const ex
     if (resume.token.size() < shortestToken || resume.token.size() > longestToken) {
         throw core::Refusal(wire::Reason::OptionsError, "a token has 16 to 64 bytes");
     }
+    if (!all_.timeline_.includes(resume.known)) {
+        const std::string text = "queue manager " + all_.context_.name +
+                                 " has gone back in time, as after a restore from a backup: messages that it confirmed "
+                                 "may be missing, and acknowledged ones may come again";
+        all_.context_.log(core::Severity::Warning, conversation.session().describe() + " is told that " + text);
+        throw core::Refusal(wire::Reason::ReconnectIncompatible, text + "; make a new connection to go on");
+    }
     all_.takeOver(*this);
     if (resume.session != 0) {
         kept_ = &all_.claimLedger(std::to_string(resume.session) + " " + token_);
@@ -55,7 +62,7 @@ void Resumptions::Claim::forgetLedger() {
     }
 }
 
-Resumptions::Resumptions(core::QueueManager& manager) : context_(manager.context()) {
+Resumptions::Resumptions(core::QueueManager& manager) : context_(manager.context()), timeline_(manager) {
     for (const core::Record& record : manager.takeRecovered(recordKind)) {
         wire::Reader reader(record.value, wire::ByteOrder::Little);
         const bool complete = reader.int32() != 0;
@@ -110,6 +117,9 @@ void Resumptions::saveChanged() {
         save(*kept, false);
     }
     changed_.clear();
+    if (!claims_.empty() && context_.journal.hasChanges()) {
+        timeline_.mark();
+    }
 }
 
 void Resumptions::saveAsComplete() {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/context.hpp"
-#include "wire/resumption.hpp"
+#include "orchard/timeline.hpp"
 
 #include <list>
 #include <set>
@@ -22,7 +22,8 @@ public:
     /// A conversation's hold on its token and ledger. When it ends, the ledger waits for the client's return.
     class Claim {
     public:
-        /// Ends the conversations of the client's earlier attempts. Throws core::Refusal if this is one of those.
+        /// Ends the conversations of the client's earlier attempts. Throws core::Refusal if this is one of those,
+        /// or if the queue manager has gone back in time.
         Claim(Resumptions& all, Conversation& conversation, const wire::extension::Resume& resume);
         Claim(const Claim&) = delete;
         Claim& operator=(const Claim&) = delete;
@@ -46,6 +47,7 @@ public:
 
     explicit Resumptions(core::QueueManager& manager);
 
+    const Timeline& timeline() const { return timeline_; }
     /// Called just before the journal's batch is taken, so that many calls share one record.
     void saveChanged();
     /// At an orderly stop, after the last call.
@@ -68,6 +70,7 @@ private:
     void expire();
 
     core::Context& context_;
+    Timeline timeline_;
     std::multimap<std::string, Claim*> claims_;
     std::map<std::string, Kept> ledgers_;
     std::set<Kept*> changed_;

@@ -60,4 +60,7 @@ private:
     std::shared_ptr<const Program> program_;
 };
 
+/// The same text for selectors that differ only in spacing or the case of keywords. Throws SelectorError.
+std::string normalSelector(std::string_view text);
+
 } // namespace orchard::match

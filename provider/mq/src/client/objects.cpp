@@ -9,7 +9,6 @@ namespace {
 using api::DestinationAccess;
 using api::Property;
 using wire::SegmentType;
-using Tenths = std::chrono::duration<std::int32_t, std::deci>;
 
 void requireFits(const char* option, std::string_view value, std::size_t most) {
     if (value.size() > most) {
@@ -77,9 +76,14 @@ wire::SubscribeCall subscribeCallFor(const api::Settings& factory, const jms::De
     return call;
 }
 
+std::string factoryAnchor(const api::Settings& factory) {
+    return anchorOf(factory, jms::Topic{"without an anchor of its own"});
+}
+
 std::string subscriptionName(const Transport& transport, std::string_view name, bool durable) {
     return wire::jmsSubscriptionName(transport.peer().queueManager.view(), transport.identity().clientId, name,
-                                     durable);
+                                     durable) +
+           factoryAnchor(transport.factory());
 }
 
 Opened openObject(Lock& lock, Conversation& conversation, const wire::OpenCall& call, const std::string& attempt) {
@@ -99,7 +103,11 @@ Subscribed subscribe(Lock& lock, Conversation& conversation, const wire::Subscri
         conversation
             .call(
                 lock, wire::SubscribeCall::type, providedQueue, [&](wire::Writer& writer) { write(writer, call); },
-                [&](wire::Reader& reply) { handles.subscription = wire::readSubscribeCall(reply).subscriptionHandle; })
+                [&](wire::Reader& reply) {
+                    const wire::SubscribeCall answer = wire::readSubscribeCall(reply);
+                    handles.subscription = answer.subscriptionHandle;
+                    handles.id = answer.descriptor.correlationId;
+                })
             .require(attempt);
     return handles;
 }

@@ -7,6 +7,8 @@
 /// JMS's destinations and subscriptions, as MQ's calls name and open them.
 namespace orchard::mq {
 
+using Tenths = std::chrono::duration<std::int32_t, std::deci>;
+
 /// The option bit of FAILIFQUIESCE, which is the same in every call.
 std::int32_t quiesceOption(const api::Settings& factory, const jms::Destination& destination);
 
@@ -14,6 +16,9 @@ wire::OpenCall openCallFor(const api::Settings& factory, const jms::Destination&
 /// Without the subscription's name.
 wire::SubscribeCall subscribeCallFor(const api::Settings& factory, const jms::Destination& topic,
                                      const jms::SubscriptionOptions& options);
+/// The factory's BROKERPUBQ; empty for none.
+std::string factoryAnchor(const api::Settings& factory);
+/// As with IBM's client, it ends with the factory's anchor.
 std::string subscriptionName(const Transport& transport, std::string_view name, bool durable);
 
 // These throw JMSException, whose text starts with `attempt`, or Interrupted.
@@ -28,6 +33,7 @@ struct Subscribed {
     std::int32_t subscription = 0;
     /// Not above 0 unless the queue manager provides the queue.
     std::int32_t queue = 0;
+    wire::Id id;
 };
 Subscribed subscribe(Lock& lock, Conversation& conversation, const wire::SubscribeCall& call,
                      std::int32_t providedQueue, const std::string& attempt);

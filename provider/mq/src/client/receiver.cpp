@@ -2,6 +2,8 @@
 
 #include "client/session.hpp"
 
+#include <api/text.hpp>
+
 namespace orchard::mq {
 namespace {
 
@@ -10,11 +12,11 @@ using wire::SegmentType;
 namespace extension = wire::extension;
 using extension::FenceAction;
 
-constexpr std::int32_t windowMessages = 2048;
 constexpr std::int32_t windowBytes = 2 << 20;
 constexpr Transport::Linger reportLinger = std::chrono::milliseconds{1};
 /// A window may be unreported, and about as much again reported but not on disk.
-constexpr std::size_t mostReceipts = 2 * std::size_t{windowMessages};
+constexpr std::size_t mostReceipts = 2 * std::size_t{Pace::largestWindow};
+constexpr std::uint64_t oneYield = std::uint64_t{1} << 32;
 
 extension::Consume consumeTerms(const api::Settings& factory, const jms::Destination& source) {
     const auto number = [&](Property property) { return settingsFor(property, factory, source).number(property); };
@@ -22,7 +24,7 @@ extension::Consume consumeTerms(const api::Settings& factory, const jms::Destina
     return {allowed == api::Allowed::Yes  ? extension::ReadAhead::Yes
             : allowed == api::Allowed::No ? extension::ReadAhead::No
                                           : extension::ReadAhead::AsDefined,
-            windowMessages, windowBytes, number(Property::RedeliveryDelay), number(Property::RedeliveryMaxDelay)};
+            Pace::firstWindow, windowBytes, number(Property::RedeliveryDelay), number(Property::RedeliveryMaxDelay)};
 }
 
 extension::Terms subscriptionTerms(const api::Settings& factory, const jms::SubscriptionOptions& options,
@@ -30,7 +32,7 @@ extension::Terms subscriptionTerms(const api::Settings& factory, const jms::Subs
     using enum extension::Sharing;
     const bool cloned = options.durable && factory.flag(Property::CloneSupp);
     return {options.shared ? Shared : (cloned ? Cloned : Exclusive), options.noLocal,
-            factory.choice<api::SubChange>(Property::SubChange) == api::SubChange::Update, listener};
+            factory.choice<extension::Change>(Property::SubChange), listener, factoryAnchor(factory)};
 }
 
 } // namespace
@@ -51,19 +53,22 @@ Receiver::~Receiver() {
     session_.remove(lock, *this);
 }
 
-void Receiver::openHandles(Lock& lock, std::int32_t& queue, std::int32_t& subscription) {
+wire::Id Receiver::openHandles(Lock& lock, std::int32_t& queue, std::int32_t& subscription) {
     using namespace wire::openOption;
     const api::Settings& factory = session_.factory();
     if (source_.is<jms::Queue>()) {
         wire::OpenCall call = openCallFor(factory, source_, inputAsDefined);
         call.object.selector = options_.selector;
         queue = openObject(lock, conversation_, call, attempt_).handle;
-        return;
+        return {};
     }
     wire::SubscribeCall call = subscribeCallFor(factory, source_, options_);
     if (!options_.name.empty()) {
         call.name = subscriptionName(conversation_.transport(), options_.name, options_.durable);
-        call.descriptor.options |= wasOpened_ ? 0 : wire::subscribeOption::alter;
+        call.descriptor.options |= openedAt_ ? 0 : wire::subscribeOption::alter;
+    }
+    if (openedAt_) {
+        prepareReturn(call);
     }
     if (options_.queue) {
         queue =
@@ -74,14 +79,28 @@ void Receiver::openHandles(Lock& lock, std::int32_t& queue, std::int32_t& subscr
     const Subscribed subscribed = subscribe(lock, conversation_, call, queue, attempt_);
     subscription = subscribed.subscription;
     queue = options_.queue ? queue : subscribed.queue;
+    return subscribed.id;
+}
+
+void Receiver::prepareReturn(wire::SubscribeCall& call) const {
+    if (options_.durable) {
+        call.descriptor.options &= ~wire::subscribeOption::create;
+    } else if (options_.expiry.count() > 0) {
+        const auto left = std::chrono::ceil<Tenths>(*openedAt_ + options_.expiry - Clock::now());
+        if (left.count() <= 0) {
+            fail(Reason::NoSubscription, attempt_ + ": the subscription has expired");
+        }
+        call.descriptor.expiry = left.count();
+    }
 }
 
 void Receiver::open(Lock& lock) {
     std::int32_t queue = 0;
     std::int32_t subscription = 0;
+    wire::Id id;
     try {
         const extension::Consume terms = consumeTerms(session_.factory(), source_);
-        openHandles(lock, queue, subscription);
+        id = openHandles(lock, queue, subscription);
         const auto readAnswer = [this](wire::Reader& answer) {
             extension::readVerb(answer);
             readsAhead_ = extension::read<extension::Consume>(answer).readAhead == extension::ReadAhead::Yes;
@@ -93,7 +112,16 @@ void Receiver::open(Lock& lock) {
     }
     handle_ = queue;
     subscription_ = subscription;
-    wasOpened_ = true;
+    subscriptionId_ = id;
+    if (!openedAt_) {
+        openedAt_ = Clock::now();
+        expectedId_ = id;
+    } else if (options_.durable && id != expectedId_) {
+        fault_ = failure(Reason::ObjectChanged,
+                         "the subscription " + api::quote(options_.name) +
+                             " ended and was made again while the connection was lost, so publications may be missing; "
+                             "the consumer goes on with the new one");
+    }
     sendReceipts(receipts_);
 }
 
@@ -144,12 +172,29 @@ void Receiver::setFault(const extension::ConsumerFault& fault) {
     conversation_.makeActivity();
 }
 
+void Receiver::yield() {
+    const auto kept = static_cast<std::uint32_t>(claimed_.fetch_add(oneYield));
+    arrived_.clear();
+    pace_.restart();
+    conversation_.tell(handle_, extension::Yield{kept});
+    conversation_.transport().sendSoon(reportLinger);
+    idle_ = requested_ = false;
+    conversation_.makeActivity(); // A caller that waits has to ask again.
+}
+
 bool Receiver::refill() {
     batch_.clear();
     const Lock lock = conversation_.transport().lock();
     std::swap(batch_, arrived_);
     batchEpoch_ = conversation_.epoch();
+    batchYields_ = claimed_ / oneYield;
     return !batch_.empty();
+}
+
+bool Receiver::claim(std::uint32_t index) {
+    std::uint64_t before = claimed_.load(std::memory_order_relaxed);
+    return before / oneYield == batchYields_ &&
+           claimed_.compare_exchange_strong(before, batchYields_ * oneYield + index);
 }
 
 const jms::Message* Receiver::peek() {
@@ -160,27 +205,50 @@ const jms::Message* Receiver::peek() {
         next_.reset();
         batch_.clear();
     }
-    if (next_ && head_.expiry != never && Clock::now() >= head_.expiry) {
+    const auto hasExpired = [this] { return head_.expiry != never && Clock::now() >= head_.expiry; };
+    if (next_ && hasExpired()) {
         next_.reset();
-        skipExpired();
+        reportExpired(head_.index, 1);
     }
     while (!next_ && (!batch_.empty() || refill())) {
-        const std::string_view data = batch_.take(head_);
-        if (head_.expiry != never && Clock::now() >= head_.expiry) {
-            skipExpired();
-        } else {
-            next_ = decoder_->decode(head_.descriptor, data);
+        std::uint32_t expired = 0;
+        std::uint32_t lastExpired = 0;
+        while (!next_ && !batch_.empty()) {
+            const std::string_view data = batch_.take(head_);
+            if (!claim(head_.index)) {
+                batch_.clear();
+            } else if (hasExpired()) {
+                ++expired;
+                lastExpired = head_.index;
+            } else {
+                next_ = decoder_->decode(head_.descriptor, data);
+            }
+        }
+        if (expired > 0) {
+            reportExpired(lastExpired, expired);
         }
     }
     return next_ ? &*next_ : nullptr;
 }
 
-void Receiver::skipExpired() {
+void Receiver::reportExpired(std::uint32_t lastIndex, std::uint32_t count) {
     const Lock lock = conversation_.transport().lock();
     if (batchEpoch_ == conversation_.epoch()) {
-        markSeen();
-        session_.noteSkipped(*this);
+        session_.reportProgress();
+        seen_ = lastIndex;
+        report({.seenIndex = seen_, .expired = count});
+        conversation_.transport().sendSoon(reportLinger);
     }
+}
+
+void Receiver::report(extension::Progress progress) {
+    if (pace_.microsecondsEach() > 0) {
+        progress.windowMessages = pace_.window();
+        progress.microsecondsEach = pace_.microsecondsEach();
+    }
+    conversation_.tell(handle_, progress);
+    reported_ = progress.seenIndex;
+    unreportedBytes_ = 0;
 }
 
 void Receiver::markSeen() {
@@ -198,12 +266,16 @@ jms::Message Receiver::take() {
     if (current) {
         markSeen();
     }
+    if (readsAhead_) {
+        pace_.noteTaken();
+    }
     session_.noteTaken(*this, current, {head_.token, head_.descriptor.messageId});
     return *std::exchange(next_, std::nullopt);
 }
 
 bool Receiver::hasUsedHalfItsWindow() const {
-    return seen_ - reported_ >= windowMessages / 2 || unreportedBytes_ >= windowBytes / 2;
+    return readsAhead_ &&
+           (std::cmp_greater_equal(seen_ - reported_, pace_.window() / 2) || unreportedBytes_ >= windowBytes / 2);
 }
 
 void Receiver::acknowledgeSeen() {
@@ -213,17 +285,13 @@ void Receiver::acknowledgeSeen() {
 
 void Receiver::reportAcknowledged() {
     if (const auto index = std::exchange(acknowledgementDue_, std::nullopt)) {
-        conversation_.tell(handle_, extension::Progress{*index, true});
-        reported_ = *index;
-        unreportedBytes_ = 0;
+        report({*index, true});
     }
 }
 
 void Receiver::reportSeen() {
     if (seen_ != reported_) {
-        conversation_.tell(handle_, extension::Progress{seen_});
-        reported_ = seen_;
-        unreportedBytes_ = 0;
+        report({seen_});
     }
 }
 
@@ -236,16 +304,15 @@ void Receiver::request() {
     if (!conversation_.isUsable() || !arrived_.empty()) {
         return;
     }
-    if (fault_) {
-        std::rethrow_exception(std::exchange(fault_, nullptr));
-    }
     try {
-        if (handle_ == 0) {
+        if (handle_ == 0 && !fault_) {
             open(lock);
         }
     } catch (const Interrupted&) {
         return;
     }
+    throwFault();
+    pace_.noteIdle();
     const std::size_t before = conversation_.link().unsent();
     const bool asks = !std::exchange(requested_, true);
     // Automatic acknowledgements go out before the session waits, or after a while. Till then, later ones replace them.
@@ -288,8 +355,21 @@ void Receiver::catchUp(Deadline deadline) {
     if (arrived_.empty()) {
         fence(lock, readsAhead_ ? FenceAction::Keep : FenceAction::Withdraw, deadline);
     }
+    if (readsAhead_ && !requested_ && arrived_.empty()) { // A yield may have ended the request meanwhile.
+        lock.unlock();
+        request();
+        lock.lock();
+        fence(lock, FenceAction::Keep, deadline);
+    }
     conversation_.transport().requireWorking();
-    if (fault_ && arrived_.empty()) {
+    if (arrived_.empty()) {
+        throwFault();
+    }
+}
+
+void Receiver::throwFault() {
+    if (fault_) {
+        expectedId_ = subscriptionId_;
         std::rethrow_exception(std::exchange(fault_, nullptr));
     }
 }
@@ -315,6 +395,7 @@ void Receiver::forgetUnseen() {
 void Receiver::linkLost() {
     handle_ = subscription_ = 0;
     seen_ = reported_ = 0;
+    claimed_ = (claimed_ / oneYield + 1) * oneYield;
     unreportedBytes_ = 0;
     acknowledgementDue_.reset();
     idle_ = requested_ = false;

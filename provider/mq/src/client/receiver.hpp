@@ -2,6 +2,7 @@
 
 #include "client/inbox.hpp"
 #include "client/objects.hpp"
+#include "client/pace.hpp"
 #include "mapping/decoder.hpp"
 
 namespace orchard::mq {
@@ -32,6 +33,8 @@ public:
     std::int32_t handle() const { return handle_; }
     void add(const wire::Delivery& delivery);
     void setFault(const wire::extension::ConsumerFault& fault);
+    /// Answers Reclaim, while the application may be busy with a message.
+    void yield();
     bool hasUsedHalfItsWindow() const;
     /// What the application has seen is acknowledged, which reportAcknowledged() tells the queue manager.
     void acknowledgeSeen();
@@ -53,10 +56,16 @@ private:
     friend class GroupReceiver;
 
     void open(Lock& lock);
-    void openHandles(Lock& lock, std::int32_t& queue, std::int32_t& subscription);
+    /// Returns the SUBID of a subscription.
+    wire::Id openHandles(Lock& lock, std::int32_t& queue, std::int32_t& subscription);
+    /// Makes the call ask for the subscription that this consumer had before its link was lost.
+    void prepareReturn(wire::SubscribeCall& call) const;
     void sendReceipts(std::span<const wire::extension::Receipt> receipts);
+    void throwFault();
     bool refill();
-    void skipExpired();
+    bool claim(std::uint32_t index);
+    void reportExpired(std::uint32_t lastIndex, std::uint32_t count);
+    void report(wire::extension::Progress progress);
     void markSeen();
     /// False if it could not be done, for want of a link or of time.
     bool fence(Lock& lock, wire::extension::FenceAction action, Deadline deadline = never);
@@ -72,13 +81,19 @@ private:
     /// It has asked, and nothing has happened since. A session looks at all its idle listeners on each wake-up, so
     /// this needs no lock.
     std::atomic<bool> idle_ = false;
+    /// The number of yields in the high half, and in the low half the index of the last delivery that peek() has come
+    /// to. As they are one word, a delivery is either claimed by peek() or given back by yield(), without a lock.
+    std::atomic<std::uint64_t> claimed_ = 0;
 
     // Under the connection's lock.
 
     std::int32_t handle_ = 0;
     std::int32_t subscription_ = 0;
-    /// Only the application's own call may change a subscription; a reconnection may not.
-    bool wasOpened_ = false;
+    /// When it was first opened. Only that may make or replace a durable subscription; a reconnection may not.
+    std::optional<Deadline> openedAt_;
+    /// These two differ until the application is told that its subscription is a new one.
+    wire::Id subscriptionId_;
+    wire::Id expectedId_;
     bool requested_ = false;
     std::exception_ptr fault_;
     Inbox arrived_;
@@ -87,6 +102,7 @@ private:
     std::uint32_t reported_ = 0;
     std::optional<std::uint32_t> acknowledgementDue_;
     std::size_t unreportedBytes_ = 0;
+    Pace pace_;
     /// The latest, in a ring.
     std::vector<wire::extension::Receipt> receipts_;
     std::size_t receiptCount_ = 0;
@@ -96,6 +112,8 @@ private:
     std::optional<MessageDecoder> decoder_;
     Inbox batch_;
     std::uint64_t batchEpoch_ = 0;
+    /// The high half of `claimed_` when the batch was filled.
+    std::uint64_t batchYields_ = 0;
     Inbox::Head head_{};
     std::optional<jms::Message> next_;
 };

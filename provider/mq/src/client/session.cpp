@@ -52,6 +52,7 @@ void Session::unsubscribe(const std::string& name) {
     conversation_.retrying(lock, [&] {
         wire::SubscribeCall call;
         call.descriptor.options = resume | durable | managed;
+        call.descriptor.topicObject = factoryAnchor(factory());
         call.name = subscriptionName(transport_, name, true);
         Subscribed handles;
         try {
@@ -106,10 +107,11 @@ void Session::noticed(extension::Verb verb, std::int32_t handle, wire::Reader& r
     if (groups_.noticed(verb, handle, reader)) {
         return;
     }
-    if (verb != extension::Verb::ConsumerFault) {
+    if (verb != extension::Verb::ConsumerFault && verb != extension::Verb::Reclaim) {
         outbox_.noticed(verb, reader);
     } else if (Receiver* receiver = find(handle)) {
-        receiver->setFault(extension::read<extension::ConsumerFault>(reader));
+        verb == extension::Verb::Reclaim ? receiver->yield()
+                                         : receiver->setFault(extension::read<extension::ConsumerFault>(reader));
     }
 }
 
@@ -123,12 +125,6 @@ void Session::noteTaken(Receiver& receiver, bool current, const extension::Recei
     if (current && receiver.hasUsedHalfItsWindow()) {
         receiver.reportSeen();
         conversation_.link().flush();
-    }
-}
-
-void Session::noteSkipped(Receiver& receiver) {
-    if (isAutomatic() && inHand_.empty()) {
-        acknowledgeSeen(receiver);
     }
 }
 

@@ -55,8 +55,6 @@ public:
     void noteSend() { hasWork_ = hasWork_ || isTransacted(); }
     /// The application has been given a message, which is not `current` if it came over a link that is lost.
     void noteTaken(Receiver& receiver, bool current, const wire::extension::Receipt& receipt);
-    /// The receiver has dropped a message that expired while it waited there.
-    void noteSkipped(Receiver& receiver);
     /// The receiver has something for the next reportProgress().
     void noteProgress(Receiver& receiver);
     /// Writes what the queue manager has not yet heard of acknowledgements and of messages seen.

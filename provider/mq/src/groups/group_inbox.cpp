@@ -26,6 +26,15 @@ std::string describe(const multicast::Loss& loss) {
 
 } // namespace
 
+void GroupInbox::moveTo(multicast::Interest interest) {
+    formerInterests_.emplace(multicast::Clock::now(), std::exchange(terms_.interest, std::move(interest)));
+}
+
+multicast::Interest& GroupInbox::interestIn(const multicast::Arrival& arrival) {
+    const auto former = formerInterests_.lower_bound(arrival.arrivedAt);
+    return former != formerInterests_.end() ? former->second : terms_.interest;
+}
+
 const jms::Message* GroupInbox::peek() {
     if (next_ && nextExpiry_ != never && Clock::now() >= nextExpiry_) {
         next_.reset();
@@ -42,7 +51,7 @@ bool GroupInbox::nextAgain() {
         multicast::Unpacker parcel;
         parcel.open(place.arrival->parcel);
         for (std::size_t passed = 0; passed <= place.index; ++passed) {
-            terms_.interest.seek(parcel, *place.arrival->top);
+            interestIn(*place.arrival).seek(parcel, *place.arrival->top);
         }
         if (offer(parcel, std::move(place))) {
             return true;
@@ -62,7 +71,7 @@ bool GroupInbox::nextNew() {
     }
     while (arrival_ || openParcel()) {
         try {
-            while (terms_.interest.seek(unpacker_, *arrival_->top)) {
+            while (interestIn(*arrival_).seek(unpacker_, *arrival_->top)) {
                 if (offer(unpacker_, {arrival_, index_++})) {
                     return true;
                 }
@@ -139,9 +148,7 @@ void GroupInbox::acknowledge() {
 void GroupInbox::recover() {
     const Deadline now = Clock::now();
     for (Place& place : taken_) {
-        const auto first = terms_.redeliveryDelay;
-        const auto rest =
-            std::min(first * (1 << std::min(place.deliveries++, 20)), std::max(first, terms_.redeliveryMaxDelay));
+        const std::chrono::milliseconds rest{terms_.backOff.restAfter(++place.deliveries)};
         place.notBefore = rest.count() > 0 ? now + rest : Deadline{};
     }
     if (std::exchange(next_, std::nullopt)) { // It must not overtake them.

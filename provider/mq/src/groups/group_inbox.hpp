@@ -6,6 +6,7 @@
 #include <match/selector.hpp>
 #include <multicast/interest.hpp>
 #include <multicast/mailbox.hpp>
+#include <wire/back_off.hpp>
 
 namespace orchard::mq {
 
@@ -18,13 +19,14 @@ public:
         std::string source;
         multicast::Interest interest;
         match::Selector selector;
-        std::chrono::milliseconds redeliveryDelay;
-        std::chrono::milliseconds redeliveryMaxDelay;
+        wire::BackOff backOff;
     };
 
     GroupInbox(Terms terms, MessageDecoder& decoder) : terms_{std::move(terms)}, decoder_{decoder} {}
 
     const multicast::Interest& interest() const { return terms_.interest; }
+    /// The subscription has moved to another topic. What has arrived so far is still read with the former one.
+    void moveTo(multicast::Interest interest);
     const std::shared_ptr<multicast::Mailbox>& mailbox() const { return mailbox_; }
 
     /// Throws api::Loss once for each gap, and JMSException while too much is unacknowledged.
@@ -47,6 +49,7 @@ private:
         api::Deadline notBefore{};
     };
 
+    multicast::Interest& interestIn(const multicast::Arrival& arrival);
     bool nextAgain();
     bool nextNew();
     bool openParcel();
@@ -54,6 +57,8 @@ private:
     bool offer(multicast::Unpacker& parcel, Place place);
 
     Terms terms_;
+    /// By the time until which each held.
+    std::map<multicast::Time, multicast::Interest> formerInterests_;
     MessageDecoder& decoder_;
     const std::shared_ptr<multicast::Mailbox> mailbox_ = std::make_shared<multicast::Mailbox>();
     std::shared_ptr<const multicast::Arrival> arrival_;

@@ -55,31 +55,35 @@ void GroupReceiver::followGrant() {
     version_ = version;
 }
 
-void GroupReceiver::makeInbox(const std::string& wholeTopic) {
+void GroupReceiver::followTopic(const std::string& wholeTopic) {
     const api::Settings& factory = session_.factory();
     const jms::Destination& topic = ordinary_.source_;
     const jms::SubscriptionOptions& options = ordinary_.options_;
     const bool byCharacter = wire::has(subscribeCallFor(factory, topic, options).descriptor.options,
                                        wire::subscribeOption::characterWildcards);
-    const auto time = [&](api::Property property) {
-        return std::chrono::milliseconds{settingsFor(property, factory, topic).number(property)};
-    };
     // The queue manager has accepted the pattern and the selector.
+    multicast::Interest interest{
+        {wholeTopic, byCharacter ? match::WildcardScheme::Character : match::WildcardScheme::Topic},
+        options.noLocal ? session_.conversation().transport().identity().connectionKey : std::string()};
+    wholeTopic_ = wholeTopic;
+    if (inbox_) {
+        keepOnly({}); // Each subscriber has a copy of the former interest.
+        inbox_->moveTo(std::move(interest));
+        return;
+    }
+    const auto time = [&](api::Property property) { return settingsFor(property, factory, topic).number(property); };
     inbox_ = std::make_unique<GroupInbox>(
-        GroupInbox::Terms{
-            topic.toString(),
-            {{wholeTopic, byCharacter ? match::WildcardScheme::Character : match::WildcardScheme::Topic},
-             options.noLocal ? session_.conversation().transport().identity().connectionKey : std::string()},
-            match::Selector(options.selector),
-            time(api::Property::RedeliveryDelay),
-            time(api::Property::RedeliveryMaxDelay)},
+        GroupInbox::Terms{topic.toString(),
+                          std::move(interest),
+                          match::Selector(options.selector),
+                          {time(api::Property::RedeliveryDelay), time(api::Property::RedeliveryMaxDelay)}},
         *ordinary_.decoder_);
 }
 
 void GroupReceiver::adopt(const Groups::Granted& granted) {
     const jms::Destination& topic = ordinary_.source_;
-    if (!inbox_) {
-        makeInbox(granted.grant.topic);
+    if (!inbox_ || granted.grant.topic != wholeTopic_) {
+        followTopic(granted.grant.topic);
     }
     std::map<Link, std::vector<Zone>> wanted;
     for (const Zone& zone : granted.grant.zones) {

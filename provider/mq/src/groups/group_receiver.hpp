@@ -38,7 +38,8 @@ private:
 
     void followGrant();
     void adopt(const Groups::Granted& granted);
-    void makeInbox(const std::string& wholeTopic);
+    /// Makes the inbox, or moves it along with the subscription's anchor.
+    void followTopic(const std::string& wholeTopic);
     /// Closes the subscribers that are not among these.
     void keepOnly(const std::map<Link, std::vector<Zone>>& wanted);
     void leave();
@@ -53,6 +54,7 @@ private:
 
     /// Null until it is granted a zone.
     std::unique_ptr<GroupInbox> inbox_;
+    std::string wholeTopic_;
     bool inboxIsNext_ = false;
     bool inboxHasTurn_ = false;
     /// Set by withdraw(): how many more messages the inbox may give.

@@ -8,6 +8,7 @@
 
 #include <api/text.hpp>
 #include <wire/rfh1.hpp>
+#include <wire/set_aside.hpp>
 
 #include <limits>
 
@@ -167,6 +168,7 @@ struct MessageDecoder::State {
     enum class Attempt { AsSent, BodyAsBytes, AllAsBytes };
 
     jms::Message decode(const wire::Descriptor& descriptor, std::string_view bytes, Attempt attempt);
+    jms::Message decodeSomehow(const wire::Descriptor& descriptor, std::string_view bytes);
     void readBody(const wire::MessageParts& parts, BodyType type, api::MessageData& data);
     void readDestination(const FolderTexts& texts, const JmsFolder& folder, api::MessageData& data);
     void readReplyTo(const wire::Descriptor& descriptor, const FolderTexts& texts, const JmsFolder& folder,
@@ -226,6 +228,17 @@ jms::Message MessageDecoder::State::decode(const wire::Descriptor& descriptor, s
         data.providerProperties = caches->arrivals.find(descriptor, parts, texts.publication);
     }
     return message;
+}
+
+jms::Message MessageDecoder::State::decodeSomehow(const wire::Descriptor& descriptor, std::string_view bytes) {
+    for (const Attempt attempt : {Attempt::AsSent, Attempt::BodyAsBytes}) {
+        try {
+            return decode(descriptor, bytes, attempt);
+        } catch (const wire::WireError&) { // The next attempt takes less on trust.
+        } catch (const jms::JMSException&) {
+        }
+    }
+    return decode(descriptor, bytes, Attempt::AllAsBytes);
 }
 
 void MessageDecoder::State::readBody(const wire::MessageParts& parts, BodyType type, api::MessageData& data) {
@@ -316,14 +329,19 @@ MessageDecoder& MessageDecoder::operator=(MessageDecoder&&) noexcept = default;
 MessageDecoder::~MessageDecoder() = default;
 
 jms::Message MessageDecoder::decode(const wire::Descriptor& descriptor, std::string_view data) {
-    for (const State::Attempt attempt : {State::Attempt::AsSent, State::Attempt::BodyAsBytes}) {
-        try {
-            return state_->decode(descriptor, data, attempt);
-        } catch (const wire::WireError&) { // The next attempt takes less on trust.
-        } catch (const jms::JMSException&) {
-        }
+    static const wire::Chars<8> setAside = wire::SetAside::format;
+    if (descriptor.format != setAside) {
+        return state_->decodeSomehow(descriptor, data);
     }
-    return state_->decode(descriptor, data, State::Attempt::AllAsBytes);
+    wire::Descriptor own = descriptor;
+    const std::optional<wire::SetAside> aside = wire::SetAside::takeHeader(own, data);
+    jms::Message message = state_->decodeSomehow(own, data);
+    if (aside) {
+        aside->properties([&message](std::string_view name, const auto& value) {
+            MessageAccess::edit(message).setProperty(name, value);
+        });
+    }
+    return message;
 }
 
 } // namespace orchard::mq

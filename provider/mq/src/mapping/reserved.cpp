@@ -4,6 +4,7 @@
 #include "mapping/charset.hpp"
 
 #include <api/text.hpp>
+#include <wire/set_aside.hpp>
 
 #include <utility>
 
@@ -149,6 +150,10 @@ void describePublication(std::string_view folder, std::vector<api::NamedValue>& 
 const ReservedProperty* findReserved(std::string_view name) {
     if (!name.starts_with("JMS") && !name.starts_with("MQ") && !name.starts_with("XMSC")) {
         return nullptr;
+    }
+    if (wire::SetAside::isProperty(name)) {
+        static constexpr ReservedProperty shownOnly{"JMS_Orchard_SetAside"};
+        return &shownOnly;
     }
     const auto* found = std::ranges::find(properties, name, &ReservedProperty::name);
     return found == properties.end() ? nullptr : found;

@@ -58,7 +58,7 @@ void Conversation::logIn(Lock& lock) {
         call(lock, SegmentType::Spi, 0, bodyOf(resume), [this](wire::Reader& answer) {
             extension::readVerb(answer);
             ledger_ = extension::readLedger(answer);
-        }).require("cannot arrange for reconnection");
+        }).require(resume.known.run != 0 ? "cannot resume the connection" : "cannot arrange for reconnection");
     }
     loggedIn_ = true;
     identify();
@@ -130,6 +130,8 @@ void Conversation::receiveNotice(std::int32_t handle, wire::Reader& reader) {
     const extension::Verb verb = extension::readVerb(reader);
     if (verb == extension::Verb::Explanation) {
         explanation_ = extension::read<extension::Explanation>(reader).text;
+    } else if (verb == extension::Verb::Checkpoint) {
+        transport_.noteCheckpoint(extension::read<extension::Checkpoint>(reader));
     } else {
         owner_.noticed(verb, handle, reader);
     }

@@ -16,12 +16,20 @@ Dialled dialUnlocked(Lock& lock, const Route route, const api::Settings& factory
 
 Transport::Transport(api::Settings factory, api::ConnectionEvents& events)
     : factory_{std::move(factory)}, timeout_{factory_.number(api::Property::ConnectTimeout)}, events_{events},
-      identity_{.connectionKey = wire::toHex(randomBytes(16))}, resume_{.token = randomBytes(24)} {}
+      identity_{.connectionKey = wire::toHex(randomBytes(16)), .revision = wire::extension::revision},
+      resume_{.token = randomBytes(24)} {}
 
 void Transport::setClientId(const std::string& clientId) {
     identity_.clientId = clientId;
     for (Conversation* conversation : conversations_) {
         conversation->identify();
+    }
+}
+
+void Transport::noteCheckpoint(const wire::extension::Checkpoint& checkpoint) {
+    wire::extension::Checkpoint& known = checkpoints_[peer_.queueManagerId.str()];
+    if (std::tie(checkpoint.run, checkpoint.batch) > std::tie(known.run, known.batch)) {
+        known = checkpoint;
     }
 }
 
@@ -50,6 +58,7 @@ void Transport::tryRoute(Lock& lock, const Route& route, const std::function<voi
              route.describe() + " now leads to another queue manager, " + socket.agreed.queueManagerId.str());
     }
     ++resume_.attempt;
+    resume_.known = checkpoints_[socket.agreed.queueManagerId.str()];
     route_ = route;
     peer_ = socket.agreed;
     links_ = {std::make_shared<Link>(*this, std::move(socket))};

@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <condition_variable>
+#include <map>
 #include <thread>
 
 namespace orchard::mq {
@@ -38,6 +39,7 @@ public:
     bool reconnects() const { return reconnect_ != api::ReconnectOption::Disabled; }
     /// Without the session's number.
     const wire::extension::Resume& resume() const { return resume_; }
+    void noteCheckpoint(const wire::extension::Checkpoint& checkpoint);
 
     /// Reaches a queue manager and begins the first conversation. Throws JMSException.
     void connect(Lock& lock, Conversation& first);
@@ -101,6 +103,8 @@ private:
     api::ReconnectOption reconnect_ = api::ReconnectOption::Disabled;
     wire::extension::Resume resume_;
     std::string firstQueueManagerId_;
+    /// The latest from each queue manager, by QMID.
+    std::map<std::string, wire::extension::Checkpoint> checkpoints_;
     std::int64_t sessionCount_ = 0;
     std::vector<std::shared_ptr<Link>> links_;
     /// In the order of their beginning.

@@ -17,13 +17,19 @@ enum class Verb : std::int32_t {
     Resume, ///< this and the next are in wire/resumption.hpp
     Acknowledged,
     MulticastReport, ///< this, Grant and Attendance are in wire/multicast.hpp
+    Yield,
     Explanation = 0x4F81,
     PutCredit,
     PutFailure,
     ConsumerFault,
     Grant,
     Attendance,
+    Reclaim,
+    Checkpoint, ///< in wire/resumption.hpp
 };
+
+/// Counts the additions to these verbs that a client must know to be sent. Release 1.0 has 0.
+constexpr std::int32_t revision = 1;
 
 /// Follows each MQCONN. Not answered.
 struct Identify {
@@ -31,7 +37,8 @@ struct Identify {
     /// Random, and the same in all conversations of one JMS connection.
     std::string connectionKey;
     std::string clientId;
-    void fields(auto f) { f(connectionKey, clientId); }
+    std::int32_t revision = 0;
+    void fields(auto f) { f(connectionKey, clientId, revision); }
 };
 
 enum class Sharing : std::int32_t {
@@ -40,16 +47,25 @@ enum class Sharing : std::int32_t {
     Shared,    ///< a JMS shared subscription, durable or not
 };
 
+/// What another topic or selector does to a subscription that exists. These are the values of SUBCHANGE.
+enum class Change : std::int32_t {
+    Replace, ///< replaces it, as JMS says
+    Update,  ///< a selector applies to later publications; otherwise as IfEmpty
+    IfEmpty, ///< replaces it, unless it has a backlog
+    Never,   ///< joins it as it is, and creates none
+};
+
 /// Makes the next subscribe call of the conversation follow the rules of JMS. Not answered.
 struct Terms {
     static constexpr Verb verb = Verb::Terms;
     Sharing sharing = Sharing::Exclusive;
     bool noLocal = false;
-    /// A changed selector applies to later publications, instead of replacing the subscription.
-    bool updateSelector = false;
+    Change change = Change::Replace;
     /// Not 0 if it can take publications from multicast groups. Publishers know it by this number, of 63 bits.
     std::uint64_t listener = 0;
-    void fields(auto f) { f(sharing, noLocal, updateSelector, listener); }
+    /// The factory's BROKERPUBQ, with which the subscription's name ends.
+    std::string anchor;
+    void fields(auto f) { f(sharing, noLocal, change, listener, anchor); }
 };
 
 enum class ReadAhead : std::int32_t { No, Yes, AsDefined };
@@ -59,9 +75,10 @@ enum class ReadAhead : std::int32_t { No, Yes, AsDefined };
 struct Consume {
     static constexpr Verb verb = Verb::Consume;
     ReadAhead readAhead = ReadAhead::AsDefined;
-    /// Read ahead pauses while this many messages, or bytes, are lent.
+    /// Read ahead pauses while this many messages, or bytes, are lent. Progress may change the number.
     std::int32_t windowMessages = 0;
     std::int32_t windowBytes = 0;
+    /// As in wire::BackOff.
     std::int64_t redeliveryDelayMillis = 0;
     std::int64_t redeliveryMaxDelayMillis = 0;
     void fields(auto f) { f(readAhead, windowMessages, windowBytes, redeliveryDelayMillis, redeliveryMaxDelayMillis); }
@@ -74,7 +91,27 @@ struct Progress {
     std::uint32_t seenIndex = 0;
     /// Also commits the unit of work, to be synced with the next group.
     bool acknowledge = false;
-    void fields(auto f) { f(seenIndex, acknowledge); }
+    /// The last so many of them had expired, and the application has not seen those.
+    std::uint32_t expired = 0;
+    /// The window that suits the application's pace, and the time that it takes for a message. 0 until that is known.
+    std::int32_t windowMessages = 0;
+    std::int64_t microsecondsEach = 0;
+    void fields(auto f) { f(seenIndex, acknowledge, expired, windowMessages, microsecondsEach); }
+};
+
+/// Notice: the handle in the call header is to give back what its application has not seen. Nothing more is delivered
+/// to it until it has answered with Yield, and has asked again.
+struct Reclaim {
+    static constexpr Verb verb = Verb::Reclaim;
+    void fields(auto f) { f(); }
+};
+
+/// The client has dropped the deliveries after `keptIndex`. They go back unflagged, and their indexes are used again.
+/// Not answered.
+struct Yield {
+    static constexpr Verb verb = Verb::Yield;
+    std::uint32_t keptIndex = 0;
+    void fields(auto f) { f(keptIndex); }
 };
 
 enum class FenceAction : std::int32_t {

@@ -110,6 +110,7 @@ namespace orchard::wire {
     X(2540, UnknownChannelName, "UNKNOWN_CHANNEL_NAME") \
     X(2541, LoopingPublication, "LOOPING_PUBLICATION") \
     X(2546, ReconnectQmidMismatch, "RECONNECT_QMID_MISMATCH") \
+    X(2547, ReconnectIncompatible, "RECONNECT_INCOMPATIBLE") \
     X(2548, ReconnectFailed, "RECONNECT_FAILED") \
     X(2549, CallInterrupted, "CALL_INTERRUPTED") \
     X(2550, NoSubsMatched, "NO_SUBS_MATCHED") \

@@ -8,6 +8,18 @@
 /// The private verbs of a client that reconnects.
 namespace orchard::wire::extension {
 
+/// Notice: how far the queue manager's disk has come. It only moves on, unless an older copy of the data is restored.
+struct Checkpoint {
+    static constexpr Verb verb = Verb::Checkpoint;
+    /// Counts the queue manager's starts from 1. 0 stands for no checkpoint.
+    std::int64_t run = 0;
+    /// Random, since a restored copy counts the same numbers again.
+    std::int64_t runId = 0;
+    /// Counts the syncs of that run.
+    std::int64_t batch = 0;
+    void fields(auto f) { f(run, runId, batch); }
+};
+
 /// Follows each MQCONN of such a client, the first too. Answered by a Ledger, once that is on disk.
 struct Resume {
     static constexpr Verb verb = Verb::Resume;
@@ -17,7 +29,9 @@ struct Resume {
     std::int64_t attempt = 0;
     /// Tells its sessions apart. 0 is the connection's own conversation, which has no ledger.
     std::int64_t session = 0;
-    void fields(auto f) { f(token, attempt, session); }
+    /// The latest that it has had from this queue manager, which refuses with 2547 if it has not come so far.
+    Checkpoint known;
+    void fields(auto f) { f(token, attempt, session, known.run, known.runId, known.batch); }
 };
 
 /// A client has no more counted calls unanswered than this, and one commit.

@@ -68,6 +68,9 @@ async function subscriptionPage(view, id) {
                 ["Received", count(row.messages)],
                 ["Missed", count(row.missed)],
                 ["Dropped", count(row.dropped)],
+                ["Expired", count(row.expired)],
+                ["Resting", count(row.resting)],
+                ["Set aside", count(row.setAside)],
             ]),
             card(row.consumers > 1 ? "Attached clones" : "Attached consumers", consumersTable(row.attached)),
         ];

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+namespace orchard::wire {
+
+/// How long a message that has failed rests before it comes again, in milliseconds.
+struct BackOff {
+    /// For `first`: REDELIVERYDELAY(AUTO).
+    static constexpr std::int64_t automatic = -1;
+    /// Under AUTO, so many failures are retried at once.
+    static constexpr int promptRetries = 5;
+
+    /// The rest doubles with each failure, from `first` up to `most`.
+    std::int64_t first = automatic;
+    std::int64_t most = 60'000;
+
+    bool isAutomatic() const { return first < 0; }
+
+    std::int64_t restAfter(int failures) const {
+        constexpr std::int64_t firstAutomatic = 100, longest = std::int64_t{1} << 40;
+        const int rests = isAutomatic() ? failures - promptRetries : failures;
+        if (rests <= 0) {
+            return 0;
+        }
+        const std::int64_t start =
+            isAutomatic() ? std::clamp<std::int64_t>(most, 0, firstAutomatic) : std::min(first, longest);
+        return std::min(start << std::min(rests - 1, 20), std::clamp(most, start, longest));
+    }
+};
+
+} // namespace orchard::wire
