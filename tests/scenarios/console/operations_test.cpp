@@ -250,8 +250,15 @@ private slots:
         const jms::MessageConsumer consumer = session.createSharedDurableConsumer(topic, "odd");
         session.createProducer(topic).send(session.createTextMessage("one"));
         VERIFY_EXIT(run(web.broker.client({"send", "queue:///Q", "1", "2"})), 0);
+        web.mqsc(
+            "DEFINE QLOCAL(R)\nDEFINE SUB(S) TOPICSTR('s') DEST(R)\nDEFINE SUB(GONE) TOPICSTR('s') DESTCLAS(MANAGED)");
+        VERIFY_EXIT(run(web.broker.client({"send", "topic://s", "1", "2", "3", "--non-persistent"})), 0);
+        web.mqsc("CLEAR QLOCAL(R)\nDELETE SUB(GONE)");
 
         const HttpAnswer metrics = web.get("/metrics");
+        VERIFY_CONTAINS(metrics.body,
+                        "\norchard_subscription_removed_total{subscription=\"S\",topic=\"s\",cause=\"cleared\"} 3\n");
+        VERIFY_CONTAINS(metrics.body, "\norchard_removed_total{cause=\"deleted\"} 3\n");
         VERIFY_CONTAINS(metrics.head, "text/plain; version=0.0.4");
         VERIFY_CONTAINS(metrics.body, "\norchard_queue_depth{queue=\"Q\"} 2\n");
         VERIFY_CONTAINS(metrics.body, "\norchard_publications_total{persistent=\"true\"} 1\n");
