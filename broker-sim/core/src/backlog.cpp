@@ -71,9 +71,10 @@ void Backlog::indexCorrelation(Position position, bool present) {
 
 void Backlog::addToFronts(Position position) {
     if (const std::int64_t groupKey = position->second.message->groupKey; groupKey != 0) {
-        std::set<EntryKey>& ready = groups_[groupKey].ready;
+        Group& group = groups_[groupKey];
+        std::set<EntryKey>& ready = group.ready;
         const auto added = ready.insert(position->first).first;
-        if (added != ready.begin()) {
+        if (added != ready.begin() || group.paused > 0) {
             return;
         }
         if (ready.size() > 1) {
@@ -86,10 +87,10 @@ void Backlog::addToFronts(Position position) {
 void Backlog::removeFromFronts(Position position) {
     fronts_->erase(position->first);
     if (const std::int64_t groupKey = position->second.message->groupKey; groupKey != 0) {
-        std::set<EntryKey>& ready = groups_.at(groupKey).ready;
-        ready.erase(position->first);
-        if (!ready.empty()) {
-            fronts_->insert(*ready.begin());
+        Group& group = groups_.at(groupKey);
+        group.ready.erase(position->first);
+        if (!group.ready.empty() && group.paused == 0) {
+            fronts_->insert(*group.ready.begin());
         }
         forgetIfIdle(groupKey);
     }
@@ -157,16 +158,22 @@ std::size_t Backlog::groupsWith(ConsumerId consumer) const {
 }
 
 void Backlog::pauseGroup(const Entry& entry) {
-    if (entry.message->groupKey != 0) {
-        ++groups_[entry.message->groupKey].paused;
+    if (entry.message->groupKey == 0) {
+        return;
+    }
+    if (Group& group = groups_[entry.message->groupKey]; group.paused++ == 0 && !group.ready.empty()) {
+        fronts_->erase(*group.ready.begin());
     }
 }
 
 void Backlog::resumeGroup(const Entry& entry) {
-    if (entry.message->groupKey != 0) {
-        --groups_.at(entry.message->groupKey).paused;
-        forgetIfIdle(entry.message->groupKey);
+    if (entry.message->groupKey == 0) {
+        return;
     }
+    if (Group& group = groups_.at(entry.message->groupKey); --group.paused == 0 && !group.ready.empty()) {
+        fronts_->insert(*group.ready.begin());
+    }
+    forgetIfIdle(entry.message->groupKey);
 }
 
 void Backlog::forgetIfIdle(std::int64_t groupKey) {

@@ -43,9 +43,14 @@ Resumer::Resumer(QueueManager& manager, const Session& session, SubscribeRequest
       // IBM's JMS client has none of the options, so it must not take away those of a clone in C++.
       hasSay_(request.terms ? isOwnClient_ && change_ != Change::Never : request.mayAlter) {}
 
-SubscriptionUser Resumer::user() const {
-    return {&session_, hasSay_ ? statementOf(wanted_) : 0,
-            isDeferred_ ? std::make_shared<Definition>(wanted_) : nullptr};
+SubscriptionUser Resumer::userOf(const Subscription& joined) const {
+    if (!request_.terms || wanted_.name.empty() || change_ == Change::Never) {
+        return {&session_};
+    }
+    // IBM's client has got its selector, and is content with the options that it has found.
+    return hasSay_ ? SubscriptionUser{&session_, statementOf(wanted_), std::make_shared<Definition>(wanted_)}
+                   : SubscriptionUser{&session_, currentStatement(joined.definition()),
+                                      std::make_shared<Definition>(joined.definition())};
 }
 
 std::shared_ptr<Subscription> Resumer::resume() {
@@ -214,8 +219,7 @@ void Resumer::takeBack(Subscription& existing, const Fixed* changed) {
     }
     // Unless an old clone has turned it back, because no new one was connected at that moment.
     if (hasSay_ && (changed == nullptr || change_ == Change::Update) &&
-        ageOf(before, statementOf(wanted_)) < ageOf(before, statementOf(before)) &&
-        ageOf(before, statementOf(before)) != unknownAge) {
+        ageOf(before, statementOf(wanted_)) < ageOf(before, currentStatement(before))) {
         subscriptions_.adopt(existing, wanted_);
     }
 }
@@ -229,10 +233,11 @@ void Resumer::alter(Subscription& existing) {
         return;
     }
     const int age = ageOf(existing.definition(), statementOf(wanted_));
-    isDeferred_ = age != unknownAge && std::ranges::any_of(existing.status.users, [&](const SubscriptionUser& user) {
-                      return ageOf(existing.definition(), user.statement) < age;
-                  });
-    if (isDeferred_) {
+    const bool isOvertaken =
+        age != unknownAge && std::ranges::any_of(existing.status.users, [&](const SubscriptionUser& user) {
+            return ageOf(existing.definition(), user.statement) < age;
+        });
+    if (isOvertaken) {
         manager_.context().log(Severity::Info, session_.describe() + " asks for a former selector or options of " +
                                                    existing.label() + ", and joins the newer clones with " +
                                                    summary(existing.definition()));
@@ -262,7 +267,7 @@ std::shared_ptr<Subscription> Resumer::supersede(Subscription& existing) {
     // Whatever can refuse the new one comes before the old one goes.
     subscriptions_.prepare(principal_, wanted_);
     Definition definition = wanted_;
-    for (const std::string_view administered : {"BOTHRESH", "BOQNAME"}) {
+    for (const std::string_view administered : {"BOTHRESH", "BOQNAME", "FULLACT", "IDLETIME"}) {
         definition.set(administered, existing.definition().text(administered));
     }
     std::shared_ptr<Subscription> replacement =
@@ -283,7 +288,9 @@ void Resumer::absorb(Subscription& twin, Subscription& survivor) {
     } catch (const Refusal&) {
         return;
     }
-    if (Queue* into = subscriptions_.managedQueueOf(survivor)) {
+    // What another selector has chosen is only set aside.
+    if (Queue* into = subscriptions_.managedQueueOf(survivor);
+        into != nullptr && firstDifference(twin.definition(), survivor.definition(), true) == nullptr) {
         mergeBacklogs(manager_, *from, *into);
     }
     retire(twin, survivor);

@@ -14,7 +14,7 @@ public:
     /// Null if there is none, and the call may create it. Throws Refusal.
     std::shared_ptr<Subscription> resume();
     /// Afterwards: the caller, as the subscription will know it.
-    SubscriptionUser user() const;
+    SubscriptionUser userOf(const Subscription& joined) const;
 
 private:
     using Change = wire::extension::Change;
@@ -43,8 +43,7 @@ private:
     Definition& wanted_;
     const bool isOwnClient_;
     const Change change_;
-    bool hasSay_;
-    bool isDeferred_ = false;
+    const bool hasSay_;
 };
 
 } // namespace orchard::core

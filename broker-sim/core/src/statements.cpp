@@ -42,7 +42,6 @@ void addToList(Definition& subscription, std::string_view attribute, std::int64_
 std::int64_t statementOf(const Definition& definition) {
     std::string bytes;
     wire::Writer writer(bytes, wire::ByteOrder::Little);
-    writer.counted(definition.text("TOPICOBJ"));
     writer.counted(match::normalSelector(definition.text("SELECTOR")));
     writer.counted(definition.is("DESTCLAS", "MANAGED") ? "" : definition.text("DEST"));
     for (const std::string_view attribute : statedAttributes) {
@@ -53,12 +52,18 @@ std::int64_t statementOf(const Definition& definition) {
 
 void noteStatement(Definition& subscription, std::int64_t former, std::int64_t adopted) {
     if (former != adopted) {
-        // A subscription that has never changed has no list.
-        if (subscription.text("_STATEMENTS").empty()) {
-            addToList(subscription, "_STATEMENTS", former);
-        }
+        addToList(subscription, "_STATEMENTS", former);
         addToList(subscription, "_STATEMENTS", adopted);
+        subscription.set("_STATEMENT", adopted);
     }
+}
+
+bool hasChangedHands(const Definition& subscription) {
+    return !subscription.text("_STATEMENT").empty();
+}
+
+std::int64_t currentStatement(const Definition& subscription) {
+    return hasChangedHands(subscription) ? subscription.number("_STATEMENT") : statementOf(subscription);
 }
 
 int ageOf(const Definition& subscription, std::int64_t statement) {

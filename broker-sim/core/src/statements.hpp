@@ -14,10 +14,13 @@ void recordStatements(Definition& wanted, bool withVarUser);
 /// `wanted` has been through recordStatements().
 void applyChangedStatements(Definition& subscription, const Definition& wanted, Millis now);
 
-/// Tells apart what different releases of an application ask for: anchor, selector, queue and options. Never 0.
+/// Tells apart what different releases of an application ask for: selector, queue and options. Never 0.
 std::int64_t statementOf(const Definition& definition);
 /// A subscription also remembers in which order it first saw each statement, to tell an old clone from a new one.
 void noteStatement(Definition& subscription, std::int64_t former, std::int64_t adopted);
+/// Whether it has had more than one, and the one that it has now.
+bool hasChangedHands(const Definition& subscription);
+std::int64_t currentStatement(const Definition& subscription);
 constexpr int unknownAge = std::numeric_limits<int>::max();
 /// 0 for the newest.
 int ageOf(const Definition& subscription, std::int64_t statement);

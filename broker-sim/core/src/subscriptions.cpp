@@ -13,6 +13,18 @@ namespace {
 /// A newer clone that is only restarting is back within this time.
 constexpr Millis revertAfter = 60'000;
 
+/// The newest of its clones, if the subscription is not as that one wants it.
+const SubscriptionUser* heirOf(const Subscription& subscription) {
+    const Definition& definition = subscription.definition();
+    const std::vector<SubscriptionUser>& users = subscription.status.users;
+    if (users.empty() || !hasChangedHands(definition)) {
+        return nullptr;
+    }
+    const auto age = [&definition](const SubscriptionUser& user) { return ageOf(definition, user.statement); };
+    const SubscriptionUser& newest = *std::ranges::min_element(users, {}, age);
+    return age(newest) != unknownAge && newest.statement != currentStatement(definition) ? &newest : nullptr;
+}
+
 void requireNoProxy(std::string_view name) {
     if (name.starts_with(proxyPrefix)) {
         throw Refusal(Reason::SubNameError, "subscriptions whose names start with " + std::string(proxyPrefix) +
@@ -182,7 +194,8 @@ std::shared_ptr<Subscription> Subscriptions::open(Session& session, SubscribeReq
     }
     subscription->status.sharing = sharing;
     subscription->status.resumedAt = manager_.context().now;
-    subscription->status.users.push_back(resumer.user());
+    subscription->status.users.push_back(resumer.userOf(*subscription));
+    watchRollout(*subscription);
     if (subscription->status.users.size() == 1 && subscription->definition().number("IDLETIME") > 0) {
         save(*subscription);
     }
@@ -192,14 +205,17 @@ std::shared_ptr<Subscription> Subscriptions::open(Session& session, SubscribeReq
 void Subscriptions::adopt(Subscription& subscription, const Definition& wanted) {
     const Definition& before = subscription.definition();
     Definition after = before;
-    for (const std::string_view attribute : {"TOPICOBJ", "TOPICSTR", "SELECTOR"}) {
-        after.set(attribute, wanted.text(attribute));
+    after.set("SELECTOR", wanted.text("SELECTOR"));
+    // One who spells the topic in full must not cut it loose from the anchor that its publishers follow.
+    if (!wanted.text("TOPICOBJ").empty() && wanted.is("_TOPIC", before.text("_TOPIC"))) {
+        after.set("TOPICOBJ", wanted.text("TOPICOBJ"));
+        after.set("TOPICSTR", wanted.text("TOPICSTR"));
     }
     applyChangedStatements(after, wanted, manager_.context().now);
     if (!subscription.settings().managed) {
         after.set("DEST", wanted.text("DEST"));
     }
-    noteStatement(after, statementOf(before), statementOf(wanted));
+    noteStatement(after, currentStatement(before), statementOf(wanted));
     if (std::ranges::any_of(after.attributes,
                             [&](const auto& item) { return before.text(item.first) != item.second; })) {
         manager_.context().log(Severity::Info, "subscription " + subscription.label() + " now has " + summary(after));
@@ -208,32 +224,24 @@ void Subscriptions::adopt(Subscription& subscription, const Definition& wanted) 
     }
 }
 
-void Subscriptions::revertIfAbandoned(Subscription& subscription) {
-    const Definition& definition = subscription.definition();
-    const SubscriptionUser* newest = nullptr;
-    for (const SubscriptionUser& user : subscription.status.users) {
-        const int age = ageOf(definition, user.statement);
-        if (newest == nullptr || age < ageOf(definition, newest->statement) ||
-            (user.statement == newest->statement && user.deferred)) {
-            newest = &user;
-        }
-    }
-    if (newest != nullptr && newest->deferred) {
-        adopt(subscription, *newest->deferred);
+void Subscriptions::watchRollout(Subscription& subscription) {
+    if (subscription.removed_ || heirOf(subscription) == nullptr) {
+        subscription.reverting_.reset();
+    } else if (!subscription.reverting_) {
+        subscription.reverting_ = std::make_unique<Alarm>(manager_.context().alarms, [this, &subscription] {
+            if (const SubscriptionUser* heir = heirOf(subscription)) {
+                adopt(subscription, *heir->wanted);
+            }
+            subscription.reverting_.reset();
+        });
+        subscription.reverting_->set(manager_.context().now + revertAfter);
     }
 }
 
 void Subscriptions::close(const Session& session, Subscription& subscription, bool remove) {
     std::vector<SubscriptionUser>& users = subscription.status.users;
-    const auto leaving = std::ranges::find(users, &session, &SubscriptionUser::session);
-    const bool hadItsWay = !leaving->deferred;
-    users.erase(leaving);
-    if (hadItsWay && !subscription.removed_ &&
-        std::ranges::any_of(users, [](const SubscriptionUser& user) { return user.deferred != nullptr; })) {
-        subscription.reverting_ = std::make_unique<Alarm>(manager_.context().alarms,
-                                                          [this, &subscription] { revertIfAbandoned(subscription); });
-        subscription.reverting_->set(manager_.context().now + revertAfter);
-    }
+    users.erase(std::ranges::find(users, &session, &SubscriptionUser::session));
+    watchRollout(subscription);
     if (subscription.removed_ || !users.empty()) {
         return;
     }

@@ -162,6 +162,22 @@ private slots:
         QCOMPARE(drain(join({}, apples_)), "b a");
     }
 
+    void spellingTheTopicInFullLeavesItAnchored() {
+        join({{"BROKERPUBQ", "FRUIT"}}, apples_);
+        join({}, jms::Topic{"Price/Fruit/Apples"});
+        site_->broker.runMqsc("DELETE TOPIC(FRUIT)\nDEFINE TOPIC(FRUIT) TOPICSTR('Market')");
+        QCOMPARE(defined("TOPICSTR"), "Market/Apples");
+    }
+
+    void aTwinWithAnotherSelectorIsSetAside() {
+        site_->broker.runMqsc(
+            "DEFINE SUB('JMS:QM1:pricing:audit') TOPICOBJ(FRUIT) TOPICSTR('Apples') DESTCLAS(MANAGED)\n"
+            "DEFINE SUB('JMS:QM1:pricing:auditFRUIT') LIKE('JMS:QM1:pricing:audit') SELECTOR('word = ''b'' ')");
+        site_->send(jms::Topic{"Price/Fruit/Apples"}, "a b");
+        QCOMPARE(drain(join({{"BROKERPUBQ", "FRUIT"}}, apples_, "word = 'b'")), "b");
+        QCOMPARE(site_->browse(replaced()), "a b");
+    }
+
     void twoAnchorsHaveASubscriptionEach() {
         site_->broker.runMqsc("DEFINE TOPIC(VEG) TOPICSTR('Price/Veg')");
         const jms::MessageConsumer fruit = join({{"BROKERPUBQ", "FRUIT"}}, apples_);

@@ -41,6 +41,15 @@ private slots:
         QCOMPARE(selector(), "n = 1");
     }
 
+    void theSameHoldsForThoseThatOutlastACanary() {
+        startClone("n = 1");
+        startClone("n = 2").end(core::Ending::Lost);
+        m->pass(59'000);
+        QCOMPARE(selector(), "n = 2");
+        m->pass(2'000);
+        QCOMPARE(selector(), "n = 1");
+    }
+
     void aNewCloneThatOnlyRestartsKeepsTheChange() {
         core::Session& young = startClone("n = 2");
         startClone("n = 1");

@@ -56,7 +56,8 @@ jms::Queue findSubscriptionQueue(const jms::ConnectionFactory& factory, const st
         found = findByJmsName(client, factory, name);
     }
     if (found.empty()) {
-        throw std::runtime_error{"there is no subscription " + api::quote(name) + "; DISPLAY SUB(*) lists them"};
+        throw std::runtime_error{"there is no subscription " + api::quote(name) +
+                                 " that this user may display; DISPLAY SUB(*) lists them"};
     }
     if (found.size() > 1) {
         throw std::runtime_error{std::to_string(found.size()) + " subscriptions are called " + api::quote(name) +

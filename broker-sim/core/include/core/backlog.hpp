@@ -61,7 +61,8 @@ private:
     std::optional<std::set<std::pair<std::int64_t, EntryKey>>> byCorrelation_;
     std::unordered_map<std::int64_t, Group> groups_;
     std::unordered_map<ConsumerId, std::size_t> groupCounts_;
-    /// Ungrouped entries and the first of each group. Kept from the first grouped entry until the backlog empties.
+    /// Ungrouped entries and the first of each group that is not paused. Kept from the first grouped entry until the
+    /// backlog empties.
     std::optional<std::set<EntryKey>> fronts_;
     MemoryShare groupMemory_;
 };

@@ -54,8 +54,8 @@ struct SubscriptionUser {
     const Session* session = nullptr;
     /// Tells apart the selectors and options that clones ask for. 0 for one that has no say in them.
     std::int64_t statement = 0;
-    /// What it asked for, if newer clones were running and it joined the subscription as that was.
-    std::shared_ptr<const Definition> deferred;
+    /// What it would have the subscription be. Null with the statement 0.
+    std::shared_ptr<const Definition> wanted;
 };
 
 struct SubscriptionStatus {
@@ -97,7 +97,7 @@ private:
     SubscriptionSettings settings_;
     /// For EXPIRY and IDLETIME.
     Alarm timeout_;
-    /// Set when the last of the newer clones has left older ones behind.
+    /// Set while only older clones are attached than the one that last changed it.
     std::unique_ptr<Alarm> reverting_;
     bool removed_ = false;
 };

@@ -86,7 +86,8 @@ private:
     void requireBackoutQueue(const Principal& principal, const Definition& definition, const Definition* before);
     /// Gives it the selector and options that an application has asked for.
     void adopt(Subscription& subscription, const Definition& wanted);
-    void revertIfAbandoned(Subscription& subscription);
+    /// After a clone has come or gone: undoes, in a while, a change that no attached clone has asked for.
+    void watchRollout(Subscription& subscription);
     void rename(Subscription& subscription, const std::string& name);
     /// Null unless its queue is its own, and exists.
     Queue* managedQueueOf(Subscription& subscription);
