@@ -16,7 +16,14 @@ int main() try {
     std::cerr << "listening\n";
 
     while (std::optional<jms::Message> price = clone.receive()) {
-        std::cout << price->getBody<std::string>() << (price->getJMSRedelivered() ? " redelivered" : "") << std::endl;
+        const auto text = price->getBody<std::string>();
+        if (text.empty() || text.find_first_not_of("0123456789.") != std::string::npos) {
+            std::cerr << "not a price: " << text << '\n';
+            session
+                .recover(); // It comes again, after a growing delay, until the subscription's BOTHRESH sets it aside.
+            continue;
+        }
+        std::cout << text << (price->getJMSRedelivered() ? " redelivered" : "") << std::endl;
         try {
             price->acknowledge(); // Only after the work is done.
         } catch (const jms::JMSException& error) {

@@ -3,6 +3,8 @@
 
 #include <QRegularExpression>
 
+#include <filesystem>
+
 using namespace orchard::test;
 
 class SamplesTest : public QObject {
@@ -11,6 +13,13 @@ class SamplesTest : public QObject {
     Command sample(const std::string& name, Arguments arguments = {}) const {
         arguments.insert(arguments.begin(), ORCHARD_BUILD "/samples/" + name);
         return {arguments, {{"MQ_PORT", std::to_string(broker_.port())}}, ORCHARD_SAMPLES};
+    }
+
+    static Outcome runDemo(const std::string& build) {
+        return run({.arguments = {"bash", ORCHARD_SAMPLES "/demo.sh"},
+                    .environment = {{"ORCHARD_BUILD", build}},
+                    .orphanSignal = SIGTERM},
+                   {}, 3 * patience);
     }
 
     BrokerProcess broker_{{"--mqsc", ORCHARD_SAMPLES "/objects.mqsc"}};
@@ -52,15 +61,36 @@ private slots:
     }
 
     void theDemoOfTheClonedSubscriberLosesNothing() {
-        const Outcome outcome = run({.arguments = {"bash", ORCHARD_SAMPLES "/demo.sh"},
-                                     .environment = {{"ORCHARD_BUILD", ORCHARD_BUILD}},
-                                     .orphanSignal = SIGTERM},
-                                    {}, 3 * patience);
+        const Outcome outcome = runDemo(ORCHARD_BUILD);
         VERIFY_EXIT(outcome, 0);
         const QString report = QString::fromStdString(outcome.out);
         QVERIFY2(report.count(QRegularExpression{R"(clone \d handled: +[1-9])"}) == 3, outcome.out.c_str());
         QVERIFY2(report.contains(QRegularExpression{R"(confirmed: +\d{4})"}), outcome.out.c_str());
-        QVERIFY2(report.contains(QRegularExpression{"lost: +0\n"}), outcome.out.c_str());
+        QVERIFY2(report.contains(QRegularExpression{"set aside: +1\nlost: +0\n"}), outcome.out.c_str());
+        VERIFY_CONTAINS(outcome.out, "now on Market/Fruit/Apples");
+        QVERIFY2(report.contains(QRegularExpression{"SetAsideFailures +3\n"}), outcome.out.c_str());
+        QVERIFY2(
+            report.contains(QRegularExpression{R"((?s)backlog of (\d{4,}) messages.*is still \1\..*replayed \1\n)"}),
+            outcome.out.c_str());
+    }
+
+    void theDemoCountsMessagesThatAreDestroyed() {
+        namespace fs = std::filesystem;
+        const TemporaryFolder build;
+        fs::create_directory(build.path("bin"));
+        fs::create_directory_symlink(ORCHARD_BUILD "/samples", build.path("samples"));
+        // This command clears the queue that it is about to replay.
+        const std::string command =
+            build.write("bin/orchard", "#!/bin/sh\n"
+                                       "real='" ORCHARD_BUILD "/bin/orchard'\n"
+                                       "[ $1 != replay ] || echo \"CLEAR QLOCAL(${2#queue:///})\" |\n"
+                                       "    \"$real\" mqsc --server localhost:$MQ_PORT\n"
+                                       "exec \"$real\" \"$@\"\n");
+        fs::permissions(command, fs::perms::owner_all);
+        const Outcome outcome = runDemo(build.path());
+        VERIFY_EXIT(outcome, 1);
+        QVERIFY2(QString::fromStdString(outcome.out).contains(QRegularExpression{R"(lost: +\d{4})"}),
+                 outcome.describe().c_str());
     }
 };
 
