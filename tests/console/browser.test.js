@@ -34,6 +34,7 @@ const exactly = (name) => ({ name, exact: true });
 const press = (scope, name) => scope.getByRole("button", exactly(name)).click();
 const fill = (scope, label, text) => scope.getByLabel(label, { exact: true }).fill(text);
 const see = (scope, text) => scope.getByText(text, { exact: true }).first().waitFor();
+const subscriptionId = (broker, name) => /SUBID\((\w+)\)/.exec(broker.run(["mqsc"], `DISPLAY SUB('${name}') SUBID`))[1];
 
 async function goTo(page, title) {
     await page.getByRole("navigation").getByRole("link", exactly(title)).click();
@@ -95,11 +96,64 @@ consoleTest("a publication raises a new subscription's backlog, and markup stays
     await see(messages, "<b>red</b>");
     await assertInert();
 
+    const id = subscriptionId(broker, "<b>desk</b>");
     await press(page, "Alter");
-    await complete(page, { IDLETIME: "3600" }, "ALTER SUB('<b>desk</b>') IDLETIME(3600)");
+    await complete(page, { IDLETIME: "3600" }, `ALTER SUB SUBID(${id}) IDLETIME(3600)`);
     await press(page, "Delete");
-    await complete(page, {}, "DELETE SUB('<b>desk</b>')");
+    await see(page.getByRole("dialog"), "Its backlog of 2 messages is deleted with it.");
+    await complete(page, {}, `DELETE SUB SUBID(${id})`);
     await see(page, "There are no subscriptions.");
+});
+
+consoleTest("Delete spares a subscription that has replaced the one shown", "", async (page, broker) => {
+    const name = "JMS:BROWSER:orchard:audit";
+    const subscribe = (topic) => broker.run(["receive", topic, "--durable", "audit", "--replace", "--count", "0"]);
+    const dialog = page.getByRole("dialog");
+    subscribe("topic://old");
+    broker.run(["send", "topic://old", "shown"]);
+    const shown = subscriptionId(broker, name);
+    await goTo(page, "Subscriptions");
+    await page.getByRole("link", exactly(name)).click();
+    await press(page, "Delete");
+    await see(dialog, "Its backlog of 1 message is deleted with it.");
+    assert.equal(await dialog.getByLabel("MQSC to run").textContent(), `DELETE SUB SUBID(${shown})`);
+
+    subscribe("topic://new");
+    broker.run(["send", "topic://new", "never", "on", "the page"]);
+    await press(dialog, "Delete");
+    assert.match(await dialog.getByRole("alert").innerText(), /not found/);
+    await press(dialog, "Cancel");
+    await dialog.waitFor({ state: "detached" });
+
+    // The page is stale by now, so a second try opens no dialog.
+    await press(page, "Delete");
+    await page.locator(".toasts").getByRole("alert").waitFor();
+    assert.equal(await dialog.count(), 0);
+    assert.match(broker.run(["browse", "--subscription", name]), /^3 messages$/m);
+
+    await goTo(page, "Subscriptions");
+    await page.getByRole("link", exactly(name)).click();
+    await press(page, "Delete");
+    await see(dialog, "Its backlog of 3 messages is deleted with it.");
+    await complete(page, {}, `DELETE SUB SUBID(${subscriptionId(broker, name)})`);
+    await page.locator(".toasts").getByText(/\b3\b/).waitFor();
+
+    const [replaced] = /SYSTEM\.REPLACED\.\w+/.exec(broker.run(["mqsc"], "DISPLAY QLOCAL(*)"));
+    await page.goto(`${broker.url}#/queues?name=${replaced}`);
+    await page.getByRole("region", exactly("Messages")).locator("summary").click();
+    await page.getByText(`Set aside from`).filter({ hasText: name }).waitFor();
+});
+
+const provided = "DEFINE QLOCAL(Q)\nDEFINE SUB(S) TOPICSTR('a') DEST(Q)";
+
+consoleTest("Delete says that a provided queue keeps its messages", provided, async (page, broker) => {
+    broker.run(["send", "topic://a", "kept"]);
+    await goTo(page, "Subscriptions");
+    await page.getByRole("link", exactly("S")).click();
+    await press(page, "Delete");
+    await see(page.getByRole("dialog"), "No messages are deleted: queue Q stays as it is.");
+    await complete(page, {}, `DELETE SUB SUBID(${subscriptionId(broker, "S")})`);
+    assert.match(broker.run(["browse", "Q"]), /^1 message$/m);
 });
 
 consoleTest("forms create, alter and delete, and keep a refused command open", "", async (page, broker) => {

@@ -13,7 +13,10 @@ function whySetAside({ deadLetter, setAside }) {
     }
     const { reason, origin, at, failures } = setAside;
     const cause = deadLetter ? `Dead letter: ${deadLetter}` : reason;
-    return notice(`${cause}. Set aside from ${origin} at ${moment(at)}, after ${counted(failures, "failure")}.`, "warning");
+    return notice(
+        `${cause}. Set aside from ${origin} at ${moment(at)}, after ${counted(failures, "failure")}.`,
+        "warning",
+    );
 }
 
 /** @param {MessageRow} message */
