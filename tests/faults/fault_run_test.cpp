@@ -26,6 +26,19 @@ private slots:
         QTest::newRow("back again") << sent + "got s p 1 0,acknowledged,got s p 1 1,acknowledged" << "resurrected";
         QTest::newRow("overtaken") << sent + "sending p 2 2,got s p 2 0,got s p 1 0,unknown" << "order";
         QTest::newRow("a failed call") << "error 2009" << "error";
+
+        const QString failed = sent + "got s p 1 0,failing,returned,";
+        const QString second = "sending p 2 2,sent p 2,got s p 2 0,acknowledged,";
+        QTest::newRow("set aside") << failed + "aside s p 1" << "";
+        QTest::newRow("gone after a failure") << failed << "lost";
+        QTest::newRow("set aside from another sink") << failed + "aside t p 1" << "lost";
+        QTest::newRow("set aside twice") << failed + "aside s p 1,aside s p 1" << "resurrected";
+        QTest::newRow("handled and set aside") << sent + "got s p 1 0,acknowledged,aside s p 1" << "resurrected";
+        QTest::newRow("set aside, never sent") << "aside s p 1" << "phantom";
+        QTest::newRow("gone in a replay") << sent + "replaying s p 1 0" << "lost";
+        QTest::newRow("replayed afresh") << failed + second + "replaying s p 1 1,got s p 1 0,acknowledged" << "";
+        QTest::newRow("its flag replaced") << failed + "replaying s p 1 0,got s p 1 0,acknowledged" << "unflagged";
+        QTest::newRow("overtaken while it rests") << failed + second + "got s p 1 1,acknowledged" << "order";
     }
     void theCheckerNamesEachViolation() {
         QFETCH(QString, history);
@@ -49,11 +62,22 @@ private slots:
     void nothingConfirmedIsLost() {
         QFETCH(bool, simulatedDisk);
         const RunResult result = runWithFaults({.seed = static_cast<unsigned>(setting("ORCHARD_FAULT_SEED", 1)),
-                                                .faults = static_cast<int>(setting("ORCHARD_FAULTS", 25)),
+                                                .faults = static_cast<int>(setting("ORCHARD_FAULTS", 20)),
                                                 .simulatedDisk = simulatedDisk});
         qInfo("%s", result.describe().c_str());
         QVERIFY(result.verdict.violations.empty());
         QVERIFY(result.verdict.confirmed > 0);
+        for (const auto& [sink, account] : result.verdict.accounts) {
+            QCOMPARE(account.handled + account.setAside, result.verdict.confirmed);
+        }
+        QCOMPARE(result.operations.size(), 4);
+        QVERIFY(result.verdict.failures > 0 && result.verdict.replayedAfterReplacement > 0);
+    }
+
+    void oneMessageThatIsDestroyedWhileSetAsideIsMissed() {
+        const RunResult result = runWithFaults({.losesOneMessage = true});
+        qInfo("%s", result.describe().c_str());
+        QVERIFY(result.verdict.violations == decltype(Verdict::violations)({{"lost", {result.lostOnPurpose}}}));
     }
 
     void theSameRunLosesMessagesWithoutSyncing() {

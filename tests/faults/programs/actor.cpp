@@ -1,8 +1,9 @@
-// One client of the fault run: `faults.actor ROLE NAME PORT SEED`. It works until its standard input ends, and writes
-// what it does to standard output in the form of faults/history.hpp.
+// One client of the fault run: `faults.actor ROLE NAME PORT SEED RELEASE`. It works until its standard input ends, and
+// writes what it does to standard output in the form of faults/history.hpp. A byte of input spurs a publisher.
 
 #include <orchard/jms.hpp>
 
+#include <array>
 #include <random>
 #include <sstream>
 #include <thread>
@@ -40,15 +41,31 @@ std::string bodyOf(const std::string& stream, std::int64_t number) {
     return body;
 }
 
+/// A producer that has reconnected while its anchor is between DELETE and DEFINE is refused, and nothing else may be.
+void noteUnlessAnchorIsAbsent(const jms::JMSException& error) {
+    constexpr int unknownObjectName = 2085;
+    if (error.reason() != unknownObjectName) {
+        note("error", error.what());
+    }
+}
+
 class Actor {
 public:
-    Actor(std::string role, std::string name, const std::string& port, unsigned seed)
-        : role_(std::move(role)), name_(std::move(name)), random_(seed) {
+    Actor(std::string role, std::string name, const std::string& port, unsigned seed, int release)
+        : role_(std::move(role)), name_(std::move(name)), random_(seed), release_(release),
+          isSlow_(role_ == "clones-slow") {
+        if (isSlow_) {
+            role_ = upTo(2) == 0 ? "clones-auto" : upTo(1) == 0 ? "clones-client" : "clones-transacted";
+        }
         factory_.setProperty("CONNECTIONNAMELIST", "127.0.0.1(" + port + ")");
         factory_.setProperty("CLIENTRECONNECTOPTIONS", "ANY");
         factory_.setProperty("CLIENTID", "run");
         factory_.setProperty("CLONESUP", "ENABLED");
-        const char* readAhead = upTo(2) == 0 ? "NO" : "YES";
+        factory_.setProperty("BROKERPUBQ", "ANCHOR");
+        if (release_ > 0) {
+            factory_.setProperty("SUBCHANGE", "REPLACE");
+        }
+        const char* readAhead = !isSlow_ && upTo(2) == 0 ? "NO" : "YES";
         topic_.setProperty("READAHEADALLOWED", readAhead);
         ledger_.setProperty("READAHEADALLOWED", readAhead);
     }
@@ -62,7 +79,7 @@ public:
             sendSingly();
         } else if (role_ == "send-transacted") {
             sendInTransactions();
-        } else if (role_ == "clone-auto") {
+        } else if (role_ == "clones-auto") {
             listen();
         } else {
             consume();
@@ -73,29 +90,49 @@ public:
 private:
     int upTo(int most) { return std::uniform_int_distribution(0, most)(random_); }
 
+    /// A publisher slows to a trickle unless it is spurred, or a busy machine would never work off the backlog.
+    bool sendsMoreAfter(int milliseconds) {
+        if (goesOnAfter(burst_-- > 0 ? milliseconds : 200)) {
+            return true;
+        }
+        burst_ = burstLength;
+        std::array<char, 64> spurs{};
+        return ::read(STDIN_FILENO, spurs.data(), spurs.size()) > 0;
+    }
+
     /// A first connection is not retried by the library, and the broker may be down just now.
     bool attach() try {
         const bool isTransacted = role_.ends_with("transacted") || role_ == "relay" || role_ == "ledger";
         connection_ = factory_.createConnection();
-        session_ = connection_.createSession(isTransacted              ? SessionMode::Transacted
-                                             : role_ == "clone-client" ? SessionMode::ClientAcknowledge
-                                                                       : SessionMode::AutoAcknowledge);
+        session_ = connection_.createSession(isTransacted               ? SessionMode::Transacted
+                                             : role_ == "clones-client" ? SessionMode::ClientAcknowledge
+                                                                        : SessionMode::AutoAcknowledge);
         if (role_.starts_with("send")) {
             producer_ = session_.createProducer(topic_);
         } else if (role_ == "ledger") {
             consumer_ = session_.createConsumer(ledger_);
         } else {
-            consumer_ = session_.createDurableConsumer(topic_, sink());
+            consumer_ = session_.createDurableConsumer(topic_, sink(), selector());
             producer_ = session_.createProducer(ledger_);
         }
-        connection_.setExceptionListener([](const jms::JMSException& error) { note("error", error.what()); });
+        connection_.setExceptionListener([](const jms::JMSException& error) {
+            if (!std::string_view(error.what()).ends_with("threw: poison")) {
+                note("error", error.what());
+            }
+        });
         connection_.start();
         return true;
     } catch (const jms::JMSException&) {
         return false;
     }
 
-    std::string sink() const { return role_.starts_with("clone") ? "clones" : role_; }
+    std::string sink() const { return role_.substr(0, role_.find('-')); }
+
+    /// Each release has its own, and all of them choose every message.
+    std::string selector() const { return release_ > 0 ? "number > -" + std::to_string(release_) : ""; }
+
+    /// Each release mends the one before, and has a bug of its own.
+    bool isPoison(std::int64_t number) const { return role_ != "ledger" && number % 97 == 1 + release_ * 7 % 96; }
 
     /// A stream is a group, so that it stays in order among clones.
     jms::TextMessage make(const std::string& stream, std::int64_t number) const {
@@ -106,22 +143,29 @@ private:
     }
 
     void sendSingly() {
-        for (std::int64_t number = 1; goesOnAfter(upTo(3) == 0 ? upTo(60) : 0); ++number) {
+        for (std::int64_t number = 1; sendsMoreAfter(upTo(3) == 0 ? upTo(60) : 0); ++number) {
             note("sending", name_, number, number);
             const auto confirm = [this, number](auto&&...) { note("sent", name_, number); };
-            if (role_ == "send") {
-                producer_.send(make(name_, number));
-                confirm();
-            } else {
-                producer_.send(make(name_, number), {.onCompletion = confirm});
+            const auto refuse = [this, number](const jms::JMSException& error) {
+                noteUnlessAnchorIsAbsent(error);
+                note("unsent", name_, number);
+            };
+            try {
+                if (role_ == "send") {
+                    producer_.send(make(name_, number));
+                    confirm();
+                } else {
+                    producer_.send(make(name_, number), {confirm, [refuse](auto&, auto& error) { refuse(error); }});
+                }
+            } catch (const jms::JMSException& error) {
+                refuse(error);
             }
         }
     }
 
-    /// Says whether the work was committed. Some is rolled back on purpose.
+    /// Says whether the work was committed. It is rolled back if it returns false, and some on purpose.
     bool transact(const auto& work) try {
-        work();
-        if (upTo(5) == 0) {
+        if (!work() || upTo(5) == 0) {
             session_.rollback();
             return false;
         }
@@ -132,22 +176,30 @@ private:
         return false;
     }
 
+    bool sendSome(std::int64_t& next) try {
+        const std::int64_t first = next;
+        for (int left = upTo(4); left >= 0; --left) {
+            note("sending", name_, next, first);
+            producer_.send(make(name_, next++));
+        }
+        return true;
+    } catch (const jms::InvalidDestinationException& error) {
+        noteUnlessAnchorIsAbsent(error);
+        return false;
+    }
+
     void sendInTransactions() {
-        for (std::int64_t next = 1; goesOnAfter(upTo(40));) {
+        for (std::int64_t next = 1; sendsMoreAfter(upTo(40));) {
             const std::int64_t first = next;
-            const bool committed = transact([&] {
-                for (int left = upTo(4); left >= 0; --left) {
-                    note("sending", name_, next, first);
-                    producer_.send(make(name_, next++));
-                }
-            });
+            const bool committed = transact([&] { return sendSome(next); });
             for (std::int64_t number = first; number < next; ++number) {
                 note(committed ? "sent" : "unsent", name_, number);
             }
         }
     }
 
-    void take(const jms::Message& message) const {
+    /// False for poison.
+    bool take(const jms::Message& message) {
         const std::string stream = message.getStringProperty("JMSXGroupID").value_or("?");
         const std::int64_t number = message.getLongProperty("number");
         note("got", sink(), stream, number, message.getJMSRedelivered());
@@ -157,11 +209,23 @@ private:
         if (role_ == "relay") {
             producer_.send(make(stream, number));
         }
+        // Long enough for the broker to take back what was read ahead.
+        if (isSlow_ && upTo(10) == 0 && std::chrono::steady_clock::now() > nextStall_) {
+            std::this_thread::sleep_for(600ms);
+            nextStall_ = std::chrono::steady_clock::now() + 1s;
+        }
+        if (isPoison(number)) {
+            note("failing");
+        }
+        return !isPoison(number);
     }
 
     void listen() {
         consumer_.setMessageListener([this](const jms::Message& message) {
-            take(message);
+            if (!take(message)) {
+                note("returned");
+                throw std::domain_error("poison");
+            }
             note("unknown");
         });
         goesOnAfter(-1);
@@ -170,16 +234,25 @@ private:
     void consume() {
         while (goesOnAfter(0)) {
             std::optional<jms::Message> message = consumer_.receive(200ms);
-            const auto takeSome = [&] {
+            if (!message) {
+                continue;
+            }
+            // Some batches stop at the poison, and others fail only at their end.
+            const auto takeSome = [&, stopsAtPoison = upTo(1) == 0] {
+                bool isSound = true;
                 for (int left = upTo(20); message; message = left-- > 0 ? consumer_.receiveNoWait() : std::nullopt) {
-                    take(*message);
+                    isSound = take(*message) && isSound;
+                    left = !isSound && stopsAtPoison ? 0 : left;
                 }
+                return isSound;
             };
-            if (message && session_.getTransacted()) {
+            if (session_.getTransacted()) {
                 note(transact(takeSome) ? "acknowledged" : "returned");
-            } else if (message) {
-                takeSome();
+            } else if (takeSome()) {
                 acknowledge();
+            } else {
+                session_.recover();
+                note("returned");
             }
         }
     }
@@ -192,9 +265,15 @@ private:
         note("returned");
     }
 
+    static constexpr int burstLength = 25;
+
     std::string role_;
     std::string name_;
     std::mt19937 random_;
+    int release_;
+    bool isSlow_;
+    std::chrono::steady_clock::time_point nextStall_;
+    int burst_ = burstLength;
     jms::ConnectionFactory factory_;
     jms::Topic topic_{"orders"};
     jms::Queue ledger_{"LEDGER"};
@@ -207,10 +286,10 @@ private:
 } // namespace
 
 int main(int argc, char** argv) try {
-    if (argc != 5) {
-        throw std::invalid_argument("usage: faults.actor ROLE NAME PORT SEED");
+    if (argc != 6) {
+        throw std::invalid_argument("usage: faults.actor ROLE NAME PORT SEED RELEASE");
     }
-    Actor(argv[1], argv[2], argv[3], static_cast<unsigned>(std::stoul(argv[4]))).run();
+    Actor(argv[1], argv[2], argv[3], static_cast<unsigned>(std::stoul(argv[4])), std::stoi(argv[5])).run();
 } catch (const std::exception& error) {
     note("error", error.what());
     return EXIT_FAILURE;

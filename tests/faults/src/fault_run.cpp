@@ -1,73 +1,59 @@
 #include <faults/fault_run.hpp>
 
-#include <faults/broker.hpp>
-#include <support/proxy.hpp>
+#include "administrator.hpp"
 
-#include <array>
-#include <filesystem>
+#include <faults/broker.hpp>
+
 #include <fstream>
-#include <random>
-#include <span>
 
 namespace orchard::faults {
 namespace {
 
 using test::Proxy;
 
-constexpr std::array roles{"send",         "send-async",       "send-transacted", "clone-auto",
-                           "clone-client", "clone-transacted", "relay",           "ledger"};
-constexpr std::size_t publishers = 3;
-
-/// The short heartbeat lets a silent link be noticed within the run.
-constexpr std::string_view objects = "DEFINE QLOCAL(LEDGER) MAXDEPTH(999999999)\n"
-                                     "ALTER CHANNEL(SYSTEM.DEF.SVRCONN) CHLTYPE(SVRCONN) HBINT(2)\n";
+constexpr int faultsPerOperation = 5;
 
 class Run {
 public:
     explicit Run(const RunOptions& options)
         : options_(options), random_(options.seed), broker_({}, options.simulatedDisk ? faultyOrchard() : "") {
-        broker_.runMqsc(objects);
-        jms::ConnectionFactory factory = broker_.connectionFactory();
-        factory.setProperty("CLIENTID", "run");
-        for (const char* name : {"clones", "relay"}) {
-            factory.createConnection().createSession().createDurableConsumer(jms::Topic("orders"), name);
-        }
+        Administrator::prepare(broker_);
         prepareDisk();
-        for (std::size_t index = 0; index < roles.size(); ++index) {
-            clients_.at(index).proxy.emplace(broker_.port());
-            start(index);
-        }
+        clients_.emplace(broker_.port(), seed());
+        administrator_.emplace(broker_, *clients_, seed(), [this] {
+            ++result_.faults[strikeBroker(upTo(options_.simulatedDisk ? 8 : 2))];
+            ++result_.faultsInOperations;
+        });
     }
 
-    RunResult run() {
-        for (int count = 0; count < options_.faults; ++count) {
+    RunResult run() try {
+        if (options_.losesOneMessage) {
+            result_.lostOnPurpose = administrator_->loseOneMessage();
+        }
+        for (int count = 1; count <= options_.faults; ++count) {
             // One fault in four strikes while the last is still being repaired.
             if (options_.withoutSyncing || upTo(3) != 0) {
-                awaitWork(clients_.at(upTo(publishers - 1)), 2 + upTo(20));
+                clients_->awaitWork(upTo(Clients::publishers - 1), 2 + upTo(20));
             }
             ++result_.faults[strike()];
+            if (count % faultsPerOperation == 0) {
+                ++result_.operations[administrator_->operate()];
+            }
         }
-        finish();
-        keepLogs();
-        result_.verdict = check(logs_, {"clones", "relay", "ledger"});
+        clients_->endPublishers();
+        awaitDrained();
+        clients_->endConsumers();
+        administrator_->takeStock();
+        result_.verdict = check(gatherLogs(), {"clones", "relay", "ledger"}, {{"ledger", "relay"}});
         return result_;
+    } catch (const std::exception& error) {
+        gatherLogs();
+        throw std::runtime_error(error.what() + ("\nthe broker: " + broker_.process().kill().describe()));
     }
 
 private:
-    struct Client {
-        std::optional<Proxy> proxy;
-        std::optional<test::Process> process;
-    };
-
     std::size_t upTo(std::size_t most) { return std::uniform_int_distribution<std::size_t>(0, most)(random_); }
-
-    void start(std::size_t index) {
-        Client& client = clients_.at(index);
-        const std::filesystem::path actor = std::filesystem::path(faultyOrchard()).replace_filename("faults.actor");
-        const std::string role = roles.at(index);
-        client.process.emplace(test::Command{{actor.string(), role, role + "." + std::to_string(++started_),
-                                              std::to_string(client.proxy->port()), std::to_string(random_())}});
-    }
+    unsigned seed() { return static_cast<unsigned>(random_()); }
 
     void prepareDisk() {
         if (options_.withoutSyncing) {
@@ -75,33 +61,20 @@ private:
         }
     }
 
-    void awaitWork(const Client& client, std::size_t lines) {
-        if (!client.process->waitForLines(client.process->lineCount() + lines)) {
-            fail("a publisher has stopped working: " +
-                 client.process->out().substr(std::max<std::size_t>(client.process->out().size(), 400) - 400));
+    void requireBroker() {
+        if (!broker_.process().isRunning()) {
+            throw std::runtime_error("the broker has ended by itself");
         }
-    }
-
-    [[noreturn]] void fail(const std::string& why) {
-        for (Client& client : clients_) {
-            logs_.push_back(client.process->lines());
-        }
-        keepLogs();
-        throw std::runtime_error(why + "\nthe broker: " + broker_.process().kill().describe());
     }
 
     std::string strike() {
+        requireBroker();
         const std::size_t choice = options_.withoutSyncing ? 16 : upTo(options_.simulatedDisk ? 21 : 15);
-        if (!broker_.process().isRunning()) {
-            fail("the broker has ended by itself");
-        }
-        return choice < 10   ? strikeLink(choice)
-               : choice < 13 ? killClient(upTo(clients_.size() - 1))
-                             : strikeBroker(choice - 13);
+        return choice < 10 ? strikeLink(choice) : choice < 13 ? killClient() : strikeBroker(choice - 13);
     }
 
     std::string strikeLink(std::size_t choice) {
-        Proxy& proxy = *clients_.at(upTo(clients_.size() - 1)).proxy;
+        Proxy& proxy = clients_->proxy(upTo(Clients::roles.size() - 1));
         const auto stallBriefly = [&](Proxy::Way way) {
             proxy.stall(way);
             (void)test::waitUntil([&] { return proxy.heldBack(way) > 0; }, test::Duration(300));
@@ -135,18 +108,18 @@ private:
         }
     }
 
-    std::string killClient(std::size_t index) {
-        collect(clients_.at(index).process->kill(), 128 + SIGKILL);
-        start(index);
+    std::string killClient() {
+        clients_->restart(upTo(Clients::roles.size() - 1));
         return "client killed";
     }
 
     std::string strikeBroker(std::size_t choice) {
+        requireBroker();
         std::string fault = "power lost";
         if (choice == 0) {
             fault = "broker stopped";
             if (broker_.stop().exitCode != 0) {
-                fail("the broker did not stop in order");
+                throw std::runtime_error("the broker did not stop in order");
             }
         } else if (choice < 3) {
             fault = "broker killed";
@@ -155,45 +128,22 @@ private:
             fault = "sync failed";
             orderDisk(broker_, "fail-sync-after " + std::to_string(upTo(5)));
             if (broker_.process().wait().exitCode != EXIT_FAILURE) {
-                fail("the broker went on after a failed sync");
+                throw std::runtime_error("the broker went on after a failed sync");
             }
         } else {
             const int survivingPercent = options_.withoutSyncing ? 0 : static_cast<int>(upTo(2)) * 45;
-            losePower(broker_, survivingPercent, static_cast<unsigned>(random_()));
+            losePower(broker_, survivingPercent, seed());
         }
         // A broker that does not sync forgets their sessions too, which would only end them with an error.
-        for (std::size_t index = 0; options_.withoutSyncing && index < clients_.size(); ++index) {
-            killClient(index);
+        for (std::size_t index = 0; options_.withoutSyncing && index < Clients::roles.size(); ++index) {
+            clients_->restart(index);
         }
         broker_.restart();
         prepareDisk();
         return fault;
     }
 
-    void collect(const test::Outcome& outcome, int expectedExitCode) {
-        logs_.push_back(outcome.lines());
-        if (outcome.exitCode != expectedExitCode) {
-            logs_.back().push_back("0 error a client ended with " + std::to_string(outcome.exitCode) + ": " +
-                                   outcome.err);
-        }
-    }
-
-    void finish() {
-        for (Client& client : clients_) {
-            client.proxy->resume();
-        }
-        const auto end = [this](std::span<Client> some) {
-            for (Client& client : some) {
-                client.process->closeInput();
-            }
-            for (Client& client : some) {
-                collect(client.process->wait(), 0);
-            }
-        };
-        for (const Client& client : std::span(clients_).first(publishers)) {
-            awaitWork(client, 10);
-        }
-        end(std::span(clients_).first(publishers));
+    void awaitDrained() const {
         std::string report;
         const auto isDrained = [&] {
             std::this_thread::sleep_for(test::Duration(200)); // each look starts a process
@@ -205,31 +155,40 @@ private:
         // A long run leaves a backlog, so the wait lasts for as long as that shrinks.
         for (std::string before; !test::waitUntil(isDrained); before = report) {
             if (report == before) {
-                fail("the consumers have not drained the broker: " + report);
+                throw std::runtime_error("the consumers have not drained the broker: " + report);
             }
         }
-        end(std::span(clients_).subspan(publishers));
     }
 
-    void keepLogs() const {
+    std::vector<Log> gatherLogs() const {
+        std::vector<Log> logs = clients_->logs();
+        logs.push_back(administrator_->log());
         if (const char* path = std::getenv("ORCHARD_FAULT_HISTORY")) {
             std::ofstream file(path);
-            for (std::size_t process = 0; process < logs_.size(); ++process) {
-                for (const std::string& line : logs_[process]) {
+            for (std::size_t process = 0; process < logs.size(); ++process) {
+                for (const std::string& line : logs[process]) {
                     file << line << " #" << process << '\n';
                 }
             }
         }
+        return logs;
     }
 
     RunOptions options_;
     std::mt19937 random_;
     test::BrokerProcess broker_;
-    std::array<Client, roles.size()> clients_;
-    int started_ = 0;
-    std::vector<Log> logs_;
+    std::optional<Clients> clients_;
+    std::optional<Administrator> administrator_;
     RunResult result_;
 };
+
+std::string listed(const std::map<std::string, int>& counts) {
+    std::string text;
+    for (const auto& [name, count] : counts) {
+        text += (text.empty() ? "" : ", ") + name + " " + std::to_string(count);
+    }
+    return text;
+}
 
 } // namespace
 
@@ -238,11 +197,8 @@ RunResult runWithFaults(const RunOptions& options) {
 }
 
 std::string RunResult::describe() const {
-    std::string text;
-    for (const auto& [fault, count] : faults) {
-        text += (text.empty() ? "" : ", ") + fault + " " + std::to_string(count);
-    }
-    return text + "\n" + verdict.describe();
+    return listed(faults) + "\n" + listed(operations) + "; faults in the middle of those " +
+           std::to_string(faultsInOperations) + "\n" + verdict.describe();
 }
 
 } // namespace orchard::faults

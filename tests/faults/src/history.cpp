@@ -26,8 +26,24 @@ struct Delivery {
     Fate fate = Fate::Undone;
 };
 
+struct Replay {
+    std::int64_t time = 0;
+    bool hadFailed = false;
+};
+
+/// What an administrator saw of one sink's messages.
+struct SetAside {
+    std::map<MessageId, std::vector<Replay>> replays;
+    std::multiset<MessageId> remaining;
+};
+
+/// A replay puts messages behind later ones, so order holds among those of a stream that were in the same replays.
+using Lane = std::pair<std::string, std::vector<std::int64_t>>;
+
 class Checker {
 public:
+    explicit Checker(const std::map<std::string, std::string>& sources) : sources_(sources) {}
+
     void read(const Log& log) {
         std::size_t unsettled = deliveries_.size();
         const auto settle = [&](Fate fate) {
@@ -39,6 +55,7 @@ public:
             std::istringstream words(line);
             std::int64_t time = 0;
             std::string event;
+            std::string sink;
             MessageId id;
             words >> time >> event;
             if (event == "sending" && words >> id.first >> id.second) {
@@ -53,6 +70,14 @@ public:
             } else if (event == "acknowledged" || event == "returned" || event == "unknown") {
                 settle(event == "acknowledged" ? Fate::Confirmed : event == "returned" ? Fate::Undone : Fate::InDoubt);
                 unsettled = deliveries_.size();
+            } else if (event == "failing") {
+                ++verdict_.failures;
+            } else if (event == "replaying" && words >> sink >> id.first >> id.second) {
+                Replay& replay = setAside_[sink].replays[id].emplace_back(Replay{time});
+                words >> replay.hadFailed;
+                ++(replay.hadFailed ? verdict_.replayedAfterFailing : verdict_.replayedAfterReplacement);
+            } else if (event == "aside" && words >> sink >> id.first >> id.second) {
+                setAside_[sink].remaining.insert(id);
             } else {
                 verdict_.violations["error"].push_back(line);
             }
@@ -67,12 +92,11 @@ public:
                                             : verdict_.inDoubt);
         }
         for (const Delivery& delivery : deliveries_) {
-            if (const auto send = sends_.find(delivery.id); send == sends_.end()) {
-                report("phantom", delivery.sink, delivery.id);
-            } else if (send->second.fate == Fate::Undone) {
-                report("rolled back", delivery.sink, delivery.id);
-            } else {
-                tookEffect_.emplace(delivery.id.first, send->second.transaction);
+            judgeOrigin(delivery.sink, delivery.id);
+        }
+        for (const auto& [sink, setAside] : setAside_) {
+            for (const MessageId& id : setAside.remaining) {
+                judgeOrigin(sink, id);
             }
         }
         for (const std::string& sink : sinks) {
@@ -87,24 +111,61 @@ private:
         verdict_.violations[kind].push_back(sink + " " + id.first + " " + std::to_string(id.second));
     }
 
+    void judgeOrigin(const std::string& sink, const MessageId& id) {
+        if (const auto send = sends_.find(id); send == sends_.end()) {
+            report("phantom", sink, id);
+        } else if (send->second.fate == Fate::Undone) {
+            report("rolled back", sink, id);
+        } else {
+            tookEffect_.emplace(id.first, send->second.transaction);
+        }
+    }
+
+    const std::string& sourceOf(const std::string& sink) const {
+        const auto found = sources_.find(sink);
+        return found != sources_.end() ? found->second : sink;
+    }
+
+    std::vector<Replay> replaysBefore(const Delivery& delivery, const std::string& sink) {
+        const auto& all = setAside_[sink].replays;
+        const auto found = all.find(delivery.id);
+        std::vector<Replay> replays = found != all.end() ? found->second : std::vector<Replay>();
+        std::erase_if(replays, [&](const Replay& replay) { return replay.time > delivery.time; });
+        return replays;
+    }
+
+    Lane laneOf(const Delivery& delivery) {
+        Lane lane{delivery.id.first, {}};
+        for (const Replay& replay : replaysBefore(delivery, sourceOf(delivery.sink))) {
+            lane.second.push_back(replay.time);
+        }
+        return lane;
+    }
+
     /// Returns the best fate of each message that the sink got.
     ///
     /// A clone that does not yet know of its broken link can hand over what it had read ahead, after the broker gave
     /// that to another. So two deliveries are judged by number, not by time: one at most is unflagged, and one at
-    /// most is acknowledged.
+    /// most is acknowledged. A message that was set aside for its failures starts afresh when it is replayed.
     std::map<MessageId, Fate> judgeDeliveries(const std::string& sink) {
         std::map<MessageId, Fate> fates;
         std::map<MessageId, int> unflagged;
-        std::map<std::string, std::int64_t> latest;
+        std::map<Lane, std::int64_t> latestFirst;
+        std::map<Lane, std::int64_t> latestAcknowledged;
         for (const Delivery& delivery : deliveries_) {
             if (delivery.sink != sink) {
                 continue;
             }
-            if (!delivery.flagged && ++unflagged[delivery.id] > 1) {
+            const auto freshStarts = 1 + std::ranges::count_if(replaysBefore(delivery, sink), &Replay::hadFailed);
+            if (!delivery.flagged && ++unflagged[delivery.id] > freshStarts) {
                 report("unflagged", sink, delivery.id);
             }
             const auto [known, isFirst] = fates.try_emplace(delivery.id, delivery.fate);
-            if (isFirst && std::exchange(latest[delivery.id.first], delivery.id.second) > delivery.id.second) {
+            const auto isOvertaken = [&](std::map<Lane, std::int64_t>& latest) {
+                return std::exchange(latest[laneOf(delivery)], delivery.id.second) > delivery.id.second;
+            };
+            if ((isFirst && isOvertaken(latestFirst)) ||
+                (delivery.fate == Fate::Confirmed && isOvertaken(latestAcknowledged))) {
                 report("order", sink, delivery.id);
             }
             if (!isFirst && known->second == Fate::Confirmed && delivery.fate == Fate::Confirmed) {
@@ -117,12 +178,17 @@ private:
     }
 
     void judgeCompleteness(const std::string& sink, const std::map<MessageId, Fate>& fates) {
+        Verdict::Account& account = verdict_.accounts[sink];
         for (const auto& [id, send] : sends_) {
             const auto got = fates.find(id);
-            if (got != fates.end() && got->second != Fate::Undone) {
-                continue;
+            const Fate fate = got != fates.end() ? got->second : Fate::Undone;
+            const std::size_t copiesAside = setAside_[sourceOf(sink)].remaining.count(id);
+            if (copiesAside + (fate == Fate::Confirmed ? 1 : 0) > 1) {
+                report("resurrected", sink, id);
             }
-            if (send.fate == Fate::Confirmed) {
+            if (copiesAside > 0 || fate != Fate::Undone) {
+                (copiesAside > 0 ? account.setAside : account.handled) += send.fate == Fate::Confirmed ? 1 : 0;
+            } else if (send.fate == Fate::Confirmed) {
                 report("lost", sink, id);
             } else if (send.fate == Fate::InDoubt && tookEffect_.contains({id.first, send.transaction})) {
                 report("torn", sink, id);
@@ -130,6 +196,8 @@ private:
         }
     }
 
+    const std::map<std::string, std::string>& sources_;
+    std::map<std::string, SetAside> setAside_;
     std::map<MessageId, Send> sends_;
     std::vector<Delivery> deliveries_;
     /// By stream and first number.
@@ -139,8 +207,9 @@ private:
 
 } // namespace
 
-Verdict check(const std::vector<Log>& logs, const std::vector<std::string>& sinks) {
-    Checker checker;
+Verdict check(const std::vector<Log>& logs, const std::vector<std::string>& sinks,
+              const std::map<std::string, std::string>& sources) {
+    Checker checker(sources);
     for (const Log& log : logs) {
         checker.read(log);
     }
@@ -150,7 +219,12 @@ Verdict check(const std::vector<Log>& logs, const std::vector<std::string>& sink
 std::string Verdict::describe() const {
     std::ostringstream text;
     text << confirmed << " sends confirmed, " << rolledBack << " rolled back, " << inDoubt << " in doubt; "
-         << deliveries << " deliveries, " << repeats << " of them repeats";
+         << deliveries << " deliveries, " << repeats << " of them repeats and " << failures
+         << " failures on poison; replayed " << replayedAfterFailing << " that had failed and "
+         << replayedAfterReplacement << " of replaced backlogs";
+    for (const auto& [sink, account] : accounts) {
+        text << "\n" << sink << ": " << account.handled << " handled, " << account.setAside << " set aside";
+    }
     for (const auto& [kind, cases] : violations) {
         text << "\n" << kind << " (" << cases.size() << "):";
         for (const std::string& one : std::span(cases).first(std::min<std::size_t>(cases.size(), 5))) {

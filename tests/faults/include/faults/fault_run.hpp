@@ -7,22 +7,31 @@ namespace orchard::faults {
 struct RunOptions {
     /// Chooses the faults and the clients' work. The timing is the machine's.
     unsigned seed = 1;
+    /// An operation follows every fifth, and may bring more.
     int faults = 0;
     /// Puts the broker on a simulated disk, and adds losses of power and failed syncs to the faults.
     bool simulatedDisk = false;
     /// That disk ignores syncs and every fault is a loss of power, which the checker must notice.
     bool withoutSyncing = false;
+    /// One message is destroyed while it is set aside, which the checker must notice too.
+    bool losesOneMessage = false;
 };
 
 struct RunResult {
     Verdict verdict;
     std::map<std::string, int> faults;
+    std::map<std::string, int> operations;
+    /// These are among `faults` too.
+    int faultsInOperations = 0;
+    /// As the verdict would name it.
+    std::string lostOnPurpose;
 
     std::string describe() const;
 };
 
-/// Three publishers, three clones, a relay and the reader of its queue work, each a process behind a proxy of its own,
-/// while they, their links and the broker are broken. Throws std::runtime_error if the work stops.
+/// Three publishers, four clones, a relay and the reader of its queue work, each a process behind a proxy of its own,
+/// while they, their links and the broker are broken, and an administrator deploys, moves their anchor and replays.
+/// Throws std::runtime_error if the work stops, or an operation has the wrong outcome.
 RunResult runWithFaults(const RunOptions& options);
 
 } // namespace orchard::faults

@@ -17,6 +17,11 @@
 ///     acknowledging                 all that this process has got since the last outcome may now be acknowledged
 ///     acknowledged, returned        that was confirmed; or reported as rolled back
 ///     unknown                       that has no reported outcome
+///     failing                       the message that it got last is poison to this process
+///     replaying SINK STREAM NUMBER FLAG
+///                                   it is set aside, and about to go back; FLAG is 1 if that was for its failures.
+///                                   The lines of one replay have the same time
+///     aside SINK STREAM NUMBER      it is still set aside when all work has ended
 ///     error TEXT                    a call failed in a way that no fault of the run excuses
 namespace orchard::faults {
 
@@ -28,6 +33,16 @@ struct Verdict {
     std::size_t inDoubt = 0;
     std::size_t deliveries = 0;
     std::size_t repeats = 0;
+    /// Deliveries that failed as poison.
+    std::size_t failures = 0;
+    std::size_t replayedAfterFailing = 0;
+    std::size_t replayedAfterReplacement = 0;
+    /// By sink, what became of the confirmed messages. The rest is lost.
+    struct Account {
+        std::size_t handled = 0;
+        std::size_t setAside = 0;
+    };
+    std::map<std::string, Account> accounts;
 
     /// The counts, and the first few violations of each kind.
     std::string describe() const;
@@ -36,7 +51,9 @@ struct Verdict {
 /// The lines of one process.
 using Log = std::vector<std::string>;
 
-/// Every sink must have got every message, and the broker must be drained.
-Verdict check(const std::vector<Log>& logs, const std::vector<std::string>& sinks);
+/// Every sink must have handled every message, or have it set aside, and the broker must be drained otherwise.
+/// A sink that has an entry in `sources` is fed by that other sink, so it gets nothing that is set aside there.
+Verdict check(const std::vector<Log>& logs, const std::vector<std::string>& sinks,
+              const std::map<std::string, std::string>& sources = {});
 
 } // namespace orchard::faults

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <faults/history.hpp>
+#include <support/broker_process.hpp>
+#include <support/proxy.hpp>
+
+#include <array>
+#include <random>
+
+namespace orchard::faults {
+
+/// The client processes of a fault run, each behind a proxy of its own. Failures throw std::runtime_error.
+class Clients {
+public:
+    /// The publishers come first. The role of a consumer starts with its sink.
+    static constexpr std::array roles{"send",        "send-async",    "send-transacted",
+                                      "clones-auto", "clones-client", "clones-transacted",
+                                      "clones-slow", "relay",         "ledger"};
+    static constexpr std::size_t publishers = 3;
+
+    Clients(std::uint16_t brokerPort, unsigned seed);
+
+    test::Proxy& proxy(std::size_t index) { return *clients_.at(index).proxy; }
+    /// Kills it, and starts another.
+    void restart(std::size_t index);
+    /// Spurs the publishers, and waits until this one has written so many more lines.
+    void awaitWork(std::size_t index, std::size_t lines);
+
+    /// Kills all the consumers of a sink.
+    void takeDown(std::string_view sink);
+    void bringUp(std::string_view sink);
+    /// Those that start from now on have another selector, and fail on other messages.
+    void upgrade(const std::string& sink) { ++releases_[sink]; }
+
+    /// These let them finish their work.
+    void endPublishers();
+    void endConsumers() { end(publishers, roles.size()); }
+
+    /// Of all the processes so far.
+    std::vector<Log> logs() const;
+
+private:
+    struct Client {
+        std::optional<test::Proxy> proxy;
+        std::optional<test::Process> process;
+    };
+
+    void start(std::size_t index);
+    void kill(std::size_t index);
+    void end(std::size_t first, std::size_t last);
+    void collect(std::size_t index, const test::Outcome& outcome, int expectedExitCode);
+
+    std::mt19937 random_;
+    std::array<Client, roles.size()> clients_;
+    std::map<std::string, int> releases_;
+    int started_ = 0;
+    std::vector<Log> ended_;
+};
+
+} // namespace orchard::faults
