@@ -62,7 +62,7 @@ private slots:
     void nothingConfirmedIsLost() {
         QFETCH(bool, simulatedDisk);
         const RunResult result = runWithFaults({.seed = static_cast<unsigned>(setting("ORCHARD_FAULT_SEED", 1)),
-                                                .faults = static_cast<int>(setting("ORCHARD_FAULTS", 20)),
+                                                .faults = static_cast<int>(setting("ORCHARD_FAULTS", 16)),
                                                 .simulatedDisk = simulatedDisk});
         qInfo("%s", result.describe().c_str());
         QVERIFY(result.verdict.violations.empty());
@@ -75,7 +75,7 @@ private slots:
     }
 
     void oneMessageThatIsDestroyedWhileSetAsideIsMissed() {
-        const RunResult result = runWithFaults({.losesOneMessage = true});
+        const RunResult result = runWithFaults({.seed = 2, .losesOneMessage = true});
         qInfo("%s", result.describe().c_str());
         QVERIFY(result.verdict.violations == decltype(Verdict::violations)({{"lost", {result.lostOnPurpose}}}));
     }

@@ -11,7 +11,7 @@ namespace {
 
 using test::Proxy;
 
-constexpr int faultsPerOperation = 5;
+constexpr int faultsPerOperation = 4;
 
 class Run {
 public:

@@ -7,7 +7,7 @@ namespace orchard::faults {
 struct RunOptions {
     /// Chooses the faults and the clients' work. The timing is the machine's.
     unsigned seed = 1;
-    /// An operation follows every fifth, and may bring more.
+    /// An operation follows every fourth, and may bring more.
     int faults = 0;
     /// Puts the broker on a simulated disk, and adds losses of power and failed syncs to the faults.
     bool simulatedDisk = false;
