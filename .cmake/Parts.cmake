@@ -91,6 +91,17 @@ if(ORCHARD_AMQP)
     # Only Proton's protocol engine is used. Debian ships it as a library of its own, but without the unversioned link.
     find_path(ORCHARD_PROTON_INCLUDE_DIR proton/connection_driver.h)
     find_library(ORCHARD_PROTON_LIBRARY NAMES qpid-proton-core libqpid-proton-core.so.10 qpid-proton)
+    # After 0.40, Proton gives a transaction's states types of their own, and no longer carries them as plain data.
+    # The header tells, since a snapshot's version number does not.
+    set(proton_fits TRUE)
+    if(ORCHARD_PROTON_INCLUDE_DIR)
+        file(STRINGS ${ORCHARD_PROTON_INCLUDE_DIR}/proton/disposition.h typed_states REGEX "pn_transactional_disposition")
+        if(typed_states)
+            set(proton_fits FALSE)
+        endif()
+    endif()
     orchard_needs(AMQP ORCHARD_PROTON_INCLUDE_DIR "Qpid Proton's headers (libqpid-proton11-dev)"
-                       ORCHARD_PROTON_LIBRARY "Qpid Proton's library")
+                       ORCHARD_PROTON_LIBRARY "Qpid Proton's library"
+                       proton_fits "Qpid Proton 0.40 or older (the one in ${ORCHARD_PROTON_INCLUDE_DIR} has typed \
+transaction states, which Orchard does not support)")
 endif()

@@ -23,6 +23,12 @@ commands | grep broker-sim && exit 1
 [[ $(commands orchard) == *broker-sim/cli/src* ]]
 installs && exit 1
 
-configure -DORCHARD_INSTALL=ON
+# A Proton whose transaction states are typed is refused by name.
+mkdir -p "$work/newer/proton"
+echo 'pn_transactional_disposition_t *pn_transactional_disposition(pn_disposition_t *);' >"$work/newer/proton/disposition.h"
+refusal=$(configure -DORCHARD_AMQP=ON -DORCHARD_PROTON_INCLUDE_DIR="$work/newer" 2>&1) && exit 1
+[[ $(tr -s ' \n' ' ' <<<"$refusal") == *'Qpid Proton 0.40 or older'* ]]
+
+configure -DORCHARD_AMQP=OFF -DORCHARD_INSTALL=ON
 installs
 [[ ! -e $work/CPackConfig.cmake && ! -e $work/compile_commands.json ]]

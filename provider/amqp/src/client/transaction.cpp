@@ -27,6 +27,16 @@ std::string request(Descriptor kind, const std::function<void(Writer&)>& writeFi
     return bytes;
 }
 
+/// Gives the delivery a transactional state, and returns the place for that state's fields. In this order, because
+/// Proton after 0.40 clears the fields when the state changes, and a program may be run with a newer one than it was
+/// built for.
+pn_data_t* enlist(pn_delivery_t* delivery) {
+    pn_delivery_update(delivery, numberOf(Descriptor::TransactionalState));
+    pn_data_t* fields = pn_disposition_data(pn_delivery_local(delivery));
+    pn_data_clear(fields);
+    return fields;
+}
+
 } // namespace
 
 Transaction::Transaction(Channel& channel, std::function<void()> onLoss)
@@ -55,15 +65,12 @@ void Transaction::begin(Lock& lock) {
 }
 
 void Transaction::addSend(pn_delivery_t* delivery) {
-    pn_data_fill(pn_disposition_data(pn_delivery_local(delivery)), "[z]", id_.size(), id_.data());
-    pn_delivery_update(delivery, numberOf(Descriptor::TransactionalState));
+    pn_data_fill(enlist(delivery), "[z]", id_.size(), id_.data());
     hasWork_ = true;
 }
 
 void Transaction::addReceipt(pn_delivery_t* delivery) {
-    pn_data_fill(pn_disposition_data(pn_delivery_local(delivery)), "[zDL[]]", id_.size(), id_.data(),
-                 numberOf(Descriptor::Accepted));
-    pn_delivery_update(delivery, numberOf(Descriptor::TransactionalState));
+    pn_data_fill(enlist(delivery), "[zDL[]]", id_.size(), id_.data(), numberOf(Descriptor::Accepted));
     pn_delivery_settle(delivery);
     hasWork_ = true;
 }
