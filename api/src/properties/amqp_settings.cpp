@@ -54,8 +54,7 @@ bool isMapped(const PropertyInfo& property, const Settings& settings) {
     case P::Priority:
         return settings.number(property.key) != asQueueDefault;
     case P::SubChange:
-        return settings.choice<SubChange>(property.key) == SubChange::Replace ||
-               settings.choice<SubChange>(property.key) == SubChange::IfEmpty;
+        return settings.choice<SubChange>(property.key) != SubChange::Update;
     case P::RedeliveryDelay: // AUTO, or no delay of the client's.
         return settings.number(property.key) <= 0;
     case P::Multicast: // DISABLED or ASCF.
@@ -78,7 +77,7 @@ std::string_view causeOf(Property property) {
     case P::CcdtUrl:
         return "an AMQP broker has no queue manager's name and no channels";
     case P::SubChange:
-        return "AMQP can only replace a subscription";
+        return "AMQP cannot change a selector and keep the backlog";
     case P::RedeliveryDelay:
     case P::RedeliveryMaxDelay:
         return "the broker decides that, in Artemis by redelivery-delay and max-redelivery-delay";

@@ -36,6 +36,8 @@ public final class Server implements ActiveMQSecurityManager {
     private int numbersGiven;
     /** The only user and password that are let in, or empty for anyone. */
     private volatile List<String> login = List.of();
+    /** Whether users have the permission manage. */
+    private volatile boolean mayManage = true;
 
     private Server(Path file) {
         this.file = file;
@@ -71,7 +73,7 @@ public final class Server implements ActiveMQSecurityManager {
         new FileDeploymentManager(file.toUri().toString()).addDeployable(configuration).readConfiguration();
         // These suit a small, shared machine, and change nothing that a client sees.
         configuration.setJournalType(JournalType.NIO).setJournalFileSize(1 << 20).setMaxDiskUsage(-1);
-        configuration.setJMXManagementEnabled(false).setAuthenticationCacheSize(0);
+        configuration.setJMXManagementEnabled(false).setAuthenticationCacheSize(0).setAuthorizationCacheSize(0);
         artemis = ActiveMQServers.newActiveMQServer(configuration, null, this);
         artemis.start();
     }
@@ -88,6 +90,7 @@ public final class Server implements ActiveMQSecurityManager {
             case "delete" -> artemis.destroyQueue(SimpleString.of(words[1]), null, false, true, false);
             case "limit" -> limit(words[1], AddressFullMessagePolicy.valueOf(words[2]));
             case "login" -> login = List.of(words).subList(1, words.length);
+            case "manage" -> mayManage = Boolean.parseBoolean(words[1]);
             case "accept" -> artemis.getRemotingService().createAcceptor(words[1], words[2]).start();
             case "restart" -> restart();
             case "replicating" -> {
@@ -139,6 +142,6 @@ public final class Server implements ActiveMQSecurityManager {
 
     @Override
     public boolean validateUserAndRole(String user, String password, Set<Role> roles, CheckType type) {
-        return true;
+        return mayManage || type != CheckType.MANAGE;
     }
 }

@@ -36,11 +36,13 @@ public:
     /// Gives back all that waits, as never seen.
     void releaseArrived();
 
+protected:
+    void ended() override;
+
 private:
     void updated(pn_delivery_t* delivery) override;
     void flowed() override;
     void remind() override;
-    void ended() override;
     int outstanding() const { return pn_link_credit(get()) + static_cast<int>(arrived_.size()); }
     void adaptWindow(std::size_t size);
     void endDrainIfDone();

@@ -1,5 +1,6 @@
 #include "client/receiver.hpp"
 
+#include "client/durable_inlet.hpp"
 #include "client/session.hpp"
 #include "client/sources.hpp"
 #include "mapping/vocabulary.hpp"
@@ -27,8 +28,10 @@ Receiver::Receiver(Session& session, const jms::Destination& source, const jms::
     : session_{session}, transport_{session.channel().transport()}, readsAhead_{wantsReadAhead(source, options)},
       decoder_{transport_.addresses(), source} {
     Lock lock = transport_.lock();
-    auto inlet = std::make_unique<Inlet>(session.channel(), consumerTerms(transport_, source, options),
-                                         [this] { session_.receiverEnded(*this); });
+    const auto onEnd = [this] { session_.receiverEnded(*this); };
+    std::unique_ptr<Inlet> inlet =
+        options.durable ? std::make_unique<DurableInlet>(session.channel(), source, options, onEnd)
+                        : std::make_unique<Inlet>(session.channel(), consumerTerms(transport_, source, options), onEnd);
     session_.requireUnused(inlet->terms().name, inlet->terms().attempt);
     inlet->open(lock);
     inlet_ = std::move(inlet);

@@ -9,40 +9,12 @@
 namespace orchard::amqp {
 namespace {
 
-// The descriptors of Apache's filters, which the JMS mapping uses.
-constexpr std::uint64_t noLocalFilter = 0x0000468C00000003, selectorFilter = 0x0000468C00000004;
-
 void checkSelector(const std::string& selector, const std::string& attempt) {
     try {
         [[maybe_unused]] const match::Selector parsed{selector};
     } catch (const match::SelectorError& error) {
         fail(Reason::SelectorSyntaxError, attempt + ": " + error.what());
     }
-}
-
-void putFilter(pn_data_t* filters, std::string_view key, std::uint64_t descriptor, std::string_view value) {
-    pn_data_put_symbol(filters, bytesOf(key));
-    pn_data_put_described(filters);
-    pn_data_enter(filters);
-    pn_data_put_ulong(filters, descriptor);
-    pn_data_put_string(filters, bytesOf(value));
-    pn_data_exit(filters);
-}
-
-void describeFilters(pn_terminus_t* source, const std::string& selector, bool noLocal) {
-    if (selector.empty() && !noLocal) {
-        return;
-    }
-    pn_data_t* filters = pn_terminus_filter(source);
-    pn_data_put_map(filters);
-    pn_data_enter(filters);
-    if (noLocal) {
-        putFilter(filters, "no-local", noLocalFilter, "NoLocalFilter{}");
-    }
-    if (!selector.empty()) { // Artemis adds noLocal with a bare AND.
-        putFilter(filters, "jms-selector", selectorFilter, noLocal ? "(" + selector + ")" : selector);
-    }
-    pn_data_exit(filters);
 }
 
 void checkOptions(const Transport& transport, const jms::SubscriptionOptions& options, const std::string& attempt) {
@@ -154,13 +126,40 @@ void refuse(const std::string& attempt, const std::string& what) {
     fail(Reason::FunctionNotSupported, attempt + ": " + what + " cannot be mapped to this AMQP broker");
 }
 
+Definition definitionOf(Transport& transport, const jms::Destination& source, const jms::SubscriptionOptions& options) {
+    const bool isTopic = source.is<jms::Topic>();
+    Definition definition{transport.addresses().source(source, options.characterWildcards),
+                          transport.broker().isArtemis && isTopic ? inArtemisTerms(options.selector) : options.selector,
+                          isTopic && options.noLocal};
+    if (definition.noLocal && !definition.selector.empty()) { // Artemis adds noLocal with a bare AND.
+        definition.selector = "(" + definition.selector + ")";
+    }
+    return definition;
+}
+
+void describeSource(pn_terminus_t* source, const Transport& transport, const Definition& definition,
+                    const SourceKind& kind) {
+    std::vector capabilities{capabilityOf(kind.kind)};
+    if (kind.shared) {
+        capabilities.emplace_back("shared");
+        if (transport.clientId().empty()) {
+            capabilities.emplace_back("global");
+        }
+    }
+    describeNode(source, definition.address, capabilities);
+    definition.describeFilters(source);
+    pn_terminus_set_durability(source, kind.durable ? PN_DELIVERIES : PN_NONDURABLE);
+    pn_terminus_set_expiry_policy(source, kind.durable ? PN_EXPIRE_NEVER : PN_EXPIRE_WITH_LINK);
+    pn_terminus_set_distribution_mode(source,
+                                      kind.kind == NodeKind::Topic ? PN_DIST_MODE_COPY : PN_DIST_MODE_UNSPECIFIED);
+}
+
 Link::Terms consumerTerms(Transport& transport, const jms::Destination& source,
                           const jms::SubscriptionOptions& options) {
     const std::string attempt = "cannot consume from " + source.toString();
     requireMappable(api::DestinationAccess::data(source).settings, attempt);
     checkOptions(transport, options, attempt);
-    Addresses& addresses = transport.addresses();
-    addresses.source(source, options.characterWildcards); // Throws now, and so never at an attach.
+    Definition definition = definitionOf(transport, source, options); // Throws now, and so never at an attach.
 
     const bool isTopic = source.is<jms::Topic>();
     const bool shared = options.shared || (options.durable && transport.factory().flag(api::Property::CloneSupp));
@@ -172,28 +171,19 @@ Link::Terms consumerTerms(Transport& transport, const jms::Destination& source,
     if (isArtemis && !isTopic) {
         checkForArtemisQueue(options.selector);
     }
-    const std::string selector = isArtemis && isTopic ? inArtemisTerms(options.selector) : options.selector;
-    std::vector capabilities{capabilityOf(isTopic ? NodeKind::Topic : kindOf(source))};
-    if (shared) {
-        if (!transport.broker().sharesSubscriptions) {
-            refuse(attempt, options.shared ? "a shared subscription" : "CLONESUP");
-        }
-        capabilities.emplace_back("shared");
-        if (transport.clientId().empty()) {
-            capabilities.emplace_back("global");
-        }
+    if (shared && !transport.broker().sharesSubscriptions) {
+        refuse(attempt, options.shared ? "a shared subscription" : "CLONESUP");
     }
+    const SourceKind kind{isTopic ? NodeKind::Topic : kindOf(source), shared, options.durable};
     return {.role = Link::Role::Consumer,
             .receives = true,
             .name = shared ? sharedLinkName(transport, options) : options.name,
             .durable = options.durable,
             .attempt = attempt,
-            .describe = [=, &addresses](pn_terminus_t* node) {
-                describeNode(node, addresses.source(source, options.characterWildcards), capabilities);
-                describeFilters(node, selector, isTopic && options.noLocal);
-                pn_terminus_set_durability(node, options.durable ? PN_DELIVERIES : PN_NONDURABLE);
-                pn_terminus_set_expiry_policy(node, options.durable ? PN_EXPIRE_NEVER : PN_EXPIRE_WITH_LINK);
-                pn_terminus_set_distribution_mode(node, isTopic ? PN_DIST_MODE_COPY : PN_DIST_MODE_UNSPECIFIED);
+            .describe = [=, &transport](pn_terminus_t* node) mutable {
+                // A temporary queue has another address after a reconnection.
+                definition.address = transport.addresses().source(source, options.characterWildcards);
+                describeSource(node, transport, definition, kind);
             }};
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "client/definition.hpp"
 #include "transport/link.hpp"
 
 /// JMS's consumers, browsers and subscriptions, as AMQP's links describe them. Under the transport's lock.
@@ -10,8 +11,18 @@ void requireMappable(const api::Settings& settings, const std::string& attempt);
 /// Throws JMSException for something that the broker lacks.
 [[noreturn]] void refuse(const std::string& attempt, const std::string& what);
 
+struct SourceKind {
+    NodeKind kind = NodeKind::Queue;
+    bool shared = false;
+    bool durable = false;
+};
+
+void describeSource(pn_terminus_t* source, const Transport& transport, const Definition& definition,
+                    const SourceKind& kind);
+
 // These throw JMSException for what cannot be mapped.
 
+Definition definitionOf(Transport& transport, const jms::Destination& source, const jms::SubscriptionOptions& options);
 Link::Terms consumerTerms(Transport& transport, const jms::Destination& source,
                           const jms::SubscriptionOptions& options);
 Link::Terms browserTerms(Transport& transport, const jms::Queue& queue, const std::string& selector);

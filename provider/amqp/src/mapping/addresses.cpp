@@ -96,6 +96,11 @@ std::string capabilityOf(NodeKind kind) {
     return names.at(static_cast<std::size_t>(kind));
 }
 
+std::string patternOf(std::string address) {
+    std::ranges::replace(address, '*', '+');
+    return topicOf(address);
+}
+
 Addresses::Addresses(const api::Settings& factory)
     : factory_{factory}, anchors_{api::parseAnchors(factory.text(Property::Anchors))} {}
 

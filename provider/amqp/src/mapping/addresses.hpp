@@ -13,6 +13,8 @@ enum class NodeKind : std::int8_t { Queue = 0, Topic = 1, TemporaryQueue = 2, Te
 NodeKind kindOf(const jms::Destination& destination);
 /// The same, as a link's capability.
 std::string capabilityOf(NodeKind kind);
+/// The topic string, with wildcards, of the address that a subscription has.
+std::string patternOf(std::string address);
 
 /// Turns one factory's destinations into a broker's addresses, and back. Safe from any thread.
 ///

@@ -9,7 +9,7 @@ namespace {
 constexpr std::array<std::pair<std::string_view, Reason>, 15> signs{{
     // Artemis gives these a general name.
     {"AMQ119002", Reason::UnknownObjectName},
-    {"AMQ229200", Reason::SubscriptionInUse},
+    {artemisConsumerLimit, Reason::SubscriptionInUse},
     {"consumers already exist", Reason::SubscriptionInUse},
     {"AMQ229032", Reason::NotAuthorized},
     {"AMQ229213", Reason::NotAuthorized},

@@ -11,6 +11,9 @@ using common::failure;
 using common::Interrupted;
 using common::Reason;
 
+/// Artemis's code for a queue that has as many consumers as it may.
+constexpr std::string_view artemisConsumerLimit = "AMQ229200";
+
 /// An AMQP error, with the MQ reason code that means the same, so that a program handles it as it does on MQ.
 struct Condition {
     explicit Condition(pn_condition_t* condition);

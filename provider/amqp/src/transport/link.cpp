@@ -26,15 +26,28 @@ Link::~Link() {
 
 void Link::attach() {
     // No subscription's link has such a name.
-    const std::string name =
-        terms_.name.empty() ? "orchard|link" + std::to_string(transport().nextNumber()) : terms_.name;
+    attachAs(terms_.name.empty() ? "orchard|link" + std::to_string(transport().nextNumber()) : terms_.name,
+             terms_.describe);
+}
+
+void Link::attachAs(const std::string& name, const std::function<void(pn_terminus_t*)>& describe) {
     link_ = (terms_.receives ? pn_receiver : pn_sender)(channel_.session(), name.c_str());
     pn_link_set_context(link_, this);
     pn_link_set_snd_settle_mode(link_, PN_SND_UNSETTLED);
-    terms_.describe(terms_.receives ? pn_link_source(link_) : pn_link_target(link_));
+    describe(terms_.receives ? pn_link_source(link_) : pn_link_target(link_));
     pn_link_open(link_);
     state_ = State::Attaching;
     fault_ = nullptr;
+}
+
+void Link::accept() {
+    state_ = State::Attached;
+    channel_.makeActivity();
+    attached();
+}
+
+void Link::refused(const Condition& condition) {
+    giveUp(failure(condition.reason, terms_.attempt + ": " + condition.text));
 }
 
 void Link::open(Lock& lock) {
@@ -136,9 +149,7 @@ void Link::handle(pn_event_t* event) {
         // Without a terminus it is a refusal, whose cause comes with the detach.
         if (isAttaching() && pn_terminus_get_type(terms_.receives ? pn_link_remote_source(link_)
                                                                   : pn_link_remote_target(link_)) != PN_UNSPECIFIED) {
-            state_ = State::Attached;
-            channel_.makeActivity();
-            attached();
+            answered();
         }
         return;
     case PN_LINK_FLOW:
@@ -149,7 +160,11 @@ void Link::handle(pn_event_t* event) {
         pn_condition_t* cause = pn_link_remote_condition(link_);
         const Condition condition{cause};
         const bool wasAsked = state_ == State::Detaching && !pn_condition_is_set(cause);
-        giveUp(wasAsked ? nullptr : failure(condition.reason, terms_.attempt + ": " + condition.text));
+        if (isAttaching()) {
+            refused(condition);
+        } else {
+            giveUp(wasAsked ? nullptr : failure(condition.reason, terms_.attempt + ": " + condition.text));
+        }
         transport().flush(); // The answer, before the link is freed.
     }
     }

@@ -28,7 +28,7 @@ public:
     virtual ~Link();
 
     /// Attaches it, waiting for the transport if need be. Throws JMSException.
-    void open(Lock& lock);
+    virtual void open(Lock& lock);
     /// The same on a transport that is up, but also throws Interrupted.
     void openNow(Lock& lock);
     /// Waits for the broker to have let go of it. Never throws.
@@ -55,6 +55,17 @@ protected:
     /// Gives it up without waiting.
     void giveUp(std::exception_ptr fault);
 
+    // A link that needs several exchanges to attach overrides these three. It is attaching until it calls accept().
+
+    /// Asks for what its terms say.
+    virtual void attach();
+    /// The broker has attached its end.
+    virtual void answered() { accept(); }
+    /// The broker has detached its end before accept().
+    virtual void refused(const Condition& condition);
+    void attachAs(const std::string& name, const std::function<void(pn_terminus_t*)>& describe);
+    void accept();
+
     virtual void attached() {}
     virtual void flowed() {}
     virtual void remind() {}
@@ -66,7 +77,6 @@ private:
     friend class Channel;
     enum class State { Detached, Attaching, Attached, Detaching };
 
-    void attach();
     void detach(bool closing);
     void restore(Role role);
     void handle(pn_event_t* event);
