@@ -287,6 +287,63 @@ private slots:
         VERIFY_EXIT(run(market.client({"send", "topic://price/fruit", "--non-persistent", "1", "2"})), 0);
         VERIFY_PRINTS(receiver.wait(), "1\n2\n");
     }
+
+    void producersAndSubscribersFollowTheirAnchor_data() {
+        QTest::addColumn<QString>("before");
+        QTest::addColumn<QString>("after");
+        QTest::addColumn<bool>("sendsBetween");
+        for (const bool sendsBetween : {false, true}) {
+            const auto row = [&](const char* name, const char* before, const char* after) {
+                QTest::addRow("%s%s", name, sendsBetween ? ", with a send between" : "")
+                    << before << after << sendsBetween;
+            };
+            row("its own group", "TOPICSTR('old') MCAST(ONLY) COMMINFO(MC)",
+                "TOPICSTR('new') MCAST(ONLY) COMMINFO(MC)");
+            row("with copies", "TOPICSTR('old') MCAST(ENABLED) COMMINFO(MC)",
+                "TOPICSTR('new') MCAST(ENABLED) COMMINFO(MC)");
+            row("below another object", "TOPICSTR('price/fruit/old')", "TOPICSTR('price/fruit/new')");
+            row("into multicast", "TOPICSTR('price/fish/old')", "TOPICSTR('price/fruit/new')");
+            row("out of multicast", "TOPICSTR('price/fruit/old')", "TOPICSTR('price/fish/new')");
+        }
+    }
+    void producersAndSubscribersFollowTheirAnchor() {
+        QFETCH(const QString, before);
+        QFETCH(const QString, after);
+        QFETCH(const bool, sendsBetween);
+        const auto stringOf = [](const QString& definition) { return definition.section('\'', 1, 1).toStdString(); };
+        const Market market;
+        market.runMqsc("DEFINE TOPIC(ANCHOR) " + before.toStdString());
+        const Client plain(market.connectionFactory());
+        const Client anchored(with(market.connectionFactory(), {{"BROKERPUBQ", "ANCHOR"}}));
+        const jms::MessageConsumer consumer = anchored.subscribe("tick/#");
+        const jms::MessageProducer producer = anchored.publisher("tick/a");
+        const auto change = [&](const std::string& command) {
+            market.runMqsc(command);
+            anchored.session.createConsumer(jms::Queue{"SYSTEM.DEFAULT.LOCAL.QUEUE"}); // Its reply follows the news.
+        };
+        producer.send(jms::TextMessage{"before"});
+        QCOMPARE(next(consumer), "before");
+
+        change("DELETE TOPIC(ANCHOR)");
+        if (sendsBetween) {
+            producer.send(jms::TextMessage{"between"});
+            QCOMPARE(next(consumer), "between");
+        }
+        change("DEFINE TOPIC(ANCHOR) " + after.toStdString());
+        const jms::MessageConsumer atOld = plain.subscribe(stringOf(before) + "/#");
+        const jms::MessageConsumer atNew = plain.subscribe(stringOf(after) + "/#");
+        producer.send(jms::TextMessage{"after"});
+        QCOMPARE(next(atNew), "after");
+        const jms::Message moved = consumer.receive(patience).value();
+        QCOMPARE(moved.getBody<std::string>(), "after");
+        QCOMPARE(moved.getJMSDestination()->as<jms::Topic>().getTopicName(), "tick/a");
+
+        plain.publish(stringOf(before) + "/tick/a", {"left behind"});
+        QCOMPARE(next(atOld), "left behind");
+        plain.publish(stringOf(after) + "/tick/b", {"from another"});
+        QCOMPARE(next(consumer), "from another");
+        QCOMPARE(drain(consumer), Texts{});
+    }
 };
 
 QTEST_GUILESS_MAIN(DeliveryTest)
