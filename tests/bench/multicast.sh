@@ -1,14 +1,15 @@
 #!/usr/bin/env bash
 # Prints one publisher's rate of 128-byte messages to 1 to 16 subscribers, through the queue manager and by multicast,
 # and the CPU time that each publication costs. It runs in a network namespace of its own: on loopback, and on an
-# interface with Ethernet's MTU.
+# interface with Ethernet's MTU, both with and without signatures.
 #
-#   [ORCHARD_BUILD=FOLDER] tests/bench/multicast.sh [SECONDS]
+#   [ORCHARD_BUILD=FOLDER] tests/bench/multicast.sh [SECONDS [SUBSCRIBERS]]
 set -euo pipefail
 if [[ ${1:-} != --inside ]]; then
     exec unshare --map-root-user --net bash "${BASH_SOURCE[0]}" --inside "$@"
 fi
 seconds=${2:-5}
+counts=${3:-1 2 4 8 16}
 root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 PATH=$(realpath -m "${ORCHARD_BUILD:-$root/build}")/bin:$PATH:/usr/sbin:/sbin
 export MQSERVER='SYSTEM.DEF.SVRCONN/TCP/127.0.0.1(1414)' LC_ALL=C
@@ -28,13 +29,16 @@ read -r -t 60 -u 3
 
 broker_ticks() { awk '{ print $14 + $15 }' "/proc/$broker/stat"; }
 
-# measure SUBSCRIBERS MCAST [INTERFACE]: the rate, and microseconds of the publisher, the broker and all processes.
+# measure SUBSCRIBERS MCAST INTERFACE AUTHORITIES: the rate, and microseconds of the publisher, the broker and all
+# processes. A group with SUB alone has the datagrams signed.
 measure() {
     local before TIMEFORMAT='clients %U %S'
     # The benchmark makes up its topics, so the whole tree is switched.
     orchard mqsc >/dev/null <<END
 ALTER TOPIC(SYSTEM.BASE.TOPIC) MCAST($2)
-ALTER COMMINFO(SYSTEM.DEFAULT.COMMINFO.MULTICAST) MSGHIST(4096) MCRATE(NOLIMIT) MCINTF('${3:-lo}')
+ALTER COMMINFO(SYSTEM.DEFAULT.COMMINFO.MULTICAST) MSGHIST(4096) MCRATE(NOLIMIT) MCINTF('$3')
+SET AUTHREC PROFILE(SYSTEM.BASE.TOPIC) OBJTYPE(TOPIC) GROUP('readers') AUTHRMV(ALL)
+SET AUTHREC PROFILE(SYSTEM.BASE.TOPIC) OBJTYPE(TOPIC) GROUP('readers') AUTHADD($4)
 END
     before=$(broker_ticks)
     if ! { time orchard bench --seconds "$seconds" "fan-$1"; } >"$work/out" 2>&1; then
@@ -50,11 +54,12 @@ END
 
 echo "| Subscribers | Delivery | Publications a second | Against ordinary | CPU µs each: publisher | Broker | All, with subscribers |"
 echo "|---|---|---|---|---|---|---|"
-for subscribers in 1 2 4 8 16; do
+for subscribers in $counts; do
     ordinary=
-    for way in "Ordinary:DISABLED:lo" "Multicast, loopback:ONLY:lo" "Multicast, MTU 1500:ONLY:ether0"; do
-        IFS=: read -r name mcast interface <<<"$way"
-        figures=$(measure $subscribers "$mcast" "$interface")
+    for way in "Ordinary:DISABLED:lo" "Multicast, loopback:ONLY:lo" "Multicast, MTU 1500:ONLY:ether0" \
+        "Signed, loopback:ONLY:lo:SUB" "Signed, MTU 1500:ONLY:ether0:SUB"; do
+        IFS=: read -r name mcast interface authorities <<<"$way"
+        figures=$(measure "$subscribers" "$mcast" "$interface" "${authorities:-PUB,SUB}")
         read -r rate publisher served all <<<"$figures"
         ordinary=${ordinary:-$rate}
         ratio=$(awk -v a="$rate" -v b="$ordinary" 'BEGIN { printf "%.1f", a / b }')

@@ -9,11 +9,11 @@ constexpr Duration faultRetryPause = 50ms;
 Publisher::Publisher(const Zone& zone, const Interface& interface, std::uint64_t grant, Pump& pump,
                      std::function<void()> onRoom)
     : pump_(pump), onRoom_(std::move(onRoom)), socket_(Socket::forSending(Group::of(zone), interface, zone.hops)),
-      sealer_(zone.key), opener_(zone.key),
+      sealer_(zone.key, zone.signingKey), opener_(zone.key),
       source_(
           {.id = sealer_.id(),
            .origin = grant,
-           .payloadBytes = socket_.datagramSize() - sealOverhead - dataOverhead,
+           .payloadBytes = socket_.datagramSize() - sealer_.overhead() - dataOverhead,
            .historyBytes = static_cast<std::size_t>(zone.historyBytes),
            .bytesPerSecond = static_cast<std::uint64_t>(zone.bytesPerSecond),
            .heartbeat = std::chrono::milliseconds(std::max(zone.heartbeatMillis, 1))},

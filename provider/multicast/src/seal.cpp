@@ -1,5 +1,7 @@
 #include "multicast/seal.hpp"
 
+#include "signature.hpp"
+
 #include <openssl/evp.h>
 #include <openssl/hmac.h>
 
@@ -9,7 +11,7 @@ namespace orchard::multicast {
 namespace {
 
 /// The last byte is the version.
-constexpr std::string_view magic = "ORM\x01";
+constexpr std::string_view magic = "ORM\x01", signedMagic = "ORM\x02";
 constexpr std::size_t envelopeSize = 36;
 constexpr int tagSize = 16;
 static_assert(envelopeSize + tagSize == sealOverhead);
@@ -30,6 +32,10 @@ void append(std::string& out, std::initializer_list<std::uint64_t> numbers) {
     for (const std::uint64_t number : numbers) {
         writer.integer(number, byteOrder);
     }
+}
+
+std::unique_ptr<SignatureKey> keyIfAny(std::string_view key, SignatureKey::Use use) {
+    return key.empty() ? nullptr : std::make_unique<SignatureKey>(key, use);
 }
 
 } // namespace
@@ -81,37 +87,52 @@ std::string deriveKey(std::string_view secret, std::string_view purpose) {
     return key;
 }
 
+std::string verifyingKeyOf(std::string_view signingKey) {
+    return SignatureKey(signingKey, SignatureKey::Use::Signing).verifyingKey();
+}
+
 std::uint64_t idOfKey(std::string_view key) {
     return wire::Reader(deriveKey(key, "id"), byteOrder).integer<std::uint64_t>(byteOrder);
 }
 
 std::optional<std::uint64_t> claimedKey(std::string_view bytes) {
-    if (bytes.size() <= sealOverhead || !bytes.starts_with(magic)) {
+    if (bytes.size() <= sealOverhead || !(bytes.starts_with(magic) || bytes.starts_with(signedMagic))) {
         return std::nullopt;
     }
     return wire::Reader(bytes.substr(magic.size()), byteOrder).integer<std::uint64_t>(byteOrder);
 }
 
-Sealer::Sealer(std::string_view key)
-    : keyId_(idOfKey(key)), id_{randomNumber(), randomNumber()}, cipher_(std::make_unique<Cipher>(key, id_, true)) {}
+Sealer::Sealer(std::string_view key, std::string_view signingKey)
+    : keyId_(idOfKey(key)), id_{randomNumber(), randomNumber()}, cipher_(std::make_unique<Cipher>(key, id_, true)),
+      signer_(keyIfAny(signingKey, SignatureKey::Use::Signing)) {}
 
 Sealer::~Sealer() = default;
 
 std::string_view Sealer::seal(const Datagram& datagram) {
-    sealed_ = magic;
+    sealed_ = signer_ ? signedMagic : magic;
     append(sealed_, {keyId_, id_.high, id_.low, ++count_});
     encode(datagram, sealed_);
+    if (signer_) {
+        signer_->sign(sealed_);
+    }
     sealed_.append(tagSize, '\0');
     require(cipher_->apply(sealed_.data(), sealed_.size()));
     return sealed_;
 }
 
-Opener::Opener(std::string key) : key_(std::move(key)) {}
+Opener::Opener(std::string key, std::string_view verifyingKey)
+    : key_(std::move(key)), verifier_(keyIfAny(verifyingKey, SignatureKey::Use::Verifying)) {}
 
 Opener::~Opener() = default;
 
+/// The tag comes first, so that a stranger's datagram costs little.
+bool Opener::authenticate(Cipher& cipher, char* bytes, std::size_t size) {
+    return cipher.apply(bytes, size) && (!verifier_ || verifier_->verifies({bytes, size - tagSize}));
+}
+
 std::optional<Opener::Opened> Opener::open(char* bytes, std::size_t size) {
-    if (!claimedKey({bytes, size})) {
+    const std::size_t overhead = sealOverhead + (verifier_ ? signatureSize : 0);
+    if (size <= overhead || !std::string_view(bytes, size).starts_with(verifier_ ? signedMagic : magic)) {
         return std::nullopt;
     }
     wire::Reader envelope({bytes, envelopeSize}, byteOrder);
@@ -122,9 +143,9 @@ std::optional<Opener::Opened> Opener::open(char* bytes, std::size_t size) {
 
     auto found = senders_.find(id);
     if (found == senders_.end()) {
-        // Only one who has the key takes up room.
+        // Only one who has the keys takes up room.
         auto cipher = std::make_unique<Cipher>(key_, id, false);
-        if (!cipher->apply(bytes, size)) {
+        if (!authenticate(*cipher, bytes, size)) {
             return std::nullopt;
         }
         if (senders_.size() >= mostSenders) {
@@ -136,7 +157,7 @@ std::optional<Opener::Opened> Opener::open(char* bytes, std::size_t size) {
         const Sender& known = found->second;
         const std::uint64_t behind = known.highest - count;
         const bool isNew = count > known.highest || (behind < 64 && ((known.seen >> behind) & 1) == 0);
-        if (!isNew || !known.cipher->apply(bytes, size)) {
+        if (!isNew || !authenticate(*known.cipher, bytes, size)) {
             return std::nullopt;
         }
     }
@@ -147,7 +168,7 @@ std::optional<Opener::Opened> Opener::open(char* bytes, std::size_t size) {
     }
     sender.seen |= std::uint64_t{1} << (sender.highest - count);
     sender.lastUse = ++uses_;
-    const std::optional<Datagram> datagram = parse({bytes + envelopeSize, size - sealOverhead});
+    const std::optional<Datagram> datagram = parse({bytes + envelopeSize, size - overhead});
     return datagram ? std::optional(Opened{id, *datagram}) : std::nullopt;
 }
 

@@ -6,8 +6,8 @@ namespace orchard::multicast {
 class Subscriber::Reader final : Sink::Owner {
 public:
     Reader(Subscriber& subscriber, const Zone& zone, const SinkSettings& settings)
-        : subscriber_(subscriber), top_(std::make_shared<std::string>(zone.top)), sealer_(zone.key), opener_(zone.key),
-          sink_(settings, *this) {}
+        : subscriber_(subscriber), top_(std::make_shared<std::string>(zone.top)), sealer_(zone.key),
+          opener_(zone.key, zone.verifyingKey), sink_(settings, *this) {}
 
     Sink& sink() { return sink_; }
 

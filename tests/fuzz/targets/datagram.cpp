@@ -63,7 +63,10 @@ void test(std::string_view input) {
     static const std::string key(32, 'k');
     static Sealer sealer(key);
     static Opener opener(key);
+    static Opener verifying(key, verifyingKeyOf(key));
     std::string raw(input);
+    require(!verifying.open(raw.data(), raw.size()), "nothing opens that was not signed");
+    raw = input;
     require(!opener.open(raw.data(), raw.size()), "nothing opens that was not sealed");
     readParcel(input);
 

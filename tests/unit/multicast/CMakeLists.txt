@@ -1,1 +1,1 @@
-orchard_suite(datagrams orchard_multicast)
+orchard_suite(datagrams orchard_multicast OpenSSL::Crypto)

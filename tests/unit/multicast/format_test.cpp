@@ -6,6 +6,7 @@
 #include <multicast/sink.hpp>
 
 #include <QTest>
+#include <openssl/evp.h>
 
 using namespace orchard;
 using namespace orchard::multicast;
@@ -23,6 +24,28 @@ std::string encoded(const Datagram& datagram) {
     std::string bytes;
     encode(datagram, bytes);
     return bytes;
+}
+
+constexpr int envelopeSize = 36, tagSize = 16;
+
+/// Decrypts a datagram, or encrypts it and gives it a good tag, as the manual says and any holder of the key can.
+std::string turned(std::string datagram, bool encrypts) {
+    const std::string senderKey = deriveKey(key, "sender" + datagram.substr(12, 16));
+    auto* const start = reinterpret_cast<unsigned char*>(datagram.data());
+    unsigned char* const body = start + envelopeSize;
+    const int length = static_cast<int>(datagram.size()) - envelopeSize - tagSize;
+    const std::unique_ptr<EVP_CIPHER_CTX, decltype(&EVP_CIPHER_CTX_free)> context{EVP_CIPHER_CTX_new(),
+                                                                                  EVP_CIPHER_CTX_free};
+    int done = 0;
+    EVP_CipherInit_ex(context.get(), EVP_aes_256_gcm(), nullptr,
+                      reinterpret_cast<const unsigned char*>(senderKey.data()), body - 12, encrypts ? 1 : 0);
+    EVP_CipherUpdate(context.get(), nullptr, &done, start, envelopeSize);
+    EVP_CipherUpdate(context.get(), body, &done, body, length);
+    if (encrypts) {
+        EVP_CipherFinal_ex(context.get(), body + length, &done);
+        EVP_CIPHER_CTX_ctrl(context.get(), EVP_CTRL_GCM_GET_TAG, tagSize, body + length);
+    }
+    return datagram;
 }
 
 } // namespace
@@ -66,6 +89,40 @@ private slots:
         std::string whole = sealed;
         QCOMPARE(std::get<Data>(opener.open(whole.data(), whole.size()).value().datagram).payload,
                  "the price of pears");
+    }
+
+    void aSignedSealOpensOnlyFromOneWhoHasTheSigningKey() {
+        const std::string signingKey(32, 's'), verifyingKey = verifyingKeyOf(signingKey);
+        Opener opener(key, verifyingKey);
+        Sealer publisher(key, signingKey), plain(key), impostor(key, verifyingKey);
+        for (const Datagram& kind : {Datagram{Data{.sequence = 1, .payload = std::string_view(key)}},
+                                     Datagram{Heartbeat{}}, Datagram{Welcome{}}}) {
+            QVERIFY(!opens(opener, std::string(plain.seal(kind))));
+            QVERIFY(!opens(opener, std::string(impostor.seal(kind))));
+            std::string sealed(publisher.seal(kind));
+            QCOMPARE(sealed.size(), publisher.overhead() + encoded(kind).size());
+            QCOMPARE(claimedKey(sealed), idOfKey(key));
+            Opener unaware(key);
+            QVERIFY(!opens(unaware, sealed));
+            QCOMPARE(encoded(opener.open(sealed.data(), sealed.size()).value().datagram), encoded(kind));
+        }
+    }
+
+    void aSignatureCoversTheEnvelopeAndTheBody() {
+        const std::string signingKey(32, 's');
+        Sealer publisher(key, signingKey);
+        Opener opener(key, verifyingKeyOf(signingKey));
+        QVERIFY(opens(opener, std::string(publisher.seal(Heartbeat{}))));
+        const std::string genuine(publisher.seal(Data{.sequence = 1, .payload = "1.25"}));
+        const std::string clear = turned(genuine, false);
+        QCOMPARE(turned(clear, true), genuine);
+        for (std::size_t place = 0; place < clear.size() - tagSize; ++place) {
+            std::string changed = clear;
+            changed[place] = static_cast<char>(changed[place] ^ 1);
+            QVERIFY(!opens(opener, turned(changed, true)));
+        }
+        // None of those, with their higher counts, has made it look like a repetition.
+        QVERIFY(opens(opener, genuine));
     }
 
     void aDatagramOpensOnceInAnyOrder() {

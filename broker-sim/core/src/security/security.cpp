@@ -78,14 +78,20 @@ void Security::set(const Principal& principal, Definition definition) {
     requireSound(definition);
     stampAlteration(definition, manager_.context().now);
     manager_.context().journal.add(Record{recordKind, keyOf(definition), definition.encode()});
-    restore(std::move(definition));
+    restore(definition);
+    if (manager_.onObjectChange) {
+        manager_.onObjectChange(definition, false);
+    }
 }
 
 void Security::remove(const Principal& principal, const Definition& like) {
     manager_.authorize(principal, Right::Administer, ObjectKind::QueueManager, manager_.name());
     const std::string key = keyOf(like);
-    if (entries_.erase(key) > 0) {
+    if (const auto removed = entries_.extract(key)) {
         manager_.context().journal.add(change::EraseRecord{recordKind, key});
+        if (manager_.onObjectChange) {
+            manager_.onObjectChange(removed.mapped(), true);
+        }
     }
 }
 

@@ -218,7 +218,7 @@ std::shared_ptr<core::Queue> Bridges::queueFor(std::string_view zone) {
     }
     auto found = spans_.find(zone);
     if (found == spans_.end()) {
-        found = spans_.emplace(zone, std::make_unique<Span>(*this, known->zone)).first;
+        found = spans_.emplace(zone, std::make_unique<Span>(*this, known->forPublishers)).first;
     }
     return found->second->queue();
 }
@@ -241,7 +241,7 @@ void Bridges::follow() {
         const bool isZone = core::zoneOf(engine_.manager().topics().nearest(top)) == top;
         if (const Zones::Known* known = isZone ? zones_.findUsable(top) : nullptr;
             known != nullptr && known->isBridged) {
-            span->follow(known->zone);
+            span->follow(known->forPublishers);
             ++each;
         } else {
             const std::shared_ptr<core::Queue> queue = span->queue();

@@ -106,7 +106,7 @@ std::vector<Zone> Grants::zonesFor(const Holder& holder, bool strictly) {
         // Without a key, a publisher's next put is an ordinary one, and is told why it fails.
         if (subscription != nullptr ||
             (manager.settings().publishSubscribe && core::TopicTree::resolve(node, "PUB").value == "ENABLED")) {
-            zones.push_back(own->zone);
+            zones.push_back(subscription != nullptr ? own->zone : own->forPublishers);
         }
     }
     if (subscription != nullptr && subscription->pattern.hasWildcards()) {

@@ -1,5 +1,6 @@
 #include "multicast/zones.hpp"
 
+#include "core/security.hpp"
 #include "server/crypto.hpp"
 
 #include <multicast/seal.hpp>
@@ -45,6 +46,17 @@ Zone transportOf(const Definition& info) {
                                  {{"NORMAL", wire::bigEndianEncoding}, {"REVERSED", wire::littleEndianEncoding}}, 0)};
 }
 
+bool isTopicRecord(const Definition& definition) {
+    return definition.kind == ObjectKind::AuthorityRecord &&
+           definition.is("OBJTYPE", core::objectTypeOf(ObjectKind::Topic));
+}
+
+bool grantsSubWithoutPub(const Definition& record) {
+    const std::vector<std::string> granted = core::itemsOf(record.text("AUTHLIST"));
+    return std::ranges::count(granted, core::keywordOf(core::Right::Subscribe)) > 0 &&
+           std::ranges::count(granted, core::keywordOf(core::Right::Publish)) == 0;
+}
+
 } // namespace
 
 Zones::Zones(core::QueueManager& manager) : manager_(manager) {
@@ -65,7 +77,10 @@ void Zones::noteChange(const Definition& definition, bool removed) {
             manager_.context().journal.add(core::change::EraseRecord{secretKind, definition.name});
         }
     }
-    changes_ += definition.kind == ObjectKind::CommInfo || definition.kind == ObjectKind::QueueManager ? 1 : 0;
+    if (definition.kind == ObjectKind::CommInfo || definition.kind == ObjectKind::QueueManager ||
+        isTopicRecord(definition)) {
+        ++changes_;
+    }
 }
 
 void Zones::setHome(const net::Address& numeric) {
@@ -89,6 +104,21 @@ const std::string& Zones::groupOf(const Definition& info) {
         group = multicast::Group::resolve(std::string(info.text("GRPADDR")), 0).host();
     }
     return group;
+}
+
+/// Authorities add up, and pass down the tree. So only such a record can let a user subscribe who cannot publish.
+bool Zones::needsSignatures(const core::TopicNode& node) const {
+    for (const Definition* record : manager_.security().list(ObjectKind::AuthorityRecord)) {
+        if (!isTopicRecord(*record) || !grantsSubWithoutPub(*record)) {
+            continue;
+        }
+        for (const core::TopicNode* above = &node; above != nullptr; above = above->parent) {
+            if (above->object != nullptr && core::matchesProfile(record->name, above->object->name)) {
+                return true;
+            }
+        }
+    }
+    return false;
 }
 
 Zones::Outcome Zones::workOut(std::string_view top) {
@@ -116,8 +146,19 @@ Zones::Outcome Zones::workOut(std::string_view top) {
     zone.top = top;
     zone.isExclusive = use == "ONLY";
     zone.interface = zone.interface.empty() ? home_ : zone.interface;
-    zone.key = multicast::deriveKey(secretOf(name), zone.group + ':' + std::to_string(zone.port) + ' ' + zone.top);
-    return Known{std::move(zone), name, info->is("BRIDGE", "ENABLED"),
+    const std::string place = zone.group + ':' + std::to_string(zone.port) + ' ' + zone.top;
+    std::string signingKey;
+    if (needsSignatures(node)) {
+        // The shared key differs too, or it would do to forge for a subscriber that has yet to hear of the change.
+        zone.key = multicast::deriveKey(secretOf(name), "signed " + place);
+        signingKey = multicast::deriveKey(secretOf(name), "signing " + place);
+        zone.verifyingKey = multicast::verifyingKeyOf(signingKey);
+    } else {
+        zone.key = multicast::deriveKey(secretOf(name), place);
+    }
+    Zone forPublishers = zone;
+    forPublishers.signingKey = std::move(signingKey);
+    return Known{std::move(zone), std::move(forPublishers), name, info->is("BRIDGE", "ENABLED"),
                  chosenBy(info->text("COMMEV"), {{"ENABLED", 100}, {"EXCEPTION", 90}}, -1)};
 }
 

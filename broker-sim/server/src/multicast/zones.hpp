@@ -12,7 +12,10 @@ using wire::extension::Zone;
 class Zones {
 public:
     struct Known {
+        /// As subscribers get it.
         Zone zone;
+        /// The same, with any signing key.
+        Zone forPublishers;
         std::string commInfo;
         bool isBridged = false;
         /// An event is due for a report with this reliability or less.
@@ -40,6 +43,7 @@ private:
 
     const Outcome& outcomeFor(std::string_view top);
     Outcome workOut(std::string_view top);
+    bool needsSignatures(const core::TopicNode& node) const;
     const std::string& secretOf(const std::string& commInfo);
     /// Throws net::NetworkError.
     const std::string& groupOf(const core::Definition& info);

@@ -37,10 +37,13 @@ struct Zone {
     /// These two are 0 for ASPUB.
     std::int32_t ccsid = 0;
     std::int32_t encoding = 0;
+    /// An Ed25519 pair, set where a subscriber may lack the authority to publish. Subscribers get only the first.
+    std::string verifyingKey;
+    std::string signingKey;
 
     void fields(auto f) {
         f(top, isExclusive, key, group, port, interface, hops, bytesPerSecond, historyBytes, givesHistory,
-          heartbeatMillis, reportSeconds, propagation, ccsid, encoding);
+          heartbeatMillis, reportSeconds, propagation, ccsid, encoding, verifyingKey, signingKey);
     }
     bool operator==(const Zone&) const = default;
 };
