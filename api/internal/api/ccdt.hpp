@@ -30,9 +30,9 @@ struct CcdtChannel {
 /// Throws JMSException (2600 for the URL, 2278 for the content).
 std::vector<CcdtChannel> loadCcdt(std::string_view url);
 
-/// The channels to try for a factory's QMANAGER, in order: those of weight 0, then the rest at random by weight.
-/// A leading `*` names a group, and the caller then skips its check of the queue manager's real name.
-/// Throws JMSException with 2058 if there is none, and JMSSecurityException if one names an exit.
+/// The channels to try for a factory's QMANAGER, in order: those of weight 0 by name, then the rest at random by
+/// weight. A leading `*` names a group, and the caller then skips its check of the queue manager's real name. Throws
+/// JMSException with 2058 if there is none, and JMSSecurityException if one names an exit.
 std::vector<CcdtChannel> chooseChannels(std::vector<CcdtChannel> channels, std::string_view queueManager);
 
 } // namespace orchard::api

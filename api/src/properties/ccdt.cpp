@@ -187,8 +187,10 @@ std::vector<CcdtChannel> readChannels(const Node& root) {
     return channels;
 }
 
-/// A weighted shuffle: each channel draws a waiting time at a rate of its weight.
+/// A weighted shuffle: each channel draws a waiting time at a rate of its weight. Those of weight 0 go first, by
+/// name, as they do for IBM's client, so that both reach the same queue manager.
 void orderByWeight(std::vector<CcdtChannel>& channels) {
+    std::ranges::stable_sort(channels, {}, &CcdtChannel::name);
     std::mt19937 random{std::random_device{}()};
     std::multimap<double, CcdtChannel> drawn;
     for (CcdtChannel& channel : channels) {

@@ -136,6 +136,21 @@ private slots:
         QCOMPARE(reasonToConnect(with(tabled, {{"QMANAGER", "GROUP"}})), 2058);
     }
 
+    void theFirstChannelByNameIsTriedFirst() {
+        broker->runMqsc("DEFINE CHANNEL(ALPHA) CHLTYPE(SVRCONN)\nDEFINE CHANNEL(BETA) CHLTYPE(SVRCONN)");
+        std::string channels;
+        for (const std::string called : {"BETA", "ALPHA"}) {
+            channels += "{'name': '" + called + "', 'clientConnection': {'connection': {'host': '127.0.0.1', 'port': " +
+                        std::to_string(broker->port()) + "}}},";
+        }
+        std::string json = "{'channel': [" + channels + "]}";
+        std::ranges::replace(json, '\'', '"');
+        const orchard::test::TemporaryFolder folder;
+        const std::string table = folder.write("ccdt.json", json);
+        const jms::Connection connection = with({}, {{"CCDTURL", table}, {"APPNAME", "tabled"}}).createConnection();
+        QVERIFY(shows("DISPLAY CONN(*) WHERE(APPLTAG EQ 'tabled') CHANNEL", "CHANNEL(ALPHA)"));
+    }
+
     void bindingsUseTheLocalSocket() {
         const orchard::test::BrokerProcess served{{name + "L"}};
         const auto context = with(factory, {{"TRANSPORT", "BIND"}, {"QMANAGER", name + "L"}}).createContext();

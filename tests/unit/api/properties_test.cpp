@@ -202,6 +202,17 @@ private slots:
         QVERIFY_THROWS_EXCEPTION(JMSSecurityException, api::chooseChannels(table, "X"));
     }
 
+    void channelsOfWeightZeroGoByName() {
+        const auto table = loadTable("{'channel': [{'name': 'A', 'connectionManagement': {'clientWeight': 99}},"
+                                     "{'name': 'TO.QM2'}, {'name': 'TO.QM10'}, {'name': 'b'},"
+                                     "{'name': 'C', 'connectionManagement': {'clientWeight': 0}}]}");
+        std::string order;
+        for (const api::CcdtChannel& channel : api::chooseChannels(table, "")) {
+            order += channel.name + " ";
+        }
+        QCOMPARE(order, "C TO.QM10 TO.QM2 b A ");
+    }
+
     void aBadChannelTableNamesTheLine() {
         VERIFY_ERROR(
             loadTable(
