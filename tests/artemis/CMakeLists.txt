@@ -11,5 +11,6 @@ endforeach()
 target_link_libraries(artemis.cluster PRIVATE orchard_net)
 target_link_libraries(artemis.settings PRIVATE orchard_net OpenSSL::Crypto)
 add_dependencies(artemis.cluster sample_cloned_subscriber sample_request_reply)
-target_compile_definitions(artemis.reconnection PRIVATE LEAVER="$<TARGET_FILE:lifecycle_leaver>")
-add_dependencies(artemis.reconnection lifecycle_leaver)
+target_compile_definitions(artemis.reconnection PRIVATE LEAVER="$<TARGET_FILE:lifecycle_leaver>"
+                                                        FORKER="$<TARGET_FILE:lifecycle_forker>")
+add_dependencies(artemis.reconnection lifecycle_leaver lifecycle_forker)

@@ -207,6 +207,19 @@ private slots:
             VERIFY_EXIT(orchard::test::run({{LEAVER, how, std::to_string(proxy_->port()), "amqp"}}), 7);
         }
     }
+
+    void aForkedChildLeavesItsParentAlone() {
+#ifdef __has_feature
+#if __has_feature(thread_sanitizer)
+        QSKIP("ThreadSanitizer cannot follow a program with threads through fork()");
+#endif
+#endif
+        for (const char* how : {"returns", "uses handles", "connects", "lingers", "in a listener"}) {
+            VERIFY_EXIT(orchard::test::run({{FORKER, how, std::to_string(proxy_->port()), "amqp"},
+                                            {{"ASAN_OPTIONS", "detect_leaks=0"}}}),
+                        0);
+        }
+    }
 };
 
 QTEST_GUILESS_MAIN(ReconnectionTest)

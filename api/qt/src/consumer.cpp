@@ -35,11 +35,15 @@ Consumer::Consumer(const jms::ConnectionFactory& factory, const Subscribe& subsc
 }
 
 Consumer::~Consumer() {
-    courier_->abandon();
+    if (courier_->isInherited()) { // Its thread is not in this process, and would be waited for in vain.
+        api::abandon(courier_);
+    } else {
+        courier_->abandon();
+    }
 }
 
 void Consumer::reject() {
-    if (!courier_->reject()) {
+    if (courier_->isInherited() || !courier_->reject()) {
         throw jms::IllegalStateException{"there is no message to reject: call reject() from a slot of messageReceived"};
     }
 }
@@ -51,7 +55,7 @@ void Consumer::connectNotify(const QMetaMethod& signal) {
 }
 
 void Consumer::deliver() {
-    if (!isSignalConnected(QMetaMethod::fromSignal(&Consumer::messageReceived))) {
+    if (courier_->isInherited() || !isSignalConnected(QMetaMethod::fromSignal(&Consumer::messageReceived))) {
         return;
     }
     // A slot may destroy this object. The courier then lives on until the slot has returned.
@@ -68,6 +72,9 @@ void Consumer::deliver() {
         failure = QString::fromUtf8(error.what());
     } catch (...) {
         failure = QStringLiteral("an unknown exception");
+    }
+    if (courier->isInherited()) {
+        return;
     }
     if (failure) {
         courier->reject();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <api/fork.hpp>
 #include <orchard/jms.hpp>
 
 #include <condition_variable>
@@ -9,7 +10,7 @@
 namespace orchard::qt {
 
 /// Makes the JMS calls that may block, on a thread of its own. It offers one message and waits for its verdict.
-class Courier {
+class Courier : public api::HomeProcess {
 public:
     /// Called on other threads, until abandon() returns. They must not block.
     struct Events {

@@ -6,6 +6,8 @@
 #include <map>
 #include <mutex>
 
+#include <pthread.h>
+
 namespace orchard::api {
 namespace {
 
@@ -19,9 +21,10 @@ struct Claims {
     std::map<std::pair<std::string, std::string>, Holders> byKey;
 };
 
-/// Never destroyed: a connection may outlive main().
+/// Never destroyed: a connection may outlive main(). A child made by fork() starts afresh, over its parent's.
 Claims& claims() {
     static auto* const all = new Claims;
+    [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] { std::construct_at(all); });
     return *all;
 }
 

@@ -106,7 +106,7 @@ void Connection::close() const {
 }
 
 bool Connection::isClosed() const noexcept {
-    return !handle_ || handle_->core->isClosed();
+    return api::isClosedHandle(handle_);
 }
 
 } // namespace orchard::jms

@@ -169,6 +169,7 @@ std::shared_ptr<const void> ConnectionCore::consumeFrom(const jms::Destination& 
 }
 
 void ConnectionCore::removeTemporary(const jms::Destination& destination) {
+    requireOwn(home_);
     requireOpen();
     const DestinationData& data = DestinationAccess::data(destination);
     {

@@ -2,6 +2,7 @@
 
 #include "handles/callback_thread.hpp"
 #include "handles/client_id.hpp"
+#include "handles/inherited.hpp"
 #include "handles/notifier.hpp"
 
 #include <api/provider.hpp>
@@ -24,6 +25,7 @@ public:
     bool isStarted() const noexcept { return started_; }
     bool hasFailed() const noexcept { return failed_; }
 
+    const HomeProcess& home() const noexcept { return home_; }
     ProviderConnection& provider() { return *provider_; }
     Notifier& notifier() { return *notifier_; }
     /// SENDTIMEOUT; zero for none.
@@ -67,6 +69,7 @@ private:
     void removeTemporary(const jms::Destination& destination);
     void releaseIfUnused();
 
+    const HomeProcess home_;
     const bool cloned_;
     const bool tellsOfLostSends_;
     const std::chrono::seconds sendTimeout_;

@@ -2,27 +2,30 @@
 
 #include "handles/browser_core.hpp"
 #include "handles/consumer_core.hpp"
+#include "handles/inherited.hpp"
 #include "handles/producer_core.hpp"
 
 #include <orchard/jms.hpp>
 
 /// What the copies of a public handle share. Only the application holds these, so the end of one is the end of the
 /// last copy: it closes the object, and then lets go of its parent. Library threads hold the cores instead.
+///
+/// A child made by fork() never enters the cores that it inherits: to it they are closed, and are not destroyed.
 namespace orchard::api {
 
-struct ConnectionHandle {
+struct ConnectionHandle : HomeProcess {
     explicit ConnectionHandle(std::shared_ptr<ConnectionCore> opened) : core{std::move(opened)} {}
     ConnectionHandle(const ConnectionHandle&) = delete;
-    ~ConnectionHandle() { core->close(CloseCause::LastCopy); }
+    ~ConnectionHandle() { isInherited() ? abandon(core) : core->close(CloseCause::LastCopy); }
 
     const std::shared_ptr<ConnectionCore> core;
 };
 
-struct SessionHandle {
+struct SessionHandle : HomeProcess {
     SessionHandle(std::shared_ptr<ConnectionHandle> connection, jms::SessionMode mode)
         : parent{std::move(connection)}, core{parent->core->createSession(mode)} {}
     SessionHandle(const SessionHandle&) = delete;
-    ~SessionHandle() { close(CloseCause::LastCopy); }
+    ~SessionHandle();
 
     /// The last context of a connection closes that too.
     void close(CloseCause cause);
@@ -39,11 +42,11 @@ struct SessionHandle {
 };
 
 template <class Core>
-struct ChildHandle {
+struct ChildHandle : HomeProcess {
     ChildHandle(std::shared_ptr<SessionHandle> session, std::shared_ptr<Core> opened)
         : parent{std::move(session)}, core{std::move(opened)} {}
     ChildHandle(const ChildHandle&) = delete;
-    ~ChildHandle() { core->close(CloseCause::LastCopy); }
+    ~ChildHandle() { isInherited() ? abandon(core) : core->close(CloseCause::LastCopy); }
 
     const std::shared_ptr<SessionHandle> parent;
     const std::shared_ptr<Core> core;
@@ -59,31 +62,41 @@ struct BrowserHandle : ChildHandle<BrowserCore> {
     using ChildHandle::ChildHandle;
 };
 
-struct ScanHandle {
+struct ScanHandle : HomeProcess {
     explicit ScanHandle(std::shared_ptr<BrowserHandle> browser)
         : parent{std::move(browser)}, pass{parent->core->beginPass()} {}
     ScanHandle(const ScanHandle&) = delete;
-    ~ScanHandle() { parent->core->endPass(pass); }
+    ~ScanHandle() {
+        if (!isInherited()) {
+            parent->core->endPass(pass);
+        }
+    }
 
     const std::shared_ptr<BrowserHandle> parent;
     const BrowserCore::PassId pass;
 };
 
-/// Throws IllegalStateException for a handle that is default-constructed or moved from.
+/// Throws IllegalStateException for a handle that is default-constructed, moved from or inherited.
 template <class Handle>
 const std::shared_ptr<Handle>& checked(const std::shared_ptr<Handle>& handle) {
     if (!handle) {
         throw jms::IllegalStateException("the handle is empty: it was never given an object, or was moved from");
     }
+    requireOwn(*handle);
     return handle;
 }
 
 /// Closes through a copy, because closing destroys listeners, and one of those may own the caller's handle.
 template <class Handle>
 void closeHandle(std::shared_ptr<Handle> handle) {
-    if (handle) {
+    if (handle && !handle->isInherited()) {
         handle->core->close(CloseCause::Call);
     }
+}
+
+template <class Handle>
+bool isClosedHandle(const std::shared_ptr<Handle>& handle) noexcept {
+    return !handle || handle->isInherited() || handle->core->isClosed();
 }
 
 /// The library's way into a public handle.

@@ -59,7 +59,7 @@ void MessageConsumer::close() const {
 }
 
 bool MessageConsumer::isClosed() const noexcept {
-    return !handle_ || handle_->core->isClosed();
+    return api::isClosedHandle(handle_);
 }
 
 } // namespace orchard::jms

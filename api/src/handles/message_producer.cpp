@@ -150,7 +150,7 @@ void MessageProducer::close() const {
 }
 
 bool MessageProducer::isClosed() const noexcept {
-    return !handle_ || handle_->core->isClosed();
+    return api::isClosedHandle(handle_);
 }
 
 } // namespace orchard::jms

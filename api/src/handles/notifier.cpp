@@ -1,6 +1,7 @@
 #include "handles/notifier.hpp"
 
 #include "handles/callback_thread.hpp"
+#include "handles/inherited.hpp"
 
 #include <api/thread.hpp>
 
@@ -97,6 +98,7 @@ void Notifier::close() {
 
 void Notifier::run() {
     callingThread.inCallback = true;
+    const HomeProcess home;
     std::unique_lock lock(mutex_);
     while (true) {
         changed_.wait(lock, [this] { return closed_ || !notices_.empty(); });
@@ -111,6 +113,7 @@ void Notifier::run() {
             lock.unlock();
             deliver(notice, onFailure, onEvent);
         }
+        endIfInherited(home);
         lock.lock();
     }
     running_ = false;

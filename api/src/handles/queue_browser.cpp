@@ -32,7 +32,7 @@ void QueueBrowser::close() const {
 }
 
 bool QueueBrowser::isClosed() const noexcept {
-    return !handle_ || handle_->core->isClosed();
+    return api::isClosedHandle(handle_);
 }
 
 } // namespace orchard::jms

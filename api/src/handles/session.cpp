@@ -2,7 +2,18 @@
 
 namespace orchard::api {
 
+SessionHandle::~SessionHandle() {
+    if (isInherited()) {
+        abandon(core);
+        abandon(contextProducer);
+    }
+    close(CloseCause::LastCopy);
+}
+
 void SessionHandle::close(CloseCause cause) {
+    if (isInherited()) {
+        return;
+    }
     if (cause == CloseCause::Call) {
         core->refuseInCompletion("close its own session");
     }
@@ -130,7 +141,7 @@ void SessionBase::close() const {
 }
 
 bool SessionBase::isClosed() const noexcept {
-    return !handle_ || handle_->core->isClosed();
+    return api::isClosedHandle(handle_);
 }
 
 SessionMode Session::getAcknowledgeMode() const {

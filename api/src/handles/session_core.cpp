@@ -87,6 +87,7 @@ void SessionCore::recover() {
 }
 
 void SessionCore::acknowledge() {
+    requireOwn(connection_->home()); // A message leads here without a handle.
     const Lock held = enter();
     if (mode_ == jms::SessionMode::ClientAcknowledge) {
         provider_->commit();

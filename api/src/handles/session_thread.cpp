@@ -100,6 +100,7 @@ bool SessionCore::completeNext(Lock& lock) {
             connection_->notifier().tell(currentAsJmsException("a completion listener"));
         }
     }
+    endIfInherited(connection_->home());
     lock.lock();
     completing_ = outer;
     changed_.notify_all();
@@ -140,6 +141,7 @@ void SessionCore::deliver(Lock& lock, std::shared_ptr<ConsumerCore> consumer) {
             failure = currentAsJmsException("the message listener on " + consumer->source().toString());
         }
     }
+    endIfInherited(connection_->home());
     lock.lock();
     concludeDelivery(failure);
     if (failure) {

@@ -1,5 +1,6 @@
 #include "running_server.hpp"
 
+#include <api/fork.hpp>
 #include <orchard/broker.hpp>
 
 namespace orchard {
@@ -16,8 +17,25 @@ auto translated(wire::Reason reason, auto action) {
 
 } // namespace
 
-struct EmbeddedBroker::State : server::RunningServer {
-    using RunningServer::RunningServer;
+/// A child made by fork() leaves the server, and above all its data folder, to the parent.
+struct EmbeddedBroker::State : api::HomeProcess {
+    explicit State(server::ServerOptions options)
+        : server(std::make_shared<server::RunningServer>(std::move(options))) {}
+    State(const State&) = delete;
+    ~State() {
+        if (isInherited()) {
+            api::abandon(server);
+        }
+    }
+
+    server::RunningServer& own() const {
+        if (isInherited()) {
+            throw jms::IllegalStateException("the embedded broker runs in the process that called fork()");
+        }
+        return *server;
+    }
+
+    const std::shared_ptr<server::RunningServer> server;
 };
 
 EmbeddedBroker::EmbeddedBroker() : EmbeddedBroker(BrokerOptions()) {}
@@ -36,11 +54,12 @@ EmbeddedBroker& EmbeddedBroker::operator=(EmbeddedBroker&&) noexcept = default;
 EmbeddedBroker::~EmbeddedBroker() = default;
 
 std::uint16_t EmbeddedBroker::port() const {
-    return state_->port();
+    return state_->server->port();
 }
 
 std::string EmbeddedBroker::runMqsc(const std::string& script) {
-    admin::ScriptResult result = translated(wire::Reason::QMgrNotAvailable, [&] { return state_->runScript(script); });
+    server::RunningServer& running = state_->own();
+    admin::ScriptResult result = translated(wire::Reason::QMgrNotAvailable, [&] { return running.runScript(script); });
     if (result.exitCode != 0) {
         throw jms::JMSException("an MQSC command failed:\n" + result.report,
                                 static_cast<int>(wire::Reason::CommandFailed));
@@ -49,14 +68,14 @@ std::string EmbeddedBroker::runMqsc(const std::string& script) {
 }
 
 void EmbeddedBroker::restart() {
-    translated(wire::Reason::QMgrNotAvailable, [this] { state_->restart(); });
+    translated(wire::Reason::QMgrNotAvailable, [&running = state_->own()] { running.restart(); });
 }
 
 jms::ConnectionFactory EmbeddedBroker::connectionFactory() const {
     jms::ConnectionFactory factory;
     factory.setProperty("HOSTNAME", "127.0.0.1");
     factory.setProperty("PORT", static_cast<int>(port()));
-    factory.setProperty("QMANAGER", state_->name());
+    factory.setProperty("QMANAGER", state_->server->name());
     return factory;
 }
 

@@ -2,6 +2,7 @@
 
 #include <api/text.hpp>
 #include <common/errors.hpp>
+#include <net/tls.hpp>
 
 #include <random>
 #include <system_error>
@@ -36,10 +37,13 @@ Source parseSource(std::string_view text) {
     return source;
 }
 
-net::Descriptor connectFrom(const Source& source, const net::Address& address, Deadline deadline) {
+void reachFrom(const Source& source, const net::Address& address, Deadline deadline, const net::Greeting& greet) {
     for (std::int64_t port = source.lowPort;; ++port) {
         try {
-            return net::connectTcp(address, deadline, net::Address{source.host, static_cast<std::uint16_t>(port)});
+            net::reachHost(address, deadline, net::Address{source.host, static_cast<std::uint16_t>(port)}, greet);
+            return;
+        } catch (const net::TlsError&) {
+            throw;
         } catch (const net::NetworkError& error) {
             const bool taken = std::string_view(error.what()).ends_with(std::generic_category().message(EADDRINUSE));
             if (!taken || port == source.highPort) {
@@ -51,9 +55,13 @@ net::Descriptor connectFrom(const Source& source, const net::Address& address, D
 
 } // namespace
 
-net::Descriptor connectTcp(const net::Address& address, const std::string& localAddress, Deadline deadline) {
-    return localAddress.empty() ? net::connectTcp(address, deadline)
-                                : connectFrom(parseSource(localAddress), address, deadline);
+void reachHost(const net::Address& address, const std::string& localAddress, Deadline deadline,
+               const net::Greeting& greet) {
+    if (localAddress.empty()) {
+        net::reachHost(address, deadline, std::nullopt, greet);
+    } else {
+        reachFrom(parseSource(localAddress), address, deadline, greet);
+    }
 }
 
 void tryInTurn(std::size_t count, const std::string& goal, const bool& abandoned,

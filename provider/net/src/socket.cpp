@@ -1,26 +1,24 @@
 #include "net/socket.hpp"
 
+#include "socket_calls.hpp"
 #include "system.hpp"
+
+#include <api/fork.hpp>
 
 #include <array>
 #include <cerrno>
-#include <memory>
 
 #include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
-#include <poll.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
 
 namespace orchard::net {
-namespace {
 
-using AddressList = std::unique_ptr<addrinfo, decltype(&freeaddrinfo)>;
-
-AddressList resolve(const Address& address, int family = AF_UNSPEC) {
-    const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_family = family, .ai_socktype = SOCK_STREAM};
+AddressList resolve(const Address& address) {
+    const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_family = AF_UNSPEC, .ai_socktype = SOCK_STREAM};
     addrinfo* found = nullptr;
     if (const int error = getaddrinfo(address.host.c_str(), std::to_string(address.port).c_str(), &hints, &found)) {
         throw NetworkError("cannot find the host " + address.host + ": " + gai_strerror(error));
@@ -29,7 +27,7 @@ AddressList resolve(const Address& address, int family = AF_UNSPEC) {
 }
 
 Descriptor makeSocket(int family) {
-    return Descriptor(::socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+    return api::openUninherited([family] { return ::socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0); });
 }
 
 void enable(const Descriptor& socket, int level, int option) {
@@ -37,19 +35,7 @@ void enable(const Descriptor& socket, int level, int option) {
     setsockopt(socket.get(), level, option, &on, sizeof on);
 }
 
-/// Returns 0 or the error.
-int connectBy(const Descriptor& socket, const addrinfo& target, Deadline deadline) {
-    if (::connect(socket.get(), target.ai_addr, target.ai_addrlen) != 0 && errno != EINPROGRESS) {
-        return errno;
-    }
-    if (!waitFor(socket.get(), POLLOUT, deadline)) {
-        return ETIMEDOUT;
-    }
-    int error = 0;
-    socklen_t size = sizeof error;
-    getsockopt(socket.get(), SOL_SOCKET, SO_ERROR, &error, &size);
-    return error;
-}
+namespace {
 
 /// A name in the abstract namespace, which leaves no file behind and reaches as far as loopback does.
 struct LocalName {
@@ -80,29 +66,6 @@ Address addressBy(int socket, int (*ask)(int, sockaddr*, socklen_t*)) {
 }
 
 } // namespace
-
-Descriptor connectTcp(const Address& address, Deadline deadline, const std::optional<Address>& source) {
-    const AddressList targets = resolve(address);
-    const AddressList from = source ? resolve(*source) : AddressList(nullptr, &freeaddrinfo);
-    int error = EAFNOSUPPORT;
-    for (const addrinfo* target = targets.get(); target != nullptr; target = target->ai_next) {
-        const addrinfo* own = from.get();
-        while (own != nullptr && own->ai_family != target->ai_family) {
-            own = own->ai_next;
-        }
-        if (from && own == nullptr) {
-            continue;
-        }
-        Descriptor socket = makeSocket(target->ai_family);
-        const bool usable = socket && (own == nullptr || ::bind(socket.get(), own->ai_addr, own->ai_addrlen) == 0);
-        error = usable ? connectBy(socket, *target, deadline) : errno;
-        if (error == 0) {
-            enable(socket, IPPROTO_TCP, TCP_NODELAY);
-            return socket;
-        }
-    }
-    throw NetworkError("cannot connect to " + address.toString() + ": " + textOf(error));
-}
 
 Descriptor connectLocal(std::string_view queueManager) {
     const LocalName name(queueManager);
@@ -136,7 +99,8 @@ Descriptor listenLocal(std::string_view queueManager) {
 }
 
 Descriptor accept(const Descriptor& listener) {
-    Descriptor socket(accept4(listener.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
+    Descriptor socket =
+        api::openUninherited([&] { return accept4(listener.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC); });
     if (socket) {
         enable(socket, IPPROTO_TCP, TCP_NODELAY);
     } else if (errno == EMFILE || errno == ENFILE || errno == ENOBUFS || errno == ENOMEM) {

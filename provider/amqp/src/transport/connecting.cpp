@@ -30,22 +30,27 @@ Greeting greetingFor(const api::Settings& factory, const std::string& host, cons
     return greeting;
 }
 
-std::shared_ptr<Engine> dial(const api::Settings& factory, const net::Address& address, const std::string& container,
-                             Deadline deadline) {
+/// `greet` is given an engine for each address of the host that accepts, until it returns.
+void dial(const api::Settings& factory, const net::Address& address, const std::string& container, Deadline deadline,
+          const std::function<void(std::shared_ptr<Engine>, Deadline)>& greet) {
     const std::optional<common::ClientTls> tls = common::ClientTls::of(factory);
     const Greeting greeting = greetingFor(factory, address.host, container);
-    std::optional<net::Stream> stream;
-    try {
-        stream.emplace(common::connectTcp(address, factory.text(Property::LocalAddress), deadline));
+    bool accepted = false;
+    const auto open = [&](net::Descriptor socket, Deadline limit) {
+        accepted = true;
+        net::Stream stream(std::move(socket));
         if (tls) {
-            tls->secure(*stream, address, deadline);
+            tls->secure(stream, address, limit);
         }
-        return std::make_shared<Engine>(std::move(*stream), greeting);
+        greet(std::make_shared<Engine>(std::move(stream), greeting), limit);
+    };
+    try {
+        common::reachHost(address, factory.text(Property::LocalAddress), deadline, open);
     } catch (const net::TlsError& error) {
         fail(Reason::SslInitializationError, "cannot connect to " + address.toString() + ": " + error.what());
     } catch (const net::NetworkError& error) {
-        if (stream) {
-            fail(Reason::QMgrNotAvailable, "cannot connect to " + address.toString() + ": " + error.what());
+        if (accepted) {
+            fail(Reason::QMgrNotAvailable, "cannot connect to " + address.toString() + " by AMQP: " + error.what());
         }
         fail(Reason::HostNotAvailable, std::string(error.what()) + "; check that an AMQP broker listens there");
     }
@@ -61,25 +66,32 @@ void Transport::reach(Lock& lock) {
 }
 
 void Transport::tryAddress(Lock& lock, const net::Address& address) {
-    const Deadline deadline = Clock::now() + timeout_;
-    std::shared_ptr<Engine> engine;
-    {
-        const std::string container = container_;
-        const std::unique_ptr<Lock, void (*)(Lock*)> relock(&lock, [](Lock* held) { held->lock(); });
-        lock.unlock();
-        engine = dial(factory_, address, container, deadline);
-    }
-    requireWorking();
-    engine_ = std::move(engine);
-    loginRefused_ = false;
-    try {
-        setUp(lock, address.toString(), deadline);
-    } catch (const Interrupted&) {
+    const auto greet = [&](std::shared_ptr<Engine> engine, Deadline limit) {
+        lock.lock();
         requireWorking();
-        fail(loginRefused_ ? Reason::NotAuthorized : Reason::QMgrNotAvailable,
-             "cannot connect to " + address.toString() + " by AMQP: " + loss_ +
-                 (loginRefused_ ? "; check USERID and PASSWORD" : ""));
-    }
+        engine_ = std::move(engine);
+        loginRefused_ = false;
+        try {
+            setUp(lock, address.toString(), limit);
+        } catch (const Interrupted&) {
+            requireWorking();
+            const std::string loss = loss_;
+            if (loginRefused_) {
+                fail(Reason::NotAuthorized,
+                     "cannot connect to " + address.toString() + " by AMQP: " + loss + "; check USERID and PASSWORD");
+            }
+            lock.unlock();
+            throw net::NetworkError(loss);
+        }
+    };
+    const std::string container = container_;
+    const std::unique_ptr<Lock, void (*)(Lock*)> relock(&lock, [](Lock* held) {
+        if (!held->owns_lock()) {
+            held->lock();
+        }
+    });
+    lock.unlock();
+    dial(factory_, address, container, Clock::now() + timeout_, greet);
     enter(State::Up);
 }
 

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <common/polling.hpp>
+#include <net/host.hpp>
 
 namespace orchard::common {
 
-/// `localAddress` is empty, or in LOCALADDRESS's form. Throws net::NetworkError or IllegalArgumentException.
-net::Descriptor connectTcp(const net::Address& address, const std::string& localAddress, Deadline deadline);
+/// net::reachHost, from a `localAddress` that is empty or in LOCALADDRESS's form. Throws IllegalArgumentException too.
+void reachHost(const net::Address& address, const std::string& localAddress, Deadline deadline,
+               const net::Greeting& greet);
 
 /// Makes attempts 0 to `count` - 1 until one returns. If none does, the error tells of them all.
 /// A refused login ends the search, and so does `abandoned` once it is true.

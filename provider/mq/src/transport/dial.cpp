@@ -19,13 +19,6 @@ using wire::SegmentType;
 constexpr std::size_t roomForHeaders = 1 << 20;
 constexpr std::int32_t smallestSegment = 1024;
 
-net::Stream openStream(const Route& route, Deadline deadline) {
-    if (!route.address) {
-        return net::Stream(net::connectLocal(route.localName()));
-    }
-    return net::Stream(connectTcp(*route.address, route.localAddress, deadline));
-}
-
 wire::InitialData offerFor(const Route& route) {
     wire::InitialData offer{.maxMessage = route.maxMessage,
                             .channel = route.channel,
@@ -173,12 +166,24 @@ Dialled dial(const Route& route, const api::Settings& factory) {
     const std::optional<ClientTls> tls =
         route.address ? ClientTls::of(factory, route.cipherSpecification, route.peerName) : std::nullopt;
     std::optional<Dialled> socket;
-    try {
-        socket.emplace(openStream(route, deadline), wire::SegmentReader(longestMessage + roomForHeaders));
-        if (tls) {
-            tls->secure(socket->stream, *route.address, deadline);
+    const auto greet = [&](net::Descriptor connected, Deadline limit) {
+        socket.emplace(net::Stream(std::move(connected)), wire::SegmentReader(longestMessage + roomForHeaders));
+        try {
+            if (tls) {
+                tls->secure(socket->stream, *route.address, limit);
+            }
+            Negotiation(*socket, route, limit).run();
+        } catch (const net::NetworkError&) {
+            socket->stream = net::Stream(net::Descriptor()); // The next address may need its port.
+            throw;
         }
-        Negotiation(*socket, route, deadline).run();
+    };
+    try {
+        if (route.address) {
+            reachHost(*route.address, route.localAddress, deadline, greet);
+        } else {
+            greet(net::connectLocal(route.localName()), deadline);
+        }
         return std::move(*socket);
     } catch (const net::TlsError& error) {
         fail(Reason::SslInitializationError, "cannot connect to " + route.describe() + ": " + error.what());

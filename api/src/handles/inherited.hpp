@@ -1,0 +1,25 @@
+#pragma once
+
+#include <api/fork.hpp>
+#include <orchard/jms/exceptions.hpp>
+
+#include <cstdlib>
+
+namespace orchard::api {
+
+inline void requireOwn(const HomeProcess& home) {
+    if (home.isInherited()) {
+        throw jms::IllegalStateException("the connection belongs to the process that called fork(): create a new one "
+                                         "in the child");
+    }
+}
+
+/// For a library thread whose callback has returned. If that called fork(), the child must not go on with its parent's
+/// work, and has no main() to return to.
+inline void endIfInherited(const HomeProcess& home) {
+    if (home.isInherited()) {
+        std::exit(EXIT_SUCCESS);
+    }
+}
+
+} // namespace orchard::api
