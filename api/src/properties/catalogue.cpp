@@ -73,7 +73,7 @@ std::string badQueuePrefix(std::string_view value) {
 
 std::string badCcdtUrl(std::string_view value) {
     const bool remote = value.find("://") != std::string_view::npos && !equalsIgnoringCase(value.substr(0, 5), "file:");
-    return remote ? "only file: URLs are read; fetch the table and name the copy" : "";
+    return remote ? "only file: URLs are read; fetch the table, as with curl -o ccdt.json URL, and name the copy" : "";
 }
 
 struct Group {
@@ -113,9 +113,10 @@ std::vector<Group> table() {
     {PropertyGroup::Security, {
         {P::UserId, {"USERID"}, f, text(1024), "", Acts, "The user, unless createConnection names one.", "", "XMSC_USERID"},
         {P::Password, {"PASSWORD"}, f, {.kind = Kind::Secret}, "", Acts, "That user's password.", "", "XMSC_PASSWORD"},
-        {P::SslCaFile, {"SSLCAFILE"}, f, file, "", ActsOverTcp, "The certificates to trust, in PEM."},
-        {P::SslCertFile, {"SSLCERTFILE"}, f, file, "", ActsOverTcp, "The client's certificate, in PEM."},
-        {P::SslKeyFile, {"SSLKEYFILE"}, f, file, "", ActsOverTcp, "That certificate's private key, in PEM."},
+        {P::SslCaFile, {"SSLCAFILE"}, f, file, "", ActsOverTcp, "The certificates to trust, in PEM, DER or PKCS#12."},
+        {P::SslCertFile, {"SSLCERTFILE"}, f, file, "", ActsOverTcp, "The client's certificate, in PEM, DER or PKCS#12."},
+        {P::SslKeyFile, {"SSLKEYFILE"}, f, file, "", ActsOverTcp, "That certificate's private key, unless it is in SSLCERTFILE."},
+        {P::SslKeyPassword, {"SSLKEYPASSWORD"}, f, {.kind = Kind::Secret}, "", ActsOverTcp, "The password of an encrypted key, and of PKCS#12 files."},
         {P::SslCipherSuite, {"SSLCIPHERSUITE", "SCPHS"}, f, text(), "", ActsOverTcp, "The cipher suite. Like every TLS setting, it turns TLS on.", "", "XMSC_WMQ_SSL_CIPHER_SUITE"},
         {P::SslPeerName, {"SSLPEERNAME", "SPEER"}, f, text(), "", ActsOverTcp, "A pattern that the subject of the queue manager's certificate must match.", "", "XMSC_WMQ_SSL_PEER_NAME"},
         {P::SslResetCount, {"SSLRESETCOUNT", "SRC"}, f, number(0, 999999999), "0", None, "Orchard does not renegotiate keys by byte count."},
@@ -135,7 +136,7 @@ std::vector<Group> table() {
         {P::ShareConvAllowed, {"SHARECONVALLOWED", "SCALD"}, f, yesNo, "YES", Acts, "Whether sessions may share a socket."},
         {P::CompHdr, {"COMPHDR", "HC"}, f, list({{"NONE", 0}, {"SYSTEM", 8}}), "NONE", None, "Headers are not compressed on their own."},
         {P::CompMsg, {"COMPMSG", "MC"}, f, list({{"NONE", 0}, {"RLE", 1}, {"ZLIBFAST", 2}, {"ZLIBHIGH", 4}}), "NONE", Acts, "Message compression to offer, best first."},
-        {P::ConnectTimeout, {"CONNECTTIMEOUT"}, f, number(1), "10", Acts, "Seconds to wait for each address to answer."},
+        {P::ConnectTimeout, {"CONNECTTIMEOUT"}, f, number(1), "10", Acts, "Seconds to wait for each host to answer. All of its addresses are tried within them."},
         {P::SendTimeout, {"SENDTIMEOUT"}, f, number(), "0", Acts, "Seconds that a send may wait; 0 sets no limit."},
         {P::ClientReconnectOptions, {"CLIENTRECONNECTOPTIONS", "CROPT"}, f, choice({{"ASDEF", 0}, {"ANY", 16777216}, {"QMGR", 67108864}, {"DISABLED", 33554432}}), "ASDEF", Acts,
          "Reconnect to any queue manager, to the same one only, or never. ASDEF follows the CCDT, and is DISABLED without one."},

@@ -95,13 +95,15 @@ void checkEntry(const Imported& imported, const std::string& name, const Importe
 
 /// The JSON is printed and will be checked in, so the password moves to the environment.
 void withholdPassword(const std::string& name, Imported::Entry& entry, std::vector<std::string>& notes) {
-    if (!entry.object.settings.isSet(Property::Password)) {
-        return;
+    for (const Property key : {Property::Password, Property::SslKeyPassword}) {
+        if (!entry.object.settings.isSet(key)) {
+            continue;
+        }
+        std::string variable = api::upperCased(name) + "_" + api::describe(key).name();
+        std::ranges::replace_if(variable, [](char c) { return (c < 'A' || c > 'Z') && (c < '0' || c > '9'); }, '_');
+        entry.object.settings.set(key, variable, {.expression = "${" + variable + "}"});
+        notes.push_back(entry.where + ": " + api::quote(name) + ": the password was not copied; set " + variable);
     }
-    std::string variable = api::upperCased(name) + "_PASSWORD";
-    std::ranges::replace_if(variable, [](char c) { return (c < 'A' || c > 'Z') && (c < '0' || c > '9'); }, '_');
-    entry.object.settings.set(Property::Password, variable, {.expression = "${" + variable + "}"});
-    notes.push_back(entry.where + ": " + api::quote(name) + ": the password was not copied; set " + variable);
 }
 
 /// Of a destination, whose name may be a URI with properties.

@@ -150,7 +150,9 @@ bool changedOnDisk(const Directory& directory, const std::string& path) {
 
 bool holdsPassword(const Directory& directory, const std::string& path) {
     return std::ranges::any_of(directory.bindings, [&](const auto& entry) {
-        return entry.second.parts.front().file->path == path && entry.second.values.contains(Property::Password);
+        return entry.second.parts.front().file->path == path &&
+               (entry.second.values.contains(Property::Password) ||
+                entry.second.values.contains(Property::SslKeyPassword));
     });
 }
 

@@ -23,7 +23,9 @@ void restrictCiphers(net::TlsSettings& settings, const std::string& name) {
 } // namespace
 
 ClientTls::ClientTls(const net::TlsSettings& settings, std::string peerName)
-    : peerName_(std::move(peerName)), peerPattern_(peerName_), context_(net::TlsContext::Role::Client, settings) {}
+    : peerName_(std::move(peerName)), peerPattern_(peerName_), context_(net::TlsContext::Role::Client, settings) {
+    peerPattern_.requireSatisfiable();
+}
 
 std::optional<ClientTls> ClientTls::of(const api::Settings& factory, const std::string& channelCipher,
                                        const std::string& channelPeerName) {
@@ -32,10 +34,13 @@ std::optional<ClientTls> ClientTls::of(const api::Settings& factory, const std::
     };
     net::TlsSettings settings{.trustedFile = factory.text(Property::SslCaFile),
                               .certificateFile = factory.text(Property::SslCertFile),
-                              .keyFile = factory.text(Property::SslKeyFile)};
+                              .keyFile = factory.text(Property::SslKeyFile),
+                              .password = factory.text(Property::SslKeyPassword),
+                              .passwordSource = "SSLKEYPASSWORD"};
     const std::string cipher = setting(Property::SslCipherSuite, channelCipher);
     const std::string peerName = setting(Property::SslPeerName, channelPeerName);
-    if ((settings.trustedFile + settings.certificateFile + settings.keyFile + cipher + peerName).empty()) {
+    if ((settings.trustedFile + settings.certificateFile + settings.keyFile + settings.password + cipher + peerName)
+            .empty()) {
         return std::nullopt;
     }
     if (!cipher.empty()) {

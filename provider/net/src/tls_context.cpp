@@ -1,5 +1,8 @@
+#include "key_file.hpp"
 #include "system.hpp"
 #include "tls_session.hpp"
+
+#include <api/text.hpp>
 
 #include <openssl/err.h>
 
@@ -23,19 +26,50 @@ void chooseCiphers(SSL_CTX* context, const TlsSettings& settings) {
     }
 }
 
+KeyFile open(const std::string& path, const TlsSettings& settings) {
+    return {path, settings.password, settings.passwordSource};
+}
+
+void requireLabel(X509* certificate, const TlsSettings& settings) {
+    int size = 0;
+    const auto* alias = reinterpret_cast<const char*>(X509_alias_get0(certificate, &size));
+    const std::string_view label(alias, static_cast<std::size_t>(size));
+    if (!api::equalsIgnoringCase(label, settings.label)) {
+        throw TlsError("only the first key in " + settings.certificateFile + " is used, and its label is " +
+                       api::quote(label) + ", not " + api::quote(settings.label));
+    }
+}
+
 void loadIdentity(SSL_CTX* context, const TlsSettings& settings) {
     if (settings.certificateFile.empty()) {
         throw TlsError("the private key " + settings.keyFile + " needs its certificate");
     }
-    const std::string& keyFile = settings.keyFile.empty() ? settings.certificateFile : settings.keyFile;
-    require(SSL_CTX_use_certificate_chain_file(context, settings.certificateFile.c_str()),
-            "cannot read a PEM certificate from " + settings.certificateFile);
-    // OpenSSL would otherwise ask for a pass phrase on the terminal.
-    SSL_CTX_set_default_passwd_cb(context, [](char*, int, int, void*) { return -1; });
-    const std::string what =
-        "cannot read the unencrypted PEM private key of " + settings.certificateFile + " from " + keyFile;
-    require(SSL_CTX_use_PrivateKey_file(context, keyFile.c_str(), SSL_FILETYPE_PEM), what);
-    require(SSL_CTX_check_private_key(context), what);
+    const KeyFile file = open(settings.certificateFile, settings);
+    const std::vector<KeyFile::Certificate> chain = file.certificates();
+    const KeyFile::Key key = settings.keyFile.empty() ? file.key() : open(settings.keyFile, settings).key();
+    if (!settings.label.empty()) {
+        requireLabel(chain.front().get(), settings);
+    }
+    const std::string what = "cannot use the certificate in " + settings.certificateFile;
+    require(SSL_CTX_use_certificate(context, chain.front().get()), what);
+    for (const KeyFile::Certificate& issuer : std::span(chain).subspan(1)) {
+        require(static_cast<int>(SSL_CTX_add1_chain_cert(context, issuer.get())), what);
+    }
+    if (file.isPkcs12()) { // A key store has its certificates in any order, and those of other issuers too.
+        SSL_CTX_build_cert_chain(context, SSL_BUILD_CHAIN_FLAG_CHECK | SSL_BUILD_CHAIN_FLAG_IGNORE_ERROR);
+        ERR_clear_error();
+    }
+    const std::string withKey =
+        what + " with the private key in " + (settings.keyFile.empty() ? "that file" : settings.keyFile);
+    require(SSL_CTX_use_PrivateKey(context, key.get()), withKey);
+    require(SSL_CTX_check_private_key(context), withKey);
+}
+
+void loadTrusted(SSL_CTX* context, const TlsSettings& settings) {
+    for (const KeyFile::Certificate& issuer : open(settings.trustedFile, settings).certificates()) {
+        require(X509_STORE_add_cert(SSL_CTX_get_cert_store(context), issuer.get()),
+                "cannot trust a certificate in " + settings.trustedFile);
+    }
 }
 
 } // namespace
@@ -71,8 +105,7 @@ TlsContext::TlsContext(Role role, const TlsSettings& settings) {
         loadIdentity(context, settings);
     }
     if (!settings.trustedFile.empty()) {
-        require(SSL_CTX_load_verify_locations(context, settings.trustedFile.c_str(), nullptr),
-                "cannot read PEM certificates from " + settings.trustedFile);
+        loadTrusted(context, settings);
     } else if (role == Role::Client) {
         require(SSL_CTX_set_default_verify_paths(context), "cannot read the system's certificates");
     }

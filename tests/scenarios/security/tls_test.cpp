@@ -1,6 +1,7 @@
 #include "fixture.hpp"
 
 #include <support/certificates.hpp>
+#include <support/process.hpp>
 
 #include <filesystem>
 
@@ -26,6 +27,19 @@ DEFINE CHANNEL(MUTUAL) CHLTYPE(SVRCONN) SSLCIPH(ANY) SSLPEER('CN=pay*, O="Acme, 
     void serve(const std::string& label, const Certificate::Terms& terms) {
         const Certificate made(folder, label, terms);
         broker.runMqsc("ALTER QMGR CERTLABL('" + label + "')");
+    }
+
+    /// Runs the `openssl` command in the folder.
+    void openssl(const std::string& arguments) const {
+        const auto outcome =
+            orchard::test::run({.arguments = {"sh", "-c", "openssl " + arguments}, .folder = folder.path()});
+        if (outcome.exitCode != 0) {
+            throw std::runtime_error(outcome.describe());
+        }
+    }
+
+    std::string refreshing(const std::string& settings) {
+        return outcomeOf([&] { broker.runMqsc("ALTER QMGR " + settings + "\nREFRESH SECURITY TYPE(SSL)"); });
     }
 
     orchard::test::TemporaryFolder folder;
@@ -144,6 +158,137 @@ SET AUTHREC PROFILE(Q) OBJTYPE(QUEUE) PRINCIPAL('pay') AUTHADD(PUT, GET))");
             site.presenting({site.folder, "payroll", {.issuer = &site.ca}}, "TLS").createContext();
         context.createProducer().send(jms::Queue{"Q"}, "x");
         QCOMPARE(context.createConsumer(jms::Queue{"Q"}).receive(patience)->getStringProperty("JMSXUserID"), "pay");
+    }
+
+    void aSerialNumberIsTheCertificatesOwn() {
+        Site site;
+        const Certificate stolen(site.folder, "stolen", {.issuer = &site.ca, .serial = 0x9A0B1C});
+        const Certificate posing(site.folder, "posing",
+                                 {.issuer = &site.ca, .attributes = {{"serialNumber", "9A0B1C"}}});
+        site.broker.runMqsc("ALTER CHANNEL(MUTUAL) SSLPEER('SERIALNUMBER=00:9A:0B:1C')");
+        QCOMPARE(connecting(site.presenting(stolen)), "ok");
+        VERIFY_HAS(connecting(site.presenting(posing)), "2399");
+        site.broker.runMqsc("SET CHLAUTH(TLS) TYPE(SSLPEERMAP) SSLPEER('SERIALNUMBER=9a0b1c') USERSRC(NOACCESS)");
+        VERIFY_HAS(connecting(site.presenting(stolen, "TLS")), "2035");
+        QCOMPARE(connecting(site.presenting(posing, "TLS")), "ok");
+
+        site.serve("numbered", {.issuer = &site.ca, .serial = 0x0102});
+        QCOMPARE(connecting(with(site.factory(), {{"SSLPEERNAME", "SERIALNUMBER=01:02"}})), "ok");
+        VERIFY_HAS(connecting(with(site.factory(), {{"SSLPEERNAME", "SERIALNUMBER=02"}})), "SERIALNUMBER=01:02, but");
+    }
+
+    void aSecondCommonNameNeitherAdmitsNorEscapesABlock() {
+        Site site;
+        const Certificate twice(site.folder, "payroll", {.issuer = &site.ca, .attributes = {{"CN", "eve"}}});
+        VERIFY_HAS(connecting(site.presenting(twice)), "2399");
+        site.broker.runMqsc(R"(SET CHLAUTH(TLS) TYPE(ADDRESSMAP) ADDRESS('*') USERSRC(NOACCESS)
+SET CHLAUTH(TLS) TYPE(SSLPEERMAP) SSLPEER('CN=payroll') USERSRC(CHANNEL))");
+        VERIFY_HAS(connecting(site.presenting(twice, "TLS")), "2035");
+        site.broker.runMqsc("SET CHLAUTH(TLS) TYPE(SSLPEERMAP) SSLPEER('O=Acme*') USERSRC(CHANNEL)");
+        QCOMPARE(connecting(site.presenting(twice, "TLS")), "ok");
+        site.broker.runMqsc("SET CHLAUTH(TLS) TYPE(SSLPEERMAP) SSLPEER('CN=eve') USERSRC(NOACCESS)");
+        VERIFY_HAS(connecting(site.presenting(twice, "TLS")), "2035");
+        VERIFY_HAS(outcomeOf([&] { site.broker.runMqsc("ALTER CHANNEL(TLS) SSLPEER('CN=a,CN=b')"); }), "given twice");
+    }
+
+    void everyAttributeOfIbmsListIsMatched() {
+        const std::pair<std::string, std::string> names[] = {{"MAIL", "emailAddress"},
+                                                             {"USERID", "UID"},
+                                                             {"T", "title"},
+                                                             {"OU", "OU"},
+                                                             {"DC", "DC"},
+                                                             {"STREET", "street"},
+                                                             {"L", "L"},
+                                                             {"SP", "ST"},
+                                                             {"PC", "postalCode"},
+                                                             {"C", "C"},
+                                                             {"UNSTRUCTUREDNAME", "unstructuredName"},
+                                                             {"UNSTRUCTUREDADDRESS", "unstructuredAddress"},
+                                                             {"DNQ", "dnQualifier"}};
+        Site site;
+        Certificate::Terms terms{.issuer = &site.ca};
+        for (const auto& [ibms, openssls] : names) {
+            terms.attributes.emplace_back(openssls, "GB");
+        }
+        site.serve("full", terms);
+        for (const auto& [ibms, openssls] : names) {
+            QCOMPARE(connecting(with(site.factory(), {{"SSLPEERNAME", ibms + "=gb"}})), "ok");
+            VERIFY_HAS(connecting(with(site.factory(), {{"SSLPEERNAME", ibms + "=fr"}})), "but SSLPEERNAME is");
+        }
+    }
+
+    void aClientReadsEachFormat() {
+        const Site site;
+        const Certificate client(site.folder, "payroll", {.issuer = &site.ca});
+        site.openssl("x509 -in ca.crt -outform DER -out ca.der");
+        site.openssl("x509 -in payroll.crt -outform DER -out payroll.der");
+        site.openssl("pkey -in payroll.key -outform DER -out key.der");
+        site.openssl("pkcs8 -topk8 -in payroll.key -passout pass:sesame -out locked.pem");
+        site.openssl("pkcs8 -topk8 -in payroll.key -passout pass:sesame -outform DER -out locked.der");
+        site.openssl("pkcs12 -export -nokeys -in ca.crt -passout pass: -out trust.p12");
+        site.openssl("pkcs12 -export -in payroll.crt -inkey payroll.key -passout pass: -out open.p12");
+        site.openssl(
+            "pkcs12 -export -in payroll.crt -inkey payroll.key -certfile ca.crt -passout pass:sesame -out all.pfx");
+        const auto using_ = [&](const char* trusted, const char* own, const char* key, const char* password) {
+            return connecting(with(site.factory("MUTUAL"), {{"SSLCAFILE", site.folder.path(trusted)},
+                                                            {"SSLCERTFILE", site.folder.path(own)},
+                                                            {"SSLKEYFILE", *key != 0 ? site.folder.path(key) : ""},
+                                                            {"SSLKEYPASSWORD", password}}));
+        };
+        QCOMPARE(using_("ca.der", "payroll.der", "key.der", ""), "ok");
+        QCOMPARE(using_("trust.p12", "open.p12", "", ""), "ok");
+        QCOMPARE(using_("all.pfx", "all.pfx", "", "sesame"), "ok");
+        for (const auto& [own, key] :
+             {std::pair{"all.pfx", ""}, {"payroll.crt", "locked.pem"}, {"payroll.der", "locked.der"}}) {
+            QCOMPARE(using_("trust.p12", own, key, "sesame"), "ok");
+            VERIFY_HAS(using_("ca.crt", own, key, ""), "needs a password; give it in SSLKEYPASSWORD");
+            VERIFY_HAS(using_("ca.crt", own, key, "wrong"), "the password in SSLKEYPASSWORD does not open");
+        }
+        VERIFY_HAS(using_("ca.crt", "trust.p12", "", ""), "holds no private key");
+        VERIFY_HAS(using_("key.der", "open.p12", "", ""), "holds no certificate");
+        site.openssl("pkcs12 -export -legacy -in payroll.crt -inkey payroll.key -passout pass:sesame -out old.p12");
+        VERIFY_HAS(using_("ca.crt", "old.p12", "", "sesame"), "openssl pkcs12 -legacy");
+    }
+
+    void aQueueManagerReadsEachFormat() {
+        Site site;
+        const Certificate client(site.folder, "payroll", {.issuer = &site.ca});
+        const auto serving = [&](const std::string& name, const std::string& settings) {
+            const std::string outcome = site.refreshing(settings);
+            return outcome != "ok" ? outcome
+                                   : connecting(with(site.presenting(client), {{"SSLPEERNAME", "CN=" + name}}));
+        };
+        const Certificate binary(site.folder, "binary", {.issuer = &site.ca});
+        site.openssl("x509 -in binary.crt -outform DER -out der.crt");
+        site.openssl("pkey -in binary.key -outform DER -out der.key");
+        QCOMPARE(serving("binary", "CERTLABL('der')"), "ok");
+
+        const Certificate stored(site.folder, "stored", {.issuer = &site.ca});
+        site.openssl("pkcs12 -export -in stored.crt -inkey stored.key -certfile ca.crt -name qm1 -passout pass:sesame "
+                     "-out key.p12");
+        VERIFY_HAS(site.refreshing("CERTLABL('key')"), "give it in the file " + site.folder.path("key.pass"));
+        site.folder.write("key.pass", "sesame\r\n");
+        QCOMPARE(serving("stored", "CERTLABL('key')"), "ok");
+        QCOMPARE(serving("stored", "CERTLABL(' ') SSLKEYR('" + site.folder.path("key.p12") + "')"), "ok");
+        QCOMPARE(serving("stored", "CERTLABL('qm1') SSLKEYR('" + site.folder.path("key") + "')"), "ok");
+        VERIFY_HAS(connecting(site.presenting({site.folder, "payday", {.issuer = &site.stranger}})), "does not trust");
+        VERIFY_HAS(site.refreshing("CERTLABL('qm2')"), "its label is 'qm1', not 'qm2'");
+    }
+
+    void otherKeyStoresAreNamed() {
+        using namespace std::string_literals;
+        Site site;
+        const std::pair<std::string, const char*> stores[] = {
+            {site.folder.write("store.jks", "\xFE\xED\xFE\xED\0\0\0\2\0\0\0\0"s), "keytool -importkeystore"},
+            {site.folder.write("store.jceks", "\xCE\xCE\xCE\xCE\0\0\0\2\0\0\0\0"s), "keytool -importkeystore"},
+            {site.folder.write("key.kdb", "7H\4\2\0\0\0\0"s), "CMS key database"},
+            {site.folder.write("empty", ""), "it is empty"}};
+        for (const auto& [path, cause] : stores) {
+            VERIFY_HAS(connecting(with(site.factory(), {{"SSLCAFILE", path}})), cause);
+            VERIFY_HAS(connecting(with(site.factory(), {{"SSLCERTFILE", path}})), cause);
+            VERIFY_HAS(site.refreshing("SSLKEYR('" + path + "')"), cause);
+        }
+        VERIFY_HAS(site.refreshing("SSLKEYR('" + site.folder.path("key") + "')"), "CMS key database");
     }
 
     void aRefreshTakesANewCertificateAndKeepsConnections() {

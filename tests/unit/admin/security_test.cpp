@@ -161,7 +161,7 @@ SET CHLAUTH('*') TYPE(BLOCKADDR) ADDRLIST('10.9.*', '10.8.0.1'))");
                                                                     {"CN=*", "O=Acme", false},
                                                                     {"O=\"Acme, Inc\"", "O=Acme\\, Inc", true},
                                                                     {"O=Acme", "CN=x\\,O=Acme", false},
-                                                                    {"OU=a, OU=b", "OU=a,OU=c,OU=b", true},
+                                                                    {"OU=a, OU=b", "OU=a,OU=b,OU=c", true},
                                                                     {"OU=a, OU=a", "OU=a", false},
                                                                     {"CN=a\\*", "CN=ab", false},
                                                                     {"E=a@b", "emailAddress=a@b", true}};

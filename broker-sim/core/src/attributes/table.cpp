@@ -394,8 +394,8 @@ constexpr Attribute table[] = {
     // Security
     {"CHLAUTH", qmgr, enabled, "ENABLED", Acts, "Applies the rules of SET CHLAUTH"},
     {"CONNAUTH", qmgr, name, "", Acts, "Turns authentication on, with the settings of this AUTHINFO object"},
-    {"SSLKEYR", qmgr, text(256), "", Acts, "The folder of its PEM files: certificate, key and ca.crt"},
-    {"CERTLABL", qmgr, text(64), "", Acts, "The name of its .crt and .key files in SSLKEYR; if blank, tls"},
+    {"SSLKEYR", qmgr, text(256), "", Acts, "The folder of its certificate, key and ca.crt, or a PKCS#12 file"},
+    {"CERTLABL", qmgr, text(64), "", Acts, "The name of its files in SSLKEYR, tls if blank, or its key's label"},
     {"CERTLABL", channel, text(64), "", None, "A certificate of its own; the queue manager's is always used"},
     {"MCAUSER", channel, text(64), "", Acts, "The user that the other end acts as, unless it logs in"},
     {"SSLCIPH", channel, text(32), "", Acts, "Requires TLS with this cipher, such as ANY_TLS12_OR_HIGHER"},

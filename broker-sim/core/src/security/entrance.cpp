@@ -68,8 +68,11 @@ bool isMappedBy(const Definition& rule, const Applicant& applicant) {
     }
     if (rule.is("TYPE", "SSLPEERMAP")) {
         const std::optional<Protection>& tls = applicant.protection;
-        return tls && !tls->subject.empty() && match::NamePattern(rule.text("SSLPEER")).matches(tls->subject) &&
-               match::NamePattern(rule.text("SSLCERTI")).matches(tls->issuer);
+        const auto fits = [&rule](std::string_view attribute, const std::string& name) {
+            const match::NamePattern pattern(rule.text(attribute));
+            return rule.is("USERSRC", "NOACCESS") ? pattern.occursIn(name) : pattern.matches(name);
+        };
+        return tls && !tls->subject.empty() && fits("SSLPEER", tls->subject) && fits("SSLCERTI", tls->issuer);
     }
     return rule.is("TYPE", "ADDRESSMAP");
 }

@@ -48,7 +48,7 @@ void checkRecord(const Definition& record) {
 
 void checkNamePattern(const Definition& definition, std::string_view attribute) {
     try {
-        const match::NamePattern checked(definition.text(attribute));
+        match::NamePattern(definition.text(attribute)).requireSatisfiable();
     } catch (const std::invalid_argument& error) {
         throw std::invalid_argument(std::string(attribute) + ": " + error.what());
     }

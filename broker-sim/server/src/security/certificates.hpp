@@ -5,7 +5,7 @@
 
 namespace orchard::server {
 
-/// The queue manager's certificate and key, and the issuers that it trusts: the PEM files in the folder SSLKEYR.
+/// The queue manager's certificate and key, and the issuers that it trusts: the folder or key store SSLKEYR.
 class Certificates {
 public:
     explicit Certificates(core::QueueManager& manager) : manager_(manager) {}

@@ -91,7 +91,7 @@ std::vector<Route> planRoutes(const api::Settings& factory) {
     // One who asks for TLS must not be given the local socket, which has none, without asking for that too.
     const bool wantsTcp = setsAny(factory, {Property::HostName, Property::Port, Property::ConnectionNameList,
                                             Property::SslCaFile, Property::SslCertFile, Property::SslKeyFile,
-                                            Property::SslCipherSuite, Property::SslPeerName});
+                                            Property::SslKeyPassword, Property::SslCipherSuite, Property::SslPeerName});
     if (onlyLocal || (!chosen && !wantsTcp)) {
         routes.push_back(common);
     }

@@ -15,7 +15,7 @@ public:
 /// TLS versions, by their numbers on the wire.
 constexpr int tls12 = 0x0303, tls13 = 0x0304;
 
-/// Files are PEM.
+/// Files are PEM, DER or PKCS#12.
 struct TlsSettings {
     /// Without it a client trusts what the system does, and a server asks for no certificate.
     std::string trustedFile;
@@ -27,6 +27,12 @@ struct TlsSettings {
     int highestVersion = tls13;
     /// The IANA name of the only cipher suite to use.
     std::string suite;
+    /// Opens whichever of the files are encrypted.
+    std::string password;
+    /// Where the user gives that password, for messages.
+    std::string passwordSource;
+    /// If not empty, the label that the key of a PKCS#12 file must have.
+    std::string label;
 };
 
 /// What a handshake settled.
@@ -35,6 +41,7 @@ struct TlsFacts {
     /// The IANA name.
     std::string suite;
     /// Of the peer's verified certificate, as RFC 2253 writes them. Both are empty if it sent none.
+    /// The subject ends with the certificate's serial number, as in `CN=app,SERIALNUMBER=4C:D0`.
     std::string subject;
     std::string issuer;
 };

@@ -6,6 +6,7 @@
 #include <openssl/x509v3.h>
 
 #include <memory>
+#include <vector>
 
 /// A certificate with its key, as the PEM files NAME.crt and NAME.key.
 class Certificate {
@@ -15,6 +16,10 @@ public:
         const Certificate* issuer = nullptr;
         std::string alternativeNames = "DNS:localhost,IP:127.0.0.1";
         int daysLeft = 1;
+        /// Attributes of the subject between its O and its CN, by OpenSSL's names.
+        std::vector<std::pair<std::string, std::string>> attributes = {};
+        /// 0 for the next one.
+        long serial = 0;
     };
 
     Certificate(const orchard::test::TemporaryFolder& folder, const std::string& name, const Terms& terms)
@@ -23,10 +28,13 @@ public:
         static long serial = 0;
         X509* made = certificate_.get();
         X509_set_version(made, X509_VERSION_3);
-        ASN1_INTEGER_set(X509_get_serialNumber(made), ++serial);
+        ASN1_INTEGER_set(X509_get_serialNumber(made), terms.serial != 0 ? terms.serial : ++serial);
         X509_gmtime_adj(X509_getm_notBefore(made), -10 * day);
         X509_gmtime_adj(X509_getm_notAfter(made), terms.daysLeft * day);
         addName("O", "Acme, Inc");
+        for (const auto& [type, value] : terms.attributes) {
+            addName(type.c_str(), value);
+        }
         addName("CN", name);
         X509_set_pubkey(made, key_.get());
         const Certificate& issuer = terms.issuer != nullptr ? *terms.issuer : *this;
