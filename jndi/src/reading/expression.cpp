@@ -71,42 +71,53 @@ Parts parseParts(std::string_view& rest, const std::string& folder, int depth) {
     return parts;
 }
 
-std::string evaluateParts(const Parts& parts);
+void appendParts(Expression::Value& value, const Parts& parts);
 
-std::string fileContent(const Part& part) {
-    const std::string path{api::trimmed(evaluateParts(part.argument))};
-    std::string text = api::readTextFile(path.starts_with('/') ? path : part.text + "/" + path).text;
+void appendFile(Expression::Value& value, const Part& part) {
+    Expression::Value name;
+    appendParts(name, part.argument);
+    std::string path{api::trimmed(name.text)};
+    path = path.starts_with('/') ? path : part.text + "/" + path;
+    std::string text = api::readTextFile(path).text;
     text.resize(text.size() - (text.ends_with("\r\n") ? 2 : text.ends_with('\n') ? 1 : 0));
-    return text;
+    if (api::trimmed(text).empty()) {
+        value.gaps.push_back({value.text.size(), "the file " + path + " is empty", "remove the property"});
+    }
+    value.text += text;
 }
 
-std::string evaluatePart(const Part& part) {
-    if (part.kind == Part::Kind::Plain) {
-        return part.text;
+void appendVariable(Expression::Value& value, const Part& part) {
+    const char* text = std::getenv(part.text.c_str());
+    if (part.kind == Part::Kind::VariableOrDefault && (text == nullptr || *text == '\0')) {
+        appendParts(value, part.argument);
+        return;
     }
-    if (part.kind == Part::Kind::File) {
-        return fileContent(part);
-    }
-    const char* value = std::getenv(part.text.c_str());
-    if (part.kind == Part::Kind::VariableOrDefault && (value == nullptr || *value == '\0')) {
-        return evaluateParts(part.argument);
-    }
-    if (value == nullptr) {
+    if (text == nullptr) {
         throw jms::JMSException{"the environment variable " + part.text + " is not set; set it, or write ${" +
                                 part.text + ":-default}"};
     }
-    return value;
+    const bool mayBeEmpty = part.kind == Part::Kind::VariableOrDefault && part.argument.empty();
+    if (api::trimmed(text).empty() && !mayBeEmpty) {
+        value.gaps.push_back(
+            {value.text.size(), "the environment variable " + part.text + " is empty", "write ${" + part.text + ":-}"});
+    }
+    value.text += text;
 }
 
-std::string evaluateParts(const Parts& parts) {
-    std::string value;
+void appendParts(Expression::Value& value, const Parts& parts) {
     for (const Part& part : parts) {
-        if (value.append(evaluatePart(part)).size() > api::maxValueLength) {
+        if (part.kind == Part::Kind::Plain) {
+            value.text += part.text;
+        } else if (part.kind == Part::Kind::File) {
+            appendFile(value, part);
+        } else {
+            appendVariable(value, part);
+        }
+        if (value.text.size() > api::maxValueLength) {
             throw jms::JMSException{"the value is longer than the limit of " + std::to_string(api::maxValueLength) +
                                     " bytes"};
         }
     }
-    return value;
 }
 
 bool anyFile(const Parts& parts) {
@@ -141,8 +152,10 @@ Expression::Expression(std::string_view text, const std::string& folder) {
     parts_ = parseParts(text, folder, 0);
 }
 
-std::string Expression::evaluate() const {
-    return evaluateParts(parts_);
+Expression::Value Expression::evaluate() const {
+    Value value;
+    appendParts(value, parts_);
+    return value;
 }
 
 bool Expression::isConstant() const {

@@ -12,8 +12,22 @@ public:
     /// Relative paths start at `folder`. Throws IllegalArgumentException, whose text does not show the value.
     Expression(std::string_view text, const std::string& folder);
 
+    /// A substitution that came out empty or blank, though no default said that it may.
+    struct Gap {
+        /// Where it stands in the value.
+        std::size_t offset;
+        /// Such as `the environment variable MQ_CA is empty`.
+        std::string cause;
+        /// How to write it, if it is meant.
+        std::string remedy;
+    };
+    struct Value {
+        std::string text;
+        std::vector<Gap> gaps;
+    };
+
     /// Reads the environment and the files now. Throws JMSException.
-    std::string evaluate() const;
+    Value evaluate() const;
     bool isConstant() const;
     bool readsFile() const;
     /// Its spelling with absolute paths, which means the same in any file.

@@ -1,5 +1,7 @@
 #include "reading/resolve.hpp"
 
+#include "reading/safeguards.hpp"
+
 #include <api/text.hpp>
 #include <orchard/jndi/exceptions.hpp>
 
@@ -50,7 +52,9 @@ struct Evaluator {
     std::string operator()() const {
         std::string text;
         try {
-            text = expression.evaluate();
+            Expression::Value value = expression.evaluate();
+            requireSafeguardsKept(*property, value);
+            text = std::move(value.text);
         } catch (const jms::JMSException& error) {
             throw ConfigurationException{messagePrefix + property->name() + ": " + error.what()};
         }
@@ -82,7 +86,7 @@ std::optional<std::string> objectionTo(const api::PropertyInfo& property, const 
     try {
         if (!place.isNull()) {
             if (const Expression expression = expressionAt(property, place); expression.isConstant()) {
-                checkedValue(property, expression.evaluate(), place.file->folder);
+                checkedValue(property, expression.evaluate().text, place.file->folder);
             }
         }
         return std::nullopt;

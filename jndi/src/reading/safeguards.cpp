@@ -1,0 +1,64 @@
+#include "reading/safeguards.hpp"
+
+#include <api/text.hpp>
+#include <orchard/jms/exceptions.hpp>
+
+namespace orchard::jndi {
+namespace {
+
+using api::Property;
+
+/// What is lost without the property; empty if that is nothing to guard.
+std::string_view safeguardOf(const api::PropertyInfo& property) {
+    switch (property.key) {
+    case Property::UserId:
+    case Property::Password:
+        return "the login";
+    case Property::ClientId:
+        return "the client id";
+    case Property::BrokerPubQ:
+    case Property::Anchors:
+        return "the anchor";
+    case Property::CcdtUrl:
+        return "the channel table and its TLS settings";
+    default:
+        return property.group == api::PropertyGroup::Security && property.effect == api::Effect::ActsOverTcp
+                   ? "a TLS setting"
+                   : "";
+    }
+}
+
+/// Whether the gap is all of the anchor in a URI such as `topic://Apples?brokerPubQueue=${ANCHOR}`.
+bool isAnchorOfUri(std::string_view uri, const Expression::Gap& gap) {
+    const std::size_t start = uri.substr(0, gap.offset).find_last_of("?&");
+    if (start == std::string_view::npos || !api::startsWithIgnoringCase(api::trimmed(uri), "topic://")) {
+        return false;
+    }
+    const std::string_view pair = api::trimmed(uri.substr(start + 1, uri.find('&', gap.offset) - start - 1));
+    return pair.ends_with('=') && api::findProperty(pair.substr(0, pair.size() - 1), api::ObjectKind::Topic) ==
+                                      &api::describe(Property::BrokerPubQ);
+}
+
+std::string_view lostThrough(const Expression::Gap& gap, const api::PropertyInfo& property, std::string_view text) {
+    if (property.key == Property::Topic) {
+        return isAnchorOfUri(text, gap) ? "the anchor" : "";
+    }
+    if (property.key == Property::SslPeerName) { // `CN=${NAME}*` would match anybody.
+        return "a check of the certificate's name";
+    }
+    const bool isUnset = property.rule.kind == api::ValueRule::Kind::Secret ? text.empty() : api::trimmed(text).empty();
+    return isUnset ? safeguardOf(property) : "";
+}
+
+} // namespace
+
+void requireSafeguardsKept(const api::PropertyInfo& property, const Expression::Value& value) {
+    for (const Expression::Gap& gap : value.gaps) {
+        if (const std::string_view lost = lostThrough(gap, property, value.text); !lost.empty()) {
+            throw jms::JMSException{gap.cause + ", which would switch off " + std::string{lost} +
+                                    "; give it a value, or " + gap.remedy + " if that is meant"};
+        }
+    }
+}
+
+} // namespace orchard::jndi
