@@ -46,6 +46,7 @@ endforeach()
 
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
+find_package(ICU REQUIRED COMPONENTS uc)
 find_package(OpenSSL REQUIRED)
 find_package(nlohmann_json REQUIRED)
 

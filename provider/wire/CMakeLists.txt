@@ -1,1 +1,1 @@
-orchard_module(orchard_wire PRIVATE orchard_base ZLIB::ZLIB)
+orchard_module(orchard_wire PRIVATE orchard_base ICU::uc ZLIB::ZLIB)

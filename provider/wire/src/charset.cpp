@@ -1,117 +1,162 @@
 #include "wire/charset.hpp"
 
-#include <cerrno>
-#include <iconv.h>
+#include "ccsids.hpp"
+#include "wire/options.hpp"
+
+#include <api/text.hpp>
+
+#include <unicode/ucnv.h>
 
 namespace orchard::wire {
 namespace {
 
 constexpr auto npos = std::string_view::npos;
-constexpr const char* utf8Name = "UTF-8";
-constexpr const char* utf16Big = "UTF-16BE";
-constexpr const char* utf16Little = "UTF-16LE";
+constexpr std::int32_t utf16Big = 1201, utf16Little = 1202;
 constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
+constexpr char16_t nextLine = 0x85;
 
-// clang-format off
-constexpr auto charsets = std::to_array<Charset>({
-    {1208, "UTF-8", utf8Name},          {1200, "UTF-16", nullptr},          {13488, "UCS-2", nullptr},
-    {17584, "UCS-2", nullptr},          {1201, "UTF-16BE", utf16Big},       {1202, "UTF-16LE", utf16Little},
-    {367, "US-ASCII", "ASCII"},         {819, "ISO-8859-1", "ISO-8859-1"},  {912, "ISO-8859-2", "ISO-8859-2"},
-    {923, "ISO-8859-15", "ISO-8859-15"}, {1250, "windows-1250", "CP1250"},  {1251, "windows-1251", "CP1251"},
-    {1252, "windows-1252", "CP1252"},   {5348, "windows-1252", "CP1252"},   {437, "IBM437", "IBM437"},
-    {850, "IBM850", "IBM850"},          {37, "IBM037", "IBM037"},           {273, "IBM273", "IBM273"},
-    {277, "IBM277", "IBM277"},          {278, "IBM278", "IBM278"},          {280, "IBM280", "IBM280"},
-    {284, "IBM284", "IBM284"},          {285, "IBM285", "IBM285"},          {297, "IBM297", "IBM297"},
-    {500, "IBM500", "IBM500"},          {1047, "IBM1047", "IBM1047"},       {1140, "IBM01140", "IBM1140"},
-    {1141, "IBM01141", "IBM1141"},      {1148, "IBM01148", "IBM1148"},      {943, "x-IBM943", "IBM943"},
-    {954, "EUC-JP", "EUC-JP"},          {970, "EUC-KR", "EUC-KR"},          {1386, "GBK", "GBK"},
-    {1392, "GB18030", "GB18030"},
-});
-// clang-format on
-
-const char* utf16In(std::int32_t encoding) {
+std::int32_t utf16In(std::int32_t encoding) {
     return orderOfEncoding(encoding) == ByteOrder::Big ? utf16Big : utf16Little;
+}
+
+void translate(std::u16string& text, std::u16string_view from, std::u16string_view to) {
+    if (from.empty()) {
+        return;
+    }
+    for (char16_t& each : text) {
+        if (const std::size_t place = from.find(each); place != npos) {
+            each = to[place];
+        }
+    }
+}
+
+/// Calls one of ICU's functions for whole strings, again if the result needs more room.
+template <class Out, class In>
+bool convert(auto function, UConverter* converter, const In& in, Out& out) {
+    UErrorCode status = U_BUFFER_OVERFLOW_ERROR;
+    for (out.resize(in.size() * sizeof in[0] + 1); status == U_BUFFER_OVERFLOW_ERROR;) {
+        status = U_ZERO_ERROR;
+        out.resize(static_cast<std::size_t>(function(converter, out.data(), static_cast<std::int32_t>(out.size()),
+                                                     in.data(), static_cast<std::int32_t>(in.size()), &status)));
+    }
+    return U_SUCCESS(status) != 0;
+}
+
+/// The offset of the first character that does not fit, in a text that does not.
+std::size_t firstMisfit(std::string_view text, const auto& fits) {
+    std::size_t offset = 0;
+    for (std::size_t stride = text.size(); stride > 0; stride /= 2) {
+        while (offset < text.size()) {
+            std::size_t end = std::min(offset + stride, text.size());
+            while (end < text.size() && (text[end] & 0xC0) == 0x80) {
+                ++end;
+            }
+            if (!fits(text.substr(offset, end - offset))) {
+                break;
+            }
+            offset = end;
+        }
+    }
+    return offset;
 }
 
 } // namespace
 
-std::span<const Charset> knownCharsets() {
-    return charsets;
-}
+/// One of ICU's converters, made to agree with Java's.
+class Transcoder::Converter {
+public:
+    Converter(std::int32_t number, const Ccsid& ccsid)
+        : inIcu_(ccsid.inIcu), inJava_(ccsid.inJava), admits_(ccsid.admits) {
+        UErrorCode status = U_ZERO_ERROR;
+        icu_.adoptInstead(ucnv_open(ccsid.converter.c_str(), &status));
+        ucnv_setToUCallBack(icu_.getAlias(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr, &status);
+        ucnv_setFromUCallBack(icu_.getAlias(), UCNV_FROM_U_CALLBACK_SKIP, nullptr, nullptr, nullptr, &status);
+        if (U_FAILURE(status) != 0) {
+            throw CharsetError("ICU cannot open its table for CCSID " + std::to_string(number) + ": " +
+                                   u_errorName(status) + ".",
+                               Reason::NotConverted);
+        }
+        if (icuReads("\x15\x25", u"\x85\n") && inIcu_.find(nextLine) == npos) {
+            // EBCDIC has two line breaks. Java reads either as a line feed, and writes NL.
+            inIcu_ += nextLine;
+            inJava_ += u'\n';
+            hasOneLineBreak_ = true;
+        } else if (icuReads("\x1A\x1C\x7F", u"\x1C\x7F\x1A")) {
+            // IBM's tables for PCs move three control characters round, and Java's do not.
+            inIcu_ += u"\x1C\x7F\x1A";
+            inJava_ += u"\x1A\x1C\x7F";
+        }
+    }
 
-const Charset& requireCharset(std::int32_t ccsid) {
-    if (const auto* found = std::ranges::find(charsets, ccsid, &Charset::ccsid); found != charsets.end()) {
-        return *found;
+    bool decode(std::string_view bytes, std::u16string& text) {
+        const bool sound = convert(ucnv_toUChars, icu_.getAlias(), bytes, text);
+        translate(text, inIcu_, inJava_);
+        return sound && (admits_ == nullptr || admits_(bytes, text));
     }
-    std::string choices;
-    for (const Charset& charset : charsets) {
-        choices.append(choices.empty() ? "" : ", ").append(std::to_string(charset.ccsid));
+
+    /// Whether all of it could be written. ICU drops or replaces some characters, which only the way back shows.
+    bool encode(std::u16string text, std::string& bytes) {
+        if (hasOneLineBreak_) {
+            std::ranges::replace(text, nextLine, u'\n');
+        }
+        std::u16string other = text;
+        translate(other, inJava_, inIcu_);
+        return convert(ucnv_fromUChars, icu_.getAlias(), other, bytes) && decode(bytes, other) && other == text;
     }
-    throw CharsetError("Text cannot be converted to or from CCSID " + std::to_string(ccsid) + ". Use one of " +
-                           choices + ".",
-                       Reason::TargetCcsidError);
+
+private:
+    bool icuReads(std::string_view bytes, std::u16string_view expected) {
+        std::u16string text;
+        return convert(ucnv_toUChars, icu_.getAlias(), bytes, text) && text == expected;
+    }
+
+    icu::LocalUConverterPointer icu_;
+    std::u16string inIcu_;
+    std::u16string inJava_;
+    decltype(Ccsid::admits) admits_;
+    bool hasOneLineBreak_ = false;
+};
+
+Transcoder::Converter& Transcoder::converterFor(std::int32_t ccsid) {
+    auto found = converters_.find(ccsid);
+    if (found == converters_.end()) {
+        requireCharset(ccsid);
+        found = converters_.emplace(ccsid, std::make_shared<Converter>(ccsid, describeCcsid(ccsid).value())).first;
+    }
+    return *found->second;
 }
 
 void Transcoder::fromUtf8(std::string_view text, std::int32_t ccsid, std::int32_t encoding, std::string& out) {
-    const Charset& charset = requireCharset(ccsid);
-    const char* name = charset.iconvName != nullptr ? charset.iconvName : utf16In(encoding);
-    std::size_t fault = convert(utf8Name, name, text, out);
-    if (fault == npos) { // iconv drops or replaces a few characters without a word, which the way back shows
-        std::string back;
-        convert(name, utf8Name, out, back);
-        if (back != text) {
-            fault = static_cast<std::size_t>(std::ranges::mismatch(text, back).in1 - text.begin());
-        }
-    }
-    if (fault != npos) {
-        throw CharsetError("The character at byte " + std::to_string(fault) +
+    Converter& converter = converterFor(followsEncoding(ccsid) ? utf16In(encoding) : ccsid);
+    const auto fits = [&](std::string_view part) {
+        std::optional<std::u16string> units = api::utf8ToUtf16(part);
+        return units && converter.encode(std::move(*units), out);
+    };
+    if (!fits(text)) {
+        throw CharsetError("The character at byte " + std::to_string(firstMisfit(text, fits)) +
                                " of the message's text does not exist in CCSID " + std::to_string(ccsid) +
                                ". Remove it, or send with CCSID 1208.",
                            Reason::NotConverted);
     }
-    if (charset.iconvName == nullptr && text.starts_with(byteOrderMark)) {
+    if (followsEncoding(ccsid) && text.starts_with(byteOrderMark)) {
         out.insert(0, out.substr(0, 2)); // the reader drops the first
     }
 }
 
 void Transcoder::toUtf8(std::string_view bytes, std::int32_t ccsid, std::int32_t encoding, std::string& out) {
-    const char* name = requireCharset(ccsid).iconvName;
-    if (name == nullptr && (bytes.starts_with("\xFE\xFF") || bytes.starts_with("\xFF\xFE"))) {
-        name = bytes.starts_with('\xFE') ? utf16Big : utf16Little;
-        bytes.remove_prefix(2);
+    std::int32_t table = ccsid;
+    if (followsEncoding(ccsid)) {
+        const bool isMarked = bytes.starts_with("\xFE\xFF") || bytes.starts_with("\xFF\xFE");
+        table = !isMarked ? utf16In(encoding) : bytes.starts_with('\xFE') ? utf16Big : utf16Little;
+        bytes.remove_prefix(isMarked ? 2 : 0);
     }
-    if (convert(name != nullptr ? name : utf16In(encoding), utf8Name, bytes, out) != npos) {
+    std::u16string units;
+    std::optional<std::string> text = converterFor(table).decode(bytes, units) ? api::utf16ToUtf8(units) : std::nullopt;
+    if (!text) {
         throw CharsetError("The message's text is not valid in CCSID " + std::to_string(ccsid) + ".",
                            Reason::NotConverted);
     }
-}
-
-std::size_t Transcoder::convert(const char* from, const char* to, std::string_view in, std::string& out) {
-    std::shared_ptr<void>& converter = converters_[{from, to}];
-    if (!converter) {
-        iconv_t opened = iconv_open(to, from);
-        if (opened == reinterpret_cast<iconv_t>(-1)) {
-            throw CharsetError(std::string("This system cannot convert ") + from + " to " + to +
-                                   ". Install the C library's iconv modules.",
-                               Reason::NotConverted);
-        }
-        converter.reset(opened, iconv_close);
-    }
-    char* source = const_cast<char*>(in.data());
-    std::size_t unread = in.size();
-    out.clear();
-    while (unread > 0) {
-        std::size_t room = unread + 16;
-        out.resize(out.size() + room);
-        char* target = out.data() + out.size() - room;
-        const bool failed =
-            iconv(converter.get(), &source, &unread, &target, &room) == static_cast<std::size_t>(-1) && errno != E2BIG;
-        out.resize(out.size() - room);
-        if (failed) {
-            return in.size() - unread;
-        }
-    }
-    return npos;
+    out = std::move(*text);
 }
 
 } // namespace orchard::wire

@@ -44,7 +44,7 @@ std::int32_t timeLeft(const SendHeaders& headers) {
 
 std::int32_t ccsidOf(const jms::Value& value) {
     if (const auto* name = std::get_if<std::string>(&value)) {
-        if (const std::optional<std::int32_t> ccsid = findCcsid(*name)) {
+        if (const std::optional<std::int32_t> ccsid = wire::findCcsid(*name)) {
             return *ccsid;
         }
         if (name->find_first_not_of("0123456789") != std::string::npos) {
@@ -267,7 +267,8 @@ void MessageEncoder::encodeBody(const jms::Message& message, const Requests& req
         writeNumbers(converted_, data, {descriptor.encoding});
         encoded_.body = converted_;
     }
-    if (isCharacters(type) && descriptor.ccsid != wire::utf8) {
+    // 0 stands for the queue manager's own character set.
+    if (isCharacters(type) && descriptor.ccsid != wire::utf8 && descriptor.ccsid != 0) {
         charsets_.fromUtf8(encoded_.body, descriptor.ccsid, descriptor.encoding, converted_);
         encoded_.body = converted_;
     }

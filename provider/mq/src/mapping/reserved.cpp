@@ -218,7 +218,7 @@ std::vector<api::NamedValue> describeArrival(const wire::Descriptor& descriptor,
         }
     }
     add(reserved::format, fieldText(parts.format.view()));
-    add(reserved::characterSet, charsetName(parts.ccsid));
+    add(reserved::characterSet, wire::charsetName(parts.ccsid));
     add(reserved::encoding, parts.encoding);
     if (wire::has(descriptor.flags, wire::messageFlag::lastInGroup)) {
         add(lastInGroup, true);

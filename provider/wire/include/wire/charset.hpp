@@ -5,7 +5,6 @@
 
 #include <map>
 #include <memory>
-#include <span>
 
 namespace orchard::wire {
 
@@ -18,17 +17,12 @@ private:
     Reason reason_;
 };
 
-struct Charset {
-    std::int32_t ccsid;
-    std::string_view javaName;
-    /// Null for UTF-16 in the byte order of the message's encoding.
-    const char* iconvName;
-};
-
-/// Those that text can be converted between.
-std::span<const Charset> knownCharsets();
-/// Throws CharsetError, listing the choices, unless it is one of them.
-const Charset& requireCharset(std::int32_t ccsid);
+/// Throws CharsetError unless text can be converted to and from this CCSID.
+void requireCharset(std::int32_t ccsid);
+/// The name by which Java knows a character set, else the number.
+std::string charsetName(std::int32_t ccsid);
+/// The CCSID of a character set given by number or by name, if it is one that can be converted.
+std::optional<std::int32_t> findCcsid(std::string_view numberOrName);
 
 /// Converts text between UTF-8 and other character sets, keeping its converters open. `encoding` is MQ's encoding
 /// word, which gives the byte order of UTF-16. Nothing is ever substituted: both throw CharsetError.
@@ -38,10 +32,10 @@ public:
     void toUtf8(std::string_view bytes, std::int32_t ccsid, std::int32_t encoding, std::string& out);
 
 private:
-    /// Returns the offset of the first byte that could not be converted, or npos.
-    std::size_t convert(const char* from, const char* to, std::string_view in, std::string& out);
+    class Converter;
+    Converter& converterFor(std::int32_t ccsid);
 
-    std::map<std::pair<const char*, const char*>, std::shared_ptr<void>> converters_;
+    std::map<std::int32_t, std::shared_ptr<Converter>> converters_;
 };
 
 } // namespace orchard::wire
