@@ -1,1 +1,1 @@
-orchard_module(orchard_match)
+orchard_module(orchard_match PRIVATE orchard_base orchard_wire)

@@ -42,7 +42,7 @@ bool Consumer::wants(Position position) {
     }
     const Content content = queue_->content(position);
     return filter_.matches(descriptorOf(position->second, content, manager_.context().now), content,
-                           queue_->asideOf(position->second, content).get());
+                           queue_->asideOf(position->second, content).get(), position->second, queue_->name());
 }
 
 std::optional<Consumer::Position> Consumer::readyFrom(EntryKey key, EntryKey until) {

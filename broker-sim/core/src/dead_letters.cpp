@@ -27,7 +27,7 @@ const Subscription* DeadLetters::subscriptionOf(const Queue& queue, const Entry&
         return nullptr;
     }
     const wire::Descriptor descriptor = content->descriptor();
-    const MessageFields fields(descriptor, *content);
+    const MessageFields fields(descriptor, *content, entry.stamp && entry.stamp->retained);
     const wire::Id mark = entry.stamp ? entry.stamp->correlationId : wire::Id();
     const auto found = std::ranges::find_if(feeders, [&](const Subscription* each) {
         const SubscriptionSettings& settings = each->settings();

@@ -1,5 +1,7 @@
 #include "core/message.hpp"
 
+#include "wire/rfh2.hpp"
+
 namespace orchard::core {
 namespace {
 
@@ -56,15 +58,7 @@ std::optional<wire::DeadLetterHeader> Content::deadLetterHeader() const {
     if (bytes_->compare(offsetof(wire::Descriptor, format), format.size(), format) != 0) {
         return std::nullopt;
     }
-    try {
-        const wire::Descriptor whole = descriptor();
-        if (whole.format.view() == format) {
-            return wire::Reader(data(), wire::orderOfEncoding(whole.encoding)).read<wire::DeadLetterHeader>();
-        }
-    } catch (const wire::WireError&) {
-        // It only claims to have one.
-    }
-    return std::nullopt;
+    return wire::findDeadLetterHeader(descriptor(), data());
 }
 
 std::int64_t keyOf(std::string_view bytes) {

@@ -35,7 +35,8 @@ private:
         const Entry& entry = position->second;
         const Content content = source_.content(position);
         const std::shared_ptr<const wire::SetAside> aside = source_.asideOf(entry, content);
-        if (!aside || !filter.matches(descriptorOf(entry, content, manager_.context().now), content, aside.get())) {
+        if (!aside || !filter.matches(descriptorOf(entry, content, manager_.context().now), content, aside.get(), entry,
+                                      source_.name())) {
             return;
         }
         const auto [place, isNew] = origins_.try_emplace({aside->subscription, aside->queue, aside->queueManager});

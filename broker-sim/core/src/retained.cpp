@@ -85,7 +85,7 @@ std::size_t Router::sendRetained(Subscription& subscription) {
             return;
         }
         const Content content = retained->content(position);
-        if (!settings.selector.matches(MessageFields(content.descriptor(), content))) {
+        if (!settings.selector.matches(MessageFields(content.descriptor(), content, true))) {
             return;
         }
         if (const Reason reason = queue->obstacle(content.data().size()); reason != Reason::None) {

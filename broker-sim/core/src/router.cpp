@@ -146,7 +146,7 @@ void Router::put(UnitOfWork& work, Queue& queue, const Put& put) {
 
 void Router::choose(const Audience& audience, const TopicSettings& topic, const Put& put, const Content& content) {
     chosen_.clear();
-    const MessageFields fields(put.descriptor, content);
+    const MessageFields fields(put.descriptor, content, put.isReplay);
     if (topic.takesIn || put.journey.empty()) {
         audience.select(fields, chosen_);
     }

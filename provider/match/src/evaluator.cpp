@@ -97,7 +97,8 @@ Value compare(const Value& left, Relation relation, const Value& right) {
     if (isNull(left) || isNull(right)) {
         return unknown;
     }
-    if (std::holds_alternative<std::string_view>(left) || std::holds_alternative<bool>(left)) {
+    if (std::holds_alternative<std::string_view>(left) || std::holds_alternative<Bytes>(left) ||
+        std::holds_alternative<bool>(left)) {
         return left.index() == right.index() && relation == (left == right ? Relation::Equal : Relation::NotEqual);
     }
     return withNumbers(left, right, false, [relation](auto a, auto b) { return holds(a, relation, b); });
@@ -132,6 +133,7 @@ public:
 
     Value operator()(const node::Constant& constant) const { return constant.value; }
     Value operator()(const node::Text& text) const { return std::string_view(text.value); }
+    Value operator()(const node::ByteString& bytes) const { return Bytes{bytes.value}; }
     Value operator()(const node::Field& field) const { return fields_.lookup(field.identifier); }
     Value operator()(const node::IsNull& test) const { return isNull(operand(0)) != test.negated; }
 

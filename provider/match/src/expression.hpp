@@ -21,6 +21,9 @@ struct Constant {
 struct Text {
     std::string value;
 };
+struct ByteString {
+    std::string value;
+};
 struct Field {
     std::string identifier;
 };
@@ -54,8 +57,9 @@ struct Junction {
 } // namespace node
 
 struct Expression {
-    using Form = std::variant<node::Constant, node::Text, node::Field, node::Sign, node::Calculation, node::Comparison,
-                              node::Between, node::In, node::Like, node::IsNull, node::Not, node::Junction>;
+    using Form =
+        std::variant<node::Constant, node::Text, node::ByteString, node::Field, node::Sign, node::Calculation,
+                     node::Comparison, node::Between, node::In, node::Like, node::IsNull, node::Not, node::Junction>;
     Form form;
     std::vector<Expression> operands;
 };

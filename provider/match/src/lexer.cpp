@@ -2,6 +2,8 @@
 
 #include "glob.hpp"
 
+#include <wire/bytes.hpp>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -107,10 +109,23 @@ std::optional<Value> numberValue(std::string_view literal, bool negative) {
 }
 
 Token Lexer::next() {
+    Token token = read();
+    startsCondition_ = (token.kind == Token::Kind::Keyword || token.kind == Token::Kind::Symbol) &&
+                       (token.text == "AND" || token.text == "OR" || token.text == "NOT" || token.text == "(");
+    return token;
+}
+
+Token Lexer::read() {
     offset_ = std::min(text_.find_first_not_of(" \t\f\r\n", offset_), text_.size());
     const std::string_view rest = text_.substr(offset_);
     if (rest.empty()) {
         return {Token::Kind::End, {}, offset_};
+    }
+    if (isHexadecimal(rest) && rest.substr(2).starts_with('"')) {
+        return byteString();
+    }
+    if (std::optional<Token> name = rest[0] == '"' && startsCondition_ ? quotedName() : std::nullopt) {
+        return std::move(*name);
     }
     if (isDigit(rest[0]) || (rest[0] == '.' && rest.size() > 1 && isDigit(rest[1]))) {
         return number();
@@ -146,6 +161,10 @@ Token Lexer::word() {
     const std::size_t start = offset_;
     while (const std::size_t size = identifierCharacterSize()) {
         offset_ += size;
+        if (text_.substr(offset_).starts_with('.')) { // MQ's names have dots between their parts.
+            ++offset_;
+            offset_ -= identifierCharacterSize() == 0 || isDigit(text_[offset_]) ? 1 : 0;
+        }
     }
     const std::string written(text_.substr(start, offset_ - start));
     std::string capitals = written;
@@ -154,6 +173,32 @@ Token Lexer::word() {
         return {Token::Kind::Keyword, capitals, start};
     }
     return {Token::Kind::Identifier, written, start};
+}
+
+/// For a property whose name is no identifier. Anything else in double quotes is more likely meant as a string.
+std::optional<Token> Lexer::quotedName() {
+    const std::size_t start = offset_, end = text_.find('"', start + 1);
+    const std::string_view name = text_.substr(start + 1, end - start - 1);
+    if (end == std::string_view::npos || name.empty() || name.find_first_of(" '<>") != std::string_view::npos) {
+        return std::nullopt;
+    }
+    Lexer inside(name);
+    if (!isDigit(name[0]) && inside.identifierCharacterSize() > 0 && inside.word().kind == Token::Kind::Identifier &&
+        inside.offset_ == name.size()) {
+        return std::nullopt;
+    }
+    offset_ = end + 1;
+    return Token{Token::Kind::Identifier, std::string(name), start, true};
+}
+
+Token Lexer::byteString() {
+    const std::size_t start = offset_, first = start + 3, end = text_.find('"', first);
+    std::optional<std::string> bytes = wire::fromHex(text_.substr(first, end - first));
+    if (end == std::string_view::npos || !bytes || bytes->empty()) {
+        fail(start, "a byte string is pairs of hex digits in double quotes, such as 0x\"0AFF\"");
+    }
+    offset_ = end + 1;
+    return {Token::Kind::Bytes, std::move(*bytes), start};
 }
 
 /// Takes all that clings to the digits, so that `12x` is one bad number rather than two tokens.

@@ -5,11 +5,13 @@
 namespace orchard::match {
 
 struct Token {
-    enum class Kind { End, Identifier, Keyword, Symbol, String, Number };
+    enum class Kind { End, Identifier, Keyword, Symbol, String, Number, Bytes };
     Kind kind = Kind::End;
-    /// A keyword in capitals, a string without its quotes, anything else as written.
+    /// A keyword in capitals, a string without its quotes, a byte string as its bytes, anything else as written.
     std::string text;
     std::size_t offset = 0;
+    /// Of an identifier.
+    bool isQuoted = false;
 };
 
 class Lexer {
@@ -21,7 +23,10 @@ public:
     [[noreturn]] void fail(std::size_t offset, const std::string& cause) const;
 
 private:
+    Token read();
     Token word();
+    std::optional<Token> quotedName();
+    Token byteString();
     Token number();
     Token string();
     Token symbol();
@@ -29,6 +34,7 @@ private:
 
     std::string_view text_;
     std::size_t offset_ = 0;
+    bool startsCondition_ = true;
 };
 
 /// Reads a Java numeric literal. Nothing if it is malformed or out of range.

@@ -1,19 +1,21 @@
 #include "expression.hpp"
+#include "header_forms.hpp"
 #include "lexer.hpp"
 
 #include <match/limits.hpp>
 
 #include <array>
+#include <map>
 #include <utility>
 
 namespace orchard::match {
 namespace {
 
 /// What the text alone tells of an expression's type. Only an identifier has Any.
-enum class Type { Any, Condition, Number, String };
+enum class Type { Any, Condition, Number, String, Bytes };
 
 std::string nameOf(Type type) {
-    constexpr std::array names{"an identifier", "a condition", "a number", "a string"};
+    constexpr std::array names{"an identifier", "a condition", "a number", "a string", "a byte string"};
     return names.at(static_cast<std::size_t>(type));
 }
 
@@ -41,6 +43,31 @@ Expression combine(Expression::Form form, Operands... operands) {
     result.operands.reserve(sizeof...(operands));
     (result.operands.push_back(std::move(operands)), ...);
     return result;
+}
+
+void bringToOneForm(Expression& name, Expression& literal) {
+    auto* field = std::get_if<node::Field>(&name.form);
+    auto* text = std::get_if<node::Text>(&literal.form);
+    if (field != nullptr && text != nullptr) {
+        Comparands both = inOneForm({field->identifier, text->value});
+        field->identifier = std::move(both.identifier);
+        text->value = std::move(both.literal);
+    }
+}
+
+/// IN, as two tests if some of the choices are an id's bytes and some its text.
+Expression membership(const std::string& identifier, std::vector<std::string> choices, bool negated) {
+    std::map<std::string, std::vector<std::string>> byIdentifier;
+    for (std::string& choice : choices) {
+        Comparands both = inOneForm({identifier, std::move(choice)});
+        byIdentifier[both.identifier].push_back(std::move(both.literal));
+    }
+    Expression either{node::Junction{!negated}};
+    for (auto& [name, literals] : byIdentifier) {
+        std::ranges::sort(literals);
+        either.operands.push_back(combine(node::In{negated, std::move(literals)}, Expression{node::Field{name}}));
+    }
+    return either.operands.size() == 1 ? std::move(either.operands.front()) : std::move(either);
 }
 
 /// Recursive descent, one function for each level of precedence.
@@ -105,7 +132,7 @@ private:
         Parsed right = sum();
         if (relation != Relation::Equal && relation != Relation::NotEqual) {
             for (const Parsed* side : {&left, &right}) {
-                if (side->type == Type::String || side->type == Type::Condition) {
+                if (side->type != Type::Any && side->type != Type::Number) {
                     lexer_.fail(side->offset, "strings and booleans can be compared only with = and <>");
                 }
             }
@@ -113,6 +140,8 @@ private:
         if (left.type != Type::Any && right.type != Type::Any && left.type != right.type) {
             lexer_.fail(right.offset, nameOf(left.type) + " cannot be compared with " + nameOf(right.type));
         }
+        bringToOneForm(left.expression, right.expression);
+        bringToOneForm(right.expression, left.expression);
         return combine(node::Comparison{relation}, std::move(left.expression), std::move(right.expression));
     }
 
@@ -132,7 +161,7 @@ private:
             lexer_.fail(left.offset, "the left side of " + token_.text + " must be an identifier");
         }
         if (accept("IN")) {
-            return combine(node::In{negated, choices()}, std::move(left.expression));
+            return membership(std::get<node::Field>(left.expression.form).identifier, choices(), negated);
         }
         if (accept("LIKE")) {
             return combine(node::Like{negated, likePattern()}, std::move(left.expression));
@@ -150,7 +179,6 @@ private:
             result.push_back(requireString().text);
         } while (accept(","));
         require(")");
-        std::ranges::sort(result);
         return result;
     }
 
@@ -220,6 +248,9 @@ private:
         }
         if (token_.kind == Token::Kind::String) {
             return {{node::Text{take().text}}, Type::String, offset};
+        }
+        if (token_.kind == Token::Kind::Bytes) {
+            return {{node::ByteString{take().text}}, Type::Bytes, offset};
         }
         if (token_.kind == Token::Kind::Identifier) {
             return {{node::Field{take().text}}, Type::Any, offset};
@@ -304,6 +335,7 @@ private:
     [[noreturn]] void expected(const std::string& wanted) const {
         const std::string found = token_.kind == Token::Kind::End      ? "the end"
                                   : token_.kind == Token::Kind::String ? "a string"
+                                  : token_.kind == Token::Kind::Bytes  ? "a byte string"
                                                                        : token_.text;
         lexer_.fail(token_.offset, "expected " + wanted + " but found " + found);
     }

@@ -3,6 +3,8 @@
 #include "expression.hpp"
 #include "lexer.hpp"
 
+#include <wire/bytes.hpp>
+
 namespace orchard::match {
 namespace {
 
@@ -73,7 +75,9 @@ std::string normalSelector(std::string_view text) {
     for (Token token = lexer.next(); token.kind != Token::Kind::End; token = lexer.next()) {
         normal += normal.empty() ? "" : " ";
         if (token.kind != Token::Kind::String) {
-            normal += token.text;
+            normal += token.kind == Token::Kind::Bytes ? "0x\"" + wire::toHex(token.text) + '"'
+                      : token.isQuoted                 ? '"' + token.text + '"'
+                                                       : token.text;
             continue;
         }
         normal += '\'';

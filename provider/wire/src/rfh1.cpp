@@ -5,8 +5,6 @@
 namespace orchard::wire::rfh1 {
 namespace {
 
-constexpr std::string_view publishCommand = "MQPSCommand Publish ";
-
 struct Header {
     static constexpr std::array<std::size_t, 1> sizes{32};
     Chars<4> id{"RFH"};
@@ -46,29 +44,11 @@ std::string prepend(MessageParts& parts, std::string_view text) {
 }
 
 std::string publication(std::string_view topic, std::string_view userData, bool isRetained) {
-    std::string text = std::string(publishCommand) + "MQPSTopic " + quoted(topic);
+    std::string text = "MQPSCommand Publish MQPSTopic " + quoted(topic);
     if (!userData.empty()) {
         text += " MQPSSubUserData " + quoted(userData);
     }
     return isRetained ? text + " MQPSPubOpts IsRetainedPub" : text;
-}
-
-void skipPublication(MessageParts& parts) {
-    if (parts.format.view() != format || parts.body.size() < sizeof(Header)) {
-        return;
-    }
-    Reader reader(parts.body, orderOfEncoding(parts.encoding));
-    const auto header = reader.read<Header>();
-    if (!reader.rest().starts_with(publishCommand)) {
-        return;
-    }
-    if (std::cmp_less(header.length, sizeof header) || std::cmp_greater(header.length, parts.body.size())) {
-        throw WireError("the RFH1 header is malformed");
-    }
-    parts.body.remove_prefix(static_cast<std::size_t>(header.length));
-    parts.encoding = header.encoding;
-    parts.ccsid = header.ccsid >= 0 ? header.ccsid : parts.ccsid; // Below 0 it is inherited.
-    parts.format = header.format;
 }
 
 } // namespace orchard::wire::rfh1

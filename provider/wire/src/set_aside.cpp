@@ -1,5 +1,7 @@
 #include "wire/set_aside.hpp"
 
+#include "wire/rfh2.hpp"
+
 namespace orchard::wire {
 
 void SetAside::write(Writer& writer) const {
@@ -59,20 +61,14 @@ std::optional<SetAside> SetAside::takeHeader(Descriptor& descriptor, std::string
 }
 
 bool dropDeadLetterHeader(Descriptor& descriptor, std::string_view& data) {
-    if (descriptor.format.view() != format::deadLetter) {
-        return false;
+    const std::optional<DeadLetterHeader> header = findDeadLetterHeader(descriptor, data);
+    if (header) {
+        descriptor.encoding = header->encoding;
+        descriptor.ccsid = header->ccsid;
+        descriptor.format = header->format;
+        data.remove_prefix(sizeof *header);
     }
-    try {
-        Reader reader(data, orderOfEncoding(descriptor.encoding));
-        const auto header = reader.read<DeadLetterHeader>();
-        descriptor.encoding = header.encoding;
-        descriptor.ccsid = header.ccsid;
-        descriptor.format = header.format;
-        data = reader.rest();
-        return true;
-    } catch (const WireError&) {
-        return false;
-    }
+    return header.has_value();
 }
 
 } // namespace orchard::wire

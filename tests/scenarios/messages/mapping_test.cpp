@@ -1,29 +1,12 @@
+#include "foreign_data.hpp"
 #include "kit/kit.hpp"
 
 #include <orchard/broker.hpp>
 
-#include <QtEndian>
-
 using namespace kit;
+using foreign::rfh2;
 
 namespace {
-
-QByteArray word(qsizetype number) {
-    QByteArray bytes(4, '\0');
-    qToBigEndian(static_cast<qint32>(number), bytes.data());
-    return bytes;
-}
-
-/// An RFH2 as another client would write it, in front of UTF-8 text.
-QByteArray rfh2(const QByteArrayList& folders) {
-    QByteArray content;
-    for (const QByteArray& folder : folders) {
-        const QByteArray padded = folder.leftJustified((folder.size() + 3) / 4 * 4);
-        content += word(padded.size()) + padded;
-    }
-    return "RFH " + word(2) + word(36 + content.size()) + word(273) + word(1208) + "MQSTR   " + word(0) + word(1208) +
-           content;
-}
 
 QByteArray bytesOf(const jms::Message& message) {
     const auto body = message.getBody<std::vector<char>>();
@@ -49,9 +32,7 @@ class MappingTest : public QObject {
     }
 
     jms::Message fromAnotherClient(const QByteArray& data, const char* format = "MQHRF2") {
-        jms::BytesMessage message{jms::ByteView{data.data(), static_cast<std::size_t>(data.size())}};
-        message.setStringProperty("JMS_IBM_Format", format);
-        return pass(message, "targetClient=1");
+        return pass(foreign::message(data, format), "targetClient=1");
     }
 
 private slots:
@@ -128,6 +109,38 @@ private slots:
         const jms::Message got = pass(message);
         QVERIFY(got.getBody<std::string>() == message.getText());
         QVERIFY(got.getStringProperty("JMS_IBM_Character_Set") == "UTF-16");
+    }
+
+    void eitherLineBreakOfEbcdicIsALineFeed() {
+        for (const char* ccsid : {"CCSID=37", "CCSID=500", "CCSID=1047", "CCSID=1153"}) {
+            const std::string options = std::string("targetClient=1&") + ccsid;
+            QVERIFY(bytesOf(pass(jms::TextMessage{"a\nb"}, ccsid, "messageBody=1")).endsWith("\x81\x15\x82"));
+            QCOMPARE(label(pass(jms::TextMessage{"a\nb"}, options)), "a\nb");
+        }
+        QCOMPARE(label(pass(foreign::message("\x81\x25\x82", "MQSTR", 500), "targetClient=1")), "a\nb");
+    }
+
+    void textKeepsItsCharacterSetWhenItIsCopied() {
+        for (const int ccsid : {0, 914, 943, 954, 1153, 1386, 1390, 1399, 4971, 5026, 5348, 5351, 9447}) {
+            jms::TextMessage message{"Ab"};
+            message.setIntProperty("JMS_IBM_Character_Set", ccsid);
+            const jms::Value name = pass(message).getObjectProperty("JMS_IBM_Character_Set");
+            message.setObjectProperty("JMS_IBM_Character_Set", name);
+            const jms::Message copy = pass(message);
+            QCOMPARE(label(copy), "Ab");
+            QVERIFY(copy.getObjectProperty("JMS_IBM_Character_Set") == name);
+        }
+        for (const char* name : {"EUC-JP", "EUC-KR", "GBK", "GB18030", "x-IBM943", "UCS-2", "IBM01148", "US-ASCII"}) {
+            jms::TextMessage message{"Ab"};
+            message.setStringProperty("JMS_IBM_Character_Set", name);
+            QCOMPARE(label(pass(message)), "Ab");
+        }
+    }
+
+    void theCharacterThatACcsidLacksIsPointedOut() {
+        const QString refusal =
+            attempt([&] { pass(jms::TextMessage{"caf\u00E9 au lait, 3 \u20AC each"}, "CCSID=500"); });
+        QVERIFY2(refusal.contains("byte 17 "), qPrintable(refusal));
     }
 
     void whatCannotBeSentFaithfullyIsRefused() {

@@ -2,7 +2,7 @@
 
 #include "manager.hpp"
 
-#include <wire/rfh1.hpp>
+#include <wire/rfh2.hpp>
 
 #include <QTest>
 
@@ -223,8 +223,7 @@ private slots:
         VERIFY_HAS(copies[0].data.substr(32), "MQPSCommand Publish MQPSTopic \"a b\" MQPSSubUserData "
                                               "\"say \"\"x\"\"\" MQPSPubOpts IsRetainedPub");
         QCOMPARE(copies[1].descriptor.format.str(), "MQHRF");
-        wire::MessageParts parts = wire::takeApart(copies[1].descriptor, copies[1].data);
-        wire::rfh1::skipPublication(parts);
+        const wire::MessageParts parts = wire::takeAllApart(copies[1].descriptor, copies[1].data);
         QCOMPARE(parts.format.str() + ' ' + std::string(parts.body), "MQSTR x");
 
         // Properties come first, and Orchard's client gets only those.

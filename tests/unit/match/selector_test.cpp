@@ -122,7 +122,7 @@ private slots:
         row("f = 1e39f", 5, "out of range");
         row("n = NULL", 5, "IS NULL");
         row("n + 1", 1, "expected a condition");
-        row("a.b = 1", 2, ". is allowed only inside a string");
+        row("a. = 1", 2, ". is allowed only inside a string");
     }
     void anErrorGivesItsPositionAndCause() {
         QFETCH(const QString, selector);

@@ -25,7 +25,7 @@ std::optional<std::string> textOf(std::string_view& shown, const wire::MessagePa
     for (std::size_t cut = 0; cut <= mostCut; ++cut, shown.remove_suffix(std::min<std::size_t>(shown.size(), 1))) {
         try {
             std::string text;
-            transcoder.toUtf8(shown, parts.ccsid, parts.encoding, text);
+            transcoder.toUtf8(shown, parts.ccsid != 0 ? parts.ccsid : wire::utf8, parts.encoding, text);
             if (wire::isValidUtf8(text)) {
                 return text;
             }
@@ -67,7 +67,7 @@ void addProperties(Json& properties, wire::Folders folders) {
 void addContent(Json& out, const wire::Descriptor& descriptor, std::string_view data) {
     Json& properties = out["properties"] = Json::array();
     try {
-        const wire::MessageParts parts = wire::takeApart(descriptor, data);
+        const wire::MessageParts parts = wire::takeAllApart(descriptor, data);
         if (const auto& header = parts.deadLetter) {
             out["deadLetter"] = wire::describe(static_cast<wire::Reason>(header->reason)) + ", for queue " +
                                 std::string(header->queue.view()) + " on " + std::string(header->queueManager.view());
@@ -75,7 +75,7 @@ void addContent(Json& out, const wire::Descriptor& descriptor, std::string_view 
         addProperties(properties, parts.folders);
         addBody(out, parts);
     } catch (const wire::WireError&) { // A malformed header is shown as the bytes that it is.
-        addBody(out, {.ccsid = descriptor.ccsid, .format = descriptor.format, .body = data});
+        addBody(out, wire::MessageParts::whole(descriptor, data));
     }
 }
 

@@ -95,7 +95,7 @@ std::string excerpt(std::string_view text) {
     return "'" + std::string(text.substr(0, longest)) + (text.size() > longest ? "...'" : "'");
 }
 
-std::string_view findFolder(const Request& request) try {
+std::string findFolder(const Request& request) try {
     wire::MessageParts parts = wire::takeApart(request.descriptor, request.content.data());
     if (!parts.hasRfh2) {
         throw Refusal(Reason::RfhError, parts.format.view() == wire::rfh1::format
@@ -111,7 +111,7 @@ std::string_view findFolder(const Request& request) try {
     if (!found) {
         throw Refusal(Reason::RfhParmMissing, "the RFH2 has no psc folder");
     }
-    return *found;
+    return std::string(*found);
 } catch (const wire::WireError& error) {
     throw Refusal(Reason::RfhError, error.what());
 }
@@ -220,7 +220,7 @@ Order readOrder(const Request& request) try {
         request.descriptor.type != wire::messageType::datagram) {
         throw Refusal(Reason::MsgTypeError, "a command is a request or a datagram");
     }
-    const std::string_view folder = findFolder(request);
+    const std::string folder = findFolder(request);
     const Syntax& syntax = findSyntax(folder);
     if (syntax.isForStreams == (request.queue.name() == controlQueue)) {
         throw Refusal(Reason::IncorrectQ, std::string(syntax.word) + " belongs on " +

@@ -10,7 +10,7 @@ bool takes(QueueManager& manager, const SubscriptionSettings& settings, TopicNod
     }
     try {
         const Content content = manager.context().messages.content(*retained.message);
-        return settings.selector.matches(MessageFields(content.descriptor(), content));
+        return settings.selector.matches(MessageFields(content.descriptor(), content, true));
     } catch (const DamagedBody&) {
         return false; // Its queue reports it when it is read.
     }

@@ -11,8 +11,18 @@
 
 namespace orchard::match {
 
-/// What an identifier stands for. Bytes and shorts are given as int32; monostate is NULL.
-using Value = std::variant<std::monostate, bool, std::int32_t, std::int64_t, float, double, std::string_view>;
+/// One of MQ's byte strings.
+struct Bytes {
+    std::string_view bytes;
+    bool operator==(const Bytes&) const = default;
+};
+
+/// What an identifier stands for. A byte or a short is given as int32; monostate is NULL.
+using Value = std::variant<std::monostate, bool, std::int32_t, std::int64_t, float, double, std::string_view, Bytes>;
+
+/// What a comparison of JMSCorrelationID or JMSXGroupID with `ID:` and hex digits looks up in its place: the id's
+/// 24 bytes, as `ID:` and 48 digits in lower case. No property has a blank in its name.
+constexpr std::string_view correlationBytes = "JMSCorrelationID bytes", groupBytes = "JMSXGroupID bytes";
 
 /// The headers and properties of one message.
 class Fields {

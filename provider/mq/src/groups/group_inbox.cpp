@@ -1,8 +1,9 @@
 #include "groups/group_inbox.hpp"
 
-#include "groups/selector_fields.hpp"
 #include "mapping/addresses.hpp"
 #include "transport/common.hpp"
+
+#include <match/message_fields.hpp>
 
 namespace orchard::mq {
 namespace {
@@ -123,7 +124,8 @@ bool GroupInbox::offer(multicast::Unpacker& parcel, Place place) {
         data.messageId = {};
     }
     if (place.deliveries == 0 && !terms_.selector.selectsEverything() &&
-        !terms_.selector.matches(SelectorFields(data, parcel.topic()))) {
+        !terms_.selector.matches(match::MessageFields(
+            descriptor, bytes, {.topic = parcel.topic(), .expiresAt = data.expiration.time_since_epoch().count()}))) {
         return false;
     }
     next_ = std::move(message);

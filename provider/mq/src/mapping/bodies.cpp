@@ -2,6 +2,8 @@
 
 #include <api/text.hpp>
 
+#include <algorithm>
+
 namespace orchard::mq {
 namespace {
 
@@ -57,7 +59,18 @@ void requireUtf8(std::string_view text, std::string_view what, std::string_view 
     }
 }
 
+bool fitsInTag(std::string_view name) {
+    const auto isMarkup = [](unsigned char each) {
+        return each <= ' ' || each == '<' || each == '>' || each == '\'' || each == '"';
+    };
+    return !name.starts_with('/') && !name.ends_with('/') && std::ranges::none_of(name, isMarkup);
+}
+
 void writeProperty(std::string& out, const api::NamedValue& property) {
+    if (!fitsInTag(property.name)) {
+        throw jms::MessageFormatException("The property " + api::quote(property.name) +
+                                          " cannot travel in an RFH2. Give it a name without blanks, quotes, < or >.");
+    }
     writeValue(out, property.name, property.value, "The property");
 }
 
@@ -94,7 +107,7 @@ std::string readText(const wire::Element& element) {
     return checked(element.text());
 }
 
-jms::Value readValue(const wire::Element& element) {
+jms::Value toValue(wire::FolderValue value) {
     return std::visit(
         []<class T>(T content) -> jms::Value {
             if constexpr (std::is_same_v<T, wire::Binary>) {
@@ -105,7 +118,11 @@ jms::Value readValue(const wire::Element& element) {
                 return content;
             }
         },
-        element.value());
+        std::move(value));
+}
+
+jms::Value readValue(const wire::Element& element) {
+    return toValue(element.value());
 }
 
 void readMap(std::string_view markup, api::MessageData& data) {

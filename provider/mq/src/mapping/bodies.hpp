@@ -6,9 +6,8 @@
 /// Typed values and the bodies made of them, as markup.
 namespace orchard::mq {
 
-/// What mcd.Msd calls each kind of body, in the order of jms::BodyType.
-constexpr std::array<std::string_view, 6> bodyDomains{"jms_none", "jms_text",   "jms_bytes",
-                                                      "jms_map",  "jms_stream", "jms_object"};
+/// Whether a property's name can be an element's. A damaged folder, or another provider, can give one that cannot.
+bool fitsInTag(std::string_view name);
 
 /// Throws MessageFormatException, naming `what` and its `name`, unless the text is UTF-8.
 void requireUtf8(std::string_view text, std::string_view what, std::string_view name = {});
@@ -23,6 +22,7 @@ void writeNumbers(std::string& out, const api::MessageData& data, api::NumberEnc
 
 /// These four throw wire::WireError.
 std::string readText(const wire::Element& element);
+jms::Value toValue(wire::FolderValue value);
 jms::Value readValue(const wire::Element& element);
 void readMap(std::string_view markup, api::MessageData& data);
 void readStream(std::string_view markup, api::MessageData& data);

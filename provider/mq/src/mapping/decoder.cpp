@@ -7,7 +7,6 @@
 #include "mapping/reserved.hpp"
 
 #include <api/text.hpp>
-#include <wire/rfh1.hpp>
 #include <wire/set_aside.hpp>
 
 #include <limits>
@@ -103,11 +102,6 @@ private:
     std::array<Slot, 16> slots_;
 };
 
-/// The data as one body, whatever headers it begins with.
-wire::MessageParts whole(const wire::Descriptor& descriptor, std::string_view data) {
-    return {.encoding = descriptor.encoding, .ccsid = descriptor.ccsid, .format = descriptor.format, .body = data};
-}
-
 void readDelivery(const wire::Descriptor& descriptor, const JmsFolder& folder, api::MessageData& data) {
     data.messageId = std::bit_cast<api::RawId>(descriptor.messageId);
     if (folder.correlationId.isSet()) {
@@ -187,13 +181,9 @@ struct MessageDecoder::State {
 
 jms::Message MessageDecoder::State::decode(const wire::Descriptor& descriptor, std::string_view bytes,
                                            Attempt attempt) {
-    wire::MessageParts parts = attempt == Attempt::AllAsBytes || keepsHeadersInBody
-                                   ? whole(descriptor, bytes)
-                                   : wire::takeApart(descriptor, bytes);
-    static const wire::Chars<8> rfh1 = wire::rfh1::format;
-    if (parts.format == rfh1 && attempt == Attempt::AsSent && !keepsHeadersInBody) {
-        wire::rfh1::skipPublication(parts); // From a PSPROP(COMPAT) subscription, by a channel or as a dead letter.
-    }
+    const wire::MessageParts parts = attempt == Attempt::AllAsBytes || keepsHeadersInBody
+                                         ? wire::MessageParts::whole(descriptor, bytes)
+                                         : wire::takeAllApart(descriptor, bytes);
     std::vector<api::NamedValue> properties;
     const FolderTexts texts(parts.folders, properties);
     const ContentFolder& content = caches->contentFolder.read(texts.content);

@@ -192,7 +192,7 @@ void MessageEncoder::obey(const api::NamedValue& property, Requests& requests) {
         descriptor.flags |= integerOf(name, value) != 0 ? wire::messageFlag::lastInGroup : 0;
         break;
     case Role::Format:
-        requests.format = textOf(name, value, sizeof descriptor.format);
+        requests.format = formatOf(value);
         break;
     case Role::CharacterSet:
         requests.ccsid = ccsidOf(value);
@@ -230,8 +230,8 @@ void MessageEncoder::obeyGuardedFields(const api::MessageData& data, Requests& r
     descriptor.version = 2;
     for (const auto& [name, value] : data.properties) {
         const ReservedProperty* field = findReserved(name);
-        if (field == nullptr || field->role != Role::GuardedField || field->context > context_ ||
-            std::holds_alternative<std::monostate>(value)) {
+        if (field == nullptr || field->role != Role::GuardedField ||
+            static_cast<MessageContext>(field->context) > context_ || std::holds_alternative<std::monostate>(value)) {
             continue;
         }
         writeField(*field, value, descriptor);
@@ -302,7 +302,7 @@ void MessageEncoder::writeHeader(const jms::Message& message, const SendHeaders&
                             {.encoding = descriptor.encoding, .ccsid = descriptor.ccsid, .format = descriptor.format});
 
     writer.beginFolder("mcd");
-    header_.append("<Msd>").append(bodyDomains[static_cast<std::size_t>(message.getBodyType())]).append("</Msd>");
+    header_.append("<Msd>").append(wire::bodyDomains[static_cast<std::size_t>(message.getBodyType())]).append("</Msd>");
     if (data.type) {
         requireUtf8(*data.type, "JMSType");
         wire::appendText(header_, "Type", *data.type);

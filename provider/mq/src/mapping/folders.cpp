@@ -22,14 +22,6 @@ bool isNull(const wire::Element& element) {
     return !element.attributes.empty() && element.attribute("xsi:nil") == "true";
 }
 
-/// A damaged folder can give names that would damage the next one, if the message were sent on.
-bool fitsInTag(std::string_view name) {
-    const auto isMarkup = [](unsigned char each) {
-        return each <= ' ' || each == '<' || each == '>' || each == '\'' || each == '"';
-    };
-    return !name.starts_with('/') && !name.ends_with('/') && std::ranges::none_of(name, isMarkup);
-}
-
 /// Finds properties by name: by looking at each while they are few, then through an index.
 class PropertyPlaces {
 public:
@@ -76,12 +68,10 @@ ContentFolder::ContentFolder(std::string_view text) {
             format = readText(*element);
         }
     }
-    if (const auto* known = std::ranges::find(bodyDomains, domain); known != bodyDomains.end()) {
-        bodyType = static_cast<jms::BodyType>(known - bodyDomains.begin());
-    } else if (!domain.empty()) {
-        type = "mcd://" + domain + (set.empty() && !type ? "" : "/" + set) + (type ? "/" + *type : "") +
-               (format.empty() ? "" : "?format=" + format);
+    if (const auto* known = std::ranges::find(wire::bodyDomains, domain); known != wire::bodyDomains.end()) {
+        bodyType = static_cast<jms::BodyType>(known - wire::bodyDomains.begin());
     }
+    type = wire::jmsType(domain, set, type, format);
 }
 
 JmsFolder::JmsFolder(std::string_view text) {

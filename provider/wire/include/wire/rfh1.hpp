@@ -14,7 +14,5 @@ std::string prepend(MessageParts& parts, std::string_view text);
 
 /// The text that announces a publication.
 std::string publication(std::string_view topic, std::string_view userData, bool isRetained);
-/// Steps over a header with such a text, and leaves any other in the body. Throws WireError.
-void skipPublication(MessageParts& parts);
 
 } // namespace orchard::wire::rfh1

@@ -2,6 +2,8 @@
 
 #include "wire/structures.hpp"
 
+#include <memory>
+
 /// The MQRFH2 header, which carries JMS headers and properties as folders of XML-like text.
 namespace orchard::wire {
 
@@ -19,18 +21,22 @@ struct Rfh2Header {
     void integers(auto f) { f(version, length, encoding, ccsid, flags, folderCcsid); }
 };
 
-/// Steps through the folders of a header.
+/// Steps through the folders of a header, in UTF-8.
 class Folders {
 public:
     Folders(std::string_view bytes, ByteOrder order) : reader_(bytes, order) {}
-    /// The next folder's text, without padding. Throws WireError.
+    /// For folders that had to be converted or gathered, with their lengths in native order.
+    explicit Folders(std::string bytes);
+
+    /// The next folder's text, without padding. It lasts as long as this object or a copy. Throws WireError.
     std::optional<std::string_view> next();
 
 private:
+    std::shared_ptr<const std::string> owned_;
     Reader reader_;
 };
 
-/// A message's data, taken apart. The views are into the data.
+/// A message's data, taken apart. The body is a view into the data.
 struct MessageParts {
     std::optional<DeadLetterHeader> deadLetter;
     bool hasRfh2 = false;
@@ -39,10 +45,20 @@ struct MessageParts {
     std::int32_t ccsid = 0;
     Chars<8> format;
     std::string_view body;
+
+    /// The data as one body, whatever headers it begins with.
+    static MessageParts whole(const Descriptor& descriptor, std::string_view data) {
+        return {.encoding = descriptor.encoding, .ccsid = descriptor.ccsid, .format = descriptor.format, .body = data};
+    }
 };
 
 /// Steps over a dead-letter header and an RFH2, where the formats announce them. Throws WireError.
 MessageParts takeApart(const Descriptor& descriptor, std::string_view data);
+/// As a receiver sees a message: it goes on over further RFH2s, an RFH1 and the like, as IBM's JMS client does. One
+/// of these that is malformed stays in the body. The first RFH2's folders come last, so that they count for most.
+MessageParts takeAllApart(const Descriptor& descriptor, std::string_view data);
+/// The sound MQDLH that the data starts with, if any.
+std::optional<DeadLetterHeader> findDeadLetterHeader(const Descriptor& descriptor, std::string_view data);
 
 /// Appends an RFH2 to a string, folder by folder. Its byte order must be that of the descriptor's encoding.
 class Rfh2Writer {
