@@ -1,6 +1,7 @@
 #include <api/conversions.hpp>
 #include <api/message_data.hpp>
 #include <api/text.hpp>
+#include <orchard/jms/foreign_property.hpp>
 
 #include <algorithm>
 
@@ -82,6 +83,13 @@ void Message::setObjectProperty(std::string_view name, Value value) {
                                            "message are read-only; call clearProperties() first"};
     }
     MessageAccess::edit(*this).setProperty(name, std::move(value));
+}
+
+void setForeignProperty(Message& message, std::string_view name, Value value) {
+    if (name.empty() || api::findInvalidUtf8(name) != std::string_view::npos) {
+        throw IllegalArgumentException{api::quote(name) + " cannot name a property: give some text in UTF-8"};
+    }
+    MessageAccess::edit(message).setProperty(name, std::move(value));
 }
 
 std::optional<std::string> Message::getStringProperty(std::string_view name) const {

@@ -5,11 +5,16 @@
 #include <algorithm>
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <system_error>
+#include <thread>
 #include <unistd.h>
 
 namespace orchard::cli {
 namespace {
+
+constexpr const char* standardInput = "standard input";
 
 /// After a failed read or write. The parent may have left the stream non-blocking.
 void waitOrThrow(int descriptor, short event, const std::string& what) {
@@ -18,6 +23,12 @@ void waitOrThrow(int descriptor, short event, const std::string& what) {
     }
     pollfd watched{descriptor, event};
     ::poll(&watched, 1, -1);
+}
+
+/// Another end of the same pipe.
+api::Descriptor reopen(const api::Descriptor& pipe, int mode) {
+    return api::Descriptor{
+        ::open(("/proc/self/fd/" + std::to_string(pipe.get())).c_str(), mode | O_NONBLOCK | O_CLOEXEC)};
 }
 
 } // namespace
@@ -34,7 +45,7 @@ void writeOut(std::string_view bytes) {
 }
 
 Input::Input(const std::string& path, std::size_t limit)
-    : name_{path == "-" ? "standard input" : path}, limit_{limit},
+    : name_{path == "-" ? standardInput : path}, limit_{limit},
       file_{path == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC)} {
     if (!file_) {
         throw std::system_error{errno, std::generic_category(), "cannot read " + name_};
@@ -89,6 +100,30 @@ std::optional<std::string> Input::readTextLine() {
         throw std::runtime_error{"the UTF-16 text ends in the middle of a character"};
     }
     return line;
+}
+
+bool Input::closePipe() {
+    struct stat status{};
+    if (::fstat(file_.get(), &status) != 0 || !S_ISFIFO(status.st_mode)) {
+        return false;
+    }
+    if (name_ == standardInput) {
+        ::dup2(api::Descriptor{::open("/dev/null", O_RDONLY | O_CLOEXEC)}.get(), STDIN_FILENO);
+    }
+    // What a busy writer wrote between the last read and the close would be lost. So the pipe is first left without
+    // a reader, which stops that writer, while a write end of our own keeps its content.
+    pollfd watched{file_.get(), POLLIN};
+    const bool hasWriter = ::poll(&watched, 1, 0) >= 0 && (watched.revents & POLLHUP) == 0;
+    if (const api::Descriptor keeper = hasWriter ? reopen(file_, O_WRONLY) : api::Descriptor{}) {
+        file_ = {};
+        std::this_thread::sleep_for(std::chrono::milliseconds{200});
+        file_ = reopen(keeper, O_RDONLY);
+    }
+    for (int held = 0; ::ioctl(file_.get(), FIONREAD, &held) == 0 && held > 0 && fill();) {
+    }
+    file_ = {};
+    ended_ = true;
+    return true;
 }
 
 bool Input::fill() {

@@ -28,6 +28,10 @@ public:
     /// The next line as UTF-8. It takes a byte-order mark, UTF-16, and LF, CRLF or CR as the line's end.
     std::optional<std::string> readTextLine();
 
+    /// Takes in what a pipe holds and closes it, so that its writer's next write fails. The reading functions then
+    /// give all that was written, and wait no more. False, and nothing done, if the input is no pipe.
+    bool closePipe();
+
 private:
     enum class Encoding { Unknown, Utf8, Utf16LittleEndian, Utf16BigEndian };
 

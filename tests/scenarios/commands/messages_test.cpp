@@ -22,14 +22,24 @@ QJsonObject essence(const std::string& line) {
     return message;
 }
 
+/// The file that a failed `send --json` names.
+std::string unsentFile(const Outcome& outcome) {
+    return QString::fromStdString(outcome.err).section("not sent are in ", 1).section('\n', 0, 0).toStdString();
+}
+
 } // namespace
 
 // moc misreads a raw string that holds an apostrophe, an escaped quote or two slashes.
 class MessagesTest : public QObject {
     Q_OBJECT
 
+    Command command(const Arguments& arguments) const {
+        Command made = broker_.client(arguments);
+        made.environment["TMPDIR"] = folder_.path("");
+        return made;
+    }
     Outcome orchard(const Arguments& arguments, std::string_view input = {}) const {
-        return run(broker_.client(arguments), input);
+        return run(command(arguments), input);
     }
     Outcome drain(const std::string& queue, Arguments options = {}) const {
         options.insert(options.begin(), {"receive", queue, "--wait", "0"});
@@ -146,6 +156,50 @@ private slots:
             }
             QCOMPARE(QJsonDocument{copy}.toJson(), QJsonDocument{original}.toJson());
         }
+    }
+
+    void whatOtherProgramsSetSurvivesTheRoundTrip() {
+        const std::string line =
+            R"({"body": {"f": 1.0E-45, "c": "x"}, "bodyType": "map", "bodyValueTypes": {"f": "float", "c": "char"},)"
+            R"( "properties": {"Trace-Id": "1", "a.b": null, "in": -0.0, "h": "Cv8=", "c": "x", "n": "NaN",)"
+            R"( "JMS_IBM_Character_Set": "0", "JMS_IBM_Format": "\u00d4\u00d8\u00e2\u00e3\u00d9@@@"},)"
+            R"( "propertyTypes": {"h": "bytes", "c": "char", "n": "float"}})";
+        VERIFY_EXIT(orchard({"send", a_, "--json", line}), 0);
+        VERIFY_EXIT(orchard({"send", b_, "--json"}, drain(a_, {"--json"}).out), 0);
+        const QJsonObject sent = parse(line), copy = parse(drain(b_, {"--json"}).out);
+        QCOMPARE(copy["bodyValueTypes"], sent["bodyValueTypes"]);
+        for (const char* member : {"properties", "propertyTypes"}) {
+            for (const QString& name : sent[member].toObject().keys()) {
+                QCOMPARE(copy[member][name], sent[member][name]);
+            }
+        }
+        VERIFY_REFUSED(orchard({"send", a_, "--json", R"({"properties": {"a><b": 1}})"}), 1, "a><b", "RFH2");
+    }
+
+    void whatAPipeHasBroughtIsSavedIfItCannotBeSent_data() {
+        QTest::addColumn<QString>("target");
+        QTest::newRow("full") << "queue:///SMALL";
+        QTest::newRow("absent") << "queue:///ABSENT";
+    }
+
+    void whatAPipeHasBroughtIsSavedIfItCannotBeSent() {
+        const QFETCH(QString, target);
+        std::string bodies;
+        for (int i = 0; i < 400; ++i) {
+            bodies += std::to_string(i) + "\n";
+        }
+        VERIFY_EXIT(orchard({"send", a_, "--non-persistent"}, bodies), 0);
+        Command pipeline = command({"--json"});
+        pipeline.arguments.insert(pipeline.arguments.begin(),
+                                  {"sh", "-c",
+                                   R"(a=$1 b=$2 o=$3; shift 3; "$o" receive "$a" "$@" | "$o" send "$b" "$@")", "sh", a_,
+                                   target.toStdString()});
+        const Outcome failure = run(pipeline);
+        VERIFY_EXIT(failure, 1);
+        if (const std::string path = unsentFile(failure); !path.empty()) { // The receiver may have written nothing yet.
+            VERIFY_EXIT(orchard({"send", b_, "--json", "--file", path}), 0);
+        }
+        QCOMPARE(drain("queue:///SMALL").out + drain(b_).out + drain(a_).out, bodies);
     }
 
     void aBadLineStopsTheSendAndIsNamed_data() {

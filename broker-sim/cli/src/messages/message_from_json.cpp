@@ -3,6 +3,8 @@
 
 #include <api/json.hpp>
 #include <api/text.hpp>
+#include <core/limits.hpp>
+#include <orchard/jms/foreign_property.hpp>
 
 #include <algorithm>
 #include <set>
@@ -15,7 +17,8 @@ using api::Json;
 using jms::BodyType;
 using Kind = Json::Type;
 
-constexpr std::size_t maxProperties = 10'000;
+/// All that a queue manager takes, and room for those that a receiver is shown besides.
+constexpr std::size_t maxProperties = core::limits::properties + 100;
 
 [[noreturn]] void refuse(const std::string& why) {
     throw std::runtime_error{why};
@@ -201,7 +204,7 @@ jms::Message fromJsonLine(std::string_view line) {
             refuse("there are more than the limit of " + std::to_string(maxProperties) + " properties");
         }
         for (auto& [name, value] : readNamedValues(*properties, member(root, "propertyTypes"))) {
-            message.setObjectProperty(name, std::move(value));
+            jms::setForeignProperty(message, name, std::move(value));
         }
     }
     return message;

@@ -88,7 +88,9 @@ std::string toJsonLine(const jms::Message& message) {
     add("persistent", toJson(message.getJMSDeliveryMode() == jms::DeliveryMode::Persistent));
     add("priority", std::to_string(message.getJMSPriority()));
     add("timestamp", std::to_string(message.getJMSTimestamp().time_since_epoch().count()));
-    add("expiration", std::to_string(message.getJMSExpiration().time_since_epoch().count()));
+    // A time before 1970 can only be another sender's way to say never.
+    add("expiration",
+        std::to_string(std::max(message.getJMSExpiration(), jms::Timestamp{}).time_since_epoch().count()));
     add("redelivered", toJson(message.getJMSRedelivered()));
     const jms::ValueMap properties = propertiesOf(message);
     add("properties", objectOf(properties, toJson));

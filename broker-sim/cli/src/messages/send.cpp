@@ -2,6 +2,7 @@
 #include "messages/commands.hpp"
 #include "messages/message_json.hpp"
 #include "messages/typed_value.hpp"
+#include "messages/unsent.hpp"
 #include "streams.hpp"
 
 #include <api/text.hpp>
@@ -124,17 +125,41 @@ private:
     std::size_t sent_ = 0;
 };
 
+void sendJsonLines(const SendOptions& options) {
+    constexpr std::size_t longestEscape = std::string_view{"\\u0000"}.size();
+    Input input{options.file.empty() ? "-" : options.file, core::limits::messageLength * longestEscape};
+    std::optional<std::string> line;
+    try {
+        Sender sender{options};
+        sender.sendAll(input.name() + ", line ", [&] {
+            line.reset(); // It has been sent, whether or not the next can be read.
+            return line = input.readTextLine();
+        });
+        sender.confirm();
+    } catch (const UsageError& error) {
+        throw UsageError{error.what() + saveUnsent(line, input)};
+    } catch (const std::runtime_error& error) {
+        if (const std::string whereabouts = saveUnsent(line, input); !whereabouts.empty()) {
+            throw std::runtime_error{error.what() + whereabouts};
+        }
+        throw;
+    }
+}
+
 } // namespace
 
 void send(const SendOptions& options) {
+    if (options.json && options.texts.empty()) {
+        sendJsonLines(options);
+        return;
+    }
     Sender sender{options};
     if (!options.texts.empty()) {
         auto text = options.texts.begin();
         sender.sendAll("message ", [&] { return text != options.texts.end() ? std::optional{*text++} : std::nullopt; });
     } else {
-        // JSON needs room for its escapes and for base64.
-        Input input{options.file.empty() ? "-" : options.file, core::limits::messageLength * (options.json ? 2 : 1)};
-        if (!options.file.empty() && !options.json) {
+        Input input{options.file.empty() ? "-" : options.file, core::limits::messageLength};
+        if (!options.file.empty()) {
             sender.send(input.readAll());
         } else {
             sender.sendAll(input.name() + ", line ",
