@@ -23,9 +23,11 @@ void copyPages(const Snapshot& snapshot, const Database& copy) {
         sqlite3_backup_init(copy.handle(), "main", snapshot.database().handle(), "main"), sqlite3_backup_finish);
     copy.require(backup ? SQLITE_OK : sqlite3_errcode(copy.handle()));
     for (int result = SQLITE_OK; result != SQLITE_DONE; result = sqlite3_backup_step(backup.get(), pagesPerStep)) {
+        snapshot.requireUndisturbed();
         ((result & 0xFF) == SQLITE_CORRUPT ? snapshot.database() : copy).require(result);
         snapshot.requireAffordable();
     }
+    snapshot.requireUndisturbed();
 }
 
 } // namespace

@@ -97,6 +97,9 @@ CheckReport checkStore(const std::string& folder, std::int64_t maxLogGrowth) {
         }
         throw;
     }
+    if (snapshot) {
+        snapshot->requireUndisturbed();
+    }
     return report;
 }
 

@@ -8,20 +8,30 @@ namespace {
 
 constexpr int instructionsBetweenLooks = 10000;
 
-std::string vettedDatabase(const Folder& folder) {
+Database::Access vet(const Folder& folder) {
     if (!fileSize(folder.database())) {
         throw core::StoreError(folder.path + " is not a data folder: there is no " + folder.database());
     }
     requireKnownHeader(folder);
     requireIntactLog(folder);
-    return folder.database();
+    // A running broker has both files, and a reader must share them with it. SQLite would make any that is missing.
+    const std::optional<std::int64_t> logSize = fileSize(folder.log());
+    if (logSize && fileSize(folder.logIndex())) {
+        return Database::Access::Read;
+    }
+    return logSize.value_or(0) > 0 ? Database::Access::ReadAloneWithLog : Database::Access::ReadAlone;
+}
+
+std::filesystem::file_time_type lastWriteOf(const std::string& path) {
+    std::error_code ignored;
+    return std::filesystem::last_write_time(path, ignored);
 }
 
 } // namespace
 
 Snapshot::Snapshot(const Folder& folder, std::int64_t maxLogGrowth)
-    : database_(vettedDatabase(folder), Database::Access::Read), disk_(database_), log_(folder.log()),
-      logSizeAtStart_(fileSize(log_).value_or(0)), maxLogGrowth_(maxLogGrowth) {
+    : access_(vet(folder)), writtenAt_(lastWriteOf(folder.database())), database_(folder.database(), access_),
+      disk_(database_), log_(folder.log()), logSizeAtStart_(fileSize(log_).value_or(0)), maxLogGrowth_(maxLogGrowth) {
     database_.execute("BEGIN");
     requireKnownVersion(database_); // The first read fixes the view.
     const auto shouldStop = [](void* self) {
@@ -37,6 +47,12 @@ Snapshot::Snapshot(const Folder& folder, std::int64_t maxLogGrowth)
 bool Snapshot::isAffordable() const {
     const std::int64_t growth = fileSize(log_).value_or(0) - logSizeAtStart_;
     return growth <= 0 || (growth <= maxLogGrowth_ && !disk_.isNearlyFull());
+}
+
+void Snapshot::requireUndisturbed() const {
+    if (access_ != Database::Access::Read && lastWriteOf(database_.path()) != writtenAt_) {
+        throw core::StoreError("gave up because a broker has started on " + database_.path() + " meanwhile; try again");
+    }
 }
 
 void Snapshot::requireAffordable() const {

@@ -24,17 +24,30 @@ std::string realPath(const std::string& path) {
     return resolved ? resolved.get() : path;
 }
 
+/// The URI by which SQLite reads a file without making a log beside it.
+std::string immutableUri(const std::string& path) {
+    std::string uri = "file:";
+    for (const char& letter : path) {
+        uri += letter == '%' ? "%25" : letter == '?' ? "%3F" : letter == '#' ? "%23" : std::string_view(&letter, 1);
+    }
+    return uri + "?immutable=1";
+}
+
 } // namespace
 
 Database::Database(const std::string& path, Access access) : path_(path), realPath_(realPath(path)) {
-    const int mode = access == Access::Read ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE;
+    const int mode = access == Access::Write ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY | SQLITE_OPEN_URI;
+    const std::string name = access == Access::ReadAlone ? immutableUri(realPath_) : realPath_;
     sqlite3* opened = nullptr;
-    const int result =
-        sqlite3_open_v2(realPath_.c_str(), &opened, mode | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_EXRESCODE, nullptr);
+    const int result = sqlite3_open_v2(name.c_str(), &opened, mode | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_EXRESCODE,
+                                       access == Access::ReadAloneWithLog ? "unix-none" : nullptr);
     handle_.reset(opened);
     require(result);
     sqlite3_busy_timeout(opened, busyTimeoutMs);
     checkpointOnClose(false);
+    if (access == Access::ReadAloneWithLog) {
+        execute("PRAGMA locking_mode = EXCLUSIVE"); // The log's index is then kept in memory.
+    }
     const std::scoped_lock lock(openDatabases().mutex);
     openDatabases().paths.insert(realPath_);
 }

@@ -17,7 +17,13 @@ public:
 /// One connection, for one thread at a time. Closing it leaves the log as it is, unless told otherwise.
 class Database {
 public:
-    enum class Access { Read, Write };
+    enum class Access {
+        Read,
+        Write,
+        /// These two read what no broker has open. They make no file and take no lock, so they see no writer.
+        ReadAlone,
+        ReadAloneWithLog,
+    };
     static constexpr int busyTimeoutMs = 10000;
 
     Database(const std::string& path, Access access);

@@ -7,6 +7,7 @@
 
 #include <atomic>
 #include <csignal>
+#include <filesystem>
 #include <random>
 #include <thread>
 
@@ -273,6 +274,65 @@ private slots:
         const test::Outcome damaged = test::runOrchard({"store", "check", copy});
         QVERIFY2(damaged.exitCode == 1 && mentions(damaged.out, "body 2 "), damaged.describe().c_str());
         QCOMPARE(test::runOrchard({"store", "check"}).exitCode, 2);
+    }
+
+    void aFolderAtRestIsReadAsItIs_data() {
+        QTest::addColumn<QStringList>("files");
+        QTest::addColumn<int>("messages");
+        QTest::newRow("a backup") << QStringList{"store.db"} << 2;
+        QTest::newRow("with a log") << QStringList{"store.db", "store.db-wal"} << 3;
+        QTest::newRow("after a crash") << QStringList{"store.db", "store.db-wal", "store.db-shm"} << 3;
+    }
+    void aFolderAtRestIsReadAsItIs() {
+        QFETCH(const QStringList, files);
+        QFETCH(const int, messages);
+        TestStore store;
+        store->commit(putting(range(1, 2)));
+        store.reopen();
+        store->commit(putting({3}));
+        const std::string copy = store.beside("50%25 of a?b#c");
+        std::filesystem::create_directory(copy);
+        for (const QString& file : files) {
+            std::filesystem::copy(store.folder() + '/' + file.toStdString(), copy);
+        }
+        QCOMPARE(store::checkStore(copy).entries, messages);
+        store::backUpStore(copy, store.beside("second"));
+        QCOMPARE(store::checkStore(store.beside("second")).entries, messages);
+        QCOMPARE(QDir(copy.c_str()).entryList(QDir::Files).size(), files.size());
+
+        // Root ignores permissions, but not a read-only mount.
+        if (test::run({{"unshare", "-rm", "true"}}).exitCode != 0) {
+            QSKIP("this machine does not allow a mount namespace");
+        }
+        const test::Outcome outcome = test::run(
+            {{"unshare", "-rm", "sh", "-c",
+              "mount --bind -o ro \"$1\" \"$1\" && \"$0\" store check \"$1\" && \"$0\" store backup \"$1\" \"$2\"",
+              test::orchardCommand({}).arguments.front(), copy, store.beside("third")}});
+        QVERIFY2(outcome.exitCode == 0 && mentions(outcome.out, std::to_string(messages) + " queued messages"),
+                 outcome.describe().c_str());
+    }
+
+    void aBackupGivesUpWhenABrokerStartsBeneathIt() {
+        TestStore store;
+        store->commit(putting(range(1, 10)));
+        store.close();
+        std::filesystem::last_write_time(store.database(),
+                                         std::filesystem::file_time_type::clock::now() - std::chrono::hours(1));
+        static TestStore* starting = nullptr;
+        starting = &store;
+        const auto onOpen = +[](sqlite3* opened, char**, const sqlite3_api_routines*) {
+            if (mentions(sqlite3_db_filename(opened, "main"), "/copy/")) {
+                starting->reopen();
+                (*starting)->commit(erasing(range(1, 10)));
+                starting->close();
+            }
+            return SQLITE_OK;
+        };
+        sqlite3_auto_extension(reinterpret_cast<void (*)()>(onOpen));
+        const std::string error = errorOf([&] { store::backUpStore(store.folder(), store.beside("copy")); });
+        sqlite3_reset_auto_extension();
+        QVERIFY2(mentions(error, "a broker has started"), error.c_str());
+        QVERIFY(QDir(store.beside("copy").c_str()).isEmpty());
     }
 
     void readsChecksAndBackupsWorkUnderLoad() {
