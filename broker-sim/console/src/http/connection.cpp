@@ -1,7 +1,9 @@
-// cpp-httplib parses and writes the messages, but on our socket. Its own sockets would put no limit on the size or the
-// time of a request's head, and would fail once clients have taken the descriptors below 1024.
+// cpp-httplib parses the request line and writes the answer, but on our socket. Its own sockets would put no limit on
+// the size or the time of a request's head, and would fail once clients have taken the descriptors below 1024.
 
 #include "http/connection.hpp"
+
+#include "http/head.hpp"
 
 #include <api/text.hpp>
 
@@ -12,18 +14,30 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::size_t longestHead = 32 << 10;
 constexpr std::size_t longestBody = 1 << 20;
 constexpr auto idleTime = 30s, requestTime = 10s, responseTime = 30s;
 
-constexpr std::string_view headTooLong = "HTTP/1.1 431 Request Header Fields Too Large\r\n"
-                                         "Content-Type: text/plain\r\nConnection: close\r\n\r\n"
-                                         "a request's head may have 32 KiB at most\n";
+/// What the library is given to read. It would pass over header lines that are malformed, overflow the stack on a long
+/// Range, and use Brotli at its slowest, so it sees only the few headers that it has to act on.
+std::string abridged(const Head& head) {
+    std::string text = head.requestLine + "\r\n";
+    for (const auto& [name, word] : {std::pair("CONNECTION", "close"),
+                                     {"CONNECTION", "Keep-Alive"},
+                                     {"EXPECT", "100-continue"},
+                                     {"ACCEPT-ENCODING", "gzip"}}) {
+        const auto field = head.fields.find(name);
+        if (field != head.fields.end() &&
+            api::upperCased(field->second).find(api::upperCased(word)) != std::string::npos) {
+            text.append(name).append(": ").append(word).append("\r\n");
+        }
+    }
+    return text + "\r\n";
+}
 
 /// One request's head as the library reads it, and the answer as it writes it.
 class Passage final : public httplib::Stream {
 public:
-    explicit Passage(TimedSocket& socket) : socket_(socket) {}
+    Passage(TimedSocket& socket, std::string input) : socket_(socket), input_(std::move(input)) {}
 
     bool is_readable() const override { return true; }
     bool is_writable() const override { return true; }
@@ -32,12 +46,8 @@ public:
     socket_t socket() const override { return INVALID_SOCKET; }
 
     ssize_t read(char* into, std::size_t size) override {
-        if (isOverlong()) {
-            return -1;
-        }
-        const std::size_t count = socket_.peek().copy(into, size);
-        socket_.skip(count);
-        headSize_ += count;
+        const std::size_t count = input_.copy(into, size, taken_);
+        taken_ += count;
         return static_cast<ssize_t>(count);
     }
 
@@ -46,12 +56,12 @@ public:
         return static_cast<ssize_t>(size);
     }
 
-    bool isOverlong() const { return headSize_ > longestHead; }
     void flush() { socket_.write(std::exchange(output_, {})); }
 
 private:
     TimedSocket& socket_;
-    std::size_t headSize_ = 0;
+    std::string input_;
+    std::size_t taken_ = 0;
     std::string output_;
 };
 
@@ -65,23 +75,13 @@ std::size_t lengthOfBody(const Request& request) {
     }
     const std::optional<std::int64_t> length =
         request.headers.contains("CONTENT-LENGTH") ? api::parseInteger(request.header("CONTENT-LENGTH")) : 0;
-    if (!length || *length < 0) {
+    if (!length || request.header("CONTENT-LENGTH").find_first_not_of("0123456789") != std::string_view::npos) {
         throw Error(BadRequest, "Content-Length is not a length");
     }
     if (static_cast<std::size_t>(*length) > longestBody) {
         throw Error(ContentTooLarge, "a request's body may have 1 MiB at most");
     }
     return static_cast<std::size_t>(*length);
-}
-
-/// Takes away what would make an answer costly: many ranges of it, or Brotli at its slowest.
-void simplify(httplib::Request& request) {
-    request.ranges.clear();
-    const bool takesGzip = request.get_header_value("Accept-Encoding").find("gzip") != std::string::npos;
-    request.headers.erase("Accept-Encoding");
-    if (takesGzip) {
-        request.set_header("Accept-Encoding", "gzip");
-    }
 }
 
 class Connection final : httplib::Server {
@@ -106,15 +106,18 @@ public:
         socket_.allow(idleTime);
         socket_.peek();
         socket_.allow(requestTime);
-        passage_.emplace(socket_);
         isInStep_ = false;
-        bool isLast = false;
-        process_request(*passage_, false, isLast, simplify);
-        socket_.allow(responseTime);
-        if (passage_->isOverlong()) {
-            socket_.write(headTooLong);
+        try {
+            head_ = readHead(socket_);
+        } catch (const http::Error& error) {
+            socket_.write("HTTP/1.1 " + std::to_string(error.status()) +
+                          " Refused\r\nContent-Type: text/plain\r\nConnection: close\r\n\r\n" + error.what() + '\n');
             return false;
         }
+        passage_.emplace(socket_, abridged(head_));
+        bool isLast = false;
+        process_request(*passage_, false, isLast, nullptr);
+        socket_.allow(responseTime);
         passage_->flush();
         return isInStep_ && !isLast;
     }
@@ -124,12 +127,9 @@ private:
         Request request{.method = head.method,
                         .path = head.path,
                         .query = {head.params.begin(), head.params.end()},
+                        .headers = std::move(head_.fields),
                         .peer = peer_,
                         .tls = socket_.stream().tlsFacts()};
-        for (const auto& [name, value] : head.headers) {
-            const auto [field, isNew] = request.headers.emplace(api::upperCased(name), value);
-            field->second += isNew ? "" : ',' + value;
-        }
         const std::size_t length = lengthOfBody(request);
         passage_->flush(); // 100 Continue
         while (request.body.size() < length) {
@@ -137,15 +137,14 @@ private:
             request.body += piece;
             socket_.skip(piece.size());
         }
-        isInStep_ = !passage_->isOverlong();
+        isInStep_ = true;
         return request;
     }
 
     void answer(const httplib::Request& head, httplib::Response& out) {
         Response response;
         try {
-            const Request request = read(head);
-            response = isInStep_ ? handler_.answer(request) : Response{};
+            response = handler_.answer(read(head));
         } catch (const http::Error& error) {
             response = {.status = error.status(), .body = error.what() + std::string("\n")};
         } catch (const net::NetworkError&) {
@@ -160,6 +159,7 @@ private:
     TimedSocket& socket_;
     http::Handler& handler_;
     net::Address peer_;
+    Head head_;
     std::optional<Passage> passage_;
     /// The whole request has been read, so that the next byte starts another.
     bool isInStep_ = false;

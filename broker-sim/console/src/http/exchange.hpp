@@ -18,6 +18,7 @@ enum Status {
     LengthRequired = 411,
     ContentTooLarge = 413,
     UnsupportedMediaType = 415,
+    HeadTooLarge = 431,
     InternalError = 500,
     Unavailable = 503,
 };
