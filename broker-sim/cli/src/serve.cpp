@@ -1,12 +1,12 @@
 #include "serve.hpp"
 
 #include "exit.hpp"
+#include "serve_developer.hpp"
 #include "service_manager.hpp"
 
 #include <api/quiet_thread.hpp>
 #include <api/text_file.hpp>
 #include <console/console.hpp>
-#include <server/passwords.hpp>
 #include <server/server.hpp>
 
 #include <QCoreApplication>
@@ -19,33 +19,6 @@ namespace orchard::cli {
 namespace {
 
 constexpr std::size_t smallestBudget = 64 << 20;
-
-constexpr std::string_view developerObjects = R"(
-DEFINE QLOCAL(DEV.QUEUE.1)
-DEFINE QLOCAL(DEV.QUEUE.2)
-DEFINE QLOCAL(DEV.QUEUE.3)
-DEFINE QLOCAL(DEV.DEAD.LETTER.QUEUE)
-DEFINE TOPIC(DEV.BASE.TOPIC) TOPICSTR('dev/')
-DEFINE CHANNEL(DEV.APP.SVRCONN) CHLTYPE(SVRCONN)
-DEFINE CHANNEL(DEV.ADMIN.SVRCONN) CHLTYPE(SVRCONN)
-ALTER QMGR DEADQ(DEV.DEAD.LETTER.QUEUE)
-)";
-
-constexpr std::string_view developerLogin = R"(
-SET CHLAUTH(DEV.APP.SVRCONN) TYPE(ADDRESSMAP) ADDRESS('*') USERSRC(CHANNEL) CHCKCLNT(REQUIRED) ACTION(REPLACE)
-SET AUTHREC OBJTYPE(QMGR) PRINCIPAL('app') AUTHADD(CONNECT, INQ, DSP)
-SET AUTHREC PROFILE('**') OBJTYPE(QUEUE) PRINCIPAL('app') AUTHADD(ALL, CRT)
-SET AUTHREC PROFILE('**') OBJTYPE(TOPIC) PRINCIPAL('app') AUTHADD(ALL, CRT)
-)";
-
-std::string developerScript() {
-    std::string script(developerObjects);
-    if (const char* password = std::getenv("MQ_APP_PASSWORD"); password != nullptr && *password != '\0') {
-        script += "SET USER('app') PWHASH('" + server::hashPassword(password).text() + "')";
-        script += developerLogin;
-    }
-    return script;
-}
 
 core::Log logOf(const ServeOptions& options) {
     using enum core::Severity;
@@ -72,19 +45,22 @@ void runAtStart(server::Server& server, const ServeOptions& options, const std::
 }
 
 /// From here on they wait for sigwait().
-sigset_t holdStopSignals() {
-    sigset_t stopSignals;
-    sigemptyset(&stopSignals);
-    sigaddset(&stopSignals, SIGTERM);
-    sigaddset(&stopSignals, SIGINT);
-    pthread_sigmask(SIG_BLOCK, &stopSignals, nullptr);
-    return stopSignals;
+sigset_t holdSignals() {
+    sigset_t awaited;
+    sigemptyset(&awaited);
+    sigaddset(&awaited, SIGTERM);
+    sigaddset(&awaited, SIGINT);
+    sigaddset(&awaited, SIGHUP);
+    pthread_sigmask(SIG_BLOCK, &awaited, nullptr);
+    return awaited;
 }
 
-void runUntil(const sigset_t& stopSignals, server::Server& server, const core::Log& log) {
+void runUntilStopped(const sigset_t& awaited, server::Server& server, const core::Log& log) {
     std::thread waiter = api::startQuietThread("orchard-signals", [&] {
         int signal = 0;
-        sigwait(&stopSignals, &signal);
+        while (sigwait(&awaited, &signal) == 0 && signal == SIGHUP) {
+            server.reloadCertificates();
+        }
         notifyServiceManager("STOPPING=1", log);
         server.quiesce();
     });
@@ -108,7 +84,7 @@ void startAndRun(const ServeOptions& options) {
     for (const std::string& path : options.scripts) {
         scripts.push_back(api::readTextFile(path).text);
     }
-    const sigset_t stopSignals = holdStopSignals();
+    const sigset_t awaited = holdSignals();
     qputenv("QT_NO_GLIB", "1"); // Qt's own dispatcher takes fewer system calls for each turn
     int count = 1;
     std::string program = "orchard";
@@ -126,10 +102,14 @@ void startAndRun(const ServeOptions& options) {
          .memoryBudget = options.memoryBudget,
          .log = log});
     if (options.developerObjects) {
-        runAtStart(server, options, "--dev", developerScript());
+        addDeveloperObjects(server.manager(),
+                            [&](std::string_view script) { runAtStart(server, options, "--dev", script); });
     }
     for (std::size_t index = 0; index < scripts.size(); ++index) {
         runAtStart(server, options, options.scripts[index], scripts[index]);
+    }
+    if (options.developerObjects) {
+        warnOfOpenAdministration(server.manager());
     }
     const net::Address address = server.listen();
     log(core::Severity::Info, "queue manager " + options.name + " has started on " + address.toString());
@@ -141,7 +121,7 @@ void startAndRun(const ServeOptions& options) {
     }
     std::cout << "ready " << options.name << ' ' << address.toString() << std::endl;
     notifyServiceManager("READY=1", log);
-    runUntil(stopSignals, server, log);
+    runUntilStopped(awaited, server, log);
     log(core::Severity::Info, "queue manager " + options.name + " has stopped");
 }
 

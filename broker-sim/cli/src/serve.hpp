@@ -22,7 +22,7 @@ struct ServeOptions {
     std::string logFormat = "plain";
 };
 
-/// Returns after SIGTERM or SIGINT.
+/// Returns after SIGTERM or SIGINT. SIGHUP reloads the certificates.
 void serve(const ServeOptions& options);
 
 } // namespace orchard::cli

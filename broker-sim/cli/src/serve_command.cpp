@@ -24,7 +24,7 @@ void addServeCommand(CLI::App& app) {
         ->allow_extra_args(false)
         ->needs(http)
         ->type_name("NAME");
-    command->add_flag("--insecure", options->insecure, "Listen beyond loopback even without authentication");
+    command->add_flag("--insecure", options->insecure, "Allow clients beyond loopback without authentication or TLS");
     command->add_option("--mqsc", options->scripts, "Run this script at every start; objects that exist are skipped")
         ->allow_extra_args(false)
         ->type_name("FILE");

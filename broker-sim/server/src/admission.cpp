@@ -10,6 +10,8 @@ namespace {
 using core::Refusal;
 using wire::Reason;
 
+constexpr const char* loopbackOnly = "authentication has been switched off, so only clients on loopback may connect";
+
 /// All that a stranger is told, whatever the cause.
 Refusal refusedLogin() {
     return {Reason::NotAuthorized, "the login was refused; the queue manager's log says why"};
@@ -34,8 +36,12 @@ Admission::Admission(Engine& engine)
     engine.manager().setAuthority(&engine.manager().security());
 }
 
+bool Admission::needsTls(const net::Address& address) const {
+    return !net::isLoopback(address) && !engine_.options().insecure;
+}
+
 bool Admission::isExposed(const net::Address& address) const {
-    return !net::isLoopback(address) && !engine_.options().insecure && !core::isAuthenticationOn(engine_.manager());
+    return needsTls(address) && !core::isAuthenticationOn(engine_.manager());
 }
 
 void Admission::requireMayListen(const net::Address& address) const {
@@ -45,6 +51,23 @@ void Admission::requireMayListen(const net::Address& address) const {
                           "authentication on with ALTER QMGR CONNAUTH(SYSTEM.DEFAULT.AUTHINFO.IDPWOS), or start " +
                           "with --insecure");
     }
+    if (needsTls(address) && engine_.manager().objects().queueManager().text("SSLKEYR").empty()) {
+        engine_.log(core::Severity::Warning, "no client beyond loopback can use " + address.toString() +
+                                                 ", because a login needs TLS there; name a certificate's folder " +
+                                                 "with ALTER QMGR SSLKEYR, or start with --insecure");
+    }
+}
+
+std::optional<wire::Status> Admission::obstacleToLogin(const Applicant& applicant) const {
+    if (applicant.protection || !needsTls(applicant.address)) {
+        return std::nullopt;
+    }
+    if (isExposed(applicant.address)) {
+        return {{wire::StatusCode::Security, loopbackOnly}};
+    }
+    return {{wire::StatusCode::CipherSpec, "queue manager " + engine_.manager().name() +
+                                               " requires TLS beyond loopback, so that no password travels in plain " +
+                                               "text; set SSLCAFILE or SSLCIPHERSUITE, or start it with --insecure"}};
 }
 
 std::optional<wire::Status> Admission::obstacleTo(const core::Definition& channel, const Applicant& applicant) {
@@ -64,7 +87,7 @@ std::optional<wire::Status> Admission::obstacleTo(const core::Definition& channe
 
 void Admission::admit(const Applicant& applicant, const Callback& then) {
     if (isExposed(applicant.address)) {
-        refuse(applicant, "authentication has been switched off, so only clients on loopback may connect", then);
+        refuse(applicant, loopbackOnly, then);
     } else if (applicant.credentials && !applicant.credentials->user.empty() &&
                core::checksPassword(engine_.manager(), factsOf(applicant, false))) {
         checkPassword(applicant, then);

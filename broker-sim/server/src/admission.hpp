@@ -42,10 +42,14 @@ public:
     void requireMayListen(const net::Address& address) const;
     /// Why a socket may not use the channel. It is asked before the client has sent a password.
     static std::optional<wire::Status> obstacleTo(const core::Definition& channel, const Applicant& applicant);
+    /// Why a client may not go on to log in from where it is. It, too, is asked before a password is sent.
+    std::optional<wire::Status> obstacleToLogin(const Applicant& applicant) const;
     /// Calls `then` on the event loop, at once or later.
     void admit(const Applicant& applicant, const Callback& then);
     /// Whether the address is beyond loopback while nobody is asked to log in.
     bool isExposed(const net::Address& address) const;
+    /// Whether a password from this address would cross a network, and so must not come in plain text.
+    bool needsTls(const net::Address& address) const;
     /// Empty for a user who is unknown or has no password.
     std::string hashOf(const std::string& user) const;
 

@@ -50,6 +50,10 @@ void Annex::requireOpenTo(const Visitor& visitor) const {
     if (engine_.admission().isExposed(visitor.address)) {
         throw Refusal(Reason::NotAuthorized, "authentication is off, so only clients on loopback may connect");
     }
+    if (!visitor.protection && engine_.admission().needsTls(visitor.address)) {
+        throw Refusal(Reason::NotAuthorized, "this port requires TLS beyond loopback, so that no password travels in "
+                                             "plain text; use https, or start the queue manager with --insecure");
+    }
     if (isChannelStopped(channel_)) {
         throw Refusal(Reason::ChannelNotAvailable, "channel " + channel_ + " is stopped");
     }

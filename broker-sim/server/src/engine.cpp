@@ -10,6 +10,8 @@
 namespace orchard::server {
 namespace {
 
+constexpr const char* stoppedChannelKind = "stopped client channel";
+
 core::CoreOptions coreOptions(const ServerOptions& options) {
     std::random_device source;
     return {options.name, options.memoryBudget, std::uniform_int_distribution<std::uint64_t>()(source), wallClock(),
@@ -30,7 +32,11 @@ Engine::Engine(ServerOptions options)
       disk_(
           manager_, loop_, [this] { resumptions_.saveChanged(); }, [this] { onSynced(); }),
       lines_(*this), network_(manager_, lines_), administrator_(manager_, *this, network_), admission_(*this),
-      listeners_(*this, [this](net::Descriptor socket) { accept(std::move(socket)); }) {}
+      listeners_(*this, [this](net::Descriptor socket) { accept(std::move(socket)); }) {
+    for (const core::Record& record : manager_.takeRecovered(stoppedChannelKind)) {
+        stoppedChannels_.insert(record.key);
+    }
+}
 
 Engine::~Engine() = default;
 
@@ -50,6 +56,9 @@ net::Address Engine::listen() {
         reloadCertificates();
     } catch (const core::Refusal& refusal) {
         log(core::Severity::Error, std::string("no client can use TLS: ") + refusal.what());
+    }
+    for (const std::string& channel : stoppedChannels_) {
+        log(core::Severity::Warning, "channel " + channel + " is stopped, and refuses clients until START CHANNEL");
     }
     disk_.syncAll();
     return address;
@@ -176,7 +185,9 @@ void Engine::startListener(const core::Definition& listener) {
 }
 
 void Engine::stopChannel(std::string_view name) {
-    stoppedChannels_.emplace(name);
+    if (stoppedChannels_.emplace(name).second) {
+        journal().add(core::Record{stoppedChannelKind, std::string(name), {}});
+    }
     for (const auto& [number, link] : links_) {
         if (link->terms().channel == name) {
             link->close({wire::StatusCode::ClosedByUser, "channel " + std::string(name) + " was stopped"});
@@ -185,7 +196,9 @@ void Engine::stopChannel(std::string_view name) {
 }
 
 void Engine::startChannel(std::string_view name) {
-    stoppedChannels_.erase(std::string(name));
+    if (stoppedChannels_.erase(std::string(name)) > 0) {
+        journal().add(core::change::EraseRecord{stoppedChannelKind, std::string(name)});
+    }
 }
 
 void Engine::reloadCertificates() {

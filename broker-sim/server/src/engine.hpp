@@ -25,6 +25,8 @@ public:
     /// Takes no more clients, and stops once those that are here have finished or had their time.
     void quiesce();
     bool isQuiescing() const { return quiescing_; }
+    /// Throws core::Refusal, and then keeps those that it had.
+    void reloadCertificates() override;
 
     const ServerOptions& options() const { return options_; }
     EventLoop& loop() { return loop_; }
@@ -78,7 +80,6 @@ private:
     std::optional<std::uint16_t> listenerPort(std::string_view name) const override { return listeners_.port(name); }
     void stopChannel(std::string_view name) override;
     void startChannel(std::string_view name) override;
-    void reloadCertificates() override;
 
     ServerOptions options_;
     EventLoop loop_;

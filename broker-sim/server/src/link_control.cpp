@@ -65,6 +65,9 @@ std::optional<wire::Status> Link::obstacleTo(const std::string& name, const core
     if (std::optional<wire::Status> obstacle = Admission::obstacleTo(*channel, applicant_)) {
         return obstacle;
     }
+    if (std::optional<wire::Status> obstacle = engine_.admission().obstacleToLogin(applicant_)) {
+        return obstacle;
+    }
     if (engine_.isChannelStopped(name)) {
         return {{StatusCode::ChannelUnavailable, "channel " + name + " is stopped"}};
     }

@@ -12,6 +12,10 @@ net::Address Server::listen() {
     return engine_->listen();
 }
 
+core::QueueManager& Server::manager() {
+    return engine_->manager();
+}
+
 admin::ScriptResult Server::runScript(std::string_view script, admin::OnExisting onExisting) {
     return engine_->administrator().runScript({.user = "orchard", .isSystem = true}, script, onExisting);
 }
@@ -30,6 +34,19 @@ void Server::post(std::function<void()> action) {
 
 void Server::quiesce() {
     post([this] { engine_->quiesce(); });
+}
+
+void Server::reloadCertificates() {
+    post([this] {
+        try {
+            engine_->reloadCertificates();
+            const std::string folder(manager().objects().queueManager().text("SSLKEYR"));
+            engine_->log(core::Severity::Info, folder.empty() ? "there is nothing to reload, because SSLKEYR is blank"
+                                                              : "reloaded the certificates in " + folder);
+        } catch (const core::Refusal& refusal) {
+            engine_->log(core::Severity::Error, std::string("the certificates stay as they were: ") + refusal.what());
+        }
+    });
 }
 
 void Server::stop() {

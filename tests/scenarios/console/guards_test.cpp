@@ -3,6 +3,8 @@
 #include "fixture.hpp"
 #include <support/certificates.hpp>
 
+#include <filesystem>
+
 using namespace orchard;
 using namespace orchard::test;
 
@@ -18,17 +20,21 @@ std::string postOf(const std::string& body) {
 constexpr const char* loginsOn = "ALTER AUTHINFO(SYSTEM.DEFAULT.AUTHINFO.IDPWOS) AUTHTYPE(IDPWOS) FAILDLAY(0)\n"
                                  "ALTER QMGR CONNAUTH(SYSTEM.DEFAULT.AUTHINFO.IDPWOS)\n";
 
-/// $0 is the command and $1 a data folder. Prints the status that each of two addresses gets, with logins on and off.
-constexpr const char* beyondLoopback = "ip link set lo up && ip address add 10.0.0.1/32 dev lo || exit 99\n"
-                                       "coproc \"$0\" serve --data \"$1\" --bind 0.0.0.0 --http 8080 --mqsc \"$2\"\n"
-                                       "read -r _ <&\"${COPROC[0]}\" || exit 98\n"
-                                       "ask() { for address in 127.0.0.1 10.0.0.1; do\n"
-                                       "  exec 3<>/dev/tcp/$address/8080\n"
-                                       "  printf 'GET /api/queues HTTP/1.0\\r\\nHost: localhost\\r\\n\\r\\n' >&3\n"
-                                       "  read -r _ status _ <&3; echo $status\n"
-                                       "done; }\n"
-                                       "ask; \"$0\" mqsc <<<\"ALTER QMGR CONNAUTH('')\" >&2; ask\n"
-                                       "kill \"$COPROC_PID\"; wait";
+/// $0 is the command, and the rest its options. With logins on and then off, it prints the status that loopback
+/// gets, and that which another address gets without TLS and with it.
+constexpr const char* beyondLoopback =
+    "ip link set lo up && ip address add 10.0.0.1/32 dev lo || exit 99\n"
+    "coproc \"$0\" serve --bind 0.0.0.0 --http 8080 \"$@\"\n"
+    "read -r _ <&\"${COPROC[0]}\" || exit 98\n"
+    "ask() { for address in 127.0.0.1 10.0.0.1; do\n"
+    "  exec 3<>/dev/tcp/$address/8080\n"
+    "  printf 'GET /api/queues HTTP/1.0\\r\\nHost: localhost\\r\\n\\r\\n' >&3\n"
+    "  read -r _ status _ <&3; echo $status\n"
+    "done\n"
+    "printf 'GET /api/queues HTTP/1.0\\r\\nHost: localhost\\r\\n\\r\\n' |\n"
+    "  openssl s_client -quiet -connect 10.0.0.1:8080 | sed -n '1s/.* \\([0-9]*\\) .*/\\1/p'; }\n"
+    "ask; \"$0\" mqsc <<<\"ALTER QMGR CONNAUTH('')\" >&2; ask\n"
+    "kill \"$COPROC_PID\"; wait";
 
 } // namespace
 
@@ -111,6 +117,44 @@ private slots:
         QCOMPARE(web.call("queues").column("name"), "");
     }
 
+    void aMalformedHeadEndsTheConnection() {
+        const Web web;
+        const std::string inner = postOf("{\"command\":\"DEFINE QLOCAL(MADE)\"}");
+        const std::string length = std::to_string(inner.size());
+        for (const std::string& lines : Arguments{
+                 "Content-Length : " + length, "Content-Length\t: " + length, " Content-Length: " + length,
+                 "Content-Length:\r\n " + length, "Content-Length " + length, "Content-Length: " + length + "\nA: b",
+                 "A: b\nContent-Length: " + length, "A: b\rContent-Length: " + length, "Content-Length: %30",
+                 "Content-Length: +0", "Content-Length: -0", "Content-Length:", "Content-Length: 0, " + length,
+                 std::string("Content-Length\0: ", 17) + length, "Transfer-Encoding : chunked", ": a"}) {
+            const HttpAnswer answer =
+                web.send("GET /healthz HTTP/1.1\r\nHost: localhost\r\n" + lines + "\r\n\r\n" + inner);
+            QVERIFY2(answer.status == 400 && answer.body.find("HTTP/1.1") == std::string::npos, lines.c_str());
+        }
+        QCOMPARE(web.call("queues").column("name"), "");
+        // The body of a sound request is passed over, and the next request is served.
+        const HttpAnswer both =
+            web.send("GET /healthz HTTP/1.1\r\nHost: localhost\r\ncontent-length:\t3 \r\n\r\nabc" + inner);
+        VERIFY_STATUS(both, 200);
+        QCOMPARE(web.call("queues").column("name"), "MADE");
+    }
+
+    void noLongValueOverflowsASmallStack() {
+        const TemporaryFolder folder;
+        const std::string program = folder.write("orchard", "#!/bin/sh\nulimit -s 512\nexec '" +
+                                                                orchardCommand({}).arguments.front() + "' \"$@\"\n");
+        std::filesystem::permissions(program, std::filesystem::perms::owner_all);
+        const Web web({}, program);
+        const std::string zeros(8100, '0');
+        for (const std::string start :
+             {"Range: bytes=", "rAnGe: bytes=", "Accept-Encoding: ", "Connection: ", "Expect: ",
+              "Content-Type: multipart/form-data; boundary=", "If-None-Match: "}) {
+            VERIFY_STATUS(web.get("/healthz", start + zeros + "-\r\n"), 200);
+        }
+        VERIFY_STATUS(web.get("/healthz?" + zeros), 200);
+        VERIFY_STATUS(web.get("/" + zeros), 404);
+    }
+
     void stalledBrowsersHoldNothingUp() {
         Web web({"--dev"});
         std::vector<net::Stream> stalled;
@@ -140,14 +184,18 @@ private slots:
         QCOMPARE(taken.out, "");
     }
 
-    void onlyLoopbackGetsInWithoutAuthentication() {
+    void onlyLoopbackGetsInWithoutAuthenticationAndTls() {
         if (run({{"unshare", "-rn", "true"}}).exitCode != 0) {
             QSKIP("this machine does not allow a network namespace");
         }
         const TemporaryFolder folder;
-        VERIFY_PRINTS(run({{"unshare", "-rn", "bash", "-c", beyondLoopback, orchardCommand({}).arguments.front(),
-                            folder.path("data"), folder.write("on.mqsc", loginsOn)}}),
-                      "401\n401\n200\n403\n");
+        const Certificate own(folder, "tls", {});
+        const std::string script = folder.write("on.mqsc", loginsOn + ("ALTER QMGR SSLKEYR('" + folder.path() + "')"));
+        Command command{{"unshare", "-rn", "bash", "-c", beyondLoopback, orchardCommand({}).arguments.front(), "--data",
+                         folder.path("data"), "--mqsc", script}};
+        VERIFY_PRINTS(run(command), "401\n403\n401\n200\n403\n403\n");
+        command.arguments.emplace_back("--insecure");
+        VERIFY_PRINTS(run(command), "401\n401\n401\n200\n200\n200\n");
     }
 
     void loginsFollowTheQueueManagersRules() {

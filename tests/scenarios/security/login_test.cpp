@@ -3,6 +3,7 @@
 #include "fixture.hpp"
 
 #include <support/broker_process.hpp>
+#include <support/certificates.hpp>
 
 #include <QUuid>
 
@@ -272,30 +273,103 @@ private slots:
         QCOMPARE(connecting(checked.connectionFactory()), "ok");
     }
 
+    void theDeveloperChannelRunsAsApp() {
+        qunsetenv("MQ_APP_PASSWORD");
+        BrokerProcess broker({"--dev"});
+        const auto factory = [&] {
+            return with(broker.connectionFactory(),
+                        {{"CHANNEL", "DEV.APP.SVRCONN"}, {"TEMPMODEL", "DEV.APP.MODEL.QUEUE"}});
+        };
+        {
+            const jms::JMSContext context = factory().createContext();
+            for (const jms::Destination& destination : std::initializer_list<jms::Destination>{
+                     context.createTemporaryQueue(), jms::Queue{"DEV.QUEUE.1"}, jms::Topic{"any/topic"}}) {
+                const auto consumer = context.createConsumer(destination);
+                context.createProducer().send(destination, "x");
+                QCOMPARE(consumer.receive(patience)->getStringProperty("JMSXUserID"), "app");
+            }
+        }
+        VERIFY_HAS(run(broker.client({"mqsc", "--channel", "DEV.APP.SVRCONN"}), "ALTER QMGR DESCR('a')").out, "app");
+
+        // Switching authentication on leaves no door open that nobody asked for.
+        broker.runMqsc(userCommand("app") + "SET CHLAUTH(SYSTEM.DEF.SVRCONN) TYPE(ADDRESSMAP) ADDRESS('*') " +
+                       "MCAUSER('mqm')\nDEFINE AUTHINFO(LOGIN) AUTHTYPE(IDPWOS) CHCKCLNT(OPTIONAL)\n" +
+                       "ALTER QMGR CONNAUTH(LOGIN)");
+        broker.restart();
+        VERIFY_HAS(connecting(factory()), "2035");
+        QCOMPARE(connecting(as(factory(), "app")), "ok");
+        broker.runMqsc("SET CHLAUTH(DEV.APP.SVRCONN) TYPE(ADDRESSMAP) ADDRESS('*') USERSRC(CHANNEL)");
+        QCOMPARE(connecting(factory()), "ok");
+    }
+
+    void theDeveloperAdministratorIsCheckedIfItHasAPassword() {
+        qputenv("MQ_APP_PASSWORD", "app-secret");
+        qputenv("MQ_ADMIN_PASSWORD", "admin-secret");
+        BrokerProcess broker({"--dev"});
+        qunsetenv("MQ_APP_PASSWORD");
+        qunsetenv("MQ_ADMIN_PASSWORD");
+        QVERIFY(broker.process().waitForErr("other channels and the console ask for no login"));
+        const jms::ConnectionFactory factory = with(broker.connectionFactory(), {{"CHANNEL", "DEV.ADMIN.SVRCONN"}});
+        for (const auto& refused : {factory, as(factory, "admin", "guess"), as(factory, "app"), as(factory, "mqm")}) {
+            VERIFY_HAS(connecting(refused), "2035");
+        }
+        const Outcome outcome = runWithPassword(
+            broker.client({"mqsc", "--channel", "DEV.ADMIN.SVRCONN", "--user", "admin"}), "admin-secret", loginsOn);
+        QVERIFY2(outcome.exitCode == 0, outcome.describe().c_str());
+    }
+
+    void aStoppedChannelStaysStopped() {
+        BrokerProcess broker;
+        const jms::ConnectionFactory factory = with(broker.connectionFactory(), {{"CHANNEL", "APP"}});
+        const std::string define = "DEFINE CHANNEL(APP) CHLTYPE(SVRCONN)\n";
+        broker.runMqsc(define);
+        for (const std::string& opening :
+             Arguments{"START CHANNEL(APP)", "STOP CHANNEL(APP) STATUS(INACTIVE)", "DELETE CHANNEL(APP)\n" + define}) {
+            broker.runMqsc("STOP CHANNEL(APP)");
+            broker.restart();
+            VERIFY_HAS(connecting(factory), "channel APP is stopped");
+            VERIFY_HAS(broker.runMqsc("DISPLAY CHSTATUS(APP)"), "STOPPED");
+            QVERIFY(broker.process().waitForErr("until START CHANNEL"));
+            broker.runMqsc(opening);
+            broker.restart();
+            QCOMPARE(connecting(factory), "ok");
+        }
+    }
+
     /// In a network of its own, where 192.0.2.1 is this machine but not loopback.
-    void otherAddressesNeedAuthenticationOrInsecure() {
+    void otherAddressesNeedAuthenticationAndTlsOrInsecure() {
         if (orchard::test::run({{"unshare", "-rn", "ip", "link", "set", "lo", "up"}}).exitCode != 0) {
             QSKIP("This needs unshare and ip.");
         }
         const TemporaryFolder folder;
         folder.write("logins.mqsc", userCommand("ann", "mqm") + loginsOn);
+        const Certificate issuer(folder, "ca", {});
+        const Certificate own(folder, "tls", {.issuer = &issuer, .alternativeNames = "IP:192.0.2.1"});
+        folder.write("tls.json", "{\"F\": {\"type\": \"CF\", \"HOSTNAME\": \"192.0.2.1\", \"SSLCAFILE\": \"ca.crt\"}}");
         const std::string script = R"sh(
 ip link set lo up && ip address add 192.0.2.1/32 dev lo || exit
 o=$0; export ORCHARD_PASSWORD=ann-secret
 start() { rm -f out; mkfifo out; "$o" serve --bind 192.0.2.1 "$@" >out & read -r line <out; }
-ask() { echo 'PING QMGR' | "$o" mqsc --server 192.0.2.1:1414 "$@" >/dev/null; echo $?; }
+ping() { echo 'PING QMGR' | "$o" mqsc "$@" >&2; echo $?; }
+ask() { ping --server 192.0.2.1:1414 "$@"; }
+askSafely() { ping --directory tls.json --factory F "$@"; }
 "$o" serve --bind 192.0.2.1; echo $?
 start --insecure; ask; kill $!; wait
-start --mqsc logins.mqsc; ask; ask --user ann
-echo "ALTER QMGR CONNAUTH(' ')" | "$o" mqsc >/dev/null; ask
+start --insecure --mqsc logins.mqsc; ask; ask --user ann; kill $!; wait
+start; ask --user ann
+echo "ALTER QMGR SSLKEYR('$PWD')" | "$o" mqsc >/dev/null; ask --user ann; askSafely; askSafely --user ann
+echo "ALTER QMGR CONNAUTH(' ')" | "$o" mqsc >/dev/null; ask; askSafely
 echo "DEFINE LISTENER(L) PORT(1500) IPADDR('0.0.0.0')
 START LISTENER(L)" | "$o" mqsc >/dev/null; echo $?
 kill $!; wait)sh";
         const std::string orchard = orchard::test::orchardCommand({}).arguments.front();
         const Outcome outcome =
             orchard::test::run({{"unshare", "-rn", "sh", "-c", script, orchard}, {}, folder.path()});
-        QVERIFY2(outcome.out == "1\n0\n20\n0\n20\n10\n", outcome.describe().c_str());
+        QVERIFY2(outcome.out == "1\n0\n20\n0\n20\n20\n20\n0\n20\n20\n10\n", outcome.describe().c_str());
         VERIFY_HAS(outcome.err, "--insecure");
+        VERIFY_HAS(outcome.err, "no client beyond loopback can use 192.0.2.1:1414");
+        // The channel is refused in answer to the first segment, which holds no password.
+        QCOMPARE(occurrences(outcome.err, "refused the channel SYSTEM.DEF.SVRCONN: queue manager QM1 requires TLS"), 2);
     }
 };
 

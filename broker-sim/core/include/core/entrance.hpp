@@ -34,6 +34,10 @@ struct Applicant {
     std::string queueManager = {};
 };
 
+/// Of a channel: the MCAUSER that it was given without anybody's asking. Once authentication is on, a stranger becomes
+/// that user only if a channel rule lets it in.
+constexpr std::string_view guestAttribute = "_GUEST";
+
 /// Whether CONNAUTH is in force, so that strangers have no authority and passwords are checked.
 bool isAuthenticationOn(QueueManager& manager);
 /// Whether a password that this applicant gives has to be right. If not, it is ignored.

@@ -144,6 +144,11 @@ Principal identify(QueueManager& manager, const Applicant& applicant, const Defi
     return {.user = std::string(Security::anonymous)};
 }
 
+bool isGuest(QueueManager& manager, const Applicant& applicant, const Principal& principal) {
+    const Definition* channel = manager.objects().find(ObjectKind::Channel, applicant.channel);
+    return channel != nullptr && !principal.isUnrestricted && channel->is(guestAttribute, principal.user);
+}
+
 void requireLogin(std::string_view check, const std::string& source, bool isPrivileged) {
     if (check == "REQUIRED" || (check == "REQDADM" && isPrivileged)) {
         throw refusal(source + " requires a user and password" + (check == "REQUIRED" ? "" : " of an administrator"));
@@ -205,6 +210,10 @@ Principal admit(QueueManager& manager, const Applicant& applicant) {
     }
     if (!applicant.isAuthenticated && mapping != nullptr) {
         requireLogin(mapping->text("CHCKCLNT"), label(*mapping), isPrivileged);
+    }
+    if (!applicant.isAuthenticated && mapping == nullptr && isAuthenticationOn(manager) &&
+        isGuest(manager, applicant, principal)) {
+        requireLogin("REQUIRED", "channel " + applicant.channel, isPrivileged);
     }
     blockUsers(manager, rules, applicant, principal, isPrivileged);
     return principal;

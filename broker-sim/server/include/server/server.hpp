@@ -10,7 +10,7 @@ struct ServerOptions {
     std::string dataFolder;
     /// Port 0 picks a free one.
     net::Address address{"127.0.0.1"};
-    /// Allows listeners beyond loopback without authentication.
+    /// Allows listeners beyond loopback without authentication, and logins there without TLS.
     bool insecure = false;
     /// Also listens on the local socket that TRANSPORT(BIND) uses.
     bool localSocket = false;
@@ -24,7 +24,7 @@ struct ServerOptions {
 class Engine;
 
 /// A queue manager with its store and its sockets. Until run(), and inside post(), any method may be called;
-/// post() and stop() are safe from any thread.
+/// post() and the methods below it are safe from any thread.
 class Server {
 public:
     /// Takes the data folder and recovers from it. Throws std::runtime_error.
@@ -35,6 +35,7 @@ public:
     /// Returns the address, with its real port. Throws std::runtime_error.
     net::Address listen();
 
+    core::QueueManager& manager();
     /// Runs MQSC with full authority. While run() is running, the changes are durable only after whenSynced().
     admin::ScriptResult runScript(std::string_view script, admin::OnExisting onExisting = admin::OnExisting::Fail);
     /// Calls the action once every change so far is on disk, or drops it if the store fails.
@@ -48,6 +49,8 @@ public:
     void stop();
     /// The same, after clients have had up to five seconds to finish their work.
     void quiesce();
+    /// Reads the files of SSLKEYR again, and logs the outcome. If they are unusable, the former ones stay in use.
+    void reloadCertificates();
 
 private:
     friend class Annex;
