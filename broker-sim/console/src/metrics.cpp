@@ -100,7 +100,7 @@ void addManager(Exposition& out, core::QueueManager& manager, core::Millis start
     out.add({"orchard_info", "The queue manager's name and version."}, 1,
             label("queue_manager", manager.name()) + ',' + label("version", orchard::api::version()));
     out.addSeconds({"orchard_start_time_seconds", "When the queue manager started, since 1970."},
-                   static_cast<std::uint64_t>(startedAt) * 1000);
+                   static_cast<std::uint64_t>(manager.context().wallTime(startedAt)) * 1000);
     out.add({"orchard_connections", "Connections, as DISPLAY CONN lists them."}, manager.sessions().size());
     out.add({"orchard_subscriptions", "Subscriptions of every kind."}, manager.subscriptions().all().size());
     out.add({"orchard_messages", "Committed messages on all queues."}, context.totalDepth);

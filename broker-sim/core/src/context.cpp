@@ -16,4 +16,22 @@ wire::Id Context::newId(std::string_view tag) {
     return id;
 }
 
+void Context::saveClock() {
+    std::string value;
+    wire::Writer writer(value, wire::ByteOrder::Little);
+    writer.int64(now);
+    writer.int64(wallLead);
+    journal.add(Record{clockRecordKind, {}, std::move(value)});
+}
+
+void Context::restoreClock(const Record& record) {
+    wire::Reader reader(record.value, wire::ByteOrder::Little);
+    const Millis savedAt = reader.int64();
+    const Millis savedLead = reader.int64();
+    const Millis wall = wallNow();
+    // Only the wall clock knows how long the queue manager was down. If it says less than nothing, it was set back.
+    now = std::max(wall - savedLead, savedAt);
+    wallLead = wall - now;
+}
+
 } // namespace orchard::core

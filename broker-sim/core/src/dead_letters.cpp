@@ -67,7 +67,7 @@ bool DeadLetters::backOutIfDue(const Queue& queue, const Entry& entry) {
                                queue.name(),
                                manager_.name(),
                                subscription != nullptr ? subscription->definition().name : "",
-                               manager_.context().now,
+                               manager_.context().wallNow(),
                                entry.failures};
     UnitOfWork work(manager_);
     std::string outcome = " and is moved to " + std::string(rule.queue);
@@ -111,22 +111,22 @@ std::string DeadLetters::stageBackout(UnitOfWork& work, const Queue& from, std::
 
 bool DeadLetters::stage(UnitOfWork& work, const Entry& entry, const Remote& destination, Reason reason,
                         std::string_view subscription) {
-    const Millis now = manager_.context().now;
+    const Context& context = manager_.context();
     const std::optional<Content> content =
         manager_.objects().queueManager().text("DEADQ").empty() ? std::nullopt : contentOf(entry);
     if (!content) {
         return false;
     }
-    const Outgoing original = render(entry, *content, PropertyForm::AsPut, now);
+    const Outgoing original = render(entry, *content, PropertyForm::AsPut, context.now);
     return stageLetter(
         work, original.descriptor, original.head + std::string(original.rest), content->topic(), &entry,
-        {reason, destination.queue, destination.manager, std::string(subscription), now, entry.failures});
+        {reason, destination.queue, destination.manager, std::string(subscription), context.wallNow(), entry.failures});
 }
 
 bool DeadLetters::stage(UnitOfWork& work, const wire::Descriptor& descriptor, std::string_view data,
                         const Remote& destination, Reason reason) {
     return stageLetter(work, descriptor, data, {}, nullptr,
-                       {reason, destination.queue, destination.manager, {}, manager_.context().now});
+                       {reason, destination.queue, destination.manager, {}, manager_.context().wallNow()});
 }
 
 bool DeadLetters::stageLetter(UnitOfWork& work, wire::Descriptor descriptor, std::string_view original,
@@ -140,7 +140,7 @@ bool DeadLetters::stageLetter(UnitOfWork& work, wire::Descriptor descriptor, std
     // A dead letter that was moved back and has failed again gets a new header in place of its old one.
     wire::dropDeadLetterHeader(descriptor, original);
     wire::Descriptor clock;
-    clock.setPutTime(context.now);
+    clock.setPutTime(context.wallNow());
     std::string data;
     wire::Writer(data, wire::ByteOrder::Big)
         .write(wire::DeadLetterHeader{.reason = static_cast<std::int32_t>(aside.reason),
@@ -178,7 +178,7 @@ void DeadLetters::retire(const Subscription& subscription, Queue& queue) {
     std::string aside;
     wire::Writer writer(aside, wire::ByteOrder::Little);
     wire::SetAside{Reason::ObjectChanged, queue.name(), manager_.name(), subscription.definition().name,
-                   manager_.context().now}
+                   manager_.context().wallNow()}
         .write(writer);
     Definition retired = queue.definition();
     retired.name = retiredName(subscription);

@@ -142,7 +142,7 @@ void Objects::define(const Principal& principal, Definition definition, bool rep
         outside->prepareChange(existing, &definition);
     }
     std::erase_if(definition.attributes, [](const auto& item) { return item.first.starts_with('_'); });
-    stampChange(definition, existing, manager_.context().now);
+    stampChange(definition, existing, manager_.context().wallNow());
     if (definition.kind == ObjectKind::LocalQueue) {
         definition.set("DEFTYPE", existing != nullptr ? existing->text("DEFTYPE") : "PREDEFINED");
     } else if (definition.kind == ObjectKind::QueueManager && existing != nullptr) {
@@ -197,7 +197,7 @@ std::shared_ptr<Queue> Objects::createDynamic(const Definition& model, std::stri
         throw Refusal(Reason::ObjectAlreadyExists, "queue " + definition.name + " already exists");
     }
     definition.set("DEFTYPE", temporary ? "TEMPDYN" : "PERMDYN");
-    stampChange(definition, nullptr, manager_.context().now);
+    stampChange(definition, nullptr, manager_.context().wallNow());
     const std::string name = definition.name;
     save(std::move(definition));
     return localQueue(name);
@@ -233,7 +233,7 @@ void Objects::addSystemObjects(const std::set<std::string>& removedKeys) {
     for (const Definition& shipped : systemObjects()) {
         if (find(shipped.kind, shipped.name) == nullptr && !removedKeys.contains(recordKey(shipped))) {
             Definition definition = shipped;
-            stampChange(definition, nullptr, manager_.context().now);
+            stampChange(definition, nullptr, manager_.context().wallNow());
             save(std::move(definition));
         }
     }

@@ -150,7 +150,7 @@ EntryKey Queue::place(Entry entry) {
     ++status_.depth;
     ++context_.totalDepth;
     status_.puts.add(entry.message->persistent, entry.message->size);
-    status_.lastPut = context_.now;
+    status_.lastPut = context_.wallNow();
     depthWatch_.highest = std::max(depthWatch_.highest, status_.depth);
     if (status_.depth >= depthWatch_.highFrom) {
         raiseDepthEvent(wire::pcf::event::depthHigh);

@@ -85,7 +85,7 @@ wire::Descriptor QueueManager::ownDescriptor(const char* format) {
     descriptor.replyToQueueManager = name();
     descriptor.applicationType = queueManagerApplication;
     descriptor.application = name();
-    descriptor.setPutTime(context_.now);
+    descriptor.setPutTime(context_.wallNow());
     return descriptor;
 }
 
@@ -101,7 +101,7 @@ void QueueManager::putOwn(const Principal& onBehalfOf, std::string_view queue, w
     descriptor.priority = std::clamp(descriptor.priority, 0, wire::priority::highest);
     descriptor.applicationType = queueManagerApplication;
     descriptor.application = name();
-    descriptor.setPutTime(context_.now);
+    descriptor.setPutTime(context_.wallNow());
     UnitOfWork work(*this);
     router_.put(work, *requireLocalQueue(queue), {descriptor, data});
     work.commit();

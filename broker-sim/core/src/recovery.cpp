@@ -82,6 +82,8 @@ void QueueManager::recover() {
             removedKeys.insert(record.key);
         } else if (record.kind == Watermark::recordKind) {
             watermarks.emplace(std::stoll(record.key), std::stoll(record.value));
+        } else if (record.kind == Context::clockRecordKind) {
+            context_.restoreClock(record);
         } else {
             otherRecords_.push_back(std::move(record));
         }

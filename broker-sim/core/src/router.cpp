@@ -7,6 +7,7 @@
 #include "wire/rfh2.hpp"
 
 #include <charconv>
+#include <limits>
 
 namespace orchard::core {
 namespace {
@@ -14,12 +15,18 @@ namespace {
 /// What the folders say about routing, read without parsing the application's properties.
 struct Routing {
     std::string group;
+    /// These two are by the sender's wall clock.
     Millis deliverAt = 0;
     Millis expiresAt = 0;
+    Millis delay = 0;
 };
+
+/// A sender's clock that is nearer to ours than this is taken to agree.
+constexpr Millis clockTolerance = 200;
 
 void readNumber(const wire::Element& element, Millis& number) {
     std::from_chars(element.rawText.data(), element.rawText.data() + element.rawText.size(), number);
+    number = std::clamp<Millis>(number, 0, std::numeric_limits<Millis>::max() / 2); // Sums must not overflow.
 }
 
 Routing routingOf(const wire::Descriptor& descriptor, std::string_view data) {
@@ -39,6 +46,8 @@ Routing routingOf(const wire::Descriptor& descriptor, std::string_view data) {
                     readNumber(*element, routing.expiresAt);
                 } else if (element->name == "Dtm") {
                     readNumber(*element, routing.deliverAt);
+                } else if (element->name == "Dly") {
+                    readNumber(*element, routing.delay);
                 }
             }
         }
@@ -46,6 +55,24 @@ Routing routingOf(const wire::Descriptor& descriptor, std::string_view data) {
         return {};
     }
     return routing;
+}
+
+Millis deliveryTimeOf(const Context& context, const Put& put, const Routing& routing) {
+    if (put.delay > 0) {
+        return context.now + put.delay;
+    }
+    if (routing.deliverAt == 0) {
+        return 0;
+    }
+    const Millis stated = routing.deliverAt - context.wallLead;
+    if (routing.delay == 0) {
+        return stated;
+    }
+    // Orchard's client has only just sent it, so all of the delay lies ahead, whatever the clocks say. A message that
+    // somebody else passes on may have done some of its waiting.
+    const bool isFresh = put.sender != nullptr && !put.sender->peer().connectionKey.empty();
+    const Millis whole = context.now + routing.delay;
+    return std::clamp(stated, isFresh ? whole : 0, whole + clockTolerance);
 }
 
 /// What a subscription with noLocal knows the publisher by. Other clients than Orchard's put their id in the message.
@@ -108,7 +135,7 @@ Entry makeEntry(Context& context, const Put& put, const Content& content) {
     const wire::Descriptor& descriptor = put.descriptor;
     const Routing routing = routingOf(descriptor, put.data);
     Entry entry{.message = context.messages.add(content),
-                .deliverAt = put.delay > 0 ? context.now + put.delay : routing.deliverAt,
+                .deliverAt = deliveryTimeOf(context, put, routing),
                 .priority = static_cast<std::uint8_t>(descriptor.priority)};
     Message& message = *entry.message;
     message.persistent = descriptor.persistence == wire::persistence::yes;
@@ -117,8 +144,9 @@ Entry makeEntry(Context& context, const Put& put, const Content& content) {
     if (descriptor.expiry > 0) {
         // The descriptor counts in tenths of a second; JMS's own time is exact, if the sender's clock agrees.
         message.expiresAt = context.now + Millis{descriptor.expiry} * 100;
-        if (std::abs(message.expiresAt - std::max<Millis>(routing.expiresAt, 0)) < 200) {
-            message.expiresAt = routing.expiresAt;
+        if (const Millis stated = routing.expiresAt - context.wallLead;
+            std::abs(message.expiresAt - stated) < clockTolerance) {
+            message.expiresAt = stated;
         }
     }
     if (put.sender == nullptr) {

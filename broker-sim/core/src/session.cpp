@@ -41,7 +41,7 @@ void requireModestProperties(const wire::Descriptor& descriptor, std::string_vie
 
 Session::Session(QueueManager& manager, Peer peer)
     : manager_(manager), peer_(std::move(peer)), id_(manager.context().newId("AMQC")),
-      startedAt_(manager.context().now), work_(manager), immediate_(manager) {
+      startedAt_(manager.context().wallNow()), work_(manager), immediate_(manager) {
     manager_.authorize(peer_.principal, Right::Connect, ObjectKind::QueueManager, manager_.name());
     context_.user = peer_.principal.user;
     context_.application = peer_.application;
@@ -125,9 +125,9 @@ void Session::complete(wire::Descriptor& descriptor, const Handle& handle, std::
         descriptor.applicationIdentity = {};
     }
     if (!has(options, putOption::setAllContext | putOption::passAllContext)) {
-        if (contextTime_ != context.now) {
-            contextTime_ = context.now;
-            context_.setPutTime(context.now);
+        if (contextTime_ != context.wallNow()) {
+            contextTime_ = context.wallNow();
+            context_.setPutTime(contextTime_);
         }
         descriptor.applicationType = context_.applicationType;
         descriptor.application = context_.application;
@@ -200,7 +200,7 @@ Reason Session::put(Handle& handle, wire::Descriptor& descriptor, const wire::Pu
     if (handle.node != nullptr) {
         matched = manager_.router().publish(work, *handle.node, handle.topic, put) > 0;
         ++handle.publications;
-        handle.lastPublishedAt = manager_.context().now;
+        handle.lastPublishedAt = manager_.context().wallNow();
     } else {
         manager_.router().put(work, *handle.queue, put);
     }

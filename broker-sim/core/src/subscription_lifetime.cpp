@@ -204,7 +204,7 @@ std::shared_ptr<Subscription> Subscriptions::create(Definition definition, bool 
     if (marksCopies && definition.text("DESTCORL").empty()) {
         definition.set("DESTCORL", id);
     }
-    stampChange(definition, nullptr, context.now);
+    stampChange(definition, nullptr, context.wallNow());
     if (definition.is("DESTCLAS", "MANAGED")) {
         definition.set("DEST", createManagedQueue(SubscriptionSettings::of(definition))->name());
     }

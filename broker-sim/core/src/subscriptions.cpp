@@ -140,7 +140,7 @@ void Subscriptions::alter(const Principal& principal, Subscription& subscription
     requireNoProxy(before.name);
     manager_.authorizeSubscription(principal, Right::Control, subscription.settings());
     manager_.authorizeSubscription(principal, Right::Subscribe, subscription.settings());
-    stampChange(definition, &before, manager_.context().now);
+    stampChange(definition, &before, manager_.context().wallNow());
     for (const std::string_view kept : {"SUBID", "SUBTYPE", "DURABLE"}) {
         definition.set(kept, before.text(kept));
     }
@@ -193,7 +193,7 @@ std::shared_ptr<Subscription> Subscriptions::open(Session& session, SubscribeReq
         subscription = create(request.wanted, !request.newPublicationsOnly);
     }
     subscription->status.sharing = sharing;
-    subscription->status.resumedAt = manager_.context().now;
+    subscription->status.resumedAt = manager_.context().wallNow();
     subscription->status.users.push_back(resumer.userOf(*subscription));
     watchRollout(*subscription);
     if (subscription->status.users.size() == 1 && subscription->definition().number("IDLETIME") > 0) {
@@ -219,7 +219,7 @@ void Subscriptions::adopt(Subscription& subscription, const Definition& wanted) 
     if (std::ranges::any_of(after.attributes,
                             [&](const auto& item) { return before.text(item.first) != item.second; })) {
         manager_.context().log(Severity::Info, "subscription " + subscription.label() + " now has " + summary(after));
-        stampAlteration(after, manager_.context().now);
+        stampAlteration(after, manager_.context().wallNow());
         redefine(subscription, std::move(after));
     }
 }

@@ -68,7 +68,7 @@ void UnitOfWork::commit(bool isRecorded) {
         } else if (Subscription* subscription = staged.subscription.get()) {
             ++subscription->status.messages;
             context.counters.copies.add(message->persistent, message->size);
-            subscription->status.lastMessageAt = context.now;
+            subscription->status.lastMessageAt = context.wallNow();
             if (subscription->settings().dropsOldest && !subscription->remote) {
                 dropOldestIfOverfull(context, *staged.queue, *subscription);
             }

@@ -82,14 +82,15 @@ void Engine::shutDown() {
     attendLinks();
     monitor_.noteStop(quiescing_);
     resumptions_.saveAsComplete();
+    manager_.context().saveClock();
     disk_.syncAll();
     network_.onSynced();
     lines_.flush();
 }
 
 void Engine::begin() {
+    clock_.tick();
     core::Context& context = manager_.context();
-    context.now = wallClock();
     context.alarms.ringUntil(context.now);
 }
 

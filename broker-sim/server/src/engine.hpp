@@ -7,6 +7,7 @@
 #include "multicast/grants.hpp"
 #include "orchard/resumptions.hpp"
 #include "runtime/disk_writer.hpp"
+#include "runtime/steady_clock.hpp"
 #include "server/server.hpp"
 #include "transit_budget.hpp"
 
@@ -85,6 +86,7 @@ private:
     EventLoop loop_;
     std::unique_ptr<core::Store> store_;
     core::QueueManager manager_;
+    SteadyClock clock_{manager_.context()};
     Resumptions resumptions_{manager_};
     DiskWriter disk_;
     TransitBudget transit_{manager_.context(), loop_};

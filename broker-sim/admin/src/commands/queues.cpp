@@ -12,7 +12,7 @@ namespace openOption = wire::openOption;
 constexpr core::ObjectKind local = core::ObjectKind::LocalQueue;
 constexpr int statusNumber = 8450;
 
-Row statusRow(const core::Queue& queue) {
+Row statusRow(const core::Queue& queue, const core::Context& context) {
     const core::QueueStatus& status = queue.status();
     const std::size_t uncommitted = status.held + status.uncommittedPuts;
     Row row{{"QUEUE", queue.name()},
@@ -27,7 +27,7 @@ Row statusRow(const core::Queue& queue) {
             {"FAILED", std::to_string(status.failedDeliveries)},
             {"RESTING", std::to_string(queue.restingCount())},
             {"SETASIDE", std::to_string(status.removed[core::Removal::SetAside])}};
-    setMoment(row, "LGETDATE", "LGETTIME", status.lastGet);
+    setMoment(row, "LGETDATE", "LGETTIME", context.wallTime(status.lastGet));
     setMoment(row, "LPUTDATE", "LPUTTIME", status.lastPut);
     return row;
 }
@@ -46,9 +46,9 @@ Reply displayQueues(const Job& job) {
     for (const core::Definition* queue : job.manager.objects().list(local)) {
         if (matchesGeneric(*job.request.name, queue->name) && listing.mayShow(local, queue->name)) {
             const std::shared_ptr<core::Queue> held = job.manager.objects().localQueue(queue->name);
-            Row row = statusRow(*held);
+            Row row = statusRow(*held, job.manager.context());
             if (listing.needs("MSGAGE")) {
-                row["MSGAGE"] = oldestAge(*held, job.manager.context().now);
+                row["MSGAGE"] = oldestAge(*held, job.manager.context().wallNow());
             }
             listing.add(row);
         }

@@ -67,7 +67,7 @@ Json showQueue(Call& call) {
             throw core::Refusal(wire::Reason::UnknownObjectName, "there is no queue " + api::quote(name));
         }
         row = queueRow(call.manager(), *definition);
-        row["now"] = call.manager().context().now;
+        row["now"] = call.manager().context().wallNow();
     });
     return row;
 }

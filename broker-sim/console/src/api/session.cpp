@@ -33,13 +33,17 @@ Json showOverview(Call& call) {
     call.engine.run([&] {
         call.authorizeDisplayOfManager();
         const core::Context& context = call.manager().context();
-        overview = {{"now", context.now},
-                    {"startedAt", call.history.startedAt()},
+        overview = {{"now", context.wallNow()},
+                    {"startedAt", context.wallTime(call.history.startedAt())},
                     {"connections", call.manager().sessions().size()},
                     {"subscriptions", call.manager().subscriptions().all().size()},
                     {"isDiskNearlyFull", context.store.isNearlyFull()}};
-        std::ranges::copy_if(call.history.samples(), std::back_inserter(samples),
-                             [since](const History::Sample& sample) { return sample.time > since; });
+        for (History::Sample sample : call.history.samples()) {
+            sample.time = context.wallTime(sample.time);
+            if (sample.time > since) {
+                samples.push_back(sample);
+            }
+        }
     });
     Json& rows = overview["samples"] = Json::array();
     for (const History::Sample& sample : samples) {

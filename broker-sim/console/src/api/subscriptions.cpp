@@ -100,7 +100,7 @@ Json showSubscription(Call& call) {
         }
         manager.authorizeSubscription(call.principal, core::Right::Display, subscription->settings());
         row = subscriptionRow(manager, *subscription);
-        row["now"] = manager.context().now;
+        row["now"] = manager.context().wallNow();
         maySeeConnections = mayDisplay(manager, call.principal, core::ObjectKind::QueueManager, manager.name());
     });
     row["attached"] = maySeeConnections ? consumersOf(call, id) : Json();

@@ -15,6 +15,7 @@ struct CoreOptions {
     std::size_t memoryBudget = std::size_t{256} << 20;
     /// Random: ids count up from it, so that they differ between runs without a clock or a sync.
     std::uint64_t seed = 0;
+    /// The wall clock.
     Millis now = 0;
     Log log;
 };
@@ -28,11 +29,23 @@ struct Context {
     /// `tag`, the start of the queue manager's name, and eight unique bytes.
     wire::Id newId(std::string_view tag = "AMQ ");
 
+    /// What the wall clock, as it is set now, would have shown at that time. 0 stands for never, and stays.
+    Millis wallTime(Millis time) const { return time != 0 ? time + wallLead : 0; }
+    /// For dates that people and other programs see.
+    Millis wallNow() const { return now + wallLead; }
+    /// Stores how the two clocks stand, so that the next start can take up `now` again.
+    void saveClock();
+    void restoreClock(const Record& record);
+    static constexpr const char* clockRecordKind = "clock";
+
     std::string name;
     Store& store;
     Log log;
-    /// The wall clock, in milliseconds since 1970.
+    /// Milliseconds that never jump. Every deadline is in them, stored ones too. They equal the wall clock's since 1970
+    /// until that is stepped.
     Millis now;
+    /// The sum of the wall clock's steps.
+    Millis wallLead = 0;
     std::uint64_t lastUnique;
     Alarms alarms;
     MemoryBudget memory;

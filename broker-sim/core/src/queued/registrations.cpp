@@ -106,7 +106,7 @@ Outcome Registrations::add(const Request& request, const Order& order) {
         if (change.existing != nullptr && !order.has(option::noAlteration)) {
             // EXPIRY counts from this, and registering again renews it.
             change.wanted.set("_CREATED", now);
-            stampAlteration(change.wanted, now);
+            stampAlteration(change.wanted, manager_.context().wallNow());
         }
     }
     if (changes.size() > 1) {

@@ -76,7 +76,7 @@ std::vector<const Definition*> Security::list(ObjectKind kind) const {
 void Security::set(const Principal& principal, Definition definition) {
     manager_.authorize(principal, Right::Administer, ObjectKind::QueueManager, manager_.name());
     requireSound(definition);
-    stampAlteration(definition, manager_.context().now);
+    stampAlteration(definition, manager_.context().wallNow());
     manager_.context().journal.add(Record{recordKind, keyOf(definition), definition.encode()});
     restore(definition);
     if (manager_.onObjectChange) {

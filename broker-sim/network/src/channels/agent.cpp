@@ -9,7 +9,7 @@ constexpr core::Millis openingSeconds = 30;
 
 Agent::Agent(core::QueueManager& manager, Carrier& carrier, Line& line)
     : manager_(manager), carrier_(carrier), line_(&line), clock_(carrier.alarms(), [this] { keepTime(); }),
-      startedAt_(manager.context().now) {
+      startedAt_(manager.context().wallNow()) {
     line.setListener(*this);
     clock_.set(carrier.now() + openingSeconds * 1000);
 }

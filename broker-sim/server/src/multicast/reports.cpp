@@ -62,10 +62,10 @@ void record(core::QueueManager& manager, const Reporter& reporter, const Multica
     use.recentReliability = reliabilityOf(interval);
     if (interval.messages > 0 && reporter.subscription != nullptr) {
         reporter.subscription->status.messages += interval.messages;
-        reporter.subscription->status.lastMessageAt = manager.context().now;
+        reporter.subscription->status.lastMessageAt = manager.context().wallNow();
     } else if (interval.messages > 0 && reporter.zone.zone.isExclusive) { // Otherwise its copies were counted.
         reporter.handle.publications += interval.messages;
-        reporter.handle.lastPublishedAt = manager.context().now;
+        reporter.handle.lastPublishedAt = manager.context().wallNow();
     }
     if (use.recentReliability <= reporter.zone.eventsUpTo) {
         manager.context().events.raise(eventOf(reporter, interval));

@@ -1,0 +1,56 @@
+#include "runtime/steady_clock.hpp"
+
+#include "runtime/wall_clock.hpp"
+
+#include <ctime>
+
+namespace orchard::server {
+namespace {
+
+using namespace std::chrono;
+
+/// A slewed wall clock takes the uptime with it, so only a step makes the two differ by more than rounding.
+constexpr core::Millis smallestStep = 10;
+
+nanoseconds uptime() {
+    timespec time{};
+    clock_gettime(CLOCK_BOOTTIME, &time);
+    return seconds(time.tv_sec) + nanoseconds(time.tv_nsec);
+}
+
+/// By the wall clock. A pause between the two readings only makes it later, so the earliest of a few is right.
+nanoseconds bootTime() {
+    nanoseconds earliest = nanoseconds::max();
+    for (int reading = 0; reading < 4; ++reading) {
+        const nanoseconds up = uptime();
+        earliest = std::min<nanoseconds>(earliest, system_clock::now().time_since_epoch() - up);
+    }
+    return earliest;
+}
+
+} // namespace
+
+SteadyClock::SteadyClock(core::Context& context)
+    : context_(context), origin_(std::max<nanoseconds>(bootTime() - milliseconds(context.wallLead),
+                                                       milliseconds(context.now) - uptime())) {
+    tick();
+    context_.saveClock();
+}
+
+void SteadyClock::tick() {
+    context_.now = floor<milliseconds>(origin_ + uptime()).count();
+    if (std::abs(wallClock() - context_.wallNow()) < smallestStep) {
+        return;
+    }
+    const core::Millis step = round<milliseconds>(bootTime() - origin_).count() - context_.wallLead;
+    if (std::abs(step) < smallestStep) { // The thread was only held up.
+        return;
+    }
+    context_.wallLead += step;
+    context_.saveClock();
+    context_.log(core::Severity::Info, std::string("the system clock was set ") + (step > 0 ? "forward" : "back") +
+                                           " by " + std::to_string(std::abs(step)) +
+                                           " ms; delays and lifetimes keep their length");
+}
+
+} // namespace orchard::server
