@@ -13,7 +13,7 @@ for argument in "$@"; do
     --browser) browser=true ;;
     -h | --help)
         echo "usage: tests/run.sh [--interop] [--browser] [CTEST-OPTION...]"
-        echo "  --interop   also run IBM's Java client against the broker, and the AMQP provider against Artemis (needs Maven Central)"
+        echo "  --interop   also run IBM's Java client 9.4 and 10.0 against the broker, and the AMQP provider against Artemis (needs Maven Central)"
         echo "  --browser   also drive the web console in Chromium (needs npm's registry)"
         echo "  -R PATTERN  run only the suites whose names match; other options go to ctest too"
         exit
@@ -36,5 +36,12 @@ if $interop; then
     { command -v javac && command -v mvn; } >/dev/null || orchard_install java
     bash "$ORCHARD_ROOT/tests/artemis/run.sh" "$ORCHARD_ROOT/build"
     cd "$ORCHARD_ROOT/tests/interop"
-    ORCHARD_BIN=$ORCHARD_ROOT/build/bin mvn -B -q test
+    export ORCHARD_BIN=$ORCHARD_ROOT/build/bin
+    # The two releases of IBM's client run side by side, each in a folder of its own.
+    mvn -B -q test -Dmq.version=10.0.1.0 -Dbuild.folder=target/10.0 &
+    newest=$!
+    status=0
+    mvn -B -q test || status=$?
+    wait "$newest"
+    ((status == 0)) || exit "$status"
 fi

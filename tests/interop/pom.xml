@@ -12,6 +12,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- Try another release with -Dmq.version=... -->
     <mq.version>9.4.5.1</mq.version>
+    <build.folder>target</build.folder>
     <spring.version>6.2.11</spring.version>
     <test.timeout>120s</test.timeout>
   </properties>
@@ -44,6 +45,7 @@
   </dependencies>
 
   <build>
+    <directory>${project.basedir}/${build.folder}</directory>
     <testSourceDirectory>src</testSourceDirectory>
     <plugins>
       <plugin>
@@ -53,6 +55,8 @@
           <!-- IBM's client writes its logs to the working directory. -->
           <workingDirectory>${project.build.directory}</workingDirectory>
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+          <!-- One of IBM's own fails when a listener follows a receive that has read ahead. -->
+          <enableAssertions>false</enableAssertions>
           <failIfNoTests>true</failIfNoTests>
           <properties>
             <configurationParameters>

@@ -97,6 +97,12 @@ void Session::complete(wire::Descriptor& descriptor, const Handle& handle, std::
     if (descriptor.expiry <= 0 && descriptor.expiry != wire::unlimited) {
         throw Refusal(Reason::ExpiryError, "expiry " + std::to_string(descriptor.expiry) + " is not above 0");
     }
+    if (descriptor.type == wire::messageType::request && descriptor.replyToQueue.view().empty()) {
+        throw Refusal(Reason::MissingReplyToQ, "a message of the type request needs a reply queue");
+    }
+    if (handle.node != nullptr && has(options, putOption::suppressReplyTo)) {
+        descriptor.replyToQueue = {};
+    }
     descriptor.priority = std::min(descriptor.priority, wire::priority::highest);
     descriptor.backoutCount = 0;
     if (has(options, putOption::newMessageId) || descriptor.messageId.isZero()) {
@@ -177,16 +183,18 @@ Reason Session::put(Handle& handle, wire::Descriptor& descriptor, const wire::Pu
     if (!has(handle.options, wire::openOption::output)) {
         throw Refusal(Reason::NotOpenForOutput, handle.name + " is not open for output");
     }
+    const Reason warning =
+        descriptor.priority > wire::priority::highest ? Reason::PriorityExceedsMaximum : Reason::None;
     complete(descriptor, handle, options.options);
     requirePut(handle, descriptor, data.size());
     requireModestProperties(descriptor, data, manager_.settings().maxPropertyLength);
-    if (isCommandQueue(handle)) {
-        manager_.commands_.push_back({peer_.principal, descriptor, std::string(data)});
-        return Reason::None;
-    }
     const bool inSyncpoint = has(options.options, putOption::syncpoint);
     if (inSyncpoint) {
         requireRoomInWork(uncommittedPuts_);
+    }
+    if (isCommandQueue(handle)) {
+        takeCommand(descriptor, data, inSyncpoint);
+        return warning;
     }
     UnitOfWork& work = inSyncpoint ? work_ : immediate_;
     const Put put{descriptor,
@@ -209,10 +217,32 @@ Reason Session::put(Handle& handle, wire::Descriptor& descriptor, const wire::Pu
     } else {
         work.commit(recordsOutcomes_ && descriptor.persistence == wire::persistence::yes);
     }
-    return !matched && has(options.options, putOption::warnIfUnmatched) ? Reason::NoSubsMatched : Reason::None;
+    return !matched && has(options.options, putOption::warnIfUnmatched) ? Reason::NoSubsMatched : warning;
 } catch (const Refusal& refusal) {
     noteRefused(Verb::Put, handle, refusal);
     throw;
+}
+
+void Session::takeCommand(const wire::Descriptor& descriptor, std::string_view data, bool inSyncpoint) {
+    if (!inSyncpoint) {
+        manager_.commands_.push_back({peer_.principal, descriptor, std::string(data)});
+        return;
+    }
+    // The commit brings them all into memory at once.
+    Context& context = manager_.context();
+    if (commandBytes_ + data.size() > context.memory.longestMessage()) {
+        throw Refusal(Reason::StorageNotAvailable, "the commands of a unit of work have at most " +
+                                                       std::to_string(context.memory.longestMessage()) +
+                                                       " bytes; commit sooner");
+    }
+    commands_.push_back(context.messages.add(context.messages.compose(descriptor, {}, data)));
+    commandBytes_ += data.size();
+    ++uncommittedPuts_;
+}
+
+void Session::dropCommands() {
+    commands_.clear();
+    commandBytes_ = 0;
 }
 
 void Session::requireGet(const Handle& handle, bool browsing, bool inSyncpoint) const {
@@ -242,6 +272,11 @@ std::size_t Session::requestPublications(Handle& handle) {
 
 void Session::commit() {
     ++manager_.context().counters.commits;
+    for (const MessageRef& command : commands_) {
+        const Content content = manager_.context().messages.content(*command);
+        manager_.commands_.push_back({peer_.principal, content.descriptor(), std::string(content.data())});
+    }
+    dropCommands();
     uncommittedPuts_ = 0;
     work_.commit(recordsOutcomes_);
 }
@@ -257,11 +292,13 @@ void Session::recallAll(Return how) {
 void Session::rollBack() {
     ++manager_.context().counters.rollbacks;
     uncommittedPuts_ = 0;
+    dropCommands();
     work_.fail();
     recallAll(Return::Unseen);
 }
 
 void Session::end(Ending ending) {
+    dropCommands();
     if (ending == Ending::Lost) {
         // A crash is laid to the message that was in hand, if only one can have been.
         std::size_t lent = 0;

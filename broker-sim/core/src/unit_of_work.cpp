@@ -44,6 +44,17 @@ void UnitOfWork::stage(Staged staged) {
     staged_.push_back(std::move(staged));
 }
 
+void UnitOfWork::signRetained(const std::string& sender) {
+    for (Staged& staged : staged_) {
+        if (staged.retainedTopic) {
+            // The stamp counts in the memory that is reserved.
+            staged.queue->unreserve(staged.entry);
+            staged.entry.editStamp().sender = sender;
+            staged.queue->reserve(staged.entry);
+        }
+    }
+}
+
 void UnitOfWork::unstageTo(std::size_t count) {
     for (; staged_.size() > count; staged_.pop_back()) {
         staged_.back().queue->unreserve(staged_.back().entry);

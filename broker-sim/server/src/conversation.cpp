@@ -115,7 +115,7 @@ void Conversation::deliver(wire::Delivery& delivery, const core::Outgoing& messa
                            core::BatchNumber batch) {
     dialect_->beforeDelivery();
     delivery.prefix.globalIndex = ++lastGlobalIndex_;
-    delivery.totalLength = std::max(delivery.totalLength, static_cast<std::int32_t>(message.size()));
+    delivery.totalLength = static_cast<std::int32_t>(message.size());
     wire::SegmentWriter writer = send(SegmentType::AsyncMessage, batch);
     writeDeliveryHead(writer, delivery, length);
     writeData(writer, message, length);

@@ -57,6 +57,8 @@ Negotiated negotiate(const wire::InitialData& offer, const core::Definition& cha
            wire::refusal::segmentSize);
     settle(answer.maxMessage, offer.maxMessage, lower(offer.maxMessage, maxMessage), wire::refusal::messageSize);
     settle(answer.heartbeatSeconds, offer.heartbeatSeconds, chooseHeartbeat(offer, channel), wire::refusal::heartbeat);
+    // The client then starts again in the answer's CCSID.
+    answer.refused |= wire::writesAscii(offer.ccsid) ? 0 : wire::refusal::ccsid;
     answer.conversations = offer.conversations > 0 ? lower(offer.conversations, channel.number("SHARECNV")) : 0;
 
     const std::uint8_t compression = chooseCompression(offer, channel);

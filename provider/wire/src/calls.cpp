@@ -2,6 +2,8 @@
 
 #include "string_places.hpp"
 
+#include <utility>
+
 namespace orchard::wire {
 namespace {
 
@@ -53,18 +55,31 @@ ObjectName readObjectName(Reader& reader) {
     return object;
 }
 
-void write(Writer& writer, const OpenCall& call) {
+OpenLayout layoutOfOpenCall(Reader reader) {
+    const auto descriptor = reader.read<ObjectDescriptor>();
+    const bool isLast = std::cmp_greater(descriptor.topicPlace.offset, wireSize(descriptor));
+    return isLast ? OpenLayout::StringsLast : OpenLayout::StringsBehindDescriptor;
+}
+
+void write(Writer& writer, const OpenCall& call, OpenLayout layout) {
     const OpenParameters parameters{.defaults = call.defaults};
-    StringSink strings(wireSize(call.object.descriptor) + sizeof call.options + wireSize(parameters));
+    const bool isLast = layout == OpenLayout::StringsLast;
+    StringSink strings(wireSize(call.object.descriptor) + (isLast ? sizeof call.options + wireSize(parameters) : 0));
     writer.write(placeStrings(call.object, strings));
+    writer.bytes(isLast ? "" : strings.bytes());
     writer.int32(call.options);
     writer.write(parameters);
-    writer.bytes(strings.bytes());
+    writer.bytes(isLast ? strings.bytes() : "");
+}
+
+void write(Writer& writer, const OpenCall& call) {
+    write(writer, call, OpenLayout::StringsBehindDescriptor);
 }
 
 OpenCall readOpenCall(Reader& reader) {
     StringSource strings(reader.rest());
-    OpenCall call{.object = readObject(reader, strings)};
+    OpenCall call{.object = layoutOfOpenCall(reader) == OpenLayout::StringsLast ? readObject(reader, strings)
+                                                                                : readObjectName(reader)};
     call.options = reader.int32();
     call.defaults = reader.read<OpenParameters>().defaults;
     return call;

@@ -7,8 +7,9 @@ namespace {
 struct DeliveryFront {
     DeliveryPrefix prefix;
     std::int32_t reason = 0;
-    std::int32_t totalLength = 0;
+    /// Of the data in all the parts, and of the message, which is more if it was truncated.
     std::int32_t length = 0;
+    std::int32_t totalLength = 0;
     Octets<16> token;
     std::int16_t status = 1;
     std::uint8_t queueLength = 0;
@@ -16,7 +17,7 @@ struct DeliveryFront {
     char padding = 0;
     void integers(auto f) {
         prefix.integers(f);
-        f(reason, totalLength, length, status);
+        f(reason, length, totalLength, status);
     }
 };
 
@@ -45,7 +46,7 @@ void writeDeliveryHead(Writer& writer, const Delivery& delivery, std::size_t dat
     const std::size_t start = writer.position();
     DeliveryPrefix prefix = delivery.prefix;
     prefix.partLength = static_cast<std::int32_t>(dataLength);
-    DeliveryFront front{prefix, static_cast<std::int32_t>(delivery.reason), delivery.totalLength, prefix.partLength,
+    DeliveryFront front{prefix, static_cast<std::int32_t>(delivery.reason), prefix.partLength, delivery.totalLength,
                         delivery.token};
     front.queueLength = static_cast<std::uint8_t>(delivery.queue.size());
     writer.write(front);
@@ -61,8 +62,8 @@ Delivery readDelivery(Reader& reader) {
     const std::size_t before = reader.rest().size();
     const auto prefix = reader.read<DeliveryPrefix>();
     const auto reason = static_cast<Reason>(reader.int32());
-    const std::int32_t totalLength = reader.int32();
     const auto length = reader.integer<std::uint32_t>(reader.order());
+    const std::int32_t totalLength = reader.int32();
     const auto token = Octets<16>::from(reader.bytes(16));
     reader.bytes(2);
     const std::string_view queue = reader.bytes(reader.integer<std::uint8_t>(reader.order()));

@@ -1,5 +1,8 @@
 #include "wire/handshake.hpp"
 
+#include "wire/charset.hpp"
+#include "wire/options.hpp"
+
 namespace orchard::wire {
 namespace {
 
@@ -22,7 +25,27 @@ std::string asUtf8(std::string_view text) {
     return converted;
 }
 
+/// Names are made of the characters that the EBCDIC pages have in common, so one page serves for all.
+template <std::size_t N>
+void translateFromEbcdic(Chars<N>& name) {
+    constexpr std::int32_t international = 500;
+    std::string text;
+    Transcoder().toUtf8({name.raw.data(), N}, international, bigEndianEncoding, text);
+    name = text;
+}
+
 } // namespace
+
+bool writesAscii(std::int32_t ccsid) try {
+    if (ccsid == InitialData().ccsid || ccsid == utf8) {
+        return true;
+    }
+    std::string letter;
+    Transcoder().fromUtf8("A", ccsid, bigEndianEncoding, letter);
+    return letter == "A";
+} catch (const CharsetError&) {
+    return false;
+}
 
 InitialData readInitialData(Reader& reader) {
     constexpr std::size_t shortestForm = 44;
@@ -33,6 +56,12 @@ InitialData readInitialData(Reader& reader) {
     auto data = reader.prefixOf<InitialData>(reader.rest().size());
     if (!namesProduct) {
         data.product = {};
+    }
+    // Letters and digits lie above 127 in EBCDIC.
+    if (std::ranges::any_of(data.channel.raw, [](unsigned char byte) { return byte >= 0x80; }) &&
+        !writesAscii(data.ccsid)) {
+        translateFromEbcdic(data.channel);
+        translateFromEbcdic(data.queueManager);
     }
     return data;
 }

@@ -11,6 +11,7 @@ import com.ibm.mq.MQPutMessageOptions;
 import com.ibm.mq.MQQueue;
 import com.ibm.mq.MQQueueManager;
 import com.ibm.mq.MQTopic;
+import com.ibm.mq.constants.CMQCFC;
 import com.ibm.mq.headers.MQRFH;
 import com.ibm.mq.headers.pcf.PCFMessage;
 import java.util.Hashtable;
@@ -18,6 +19,8 @@ import java.util.HexFormat;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The classes for Java, com.ibm.mq.MQQueueManager and its objects. */
 class BaseClassesTest extends Fixture {
@@ -97,18 +100,21 @@ class BaseClassesTest extends Fixture {
     @Test
     void aShortBufferLeavesOrTruncatesTheMessage() throws Exception {
         opened.put(message("0123456789"));
-        for (int room : new int[] {4, 9}) {
-            opened = manager.accessQueue("Q1", MQOO_INPUT_SHARED | MQOO_OUTPUT | MQOO_INQUIRE);
+        for (int room : new int[] {4, 9, 9, 2}) {
             expectReason(MQRC_TRUNCATED_MSG_FAILED, () -> opened.get(new MQMessage(), getting(MQGMO_NO_WAIT), room));
             assertEquals(1, opened.getCurrentDepth());
         }
         assertEquals("0123456789", get(opened, MQGMO_NO_WAIT));
         assertEquals(0, opened.getCurrentDepth());
 
+        // On a handle, the client never asks for less than it has asked for before.
+        open();
         opened.put(message("0123456789"));
+        expectReason(MQRC_TRUNCATED_MSG_FAILED, () -> opened.get(new MQMessage(), getting(MQGMO_NO_WAIT), 3));
         MQMessage cut = new MQMessage();
         expectReason(MQRC_TRUNCATED_MSG_ACCEPTED, () -> opened.get(cut, getting(MQGMO_ACCEPT_TRUNCATED_MSG), 4));
         assertEquals("0123", cut.readLine());
+        assertEquals(10, cut.getTotalMessageLength());
         assertEquals(0, opened.getCurrentDepth());
     }
 
@@ -234,7 +240,7 @@ class BaseClassesTest extends Fixture {
         long[] totals = new long[2];
         await(() -> {
             MQMessage publication = new MQMessage();
-            figures.get(publication, getting(MQGMO_WAIT | MQGMO_NO_PROPERTIES));
+            figures.get(publication, getting(MQGMO_WAIT));
             PCFMessage counts = new PCFMessage(publication);
             totals[0] += counts.getInt64ParameterValue(0);
             totals[1] += counts.getInt64ParameterValue(1);
@@ -272,5 +278,112 @@ class BaseClassesTest extends Fixture {
         opened.get(back, getting(MQGMO_WAIT | MQGMO_PROPERTIES_IN_HANDLE));
         assertEquals(7, back.getIntProperty("weight"));
         assertEquals("from the base classes", back.readLine());
+    }
+
+    @Test
+    void theMonitorsMetadataIsPcfWithDefaultOptions() throws Exception {
+        MQTopic classes = manager.accessTopic("$SYS/MQ/INFO/QMGR/QM1/Monitor/METADATA/CLASSES", "",
+                                              MQTOPIC_OPEN_AS_SUBSCRIPTION, MQSO_CREATE | MQSO_MANAGED);
+        MQMessage publication = new MQMessage();
+        classes.get(publication, getting(MQGMO_WAIT));
+        assertEquals(MQFMT_PCF, publication.format);
+        assertEquals("QM1", new PCFMessage(publication).getStringParameterValue(MQCA_Q_MGR_NAME).trim());
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 10})
+    void optionsThatAreNotServedAreRefused(int conversations) throws Exception {
+        broker.mqsc("ALTER CHANNEL(JAVA.SVRCONN) CHLTYPE(SVRCONN) SHARECNV(" + conversations + ")");
+        manager.disconnect();
+        open();
+        opened.put(message("stays"));
+        for (int match : new int[] {MQMO_MATCH_MSG_SEQ_NUMBER, MQMO_MATCH_OFFSET}) {
+            MQGetMessageOptions options = getting(MQGMO_WAIT);
+            options.matchOptions = match;
+            expectReason(MQRC_MATCH_OPTIONS_ERROR, () -> opened.get(new MQMessage(), options));
+        }
+        for (int option : new int[] {MQGMO_LOGICAL_ORDER, MQGMO_COMPLETE_MSG, MQGMO_ALL_MSGS_AVAILABLE,
+                                     MQGMO_ALL_SEGMENTS_AVAILABLE, MQGMO_SYNCPOINT | MQGMO_MARK_SKIP_BACKOUT,
+                                     MQGMO_BROWSE_FIRST | MQGMO_MARK_BROWSE_HANDLE,
+                                     MQGMO_BROWSE_FIRST | MQGMO_UNMARKED_BROWSE_MSG, MQGMO_LOCK, 0x80000}) {
+            expectReason(MQRC_OPTIONS_ERROR, () -> get(opened, option));
+        }
+        for (int option : new int[] {MQPMO_LOGICAL_ORDER, MQPMO_SYNCPOINT | MQPMO_NO_SYNCPOINT, 0x40000000}) {
+            expectReason(MQRC_OPTIONS_ERROR, () -> opened.put(message("refused"), putting(option)));
+        }
+        for (int option : new int[] {MQOO_CO_OP, 0x8000000}) {
+            expectReason(MQRC_OPTIONS_ERROR, () -> manager.accessQueue("Q1", MQOO_BROWSE | option));
+        }
+        assertEquals("stays", get(opened, MQGMO_NO_WAIT));
+        assertEquals(0, opened.getCurrentDepth());
+    }
+
+    @Test
+    void aLockedMessageIsHiddenFromOtherHandles() throws Exception {
+        MQQueue other = newManager().accessQueue("Q1", MQOO_INPUT_SHARED);
+        for (String text : numbers(4)) {
+            opened.put(message(text));
+        }
+        assertEquals("0", get(opened, MQGMO_BROWSE_FIRST | MQGMO_LOCK));
+        assertEquals("1", get(other, MQGMO_NO_WAIT));
+        assertEquals("0", get(opened, MQGMO_MSG_UNDER_CURSOR));
+        assertEquals("2", get(opened, MQGMO_BROWSE_NEXT | MQGMO_LOCK));
+        opened.get(new MQMessage(), getting(MQGMO_UNLOCK));
+        assertEquals("2", get(other, MQGMO_NO_WAIT));
+        assertEquals("3", get(opened, MQGMO_BROWSE_NEXT | MQGMO_LOCK));
+        opened.close();
+        assertEquals("3", get(other, MQGMO_NO_WAIT));
+    }
+
+    @Test
+    void aRequestNeedsAReplyQueue() throws Exception {
+        MQMessage request = message("ping");
+        request.messageType = MQMT_REQUEST;
+        expectReason(MQRC_MISSING_REPLY_TO_Q, () -> opened.put(request));
+        assertEquals(0, opened.getCurrentDepth());
+    }
+
+    @Test
+    void aPriorityAboveNineIsPutWithAWarning() throws Exception {
+        MQMessage urgent = message("urgent");
+        urgent.priority = 12;
+        opened.put(message("plain"));
+        expectReason(MQRC_PRIORITY_EXCEEDS_MAXIMUM, () -> opened.put(urgent));
+        assertEquals("urgent", get(opened, MQGMO_NO_WAIT));
+    }
+
+    @Test
+    void aPublicationCanLeaveOutItsReplyQueue() throws Exception {
+        MQTopic subscriber = manager.accessTopic("Price", "", MQTOPIC_OPEN_AS_SUBSCRIPTION, MQSO_CREATE);
+        MQMessage sent = message("1.25");
+        sent.replyToQueueName = "Q2";
+        manager.accessTopic("Price", "", MQTOPIC_OPEN_AS_PUBLICATION, MQOO_OUTPUT)
+            .put(sent, putting(MQPMO_SUPPRESS_REPLYTO));
+        MQMessage received = new MQMessage();
+        subscriber.get(received, getting(MQGMO_WAIT));
+        assertEquals("", received.replyToQueueName.trim());
+    }
+
+    @Test
+    void mqscUnderSyncpointRunsOnlyAtTheCommit() throws Exception {
+        MQQueue commands = manager.accessQueue("SYSTEM.ADMIN.COMMAND.QUEUE", MQOO_OUTPUT);
+        for (String name : new String[] {"DROPPED", "KEPT"}) {
+            PCFMessage escape = new PCFMessage(CMQCFC.MQCMD_ESCAPE);
+            escape.addParameter(CMQCFC.MQIACF_ESCAPE_TYPE, CMQCFC.MQET_MQSC);
+            escape.addParameter(CMQCFC.MQCACF_ESCAPE_TEXT, "DEFINE QLOCAL(" + name + ")");
+            MQMessage request = new MQMessage();
+            escape.write(request);
+            request.format = MQFMT_ADMIN;
+            request.messageType = MQMT_REQUEST;
+            request.replyToQueueName = "Q1";
+            manager.backout();
+            commands.put(request, putting(MQPMO_SYNCPOINT));
+            expectReason(MQRC_UNKNOWN_OBJECT_NAME, () -> manager.accessQueue(name, MQOO_INQUIRE));
+        }
+        manager.commit();
+        opened.get(new MQMessage(), getting(MQGMO_WAIT));
+        manager.accessQueue("KEPT", MQOO_INQUIRE);
+        expectReason(MQRC_UNKNOWN_OBJECT_NAME, () -> manager.accessQueue("DROPPED", MQOO_INQUIRE));
+        assertEquals(0, opened.getCurrentDepth());
     }
 }

@@ -103,4 +103,30 @@ class ChannelTest extends Fixture {
             }
         }
     }
+
+    @ParameterizedTest
+    @ValueSource(ints = {37, 273, 437, 500, 930, 943, 1047, 1140, 1208, 1252})
+    void aFactoryConnectsWithAnyCcsid(int ccsid) throws Exception {
+        factory.setCCSID(ccsid);
+        Session session = session();
+        MessageConsumer subscriber = session.createConsumer(topic);
+        send(session, queue, "h\u00e9");
+        send(session, topic, "h\u00f6");
+        expectOnly(session.createConsumer(queue), "h\u00e9");
+        expectOnly(subscriber, "h\u00f6");
+    }
+
+    @Test
+    void aMessageOverTheChannelsLimitFailsTheReceiveAndStays() throws Exception {
+        send(session(), queue, "x".repeat(100_000));
+        broker.mqsc("DEFINE CHANNEL(SMALL) CHLTYPE(SVRCONN) MAXMSGL(50000)");
+        var small = Broker.factory(broker.port());
+        small.setChannel("SMALL");
+        MessageConsumer consumer = connect(small).createSession().createConsumer(queue);
+        expectReason(2218, consumer::receive);
+        expectReason(2218, consumer::receiveNoWait);
+        expectReason(2218, () -> closeLater(small.createContext()).createConsumer(queue).receiveBody(String.class));
+        await(() -> broker.log().contains("carries messages of up to 50000 bytes"));
+        expectOnly(session().createConsumer(queue), "x".repeat(100_000));
+    }
 }

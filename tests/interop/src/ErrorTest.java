@@ -86,4 +86,9 @@ class ErrorTest extends Fixture {
         xa.setQueueManager(Broker.NAME);
         assertThrows(JMSException.class, () -> closeLater(xa.createXAConnection()).createXASession());
     }
+
+    @Test
+    void aConnectionConsumerIsRefused() throws Exception {
+        expectReason(2046, () -> connect().createConnectionConsumer(queue, null, () -> null, 1));
+    }
 }

@@ -114,8 +114,11 @@ abstract class Fixture {
     }
 
     static Message next(MessageConsumer consumer) throws JMSException {
-        Message message = consumer.receive(PATIENCE);
+        long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(PATIENCE);
+        Message message = consumer.receive(2L * PATIENCE);
         assertNotNull(message, "no message came");
+        // IBM's client looks once more when its time is up, which would hide a message that was never offered.
+        assertTrue(System.nanoTime() < deadline, "the message came only when the timeout ended");
         return message;
     }
 

@@ -111,4 +111,18 @@ class Jms2Test extends Fixture {
         expectOnly(session().createConsumer(queue), "sent");
         assertNull(outcomes.poll());
     }
+
+    @Test
+    void aProducerWithoutADestinationDelaysAPublication() throws Exception {
+        JMSContext context = closeLater(factory.createContext());
+        // The string's length decides its padding.
+        for (String name : new String[] {"news", "news1", "news12", "news123"}) {
+            Topic news = context.createTopic(name);
+            JMSConsumer consumer = context.createConsumer(news);
+            long began = System.currentTimeMillis();
+            context.createProducer().setDeliveryDelay(GLANCE).send(news, name);
+            assertEquals(name, text(consumer.receive()));
+            assertTrue(System.currentTimeMillis() - began >= GLANCE - 10);
+        }
+    }
 }

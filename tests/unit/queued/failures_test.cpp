@@ -185,6 +185,41 @@ private slots:
         QCOMPARE(m.depth(stream) + m.depth("DLQ"), 0);
     }
 
+    void aRetryLeavesWhatWasRetainedOrDeletedLater_data() {
+        QTest::addColumn<QString>("later");
+        QTest::addColumn<bool>("restarts");
+        QTest::addColumn<QString>("retained");
+        for (const bool restarts : {false, true}) {
+            QTest::addRow("nothing %d", restarts) << "" << restarts << "a:old!";
+            QTest::addRow("newer %d", restarts) << "Publish;Topic=a;PubOpt=RetainPub" << restarts << "a:new!";
+            QTest::addRow("newer, retried %d", restarts)
+                << "Publish;Topic=a;Topic=stuck;PubOpt=RetainPub" << restarts << "a:new!";
+        }
+        QTest::addRow("deleted") << "DeletePub;Topic=#" << false << "";
+    }
+
+    void aRetryLeavesWhatWasRetainedOrDeletedLater() {
+        QFETCH(QString, later);
+        QFETCH(bool, restarts);
+        QFETCH(QString, retained);
+        Queued m;
+        QCOMPARE(m.ask("RegSub;Topic=stuck;QName=S2"), "ok");
+        m.change("ALTER QLOCAL(S2) PUT(DISABLED)");
+        m.header.type = wire::messageType::datagram;
+        m.tell("Publish;Topic=a;Topic=stuck;PubOpt=RetainPub", "old");
+        if (!later.isEmpty()) {
+            m.tell(later.toStdString(), "new");
+        }
+        if (restarts) {
+            m.restart();
+        }
+        m.change("ALTER QLOCAL(S2) PUT(ENABLED)");
+        m.turn(1000);
+        VERIFY_HAS(m.heard("S2"), "stuck:old");
+        m.ask("RegSub;Topic=a;QName=S1;RegOpt=InformIfRet");
+        QCOMPARE(m.heard("S1"), retained.toStdString());
+    }
+
     void aRegSubTakesAllOfItsTopicsOrNone() {
         Queued m;
         QCOMPARE(m.tell("Publish;Topic=a;Topic=b;PubOpt=RetainPub", "x"), "ok");

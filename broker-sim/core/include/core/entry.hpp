@@ -37,7 +37,7 @@ struct Stamp {
     bool informsIfRetained = false;
     std::uint16_t streamLength = 0;
     std::uint16_t pointLength = 0;
-    /// On a queue that takes commands, who put it.
+    /// On a queue that takes commands, who put it. On a retained publication, the command that made it, if any.
     std::string sender;
     /// On a backout or dead-letter queue.
     std::shared_ptr<const wire::SetAside> aside;

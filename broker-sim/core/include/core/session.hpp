@@ -103,7 +103,7 @@ public:
     Millis startedAt() const { return startedAt_; }
     const std::map<std::int32_t, Handle>& handles() const { return handles_; }
     Handle& handle(std::int32_t number);
-    bool hasUncommittedWork() const { return !work_.empty(); }
+    bool hasUncommittedWork() const { return !work_.empty() || !commands_.empty(); }
 
     /// Fills in the resolved names, and the name of a dynamic queue.
     Handle& open(wire::ObjectName& object, std::int32_t options);
@@ -146,6 +146,8 @@ private:
     void requireRoomInWork(std::size_t uncommitted) const;
     bool aliasForbids(const Handle& handle, std::string_view attribute) const;
     static bool isCommandQueue(const Handle& handle);
+    void takeCommand(const wire::Descriptor& descriptor, std::string_view data, bool inSyncpoint);
+    void dropCommands();
     void recallAll(Return how);
     void complete(wire::Descriptor& descriptor, const Handle& handle, std::int32_t options);
     void requireRoomForHandles(std::size_t count) const;
@@ -164,6 +166,9 @@ private:
     /// The context fields of this session's puts, with the time as of `contextTime_`.
     wire::Descriptor context_;
     Millis contextTime_ = 0;
+    /// Put on the command queue under syncpoint. They run at the commit.
+    std::vector<MessageRef> commands_;
+    std::size_t commandBytes_ = 0;
 };
 
 } // namespace orchard::core

@@ -44,6 +44,8 @@ public:
 
     void stage(Staged staged);
     std::size_t stagedCount() const { return staged_.size(); }
+    /// Sets Stamp::sender of the publications that are staged to be retained.
+    void signRetained(const std::string& sender);
     /// Takes back the puts beyond the first `count`.
     void unstageTo(std::size_t count);
     void add(Taken taken) { taken_.push_back(std::move(taken)); }

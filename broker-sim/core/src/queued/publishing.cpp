@@ -66,46 +66,53 @@ bool isHidden(const TopicNode& node, const std::string& stem) {
 
 } // namespace
 
-void publish(QueueManager& manager, UnitOfWork& work, const Request& request, const Order& order) {
+void publish(QueueManager& manager, UnitOfWork& work, RetainedOrder& retained, const Request& request,
+             const Order& order) {
     const Anchor anchor = Anchor::of(manager.objects(), order);
     const Publication publication = publicationIn(request, order);
     // Each topic has a copy of its own.
     requireFitsManager(manager, publication.data.size() * order.topics.size());
     const std::string spared =
         order.has(publishOption::othersOnly) ? identityOf(request, order, manager.name()).key() : std::string();
-    const Put put{.descriptor = publication.descriptor,
-                  .data = publication.data,
-                  .options = (order.has(publishOption::retain) ? wire::putOption::retain : 0) |
-                             (order.has(publishOption::local) ? wire::putOption::scopeQueueManager : 0),
-                  .sparedIdentity = spared};
     for (const std::string& given : order.topics) {
         const std::string topic = anchor.whole(given);
         if (given.find_first_of("#+") != std::string::npos && patternFor(given).pattern.hasWildcards()) {
             throw Refusal(Reason::TopicError, "the topic of a publication cannot have wildcards");
         }
+        const bool retains = order.has(publishOption::retain) && !retained.isOvertaken(request, topic);
+        const Put put{.descriptor = publication.descriptor,
+                      .data = publication.data,
+                      .options = (retains ? wire::putOption::retain : 0) |
+                                 (order.has(publishOption::local) ? wire::putOption::scopeQueueManager : 0),
+                      .sparedIdentity = spared};
         manager.router().publish(work, reachForPublishing(manager, request.sender, topic), topic, put);
     }
+    RetainedOrder::sign(work, request);
 }
 
-void deletePublications(QueueManager& manager, const Request& request, const Order& order) {
+void deletePublications(QueueManager& manager, RetainedOrder& retained, const Request& request, const Order& order) {
     const Anchor anchor = Anchor::of(manager.objects(), order);
     std::set<TopicNode*> doomed;
+    std::vector<SubscriptionSettings> patterns;
     for (const std::string& given : order.topics) {
-        const SubscriptionSettings wanted = patternFor(anchor.whole(given));
+        const SubscriptionSettings& wanted = patterns.emplace_back(patternFor(anchor.whole(given)));
         const std::string stem = wanted.stem();
         if (isWithin(stem, adminTopicRoot)) {
             throw Refusal(Reason::AdminTopicStringError,
                           "the publications below " + std::string(adminTopicRoot) + " are the queue manager's own");
         }
         manager.authorizeSubscription(request.sender, Right::Publish, wanted);
-        manager.topics().forEachMatch(wanted.pattern, [&](TopicNode& node, const std::string&) {
-            if (node.retained && !isHidden(node, stem)) {
+        manager.topics().forEachMatch(wanted.pattern, [&](TopicNode& node, const std::string& topic) {
+            if (node.retained && !isHidden(node, stem) && !retained.isOvertaken(request, topic)) {
                 doomed.insert(&node);
             }
         });
     }
     for (TopicNode* node : doomed) {
         manager.router().clearRetained(*node);
+    }
+    for (const SubscriptionSettings& each : patterns) {
+        retained.noteDeletion(request, each);
     }
 }
 

@@ -105,11 +105,18 @@ bool Reader::serveOne() {
         return true; // The queue has logged the damage and set the message aside.
     }
     const Entry& entry = (*position)->second;
-    const Fate fate = attempt({queue, entry, QueuedInterface::senderOf(entry),
-                               descriptorOf(entry, *content, manager_.context().now), *content});
+    const Request request{queue, entry, QueuedInterface::senderOf(entry),
+                          descriptorOf(entry, *content, manager_.context().now), *content};
+    const Fate fate = attempt(request);
+    if (fate == Fate::Rests) {
+        retained_.noteResting(request);
+    }
     consumer_.takeIntoWork(*position);
     if (fate == Fate::Done) {
         work_.commit();
+        if (queue.status().depth == 0) {
+            retained_.forgetResting();
+        }
     } else {
         work_.rollBack(Return::Failed, Return::Failed);
     }
@@ -151,10 +158,10 @@ Outcome Reader::carryOut(const Request& request, const Order& order) {
     case Verb::RequestUpdate:
         return registrations_.update(request, order);
     case Verb::Publish:
-        publish(manager_, work_, request, order);
+        publish(manager_, work_, retained_, request, order);
         break;
     case Verb::DeletePublication:
-        deletePublications(manager_, request, order);
+        deletePublications(manager_, retained_, request, order);
         break;
     }
     return {};

@@ -3,6 +3,7 @@
 #include "core/consumer.hpp"
 #include "queued/registrations.hpp"
 #include "queued/responder.hpp"
+#include "queued/retained_order.hpp"
 
 namespace orchard::core::queued {
 
@@ -32,6 +33,7 @@ private:
 
     QueueManager& manager_;
     Registrations& registrations_;
+    RetainedOrder retained_{manager_};
     UnitOfWork work_;
     Consumer consumer_;
     Alarm resuming_;

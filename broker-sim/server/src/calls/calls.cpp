@@ -1,5 +1,7 @@
 #include "calls/calls.hpp"
 
+#include "calls/served_options.hpp"
+
 namespace orchard::server {
 namespace {
 
@@ -8,10 +10,11 @@ using wire::Reason;
 using wire::SegmentType;
 
 void open(Conversation& conversation, Call& call) {
+    const wire::OpenLayout layout = wire::layoutOfOpenCall(call.body);
     wire::OpenCall body = wire::readOpenCall(call.body);
     conversation.answer(
         call, [&](CallHeader& result) { result.handle = openWith(conversation, body); },
-        [&](wire::Writer& writer) { write(writer, body); });
+        [&](wire::Writer& writer) { write(writer, body, layout); });
 }
 
 void close(Conversation& conversation, Call& call) {
@@ -74,6 +77,7 @@ void requestPublications(Conversation& conversation, Call& call) {
 } // namespace
 
 std::int32_t openWith(Conversation& conversation, wire::OpenCall& body) {
+    requireServedOpen(body.options);
     if (wire::has(body.options, wire::openOption::input | wire::openOption::browse | wire::openOption::output)) {
         conversation.heedQuiescing(body.options);
     }

@@ -60,9 +60,19 @@ wire::Octets<16> tokenOf(core::EntryKey key);
 core::EntryKey keyOf(const wire::Octets<16>& token);
 /// Narrows what the handle's consumer wants, beside its selector.
 void select(core::Handle& handle, const wire::Selection& selection);
-/// Takes or browses one message as wire::getOption bits say, without waiting. Throws core::Refusal.
-std::optional<Fetched> fetch(Conversation& conversation, core::Handle& handle, std::int32_t options, std::size_t room,
-                             bool canWait);
+
+/// How a get is to be carried out.
+struct GetTerms {
+    /// wire::getOption and wire::matchOption bits.
+    std::int32_t options = 0;
+    std::int32_t matchOptions = 0;
+    std::size_t room = SIZE_MAX;
+    bool canWait = false;
+    /// The reader is known to be a JMS subscriber.
+    bool isJms = false;
+};
+/// Takes or browses one message, without waiting. MQGMO_UNLOCK gives one that is empty. Throws core::Refusal.
+std::optional<Fetched> fetch(Conversation& conversation, core::Handle& handle, const GetTerms& terms);
 /// A message as this client is to get it. Throws core::Refusal.
 core::Outgoing renderFor(const Conversation& conversation, core::Consumer& consumer, core::Consumer::Position position,
                          core::PropertyForm form);

@@ -1,5 +1,8 @@
 #include "calls/calls.hpp"
 
+#include "calls/served_options.hpp"
+#include "wire/pcf.hpp"
+
 namespace orchard::server {
 namespace {
 
@@ -7,6 +10,9 @@ using core::Refusal;
 using wire::has;
 using wire::Reason;
 namespace getOption = wire::getOption;
+
+/// Values of PROPCTL.
+constexpr std::int32_t noProperties = 1, allProperties = 2, forceRfh2 = 3;
 
 core::PropertyForm formFor(const Conversation& conversation, const core::Handle& handle, std::int32_t options) {
     using enum core::PropertyForm;
@@ -16,12 +22,11 @@ core::PropertyForm formFor(const Conversation& conversation, const core::Handle&
     if (conversation.link().terms().isOrchard) {
         return JmsRfh2;
     }
-    constexpr std::int32_t none = 1, all = 2, force = 3;
     const std::int32_t control = handle.defaults.propertyControl;
-    if (has(options, getOption::propertiesAsRfh2) || control == all || control == force) {
+    if (has(options, getOption::propertiesAsRfh2) || control == allProperties || control == forceRfh2) {
         return Rfh2;
     }
-    return control == none ? Stripped : AsPut;
+    return control == noProperties ? Stripped : AsPut;
 }
 
 std::optional<core::Consumer::Position> find(core::Handle& handle, std::int32_t options) {
@@ -37,10 +42,39 @@ std::optional<core::Consumer::Position> find(core::Handle& handle, std::int32_t 
     if (has(options, getOption::browseFirst)) {
         handle.browsed.reset();
     }
-    if (has(options, getOption::browseFirst | getOption::browseNext)) {
-        return consumer.browseFrom(handle.browsed ? *handle.browsed + 1 : 0);
+    // JMS's receiveBody() locks a message in order to take it, so it must be one that this consumer may take.
+    const bool locks = has(options, getOption::lock);
+    if (!has(options, getOption::browseFirst | getOption::browseNext) || (locks && !handle.browsed)) {
+        return consumer.next();
     }
-    return consumer.next();
+    std::optional<core::Consumer::Position> found = consumer.browseFrom(handle.browsed ? *handle.browsed + 1 : 0);
+    while (locks && found && (*found)->second.isResting()) {
+        found = consumer.browseFrom((*found)->first + 1);
+    }
+    return found;
+}
+
+/// A locked message is lent until the handle's next get. Says whether there was one.
+bool unlock(core::Consumer& consumer) {
+    const bool wasLocked = consumer.lentCount() > 0;
+    consumer.recall(core::Return::Unseen);
+    return wasLocked;
+}
+
+/// IBM's classes for Java ask for an RFH2 with every get and take it off again, but not in front of PCF with groups.
+bool wouldKeepAddedRfh2(const core::Outgoing& message) try {
+    if (message.head.empty()) {
+        return false;
+    }
+    const wire::Chars<8> format = message.content.descriptor().format;
+    if (format != wire::format::pcf && format != wire::format::admin && format != wire::format::event) {
+        return false;
+    }
+    return std::ranges::any_of(wire::pcf::decode(message.content.data()).parameters, [](const auto& parameter) {
+        return std::holds_alternative<wire::pcf::Group>(parameter.value);
+    });
+} catch (const wire::WireError&) {
+    return false;
 }
 
 /// IBM's JMS client itself moves a message whose BackoutCount has reached the queue's BOTHRESH. It must not do that to
@@ -71,8 +105,11 @@ public:
         std::optional<Fetched> fetched;
         try {
             core::Handle& handle = conversation_.session().handle(call_.handle);
-            fetched = fetch(conversation_, handle, body_.options.options,
-                            static_cast<std::size_t>(std::max(body_.length, 0)), !isLast);
+            fetched = fetch(conversation_, handle,
+                            {.options = body_.options.options,
+                             .matchOptions = body_.options.matchOptions,
+                             .room = static_cast<std::size_t>(std::max(body_.length, 0)),
+                             .canWait = !isLast});
             if (!fetched && !isLast) {
                 return false;
             }
@@ -165,22 +202,34 @@ core::Outgoing renderFor(const Conversation& conversation, core::Consumer& consu
     return message;
 }
 
-std::optional<Fetched> fetch(Conversation& conversation, core::Handle& handle, std::int32_t options, std::size_t room,
-                             bool canWait) try {
+std::optional<Fetched> fetch(Conversation& conversation, core::Handle& handle, const GetTerms& terms) try {
+    const auto [options, matchOptions, room, canWait, isJms] = terms;
+    requireServedGet(options, matchOptions);
     const bool browsing = has(options, getOption::browseFirst | getOption::browseNext | getOption::browseUnderCursor);
     conversation.heedQuiescing(options);
-    conversation.session().requireGet(handle, browsing, has(options, getOption::syncpoint));
+    const bool unlocks = has(options, getOption::unlock);
+    conversation.session().requireGet(handle, browsing || unlocks, has(options, getOption::syncpoint));
+    core::Consumer& consumer = *handle.consumer;
+    const bool wasLocked = unlock(consumer);
+    if (unlocks) {
+        return Fetched{.message = {{}, core::Content(nullptr), {}, {}},
+                       .reason = wasLocked ? Reason::None : Reason::NoMsgLocked};
+    }
     const std::optional<core::Consumer::Position> position = find(handle, options);
     if (!position ||
         (canWait && !conversation.link().mayDeliver(std::min<std::size_t>((*position)->second.message->size, room)))) {
         return std::nullopt;
     }
-    core::Consumer& consumer = *handle.consumer;
     const core::Message& stored = *(*position)->second.message;
-    requireFitsChannel(conversation, std::min<std::size_t>(stored.size, room));
+    // After 2080 a reader would only ask for what the channel cannot carry.
+    requireFitsChannel(conversation, has(options, getOption::acceptTruncated) ? std::min<std::size_t>(stored.size, room)
+                                                                              : stored.size);
     Fetched fetched{renderFor(conversation, consumer, *position, formFor(conversation, handle, options)),
                     (*position)->first};
     if (!conversation.link().terms().isOrchard) {
+        if (!isJms && handle.defaults.propertyControl != forceRfh2 && wouldKeepAddedRfh2(fetched.message)) {
+            fetched.message = consumer.render(*position, core::PropertyForm::Stripped);
+        }
         excuse(conversation.manager(), *handle.queue, (*position)->second, fetched.message.descriptor);
     }
     fetched.length = std::min(fetched.message.size(), room);
@@ -196,6 +245,9 @@ std::optional<Fetched> fetch(Conversation& conversation, core::Handle& handle, s
         handle.browsed = fetched.key;
         handle.queue->status().browses.add(stored.persistent, stored.size);
         conversation.manager().context().counters.browses.add(stored.persistent, stored.size);
+        if (has(options, getOption::lock) && !(*position)->second.isResting()) {
+            consumer.lend(*position);
+        }
     } else if (has(options, getOption::syncpoint) ||
                (has(options, getOption::syncpointIfPersistent) && stored.persistent)) {
         fetched.batch = consumer.takeIntoWork(*position);

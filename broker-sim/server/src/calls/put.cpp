@@ -1,5 +1,10 @@
 #include "calls/calls.hpp"
 
+#include "calls/served_options.hpp"
+#include "wire/folder.hpp"
+#include "wire/multicast.hpp"
+#include "wire/rfh2.hpp"
+
 namespace orchard::server {
 namespace {
 
@@ -19,6 +24,24 @@ void count(AsyncPuts& puts, const wire::PutCall& message, Reason warning, const 
     if (refusal != nullptr && wire::has(message.options.options, wire::putOption::syncpoint) && !puts.doom) {
         puts.doom = *refusal;
     }
+}
+
+/// IBM's JMS client gives a publication's JMSXGroupID only in the RFH2, and groups are kept in order by the descriptor.
+void copyGroupToDescriptor(wire::PutCall& message) try {
+    wire::MessageParts parts = wire::takeApart(message.descriptor, message.data);
+    while (const std::optional<std::string_view> folder = parts.folders.next()) {
+        if (!folder->starts_with("<jms>") || folder->find("<Gid>") == std::string_view::npos) {
+            continue;
+        }
+        for (wire::FolderReader reader(*folder); const std::optional<wire::Element> element = reader.next();) {
+            if (element->name == "Gid") {
+                message.descriptor.groupId = wire::Id::from(element->text());
+                message.descriptor.flags |= wire::messageFlag::inGroup;
+            }
+        }
+    }
+} catch (const wire::WireError&) {
+    return; // A malformed header is the sender's affair, and names no group.
 }
 
 /// `action` makes the put and returns its warning.
@@ -66,8 +89,13 @@ void requireFitsChannel(const Conversation& conversation, std::size_t length) {
 }
 
 Reason putOn(Conversation& conversation, core::Handle& handle, wire::PutCall& message, core::Millis delay) {
+    requireServedPut(message.options.options &
+                     ~(conversation.link().terms().isOrchard ? wire::extension::multicastCopyOption : 0));
     conversation.heedQuiescing(message.options.options);
     requireFitsChannel(conversation, message.data.size());
+    if (handle.node != nullptr && !conversation.link().terms().isOrchard && message.descriptor.groupId.isZero()) {
+        copyGroupToDescriptor(message);
+    }
     const Reason warning = conversation.session().put(handle, message.descriptor, message.options, message.data, delay);
     if (!wire::has(message.options.options, wire::putOption::asyncResponse)) {
         message.options.knownDestinations = 1;

@@ -1,5 +1,7 @@
 #include "calls/calls.hpp"
 
+#include "calls/served_options.hpp"
+
 namespace orchard::server {
 namespace {
 
@@ -9,6 +11,7 @@ using wire::Reason;
 namespace option = wire::subscribeOption;
 
 void requireSound(const wire::SubscriptionDescriptor& descriptor) {
+    requireServedSubscribe(descriptor.options);
     if (has(descriptor.options, option::alternateUser)) {
         throw Refusal(Reason::NotAuthorized, "alternate user authority is not supported");
     }

@@ -136,8 +136,9 @@ private:
                 result.handle = openWith(conversation_, standIn);
             } else if (RequestFeed* feed = feedOf(result.handle); feed != nullptr && result.handle != call.handle) {
                 const core::Handle& reader = session().handle(result.handle);
-                body.readAhead = reader.defaults.readAhead;
+                feed->noteJms();
                 if (reader.queue->settings().temporary && !body.admitsOthers) {
+                    body.readAhead = reader.defaults.readAhead;
                     feed->allowStreaming();
                 }
             }
@@ -216,6 +217,9 @@ private:
             } else {
                 forEachFeed([](RequestFeed& feed) { feed.stopListening(); });
             }
+        } else if (notification.code == Notification::listenersReady) {
+            forEachFeed(
+                [&](RequestFeed& feed) { feed.resumeListening(static_cast<std::uint32_t>(notification.value)); });
         } else if (notification.code == Notification::queueState) {
             if (RequestFeed* feed = feedOf(notification.handle)) {
                 feed->setListener(has(notification.value, Notification::hasListener));

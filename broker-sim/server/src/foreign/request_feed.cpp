@@ -31,6 +31,7 @@ RequestFeed& RequestFeed::of(Conversation& conversation, core::Handle& handle, L
 
 void RequestFeed::take(const MessageRequest& request, const std::optional<wire::Selection>& selection) {
     request_ = request;
+    isPauseAnnounced_ = false;
     forgetReceived(request.lastIndex);
     if (selection) {
         selection_ = *selection;
@@ -66,9 +67,21 @@ void RequestFeed::forgetReceived(std::uint32_t globalIndex) {
 void RequestFeed::setListener(bool isSet) {
     hasListener_ = isSet;
     handle_.consumer->letGroupGo();
-    // A client that reads ahead takes its last request to stand, and may not make another.
-    wanted_ = isSet && readsAhead() && !unconfirmed_ ? Wanted::ByListener : Wanted::Nothing;
+    wanted_ = Wanted::Nothing;
+    isPauseAnnounced_ = false;
     releaseGate();
+    handle_.queue->stir();
+}
+
+void RequestFeed::resumeListening(std::uint32_t lastReceived) {
+    forgetReceived(lastReceived);
+    // A listener that reads ahead takes the handle's last request to stand, and makes no other.
+    if (hasListener_ && readsAhead() && !unconfirmed_) {
+        wanted_ = Wanted::ByListener;
+        request_.maxMessageLength = wire::unlimited;
+        request_.flags = MessageRequest::byListener;
+        handle_.queue->stir();
+    }
 }
 
 void RequestFeed::stopListening() {
@@ -114,12 +127,23 @@ RequestFeed::State RequestFeed::state() const {
 bool RequestFeed::mayStreamNext() {
     constexpr std::int32_t singly =
         wire::getOption::syncpoint | wire::getOption::browseFirst | wire::getOption::browseNext;
-    if (!readsAhead() || has(request_.getOptions, singly) || !streamable_ ||
-        std::cmp_greater_equal(streamedBytes_, request_.bytesRequested) || conversation_.isCongested()) {
+    const std::optional<core::Consumer::Position> next = readsAhead() ? handle_.consumer->next() : std::nullopt;
+    if (!next) {
         return false;
     }
-    const std::optional<core::Consumer::Position> next = handle_.consumer->next();
-    return next && !(*next)->second.message->persistent;
+    if (!streamable_ || has(request_.getOptions, singly) || (*next)->second.message->persistent) {
+        announcePause();
+        return false;
+    }
+    return std::cmp_less(streamedBytes_, request_.bytesRequested) && !conversation_.isCongested();
+}
+
+void RequestFeed::announcePause() {
+    if (wanted_ == Wanted::Nothing && readsAhead() && !hasListener_ && !std::exchange(isPauseAnnounced_, true)) {
+        wire::SegmentWriter writer = conversation_.send(wire::SegmentType::Notification);
+        writer.write(wire::Notification{.handle = handle_.number, .code = wire::Notification::streamPaused});
+        writer.finish();
+    }
 }
 
 bool RequestFeed::serveOne() {
@@ -133,9 +157,12 @@ bool RequestFeed::serveOne() {
         }
         const bool isLimited = request_.maxMessageLength >= 0 && !streams;
         const std::optional<Fetched> fetched =
-            fetch(conversation_, handle_, request_.getOptions,
-                  isLimited ? static_cast<std::size_t>(request_.maxMessageLength) : SIZE_MAX,
-                  !has(request_.flags, MessageRequest::noWait));
+            fetch(conversation_, handle_,
+                  {.options = request_.getOptions,
+                   .matchOptions = selection_.matchOptions,
+                   .room = isLimited ? static_cast<std::size_t>(request_.maxMessageLength) : SIZE_MAX,
+                   .canWait = !has(request_.flags, MessageRequest::noWait),
+                   .isJms = isJms_});
         loggedObstacle_ = Reason::None;
         if (!fetched) {
             return false;
@@ -148,19 +175,28 @@ bool RequestFeed::serveOne() {
         send(*fetched);
         return true;
     } catch (const core::Refusal& refusal) {
+        if (isWanted()) {
+            logObstacle(refusal);
+        }
         if (wanted_ == Wanted::ByGet) {
             fail(refusal.reason());
-        } else if (wanted_ == Wanted::ByListener) {
-            logObstacle(refusal);
+        } else {
+            announcePause();
         }
         return false;
     }
 }
 
 /// IBM's client would hand a failure to the listener as if it were a message, so the listener just waits.
+/// A get is told a reason code, which is logged where it says too little.
 void RequestFeed::logObstacle(const core::Refusal& refusal) {
-    if (std::exchange(loggedObstacle_, refusal.reason()) != refusal.reason()) {
-        conversation_.engine().log(core::Severity::Warning, "a listener of " + conversation_.session().describe() +
+    const Reason reason = refusal.reason();
+    const bool isListener = wanted_ == Wanted::ByListener;
+    const bool needsText =
+        reason == Reason::MsgTooBigForChannel || reason == Reason::OptionsError || reason == Reason::MatchOptionsError;
+    if ((isListener || needsText) && std::exchange(loggedObstacle_, reason) != reason) {
+        conversation_.engine().log(core::Severity::Warning, (isListener ? "a listener of " : "a consumer of ") +
+                                                                conversation_.session().describe() +
                                                                 " gets no messages: " + refusal.what());
     }
 }
@@ -182,13 +218,7 @@ void RequestFeed::send(const Fetched& fetched) {
     delivery.token = tokenOf(fetched.key);
     delivery.descriptor = fetched.message.descriptor;
     delivery.descriptor.version = selection_.descriptorVersion == 1 ? 1 : 2;
-    std::size_t length = fetched.length;
-    if (fetched.reason == Reason::TruncatedMsgFailed) {
-        // Given just what it has room for, IBM's client retries for ever when it cannot make more room. One byte
-        // more stops that, but the part must still not look like the whole, which has stayed on the queue.
-        delivery.totalLength = static_cast<std::int32_t>(++length + 1);
-    }
-    conversation_.deliver(delivery, fetched.message, length, fetched.batch);
+    conversation_.deliver(delivery, fetched.message, fetched.length, fetched.batch);
     if (readsAhead()) {
         streamed_.push_back({delivery.prefix.globalIndex, sizeof(wire::Descriptor) + fetched.length});
         streamedBytes_ += streamed_.back().bytes;

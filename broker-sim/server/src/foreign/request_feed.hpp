@@ -15,6 +15,7 @@ struct ListenerGate {
 ///
 /// Such a client cannot give a message back, so it gets one only when its application wants one. The exception is
 /// read ahead of what would not outlive the consumer anyway: non-persistent copies of a non-durable subscription.
+/// A client that reads ahead takes its last request to stand, so it is told when there is a message to ask for.
 class RequestFeed final : public core::Consumer::Feed {
 public:
     /// The handle's feed, made if it has none. The handle must have a consumer.
@@ -25,10 +26,14 @@ public:
         : conversation_(conversation), handle_(handle), gate_(gate) {}
     ~RequestFeed() override;
 
+    /// Says that the handle reads a JMS subscription.
+    void noteJms() { isJms_ = true; }
     /// Says that the handle reads a non-durable subscription, and that nobody else does.
     void allowStreaming() { streamable_ = true; }
     void take(const wire::MessageRequest& request, const std::optional<wire::Selection>& selection);
     void setListener(bool isSet);
+    /// The conversation's listeners are ready, and have had the deliveries up to this one.
+    void resumeListening(std::uint32_t lastReceived);
     /// The conversation's listeners have been stopped.
     void stopListening();
     /// Ends a get that is waiting.
@@ -47,6 +52,7 @@ private:
     bool readsAhead() const;
     bool isWanted() const;
     bool mayStreamNext();
+    void announcePause();
     void forgetReceived(std::uint32_t globalIndex);
     void releaseGate();
     void send(const Fetched& fetched);
@@ -66,7 +72,10 @@ private:
     std::deque<Streamed> streamed_;
     std::size_t streamedBytes_ = 0;
     bool streamable_ = false;
+    bool isJms_ = false;
     bool hasListener_ = false;
+    /// Since the last request, the client has been told that it must ask.
+    bool isPauseAnnounced_ = false;
     wire::Reason loggedObstacle_ = wire::Reason::None;
 };
 

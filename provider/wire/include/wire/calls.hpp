@@ -38,6 +38,11 @@ struct OpenCall {
 void write(Writer& writer, const OpenCall& call);
 OpenCall readOpenCall(Reader& reader);
 
+/// Where an MQOPEN has its strings. Orchard 1.0 has them last, and must be answered likewise.
+enum class OpenLayout : std::uint8_t { StringsBehindDescriptor, StringsLast };
+OpenLayout layoutOfOpenCall(Reader reader);
+void write(Writer& writer, const OpenCall& call, OpenLayout layout);
+
 /// MQPUT and its reply.
 struct PutCall {
     Descriptor descriptor;

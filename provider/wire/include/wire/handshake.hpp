@@ -22,7 +22,7 @@ constexpr int levelOf(std::uint8_t method) {
 
 /// Bits of InitialData::refused and refused2.
 namespace refusal {
-constexpr std::uint8_t segmentSize = 0x04, level = 0x08, messageSize = 0x10, heartbeat = 0x80;
+constexpr std::uint8_t ccsid = 0x01, segmentSize = 0x04, level = 0x08, messageSize = 0x10, heartbeat = 0x80;
 constexpr std::uint8_t headerCompression = 0x01, messageCompression = 0x02;
 } // namespace refusal
 
@@ -82,8 +82,10 @@ struct InitialData {
 };
 static_assert(sizeof(InitialData) == 240);
 
-/// Takes the shorter forms of earlier levels too.
+/// Takes the shorter forms of earlier levels too, and translates names from EBCDIC.
 InitialData readInitialData(Reader& reader);
+/// Whether a peer with this CCSID is known to write names as ASCII does.
+bool writesAscii(std::int32_t ccsid);
 
 /// The operating-system user, sent once on a socket and not answered.
 struct UserIdData {

@@ -25,14 +25,14 @@ constexpr std::int32_t syncpoint = 0x2, noSyncpoint = 0x4, newMessageId = 0x40, 
                        passIdentity = 0x100, passAllContext = 0x200, setIdentity = 0x400, setAllContext = 0x800,
                        alternateUser = 0x1000, failIfQuiescing = 0x2000, asyncResponse = 0x10000,
                        syncResponse = 0x20000, warnIfUnmatched = 0x80000, retain = 0x200000,
-                       scopeQueueManager = 0x4000000, notOwnSubscriptions = 0x10000000;
+                       scopeQueueManager = 0x4000000, suppressReplyTo = 0x8000000, notOwnSubscriptions = 0x10000000;
 }
 
 namespace getOption {
 constexpr std::int32_t wait = 0x1, syncpoint = 0x2, noSyncpoint = 0x4, browseFirst = 0x10, browseNext = 0x20,
-                       acceptTruncated = 0x40, underCursor = 0x100, browseUnderCursor = 0x800,
-                       syncpointIfPersistent = 0x1000, failIfQuiescing = 0x2000, convert = 0x4000,
-                       propertiesAsRfh2 = 0x2000000, noProperties = 0x4000000;
+                       acceptTruncated = 0x40, underCursor = 0x100, lock = 0x200, unlock = 0x400,
+                       browseUnderCursor = 0x800, syncpointIfPersistent = 0x1000, failIfQuiescing = 0x2000,
+                       convert = 0x4000, propertiesAsRfh2 = 0x2000000, noProperties = 0x4000000;
 }
 
 namespace matchOption {

@@ -20,6 +20,7 @@ namespace orchard::wire {
     X(2019, HobjError, "HOBJ_ERROR") \
     X(2022, IntAttrCountTooSmall, "INT_ATTR_COUNT_TOO_SMALL") \
     X(2024, SyncpointLimitReached, "SYNCPOINT_LIMIT_REACHED") \
+    X(2027, MissingReplyToQ, "MISSING_REPLY_TO_Q") \
     X(2029, MsgTypeError, "MSG_TYPE_ERROR") \
     X(2030, MsgTooBigForQ, "MSG_TOO_BIG_FOR_Q") \
     X(2031, MsgTooBigForQMgr, "MSG_TOO_BIG_FOR_Q_MGR") \
@@ -38,6 +39,7 @@ namespace orchard::wire {
     X(2046, OptionsError, "OPTIONS_ERROR") \
     X(2047, PersistenceError, "PERSISTENCE_ERROR") \
     X(2048, PersistentNotAllowed, "PERSISTENT_NOT_ALLOWED") \
+    X(2049, PriorityExceedsMaximum, "PRIORITY_EXCEEDS_MAXIMUM") \
     X(2050, PriorityError, "PRIORITY_ERROR") \
     X(2051, PutInhibited, "PUT_INHIBITED") \
     X(2052, QDeleted, "Q_DELETED") \
@@ -68,7 +70,9 @@ namespace orchard::wire {
     X(2184, RemoteQNameError, "REMOTE_Q_NAME_ERROR") \
     X(2195, UnexpectedError, "UNEXPECTED_ERROR") \
     X(2196, UnknownXmitQ, "UNKNOWN_XMIT_Q") \
+    X(2209, NoMsgLocked, "NO_MSG_LOCKED") \
     X(2218, MsgTooBigForChannel, "MSG_TOO_BIG_FOR_CHANNEL") \
+    X(2247, MatchOptionsError, "MATCH_OPTIONS_ERROR") \
     X(2260, XqhError, "XQH_ERROR") \
     X(2278, ClientConnError, "CLIENT_CONN_ERROR") \
     X(2298, FunctionNotSupported, "FUNCTION_NOT_SUPPORTED") \

@@ -1,0 +1,118 @@
+#include "calls/served_options.hpp"
+
+#include "core/refusal.hpp"
+#include "wire/options.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <span>
+#include <sstream>
+
+namespace orchard::server {
+namespace {
+
+using core::Refusal;
+using wire::has;
+using wire::Reason;
+
+struct Unserved {
+    std::uint32_t bit;
+    const char* name;
+};
+
+constexpr std::array unservedOnOpen{Unserved{0x20000, "MQOO_CO_OP"}};
+constexpr std::array unservedOnPut{Unserved{0x8000, "MQPMO_LOGICAL_ORDER"},
+                                   Unserved{0x800000, "MQPMO_MD_FOR_OUTPUT_ONLY"}};
+constexpr std::array unservedOnGet{Unserved{0x8, "MQGMO_SET_SIGNAL"},
+                                   Unserved{0x80, "MQGMO_MARK_SKIP_BACKOUT"},
+                                   Unserved{0x8000, "MQGMO_LOGICAL_ORDER"},
+                                   Unserved{0x10000, "MQGMO_COMPLETE_MSG"},
+                                   Unserved{0x20000, "MQGMO_ALL_MSGS_AVAILABLE"},
+                                   Unserved{0x40000, "MQGMO_ALL_SEGMENTS_AVAILABLE"},
+                                   Unserved{0x100000, "MQGMO_MARK_BROWSE_HANDLE"},
+                                   Unserved{0x200000, "MQGMO_MARK_BROWSE_CO_OP"},
+                                   Unserved{0x400000, "MQGMO_UNMARK_BROWSE_CO_OP"},
+                                   Unserved{0x800000, "MQGMO_UNMARK_BROWSE_HANDLE"},
+                                   Unserved{0x1000000, "MQGMO_UNMARKED_BROWSE_MSG"}};
+constexpr std::array unservedMatches{Unserved{0x8, "MQMO_MATCH_MSG_SEQ_NUMBER"}, Unserved{0x10, "MQMO_MATCH_OFFSET"}};
+
+void requireWithin(std::int32_t options, std::int32_t accepted, const char* kind, std::span<const Unserved> unserved,
+                   Reason reason = Reason::OptionsError) {
+    const auto others = static_cast<std::uint32_t>(options & ~accepted);
+    if (others == 0) {
+        return;
+    }
+    const std::uint32_t bit = std::bit_floor(others);
+    if (const auto known = std::ranges::find(unserved, bit, &Unserved::bit); known != unserved.end()) {
+        throw Refusal(reason, std::string(known->name) + " is not supported");
+    }
+    std::ostringstream text;
+    text << "the " << kind << " option 0x" << std::hex << bit << " is unknown";
+    throw Refusal(reason, text.str());
+}
+
+void requireAtMostOne(std::int32_t options, std::int32_t choices, const char* what) {
+    if (std::popcount(static_cast<std::uint32_t>(options & choices)) > 1) {
+        throw Refusal(Reason::OptionsError, std::string("the options about ") + what + " contradict each other");
+    }
+}
+
+} // namespace
+
+void requireServedOpen(std::int32_t options) {
+    using namespace wire::openOption;
+    // These change nothing here: context is checked at the put, and queues are not shared in clusters.
+    constexpr std::int32_t saveOrPassContext = 0x380, binding = 0x40C000, resolving = 0x50000, noMulticast = 0x200000;
+    requireWithin(options,
+                  input | browse | output | inquire | set | setIdentity | setAllContext | alternateUser |
+                      failIfQuiescing | noReadAhead | readAhead | saveOrPassContext | binding | resolving | noMulticast,
+                  "open", unservedOnOpen);
+}
+
+void requireServedSubscribe(std::int32_t options) {
+    using namespace wire::subscribeOption;
+    constexpr std::int32_t noMulticast = 0x80;
+    requireWithin(options,
+                  alter | create | resume | durable | group | managed | setIdentity | fixedUser | anyUser | onRequest |
+                      newPublicationsOnly | failIfQuiescing | alternateUser | characterWildcards | topicWildcards |
+                      setCorrelationId | scopeQueueManager | noReadAhead | readAhead | noMulticast,
+                  "subscribe", {});
+    requireAtMostOne(options, characterWildcards | topicWildcards, "wildcards");
+}
+
+void requireServedPut(std::int32_t options) {
+    using namespace wire::putOption;
+    constexpr std::int32_t defaultContext = 0x20, noContext = 0x4000, resolveLocalQueue = 0x40000;
+    requireWithin(options,
+                  syncpoint | noSyncpoint | newMessageId | newCorrelationId | passIdentity | passAllContext |
+                      setIdentity | setAllContext | alternateUser | failIfQuiescing | asyncResponse | syncResponse |
+                      warnIfUnmatched | retain | scopeQueueManager | suppressReplyTo | notOwnSubscriptions |
+                      defaultContext | noContext | resolveLocalQueue,
+                  "put", unservedOnPut);
+    requireAtMostOne(options, syncpoint | noSyncpoint, "syncpoint");
+}
+
+void requireServedGet(std::int32_t options, std::int32_t matchOptions) {
+    using namespace wire::getOption;
+    namespace match = wire::matchOption;
+    // The client takes the properties out of the RFH2 itself.
+    constexpr std::int32_t propertiesInHandle = 0x8000000, propertiesCompatibility = 0x10000000;
+    requireWithin(options,
+                  wait | syncpoint | noSyncpoint | browseFirst | browseNext | acceptTruncated | underCursor | lock |
+                      unlock | browseUnderCursor | syncpointIfPersistent | failIfQuiescing | convert |
+                      propertiesAsRfh2 | noProperties | propertiesInHandle | propertiesCompatibility,
+                  "get", unservedOnGet);
+    requireWithin(matchOptions, match::messageId | match::correlationId | match::groupId | match::token, "match",
+                  unservedMatches, Reason::MatchOptionsError);
+    requireAtMostOne(options, syncpoint | noSyncpoint | syncpointIfPersistent, "syncpoint");
+    const bool browses = has(options, browseFirst | browseNext | browseUnderCursor);
+    if (browses && has(options, syncpoint | underCursor | unlock)) {
+        throw Refusal(Reason::OptionsError, "a browse can neither take nor unlock a message");
+    }
+    if (!browses && has(options, lock)) {
+        throw Refusal(Reason::OptionsError, "only a browse can lock a message");
+    }
+}
+
+} // namespace orchard::server
