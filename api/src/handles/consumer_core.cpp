@@ -168,8 +168,8 @@ bool ConsumerCore::hasMessageForListener(Deadline& retry) {
             receiver_->request();
             return false;
         }
-    } catch (const jms::JMSException&) {
-        reportFault();
+    } catch (const jms::JMSException& fault) {
+        reportFault(fault);
     }
     if (retry_ && !isClosed() && !session_.connection().hasFailed()) {
         retry = std::min(retry, *retry_);
@@ -180,15 +180,16 @@ bool ConsumerCore::hasMessageForListener(Deadline& retry) {
 std::optional<jms::Message> ConsumerCore::takeForListener() {
     try {
         return session_.take(*receiver_);
-    } catch (const jms::JMSException&) {
-        reportFault();
+    } catch (const jms::JMSException& fault) {
+        reportFault(fault);
         return std::nullopt;
     }
 }
 
-void ConsumerCore::reportFault() {
+void ConsumerCore::reportFault(const jms::JMSException& fault) {
     stopDraining();
-    if (!retry_ && !session_.connection().hasFailed()) {
+    const bool isNews = std::exchange(faultReason_, fault.reason()) != fault.reason() || !retry_;
+    if (isNews && !session_.connection().hasFailed()) {
         session_.connection().notifier().tell(std::current_exception());
     }
     retry_ = Clock::now() + faultRetryInterval;

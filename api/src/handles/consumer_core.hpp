@@ -40,7 +40,7 @@ private:
     const jms::Message* peek();
     jms::Message handOver(const jms::Message& next, Filter accepts);
     void stopDraining();
-    void reportFault();
+    void reportFault(const jms::JMSException& fault);
 
     const jms::Destination source_;
     const jms::SubscriptionOptions options_;
@@ -51,6 +51,8 @@ private:
     int receiving_ = 0;
     /// Set from a fault until the next message.
     std::optional<Deadline> retry_;
+    /// A fault that lasts is told once.
+    int faultReason_ = 0;
 };
 
 /// Empty for a selector that is only white space.

@@ -148,7 +148,7 @@ std::vector<Group> table() {
          "Lets consumers with one CLIENTID and name share a durable subscription; each message goes to one of them."},
         {P::SubChange, {"SUBCHANGE"}, f, choice({{"IFEMPTY", 2}, {"REPLACE", 0}, {"UPDATE", 1}, {"NEVER", 3}}), "IFEMPTY", Acts,
          "What another topic or selector does to a durable subscription. IFEMPTY replaces it unless it has a backlog. REPLACE sets the backlog aside. "
-         "UPDATE applies a new selector to later publications. NEVER joins it as it is, and creates none."},
+         "UPDATE applies a new selector to later publications. NEVER joins it as it is, and creates none. With PROVIDER amqp, REPLACE discards the backlog and UPDATE is refused."},
         {P::RedeliveryDelay, {"REDELIVERYDELAY"}, f | q | t, number(0, maxInt, {{"AUTO", -1}}), "AUTO", Acts,
          "Milliseconds before a failed message comes again. It doubles with each failure. AUTO retries five times at once, and then starts at 100."},
         {P::RedeliveryMaxDelay, {"REDELIVERYMAXDELAY"}, f | q | t, number(), "60000", Acts, "Milliseconds at which the doubling stops."},

@@ -39,8 +39,17 @@ const Subscription* DeadLetters::subscriptionOf(const Queue& queue, const Entry&
 }
 
 DeadLetters::Rule DeadLetters::ruleFor(const Queue& queue, const Entry& entry) {
+    return ruleOf(queue, subscriptionOf(queue, entry));
+}
+
+DeadLetters::Rule DeadLetters::ruleFor(const Queue& queue) {
+    const std::vector<Subscription*> feeders = manager_.subscriptions().feeding(queue.name());
+    return ruleOf(queue, !feeders.empty() && feeders.front()->settings().managed ? feeders.front() : nullptr);
+}
+
+DeadLetters::Rule DeadLetters::ruleOf(const Queue& queue, const Subscription* subscription) {
     Rule rule{queue.settings().backoutThreshold, queue.definition().text("BOQNAME")};
-    if (const Subscription* subscription = subscriptionOf(queue, entry)) {
+    if (subscription != nullptr) {
         const Definition& own = subscription->definition();
         rule.threshold = own.number("BOTHRESH", rule.threshold);
         rule.queue = own.text("BOQNAME").empty() ? rule.queue : own.text("BOQNAME");
@@ -57,18 +66,46 @@ std::string DeadLetters::describeFailure(const Queue& queue, const Entry& entry)
            " has failed " + std::to_string(entry.failures) + " times";
 }
 
+wire::SetAside DeadLetters::backoutOf(const Queue& queue, const Entry& entry) {
+    const Subscription* subscription = subscriptionOf(queue, entry);
+    return {Reason::BackoutThresholdReached,
+            queue.name(),
+            manager_.name(),
+            subscription != nullptr ? subscription->definition().name : "",
+            manager_.context().wallNow(),
+            entry.failures};
+}
+
+void DeadLetters::recogniseBackout(const UnitOfWork& work, const Queue& to, const wire::Id& messageId,
+                                   Entry& copy) try {
+    const Taken* taken = work.lastTaken();
+    const Rule rule = taken != nullptr ? ruleFor(*taken->queue) : Rule();
+    if (rule.threshold == 0 || (!manager_.objects().queueManager().is("DEADQ", to.name()) &&
+                                (rule.queue.empty() || findTarget(manager_, rule.queue, {}).queue.get() != &to))) {
+        return;
+    }
+    const Entry& original = taken->held.mapped();
+    const std::optional<Content> content = contentOf(original);
+    if (!content || descriptorOf(original, *content, 0).messageId != messageId) {
+        return;
+    }
+    wire::SetAside aside = backoutOf(*taken->queue, original);
+    aside.failures = static_cast<std::int32_t>(rule.threshold);
+    copy.editStamp().aside = std::make_shared<wire::SetAside>(std::move(aside));
+    taken->queue->count(Removal::SetAside);
+    manager_.context().log(Severity::Warning, "a client moves message ID:" + wire::toHex(messageId.view(), false) +
+                                                  " from queue " + taken->queue->name() + " to " + to.name() +
+                                                  ", as its BOTHRESH is reached");
+} catch (const Refusal&) {
+    return; // Its BOQNAME leads nowhere, so this is another put.
+}
+
 bool DeadLetters::backOutIfDue(const Queue& queue, const Entry& entry) {
     const Rule rule = ruleFor(queue, entry);
     if (rule.threshold == 0 || entry.failures < rule.threshold) {
         return false;
     }
-    const Subscription* subscription = subscriptionOf(queue, entry);
-    const wire::SetAside aside{Reason::BackoutThresholdReached,
-                               queue.name(),
-                               manager_.name(),
-                               subscription != nullptr ? subscription->definition().name : "",
-                               manager_.context().wallNow(),
-                               entry.failures};
+    const wire::SetAside aside = backoutOf(queue, entry);
     UnitOfWork work(manager_);
     std::string outcome = " and is moved to " + std::string(rule.queue);
     if (const std::string obstacle = stageBackout(work, queue, rule.queue, entry, aside); !obstacle.empty()) {

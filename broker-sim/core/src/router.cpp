@@ -165,6 +165,9 @@ void Router::put(UnitOfWork& work, Queue& queue, const Put& put) {
         address(entry, *put.remote, {});
         passOnDelay(entry, put);
     }
+    if (put.sender != nullptr && put.sender->peer().connectionKey.empty()) {
+        manager_.deadLetters().recogniseBackout(work, queue, put.descriptor.messageId, entry);
+    }
     if (queue.status().takesCommands && (put.sender != nullptr || put.channelUser != nullptr)) {
         QueuedInterface::noteSender(entry, put.sender != nullptr ? put.sender->peer().principal : *put.channelUser);
     }

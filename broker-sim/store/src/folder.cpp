@@ -84,6 +84,12 @@ void Folder::publishDraft() const {
     File(path, O_RDONLY).sync();
 }
 
+// Closing the file would not be enough while a forked child has it open too.
+FolderLock::~FolderLock() {
+    struct flock whole{.l_type = F_UNLCK, .l_whence = SEEK_SET};
+    ::fcntl(file_.descriptor(), F_OFD_SETLK, &whole);
+}
+
 // The lock's length is the holder's pid, so the two appear and vanish together. A lock of an open file
 // description, unlike a plain POSIX one, also conflicts with others in the same process.
 FolderLock::FolderLock(const Folder& folder) : file_(folder.path + "/lock", O_RDWR | O_CREAT) {

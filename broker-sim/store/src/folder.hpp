@@ -53,6 +53,7 @@ struct Folder {
 class FolderLock {
 public:
     explicit FolderLock(const Folder& folder);
+    ~FolderLock();
 
 private:
     File file_;

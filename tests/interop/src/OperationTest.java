@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -82,6 +83,51 @@ class OperationTest extends Fixture {
         });
         assertEquals(healthy, committed);
         expectOnly(session().createConsumer(new MQQueue("Q2")), bad);
+    }
+
+    @Test
+    void whatAThrowingListenerGivesUpOnCanBeReplayed() throws Exception {
+        factory.setClientID("pricing");
+        Session session = session();
+        session.createDurableConsumer(topic, "audit").close();
+        Matcher id = Pattern.compile("SUBID\\((\\w+)\\)").matcher(broker.mqsc("DISPLAY SBSTATUS('JMS:*')"));
+        assertTrue(id.find());
+        broker.mqsc("ALTER SUB SUBID(" + id.group(1) + ") BOTHRESH(3) BOQNAME(Q2)");
+        send(session, topic, List.of("bad", "good"));
+        BlockingQueue<Message> handled = new LinkedBlockingQueue<>();
+        AtomicBoolean isMended = new AtomicBoolean();
+        session.createDurableConsumer(topic, "audit").setMessageListener(message -> {
+            if (!isMended.get() && bodyOf(message).equals("bad")) {
+                throw new IllegalArgumentException("inedible");
+            }
+            handled.add(message);
+        });
+        assertEquals("good", text(next(handled)));
+        await(() -> broker.mqsc("DISPLAY QSTATUS(Q2) ALL").contains("NUMPUTS(1)"));
+        assertTrue(broker.mqsc("DISPLAY SBSTATUS('JMS:*') ALL").contains("SETASIDE(1)"));
+        isMended.set(true);
+        assertTrue(broker.mqsc("REPLAY QLOCAL(Q2)").contains("REPLAYED(1)"));
+        assertEquals("bad", text(next(handled)));
+    }
+
+    private static String bodyOf(Message message) {
+        try {
+            return message.getBody(String.class);
+        } catch (JMSException error) {
+            throw new AssertionError(error);
+        }
+    }
+
+    @Test
+    void aMessageWithNowhereToGoKeepsComing() throws Exception {
+        broker.mqsc("ALTER QMGR DEADQ(' ')\nALTER QLOCAL(Q1) BOTHRESH(2)");
+        send(session(), queue, "bad");
+        Session session = session(Session.SESSION_TRANSACTED);
+        MessageConsumer consumer = session.createConsumer(queue);
+        for (int time = 0; time < 4; time++) {
+            assertEquals("bad", text(consumer.receiveNoWait()));
+            session.rollback();
+        }
     }
 
     @Test

@@ -20,6 +20,11 @@ public:
 
     /// Its subscription's values, where that has them, else its queue's.
     Rule ruleFor(const Queue& queue, const Entry& entry);
+    /// The same for all the messages of a queue, as a client that inquires is to see it.
+    Rule ruleFor(const Queue& queue);
+    /// IBM's client retries a listener's message without a word, and then moves it itself. Gives the copy that such a
+    /// put makes on `to` its origin.
+    void recogniseBackout(const UnitOfWork& work, const Queue& to, const wire::Id& messageId, Entry& copy);
     /// Copies a message that has reached its threshold to its backout queue or the dead-letter queue. False if it has
     /// not, or neither takes it.
     bool backOutIfDue(const Queue& queue, const Entry& entry);
@@ -41,6 +46,8 @@ public:
 private:
     /// Null for a message that is no subscription's copy.
     const Subscription* subscriptionOf(const Queue& queue, const Entry& entry);
+    static Rule ruleOf(const Queue& queue, const Subscription* subscription);
+    wire::SetAside backoutOf(const Queue& queue, const Entry& entry);
     std::optional<Content> contentOf(const Entry& entry);
     /// Returns why that queue does not take it; empty if it does.
     std::string stageBackout(UnitOfWork& work, const Queue& from, std::string_view to, const Entry& entry,

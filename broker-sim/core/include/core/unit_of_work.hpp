@@ -50,6 +50,8 @@ public:
     void unstageTo(std::size_t count);
     void add(Taken taken) { taken_.push_back(std::move(taken)); }
     bool empty() const { return staged_.empty() && taken_.empty(); }
+    /// Null if nothing is taken.
+    const Taken* lastTaken() const { return taken_.empty() ? nullptr : &taken_.back(); }
     std::size_t takenCount() const { return taken_.size(); }
 
     /// With `isRecorded`, its outcome goes into the journal's next batch, and nobody sees its puts before that is

@@ -77,16 +77,11 @@ bool wouldKeepAddedRfh2(const core::Outgoing& message) try {
     return false;
 }
 
-/// IBM's JMS client itself moves a message whose BackoutCount has reached the queue's BOTHRESH. It must not do that to
-/// one that has only been in bad company.
-void excuse(core::QueueManager& manager, const core::Queue& queue, const core::Entry& entry,
-            wire::Descriptor& descriptor) {
-    const std::int64_t threshold = queue.settings().backoutThreshold;
-    if (threshold == 0 || descriptor.backoutCount < threshold) {
-        return;
-    }
-    if (const std::int64_t own = manager.deadLetters().ruleFor(queue, entry).threshold;
-        own == 0 || entry.failures < own) {
+/// IBM's JMS client itself moves a message whose BackoutCount has reached BOTHRESH, or fails if it cannot. It must
+/// leave alone one that the queue manager has kept: that was only in bad company, or has nowhere to go.
+void excuse(core::QueueManager& manager, const core::Queue& queue, wire::Descriptor& descriptor) {
+    const std::int64_t threshold = descriptor.backoutCount > 1 ? manager.deadLetters().ruleFor(queue).threshold : 0;
+    if (threshold > 0 && descriptor.backoutCount >= threshold) {
         descriptor.backoutCount = static_cast<std::int32_t>(std::max<std::int64_t>(threshold - 1, 1));
     }
 }
@@ -230,7 +225,7 @@ std::optional<Fetched> fetch(Conversation& conversation, core::Handle& handle, c
         if (!isJms && handle.defaults.propertyControl != forceRfh2 && wouldKeepAddedRfh2(fetched.message)) {
             fetched.message = consumer.render(*position, core::PropertyForm::Stripped);
         }
-        excuse(conversation.manager(), *handle.queue, (*position)->second, fetched.message.descriptor);
+        excuse(conversation.manager(), *handle.queue, fetched.message.descriptor);
     }
     fetched.length = std::min(fetched.message.size(), room);
     fetched.batch = stored.batch;

@@ -168,7 +168,12 @@ void inquire(Conversation& conversation, Call& call) {
         if (!wire::has(handle.options, wire::openOption::inquire)) {
             throw Refusal(Reason::NotOpenForInquire, handle.name + " is not open for inquiry");
         }
-        const Definition& definition = definitionOf(conversation.manager(), handle);
+        Definition definition = definitionOf(conversation.manager(), handle);
+        if (handle.queue && definition.is("_MANAGED", "YES")) { // Its subscription's values are the ones in force.
+            const core::DeadLetters::Rule rule = conversation.manager().deadLetters().ruleFor(*handle.queue);
+            definition.set("BOTHRESH", rule.threshold);
+            definition.set("BOQNAME", rule.queue);
+        }
         std::size_t count = 0;
         for (const std::int32_t selector : body.selectors) {
             if (selector >= firstTextSelector) {

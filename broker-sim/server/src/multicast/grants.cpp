@@ -112,6 +112,16 @@ std::vector<Zone> Grants::zonesFor(const Holder& holder, bool strictly) {
     if (subscription != nullptr && subscription->pattern.hasWildcards()) {
         addZonesBelow(*subscription, zones);
     }
+    // A client that knows no signatures would neither hear nor be heard, so it goes by the queue manager.
+    if (holder.conversation.session().peer().revision < 1) {
+        std::erase_if(zones, [strictly](const Zone& zone) {
+            if (strictly && zone.isExclusive && !zone.verifyingKey.empty()) {
+                throw core::Refusal(wire::Reason::MulticastOnly,
+                                    "topic '" + zone.top + "' needs signed multicast; upgrade the client");
+            }
+            return !zone.verifyingKey.empty();
+        });
+    }
     return zones;
 }
 
