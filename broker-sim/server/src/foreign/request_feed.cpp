@@ -36,6 +36,9 @@ void RequestFeed::take(const MessageRequest& request, const std::optional<wire::
     if (selection) {
         selection_ = *selection;
         select(handle_, selection_);
+        if (!has(selection_.matchOptions, wire::matchOption::token)) {
+            standingSelection_ = selection_;
+        }
     }
     // A request that crossed a delivery is answered by that delivery, and must not fetch another.
     if (!unconfirmed_ && has(request.flags, MessageRequest::byGet | MessageRequest::byListener)) {
@@ -80,6 +83,8 @@ void RequestFeed::resumeListening(std::uint32_t lastReceived) {
         wanted_ = Wanted::ByListener;
         request_.maxMessageLength = wire::unlimited;
         request_.flags = MessageRequest::byListener;
+        selection_ = standingSelection_;
+        select(handle_, selection_);
         handle_.queue->stir();
     }
 }

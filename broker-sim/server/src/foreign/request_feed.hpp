@@ -65,6 +65,8 @@ private:
     ListenerGate& gate_;
     wire::MessageRequest request_;
     wire::Selection selection_;
+    /// The last one that was not for a single message, by its token.
+    wire::Selection standingSelection_;
     Wanted wanted_ = Wanted::Nothing;
     std::uint32_t lastIndex_ = 0;
     /// Of the last delivery, until a request shows that the client has had it.
