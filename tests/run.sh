@@ -37,11 +37,6 @@ if $interop; then
     bash "$ORCHARD_ROOT/tests/artemis/run.sh" "$ORCHARD_ROOT/build"
     cd "$ORCHARD_ROOT/tests/interop"
     export ORCHARD_BIN=$ORCHARD_ROOT/build/bin
-    # The two releases of IBM's client run side by side, each in a folder of its own.
-    mvn -B -q test -Dmq.version=10.0.1.0 -Dbuild.folder=target/10.0 &
-    newest=$!
-    status=0
-    mvn -B -q test || status=$?
-    wait "$newest"
-    ((status == 0)) || exit "$status"
+    mvn -B -q test
+    mvn -B -q test -Dmq.version=10.0.1.0 -Dbuild.folder=target/10.0
 fi
