@@ -75,7 +75,8 @@ Delivery readDelivery(Reader& reader);
 /// One that asks for confirmation is answered with the next code.
 struct Notification {
     /// Codes.
-    static constexpr std::int32_t connectionState = 3, queueState = 5, listenersReady = 8, requestDone = 11, streamPaused = 16;
+    static constexpr std::int32_t connectionState = 3, queueState = 5, listenersReady = 8, requestDone = 11,
+                                  streamPaused = 16;
     /// Values of the two states.
     static constexpr std::int32_t started = 0x2, hasListener = 0x10;
     std::int32_t version = 1;
