@@ -105,11 +105,11 @@ private:
             return findId(text("jms", "Gid"), descriptor_.groupId, identifier == groupBytes);
         }
         if (identifier == reserved::groupSequence) {
-            const bool onlyInDescriptor = !text("jms", "Gid") && !descriptor_.groupId.isZero();
+            // IBM's client shows the descriptor's for every message of a group.
             const std::optional<std::int64_t> sequence = number("jms", "Seq");
-            return sequence           ? static_cast<std::int32_t>(*sequence)
-                   : onlyInDescriptor ? descriptor_.sequenceNumber
-                                      : FolderValue();
+            return sequence                       ? static_cast<std::int32_t>(*sequence)
+                   : descriptor_.groupId.isZero() ? FolderValue()
+                                                  : descriptor_.sequenceNumber;
         }
         if (identifier == "JMSDeliveryMode") {
             const std::optional<std::int64_t> mode = number("jms", "Dlv");

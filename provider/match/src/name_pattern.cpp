@@ -182,12 +182,8 @@ bool NamePattern::matches(std::string_view name) const {
 bool NamePattern::occursIn(std::string_view name) const {
     const std::vector<Part> all = partsOfName(name);
     return std::ranges::all_of(parts_, [&](const Part& part) {
-        const std::vector<Part> wanted = ofType(parts_, part.type);
-        auto next = wanted.begin();
-        for (const Part& found : ofType(all, part.type)) {
-            next += next != wanted.end() && fits(*next, found) ? 1 : 0;
-        }
-        return next == wanted.end();
+        return ofType(parts_, part.type).size() <= ofType(all, part.type).size() &&
+               std::ranges::any_of(all, [&part](const Part& found) { return fits(part, found); });
     });
 }
 

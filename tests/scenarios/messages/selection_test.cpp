@@ -111,6 +111,13 @@ private slots:
                  "");
     }
 
+    void aGroupWithoutASequenceNumberHasTheOneThatJavaShows() {
+        jms::TextMessage message{"a"};
+        message.setStringProperty("JMSXGroupID", "g");
+        put(jms::Queue{"Q"}, message);
+        QCOMPARE(missing({"JMSXGroupSeq = 1"}), "");
+    }
+
     void allThatAMessageWithoutRfh2ShowsCanBeSelected() {
         jms::TextMessage message{"a"};
         message.setJMSReplyTo(jms::Queue{"REPLIES"});

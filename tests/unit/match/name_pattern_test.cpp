@@ -24,7 +24,7 @@ private slots:
                      {"OU=*; OU=Medium", units, true, true},
                      {"OU=Medium", units, false, true},
                      {"OU=Large, OU=Small", units, false, true},
-                     {"OU=Medium, OU=Large", units, false, false},
+                     {"OU=Medium, OU=Large", units, false, true},
                      {"OU=*, OU=*, OU=*, OU=*", units, false, false},
                      {"DC=acme, DC=com", domain, false, true},
                      {"DC=eu, DC=acme", domain, true, true},

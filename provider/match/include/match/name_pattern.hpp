@@ -21,7 +21,7 @@ public:
     /// The name may have more attributes than the pattern. OUs, and DCs, are compared in turn from the left.
     /// Any other attribute of the pattern must be in the name just once.
     bool matches(std::string_view name) const;
-    /// Whether the pattern's values are in the name, in order but among others. For rules that block, which a
+    /// Whether the pattern's values are in the name, in any order and among others. For rules that block, which a
     /// certificate must not escape by having a second CN or a further OU.
     bool occursIn(std::string_view name) const;
     /// Higher for a pattern that says more: CN counts before OU, and OU before O.
