@@ -62,7 +62,8 @@ OpenLayout layoutOfOpenCall(Reader reader) {
 }
 
 void write(Writer& writer, const OpenCall& call, OpenLayout layout) {
-    const OpenParameters parameters{.defaults = call.defaults};
+    // IBM's client reads the fields of version 2 whatever the reply says, from what its buffer held before.
+    const OpenParameters parameters{.version = 2, .length = sizeof(OpenParameters), .defaults = call.defaults};
     const bool isLast = layout == OpenLayout::StringsLast;
     StringSink strings(wireSize(call.object.descriptor) + (isLast ? sizeof call.options + wireSize(parameters) : 0));
     writer.write(placeStrings(call.object, strings));

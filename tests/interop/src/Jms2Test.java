@@ -119,6 +119,13 @@ class Jms2Test extends Fixture {
         for (String name : new String[] {"news", "news1", "news12", "news123"}) {
             Topic news = context.createTopic(name);
             JMSConsumer consumer = context.createConsumer(news);
+            // This leaves the client's buffers dirty, so that a reply which is too short shows.
+            for (int count = 0; count < 8; count++) {
+                context.createProducer().send(news, "p".repeat(3000));
+            }
+            for (int count = 0; count < 8; count++) {
+                assertEquals(3000, text(consumer.receive()).length());
+            }
             long began = System.currentTimeMillis();
             context.createProducer().setDeliveryDelay(GLANCE).send(news, name);
             assertEquals(name, text(consumer.receive()));
