@@ -58,6 +58,9 @@ class SelectorTest extends Fixture {
             "JMSTimestamp = " + shown.getJMSTimestamp(), "JMSDestination = '" + shown.getJMSDestination() + "'",
             "usr.n = 7", "Root.MQMD.MsgId = 0x\"" + shown.getJMSMessageID().substring(3) + '"'));
         for (Object name : Collections.list(shown.getPropertyNames())) {
+            if (name.equals("JMS_IBM_MsgToken")) { // Client 10 makes it from the delivery; the message has no such field.
+                continue;
+            }
             Object value = shown.getObjectProperty((String) name);
             selectors.add(name + " = " + (value instanceof String ? "'" + value + "'" : value));
         }
