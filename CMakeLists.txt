@@ -17,6 +17,7 @@ if(NOT PROJECT_IS_TOP_LEVEL AND outerVersion STREQUAL "")
 endif()
 
 option(ORCHARD_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
+option(ORCHARD_UNITY "Compile each folder as one unit, which is three times as fast" ON)
 option(ORCHARD_FUZZ "Build the libFuzzer targets; see the fuzz preset" OFF)
 option(ORCHARD_WERROR "Treat compiler warnings as errors" OFF)
 

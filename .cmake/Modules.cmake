@@ -1,8 +1,22 @@
 # How each folder becomes a target.
 
 function(orchard_warnings target)
-    target_compile_options(${target} PRIVATE
+    # g++ takes a source that a unit includes for a header, in which a file-local member type would be a mistake.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>
         -Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${ORCHARD_WERROR}>:-Werror>)
+endfunction()
+
+# orchard_sources(TARGET): adds src/ of the current folder.
+# With ORCHARD_UNITY, each folder is compiled as one unit, so file-local names must differ within a folder.
+function(orchard_sources target)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} src/*.cpp)
+    target_sources(${target} PRIVATE ${sources})
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ${ORCHARD_UNITY} UNITY_BUILD_MODE GROUP)
+    foreach(source ${sources})
+        cmake_path(GET source PARENT_PATH folder)
+        string(MAKE_C_IDENTIFIER ${folder} unit)
+        set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${unit})
+    endforeach()
 endfunction()
 
 # orchard_module(NAME [OBJECT] [PUBLIC libs...] [PRIVATE libs...])
@@ -10,14 +24,14 @@ endfunction()
 # OBJECT is for the parts of a shared library, whose exported symbols must all be kept.
 function(orchard_module name)
     cmake_parse_arguments(PARSE_ARGV 1 ARG "OBJECT" "" "PUBLIC;PRIVATE")
-    file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
     if(ARG_OBJECT)
-        add_library(${name} OBJECT ${sources})
+        add_library(${name} OBJECT)
     else()
-        add_library(${name} STATIC ${sources})
+        add_library(${name} STATIC)
     endif()
+    orchard_sources(${name})
     target_include_directories(${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/include PRIVATE src)
-    target_link_libraries(${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+    target_link_libraries(${name} PUBLIC fmt::fmt ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
     orchard_warnings(${name})
     # g++ would copy a message descriptor with `rep movs`, which takes longer to start than memcpy() takes to finish.
     if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)

@@ -49,10 +49,11 @@ find_package(ZLIB REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc)
 find_package(OpenSSL REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(fmt REQUIRED)
 
 if(ORCHARD_BROKER OR ORCHARD_QT)
     get_cmake_property(known CACHE_VARIABLES)
-    find_package(Qt6 6.2 QUIET COMPONENTS Core)
+    find_package(Qt6 6.2 QUIET COMPONENTS Core Network)
     # Qt includes GNUInstallDirs, which would choose where an enclosing project installs its files.
     get_cmake_property(added CACHE_VARIABLES)
     list(REMOVE_ITEM added ${known})

@@ -9,9 +9,9 @@ endfunction()
 
 # orchard_mapping(NAME PROVIDER [libs...]): a provider's mapping of messages, which needs no broker, as a library.
 function(orchard_mapping name provider)
-    add_library(${name} STATIC $<FILTER:$<TARGET_OBJECTS:${provider}>,INCLUDE,/src/mapping/>
-                "$<FILTER:$<TARGET_OBJECTS:orchard_common>,INCLUDE,/src/(errors|naming)[.]>")
+    add_library(${name} STATIC $<FILTER:$<TARGET_OBJECTS:${provider}>,INCLUDE,src[/_]mapping>
+                $<TARGET_OBJECTS:orchard_common>)
     set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)
     orchard_look_inside(${name} ${provider})
-    target_link_libraries(${name} PUBLIC ${ARGN} orchard_match orchard_wire)
+    target_link_libraries(${name} PUBLIC ${ARGN} orchard_match orchard_net orchard_wire)
 endfunction()

@@ -1,8 +1,8 @@
 add_subdirectory(mqsc_client)
 
 # The `orchard` command. CLI11 is slow to compile, so only the sources that declare options include it.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
-add_executable(orchard ${sources})
+add_executable(orchard)
+orchard_sources(orchard)
 target_include_directories(orchard PRIVATE src)
 target_link_libraries(orchard PRIVATE Orchard::jms CLI11::CLI11 Qt6::Core OpenSSL::Crypto Threads::Threads)
 orchard_warnings(orchard)

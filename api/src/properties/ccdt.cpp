@@ -15,7 +15,6 @@ namespace {
 constexpr int queueManagerNameError = 2058;
 constexpr int channelDefinitionError = 2278;
 constexpr int ccdtUrlError = 2600;
-constexpr int maxInt = std::numeric_limits<int>::max();
 
 /// A place in the table, which may be absent. Keys that are not asked for are ignored: real files have many.
 class Node {
@@ -156,9 +155,9 @@ CcdtChannel readChannel(const Node& node) {
         .endpoints = readEndpoints(node["clientConnection"]["connection"]),
         .weight = management["clientWeight"].number(0, 99).value_or(0),
         .reconnect = readReconnect(management["defaultReconnect"]),
-        .sharingConversations = management["sharingConversations"].number(0, maxInt),
+        .sharingConversations = management["sharingConversations"].number(0, std::numeric_limits<int>::max()),
         .heartbeatSeconds = (heartbeat.exists() ? heartbeat : management["heartbeatInterval"]).number(0, 999999),
-        .maximumMessageLength = node["general"]["maximumMessageLength"].number(0, maxInt),
+        .maximumMessageLength = node["general"]["maximumMessageLength"].number(0, std::numeric_limits<int>::max()),
         .localAddress = readLocalAddress(management["localAddress"]),
         .cipherSpecification = security["cipherSpecification"].text(),
         .certificateLabel = security["certificateLabel"].text(),

@@ -8,21 +8,21 @@ namespace orchard::cli {
 namespace {
 
 sigset_t stopSignals() {
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    return signals;
+    sigset_t caught;
+    sigemptyset(&caught);
+    sigaddset(&caught, SIGINT);
+    sigaddset(&caught, SIGTERM);
+    return caught;
 }
 
 } // namespace
 
 StopSignal::StopSignal(std::function<void()> wake) {
-    const sigset_t signals = stopSignals();
-    pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-    watcher_ = std::thread{[this, signals, wake = std::move(wake)] {
+    const sigset_t caught = stopSignals();
+    pthread_sigmask(SIG_BLOCK, &caught, nullptr);
+    watcher_ = std::thread{[this, caught, wake = std::move(wake)] {
         int number = 0;
-        sigwait(&signals, &number);
+        sigwait(&caught, &number);
         if (leaving_) {
             return;
         }
@@ -30,7 +30,7 @@ StopSignal::StopSignal(std::function<void()> wake) {
         // A failure to wake is one of the connection, which the command's own thread reports.
         const std::future<void> waking = wake ? std::async(std::launch::async, wake) : std::future<void>{};
         const timespec grace{.tv_sec = 5};
-        sigtimedwait(&signals, nullptr, &grace);
+        sigtimedwait(&caught, nullptr, &grace);
         if (!leaving_) {
             ::_exit(128 + number);
         }
@@ -41,8 +41,8 @@ StopSignal::~StopSignal() {
     leaving_ = true;
     pthread_kill(watcher_.native_handle(), SIGTERM);
     watcher_.join();
-    const sigset_t signals = stopSignals();
-    pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
+    const sigset_t caught = stopSignals();
+    pthread_sigmask(SIG_UNBLOCK, &caught, nullptr);
 }
 
 } // namespace orchard::cli

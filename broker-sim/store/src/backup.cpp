@@ -8,7 +8,7 @@
 namespace orchard::store {
 namespace {
 
-constexpr int pagesPerStep = 64;
+constexpr int pagesPerCopy = 64;
 
 void copyPages(const Snapshot& snapshot, const Database& copy) {
     const std::int64_t size = snapshot.database().queryInteger("PRAGMA page_count") * pageSize;
@@ -22,7 +22,7 @@ void copyPages(const Snapshot& snapshot, const Database& copy) {
     std::unique_ptr<sqlite3_backup, int (*)(sqlite3_backup*)> backup(
         sqlite3_backup_init(copy.handle(), "main", snapshot.database().handle(), "main"), sqlite3_backup_finish);
     copy.require(backup ? SQLITE_OK : sqlite3_errcode(copy.handle()));
-    for (int result = SQLITE_OK; result != SQLITE_DONE; result = sqlite3_backup_step(backup.get(), pagesPerStep)) {
+    for (int result = SQLITE_OK; result != SQLITE_DONE; result = sqlite3_backup_step(backup.get(), pagesPerCopy)) {
         snapshot.requireUndisturbed();
         ((result & 0xFF) == SQLITE_CORRUPT ? snapshot.database() : copy).require(result);
         snapshot.requireAffordable();

@@ -9,8 +9,6 @@ namespace {
 
 namespace change = core::change;
 
-constexpr wire::ByteOrder storedOrder = wire::ByteOrder::Little;
-
 /// The numbers are stored.
 enum class Tag : std::uint8_t { WriteBody = 1, EraseBody, WriteEntry, EraseEntry, WriteRecord, EraseRecord };
 

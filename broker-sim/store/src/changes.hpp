@@ -1,11 +1,14 @@
 #pragma once
 
 #include <core/store.hpp>
+#include <wire/bytes.hpp>
 
 #include <map>
 #include <optional>
 
 namespace orchard::store {
+
+constexpr wire::ByteOrder storedOrder = wire::ByteOrder::Little;
 
 template <class... Cases>
 struct Overloaded : Cases... {

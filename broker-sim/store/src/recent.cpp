@@ -7,7 +7,6 @@
 namespace orchard::store {
 namespace {
 
-constexpr wire::ByteOrder storedOrder = wire::ByteOrder::Little;
 /// A row always has this length, so that SQLite overwrites it where it is. The first that is not full is the last.
 constexpr std::size_t rowSize = pageSize - 64;
 /// The count of bytes in use, and their checksum.

@@ -13,8 +13,6 @@ namespace {
 
 using api::Property;
 
-constexpr auto none = std::string_view::npos;
-
 struct Line {
     std::string value;
     /// `path:line`; empty if the file has no such line.
@@ -51,7 +49,7 @@ std::string unescaped(std::string_view text, const std::string& where) {
         result += *decoded;
         if (text.size() > 1 && text.front() == '\\') {
             const auto letter = std::string_view{"tnrf"}.find(text[1]);
-            result += letter == none ? text[1] : "\t\n\r\f"[letter];
+            result += letter == std::string_view::npos ? text[1] : "\t\n\r\f"[letter];
             text.remove_prefix(2);
         } else if (!text.empty()) {
             result += text.front();
@@ -63,7 +61,7 @@ std::string unescaped(std::string_view text, const std::string& where) {
 
 std::pair<std::string, std::string> splitEntry(std::string_view line, const std::string& where) {
     std::size_t end = 0;
-    while (end < line.size() && std::string_view{"=: \t"}.find(line[end]) == none) {
+    while (end < line.size() && std::string_view{"=: \t"}.find(line[end]) == std::string_view::npos) {
         end += line[end] == '\\' ? 2 : 1;
     }
     std::string_view value = api::trimmed(line.substr(std::min(end, line.size())));
@@ -74,7 +72,7 @@ std::pair<std::string, std::string> splitEntry(std::string_view line, const std:
 /// Where the key's value belongs; null for the keys that say nothing of use. A name may hold slashes itself.
 Line* slotFor(std::map<std::string, Reference>& references, const std::string& key, const std::string& where) {
     const std::string upper = api::upperCased(key);
-    if (const auto mark = upper.rfind("/REFADDR/"); mark != none) {
+    if (const auto mark = upper.rfind("/REFADDR/"); mark != std::string_view::npos) {
         const std::vector<std::string> levels = api::split(std::string_view{upper}.substr(mark), "/");
         if (levels.size() == 3) {
             Address& address = references[key.substr(0, mark)].addresses[levels[1]];
@@ -84,7 +82,7 @@ Line* slotFor(std::map<std::string, Reference>& references, const std::string& k
     if (upper.ends_with("/CLASSNAME")) {
         return &references[key.substr(0, key.rfind('/'))].className;
     }
-    if (!upper.ends_with("/FACTORYNAME") && upper.find("/FACTORYLOCATION") == none) {
+    if (!upper.ends_with("/FACTORYNAME") && upper.find("/FACTORYLOCATION") == std::string_view::npos) {
         fail(where, "this is no line of a .bindings file, whose keys are NAME/ClassName and NAME/RefAddr/...");
     }
     return nullptr;
@@ -298,7 +296,7 @@ void readBindingsFile(Imported& imported, std::string_view text, const std::stri
                                      " is no MQ connection factory, queue or topic");
             continue;
         }
-        if (className.find(".MQXA") != none) {
+        if (className.find(".MQXA") != std::string_view::npos) {
             imported.notes.push_back(where + ": " + api::quote(name) +
                                      " becomes a plain factory, because Orchard has no XA");
         }

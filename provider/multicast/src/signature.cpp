@@ -7,7 +7,7 @@
 namespace orchard::multicast {
 namespace {
 
-void require(bool succeeded) {
+void requireSigning(bool succeeded) {
     if (!succeeded) {
         throw std::runtime_error("the system cannot do Ed25519, which multicast needs where authority is in force");
     }
@@ -23,22 +23,22 @@ SignatureKey::SignatureKey(std::string_view key, Use use)
     : key_((use == Use::Signing ? EVP_PKEY_new_raw_private_key : EVP_PKEY_new_raw_public_key)(EVP_PKEY_ED25519, nullptr,
                                                                                               octets(key), key.size()),
            EVP_PKEY_free) {
-    require(key_ && context_);
+    requireSigning(key_ && context_);
 }
 
 std::string SignatureKey::verifyingKey() const {
     std::string key(32, '\0');
     std::size_t size = key.size();
-    require(EVP_PKEY_get_raw_public_key(key_.get(), reinterpret_cast<unsigned char*>(key.data()), &size) == 1);
+    requireSigning(EVP_PKEY_get_raw_public_key(key_.get(), reinterpret_cast<unsigned char*>(key.data()), &size) == 1);
     return key;
 }
 
 void SignatureKey::sign(std::string& bytes) {
     std::array<unsigned char, signatureSize> signature{};
     std::size_t size = signature.size();
-    require(EVP_MD_CTX_reset(context_.get()) == 1 &&
-            EVP_DigestSignInit(context_.get(), nullptr, nullptr, nullptr, key_.get()) == 1 &&
-            EVP_DigestSign(context_.get(), signature.data(), &size, octets(bytes), bytes.size()) == 1);
+    requireSigning(EVP_MD_CTX_reset(context_.get()) == 1 &&
+                   EVP_DigestSignInit(context_.get(), nullptr, nullptr, nullptr, key_.get()) == 1 &&
+                   EVP_DigestSign(context_.get(), signature.data(), &size, octets(bytes), bytes.size()) == 1);
     bytes.append(signature.begin(), signature.end());
 }
 
@@ -47,8 +47,8 @@ bool SignatureKey::verifies(std::string_view bytes) {
         return false;
     }
     const std::size_t length = bytes.size() - signatureSize;
-    require(EVP_MD_CTX_reset(context_.get()) == 1 &&
-            EVP_DigestVerifyInit(context_.get(), nullptr, nullptr, nullptr, key_.get()) == 1);
+    requireSigning(EVP_MD_CTX_reset(context_.get()) == 1 &&
+                   EVP_DigestVerifyInit(context_.get(), nullptr, nullptr, nullptr, key_.get()) == 1);
     if (EVP_DigestVerify(context_.get(), octets(bytes) + length, signatureSize, octets(bytes), length) == 1) {
         return true;
     }

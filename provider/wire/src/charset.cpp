@@ -10,7 +10,6 @@
 namespace orchard::wire {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
 constexpr std::int32_t utf16Big = 1201, utf16Little = 1202;
 constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
 constexpr char16_t nextLine = 0x85;
@@ -24,7 +23,7 @@ void translate(std::u16string& text, std::u16string_view from, std::u16string_vi
         return;
     }
     for (char16_t& each : text) {
-        if (const std::size_t place = from.find(each); place != npos) {
+        if (const std::size_t place = from.find(each); place != std::string_view::npos) {
             each = to[place];
         }
     }
@@ -76,7 +75,7 @@ public:
                                    u_errorName(status) + ".",
                                Reason::NotConverted);
         }
-        if (icuReads("\x15\x25", u"\x85\n") && inIcu_.find(nextLine) == npos) {
+        if (icuReads("\x15\x25", u"\x85\n") && inIcu_.find(nextLine) == std::string_view::npos) {
             // EBCDIC has two line breaks. Java reads either as a line feed, and writes NL.
             inIcu_ += nextLine;
             inJava_ += u'\n';

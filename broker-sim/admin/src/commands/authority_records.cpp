@@ -15,7 +15,6 @@ using core::itemsOf;
 using core::Right;
 using Words = std::vector<std::string>;
 
-constexpr core::ObjectKind kind = core::ObjectKind::AuthorityRecord;
 constexpr core::Domain objectTypeDomain =
     oneOf("AUTHINFO CHANNEL CLNTCONN COMMINFO LISTENER NAMELIST PROCESS QMGR QUEUE RQMNAME SERVICE TOPIC");
 constexpr core::Domain authorities{
@@ -38,8 +37,9 @@ std::vector<Definition> namedRecords(const Request& request) {
     std::vector<Definition> records;
     for (const std::string_view entityType : entityTypes) {
         for (const std::string& entity : itemsOf(request.option(entityType))) {
-            records.push_back(
-                {kind, profile, {{"OBJTYPE", objectType}, {"ENTTYPE", std::string(entityType)}, {"ENTITY", entity}}});
+            records.push_back({core::ObjectKind::AuthorityRecord,
+                               profile,
+                               {{"OBJTYPE", objectType}, {"ENTTYPE", std::string(entityType)}, {"ENTITY", entity}}});
             core::requireSound(records.back());
         }
     }
@@ -63,7 +63,7 @@ void addNotices(const Job& job, Reply& reply) {
     }
 }
 
-Reply set(const Job& job) {
+Reply setRecord(const Job& job) {
     job.authorizeOnManager(Right::Administer);
     const Request& request = job.request;
     if (!request.options.contains("AUTHADD") && !request.options.contains("AUTHRMV")) {
@@ -90,7 +90,7 @@ Reply set(const Job& job) {
     return reply;
 }
 
-Reply remove(const Job& job) {
+Reply removeRecord(const Job& job) {
     job.authorizeOnManager(Right::Administer);
     const std::vector<Definition> records = namedRecords(job.request);
     for (const Definition& record : records) {
@@ -116,11 +116,11 @@ bool isOfWantedEntity(const Job& job, const Definition& record) {
            std::ranges::count(record.is("ENTTYPE", "GROUP") ? groups : users, record.text("ENTITY")) > 0;
 }
 
-Reply display(const Job& job) {
+Reply displayRecords(const Job& job) {
     job.authorizeOnManager(Right::Display);
     const Request& request = job.request;
     Listing listing(job, 8864, "authority record", false);
-    for (const Definition* record : job.manager.security().list(kind)) {
+    for (const Definition* record : job.manager.security().list(core::ObjectKind::AuthorityRecord)) {
         const std::string_view profile = request.option("PROFILE", record->name);
         const bool covers = profile == record->name || request.option("OBJTYPE") == "QMGR" ||
                             (request.option("MATCH") != "EXACT" && core::matchesProfile(record->name, profile));
@@ -185,12 +185,12 @@ void addAuthorityCommands(std::vector<Form>& forms) {
     add({.verb = "SET",
          .options = {{"AUTHADD", authorities}, {"AUTHRMV", authorities}},
          .required = {"OBJTYPE"},
-         .run = set});
-    add({.verb = "DELETE", .options = {ignoreState}, .required = {"OBJTYPE"}, .run = remove});
+         .run = setRecord});
+    add({.verb = "DELETE", .options = {ignoreState}, .required = {"OBJTYPE"}, .run = removeRecord});
     add({.verb = "DISPLAY",
          .options = {{"MATCH", oneOf("PROFILE EXACT MEMBERSHIP")}},
          .headings = headingsAfter("PROFILE"),
-         .run = display});
+         .run = displayRecords});
     forms.push_back({.verb = "DISPLAY",
                      .object = "ENTAUTH",
                      .naming = Naming::None,

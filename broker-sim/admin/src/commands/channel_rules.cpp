@@ -14,8 +14,6 @@ namespace {
 using core::Definition;
 using core::itemsOf;
 
-constexpr core::ObjectKind kind = core::ObjectKind::ChannelRule;
-
 struct RuleType {
     std::string_view name;
     /// What a rule of this type is about, which it must be given.
@@ -77,17 +75,17 @@ Definition withChangedList(const Job& job, const Definition& existing, bool adds
 }
 
 void removeAll(const Job& job, const Definition& like) {
-    for (const Definition* rule : job.manager.security().list(kind)) {
+    for (const Definition* rule : job.manager.security().list(core::ObjectKind::ChannelRule)) {
         if (rule->name == like.name && rule->is("TYPE", like.text("TYPE"))) {
             job.manager.security().remove(job.principal, *rule);
         }
     }
 }
 
-Reply set(const Job& job) {
+Reply setRule(const Job& job) {
     job.authorizeOnManager(core::Right::Administer);
     core::Security& security = job.manager.security();
-    Definition rule{kind, job.name(), {}};
+    Definition rule{core::ObjectKind::ChannelRule, job.name(), {}};
     applyAttributes(job.request, rule);
     requireFittingParameters(job.request, rule);
     const Definition* existing = security.find(rule);
@@ -117,12 +115,12 @@ Reply set(const Job& job) {
     return reply;
 }
 
-Reply display(const Job& job) {
+Reply displayRules(const Job& job) {
     job.authorizeOnManager(core::Right::Display);
     const std::string_view match = job.request.option("MATCH", "GENERIC");
     const std::string_view type = job.request.option("TYPE", "ALL");
     Listing listing(job, 8878, "channel authentication record", false);
-    for (const Definition* rule : job.manager.security().list(kind)) {
+    for (const Definition* rule : job.manager.security().list(core::ObjectKind::ChannelRule)) {
         const bool isNamed = job.name() == rule->name || (match != "EXACT" && matchesGeneric(job.name(), rule->name)) ||
                              (match == "ALL" && core::matchesChannelProfile(rule->name, job.name()));
         if (isNamed && (type == "ALL" || rule->is("TYPE", type))) {
@@ -150,16 +148,17 @@ void addChannelRuleCommands(std::vector<Form>& forms) {
     forms.push_back({.verb = "SET",
                      .object = "CHLAUTH",
                      .naming = Naming::Text,
-                     .sets = kind,
+                     .sets = core::ObjectKind::ChannelRule,
                      .options = {{"ACTION", oneOf("ADD REPLACE REMOVE REMOVEALL")}},
                      .required = {"TYPE"},
-                     .run = set});
-    forms.push_back({.verb = "DISPLAY",
-                     .object = "CHLAUTH",
-                     .naming = Naming::Text,
-                     .options = {{"TYPE", types}, {"MATCH", oneOf("GENERIC EXACT ALL")}},
-                     .headings = withAttributes({{"CHLAUTH", aText, true}, {"TYPE", types, true}}, {kind}),
-                     .run = display});
+                     .run = setRule});
+    forms.push_back(
+        {.verb = "DISPLAY",
+         .object = "CHLAUTH",
+         .naming = Naming::Text,
+         .options = {{"TYPE", types}, {"MATCH", oneOf("GENERIC EXACT ALL")}},
+         .headings = withAttributes({{"CHLAUTH", aText, true}, {"TYPE", types, true}}, {core::ObjectKind::ChannelRule}),
+         .run = displayRules});
 }
 
 } // namespace orchard::admin

@@ -25,7 +25,7 @@ std::optional<std::int32_t> numberOption(const Job& job, std::string_view name) 
     return number ? std::optional(static_cast<std::int32_t>(*number)) : std::nullopt;
 }
 
-Reply ping(const Job& job) {
+Reply pingChannel(const Job& job) {
     const auto report = [name = job.name(), later = job.later,
                          &log = job.manager.context().log](const std::optional<std::string>& fault) {
         const std::string text = "Ping of channel " + name + (fault ? " failed: " + *fault : " complete");
@@ -72,7 +72,7 @@ void addChannelCommands(std::vector<Form>& forms) {
     forms.push_back({.verb = "PING",
                      .object = "CHANNEL",
                      .options = {{"DATALEN", {core::ValueType::Number, 16, 32000}}},
-                     .run = ping});
+                     .run = pingChannel});
     forms.push_back({.verb = "RESET",
                      .object = "CHANNEL",
                      .options = {{"SEQNUM", {core::ValueType::Number, 1, aCount.most}}},

@@ -28,7 +28,7 @@ Reply displayMembers(const Job& job) {
     return listing.finish(notFound("cluster queue manager", job.name()));
 }
 
-Reply displayTopics(const Job& job) {
+Reply displayClusterTopics(const Job& job) {
     Listing listing(job, typeOf(ObjectKind::Topic).displayed, "topic", job.request.isGeneric());
     listClusterTopics(job, listing);
     return listing.finish(notFound("cluster topic", job.name()));
@@ -103,7 +103,7 @@ void addNetworkCommands(std::vector<Form>& forms) {
          .headings = withAttributes(
              withClusterState({{"TOPIC", aName, true}, {"TYPE", oneOf("CLUSTER"), true}, {"CLUSTER", aName, true}}),
              {ObjectKind::Topic}),
-         .run = displayTopics});
+         .run = displayClusterTopics});
     forms.push_back({.verb = "RESET",
                      .object = "CLUSTER",
                      .options = {{"ACTION", oneOf("FORCEREMOVE")}, {"QMNAME", aName}},

@@ -9,18 +9,17 @@
 namespace orchard::admin {
 namespace {
 
-using enum core::ObjectKind;
-
 constexpr ObjectType types[] = {
-    {QueueManager, "QMGR", "QMNAME", "queue manager", "", 0, 8005, 0, 8408},
-    {LocalQueue, "QLOCAL", "QUEUE", "queue", "SYSTEM.DEFAULT.LOCAL.QUEUE", 8006, 8008, 8007, 8409},
-    {ModelQueue, "QMODEL", "QUEUE", "queue", "SYSTEM.DEFAULT.MODEL.QUEUE", 8006, 8008, 8007, 8409},
-    {AliasQueue, "QALIAS", "QUEUE", "queue", "SYSTEM.DEFAULT.ALIAS.QUEUE", 8006, 8008, 8007, 8409},
-    {RemoteQueue, "QREMOTE", "QUEUE", "queue", "SYSTEM.DEFAULT.REMOTE.QUEUE", 8006, 8008, 8007, 8409},
-    {CommInfo, "COMMINFO", "COMMINFO", "comminfo", "SYSTEM.DEFAULT.COMMINFO.MULTICAST", 8858, 8859, 8860, 8861},
-    {Topic, "TOPIC", "TOPIC", "topic", "SYSTEM.DEFAULT.TOPIC", 8690, 8691, 8624, 8633, "TOPICSTR"},
-    {Channel, "CHANNEL", "CHANNEL", "channel", "SYSTEM.DEF.SVRCONN", 8014, 8016, 8015, 8414, "CHLTYPE"},
-    {ClientChannel,
+    {ObjectKind::QueueManager, "QMGR", "QMNAME", "queue manager", "", 0, 8005, 0, 8408},
+    {ObjectKind::LocalQueue, "QLOCAL", "QUEUE", "queue", "SYSTEM.DEFAULT.LOCAL.QUEUE", 8006, 8008, 8007, 8409},
+    {ObjectKind::ModelQueue, "QMODEL", "QUEUE", "queue", "SYSTEM.DEFAULT.MODEL.QUEUE", 8006, 8008, 8007, 8409},
+    {ObjectKind::AliasQueue, "QALIAS", "QUEUE", "queue", "SYSTEM.DEFAULT.ALIAS.QUEUE", 8006, 8008, 8007, 8409},
+    {ObjectKind::RemoteQueue, "QREMOTE", "QUEUE", "queue", "SYSTEM.DEFAULT.REMOTE.QUEUE", 8006, 8008, 8007, 8409},
+    {ObjectKind::CommInfo, "COMMINFO", "COMMINFO", "comminfo", "SYSTEM.DEFAULT.COMMINFO.MULTICAST", 8858, 8859, 8860,
+     8861},
+    {ObjectKind::Topic, "TOPIC", "TOPIC", "topic", "SYSTEM.DEFAULT.TOPIC", 8690, 8691, 8624, 8633, "TOPICSTR"},
+    {ObjectKind::Channel, "CHANNEL", "CHANNEL", "channel", "SYSTEM.DEF.SVRCONN", 8014, 8016, 8015, 8414, "CHLTYPE"},
+    {ObjectKind::ClientChannel,
      "CHANNEL",
      "CHANNEL",
      "channel",
@@ -31,13 +30,13 @@ constexpr ObjectType types[] = {
      8414,
      "",
      {"CHLTYPE", "CLNTCONN"}},
-    {Listener, "LISTENER", "LISTENER", "listener", "SYSTEM.DEFAULT.LISTENER.TCP", 8626, 8623, 8628, 8630},
-    {Namelist, "NAMELIST", "NAMELIST", "namelist", "SYSTEM.DEFAULT.NAMELIST", 8552, 8551, 8553, 8550},
-    {Service, "SERVICE", "SERVICE", "service", "SYSTEM.DEFAULT.SERVICE", 8625, 8622, 8627, 8629},
-    {Process, "PROCESS", "PROCESS", "process", "SYSTEM.DEFAULT.PROCESS", 8010, 8012, 8011, 8407},
-    {AuthInfo, "AUTHINFO", "AUTHINFO", "authentication information", "SYSTEM.DEFAULT.AUTHINFO.IDPWOS", 8563, 8567, 8564,
-     8566, "AUTHTYPE"},
-    {Subscription, "SUB", "SUB", "subscription", "SYSTEM.DEFAULT.SUB", 8094, 8093, 8095, 8096},
+    {ObjectKind::Listener, "LISTENER", "LISTENER", "listener", "SYSTEM.DEFAULT.LISTENER.TCP", 8626, 8623, 8628, 8630},
+    {ObjectKind::Namelist, "NAMELIST", "NAMELIST", "namelist", "SYSTEM.DEFAULT.NAMELIST", 8552, 8551, 8553, 8550},
+    {ObjectKind::Service, "SERVICE", "SERVICE", "service", "SYSTEM.DEFAULT.SERVICE", 8625, 8622, 8627, 8629},
+    {ObjectKind::Process, "PROCESS", "PROCESS", "process", "SYSTEM.DEFAULT.PROCESS", 8010, 8012, 8011, 8407},
+    {ObjectKind::AuthInfo, "AUTHINFO", "AUTHINFO", "authentication information", "SYSTEM.DEFAULT.AUTHINFO.IDPWOS", 8563,
+     8567, 8564, 8566, "AUTHTYPE"},
+    {ObjectKind::Subscription, "SUB", "SUB", "subscription", "SYSTEM.DEFAULT.SUB", 8094, 8093, 8095, 8096},
 };
 
 bool switchesOff(std::string_view value) {
@@ -55,12 +54,12 @@ const ObjectType& typeOf(core::ObjectKind kind) {
 }
 
 std::string_view defaultObjectOf(const ObjectType& type, std::string_view channelType) {
-    if (type.kind != Channel) {
+    if (type.kind != ObjectKind::Channel) {
         return type.defaultObject;
     }
     return std::ranges::find_if(core::systemObjects(),
                                 [&](const core::Definition& shipped) {
-                                    return shipped.kind == Channel && shipped.is("CHLTYPE", channelType);
+                                    return shipped.kind == ObjectKind::Channel && shipped.is("CHLTYPE", channelType);
                                 })
         ->name;
 }
@@ -110,13 +109,13 @@ void applyAttributes(const Request& request, core::Definition& definition) {
 Reply confirmation(const Job& job, const ObjectType& type, int number, std::string_view done) {
     const Request& request = job.request;
     Reply reply = success(number, "Orchard " + std::string(type.noun) + ' ' + std::string(done) + '.');
-    if (type.kind == Service || type.kind == Process) {
+    if (type.kind == ObjectKind::Service || type.kind == ObjectKind::Process) {
         reply.records.push_back(notice(NoEffect, "A " + std::string(type.noun) +
                                                      " is stored and displayed, but has no effect: Orchard never "
                                                      "starts a program."));
         return reply;
     }
-    if (type.kind == ClientChannel) {
+    if (type.kind == ObjectKind::ClientChannel) {
         reply.records.push_back(notice(NoEffect, "A CLNTCONN channel is stored and displayed, but has no effect: a "
                                                  "client reads its own directory, or a channel table in JSON."));
         return reply;

@@ -12,7 +12,7 @@ namespace openOption = wire::openOption;
 constexpr core::ObjectKind local = core::ObjectKind::LocalQueue;
 constexpr int statusNumber = 8450;
 
-Row statusRow(const core::Queue& queue, const core::Context& context) {
+Row queueRow(const core::Queue& queue, const core::Context& context) {
     const core::QueueStatus& status = queue.status();
     const std::size_t uncommitted = status.held + status.uncommittedPuts;
     Row row{{"QUEUE", queue.name()},
@@ -46,7 +46,7 @@ Reply displayQueues(const Job& job) {
     for (const core::Definition* queue : job.manager.objects().list(local)) {
         if (matchesGeneric(*job.request.name, queue->name) && listing.mayShow(local, queue->name)) {
             const std::shared_ptr<core::Queue> held = job.manager.objects().localQueue(queue->name);
-            Row row = statusRow(*held, job.manager.context());
+            Row row = queueRow(*held, job.manager.context());
             if (listing.needs("MSGAGE")) {
                 row["MSGAGE"] = oldestAge(*held, job.manager.context().wallNow());
             }

@@ -12,14 +12,12 @@ namespace {
 
 using core::Definition;
 using core::Right;
-using core::Subscription;
 
-constexpr core::ObjectKind kind = core::ObjectKind::Subscription;
 constexpr Option byId{"SUBID", anId};
 
 /// It only holds defaults, so it is kept with the other objects and gets no publications.
 bool namesDefaultObject(const Job& job) {
-    return job.name() == typeOf(kind).defaultObject;
+    return job.name() == typeOf(core::ObjectKind::Subscription).defaultObject;
 }
 
 core::Refusal noSubscription(const Job& job) {
@@ -30,7 +28,7 @@ core::Refusal noSubscription(const Job& job) {
 }
 
 /// By name or SUBID; if both are given they must agree.
-Subscription* findOne(const Job& job) {
+core::Subscription* findOne(const Job& job) {
     const core::Subscriptions& subscriptions = job.manager.subscriptions();
     if (!job.request.options.contains("SUBID")) {
         return subscriptions.find(job.name());
@@ -41,8 +39,8 @@ Subscription* findOne(const Job& job) {
     return fits ? found->second.get() : nullptr;
 }
 
-Subscription& requireOne(const Job& job) {
-    Subscription* found = findOne(job);
+core::Subscription& requireOne(const Job& job) {
+    core::Subscription* found = findOne(job);
     if (found == nullptr) {
         throw noSubscription(job);
     }
@@ -50,9 +48,9 @@ Subscription& requireOne(const Job& job) {
 }
 
 Definition subscriptionTemplate(const Job& job) {
-    const Subscription* model = job.manager.subscriptions().find(job.request.option("LIKE"));
+    const core::Subscription* model = job.manager.subscriptions().find(job.request.option("LIKE"));
     if (model == nullptr) {
-        return templateFor(job, typeOf(kind));
+        return templateFor(job, typeOf(core::ObjectKind::Subscription));
     }
     const Definition& original = model->definition();
     job.manager.authorizeSubscription(job.principal, Right::Display, model->settings());
@@ -67,13 +65,13 @@ Definition subscriptionTemplate(const Job& job) {
     return copy;
 }
 
-Reply define(const Job& job) {
-    const ObjectType& type = typeOf(kind);
+Reply defineSubscription(const Job& job) {
+    const ObjectType& type = typeOf(core::ObjectKind::Subscription);
     if (namesDefaultObject(job)) {
         return defineObject(job, type);
     }
     const bool replaces = job.request.says("REPLACE");
-    const Subscription* existing = job.manager.subscriptions().find(job.name());
+    const core::Subscription* existing = job.manager.subscriptions().find(job.name());
     if (existing != nullptr && !replaces && job.onExisting == OnExisting::Skip) {
         return passedOver(type, job.name());
     }
@@ -94,26 +92,26 @@ Reply define(const Job& job) {
     return reply;
 }
 
-Reply alter(const Job& job) {
-    const ObjectType& type = typeOf(kind);
+Reply alterSubscription(const Job& job) {
+    const ObjectType& type = typeOf(core::ObjectKind::Subscription);
     if (namesDefaultObject(job)) {
         return alterObject(job, type);
     }
-    Subscription& subscription = requireOne(job);
+    core::Subscription& subscription = requireOne(job);
     Definition definition = subscription.definition();
     applyAttributes(job.request, definition);
     job.manager.subscriptions().alter(job.principal, subscription, std::move(definition));
     return confirmation(job, type, type.changed, "changed");
 }
 
-Reply remove(const Job& job) {
+Reply removeSubscription(const Job& job) {
     if (namesDefaultObject(job)) {
-        return deleteObject(job, typeOf(kind));
+        return deleteObject(job, typeOf(core::ObjectKind::Subscription));
     }
     if (job.request.says("IGNSTATE") && findOne(job) == nullptr) {
         return success(PassedOver, noSubscription(job).what() + std::string("."));
     }
-    return withDestroyed(success(typeOf(kind).deleted, "Orchard subscription deleted."),
+    return withDestroyed(success(typeOf(core::ObjectKind::Subscription).deleted, "Orchard subscription deleted."),
                          job.manager.subscriptions().remove(job.principal, requireOne(job)));
 }
 
@@ -125,27 +123,27 @@ bool passesOptions(const Request& request, const Definition& definition) {
 }
 
 /// By name, and then by id.
-std::vector<const Subscription*> chosen(const Job& job) {
-    std::vector<const Subscription*> found;
+std::vector<const core::Subscription*> chosen(const Job& job) {
+    std::vector<const core::Subscription*> found;
     if (job.request.isGeneric() && !job.request.options.contains("SUBID")) {
         for (const auto& [id, subscription] : job.manager.subscriptions().all()) {
             if (matchesGeneric(*job.request.name, subscription->definition().name)) {
                 found.push_back(subscription.get());
             }
         }
-    } else if (const Subscription* one = findOne(job)) {
+    } else if (const core::Subscription* one = findOne(job)) {
         found.push_back(one);
     }
-    std::erase_if(found, [&](const Subscription* each) {
+    std::erase_if(found, [&](const core::Subscription* each) {
         return !passesOptions(job.request, each->definition()) ||
                (job.request.isGeneric() &&
                 !job.manager.allowsTopic(job.principal, Right::Display, each->settings().stem()));
     });
-    for (const Subscription* each : found) {
+    for (const core::Subscription* each : found) {
         job.manager.authorizeSubscription(job.principal, Right::Display, each->settings());
     }
     std::ranges::stable_sort(found, {},
-                             [](const Subscription* each) -> const auto& { return each->definition().name; });
+                             [](const core::Subscription* each) -> const auto& { return each->definition().name; });
     return found;
 }
 
@@ -155,15 +153,16 @@ Row definitionRow(const Job& job, const Definition& definition) {
     row["DISTYPE"] = job.request.option("DISTYPE", "RESOLVED");
     row["SELTYPE"] = definition.text("SELECTOR").empty() ? "NONE" : "STANDARD";
     for (const std::string_view bytes : {"SUBID", "DESTCORL", "PUBACCT"}) {
-        row[bytes].resize(static_cast<std::size_t>(2 * core::findAttribute(kind, bytes)->domain.most), '0');
+        row[bytes].resize(
+            static_cast<std::size_t>(2 * core::findAttribute(core::ObjectKind::Subscription, bytes)->domain.most), '0');
     }
     return row;
 }
 
-Reply display(const Job& job) {
-    const ObjectType& type = typeOf(kind);
+Reply displaySubscriptions(const Job& job) {
+    const ObjectType& type = typeOf(core::ObjectKind::Subscription);
     Listing listing(job, type.displayed, type.noun, job.request.isGeneric());
-    for (const Subscription* subscription : chosen(job)) {
+    for (const core::Subscription* subscription : chosen(job)) {
         Row row = definitionRow(job, subscription->definition());
         if (row["DISTYPE"] == "RESOLVED") {
             row["TOPICSTR"] = subscription->settings().topic;
@@ -171,9 +170,9 @@ Reply display(const Job& job) {
         }
         listing.add(row);
     }
-    const Definition* defaults = job.manager.objects().find(kind, type.defaultObject);
+    const Definition* defaults = job.manager.objects().find(core::ObjectKind::Subscription, type.defaultObject);
     if (defaults != nullptr && !job.request.options.contains("SUBID") && matchesGeneric(job.name(), defaults->name) &&
-        passesOptions(job.request, *defaults) && listing.mayShow(kind, defaults->name)) {
+        passesOptions(job.request, *defaults) && listing.mayShow(core::ObjectKind::Subscription, defaults->name)) {
         listing.add(definitionRow(job, *defaults));
     }
     return listing.finish(noSubscription(job));
@@ -204,7 +203,7 @@ void addQueueFigures(Row& row, const core::Queue* queue) {
 
 Reply displayStatus(const Job& job) {
     Listing listing(job, 8099, "subscription status", job.request.isGeneric());
-    for (const Subscription* subscription : chosen(job)) {
+    for (const core::Subscription* subscription : chosen(job)) {
         Row row = statusRow(*subscription);
         addQueueFigures(row, job.manager.subscriptions().queueOf(*subscription));
         listing.add(row);
@@ -230,7 +229,7 @@ std::vector<Heading> withSubscriptionStatus(std::vector<Heading> headings) {
     return headings;
 }
 
-Row statusRow(const Subscription& subscription) {
+Row statusRow(const core::Subscription& subscription) {
     const Definition& definition = subscription.definition();
     const core::SubscriptionStatus& status = subscription.status;
     Row row{{"SUB", definition.name},
@@ -257,22 +256,22 @@ void addSubscriptionCommands(std::vector<Form>& forms) {
     forms.push_back({.verb = "DEFINE",
                      .object = "SUB",
                      .naming = Naming::Text,
-                     .sets = kind,
+                     .sets = core::ObjectKind::Subscription,
                      .options = {{"LIKE", aText}, replace},
-                     .run = define});
+                     .run = defineSubscription});
     const auto addByNameOrId = [&forms](Form form) {
         form.naming = Naming::Text;
         form.nameIsOptional = true;
         form.options.push_back(byId);
         forms.push_back(std::move(form));
     };
-    addByNameOrId({.verb = "ALTER", .object = "SUB", .sets = kind, .run = alter});
-    addByNameOrId({.verb = "DELETE", .object = "SUB", .options = {ignoreState}, .run = remove});
+    addByNameOrId({.verb = "ALTER", .object = "SUB", .sets = core::ObjectKind::Subscription, .run = alterSubscription});
+    addByNameOrId({.verb = "DELETE", .object = "SUB", .options = {ignoreState}, .run = removeSubscription});
     addByNameOrId({.verb = "DISPLAY",
                    .object = "SUB",
                    .options = {durable, subtype, {"DISTYPE", displayType}},
-                   .headings = withAttributes({id, name, {"DISTYPE", displayType}}, {kind}),
-                   .run = display});
+                   .headings = withAttributes({id, name, {"DISTYPE", displayType}}, {core::ObjectKind::Subscription}),
+                   .run = displaySubscriptions});
     addByNameOrId({.verb = "DISPLAY",
                    .object = "SBSTATUS",
                    .options = {durable, subtype},

@@ -11,7 +11,7 @@ namespace {
 using core::TopicNode;
 using Visit = std::function<void(TopicNode&, const std::string& topic)>;
 
-constexpr int statusNumber = 8754;
+constexpr int topicStatusNumber = 8754;
 constexpr std::string_view inherited[] = {"CLUSTER",  "COMMINFO", "DEFPRESP", "DEFPRTY",  "DEFPSIST", "DURSUB",
                                           "MCAST",    "MDURMDL",  "MNDURMDL", "NPMSGDLV", "PMSGDLV",  "PUB",
                                           "PUBSCOPE", "SUB",      "SUBSCOPE", "USEDLQ"};
@@ -41,7 +41,7 @@ void forEachTopic(const Job& job, const Visit& visit) {
 
 /// Passes over the topics that the user may not display.
 Reply list(const Job& job, std::string_view what, const std::function<void(Listing&, TopicNode&, Row)>& addRows) {
-    Listing listing(job, statusNumber, "topic status", false);
+    Listing listing(job, topicStatusNumber, "topic status", false);
     std::optional<core::Refusal> denial;
     job.manager.noteInterest(job.name());
     forEachTopic(job, [&](TopicNode& node, const std::string& topic) {

@@ -5,9 +5,8 @@
 namespace orchard::admin {
 namespace {
 
-using Words = std::vector<std::string_view>;
-
-void add(std::vector<Form>& forms, const Words& verbs, const Words& objects) {
+void add(std::vector<Form>& forms, const std::vector<std::string_view>& verbs,
+         const std::vector<std::string_view>& objects) {
     for (const std::string_view verb : verbs) {
         for (const std::string_view object : objects) {
             forms.push_back({.verb = verb, .object = object});

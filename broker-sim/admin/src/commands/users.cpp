@@ -14,9 +14,7 @@ using core::Definition;
 using core::PasswordHash;
 using core::Right;
 
-constexpr core::ObjectKind kind = core::ObjectKind::User;
-
-Reply set(const Job& job) {
+Reply setUser(const Job& job) {
     job.authorizeOnManager(Right::Administer);
     const Definition* existing = job.manager.security().findUser(job.name());
     const std::string_view action = job.request.option("ACTION");
@@ -29,7 +27,7 @@ Reply set(const Job& job) {
     if (existing == nullptr && action == "CHANGE") {
         throw notFound("user", job.name());
     }
-    Definition user = existing != nullptr ? *existing : Definition{kind, job.name(), {}};
+    Definition user = existing != nullptr ? *existing : Definition{core::ObjectKind::User, job.name(), {}};
     applyAttributes(job.request, user);
     if (job.request.options.contains("PWHASH")) {
         user.set(PasswordHash::attribute, job.request.option("PWHASH"));
@@ -38,7 +36,7 @@ Reply set(const Job& job) {
     return success(UserChanged, "Orchard user set.");
 }
 
-Reply remove(const Job& job) {
+Reply removeUser(const Job& job) {
     job.authorizeOnManager(Right::Administer);
     core::Security& security = job.manager.security();
     if (security.findUser(job.name()) == nullptr) {
@@ -63,10 +61,10 @@ Reply remove(const Job& job) {
     return success(UserChanged, "Orchard user deleted.");
 }
 
-Reply display(const Job& job) {
+Reply displayUsers(const Job& job) {
     job.authorizeOnManager(Right::Display);
     Listing listing(job, UserShown, "user", false);
-    for (const Definition* user : job.manager.security().list(kind)) {
+    for (const Definition* user : job.manager.security().list(core::ObjectKind::User)) {
         if (matchesGeneric(job.name(), user->name)) {
             Row row = attributesRow(*user);
             row["USER"] = user->name;
@@ -92,16 +90,17 @@ void addUserCommands(std::vector<Form>& forms) {
     forms.push_back({.verb = "SET",
                      .object = "USER",
                      .naming = Naming::Text,
-                     .sets = kind,
+                     .sets = core::ObjectKind::User,
                      .options = {{"PWHASH", {core::ValueType::Text, 0, 256}}, {"ACTION", oneOf("ADD CHANGE")}},
-                     .run = set});
+                     .run = setUser});
     forms.push_back(
-        {.verb = "DELETE", .object = "USER", .naming = Naming::Text, .options = {ignoreState}, .run = remove});
-    forms.push_back({.verb = "DISPLAY",
-                     .object = "USER",
-                     .naming = Naming::Text,
-                     .headings = withAttributes({{"USER", aText, true}, {"PASSWORD", yesOrNo}}, {kind}),
-                     .run = display});
+        {.verb = "DELETE", .object = "USER", .naming = Naming::Text, .options = {ignoreState}, .run = removeUser});
+    forms.push_back(
+        {.verb = "DISPLAY",
+         .object = "USER",
+         .naming = Naming::Text,
+         .headings = withAttributes({{"USER", aText, true}, {"PASSWORD", yesOrNo}}, {core::ObjectKind::User}),
+         .run = displayUsers});
     forms.push_back({.verb = "REFRESH",
                      .object = "SECURITY",
                      .naming = Naming::Generic,

@@ -65,8 +65,9 @@ void requireServedOpen(std::int32_t options) {
     // These change nothing here: context is checked at the put, and queues are not shared in clusters.
     constexpr std::int32_t saveOrPassContext = 0x380, binding = 0x40C000, resolving = 0x50000, noMulticast = 0x200000;
     requireWithin(options,
-                  input | browse | output | inquire | set | setIdentity | setAllContext | alternateUser |
-                      failIfQuiescing | noReadAhead | readAhead | saveOrPassContext | binding | resolving | noMulticast,
+                  input | browse | output | wire::openOption::inquire | wire::openOption::set | setIdentity |
+                      setAllContext | alternateUser | failIfQuiescing | noReadAhead | readAhead | saveOrPassContext |
+                      binding | resolving | noMulticast,
                   "open", unservedOnOpen);
 }
 
@@ -99,15 +100,16 @@ void requireServedGet(std::int32_t options, std::int32_t matchOptions) {
     // The client takes the properties out of the RFH2 itself.
     constexpr std::int32_t propertiesInHandle = 0x8000000, propertiesCompatibility = 0x10000000;
     requireWithin(options,
-                  wait | syncpoint | noSyncpoint | browseFirst | browseNext | acceptTruncated | underCursor | lock |
-                      unlock | browseUnderCursor | syncpointIfPersistent | failIfQuiescing | convert |
-                      propertiesAsRfh2 | noProperties | propertiesInHandle | propertiesCompatibility,
+                  wire::getOption::wait | syncpoint | noSyncpoint | browseFirst | browseNext | acceptTruncated |
+                      underCursor | lock | wire::getOption::unlock | browseUnderCursor | syncpointIfPersistent |
+                      failIfQuiescing | convert | propertiesAsRfh2 | noProperties | propertiesInHandle |
+                      propertiesCompatibility,
                   "get", unservedOnGet);
     requireWithin(matchOptions, match::messageId | match::correlationId | match::groupId | match::token, "match",
                   unservedMatches, Reason::MatchOptionsError);
     requireAtMostOne(options, syncpoint | noSyncpoint | syncpointIfPersistent, "syncpoint");
     const bool browses = has(options, browseFirst | browseNext | browseUnderCursor);
-    if (browses && has(options, syncpoint | underCursor | unlock)) {
+    if (browses && has(options, syncpoint | underCursor | wire::getOption::unlock)) {
         throw Refusal(Reason::OptionsError, "a browse can neither take nor unlock a message");
     }
     if (!browses && has(options, lock)) {

@@ -7,20 +7,20 @@ namespace {
 
 namespace extension = wire::extension;
 
-constexpr const char* recordKind = "run";
+constexpr const char* runRecordKind = "run";
 constexpr std::size_t mostRuns = 100;
 
 void save(core::Journal& journal, const extension::Checkpoint& checkpoint) {
     std::string value;
     wire::Writer writer(value, wire::ByteOrder::Little);
     extension::write(writer, checkpoint);
-    journal.add(core::Record{recordKind, std::to_string(checkpoint.run), std::move(value)});
+    journal.add(core::Record{runRecordKind, std::to_string(checkpoint.run), std::move(value)});
 }
 
 } // namespace
 
 Timeline::Timeline(core::QueueManager& manager) : journal_(manager.context().journal) {
-    for (const core::Record& record : manager.takeRecovered(recordKind)) {
+    for (const core::Record& record : manager.takeRecovered(runRecordKind)) {
         wire::Reader reader(record.value, wire::ByteOrder::Little);
         extension::readVerb(reader);
         const auto checkpoint = extension::read<Checkpoint>(reader);
@@ -29,7 +29,7 @@ Timeline::Timeline(core::QueueManager& manager) : journal_(manager.context().jou
     const std::int64_t run = runs_.empty() ? 1 : runs_.rbegin()->first + 1;
     save(journal_, runs_[run] = {run, static_cast<std::int64_t>(++manager.context().lastUnique)});
     for (; runs_.size() > mostRuns; runs_.erase(runs_.begin())) {
-        journal_.add(core::change::EraseRecord{recordKind, std::to_string(runs_.begin()->first)});
+        journal_.add(core::change::EraseRecord{runRecordKind, std::to_string(runs_.begin()->first)});
     }
 }
 
