@@ -6,7 +6,7 @@ ORCHARD_ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 # The Debian packages that each job needs.
 declare -gA ORCHARD_PACKAGES=(
     [build]="ccache cmake g++ ninja-build pkg-config qt6-base-dev libssl-dev nlohmann-json3-dev libsqlite3-dev
-             libcli11-dev zlib1g-dev libicu-dev libedit-dev libcpp-httplib-dev libjs-chart.js libqpid-proton11-dev
+             libcli11-dev zlib1g-dev libicu-dev libedit-dev libboost-dev libjs-chart.js libqpid-proton11-dev
              libfmt-dev dpkg-dev file"
     [test]="tshark iproute2 nftables openssl faketime"
     [browser]="chromium"
@@ -21,7 +21,8 @@ orchard_install() {
     local job package wanted=() missing=() root=()
     for job in "$@"; do
         for package in ${ORCHARD_PACKAGES[$job]}; do
-            wanted+=("$package")
+            # Any version of Boost will do, and Debian's versions conflict with each other.
+            [[ $package == libboost-dev && -e /usr/include/boost/beast.hpp ]] || wanted+=("$package")
         done
     done
     if ! command -v apt-get >/dev/null; then

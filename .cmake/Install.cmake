@@ -24,8 +24,8 @@ if(build_QT)
     orchard_install_library(orchard_qt qt api/qt/include)
 endif()
 
-# The Debian packages whose code is compiled in.
-set(notices nlohmann-json3-dev)
+# The Debian packages whose code is compiled in. Boost's licence asks for no notice with compiled code.
+set(notices nlohmann-json3-dev libfmt-dev)
 
 if(build_COMMAND)
     file(RELATIVE_PATH binToLib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

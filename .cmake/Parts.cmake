@@ -45,11 +45,11 @@ foreach(part BROKER COMMAND QT AMQP)
 endforeach()
 
 find_package(Threads REQUIRED)
-find_package(ZLIB REQUIRED)
-find_package(ICU REQUIRED COMPONENTS uc)
-find_package(OpenSSL REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(fmt REQUIRED)
+find_package(ZLIB 1.2.11 REQUIRED)
+find_package(ICU 67 REQUIRED COMPONENTS uc)
+find_package(OpenSSL 3.0 REQUIRED)
+find_package(nlohmann_json 3.10 REQUIRED)
+find_package(fmt 8.1 REQUIRED)
 
 if(ORCHARD_BROKER OR ORCHARD_QT)
     get_cmake_property(known CACHE_VARIABLES)
@@ -66,27 +66,35 @@ if(ORCHARD_BROKER OR ORCHARD_QT)
 endif()
 
 if(ORCHARD_QT)
-    orchard_needs(QT Qt6_FOUND "Qt 6 (qt6-base-dev)")
+    orchard_needs(QT Qt6_FOUND "Qt 6.2 or later (qt6-base-dev)")
 endif()
 
 if(ORCHARD_BROKER)
-    find_package(SQLite3 QUIET)
-    orchard_needs(BROKER Qt6_FOUND "Qt 6 (qt6-base-dev)" SQLite3_FOUND "SQLite (libsqlite3-dev)")
+    find_package(SQLite3 3.34 QUIET)
+    orchard_needs(BROKER Qt6_FOUND "Qt 6.2 or later (qt6-base-dev)" SQLite3_FOUND "SQLite 3.34 or later (libsqlite3-dev)")
 endif()
 
 if(ORCHARD_COMMAND AND NOT build_BROKER)
     orchard_needs(COMMAND build_BROKER "ORCHARD_BROKER")
 elseif(ORCHARD_COMMAND)
-    find_package(CLI11 QUIET)
-    find_package(PkgConfig QUIET)
-    if(PKG_CONFIG_FOUND)
-        pkg_check_modules(ORCHARD_HTTPLIB QUIET IMPORTED_TARGET cpp-httplib)
+    find_package(CLI11 2.1 QUIET)
+    if(POLICY CMP0167) # Boost's own package file, in place of the module that CMake 3.30 deprecates.
+        cmake_policy(SET CMP0167 NEW)
     endif()
+    find_package(Boost 1.74 QUIET)
     find_library(ORCHARD_EDIT_LIBRARY edit)
-    find_file(ORCHARD_CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js DOC "The UMD build of Chart.js 3")
+    # Each suffix is tried under CMAKE_PREFIX_PATH, the system's prefixes and PATHS. They are where distributions
+    # keep scripts, and where npm installs globally and locally. The first two names are those of version 4.
+    find_file(ORCHARD_CHART_JS NAMES chart.umd.min.js chart.umd.js chart.min.js
+        PATHS ${CMAKE_SOURCE_DIR} ENV NPM_CONFIG_PREFIX
+        PATH_SUFFIXES share/javascript/chart.js share/nodejs/chart.js/dist share/web-assets/chart.js share/chart.js
+                      lib/node_modules/chart.js/dist node_modules/chart.js/dist
+        DOC "The UMD build of Chart.js 3 or 4")
     orchard_needs(COMMAND
-        CLI11_FOUND "CLI11 (libcli11-dev)" ORCHARD_HTTPLIB_FOUND "cpp-httplib (libcpp-httplib-dev, pkg-config)"
-        ORCHARD_EDIT_LIBRARY "libedit (libedit-dev)" ORCHARD_CHART_JS "Chart.js (libjs-chart.js)")
+        CLI11_FOUND "CLI11 2.1 or later (libcli11-dev)" Boost_FOUND "the headers of Boost 1.74 or later (libboost-dev)"
+        ORCHARD_EDIT_LIBRARY "libedit (libedit-dev)"
+        ORCHARD_CHART_JS "Chart.js 3 or 4 (libjs-chart.js, or `npm install chart.js`, or set ORCHARD_CHART_JS to the \
+path of its chart.umd.js or chart.min.js)")
 endif()
 
 if(ORCHARD_AMQP)

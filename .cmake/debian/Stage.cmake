@@ -10,8 +10,10 @@ execute_process(COMMAND gzip -9n ${root}/usr/share/man/man1/orchard.1 COMMAND_ER
 
 # Systems that drop documentation keep the file called copyright, so the notices go there.
 file(WRITE ${doc}/copyright "\
-Orchard's programs contain code from other projects: nlohmann/json, CLI11, and Chart.js with @kurkle/color
-(copyright Jukka Kurkela, under the same MIT licence as Chart.js). The notices of their Debian packages follow.
+Orchard's programs contain code from other projects: nlohmann/json, fmt, CLI11, Chart.js with @kurkle/color
+(copyright Jukka Kurkela, under the same MIT licence as Chart.js), and Boost.Beast with the Boost headers that it
+uses (under the Boost Software License 1.0). They link to Qt Core and Qt Network, under the LGPL 3, as shared libraries.
+The notices of the Debian packages of the first four follow.
 ")
 foreach(package IN LISTS CPACK_ORCHARD_NOTICES)
     if(NOT EXISTS ${doc}/notices/${package})

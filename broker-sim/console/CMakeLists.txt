@@ -1,5 +1,5 @@
 orchard_module(orchard_console PUBLIC orchard_server
-               PRIVATE PkgConfig::ORCHARD_HTTPLIB nlohmann_json::nlohmann_json OpenSSL::Crypto)
+               PRIVATE Boost::headers nlohmann_json::nlohmann_json OpenSSL::SSL Qt6::Network ZLIB::ZLIB)
 
 set(web ${CMAKE_CURRENT_SOURCE_DIR}/web)
 file(GLOB_RECURSE pages CONFIGURE_DEPENDS ${web}/*.html ${web}/*.css ${web}/*.js ${web}/*.svg)

@@ -1,4 +1,4 @@
-# Writes OUTPUT, which defines assets() of src/assets.hpp from FILES. Those outside ROOT are served from /lib.
+# Writes OUTPUT, which defines assets() of src/assets.hpp from FILES. The one outside ROOT is Chart.js, under any name.
 cmake_minimum_required(VERSION 3.25)
 
 foreach(file ${FILES})
@@ -6,8 +6,7 @@ foreach(file ${FILES})
     if(isOwn)
         cmake_path(RELATIVE_PATH file BASE_DIRECTORY ${ROOT} OUTPUT_VARIABLE path)
     else()
-        cmake_path(GET file FILENAME name)
-        set(path lib/${name})
+        set(path lib/chart.min.js)
     endif()
     file(SHA1 ${file} digest)
     file(READ ${file} hex HEX)

@@ -11,7 +11,7 @@ dpkg-deb --raw-extract orchard_*.deb root
 [[ -z $(dpkg-deb --contents orchard_*.deb | grep -vE '^(drwxr-xr-x|-rw-r--r--|-rwxr-xr-x|lrwxrwxrwx) root/root' || true) ]]
 
 depends=$(dpkg-deb --field orchard_*.deb Depends)
-for package in adduser libc6 libcpp-httplib libedit libqt6core6 libsqlite3 libssl; do
+for package in adduser libc6 libedit libfmt libqt6core6 libqt6network6 libsqlite3 libssl; do
     [[ $depends == *$package* ]]
 done
 grep -q ldconfig root/DEBIAN/triggers
@@ -19,7 +19,7 @@ grep -q '^liborchard 1 orchard' root/DEBIAN/shlibs
 for script in postinst prerm postrm; do
     cmp "root/DEBIAN/$script" "$(dirname "$0")/../../.cmake/debian/$script"
 done
-for holder in 'Chart.js Contributors' 'Niels Lohmann' 'University of Cincinnati'; do
+for holder in 'Chart.js Contributors' 'Niels Lohmann' 'Victor Zverovich' 'Boost Software License' 'University of Cincinnati'; do
     grep -q "$holder" root/usr/share/doc/orchard/copyright
 done
 gzip --test root/usr/share/man/man1/orchard.1.gz

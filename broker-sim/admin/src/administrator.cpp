@@ -13,7 +13,7 @@ namespace {
 
 namespace pcf = wire::pcf;
 
-/// The reply goes to a program that may never come back for it.
+/// Replies are not persistent, because the program that asked may never collect them.
 void send(core::QueueManager& manager, const core::Command& command, const std::vector<pcf::Message>& responses) {
     constexpr std::int32_t passCorrelationId = 0x40;
     const wire::Descriptor& request = command.descriptor;
@@ -65,7 +65,7 @@ std::optional<std::size_t> startOfSecret(std::string_view text) {
 }
 
 /// A script's report may go to a log, so it shows each command only as far as its secret.
-class DiscreetReport {
+class RedactedReport {
 public:
     void echo(const std::string& line) {
         const bool startsCommand = line[line.find_first_not_of(' ')] != ':';
@@ -105,7 +105,7 @@ Administrator::~Administrator() {
 
 ScriptResult Administrator::runScript(const core::Principal& principal, std::string_view script,
                                       OnExisting onExisting) {
-    DiscreetReport report;
+    RedactedReport report;
     ScriptRun run({
         .execute = [&](const std::string& command) { return execute(principal, command, onExisting); },
         .echo = [&](const std::string& line) { report.echo(line); },
@@ -116,12 +116,8 @@ ScriptResult Administrator::runScript(const core::Principal& principal, std::str
     return {reportOpening(manager_.name()) + report.text() + run.summary(), run.exitCode()};
 }
 
-Reply Administrator::execute(const core::Principal& principal, std::string_view command, OnExisting onExisting) {
-    return carryOut(principal, command, onExisting, nullptr);
-}
-
-Reply Administrator::carryOut(const core::Principal& principal, std::string_view command, OnExisting onExisting,
-                              const Later& later, std::size_t mostRecords) {
+Reply Administrator::execute(const core::Principal& principal, std::string_view command, OnExisting onExisting,
+                             const Later& later, std::size_t mostRecords) {
     network_.refresh();
     try {
         const Request request = parse(command);
@@ -153,10 +149,10 @@ void Administrator::answer(const core::Command& command) {
     try {
         request = pcf::decode(command.data);
         escape = fromRequest(request);
-        reply = carryOut(command.principal, escape.command, OnExisting::Fail,
-                         [&manager = manager_, command, code = request.command, escape](const Reply& late) {
-                             respond(manager, command, code, escape, late);
-                         });
+        reply = execute(command.principal, escape.command, OnExisting::Fail,
+                        [&manager = manager_, command, code = request.command, escape](const Reply& late) {
+                            respond(manager, command, code, escape, late);
+                        });
     } catch (const wire::WireError& error) {
         reply = failure({wire::Reason::CommandFailed, std::string("the command is not valid PCF: ") + error.what()});
     } catch (const core::Refusal& refusal) {

@@ -9,7 +9,7 @@ namespace {
 
 namespace pcf = wire::pcf;
 
-/// The rest stays, since it may give the user a group. A value without quotes has been put in capitals.
+/// Hides only the hash, since an audit needs the rest. Case is ignored, since the lexer upper-cases unquoted values.
 std::string withoutHash(const std::string& command, std::string_view hash) {
     const std::string upper = api::upperCased(command);
     const std::string wanted = api::upperCased(hash);

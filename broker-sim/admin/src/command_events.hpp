@@ -7,7 +7,7 @@
 
 namespace orchard::admin {
 
-/// For a command that was carried out. `before` is how the switches stood, so that ending the audit is audited too.
+/// `before` has the event switches from before the command ran, so that turning CMDEV off raises an event too.
 void raiseCommandEvent(core::Context& context, const core::EventSwitches& before, const core::Principal& principal,
                        const Request& request, std::string_view text);
 /// Does nothing unless authority was lacking.

@@ -2,6 +2,8 @@
 
 #include "core/refusal.hpp"
 
+#include <fmt/core.h>
+
 namespace orchard::admin {
 namespace {
 
@@ -72,8 +74,8 @@ pcf::Message toRequest(const Escape& escape) {
 Escape fromRequest(const pcf::Message& request) {
     if (request.type != pcf::type::command || request.command != pcf::escape) {
         throw core::Refusal(wire::Reason::FunctionNotSupported,
-                            "PCF command " + std::to_string(request.command) + " of type " +
-                                std::to_string(request.type) + " is not supported. Send MQSC in an escape command");
+                            fmt::format("PCF command {} of type {} is not supported. Send MQSC in an escape command",
+                                        request.command, request.type));
     }
     const auto* type = request.find<std::int32_t>(pcf::escapeType);
     const auto* text = request.find<std::string>(pcf::escapeText);

@@ -1,7 +1,6 @@
 #include "messages.hpp"
 
-#include <array>
-#include <cstdio>
+#include <fmt/core.h>
 
 namespace orchard::admin {
 namespace {
@@ -27,9 +26,7 @@ int numberOf(Reason reason) {
 
 Record record(int number, char severity, std::string_view text) {
     constexpr int firstOfMq = 1000;
-    std::array<char, 24> id{};
-    std::snprintf(id.data(), id.size(), "%s%04d%c: ", number < firstOfMq ? "ORC" : "AMQ", number, severity);
-    return {id.data() + printable(text), {}};
+    return {fmt::format("{}{:04}{}: {}", number < firstOfMq ? "ORC" : "AMQ", number, severity, printable(text)), {}};
 }
 
 /// The end of a long command is enough to find the place.
@@ -56,7 +53,7 @@ Reply success(int number, std::string_view text) {
 Reply withDestroyed(Reply reply, std::size_t messages) {
     if (messages > 0) {
         reply.records.push_back(information(
-            Destroyed, std::to_string(messages) + (messages == 1 ? " message was" : " messages were") + " deleted."));
+            Destroyed, fmt::format("{} {} deleted.", messages, messages == 1 ? "message was" : "messages were")));
     }
     return reply;
 }
@@ -68,11 +65,9 @@ Reply failure(const core::Refusal& refusal, int number) {
         text.pop_back();
     }
     if (number == otherError) {
-        std::array<char, 40> start{};
-        std::snprintf(start.data(), start.size(), "Error (%X) has occurred: ", static_cast<unsigned>(refusal.reason()));
-        text.insert(0, start.data());
+        text = fmt::format("Error ({:X}) has occurred: {}", static_cast<unsigned>(refusal.reason()), text);
     }
-    return {{record(number, 'E', text + " (" + wire::describe(refusal.reason()) + ").")}, refusal.reason()};
+    return {{record(number, 'E', fmt::format("{} ({}).", text, wire::describe(refusal.reason())))}, refusal.reason()};
 }
 
 Reply failure(const SyntaxError& error, std::string_view command) {

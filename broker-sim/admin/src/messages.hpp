@@ -10,7 +10,7 @@ namespace orchard::admin {
 enum OwnMessage {
     NoEffect = 1,
     NotSupported,
-    PassedOver,
+    Skipped,
     RetainedCleared,
     Moved,
     UserChanged,

@@ -6,9 +6,9 @@
 namespace orchard::console {
 namespace {
 
-net::Descriptor listenOn(const net::Address& address, const server::Annex& annex) {
+net::Descriptor listenOn(const net::Address& address, const server::Gateway& gateway) {
     net::Descriptor socket = net::listenTcp(address);
-    annex.requireMayListen(net::localAddress(socket.get()));
+    gateway.requireMayListen(net::localAddress(socket.get()));
     return socket;
 }
 
@@ -16,11 +16,11 @@ net::Descriptor listenOn(const net::Address& address, const server::Annex& annex
 
 struct Console::Parts {
     Parts(server::Server& server, const ConsoleOptions& options)
-        : annex(server, "SYSTEM.HTTP.SVRCONN"), engine(server, annex), site(engine, options.hostNames),
-          listener(listenOn(options.address, annex), site) {}
+        : gateway(server, "SYSTEM.HTTP.SVRCONN"), engine(server, gateway), site(engine, options.hostNames),
+          listener(listenOn(options.address, gateway), site) {}
     ~Parts() { engine.abandon(); }
 
-    server::Annex annex;
+    server::Gateway gateway;
     EngineCalls engine;
     Site site;
     http::Listener listener;

@@ -2,6 +2,8 @@
 
 #include "http/exchange.hpp"
 
+#include <fmt/core.h>
+
 #include <ctime>
 #include <thread>
 
@@ -18,18 +20,17 @@ nanoseconds processorTimeOfThread() {
 
 } // namespace
 
-/// First come, first served: with a plain mutex, a long walk would keep short requests waiting.
+/// A ticket lock, which serves threads in order. With a plain mutex, a long walk would keep short requests waiting.
 class EngineCalls::Turn {
 public:
     explicit Turn(EngineCalls& calls) : calls_(calls) {
-        std::unique_lock lock(calls_.mutex_);
-        calls_.turnEnded_.wait(lock, [this, ticket = calls_.nextTicket_++] { return calls_.served_ == ticket; });
+        auto tickets = calls_.tickets_.lock();
+        calls_.turnEnded_.wait(tickets, [&, own = tickets->issued++] { return tickets->served == own; });
     }
     Turn(const Turn&) = delete;
     Turn& operator=(const Turn&) = delete;
     ~Turn() {
-        const std::scoped_lock lock(calls_.mutex_);
-        ++calls_.served_;
+        ++calls_.tickets_.lock()->served;
         calls_.turnEnded_.notify_all();
     }
 
@@ -79,7 +80,7 @@ std::future<bool> EngineCalls::syncAndAskIfQuiescing() {
     auto promise = std::make_shared<std::promise<bool>>();
     std::future<bool> future = promise->get_future();
     server_.post([this, promise = std::move(promise)] {
-        server_.whenSynced([promise, isQuiescing = annex_.isQuiescing()] { promise->set_value(isQuiescing); });
+        server_.whenSynced([promise, isQuiescing = gateway_.isQuiescing()] { promise->set_value(isQuiescing); });
     });
     return future;
 }
@@ -89,10 +90,10 @@ void EngineCalls::awaitSync() {
     take(future);
 }
 
-std::optional<std::string> EngineCalls::ailment(seconds limit) {
+std::optional<std::string> EngineCalls::healthProblem(seconds limit) {
     std::future<bool> future = syncAndAskIfQuiescing();
     if (!waitFor(future, steady_clock::now() + limit)) {
-        return "the queue manager or its disk has not answered for " + std::to_string(limit.count()) + " seconds";
+        return fmt::format("the queue manager or its disk has not answered for {} seconds", limit.count());
     }
     return take(future) ? std::optional<std::string>("the queue manager is stopping") : std::nullopt;
 }

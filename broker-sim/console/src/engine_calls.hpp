@@ -1,6 +1,7 @@
 #pragma once
 
-#include <server/annex.hpp>
+#include <api/guarded.hpp>
+#include <server/gateway.hpp>
 
 #include <atomic>
 #include <condition_variable>
@@ -13,11 +14,11 @@ namespace orchard::console {
 /// Methods throw what the work threw, or http::Error once the queue manager has stopped.
 class EngineCalls {
 public:
-    EngineCalls(server::Server& server, const server::Annex& annex) : server_(server), annex_(annex) {}
+    EngineCalls(server::Server& server, const server::Gateway& gateway) : server_(server), gateway_(gateway) {}
 
-    /// These two are for use inside the work.
-    const server::Annex& annex() const { return annex_; }
-    core::QueueManager& manager() const { return annex_.manager(); }
+    /// These two may be used only on the queue manager's thread.
+    const server::Gateway& gateway() const { return gateway_; }
+    core::QueueManager& manager() const { return gateway_.manager(); }
 
     void run(const std::function<void()>& work);
     /// Repeats the step until it returns false, a millisecond at a time. Anything may change between two steps.
@@ -38,9 +39,9 @@ public:
     /// Waits until every change so far is on disk.
     void awaitSync();
     /// Why the queue manager is not fit to serve, or nothing. It has `limit` to take a turn and to sync.
-    std::optional<std::string> ailment(std::chrono::seconds limit);
+    std::optional<std::string> healthProblem(std::chrono::seconds limit);
 
-    /// Ends all waiting. Only for when the queue manager takes no more turns.
+    /// Makes all waiting calls throw. Call it only after the queue manager's event loop has ended.
     void abandon() { isAbandoned_ = true; }
 
 private:
@@ -70,14 +71,16 @@ private:
     }
 
     server::Server& server_;
-    const server::Annex& annex_;
+    const server::Gateway& gateway_;
     std::atomic<bool> isAbandoned_ = false;
 
-    std::mutex mutex_;
+    struct Tickets {
+        std::uint64_t issued = 0;
+        std::uint64_t served = 0;
+    };
+    api::Guarded<Tickets> tickets_;
     std::condition_variable turnEnded_;
-    std::uint64_t nextTicket_ = 0;
-    std::uint64_t served_ = 0;
-    /// Belongs to whoever has the turn.
+    /// Only the thread that holds the Turn uses this.
     net::Deadline pauseEnd_;
 };
 

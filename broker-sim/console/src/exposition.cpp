@@ -2,6 +2,8 @@
 
 #include <api/text.hpp>
 
+#include <fmt/core.h>
+
 namespace orchard::console {
 
 std::string label(std::string_view name, std::string_view value) {
@@ -27,25 +29,18 @@ void Exposition::add(const Metric& metric, std::uint64_t value, std::string_view
 
 void Exposition::addSeconds(const Metric& metric, std::uint64_t microseconds) {
     constexpr std::uint64_t million = 1'000'000;
-    addText(metric,
-            std::to_string(microseconds / million) + '.' + std::to_string(million + microseconds % million).substr(1),
-            {});
+    addText(metric, fmt::format("{}.{:06}", microseconds / million, microseconds % million), {});
 }
 
 void Exposition::addText(const Metric& metric, std::string_view value, std::string_view labels) {
     std::string& text = families_[metric.name];
     const std::size_t before = text.size();
     if (text.empty()) {
-        text.append("# HELP ").append(metric.name).append(" ").append(metric.help);
-        text.append("\n# TYPE ")
-            .append(metric.name)
-            .append(metric.name.ends_with("_total") ? " counter\n" : " gauge\n");
+        text = fmt::format("# HELP {0} {1}\n# TYPE {0} {2}\n", metric.name, metric.help,
+                           metric.name.ends_with("_total") ? "counter" : "gauge");
     }
-    text.append(metric.name);
-    if (!labels.empty()) {
-        text.append("{").append(labels).append("}");
-    }
-    text.append(" ").append(value).append("\n");
+    text += labels.empty() ? fmt::format("{} {}\n", metric.name, value)
+                           : fmt::format("{}{{{}}} {}\n", metric.name, labels, value);
     size_ += text.size() - before;
 }
 

@@ -2,7 +2,7 @@
 
 #include <core/queue_manager.hpp>
 
-/// What both the pages and the metrics say of things. For the queue manager's thread.
+/// Checks and figures that the pages and the metrics share. For the queue manager's thread.
 namespace orchard::console {
 
 bool mayDisplay(core::QueueManager& manager, const core::Principal& principal, core::ObjectKind kind,
@@ -11,7 +11,7 @@ bool mayDisplay(core::QueueManager& manager, const core::Principal& principal, c
 
 struct SubscriptionLoad {
     std::size_t backlog = 0;
-    /// Those that have it open, or else its queue.
+    /// The handles open on the subscription or for input on its queue, whichever are more.
     std::size_t consumers = 0;
     /// Since it last had a consumer; 0 while it has one.
     std::int64_t idleSeconds = 0;

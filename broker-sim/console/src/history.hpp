@@ -6,7 +6,7 @@
 
 namespace orchard::console {
 
-/// The recent past of a queue manager's totals, so that a chart is full when its page opens. Lives on that thread.
+/// The recent past of a queue manager's totals, so that a chart is full when its page opens. Lives on its thread.
 class History {
 public:
     struct Sample {

@@ -3,7 +3,9 @@
 #include <api/text.hpp>
 #include <server/crypto.hpp>
 
-#include <openssl/evp.h>
+#include <fmt/core.h>
+
+#include <QByteArray>
 
 #include <algorithm>
 
@@ -15,12 +17,12 @@ using std::chrono::steady_clock;
 constexpr std::size_t mostLogins = 1000;
 constexpr std::chrono::hours lifeOfLogin{12};
 
-server::Visitor visitorOf(const http::Request& request) {
-    server::Visitor visitor{request.peer, std::nullopt};
+server::GatewayClient clientOf(const http::Request& request) {
+    server::GatewayClient client{request.peer, std::nullopt};
     if (const std::optional<net::TlsFacts>& tls = request.tls) {
-        visitor.protection = {tls->version, tls->suite, tls->subject, tls->issuer};
+        client.protection = {tls->version, tls->suite, tls->subject, tls->issuer};
     }
-    return visitor;
+    return client;
 }
 
 /// What follows the scheme, if the Authorization header has that one.
@@ -31,12 +33,9 @@ std::optional<std::string_view> authorization(const http::Request& request, std:
 }
 
 wire::Credentials basicCredentials(std::string_view base64) {
-    std::string pair(base64.size(), '\0');
-    const int length =
-        EVP_DecodeBlock(reinterpret_cast<unsigned char*>(pair.data()),
-                        reinterpret_cast<const unsigned char*>(base64.data()), static_cast<int>(base64.size()));
-    const int padding = base64.ends_with("==") ? 2 : base64.ends_with('=') ? 1 : 0;
-    pair.resize(static_cast<std::size_t>(std::max(length - padding, 0)));
+    const std::string pair =
+        QByteArray::fromBase64(QByteArray::fromStdString(std::string(base64)), QByteArray::AbortOnBase64DecodingErrors)
+            .toStdString();
     const std::size_t colon = pair.find(':');
     if (colon == std::string::npos) {
         throw http::Error(http::Unauthorized, "Basic authorization is user:password in base64");
@@ -51,11 +50,12 @@ std::string newSecret() {
 }
 
 void Logins::requireOpenTo(const http::Request& request) try {
-    engine_.run([&] { engine_.annex().requireOpenTo(visitorOf(request)); });
+    engine_.run([&] { engine_.gateway().requireOpenTo(clientOf(request)); });
 } catch (const core::Refusal& refusal) {
     const bool lacksTls = refusal.reason() == wire::Reason::UnsupportedCipherSuite && !request.tls;
     throw http::Error(http::Forbidden,
-                      lacksTls ? "channel " + engine_.annex().channel() + " requires TLS; use https" : refusal.what());
+                      lacksTls ? fmt::format("channel {} requires TLS; use https", engine_.gateway().channel())
+                               : refusal.what());
 }
 
 core::Principal Logins::identify(const http::Request& request) {
@@ -72,8 +72,8 @@ core::Principal Logins::identify(const http::Request& request) {
 }
 
 server::Admitted Logins::admit(const http::Request& request, const std::optional<wire::Credentials>& credentials) {
-    auto outcome = engine_.await<server::Annex::Outcome>(
-        [&](const auto& then) { engine_.annex().admit(visitorOf(request), credentials, then); });
+    auto outcome = engine_.await<server::Gateway::Outcome>(
+        [&](const auto& then) { engine_.gateway().admit(clientOf(request), credentials, then); });
     if (const auto* refusal = std::get_if<core::Refusal>(&outcome)) {
         throw http::Error(refusal->reason() == wire::Reason::NotAuthorized ? http::Unauthorized : http::Unavailable,
                           refusal->what());
@@ -89,11 +89,11 @@ core::Principal Logins::readmit(const http::Request& request, std::string_view t
             return;
         }
         try {
-            principal = engine_.annex().readmit(visitorOf(request), login->second.proof);
+            principal = engine_.gateway().readmit(clientOf(request), login->second.proof);
         } catch (const core::Refusal& refusal) {
-            engine_.manager().context().log(core::Severity::Warning, "ended the console login of '" +
-                                                                         login->second.proof.user +
-                                                                         "': " + refusal.what());
+            engine_.manager().context().log(
+                core::Severity::Warning,
+                fmt::format("ended the console login of '{}': {}", login->second.proof.user, refusal.what()));
             logins_.erase(login);
         }
     });

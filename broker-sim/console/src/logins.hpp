@@ -19,7 +19,7 @@ public:
     /// By the Authorization header, if there is one: Basic with a password, or Bearer with a token.
     core::Principal identify(const http::Request& request);
 
-    /// Returns a token, which is empty if the queue manager has no use for this password.
+    /// Returns a token, which is empty if the queue manager did not check the password.
     std::string logIn(const http::Request& request, const wire::Credentials& credentials);
     void logOut(const http::Request& request);
 

@@ -62,7 +62,7 @@ constexpr std::pair<Removal, const char*> removalCauses[] = {
     {Removal::Expired, "expired"}, {Removal::Dropped, "dropped"}, {Removal::Cleared, "cleared"},
     {Removal::Deleted, "deleted"}, {Removal::Moved, "moved"},     {Removal::SetAside, "set_aside"}};
 
-/// An object has no figure for Deleted, which goes with it.
+/// Only the queue manager counts Deleted, because a deleted object's series ends with it.
 void addRemovals(Exposition& out, const Metric& metric, const core::Removals& removed, const std::string& object = {}) {
     for (const auto& [cause, name] : removalCauses) {
         if (object.empty() || cause != Removal::Deleted) {
@@ -154,7 +154,7 @@ void addSubscription(Exposition& out, core::QueueManager& manager, const core::S
 void addChannels(Exposition& out, const EngineCalls& engine, const core::Principal& principal) {
     // A receiver has an instance for each queue manager that uses it.
     std::map<std::string, std::pair<std::uint64_t, std::uint64_t>> runningAndMessages;
-    for (network::ChannelStatus& status : engine.annex().network().channels().status()) {
+    for (network::ChannelStatus& status : engine.gateway().network().channels().status()) {
         if (mayDisplay(engine.manager(), principal, ObjectKind::Channel, status.facts["CHANNEL"])) {
             auto& [running, messages] = runningAndMessages[status.facts["CHANNEL"]];
             running += status.facts["STATUS"] == "RUNNING" ? 1 : 0;
@@ -184,7 +184,7 @@ std::string gatherMetrics(EngineCalls& engine, const core::Principal& principal,
         omitted += out.size() < longestText ? 0 : 1;
         return out.size() < longestText;
     };
-    // What has a made-up name and a short life would only pile up series in Prometheus.
+    // Temporary and managed queues are left out, because their generated names would pile up series in Prometheus.
     forEachObject(engine, ObjectKind::LocalQueue, [&](const core::Definition& each) {
         if (each.kind == ObjectKind::LocalQueue && !each.is("DEFTYPE", "TEMPDYN") && !each.is("_MANAGED", "YES") &&
             mayDisplay(manager, principal, each.kind, each.name) && hasRoom()) {

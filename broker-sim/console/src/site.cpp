@@ -7,6 +7,8 @@
 
 #include <api/text.hpp>
 
+#include <fmt/core.h>
+
 namespace orchard::console {
 namespace {
 
@@ -15,43 +17,43 @@ using http::Response;
 
 constexpr std::string_view apiRoot = "/api/";
 
-enum class Sort {
-    Entrance, ///< needs no login
-    Plain,    ///< needs no more than the authority to connect
+enum class Access {
+    Login,   ///< needs no login
+    Session, ///< needs no more than the authority to connect
     Reading,
     Changing,
 };
 
 struct Operation {
     std::string_view name;
-    Sort sort;
+    Access access;
     Json (*run)(Call&);
 };
 
 constexpr Operation operations[] = {
-    {"login", Sort::Entrance, logIn},
-    {"logout", Sort::Entrance, logOut},
-    {"session", Sort::Plain, showSession},
-    {"schema", Sort::Plain, showSchema},
-    {"overview", Sort::Reading, showOverview},
-    {"topics", Sort::Reading, listTopics},
-    {"topic", Sort::Reading, showTopic},
-    {"subscriptions", Sort::Reading, listSubscriptions},
-    {"subscription", Sort::Reading, showSubscription},
-    {"queues", Sort::Reading, listQueues},
-    {"queue", Sort::Reading, showQueue},
-    {"messages", Sort::Reading, browseMessages},
-    {"connections", Sort::Reading, listConnections},
-    {"channels", Sort::Reading, listChannels},
-    {"network", Sort::Reading, showNetwork},
-    {"objects", Sort::Reading, listObjects},
-    {"completions", Sort::Reading, completeCommand},
-    {"command", Sort::Changing, runCommand},
-    {"script", Sort::Changing, runScript},
-    {"publish", Sort::Changing, sendMessage},
-    {"subscribe", Sort::Changing, openTap},
-    {"receive", Sort::Changing, drainTap},
-    {"unsubscribe", Sort::Changing, closeTap},
+    {"login", Access::Login, logIn},
+    {"logout", Access::Login, logOut},
+    {"session", Access::Session, showSession},
+    {"schema", Access::Session, showSchema},
+    {"overview", Access::Reading, showOverview},
+    {"topics", Access::Reading, listTopics},
+    {"topic", Access::Reading, showTopic},
+    {"subscriptions", Access::Reading, listSubscriptions},
+    {"subscription", Access::Reading, showSubscription},
+    {"queues", Access::Reading, listQueues},
+    {"queue", Access::Reading, showQueue},
+    {"messages", Access::Reading, browseMessages},
+    {"connections", Access::Reading, listConnections},
+    {"channels", Access::Reading, listChannels},
+    {"network", Access::Reading, showNetwork},
+    {"objects", Access::Reading, listObjects},
+    {"completions", Access::Reading, completeCommand},
+    {"command", Access::Changing, runCommand},
+    {"script", Access::Changing, runScript},
+    {"publish", Access::Changing, sendMessage},
+    {"subscribe", Access::Changing, openTap},
+    {"receive", Access::Changing, drainTap},
+    {"unsubscribe", Access::Changing, closeTap},
 };
 
 constexpr std::pair<std::string_view, const char*> mediaTypes[] = {{".html", "text/html; charset=utf-8"},
@@ -59,8 +61,8 @@ constexpr std::pair<std::string_view, const char*> mediaTypes[] = {{".html", "te
                                                                    {".js", "text/javascript; charset=utf-8"},
                                                                    {".svg", "image/svg+xml"}};
 
-/// No markup can be made from a string, and nothing can be loaded from elsewhere or put in a frame.
-const http::Fields safeguards{
+/// These forbid turning strings into markup, loading from other sites, and framing the console.
+const http::Fields securityHeaders{
     {"Content-Security-Policy",
      "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; "
      "form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"},
@@ -83,7 +85,7 @@ Response page(const Request& request) {
         throw http::Error(http::NotFound, "there is no such page");
     }
     const auto* type = std::ranges::find_if(mediaTypes, [&](const auto& each) { return path.ends_with(each.first); });
-    const std::string tag = "W/\"" + std::string(asset->digest) + '"';
+    const std::string tag = fmt::format("W/\"{}\"", asset->digest);
     const bool isCached = request.header("IF-NONE-MATCH") == tag;
     return {isCached ? http::NotModified : http::Ok,
             type->second,
@@ -107,7 +109,7 @@ Response failure(const Request& request, http::Status status, std::string text, 
         headers["WWW-Authenticate"] = isApi ? "Bearer" : R"(Basic realm="Orchard", charset="UTF-8")";
     }
     if (reason != wire::Reason::None) {
-        text += " (" + wire::describe(reason) + ')';
+        text += fmt::format(" ({})", wire::describe(reason));
     }
     Response response = isApi ? jsonResponse(status, {{"error", text}, {"reason", static_cast<int>(reason)}})
                               : Response{.status = status, .body = text + '\n'};
@@ -136,13 +138,13 @@ Response Site::answer(const Request& request) {
     } catch (const std::exception& error) {
         response = failure(request, http::InternalError, error.what());
     }
-    response.headers.insert(safeguards.begin(), safeguards.end());
+    response.headers.insert(securityHeaders.begin(), securityHeaders.end());
     return response;
 }
 
 std::optional<net::TlsContext> Site::tlsContext() {
     std::optional<net::TlsContext> context;
-    engine_.run([&] { context = engine_.annex().tlsContext(); });
+    engine_.run([&] { context = engine_.gateway().tlsContext(); });
     return context;
 }
 
@@ -161,8 +163,8 @@ Response Site::route(const Request& request) {
 }
 
 Response Site::health() {
-    if (const std::optional<std::string> ailment = engine_.ailment(std::chrono::seconds(10))) {
-        throw http::Error(http::Unavailable, *ailment);
+    if (const std::optional<std::string> healthProblem = engine_.healthProblem(std::chrono::seconds(10))) {
+        throw http::Error(http::Unavailable, *healthProblem);
     }
     return {.body = "ok\n"};
 }
@@ -180,15 +182,15 @@ Response Site::callApi(const Request& request) {
     if (operation == std::end(operations)) {
         throw http::Error(http::NotFound, "there is no operation " + api::quote(name));
     }
-    const Sort sort = operation->sort;
-    requireMethod(request, sort == Sort::Plain || sort == Sort::Reading, true);
+    const Access access = operation->access;
+    requireMethod(request, access == Access::Session || access == Access::Reading, true);
     logins_.requireOpenTo(request);
     Call call{engine_, logins_, taps_, history_, request, argumentsOf(request), {}};
-    if (sort != Sort::Entrance) {
+    if (access != Access::Login) {
         call.principal = logins_.identify(request);
     }
-    if (sort == Sort::Reading || sort == Sort::Changing) {
-        // Whoever may not send commands may not administer by this way either.
+    if (access == Access::Reading || access == Access::Changing) {
+        // The console needs the same authority as MQSC does.
         engine_.run(
             [&] { call.authorize(core::Right::Put, core::ObjectKind::LocalQueue, core::QueueManager::commandQueue); });
     }

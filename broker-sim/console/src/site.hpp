@@ -6,7 +6,7 @@
 
 namespace orchard::console {
 
-/// Decides what each request gets. Made and destroyed on the queue manager's thread.
+/// Routes requests to pages and operations. Made and destroyed on the queue manager's thread.
 class Site final : public http::Handler {
 public:
     Site(EngineCalls& engine, std::vector<std::string> hostNames)
@@ -27,7 +27,7 @@ private:
     Logins logins_;
     Taps taps_;
     History history_;
-    /// One at a time, since each may take much memory.
+    /// Guards no data. It lets only one /metrics request run at a time, since each may take much memory.
     std::mutex scraping_;
 };
 

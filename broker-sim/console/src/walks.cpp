@@ -22,16 +22,16 @@ struct Descent {
 
     TopicNode* node;
     std::vector<std::string_view> levels;
-    /// The level below `node` at which it ended too soon.
+    /// The first level that has no node, if there is one.
     std::optional<std::string_view> missing;
 };
 
 /// Parents come before their children. The topic need no longer exist.
-const TopicNode* nodeAfter(TopicNode& root, const Place& place) {
-    if (!place) {
+const TopicNode* nodeAfter(TopicNode& root, const TopicPath& path) {
+    if (!path) {
         return root.children.empty() ? nullptr : root.children.begin()->second.get();
     }
-    Descent descent(root, *place);
+    Descent descent(root, *path);
     const TopicNode* node = descent.node;
     auto next = descent.missing ? node->children.upper_bound(*descent.missing) : node->children.begin();
     for (; next == node->children.end() && node->parent != nullptr; descent.levels.pop_back()) {
@@ -81,15 +81,15 @@ void forEachSession(EngineCalls& engine, const Visit<const core::Session&>& visi
     });
 }
 
-TopicNode* findNode(core::TopicTree& tree, const Place& place) {
-    if (!place) {
+TopicNode* findNode(core::TopicTree& tree, const TopicPath& path) {
+    if (!path) {
         return &tree.root();
     }
-    const Descent descent(tree.root(), *place);
+    const Descent descent(tree.root(), *path);
     return descent.missing ? nullptr : descent.node;
 }
 
-void forEachChild(EngineCalls& engine, const Place& parent, const Visit<const std::string&>& visit) {
+void forEachChild(EngineCalls& engine, const TopicPath& parent, const Visit<const std::string&>& visit) {
     const std::string start = parent ? *parent + '/' : "";
     std::optional<std::string> last;
     engine.walk([&] {
@@ -107,7 +107,7 @@ void forEachChild(EngineCalls& engine, const Place& parent, const Visit<const st
 }
 
 void forEachTopic(EngineCalls& engine, const Visit<const std::string&>& visit) {
-    Place last;
+    TopicPath last;
     engine.walk([&] {
         const TopicNode* next = nodeAfter(engine.manager().topics().root(), last);
         if (next != nullptr) {

@@ -12,7 +12,7 @@ installs() { grep -rq --include=cmake_install.cmake 'file(INSTALL' "$work"; }
 # As on a machine that has only what the client needs.
 configure -DCMAKE_DISABLE_FIND_PACKAGE_{Qt6,SQLite3,CLI11}=ON -DORCHARD_AMQP=OFF
 [[ $(commands) == *provider/mq/src* ]]
-commands | grep -E 'broker-sim|/provider/amqp/|[Qq]t6|sqlite|libqpid|httplib' && exit 1
+commands | grep -E 'broker-sim|/provider/amqp/|[Qq]t6|sqlite|libqpid|boost' && exit 1
 installs && exit 1
 configure -DORCHARD_BROKER=ON && exit 1
 

@@ -5,6 +5,7 @@
 #include <array>
 
 #include <poll.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 namespace orchard::test {
@@ -83,6 +84,9 @@ HttpAnswer Web::send(std::string_view bytes) const {
     try {
         for (; !bytes.empty(); bytes.remove_prefix(stream.write(bytes))) {
             await(stream, POLLOUT);
+        }
+        if (closesOutput) {
+            ::shutdown(stream.descriptor(), SHUT_WR);
         }
         for (std::array<char, 65536> buffer{};;) {
             const std::size_t count = stream.read(buffer);

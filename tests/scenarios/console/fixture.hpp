@@ -46,6 +46,7 @@ public:
     std::string host = "localhost";
     std::string authorization;
     std::optional<net::TlsSettings> tls;
+    bool closesOutput = false;
 
 private:
     void findPort();

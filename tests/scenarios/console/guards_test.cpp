@@ -139,6 +139,65 @@ private slots:
         QCOMPARE(web.call("queues").column("name"), "MADE");
     }
 
+    void gzipIsUsedOnlyWhenItIsAccepted() {
+        const Web web;
+        const std::string plain = web.get("/").body;
+        for (const std::string codings : {"gzip", "br, GZIP;q=0.5", "identity;q=0, gzip"}) {
+            const HttpAnswer answer = web.get("/", "Accept-Encoding: " + codings + "\r\n");
+            VERIFY_CONTAINS(answer.head, "Content-Encoding: gzip");
+            const TemporaryFolder folder;
+            VERIFY_PRINTS(run({{"gzip", "-dc", folder.write("page.gz", answer.body)}}), plain);
+        }
+        for (const std::string codings : {"gzip;q=0", "br, gzip ; q=0.000", "notgzip", "identity"}) {
+            QCOMPARE(web.get("/", "Accept-Encoding: " + codings + "\r\n").body, plain);
+        }
+    }
+
+    void headAndExpectFollowTheProtocol() {
+        const Web web;
+        const HttpAnswer head = web.send("HEAD /healthz HTTP/1.0\r\nHost: localhost\r\n\r\n");
+        VERIFY_CONTAINS(head.head, "Content-Length: 3\r\n");
+        QCOMPARE(head.body, "");
+        const HttpAnswer interim = web.call("queues", {}, "Expect: 100-continue\r\n");
+        VERIFY_STATUS(interim, 100);
+        QVERIFY(interim.body.starts_with("HTTP/1.1 200 OK\r\n"));
+    }
+
+    void aClientThatClosesItsOutputIsAnswered() {
+        Web web;
+        const std::string whole = web.get("/lib/chart.min.js").body;
+        web.closesOutput = true;
+        QCOMPARE(web.get("/lib/chart.min.js").body, whole);
+    }
+
+    void clientCertificatesAreVerifiedAndNamed() {
+        const TemporaryFolder folder;
+        const Certificate issuer(folder, "ca", {});
+        const Certificate own(folder, "tls", {.issuer = &issuer});
+        const Certificate known(folder, "known", {.issuer = &issuer, .serial = 0xCD01});
+        const Certificate other(folder, "other", {.issuer = &issuer});
+        const Certificate expired(folder, "expired", {.issuer = &issuer, .daysLeft = -1});
+        const Certificate stranger(folder, "stranger", {});
+        Web web;
+        web.mqsc("ALTER QMGR SSLKEYR('" + folder.path() +
+                 "')\n"
+                 "DEFINE CHANNEL(SYSTEM.HTTP.SVRCONN) CHLTYPE(SVRCONN) SSLCIPH(ECDHE_ECDSA_AES_256_GCM_SHA384) "
+                 "SSLPEER('SERIALNUMBER=CD:01,CN=known')");
+        const auto statusWith = [&](const Certificate& client, int version = net::tls12) {
+            web.tls = {.trustedFile = issuer.file,
+                       .certificateFile = client.file,
+                       .keyFile = client.keyFile,
+                       .highestVersion = version};
+            return web.call("queues").status;
+        };
+        QCOMPARE(statusWith(known), 200);
+        QCOMPARE(statusWith(known, net::tls13), 403);
+        QCOMPARE(statusWith(other), 403);
+        QCOMPARE(statusWith(expired), 0);
+        QCOMPARE(statusWith(stranger), 0);
+        QCOMPARE(statusWith(stranger, net::tls13), 0);
+    }
+
     void noLongValueOverflowsASmallStack() {
         const TemporaryFolder folder;
         const std::string program = folder.write("orchard", "#!/bin/sh\nulimit -s 512\nexec '" +

@@ -50,14 +50,12 @@ public:
     /// A command that fails changes nothing, and the run goes on.
     ScriptResult runScript(const core::Principal& principal, std::string_view script,
                            OnExisting onExisting = OnExisting::Fail);
-    /// One command, with its lines joined.
-    Reply execute(const core::Principal& principal, std::string_view command, OnExisting onExisting = OnExisting::Fail);
 
     using Later = std::function<void(const Reply&)>;
-    /// A reply without records means that `later` will get the real one. A display stops, with a notice, at
-    /// `mostRecords`.
-    Reply carryOut(const core::Principal& principal, std::string_view command, OnExisting onExisting,
-                   const Later& later, std::size_t mostRecords = SIZE_MAX);
+    /// Runs one command, with its lines joined. If it must wait for the network, the reply has no records, and `later`
+    /// gets the real one. A display stops, with a notice, at `mostRecords`.
+    Reply execute(const core::Principal& principal, std::string_view command, OnExisting onExisting = OnExisting::Fail,
+                  const Later& later = nullptr, std::size_t mostRecords = SIZE_MAX);
 
 private:
     void answer(const core::Command& command);

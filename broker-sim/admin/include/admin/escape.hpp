@@ -20,7 +20,7 @@ wire::pcf::Message toRequest(const Escape& escape);
 /// Throws core::Refusal for anything but a whole escape command.
 Escape fromRequest(const wire::pcf::Message& request);
 
-/// At least one, each short enough for any queue manager.
+/// Gives at least one response, and each fits the smallest MAXMSGL.
 std::vector<wire::pcf::Message> toResponses(const Reply& reply, ReplyForm form);
 void addResponse(Reply& reply, const wire::pcf::Message& response);
 

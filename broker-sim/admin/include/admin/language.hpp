@@ -2,7 +2,7 @@
 
 #include "admin/reply.hpp"
 
-/// What is known of MQSC without a queue manager.
+/// Syntax checks, completion and the reference page, which need no queue manager.
 namespace orchard::admin {
 
 /// An empty reply if the command is well formed.

@@ -7,7 +7,7 @@
 
 namespace orchard::admin {
 
-/// The numbers travel in replies.
+/// The values are sent in PCF replies, so they must not change.
 enum class FieldType : std::int32_t { Text, Number, List, Flag };
 
 /// One `NAME(value)` of a display, with the value in the canonical form of core::Definition.
@@ -28,7 +28,7 @@ struct Record {
     bool operator==(const Record&) const = default;
 };
 
-/// What came of one command.
+/// The outcome of one command.
 struct Reply {
     std::vector<Record> records;
     wire::Reason reason = wire::Reason::None;

@@ -9,7 +9,7 @@ namespace orchard::admin {
 /// The exit codes of a run.
 constexpr int someCommandFailed = 10, nothingRan = 20;
 
-/// Joins the lines of an MQSC script into commands as they arrive, has each carried out, and keeps the score.
+/// Joins the lines of an MQSC script into commands as they arrive, runs each, and counts the failures.
 class ScriptRun {
 public:
     struct Hooks {
@@ -29,7 +29,7 @@ public:
 
     /// Whether END, EXIT or QUIT was read. What follows it is passed over.
     bool hasEnded() const { return ended_; }
-    /// Whether the last line asked for another.
+    /// Whether the last line ended in `+` or `-`.
     bool continues() const { return sign_ != '\0'; }
     /// The lines so far of a command that continues.
     const std::string& unfinished() const { return command_; }

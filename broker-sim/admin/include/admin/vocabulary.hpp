@@ -12,7 +12,7 @@ struct DefinableType {
     std::string_view word;
     /// Empty unless it is a channel.
     std::string channelType;
-    /// Where DEFINE takes what it is not told.
+    /// The object from which DEFINE copies the attributes that it is not given.
     std::string_view defaultObject;
     /// An attribute that DEFINE must be given; may be empty.
     std::string_view required;

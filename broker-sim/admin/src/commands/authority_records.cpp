@@ -5,6 +5,8 @@
 #include "commands/object_types.hpp"
 #include "commands/security.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace orchard::admin {
@@ -32,7 +34,7 @@ std::vector<Definition> namedRecords(const Request& request) {
     if (objectType == "QMGR" && profile != "@class") {
         profile = "self";
     } else if (profile.empty()) {
-        throw misuse("OBJTYPE(" + objectType + ") needs PROFILE");
+        throw misuse(fmt::format("OBJTYPE({}) needs PROFILE", objectType));
     }
     std::vector<Definition> records;
     for (const std::string_view entityType : entityTypes) {
@@ -95,7 +97,7 @@ Reply removeRecord(const Job& job) {
     const std::vector<Definition> records = namedRecords(job.request);
     for (const Definition& record : records) {
         if (job.manager.security().find(record) == nullptr && !job.request.says("IGNSTATE")) {
-            throw notFound("authority record", record.name + " of " + std::string(record.text("ENTITY")));
+            throw notFound("authority record", fmt::format("{} of {}", record.name, record.text("ENTITY")));
         }
     }
     for (const Definition& record : records) {
@@ -142,7 +144,7 @@ Reply displayEffective(const Job& job) {
                                         [](const ObjectType& each) { return core::objectTypeOf(each.kind); });
     const std::string name = objectType == "QMGR" ? job.manager.name() : std::string(job.request.option("OBJNAME"));
     if (name.empty()) {
-        throw misuse("OBJTYPE(" + objectType + ") needs OBJNAME");
+        throw misuse(fmt::format("OBJTYPE({}) needs OBJNAME", objectType));
     }
     const Definition* object = type != objectTypes().end() ? job.manager.objects().find(type->kind, name) : nullptr;
     if (object == nullptr) {

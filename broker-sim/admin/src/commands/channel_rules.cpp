@@ -6,6 +6,8 @@
 #include "commands/security.hpp"
 #include "language/values.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace orchard::admin {
@@ -41,19 +43,19 @@ std::string_view blockListOf(const Definition& rule) {
 
 void requireFittingParameters(const Request& request, const Definition& rule) {
     const RuleType& type = ruleTypeOf(rule);
-    const std::string label = "TYPE(" + std::string(type.name) + ')';
+    const std::string label = fmt::format("TYPE({})", type.name);
     for (const auto& [name, value] : request.attributes) {
         if (name != "TYPE" && !value.empty() && std::ranges::count(parametersOf(rule), name) == 0) {
-            throw misuse(name + " does not go with " + label);
+            throw misuse(fmt::format("{} does not go with {}", name, label));
         }
     }
     if (rule.text(type.subject).empty() && request.option("ACTION") != "REMOVEALL") {
-        throw misuse(label + " needs " + std::string(type.subject));
+        throw misuse(fmt::format("{} needs {}", label, type.subject));
     }
 }
 
 core::Refusal noSuchRule(const Definition& rule) {
-    return notFound("channel authentication record", rule.name + " of TYPE(" + std::string(rule.text("TYPE")) + ')');
+    return notFound("channel authentication record", fmt::format("{} of TYPE({})", rule.name, rule.text("TYPE")));
 }
 
 /// The existing rule with the command's items added to its list, or taken from it.
@@ -67,7 +69,7 @@ Definition withChangedList(const Job& job, const Definition& existing, bool adds
         if (adds) {
             items.push_back(item);
         } else if (!wasThere) {
-            throw core::Refusal(core::Reason::UnknownObjectName, item + " is not in " + std::string(attribute));
+            throw core::Refusal(core::Reason::UnknownObjectName, fmt::format("{} is not in {}", item, attribute));
         }
     }
     rule.set(attribute, core::listOf(items));
@@ -103,7 +105,7 @@ Reply setRule(const Job& job) {
     } else if (action == "REMOVE") {
         security.remove(job.principal, rule);
     } else if (job.onExisting == OnExisting::Skip) {
-        return success(PassedOver, "The channel authentication record already exists, and is left as it is.");
+        return success(Skipped, "The channel authentication record already exists, and is left as it is.");
     } else {
         throw core::Refusal(core::Reason::ObjectAlreadyExists,
                             "The channel authentication record already exists; add ACTION(REPLACE)");

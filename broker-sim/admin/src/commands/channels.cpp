@@ -6,6 +6,8 @@
 
 #include <api/text.hpp>
 
+#include <fmt/core.h>
+
 namespace orchard::admin {
 namespace {
 
@@ -14,8 +16,9 @@ using core::ObjectKind;
 network::ChannelControl& controlOf(const Job& job) {
     if (!isBetweenManagers(job)) {
         job.authorize(core::Right::Control, ObjectKind::Channel, job.name());
-        throw core::Refusal(core::Reason::ObjectTypeError,
-                            "Channel " + requireObject(job, ObjectKind::Channel, job.name()).name + " is for clients");
+        throw core::Refusal(
+            core::Reason::ObjectTypeError,
+            fmt::format("Channel {} is for clients", requireObject(job, ObjectKind::Channel, job.name()).name));
     }
     return job.network.channels();
 }
@@ -28,7 +31,7 @@ std::optional<std::int32_t> numberOption(const Job& job, std::string_view name) 
 Reply pingChannel(const Job& job) {
     const auto report = [name = job.name(), later = job.later,
                          &log = job.manager.context().log](const std::optional<std::string>& fault) {
-        const std::string text = "Ping of channel " + name + (fault ? " failed: " + *fault : " complete");
+        const std::string text = fmt::format("Ping of channel {}{}", name, fault ? " failed: " + *fault : " complete");
         if (later) {
             later(fault ? failure({core::Reason::ChannelNotAvailable, text}) : success(8020, text + '.'));
         } else {
@@ -37,7 +40,7 @@ Reply pingChannel(const Job& job) {
     };
     controlOf(job).ping(job.name(), static_cast<std::size_t>(numberOption(job, "DATALEN").value_or(16)), report);
     return job.later ? Reply()
-                     : success(PassedOver, "This script cannot wait for the ping, so its outcome goes to the log.");
+                     : success(Skipped, "This script cannot wait for the ping, so its outcome goes to the log.");
 }
 
 Reply reset(const Job& job) {

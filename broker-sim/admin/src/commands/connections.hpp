@@ -10,7 +10,7 @@ std::vector<const core::Session*> sessionsInOrder(const core::QueueManager& mana
 
 /// The headings that say who is behind a connection, after the given ones.
 std::vector<Heading> withPeer(std::vector<Heading> headings);
-/// Those, and the connection's id.
+/// The values for withPeer()'s headings, and the connection's id.
 Row connectionRow(const core::Session& session);
 
 } // namespace orchard::admin

@@ -6,38 +6,40 @@
 #include "commands/object_types.hpp"
 #include "language/values.hpp"
 
+#include <fmt/core.h>
+
 namespace orchard::admin {
 namespace {
 
 using core::ObjectKind;
 
-const core::Definition& controlled(const Job& job, ObjectKind kind) {
+const core::Definition& objectToControl(const Job& job, ObjectKind kind) {
     const std::string name = job.request.name.value_or(std::string(typeOf(kind).defaultObject));
     job.authorize(core::Right::Control, kind, name);
     return requireObject(job, kind, name);
 }
 
-/// A start-up script also runs when what it starts has started by itself.
-Reply alreadySo(const Job& job, int number, const std::string& text) {
+/// No failure in a start-up script, which may start a listener that has already started with the queue manager.
+Reply alreadyInState(const Job& job, int number, const std::string& text) {
     if (job.request.says("IGNSTATE") || job.onExisting == OnExisting::Skip) {
-        return success(PassedOver, text + '.');
+        return success(Skipped, text + '.');
     }
     return failure({core::Reason::CommandFailed, text + "; IGNSTATE(YES) accepts that"}, number);
 }
 
 Reply startListener(const Job& job) {
-    const core::Definition& listener = controlled(job, ObjectKind::Listener);
+    const core::Definition& listener = objectToControl(job, ObjectKind::Listener);
     if (job.host.listenerPort(listener.name)) {
-        return alreadySo(job, 8730, "Listener " + listener.name + " is already active");
+        return alreadyInState(job, 8730, fmt::format("Listener {} is already active", listener.name));
     }
     job.host.startListener(listener);
     return success(8021, "Orchard listener started.");
 }
 
 Reply stopListener(const Job& job) {
-    const core::Definition& listener = controlled(job, ObjectKind::Listener);
+    const core::Definition& listener = objectToControl(job, ObjectKind::Listener);
     if (!job.host.listenerPort(listener.name)) {
-        return alreadySo(job, 8731, "Listener " + listener.name + " is not active");
+        return alreadyInState(job, 8731, fmt::format("Listener {} is not active", listener.name));
     }
     job.host.stopListener(listener.name);
     return success(8706, "Orchard listener stopped.");
@@ -58,7 +60,7 @@ Reply startChannel(const Job& job) {
     if (isBetweenManagers(job)) {
         job.network.channels().start(job.name());
     } else {
-        job.host.startChannel(controlled(job, ObjectKind::Channel).name);
+        job.host.startChannel(objectToControl(job, ObjectKind::Channel).name);
     }
     return success(8018, "Orchard channel started.");
 }
@@ -69,7 +71,7 @@ Reply stopChannel(const Job& job) {
                                     job.request.option("STATUS") == "INACTIVE");
         return success(8019, "Orchard channel stopped.");
     }
-    const std::string& name = controlled(job, ObjectKind::Channel).name;
+    const std::string& name = objectToControl(job, ObjectKind::Channel).name;
     if (job.request.option("STATUS") != "INACTIVE") {
         job.host.stopChannel(name);
     } else {
@@ -88,7 +90,7 @@ Reply stopChannel(const Job& job) {
 }
 
 Reply controlService(const Job& job) {
-    controlled(job, ObjectKind::Service);
+    objectToControl(job, ObjectKind::Service);
     return {{notice(NoEffect, job.request.form->title() + " has no effect: Orchard never starts a program.")}};
 }
 

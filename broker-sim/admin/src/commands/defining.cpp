@@ -2,6 +2,8 @@
 
 #include "commands/families.hpp"
 
+#include <fmt/core.h>
+
 namespace orchard::admin {
 namespace {
 
@@ -10,7 +12,8 @@ using core::Right;
 
 void requireStopped(const Job& job, const ObjectType& type) {
     if (type.kind == ObjectKind::Listener && job.host.listenerPort(job.name())) {
-        throw core::Refusal(core::Reason::ObjectInUse, "Listener " + job.name() + " is running; stop it first");
+        throw core::Refusal(core::Reason::ObjectInUse,
+                            fmt::format("Listener {} is running; stop it first", job.name()));
     }
 }
 
@@ -75,10 +78,11 @@ Reply defineObject(const Job& job, const ObjectType& type) {
     if (exists && !replaces) {
         requireObject(job, type.kind, job.name());
         if (job.onExisting == OnExisting::Skip) {
-            return passedOver(type, job.name());
+            return skippedAsExisting(type, job.name());
         }
-        throw core::Refusal(core::Reason::ObjectAlreadyExists, "Orchard " + std::string(type.noun) + ' ' + job.name() +
-                                                                   " already exists; add REPLACE, or use ALTER");
+        throw core::Refusal(
+            core::Reason::ObjectAlreadyExists,
+            fmt::format("Orchard {} {} already exists; add REPLACE, or use ALTER", type.noun, job.name()));
     }
     core::Definition definition = templateFor(job, type);
     applyAttributes(job.request, definition);
@@ -97,9 +101,8 @@ Reply alterObject(const Job& job, const ObjectType& type) {
 
 Reply deleteObject(const Job& job, const ObjectType& type) {
     job.authorize(Right::Delete, type.kind, job.name());
-    const std::string subject = "Orchard " + std::string(type.noun);
     if (job.request.says("IGNSTATE") && job.manager.objects().find(type.kind, job.name()) == nullptr) {
-        return success(PassedOver, subject + ' ' + job.name() + " does not exist.");
+        return success(Skipped, fmt::format("Orchard {} {} does not exist.", type.noun, job.name()));
     }
     requireObject(job, type.kind, job.name());
     requireStopped(job, type);
@@ -110,9 +113,9 @@ Reply deleteObject(const Job& job, const ObjectType& type) {
         job.manager.security().forgetObject(type.kind, job.name());
     }
     if (type.kind == ObjectKind::Channel) {
-        job.host.startChannel(job.name()); // or the next channel of this name would be born stopped
+        job.host.startChannel(job.name()); // Else a later channel of this name would start out stopped.
     }
-    return withDestroyed(success(type.deleted, subject + " deleted."), messages);
+    return withDestroyed(success(type.deleted, fmt::format("Orchard {} deleted.", type.noun)), messages);
 }
 
 void addDefiningCommands(std::vector<Form>& forms) {

@@ -6,6 +6,8 @@
 
 #include <api/text.hpp>
 
+#include <fmt/core.h>
+
 namespace orchard::admin {
 namespace {
 
@@ -45,7 +47,8 @@ public:
 
     Reply write() {
         job_.authorizeOnManager(core::Right::Display);
-        add("* The configuration of queue manager " + job_.manager.name() + ". Load it with: orchard mqsc -f FILE");
+        add(fmt::format("* The configuration of queue manager {}. Load it with: orchard mqsc -f FILE",
+                        job_.manager.name()));
         const std::vector<Definition> subscriptions = prepareSubscriptions();
         for (const ObjectType& type : objectTypes()) {
             writeObjects(type);
@@ -65,7 +68,7 @@ private:
 
     void add(std::string text) { reply_.records.push_back({std::move(text), {}}); }
 
-    /// The default object comes first, because the others leave out some of what they share with it.
+    /// The default object comes first, because the others omit some attributes that they inherit from it.
     void writeObjects(const ObjectType& type) {
         std::vector<const Definition*> objects = objects_.list(type.kind);
         std::ranges::stable_partition(objects, [&](const Definition* each) {
@@ -74,8 +77,8 @@ private:
         for (const Definition& shipped : core::systemObjects()) {
             if (const Definition* now = objects_.find(shipped.kind, shipped.name);
                 shipped.kind == type.kind && (now == nullptr || now->kind != shipped.kind)) {
-                add(opening("DELETE", shipped) + (type.kind == ObjectKind::ClientChannel ? " CHLTABLE(CLNTTBL)" : "") +
-                    " IGNSTATE(YES)");
+                add(fmt::format("{}{} IGNSTATE(YES)", opening("DELETE", shipped),
+                                type.kind == ObjectKind::ClientChannel ? " CHLTABLE(CLNTTBL)" : ""));
             }
         }
         for (const Definition* object : objects) {
@@ -110,18 +113,18 @@ private:
     void writeSecurity() {
         const core::Security& security = job_.manager.security();
         for (const Definition* user : security.list(ObjectKind::User)) {
-            add("SET USER(" + admin::quoted(user->name) + ')' + parameters(*user, {"DESCR", "GROUPS"}));
+            add(fmt::format("SET USER({}){}", admin::quoted(user->name), parameters(*user, {"DESCR", "GROUPS"})));
         }
         for (const Definition* rule : security.list(ObjectKind::ChannelRule)) {
-            add("SET CHLAUTH(" + admin::quoted(rule->name) + ')' + parameters(*rule, {"TYPE"}) +
-                parameters(*rule, parametersOf(*rule)) + std::string(nextLine) + "ACTION(REPLACE)");
+            add(fmt::format("SET CHLAUTH({}){}{}{}ACTION(REPLACE)", admin::quoted(rule->name),
+                            parameters(*rule, {"TYPE"}), parameters(*rule, parametersOf(*rule)), nextLine));
         }
         for (const Definition* record : security.list(ObjectKind::AuthorityRecord)) {
             const auto text = [record](std::string_view attribute) { return std::string(record->text(attribute)); };
             add(api::joined(
-                {"SET AUTHREC PROFILE(" + admin::quoted(record->name) + ") OBJTYPE(" + text("OBJTYPE") + ')',
+                {fmt::format("SET AUTHREC PROFILE({}) OBJTYPE({})", admin::quoted(record->name), text("OBJTYPE")),
                  text("ENTTYPE") + '(' + admin::quoted(text("ENTITY")) + ')',
-                 "AUTHRMV(ALL) AUTHADD(" + text("AUTHLIST") + ')'},
+                 fmt::format("AUTHRMV(ALL) AUTHADD({})", text("AUTHLIST"))},
                 nextLine));
         }
     }
@@ -145,7 +148,7 @@ private:
         return definitions;
     }
 
-    /// A subscription outlives what allowed it to be made, so the script allows it for a moment.
+    /// Settings changed since a subscription was made may now forbid it, so the script relaxes them while it loads.
     Definition loadable(const core::Subscription& subscription) {
         const core::SubscriptionSettings& settings = subscription.settings();
         Definition definition = subscription.definition();

@@ -2,6 +2,8 @@
 
 #include "core/local_time.hpp"
 
+#include <fmt/core.h>
+
 namespace orchard::admin {
 namespace {
 
@@ -23,7 +25,7 @@ FieldType fieldTypeOf(const core::Domain& domain) {
 } // namespace
 
 Listing::Listing(const Job& job, int number, std::string_view title, bool brief)
-    : job_(job), title_(information(number, "Display " + std::string(title) + " details.")) {
+    : job_(job), title_(information(number, fmt::format("Display {} details.", title))) {
     const Request& request = job.request;
     const bool showsAll = request.wantsAll || (!brief && request.wanted.empty() && !request.where);
     for (const Heading& heading : request.form->headings) {
@@ -58,8 +60,9 @@ void Listing::add(const Row& row) {
         }
     }
     if (reply_.records.size() == job_.mostRecords) {
-        reply_.records.push_back(notice(PassedOver, "Only the first " + std::to_string(job_.mostRecords) +
-                                                        " are shown. Narrow the command, or use orchard mqsc."));
+        reply_.records.push_back(
+            notice(Skipped, fmt::format("Only the first {} are shown. Narrow the command, or use orchard mqsc.",
+                                        job_.mostRecords)));
         throw ListingFull{std::move(reply_)};
     }
     Record& record = reply_.records.emplace_back(title_);

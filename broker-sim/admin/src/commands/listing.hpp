@@ -18,9 +18,9 @@ public:
     /// `title` is as in "queue status". Unless it is `brief`, a command that names no heading shows them all.
     Listing(const Job& job, int number, std::string_view title, bool brief);
 
-    /// A generic name passes over what the user may not see. Any other throws core::Refusal.
+    /// If the user may not display the object, this is false for a generic name, and else throws core::Refusal.
     bool mayShow(core::ObjectKind kind, std::string_view name) const;
-    /// Lets a command leave out what is costly to find.
+    /// Whether the heading is shown or filtered by, so that a costly value is computed only when needed.
     bool needs(std::string_view heading) const;
     /// Throws ListingFull.
     void add(const Row& row);

@@ -1,10 +1,11 @@
 #include "commands/object_types.hpp"
 
 #include "core/routes.hpp"
-
 #include "language/values.hpp"
 
 #include <api/text.hpp>
+
+#include <fmt/core.h>
 
 namespace orchard::admin {
 namespace {
@@ -65,7 +66,7 @@ std::string_view defaultObjectOf(const ObjectType& type, std::string_view channe
 }
 
 core::Refusal notFound(std::string_view noun, std::string_view name) {
-    return {core::Reason::UnknownObjectName, "Orchard " + std::string(noun) + ' ' + std::string(name) + " not found"};
+    return {core::Reason::UnknownObjectName, fmt::format("Orchard {} {} not found", noun, name)};
 }
 
 const core::Definition& requireObject(const Job& job, core::ObjectKind kind, std::string_view name) {
@@ -74,8 +75,8 @@ const core::Definition& requireObject(const Job& job, core::ObjectKind kind, std
         throw notFound(typeOf(kind).noun, name);
     }
     if (found->kind != kind) {
-        throw core::Refusal(core::Reason::QTypeError, found->name + " is a " + std::string(typeOf(found->kind).word) +
-                                                          ", not a " + std::string(typeOf(kind).word));
+        throw core::Refusal(core::Reason::QTypeError, fmt::format("{} is a {}, not a {}", found->name,
+                                                                  typeOf(found->kind).word, typeOf(kind).word));
     }
     return *found;
 }
@@ -92,7 +93,7 @@ core::Definition settableCopy(const core::Definition& original, std::string name
 void applyAttributes(const Request& request, core::Definition& definition) {
     for (const auto& [name, value] : request.attributes) {
         if (core::findAttribute(definition.kind, name)->effect == core::Effect::Unsupported && !switchesOff(value)) {
-            throw notYetSupported(name + '(' + value + ')');
+            throw notYetSupported(fmt::format("{}({})", name, value));
         }
         definition.set(name, value);
     }
@@ -101,18 +102,18 @@ void applyAttributes(const Request& request, core::Definition& definition) {
         const bool isOff = (name == "DISCINT" && value == "0") || (name == "COMPMSG" && value == "NONE");
         if (!core::findAttribute(definition.kind, name)->appliesTo(definition) && !isOff) {
             throw core::Refusal(core::Reason::CommandFailed,
-                                name + " does not go with CHLTYPE(" + std::string(definition.text("CHLTYPE")) + ')');
+                                fmt::format("{} does not go with CHLTYPE({})", name, definition.text("CHLTYPE")));
         }
     }
 }
 
 Reply confirmation(const Job& job, const ObjectType& type, int number, std::string_view done) {
     const Request& request = job.request;
-    Reply reply = success(number, "Orchard " + std::string(type.noun) + ' ' + std::string(done) + '.');
+    Reply reply = success(number, fmt::format("Orchard {} {}.", type.noun, done));
     if (type.kind == ObjectKind::Service || type.kind == ObjectKind::Process) {
-        reply.records.push_back(notice(NoEffect, "A " + std::string(type.noun) +
-                                                     " is stored and displayed, but has no effect: Orchard never "
-                                                     "starts a program."));
+        reply.records.push_back(notice(
+            NoEffect, fmt::format("A {} is stored and displayed, but has no effect: Orchard never starts a program.",
+                                  type.noun)));
         return reply;
     }
     if (type.kind == ObjectKind::ClientChannel) {
@@ -126,7 +127,7 @@ Reply confirmation(const Job& job, const ObjectType& type, int number, std::stri
             core::findTarget(job.manager, named->second, {});
         } catch (const core::Refusal& refusal) {
             reply.records.push_back(
-                notice(Unusable, "BOQNAME takes no messages yet: " + std::string(refusal.what()) + '.'));
+                notice(Unusable, fmt::format("BOQNAME takes no messages yet: {}.", refusal.what())));
         }
     }
     std::vector<std::string> inert;
@@ -136,17 +137,15 @@ Reply confirmation(const Job& job, const ObjectType& type, int number, std::stri
         }
     }
     if (!inert.empty()) {
-        reply.records.push_back(notice(NoEffect, api::joined(inert, ", ") +
-                                                     (inert.size() == 1 ? " is stored and displayed, but has"
-                                                                        : " are stored and displayed, but have") +
-                                                     " no effect."));
+        const char* state =
+            inert.size() == 1 ? "is stored and displayed, but has" : "are stored and displayed, but have";
+        reply.records.push_back(notice(NoEffect, fmt::format("{} {} no effect.", api::joined(inert, ", "), state)));
     }
     return reply;
 }
 
-Reply passedOver(const ObjectType& type, std::string_view name) {
-    return success(PassedOver, "Orchard " + std::string(type.noun) + ' ' + std::string(name) +
-                                   " already exists, and is left as it is.");
+Reply skippedAsExisting(const ObjectType& type, std::string_view name) {
+    return success(Skipped, fmt::format("Orchard {} {} already exists, and is left as it is.", type.noun, name));
 }
 
 } // namespace orchard::admin

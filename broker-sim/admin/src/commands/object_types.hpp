@@ -15,7 +15,7 @@ struct ObjectType {
     std::string_view key;
     /// In messages.
     std::string_view noun;
-    /// Where DEFINE takes what it is not told.
+    /// The object from which DEFINE copies the attributes that it is not given.
     std::string_view defaultObject;
     /// Message numbers.
     int created, changed, deleted, displayed;
@@ -35,13 +35,13 @@ std::string_view defaultObjectOf(const ObjectType& type, std::string_view channe
 const core::Definition& requireObject(const Job& job, core::ObjectKind kind, std::string_view name);
 core::Refusal notFound(std::string_view noun, std::string_view name);
 
-/// The attributes that a command may set, without the queue manager's own.
+/// The attributes that a command may set, without the read-only ones.
 core::Definition settableCopy(const core::Definition& original, std::string name);
-/// Sets the command's attributes. Throws core::Refusal for one that must not be stored without acting.
+/// Sets the command's attributes. Throws core::Refusal for one that is unsupported or does not apply.
 void applyAttributes(const Request& request, core::Definition& definition);
 /// As in "Orchard queue created", and a notice if some of the command's attributes have no effect.
 Reply confirmation(const Job& job, const ObjectType& type, int number, std::string_view done);
-/// For a start-up script, which finds its objects there at every start but the first.
-Reply passedOver(const ObjectType& type, std::string_view name);
+/// The reply when a start-up script defines an object that already exists.
+Reply skippedAsExisting(const ObjectType& type, std::string_view name);
 
 } // namespace orchard::admin

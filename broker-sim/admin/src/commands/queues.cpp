@@ -3,6 +3,8 @@
 #include "commands/object_types.hpp"
 #include "language/values.hpp"
 
+#include <fmt/core.h>
+
 namespace orchard::admin {
 namespace {
 
@@ -96,7 +98,7 @@ wire::Id idIn(const Request& request, const std::string& option) {
     const wire::Id id = wire::Id::from(wire::fromHex(request.option(option)).value_or(""));
     if (request.options.contains(option) && id.isZero()) {
         throw core::Refusal(core::Reason::OptionsError,
-                            "a " + option + " of zeros would match every message; leave it out");
+                            fmt::format("a {} of zeros would match every message; leave it out", option));
     }
     return id;
 }
@@ -114,7 +116,7 @@ Reply replay(const Job& job) {
     reply.records.front().fields = {{"REPLAYED", std::to_string(result.sent), FieldType::Number},
                                     {"LEFT", std::to_string(result.left), FieldType::Number}};
     if (result.left > 0) {
-        reply.records.push_back(notice(Unusable, "Not every message can go back: " + result.obstacle + '.'));
+        reply.records.push_back(notice(Unusable, fmt::format("Not every message can go back: {}.", result.obstacle)));
     }
     return reply;
 }
@@ -125,7 +127,7 @@ Reply move(const Job& job) {
     requireObject(job, local, to);
     if (job.request.option("TYPE") != "ADD" && job.manager.objects().localQueue(to)->status().depth > 0) {
         throw core::Refusal(core::Reason::QNotEmpty,
-                            "Queue " + std::string(to) + " is not empty; TYPE(ADD) adds to what it holds");
+                            fmt::format("Queue {} is not empty; TYPE(ADD) adds to what it holds", to));
     }
     const std::size_t count = job.manager.moveMessages(job.principal, job.name(), to, filterOf(job.request));
     Reply reply = success(Moved, "Orchard messages moved.");

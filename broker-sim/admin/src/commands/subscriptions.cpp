@@ -7,6 +7,8 @@
 
 #include <api/text.hpp>
 
+#include <fmt/core.h>
+
 namespace orchard::admin {
 namespace {
 
@@ -15,16 +17,16 @@ using core::Right;
 
 constexpr Option byId{"SUBID", anId};
 
-/// It only holds defaults, so it is kept with the other objects and gets no publications.
+/// The default subscription only holds defaults, so it is kept with the other objects and gets no publications.
 bool namesDefaultObject(const Job& job) {
     return job.name() == typeOf(core::ObjectKind::Subscription).defaultObject;
 }
 
 core::Refusal noSubscription(const Job& job) {
     const std::string_view id = job.request.option("SUBID");
-    return {core::Reason::NoSubscription, "Orchard subscription " +
-                                              (id.empty() ? api::quote(job.name()) : "SUBID(" + std::string(id) + ')') +
-                                              " not found"};
+    return {core::Reason::NoSubscription,
+            fmt::format("Orchard subscription {} not found",
+                        id.empty() ? api::quote(job.name()) : fmt::format("SUBID({})", id))};
 }
 
 /// By name or SUBID; if both are given they must agree.
@@ -73,13 +75,13 @@ Reply defineSubscription(const Job& job) {
     const bool replaces = job.request.says("REPLACE");
     const core::Subscription* existing = job.manager.subscriptions().find(job.name());
     if (existing != nullptr && !replaces && job.onExisting == OnExisting::Skip) {
-        return passedOver(type, job.name());
+        return skippedAsExisting(type, job.name());
     }
     Definition definition = subscriptionTemplate(job);
     applyAttributes(job.request, definition);
     if (existing != nullptr && definition.text("TOPICOBJ").empty() &&
         definition.text("TOPICSTR") == existing->settings().topic) {
-        // The whole string is only another way to name the topic that it has.
+        // The full topic string names the same topic, so the subscription keeps its TOPICOBJ and TOPICSTR.
         definition.set("TOPICOBJ", existing->definition().text("TOPICOBJ"));
         definition.set("TOPICSTR", existing->definition().text("TOPICSTR"));
     }
@@ -109,7 +111,7 @@ Reply removeSubscription(const Job& job) {
         return deleteObject(job, typeOf(core::ObjectKind::Subscription));
     }
     if (job.request.says("IGNSTATE") && findOne(job) == nullptr) {
-        return success(PassedOver, noSubscription(job).what() + std::string("."));
+        return success(Skipped, noSubscription(job).what() + std::string("."));
     }
     return withDestroyed(success(typeOf(core::ObjectKind::Subscription).deleted, "Orchard subscription deleted."),
                          job.manager.subscriptions().remove(job.principal, requireOne(job)));

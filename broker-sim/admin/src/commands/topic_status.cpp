@@ -5,6 +5,8 @@
 
 #include <api/text.hpp>
 
+#include <fmt/core.h>
+
 namespace orchard::admin {
 namespace {
 
@@ -26,7 +28,7 @@ std::vector<Heading> withMulticastStatus(std::vector<Heading> headings) {
 /// Adds nothing for a handle that does not use multicast.
 Row withMulticast(Row row, const core::MulticastUse* use) {
     if (use != nullptr && use->totals && !use->zones.empty()) {
-        row["MCASTREL"] = std::to_string(use->recentReliability) + ',' + std::to_string(use->reliability);
+        row["MCASTREL"] = fmt::format("{},{}", use->recentReliability, use->reliability);
         row["MCLOST"] = std::to_string(use->totals->lost);
         row["MCREPAIR"] = std::to_string(use->totals->repaired);
         row["MCREJECT"] = std::to_string(use->totals->rejected);
@@ -56,8 +58,8 @@ Reply list(const Job& job, std::string_view what, const std::function<void(Listi
     const bool meantWildcard = job.name().ends_with('*');
     return listing.finish(
         denial.value_or(core::Refusal(core::Reason::TopicStringNotFound,
-                                      "No " + std::string(what) + " found for topic string " + api::quote(job.name()) +
-                                          (meantWildcard ? "; the wildcards here are # and +, not *" : ""))));
+                                      fmt::format("No {} found for topic string {}{}", what, api::quote(job.name()),
+                                                  meantWildcard ? "; the wildcards here are # and +, not *" : ""))));
 }
 
 Reply displayTopics(const Job& job) {

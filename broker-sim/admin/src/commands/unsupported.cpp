@@ -16,7 +16,7 @@ void add(std::vector<Form>& forms, const std::vector<std::string_view>& verbs,
 
 } // namespace
 
-/// Commands of MQ that are well formed, but that it would mislead to accept.
+/// MQ commands that Orchard recognises and refuses, because accepting them would suggest that they work.
 void addUnsupportedCommands(std::vector<Form>& forms) {
     // Security
     for (const std::string_view verb : {"DEFINE", "ALTER"}) {

@@ -7,6 +7,8 @@
 #include "core/session.hpp"
 #include "language/values.hpp"
 
+#include <fmt/core.h>
+
 namespace orchard::admin {
 namespace {
 
@@ -20,9 +22,10 @@ Reply setUser(const Job& job) {
     const std::string_view action = job.request.option("ACTION");
     if (existing != nullptr && action == "ADD") {
         if (job.onExisting == OnExisting::Skip) {
-            return success(PassedOver, "Orchard user " + job.name() + " already exists, and is left as it is.");
+            return success(Skipped, fmt::format("Orchard user {} already exists, and is left as it is.", job.name()));
         }
-        throw core::Refusal(core::Reason::ObjectAlreadyExists, "Orchard user " + job.name() + " already exists");
+        throw core::Refusal(core::Reason::ObjectAlreadyExists,
+                            fmt::format("Orchard user {} already exists", job.name()));
     }
     if (existing == nullptr && action == "CHANGE") {
         throw notFound("user", job.name());
@@ -41,7 +44,7 @@ Reply removeUser(const Job& job) {
     core::Security& security = job.manager.security();
     if (security.findUser(job.name()) == nullptr) {
         if (job.request.says("IGNSTATE")) {
-            return success(PassedOver, "Orchard user " + job.name() + " does not exist.");
+            return success(Skipped, fmt::format("Orchard user {} does not exist.", job.name()));
         }
         throw notFound("user", job.name());
     }
@@ -75,7 +78,7 @@ Reply displayUsers(const Job& job) {
     return listing.finish(notFound("user", job.name()));
 }
 
-/// All but the certificates takes effect when it is set.
+/// Only certificates need refreshing. Other security settings take effect when they are set.
 Reply refresh(const Job& job) {
     job.authorizeOnManager(Right::Change);
     if (job.request.option("TYPE") == "SSL") {

@@ -4,6 +4,8 @@
 
 #include <api/text.hpp>
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace orchard::admin {
@@ -48,7 +50,7 @@ const Heading& headingFor(const Parameter& where, const std::vector<Heading>& he
         for (const Heading& heading : headings) {
             names.emplace_back(heading.name);
         }
-        refuse(where, "This display has no attribute " + api::quote(word) + '.' + suggestion(word, names));
+        refuse(where, fmt::format("This display has no attribute {}.{}", api::quote(word), suggestion(word, names)));
     }
     return *found;
 }
@@ -57,8 +59,8 @@ const Operator& operatorFor(const Parameter& where, const Heading& heading) {
     const auto* found = std::ranges::find(operators, api::upperCased(where.values[1]), &Operator::name);
     const bool isList = heading.domain.isList();
     if (found == std::end(operators) || found->onItems != isList) {
-        refuse(where, "With " + std::string(heading.name) + ", the operator is one of " +
-                          (isList ? "CT, EX, CTG, EXG." : "EQ, NE, LT, GT, LE, GE, LK, NL."));
+        refuse(where, fmt::format("With {}, the operator is one of {}", heading.name,
+                                  isList ? "CT, EX, CTG, EXG." : "EQ, NE, LT, GT, LE, GE, LK, NL."));
     }
     return *found;
 }

@@ -56,7 +56,7 @@ struct Form {
     std::string title() const { return std::string(verb) + ' ' + std::string(object); }
 };
 
-/// The first that applies to a command counts.
+/// A command uses the first form that applies to it.
 const std::vector<Form>& allForms();
 
 enum class Position { Verb, Object, Parameter };

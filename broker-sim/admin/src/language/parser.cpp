@@ -7,6 +7,8 @@
 
 #include <api/text.hpp>
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace orchard::admin {
@@ -24,19 +26,20 @@ using core::ValueType;
     }
     if (objects.empty()) {
         throw SyntaxError(verbEnd,
-                          api::quote(verb) + " is not a command." + suggestion(verb, allVerbs()) +
-                              " The commands are " + api::joined(allVerbs(), ", ") +
-                              " and END. To go on with a command on the next line, end the line with +.",
+                          fmt::format("{} is not a command.{} The commands are {} and END. To go on with a command on "
+                                      "the next line, end the line with +.",
+                                      api::quote(verb), suggestion(verb, allVerbs()), api::joined(allVerbs(), ", ")),
                           kind);
     }
-    const std::string choice = verb + " takes one of " + api::joined(objects, ", ") + '.';
+    const std::string choice = fmt::format("{} takes one of {}.", verb, api::joined(objects, ", "));
     if (command.size() < 2) {
         throw SyntaxError(verbEnd, choice, kind);
     }
     const std::string& object = command[1].keyword;
     throw SyntaxError(
         command[1].keywordEnd,
-        api::quote(object) + " does not go with " + verb + '.' + suggestion(object, objects) + ' ' + choice, kind);
+        fmt::format("{} does not go with {}.{} {}", api::quote(object), verb, suggestion(object, objects), choice),
+        kind);
 }
 
 std::optional<std::string> parseName(const Form& form, const Parameter& object) {
@@ -116,8 +119,8 @@ private:
             return false;
         }
         if (isFlag && !parameter.values.empty()) {
-            throw SyntaxError(parameter.end, parameter.keyword + " takes no value. Write " + std::string(name) +
-                                                 (negatable ? " or NO" + std::string(name) : "") + '.');
+            throw SyntaxError(parameter.end, fmt::format("{} takes no value. Write {}{}.", parameter.keyword, name,
+                                                         negatable ? " or NO" + std::string(name) : ""));
         }
         std::string value = !isFlag ? canonicalValue(parameter, domain) : isNegated ? "NO" : "YES";
         requireFirst(values.emplace(name, std::move(value)).second, parameter);
@@ -137,8 +140,8 @@ private:
     [[noreturn]] void refuseKeyword(const Parameter& parameter) const {
         const std::string& keyword = parameter.keyword;
         if (isHeading(keyword)) {
-            throw SyntaxError(parameter.end,
-                              "Name " + keyword + " alone to see it, or filter with WHERE(" + keyword + " EQ value).");
+            throw SyntaxError(parameter.end, fmt::format("Name {} alone to see it, or filter with WHERE({} EQ value).",
+                                                         keyword, keyword));
         }
         if (form_.sets && core::findAttribute(*form_.sets, keyword) != nullptr) {
             throw SyntaxError(parameter.keywordEnd,
@@ -154,8 +157,10 @@ private:
         }
         const std::string hint = suggestion(keyword, names);
         throw SyntaxError(parameter.keywordEnd,
-                          form_.title() + " has no parameter " + api::quote(keyword) + '.' +
-                              (!hint.empty() || names.empty() ? hint : " It takes " + api::joined(names, ", ") + '.'));
+                          fmt::format("{} has no parameter {}.{}", form_.title(), api::quote(keyword),
+                                      !hint.empty() || names.empty()
+                                          ? hint
+                                          : fmt::format(" It takes {}.", api::joined(names, ", "))));
     }
 
     Request& request_;
@@ -182,7 +187,7 @@ Request parse(std::string_view command) {
     std::for_each(parameters.begin() + 2, parameters.end(), [&](const Parameter& next) { reader.read(next); });
     for (const std::string_view name : form.required) {
         if (!request.attributes.contains(name) && !request.options.contains(name)) {
-            throw SyntaxError(command.size(), form.title() + " needs " + std::string(name) + '.');
+            throw SyntaxError(command.size(), fmt::format("{} needs {}.", form.title(), name));
         }
     }
     if (form.nameIsOptional && !request.name && form.naming == Naming::Text && !request.options.contains("SUBID")) {

@@ -4,6 +4,8 @@
 
 #include <api/text.hpp>
 
+#include <fmt/core.h>
+
 namespace orchard::admin {
 namespace {
 
@@ -31,11 +33,12 @@ below are those that this object ships with.
 )";
 
 std::string tableRow(const std::vector<std::string>& cells) {
-    return "| " + api::joined(cells, " | ") + " |\n";
+    return fmt::format("| {} |\n", api::joined(cells, " | "));
 }
 
 std::string tableHead(const std::vector<std::string>& titles) {
-    return '\n' + tableRow(titles) + '|' + api::joined(std::vector<std::string>(titles.size(), "---"), "|") + "|\n";
+    return fmt::format("\n{}|{}|\n", tableRow(titles),
+                       api::joined(std::vector<std::string>(titles.size(), "---"), "|"));
 }
 
 std::string synopsis(const Form& form) {
@@ -55,9 +58,9 @@ std::string optionsOf(const Form& form) {
     for (const Option& option : form.options) {
         const std::string name(option.name);
         if (option.domain.type == core::ValueType::Flag) {
-            words.push_back(option.negatable ? name + ", NO" + name : name);
+            words.push_back(option.negatable ? fmt::format("{}, NO{}", name, name) : name);
         } else if (option.name != form.when.first) {
-            words.push_back(name + '(' + describe(option.domain) + ')');
+            words.push_back(name + '(' + describeValues(option.domain) + ')');
         }
     }
     for (const std::string_view name : form.required) {
@@ -96,17 +99,18 @@ std::string commandsSection() {
         text += row;
     }
     std::ranges::sort(refused);
-    return text + "\nThese are recognised, and refused as not yet supported: " + api::joined(refused, ", ") + ".\n";
+    return fmt::format("{}\nThese are recognised, and refused as not yet supported: {}.\n", text,
+                       api::joined(refused, ", "));
 }
 
 std::string synonymsSection() {
     std::vector<std::string> pairs;
     for (const Position position : {Position::Verb, Position::Object, Position::Parameter}) {
         for (const auto& [word, meaning] : synonymsAt(position)) {
-            pairs.push_back(std::string(word) + " for " + std::string(meaning));
+            pairs.push_back(fmt::format("{} for {}", word, meaning));
         }
     }
-    return "\n## Synonyms\n\n" + api::joined(pairs, ", ") + ".\n";
+    return fmt::format("\n## Synonyms\n\n{}.\n", api::joined(pairs, ", "));
 }
 
 std::string effectOf(const Attribute& attribute) {
@@ -124,12 +128,12 @@ std::string shippedDefault(const ObjectType& type, const Attribute& attribute) {
 }
 
 std::string attributesSection(const ObjectType& type) {
-    std::string text = "\n### " + std::string(type.word) +
-                       (type.when.first.empty() ? "" : " of type " + std::string(type.when.second)) + '\n';
+    std::string text = fmt::format("\n### {}{}\n", type.word,
+                                   type.when.first.empty() ? "" : " of type " + std::string(type.when.second));
     text += tableHead({"Attribute", "Values", "Default", "Effect", "Meaning"});
     for (const Attribute* attribute : core::attributesOf(type.kind)) {
         const bool isReadOnly = attribute->access == core::Access::ReadOnly;
-        text += tableRow({std::string(attribute->name), isReadOnly ? "display only" : describe(attribute->domain),
+        text += tableRow({std::string(attribute->name), isReadOnly ? "display only" : describeValues(attribute->domain),
                           isReadOnly ? "" : shippedDefault(type, *attribute), effectOf(*attribute),
                           std::string(attribute->description) +
                               (attribute->channelTypes.empty()

@@ -4,6 +4,8 @@
 
 #include <api/text.hpp>
 
+#include <fmt/core.h>
+
 namespace orchard::admin {
 namespace {
 
@@ -13,17 +15,17 @@ constexpr std::size_t longestName = 48;
 
 [[noreturn]] void refuse(const Parameter& parameter, const core::Domain& domain, std::string_view value) {
     throw SyntaxError(parameter.end,
-                      parameter.keyword + " cannot be " + api::quote(value) + ". It takes " + describe(domain) + '.' +
-                          suggestion(value, api::split(domain.keywords, " ")),
+                      fmt::format("{} cannot be {}. It takes {}.{}", parameter.keyword, api::quote(value),
+                                  describeValues(domain), suggestion(value, api::split(domain.keywords, " "))),
                       SyntaxError::Value);
 }
 
 void requireLength(const Parameter& parameter, std::size_t length, std::int64_t most, std::string_view unit) {
     if (static_cast<std::int64_t>(length) > most) {
-        throw SyntaxError(parameter.end,
-                          "The value of " + parameter.keyword + " has " + std::to_string(length) + ' ' +
-                              std::string(unit) + ", and may have " + std::to_string(most) + '.',
-                          SyntaxError::Length);
+        throw SyntaxError(
+            parameter.end,
+            fmt::format("The value of {} has {} {}, and may have {}.", parameter.keyword, length, unit, most),
+            SyntaxError::Length);
     }
 }
 
@@ -95,17 +97,18 @@ bool isKeywordOf(std::string_view keywords, std::string_view word) {
 
 std::string canonicalValue(const Parameter& parameter, const core::Domain& domain) {
     if (parameter.values.empty()) {
-        throw SyntaxError(parameter.end,
-                          parameter.keyword + " needs a value in parentheses: " + describe(domain) + '.');
+        throw SyntaxError(parameter.end, fmt::format("{} needs a value in parentheses: {}.", parameter.keyword,
+                                                     describeValues(domain)));
     }
     if (domain.isList()) {
         return checkedList(parameter, domain);
     }
     if (parameter.values.size() > 1) {
         const bool isText = domain.type == ValueType::Text;
-        throw SyntaxError(parameter.end, parameter.keyword + " takes one value" +
-                                             (isText ? ". Put it in single quotes, and write a quote in it twice."
-                                                     : ", without blanks or commas: " + describe(domain) + '.'));
+        throw SyntaxError(parameter.end,
+                          fmt::format("{} takes one value{}", parameter.keyword,
+                                      isText ? ". Put it in single quotes, and write a quote in it twice."
+                                             : fmt::format(", without blanks or commas: {}.", describeValues(domain))));
     }
     const std::string& value = parameter.values.front();
     switch (domain.type) {
@@ -121,26 +124,26 @@ std::string canonicalValue(const Parameter& parameter, const core::Domain& domai
     }
 }
 
-std::string describe(const core::Domain& domain) {
+std::string describeValues(const core::Domain& domain) {
     const std::string most = std::to_string(domain.most);
     const std::string keywords = api::joined(api::split(domain.keywords, " "), ", ");
     switch (domain.type) {
     case ValueType::Text:
-        return "text of up to " + most + " bytes";
+        return fmt::format("text of up to {} bytes", most);
     case ValueType::Name:
         return "a name";
     case ValueType::Number:
-        return std::to_string(domain.least) + " to " + most + (keywords.empty() ? "" : ", " + keywords);
+        return fmt::format("{} to {}{}", domain.least, most, keywords.empty() ? "" : ", " + keywords);
     case ValueType::Keyword:
         return keywords;
     case ValueType::Flag:
         return "no value";
     case ValueType::Bytes:
-        return "up to " + most + " bytes, as two hexadecimal digits each";
+        return fmt::format("up to {} bytes, as two hexadecimal digits each", most);
     case ValueType::Names:
-        return "up to " + most + " names";
+        return fmt::format("up to {} names", most);
     case ValueType::Texts:
-        return "up to " + most + " items, each in its own quotes";
+        return fmt::format("up to {} items, each in its own quotes", most);
     case ValueType::Keywords:
         return "any of " + keywords;
     }
@@ -149,7 +152,7 @@ std::string describe(const core::Domain& domain) {
 
 std::string suggestion(std::string_view word, const std::vector<std::string>& candidates) {
     const std::string nearest = api::nearest(word, candidates);
-    return nearest.empty() ? "" : " Did you mean " + nearest + '?';
+    return nearest.empty() ? "" : fmt::format(" Did you mean {}?", nearest);
 }
 
 bool matchesGeneric(std::string_view pattern, std::string_view name) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "admin/lexer.hpp"
-#include "core/attributes.hpp"
+#include "admin/vocabulary.hpp"
 
 namespace orchard::admin {
 
@@ -10,9 +10,6 @@ bool isKeywordOf(std::string_view keywords, std::string_view word);
 
 /// The parameter's value in the canonical form of core::Definition. Throws SyntaxError.
 std::string canonicalValue(const Parameter& parameter, const core::Domain& domain);
-
-/// What a domain takes, as in "0 to 9, ASPARENT".
-std::string describe(const core::Domain& domain);
 
 /// " Did you mean X?" if a candidate is near enough, else empty.
 std::string suggestion(std::string_view word, const std::vector<std::string>& candidates);

@@ -1,7 +1,6 @@
 #include "admin/vocabulary.hpp"
 
 #include "commands/object_types.hpp"
-#include "language/values.hpp"
 
 namespace orchard::admin {
 namespace {
@@ -58,10 +57,6 @@ const std::vector<DefinableType>& definableTypes() {
 const std::vector<const core::Attribute*>& inheritedTopicAttributes() {
     static const std::vector<const core::Attribute*> attributes = findInheritedAttributes();
     return attributes;
-}
-
-std::string describeValues(const core::Domain& domain) {
-    return describe(domain);
 }
 
 } // namespace orchard::admin

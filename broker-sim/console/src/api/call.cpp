@@ -4,11 +4,13 @@
 
 #include <unistd.h>
 
+#include <fmt/core.h>
+
 namespace orchard::console {
 namespace {
 
 http::Error badArgument(const char* name, const std::string& what) {
-    return {http::BadRequest, "the argument " + api::quote(name) + " must be " + what};
+    return {http::BadRequest, fmt::format("the argument {} must be {}", api::quote(name), what)};
 }
 
 } // namespace
@@ -61,7 +63,7 @@ std::int64_t Call::number(const char* name, std::int64_t otherwise, std::int64_t
     }
     const auto parsed = api::parseInteger(value->is_string() ? value->get<std::string>() : value->dump());
     if (!parsed || *parsed < 0 || *parsed > most) {
-        throw badArgument(name, "a whole number from 0 to " + std::to_string(most));
+        throw badArgument(name, fmt::format("a whole number from 0 to {}", most));
     }
     return *parsed;
 }
@@ -83,8 +85,8 @@ std::string Call::choice(const char* name, const std::vector<std::string>& choic
 core::Peer Call::peer() const {
     return {.principal = principal,
             .application = "Orchard console",
-            .channel = engine.annex().channel(),
-            .address = request.peer.host + '(' + std::to_string(request.peer.port) + ')',
+            .channel = engine.gateway().channel(),
+            .address = fmt::format("{}({})", request.peer.host, request.peer.port),
             .processId = getpid()};
 }
 

@@ -44,7 +44,7 @@ struct Call {
     void authorizeDisplayOfManager() const {
         authorize(core::Right::Display, core::ObjectKind::QueueManager, manager().name());
     }
-    /// For a session on the caller's behalf.
+    /// Identifies the caller, for opening a core::Session.
     core::Peer peer() const;
 };
 

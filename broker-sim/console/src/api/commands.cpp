@@ -14,8 +14,8 @@ constexpr std::size_t longestReport = 4 << 20;
 
 admin::Reply execute(const Call& call, std::string_view command) {
     return call.engine.await<admin::Reply>([&](const auto& then) {
-        admin::Reply reply = call.engine.annex().administrator().carryOut(call.principal, command,
-                                                                          admin::OnExisting::Fail, then, mostRecords);
+        admin::Reply reply = call.engine.gateway().administrator().execute(call.principal, command,
+                                                                           admin::OnExisting::Fail, then, mostRecords);
         if (!reply.records.empty()) {
             then(std::move(reply));
         }

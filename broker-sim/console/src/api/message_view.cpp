@@ -3,6 +3,8 @@
 #include <wire/charset.hpp>
 #include <wire/rfh2.hpp>
 
+#include <fmt/core.h>
+
 namespace orchard::console {
 namespace {
 
@@ -69,8 +71,9 @@ void addContent(Json& out, const wire::Descriptor& descriptor, std::string_view 
     try {
         const wire::MessageParts parts = wire::takeAllApart(descriptor, data);
         if (const auto& header = parts.deadLetter) {
-            out["deadLetter"] = wire::describe(static_cast<wire::Reason>(header->reason)) + ", for queue " +
-                                std::string(header->queue.view()) + " on " + std::string(header->queueManager.view());
+            out["deadLetter"] =
+                fmt::format("{}, for queue {} on {}", wire::describe(static_cast<wire::Reason>(header->reason)),
+                            header->queue.view(), header->queueManager.view());
         }
         addProperties(properties, parts.folders);
         addBody(out, parts);
@@ -79,13 +82,13 @@ void addContent(Json& out, const wire::Descriptor& descriptor, std::string_view 
     }
 }
 
-Json toJson(const Sighting& sighting) {
-    Json out{{"key", std::to_string(sighting.key)}, {"size", sighting.size}};
-    if (!sighting.content) {
+Json toJson(const Snapshot& snapshot) {
+    Json out{{"key", std::to_string(snapshot.key)}, {"size", snapshot.size}};
+    if (!snapshot.content) {
         return out;
     }
-    const wire::Descriptor& descriptor = sighting.descriptor;
-    out["topic"] = sighting.content->topic();
+    const wire::Descriptor& descriptor = snapshot.descriptor;
+    out["topic"] = snapshot.content->topic();
     out["descriptor"] = {{"messageId", wire::toHex(descriptor.messageId.view())},
                          {"correlationId", wire::toHex(descriptor.correlationId.view())},
                          {"putAt", descriptor.putTimeMillis().value_or(0)},
@@ -96,43 +99,43 @@ Json toJson(const Sighting& sighting) {
                          {"replyTo", descriptor.replyToQueue.view()},
                          {"user", descriptor.user.view()},
                          {"application", descriptor.application.view()}};
-    if (const auto& aside = sighting.aside) {
+    if (const auto& aside = snapshot.aside) {
         out["setAside"] = {{"reason", wire::describe(aside->reason)},
                            {"origin", aside->subscription.empty() ? aside->queue : aside->subscription},
                            {"at", aside->time},
                            {"failures", aside->failures}};
     }
-    addContent(out, descriptor, sighting.content->data());
+    addContent(out, descriptor, snapshot.content->data());
     return out;
 }
 
 } // namespace
 
-Sighting sight(core::Queue& queue, core::Queue::Position position, core::Millis now) {
-    Sighting sighting{position->first, position->second.message->size, {}, std::nullopt};
-    if (sighting.size <= longestRead) {
-        sighting.content = queue.content(position);
-        sighting.descriptor = core::descriptorOf(position->second, *sighting.content, now);
-        sighting.aside = queue.asideOf(position->second, *sighting.content);
+Snapshot snapshotOf(core::Queue& queue, core::Queue::Position position, core::Millis now) {
+    Snapshot snapshot{position->first, position->second.message->size, {}, std::nullopt};
+    if (snapshot.size <= longestRead) {
+        snapshot.content = queue.content(position);
+        snapshot.descriptor = core::descriptorOf(position->second, *snapshot.content, now);
+        snapshot.aside = queue.asideOf(position->second, *snapshot.content);
     }
-    return sighting;
+    return snapshot;
 }
 
 Json gatherMessages(EngineCalls& engine, std::size_t mostMessages,
-                    const std::function<std::optional<Sighting>()>& next) {
-    std::vector<Sighting> sightings;
+                    const std::function<std::optional<Snapshot>()>& next) {
+    std::vector<Snapshot> snapshots;
     std::size_t held = 0;
     engine.walk([&] {
-        std::optional<Sighting> sighting = next();
-        if (sighting) {
-            held += sighting->content ? sighting->size : 0;
-            sightings.push_back(std::move(*sighting));
+        std::optional<Snapshot> snapshot = next();
+        if (snapshot) {
+            held += snapshot->content ? snapshot->size : 0;
+            snapshots.push_back(std::move(*snapshot));
         }
-        return sighting && sightings.size() < mostMessages && held < longestRead;
+        return snapshot && snapshots.size() < mostMessages && held < longestRead;
     });
     Json rows = Json::array();
-    for (const Sighting& sighting : sightings) {
-        rows.push_back(toJson(sighting));
+    for (const Snapshot& snapshot : snapshots) {
+        rows.push_back(toJson(snapshot));
     }
     return rows;
 }

@@ -5,7 +5,7 @@
 namespace orchard::console {
 
 /// A message as it was found on a queue. It can leave the queue manager's thread.
-struct Sighting {
+struct Snapshot {
     core::EntryKey key = 0;
     std::size_t size = 0;
     wire::Descriptor descriptor;
@@ -15,11 +15,11 @@ struct Sighting {
 };
 
 /// For the queue manager's thread.
-Sighting sight(core::Queue& queue, core::Queue::Position position, core::Millis now);
+Snapshot snapshotOf(core::Queue& queue, core::Queue::Position position, core::Millis now);
 
-/// Takes sightings from `next`, which runs on the queue manager's thread, until that has no more, or there are
+/// Takes snapshots from `next`, which runs on the queue manager's thread, until that has no more, or there are
 /// `mostMessages`, or they hold a few megabytes. Gives their descriptors, properties and the starts of their bodies.
 Json gatherMessages(EngineCalls& engine, std::size_t mostMessages,
-                    const std::function<std::optional<Sighting>()>& next);
+                    const std::function<std::optional<Snapshot>()>& next);
 
 } // namespace orchard::console

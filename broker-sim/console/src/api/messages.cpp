@@ -7,6 +7,8 @@
 #include <api/text.hpp>
 #include <wire/rfh2.hpp>
 
+#include <fmt/core.h>
+
 #include <charconv>
 
 namespace orchard::console {
@@ -54,8 +56,10 @@ void requirePropertyName(const std::string& name) {
     const auto isLetterOrDigit = [&](char each) { return isLetter(each) || (each >= '0' && each <= '9'); };
     if (name.empty() || !isLetter(name.front()) || !std::ranges::all_of(name, isLetterOrDigit) ||
         name.starts_with("JMS")) {
-        throw http::Error(http::BadRequest, "the property name " + api::quote(name) +
-                                                " must be letters, digits and _, and not start with a digit or JMS");
+        throw http::Error(
+            http::BadRequest,
+            fmt::format("the property name {} must be letters, digits and _, and not start with a digit or JMS",
+                        api::quote(name)));
     }
 }
 
@@ -72,7 +76,7 @@ wire::FolderValue propertyValue(const std::string& name, const Json& value) {
     if (const std::optional<std::int64_t> number = api::parseInteger(value.dump())) {
         return std::in_range<std::int32_t>(*number) ? wire::FolderValue(static_cast<std::int32_t>(*number)) : *number;
     }
-    throw http::Error(http::BadRequest, "the property " + name + " must be a string, a number, true or false");
+    throw http::Error(http::BadRequest, fmt::format("the property {} must be a string, a number, true or false", name));
 }
 
 /// A JMS text message.
@@ -113,7 +117,8 @@ core::EntryKey firstKeyOf(const Call& call) {
 Json browseMessages(Call& call) {
     const wire::ObjectName object = queueNamed(call.text("queue"));
     core::EntryKey from = firstKeyOf(call);
-    // A session may not leave the queue manager's thread, so it serves only to check, and the walk goes by name.
+    // A session may not leave the queue manager's thread, so it only checks authority. The walk finds the queue by
+    // name.
     std::string name;
     call.engine.run([&] {
         core::Session session(call.manager(), call.peer());
@@ -123,17 +128,17 @@ Json browseMessages(Call& call) {
         name = handle.queue->name();
     });
     bool hasMore = false;
-    Json rows = gatherMessages(call.engine, pageOfMessages, [&]() -> std::optional<Sighting> {
+    Json rows = gatherMessages(call.engine, pageOfMessages, [&]() -> std::optional<Snapshot> {
         const std::shared_ptr<core::Queue> queue = call.manager().objects().localQueue(name);
         hasMore = false;
         const std::optional<core::Queue::Position> next = queue ? queue->visibleFrom(from) : std::nullopt;
         if (!next) {
             return std::nullopt;
         }
-        Sighting sighting = sight(*queue, *next, call.manager().context().now);
-        from = sighting.key + 1;
+        Snapshot snapshot = snapshotOf(*queue, *next, call.manager().context().now);
+        from = snapshot.key + 1;
         hasMore = queue->visibleFrom(from).has_value();
-        return sighting;
+        return snapshot;
     });
     return {{"rows", std::move(rows)}, {"hasMore", hasMore}};
 }
@@ -170,16 +175,16 @@ Json openTap(Call& call) {
 Json drainTap(Call& call) {
     const std::string id = call.text("id");
     std::uint64_t skipped = 0;
-    Json rows = gatherMessages(call.engine, Tap::mostWaiting, [&]() -> std::optional<Sighting> {
+    Json rows = gatherMessages(call.engine, Tap::mostWaiting, [&]() -> std::optional<Snapshot> {
         Tap& tap = call.taps.find(call.principal, id);
         skipped = tap.skipped();
         const std::optional<core::Queue::Position> position = tap.consumer().next();
         if (!position) {
             return std::nullopt;
         }
-        Sighting sighting = sight(tap.consumer().queue(), *position, call.manager().context().now);
+        Snapshot snapshot = snapshotOf(tap.consumer().queue(), *position, call.manager().context().now);
         tap.consumer().takeForGood(*position);
-        return sighting;
+        return snapshot;
     });
     return {{"rows", std::move(rows)}, {"skipped", skipped}};
 }

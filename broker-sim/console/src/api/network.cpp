@@ -11,7 +11,7 @@ namespace {
 using core::ObjectKind;
 using network::Facts;
 
-/// Of each list in the picture of the network.
+/// The most entries of each list that the picture of the network shows.
 constexpr std::size_t mostDrawn = 200;
 
 Json toJson(const Facts& facts) {
@@ -33,7 +33,7 @@ Json toJson(const std::vector<Facts>& rows) {
 /// The state of each channel between queue managers that the caller may display.
 std::vector<Facts> channelStates(const Call& call) {
     std::vector<Facts> states;
-    for (network::ChannelStatus& status : call.engine.annex().network().channels().status()) {
+    for (network::ChannelStatus& status : call.engine.gateway().network().channels().status()) {
         if (mayDisplay(call.manager(), call.principal, ObjectKind::Channel, status.facts.at("CHANNEL"))) {
             states.push_back(std::move(status.facts));
         }
@@ -41,22 +41,23 @@ std::vector<Facts> channelStates(const Call& call) {
     return states;
 }
 
-/// Under MQSC's headings. `state` is null unless it leads to another queue manager and has been started.
+/// The members have MQSC's names. `state` is null unless the channel leads to another queue manager and has been
+/// started.
 Json channelRow(const Call& call, const core::Definition* definition, const Facts* state) {
-    const server::Annex& annex = call.engine.annex();
+    const server::Gateway& gateway = call.engine.gateway();
     Json row = state != nullptr ? toJson(*state) : Json::object();
     row["isDefined"] = definition != nullptr;
     if (definition == nullptr) {
         return state != nullptr ? row : Json();
     }
-    const std::size_t instances = annex.instancesOf(definition->name);
+    const std::size_t instances = gateway.instancesOf(definition->name);
     row["instances"] = instances;
     row.emplace("CHANNEL", definition->name);
     row.emplace("CHLTYPE", definition->kind == ObjectKind::Channel ? definition->text("CHLTYPE") : "CLNTCONN");
     row.emplace("CONNAME", definition->text("CONNAME"));
-    row.emplace("STATUS", annex.isChannelStopped(definition->name) ? "STOPPED"
-                          : instances > 0                          ? "RUNNING"
-                                                                   : "INACTIVE");
+    row.emplace("STATUS", gateway.isChannelStopped(definition->name) ? "STOPPED"
+                          : instances > 0                            ? "RUNNING"
+                                                                     : "INACTIVE");
     return row;
 }
 
@@ -108,7 +109,7 @@ Json listChannels(Call& call) {
     });
     for (const ObjectKind kind : {ObjectKind::Channel, ObjectKind::ClientChannel}) {
         forEachObject(call.engine, kind, [&](const core::Definition& each) {
-            const bool isInUse = kind == ObjectKind::Channel && call.engine.annex().instancesOf(each.name) > 0;
+            const bool isInUse = kind == ObjectKind::Channel && call.engine.gateway().instancesOf(each.name) > 0;
             if ((pager.wants(each) || (isInUse && pager.matches({each.name}))) &&
                 mayDisplay(call.manager(), call.principal, kind, each.name)) {
                 pager.offer((kind == ObjectKind::Channel ? ofManager : ofClients) + each.name, each.name);
@@ -133,8 +134,8 @@ Json showNetwork(Call& call) {
     call.engine.run([&] {
         call.authorizeDisplayOfManager();
         channels = channelStates(call);
-        relatives = call.engine.annex().network().relatives();
-        members = call.engine.annex().network().clusterMembers();
+        relatives = call.engine.gateway().network().relatives();
+        members = call.engine.gateway().network().clusterMembers();
         connections = call.manager().sessions().size();
     });
     return {{"channels", toJson(channels)},

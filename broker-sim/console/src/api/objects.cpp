@@ -8,6 +8,8 @@
 #include <admin/vocabulary.hpp>
 #include <api/text.hpp>
 
+#include <fmt/core.h>
+
 namespace orchard::console {
 namespace {
 
@@ -34,7 +36,7 @@ Json queueRow(core::QueueManager& manager, const Definition& definition) {
     } else if (definition.kind == ObjectKind::AliasQueue) {
         row["target"] = definition.text("TARGET");
     } else if (definition.kind == ObjectKind::RemoteQueue) {
-        row["target"] = std::string(definition.text("RNAME")) + " on " + std::string(definition.text("RQMNAME"));
+        row["target"] = fmt::format("{} on {}", definition.text("RNAME"), definition.text("RQMNAME"));
     }
     return row;
 }

@@ -6,7 +6,7 @@ namespace orchard::console {
 namespace {
 
 constexpr std::int64_t usualPage = 50, longestPage = 200, furthestOffset = 100'000;
-/// Enough to sort by.
+/// Labels are used only for sorting, so long ones are cut.
 constexpr std::size_t longestLabel = 256;
 
 } // namespace

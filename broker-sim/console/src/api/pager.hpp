@@ -4,8 +4,8 @@
 
 namespace orchard::console {
 
-/// Picks one page of a list out of a walk, by the arguments `filter`, `offset` and `limit`. It keeps no more than what
-/// comes before the page's end.
+/// Picks one page of a list out of a walk, by the arguments `filter`, `offset` and `limit`. It keeps only the rows up
+/// to the page's end.
 class Pager {
 public:
     explicit Pager(const Call& call);
@@ -23,7 +23,7 @@ public:
 
 private:
     struct Candidate {
-        std::int64_t lightness;
+        std::int64_t negatedWeight;
         std::string label;
         std::string key;
         auto operator<=>(const Candidate&) const = default;

@@ -1,4 +1,4 @@
-// Who is there, and how the queue manager is.
+// Logging in and out, and the overview page.
 
 #include "api/operations.hpp"
 #include "history.hpp"

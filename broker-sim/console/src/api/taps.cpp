@@ -2,12 +2,14 @@
 
 #include "logins.hpp"
 
+#include <fmt/core.h>
+
 namespace orchard::console {
 namespace {
 
 constexpr std::size_t mostTaps = 32;
-/// A browser lets a hidden page ask only once a minute.
-constexpr core::Millis patience = 90'000;
+/// Over a minute, because a browser lets a hidden page poll only once a minute.
+constexpr core::Millis idleLimit = 90'000;
 
 } // namespace
 
@@ -57,14 +59,14 @@ std::uint64_t Tap::skipped() const {
 
 void Tap::keepAlive() {
     if (!isStopped_) {
-        end_.set(context_.now + patience);
+        end_.set(context_.now + idleLimit);
     }
 }
 
 std::string Taps::open(core::Peer peer, const TapFilter& filter) {
     if (taps_.size() >= mostTaps) {
         throw core::Refusal(wire::Reason::ResourceProblem,
-                            "there are " + std::to_string(mostTaps) + " test subscribers already; stop one first");
+                            fmt::format("there are {} test subscribers already; stop one first", mostTaps));
     }
     std::string id = newSecret();
     taps_.try_emplace(id, manager_, std::move(peer), filter, [this, id] { taps_.erase(std::string(id)); });

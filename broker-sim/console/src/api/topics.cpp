@@ -6,16 +6,18 @@
 #include <admin/vocabulary.hpp>
 #include <api/text.hpp>
 
+#include <fmt/core.h>
+
 namespace orchard::console {
 namespace {
 
 using core::Right;
 using core::TopicNode;
 
-/// The topic objects that the caller may display. The levels above them are shown too, or there would be no way there.
-class Signposts {
+/// The topic objects that the caller may display. The levels above them are shown too, so that the tree leads to them.
+class VisibleTopicObjects {
 public:
-    explicit Signposts(const Call& call) {
+    explicit VisibleTopicObjects(const Call& call) {
         bool seesAll = false;
         call.engine.run([&] {
             seesAll = call.manager().security().allows(call.principal, Right::Administer,
@@ -30,7 +32,7 @@ public:
         }
     }
 
-    bool leadOnFrom(const std::string& topic) const {
+    bool haveOneBelow(const std::string& topic) const {
         const auto next = topics_.lower_bound(topic + '/');
         return next != topics_.end() && next->starts_with(topic + '/');
     }
@@ -39,9 +41,9 @@ private:
     std::set<std::string> topics_;
 };
 
-Json topicRow(const Call& call, const TopicNode& node, const Place& place) {
-    Json row{{"topic", place ? Json(*place) : Json()}, {"hasChildren", !node.children.empty()}};
-    if (call.manager().allowsTopic(call.principal, Right::Display, place.value_or(""))) {
+Json topicRow(const Call& call, const TopicNode& node, const TopicPath& path) {
+    Json row{{"topic", path ? Json(*path) : Json()}, {"hasChildren", !node.children.empty()}};
+    if (call.manager().allowsTopic(call.principal, Right::Display, path.value_or(""))) {
         row["object"] = node.object != nullptr ? node.object->name : "";
         row["subscriptions"] = node.exact.size() + node.wild.size();
         row["publishers"] = node.publishers;
@@ -77,9 +79,9 @@ Json listTopics(Call& call) {
             }
         });
     } else {
-        const Signposts signposts(call);
+        const VisibleTopicObjects objects(call);
         forEachChild(call.engine, call.optionalText("parent"), [&](const std::string& topic) {
-            if (mayShow(topic) || signposts.leadOnFrom(topic)) {
+            if (mayShow(topic) || objects.haveOneBelow(topic)) {
                 pager.offer(topic, {});
             }
         });
@@ -92,17 +94,18 @@ Json listTopics(Call& call) {
 
 Json showTopic(Call& call) {
     constexpr std::size_t mostSubscriptions = 20;
-    const Place place = call.optionalText("topic");
+    const TopicPath path = call.optionalText("topic");
     Json topic;
     call.engine.run([&] {
         core::QueueManager& manager = call.manager();
-        manager.authorizeTopic(call.principal, Right::Display, place.value_or(""));
-        manager.noteInterest(place.value_or(""));
-        TopicNode* node = findNode(manager.topics(), place);
+        manager.authorizeTopic(call.principal, Right::Display, path.value_or(""));
+        manager.noteInterest(path.value_or(""));
+        TopicNode* node = findNode(manager.topics(), path);
         if (node == nullptr) {
-            throw core::Refusal(wire::Reason::TopicStringNotFound, "there is no topic " + api::quote(*place) + " now");
+            throw core::Refusal(wire::Reason::TopicStringNotFound,
+                                fmt::format("there is no topic {} now", api::quote(*path)));
         }
-        topic = topicRow(call, *node, place);
+        topic = topicRow(call, *node, path);
         topic["attributes"] = resolvedAttributes(*node);
         const std::vector<core::Subscription*>& audience = manager.topics().audience(*node).all();
         topic["audienceSize"] = audience.size();

@@ -1,69 +1,67 @@
-// cpp-httplib parses the request line and writes the answer, but on our socket. Its own sockets would put no limit on
-// the size or the time of a request's head, and would fail once clients have taken the descriptors below 1024.
+// The only source that includes Boost.Beast, which is slow to compile.
 
 #include "http/connection.hpp"
 
-#include "http/head.hpp"
-
 #include <api/text.hpp>
 
-#include <httplib.h>
+#include <boost/beast/core/buffers_to_string.hpp>
+#include <boost/beast/http/empty_body.hpp>
+#include <boost/beast/http/parser.hpp>
+#include <boost/beast/http/serializer.hpp>
+#include <fmt/core.h>
+#include <zlib.h>
 
 namespace orchard::console::http {
 namespace {
 
 using namespace std::chrono_literals;
+namespace beast = boost::beast::http;
+using RequestHead = beast::request<beast::empty_body>;
 
-constexpr std::size_t longestBody = 1 << 20;
+constexpr std::size_t longestHead = 32 << 10, longestBody = 1 << 20;
 constexpr auto idleTime = 30s, requestTime = 10s, responseTime = 30s;
 
-/// What the library is given to read. It would pass over header lines that are malformed, overflow the stack on a long
-/// Range, and use Brotli at its slowest, so it sees only the few headers that it has to act on.
-std::string abridged(const Head& head) {
-    std::string text = head.requestLine + "\r\n";
-    for (const auto& [name, word] : {std::pair("CONNECTION", "close"),
-                                     {"CONNECTION", "Keep-Alive"},
-                                     {"EXPECT", "100-continue"},
-                                     {"ACCEPT-ENCODING", "gzip"}}) {
-        const auto field = head.fields.find(name);
-        if (field != head.fields.end() &&
-            api::upperCased(field->second).find(api::upperCased(word)) != std::string::npos) {
-            text.append(name).append(": ").append(word).append("\r\n");
+RequestHead readHead(Socket& socket) {
+    std::string text;
+    while (!text.ends_with("\n\r\n") && text != "\r\n") {
+        if (text.size() >= longestHead) {
+            throw Error(HeadTooLarge, "a request's head may have 32 KiB at most");
+        }
+        // Beast would join a folded line to the one before, and a proxy in front might not.
+        const bool isFolded = text.ends_with('\n') && (socket.peek() == ' ' || socket.peek() == '\t');
+        text += socket.readLine(longestHead - text.size());
+        if (isFolded || (text.ends_with('\n') && !text.ends_with("\r\n"))) {
+            throw Error(BadRequest, "each line of a request's head must end in CR LF, and not start with a blank");
         }
     }
-    return text + "\r\n";
+    beast::request_parser<beast::empty_body> parser;
+    parser.header_limit(longestHead + 1);
+    parser.body_limit(UINT64_MAX); // lengthOfBody() applies ours.
+    boost::beast::error_code error;
+    parser.put(boost::asio::buffer(text), error);
+    if (error) {
+        throw Error(BadRequest, "the request's head is malformed: " + error.message());
+    }
+    return parser.release();
 }
 
-/// One request's head as the library reads it, and the answer as it writes it.
-class Passage final : public httplib::Stream {
-public:
-    Passage(TimedSocket& socket, std::string input) : socket_(socket), input_(std::move(input)) {}
-
-    bool is_readable() const override { return true; }
-    bool is_writable() const override { return true; }
-    void get_remote_ip_and_port(std::string&, int&) const override {}
-    void get_local_ip_and_port(std::string&, int&) const override {}
-    socket_t socket() const override { return INVALID_SOCKET; }
-
-    ssize_t read(char* into, std::size_t size) override {
-        const std::size_t count = input_.copy(into, size, taken_);
-        taken_ += count;
-        return static_cast<ssize_t>(count);
+/// Fills in the method, the path, the query and the headers.
+void copyHead(const RequestHead& head, Request& request) {
+    request.method = std::string(head.method_string());
+    std::string target(head.target());
+    const std::size_t pathEnd = std::min(target.find('?'), target.size());
+    request.path = api::percentDecoded(target.substr(0, pathEnd));
+    std::ranges::replace(target.erase(0, pathEnd + 1), '+', ' ');
+    for (const std::string& pair : api::split(target, "&")) {
+        const std::size_t equals = pair.find('=');
+        request.query.emplace(api::percentDecoded(pair.substr(0, equals)),
+                              equals == std::string::npos ? "" : api::percentDecoded(pair.substr(equals + 1)));
     }
-
-    ssize_t write(const char* bytes, std::size_t size) override {
-        output_.append(bytes, size);
-        return static_cast<ssize_t>(size);
+    for (const auto& field : head) {
+        const auto [header, isNew] = request.headers.try_emplace(api::upperCased(std::string(field.name_string())));
+        header->second.append(isNew ? "" : ",").append(std::string(field.value()));
     }
-
-    void flush() { socket_.write(std::exchange(output_, {})); }
-
-private:
-    TimedSocket& socket_;
-    std::string input_;
-    std::size_t taken_ = 0;
-    std::string output_;
-};
+}
 
 /// Refuses a body whose size is not known in advance, or is too great.
 std::size_t lengthOfBody(const Request& request) {
@@ -75,7 +73,7 @@ std::size_t lengthOfBody(const Request& request) {
     }
     const std::optional<std::int64_t> length =
         request.headers.contains("CONTENT-LENGTH") ? api::parseInteger(request.header("CONTENT-LENGTH")) : 0;
-    if (!length || request.header("CONTENT-LENGTH").find_first_not_of("0123456789") != std::string_view::npos) {
+    if (!length) {
         throw Error(BadRequest, "Content-Length is not a length");
     }
     if (static_cast<std::size_t>(*length) > longestBody) {
@@ -84,105 +82,103 @@ std::size_t lengthOfBody(const Request& request) {
     return static_cast<std::size_t>(*length);
 }
 
-class Connection final : httplib::Server {
-public:
-    Connection(TimedSocket& socket, http::Handler& handler)
-        : socket_(socket), handler_(handler), peer_(net::peerAddress(socket.stream().descriptor())) {
-        set_keep_alive_timeout(idleTime.count());
-        set_pre_routing_handler([this](const httplib::Request& request, httplib::Response& response) {
-            answer(request, response);
-            return HandlerResponse::Handled;
+std::string readBody(Socket& socket, const Request& request) try {
+    const std::size_t length = lengthOfBody(request);
+    if (api::equalsIgnoringCase(request.header("EXPECT"), "100-continue")) {
+        socket.write("HTTP/1.1 100 Continue\r\n\r\n");
+    }
+    return socket.readExactly(length);
+} catch (const net::NetworkError&) {
+    throw Error(BadRequest, "the body did not arrive in time");
+}
+
+bool acceptsGzip(const RequestHead& head) {
+    return std::ranges::any_of(
+        api::split(std::string(head[beast::field::accept_encoding]), ","), [](const std::string& coding) {
+            const std::vector<std::string> words = api::split(api::upperCased(coding), ";="); // as in GZIP, Q, 0.5
+            const bool hasZeroWeight = words.size() == 3 && words[2].find_first_not_of("0.") == std::string::npos;
+            return !words.empty() && words[0] == "GZIP" && !hasZeroWeight;
         });
-        set_post_routing_handler([this](const httplib::Request&, httplib::Response& response) {
-            response.headers.erase("Keep-Alive");
-            if (!isInStep_ && !response.has_header("Connection")) {
-                response.set_header("Connection", "close");
-            }
-        });
-    }
+}
 
-    /// Returns whether another request may follow.
-    bool serveOne() {
-        socket_.allow(idleTime);
-        socket_.peek();
-        socket_.allow(requestTime);
-        isInStep_ = false;
-        try {
-            head_ = readHead(socket_);
-        } catch (const http::Error& error) {
-            socket_.write("HTTP/1.1 " + std::to_string(error.status()) +
-                          " Refused\r\nContent-Type: text/plain\r\nConnection: close\r\n\r\n" + error.what() + '\n');
-            return false;
-        }
-        passage_.emplace(socket_, abridged(head_));
-        bool isLast = false;
-        process_request(*passage_, false, isLast, nullptr);
-        socket_.allow(responseTime);
-        passage_->flush();
-        return isInStep_ && !isLast;
+std::string gzipped(std::string& text) {
+    constexpr int windowWithGzipHeader = 15 + 16, memoryLevel = 8;
+    z_stream stream{.next_in = reinterpret_cast<Bytef*>(text.data()), .avail_in = static_cast<uInt>(text.size())};
+    if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, windowWithGzipHeader, memoryLevel,
+                     Z_DEFAULT_STRATEGY) != Z_OK) {
+        throw std::bad_alloc();
     }
+    const std::unique_ptr<z_stream, decltype(&deflateEnd)> guard(&stream, &deflateEnd);
+    std::string packed(deflateBound(&stream, text.size()), '\0');
+    stream.next_out = reinterpret_cast<Bytef*>(packed.data());
+    stream.avail_out = static_cast<uInt>(packed.size());
+    deflate(&stream, Z_FINISH);
+    packed.resize(stream.total_out);
+    return packed;
+}
 
-private:
-    Request read(const httplib::Request& head) {
-        Request request{.method = head.method,
-                        .path = head.path,
-                        .query = {head.params.begin(), head.params.end()},
-                        .headers = std::move(head_.fields),
-                        .peer = peer_,
-                        .tls = socket_.stream().tlsFacts()};
-        const std::size_t length = lengthOfBody(request);
-        passage_->flush(); // 100 Continue
-        while (request.body.size() < length) {
-            const std::string_view piece = socket_.peek().substr(0, length - request.body.size());
-            request.body += piece;
-            socket_.skip(piece.size());
-        }
-        isInStep_ = true;
-        return request;
+void writeResponse(Socket& socket, const RequestHead& request, Response response, bool keepsAlive) {
+    beast::response<beast::empty_body> head;
+    head.result(static_cast<unsigned>(response.status));
+    for (const auto& [name, value] : response.headers) {
+        head.set(name, value);
     }
-
-    void answer(const httplib::Request& head, httplib::Response& out) {
-        Response response;
-        try {
-            response = handler_.answer(read(head));
-        } catch (const http::Error& error) {
-            response = {.status = error.status(), .body = error.what() + std::string("\n")};
-        } catch (const net::NetworkError&) {
-            response = {.status = BadRequest, .body = "the body did not arrive in time\n"};
-        }
-        out.status = response.status;
-        out.headers.insert(response.headers.begin(), response.headers.end());
-        out.set_header("Content-Type", response.type);
-        out.body = std::move(response.body);
+    head.set(beast::field::connection, keepsAlive ? "keep-alive" : "close");
+    head.set(beast::field::content_type, response.type);
+    head.set(beast::field::vary, "Accept-Encoding");
+    if (!response.body.empty() && acceptsGzip(request)) {
+        head.set(beast::field::content_encoding, "gzip");
+        response.body = gzipped(response.body);
     }
+    if (response.status != NotModified) {
+        head.content_length(response.body.size());
+    }
+    socket.setTimeout(responseTime);
+    boost::beast::error_code unused; // Only a body can fail to serialize.
+    beast::response_serializer<beast::empty_body>(head).next(
+        unused, [&socket](auto&, const auto& buffers) { socket.write(boost::beast::buffers_to_string(buffers)); });
+    if (request.method() != beast::verb::head) {
+        socket.write(response.body);
+    }
+}
 
-    TimedSocket& socket_;
-    http::Handler& handler_;
-    net::Address peer_;
-    Head head_;
-    std::optional<Passage> passage_;
-    /// The whole request has been read, so that the next byte starts another.
-    bool isInStep_ = false;
-};
+/// `request` has only what is known of the connection. Returns whether another request may follow.
+bool serveRequest(Socket& socket, Request request, Handler& handler) {
+    socket.setTimeout(idleTime);
+    socket.peek();
+    socket.setTimeout(requestTime);
+    RequestHead head;
+    try {
+        head = readHead(socket);
+        copyHead(head, request);
+        request.body = readBody(socket, request);
+    } catch (const Error& error) {
+        // Where the next request would start is unknown, so the connection ends.
+        writeResponse(socket, head, {.status = error.status(), .body = fmt::format("{}\n", error.what())}, false);
+        return false;
+    }
+    writeResponse(socket, head, handler.answer(request), head.keep_alive());
+    return head.keep_alive();
+}
 
 } // namespace
 
-void serveConnection(TimedSocket& socket, Handler& handler) try {
-    socket.allow(requestTime);
-    if (socket.opensWithTls()) {
+void serveConnection(Socket& socket, const net::Address& peer, Handler& handler) {
+    constexpr char handshakeRecord = 0x16;
+    constexpr std::string_view handshakeFailureAlert("\x15\x03\x03\x00\x02\x02\x28", 7);
+    Request connection{.peer = peer};
+    socket.setTimeout(requestTime);
+    if (socket.peek() == handshakeRecord) {
         const std::optional<net::TlsContext> context = handler.tlsContext();
         if (!context) {
-            socket.stream().declineTls();
+            socket.write(handshakeFailureAlert);
             socket.linger();
-            return;
         }
-        socket.stream().acceptTls(*context);
+        connection.tls = socket.acceptTls(*context);
     }
-    for (Connection connection(socket, handler); connection.serveOne();) {
+    while (serveRequest(socket, connection, handler)) {
     }
     socket.linger();
-} catch (const std::exception&) {
-    return; // There is nobody left to tell.
 }
 
 } // namespace orchard::console::http

@@ -2,13 +2,13 @@
 
 #include "http/exchange.hpp"
 
-#include <list>
+#include <atomic>
 #include <thread>
 
 namespace orchard::console::http {
 
-/// Gives each connection a thread. When there are too many, the one that has waited longest for its peer makes room,
-/// so that idle and slow ones cannot keep others out.
+/// Accepts on a thread of its own, and gives each connection a thread. When there are too many, it ends the one that
+/// has waited longest for its peer, so that idle and slow ones cannot keep others out.
 class Listener {
 public:
     Listener(net::Descriptor socket, Handler& handler);
@@ -18,17 +18,9 @@ public:
     const net::Address& address() const { return address_; }
 
 private:
-    struct Guest;
-    void run();
-    void welcome(net::Descriptor socket);
-    bool makeRoom();
-
     net::Descriptor socket_;
     net::Address address_;
-    Handler& handler_;
-    /// Readable once it is stopping.
-    net::Descriptor alarm_;
-    std::list<Guest> guests_;
+    std::atomic<bool> isStopping_ = false;
     std::thread thread_;
 };
 

@@ -2,17 +2,14 @@
 
 #include <api/text.hpp>
 
-#include <algorithm>
+#include <fmt/core.h>
 
-#include <arpa/inet.h>
+#include <QHostAddress>
+
+#include <algorithm>
 
 namespace orchard::console::http {
 namespace {
-
-bool isNumeric(const std::string& host) {
-    in6_addr ignored{};
-    return inet_pton(AF_INET, host.c_str(), &ignored) == 1 || inet_pton(AF_INET6, host.c_str(), &ignored) == 1;
-}
 
 std::string hostOf(const Request& request) try {
     return net::parseAddress(request.header("HOST")).host;
@@ -25,8 +22,10 @@ std::string hostOf(const Request& request) try {
 void requireKnownHost(const Request& request, const std::vector<std::string>& names) {
     const std::string host = hostOf(request);
     const auto isIt = [&host](std::string_view name) { return api::equalsIgnoringCase(host, name); };
-    if (!isNumeric(host) && !isIt("localhost") && std::ranges::none_of(names, isIt)) {
-        throw Error(Forbidden, "the host name " + api::quote(host) + " is unknown here; add it with --http-host");
+    if (QHostAddress(QString::fromStdString(host)).isNull() && !isIt("localhost") &&
+        std::ranges::none_of(names, isIt)) {
+        throw Error(Forbidden,
+                    fmt::format("the host name {} is unknown here; add it with --http-host", api::quote(host)));
     }
 }
 

@@ -2,12 +2,12 @@
 
 #include "http/exchange.hpp"
 
-/// What keeps the pages of other sites from using a browser's way to this port. Both throw Error.
+/// Checks that stop another site's page from reaching this port through the user's browser. Both throw Error.
 namespace orchard::console::http {
 
-/// Another site can point a name of its own at this address, but it cannot be `localhost` or a number.
+/// Stops DNS rebinding: another site can point its own name at this address, but not `localhost` or a number.
 void requireKnownHost(const Request& request, const std::vector<std::string>& names);
-/// Lets a link lead to the first page, and nothing else come from elsewhere.
+/// Refuses cross-origin requests, except for following a link to the first page.
 void requireOwnOrigin(const Request& request);
 
 } // namespace orchard::console::http

@@ -42,7 +42,7 @@ public:
     void whenSynced(std::function<void()> action);
 
     /// Serves until stop(), then ends its connections in order. Needs a QCoreApplication.
-    /// Throws core::StoreError, having answered nobody, if the store fails.
+    /// If the store fails, it throws core::StoreError without sending the replies that were waiting for the disk.
     void run();
     /// An action that comes after the end of run() is dropped.
     void post(std::function<void()> action);
@@ -53,7 +53,7 @@ public:
     void reloadCertificates();
 
 private:
-    friend class Annex;
+    friend class Gateway;
     std::unique_ptr<Engine> engine_;
 };
 

@@ -9,13 +9,13 @@
 
 namespace orchard::server {
 
-/// Somebody at a port that is not the queue manager's own.
-struct Visitor {
+/// A client of a gateway's port.
+struct GatewayClient {
     net::Address address;
     std::optional<core::Protection> protection;
 };
 
-/// That a user once gave the right password. It holds until that password changes.
+/// Records that a user gave the right password. It is valid until that password changes.
 struct LoginProof {
     std::string user;
     std::string passwordHash;
@@ -27,13 +27,14 @@ struct Admitted {
     std::optional<LoginProof> proof;
 };
 
-/// A server's insides, for a service with sockets of its own. Its visitors pass the same checks as the clients of a
-/// channel, which need not be defined. Methods are for the server's thread, and throw core::Refusal.
-class Annex {
+/// Lets a service with its own port and protocol, such as the web console, reach the queue manager. Its clients pass
+/// the same checks as those of `channel`, which need not be defined.
+/// Methods are for the server's thread, and throw core::Refusal.
+class Gateway {
 public:
     using Outcome = std::variant<Admitted, core::Refusal>;
 
-    Annex(Server& server, std::string channel);
+    Gateway(Server& server, std::string channel);
 
     const std::string& channel() const { return channel_; }
     core::QueueManager& manager() const;
@@ -48,15 +49,15 @@ public:
     std::optional<net::TlsContext> tlsContext() const;
 
     /// What can be checked before a password is sent: the address, the channel's state and its demands on TLS.
-    void requireOpenTo(const Visitor& visitor) const;
+    void requireOpenTo(const GatewayClient& client) const;
     /// Calls `then` at once or later.
-    void admit(const Visitor& visitor, const std::optional<wire::Credentials>& credentials,
+    void admit(const GatewayClient& client, const std::optional<wire::Credentials>& credentials,
                const std::function<void(Outcome)>& then) const;
-    /// Applies today's rules to an earlier login.
-    core::Principal readmit(const Visitor& visitor, const LoginProof& proof) const;
+    /// Checks an earlier login against the current password and rules.
+    core::Principal readmit(const GatewayClient& client, const LoginProof& proof) const;
 
 private:
-    core::Applicant factsOf(const Visitor& visitor, const std::string& user) const;
+    core::Applicant factsOf(const GatewayClient& client, const std::string& user) const;
     LoginProof proofFor(const std::string& user) const;
 
     Engine& engine_;
