@@ -183,19 +183,20 @@ private slots:
                  "')\n"
                  "DEFINE CHANNEL(SYSTEM.HTTP.SVRCONN) CHLTYPE(SVRCONN) SSLCIPH(ECDHE_ECDSA_AES_256_GCM_SHA384) "
                  "SSLPEER('SERIALNUMBER=CD:01,CN=known')");
-        const auto statusWith = [&](const Certificate& client, int version = net::tls12) {
+        const auto callWith = [&](const Certificate& client, int version = net::tls12) {
             web.tls = {.trustedFile = issuer.file,
                        .certificateFile = client.file,
                        .keyFile = client.keyFile,
                        .highestVersion = version};
-            return web.call("queues").status;
+            return web.call("queues");
         };
-        QCOMPARE(statusWith(known), 200);
-        QCOMPARE(statusWith(known, net::tls13), 403);
-        QCOMPARE(statusWith(other), 403);
-        QCOMPARE(statusWith(expired), 0);
-        QCOMPARE(statusWith(stranger), 0);
-        QCOMPARE(statusWith(stranger, net::tls13), 0);
+        VERIFY_STATUS(callWith(known), 200);
+        VERIFY_STATUS(callWith(known, net::tls13), 403);
+        VERIFY_STATUS(callWith(other), 403);
+        for (const HttpAnswer& answer : {callWith(expired), callWith(stranger), callWith(stranger, net::tls13)}) {
+            VERIFY_STATUS(answer, 403);
+            QCOMPARE(answer.body, "the client's certificate is not trusted\n");
+        }
     }
 
     void noLongValueOverflowsASmallStack() {

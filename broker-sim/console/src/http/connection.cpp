@@ -174,7 +174,12 @@ void serveConnection(Socket& socket, const net::Address& peer, Handler& handler)
             socket.write(handshakeFailureAlert);
             socket.linger();
         }
-        connection.tls = socket.acceptTls(*context);
+        try {
+            connection.tls = socket.acceptTls(*context);
+        } catch (const net::TlsError& error) {
+            writeResponse(socket, {}, {.status = Forbidden, .body = fmt::format("{}\n", error.what())}, false);
+            socket.linger();
+        }
     }
     while (serveRequest(socket, connection, handler)) {
     }

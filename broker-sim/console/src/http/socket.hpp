@@ -28,7 +28,7 @@ public:
     /// Ends the output and discards input for a moment, since a reset could overtake the last response.
     [[noreturn]] void linger();
 
-    /// Makes the server's handshake.
+    /// Makes the server's handshake. Throws net::TlsError, after the handshake, for a certificate that is not trusted.
     net::TlsFacts acceptTls(const net::TlsContext& context);
 
 private:
