@@ -170,6 +170,16 @@ private slots:
         QCOMPARE(web.get("/lib/chart.min.js").body, whole);
     }
 
+    void aClientThatLeavesEarlyIsNotLogged() {
+        Web web;
+        for (int count = 0; count < 50; ++count) {
+            web.connect().write("GET /lib/chart.min.js HTTP/1.1\r\nHost: localhost\r\n\r\n");
+        }
+        VERIFY_STATUS(web.get("/healthz"), 200);
+        const Outcome outcome = web.broker.stop();
+        QVERIFY2(outcome.err.find("QIODevice") == std::string::npos, outcome.err.c_str());
+    }
+
     void clientCertificatesAreVerifiedAndNamed() {
         const TemporaryFolder folder;
         const Certificate issuer(folder, "ca", {});

@@ -30,7 +30,7 @@ void Socket::setTimeout(seconds timeout) {
 void Socket::waitFor(const std::function<bool(int)>& wait) {
     const auto left = ceil<milliseconds>(deadline_ - steady_clock::now()).count();
     waitingSince_ = start_;
-    const bool isReady = left > 0 && socket_.state() == QAbstractSocket::ConnectedState && wait(static_cast<int>(left));
+    const bool isReady = left > 0 && isConnected() && wait(static_cast<int>(left));
     waitingSince_ = net::Deadline::max();
     if (!isReady) {
         throw net::NetworkError("the connection has ended or timed out");
@@ -62,7 +62,7 @@ std::string Socket::readExactly(std::size_t count) {
 void Socket::write(std::string_view bytes) {
     // waitForBytesWritten() would also read, and so drop the response to a client that has closed only its output.
     pollfd writable{descriptor_, POLLOUT, 0};
-    for (std::size_t at = 0; at < bytes.size() && socket_.isValid(); at += bufferSize) {
+    for (std::size_t at = 0; at < bytes.size() && isConnected(); at += bufferSize) {
         socket_.write(bytes.data() + at, static_cast<qint64>(std::min(bytes.size() - at, bufferSize)));
         for (socket_.flush(); socket_.bytesToWrite() + socket_.encryptedBytesToWrite() > 0; socket_.flush()) {
             waitFor([&writable](int left) { return ::poll(&writable, 1, left) > 0; });

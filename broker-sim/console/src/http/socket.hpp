@@ -32,6 +32,7 @@ public:
     net::TlsFacts acceptTls(const net::TlsContext& context);
 
 private:
+    bool isConnected() const { return socket_.state() == QAbstractSocket::ConnectedState; }
     void waitFor(const std::function<bool(int milliseconds)>& wait);
 
     QSslSocket socket_;
