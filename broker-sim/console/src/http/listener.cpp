@@ -48,7 +48,8 @@ private:
     }
 
     net::Descriptor descriptor_;
-    std::atomic<net::Deadline> waitingSince_{net::Deadline::max()};
+    /// A thread that has yet to read counts as waiting, or a burst of idle connections would fill every place.
+    std::atomic<net::Deadline> waitingSince_{std::chrono::steady_clock::now()};
     std::atomic<bool> isClosed_ = false;
     std::atomic<bool> isFinished_ = false;
     std::thread thread_;
