@@ -4,10 +4,11 @@
 
 #include <map>
 
-/// What the properties mean under PROVIDER amqp. It stands here because `orchard directory check` needs it too.
+/// What the properties mean under PROVIDER amqp. It is here, not in the provider, because `orchard directory check`
+/// needs it too.
 namespace orchard::api {
 
-/// Why the value that a property has cannot be mapped, as a sentence that names it; empty if it can.
+/// A sentence that says why the property's value cannot be used with AMQP. Empty if it can.
 std::string whyNotOnAmqp(Property property, const Settings& settings);
 
 /// Reads ANCHORS: the topic string of each topic object. Throws IllegalArgumentException.

@@ -31,7 +31,7 @@ struct ValueRule {
     std::int64_t most = 0;
     /// A further test, which returns what is wrong with the value, or nothing.
     std::string (*objection)(std::string_view value) = nullptr;
-    /// How to describe the values, where the above does not tell.
+    /// How to describe the values, where the other members are not enough.
     std::string_view form;
 };
 
@@ -44,7 +44,7 @@ enum class Effect {
     Refused, ///< Any value but the default is refused, because ignoring it would weaken security.
 };
 
-/// The order and headings of the reference page. Address and Security are what a redirected factory loses.
+/// The order and headings of the reference page. Redirecting a factory clears Address and Security.
 enum class PropertyGroup { Address, Security, Connection, Sessions, Destinations, Compatibility };
 
 /// All that is known of one property. Files, URIs, importers, the schema and the reference page follow from it.
@@ -52,7 +52,7 @@ struct PropertyInfo {
     Property key;
     /// The long name, then the short one, then other spellings.
     std::vector<std::string_view> names;
-    /// ObjectKind values, or-ed.
+    /// A bit mask of ObjectKind values.
     unsigned objects;
     ValueRule rule;
     std::string_view defaultValue;

@@ -7,7 +7,7 @@ namespace orchard::api {
 /// A client connection channel of a JSON client channel definition table. What the file leaves out is empty.
 struct CcdtChannel {
     std::string name;
-    /// Often the name of a group.
+    /// Often the name of a queue manager group.
     std::string queueManager;
     std::vector<Endpoint> endpoints;
     int weight = 0;

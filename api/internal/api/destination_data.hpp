@@ -5,7 +5,7 @@
 
 namespace orchard::api {
 
-/// What remove() on a temporary destination calls. Once it is gone, that gives IllegalStateException.
+/// Carries out remove() for a temporary destination. Once the owner is gone, remove() throws IllegalStateException.
 class TemporaryOwner {
 public:
     virtual ~TemporaryOwner() = default;
@@ -17,7 +17,7 @@ struct DestinationData {
     ObjectKind kind = ObjectKind::Queue;
     /// The topic string or queue name. It is never in `settings`.
     std::string name;
-    /// Among them a queue's owner, Property::QManager.
+    /// These include the queue manager that owns a queue, as Property::QManager.
     Settings settings;
     bool temporary = false;
     /// Set only where the temporary destination was made, not on a JMSReplyTo that names it.
@@ -28,7 +28,7 @@ struct DestinationData {
 DestinationData parseDestination(ObjectKind kind, std::string_view nameOrUri);
 std::string formatUri(const DestinationData& destination);
 
-/// The library's way into a destination.
+/// Gives the library access to a destination's private data.
 struct DestinationAccess {
     /// Throws InvalidDestinationException for a default-constructed destination.
     static const DestinationData& data(const jms::Destination& destination);

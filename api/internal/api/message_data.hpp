@@ -26,7 +26,7 @@ private:
     std::variant<std::monostate, RawId, std::string> value_;
 };
 
-/// What Message::acknowledge() calls. Once it is gone, that gives IllegalStateException.
+/// Carries out Message::acknowledge(). Once the acknowledger is gone, that call throws IllegalStateException.
 class Acknowledger {
 public:
     virtual ~Acknowledger() = default;
@@ -73,14 +73,14 @@ struct MessageData {
     std::int32_t deliveryCount = 0;
     /// Each name occurs once.
     std::vector<NamedValue> properties;
-    /// Those that many received messages have in common, such as JMSXUserID. No name is also in `properties`.
+    /// Properties that many received messages share, such as JMSXUserID. None of them is also in `properties`.
     std::shared_ptr<const std::vector<NamedValue>> providerProperties;
 
     /// The body of a text (UTF-8), bytes or object message.
     std::string body;
     /// A text or object body is null, not empty, while `body` is empty and this is false.
     bool bodySet = false;
-    /// Of a bytes body. One that is being written is always big-endian.
+    /// The byte order of a bytes body. A body that is being written is always big-endian.
     NumberEncoding encoding;
     std::vector<NumberPlace> numbers;
     std::map<std::string, jms::Value, std::less<>> map;
@@ -94,7 +94,7 @@ struct MessageData {
     void setProperty(std::string_view name, jms::Value value);
 };
 
-/// The library's way into a message.
+/// Gives the library access to a message's private data.
 struct MessageAccess {
     static const MessageData& data(const jms::Message& message) noexcept;
     /// Copies the content first if another message shares it. Read-only states do not apply.
@@ -106,7 +106,7 @@ struct MessageAccess {
     /// Makes a bytes or stream body readable from its start, as reset() does. Other kinds stay as they are.
     static void resetBody(jms::Message& message) noexcept;
 
-    /// The data, once it is known that the message is of this kind and may be written or read.
+    /// These throw unless the message has this kind of body, and it may be written or read.
     static MessageData& writableBody(jms::Message& message, jms::BodyType type);
     static const MessageData& readableBody(const jms::Message& message, jms::BodyType type);
 

@@ -10,6 +10,9 @@
 ///
 /// The API pulls, and a provider never runs application code. Calls on one session and on what it opened are made
 /// one at a time, unless marked otherwise. Failures are thrown as jms::JMSException.
+///
+/// A message is "seen" once take() has handed it to the application. "Activity" is a change of activity(), which
+/// wakes the threads in awaitActivity().
 namespace orchard::api {
 
 using Clock = std::chrono::steady_clock;
@@ -25,7 +28,7 @@ struct Envelope {
     jms::Timestamp expiration;
     jms::Timestamp deliveryTime;
     jms::PublishOptions publish;
-    /// Does not wait, and gives the result through ProviderSession::takeOutcome().
+    /// If set, the send does not wait, and its result comes from ProviderSession::takeOutcome().
     bool outcomeLater = false;
     /// Set by the provider.
     Identifier messageId;
@@ -34,12 +37,12 @@ struct Envelope {
 class Sender {
 public:
     virtual ~Sender() = default;
-    /// False, with nothing sent, while flow control leaves no room. Room counts as activity of the session.
+    /// Sends nothing and returns false while flow control leaves no room. New room counts as activity.
     virtual bool trySend(const jms::Message& message, Envelope& envelope) = 0;
     virtual void close() = 0;
 };
 
-/// What Receiver::peek() throws, once, where messages are missing. The receiver goes on working.
+/// Receiver::peek() throws this once for each gap in the messages. The receiver goes on working.
 struct Loss {
     std::exception_ptr failure;
 };
@@ -57,7 +60,7 @@ public:
     /// Ends a wait: fetches what the broker can give now, and without read ahead asks for no more.
     /// Gives up at the deadline.
     virtual void catchUp(Deadline deadline) = 0;
-    /// Nothing more arrives after this, until the next request.
+    /// Cancels the request, so that nothing more arrives until the next one.
     virtual void withdraw() = 0;
     /// The same, and what is not yet seen goes back to the broker.
     virtual void giveBack() = 0;
@@ -79,7 +82,7 @@ public:
     virtual ~ProviderSession() = default;
 
     virtual std::unique_ptr<Sender> openSender(const jms::Destination& destination) = 0;
-    /// Of the options, a queue has only the selector.
+    /// For a queue, the only option that applies is the selector.
     virtual std::unique_ptr<Receiver> openReceiver(const jms::Destination& source,
                                                    const jms::SubscriptionOptions& options) = 0;
     virtual std::unique_ptr<Scan> openScan(const jms::Queue& queue, const std::string& selector) = 0;
@@ -94,9 +97,9 @@ public:
 
     /// The result of the oldest send with `outcomeLater`, once known: null for success. It counts as activity.
     virtual std::optional<std::exception_ptr> takeOutcome() = 0;
-    /// Waits until the fate of every send so far is known and reported.
+    /// Waits until the outcome of every send so far is known and reported.
     virtual void settleSends() = 0;
-    /// Ends all that it opened, and rolls back. Never throws.
+    /// Closes all that it opened, and rolls back. Never throws.
     virtual void close() = 0;
 
     // The rest is safe from any thread at any time, after close() too.
@@ -107,9 +110,9 @@ public:
     virtual std::uint64_t activity() const noexcept = 0;
     /// Sends what is buffered, and returns when activity() is no longer `mark`, or at the deadline.
     virtual void awaitActivity(std::uint64_t mark, Deadline deadline) = 0;
-    /// Makes activity.
+    /// Changes activity(), and so wakes the threads that wait for it.
     virtual void wake() = 0;
-    /// Between these two, which nest, no call waits for the broker for longer than a finite network timeout.
+    /// Between these two calls, which nest, every wait for the broker has a time limit. They are used while closing.
     virtual void beginHurry() = 0;
     virtual void endHurry() = 0;
 };
@@ -124,9 +127,9 @@ public:
 
     /// For ConnectionMetaData.
     virtual std::string providerName() const = 0;
-    /// Tells one broker from another: client ids clash only on the same one.
+    /// Identifies the broker, because client ids must be unique only within one broker.
     virtual std::string brokerIdentity() const = 0;
-    /// Comes before any session has opened anything.
+    /// Is called before any session has opened anything.
     virtual void setClientId(const std::string& clientId) = 0;
 
     /// `sendFailed` is told of failed sends that nobody waits for.
@@ -134,17 +137,17 @@ public:
     /// Returns its name.
     virtual std::string createTemporary(ObjectKind kind) = 0;
     virtual void removeTemporary(ObjectKind kind, const std::string& name) = 0;
-    /// Comes after its sessions are closed, and removes the temporary destinations. Never throws.
+    /// Is called after its sessions are closed, and removes the temporary destinations. Never throws.
     virtual void close() = 0;
 };
 
-/// Under the same rules as a FailureSink.
+/// These are called on any thread, perhaps under the provider's locks, and never call the provider.
 class ConnectionEvents {
 public:
     virtual ~ConnectionEvents() = default;
     virtual void connectionLost() = 0;
     virtual void connectionRestored() = 0;
-    /// For good. It comes once, before any call fails for this cause.
+    /// The connection will not be restored. This is called once, before any call fails for that cause.
     virtual void connectionFailed(std::exception_ptr cause) = 0;
 };
 

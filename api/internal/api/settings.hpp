@@ -39,13 +39,13 @@ public:
     std::string text(Property property) const;
     /// A number, or the code of a word such as APP.
     std::int64_t number(Property property) const;
-    /// Of a YES/NO or ENABLED/DISABLED property.
+    /// For a YES/NO or ENABLED/DISABLED property.
     bool flag(Property property) const { return number(property) != 0; }
     template <class Enum>
     Enum choice(Property property) const {
         return static_cast<Enum>(number(property));
     }
-    /// Of a list, such as COMPMSG.
+    /// For a list, such as COMPMSG.
     std::vector<std::string> words(Property property) const;
     /// CONNECTIONNAMELIST if it is set, else HOSTNAME and PORT.
     std::vector<Endpoint> endpoints() const;
@@ -53,7 +53,7 @@ public:
     /// Throws IllegalArgumentException for a value that the property does not take or that is refused.
     void set(Property property, std::string_view value, Origin origin = {});
     void clear(Property property);
-    /// Those that are set, in the order of their keys.
+    /// The properties that are set, in the order of their keys.
     std::vector<Property> properties() const;
     const Origin* origin(Property property) const noexcept;
 
@@ -68,7 +68,7 @@ private:
     std::vector<Entry> entries_;
 };
 
-/// The library's way into a factory.
+/// Gives the library access to a factory's private data.
 struct FactoryAccess {
     static const Settings& settings(const jms::ConnectionFactory& factory) noexcept;
     static jms::ConnectionFactory make(Settings settings);

@@ -5,7 +5,7 @@
 
 namespace orchard::api {
 
-/// startQuietThread for the client, whose every error is a JMSException: here ResourceAllocationException.
+/// As startQuietThread, but throws ResourceAllocationException, because the client throws only JMSExceptions.
 std::thread startThread(const char* name, std::function<void()> work);
 
 } // namespace orchard::api

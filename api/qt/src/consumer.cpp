@@ -1,6 +1,6 @@
 #include <orchard/qt/consumer.hpp>
 
-#include "courier.hpp"
+#include "receive_thread.hpp"
 
 #include <QMetaMethod>
 #include <QPointer>
@@ -21,7 +21,7 @@ Consumer::Consumer(const jms::ConnectionFactory& factory, const jms::Destination
 
 Consumer::Consumer(const jms::ConnectionFactory& factory, const Subscribe& subscribe, QObject* parent)
     : QObject{parent} {
-    Courier::Events events;
+    ReceiveThread::Events events;
     events.offered = [this] { post(this, [this] { deliver(); }); };
     events.connectionChanged = [this](jms::ConnectionEvent event) {
         post(this, [this, event] { Q_EMIT connectionChanged(event); });
@@ -31,19 +31,19 @@ Consumer::Consumer(const jms::ConnectionFactory& factory, const Subscribe& subsc
             Q_EMIT errorOccurred(text, reason);
         });
     };
-    courier_ = std::make_shared<Courier>(factory, subscribe, std::move(events));
+    receiver_ = std::make_shared<ReceiveThread>(factory, subscribe, std::move(events));
 }
 
 Consumer::~Consumer() {
-    if (courier_->isInherited()) { // Its thread is not in this process, and would be waited for in vain.
-        api::abandon(courier_);
+    if (receiver_->isInherited()) { // After fork() the thread does not exist, so it cannot be joined.
+        api::abandon(receiver_);
     } else {
-        courier_->abandon();
+        receiver_->disconnectEvents();
     }
 }
 
 void Consumer::reject() {
-    if (courier_->isInherited() || !courier_->reject()) {
+    if (receiver_->isInherited() || !receiver_->reject()) {
         throw jms::IllegalStateException{"there is no message to reject: call reject() from a slot of messageReceived"};
     }
 }
@@ -55,13 +55,13 @@ void Consumer::connectNotify(const QMetaMethod& signal) {
 }
 
 void Consumer::deliver() {
-    if (courier_->isInherited() || !isSignalConnected(QMetaMethod::fromSignal(&Consumer::messageReceived))) {
+    if (receiver_->isInherited() || !isSignalConnected(QMetaMethod::fromSignal(&Consumer::messageReceived))) {
         return;
     }
-    // A slot may destroy this object. The courier then lives on until the slot has returned.
-    const std::shared_ptr<Courier> courier = courier_;
+    // A slot may destroy this object. This copy keeps the thread alive until the slot has returned.
+    const std::shared_ptr<ReceiveThread> receiver = receiver_;
     const QPointer<Consumer> self{this};
-    const std::optional<jms::Message> message = courier->take();
+    const std::optional<jms::Message> message = receiver->take();
     if (!message) {
         return;
     }
@@ -73,13 +73,13 @@ void Consumer::deliver() {
     } catch (...) {
         failure = QStringLiteral("an unknown exception");
     }
-    if (courier->isInherited()) {
+    if (receiver->isInherited()) {
         return;
     }
     if (failure) {
-        courier->reject();
+        receiver->reject();
     }
-    courier->settle();
+    receiver->settle();
     if (failure && self) {
         Q_EMIT errorOccurred(QStringLiteral("a slot of messageReceived threw: ") + *failure, 0);
     }

@@ -25,29 +25,30 @@ BrowserCore::BrowserCore(SessionCore& session, jms::Queue queue, std::string sel
 
 std::shared_ptr<BrowserCore> BrowserCore::open(SessionCore& session, const jms::Queue& queue,
                                                std::string_view selector) {
-    const Lock lock = session.enter();
+    const SessionLock lock = session.enter();
     session.connection().use();
     auto browser = std::make_shared<BrowserCore>(session, queue, selectorOrNone(selector));
-    browser->first_.scan = session.provider().openScan(queue, browser->selector_);
-    session.adopt(browser);
+    browser->state_.under(lock).first.scan = session.provider().openScan(queue, browser->selector_);
+    session.addChild(lock, browser);
     return browser;
 }
 
 BrowserCore::PassId BrowserCore::beginPass() {
-    const Lock lock = enter();
-    Pass pass{first_.scan ? std::move(first_.scan) : session_.provider().openScan(queue_, selector_)};
-    passes_.emplace(++lastPass_, std::move(pass));
-    return lastPass_;
+    const SessionLock lock = enter();
+    State& state = state_.under(lock);
+    Pass pass{state.first.scan ? std::move(state.first.scan) : session_.provider().openScan(queue_, selector_)};
+    state.passes.emplace(++state.lastPass, std::move(pass));
+    return state.lastPass;
 }
 
 bool BrowserCore::hasNext(PassId id) {
-    const Lock lock = enter();
-    return passes_.at(id).fetch();
+    const SessionLock lock = enter();
+    return state_.under(lock).passes.at(id).fetch();
 }
 
 jms::Message BrowserCore::next(PassId id) {
-    const Lock lock = enter();
-    Pass& pass = passes_.at(id);
+    const SessionLock lock = enter();
+    Pass& pass = state_.under(lock).passes.at(id);
     if (!pass.fetch()) {
         throw jms::IllegalStateException("the browser has shown all of " + queue_.toString() +
                                          ": ask hasMoreElements() first");
@@ -56,28 +57,27 @@ jms::Message BrowserCore::next(PassId id) {
 }
 
 void BrowserCore::endPass(PassId id) {
-    const SessionCore::Hurry hurry(session_);
-    const Lock lock = session_.lock();
-    if (auto ended = passes_.extract(id)) {
+    const CloseTimeoutGuard timeout{session_.provider()};
+    const SessionLock lock = session_.lock();
+    if (auto ended = state_.under(lock).passes.extract(id)) {
         ended.mapped().end();
     }
 }
 
 void BrowserCore::close(CloseCause) {
-    const SessionCore::Hurry hurry(session_);
-    const Lock lock = session_.lock();
-    phase_ = Phase::Closed;
-    first_.end();
-    for (auto& [id, pass] : std::exchange(passes_, {})) {
+    const CloseTimeoutGuard timeout{session_.provider()};
+    const SessionLock lock = session_.lock();
+    lifecycle_.finishClosing();
+    state_.under(lock).first.end();
+    for (auto& [id, pass] : std::exchange(state_.under(lock).passes, {})) {
         pass.end();
     }
-    session_.release(*this);
+    session_.removeChild(lock, *this);
 }
 
-void BrowserCore::discard(Leftovers&) {
-    phase_ = Phase::Closed;
-    first_ = {};
-    passes_.clear();
+void BrowserCore::discard(const SessionLock& lock, RemovedListeners&) {
+    lifecycle_.finishClosing();
+    state_.under(lock) = {};
 }
 
 } // namespace orchard::api

@@ -4,7 +4,7 @@
 
 namespace orchard::api {
 
-/// A queue browser, apart from its handles, with its passes over the queue.
+/// The implementation of a queue browser. Each of its enumerations is one pass over the queue.
 class BrowserCore final : public SessionChild {
 public:
     using PassId = std::uint64_t;
@@ -21,7 +21,7 @@ public:
     void endPass(PassId id);
 
     void close(CloseCause cause);
-    void discard(Leftovers& leftovers) override;
+    void discard(const SessionLock& lock, RemovedListeners& listeners) override;
 
 private:
     struct Pass {
@@ -33,12 +33,16 @@ private:
         void end();
     };
 
+    struct State {
+        /// Opened at once, so that a bad queue or selector makes createBrowser fail. The first pass takes it over.
+        Pass first;
+        std::map<PassId, Pass> passes;
+        PassId lastPass = 0;
+    };
+
     const jms::Queue queue_;
     const std::string selector_;
-    /// Opened at once, so that a bad queue or selector fails createBrowser, and used by the first pass.
-    Pass first_;
-    std::map<PassId, Pass> passes_;
-    PassId lastPass_ = 0;
+    SessionGuarded<State> state_;
 };
 
 } // namespace orchard::api

@@ -1,10 +1,10 @@
 #include "handles/client_id.hpp"
 
+#include <api/guarded.hpp>
 #include <api/text.hpp>
 #include <orchard/jms/exceptions.hpp>
 
 #include <map>
-#include <mutex>
 
 #include <pthread.h>
 
@@ -16,12 +16,10 @@ struct Holders {
     int count = 0;
 };
 
-struct Claims {
-    std::mutex mutex;
-    std::map<std::pair<std::string, std::string>, Holders> byKey;
-};
+/// By broker and client id.
+using Claims = Guarded<std::map<std::pair<std::string, std::string>, Holders>>;
 
-/// Never destroyed: a connection may outlive main(). A child made by fork() starts afresh, over its parent's.
+/// Never destroyed, because a connection may outlive main(). A child made by fork() starts with an empty one.
 Claims& claims() {
     static auto* const all = new Claims;
     [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] { std::construct_at(all); });
@@ -32,8 +30,8 @@ Claims& claims() {
 
 ClientIdClaim::ClientIdClaim(const std::string& broker, const std::string& clientId, bool cloned)
     : key_{broker, clientId} {
-    const std::lock_guard lock(claims().mutex);
-    Holders& holders = claims().byKey.try_emplace(key_, Holders{cloned}).first->second;
+    const auto all = claims().lock();
+    Holders& holders = all->try_emplace(key_, Holders{cloned}).first->second;
     if (holders.count > 0 && !(cloned && holders.cloned)) {
         throw jms::InvalidClientIDException("another connection of this process has the client id " + quote(clientId) +
                                             ": close it, choose another id, or set CLONESUP to ENABLED for both");
@@ -42,10 +40,10 @@ ClientIdClaim::ClientIdClaim(const std::string& broker, const std::string& clien
 }
 
 ClientIdClaim::~ClientIdClaim() {
-    const std::lock_guard lock(claims().mutex);
-    const auto found = claims().byKey.find(key_);
+    const auto all = claims().lock();
+    const auto found = all->find(key_);
     if (--found->second.count == 0) {
-        claims().byKey.erase(found);
+        all->erase(found);
     }
 }
 

@@ -8,7 +8,7 @@ namespace orchard::api {
 /// Holds a client id on one broker for a connection of this process, for as long as it lives.
 class ClientIdClaim {
 public:
-    /// Throws InvalidClientIDException if the id is held, unless this claim and the others are all clones'.
+    /// Throws InvalidClientIDException if the id is held, unless this connection and its holders all have CLONESUP.
     ClientIdClaim(const std::string& broker, const std::string& clientId, bool cloned);
     ClientIdClaim(const ClientIdClaim&) = delete;
     ClientIdClaim& operator=(const ClientIdClaim&) = delete;

@@ -5,6 +5,8 @@
 #include <api/catalogue.hpp>
 #include <api/text.hpp>
 
+#include <fmt/core.h>
+
 namespace orchard::api {
 
 class ConnectionCore::Temporary final : public TemporaryOwner {
@@ -17,7 +19,7 @@ public:
         }
     }
 
-    /// Each consumer holds a copy.
+    /// Each consumer holds a copy, so the use count tells whether there are any.
     const std::shared_ptr<const void> consumers = std::make_shared<char>();
 
 private:
@@ -26,9 +28,9 @@ private:
 
 ConnectionCore::ConnectionCore(const Settings& factory)
     : cloned_{factory.flag(Property::CloneSupp)},
-      tellsOfLostSends_{factory.choice<AsyncExceptions>(Property::AsyncException) == AsyncExceptions::All},
+      reportsLosses_{factory.choice<AsyncExceptions>(Property::AsyncException) == AsyncExceptions::All},
       sendTimeout_{factory.number(Property::SendTimeout)},
-      // IBM's client puts them beneath the factory's anchor. The clients of an AMQP broker know of none.
+      // IBM's client puts temporary topics under the factory's BROKERPUBQ. AMQP brokers have no such prefix.
       temporaryAnchor_{factory.text(Property::Provider) == "mq" ? factory.text(Property::BrokerPubQ)
                                                                 : describe(Property::BrokerPubQ).defaultValue} {}
 
@@ -47,8 +49,7 @@ std::shared_ptr<ConnectionCore> ConnectionCore::open(const Settings& factory) {
 }
 
 void ConnectionCore::requireOpen() const {
-    const Phase phase = phase_;
-    if (phase == Phase::Closed || (phase == Phase::Closing && !callingThread.inCallback)) {
+    if (!lifecycle_.isUsable()) {
         throw jms::IllegalStateException("the connection is closed");
     }
 }
@@ -56,11 +57,6 @@ void ConnectionCore::requireOpen() const {
 void ConnectionCore::use() {
     requireOpen();
     used_ = true;
-}
-
-std::optional<std::string> ConnectionCore::clientId() const {
-    const std::lock_guard lock(mutex_);
-    return clientId_;
 }
 
 void ConnectionCore::setClientId(const std::string& clientId) {
@@ -74,17 +70,17 @@ void ConnectionCore::setClientId(const std::string& clientId) {
 void ConnectionCore::claim(const std::string& clientId) {
     const std::string broker = provider_->brokerIdentity();
     {
-        const std::lock_guard lock(mutex_);
-        if (clientId_) {
-            throw jms::IllegalStateException("the connection already has the client id " + quote(*clientId_));
+        const auto state = state_.lock();
+        if (state->clientId) {
+            throw jms::IllegalStateException("the connection already has the client id " + quote(*state->clientId));
         }
         constexpr std::size_t longest = 4096;
         if (clientId.empty() || clientId.size() > longest || findInvalidUtf8(clientId) != std::string::npos) {
-            throw jms::InvalidClientIDException("a client id is UTF-8 text of 1 to " + std::to_string(longest) +
-                                                " bytes, which " + quote(clientId) + " is not");
+            throw jms::InvalidClientIDException(
+                fmt::format("a client id is UTF-8 text of 1 to {} bytes, which {} is not", longest, quote(clientId)));
         }
-        claim_ = std::make_unique<ClientIdClaim>(broker, clientId, cloned_);
-        clientId_ = clientId;
+        state->claim = std::make_unique<ClientIdClaim>(broker, clientId, cloned_);
+        state->clientId = clientId;
     }
     provider_->setClientId(clientId);
 }
@@ -92,11 +88,11 @@ void ConnectionCore::claim(const std::string& clientId) {
 std::shared_ptr<SessionCore> ConnectionCore::createSession(jms::SessionMode mode) {
     requireOpen();
     if (mode < jms::SessionMode::Transacted || mode > jms::SessionMode::DupsOkAcknowledge) {
-        throw jms::IllegalArgumentException(std::to_string(static_cast<int>(mode)) + " is not a session mode");
+        throw jms::IllegalArgumentException(fmt::format("{} is not a session mode", static_cast<int>(mode)));
     }
     auto session = std::make_shared<SessionCore>(shared_from_this(), mode);
-    if (const std::lock_guard lock(mutex_); phase_ != Phase::Closed) {
-        sessions_.push_back(session);
+    if (const auto state = state_.lock(); !lifecycle_.isClosed()) {
+        state->sessions.push_back(session);
         return session;
     }
     session->close(CloseCause::LastCopy);
@@ -104,20 +100,12 @@ std::shared_ptr<SessionCore> ConnectionCore::createSession(jms::SessionMode mode
 }
 
 void ConnectionCore::sessionEnded(const SessionCore& session) {
-    {
-        const std::lock_guard lock(mutex_);
-        std::erase_if(sessions_, [&](const auto& held) { return held.get() == &session; });
-    }
+    std::erase_if(state_.lock()->sessions, [&](const auto& held) { return held.get() == &session; });
     releaseIfUnused();
 }
 
-ConnectionCore::Sessions ConnectionCore::sessions() const {
-    const std::lock_guard lock(mutex_);
-    return sessions_;
-}
-
-const SessionCore* ConnectionCore::callersSession() const {
-    const SessionCore* session = callingThread.session;
+SessionCore* ConnectionCore::callersSession() const {
+    SessionCore* session = callingThread.session;
     return session != nullptr && &session->connection() == this ? session : nullptr;
 }
 
@@ -132,7 +120,7 @@ void ConnectionCore::start() {
 
 void ConnectionCore::stop() {
     use();
-    if (const SessionCore* own = callersSession(); own != nullptr && own->isDelivering()) {
+    if (SessionCore* own = callersSession(); own != nullptr && own->dispatcher(own->lock()).running() != nullptr) {
         throw jms::IllegalStateException("a message listener cannot stop its own connection: close its consumer, or "
                                          "stop the connection from another thread");
     }
@@ -146,10 +134,10 @@ jms::Destination ConnectionCore::createTemporary(ObjectKind kind) {
     use();
     std::string name = provider_->createTemporary(kind);
     const auto temporary = std::make_shared<Temporary>(weak_from_this());
-    const std::lock_guard lock(mutex_);
-    temporaries_[{kind, name}] = temporary;
+    const auto state = state_.lock();
+    state->temporaries[{kind, name}] = temporary;
     DestinationData data{.kind = kind, .name = std::move(name), .temporary = true, .owner = temporary};
-    if (kind == ObjectKind::Topic) { // Named even if it is none, so that no other factory's anchor applies.
+    if (kind == ObjectKind::Topic) { // Always set, so that another factory's BROKERPUBQ never applies to it.
         data.settings.set(Property::BrokerPubQ, temporaryAnchor_);
     }
     return DestinationAccess::make(std::move(data));
@@ -157,8 +145,8 @@ jms::Destination ConnectionCore::createTemporary(ObjectKind kind) {
 
 std::shared_ptr<const void> ConnectionCore::consumeFrom(const jms::Destination& source) {
     const DestinationData& data = DestinationAccess::data(source);
-    const std::lock_guard lock(mutex_);
-    if (const auto found = temporaries_.find({data.kind, data.name}); found != temporaries_.end()) {
+    const auto state = state_.lock();
+    if (const auto found = state->temporaries.find({data.kind, data.name}); found != state->temporaries.end()) {
         return found->second->consumers;
     }
     if (data.temporary) {
@@ -173,56 +161,52 @@ void ConnectionCore::removeTemporary(const jms::Destination& destination) {
     requireOpen();
     const DestinationData& data = DestinationAccess::data(destination);
     {
-        const std::lock_guard lock(mutex_);
-        const auto found = temporaries_.find({data.kind, data.name});
-        if (found == temporaries_.end()) {
+        const auto state = state_.lock();
+        const auto found = state->temporaries.find({data.kind, data.name});
+        if (found == state->temporaries.end()) {
             return;
         }
         if (found->second->consumers.use_count() > 1) {
             throw jms::IllegalStateException("cannot remove " + destination.toString() + ": close its consumers first");
         }
-        temporaries_.erase(found);
+        state->temporaries.erase(found);
     }
     provider_->removeTemporary(data.kind, data.name);
 }
 
-bool ConnectionCore::tellOfLostSend(const std::exception_ptr& failure) {
-    return tellsOfLostSends_ && notifier_->tellOfLostSend(failure);
+bool ConnectionCore::reportLoss(const std::exception_ptr& failure) {
+    return reportsLosses_ && notifier_->reportLoss(failure);
 }
 
-void ConnectionCore::inherit(std::exception_ptr untold) {
-    if (const std::lock_guard lock(mutex_); phase_ != Phase::Closed) {
-        untold_.keep(std::move(untold));
+void ConnectionCore::keepUnreported(std::exception_ptr failure) {
+    if (const auto state = state_.lock(); !lifecycle_.isClosed()) {
+        unreported_.keep(std::move(failure));
         return;
     }
-    printFailure(untold);
+    printFailure(failure);
 }
 
 void ConnectionCore::connectionLost() {
-    notifier_->tell(jms::ConnectionEvent::Lost);
+    notifier_->report(jms::ConnectionEvent::Lost);
 }
 
 void ConnectionCore::connectionRestored() {
-    notifier_->tell(jms::ConnectionEvent::Restored);
+    notifier_->report(jms::ConnectionEvent::Restored);
 }
 
 void ConnectionCore::connectionFailed(std::exception_ptr cause) {
-    {
-        // The id is free at once, so that the application can connect again before it closes this connection.
-        const std::lock_guard lock(mutex_);
-        claim_.reset();
-    }
+    // Frees the client id at once, so that the application can connect again before it closes this connection.
+    state_.lock()->claim.reset();
     failed_ = true;
-    notifier_->tell(jms::ConnectionEvent::Failed);
-    notifier_->tell(std::move(cause));
+    notifier_->report(jms::ConnectionEvent::Failed);
+    notifier_->report(std::move(cause));
 }
 
 void ConnectionCore::close(CloseCause cause) {
     if (const SessionCore* own = callersSession(); own != nullptr && cause == CloseCause::Call) {
         own->refuseInCompletion("close its own connection");
     }
-    Phase open = Phase::Open;
-    phase_.compare_exchange_strong(open, Phase::Closing);
+    lifecycle_.beginClosing();
 
     // Each step is taken for all sessions before the next, because a listener may use any of them until it returns.
     Sessions closing = sessions();
@@ -236,28 +220,28 @@ void ConnectionCore::close(CloseCause cause) {
         session->awaitCallbacks();
     }
     {
-        const std::lock_guard lock(mutex_);
-        phase_ = Phase::Closed;
-        closing = sessions_;
-        claim_.reset();
-        temporaries_.clear();
+        const auto state = state_.lock();
+        lifecycle_.finishClosing();
+        closing = state->sessions;
+        state->claim.reset();
+        state->temporaries.clear();
     }
     for (const auto& session : closing) {
-        untold_.keep(session->shutDown(cause));
+        unreported_.keep(session->shutDown(cause));
     }
     releaseIfUnused();
     notifier_->close();
 
     if (cause == CloseCause::Call) {
-        untold_.rethrow();
+        unreported_.rethrow();
     } else {
-        printFailure(untold_.take());
+        printFailure(unreported_.take());
     }
 }
 
-/// A session whose callback was running when a callback closed the connection ends later, and comes here too.
+/// If a listener closes the connection, a session may still be running its own. The last to end closes the provider.
 void ConnectionCore::releaseIfUnused() {
-    if (phase_ == Phase::Closed && sessions().empty()) {
+    if (lifecycle_.isClosed() && sessions().empty()) {
         provider_->close();
     }
 }

@@ -1,27 +1,24 @@
 #pragma once
 
-#include "handles/callback_thread.hpp"
 #include "handles/client_id.hpp"
 #include "handles/inherited.hpp"
+#include "handles/lifecycle.hpp"
 #include "handles/notifier.hpp"
 
 #include <api/provider.hpp>
 
 namespace orchard::api {
 
-/// A connection, apart from its handles. Locks are taken in this order: a session's, the provider's, this one's.
+/// The implementation of a connection. Locks are taken in this order: a session's, the provider's, this one's.
 class ConnectionCore final : public ConnectionEvents, public std::enable_shared_from_this<ConnectionCore> {
 public:
-    /// A temporary destination of this connection. Its consumers hold it, which is how they are counted.
-    class Temporary;
-
     static std::shared_ptr<ConnectionCore> open(const Settings& factory);
     explicit ConnectionCore(const Settings& factory);
 
     void requireOpen() const;
-    /// The same, for an action after which the client id is fixed.
+    /// As requireOpen(), and from then on the client id can no longer be set.
     void use();
-    bool isClosed() const noexcept { return phase_ != Phase::Open; }
+    bool isClosed() const noexcept { return !lifecycle_.isOpen(); }
     bool isStarted() const noexcept { return started_; }
     bool hasFailed() const noexcept { return failed_; }
 
@@ -31,7 +28,7 @@ public:
     /// SENDTIMEOUT; zero for none.
     std::chrono::seconds sendTimeout() const noexcept { return sendTimeout_; }
 
-    std::optional<std::string> clientId() const;
+    std::optional<std::string> clientId() const { return state_.lock()->clientId; }
     void setClientId(const std::string& clientId);
 
     std::shared_ptr<SessionCore> createSession(jms::SessionMode mode);
@@ -40,14 +37,14 @@ public:
     void stop();
 
     jms::Destination createTemporary(ObjectKind kind);
-    /// Held while a consumer reads `source`; null unless that is a temporary destination.
+    /// A token that a consumer holds, so that a temporary `source` cannot be removed. Null for any other source.
     /// Throws InvalidDestinationException if it is another connection's, or is removed.
     std::shared_ptr<const void> consumeFrom(const jms::Destination& source);
 
-    /// False if the failure is left for a later call to throw.
-    bool tellOfLostSend(const std::exception_ptr& failure);
-    /// Takes over what a session that has ended could tell nobody.
-    void inherit(std::exception_ptr untold);
+    /// Reports lost messages to the exception listener. Returns false if there is none, or ASYNCEXCEPTION forbids it.
+    bool reportLoss(const std::exception_ptr& failure);
+    /// Keeps a failure that a closed session could not report, for close() to throw.
+    void keepUnreported(std::exception_ptr failure);
 
     /// Counts the contexts that share the connection. leaveContext() is true for the last.
     void joinContext() { ++contexts_; }
@@ -56,39 +53,42 @@ public:
     void close(CloseCause cause);
 
 private:
+    class Temporary;
     using Sessions = std::vector<std::shared_ptr<SessionCore>>;
-    using TemporaryKey = std::pair<ObjectKind, std::string>;
+
+    struct State {
+        std::optional<std::string> clientId;
+        std::unique_ptr<ClientIdClaim> claim;
+        Sessions sessions;
+        std::map<std::pair<ObjectKind, std::string>, std::shared_ptr<Temporary>> temporaries;
+    };
 
     void connectionLost() override;
     void connectionRestored() override;
     void connectionFailed(std::exception_ptr cause) override;
 
-    Sessions sessions() const;
-    const SessionCore* callersSession() const;
+    Sessions sessions() const { return state_.lock()->sessions; }
+    /// Null unless the caller is on the thread of one of its sessions.
+    SessionCore* callersSession() const;
     void claim(const std::string& clientId);
     void removeTemporary(const jms::Destination& destination);
     void releaseIfUnused();
 
     const HomeProcess home_;
     const bool cloned_;
-    const bool tellsOfLostSends_;
+    const bool reportsLosses_;
     const std::chrono::seconds sendTimeout_;
     /// The BROKERPUBQ of its temporary topics.
     const std::string temporaryAnchor_;
     const std::shared_ptr<Notifier> notifier_ = std::make_shared<Notifier>();
-    UntoldFailure untold_;
+    UnreportedFailure unreported_;
 
-    std::atomic<Phase> phase_ = Phase::Open;
+    Lifecycle lifecycle_;
     std::atomic<bool> started_ = false;
     std::atomic<bool> failed_ = false;
     std::atomic<bool> used_ = false;
     std::atomic<int> contexts_ = 0;
-
-    mutable std::mutex mutex_;
-    std::optional<std::string> clientId_;
-    std::unique_ptr<ClientIdClaim> claim_;
-    Sessions sessions_;
-    std::map<TemporaryKey, std::shared_ptr<Temporary>> temporaries_;
+    Guarded<State> state_;
 
     /// Last, so that it stops reporting events before the rest is destroyed.
     std::unique_ptr<ProviderConnection> provider_;

@@ -2,15 +2,17 @@
 
 #include <api/text.hpp>
 
+#include <fmt/core.h>
+
 namespace orchard::api {
 namespace {
 
 using namespace std::chrono_literals;
 
-/// How long past its time a receive waits to hear that the broker has nothing.
-constexpr auto lastWordGrace = 1s;
+/// How long a receive waits, after its timeout, for the broker to confirm that it has no message.
+constexpr auto confirmationTimeout = 1s;
 /// How often a listener asks again for a queue that is inhibited or gone.
-constexpr auto faultRetryInterval = 500ms;
+constexpr auto errorRetryInterval = 500ms;
 
 void require(bool holds, const std::string& rule) {
     if (!holds) {
@@ -26,12 +28,12 @@ void validate(const jms::Destination& source, const jms::SubscriptionOptions& op
     require(findInvalidUtf8(options.userData) == std::string::npos, "a subscription's user data must be UTF-8");
     require(!(options.shared && options.noLocal), "a shared subscription cannot have noLocal");
     require(options.level >= 0 && options.level <= 9,
-            "a subscription's level is 0 to 9, not " + std::to_string(options.level));
+            fmt::format("a subscription's level is 0 to 9, not {}", options.level));
     require(options.group.empty() || options.queue, "subscriptions in a group need a queue, the same for all");
     require(options.group.empty() || options.correlationId.empty(),
             "a subscription's group is its correlation id: set only one of them");
     const int priority = options.priority.value_or(0);
-    require(priority >= 0 && priority <= 9, "a subscription's priority is 0 to 9, not " + std::to_string(priority));
+    require(priority >= 0 && priority <= 9, fmt::format("a subscription's priority is 0 to 9, not {}", priority));
     require(options.expiry.count() >= 0 && options.expiry <= std::chrono::days{1000},
             "a subscription's expiry is from 0, for never, to 1,000 days");
     if (options.durable && !options.shared && !hasClientId) {
@@ -55,21 +57,23 @@ ConsumerCore::ConsumerCore(SessionCore& session, jms::Destination source, jms::S
 
 std::shared_ptr<ConsumerCore> ConsumerCore::open(SessionCore& session, const jms::Destination& source,
                                                  jms::SubscriptionOptions options) {
-    const Lock lock = session.enter();
+    const SessionLock lock = session.enter();
     ConnectionCore& connection = session.connection();
     connection.use();
     options.selector = selectorOrNone(options.selector);
     validate(source, options, connection.clientId().has_value());
     auto consumer = std::make_shared<ConsumerCore>(session, source, std::move(options));
-    consumer->temporary_ = connection.consumeFrom(source);
-    consumer->receiver_ = session.provider().openReceiver(source, consumer->options_);
-    session.adopt(consumer);
+    State& state = consumer->state_.under(lock);
+    state.temporary = connection.consumeFrom(source);
+    state.receiver = session.provider().openReceiver(source, consumer->options_);
+    session.addChild(lock, consumer);
     return consumer;
 }
 
 std::optional<jms::Message> ConsumerCore::receive(std::chrono::nanoseconds timeout, Filter accepts) {
-    Lock lock = enter();
-    if (listener_) {
+    SessionLock lock = enter();
+    State& state = state_.under(lock);
+    if (state.listener) {
         throw jms::IllegalStateException("the consumer on " + source_.toString() +
                                          " has a listener: remove that before calling receive");
     }
@@ -80,10 +84,10 @@ std::optional<jms::Message> ConsumerCore::receive(std::chrono::nanoseconds timeo
         const bool started = session_.connection().isStarted();
         if (!started) {
             provider.requireWorking();
-        } else if (const jms::Message* next = peek()) {
-            return handOver(*next, accepts);
+        } else if (const jms::Message* next = peek(state)) {
+            return takeForReceive(lock, *next, accepts);
         } else {
-            receiver_->request();
+            state.receiver->request();
         }
         const Deadline now = Clock::now();
         deadline = deadline.value_or(now + timeout);
@@ -91,159 +95,199 @@ std::optional<jms::Message> ConsumerCore::receive(std::chrono::nanoseconds timeo
             if (!started) {
                 break;
             }
-            receiver_->catchUp(timeout == 0ns ? never : now + lastWordGrace);
-            const jms::Message* next = peek();
-            return next != nullptr ? std::optional{handOver(*next, accepts)} : std::nullopt;
+            state.receiver->catchUp(timeout == 0ns ? never : now + confirmationTimeout);
+            const jms::Message* next = peek(state);
+            return next != nullptr ? std::optional{takeForReceive(lock, *next, accepts)} : std::nullopt;
         }
-        ++receiving_;
+        ++state.threadsInReceive;
         session_.awaitActivity(lock, mark, *deadline);
-        --receiving_;
+        --state.threadsInReceive;
     }
     return std::nullopt;
 }
 
-const jms::Message* ConsumerCore::peek() {
+const jms::Message* ConsumerCore::peek(State& state) {
     while (true) {
         try {
-            return receiver_->peek();
+            return state.receiver->peek();
         } catch (const Loss& loss) {
-            if (session_.connection().tellOfLostSend(loss.failure)) {
+            if (session_.connection().reportLoss(loss.failure)) {
                 continue;
             }
-            listener_ ? printFailure(loss.failure) : std::rethrow_exception(loss.failure);
+            state.listener ? printFailure(loss.failure) : std::rethrow_exception(loss.failure);
         }
     }
 }
 
-jms::Message ConsumerCore::handOver(const jms::Message& next, Filter accepts) {
-    const bool automatic = session_.acknowledgesByItself();
+jms::Message ConsumerCore::take(State& state) {
+    jms::Message message = state.receiver->take();
+    MessageAccess::edit(message).acknowledger = session_.weak_from_this();
+    return message;
+}
+
+jms::Message ConsumerCore::takeForReceive(const SessionLock& lock, const jms::Message& next, Filter accepts) {
+    State& state = state_.under(lock);
+    const bool automatic = session_.acknowledgesAutomatically();
     if (accepts != nullptr && !accepts(next)) {
         if (!automatic) {
-            receiver_->take();
+            state.receiver->take();
         }
         throw jms::MessageFormatException("the next message from " + source_.toString() +
                                           " has no body of the type asked for: use receive() to get it whole");
     }
-    jms::Message message = session_.take(*receiver_);
-    // That would also acknowledge a running listener's message, so then both wait for the listener's outcome.
-    if (automatic && !session_.isDelivering()) {
+    jms::Message message = take(state);
+    // While a listener runs, this would acknowledge its message too. So both then wait for the listener's outcome.
+    if (automatic && session_.dispatcher(lock).running() == nullptr) {
         session_.provider().acknowledgeTaken();
     }
     return message;
 }
 
 void ConsumerCore::setListener(jms::MessageListener listener) {
-    const Lock lock = enter();
-    if (listener && !listener_) {
-        session_.addListening(shared_from_this());
-    } else if (!listener && listener_) {
-        session_.removeListening(*this);
-        pause();
+    const SessionLock lock = enter();
+    State& state = state_.under(lock);
+    if (listener && !state.listener) {
+        session_.startThreadIfNeeded(lock);
+        session_.dispatcher(lock).add(shared_from_this());
+        session_.wakeWaiters();
+    } else if (!listener && state.listener) {
+        session_.dispatcher(lock).remove(*this);
+        pause(lock);
     }
-    std::swap(listener, listener_); // The parameter outlives the lock.
+    std::swap(listener, state.listener); // The old listener is destroyed with the parameter, outside the lock.
 }
 
 int ConsumerCore::requestPublications() {
-    const Lock lock = enter();
+    const SessionLock lock = enter();
     if (!source_.is<jms::Topic>()) {
         throw jms::UnsupportedOperationException("only a subscription has publications to request, and " +
                                                  source_.toString() + " is a queue");
     }
-    return receiver_->requestPublications();
+    return state_.under(lock).receiver->requestPublications();
 }
 
-bool ConsumerCore::hasMessageForListener(Deadline& retry) {
-    if (!session_.connection().isStarted() || (isClosed() && !draining_)) {
-        stopDraining();
+bool ConsumerCore::hasMessageForListener(const SessionLock& lock, Deadline& retry) {
+    State& state = state_.under(lock);
+    if (!session_.connection().isStarted() || (isClosed() && !state.draining)) {
+        stopDraining(state);
         return false;
     }
     try {
-        if (peek() != nullptr) {
-            retry_.reset();
+        if (peek(state) != nullptr) {
+            state.retry.reset();
             return true;
         }
-        if (draining_) {
-            stopDraining();
-        } else if (!retry_ || Clock::now() >= *retry_) {
-            receiver_->request();
+        if (state.draining) {
+            stopDraining(state);
+        } else if (!state.retry || Clock::now() >= *state.retry) {
+            state.receiver->request();
             return false;
         }
-    } catch (const jms::JMSException& fault) {
-        reportFault(fault);
+    } catch (const jms::JMSException& error) {
+        reportError(state, error);
     }
-    if (retry_ && !isClosed() && !session_.connection().hasFailed()) {
-        retry = std::min(retry, *retry_);
+    if (state.retry && !isClosed() && !session_.connection().hasFailed()) {
+        retry = std::min(retry, *state.retry);
     }
     return false;
 }
 
-std::optional<jms::Message> ConsumerCore::takeForListener() {
+void ConsumerCore::deliverToListener(SessionLock& lock) {
+    State& state = state_.under(lock);
+    std::exception_ptr failure;
     try {
-        return session_.take(*receiver_);
-    } catch (const jms::JMSException& fault) {
-        reportFault(fault);
-        return std::nullopt;
+        jms::Message message = take(state);
+        const jms::MessageListener listener = state.listener;
+        lock.unlock();
+        try {
+            listener(message);
+        } catch (...) {
+            failure = currentAsJmsException("the message listener on " + source_.toString());
+        }
+    } catch (const jms::JMSException& error) { // From take(), so the lock is still held.
+        reportError(state, error);
+        return;
+    }
+    endIfInherited(home());
+    lock.lock();
+    // If this fails, the connection is lost, and the broker has taken the message back by itself.
+    ignoringFailure([&] {
+        if (failure) {
+            session_.provider().rollback();
+        } else if (session_.acknowledgesAutomatically()) {
+            session_.provider().acknowledgeTaken();
+        }
+    });
+    if (failure) {
+        lock.unlock(); // The exception may own the last copy of a handle, as a listener may.
+        session_.connection().notifier().report(std::exchange(failure, nullptr));
+        lock.lock();
     }
 }
 
-void ConsumerCore::reportFault(const jms::JMSException& fault) {
-    stopDraining();
-    const bool isNews = std::exchange(faultReason_, fault.reason()) != fault.reason() || !retry_;
-    if (isNews && !session_.connection().hasFailed()) {
-        session_.connection().notifier().tell(std::current_exception());
+void ConsumerCore::reportError(State& state, const jms::JMSException& error) {
+    stopDraining(state);
+    const bool isNew = std::exchange(state.lastReason, error.reason()) != error.reason() || !state.retry;
+    if (isNew && !session_.connection().hasFailed()) {
+        session_.connection().notifier().report(std::current_exception());
     }
-    retry_ = Clock::now() + faultRetryInterval;
+    state.retry = Clock::now() + errorRetryInterval;
 }
 
-void ConsumerCore::pause() {
-    stopDraining();
-    ignoringFailure([this] { receiver_->giveBack(); });
+void ConsumerCore::pause(const SessionLock& lock) {
+    State& state = state_.under(lock);
+    stopDraining(state);
+    ignoringFailure([&] { state.receiver->giveBack(); });
 }
 
-void ConsumerCore::startDraining(CloseCause cause) {
+void ConsumerCore::startDraining(const SessionLock& lock, CloseCause cause) {
+    State& state = state_.under(lock);
     const Settings& settings = DestinationAccess::data(source_).settings;
-    if (cause == CloseCause::Call && !callingThread.inCallback && phase_ == Phase::Open && listener_ &&
-        receiver_->readsAhead() && session_.connection().isStarted() &&
+    if (cause == CloseCause::Call && !callingThread.inCallback && lifecycle_.isOpen() && state.listener &&
+        state.receiver->readsAhead() && session_.connection().isStarted() &&
         settings.choice<ClosePolicy>(Property::ReadAheadClosePolicy) == ClosePolicy::DeliverAll) {
-        ignoringFailure([this] {
-            receiver_->withdraw();
-            draining_ = true;
+        ignoringFailure([&] {
+            state.receiver->withdraw();
+            state.draining = true;
         });
     }
 }
 
-void ConsumerCore::stopDraining() {
-    if (std::exchange(draining_, false)) {
-        session_.announce();
+void ConsumerCore::stopDraining(State& state) {
+    if (std::exchange(state.draining, false)) {
+        session_.wakeWaiters();
     }
 }
 
 void ConsumerCore::close(CloseCause cause) {
-    const SessionCore::Hurry hurry(session_);
-    Leftovers leftovers;
-    Lock lock = session_.lock();
+    const CloseTimeoutGuard timeout{session_.provider()};
+    RemovedListeners listeners;
+    SessionLock lock = session_.lock();
+    State& state = state_.under(lock);
     if (!session_.isClosed()) {
-        startDraining(cause);
+        startDraining(lock, cause);
     }
-    beginClosing();
-    session_.announce();
-    session_.awaitChange(lock, [this] {
-        return receiving_ == 0 && (callingThread.inCallback || !(draining_ || session_.isDelivering(*this)));
+    lifecycle_.beginClosing();
+    session_.wakeWaiters();
+    session_.awaitChange(lock, [&] {
+        return state.threadsInReceive == 0 &&
+               (callingThread.inCallback || !(state.draining || session_.dispatcher(lock).running() == this));
     });
-    if (receiver_) {
-        ignoringFailure([this] { receiver_->close(); });
-        discard(leftovers);
-        session_.removeListening(*this);
-        session_.release(*this);
+    if (state.receiver) {
+        ignoringFailure([&] { state.receiver->close(); });
+        discard(lock, listeners);
+        session_.dispatcher(lock).remove(*this);
+        session_.removeChild(lock, *this);
     }
 }
 
-void ConsumerCore::discard(Leftovers& leftovers) {
-    phase_ = Phase::Closed;
-    stopDraining();
-    receiver_.reset();
-    temporary_.reset();
-    leftovers.push_back(std::exchange(listener_, {}));
+void ConsumerCore::discard(const SessionLock& lock, RemovedListeners& listeners) {
+    State& state = state_.under(lock);
+    lifecycle_.finishClosing();
+    stopDraining(state);
+    state.receiver.reset();
+    state.temporary.reset();
+    listeners.push_back(std::exchange(state.listener, {}));
 }
 
 } // namespace orchard::api

@@ -4,7 +4,7 @@
 
 namespace orchard::api {
 
-/// A consumer, apart from its handles.
+/// The implementation of a consumer.
 class ConsumerCore final : public SessionChild, public std::enable_shared_from_this<ConsumerCore> {
 public:
     using Filter = bool (*)(const jms::Message&);
@@ -16,43 +16,47 @@ public:
     const jms::Destination& source() const { return source_; }
     const jms::SubscriptionOptions& options() const { return options_; }
 
-    /// A message that `accepts`, if given, refuses gives MessageFormatException.
+    /// Throws MessageFormatException if `accepts` is given and returns false for the next message.
     std::optional<jms::Message> receive(std::chrono::nanoseconds timeout, Filter accepts);
     void setListener(jms::MessageListener listener);
     int requestPublications();
     void close(CloseCause cause);
 
-    // For the session, under its lock.
-
-    const jms::MessageListener& listener() const { return listener_; }
-    /// Asks for a message if there is none. After a fault, it brings `retry` forward to when it wants to ask again.
-    bool hasMessageForListener(Deadline& retry);
-    /// Empty if the session has failed meanwhile.
-    std::optional<jms::Message> takeForListener();
-    void pause();
+    const jms::MessageListener& listener(const SessionLock& lock) { return state_.under(lock).listener; }
+    /// Requests a message if there is none. After an error, it brings `retry` forward to the time of its next try.
+    bool hasMessageForListener(const SessionLock& lock, Deadline& retry);
+    /// Runs the listener with the lock released, and then acknowledges the message or, if it threw, rolls back.
+    void deliverToListener(SessionLock& lock);
     /// Under DELIVER_ALL, lets the listener have what is read ahead although the consumer or its session is closing.
-    void startDraining(CloseCause cause);
-    bool isDraining() const { return draining_; }
-    void discard(Leftovers& leftovers) override;
+    void startDraining(const SessionLock& lock, CloseCause cause);
+    bool isDraining(const SessionLock& lock) { return state_.under(lock).draining; }
+    void pause(const SessionLock& lock) override;
+    void discard(const SessionLock& lock, RemovedListeners& listeners) override;
 
 private:
-    /// A loss goes to the exception listener, else to the caller of receive, else to standard error.
-    const jms::Message* peek();
-    jms::Message handOver(const jms::Message& next, Filter accepts);
-    void stopDraining();
-    void reportFault(const jms::JMSException& fault);
+    struct State {
+        /// Keeps a temporary destination from being removed.
+        std::shared_ptr<const void> temporary;
+        std::unique_ptr<Receiver> receiver;
+        jms::MessageListener listener;
+        bool draining = false;
+        int threadsInReceive = 0;
+        /// Set from an error until the next message comes.
+        std::optional<Deadline> retry;
+        /// The reason code of the last error, so that an error that persists is reported only once.
+        int lastReason = 0;
+    };
+
+    /// Lost messages are reported to the exception listener, else to the caller of receive, else on standard error.
+    const jms::Message* peek(State& state);
+    jms::Message take(State& state);
+    jms::Message takeForReceive(const SessionLock& lock, const jms::Message& next, Filter accepts);
+    void stopDraining(State& state);
+    void reportError(State& state, const jms::JMSException& error);
 
     const jms::Destination source_;
     const jms::SubscriptionOptions options_;
-    std::shared_ptr<const void> temporary_;
-    std::unique_ptr<Receiver> receiver_;
-    jms::MessageListener listener_;
-    bool draining_ = false;
-    int receiving_ = 0;
-    /// Set from a fault until the next message.
-    std::optional<Deadline> retry_;
-    /// A fault that lasts is told once.
-    int faultReason_ = 0;
+    SessionGuarded<State> state_;
 };
 
 /// Empty for a selector that is only white space.

@@ -25,7 +25,7 @@ void applyOverrides(const Message& overrides, Message& message) {
 
 JMSProducer& JMSProducer::send(const Destination& destination, OutgoingMessage message) {
     api::ProducerCore& core = *api::checked(handle_)->contextProducer;
-    api::Lock lock = core.enter();
+    api::SessionLock lock = core.enter();
     applyOverrides(overrides_, message.get());
     core.send(lock, &destination, message.get(), {mode_, priority_, timeToLive_, delay_, publish_},
               listener_ ? &listener_ : nullptr);

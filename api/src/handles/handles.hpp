@@ -7,10 +7,11 @@
 
 #include <orchard/jms.hpp>
 
-/// What the copies of a public handle share. Only the application holds these, so the end of one is the end of the
-/// last copy: it closes the object, and then lets go of its parent. Library threads hold the cores instead.
+/// The copies of a public object, such as jms::Session, share one of these handles. Only the application holds them,
+/// so a handle is destroyed with the last copy. It then closes its core and releases its parent. The library's own
+/// threads hold the cores instead.
 ///
-/// A child made by fork() never enters the cores that it inherits: to it they are closed, and are not destroyed.
+/// In a child made by fork(), inherited cores count as closed, and are never used or destroyed.
 namespace orchard::api {
 
 struct ConnectionHandle : HomeProcess {
@@ -27,7 +28,7 @@ struct SessionHandle : HomeProcess {
     SessionHandle(const SessionHandle&) = delete;
     ~SessionHandle();
 
-    /// The last context of a connection closes that too.
+    /// Closing the last JMSContext of a connection closes the connection too.
     void close(CloseCause cause);
 
     const std::shared_ptr<ConnectionHandle> parent;
@@ -99,7 +100,7 @@ bool isClosedHandle(const std::shared_ptr<Handle>& handle) noexcept {
     return !handle || handle->isInherited() || handle->core->isClosed();
 }
 
-/// The library's way into a public handle.
+/// Gives the library access to the private handle of a public object.
 struct HandleAccess {
     template <class Public, class Handle>
     static Public wrap(std::shared_ptr<Handle> handle) {

@@ -14,8 +14,8 @@ inline void requireOwn(const HomeProcess& home) {
     }
 }
 
-/// For a library thread whose callback has returned. If that called fork(), the child must not go on with its parent's
-/// work, and has no main() to return to.
+/// Called after each listener. If the listener called fork(), the child exits here, because it has no main() to
+/// return to and must not go on with its parent's work.
 inline void endIfInherited(const HomeProcess& home) {
     if (home.isInherited()) {
         std::exit(EXIT_SUCCESS);

@@ -30,23 +30,23 @@ void MessageConsumer::setMessageListener(MessageListener listener) const& {
 }
 
 MessageListener MessageConsumer::getMessageListener() const {
-    const api::Lock lock = coreOf(*this).enter();
-    return coreOf(*this).listener();
+    const api::SessionLock lock = coreOf(*this).enter();
+    return coreOf(*this).listener(lock);
 }
 
 std::optional<std::string> MessageConsumer::getMessageSelector() const {
-    const api::Lock lock = coreOf(*this).enter();
+    const api::SessionLock lock = coreOf(*this).enter();
     const std::string& selector = coreOf(*this).options().selector;
     return selector.empty() ? std::nullopt : std::optional{selector};
 }
 
 Destination MessageConsumer::getDestination() const {
-    const api::Lock lock = coreOf(*this).enter();
+    const api::SessionLock lock = coreOf(*this).enter();
     return coreOf(*this).source();
 }
 
 bool MessageConsumer::getNoLocal() const {
-    const api::Lock lock = coreOf(*this).enter();
+    const api::SessionLock lock = coreOf(*this).enter();
     return coreOf(*this).options().noLocal;
 }
 

@@ -6,8 +6,8 @@ namespace {
 using api::SendSettings;
 using std::chrono::milliseconds;
 
-/// What one send gives in place of the producer's settings.
-struct Quality {
+/// The arguments of one send that override the producer's settings.
+struct Overrides {
     DeliveryMode mode;
     int priority;
     milliseconds timeToLive;
@@ -18,14 +18,14 @@ api::ProducerCore& coreOf(const MessageProducer& producer) {
 }
 
 void sendThrough(const MessageProducer& producer, const Destination* destination, OutgoingMessage& message,
-                 std::optional<Quality> quality, const CompletionListener* listener) {
+                 std::optional<Overrides> overrides, const CompletionListener* listener) {
     api::ProducerCore& core = coreOf(producer);
-    api::Lock lock = core.enter();
-    SendSettings settings = core.defaults;
-    if (quality) {
-        settings.mode = quality->mode;
-        settings.priority = quality->priority;
-        settings.timeToLive = quality->timeToLive;
+    api::SessionLock lock = core.enter();
+    SendSettings settings = core.defaults(lock);
+    if (overrides) {
+        settings.mode = overrides->mode;
+        settings.priority = overrides->priority;
+        settings.timeToLive = overrides->timeToLive;
     }
     core.send(lock, destination, message.get(), settings, listener);
 }
@@ -33,18 +33,18 @@ void sendThrough(const MessageProducer& producer, const Destination* destination
 template <class T>
 T get(const MessageProducer& producer, T SendSettings::* setting) {
     api::ProducerCore& core = coreOf(producer);
-    const api::Lock lock = core.enter();
-    return core.defaults.*setting;
+    const api::SessionLock lock = core.enter();
+    return core.defaults(lock).*setting;
 }
 
 template <class T>
 void set(const MessageProducer& producer, T SendSettings::* setting, const T& value) {
     api::ProducerCore& core = coreOf(producer);
-    const api::Lock lock = core.enter();
-    SendSettings changed = core.defaults;
+    const api::SessionLock lock = core.enter();
+    SendSettings changed = core.defaults(lock);
     changed.*setting = value;
     changed.validate();
-    core.defaults = changed;
+    core.defaults(lock) = changed;
 }
 
 } // namespace
@@ -54,7 +54,7 @@ void MessageProducer::send(OutgoingMessage message) const {
 }
 
 void MessageProducer::send(OutgoingMessage message, DeliveryMode mode, int priority, milliseconds timeToLive) const {
-    sendThrough(*this, nullptr, message, Quality{mode, priority, timeToLive}, nullptr);
+    sendThrough(*this, nullptr, message, Overrides{mode, priority, timeToLive}, nullptr);
 }
 
 void MessageProducer::send(const Destination& destination, OutgoingMessage message) const {
@@ -63,7 +63,7 @@ void MessageProducer::send(const Destination& destination, OutgoingMessage messa
 
 void MessageProducer::send(const Destination& destination, OutgoingMessage message, DeliveryMode mode, int priority,
                            milliseconds timeToLive) const {
-    sendThrough(*this, &destination, message, Quality{mode, priority, timeToLive}, nullptr);
+    sendThrough(*this, &destination, message, Overrides{mode, priority, timeToLive}, nullptr);
 }
 
 void MessageProducer::send(OutgoingMessage message, CompletionListener listener) const {
@@ -72,7 +72,7 @@ void MessageProducer::send(OutgoingMessage message, CompletionListener listener)
 
 void MessageProducer::send(OutgoingMessage message, DeliveryMode mode, int priority, milliseconds timeToLive,
                            CompletionListener listener) const {
-    sendThrough(*this, nullptr, message, Quality{mode, priority, timeToLive}, &listener);
+    sendThrough(*this, nullptr, message, Overrides{mode, priority, timeToLive}, &listener);
 }
 
 void MessageProducer::send(const Destination& destination, OutgoingMessage message, CompletionListener listener) const {
@@ -81,11 +81,11 @@ void MessageProducer::send(const Destination& destination, OutgoingMessage messa
 
 void MessageProducer::send(const Destination& destination, OutgoingMessage message, DeliveryMode mode, int priority,
                            milliseconds timeToLive, CompletionListener listener) const {
-    sendThrough(*this, &destination, message, Quality{mode, priority, timeToLive}, &listener);
+    sendThrough(*this, &destination, message, Overrides{mode, priority, timeToLive}, &listener);
 }
 
 std::optional<Destination> MessageProducer::getDestination() const {
-    const api::Lock lock = coreOf(*this).enter();
+    const api::SessionLock lock = coreOf(*this).enter();
     return coreOf(*this).destination();
 }
 

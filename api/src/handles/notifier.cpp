@@ -1,7 +1,7 @@
 #include "handles/notifier.hpp"
 
-#include "handles/callback_thread.hpp"
 #include "handles/inherited.hpp"
+#include "handles/lifecycle.hpp"
 
 #include <api/thread.hpp>
 
@@ -10,66 +10,49 @@
 namespace orchard::api {
 namespace {
 
-/// Bounds the memory behind an exception listener that is slower than a failing message listener.
+/// Limits the memory that is used when failures come faster than the exception listener takes them.
 constexpr std::size_t mostWaitingFailures = 1000;
 
 } // namespace
 
 template <class Listener>
-void Notifier::replace(Listener& held, Listener& given) {
-    const std::lock_guard lock(mutex_);
-    if (closed_) {
+void Notifier::replace(Listener State::* held, Listener& given) {
+    const auto state = state_.lock();
+    if (state->closed) {
         return;
     }
-    if (given && !thread_.joinable()) {
-        thread_ = startThread("orchard-events", [self = shared_from_this()] { self->run(); });
-        running_ = true;
+    if (given && !state->thread.joinable()) {
+        state->thread = startThread("orchard-events", [self = shared_from_this()] { self->run(); });
+        state->running = true;
     }
-    std::swap(held, given); // The old one may hold handles, so it must end outside the lock.
+    std::swap((*state).*held, given); // The old one may own handles, so the caller destroys it outside the lock.
 }
 
 void Notifier::setExceptionListener(jms::ExceptionListener listener) {
-    replace(exceptionListener_, listener);
+    replace(&State::exceptionListener, listener);
 }
 
 void Notifier::setConnectionListener(jms::ConnectionListener listener) {
-    replace(connectionListener_, listener);
-}
-
-jms::ExceptionListener Notifier::exceptionListener() const {
-    const std::lock_guard lock(mutex_);
-    return exceptionListener_;
-}
-
-bool Notifier::hasExceptionListener() const {
-    const std::lock_guard lock(mutex_);
-    return static_cast<bool>(exceptionListener_);
-}
-
-bool Notifier::tell(std::exception_ptr failure) {
-    return postFailure({std::move(failure)});
-}
-
-bool Notifier::tellOfLostSend(std::exception_ptr failure) {
-    return postFailure({std::move(failure), true});
+    replace(&State::connectionListener, listener);
 }
 
 bool Notifier::postFailure(Notice notice) {
-    const std::lock_guard lock(mutex_);
+    const auto state = state_.lock();
     // The failure that ends the connection gets in even when the queue is full.
-    if (closed_ || !exceptionListener_ || notices_.size() >= mostWaitingFailures + (failed_ ? 3 : 0)) {
+    if (state->closed || !state->exceptionListener ||
+        state->notices.size() >= mostWaitingFailures + (state->connectionFailed ? 3 : 0)) {
         return false;
     }
-    notices_.push_back(std::move(notice));
+    state->notices.push_back(std::move(notice));
     changed_.notify_all();
     return true;
 }
 
-void Notifier::tell(jms::ConnectionEvent event) {
-    const std::lock_guard lock(mutex_);
-    failed_ = failed_ || event == jms::ConnectionEvent::Failed;
-    if (!closed_ && connectionListener_) {
-        notices_.push_back({.event = event});
+void Notifier::report(jms::ConnectionEvent event) {
+    const auto state = state_.lock();
+    state->connectionFailed = state->connectionFailed || event == jms::ConnectionEvent::Failed;
+    if (!state->closed && state->connectionListener) {
+        state->notices.push_back({.event = event});
         changed_.notify_all();
     }
 }
@@ -77,46 +60,46 @@ void Notifier::tell(jms::ConnectionEvent event) {
 void Notifier::close() {
     jms::ExceptionListener exceptionListener;
     jms::ConnectionListener connectionListener;
-    std::deque<Notice> unheard;
-    std::unique_lock lock(mutex_);
-    closed_ = true;
+    std::deque<Notice> undelivered;
+    auto state = state_.lock();
+    state->closed = true;
     changed_.notify_all();
     if (!callingThread.inCallback) {
-        changed_.wait(lock, [this] { return !running_; });
+        changed_.wait(state, [&] { return !state->running; });
     }
-    unheard.swap(notices_);
-    std::swap(exceptionListener, exceptionListener_);
-    std::swap(connectionListener, connectionListener_);
-    std::thread thread = std::move(thread_);
-    lock.unlock();
+    undelivered.swap(state->notices);
+    std::swap(exceptionListener, state->exceptionListener);
+    std::swap(connectionListener, state->connectionListener);
+    std::thread thread = std::move(state->thread);
+    state.unlock();
 
-    for (const Notice& notice : unheard) {
+    for (const Notice& notice : undelivered) {
         deliver(notice, {}, {});
     }
-    retire(std::move(thread));
+    joinUnlessInCallback(std::move(thread));
 }
 
 void Notifier::run() {
     callingThread.inCallback = true;
     const HomeProcess home;
-    std::unique_lock lock(mutex_);
+    auto state = state_.lock();
     while (true) {
-        changed_.wait(lock, [this] { return closed_ || !notices_.empty(); });
-        if (notices_.empty()) {
+        changed_.wait(state, [&] { return state->closed || !state->notices.empty(); });
+        if (state->notices.empty()) {
             break;
         }
         {
-            const Notice notice = std::move(notices_.front());
-            notices_.pop_front();
-            const jms::ExceptionListener onFailure = exceptionListener_;
-            const jms::ConnectionListener onEvent = connectionListener_;
-            lock.unlock();
+            const Notice notice = std::move(state->notices.front());
+            state->notices.pop_front();
+            const jms::ExceptionListener onFailure = state->exceptionListener;
+            const jms::ConnectionListener onEvent = state->connectionListener;
+            state.unlock();
             deliver(notice, onFailure, onEvent);
         }
         endIfInherited(home);
-        lock.lock();
+        state.lock();
     }
-    running_ = false;
+    state->running = false;
     changed_.notify_all();
 }
 
@@ -127,7 +110,7 @@ void Notifier::deliver(const Notice& notice, const jms::ExceptionListener& onFai
             onEvent(notice.event);
         } else if (onFailure) {
             withException(notice.failure, onFailure);
-        } else if (notice.lostSend) {
+        } else if (notice.isLoss) {
             printFailure(notice.failure);
         }
     } catch (...) {
@@ -135,18 +118,17 @@ void Notifier::deliver(const Notice& notice, const jms::ExceptionListener& onFai
     }
 }
 
-void UntoldFailure::keep(std::exception_ptr failure) {
-    const std::lock_guard lock(mutex_);
-    if (!failure_) {
-        failure_ = std::move(failure);
-        present_ = failure_ != nullptr;
+void UnreportedFailure::keep(std::exception_ptr failure) {
+    if (const auto kept = failure_.lock(); failure && !*kept) {
+        *kept = std::move(failure);
+        present_ = true;
     }
 }
 
-std::exception_ptr UntoldFailure::take() {
-    const std::lock_guard lock(mutex_);
+std::exception_ptr UnreportedFailure::take() {
+    const auto kept = failure_.lock();
     present_ = false;
-    return std::exchange(failure_, nullptr);
+    return std::exchange(*kept, nullptr);
 }
 
 void printFailure(const std::exception_ptr& failure) noexcept {
@@ -156,7 +138,7 @@ void printFailure(const std::exception_ptr& failure) noexcept {
     }
 }
 
-std::exception_ptr currentAsJmsException(const std::string& culprit) {
+std::exception_ptr currentAsJmsException(const std::string& thrower) {
     std::string what = "something that is not a std::exception";
     try {
         throw;
@@ -165,9 +147,9 @@ std::exception_ptr currentAsJmsException(const std::string& culprit) {
     } catch (const std::exception& error) {
         what = error.what();
     } catch (...) {
-        // Its type is unknown, and it travels as the linked exception.
+        // Its type is unknown, so it is only passed on as the linked exception.
     }
-    return std::make_exception_ptr(jms::JMSException(culprit + " threw: " + what, 0, std::current_exception()));
+    return std::make_exception_ptr(jms::JMSException(thrower + " threw: " + what, 0, std::current_exception()));
 }
 
 } // namespace orchard::api

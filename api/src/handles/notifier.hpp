@@ -1,62 +1,65 @@
 #pragma once
 
+#include <api/guarded.hpp>
 #include <orchard/jms/listeners.hpp>
 
 #include <atomic>
 #include <condition_variable>
 #include <deque>
-#include <mutex>
 #include <thread>
 
 namespace orchard::api {
 
-/// Runs a connection's exception and connection listeners, one at a time, on a thread that starts with the first.
-/// Its lock is taken last of all.
+/// Runs a connection's exception and connection listeners, one at a time, on a thread that starts when one is set.
+/// No other lock is taken while its own is held.
 class Notifier : public std::enable_shared_from_this<Notifier> {
 public:
     void setExceptionListener(jms::ExceptionListener listener);
-    jms::ExceptionListener exceptionListener() const;
-    bool hasExceptionListener() const;
+    jms::ExceptionListener exceptionListener() const { return state_.lock()->exceptionListener; }
+    bool hasExceptionListener() const { return static_cast<bool>(state_.lock()->exceptionListener); }
     void setConnectionListener(jms::ConnectionListener listener);
 
-    /// False if there is no exception listener to tell.
-    bool tell(std::exception_ptr failure);
-    /// The same for a failure that is printed if the listener never gets it.
-    bool tellOfLostSend(std::exception_ptr failure);
-    void tell(jms::ConnectionEvent event);
+    /// These two return false if there is no exception listener, or too many failures are waiting for it.
+    bool report(std::exception_ptr failure) { return postFailure({std::move(failure)}); }
+    /// For lost messages. The failure is printed if the listener is removed before it gets it.
+    bool reportLoss(std::exception_ptr failure) { return postFailure({std::move(failure), true}); }
+    void report(jms::ConnectionEvent event);
 
-    /// Lets the listeners hear what is waiting, unless called from a callback, and drops them.
+    /// Waits until the listeners have had all that is queued, unless the caller is a callback, and then removes them.
     void close();
 
 private:
     struct Notice {
         std::exception_ptr failure;
-        bool lostSend = false;
+        bool isLoss = false;
         jms::ConnectionEvent event{};
     };
 
+    struct State {
+        jms::ExceptionListener exceptionListener;
+        jms::ConnectionListener connectionListener;
+        std::deque<Notice> notices;
+        std::thread thread;
+        bool closed = false;
+        bool running = false;
+        bool connectionFailed = false;
+    };
+
     template <class Listener>
-    void replace(Listener& held, Listener& given);
+    void replace(Listener State::* held, Listener& given);
     bool postFailure(Notice notice);
     void run();
     static void deliver(const Notice& notice, const jms::ExceptionListener& onFailure,
                         const jms::ConnectionListener& onEvent) noexcept;
 
-    mutable std::mutex mutex_;
+    Guarded<State> state_;
     std::condition_variable changed_;
-    jms::ExceptionListener exceptionListener_;
-    jms::ConnectionListener connectionListener_;
-    std::deque<Notice> notices_;
-    bool closed_ = false;
-    bool running_ = false;
-    bool failed_ = false;
-    std::thread thread_;
 };
 
-/// A failed send that no listener took, kept for a later call to throw. Safe from any thread.
-class UntoldFailure {
+/// A failed send that no listener was told of, kept for a later call to throw. Safe from any thread.
+class UnreportedFailure {
 public:
-    /// The first is kept.
+    /// Keeps only the first.
     void keep(std::exception_ptr failure);
     /// Null if there is none.
     std::exception_ptr take();
@@ -69,16 +72,16 @@ public:
     }
 
 private:
-    std::mutex mutex_;
-    std::exception_ptr failure_;
+    Guarded<std::exception_ptr> failure_;
+    /// Spares each send the lock.
     std::atomic<bool> present_ = false;
 };
 
-/// The last resort for a lost message, when no listener and no caller is left: a line on standard error.
+/// Writes a line on standard error, for a failure that no listener or caller can be told of.
 void printFailure(const std::exception_ptr& failure) noexcept;
 
-/// The exception being handled, as a JMSException. `culprit` is the callback that threw it.
-std::exception_ptr currentAsJmsException(const std::string& culprit);
+/// The exception being handled, as a JMSException. `thrower` names the listener that threw it.
+std::exception_ptr currentAsJmsException(const std::string& thrower);
 
 /// Hands a failure to a callable that takes a JMSException, with its real type.
 void withException(const std::exception_ptr& failure, auto use) {

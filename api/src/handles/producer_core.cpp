@@ -1,5 +1,7 @@
 #include "handles/producer_core.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace orchard::api {
@@ -8,18 +10,17 @@ namespace {
 using std::chrono::milliseconds;
 
 /// How many destinations a producer that has none of its own keeps open.
-constexpr std::size_t mostRoutes = 64;
+constexpr std::size_t mostOpenDestinations = 64;
 
 void requireDigit(int value, const char* what) {
     if (value < 0 || value > 9) {
-        throw jms::IllegalArgumentException(std::string(what) + " is 0 to 9, not " + std::to_string(value));
+        throw jms::IllegalArgumentException(fmt::format("{} is 0 to 9, not {}", what, value));
     }
 }
 
 void requireNotNegative(milliseconds time, const char* what) {
     if (time.count() < 0) {
-        throw jms::IllegalArgumentException(std::string(what) + " cannot be negative, and " +
-                                            std::to_string(time.count()) + " ms is");
+        throw jms::IllegalArgumentException(fmt::format("{} cannot be negative, and {} ms is", what, time.count()));
     }
 }
 
@@ -52,7 +53,7 @@ void stamp(jms::Message& message, Envelope& envelope, const jms::Destination& de
 
 void SendSettings::validate() const {
     if (mode != jms::DeliveryMode::Persistent && mode != jms::DeliveryMode::NonPersistent) {
-        throw jms::IllegalArgumentException(std::to_string(static_cast<int>(mode)) + " is not a delivery mode");
+        throw jms::IllegalArgumentException(fmt::format("{} is not a delivery mode", static_cast<int>(mode)));
     }
     requireDigit(priority, "a priority");
     requireDigit(publish.level, "a publication's level");
@@ -60,7 +61,7 @@ void SendSettings::validate() const {
     requireNotNegative(delay, "a delivery delay");
 }
 
-Envelope ProducerCore::Route::envelope(const SendSettings& settings) const {
+Envelope ProducerCore::OpenDestination::envelope(const SendSettings& settings) const {
     if (settings.publish != jms::PublishOptions{} && destination.is<jms::Queue>()) {
         throw jms::InvalidDestinationException("publish options such as retain need a topic, and " +
                                                destination.toString() + " is a queue");
@@ -88,52 +89,47 @@ ProducerCore::ProducerCore(SessionCore& session, std::optional<jms::Destination>
     : SessionChild{session, "producer"}, destination_{std::move(destination)} {}
 
 std::shared_ptr<ProducerCore> ProducerCore::open(SessionCore& session, std::optional<jms::Destination> destination) {
-    const Lock lock = session.enter();
+    const SessionLock lock = session.enter();
     auto producer = std::make_shared<ProducerCore>(session, std::move(destination));
     if (producer->destination_) {
-        producer->routeTo(*producer->destination_);
+        producer->findOrOpen(producer->state_.under(lock), *producer->destination_);
     }
-    session.adopt(producer);
+    session.addChild(lock, producer);
     return producer;
 }
 
-ProducerCore::Route ProducerCore::openRoute(const jms::Destination& destination, std::string uri) {
-    const Settings& settings = DestinationAccess::data(destination).settings;
-    return {destination,
-            std::move(uri),
-            settings.choice<Persistence>(Property::Persistence),
-            settings.number(Property::Priority),
-            settings.number(Property::Expiry),
-            session_.provider().openSender(destination)};
-}
-
-ProducerCore::Route& ProducerCore::routeTo(const jms::Destination& destination) {
+ProducerCore::OpenDestination& ProducerCore::findOrOpen(State& state, const jms::Destination& destination) {
     requireNotRemoved(destination);
-    auto found = std::ranges::find_if(routes_, [&](const Route& route) {
-        return DestinationAccess::share(route.destination) == DestinationAccess::share(destination);
+    std::vector<OpenDestination>& cache = state.cache;
+    auto found = std::ranges::find_if(cache, [&](const OpenDestination& open) {
+        return DestinationAccess::share(open.destination) == DestinationAccess::share(destination);
     });
-    if (found == routes_.end()) {
-        // A temporary topic without an anchor has a plain topic's URI, but the factory's anchor does not apply.
-        std::string uri = (DestinationAccess::data(destination).temporary ? "temporary " : "") + destination.toString();
-        found = std::ranges::find(routes_, uri, &Route::uri);
-        if (found == routes_.end()) {
-            if (routes_.size() == mostRoutes) {
-                closeLastRoute();
+    if (found == cache.end()) {
+        const DestinationData& data = DestinationAccess::data(destination);
+        // A temporary topic can have the same URI as a plain one, but the factory's BROKERPUBQ applies only to that.
+        std::string uri = (data.temporary ? "temporary " : "") + destination.toString();
+        found = std::ranges::find(cache, uri, &OpenDestination::uri);
+        if (found == cache.end()) {
+            if (cache.size() == mostOpenDestinations) {
+                state.closeLeastRecent();
             }
-            found = routes_.insert(routes_.end(), openRoute(destination, std::move(uri)));
+            cache.push_back({destination, std::move(uri), data.settings.choice<Persistence>(Property::Persistence),
+                             data.settings.number(Property::Priority), data.settings.number(Property::Expiry),
+                             session_.provider().openSender(destination)});
+            found = cache.end() - 1;
         }
         found->destination = destination;
     }
-    std::rotate(routes_.begin(), found, found + 1);
-    return routes_.front();
+    std::rotate(cache.begin(), found, found + 1);
+    return cache.front();
 }
 
-void ProducerCore::closeLastRoute() {
-    ignoringFailure([this] { routes_.back().sender->close(); });
-    routes_.pop_back();
+void ProducerCore::State::closeLeastRecent() {
+    ignoringFailure([this] { cache.back().sender->close(); });
+    cache.pop_back();
 }
 
-void ProducerCore::send(Lock& lock, const jms::Destination* destination, jms::Message& message,
+void ProducerCore::send(SessionLock& lock, const jms::Destination* destination, jms::Message& message,
                         const SendSettings& settings, const jms::CompletionListener* listener) {
     if (destination_.has_value() == (destination != nullptr)) {
         throw jms::UnsupportedOperationException(
@@ -148,22 +144,27 @@ void ProducerCore::send(Lock& lock, const jms::Destination* destination, jms::Me
         session_.refuseInCompletion("send with a listener while its producer closes");
     }
     settings.validate();
-    session_.throwUntold();
+    session_.throwUnreported();
+    if (listener != nullptr) {
+        session_.startThreadIfNeeded(lock);
+    }
 
+    State& state = state_.under(lock);
     const jms::Destination& target = destination != nullptr ? *destination : *destination_;
     std::optional<Deadline> deadline;
     while (true) {
         const std::uint64_t mark = session_.provider().activity();
-        if ((listener == nullptr || session_.admitsPendingSend()) &&
-            trySend(target, message, settings, listener != nullptr)) {
+        // The session's own thread is the one that makes room in the queue, so it must not wait for room.
+        const bool hasRoom = listener == nullptr || !session_.completions(lock).isFull() || session_.onOwnThread();
+        if (hasRoom && trySend(state, target, message, settings, listener != nullptr)) {
             break;
         }
         const std::chrono::seconds limit = session_.connection().sendTimeout();
         deadline = deadline.value_or(limit.count() > 0 ? Clock::now() + limit : never);
         if (Clock::now() >= *deadline) {
-            throw jms::ResourceAllocationException("nothing was sent to " + target.toString() +
-                                                   ": earlier sends are still not dealt with after SENDTIMEOUT, " +
-                                                   std::to_string(limit.count()) + " s");
+            throw jms::ResourceAllocationException(
+                fmt::format("nothing was sent to {}: earlier sends are still not dealt with after SENDTIMEOUT, {} s",
+                            target.toString(), limit.count()));
         }
         session_.awaitActivity(lock, mark, *deadline);
         requireOpen();
@@ -171,54 +172,75 @@ void ProducerCore::send(Lock& lock, const jms::Destination* destination, jms::Me
     if (listener != nullptr) {
         jms::Message sent = message;
         MessageAccess::resetBody(sent);
-        session_.addPendingSend({shared_from_this(), std::move(sent), *listener});
+        state.lastAsyncSend = session_.completions(lock).add({shared_from_this(), std::move(sent), *listener});
     }
 }
 
-bool ProducerCore::trySend(const jms::Destination& destination, jms::Message& message, const SendSettings& settings,
-                           bool outcomeLater) {
-    Route& route = routeTo(destination);
-    Envelope envelope = route.envelope(settings);
+bool ProducerCore::trySend(State& state, const jms::Destination& destination, jms::Message& message,
+                           const SendSettings& settings, bool outcomeLater) {
+    OpenDestination& open = findOrOpen(state, destination);
+    Envelope envelope = open.envelope(settings);
     envelope.outcomeLater = outcomeLater;
     try {
-        if (!route.sender->trySend(message, envelope)) {
+        if (!open.sender->trySend(message, envelope)) {
             return false;
         }
     } catch (const jms::InvalidDestinationException&) {
-        // The next send opens it anew, in case it has been made again.
-        std::rotate(routes_.begin(), routes_.begin() + 1, routes_.end());
-        closeLastRoute();
+        // Closes it, so that the next send opens it again. It may have been redefined by then.
+        std::rotate(state.cache.begin(), state.cache.begin() + 1, state.cache.end());
+        state.closeLeastRecent();
         throw;
     }
     stamp(message, envelope, destination, settings);
     return true;
 }
 
+void ProducerCore::complete(jms::Message& message, const jms::CompletionListener* listener,
+                            const std::exception_ptr& failure) try {
+    if (failure && listener != nullptr && listener->onException) {
+        withException(failure, [&](const auto& error) { listener->onException(message, error); });
+    } else if (failure) {
+        session_.reportLostSend(failure);
+    } else if (listener != nullptr) {
+        listener->onCompletion(message);
+    }
+} catch (...) {
+    session_.connection().notifier().report(currentAsJmsException("a completion listener"));
+}
+
 void ProducerCore::close(CloseCause cause) {
-    if (cause == CloseCause::Call && session_.onOwnThread() && session_.isCompleting(*this)) {
+    if (cause == CloseCause::Call && callingThread.completingFor == this) {
         session_.refuseInCompletion("close its own producer");
     }
-    const SessionCore::Hurry hurry(session_);
-    Lock lock = session_.lock();
-    if (phase_ == Phase::Closed) {
+    const CloseTimeoutGuard timeout{session_.provider()};
+    SessionLock lock = session_.lock();
+    State& state = state_.under(lock);
+    if (lifecycle_.isClosed()) {
         return;
     }
-    beginClosing();
-    session_.announce();
-    session_.finishSends(lock, *this);
-    phase_ = Phase::Closed;
-    while (!routes_.empty()) {
-        closeLastRoute();
+    lifecycle_.beginClosing();
+    session_.wakeWaiters();
+    session_.settleSends(lock);
+    // A callback never waits for another session's thread, so then the remaining listeners are not called.
+    if (const bool onOwnThread = session_.onOwnThread(); onOwnThread || !callingThread.inCallback) {
+        const CompletionQueue& completions = session_.completions(lock);
+        session_.awaitCompletions(lock, [&] {
+            return !completions.isPending(state.lastAsyncSend) && (onOwnThread || completions.running() != this);
+        });
     }
-    session_.release(*this);
+    lifecycle_.finishClosing();
+    while (!state.cache.empty()) {
+        state.closeLeastRecent();
+    }
+    session_.removeChild(lock, *this);
     if (cause == CloseCause::Call) {
-        session_.throwUntold();
+        session_.throwUnreported();
     }
 }
 
-void ProducerCore::discard(Leftovers&) {
-    phase_ = Phase::Closed;
-    routes_.clear();
+void ProducerCore::discard(const SessionLock& lock, RemovedListeners&) {
+    lifecycle_.finishClosing();
+    state_.under(lock).cache.clear();
 }
 
 } // namespace orchard::api

@@ -18,31 +18,27 @@ struct SendSettings {
     void validate() const;
 };
 
-/// A producer, apart from its handles.
+/// The implementation of a producer.
 class ProducerCore final : public SessionChild, public std::enable_shared_from_this<ProducerCore> {
 public:
     static std::shared_ptr<ProducerCore> open(SessionCore& session, std::optional<jms::Destination> destination);
     ProducerCore(SessionCore& session, std::optional<jms::Destination> destination);
 
     const std::optional<jms::Destination>& destination() const { return destination_; }
+    SendSettings& defaults(const SessionLock& lock) { return state_.under(lock).defaults; }
 
-    /// `lock` is from enter(). `destination` is null for the producer's own, and `listener` for a plain send.
-    void send(Lock& lock, const jms::Destination* destination, jms::Message& message, const SendSettings& settings,
-              const jms::CompletionListener* listener);
+    /// `destination` is null for the producer's own, and `listener` is null for a send without one.
+    void send(SessionLock& lock, const jms::Destination* destination, jms::Message& message,
+              const SendSettings& settings, const jms::CompletionListener* listener);
+    /// Reports the outcome of an asynchronous send. It is called without the lock, and after a close without
+    /// `listener`.
+    void complete(jms::Message& message, const jms::CompletionListener* listener, const std::exception_ptr& failure);
     void close(CloseCause cause);
-    void discard(Leftovers& leftovers) override;
-
-    // Under the session's lock.
-
-    SendSettings defaults;
-    /// Asynchronous sends whose callback has not started.
-    std::size_t pendingSends = 0;
-    /// The producer is closed, so no more of those callbacks start.
-    bool silenced = false;
+    void discard(const SessionLock& lock, RemovedListeners& listeners) override;
 
 private:
-    /// An open destination, and what its properties override.
-    struct Route {
+    /// With the properties by which it overrides the producer's settings.
+    struct OpenDestination {
         jms::Destination destination;
         std::string uri;
         Persistence persistence;
@@ -53,15 +49,22 @@ private:
         Envelope envelope(const SendSettings& settings) const;
     };
 
-    Route& routeTo(const jms::Destination& destination);
-    Route openRoute(const jms::Destination& destination, std::string uri);
-    void closeLastRoute();
-    bool trySend(const jms::Destination& destination, jms::Message& message, const SendSettings& settings,
+    struct State {
+        SendSettings defaults;
+        /// The most recently used comes first.
+        std::vector<OpenDestination> cache;
+        /// The sequence number of its latest send in the session's CompletionQueue.
+        std::uint64_t lastAsyncSend = 0;
+
+        void closeLeastRecent();
+    };
+
+    OpenDestination& findOrOpen(State& state, const jms::Destination& destination);
+    bool trySend(State& state, const jms::Destination& destination, jms::Message& message, const SendSettings& settings,
                  bool outcomeLater);
 
     const std::optional<jms::Destination> destination_;
-    /// The most recently used comes first.
-    std::vector<Route> routes_;
+    SessionGuarded<State> state_;
 };
 
 } // namespace orchard::api

@@ -17,12 +17,12 @@ MessageEnumeration QueueBrowser::getEnumeration() const {
 }
 
 Queue QueueBrowser::getQueue() const {
-    const api::Lock lock = checked(handle_)->core->enter();
+    const api::SessionLock lock = checked(handle_)->core->enter();
     return handle_->core->queue();
 }
 
 std::optional<std::string> QueueBrowser::getMessageSelector() const {
-    const api::Lock lock = checked(handle_)->core->enter();
+    const api::SessionLock lock = checked(handle_)->core->enter();
     const std::string& selector = handle_->core->selector();
     return selector.empty() ? std::nullopt : std::optional{selector};
 }

@@ -1,33 +1,38 @@
 #include "handles/session_core.hpp"
 
 #include "handles/consumer_core.hpp"
-#include "handles/producer_core.hpp"
+
+#include <api/thread.hpp>
+
+#include <fmt/core.h>
 
 #include <algorithm>
 
 namespace orchard::api {
 
 bool SessionChild::isClosed() const noexcept {
-    return phase_ != Phase::Open || session_.isClosed();
+    return !lifecycle_.isOpen() || session_.isClosed();
+}
+
+bool SessionChild::hasFinishedClosing() const noexcept {
+    return lifecycle_.isClosed() || session_.hasFinishedClosing();
+}
+
+const HomeProcess& SessionChild::home() const noexcept {
+    return session_.connection().home();
 }
 
 void SessionChild::requireOpen() const {
     session_.requireOpen();
-    const Phase phase = phase_;
-    if (phase == Phase::Closed || (phase == Phase::Closing && !callingThread.inCallback)) {
-        throw jms::IllegalStateException(std::string("the ") + kind_ + " is closed");
+    if (!lifecycle_.isUsable()) {
+        throw jms::IllegalStateException(fmt::format("the {} is closed", kind_));
     }
 }
 
-Lock SessionChild::enter() const {
-    Lock lock = session_.lock();
+SessionLock SessionChild::enter() const {
+    SessionLock lock = session_.lock();
     requireOpen();
     return lock;
-}
-
-void SessionChild::beginClosing() {
-    Phase open = Phase::Open;
-    phase_.compare_exchange_strong(open, Phase::Closing);
 }
 
 SessionCore::SessionCore(std::shared_ptr<ConnectionCore> connection, jms::SessionMode mode)
@@ -36,50 +41,47 @@ SessionCore::SessionCore(std::shared_ptr<ConnectionCore> connection, jms::Sessio
           mode, [this](const std::exception_ptr& failure) { reportLostSend(failure); })} {}
 
 void SessionCore::requireOpen() const {
-    const Phase phase = phase_;
-    if (phase == Phase::Open || (phase == Phase::Closing && callingThread.inCallback) ||
-        (callbackMayFinish_ && onOwnThread())) {
-        return;
+    if (!lifecycle_.isUsable() && !(callbackMayFinish_ && onOwnThread())) {
+        throw jms::IllegalStateException("the session is closed");
     }
-    throw jms::IllegalStateException("the session is closed");
 }
 
-Lock SessionCore::enter() {
-    Lock held = lock();
+SessionLock SessionCore::enter() {
+    SessionLock held = lock();
     requireOpen();
     return held;
 }
 
 void SessionCore::refuseInCompletion(const char* action) const {
-    if (onOwnThread() && completing_ != nullptr) {
-        throw jms::IllegalStateException(std::string("a completion listener cannot ") + action +
-                                         ": do it from another thread");
+    if (onOwnThread() && callingThread.completingFor != nullptr) {
+        throw jms::IllegalStateException(
+            fmt::format("a completion listener cannot {}: do it from another thread", action));
     }
 }
 
-Lock SessionCore::endTransaction(const char* action) {
-    Lock held = enter();
+SessionLock SessionCore::endTransaction(const char* action) {
+    SessionLock held = enter();
     if (mode_ != jms::SessionMode::Transacted) {
         throw jms::IllegalStateException("the session is not transacted: create it with SessionMode::Transacted");
     }
     refuseInCompletion(action);
-    awaitCompletions(held, [this] { return pendingSends_.empty() && completing_ == nullptr; });
+    awaitCompletions(held, [&] { return completions(held).isEmpty() && completions(held).running() == nullptr; });
     requireOpen();
     return held;
 }
 
 void SessionCore::commit() {
-    const Lock held = endTransaction("commit its own session");
+    const SessionLock held = endTransaction("commit its own session");
     provider_->commit();
 }
 
 void SessionCore::rollback() {
-    const Lock held = endTransaction("roll back its own session");
+    const SessionLock held = endTransaction("roll back its own session");
     provider_->rollback();
 }
 
 void SessionCore::recover() {
-    const Lock held = enter();
+    const SessionLock held = enter();
     if (mode_ == jms::SessionMode::Transacted) {
         throw jms::IllegalStateException("a transacted session has no recover(): call rollback()");
     }
@@ -87,15 +89,15 @@ void SessionCore::recover() {
 }
 
 void SessionCore::acknowledge() {
-    requireOwn(connection_->home()); // A message leads here without a handle.
-    const Lock held = enter();
+    requireOwn(connection_->home()); // Message::acknowledge() comes here without a handle's check.
+    const SessionLock held = enter();
     if (mode_ == jms::SessionMode::ClientAcknowledge) {
         provider_->commit();
     }
 }
 
 void SessionCore::unsubscribe(const std::string& name) {
-    const Lock held = enter();
+    const SessionLock held = enter();
     connection_->use();
     if (name.empty()) {
         throw jms::InvalidDestinationException("unsubscribe needs the name of a durable subscription");
@@ -103,152 +105,182 @@ void SessionCore::unsubscribe(const std::string& name) {
     provider_->unsubscribe(name);
 }
 
-void SessionCore::adopt(std::shared_ptr<SessionChild> child) {
-    children_.push_back(std::move(child));
+void SessionCore::pause() {
+    SessionLock held = lock();
+    changed_.wait(held, [&] { return dispatcher(held).running() == nullptr || connection_->isStarted(); });
+    for (const auto& child : state_.under(held).children) {
+        child->pause(held);
+    }
+    wakeWaiters();
 }
 
-void SessionCore::release(const SessionChild& child) {
-    std::erase_if(children_, [&](const auto& held) { return held.get() == &child; });
+void SessionCore::addChild(const SessionLock& lock, std::shared_ptr<SessionChild> child) {
+    state_.under(lock).children.push_back(std::move(child));
 }
 
-jms::Message SessionCore::take(Receiver& receiver) {
-    jms::Message message = receiver.take();
-    MessageAccess::edit(message).acknowledger = weak_from_this();
-    return message;
+void SessionCore::removeChild(const SessionLock& lock, const SessionChild& child) {
+    std::erase_if(state_.under(lock).children, [&](const auto& held) { return held.get() == &child; });
 }
 
-void SessionCore::awaitActivity(Lock& lock, std::uint64_t mark, Deadline deadline) {
-    ++waiting_;
+void SessionCore::startThreadIfNeeded(const SessionLock& lock) {
+    if (std::thread& thread = state_.under(lock).thread; !thread.joinable() && !lifecycle_.isClosed()) {
+        thread = startThread("orchard-session", [self = shared_from_this()] { self->run(); });
+    }
+}
+
+void SessionCore::run() {
+    callingThread = {.inCallback = true, .session = this};
+    SessionLock held = lock();
+    while (!lifecycle_.isClosed()) {
+        const std::uint64_t mark = provider_->activity();
+        Deadline retry = never;
+        const bool completed = completions(held).completeNext(held, *provider_);
+        if (completed) {
+            changed_.notify_all();
+        }
+        if (!lifecycle_.isClosed() && dispatcher(held).deliverNext(held, retry)) {
+            changed_.notify_all();
+        } else if (!completed) {
+            awaitActivity(held, mark, retry);
+        }
+    }
+    if (!state_.under(held).tornDown) {
+        const CloseTimeoutGuard timeout{*provider_};
+        tearDownAndUnlock(held);
+        connection_->keepUnreported(unreported_.take());
+    }
+}
+
+void SessionCore::awaitActivity(SessionLock& lock, std::uint64_t mark, Deadline deadline) {
+    ++state_.under(lock).threadsAwaitingActivity;
     lock.unlock();
     provider_->awaitActivity(mark, deadline);
     lock.lock();
-    --waiting_;
+    --state_.under(lock).threadsAwaitingActivity;
     changed_.notify_all();
 }
 
-void SessionCore::announce() {
+void SessionCore::awaitCompletions(SessionLock& lock, const std::function<bool()>& done) {
+    if (!onOwnThread()) {
+        changed_.wait(lock, [&] { return done() || state_.under(lock).tornDown; });
+        return;
+    }
+    while (!done() && !completions(lock).isEmpty()) {
+        const std::uint64_t mark = provider_->activity();
+        if (completions(lock).completeNext(lock, *provider_)) {
+            changed_.notify_all();
+        } else {
+            awaitActivity(lock, mark, never);
+        }
+    }
+}
+
+void SessionCore::wakeWaiters() {
     changed_.notify_all();
     provider_->wake();
 }
 
-void SessionCore::pause() {
-    Lock held = lock();
-    changed_.wait(held, [this] { return delivering_ == nullptr || connection_->isStarted(); });
-    for (const auto& child : children_) {
-        if (auto* consumer = dynamic_cast<ConsumerCore*>(child.get())) {
-            consumer->pause();
-        }
-    }
-    announce();
-}
-
 void SessionCore::reportLostSend(const std::exception_ptr& failure) {
-    if (!connection_->tellOfLostSend(failure)) {
-        untold_.keep(failure);
+    if (!connection_->reportLoss(failure)) {
+        unreported_.keep(failure);
     }
 }
 
-void SessionCore::settleSends() {
+void SessionCore::settleSends(const SessionLock&) {
     try {
         provider_->settleSends();
     } catch (const jms::JMSException&) {
-        // An exception listener has heard of a broken connection already.
+        // A broken connection has already been reported to the exception listener, if there is one.
         if (!(connection_->hasFailed() && connection_->notifier().hasExceptionListener())) {
             reportLostSend(std::current_exception());
         }
     }
 }
 
-void SessionCore::finishSends(Lock& lock, ProducerCore& producer) {
-    settleSends();
-    if (!callingThread.inCallback || onOwnThread()) {
-        awaitCompletions(lock,
-                         [&] { return producer.pendingSends == 0 && (onOwnThread() || !isCompleting(producer)); });
-    }
-    producer.silenced = true;
-}
-
 void SessionCore::close(CloseCause cause) {
     if (cause == CloseCause::Call) {
         refuseInCompletion("close its own session");
     }
-    const std::exception_ptr untold = shutDown(cause);
-    if (untold && cause == CloseCause::Call) {
-        std::rethrow_exception(untold);
+    const std::exception_ptr unreported = shutDown(cause);
+    if (unreported && cause == CloseCause::Call) {
+        std::rethrow_exception(unreported);
     }
-    connection_->inherit(untold);
+    connection_->keepUnreported(unreported);
 }
 
 void SessionCore::beginClose(CloseCause cause) {
-    const Lock held = lock();
-    if (phase_ != Phase::Open) {
-        return;
+    const SessionLock held = lock();
+    if (lifecycle_.beginClosing()) {
+        for (const auto& consumer : dispatcher(held).consumers()) {
+            consumer->startDraining(held, cause);
+        }
+        wakeWaiters();
     }
-    phase_ = Phase::Closing;
-    for (const auto& consumer : listening_) {
-        consumer->startDraining(cause);
-    }
-    announce();
 }
 
 void SessionCore::awaitCallbacks() {
-    Lock held = lock();
+    SessionLock held = lock();
+    const State& state = state_.under(held);
     if (!callingThread.inCallback) {
-        changed_.wait(held, [this] {
-            return delivering_ == nullptr && std::ranges::none_of(listening_, &ConsumerCore::isDraining);
+        const auto isDraining = [&](const auto& consumer) { return consumer->isDraining(held); };
+        changed_.wait(held, [&] {
+            return state.dispatcher.running() == nullptr &&
+                   std::ranges::none_of(state.dispatcher.consumers(), isDraining);
         });
     }
-    if (!tornDown_) {
-        settleSends();
+    if (!state.tornDown) {
+        settleSends(held);
     }
     if (!callingThread.inCallback) {
-        changed_.wait(held, [this] { return pendingSends_.empty() && !isRunningCallback(); });
-    } else if (onOwnThread() && phase_ != Phase::Closed) {
-        awaitCompletions(held, [this] { return pendingSends_.empty(); });
+        changed_.wait(held, [&] { return state.completions.isEmpty() && !state.isRunningCallback(); });
+    } else if (onOwnThread() && !lifecycle_.isClosed()) {
+        awaitCompletions(held, [&] { return state.completions.isEmpty(); });
     }
 }
 
 std::exception_ptr SessionCore::shutDown(CloseCause cause) {
-    const Hurry hurry(*this);
+    const CloseTimeoutGuard timeout{*provider_};
     beginClose(cause);
     awaitCallbacks();
 
-    Lock held = lock();
-    const bool wasClosed = phase_.exchange(Phase::Closed) == Phase::Closed;
-    callbackMayFinish_ = isRunningCallback() && !onOwnThread() && (callbackMayFinish_ || !wasClosed);
-    std::thread thread = std::move(thread_);
-    announce();
-    // Only a callback can find another still running. The session's thread then tears down, when that returns.
-    if (!isRunningCallback()) {
-        tearDown(held);
+    SessionLock held = lock();
+    State& state = state_.under(held);
+    const bool wasClosed = lifecycle_.isClosed();
+    lifecycle_.finishClosing();
+    callbackMayFinish_ = state.isRunningCallback() && !onOwnThread() && (callbackMayFinish_ || !wasClosed);
+    std::thread thread = std::move(state.thread);
+    wakeWaiters();
+    // A listener can still be running only if the caller is a listener too. Then run() tears down when it returns.
+    if (!state.isRunningCallback()) {
+        tearDownAndUnlock(held);
     } else {
         held.unlock();
     }
-    retire(std::move(thread));
-    return untold_.take();
+    joinUnlessInCallback(std::move(thread));
+    return unreported_.take();
 }
 
-/// Leaves the lock released.
-void SessionCore::tearDown(Lock& lock) {
-    Leftovers listeners;
-    std::deque<PendingSend> unheard;
-    if (!std::exchange(tornDown_, true)) {
+void SessionCore::tearDownAndUnlock(SessionLock& lock) {
+    State& state = state_.under(lock);
+    RemovedListeners listeners;
+    std::deque<CompletionQueue::Send> uncompleted; // These hold listeners too.
+    if (!std::exchange(state.tornDown, true)) {
         callbackMayFinish_ = false;
-        settleSends();
-        unheard.swap(pendingSends_);
+        settleSends(lock);
+        uncompleted = state.completions.takeAll();
         while (const std::optional<std::exception_ptr> outcome = provider_->takeOutcome()) {
             if (*outcome) {
                 reportLostSend(*outcome);
             }
         }
         provider_->close();
-        listening_.clear();
-        for (const auto& child : std::exchange(children_, {})) {
-            child->discard(listeners);
+        state.dispatcher = {};
+        for (const auto& child : std::exchange(state.children, {})) {
+            child->discard(lock, listeners);
         }
-        announce();
+        wakeWaiters();
     }
-    changed_.wait(lock, [this] { return waiting_ == 0; });
+    changed_.wait(lock, [&] { return state.threadsAwaitingActivity == 0; });
     lock.unlock();
     connection_->sessionEnded(*this);
 }

@@ -9,7 +9,7 @@
 
 namespace orchard::qt {
 
-class Courier;
+class ReceiveThread;
 
 /// Turns a consumer's messages into signals, emitted by the event loop of this object's thread. Make the receiver
 /// its parent, so that they always share a thread. It has a connection of its own.
@@ -45,7 +45,7 @@ protected:
 private:
     ORCHARD_HIDDEN void deliver();
 
-    std::shared_ptr<Courier> courier_;
+    std::shared_ptr<ReceiveThread> receiver_;
 };
 
 } // namespace orchard::qt
