@@ -1,10 +1,12 @@
 add_subdirectory(mqsc_client)
 
-# The `orchard` command. CLI11 is slow to compile, so only the sources that declare options include it.
+# The `orchard` command. CLI11 and nlohmann/json are slow to compile, so only src/ itself includes the first, and only
+# src/json the second.
 add_executable(orchard)
 orchard_sources(orchard)
 target_include_directories(orchard PRIVATE src)
-target_link_libraries(orchard PRIVATE Orchard::jms CLI11::CLI11 Qt6::Core OpenSSL::Crypto Threads::Threads)
+target_link_libraries(orchard PRIVATE Orchard::jms CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
+    Qt6::Core OpenSSL::Crypto Threads::Threads)
 orchard_warnings(orchard)
 
 target_link_libraries(orchard PRIVATE ${ORCHARD_EDIT_LIBRARY})

@@ -1,26 +1,15 @@
-#include "client_commands.hpp"
-
 #include "bench/bench.hpp"
 #include "exit.hpp"
 #include "messages/commands.hpp"
 #include "monitor/monitor.hpp"
+#include "subcommands.hpp"
 
 #include <api/text.hpp>
-
-#include <CLI/CLI.hpp>
 
 #include <charconv>
 
 namespace orchard::cli {
 namespace {
-
-/// An unset shell variable must not quietly select a default.
-CLI::Option* addText(CLI::App& command, const std::string& name, std::string& value, const std::string& placeholder,
-                     const std::string& description) {
-    return command.add_option(name, value, description)->type_name(placeholder)->check([](const std::string& text) {
-        return text.empty() ? std::string{"the value is empty"} : std::string{};
-    });
-}
 
 /// A decimal number within limits, which `form` describes. CLI11's own conversion would read 010 as 8.
 template <class Number, class Target>

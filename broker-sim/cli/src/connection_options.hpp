@@ -5,10 +5,6 @@
 
 #include <string>
 
-namespace CLI {
-class App;
-} // namespace CLI
-
 namespace orchard::cli {
 
 /// How a client command finds its queue manager. An empty member was not given.
@@ -33,8 +29,5 @@ struct ConnectionOptions {
 
     bool operator==(const ConnectionOptions&) const = default;
 };
-
-/// `options` must outlive the parsing: keep it in a shared pointer that the command's callback captures.
-void addConnectionOptions(CLI::App& command, ConnectionOptions& options);
 
 } // namespace orchard::cli

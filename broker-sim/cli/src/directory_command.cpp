@@ -1,8 +1,6 @@
-#include "directory_command.hpp"
+#include "subcommands.hpp"
 
 #include <orchard/jndi/tools.hpp>
-
-#include <CLI/CLI.hpp>
 
 #include <iostream>
 #include <memory>

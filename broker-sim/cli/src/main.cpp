@@ -1,15 +1,10 @@
-#include "client_commands.hpp"
-#include "directory_command.hpp"
 #include "exit.hpp"
-#include "mqsc_command.hpp"
-#include "serve_command.hpp"
-#include "store_command.hpp"
-#include "user_command.hpp"
+#include "subcommands.hpp"
 
 #include <api/text.hpp>
 #include <api/version.hpp>
 
-#include <CLI/CLI.hpp>
+#include <fmt/core.h>
 
 #include <csignal>
 #include <iostream>
@@ -52,8 +47,8 @@ int fail(const CLI::App& app, int code, std::string_view message) {
     std::cout.flush();
     if (!message.empty()) {
         const std::string command = chosenCommand(app);
-        std::cerr << command + ": " + std::string{message} +
-                         (code == exitUsage ? " (see " + command + " --help)\n" : "\n");
+        std::cerr << fmt::format("{}: {}{}\n", command, message,
+                                 code == exitUsage ? " (see " + command + " --help)" : "");
     }
     return code;
 }
@@ -92,7 +87,7 @@ int run(int argc, char** argv) {
 } // namespace orchard::cli
 
 int main(int argc, char** argv) {
-    // A closed pipe becomes a failed write, so that a command can still hand back what it holds.
+    // A closed pipe becomes a failed write, so that a command can still return its message to the queue.
     std::signal(SIGPIPE, SIG_IGN);
     orchard::cli::raiseDescriptorLimit();
     return orchard::cli::run(argc, argv);

@@ -1,20 +1,13 @@
-#include "mqsc_command.hpp"
-
 #include "mqsc/mqsc.hpp"
-
-#include <CLI/CLI.hpp>
+#include "subcommands.hpp"
 
 namespace orchard::cli {
 
 void addMqscCommand(CLI::App& app) {
     const auto options = std::make_shared<MqscOptions>();
-    const auto notEmpty = [](const std::string& text) { return std::string{text.empty() ? "the value is empty" : ""}; };
     CLI::App& command = *app.add_subcommand("mqsc", "Run MQSC commands, from standard input or a file");
-    CLI::Option* name = command.add_option("QMGR", options->connection.queueManager, "The same as --qmgr")
-                            ->type_name("")
-                            ->check(notEmpty);
-    CLI::Option* file =
-        command.add_option("-f,--file", options->file, "Read this script")->type_name("FILE")->check(notEmpty);
+    CLI::Option* name = addText(command, "QMGR", options->connection.queueManager, "", "The same as --qmgr");
+    CLI::Option* file = addText(command, "-f,--file", options->file, "FILE", "Read this script");
     CLI::Option* check = command.add_flag("-v,--verify", options->checkOnly, "Check syntax only, without connecting");
     command.add_flag("-e,--no-echo", options->noEcho, "Leave the commands out of the report");
     CLI::Option* json = command.add_flag("--json", options->json, "Write one line of JSON for each command");

@@ -9,6 +9,8 @@
 #include <console/console.hpp>
 #include <server/server.hpp>
 
+#include <fmt/core.h>
+
 #include <QCoreApplication>
 #include <QScopeGuard>
 
@@ -44,8 +46,8 @@ void runAtStart(server::Server& server, const ServeOptions& options, const std::
     }
 }
 
-/// From here on they wait for sigwait().
-sigset_t holdSignals() {
+/// Blocks the signals that sigwait() will take, so that none is lost or ends the process during start-up.
+sigset_t blockSignals() {
     sigset_t awaited;
     sigemptyset(&awaited);
     sigaddset(&awaited, SIGTERM);
@@ -84,7 +86,7 @@ void startAndRun(const ServeOptions& options) {
     for (const std::string& path : options.scripts) {
         scripts.push_back(api::readTextFile(path).text);
     }
-    const sigset_t awaited = holdSignals();
+    const sigset_t awaited = blockSignals();
     qputenv("QT_NO_GLIB", "1"); // Qt's own dispatcher takes fewer system calls for each turn
     int count = 1;
     std::string program = "orchard";
@@ -112,7 +114,7 @@ void startAndRun(const ServeOptions& options) {
         warnOfOpenAdministration(server.manager());
     }
     const net::Address address = server.listen();
-    log(core::Severity::Info, "queue manager " + options.name + " has started on " + address.toString());
+    log(core::Severity::Info, fmt::format("queue manager {} has started on {}", options.name, address.toString()));
     std::optional<console::Console> web;
     if (options.httpPort) {
         web.emplace(server, console::ConsoleOptions{{options.host, static_cast<std::uint16_t>(*options.httpPort)},
@@ -136,7 +138,7 @@ void serve(const ServeOptions& options) {
         if (options.logFormat != "json") {
             throw;
         }
-        // Whatever collects the log would drop a plain line, and this is the one that matters most.
+        // A collector that expects JSON would drop a plain line, and with it the reason for the exit.
         logOf(options)(core::Severity::Error, error.what());
         throw Exit(exitFailure);
     }

@@ -1,8 +1,5 @@
-#include "serve_command.hpp"
-
 #include "serve.hpp"
-
-#include <CLI/CLI.hpp>
+#include "subcommands.hpp"
 
 namespace orchard::cli {
 

@@ -8,7 +8,7 @@ namespace orchard::cli {
 /// `run` carries out MQSC, and skips the definitions of objects that exist.
 void addDeveloperObjects(core::QueueManager& manager, const std::function<void(std::string_view)>& run);
 
-/// Whoever sets MQ_ADMIN_PASSWORD may take it to guard more than one channel.
+/// Warns that MQ_ADMIN_PASSWORD protects only one channel, unless authentication is on for all.
 void warnOfOpenAdministration(core::QueueManager& manager);
 
 } // namespace orchard::cli

@@ -3,6 +3,8 @@
 #include <api/descriptor.hpp>
 #include <api/text.hpp>
 
+#include <fmt/core.h>
+
 #include <cerrno>
 #include <cstddef>
 #include <cstdlib>
@@ -14,11 +16,11 @@
 namespace orchard::cli {
 namespace {
 
-/// The cause of a failure, or nothing.
+/// Returns the cause of a failure, or an empty string.
 std::string sendDatagram(std::string_view name, std::string_view text) {
     sockaddr_un address{.sun_family = AF_UNIX};
     if ((!name.starts_with('/') && !name.starts_with('@')) || name.size() >= sizeof address.sun_path) {
-        return "it must start with / or @, and have at most " + std::to_string(sizeof address.sun_path - 1) + " bytes";
+        return fmt::format("it must start with / or @, and have at most {} bytes", sizeof address.sun_path - 1);
     }
     name.copy(address.sun_path, name.size());
     if (name.starts_with('@')) {
@@ -26,9 +28,9 @@ std::string sendDatagram(std::string_view name, std::string_view text) {
     }
     const auto size = static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + name.size());
     const api::Descriptor socket{::socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0)};
-    // A manager that is busy is worth waiting for, but not one that has stopped reading.
-    const timeval patience{.tv_sec = 5};
-    const bool isSent = socket && setsockopt(socket.get(), SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience) == 0 &&
+    // The send waits for a service manager that is busy, but not for ever.
+    const timeval timeout{.tv_sec = 5};
+    const bool isSent = socket && setsockopt(socket.get(), SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout) == 0 &&
                         sendto(socket.get(), text.data(), text.size(), MSG_NOSIGNAL,
                                reinterpret_cast<const sockaddr*>(&address), size) >= 0;
     return isSent ? "" : std::generic_category().message(errno);
@@ -43,7 +45,7 @@ void notifyServiceManager(std::string_view state, const core::Log& log) {
     }
     if (const std::string cause = sendDatagram(name, state); !cause.empty()) {
         log(core::Severity::Warning,
-            "cannot send " + std::string{state} + " to NOTIFY_SOCKET " + api::quote(name) + ": " + cause);
+            fmt::format("cannot send {} to NOTIFY_SOCKET {}: {}", state, api::quote(name), cause));
     }
 }
 

@@ -27,7 +27,7 @@ StopSignal::StopSignal(std::function<void()> wake) {
             return;
         }
         requested_ = true;
-        // A failure to wake is one of the connection, which the command's own thread reports.
+        // If `wake` throws, the connection has failed, and the command's own thread reports that.
         const std::future<void> waking = wake ? std::async(std::launch::async, wake) : std::future<void>{};
         const timespec grace{.tv_sec = 5};
         sigtimedwait(&caught, nullptr, &grace);

@@ -1,8 +1,8 @@
-#include "store_command.hpp"
+#include "subcommands.hpp"
 
 #include <store/maintenance.hpp>
 
-#include <CLI/CLI.hpp>
+#include <fmt/core.h>
 
 #include <iostream>
 
@@ -18,8 +18,8 @@ struct StoreOptions {
 void check(const StoreOptions& options) {
     const store::CheckReport report = store::checkStore(options.folder, options.maxLogGrowth);
     if (report.problemCount == 0) {
-        std::cout << options.folder << " is intact: " << report.entries << " queued messages, " << report.bodies
-                  << " bodies of " << report.bodyBytes << " bytes in all, " << report.records << " other records\n";
+        std::cout << fmt::format("{} is intact: {} queued messages, {} bodies of {} bytes in all, {} other records\n",
+                                 options.folder, report.entries, report.bodies, report.bodyBytes, report.records);
         return;
     }
     for (const std::string& problem : report.problems) {
@@ -28,12 +28,12 @@ void check(const StoreOptions& options) {
     if (const std::int64_t unlisted = report.problemCount - std::ssize(report.problems); unlisted > 0) {
         std::cout << "and " << unlisted << " more\n";
     }
-    throw std::runtime_error(options.folder + " is damaged; problems found: " + std::to_string(report.problemCount));
+    throw std::runtime_error(fmt::format("{} is damaged; problems found: {}", options.folder, report.problemCount));
 }
 
 void backUp(const StoreOptions& options) {
     const std::int64_t size = store::backUpStore(options.folder, options.target, options.maxLogGrowth);
-    std::cout << "backed up " << options.folder << " to " << options.target << " (" << size << " bytes)\n";
+    std::cout << fmt::format("backed up {} to {} ({} bytes)\n", options.folder, options.target, size);
 }
 
 void addSourceOptions(CLI::App& command, StoreOptions& options) {

@@ -1,14 +1,10 @@
-#include "user_command.hpp"
-
+#include "subcommands.hpp"
 #include "users.hpp"
-
-#include <CLI/CLI.hpp>
 
 namespace orchard::cli {
 
 void addUserCommand(CLI::App& app) {
     const auto options = std::make_shared<UserOptions>();
-    const auto notEmpty = [](const std::string& text) { return std::string{text.empty() ? "the value is empty" : ""}; };
     CLI::App& user = *app.add_subcommand("user", "Manage users, passwords and groups, also before the first start");
     user.require_subcommand(1);
     user.footer("A new password is asked for on a terminal, and is otherwise the first line of standard input.");
@@ -16,12 +12,11 @@ void addUserCommand(CLI::App& app) {
     const auto add = [&](const char* name, const char* description, void (*action)(const UserOptions&), bool isNamed) {
         CLI::App& command = *user.add_subcommand(name, description);
         if (isNamed) {
-            command.add_option("NAME", options->name, "The user")->required()->type_name("")->check(notEmpty);
+            addText(command, "NAME", options->name, "", "The user")->required();
         }
         addConnectionOptions(command, options->connection);
-        command.add_option("--data", options->dataFolder, "Work on this data folder, not on a running queue manager")
-            ->type_name("DIR")
-            ->check(notEmpty)
+        addText(command, "--data", options->dataFolder, "DIR",
+                "Work on this data folder, not on a running queue manager")
             ->excludes("--server", "--channel", "--qmgr", "--user", "--directory");
         command.callback([options, action] { action(*options); });
         return &command;

@@ -8,6 +8,8 @@
 #include <server/offline_security.hpp>
 #include <server/passwords.hpp>
 
+#include <fmt/core.h>
+
 #include <filesystem>
 #include <iostream>
 
@@ -18,7 +20,8 @@ admin::Reply runOnFolder(const std::string& folder, const std::string& command) 
     try {
         return server::runSecurityCommand(folder, command);
     } catch (const core::StoreError& error) {
-        throw std::runtime_error(error.what() + std::string("; for a queue manager that is running, leave out --data"));
+        throw std::runtime_error(
+            fmt::format("{}; for a queue manager that is running, leave out --data", error.what()));
     }
 }
 
@@ -29,7 +32,7 @@ admin::Reply runOnBroker(const ConnectionOptions& connection, const std::string&
         if (error.reason() != static_cast<int>(wire::Reason::HostNotAvailable)) {
             throw;
         }
-        throw std::runtime_error(error.what() + std::string("; for a queue manager that is not running, give --data"));
+        throw std::runtime_error(fmt::format("{}; for a queue manager that is not running, give --data", error.what()));
     }
 }
 
@@ -40,12 +43,12 @@ admin::Reply run(const UserOptions& options, const std::string& command) {
 
 void requireSuccess(const admin::Reply& reply) {
     if (!reply.succeeded()) {
-        // Only the last record, because that of a syntax error would repeat the hash.
+        // Shows only the last record, because for a syntax error the others repeat the password's hash.
         throw std::runtime_error(reply.records.back().text);
     }
 }
 
-/// Only adding a user makes a data folder, so that a mistyped path does not pass for an empty one.
+/// Only adding a user makes a data folder, so that a mistyped path is not taken for a folder without users.
 void requireFolder(const UserOptions& options) {
     if (!options.dataFolder.empty() && !std::filesystem::exists(options.dataFolder)) {
         throw std::runtime_error("there is no data folder " + options.dataFolder);

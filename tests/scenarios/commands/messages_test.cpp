@@ -13,8 +13,8 @@ QJsonObject parse(const std::string& line) {
     return QJsonDocument::fromJson(QByteArray::fromStdString(line)).object();
 }
 
-/// What of a received message a copy must share with it.
-QJsonObject essence(const std::string& line) {
+/// The members that a copy of a received message must share with it.
+QJsonObject withoutDelivery(const std::string& line) {
     QJsonObject message = parse(line);
     for (const char* name : {"messageId", "timestamp", "destination"}) {
         message.remove(name);
@@ -145,8 +145,8 @@ private slots:
         const std::vector<std::string> copies = drain(b_, {"--json"}).lines();
         QCOMPARE(copies.size(), lines.size());
         for (std::size_t i = 0; i < lines.size(); ++i) {
-            QJsonObject original = essence(lines[i]);
-            QJsonObject copy = essence(copies[i]);
+            QJsonObject original = withoutDelivery(lines[i]);
+            QJsonObject copy = withoutDelivery(copies[i]);
             // The provider's own properties, such as the time of the put, describe each send.
             for (QJsonObject* message : {&original, &copy}) {
                 QJsonObject properties = message->value("properties").toObject();
@@ -174,6 +174,38 @@ private slots:
             }
         }
         VERIFY_REFUSED(orchard({"send", a_, "--json", R"({"properties": {"a><b": 1}})"}), 1, "a><b", "RFH2");
+    }
+
+    void numbersSurviveTheRoundTrip_data() {
+        QTest::addColumn<QString>("type");
+        QTest::addColumn<QString>("given");
+        QTest::addColumn<QString>("printed");
+        QTest::newRow("least long") << "long" << "-9223372036854775808" << "-9223372036854775808";
+        QTest::newRow("long with a point") << "long" << "9007199254740993.0" << "9007199254740993";
+        QTest::newRow("float") << "float" << "0.1" << "0.1";
+        QTest::newRow("float that a double rounds wrongly") << "float" << "7.038531E-26" << "7.038531e-26";
+        QTest::newRow("greatest double") << "double" << "1.7976931348623157E308" << "1.7976931348623157e+308";
+        QTest::newRow("least double") << "double" << "4.9E-324" << "5e-324";
+        QTest::newRow("negative zero") << "double" << "-0" << "-0.0";
+        QTest::newRow("infinity") << "double" << R"("-Infinity")" << R"("-Infinity")";
+        QTest::newRow("digits as text") << "string" << "1.10" << R"("1.10")";
+    }
+
+    void numbersSurviveTheRoundTrip() {
+        const QFETCH(QString, type);
+        const QFETCH(QString, given);
+        const QFETCH(QString, printed);
+        const QString line = R"({"body": [%1], "bodyType": "stream", "bodyValueTypes": ["%2"]})";
+        VERIFY_EXIT(orchard({"send", a_, "--json", line.arg(given, type).toStdString()}), 0);
+        VERIFY_EXIT(orchard({"send", b_, "--json"}, drain(a_, {"--json"}).out), 0);
+        VERIFY_PRINTS(drain(b_), "[" + printed.toStdString() + "]\n");
+    }
+
+    void jsonIsReadAsPeopleTypeIt() {
+        const std::string line =
+            "{\"Body\": [True, NULL, /* \" */ \"A\t#,]\\\"\",],\u00A0\"bodyType\": \"stream\",} # }";
+        VERIFY_EXIT(orchard({"send", a_, "--json", line}), 0);
+        VERIFY_PRINTS(drain(a_), "[true,null,\"A\\t#,]\\\"\"]\n");
     }
 
     void whatAPipeHasBroughtIsSavedIfItCannotBeSent_data() {
@@ -208,6 +240,9 @@ private slots:
         QTest::newRow("not JSON") << "hello" << "one JSON object";
         QTest::newRow("misspelt") << R"({"bodi": "x"})" << "the nearest is body";
         QTest::newRow("twice") << R"({"body": "x", "Body": "y"})" << "twice";
+        QTest::newRow("property twice") << R"({"properties": {"n": 1, "n": 2}})" << "twice";
+        QTest::newRow("too long") << R"({"properties": {"n": 18446744073709551616}})" << "64 bits";
+        QTest::newRow("deep") << QString(100'000, '[') << "limit of 32";
         QTest::newRow("base64") << R"({"body": "!!", "bodyType": "bytes"})" << "base64";
         QTest::newRow("range") << R"({"properties": {"n": 300}, "propertyTypes": {"n": "byte"}})" << "-128 to 127";
         QTest::newRow("priority") << R"({"priority": 12})" << "12";

@@ -3,11 +3,13 @@
 #include <admin/escape.hpp>
 #include <core/queue_manager.hpp>
 
+#include <fmt/core.h>
+
 namespace orchard::cli {
 namespace {
 
 jms::Connection connect(jms::ConnectionFactory& factory) {
-    // The usual model may be too small for a long display, and a reply queue does not outlive its socket.
+    // The default model queue may be too small for a long display. Reconnecting would lose the reply queue.
     factory.setProperty("TEMPMODEL", "SYSTEM.MQSC.REPLY.QUEUE");
     factory.setProperty("TEMPQPREFIX", "AMQ.MQSC.*");
     factory.setProperty("CLIENTRECONNECTOPTIONS", "DISABLED");
@@ -43,8 +45,8 @@ admin::Reply MqscClient::run(std::string_view command) {
     for (bool last = false; !last;) {
         const std::optional<jms::Message> message = responses_.receive(wait_);
         if (!message) {
-            throw jms::JMSException{"the queue manager did not answer within " + std::to_string(wait_.count()) +
-                                    " seconds; its log may say why"};
+            throw jms::JMSException{
+                fmt::format("the queue manager did not answer within {} seconds; its log may say why", wait_.count())};
         }
         const auto body = message->getBody<jms::Bytes>();
         const wire::pcf::Message response =

@@ -5,9 +5,10 @@
 
 #include <api/text.hpp>
 
+#include <fmt/core.h>
+
 #include <iomanip>
 #include <iostream>
-#include <sstream>
 
 namespace orchard::cli {
 namespace {
@@ -21,9 +22,9 @@ struct Workload {
 };
 
 template <auto measure, auto... settings>
-double tried(const BenchOptions& options) {
+double inTrial(const BenchOptions& options) {
     Trial trial{options};
-    const Bystanders bystanders{trial};
+    const BackgroundLoad background{trial};
     return measure(trial, settings...);
 }
 
@@ -43,22 +44,22 @@ constexpr std::string_view rate = "messages received a second";
 
 // clang-format off
 constexpr Workload workloads[] = {
-    {"w1-2k", "non-persistent stream, 2 KiB", rate, 0, tried<measureFlow, Flow{.size = 2048}>},
-    {"w1-128", "non-persistent stream, 128 bytes", rate, 0, tried<measureFlow, Flow{.size = 128, .window = 20000}>},
-    {"w2", "fan-out to 20 subscribers, 2 KiB", rate, 0, tried<measureFlow, Flow{.size = 2048, .subscribers = 20, .window = 500}>},
-    {"w3", "persistent to two clones, a commit every 100", rate, 0, tried<measureFlow, Flow{.size = 2048, .subscribers = 2, .batch = 100}>},
-    {"w4-1", "persistent, each confirmed, 1 publisher", rate, 0, tried<measureFlow, Flow{.size = 2048, .subscribers = 2, .batch = 1}>},
-    {"w4-8", "persistent, each confirmed, 8 publishers", rate, 0, tried<measureFlow, Flow{.size = 2048, .publishers = 8, .subscribers = 2, .batch = 1}>},
-    {"w5", "request and reply, 128 bytes", "median round trip in microseconds", 1, tried<measureRoundTrip, std::size_t{128}>},
-    {"w6", "1,000 selectors on one topic", rate, 0, tried<measureFlow, Flow{.size = 128, .selectors = 1000}>},
-    {"fan-1", "1 subscriber, 128 bytes, with the publisher's CPU", rate, 0, tried<measureFlow, fanOut(1)>},
-    {"fan-2", "2 subscribers, 128 bytes, with the publisher's CPU", rate, 0, tried<measureFlow, fanOut(2)>},
-    {"fan-4", "4 subscribers, 128 bytes, with the publisher's CPU", rate, 0, tried<measureFlow, fanOut(4)>},
-    {"fan-8", "8 subscribers, 128 bytes, with the publisher's CPU", rate, 0, tried<measureFlow, fanOut(8)>},
-    {"fan-16", "16 subscribers, 128 bytes, with the publisher's CPU", rate, 0, tried<measureFlow, fanOut(16)>},
-    {"reach", "a subscription reaches each --peer", "median time in milliseconds", 2, tried<measurePropagation>},
-    {"pick-10", "receive by correlation id from a queue 10 deep", "median in microseconds", 1, tried<measureCorrelation, 10>},
-    {"pick-100k", "the same, 100,000 deep", "median in microseconds", 1, tried<measureCorrelation, 100'000>},
+    {"w1-2k", "non-persistent stream, 2 KiB", rate, 0, inTrial<measureFlow, Flow{.size = 2048}>},
+    {"w1-128", "non-persistent stream, 128 bytes", rate, 0, inTrial<measureFlow, Flow{.size = 128, .window = 20000}>},
+    {"w2", "fan-out to 20 subscribers, 2 KiB", rate, 0, inTrial<measureFlow, Flow{.size = 2048, .subscribers = 20, .window = 500}>},
+    {"w3", "persistent to two clones, a commit every 100", rate, 0, inTrial<measureFlow, Flow{.size = 2048, .subscribers = 2, .batch = 100}>},
+    {"w4-1", "persistent, each confirmed, 1 publisher", rate, 0, inTrial<measureFlow, Flow{.size = 2048, .subscribers = 2, .batch = 1}>},
+    {"w4-8", "persistent, each confirmed, 8 publishers", rate, 0, inTrial<measureFlow, Flow{.size = 2048, .publishers = 8, .subscribers = 2, .batch = 1}>},
+    {"w5", "request and reply, 128 bytes", "median round trip in microseconds", 1, inTrial<measureRoundTrip, std::size_t{128}>},
+    {"w6", "1,000 selectors on one topic", rate, 0, inTrial<measureFlow, Flow{.size = 128, .selectors = 1000}>},
+    {"fan-1", "1 subscriber, 128 bytes, with the publisher's CPU", rate, 0, inTrial<measureFlow, fanOut(1)>},
+    {"fan-2", "2 subscribers, 128 bytes, with the publisher's CPU", rate, 0, inTrial<measureFlow, fanOut(2)>},
+    {"fan-4", "4 subscribers, 128 bytes, with the publisher's CPU", rate, 0, inTrial<measureFlow, fanOut(4)>},
+    {"fan-8", "8 subscribers, 128 bytes, with the publisher's CPU", rate, 0, inTrial<measureFlow, fanOut(8)>},
+    {"fan-16", "16 subscribers, 128 bytes, with the publisher's CPU", rate, 0, inTrial<measureFlow, fanOut(16)>},
+    {"reach", "a subscription reaches each --peer", "median time in milliseconds", 2, inTrial<measurePropagation>},
+    {"pick-10", "receive by correlation id from a queue 10 deep", "median in microseconds", 1, inTrial<measureCorrelation, 10>},
+    {"pick-100k", "the same, 100,000 deep", "median in microseconds", 1, inTrial<measureCorrelation, 100'000>},
     {"embedded", "twenty embedded brokers side by side", "slowest start in milliseconds", 1, twentyBrokers},
 };
 // clang-format on
@@ -69,7 +70,7 @@ void bench(const BenchOptions& options) {
     std::vector<std::string> names;
     for (const Workload& workload : workloads) {
         if (api::equalsIgnoringCase(workload.name, options.workload)) {
-            std::cout << std::fixed << std::setprecision(workload.decimals);
+            std::cout << std::fixed << std::setprecision(workload.decimals); // Also for what the workload prints.
             const double figure = workload.measure(options);
             std::cout << workload.name << " (" << workload.description << "), " << workload.unit << ":\n"
                       << figure << '\n';
@@ -82,12 +83,11 @@ void bench(const BenchOptions& options) {
 }
 
 std::string describeWorkloads() {
-    std::ostringstream text;
-    text << "Workloads:";
+    std::string text = "Workloads:";
     for (const Workload& workload : workloads) {
-        text << "\n  " << std::left << std::setw(10) << workload.name << workload.description << ": " << workload.unit;
+        text += fmt::format("\n  {:<10}{}: {}", workload.name, workload.description, workload.unit);
     }
-    return text.str();
+    return text;
 }
 
 } // namespace orchard::cli

@@ -1,6 +1,8 @@
 #include "bench/thread_time.hpp"
 #include "bench/trial.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <iostream>
 
@@ -48,9 +50,9 @@ public:
         }
         const double rate = trial_.measure([this](Clock::time_point end) { return rateUntil(end); });
         publishers_.clear();
-        awaitTheRest();
+        awaitAllMessages();
         if (publisherSeconds_) {
-            std::cout << "publisher CPU " << std::to_string(*publisherSeconds_) << " s\n";
+            std::cout << fmt::format("publisher CPU {:f} s\n", *publisherSeconds_);
         }
         return rate;
     }
@@ -72,7 +74,7 @@ private:
         return sum;
     }
 
-    /// How many of the messages have reached everyone whom they are for.
+    /// How many of the messages have reached all their subscribers.
     std::int64_t delivered() const {
         return isDurable() ? total() : std::ranges::min_element(received_, {}, [](const Counter& counter) {
                                            return counter.count.load();
@@ -84,7 +86,7 @@ private:
                                          .createSession(isTransacted() ? jms::SessionMode::ClientAcknowledge
                                                                        : jms::SessionMode::AutoAcknowledge);
         for (int id = 0; id < std::max(1, flow_.selectors); ++id) {
-            const std::string selector = flow_.selectors > 0 ? "id = " + std::to_string(id) : "";
+            const std::string selector = flow_.selectors > 0 ? fmt::format("id = {}", id) : "";
             consumers_.push_back(isDurable() ? session.createDurableSubscriber(topic_, trial_.name(), selector)
                                              : session.createConsumer(topic_, selector));
             consumers_.back().setMessageListener([this, &counter, id](const jms::Message& message) {
@@ -140,7 +142,7 @@ private:
     }
 
     /// A figure counts only if every message arrived, and only once.
-    void awaitTheRest() {
+    void awaitAllMessages() {
         constexpr auto longestSilence = 10s;
         const std::int64_t expected = sent_ * (isDurable() ? 1 : flow_.subscribers);
         Clock::time_point lastArrival = Clock::now();
@@ -154,8 +156,7 @@ private:
         trial_.check();
         std::cout << "sent " << sent_ << " received " << total() << '\n';
         if (total() != expected) {
-            throw std::runtime_error{std::to_string(total()) + " messages arrived instead of " +
-                                     std::to_string(expected)};
+            throw std::runtime_error{fmt::format("{} messages arrived instead of {}", total(), expected)};
         }
     }
 

@@ -1,6 +1,8 @@
-// What must not slow a queue manager down: connections that idle, subscriptions elsewhere, and deep queues.
+// Loads that must not slow a queue manager down: idle connections, subscriptions to other topics, and deep queues.
 
 #include "bench/trial.hpp"
+
+#include <fmt/core.h>
 
 namespace orchard::cli {
 namespace {
@@ -11,12 +13,12 @@ using namespace std::chrono_literals;
 constexpr int subscriptionsInSession = 2000;
 
 std::string correlationIdOf(int number) {
-    return "order-" + std::to_string(number);
+    return fmt::format("order-{}", number);
 }
 
 } // namespace
 
-Bystanders::Bystanders(Trial& trial) {
+BackgroundLoad::BackgroundLoad(Trial& trial) {
     const BenchOptions& options = trial.options();
     for (int i = 0; i < options.idleConnections; ++i) {
         connections_.push_back(trial.connect());
@@ -26,12 +28,12 @@ Bystanders::Bystanders(Trial& trial) {
         if (i % subscriptionsInSession == 0) {
             session = connections_.emplace_back(trial.connect()).createSession();
         }
-        consumers_.push_back(session->createConsumer(jms::Topic{trial.name() + "-other/" + std::to_string(i)}));
+        consumers_.push_back(session->createConsumer(jms::Topic{fmt::format("{}-other/{}", trial.name(), i)}));
     }
 }
 
-Bystanders::~Bystanders() {
-    // One call for each connection, where closing each consumer would take two.
+BackgroundLoad::~BackgroundLoad() {
+    // Closing a connection takes one round trip, while closing its consumers would take two for each.
     for (const jms::Connection& connection : connections_) {
         try {
             connection.close();

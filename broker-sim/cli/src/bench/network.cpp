@@ -1,5 +1,5 @@
-// What needs more than one queue manager. A retained publication tells when a subscription has reached another one:
-// it comes back as soon as the proxy subscription is made, and nothing has to poll.
+// Workloads with several queue managers. A retained publication, the marker, shows when a subscription has reached
+// another queue manager: it is delivered as soon as the proxy subscription is made, so nothing has to poll.
 
 #include "bench/trial.hpp"
 #include "exit.hpp"
@@ -12,7 +12,7 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = Trial::Clock;
 
-void leaveMarker(const Trial& trial, const jms::Connection& connection, const std::string& level) {
+void publishMarker(const Trial& trial, const jms::Connection& connection, const std::string& level) {
     const jms::MessageProducer producer =
         connection.createSession().createProducer(jms::Topic{trial.name() + "/marker/" + level}, {.retain = true});
     producer.setDeliveryMode(jms::DeliveryMode::NonPersistent);
@@ -41,7 +41,7 @@ void awaitSubscriptions(Trial& trial) {
     }
     if (!trial.peers().empty()) {
         // Subscriptions travel in order, so those that were made before this one have arrived too.
-        leaveMarker(trial, trial.connect(), "0");
+        publishMarker(trial, trial.connect(), "0");
         collectMarkers(trial, trial.connectSubscriber().createSession(), 1);
     }
 }
@@ -52,7 +52,7 @@ double measurePropagation(Trial& trial) {
         throw UsageError{trial.options().workload + " needs the other queue managers: give --peer"};
     }
     for (std::size_t peer = 0; peer < peers; ++peer) {
-        leaveMarker(trial, trial.connectTo(trial.peers()[peer]), std::to_string(peer));
+        publishMarker(trial, trial.connectTo(trial.peers()[peer]), std::to_string(peer));
     }
     const jms::Session session = trial.connect().createSession();
     std::cout << "first subscription " << collectMarkers(trial, session, peers) << '\n';

@@ -2,6 +2,8 @@
 
 #include <api/text.hpp>
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <iostream>
 #include <random>
@@ -11,7 +13,7 @@ namespace orchard::cli {
 
 Trial::Trial(const BenchOptions& options)
     : options_{options}, factory_{options.connection.factory()},
-      name_{"orchard-bench-" + std::to_string(std::random_device{}())} {
+      name_{fmt::format("orchard-bench-{}", std::random_device{}())} {
     for (const std::string& address : api::split(options.peers, ",")) {
         jms::ConnectionFactory& peer = peers_.emplace_back(factory_);
         for (const char* property : {"QMANAGER", "HOSTNAME", "PORT"}) {
@@ -61,22 +63,20 @@ double Trial::measure(const std::function<double(Clock::time_point end)>& round)
 }
 
 void Trial::check() {
-    const std::lock_guard lock{mutex_};
-    if (!failure_.empty() || stop_.requested()) {
+    if (const auto failure = failure_.lock(); !failure->empty() || stop_.requested()) {
         showProgress({});
-        throw std::runtime_error{stop_.requested() ? "stopped by a signal" : failure_};
+        throw std::runtime_error{stop_.requested() ? "stopped by a signal" : *failure};
     }
     if (nextProgress_ && Clock::now() >= *nextProgress_) {
         *nextProgress_ += std::chrono::milliseconds{250};
         const auto percent = static_cast<int>(100 * ((Clock::now() - began_) / options_.length));
-        showProgress(options_.workload + ": " + std::to_string(std::min(percent, 100)) + "%");
+        showProgress(fmt::format("{}: {}%", options_.workload, std::min(percent, 100)));
     }
 }
 
 void Trial::fail(const std::string& why) {
-    const std::lock_guard lock{mutex_};
-    if (failure_.empty()) {
-        failure_ = why;
+    if (const auto failure = failure_.lock(); failure->empty()) {
+        *failure = why;
     }
 }
 

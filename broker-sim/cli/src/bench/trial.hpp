@@ -3,13 +3,12 @@
 #include "bench/bench.hpp"
 #include "stop_signal.hpp"
 
+#include <api/guarded.hpp>
 #include <orchard/jms.hpp>
-
-#include <mutex>
 
 namespace orchard::cli {
 
-/// What the workloads share: connections, a topic of their own, the clock, and the first failure on any thread.
+/// One run of a workload. It provides connections, a topic and timing, and keeps the first failure on any thread.
 class Trial {
 public:
     using Clock = std::chrono::steady_clock;
@@ -24,7 +23,7 @@ public:
     /// A started connection, whose failures become the trial's. With `clone`, it has the trial's client id.
     jms::Connection connect(bool clone = false) { return connectTo(factory_, clone); }
     jms::Connection connectTo(jms::ConnectionFactory factory, bool clone = false);
-    /// To the other queue manager, if there is one.
+    /// Connects to the first --peer, if there is one.
     jms::Connection connectSubscriber(bool clone = false) {
         return connectTo(peers_.empty() ? factory_ : peers_.front(), clone);
     }
@@ -33,7 +32,7 @@ public:
     /// A tenth of the time warms up, and three rounds share the rest. `round` works until the time that it is
     /// given, and returns its figure. Returns the median.
     double measure(const std::function<double(Clock::time_point end)>& round);
-    /// Throws if any thread has failed, or a signal has come. Also keeps the progress line up to date.
+    /// Throws if any thread has failed, or a signal has come, and updates the progress line. Main thread only.
     void check();
     void fail(const std::string& why);
 
@@ -47,15 +46,14 @@ private:
     StopSignal stop_;
     Clock::time_point began_;
     std::optional<Clock::time_point> nextProgress_;
-    std::mutex mutex_;
-    std::string failure_;
+    api::Guarded<std::string> failure_;
 };
 
 /// The idle connections and the subscriptions to other topics that the options ask for.
-class Bystanders {
+class BackgroundLoad {
 public:
-    explicit Bystanders(Trial& trial);
-    ~Bystanders();
+    explicit BackgroundLoad(Trial& trial);
+    ~BackgroundLoad();
 
 private:
     std::vector<jms::Connection> connections_;
@@ -101,7 +99,7 @@ void awaitSubscriptions(Trial& trial);
 double measurePropagation(Trial& trial);
 /// The median time to open a consumer, receive by correlation id and close it, in microseconds.
 double measureCorrelation(Trial& trial, int depth);
-/// Of the slowest, in milliseconds.
+/// The start-up time of the slowest broker, in milliseconds.
 double measureEmbeddedStart(int brokers);
 
 } // namespace orchard::cli

@@ -1,28 +1,27 @@
 #include "exit.hpp"
 #include "messages/commands.hpp"
-#include "messages/message_json.hpp"
 #include "messages/subscription_queue.hpp"
-#include "messages/typed_value.hpp"
 #include "streams.hpp"
+#include "json/json.hpp"
+#include "json/typed_value.hpp"
 
-#include <api/json.hpp>
 #include <orchard/jms.hpp>
+
+#include <fmt/core.h>
 
 namespace orchard::cli {
 namespace {
 
-std::string row(std::string name, const std::string& value) {
-    constexpr std::size_t nameWidth = 26;
-    name.resize(std::max(name.size() + 1, nameWidth), ' ');
-    return "  " + name + value + "\n";
+std::string row(std::string_view name, std::string_view value) {
+    return fmt::format("  {:<25} {}\n", name, value);
 }
 
 /// Everything from the message is escaped as in JSON, so that it cannot disturb the listing or the terminal.
 std::string describe(const jms::Message& message, std::size_t number) {
-    std::string text = "message " + std::to_string(number) + "\n";
-    for (const jms::ValueMap& values : {descriptorOf(message), propertiesOf(message)}) {
+    std::string text = fmt::format("message {}\n", number);
+    for (const NamedValues& values : {descriptorOf(message), propertiesOf(message)}) {
         for (const auto& [name, value] : values) {
-            const std::string quotedName = api::jsonString(name);
+            const std::string quotedName = toJson(jms::Value{name});
             text += row(quotedName.substr(1, quotedName.size() - 2), toJson(value));
         }
     }
@@ -30,7 +29,7 @@ std::string describe(const jms::Message& message, std::size_t number) {
     if (message.is<jms::BytesMessage>() || message.is<jms::ObjectMessage>()) {
         return text + row("body in base64", toBase64(body));
     }
-    return text + row("body", message.is<jms::TextMessage>() ? api::jsonString(body) : body);
+    return text + row("body", message.is<jms::TextMessage>() ? toJson(jms::Value{body}) : body);
 }
 
 } // namespace
@@ -51,10 +50,10 @@ void browse(const BrowseOptions& options) {
     std::size_t count = 0;
     for (const jms::Message& message : session.createBrowser(queue, options.selector)) {
         ++count;
-        writeOut((options.json ? toJsonLine(message) : describe(message, count)) + "\n");
+        writeOut((options.json ? messageToJson(message) : describe(message, count)) + "\n");
     }
     if (!options.json) {
-        writeOut(std::to_string(count) + (count == 1 ? " message\n" : " messages\n"));
+        writeOut(fmt::format("{} message{}\n", count, count == 1 ? "" : "s"));
     }
 }
 

@@ -2,6 +2,9 @@
 
 #include "connection_options.hpp"
 
+#include <orchard/jms/message.hpp>
+
+#include <functional>
 #include <optional>
 
 /// The commands that work with messages. client_commands.cpp declares and explains their options.
@@ -37,6 +40,8 @@ struct ReceiveOptions {
     bool json = false;
 };
 void receive(const ReceiveOptions& options);
+/// As receive(), but writes what `print` returns for each message.
+void receiveAs(const ReceiveOptions& options, const std::function<std::string(const jms::Message&)>& print);
 
 struct BrowseOptions {
     ConnectionOptions connection;

@@ -7,12 +7,14 @@
 #include <cli/mqsc_client.hpp>
 #include <orchard/jms.hpp>
 
+#include <fmt/core.h>
+
 #include <iostream>
 
 namespace orchard::cli {
 namespace {
 
-/// Takes the digits as browse, JMSMessageID and JMSCorrelationID show them, too.
+/// Pads an id to 48 hex digits. It may begin with ID: or 0x.
 std::string idDigits(const std::string& option, const std::string& given) {
     constexpr std::size_t mostDigits = 48;
     std::string digits = api::upperCased(api::trimmed(given));
@@ -25,11 +27,12 @@ std::string idDigits(const std::string& option, const std::string& given) {
     return digits;
 }
 
-/// A queue that names its queue manager makes the connection insist on that one.
+/// The queue's name, quoted for MQSC. If the queue names its queue manager, the factory must connect to that one.
 std::string localName(const jms::Queue& queue, jms::ConnectionFactory& factory) {
     if (const std::string owner = queue.getProperty("QMANAGER"); !owner.empty()) {
         if (const std::string other = factory.getProperty("QMANAGER"); !other.empty() && other != owner) {
-            throw UsageError{"messages move within one queue manager, not between " + other + " and " + owner};
+            throw UsageError{
+                fmt::format("messages move within one queue manager, not between {} and {}", other, owner)};
         }
         factory.setProperty("QMANAGER", owner);
     }
@@ -40,7 +43,7 @@ std::string inOneLine(const std::string& text) {
     return api::joined(api::split(text, "\n"), " ");
 }
 
-admin::Reply carryOut(const jms::ConnectionFactory& factory, std::string command, const std::string& selector) {
+admin::Reply runCommand(const jms::ConnectionFactory& factory, std::string command, const std::string& selector) {
     if (!selector.empty()) {
         command += " SELECTOR(" + admin::quoted(selector) + ")";
     }
@@ -60,7 +63,7 @@ void move(const MoveOptions& options) {
     if (!options.correlationId.empty()) {
         command += " CORRELID(" + idDigits("--correl-id", options.correlationId) + ")";
     }
-    const admin::Reply reply = carryOut(factory, command, options.selector);
+    const admin::Reply reply = runCommand(factory, command, options.selector);
     std::cout << "moved " << reply.field("MOVED") << '\n';
 }
 
@@ -70,7 +73,7 @@ void replay(const ReplayOptions& options) {
     if (!options.id.empty()) {
         command += " MSGID(" + idDigits("--id", options.id) + ")";
     }
-    const admin::Reply reply = carryOut(factory, command, options.selector);
+    const admin::Reply reply = runCommand(factory, command, options.selector);
     std::cout << "replayed " << reply.field("REPLAYED") << '\n';
     if (reply.field("LEFT") != "0") {
         throw std::runtime_error{"left " + reply.field("LEFT") + ": " + inOneLine(reply.records.back().text)};

@@ -3,7 +3,8 @@
 #include <orchard/jms.hpp>
 #include <wire/reason.hpp>
 
-#include <iomanip>
+#include <fmt/core.h>
+
 #include <iostream>
 #include <thread>
 
@@ -12,8 +13,8 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// Whether a queue manager that is starting or stopping explains the error, so that waiting may cure it.
-bool isAbsence(const jms::JMSException& error) {
+/// Whether the queue manager may just be starting or stopping, so that it is worth trying again.
+bool isUnavailable(const jms::JMSException& error) {
     using enum wire::Reason;
     const auto reason = static_cast<wire::Reason>(error.reason());
     return reason == HostNotAvailable || reason == QMgrNotAvailable || reason == ConnectionBroken ||
@@ -31,10 +32,10 @@ void ping(const PingOptions& options) {
             const jms::Connection connection = factory.createConnection();
             const std::chrono::duration<double, std::milli> taken = Clock::now() - attempt;
             connection.close();
-            std::cout << "ready: connected in " << std::fixed << std::setprecision(1) << taken.count() << " ms\n";
+            std::cout << fmt::format("ready: connected in {:.1f} ms\n", taken.count());
             return;
         } catch (const jms::JMSException& error) {
-            if (!isAbsence(error) || Clock::now() - began >= options.wait.value_or(Seconds{})) {
+            if (!isUnavailable(error) || Clock::now() - began >= options.wait.value_or(Seconds{})) {
                 throw;
             }
         }

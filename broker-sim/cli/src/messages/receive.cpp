@@ -1,11 +1,12 @@
 #include "exit.hpp"
 #include "messages/commands.hpp"
-#include "messages/message_json.hpp"
-#include "messages/receive_as.hpp"
 #include "stop_signal.hpp"
 #include "streams.hpp"
+#include "json/json.hpp"
 
 #include <orchard/jms.hpp>
+
+#include <fmt/core.h>
 
 #include <iostream>
 
@@ -50,14 +51,14 @@ std::optional<jms::Message> next(const jms::MessageConsumer& consumer, const std
 }
 
 std::string render(const jms::Message& message, const ReceiveOptions& options) {
-    return (options.json ? toJsonLine(message) : plainBody(message)) + (options.raw ? "" : "\n");
+    return (options.json ? messageToJson(message) : plainBody(message)) + (options.raw ? "" : "\n");
 }
 
 void acknowledge(const jms::Message& message) {
     try {
         message.acknowledge();
     } catch (const jms::TransactionRolledBackException&) {
-        // The connection was restored meanwhile, so the message comes again, flagged.
+        // The connection was restored meanwhile, so the message comes again, marked as redelivered.
     }
 }
 
@@ -101,8 +102,7 @@ void receiveAs(const ReceiveOptions& options, const std::function<std::string(co
     }
     connection.close();
     if (options.count && received < *options.count) {
-        throw Exit{exitShortOfCount,
-                   "received " + std::to_string(received) + " of " + std::to_string(*options.count) + " messages"};
+        throw Exit{exitShortOfCount, fmt::format("received {} of {} messages", received, *options.count)};
     }
 }
 

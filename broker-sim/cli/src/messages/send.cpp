@@ -1,13 +1,15 @@
 #include "exit.hpp"
 #include "messages/commands.hpp"
-#include "messages/message_json.hpp"
-#include "messages/typed_value.hpp"
 #include "messages/unsent.hpp"
 #include "streams.hpp"
+#include "json/json.hpp"
+#include "json/typed_value.hpp"
 
 #include <api/text.hpp>
 #include <core/limits.hpp>
 #include <orchard/jms.hpp>
+
+#include <fmt/core.h>
 
 namespace orchard::cli {
 namespace {
@@ -83,7 +85,7 @@ public:
         }
     }
 
-    /// Sends what `next` gives until that is empty. A failure names its `place`, followed by the piece's number.
+    /// Sends what `next` returns until it returns nothing. An error begins with `place` and the item's number.
     template <class Source>
     void sendAll(const std::string& place, Source next) {
         std::size_t number = 1;
@@ -92,8 +94,7 @@ public:
                 send(std::move(*content));
             }
         } catch (const std::runtime_error& error) {
-            throw std::runtime_error{place + std::to_string(number) + ": " + error.what() + " (" +
-                                     std::to_string(sent_) + " sent)"};
+            throw std::runtime_error{fmt::format("{}{}: {} ({} sent)", place, number, error.what(), sent_)};
         }
     }
 
@@ -106,14 +107,14 @@ public:
 private:
     jms::Message makeMessage(std::string content) const {
         if (options_.json) {
-            return fromJsonLine(content);
+            return messageFromJson(content);
         }
         if (options_.bytes) {
             return jms::BytesMessage{content};
         }
         if (const std::size_t offset = api::findInvalidUtf8(content); offset != std::string::npos) {
-            throw std::runtime_error{"byte " + std::to_string(offset + 1) +
-                                     " is not valid UTF-8; convert the text, or send it with --bytes"};
+            throw std::runtime_error{
+                fmt::format("byte {} is not valid UTF-8; convert the text, or send it with --bytes", offset + 1)};
         }
         return jms::TextMessage{std::move(content)};
     }
@@ -139,8 +140,8 @@ void sendJsonLines(const SendOptions& options) {
     } catch (const UsageError& error) {
         throw UsageError{error.what() + saveUnsent(line, input)};
     } catch (const std::runtime_error& error) {
-        if (const std::string whereabouts = saveUnsent(line, input); !whereabouts.empty()) {
-            throw std::runtime_error{error.what() + whereabouts};
+        if (const std::string savedTo = saveUnsent(line, input); !savedTo.empty()) {
+            throw std::runtime_error{error.what() + savedTo};
         }
         throw;
     }

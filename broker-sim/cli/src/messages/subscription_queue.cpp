@@ -5,12 +5,14 @@
 #include <cli/mqsc_client.hpp>
 #include <wire/subscription_name.hpp>
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace orchard::cli {
 namespace {
 
-/// One displayed object each.
+/// Returns one reply for each subscription that matches.
 std::vector<admin::Reply> display(MqscClient& client, const std::string& pattern) {
     const admin::Reply reply = client.run("DISPLAY SUB(" + admin::quoted(pattern) + ") DEST DESTQMGR TOPICOBJ");
     if (!reply.succeeded() && reply.reason != wire::Reason::NoSubscription) {
@@ -25,7 +27,7 @@ std::vector<admin::Reply> display(MqscClient& client, const std::string& pattern
     return objects;
 }
 
-/// Those called `JMS:<queue manager>:<client id>:<name>`, with or without an anchor at the end.
+/// Finds subscriptions named `JMS:<queue manager>:<client id>:<name>`, with or without a BROKERPUBQ at the end.
 std::vector<admin::Reply> findByJmsName(MqscClient& client, const jms::ConnectionFactory& factory,
                                         const std::string& name) {
     const std::string clientId = factory.getProperty("CLIENTID");
@@ -33,16 +35,13 @@ std::vector<admin::Reply> findByJmsName(MqscClient& client, const jms::Connectio
     const std::string ending = spelt.substr(clientId.empty() ? spelt.rfind(':') : std::string_view("JMS:").size());
     const std::string anchored = ending + factory.getProperty("BROKERPUBQ");
     std::vector<admin::Reply> found = display(client, "JMS:*");
-    const auto lacks = [](const admin::Reply& each, const std::string& end) {
-        return !each.field("SUB").ends_with(end);
-    };
-    if (std::ranges::all_of(found, [&](const admin::Reply& each) { return lacks(each, anchored); })) {
-        std::erase_if(found, [&](const admin::Reply& each) {
-            return lacks(each, ending) && lacks(each, ending + each.field("TOPICOBJ"));
-        });
-    } else {
-        std::erase_if(found, [&](const admin::Reply& each) { return lacks(each, anchored); });
-    }
+    const auto hasAnchor = [&](const admin::Reply& each) { return each.field("SUB").ends_with(anchored); };
+    const bool anyHasAnchor = std::ranges::any_of(found, hasAnchor);
+    std::erase_if(found, [&](const admin::Reply& each) {
+        const std::string whole = each.field("SUB");
+        return anyHasAnchor ? !hasAnchor(each)
+                            : !whole.ends_with(ending) && !whole.ends_with(ending + each.field("TOPICOBJ"));
+    });
     return found;
 }
 
@@ -60,9 +59,9 @@ jms::Queue findSubscriptionQueue(const jms::ConnectionFactory& factory, const st
                                  " that this user may display; DISPLAY SUB(*) lists them"};
     }
     if (found.size() > 1) {
-        throw std::runtime_error{std::to_string(found.size()) + " subscriptions are called " + api::quote(name) +
-                                 ", such as " + api::quote(found[0].field("SUB")) + " and " +
-                                 api::quote(found[1].field("SUB")) + "; give a whole name, or --client-id"};
+        throw std::runtime_error{fmt::format(
+            "{} subscriptions are called {}, such as {} and {}; give a whole name, or --client-id", found.size(),
+            api::quote(name), api::quote(found[0].field("SUB")), api::quote(found[1].field("SUB")))};
     }
     jms::Queue queue{found.front().field("DEST")};
     queue.setProperty("QMANAGER", found.front().field("DESTQMGR"));

@@ -43,8 +43,8 @@ std::string save(std::string_view content) {
 
 } // namespace
 
-std::string saveUnsent(const std::optional<std::string>& lineInHand, Input& input) {
-    const std::string lines = input.closePipe() ? (lineInHand ? *lineInHand + '\n' : "") + remainingLines(input) : "";
+std::string saveUnsent(const std::optional<std::string>& currentLine, Input& input) {
+    const std::string lines = input.closePipe() ? (currentLine ? *currentLine + '\n' : "") + remainingLines(input) : "";
     if (lines.empty()) {
         return {};
     }

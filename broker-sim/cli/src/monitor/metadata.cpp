@@ -12,7 +12,7 @@ Value valueOf(const pcf::Group& group, std::int32_t id) {
 }
 
 pcf::Group readRetained(const jms::Session& session, const std::string& topic) {
-    // It is on the subscription's queue by the time that the subscription is made.
+    // A retained publication is queued before the subscribe call returns, so there is no need to wait.
     const std::optional<jms::Message> message = session.createConsumer(jms::Topic{topic}).receiveNoWait();
     if (!message) {
         throw std::runtime_error{"the queue manager has retained nothing on '" + topic + "'; its log may say why"};

@@ -11,11 +11,11 @@ namespace orchard::cli {
 /// Throws wire::WireError unless the body is PCF.
 wire::pcf::Message pcfOf(const jms::Message& message);
 
-/// A class, or one of its types.
+/// A class of resource statistics, such as CPU, or one of its types.
 struct MonitorHeading {
     std::string name;
     std::string description;
-    /// Where the level below it is described.
+    /// The topic whose retained publication lists a class's types, or a type's elements.
     std::string topic;
     bool isOfQueues = false;
 };

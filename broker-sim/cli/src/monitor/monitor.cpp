@@ -1,18 +1,18 @@
 #include "monitor/monitor.hpp"
 
 #include "exit.hpp"
-#include "messages/receive_as.hpp"
 #include "monitor/printing.hpp"
 #include "stop_signal.hpp"
 #include "streams.hpp"
+#include "json/json.hpp"
 
-#include <api/json.hpp>
+#include <api/guarded.hpp>
 #include <api/text.hpp>
+
+#include <fmt/core.h>
 
 #include <condition_variable>
 #include <iostream>
-#include <list>
-#include <mutex>
 
 namespace orchard::cli {
 namespace {
@@ -22,57 +22,59 @@ class Printer {
 public:
     explicit Printer(const MonitorOptions& options) : options_{options} {}
 
-    /// Before the connection is started.
-    void follow(const jms::Session& session, const MonitorFeed& feed, const std::string& topic) {
-        Source& source = sources_.emplace_back(Source{session.createConsumer(jms::Topic{topic}), feed});
-        source.consumer.setMessageListener([this, &source](jms::Message& message) { print(source, message); });
+    /// Call it before the connection is started.
+    void subscribe(const jms::Session& session, const MonitorFeed& feed, const std::string& topic) {
+        state_.lock()->counts.push_back(0);
+        const auto listener = [this, feed, index = consumers_.size()](jms::Message& message) {
+            print(index, feed, message);
+        };
+        consumers_.emplace_back(session.createConsumer(jms::Topic{topic})).setMessageListener(listener);
     }
 
     void end(std::string failure = {}) {
-        const std::scoped_lock lock{mutex_};
-        if (!std::exchange(ended_, true)) {
-            failure_ = std::move(failure);
+        if (const auto state = state_.lock(); !std::exchange(state->ended, true)) {
+            state->failure = std::move(failure);
         }
         changed_.notify_all();
     }
 
     /// Throws for a failure, or if it ends short of --count.
     void wait() {
-        std::unique_lock lock{mutex_};
-        for (bool isQuiet = false; !ended_ && !isQuiet && !hasEnough();) {
-            const auto hasNews = [this, before = printed_] { return ended_ || printed_ != before; };
+        auto state = state_.lock();
+        const auto hasEnough = [&] {
+            return std::ranges::all_of(state->counts, [this](std::int64_t count) { return count == options_.count; });
+        };
+        for (bool timedOut = false; !state->ended && !timedOut && !hasEnough();) {
+            const auto hasChanged = [&, before = state->total] { return state->ended || state->total != before; };
             if (options_.wait) {
-                isQuiet = !changed_.wait_for(lock, *options_.wait, hasNews);
+                timedOut = !changed_.wait_for(state, *options_.wait, hasChanged);
             } else {
-                changed_.wait(lock, hasNews);
+                changed_.wait(state, hasChanged);
             }
         }
-        ended_ = true;
-        if (!failure_.empty()) {
-            throw std::runtime_error{failure_};
+        state->ended = true;
+        if (!state->failure.empty()) {
+            throw std::runtime_error{state->failure};
         }
         if (options_.count && !hasEnough()) {
-            throw Exit{exitShortOfCount, "fewer than " + std::to_string(*options_.count) + " publications came"};
+            throw Exit{exitShortOfCount, fmt::format("fewer than {} publications came", *options_.count)};
         }
     }
 
 private:
-    struct Source {
-        jms::MessageConsumer consumer;
-        MonitorFeed feed;
-        std::int64_t printed = 0;
+    struct State {
+        /// How many publications have been printed for each consumer.
+        std::vector<std::int64_t> counts;
+        std::uint64_t total = 0;
+        bool ended = false;
+        std::string failure;
     };
 
-    bool hasEnough() const {
-        return std::ranges::all_of(sources_, [this](const Source& each) { return each.printed == options_.count; });
-    }
-
-    void print(Source& source, const jms::Message& message) try {
-        const std::scoped_lock lock{mutex_};
-        if (!ended_ && source.printed != options_.count) {
-            writeOut(printFigures(message, source.feed, options_.json) + '\n');
-            ++source.printed;
-            ++printed_;
+    void print(std::size_t index, const MonitorFeed& feed, const jms::Message& message) try {
+        if (const auto state = state_.lock(); !state->ended && state->counts[index] != options_.count) {
+            writeOut(printFigures(message, feed, options_.json) + '\n');
+            ++state->counts[index];
+            ++state->total;
             changed_.notify_all();
         }
     } catch (const std::exception& error) {
@@ -80,13 +82,10 @@ private:
     }
 
     const MonitorOptions& options_;
-    std::mutex mutex_;
+    api::Guarded<State> state_;
     std::condition_variable changed_;
-    std::uint64_t printed_ = 0;
-    bool ended_ = false;
-    std::string failure_;
-    /// Last, so that the listeners have ended before the rest goes.
-    std::list<Source> sources_;
+    /// Last, so that the listeners have ended before the rest is destroyed.
+    std::vector<jms::MessageConsumer> consumers_;
 };
 
 MonitorHeading choose(const std::vector<MonitorHeading>& headings, const std::string& wanted, const std::string& what) {
@@ -97,16 +96,16 @@ MonitorHeading choose(const std::vector<MonitorHeading>& headings, const std::st
         }
         names.push_back(heading.name);
     }
-    throw UsageError{"there is no " + what + ' ' + api::quote(wanted) + "; use one of " + api::joined(names, ", ")};
+    throw UsageError{
+        fmt::format("there is no {} {}; use one of {}", what, api::quote(wanted), api::joined(names, ", "))};
 }
 
 void listTypes(const jms::Session& session, bool json) {
     for (const MonitorHeading& each : readClasses(session)) {
-        std::string out = json ? "" : each.name + " : " + each.description + '\n';
+        std::string out = json ? "" : fmt::format("{} : {}\n", each.name, each.description);
         for (const MonitorHeading& type : readTypes(session, each)) {
-            out += json ? "{\"class\":" + api::jsonString(each.name) + ",\"type\":" + api::jsonString(type.name) +
-                              ",\"description\":" + api::jsonString(type.description) + "}\n"
-                        : "  " + type.name + " : " + type.description + '\n';
+            const NamedValues members{{"class", each.name}, {"type", type.name}, {"description", type.description}};
+            out += json ? toJson(members) + '\n' : fmt::format("  {} : {}\n", type.name, type.description);
         }
         writeOut(out);
     }
@@ -147,7 +146,7 @@ void monitor(const MonitorOptions& options) {
         throw UsageError{"--count and --wait need --class or --events"};
     }
     jms::ConnectionFactory factory = options.connection.queueManagerFactory();
-    // An application's factory may put its own topic in front of every other.
+    // An application's factory may have a BROKERPUBQ, which would be put in front of the monitoring topics.
     factory.setProperty("BROKERPUBQ", "SYSTEM.BROKER.DEFAULT.STREAM");
     Printer printer{options};
     const jms::Connection connection = factory.createConnection();
@@ -162,10 +161,10 @@ void monitor(const MonitorOptions& options) {
     connection.stop();
     for (const MonitorFeed& feed : feeds) {
         if (options.queues.empty()) {
-            printer.follow(session, feed, feed.topic);
+            printer.subscribe(session, feed, feed.topic);
         }
         for (const std::string& queue : options.queues) {
-            printer.follow(session, feed, topicFor(feed, queue));
+            printer.subscribe(session, feed, topicFor(feed, queue));
         }
     }
     const StopSignal stop{[&printer] { printer.end(); }};

@@ -1,8 +1,9 @@
-#include "messages/message_json.hpp"
 #include "monitor/printing.hpp"
+#include "json/json.hpp"
 
-#include <api/json.hpp>
 #include <wire/reason.hpp>
+
+#include <fmt/core.h>
 
 #include <span>
 
@@ -10,7 +11,6 @@ namespace orchard::cli {
 namespace {
 
 namespace pcf = wire::pcf;
-using api::jsonString;
 using Name = std::pair<std::int32_t, const char*>;
 
 constexpr Name eventNames[] = {{pcf::event::queueManagerActive, "MQRC_Q_MGR_ACTIVE"},
@@ -50,23 +50,17 @@ std::optional<std::string> nameOf(std::span<const Name> names, std::int32_t numb
     return found != names.end() ? std::optional<std::string>{found->second} : std::nullopt;
 }
 
-/// Texts are quoted in both forms, so that none can pass for a line of its own.
-void addParameters(std::string& out, const pcf::Group& parameters, bool json) {
+void addParameters(NamedValues& values, const pcf::Group& parameters) {
     for (const pcf::Parameter& parameter : parameters) {
-        std::string value;
+        const std::string name = nameOf(parameterNames, parameter.id).value_or(std::to_string(parameter.id));
         if (const auto* group = std::get_if<pcf::Group>(&parameter.value)) {
-            addParameters(out, *group, json);
+            addParameters(values, *group);
         } else if (const auto* text = std::get_if<std::string>(&parameter.value)) {
-            value = jsonString(*text);
+            values.emplace_back(name, *text);
         } else if (const auto* number = std::get_if<std::int32_t>(&parameter.value)) {
-            value = std::to_string(*number);
+            values.emplace_back(name, *number);
         } else if (const auto* wide = std::get_if<std::int64_t>(&parameter.value)) {
-            value = std::to_string(*wide);
-        }
-        if (!value.empty()) {
-            const std::string name = nameOf(parameterNames, parameter.id).value_or(std::to_string(parameter.id));
-            out += json ? ',' + jsonString(name) + ':' : ' ' + name + '=';
-            out += value;
+            values.emplace_back(name, *wide);
         }
     }
 }
@@ -81,17 +75,24 @@ std::string printEvent(const jms::Message& message, bool json) {
         event = {};
     }
     if (event.type != pcf::type::event) {
-        // It has been taken, so all of it is shown, but never bare: its body could pass for an event.
-        return toJsonLine(message);
+        // It has left the queue, so all of it is shown. It is always JSON, so that its body cannot look like an event.
+        return messageToJson(message);
     }
     const std::string described = wire::describe(static_cast<wire::Reason>(event.reason));
     const std::string name = nameOf(eventNames, event.reason).value_or(described.substr(described.find(' ') + 1));
-    const std::string reason = std::to_string(event.reason);
-    std::string out = json ? "{\"time\":" + jsonString(putTimeOf(message)) + ",\"reason\":" + reason +
-                                 ",\"event\":" + jsonString(name)
-                           : putTimeOf(message) + ' ' + reason + ' ' + name;
-    addParameters(out, event.parameters, json);
-    return json ? out + '}' : out;
+    NamedValues values;
+    if (json) {
+        values = {{"time", putTimeOf(message)}, {"reason", event.reason}, {"event", name}};
+    }
+    addParameters(values, event.parameters);
+    if (json) {
+        return toJson(values);
+    }
+    std::string line = fmt::format("{} {} {}", putTimeOf(message), event.reason, name);
+    for (const auto& [key, value] : values) {
+        line += fmt::format(" {}={}", key, toJson(value)); // Quoting keeps a newline in a text from starting a line.
+    }
+    return line;
 }
 
 } // namespace orchard::cli

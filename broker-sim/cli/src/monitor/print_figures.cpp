@@ -1,40 +1,32 @@
 #include "monitor/printing.hpp"
+#include "json/json.hpp"
 
-#include <api/json.hpp>
 #include <api/text.hpp>
 
-#include <QString>
+#include <fmt/core.h>
+
+#include <cmath>
 
 namespace orchard::cli {
 namespace {
 
 namespace pcf = wire::pcf;
-using api::jsonString;
 using pcf::Unit;
 
-std::string decimal(double number, int places) {
-    return QString::number(number, 'f', places).toStdString();
-}
-
-std::string numberOf(std::int64_t value, Unit unit) {
-    return unit == Unit::Percent || unit == Unit::Hundredths ? decimal(static_cast<double>(value) / 100, 2)
-                                                             : std::to_string(value);
-}
-
-std::string suffixOf(std::int64_t value, Unit unit, double seconds) {
+std::string withUnit(std::int64_t value, Unit unit, double seconds) {
+    const auto number = static_cast<double>(value);
     switch (unit) {
     case Unit::Percent:
-        return "%";
+        return fmt::format("{:.2f}%", number / 100);
+    case Unit::Hundredths:
+        return fmt::format("{:.2f}", number / 100);
     case Unit::Megabytes:
-        return "MB";
+        return fmt::format("{}MB", value);
     case Unit::Microseconds:
-        return " uSec";
-    case Unit::Delta: {
-        const double rate = seconds > 0 ? static_cast<double>(value) / seconds : 0;
-        return rate >= 0.5 ? ' ' + decimal(rate, 0) + "/sec" : "";
-    }
+        return fmt::format("{} uSec", value);
     default:
-        return {};
+        const bool hasRate = unit == Unit::Delta && seconds > 0 && number / seconds >= 0.5;
+        return hasRate ? fmt::format("{} {:.0f}/sec", value, std::round(number / seconds)) : std::to_string(value);
     }
 }
 
@@ -61,26 +53,33 @@ std::string printFigures(const jms::Message& publication, const MonitorFeed& fee
     const auto* microseconds = message.find<std::int64_t>(pcf::id::monitorInterval);
     const double seconds = microseconds != nullptr ? static_cast<double>(*microseconds) / 1e6 : 0;
     const std::string queue = textOf(message, pcf::id::queueName);
-    const std::string margin = queue.empty() ? "" : QString::fromStdString(queue).leftJustified(48).toStdString() + ' ';
-    std::vector<std::string> figures;
+    const std::string margin = queue.empty() ? "" : fmt::format("{:<48} ", queue);
+    NamedValues figures;
+    std::vector<std::string> lines;
     for (const auto& [id, element] : feed.elements) {
         if (const auto* value = message.find<std::int64_t>(id)) {
-            const std::string number = numberOf(*value, element.unit);
-            figures.push_back(json ? jsonString(element.description) + ':' + number
-                                   : margin + element.description + ' ' + number +
-                                         suffixOf(*value, element.unit, seconds));
+            const bool isScaled = element.unit == Unit::Percent || element.unit == Unit::Hundredths;
+            figures.emplace_back(element.description,
+                                 isScaled ? jms::Value{static_cast<double>(*value) / 100} : *value);
+            lines.push_back(
+                fmt::format("{}{} {}", margin, element.description, withUnit(*value, element.unit, seconds)));
         }
     }
     if (!json) {
-        return "Publication received PutDate:" + publication.getStringProperty("JMS_IBM_PutDate").value_or("") +
-               " PutTime:" + publication.getStringProperty("JMS_IBM_PutTime").value_or("") +
-               " Interval:" + decimal(seconds, 3) + " seconds\n" + api::joined(figures, "\n") + '\n';
+        return fmt::format("Publication received PutDate:{} PutTime:{} Interval:{:.3f} seconds\n{}\n",
+                           publication.getStringProperty("JMS_IBM_PutDate").value_or(""),
+                           publication.getStringProperty("JMS_IBM_PutTime").value_or(""), seconds,
+                           api::joined(lines, "\n"));
     }
-    return "{\"time\":" + jsonString(putTimeOf(publication)) +
-           ",\"queueManager\":" + jsonString(textOf(message, pcf::id::queueManagerName)) +
-           ",\"class\":" + jsonString(feed.className) + ",\"type\":" + jsonString(feed.typeName) +
-           (queue.empty() ? "" : ",\"queue\":" + jsonString(queue)) + ",\"interval\":" + decimal(seconds, 3) +
-           ",\"figures\":{" + api::joined(figures, ",") + "}}";
+    NamedValues members{{"time", putTimeOf(publication)},
+                        {"queueManager", textOf(message, pcf::id::queueManagerName)},
+                        {"class", feed.className},
+                        {"type", feed.typeName}};
+    if (!queue.empty()) {
+        members.emplace_back("queue", queue);
+    }
+    members.emplace_back("interval", std::round(seconds * 1000) / 1000);
+    return toJson(members, "figures", figures);
 }
 
 } // namespace orchard::cli

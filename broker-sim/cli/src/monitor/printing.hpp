@@ -7,7 +7,7 @@ namespace orchard::cli {
 
 /// As amqsrua prints it. Throws wire::WireError.
 std::string printFigures(const jms::Message& publication, const MonitorFeed& feed, bool json);
-/// A message that is no event is printed as `orchard receive` would.
+/// A message that is no event is printed as `orchard receive --json` would.
 std::string printEvent(const jms::Message& message, bool json);
 
 /// When the message was put, as in 2026-01-31T12:00:00.250Z.

@@ -2,8 +2,8 @@
 
 #include "exit.hpp"
 #include "mqsc/line_editor.hpp"
-#include "mqsc/reply_json.hpp"
 #include "streams.hpp"
+#include "json/json.hpp"
 
 #include <admin/language.hpp>
 #include <admin/script.hpp>
@@ -28,7 +28,7 @@ Input openScript(const std::string& path) {
     }
 }
 
-/// As it comes, so that a program can hold a dialogue over a pipe.
+/// Returns whatever has arrived, so that a program on a pipe gets each reply before it writes the next command.
 std::string readPiece(Input& script) {
     try {
         return script.readSome();
@@ -47,7 +47,7 @@ void feed(Input& script, ScriptRun& run) {
     }
 }
 
-void converse(ScriptRun& run) {
+void runInteractively(ScriptRun& run) {
     LineEditor editor{
         [&run](std::string_view line) { return admin::completions(run.unfinished() + std::string{line}); }};
     while (!run.hasEnded() && std::cout.flush()) {
@@ -101,7 +101,7 @@ Reply execute(std::optional<Target>& target, const std::string& command) {
 void mqsc(const MqscOptions& options) {
     const std::string path = options.file.empty() ? "-" : options.file;
     Input script = openScript(path);
-    const bool isDialogue = path == "-" && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
+    const bool isInteractive = path == "-" && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
     std::optional<Target> target;
     if (!options.checkOnly) {
         target = connect(options);
@@ -115,13 +115,13 @@ void mqsc(const MqscOptions& options) {
                                [&](const std::string& command, std::size_t line, const Reply& reply) {
                                    std::cout << (options.json ? toJson(command, line, reply) + '\n' : reply.text());
                                }};
-    if (!options.json && !options.noEcho && !isDialogue) {
+    if (!options.json && !options.noEcho && !isInteractive) {
         hooks.echo = [](const std::string& line) { std::cout << line; };
     }
     ScriptRun run{std::move(hooks)};
     std::cout << (options.json ? "" : admin::reportOpening(target ? target->name : ""));
-    if (isDialogue) {
-        converse(run);
+    if (isInteractive) {
+        runInteractively(run);
     } else {
         feed(script, run);
     }

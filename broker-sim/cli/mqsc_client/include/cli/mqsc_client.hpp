@@ -13,7 +13,8 @@ public:
 
     explicit MqscClient(jms::ConnectionFactory factory, std::chrono::seconds wait = usualWait);
 
-    /// One command, with its lines joined. A refusal is a reply. After an exception its outcome is unknown.
+    /// Runs one command, whose lines are already joined. A refused command is a reply, not an exception. After an
+    /// exception, the outcome is unknown.
     admin::Reply run(std::string_view command);
 
 private:

@@ -1,10 +1,12 @@
-#include "messages/message_json.hpp"
-#include "messages/typed_value.hpp"
+#include "json/json.hpp"
+#include "json/parse.hpp"
+#include "json/typed_value.hpp"
 
-#include <api/json.hpp>
 #include <api/text.hpp>
 #include <core/limits.hpp>
 #include <orchard/jms/foreign_property.hpp>
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
@@ -13,40 +15,38 @@
 namespace orchard::cli {
 namespace {
 
-using api::Json;
 using jms::BodyType;
-using Kind = Json::Type;
+using Kind = JsonNode::Kind;
 
-/// All that a queue manager takes, and room for those that a receiver is shown besides.
+/// As many as a queue manager takes, plus room for those that the provider adds to a received message.
 constexpr std::size_t maxProperties = core::limits::properties + 100;
 
 [[noreturn]] void refuse(const std::string& why) {
     throw std::runtime_error{why};
 }
 
-Json parseObject(std::string_view line) {
-    const std::string advice = "write each message as one JSON object on one line";
-    Json root;
+JsonNode parseObject(std::string_view line) {
     try {
-        root = api::parseJson(line, {});
-    } catch (const jms::JMSException& error) {
-        const std::string text = error.what(); // The caller knows the place better than the parser.
-        refuse(text.substr(text.find(": ") + 2) + "; " + advice);
+        JsonNode root = parseJson(line);
+        if (root.kind != Kind::Object) {
+            refuse("the JSON is not an object");
+        }
+        return root;
+    } catch (const std::runtime_error& error) {
+        refuse(fmt::format("{}; write each message as one JSON object on one line, with text in straight double "
+                           R"(quotes, such as {{"body": "text"}})",
+                           error.what()));
     }
-    if (!root.isObject()) {
-        refuse(advice + R"(, such as {"body": "text"})");
-    }
-    return root;
 }
 
-void checkMemberNames(const Json& root) {
+void checkMemberNames(const JsonNode& root) {
     static const std::vector<std::string> known{"body", "bodyType", "bodyValueTypes", "correlationId", "replyTo",
                                                 "type", "persistent", "priority", "expiration", "properties",
                                                 "propertyTypes",
                                                 // These describe an earlier delivery. Sending sets them anew.
                                                 "messageId", "destination", "timestamp", "redelivered", "descriptor"};
     std::set<std::string> seen;
-    for (const Json& member : root.children) {
+    for (const JsonNode& member : root.children) {
         const std::string_view name = api::trimmed(member.key);
         if (std::ranges::none_of(known, [&](const std::string& one) { return api::equalsIgnoringCase(one, name); })) {
             const std::string nearest = api::nearest(name, known);
@@ -59,22 +59,23 @@ void checkMemberNames(const Json& root) {
     }
 }
 
-/// Null if the member is missing or null.
-const Json* member(const Json& root, std::string_view name) {
-    const Json* found = root.find(name);
-    return found != nullptr && found->type != Kind::Null ? found : nullptr;
+/// Ignores letter case. Returns null if the member is missing or null.
+const JsonNode* member(const JsonNode& root, std::string_view name) {
+    const auto found = std::ranges::find_if(
+        root.children, [&](const JsonNode& child) { return api::equalsIgnoringCase(api::trimmed(child.key), name); });
+    return found != root.children.end() && found->kind != Kind::Null ? &*found : nullptr;
 }
 
-const Json& require(const Json& value, Kind kind, const std::string& form) {
-    if (value.type != kind) {
+const JsonNode& require(const JsonNode& value, Kind kind, const std::string& form) {
+    if (value.kind != kind) {
         refuse(api::quote(value.key) + " must be " + form);
     }
     return value;
 }
 
-std::string impliedType(const Json& value) {
-    if (value.type != Kind::Number) {
-        return value.type == Kind::Boolean ? "boolean" : "string";
+std::string impliedType(const JsonNode& value) {
+    if (value.kind != Kind::Number) {
+        return value.kind == Kind::Boolean ? "boolean" : "string";
     }
     if (value.text.find_first_of(".eE") != std::string::npos) {
         return "double";
@@ -83,8 +84,8 @@ std::string impliedType(const Json& value) {
     return number && std::in_range<std::int32_t>(*number) ? "int" : "long";
 }
 
-jms::Value readValue(const std::string& name, const Json& value, const Json* type) {
-    if (value.type == Kind::Null) {
+jms::Value readValue(const std::string& name, const JsonNode& value, const JsonNode* type) {
+    if (value.kind == Kind::Null) {
         return {};
     }
     if (!value.isScalar()) {
@@ -93,15 +94,15 @@ jms::Value readValue(const std::string& name, const Json& value, const Json* typ
     return parseValue(name, type != nullptr ? type->text : impliedType(value), value.text);
 }
 
-jms::ValueMap readNamedValues(const Json& values, const Json* types) {
-    std::map<std::string_view, const Json*> typeOf;
+jms::ValueMap readNamedValues(const JsonNode& values, const JsonNode* types) {
+    std::map<std::string_view, const JsonNode*> typeOf;
     if (types != nullptr) {
-        for (const Json& type : require(*types, Kind::Object, "an object").children) {
+        for (const JsonNode& type : require(*types, Kind::Object, "an object").children) {
             typeOf[type.key] = &type;
         }
     }
     jms::ValueMap read;
-    for (const Json& value : require(values, Kind::Object, "an object").children) {
+    for (const JsonNode& value : require(values, Kind::Object, "an object").children) {
         if (!read.emplace(value.key, readValue(value.key, value, typeOf[value.key])).second) {
             refuse(api::quote(value.key) + " is given twice");
         }
@@ -109,21 +110,21 @@ jms::ValueMap readNamedValues(const Json& values, const Json* types) {
     return read;
 }
 
-jms::StreamMessage readStream(const Json& values, const Json* types) {
+jms::StreamMessage readStream(const JsonNode& values, const JsonNode* types) {
     const std::size_t count = require(values, Kind::Array, "an array").children.size();
     if (types != nullptr && require(*types, Kind::Array, "an array").children.size() != count) {
         refuse("bodyValueTypes must have one type for each value of the body");
     }
     jms::StreamMessage stream;
     for (std::size_t i = 0; i < count; ++i) {
-        stream.writeObject(readValue("body[" + std::to_string(i) + "]", values.children[i],
+        stream.writeObject(readValue(fmt::format("body[{}]", i), values.children[i],
                                      types != nullptr ? &types->children[i] : nullptr));
     }
     return stream;
 }
 
-BodyType readBodyType(const Json& root) {
-    const Json* type = member(root, "bodyType");
+BodyType readBodyType(const JsonNode& root) {
+    const JsonNode* type = member(root, "bodyType");
     if (type == nullptr) {
         return member(root, "body") != nullptr ? BodyType::Text : BodyType::None;
     }
@@ -136,9 +137,9 @@ BodyType readBodyType(const Json& root) {
     return static_cast<BodyType>(found - std::begin(bodyTypeNames));
 }
 
-jms::Message readBody(const Json& root) {
-    const Json* body = member(root, "body");
-    const Json* types = member(root, "bodyValueTypes");
+jms::Message readBody(const JsonNode& root) {
+    const JsonNode* body = member(root, "body");
+    const JsonNode* types = member(root, "bodyValueTypes");
     const auto bytes = [body] {
         const std::string& text = require(*body, Kind::String, "base64 in double quotes").text;
         return std::get<jms::Bytes>(parseValue("body", "bytes", text));
@@ -165,8 +166,8 @@ jms::Message readBody(const Json& root) {
 }
 
 template <class T>
-std::optional<T> header(const Json& root, const std::string& name) {
-    const Json* value = member(root, name);
+std::optional<T> header(const JsonNode& root, const std::string& name) {
+    const JsonNode* value = member(root, name);
     if (value == nullptr) {
         return std::nullopt;
     }
@@ -176,7 +177,7 @@ std::optional<T> header(const Json& root, const std::string& name) {
     return std::get<T>(parseValue(name, typeNameOf(T{}), value->text));
 }
 
-void readHeaders(const Json& root, jms::Message& message) {
+void readHeaders(const JsonNode& root, jms::Message& message) {
     message.setJMSCorrelationID(header<std::string>(root, "correlationId"));
     message.setJMSType(header<std::string>(root, "type"));
     if (const auto uri = header<std::string>(root, "replyTo")) {
@@ -194,14 +195,14 @@ void readHeaders(const Json& root, jms::Message& message) {
 
 } // namespace
 
-jms::Message fromJsonLine(std::string_view line) {
-    const Json root = parseObject(line);
+jms::Message messageFromJson(std::string_view line) {
+    const JsonNode root = parseObject(line);
     checkMemberNames(root);
     jms::Message message = readBody(root);
     readHeaders(root, message);
-    if (const Json* properties = member(root, "properties")) {
+    if (const JsonNode* properties = member(root, "properties")) {
         if (properties->children.size() > maxProperties) {
-            refuse("there are more than the limit of " + std::to_string(maxProperties) + " properties");
+            refuse(fmt::format("there are more than the limit of {} properties", maxProperties));
         }
         for (auto& [name, value] : readNamedValues(*properties, member(root, "propertyTypes"))) {
             jms::setForeignProperty(message, name, std::move(value));

@@ -9,9 +9,8 @@ namespace orchard::cli {
 std::string_view typeNameOf(const jms::Value& value);
 /// Bytes are in base64. `name` is for the error's text.
 jms::Value parseValue(const std::string& name, std::string_view type, const std::string& text);
-/// Bytes, and numbers that are not finite, become strings.
-std::string toJson(const jms::Value& value);
-
+/// As JMS converts it to a string, which bytes cannot be.
+std::string toText(const jms::Value& value);
 std::string toBase64(jms::ByteView bytes);
 
 } // namespace orchard::cli

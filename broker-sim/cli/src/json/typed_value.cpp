@@ -1,10 +1,10 @@
-#include "messages/typed_value.hpp"
+#include "json/typed_value.hpp"
 
-#include <api/json.hpp>
 #include <api/text.hpp>
 #include <orchard/jms/message_kinds.hpp>
 
 #include <QByteArray>
+#include <fmt/core.h>
 
 namespace orchard::cli {
 namespace {
@@ -84,25 +84,17 @@ jms::Value parseValue(const std::string& name, std::string_view type, const std:
             if (std::optional<jms::Value> value = known.read(text)) {
                 return std::move(*value);
             }
-            throw std::runtime_error{api::quote(name) + " must be " + std::string{known.form} + ", not " +
-                                     api::quote(text)};
+            throw std::runtime_error{
+                fmt::format("{} must be {}, not {}", api::quote(name), known.form, api::quote(text))};
         }
         names.emplace_back(known.name);
     }
-    throw std::runtime_error{"the type of " + api::quote(name) + " is " + api::quote(type) + "; use one of " +
-                             api::joined({names.begin() + 1, names.end()}, ", ")};
+    throw std::runtime_error{fmt::format("the type of {} is {}; use one of {}", api::quote(name), api::quote(type),
+                                         api::joined({names.begin() + 1, names.end()}, ", "))};
 }
 
-std::string toJson(const jms::Value& value) {
-    if (const auto* text = std::get_if<std::string>(&value)) {
-        return api::jsonString(*text);
-    }
-    if (const auto* bytes = std::get_if<jms::Bytes>(&value)) {
-        return '"' + toBase64(*bytes) + '"';
-    }
-    const std::string text = jms::MapMessage{{{"value", value}}}.getString("value").value_or("null");
-    const bool needsQuotes = std::holds_alternative<char16_t>(value) || text == "NaN" || text.ends_with("Infinity");
-    return needsQuotes ? api::jsonString(text) : text;
+std::string toText(const jms::Value& value) {
+    return jms::MapMessage{{{"value", value}}}.getString("value").value_or("null");
 }
 
 std::string toBase64(jms::ByteView bytes) {
