@@ -8,14 +8,6 @@ namespace {
 /// How long destruction waits for a broker that does not answer the last acknowledgement.
 constexpr std::chrono::seconds lastAcknowledgementTimeout{5};
 
-template <class Handle>
-void closeQuietly(const Handle& handle) noexcept {
-    try {
-        handle.close();
-    } catch (const jms::JMSException&) { // It is closed all the same, and nobody is left to tell.
-    }
-}
-
 } // namespace
 
 ReceiveThread::ReceiveThread(const jms::ConnectionFactory& factory,
@@ -39,7 +31,10 @@ ReceiveThread::~ReceiveThread() {
     if (isAcknowledging) {
         running_.wait_for(lastAcknowledgementTimeout);
     }
-    closeQuietly(connection_);
+    try {
+        connection_.close();
+    } catch (const jms::JMSException&) { // It is closed all the same, and there is nobody left to tell.
+    }
     running_.wait();
 }
 

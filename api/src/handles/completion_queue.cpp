@@ -29,7 +29,7 @@ bool CompletionQueue::completeNext(SessionLock& lock, ProviderSession& provider)
         lock.unlock();
         producer->complete(send.message, mayCallListener ? &send.listener : nullptr, *outcome);
     }
-    endIfInherited(producer->home());
+    endIfInherited(producer->session().connection().home());
     lock.lock();
     callingThread.completingFor = running_ = outer;
     return true;

@@ -174,24 +174,12 @@ void ConnectionCore::removeTemporary(const jms::Destination& destination) {
     provider_->removeTemporary(data.kind, data.name);
 }
 
-bool ConnectionCore::reportLoss(const std::exception_ptr& failure) {
-    return reportsLosses_ && notifier_->reportLoss(failure);
-}
-
 void ConnectionCore::keepUnreported(std::exception_ptr failure) {
     if (const auto state = state_.lock(); !lifecycle_.isClosed()) {
         unreported_.keep(std::move(failure));
         return;
     }
     printFailure(failure);
-}
-
-void ConnectionCore::connectionLost() {
-    notifier_->report(jms::ConnectionEvent::Lost);
-}
-
-void ConnectionCore::connectionRestored() {
-    notifier_->report(jms::ConnectionEvent::Restored);
 }
 
 void ConnectionCore::connectionFailed(std::exception_ptr cause) {

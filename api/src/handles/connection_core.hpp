@@ -1,7 +1,6 @@
 #pragma once
 
 #include "handles/client_id.hpp"
-#include "handles/inherited.hpp"
 #include "handles/lifecycle.hpp"
 #include "handles/notifier.hpp"
 
@@ -42,7 +41,7 @@ public:
     std::shared_ptr<const void> consumeFrom(const jms::Destination& source);
 
     /// Reports lost messages to the exception listener. Returns false if there is none, or ASYNCEXCEPTION forbids it.
-    bool reportLoss(const std::exception_ptr& failure);
+    bool reportLoss(const std::exception_ptr& failure) { return reportsLosses_ && notifier_->reportLoss(failure); }
     /// Keeps a failure that a closed session could not report, for close() to throw.
     void keepUnreported(std::exception_ptr failure);
 
@@ -63,8 +62,8 @@ private:
         std::map<std::pair<ObjectKind, std::string>, std::shared_ptr<Temporary>> temporaries;
     };
 
-    void connectionLost() override;
-    void connectionRestored() override;
+    void connectionLost() override { notifier_->report(jms::ConnectionEvent::Lost); }
+    void connectionRestored() override { notifier_->report(jms::ConnectionEvent::Restored); }
     void connectionFailed(std::exception_ptr cause) override;
 
     Sessions sessions() const { return state_.lock()->sessions; }

@@ -151,7 +151,7 @@ void ConsumerCore::setListener(jms::MessageListener listener) {
         session_.dispatcher(lock).add(shared_from_this());
         session_.wakeWaiters();
     } else if (!listener && state.listener) {
-        session_.dispatcher(lock).remove(*this);
+        session_.dispatcher(lock).remove(shared_from_this());
         pause(lock);
     }
     std::swap(listener, state.listener); // The old listener is destroyed with the parameter, outside the lock.
@@ -208,7 +208,7 @@ void ConsumerCore::deliverToListener(SessionLock& lock) {
         reportError(state, error);
         return;
     }
-    endIfInherited(home());
+    endIfInherited(session_.connection().home());
     lock.lock();
     // If this fails, the connection is lost, and the broker has taken the message back by itself.
     ignoringFailure([&] {
@@ -276,7 +276,7 @@ void ConsumerCore::close(CloseCause cause) {
     if (state.receiver) {
         ignoringFailure([&] { state.receiver->close(); });
         discard(lock, listeners);
-        session_.dispatcher(lock).remove(*this);
+        session_.dispatcher(lock).remove(shared_from_this());
         session_.removeChild(lock, *this);
     }
 }

@@ -2,7 +2,6 @@
 
 #include "handles/browser_core.hpp"
 #include "handles/consumer_core.hpp"
-#include "handles/inherited.hpp"
 #include "handles/producer_core.hpp"
 
 #include <orchard/jms.hpp>

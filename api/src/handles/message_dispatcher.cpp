@@ -4,10 +4,6 @@
 
 namespace orchard::api {
 
-void MessageDispatcher::remove(const ConsumerCore& consumer) {
-    std::erase_if(consumers_, [&](const auto& held) { return held.get() == &consumer; });
-}
-
 bool MessageDispatcher::deliverNext(SessionLock& lock, Deadline& retry) {
     // A busy consumer keeps its turn for this many messages, so that polling the idle ones costs it little.
     constexpr int longestTurn = 64;

@@ -14,7 +14,7 @@ public:
     using Consumers = std::vector<std::shared_ptr<ConsumerCore>>;
 
     void add(std::shared_ptr<ConsumerCore> consumer) { consumers_.push_back(std::move(consumer)); }
-    void remove(const ConsumerCore& consumer);
+    void remove(const std::shared_ptr<ConsumerCore>& consumer) { std::erase(consumers_, consumer); }
     const Consumers& consumers() const { return consumers_; }
     /// The consumer whose listener is running, or null.
     const ConsumerCore* running() const { return running_; }

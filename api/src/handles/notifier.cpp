@@ -1,6 +1,5 @@
 #include "handles/notifier.hpp"
 
-#include "handles/inherited.hpp"
 #include "handles/lifecycle.hpp"
 
 #include <api/thread.hpp>

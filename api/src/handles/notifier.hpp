@@ -64,10 +64,8 @@ public:
     /// Null if there is none.
     std::exception_ptr take();
     void rethrow() {
-        if (present_.load(std::memory_order_relaxed)) {
-            if (const std::exception_ptr failure = take()) {
-                std::rethrow_exception(failure);
-            }
+        if (const std::exception_ptr failure = present_.load(std::memory_order_relaxed) ? take() : nullptr) {
+            std::rethrow_exception(failure);
         }
     }
 

@@ -18,10 +18,6 @@ bool SessionChild::hasFinishedClosing() const noexcept {
     return lifecycle_.isClosed() || session_.hasFinishedClosing();
 }
 
-const HomeProcess& SessionChild::home() const noexcept {
-    return session_.connection().home();
-}
-
 void SessionChild::requireOpen() const {
     session_.requireOpen();
     if (!lifecycle_.isUsable()) {
@@ -112,10 +108,6 @@ void SessionCore::pause() {
         child->pause(held);
     }
     wakeWaiters();
-}
-
-void SessionCore::addChild(const SessionLock& lock, std::shared_ptr<SessionChild> child) {
-    state_.under(lock).children.push_back(std::move(child));
 }
 
 void SessionCore::removeChild(const SessionLock& lock, const SessionChild& child) {

@@ -19,7 +19,7 @@ public:
     /// True from the moment that this object or its session begins to close.
     bool isClosed() const noexcept;
     bool hasFinishedClosing() const noexcept;
-    const HomeProcess& home() const noexcept;
+    SessionCore& session() const noexcept { return session_; }
     /// Takes the session's lock, and throws IllegalStateException unless this object may be used.
     SessionLock enter() const;
     /// Called when the connection stops.
@@ -88,7 +88,9 @@ public:
 
     // The rest is for its producers, consumers and browsers.
 
-    void addChild(const SessionLock& lock, std::shared_ptr<SessionChild> child);
+    void addChild(const SessionLock& lock, std::shared_ptr<SessionChild> child) {
+        state_.under(lock).children.push_back(std::move(child));
+    }
     void removeChild(const SessionLock& lock, const SessionChild& child);
     MessageDispatcher& dispatcher(const SessionLock& lock) { return state_.under(lock).dispatcher; }
     CompletionQueue& completions(const SessionLock& lock) { return state_.under(lock).completions; }

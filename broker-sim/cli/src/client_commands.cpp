@@ -1,7 +1,6 @@
 #include "bench/bench.hpp"
 #include "exit.hpp"
 #include "messages/commands.hpp"
-#include "monitor/monitor.hpp"
 #include "subcommands.hpp"
 
 #include <api/text.hpp>

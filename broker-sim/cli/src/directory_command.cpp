@@ -1,5 +1,6 @@
 #include "subcommands.hpp"
 
+#include <api/text.hpp>
 #include <orchard/jndi/tools.hpp>
 
 #include <iostream>
@@ -21,14 +22,10 @@ void print(const jndi::Report& report, std::ostream& notes) {
     if (!(std::cout << report.output << std::flush)) {
         throw std::runtime_error{"cannot write to standard output"};
     }
-    if (report.errors.empty()) {
-        return;
+    if (!report.errors.empty()) {
+        throw std::runtime_error{(report.errors.size() == 1 ? "" : "the directory has mistakes:\n") +
+                                 api::joined(report.errors, "\n")};
     }
-    std::string message = report.errors.size() == 1 ? "" : "the directory has mistakes:";
-    for (const std::string& error : report.errors) {
-        message += (message.empty() ? "" : "\n") + error;
-    }
-    throw std::runtime_error{message};
 }
 
 CLI::App* addReader(CLI::App& directory, const std::string& name, const std::string& description, Options& options) {

@@ -1,21 +1,15 @@
 #include <support/broker_process.hpp>
 #include <support/checks.hpp>
-
-#include <QJsonDocument>
-#include <QJsonObject>
+#include <support/desk.hpp>
 
 using namespace orchard::test;
 using namespace std::string_literals;
 
 namespace {
 
-QJsonObject parse(const std::string& line) {
-    return QJsonDocument::fromJson(QByteArray::fromStdString(line)).object();
-}
-
 /// The members that a copy of a received message must share with it.
 QJsonObject withoutDelivery(const std::string& line) {
-    QJsonObject message = parse(line);
+    QJsonObject message = parseLine(line);
     for (const char* name : {"messageId", "timestamp", "destination"}) {
         message.remove(name);
     }
@@ -80,7 +74,7 @@ private slots:
         Process sender{broker_.client({"send", a_, "--print-ids"})};
         sender.write("x\n");
         QVERIFY(sender.waitForLines(1));
-        const QJsonObject message = parse(drain(a_, {"--json"}).out);
+        const QJsonObject message = parseLine(drain(a_, {"--json"}).out);
         QCOMPARE(message["messageId"].toString().toStdString(), sender.lines().front());
         sender.closeInput();
         VERIFY_EXIT(sender.wait(), 0);
@@ -101,7 +95,7 @@ private slots:
     void typedPropertiesReachSelectors() {
         VERIFY_EXIT(orchard({"send", a_, "--property", "n:int=7", "number", "--property", "q=a=b:c"}), 0);
         VERIFY_EXIT(orchard({"send", a_, "--property", "n=7", "text"}), 0);
-        const QJsonObject message = parse(drain(a_, {"--selector", "n = 7", "--json"}).out);
+        const QJsonObject message = parseLine(drain(a_, {"--selector", "n = 7", "--json"}).out);
         QCOMPARE(message["body"].toString(), "number");
         QCOMPARE(message["destination"].toString(), "queue:///A");
         QCOMPARE(message["redelivered"], QJsonValue{false});
@@ -129,7 +123,7 @@ private slots:
         const Outcome first = drain(a_, {"--json"});
         const std::vector<std::string> lines = first.lines();
         QCOMPARE(lines.size(), 6U);
-        QCOMPARE(parse(lines[0])["body"].toString(), QString::fromUtf8("a\n\"b\" \xC3\xA9"));
+        QCOMPARE(parseLine(lines[0])["body"].toString(), QString::fromUtf8("a\n\"b\" \xC3\xA9"));
         for (const char* part : {R"("big":9007199254740993)", R"("s":"short")", R"("correlationId":"c1")",
                                  "\"replyTo\":\"queue:///B\"", R"("type":"t")", R"("f":0.1)"}) {
             VERIFY_CONTAINS(lines[0], part);
@@ -166,7 +160,7 @@ private slots:
             R"( "propertyTypes": {"h": "bytes", "c": "char", "n": "float"}})";
         VERIFY_EXIT(orchard({"send", a_, "--json", line}), 0);
         VERIFY_EXIT(orchard({"send", b_, "--json"}, drain(a_, {"--json"}).out), 0);
-        const QJsonObject sent = parse(line), copy = parse(drain(b_, {"--json"}).out);
+        const QJsonObject sent = parseLine(line), copy = parseLine(drain(b_, {"--json"}).out);
         QCOMPARE(copy["bodyValueTypes"], sent["bodyValueTypes"]);
         for (const char* member : {"properties", "propertyTypes"}) {
             for (const QString& name : sent[member].toObject().keys()) {
@@ -311,7 +305,8 @@ private slots:
         VERIFY_CONTAINS(listing.out, "MsgId");
         VERIFY_CONTAINS(listing.out, R"("bell\u0007")");
         QVERIFY(listing.out.ends_with("\n2 messages\n"));
-        QCOMPARE(parse(orchard({"browse", a_, "--json"}).lines().at(1)).value("descriptor")["Persistence"].toInt(), 1);
+        QCOMPARE(parseLine(orchard({"browse", a_, "--json"}).lines().at(1)).value("descriptor")["Persistence"].toInt(),
+                 1);
         VERIFY_PRINTS(drain(a_), "bell\a\ntwo\n");
     }
 

@@ -1,10 +1,7 @@
 #pragma once
 
+#include <admin/reply.hpp>
 #include <orchard/jms/message_kinds.hpp>
-
-namespace orchard::admin {
-struct Reply;
-}
 
 /// The command's JSON. Each result is one line without its newline, with U+FFFD in place of bytes that are not UTF-8.
 namespace orchard::cli {

@@ -25,18 +25,15 @@ constexpr std::size_t maxProperties = core::limits::properties + 100;
     throw std::runtime_error{why};
 }
 
-JsonNode parseObject(std::string_view line) {
-    try {
-        JsonNode root = parseJson(line);
-        if (root.kind != Kind::Object) {
-            refuse("the JSON is not an object");
-        }
-        return root;
-    } catch (const std::runtime_error& error) {
-        refuse(fmt::format("{}; write each message as one JSON object on one line, with text in straight double "
-                           R"(quotes, such as {{"body": "text"}})",
-                           error.what()));
+JsonNode parseObject(std::string_view line) try {
+    JsonNode root = parseJson(line);
+    if (root.kind != Kind::Object) {
+        refuse("the JSON is not an object");
     }
+    return root;
+} catch (const std::runtime_error& error) {
+    refuse(fmt::format(R"({}; write each message as one JSON object on one line, such as {{"body": "text"}})",
+                       error.what()));
 }
 
 void checkMemberNames(const JsonNode& root) {

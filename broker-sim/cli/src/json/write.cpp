@@ -1,7 +1,6 @@
 #include "json/json.hpp"
 #include "json/typed_value.hpp"
 
-#include <admin/reply.hpp>
 #include <api/text.hpp>
 
 #include <fmt/format.h>

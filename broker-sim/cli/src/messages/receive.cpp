@@ -50,10 +50,6 @@ std::optional<jms::Message> next(const jms::MessageConsumer& consumer, const std
     }
 }
 
-std::string render(const jms::Message& message, const ReceiveOptions& options) {
-    return (options.json ? messageToJson(message) : plainBody(message)) + (options.raw ? "" : "\n");
-}
-
 void acknowledge(const jms::Message& message) {
     try {
         message.acknowledge();
@@ -65,7 +61,9 @@ void acknowledge(const jms::Message& message) {
 } // namespace
 
 void receive(const ReceiveOptions& options) {
-    receiveAs(options, [&options](const jms::Message& message) { return render(message, options); });
+    receiveAs(options, [&options](const jms::Message& message) {
+        return (options.json ? messageToJson(message) : plainBody(message)) + (options.raw ? "" : "\n");
+    });
 }
 
 void receiveAs(const ReceiveOptions& options, const std::function<std::string(const jms::Message&)>& print) {

@@ -1,6 +1,5 @@
 #include "exit.hpp"
 #include "messages/commands.hpp"
-#include "messages/unsent.hpp"
 #include "streams.hpp"
 #include "json/json.hpp"
 #include "json/typed_value.hpp"
@@ -11,10 +10,60 @@
 
 #include <fmt/core.h>
 
+#include <cstdio>
+#include <cstdlib>
+#include <iostream>
+#include <unistd.h>
+
 namespace orchard::cli {
 namespace {
 
 using namespace std::chrono_literals;
+
+std::string remainingLines(Input& input) {
+    std::string lines;
+    try {
+        while (const std::optional<std::string> line = input.readTextLine()) {
+            lines += *line + '\n';
+        }
+    } catch (const std::runtime_error&) { // What cannot be read as lines of text was not written by `receive`.
+    }
+    return lines;
+}
+
+/// The path of a new file that only its owner can read. Empty if it cannot be written.
+std::string saveToNewFile(std::string_view content) {
+    constexpr std::string_view suffix = ".jsonl";
+    const char* folder = std::getenv("TMPDIR");
+    // Unlike /tmp, this outlasts a restart of the machine.
+    std::string path =
+        std::string{folder != nullptr && *folder != '\0' ? folder : "/var/tmp"} + "/orchard-unsent-XXXXXX";
+    path += suffix;
+    const std::unique_ptr<FILE, int (*)(FILE*)> file{::fdopen(::mkstemps(path.data(), suffix.size()), "w"),
+                                                     std::fclose};
+    if (file && (std::fwrite(content.data(), content.size(), 1, file.get()) != 1 || std::fflush(file.get()) != 0 ||
+                 ::fsync(::fileno(file.get())) != 0)) {
+        ::unlink(path.c_str());
+        return {};
+    }
+    return file ? path : "";
+}
+
+/// After a failure, if the input is a pipe, saves the current line and the rest of the pipe to a new file. They may be
+/// the only copy, because `orchard receive` acknowledges a message once it is in the pipe. Returns text to append to
+/// the error, which says where they are. It is empty if there were none.
+std::string saveUnsent(const std::optional<std::string>& currentLine, Input& input) {
+    const std::string lines = input.closePipe() ? (currentLine ? *currentLine + '\n' : "") + remainingLines(input) : "";
+    if (lines.empty()) {
+        return {};
+    }
+    const std::string path = saveToNewFile(lines);
+    if (path.empty()) {
+        std::cerr << lines;
+    }
+    return "; the lines that had come and were not sent are " +
+           (path.empty() ? "above, because no file could be made for them" : "in " + path);
+}
 
 /// Takes NAME[:TYPE]=VALUE.
 jms::ValueMap parseProperties(const std::vector<std::string>& arguments) {

@@ -5,12 +5,6 @@ namespace {
 
 namespace pcf = wire::pcf;
 
-template <class Value>
-Value valueOf(const pcf::Group& group, std::int32_t id) {
-    const auto* value = pcf::find<Value>(group, id);
-    return value != nullptr ? *value : Value{};
-}
-
 pcf::Group readRetained(const jms::Session& session, const std::string& topic) {
     // A retained publication is queued before the subscribe call returns, so there is no need to wait.
     const std::optional<jms::Message> message = session.createConsumer(jms::Topic{topic}).receiveNoWait();

@@ -11,6 +11,13 @@ namespace orchard::cli {
 /// Throws wire::WireError unless the body is PCF.
 wire::pcf::Message pcfOf(const jms::Message& message);
 
+/// Empty or zero if the parameter is missing.
+template <class Value>
+Value valueOf(const wire::pcf::Group& group, std::int32_t id) {
+    const auto* value = wire::pcf::find<Value>(group, id);
+    return value != nullptr ? *value : Value{};
+}
+
 /// A class of resource statistics, such as CPU, or one of its types.
 struct MonitorHeading {
     std::string name;

@@ -1,6 +1,5 @@
-#include "monitor/monitor.hpp"
-
 #include "exit.hpp"
+#include "messages/commands.hpp"
 #include "monitor/printing.hpp"
 #include "stop_signal.hpp"
 #include "streams.hpp"

@@ -10,7 +10,4 @@ std::string printFigures(const jms::Message& publication, const MonitorFeed& fee
 /// A message that is no event is printed as `orchard receive --json` would.
 std::string printEvent(const jms::Message& message, bool json);
 
-/// When the message was put, as in 2026-01-31T12:00:00.250Z.
-std::string putTimeOf(const jms::Message& message);
-
 } // namespace orchard::cli

@@ -19,7 +19,6 @@ public:
     explicit LineEditor(Completer completer);
     LineEditor(const LineEditor&) = delete;
     LineEditor& operator=(const LineEditor&) = delete;
-    ~LineEditor() = default;
 
     /// With its newline. Nothing at the end of input.
     std::optional<std::string> read(std::string prompt);

@@ -20,18 +20,10 @@ namespace {
 using admin::Reply;
 using admin::ScriptRun;
 
-Input openScript(const std::string& path) {
+/// Gives a failure to open or read the script its exit code.
+auto accessScript(auto step) {
     try {
-        return Input{path};
-    } catch (const std::system_error& error) {
-        throw Exit{admin::nothingRan, error.what()};
-    }
-}
-
-/// Returns whatever has arrived, so that a program on a pipe gets each reply before it writes the next command.
-std::string readPiece(Input& script) {
-    try {
-        return script.readSome();
+        return step();
     } catch (const std::system_error& error) {
         throw Exit{admin::nothingRan, error.what()};
     }
@@ -39,7 +31,8 @@ std::string readPiece(Input& script) {
 
 void feed(Input& script, ScriptRun& run) {
     while (!run.hasEnded() && std::cout.flush()) {
-        const std::string piece = readPiece(script);
+        // Takes whatever has arrived, so that a program on a pipe gets each reply before it writes the next command.
+        const std::string piece = accessScript([&] { return script.readSome(); });
         if (piece.empty()) {
             return;
         }
@@ -100,7 +93,7 @@ Reply execute(std::optional<Target>& target, const std::string& command) {
 
 void mqsc(const MqscOptions& options) {
     const std::string path = options.file.empty() ? "-" : options.file;
-    Input script = openScript(path);
+    Input script = accessScript([&] { return Input{path}; });
     const bool isInteractive = path == "-" && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
     std::optional<Target> target;
     if (!options.checkOnly) {

@@ -9,9 +9,7 @@ namespace orchard::cli {
 /// Carries MQSC commands to a queue manager's command queue, as PCF escape messages. Throws jms::JMSException.
 class MqscClient {
 public:
-    static constexpr std::chrono::seconds usualWait{60};
-
-    explicit MqscClient(jms::ConnectionFactory factory, std::chrono::seconds wait = usualWait);
+    explicit MqscClient(jms::ConnectionFactory factory, std::chrono::seconds wait = std::chrono::minutes{1});
 
     /// Runs one command, whose lines are already joined. A refused command is a reply, not an exception. After an
     /// exception, the outcome is unknown.

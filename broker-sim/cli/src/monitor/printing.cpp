@@ -1,16 +1,19 @@
 #include "monitor/printing.hpp"
 #include "json/json.hpp"
 
+#include <api/text.hpp>
 #include <wire/reason.hpp>
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <span>
 
 namespace orchard::cli {
 namespace {
 
 namespace pcf = wire::pcf;
+using pcf::Unit;
 using Name = std::pair<std::int32_t, const char*>;
 
 constexpr Name eventNames[] = {{pcf::event::queueManagerActive, "MQRC_Q_MGR_ACTIVE"},
@@ -65,7 +68,70 @@ void addParameters(NamedValues& values, const pcf::Group& parameters) {
     }
 }
 
+std::string withUnit(std::int64_t value, Unit unit, double seconds) {
+    const auto number = static_cast<double>(value);
+    switch (unit) {
+    case Unit::Percent:
+        return fmt::format("{:.2f}%", number / 100);
+    case Unit::Hundredths:
+        return fmt::format("{:.2f}", number / 100);
+    case Unit::Megabytes:
+        return fmt::format("{}MB", value);
+    case Unit::Microseconds:
+        return fmt::format("{} uSec", value);
+    default:
+        const bool hasRate = unit == Unit::Delta && seconds > 0 && number / seconds >= 0.5;
+        return hasRate ? fmt::format("{} {:.0f}/sec", value, std::round(number / seconds)) : std::to_string(value);
+    }
+}
+
+/// When the message was put, as in 2026-01-31T12:00:00.250Z.
+std::string putTimeOf(const jms::Message& message) {
+    std::string digits = message.getStringProperty("JMS_IBM_PutDate").value_or("") +
+                         message.getStringProperty("JMS_IBM_PutTime").value_or("");
+    digits.resize(16, '0');
+    std::string time = "####-##-##T##:##:##.##0Z";
+    for (const char digit : digits) {
+        time[time.find('#')] = digit >= '0' && digit <= '9' ? digit : '0';
+    }
+    return time;
+}
+
 } // namespace
+
+std::string printFigures(const jms::Message& publication, const MonitorFeed& feed, bool json) {
+    const pcf::Message message = pcfOf(publication);
+    const double seconds =
+        static_cast<double>(valueOf<std::int64_t>(message.parameters, pcf::id::monitorInterval)) / 1e6;
+    const std::string queue = valueOf<std::string>(message.parameters, pcf::id::queueName);
+    const std::string margin = queue.empty() ? "" : fmt::format("{:<48} ", queue);
+    NamedValues figures;
+    std::vector<std::string> lines;
+    for (const auto& [id, element] : feed.elements) {
+        if (const auto* value = message.find<std::int64_t>(id)) {
+            const bool isScaled = element.unit == Unit::Percent || element.unit == Unit::Hundredths;
+            figures.emplace_back(element.description,
+                                 isScaled ? jms::Value{static_cast<double>(*value) / 100} : *value);
+            lines.push_back(
+                fmt::format("{}{} {}", margin, element.description, withUnit(*value, element.unit, seconds)));
+        }
+    }
+    if (!json) {
+        return fmt::format("Publication received PutDate:{} PutTime:{} Interval:{:.3f} seconds\n{}\n",
+                           publication.getStringProperty("JMS_IBM_PutDate").value_or(""),
+                           publication.getStringProperty("JMS_IBM_PutTime").value_or(""), seconds,
+                           api::joined(lines, "\n"));
+    }
+    NamedValues members{{"time", putTimeOf(publication)},
+                        {"queueManager", valueOf<std::string>(message.parameters, pcf::id::queueManagerName)},
+                        {"class", feed.className},
+                        {"type", feed.typeName}};
+    if (!queue.empty()) {
+        members.emplace_back("queue", queue);
+    }
+    members.emplace_back("interval", std::round(seconds * 1000) / 1000);
+    return toJson(members, "figures", figures);
+}
 
 std::string printEvent(const jms::Message& message, bool json) {
     pcf::Message event;
