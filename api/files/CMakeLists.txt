@@ -1,3 +1,2 @@
 # Readers of the files that users write. The library does not export them, so the command links this too.
-orchard_module(orchard_files PUBLIC orchard_base)
-target_include_directories(orchard_files PRIVATE ../include)
+orchard_module(orchard_files PUBLIC orchard_base PRIVATE nlohmann_json::nlohmann_json)

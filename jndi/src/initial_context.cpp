@@ -3,11 +3,12 @@
 #include "reading/resolve.hpp"
 #include "writing/changes.hpp"
 
+#include <api/guarded.hpp>
 #include <api/text.hpp>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <filesystem>
-#include <mutex>
 
 namespace orchard::jndi {
 namespace {
@@ -25,13 +26,14 @@ EntryType typeOfBinding(const Binding& binding) {
 [[noreturn]] void throwNotFound(const Directory& directory, const std::string& name, const std::string& wanted) {
     if (const auto binding = directory.bindings.find(name); binding != directory.bindings.end()) {
         throw NamingException{binding->second.parts.front().message(
-            name, "this is a " + api::kindName(binding->second.type->kind) + ", not a " + wanted)};
+            name, fmt::format("this is a {}, not a {}", api::kindName(binding->second.type->kind), wanted))};
     }
     if (directory.contexts.contains(name)) {
-        throw NamingException{api::quote(name) + " in " + directory.title + " is a subcontext, not a " + wanted};
+        throw NamingException{
+            fmt::format("{} in {} is a subcontext, not a {}", api::quote(name), directory.title, wanted)};
     }
-    throw NameNotFoundException{"nothing is bound to " + api::quote(name) + " in " + directory.title +
-                                suggestion(name, directory.bindingNames())};
+    throw NameNotFoundException{fmt::format("nothing is bound to {} in {}{}", api::quote(name), directory.title,
+                                            suggestion(name, directory.bindingNames()))};
 }
 
 bool isRedirected(Property key) {
@@ -39,7 +41,7 @@ bool isRedirected(Property key) {
     return group == api::PropertyGroup::Address || group == api::PropertyGroup::Security;
 }
 
-/// Whether a factory names the queue's owner, which a redirection then replaces along with the factory's.
+/// Whether the queue's QMANAGER is that of a factory. Redirecting that factory must then redirect the queue too.
 bool isOwnedLocally(const Directory& directory, const Values& queue) {
     const api::PropertyInfo& property = api::describe(Property::QManager);
     const auto owner = queue.find(property.key);
@@ -57,45 +59,38 @@ bool isOwnedLocally(const Directory& directory, const Values& queue) {
 
 } // namespace
 
+/// The directory that a context shares with its copies and subcontexts.
 class InitialContext::Shared {
 public:
-    explicit Shared(std::vector<std::string> paths) : paths_{std::move(paths)} {
-        for (std::string& path : paths_) {
-            path = path.empty() ? path : std::filesystem::absolute(path).native(); // The program may chdir later.
+    explicit Shared(const std::vector<std::string>& paths) : isMerged_{paths.size() > 1} {
+        for (const std::string& path : paths) { // Absolute, because the program may change its directory later.
+            paths_.lock()->push_back(path.empty() ? path : std::filesystem::absolute(path).native());
         }
         reload();
     }
 
-    bool isMerged() const { return paths_.size() > 1; }
-
-    std::shared_ptr<const Directory> directory() const {
-        const std::scoped_lock lock{currentMutex_};
-        return current_;
-    }
+    bool isMerged() const { return isMerged_; }
+    std::shared_ptr<const Directory> directory() const { return *current_.lock(); }
 
     void reload() {
-        const std::scoped_lock lock{updateMutex_};
+        const auto paths = paths_.lock();
         auto directory = std::make_shared<Directory>();
-        loadDirectory(*directory, paths_);
-        directory->requireSound();
-        publish(std::move(directory));
+        loadDirectory(*directory, *paths);
+        directory->throwIfProblems();
+        *current_.lock() = std::move(directory);
     }
 
     void change(const std::function<Change(const Directory&)>& plan) {
-        const std::scoped_lock lock{updateMutex_};
-        publish(applyChange(paths_.front(), plan));
+        const auto paths = paths_.lock();
+        auto directory = applyChange(paths->front(), plan);
+        *current_.lock() = std::move(directory);
     }
 
 private:
-    void publish(std::shared_ptr<const Directory> directory) {
-        const std::scoped_lock lock{currentMutex_};
-        current_ = std::move(directory);
-    }
-
-    std::vector<std::string> paths_;
-    std::mutex updateMutex_; // Taken first, and held while files are read and written; lookups never wait for it.
-    mutable std::mutex currentMutex_;
-    std::shared_ptr<const Directory> current_;
+    const bool isMerged_;
+    /// Locked before `current_`, and for as long as the files are read or written. Lookups never wait for it.
+    api::Guarded<std::vector<std::string>> paths_;
+    api::Guarded<std::shared_ptr<const Directory>> current_;
 };
 
 InitialContext::InitialContext(const std::string& path) : shared_{std::make_shared<Shared>(std::vector{path})} {}
@@ -185,8 +180,9 @@ std::vector<Entry> InitialContext::list(std::string_view name) const {
 
 InitialContext::Shared& InitialContext::writable() {
     if (target_ || shared_->isMerged()) {
-        throw OperationNotSupportedException{std::string{target_ ? "a redirected" : "a merged"} +
-                                             " directory cannot be changed; open the file on its own to change it"};
+        throw OperationNotSupportedException{
+            fmt::format("{} directory cannot be changed; open the file on its own to change it",
+                        target_ ? "a redirected" : "a merged")};
     }
     return *shared_;
 }
@@ -217,7 +213,7 @@ InitialContext InitialContext::createSubcontext(std::string_view name) {
 }
 
 void InitialContext::destroySubcontext(std::string_view name) {
-    for (bool removedOne = true; removedOne;) { // Several files may spell it out.
+    for (bool removedOne = true; removedOne;) { // It may be declared in several files.
         writable().change([&](const Directory& now) {
             Change change = planDestroySubcontext(now, fullName(name));
             removedOne = change.has_value();

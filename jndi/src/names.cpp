@@ -1,6 +1,7 @@
 #include "names.hpp"
 
 #include <api/text.hpp>
+#include <fmt/core.h>
 #include <orchard/jndi/exceptions.hpp>
 
 #include <algorithm>
@@ -9,20 +10,21 @@ namespace orchard::jndi {
 
 std::string joinName(std::string_view context, std::string_view name) {
     if (context.size() + name.size() > maxNameLength) {
-        throw InvalidNameException{"the name " + api::quote(name) + " is longer than the limit of " +
-                                   std::to_string(maxNameLength) + " bytes"};
+        throw InvalidNameException{
+            fmt::format("the name {} is longer than the limit of {} bytes", api::quote(name), maxNameLength)};
     }
     const auto isControl = [](char c) { return static_cast<unsigned char>(c) < ' '; };
     std::string full{context};
     for (const std::string& level : api::split(name, "/")) {
         if (std::ranges::any_of(level, isControl) || api::findInvalidUtf8(level) != std::string::npos) {
-            throw InvalidNameException{"the name " + api::quote(name) + " has a control character or is not UTF-8"};
+            throw InvalidNameException{
+                fmt::format("the name {} has a control character or is not UTF-8", api::quote(name))};
         }
         full.append(full.empty() ? "" : "/").append(level);
     }
     if (static_cast<std::size_t>(std::ranges::count(full, '/')) >= maxNameLevels) {
-        throw InvalidNameException{"the name " + api::quote(full) + " has more than the limit of " +
-                                   std::to_string(maxNameLevels) + " levels"};
+        throw InvalidNameException{
+            fmt::format("the name {} has more than the limit of {} levels", api::quote(full), maxNameLevels)};
     }
     return full;
 }
@@ -59,7 +61,7 @@ api::Property nameProperty(api::ObjectKind destinationKind) {
 
 std::string suggestion(std::string_view word, const std::vector<std::string>& candidates) {
     const std::string close = api::nearest(word, candidates);
-    return close.empty() ? "" : "; did you mean " + api::quote(close) + "?";
+    return close.empty() ? "" : fmt::format("; did you mean {}?", api::quote(close));
 }
 
 } // namespace orchard::jndi

@@ -1,1 +1,1 @@
-orchard_module(orchard_wire PRIVATE orchard_base ICU::uc ZLIB::ZLIB)
+orchard_module(orchard_wire PUBLIC orchard_base PRIVATE ICU::uc ZLIB::ZLIB)

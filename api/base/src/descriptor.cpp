@@ -20,7 +20,7 @@ struct Uninherited {
 
 Uninherited& uninherited();
 
-/// The numbers stay taken, by a socket that is connected to nothing, because their owners may yet close them.
+/// Puts an unconnected socket in each one's place. Closing them would free numbers that their owners will close later.
 void disconnectInChild() {
     int blank = -1;
     for (const int number : uninherited().numbers) {

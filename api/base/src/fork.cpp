@@ -14,7 +14,7 @@ struct Abandoned {
     std::shared_ptr<const void> object;
     Abandoned* next = nullptr;
 };
-/// A list, so that leak checkers can reach them, and without a lock, which the next fork() could catch held.
+/// Kept in a list so that leak checkers see them. It has no lock, because a later fork() could find one held.
 std::atomic<Abandoned*> abandoned = nullptr;
 
 unsigned presentGeneration() {

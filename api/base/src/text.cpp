@@ -1,17 +1,19 @@
 #include <api/text.hpp>
 
+#include <fast_float/fast_float.h>
+#include <unicode/ustring.h>
+#include <unicode/utf8.h>
+
 #include <algorithm>
+#include <array>
 #include <charconv>
+#include <cstring>
 
 namespace orchard::api {
 namespace {
 
 char upper(char c) noexcept {
     return c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
-}
-
-bool isBlank(char c) noexcept {
-    return c == ' ' || (c >= '\t' && c <= '\r');
 }
 
 template <class Number>
@@ -40,18 +42,29 @@ std::size_t editDistance(std::string_view a, std::string_view b) {
     return previous.back();
 }
 
-} // namespace
-
-std::string_view trimmed(std::string_view text) noexcept {
-    constexpr std::string_view noBreakSpace = "\xC2\xA0";
-    while (!text.empty() && (isBlank(text.front()) || text.starts_with(noBreakSpace))) {
-        text.remove_prefix(isBlank(text.front()) ? 1 : noBreakSpace.size());
+bool startsWithEightAscii(std::string_view text) noexcept {
+    std::uint64_t word = 0;
+    if (text.size() < sizeof word) {
+        return false;
     }
-    while (!text.empty() && (isBlank(text.back()) || text.ends_with(noBreakSpace))) {
-        text.remove_suffix(isBlank(text.back()) ? 1 : noBreakSpace.size());
-    }
-    return text;
+    std::memcpy(&word, text.data(), sizeof word);
+    return (word & 0x8080808080808080) == 0;
 }
+
+/// Calls one of ICU's u_strTo... or u_strFrom... functions, and again if the result needs more room.
+template <class String>
+std::optional<String> convertString(auto function, auto source, auto... options) {
+    String result(source.size(), 0);
+    UErrorCode status = U_BUFFER_OVERFLOW_ERROR;
+    for (std::int32_t length = 0; status == U_BUFFER_OVERFLOW_ERROR; result.resize(static_cast<std::size_t>(length))) {
+        status = U_ZERO_ERROR;
+        function(result.data(), static_cast<std::int32_t>(result.size()), &length, source.data(),
+                 static_cast<std::int32_t>(source.size()), options..., &status);
+    }
+    return U_SUCCESS(status) != 0 ? std::optional{std::move(result)} : std::nullopt;
+}
+
+} // namespace
 
 std::string upperCased(std::string_view text) {
     std::string result{text};
@@ -94,14 +107,47 @@ std::optional<std::int64_t> parseInteger(std::string_view text) noexcept {
     return parseWhole<std::int64_t>(text, 10);
 }
 
+template <class Number>
+std::optional<Number> parseFloating(std::string_view text) noexcept {
+    Number number{};
+    const auto [end, error] = fast_float::from_chars(text.data(), text.data() + text.size(), number);
+    const bool isNumber = error != std::errc::invalid_argument && end == text.data() + text.size();
+    return isNumber ? std::optional{number} : std::nullopt;
+}
+
+template std::optional<float> parseFloating(std::string_view) noexcept;
+template std::optional<double> parseFloating(std::string_view) noexcept;
+
 std::optional<std::uint32_t> parseHex(std::string_view digits) noexcept {
     return parseWhole<std::uint32_t>(digits, 16);
 }
 
-void appendHex(std::string& text, std::uint8_t byte) {
-    constexpr std::string_view digits = "0123456789abcdef";
+void appendHex(std::string& text, std::uint8_t byte, bool upperCase) {
+    const char* digits = upperCase ? "0123456789ABCDEF" : "0123456789abcdef";
     text.push_back(digits[byte >> 4]);
     text.push_back(digits[byte & 0xF]);
+}
+
+std::string toHex(std::string_view bytes, bool upperCase) {
+    std::string text;
+    text.reserve(2 * bytes.size());
+    for (const char byte : bytes) {
+        appendHex(text, static_cast<std::uint8_t>(byte), upperCase);
+    }
+    return text;
+}
+
+std::optional<std::string> fromHex(std::string_view digits) {
+    std::string bytes(digits.size() / 2, '\0');
+    for (char& byte : bytes) {
+        const auto number = parseHex(digits.substr(0, 2));
+        if (!number) {
+            return std::nullopt;
+        }
+        byte = static_cast<char>(*number);
+        digits.remove_prefix(2);
+    }
+    return digits.empty() ? std::optional{std::move(bytes)} : std::nullopt;
 }
 
 std::string percentDecoded(std::string_view text) {
@@ -169,6 +215,50 @@ std::string nearest(std::string_view word, const std::vector<std::string>& candi
         }
     }
     return best.empty() ? containing : best;
+}
+
+std::optional<char32_t> takeCodePoint(std::string_view& text) noexcept {
+    std::size_t length = 0;
+    UChar32 codePoint = U_SENTINEL;
+    if (!text.empty()) {
+        U8_NEXT(text.data(), length, text.size(), codePoint);
+    }
+    text.remove_prefix(codePoint < 0 ? 0 : length);
+    return codePoint < 0 ? std::nullopt : std::optional{static_cast<char32_t>(codePoint)};
+}
+
+void appendUtf8(std::string& text, char32_t codePoint) {
+    std::array<char, U8_MAX_LENGTH> bytes{};
+    std::size_t length = 0;
+    U8_APPEND_UNSAFE(bytes, length, codePoint);
+    text.append(bytes.data(), length);
+}
+
+std::size_t findInvalidUtf8(std::string_view text) noexcept {
+    for (std::string_view rest = text; !rest.empty();) {
+        if (startsWithEightAscii(rest)) {
+            rest.remove_prefix(8);
+        } else if (!takeCodePoint(rest)) {
+            return text.size() - rest.size();
+        }
+    }
+    return std::string_view::npos;
+}
+
+std::optional<std::u16string> utf8ToUtf16(std::string_view text) {
+    return convertString<std::u16string>(u_strFromUTF8, text);
+}
+
+std::optional<std::string> utf16ToUtf8(std::u16string_view units) {
+    return convertString<std::string>(u_strToUTF8, units);
+}
+
+std::string toModifiedUtf8(std::u16string_view units) {
+    return convertString<std::string>(u_strToJavaModifiedUTF8, units).value();
+}
+
+std::optional<std::u16string> fromModifiedUtf8(std::string_view bytes) {
+    return convertString<std::u16string>(u_strFromJavaModifiedUTF8WithSub, bytes, U_SENTINEL, nullptr);
 }
 
 } // namespace orchard::api

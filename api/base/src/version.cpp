@@ -1,11 +1,5 @@
 #include <api/version.hpp>
-#include <orchard/version.hpp>
 
-namespace orchard::api {
-
-std::string version() {
-    return std::to_string(ORCHARD_VERSION_MAJOR) + '.' + std::to_string(ORCHARD_VERSION_MINOR) + '.' +
-           std::to_string(ORCHARD_VERSION_PATCH);
+std::string orchard::api::version() {
+    return ORCHARD_VERSION;
 }
-
-} // namespace orchard::api

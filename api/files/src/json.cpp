@@ -1,23 +1,21 @@
 #include <api/json.hpp>
 #include <api/text.hpp>
 #include <api/text_file.hpp>
-#include <orchard/jms/exceptions.hpp>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <charconv>
 
 namespace orchard::api {
 namespace {
 
 constexpr auto none = std::string_view::npos;
-constexpr std::string_view escapeLetters = "\"\\bfnrt/";
-constexpr std::string_view escapedCharacters = "\"\\\b\f\n\r\t/";
 constexpr std::size_t maxValues = 1'000'000;
 
 bool isNumber(std::string_view word) {
-    double number = 0;
     return word.find_first_of("-0123456789") == 0 && word.find_first_not_of("+-.0123456789eE") == none &&
-           std::from_chars(word.data(), word.data() + word.size(), number).ptr == word.data() + word.size();
+           parseFloating<double>(word);
 }
 
 class Parser {
@@ -40,7 +38,7 @@ public:
 
 private:
     [[noreturn]] void fail(const std::string& why) const {
-        throw jms::JMSException{fileName_ + ":" + std::to_string(line_) + ": " + why};
+        throw FileError{fmt::format("{}:{}: {}", fileName_, line_, why)};
     }
 
     [[noreturn]] void failExpecting(const std::string& expected) const {
@@ -48,7 +46,7 @@ private:
             rest_.starts_with("\u2018")) {
             fail("text goes in straight double quotes (\"), not single or curly ones");
         }
-        fail("expected " + expected + (rest_.empty() ? ", but the file ends here" : ""));
+        fail(fmt::format("expected {}{}", expected, rest_.empty() ? ", but the file ends here" : ""));
     }
 
     std::size_t offset() const { return size_ - rest_.size(); }
@@ -94,7 +92,7 @@ private:
 
     void readValue(Json& value, int depth) {
         if (++values_ > maxValues) {
-            fail("the file has more than the limit of " + std::to_string(maxValues) + " values");
+            fail(fmt::format("the file has more than the limit of {} values", maxValues));
         }
         value.begin = offset();
         if (take("{")) {
@@ -119,8 +117,9 @@ private:
         } else if (isNumber(word)) {
             value.type = Json::Type::Number;
         } else if (!equalsIgnoringCase(word, "null")) {
-            failExpecting(value.key.empty() ? "JSON, which begins with {"
-                                            : "a value for " + quote(value.key) + " (text goes in double quotes)");
+            failExpecting(value.key.empty()
+                              ? "JSON, which begins with {"
+                              : fmt::format("a value for {} (text goes in double quotes)", quote(value.key)));
         }
         value.text = value.type == Json::Type::Null ? "" : word;
         rest_.remove_prefix(word.size());
@@ -140,16 +139,16 @@ private:
 
     void readChildren(Json& parent, std::string_view closer, int depth) {
         if (depth > maxJsonDepth) {
-            fail("the JSON is nested deeper than the limit of " + std::to_string(maxJsonDepth));
+            fail(fmt::format("the JSON is nested deeper than the limit of {}", maxJsonDepth));
         }
         const int opened = line_;
         for (skipSpace(); !take(closer); skipSpace()) {
             if (rest_.empty()) {
-                failExpecting("a " + std::string{closer} + " to close what line " + std::to_string(opened) + " opens");
+                failExpecting(fmt::format("a {} to close what line {} opens", closer, opened));
             }
             if (!parent.children.empty() && parent.children.back().comma == 0) {
-                failExpecting("a comma after the value on line " + std::to_string(parent.children.back().line) +
-                              ", or " + std::string{closer});
+                failExpecting(
+                    fmt::format("a comma after the value on line {}, or {}", parent.children.back().line, closer));
             }
             Json& child = parent.children.emplace_back(Json{.line = line_, .keyBegin = offset()});
             if (parent.isObject()) {
@@ -162,37 +161,33 @@ private:
     }
 
     std::string readString() {
-        std::string text;
-        while (!take("\"")) {
-            if (rest_.empty() || lineEndLength(rest_) != 0) {
-                fail("a closing double quote is missing on this line");
-            }
-            if (rest_.starts_with('\\')) {
-                text += readEscape();
-            } else if (const auto c = takeCodePoint(rest_)) {
-                appendUtf8(text, *c);
-            } else {
-                fail("this line is not valid UTF-8; save the file as UTF-8");
-            }
+        std::size_t end = rest_.find_first_of("\"\\\r\n");
+        while (end != none && rest_[end] == '\\') {
+            end = rest_.find_first_of("\"\\\r\n", end + 2);
         }
-        return text;
+        if (end == none || rest_[end] != '"') {
+            fail("a closing double quote is missing on this line; inside text, write \\\\ for a backslash");
+        }
+        const std::string_view written = rest_.substr(0, end);
+        rest_.remove_prefix(end + 1);
+        if (!isValidUtf8(written)) {
+            fail("this line is not valid UTF-8; save the file as UTF-8");
+        }
+        return written.find('\\') == none ? std::string{written} : unescaped(written);
     }
 
-    std::string readEscape() {
-        if (const auto index = rest_.size() < 2 ? none : escapeLetters.find(rest_[1]); index != none) {
-            rest_.remove_prefix(2);
-            return std::string{escapedCharacters.substr(index, 1)};
+    std::string unescaped(std::string_view written) const {
+        std::string literal = "\"";
+        for (bool isEscaped = false; const char c : written) {
+            // People type tabs into text, which JSON allows only as escapes.
+            literal += static_cast<std::uint8_t>(c) < ' ' && !isEscaped ? "\\u00" + toHex({&c, 1}) : std::string{c};
+            isEscaped = c == '\\' && !isEscaped;
         }
-        std::u16string units;
-        while (rest_.starts_with("\\u") && rest_.size() >= 6 && parseHex(rest_.substr(2, 4))) {
-            units.push_back(static_cast<char16_t>(*parseHex(rest_.substr(2, 4))));
-            rest_.remove_prefix(6);
-        }
-        const auto text = utf16ToUtf8(units);
-        if (units.empty() || !text) {
+        const auto text = nlohmann::json::parse(literal + '"', nullptr, false);
+        if (!text.is_string()) {
             fail("a backslash starts no valid escape; write \\\\ for a backslash");
         }
-        return *text;
+        return text.get<std::string>();
     }
 
     std::size_t size_;
@@ -215,17 +210,7 @@ Json parseJson(std::string_view text, const std::string& fileName) {
 }
 
 std::string jsonString(std::string_view text) {
-    std::string result = "\"";
-    for (const char c : text) {
-        if (const auto index = escapedCharacters.find(c); index != none && c != '/') {
-            result.append("\\").push_back(escapeLetters[index]);
-        } else if (static_cast<std::uint8_t>(c) < ' ') {
-            appendHex(result.append("\\u00"), static_cast<std::uint8_t>(c));
-        } else {
-            result.push_back(c);
-        }
-    }
-    return result + '"';
+    return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 } // namespace orchard::api

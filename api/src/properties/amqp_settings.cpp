@@ -1,6 +1,7 @@
 #include <api/amqp_settings.hpp>
 #include <api/catalogue.hpp>
 #include <api/text.hpp>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
@@ -103,8 +104,8 @@ std::string whyNotOnAmqp(Property property, const Settings& settings) {
     if (!settings.isSet(property) || isMapped(info, settings)) {
         return {};
     }
-    return info.name() + " " + quote(settings.text(property)) + " cannot be mapped to PROVIDER amqp, because " +
-           std::string{causeOf(property)} + ": remove it";
+    return fmt::format("{} {} cannot be mapped to PROVIDER amqp, because {}: remove it", info.name(),
+                       quote(settings.text(property)), causeOf(property));
 }
 
 std::map<std::string, std::string> parseAnchors(std::string_view list) {
@@ -126,7 +127,7 @@ std::map<std::string, std::string> parseAnchors(std::string_view list) {
             throw jms::IllegalArgumentException{quote(entry) + " is not OBJECT=topic string"};
         }
         if (!anchors.emplace(object, topic).second) {
-            throw jms::IllegalArgumentException{"the topic object " + quote(object) + " is given twice"};
+            throw jms::IllegalArgumentException{fmt::format("the topic object {} is given twice", quote(object))};
         }
     }
     return anchors;

@@ -15,7 +15,7 @@ constexpr std::int64_t maxInt = std::numeric_limits<std::int32_t>::max();
 ValueRule text(std::int64_t most = 0, std::int64_t least = 0) {
     return {.kind = Kind::Text, .least = least, .most = most};
 }
-ValueRule shaped(std::string_view form, std::string (*objection)(std::string_view), std::int64_t most = 0) {
+ValueRule checkedText(std::string_view form, std::string (*objection)(std::string_view), std::int64_t most = 0) {
     return {.kind = Kind::Text, .most = most, .objection = objection, .form = form};
 }
 ValueRule number(std::int64_t least = 0, std::int64_t most = maxInt, std::vector<Word> words = {}) {
@@ -76,12 +76,12 @@ std::string badCcdtUrl(std::string_view value) {
     return remote ? "only file: URLs are read; fetch the table, as with curl -o ccdt.json URL, and name the copy" : "";
 }
 
-struct Group {
+struct Section {
     PropertyGroup group;
     std::vector<PropertyInfo> rows;
 };
 
-std::vector<Group> table() {
+std::vector<Section> table() {
     using P = Property;
     using enum Effect;
     constexpr auto f = static_cast<unsigned>(ObjectKind::Factory);
@@ -101,10 +101,10 @@ std::vector<Group> table() {
         {P::Transport, {"TRANSPORT", "TRAN"}, f, choice({{"BIND", 0}, {"CLIENT", 1}, {"BINDINGS", 0}}, directTransport), "BIND", Acts,
          "BIND is the local socket of QMANAGER, and CLIENT is TCP. If it is not set, a factory that names a host, port, connection list or CCDT uses TCP, and any other tries the local socket and then localhost(1414). DIRECT and DIRECTHTTP are refused."},
         {P::QManager, {"QMANAGER", "QMGR"}, f | q, text(48), "", Acts, "On a factory, the name that the queue manager must have (else 2058). On a queue, its owner."},
-        {P::HostName, {"HOSTNAME", "HOST"}, f, shaped("host name or address", badHost, 255), "localhost", ActsOverTcp, "The queue manager's host."},
+        {P::HostName, {"HOSTNAME", "HOST"}, f, checkedText("host name or address", badHost, 255), "localhost", ActsOverTcp, "The queue manager's host."},
         {P::Port, {"PORT"}, f, number(1, 65535), "1414", ActsOverTcp, "The port of its listener."},
         {P::Channel, {"CHANNEL", "CHAN"}, f, text(20, 1), "SYSTEM.DEF.SVRCONN", Acts, "The server-connection channel."},
-        {P::ConnectionNameList, {"CONNECTIONNAMELIST", "CRHOSTS", "CNLIST", "CRSHOSTS"}, f, shaped("host(port),host(port)", unparsable<parseEndpoints>), "localhost(1414)", ActsOverTcp,
+        {P::ConnectionNameList, {"CONNECTIONNAMELIST", "CRHOSTS", "CNLIST", "CRSHOSTS"}, f, checkedText("host(port),host(port)", unparsable<parseEndpoints>), "localhost(1414)", ActsOverTcp,
          "Addresses to try in order. It replaces HOSTNAME and PORT."},
         {P::CcdtUrl, {"CCDTURL", "CCDT"}, f, {.kind = Kind::File, .objection = badCcdtUrl, .form = "file: URL or file name"}, "", Acts,
          "A JSON client channel definition table, which gives the channel and addresses for QMANAGER.", "", "XMSC_WMQ_CCDTURL"},
@@ -131,7 +131,7 @@ std::vector<Group> table() {
     }},
     {PropertyGroup::Connection, {
         {P::ApplicationName, {"APPLICATIONNAME", "APPNAME"}, f, text(28), "", Acts, "The name that the queue manager shows. The default is the program's.", "", "XMSC_WMQ_APPNAME"},
-        {P::ProviderVersion, {"PROVIDERVERSION", "PVER"}, f, shaped("unspecified, or a version from 7", badVersion), "unspecified", None,
+        {P::ProviderVersion, {"PROVIDERVERSION", "PVER"}, f, checkedText("unspecified, or a version from 7", badVersion), "unspecified", None,
          "Orchard always works in native mode, with every feature. Versions below 7 are refused."},
         {P::ShareConvAllowed, {"SHARECONVALLOWED", "SCALD"}, f, yesNo, "YES", Acts, "Whether sessions may share a socket."},
         {P::CompHdr, {"COMPHDR", "HC"}, f, list({{"NONE", 0}, {"SYSTEM", 8}}), "NONE", None, "Headers are not compressed on their own."},
@@ -156,7 +156,7 @@ std::vector<Group> table() {
         {P::AsyncException, {"ASYNCEXCEPTION", "AEX"}, f, choice({{"ASYNC_EXCEPTIONS_ALL", -1}, {"ASYNC_EXCEPTIONS_CONNECTIONBROKEN", 1}, {"ALL", -1}, {"CONNECTIONBROKEN", 1}}),
          "ASYNC_EXCEPTIONS_ALL", Acts, "Which errors reach the exception listener."},
         {P::TempModel, {"TEMPMODEL", "TM"}, f, text(48), "SYSTEM.DEFAULT.MODEL.QUEUE", Acts, "The model of temporary queues."},
-        {P::TempQPrefix, {"TEMPQPREFIX", "TQP", "TQPFX"}, f, shaped("up to 32 characters and a final *", badQueuePrefix, 33), "", Acts, "How their names begin. The default is `AMQ.*`."},
+        {P::TempQPrefix, {"TEMPQPREFIX", "TQP", "TQPFX"}, f, checkedText("up to 32 characters and a final *", badQueuePrefix, 33), "", Acts, "How their names begin. The default is `AMQ.*`."},
         {P::TempTopicPrefix, {"TEMPTOPICPREFIX", "TTP"}, f, text(), "", Acts, "Temporary topics are `TEMP/<prefix>/<unique>`, beneath the factory's BROKERPUBQ except with PROVIDER amqp."},
         {P::TargClientMatching, {"TARGCLIENTMATCHING", "TCM"}, f, yesNo, "YES", Acts, "A reply to a message that had no RFH2 header gets none either."},
     }},
@@ -166,7 +166,7 @@ std::vector<Group> table() {
         {P::Topic, {"TOPIC", "TOP"}, t, text(), "", Acts, "The topic string (never the name of a topic object), or its URI."},
         {P::BrokerPubQ, {"BROKERPUBQ", "BPUB"}, f | t, text(48), "SYSTEM.BROKER.DEFAULT.STREAM", Acts,
          "A topic object whose string goes in front of the topic's. A topic's own wins over its factory's.", "brokerPubQueue"},
-        {P::Anchors, {"ANCHORS"}, f, shaped("OBJECT=string,OBJECT=string", unparsable<parseAnchors>), "", Acts,
+        {P::Anchors, {"ANCHORS"}, f, checkedText("OBJECT=string,OBJECT=string", unparsable<parseAnchors>), "", Acts,
          "With PROVIDER amqp, the strings of the topic objects that BROKERPUBQ names. Write `%2C` for a comma."},
         {P::WildcardFormat, {"WILDCARDFORMAT", "WCFMT"}, f | q | t, choice({{"TOPIC_ONLY", 0}, {"CHAR_ONLY", 1}}), "TOPIC_ONLY", Acts, "Wildcards are `#` and `+`, or `*` and `?`.", "wildcardFormat"},
         {P::Multicast, {"MULTICAST", "MCAST"}, f | t, choice({{"ASCF", -1}, {"DISABLED", 0}, {"NOTR", 3}, {"RELIABLE", 5}, {"ENABLED", 7}}), "ASCF", Acts,
@@ -245,9 +245,9 @@ std::vector<Group> table() {
 const std::vector<PropertyInfo>& catalogue() {
     static const auto* const rows = [] {
         auto* all = new std::vector<PropertyInfo>;
-        for (Group& group : table()) {
-            for (PropertyInfo& row : group.rows) {
-                row.group = group.group;
+        for (Section& section : table()) {
+            for (PropertyInfo& row : section.rows) {
+                row.group = section.group;
                 all->push_back(std::move(row));
             }
         }

@@ -2,10 +2,11 @@
 #include <api/json.hpp>
 #include <api/text.hpp>
 #include <api/text_file.hpp>
+#include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
+#include <map>
 #include <random>
 #include <set>
 
@@ -16,7 +17,7 @@ constexpr int queueManagerNameError = 2058;
 constexpr int channelDefinitionError = 2278;
 constexpr int ccdtUrlError = 2600;
 
-/// A place in the table, which may be absent. Keys that are not asked for are ignored: real files have many.
+/// A JSON value of the channel table, which may be absent. Unknown keys are ignored, because real files have many.
 class Node {
 public:
     Node(const Json* json, const std::string& path) : json_{json}, path_{path} {
@@ -28,7 +29,7 @@ public:
     bool exists() const { return json_ != nullptr; }
 
     [[noreturn]] void fail(const std::string& why) const {
-        throw jms::JMSException{path_ + ":" + std::to_string(exists() ? json_->line : 1) + ": " + why};
+        throw FileError{fmt::format("{}:{}: {}", path_, exists() ? json_->line : 1, why)};
     }
 
     Node operator[](std::string_view key) const {
@@ -41,7 +42,7 @@ public:
         const Json* first = json_->find(key);
         for (const Json& member : json_->children) {
             if (&member != first && equalsIgnoringCase(trimmed(member.key), key)) {
-                Node{&member, path_}.fail(quote(key) + " is also given on line " + std::to_string(first->line));
+                Node{&member, path_}.fail(fmt::format("{} is also given on line {}", quote(key), first->line));
             }
         }
         return {first, path_};
@@ -72,8 +73,7 @@ public:
         }
         const auto number = parseInteger(text());
         if (!number || *number < least || *number > most) {
-            fail(quote(json_->key) + " takes " + std::to_string(least) + " to " + std::to_string(most) + ", not " +
-                 quote(text()));
+            fail(fmt::format("{} takes {} to {}, not {}", quote(json_->key), least, most, quote(text())));
         }
         return static_cast<int>(*number);
     }
@@ -117,9 +117,7 @@ std::string readLocalAddress(const Node& list) {
     const auto low = address["portRange"]["low"].number(0, 65535);
     const auto high = address["portRange"]["high"].number(0, 65535);
     const auto port = address["port"].number(0, 65535);
-    const std::string ports = low && high ? std::to_string(*low) + "," + std::to_string(*high)
-                              : port      ? std::to_string(*port)
-                                          : "";
+    const std::string ports = low && high ? fmt::format("{},{}", *low, *high) : port ? std::to_string(*port) : "";
     return address["host"].text() + (ports.empty() ? "" : "(" + ports + ")");
 }
 
@@ -209,16 +207,16 @@ std::vector<CcdtChannel> loadCcdt(std::string_view url) {
     TextFile file;
     try {
         file = readTextFile(path);
-    } catch (const jms::JMSException& error) {
-        throw jms::JMSException{std::string{error.what()} + " (2600 MQRC_CCDT_URL_ERROR); CCDTURL must name a channel "
-                                                            "table in JSON",
-                                ccdtUrlError};
+    } catch (const FileError& error) {
+        throw jms::JMSException{
+            fmt::format("{} (2600 MQRC_CCDT_URL_ERROR); CCDTURL must name a channel table in JSON", error.what()),
+            ccdtUrlError};
     }
     try {
         const Json root = parseJson(file.text, path);
         return readChannels({&root, path});
-    } catch (const jms::JMSException& error) {
-        throw jms::JMSException{std::string{error.what()} + " (2278 MQRC_CLIENT_CONN_ERROR)", channelDefinitionError};
+    } catch (const FileError& error) {
+        throw jms::JMSException{fmt::format("{} (2278 MQRC_CLIENT_CONN_ERROR)", error.what()), channelDefinitionError};
     }
 }
 
@@ -230,18 +228,18 @@ std::vector<CcdtChannel> chooseChannels(std::vector<CcdtChannel> channels, std::
     }
     std::erase_if(channels, [&](const CcdtChannel& channel) { return channel.queueManager != wanted; });
     if (channels.empty()) {
-        throw jms::JMSException{"the channel table has no channel for the queue manager " + quote(wanted) +
-                                    " (2058 MQRC_Q_MGR_NAME_ERROR); " +
-                                    (known.empty()
-                                         ? "it has no client connection channels at all"
-                                         : "set QMANAGER to one of " + joined({known.begin(), known.end()}, ", ")),
-                                queueManagerNameError};
+        throw jms::JMSException{
+            fmt::format("the channel table has no channel for the queue manager {} (2058 MQRC_Q_MGR_NAME_ERROR); {}",
+                        quote(wanted),
+                        known.empty() ? "it has no client connection channels at all"
+                                      : "set QMANAGER to one of " + joined({known.begin(), known.end()}, ", ")),
+            queueManagerNameError};
     }
     for (CcdtChannel& channel : channels) {
         if (channel.namesExit) {
-            throw jms::JMSSecurityException{"the channel " + quote(channel.name) +
-                                            " of the channel table names an exit. "
-                                            "Orchard runs none, and ignoring it would weaken security"};
+            throw jms::JMSSecurityException{fmt::format("the channel {} of the channel table names an exit. Orchard "
+                                                        "runs none, and ignoring it would weaken security",
+                                                        quote(channel.name))};
         }
         if (channel.endpoints.empty()) {
             channel.endpoints = Settings{}.endpoints();

@@ -1,5 +1,6 @@
 #include <api/catalogue.hpp>
 #include <api/text.hpp>
+#include <fmt/core.h>
 #include <orchard/jms/exceptions.hpp>
 
 #include <unordered_map>
@@ -42,7 +43,7 @@ std::string advice(std::string_view name, ObjectKind kind) {
         return "docs/properties.md lists the properties";
     }
     const std::string longName = findProperty(close, kind)->name();
-    return "did you mean " + close + (close == longName ? "" : " (" + longName + ")") + "?";
+    return fmt::format("did you mean {}{}?", close, close == longName ? "" : fmt::format(" ({})", longName));
 }
 
 } // namespace
@@ -64,8 +65,8 @@ const PropertyInfo& requireProperty(std::string_view name, ObjectKind kind) {
     if (const PropertyInfo* row = findProperty(name, kind)) {
         return *row;
     }
-    throw jms::IllegalArgumentException{"a " + kindName(kind) + " has no property " + quote(name) + "; " +
-                                        advice(trimmed(name), kind)};
+    throw jms::IllegalArgumentException{
+        fmt::format("a {} has no property {}; {}", kindName(kind), quote(name), advice(trimmed(name), kind))};
 }
 
 } // namespace orchard::api

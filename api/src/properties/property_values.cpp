@@ -1,5 +1,6 @@
 #include <api/catalogue.hpp>
 #include <api/text.hpp>
+#include <fmt/core.h>
 #include <orchard/jms/exceptions.hpp>
 
 #include <algorithm>
@@ -11,7 +12,7 @@ using Kind = ValueRule::Kind;
 
 [[noreturn]] void reject(const PropertyInfo& property, std::string_view value, const std::string& why) {
     const std::string shown = property.rule.kind == Kind::Secret ? "that value" : quote(value);
-    throw jms::IllegalArgumentException{property.name() + " cannot be " + shown + ": " + why};
+    throw jms::IllegalArgumentException{fmt::format("{} cannot be {}: {}", property.name(), shown, why)};
 }
 
 std::vector<std::string> wordNames(const ValueRule& rule) {
@@ -25,7 +26,8 @@ std::vector<std::string> wordNames(const ValueRule& rule) {
 [[noreturn]] void rejectUnlisted(const PropertyInfo& property, std::string_view value) {
     const std::string close = parseInteger(value) ? "" : nearest(value, wordNames(property.rule));
     reject(property, value,
-           "it takes " + describeValues(property.rule) + (close.empty() ? "" : "; did you mean " + close + "?"));
+           fmt::format("it takes {}{}", describeValues(property.rule),
+                       close.empty() ? "" : fmt::format("; did you mean {}?", close)));
 }
 
 std::optional<std::int64_t> codeOfName(const ValueRule& rule, std::string_view name) {
@@ -33,7 +35,7 @@ std::optional<std::int64_t> codeOfName(const ValueRule& rule, std::string_view n
     return word == rule.words.end() ? std::nullopt : std::optional{word->code};
 }
 
-/// Any way to say "on" stands for the rule's own, and likewise "off".
+/// Maps any word for "on" or "off" to the one that the rule lists.
 std::optional<std::int64_t> codeOfSwitch(const ValueRule& rule, std::string_view value) {
     static constexpr std::string_view spellings[2][4] = {{"YES", "ENABLED", "TRUE", "ON"},
                                                          {"NO", "DISABLED", "FALSE", "OFF"}};
@@ -90,7 +92,7 @@ std::string standardText(const PropertyInfo& property, std::string_view value) {
 std::string alternatives(std::vector<std::string> items) {
     const std::string last = items.back();
     items.pop_back();
-    return items.empty() ? last : joined(items, ", ") + " or " + last;
+    return items.empty() ? last : fmt::format("{} or {}", joined(items, ", "), last);
 }
 
 } // namespace
@@ -98,7 +100,7 @@ std::string alternatives(std::vector<std::string> items) {
 std::string standardValue(const PropertyInfo& property, std::string_view value) {
     const ValueRule& rule = property.rule;
     if (value.size() > maxValueLength) {
-        reject(property, value, "a value has at most " + std::to_string(maxValueLength) + " bytes");
+        reject(property, value, fmt::format("a value has at most {} bytes", maxValueLength));
     }
     if (rule.kind != Kind::Secret) {
         value = trimmed(value);
@@ -112,9 +114,9 @@ std::string standardValue(const PropertyInfo& property, std::string_view value) 
                                : standardText(property, value);
     // The value is left out of this message, because an exit's data may be a secret.
     if (property.effect == Effect::Refused && standard != property.defaultValue) {
-        throw jms::IllegalArgumentException{
-            property.name() + " is refused, because ignoring it would weaken security. " +
-            std::string{property.summary} + " Remove the property if you can do without it"};
+        throw jms::IllegalArgumentException{fmt::format(
+            "{} is refused, because ignoring it would weaken security. {} Remove the property if you can do without it",
+            property.name(), property.summary)};
     }
     return standard;
 }
@@ -131,7 +133,7 @@ std::string describeValues(const ValueRule& rule) {
     std::vector<std::string> items = wordNames(rule);
     switch (rule.kind) {
     case Kind::Number:
-        items.insert(items.begin(), std::to_string(rule.least) + " to " + std::to_string(rule.most));
+        items.insert(items.begin(), fmt::format("{} to {}", rule.least, rule.most));
         return alternatives(items);
     case Kind::Choice:
         return alternatives(items);
@@ -140,9 +142,9 @@ std::string describeValues(const ValueRule& rule) {
     case Kind::File:
         return "file name";
     default:
-        return rule.most == 0 ? "text"
-                              : (rule.least == 0 ? "up" : std::to_string(rule.least)) + " to " +
-                                    std::to_string(rule.most) + " characters";
+        return rule.most == 0
+                   ? "text"
+                   : fmt::format("{} to {} characters", rule.least == 0 ? "up" : std::to_string(rule.least), rule.most);
     }
 }
 

@@ -1,6 +1,7 @@
 #include <api/conversions.hpp>
 #include <api/message_data.hpp>
 #include <api/text.hpp>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <bit>
@@ -8,9 +9,9 @@
 
 void orchard::api::NumberEncoding::requireIeee() const {
     if ((word >> 8 & 0xF) == 3) {
-        throw jms::MessageFormatException{"encoding " + std::to_string(word) +
-                                          " has System/390 floating point, which Orchard does not convert; "
-                                          "use readBytes or writeBytes"};
+        throw jms::MessageFormatException{fmt::format(
+            "encoding {} has System/390 floating point, which Orchard does not convert; use readBytes or writeBytes",
+            word)};
     }
 }
 
@@ -29,8 +30,7 @@ std::string_view unread(BytesMessage& message) {
 std::string_view peek(BytesMessage& message, std::size_t count) {
     const std::string_view rest = unread(message);
     if (rest.size() < count) {
-        throw MessageEOFException{"cannot read " + std::to_string(count) + " bytes: the body has " +
-                                  std::to_string(rest.size()) + " left"};
+        throw MessageEOFException{fmt::format("cannot read {} bytes: the body has {} left", count, rest.size())};
     }
     return rest.substr(0, count);
 }
@@ -79,41 +79,6 @@ void writeNumber(BytesMessage& message, T number) {
     }
 }
 
-// Modified UTF-8 encodes each UTF-16 unit on its own, and NUL as two bytes.
-
-std::string toModifiedUtf8(std::u16string_view units) {
-    std::string bytes;
-    for (const char16_t unit : units) {
-        if (unit == 0) {
-            bytes += "\xC0\x80";
-        } else {
-            api::appendUtf8(bytes, unit);
-        }
-    }
-    return bytes;
-}
-
-std::optional<std::string> fromModifiedUtf8(std::string_view bytes) {
-    std::u16string units;
-    while (!bytes.empty()) {
-        const auto lead = static_cast<std::uint8_t>(bytes.front());
-        const std::size_t length = lead < 0x80 ? 1 : lead >> 5 == 0b110 ? 2 : lead >> 4 == 0b1110 ? 3 : 0;
-        if (length == 0 || length > bytes.size()) {
-            return std::nullopt;
-        }
-        unsigned unit = length == 1 ? lead : lead & (0x7FU >> length);
-        for (const char following : bytes.substr(1, length - 1)) {
-            if ((following & 0xC0) != 0x80) {
-                return std::nullopt;
-            }
-            unit = unit << 6 | (following & 0x3F);
-        }
-        units.push_back(static_cast<char16_t>(unit));
-        bytes.remove_prefix(length);
-    }
-    return api::utf16ToUtf8(units);
-}
-
 } // namespace
 
 BytesMessage::BytesMessage(ByteView bytes) : BytesMessage{} {
@@ -152,7 +117,8 @@ void BytesMessage::writeBytes(ByteView bytes, std::int64_t offset, std::int64_t 
 
 std::string BytesMessage::readUTF() {
     const std::size_t total = sizeof(std::uint16_t) + peekNumber<std::uint16_t>(*this);
-    auto text = fromModifiedUtf8(peek(*this, total).substr(sizeof(std::uint16_t)));
+    const auto units = api::fromModifiedUtf8(peek(*this, total).substr(sizeof(std::uint16_t)));
+    auto text = units ? api::utf16ToUtf8(*units) : std::nullopt;
     if (!text) {
         throw MessageFormatException{"the next bytes of the body are not a string that writeUTF wrote"};
     }
@@ -163,12 +129,12 @@ std::string BytesMessage::readUTF() {
 void BytesMessage::writeUTF(std::string_view text) {
     const auto units = api::utf8ToUtf16(text);
     if (!units) {
-        throw MessageFormatException{"writeUTF needs valid UTF-8, which " + api::quote(text) + " is not"};
+        throw MessageFormatException{fmt::format("writeUTF needs valid UTF-8, which {} is not", api::quote(text))};
     }
-    const std::string bytes = toModifiedUtf8(*units);
+    const std::string bytes = api::toModifiedUtf8(*units);
     if (bytes.size() > maxUtfBytes) {
-        throw MessageFormatException{"writeUTF holds at most 65535 bytes, not " + std::to_string(bytes.size()) +
-                                     "; use writeBytes"};
+        throw MessageFormatException{
+            fmt::format("writeUTF holds at most 65535 bytes, not {}; use writeBytes", bytes.size())};
     }
     writeBigEndian(*this, static_cast<std::uint16_t>(bytes.size()));
     writeBytes(bytes);

@@ -1,11 +1,14 @@
 #include <api/conversions.hpp>
 #include <api/text.hpp>
+#include <fmt/core.h>
 #include <orchard/jms/exceptions.hpp>
 
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <clocale>
 #include <cmath>
+#include <cstdlib>
 #include <limits>
 #include <utility>
 
@@ -26,17 +29,27 @@ std::string typeName(const Value& value) {
 
 template <class T>
 std::string cannotRead(std::string_view name) {
-    return "cannot read " + (name.empty() ? "the stream's next value" : quote(name)) + " as " + typeName(T{}) + ": ";
+    return fmt::format("cannot read {} as {}: ", name.empty() ? "the stream's next value" : quote(name), typeName(T{}));
 }
 
 template <class T>
 [[noreturn]] void throwWrongType(const Value& value, std::string_view name) {
-    throw jms::MessageFormatException{cannotRead<T>(name) + "its type is " + typeName(value)};
+    throw jms::MessageFormatException{fmt::format("{}its type is {}", cannotRead<T>(name), typeName(value))};
+}
+
+/// Such as 0x1.8p1, which fast_float does not read.
+template <std::floating_point T>
+std::optional<T> parseHexFloating(const std::string& text) {
+    static const locale_t plain = newlocale(LC_ALL_MASK, "C", nullptr);
+    char* end = nullptr;
+    const auto number = static_cast<T>(std::same_as<T, float> ? strtof_l(text.c_str(), &end, plain)
+                                                              : strtod_l(text.c_str(), &end, plain));
+    return end == text.c_str() + text.size() ? std::optional{number} : std::nullopt;
 }
 
 /// As Java's valueOf: blanks around it, a sign, a type suffix and hex are fine, and a number too large is infinite.
 template <std::floating_point T>
-std::optional<T> parseFloating(std::string_view text) {
+std::optional<T> parseAsJava(std::string_view text) {
     text = trimmed(text);
     const T sign = text.starts_with('-') ? -1 : 1;
     if (text.starts_with('-') || text.starts_with('+')) {
@@ -49,23 +62,11 @@ std::optional<T> parseFloating(std::string_view text) {
     if (text.find_first_of(".0123456789") != 0) {
         return std::nullopt;
     }
-    text.remove_prefix(hex ? 2 : 0);
     if (std::string_view{"fFdD"}.find(text.back()) != std::string_view::npos) {
         text.remove_suffix(1);
     }
-    T number{};
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number,
-                                              hex ? std::chars_format::hex : std::chars_format::general);
-    if (error == std::errc::invalid_argument || end != text.data() + text.size()) {
-        return std::nullopt;
-    }
-    if (error == std::errc::result_out_of_range) {
-        const auto exponent = text.find_first_of(hex ? "pP" : "eE");
-        const bool tiny = exponent == std::string_view::npos ? text.find('.') < text.find_first_not_of("0.")
-                                                             : text[exponent + 1] == '-';
-        number = tiny ? 0 : std::numeric_limits<T>::infinity();
-    }
-    return sign * number;
+    const std::optional<T> number = hex ? parseHexFloating<T>(std::string{text}) : parseFloating<T>(text);
+    return number ? std::optional{sign * *number} : std::nullopt;
 }
 
 /// As Java's toString: the shortest digits that read back, plain from 0.001 to below 10^7 and else like 1.0E7.
@@ -96,10 +97,10 @@ T fromString(const std::string& text, std::string_view name) {
             if (const auto number = parseInteger(text); number && std::in_range<T>(*number)) {
                 return static_cast<T>(*number);
             }
-        } else if (const auto number = parseFloating<T>(text)) {
+        } else if (const auto number = parseAsJava<T>(text)) {
             return *number;
         }
-        throw jms::NumberFormatException{cannotRead<T>(name) + quote(text) + " is no such number"};
+        throw jms::NumberFormatException{fmt::format("{}{} is no such number", cannotRead<T>(name), quote(text))};
     }
 }
 
@@ -197,8 +198,8 @@ jms::Bytes toBytes(std::string_view bytes) {
 
 std::string_view slice(std::string_view bytes, std::int64_t offset, std::int64_t length) {
     if (offset < 0 || length < 0 || offset > std::ssize(bytes) || length > std::ssize(bytes) - offset) {
-        throw jms::IndexOutOfBoundsException{std::to_string(length) + " bytes from offset " + std::to_string(offset) +
-                                             " do not lie within a buffer of " + std::to_string(bytes.size())};
+        throw jms::IndexOutOfBoundsException{
+            fmt::format("{} bytes from offset {} do not lie within a buffer of {}", length, offset, bytes.size())};
     }
     return bytes.substr(static_cast<std::size_t>(offset), static_cast<std::size_t>(length));
 }
@@ -211,8 +212,8 @@ void checkMessageProperty(std::string_view name, const Value& value) {
     // The byte fields of MQ's message descriptor are the one exception to JMS's list of types.
     const bool descriptorField = name.starts_with("JMS_IBM_MQMD_");
     if (std::holds_alternative<char16_t>(value) || (std::holds_alternative<jms::Bytes>(value) && !descriptorField)) {
-        throw jms::MessageFormatException{"the property " + quote(name) + " cannot be a " + typeName(value) +
-                                          "; give a boolean, a number or a string"};
+        throw jms::MessageFormatException{fmt::format(
+            "the property {} cannot be a {}; give a boolean, a number or a string", quote(name), typeName(value))};
     }
 }
 

@@ -1,6 +1,7 @@
 #include <api/catalogue.hpp>
 #include <api/destination_data.hpp>
 #include <api/text.hpp>
+#include <fmt/core.h>
 
 #include <ostream>
 
@@ -50,8 +51,9 @@ bool isName(Property key) {
 void removeTemporary(const Destination& destination) {
     const auto owner = DestinationAccess::data(destination).owner.lock();
     if (!owner) {
-        throw IllegalStateException{"cannot remove " + api::quote(destination.toString()) +
-                                    ": only the connection that made it can, while it is open"};
+        throw IllegalStateException{
+            fmt::format("cannot remove {}: only the connection that made it can, while it is open",
+                        api::quote(destination.toString()))};
     }
     owner->removeTemporary(destination);
 }
@@ -74,8 +76,9 @@ bool Destination::isTemporary() const noexcept {
 
 void Destination::throwWrongKind() const {
     const api::DestinationData& data = DestinationAccess::data(*this);
-    throw InvalidDestinationException{api::quote(toString()) + " is a " + (data.temporary ? "temporary " : "plain ") +
-                                      api::kindName(data.kind) + "; test it with is<T>() before as<T>()"};
+    throw InvalidDestinationException{fmt::format("{} is a {}{}; test it with is<T>() before as<T>()",
+                                                  api::quote(toString()), data.temporary ? "temporary " : "plain ",
+                                                  api::kindName(data.kind))};
 }
 
 void Destination::setProperty(std::string_view name, const PropertyValue& value) {
@@ -111,7 +114,8 @@ void Destination::clearProperty(std::string_view name) {
     api::DestinationData data = DestinationAccess::data(*this);
     const Property key = api::requireProperty(name, data.kind).key;
     if (isName(key)) {
-        throw IllegalArgumentException{"the name of " + api::quote(toString()) + " can be changed, but not cleared"};
+        throw IllegalArgumentException{
+            fmt::format("the name of {} can be changed, but not cleared", api::quote(toString()))};
     }
     data.settings.clear(key);
     *this = DestinationAccess::make(std::move(data));

@@ -1,6 +1,7 @@
 #include <api/catalogue.hpp>
 #include <api/destination_data.hpp>
 #include <api/text.hpp>
+#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -33,7 +34,7 @@ std::size_t findProperties(std::string_view text) {
     return mark;
 }
 
-/// `%` is the escape of character wildcards, so a name has only the two escapes that it cannot do without.
+/// Character wildcards use `%` as their escape, so only %25 and %3F are URI escapes within a name.
 bool startsNameEscape(std::string_view text) {
     return text.starts_with("%25") || text.starts_with("%3F");
 }
@@ -119,13 +120,14 @@ DestinationData parseDestination(ObjectKind kind, std::string_view nameOrUri) {
     const bool isQueue = kind == ObjectKind::Queue;
     DestinationData destination{.kind = kind};
     if (startsWithIgnoringCase(nameOrUri, isQueue ? topicScheme : queueScheme)) {
-        throw jms::InvalidDestinationException{quote(nameOrUri) + " is not the URI of a " + kindName(kind)};
+        throw jms::InvalidDestinationException{
+            fmt::format("{} is not the URI of a {}", quote(nameOrUri), kindName(kind))};
     }
     if (const auto scheme = isQueue ? queueScheme : topicScheme; startsWithIgnoringCase(nameOrUri, scheme)) {
         try {
             readUri(destination, nameOrUri.substr(scheme.size()));
         } catch (const jms::IllegalArgumentException& error) {
-            throw jms::InvalidDestinationException{"in the URI " + quote(nameOrUri) + ": " + error.what()};
+            throw jms::InvalidDestinationException{fmt::format("in the URI {}: {}", quote(nameOrUri), error.what())};
         }
     } else {
         destination.name = nameOrUri;
@@ -150,7 +152,7 @@ std::string formatUri(const DestinationData& destination) {
     char separator = '?';
     for (const Property key : settings.properties()) {
         const PropertyInfo& property = describe(key);
-        // Every temporary topic names an anchor, which is worth showing only if it is a real one.
+        // Every temporary topic has BROKERPUBQ set. Its default value is left out of the URI.
         const bool saysNothing =
             destination.temporary && key == Property::BrokerPubQ && settings.text(key) == property.defaultValue;
         if (key == Property::QManager || saysNothing) {

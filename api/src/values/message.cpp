@@ -1,6 +1,7 @@
 #include <api/message_data.hpp>
 
 #include <atomic>
+#include <fmt/core.h>
 
 namespace orchard::api {
 
@@ -108,8 +109,8 @@ Message::~Message() {
 
 void Message::requireType(BodyType type) const {
     if (state_.type != type) {
-        throw MessageFormatException{"this is " + api::className(state_.type) + ", not " + api::className(type) +
-                                     "; test it with is<T>() first"};
+        throw MessageFormatException{fmt::format("this is {}, not {}; test it with is<T>() first",
+                                                 api::className(state_.type), api::className(type))};
     }
 }
 
@@ -141,7 +142,8 @@ void Message::requireBodyReadsAs(BodyType type) const {
                              : state_.type == BodyType::Text ? "ask for std::string"
                              : state_.type == BodyType::Map  ? "ask for jms::ValueMap"
                                                              : "ask for jms::Bytes";
-        throw MessageFormatException{"the body of " + api::className(state_.type) + " is not of that type; " + advice};
+        throw MessageFormatException{
+            fmt::format("the body of {} is not of that type; {}", api::className(state_.type), advice)};
     }
 }
 

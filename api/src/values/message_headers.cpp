@@ -1,6 +1,7 @@
 #include <api/conversions.hpp>
 #include <api/message_data.hpp>
 #include <api/text.hpp>
+#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -10,20 +11,8 @@ namespace {
 constexpr std::string_view idPrefix = "ID:";
 
 /// The bytes that `ID:` and pairs of hex digits stand for.
-std::optional<jms::Bytes> bytesOfHexId(std::string_view text) {
-    if (!text.starts_with(idPrefix) || (text.size() - idPrefix.size()) % 2 != 0) {
-        return std::nullopt;
-    }
-    jms::Bytes bytes;
-    bytes.reserve(text.size() / 2);
-    for (std::size_t i = idPrefix.size(); i < text.size(); i += 2) {
-        const auto byte = parseHex(text.substr(i, 2));
-        if (!byte) {
-            return std::nullopt;
-        }
-        bytes.push_back(static_cast<std::uint8_t>(*byte));
-    }
-    return bytes;
+std::optional<std::string> bytesOfHexId(std::string_view text) {
+    return text.starts_with(idPrefix) ? fromHex(text.substr(idPrefix.size())) : std::nullopt;
 }
 
 } // namespace
@@ -88,14 +77,14 @@ void Message::setJMSCorrelationID(std::optional<std::string_view> id) {
 
 std::optional<Bytes> Message::getJMSCorrelationIDAsBytes() const {
     const auto text = getJMSCorrelationID();
-    return text ? std::optional{api::bytesOfHexId(*text).value_or(api::toBytes(*text))} : std::nullopt;
+    return text ? std::optional{api::toBytes(api::bytesOfHexId(*text).value_or(*text))} : std::nullopt;
 }
 
 void Message::setJMSCorrelationIDAsBytes(ByteView id) {
     api::RawId raw{};
     if (id.chars().size() > raw.size()) {
-        throw IllegalArgumentException{"a correlation id has at most 24 bytes, not " +
-                                       std::to_string(id.chars().size()) + "; a longer one can be set as text"};
+        throw IllegalArgumentException{fmt::format(
+            "a correlation id has at most 24 bytes, not {}; a longer one can be set as text", id.chars().size())};
     }
     std::ranges::copy(id.chars(), raw.begin());
     edit(this).correlationId = raw;

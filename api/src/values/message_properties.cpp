@@ -1,6 +1,7 @@
 #include <api/conversions.hpp>
 #include <api/message_data.hpp>
 #include <api/text.hpp>
+#include <fmt/core.h>
 #include <orchard/jms/foreign_property.hpp>
 
 #include <algorithm>
@@ -78,9 +79,9 @@ Value Message::getObjectProperty(std::string_view name) const {
 void Message::setObjectProperty(std::string_view name, Value value) {
     api::checkMessageProperty(name, value);
     if (state_.propertiesReadOnly) {
-        throw MessageNotWriteableException{"cannot set " + api::quote(name) +
-                                           ": the properties of a received "
-                                           "message are read-only; call clearProperties() first"};
+        throw MessageNotWriteableException{fmt::format(
+            "cannot set {}: the properties of a received message are read-only; call clearProperties() first",
+            api::quote(name))};
     }
     MessageAccess::edit(*this).setProperty(name, std::move(value));
 }

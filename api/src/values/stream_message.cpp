@@ -1,5 +1,6 @@
 #include <api/conversions.hpp>
 #include <api/message_data.hpp>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <climits>
@@ -13,12 +14,12 @@ const Value& current(StreamMessage& message) {
     const auto& stream = MessageAccess::readableBody(message, BodyType::Stream).stream;
     const std::size_t position = MessageAccess::cursor(message).position;
     if (position >= stream.size()) {
-        throw MessageEOFException{"all " + std::to_string(stream.size()) + " values of the stream have been read"};
+        throw MessageEOFException{fmt::format("all {} values of the stream have been read", stream.size())};
     }
     return stream[position];
 }
 
-/// Moves on only once the conversion has worked.
+/// Advances only if the conversion succeeds, so that the value can be read again as another type.
 template <class Convert>
 auto read(StreamMessage& message, Convert convert) {
     const Value& value = current(message);

@@ -4,6 +4,7 @@
 
 #include <api/text.hpp>
 #include <api/version.hpp>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <utility>
@@ -25,65 +26,25 @@ bool isEndCommand(std::string_view text) {
 }
 
 std::string counted(std::size_t count, std::string_view none, std::string_view one, std::string_view several) {
-    return (count == 0   ? std::string(none)
-            : count == 1 ? std::string(one)
-                         : std::to_string(count).append(several)) +
-           '\n';
+    return count > 1 ? fmt::format("{}{}\n", count, several) : fmt::format("{}\n", count == 0 ? none : one);
 }
 
 } // namespace
 
 void ScriptRun::feed(std::string_view bytes) {
-    undecoded_ += bytes;
-    detectEncoding();
-    if (encoding_ != Encoding::Unknown) {
-        splitLines(encoding_ == Encoding::Utf8 ? std::exchange(undecoded_, {}) : takeUtf16());
-    }
+    splitLines(decoder_.decode(bytes, false));
 }
 
 void ScriptRun::finish() {
-    splitLines(std::exchange(undecoded_, {}));
+    splitLines(decoder_.decode({}));
     if (!line_.empty() && !ended_) {
         takeLine(std::exchange(line_, {}));
     }
     if (continues()) {
-        const std::string text = std::string("The script ends after ") + sign_ + ", in the middle of a command.";
+        const std::string text = fmt::format("The script ends after {}, in the middle of a command.", sign_);
         sign_ = '\0';
         conclude(failure(SyntaxError(command_.size(), text), command_));
     }
-}
-
-void ScriptRun::detectEncoding() {
-    if (encoding_ != Encoding::Unknown || undecoded_.empty() || undecoded_ == "\xFF" || undecoded_ == "\xFE") {
-        return;
-    }
-    encoding_ = undecoded_.starts_with("\xFF\xFE")   ? Encoding::Utf16Little
-                : undecoded_.starts_with("\xFE\xFF") ? Encoding::Utf16Big
-                                                     : Encoding::Utf8;
-}
-
-std::string ScriptRun::takeUtf16() {
-    const auto unitAt = [this](std::size_t at) {
-        const auto first = static_cast<unsigned char>(undecoded_[at]);
-        const auto second = static_cast<unsigned char>(undecoded_[at + 1]);
-        return static_cast<char16_t>(encoding_ == Encoding::Utf16Big ? first << 8 | second : second << 8 | first);
-    };
-    std::string text;
-    std::size_t at = 0;
-    while (at + 2 <= undecoded_.size()) {
-        std::u16string units(1, unitAt(at));
-        if (const bool startsPair = (units[0] & 0xFC00) == 0xD800; startsPair) {
-            if (at + 4 > undecoded_.size()) {
-                break;
-            }
-            units += unitAt(at + 2);
-        }
-        // Half a pair becomes a byte that the lexer refuses.
-        text += api::utf16ToUtf8(units).value_or("\xFF");
-        at += 2 * units.size();
-    }
-    undecoded_.erase(0, at);
-    return text;
 }
 
 void ScriptRun::splitLines(std::string_view text) {
@@ -106,7 +67,7 @@ void ScriptRun::splitLines(std::string_view text) {
 void ScriptRun::takeLine(std::string_view line) {
     ++lineNumber_;
     const bool wasCut = line.size() > longestCommand;
-    if (line.starts_with(byteOrderMark)) {
+    if (line.starts_with(byteOrderMark)) { // Scripts that are joined with `cat` have one each.
         line.remove_prefix(byteOrderMark.size());
     }
     if (line.ends_with(dosEndOfFile)) {
@@ -139,11 +100,8 @@ void ScriptRun::takeLine(std::string_view line) {
 }
 
 void ScriptRun::echo(std::string_view line, bool startsCommand) const {
-    constexpr std::size_t width = 6;
     if (hooks_.echo) {
-        std::string number = startsCommand ? std::to_string(commands_ + 1) : "";
-        number.insert(0, width - std::min(width, number.size()), ' ');
-        hooks_.echo(number + " : " + printable(line) + '\n');
+        hooks_.echo(fmt::format("{:>6} : {}\n", startsCommand ? std::to_string(commands_ + 1) : "", printable(line)));
     }
 }
 
@@ -168,10 +126,8 @@ std::string ScriptRun::summary(bool checkedOnly) const {
 }
 
 std::string reportOpening(std::string_view queueManager) {
-    return "Orchard " + api::version() + "\n" +
-           (queueManager.empty() ? "Starting MQSC to check syntax only"
-                                 : "Starting MQSC for queue manager " + printable(queueManager)) +
-           ".\n\n\n";
+    return fmt::format("Orchard {}\nStarting MQSC {}.\n\n\n", api::version(),
+                       queueManager.empty() ? "to check syntax only" : "for queue manager " + printable(queueManager));
 }
 
 } // namespace orchard::admin

@@ -1,15 +1,15 @@
 #include "streams.hpp"
 
-#include <api/text.hpp>
-
 #include <algorithm>
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <system_error>
 #include <thread>
 #include <unistd.h>
+#include <utility>
 
 namespace orchard::cli {
 namespace {
@@ -65,40 +65,30 @@ std::string Input::readSome() {
 }
 
 std::optional<std::string> Input::readRawLine() {
-    if (!has(1)) {
-        return std::nullopt;
-    }
-    std::size_t length = 0;
-    while (has(length + 1) && buffer_[start_ + length] != '\n') {
-        checkLength(++length);
-    }
-    std::string line = buffer_.substr(start_, length);
-    start_ = std::min(start_ + length + 1, buffer_.size());
-    return line;
+    return takeLine('\n');
 }
 
 std::optional<std::string> Input::readTextLine() {
-    if (encoding_ == Encoding::Unknown) {
-        detectEncoding();
+    if (!decoder_) {
+        buffer_ = decoder_.emplace().decode(buffer_, ended_); // closePipe() may have read ahead.
     }
-    const std::size_t unit = unitSize();
-    if (std::exchange(afterCarriageReturn_, false) && has(unit) && unitAt(0) == '\n') {
-        start_ += unit;
+    if (std::exchange(afterCarriageReturn_, false) && has(1) && buffer_[start_] == '\n') {
+        ++start_;
     }
+    return takeLine('\r');
+}
+
+std::optional<std::string> Input::takeLine(char otherEnd) {
     if (!has(1)) {
         return std::nullopt;
     }
     std::size_t length = 0;
-    while (has(length + unit) && unitAt(length) != '\n' && unitAt(length) != '\r') {
-        checkLength(length += unit);
+    while (has(length + 1) && buffer_[start_ + length] != '\n' && buffer_[start_ + length] != otherEnd) {
+        checkLength(++length);
     }
-    std::string line = takeText(length);
-    if (has(unit)) {
-        afterCarriageReturn_ = unitAt(0) == '\r';
-        start_ += unit;
-    } else if (has(1)) {
-        throw std::runtime_error{"the UTF-16 text ends in the middle of a character"};
-    }
+    std::string line = buffer_.substr(start_, length);
+    afterCarriageReturn_ = buffer_[start_ + length] == '\r';
+    start_ = std::min(start_ + length + 1, buffer_.size());
     return line;
 }
 
@@ -137,63 +127,21 @@ bool Input::fill() {
     }
     buffer_.resize(held + static_cast<std::size_t>(count));
     ended_ = count == 0;
+    if (decoder_) {
+        buffer_.replace(held, std::string::npos, decoder_->decode(std::string_view{buffer_}.substr(held), ended_));
+    }
     return !ended_;
 }
 
 bool Input::has(std::size_t count) {
-    while (buffer_.size() - start_ < count) {
-        if (!fill()) {
-            return false;
-        }
+    while (buffer_.size() - start_ < count && fill()) {
     }
-    return true;
-}
-
-void Input::detectEncoding() {
-    // Byte by byte, so that a short first line is not held up.
-    const auto take = [this](std::string_view mark) {
-        for (std::size_t i = 0; i < mark.size(); ++i) {
-            if (!has(i + 1) || buffer_[i] != mark[i]) {
-                return false;
-            }
-        }
-        start_ = mark.size();
-        return true;
-    };
-    encoding_ = take("\xEF\xBB\xBF") ? Encoding::Utf8
-                : take("\xFF\xFE")   ? Encoding::Utf16LittleEndian
-                : take("\xFE\xFF")   ? Encoding::Utf16BigEndian
-                                     : Encoding::Utf8;
-}
-
-char16_t Input::unitAt(std::size_t offset) const {
-    const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(buffer_[start_ + offset + i]); };
-    if (encoding_ == Encoding::Utf8) {
-        return byte(0);
-    }
-    return static_cast<char16_t>(encoding_ == Encoding::Utf16BigEndian ? byte(0) << 8 | byte(1)
-                                                                       : byte(1) << 8 | byte(0));
-}
-
-std::string Input::takeText(std::size_t length) {
-    if (encoding_ == Encoding::Utf8) {
-        return buffer_.substr(std::exchange(start_, start_ + length), length);
-    }
-    std::u16string units;
-    for (std::size_t offset = 0; offset < length; offset += 2) {
-        units.push_back(unitAt(offset));
-    }
-    start_ += length;
-    std::optional<std::string> text = api::utf16ToUtf8(units);
-    if (!text) {
-        throw std::runtime_error{"the text is not valid UTF-16"};
-    }
-    return std::move(*text);
+    return buffer_.size() - start_ >= count;
 }
 
 void Input::checkLength(std::size_t length) const {
     if (length > limit_) {
-        throw std::runtime_error{"the message is longer than the limit of " + std::to_string(limit_ >> 20) + " MiB"};
+        throw std::runtime_error{fmt::format("the message is longer than the limit of {} MiB", limit_ >> 20)};
     }
 }
 

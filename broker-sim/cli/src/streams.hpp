@@ -1,6 +1,7 @@
 #pragma once
 
 #include <api/descriptor.hpp>
+#include <api/text_decoder.hpp>
 
 #include <optional>
 #include <string>
@@ -25,23 +26,19 @@ public:
     std::string readSome();
     /// The bytes up to the next LF. Empty at the end.
     std::optional<std::string> readRawLine();
-    /// The next line as UTF-8. It takes a byte-order mark, UTF-16, and LF, CRLF or CR as the line's end.
+    /// The next line, decoded by api::TextDecoder. It ends at LF, CRLF or CR.
     std::optional<std::string> readTextLine();
 
-    /// Takes in what a pipe holds and closes it, so that its writer's next write fails. The reading functions then
-    /// give all that was written, and wait no more. False, and nothing done, if the input is no pipe.
+    /// Buffers what a pipe holds and closes it, so that its writer's next write fails. The reading functions then
+    /// return what was buffered, without waiting. Does nothing and returns false if the input is not a pipe.
     bool closePipe();
 
 private:
-    enum class Encoding { Unknown, Utf8, Utf16LittleEndian, Utf16BigEndian };
-
     /// False at the end of the input.
     bool fill();
     bool has(std::size_t count);
-    void detectEncoding();
-    std::size_t unitSize() const { return encoding_ == Encoding::Utf8 ? 1 : 2; }
-    char16_t unitAt(std::size_t offset) const;
-    std::string takeText(std::size_t length);
+    /// The next line, which ends at LF or at `otherEnd`.
+    std::optional<std::string> takeLine(char otherEnd);
     void checkLength(std::size_t length) const;
 
     std::string name_;
@@ -51,7 +48,8 @@ private:
     std::size_t start_ = 0;
     bool ended_ = false;
     bool afterCarriageReturn_ = false;
-    Encoding encoding_ = Encoding::Unknown;
+    /// Set by readTextLine(). From then on `buffer_` holds decoded text.
+    std::optional<api::TextDecoder> decoder_;
 };
 
 } // namespace orchard::cli

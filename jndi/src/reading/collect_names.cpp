@@ -1,6 +1,7 @@
 #include "reading/directory.hpp"
 
 #include <api/text.hpp>
+#include <fmt/core.h>
 #include <orchard/jndi/exceptions.hpp>
 
 #include <algorithm>
@@ -10,8 +11,8 @@ namespace {
 
 void requireRoom(const Directory& directory) {
     if (directory.bindings.size() + directory.contexts.size() > maxEntries) {
-        throw ConfigurationException{directory.title + " has more than the limit of " + std::to_string(maxEntries) +
-                                     " bindings and subcontexts"};
+        throw ConfigurationException{
+            fmt::format("{} has more than the limit of {} bindings and subcontexts", directory.title, maxEntries)};
     }
 }
 
@@ -77,7 +78,7 @@ private:
                 addObject(name, place);
             }
         } catch (const InvalidNameException& error) {
-            directory_.report(place.where() + ": " + error.what());
+            directory_.report(fmt::format("{}: {}", place.where(), error.what()));
         }
     }
 
@@ -107,13 +108,14 @@ private:
 
     void reportTwice(const std::string& name, const Place& second, const Place& first) {
         directory_.report(
-            second.message(name, "this name is also given at " + first.where() + "; keep one of the two"));
+            second.message(name, fmt::format("this name is also given at {}; keep one of the two", first.where())));
     }
 
     void reportStray(const std::string& name, const Place& member) {
         const std::string key = api::quote(member.json->key);
         if (name.empty()) {
-            directory_.report(member.where() + ": " + key + " must be an object, such as {\"type\": \"Queue\", ...}");
+            directory_.report(
+                fmt::format("{}: {} must be an object, such as {{\"type\": \"Queue\", ...}}", member.where(), key));
             return;
         }
         std::string why = key + " is not an object, so this is no subcontext; a binding needs a \"type\"";

@@ -1,6 +1,7 @@
 #include "reading/directory.hpp"
 
 #include <api/text.hpp>
+#include <fmt/core.h>
 #include <orchard/jndi/exceptions.hpp>
 
 #include <filesystem>
@@ -38,7 +39,7 @@ private:
         try {
             file.content = isPending ? *pending_->content : api::readTextFile(path);
             file.root = api::parseJson(file.content.text, file.path);
-        } catch (const jms::JMSException& error) {
+        } catch (const api::FileError& error) {
             directory_.report(error.what());
             return;
         }
@@ -51,7 +52,7 @@ private:
         if (pending_ != nullptr && folder / fs::path{pending_->path}.filename() == pending_->path) {
             entries.emplace(pending_->path);
         }
-        // Hidden entries are editors' leftovers, version control, or the innards of a mounted volume.
+        // Hidden entries belong to editors, to version control or to a mounted volume.
         std::erase_if(entries, [](const fs::path& entry) { return entry.filename().native().starts_with('.'); });
         return entries;
     }
@@ -71,9 +72,9 @@ private:
                 }
             }
         } catch (const fs::filesystem_error& error) {
-            directory_.report("cannot read " + error.path1().native() + ": " + error.code().message());
+            directory_.report(fmt::format("cannot read {}: {}", error.path1().native(), error.code().message()));
         } catch (const InvalidNameException& error) {
-            directory_.report(folder.native() + ": " + error.what());
+            directory_.report(fmt::format("{}: {}", folder.native(), error.what()));
         }
     }
 
@@ -86,7 +87,7 @@ private:
 } // namespace
 
 std::string Place::message(std::string_view binding, std::string_view why) const {
-    return (where() + ": " + api::quote(binding) + ": ").append(why);
+    return fmt::format("{}: {}: {}", where(), api::quote(binding), why);
 }
 
 Values Binding::effectiveValues() const {
@@ -101,12 +102,12 @@ Values Binding::effectiveValues() const {
 void Directory::report(std::string problem) {
     problems.push_back(std::move(problem));
     if (problems.size() >= maxProblems) {
-        problems.emplace_back("that makes " + std::to_string(maxProblems) + " mistakes; the rest was not checked");
-        requireSound();
+        problems.emplace_back(fmt::format("that makes {} mistakes; the rest was not checked", maxProblems));
+        throwIfProblems();
     }
 }
 
-void Directory::requireSound() const {
+void Directory::throwIfProblems() const {
     if (!problems.empty()) {
         throw ConfigurationException{api::joined(problems, "\n")};
     }
@@ -128,7 +129,7 @@ void loadDirectory(Directory& directory, const std::vector<std::string>& paths, 
     for (const std::string& path : paths) {
         if (path.empty()) {
             directory.report("the directory's path is empty; name a JSON file or a folder");
-        } else if (directory.problems.empty()) { // An overlay on a broken base would only add false alarms.
+        } else if (directory.problems.empty()) { // Overlaying a broken base would report false errors.
             LayerReader{directory, layer++, pending}.read(path);
         }
     }

@@ -4,6 +4,7 @@
 
 #include <api/json.hpp>
 #include <api/text_file.hpp>
+#include <fmt/core.h>
 
 #include <list>
 #include <map>
@@ -32,7 +33,7 @@ struct Place {
     Place member(const api::Json& child) const { return {file, &child, json}; }
     bool isNull() const { return json->type == api::Json::Type::Null; }
     /// `path:line`
-    std::string where() const { return file->path + ":" + std::to_string(json->line); }
+    std::string where() const { return fmt::format("{}:{}", file->path, json->line); }
     /// `path:line: 'binding': why`
     std::string message(std::string_view binding, std::string_view why) const;
 };
@@ -56,7 +57,7 @@ struct Binding {
 };
 
 struct Subcontext {
-    /// The objects that spell it out. One that is only implied by a longer name has none.
+    /// The JSON objects that declare it. It has none if it is only implied by a longer name.
     std::vector<Place> places;
     /// Set if a folder stands for it.
     std::string folder;
@@ -79,7 +80,7 @@ struct Directory {
     /// Records a mistake. Throws ConfigurationException, with all so far, once there are too many to be of use.
     void report(std::string problem);
     /// Throws ConfigurationException if there is a mistake.
-    void requireSound() const;
+    void throwIfProblems() const;
     std::vector<std::string> bindingNames() const;
 };
 
@@ -102,7 +103,7 @@ Subcontext& addSubcontext(Directory& directory, const std::string& name);
 /// Works out each binding's type, `like` and properties, once all names are known.
 void linkBindings(Directory& directory);
 
-/// The keys that are there for editors and people.
+/// Whether it is `$schema` or `$comment`, which the directory ignores.
 bool isAnnotation(const api::Json& member);
 
 } // namespace orchard::jndi

@@ -3,6 +3,7 @@
 #include <api/catalogue.hpp>
 #include <api/text.hpp>
 #include <api/text_file.hpp>
+#include <fmt/core.h>
 #include <orchard/jms/exceptions.hpp>
 
 #include <algorithm>
@@ -32,7 +33,7 @@ Parts parseParts(std::string_view& rest, const std::string& folder, int depth);
 
 Part parseReference(std::string_view& rest, const std::string& folder, int depth) {
     if (depth > maxDepth) {
-        throw jms::IllegalArgumentException{"${...} is nested deeper than the limit of " + std::to_string(maxDepth)};
+        throw jms::IllegalArgumentException{fmt::format("${{...}} is nested deeper than the limit of {}", maxDepth)};
     }
     take(rest, " ");
     const std::string name{rest.substr(0, rest.find_first_not_of(nameCharacters))};
@@ -81,7 +82,8 @@ void appendFile(Expression::Value& value, const Part& part) {
     std::string text = api::readTextFile(path).text;
     text.resize(text.size() - (text.ends_with("\r\n") ? 2 : text.ends_with('\n') ? 1 : 0));
     if (api::trimmed(text).empty()) {
-        value.gaps.push_back({value.text.size(), "the file " + path + " is empty", "remove the property"});
+        value.emptySubstitutions.push_back(
+            {value.text.size(), fmt::format("the file {} is empty", path), "remove the property"});
     }
     value.text += text;
 }
@@ -93,13 +95,14 @@ void appendVariable(Expression::Value& value, const Part& part) {
         return;
     }
     if (text == nullptr) {
-        throw jms::JMSException{"the environment variable " + part.text + " is not set; set it, or write ${" +
-                                part.text + ":-default}"};
+        throw jms::JMSException{
+            fmt::format("the environment variable {0} is not set; set it, or write ${{{0}:-default}}", part.text)};
     }
     const bool mayBeEmpty = part.kind == Part::Kind::VariableOrDefault && part.argument.empty();
     if (api::trimmed(text).empty() && !mayBeEmpty) {
-        value.gaps.push_back(
-            {value.text.size(), "the environment variable " + part.text + " is empty", "write ${" + part.text + ":-}"});
+        value.emptySubstitutions.push_back({value.text.size(),
+                                            fmt::format("the environment variable {} is empty", part.text),
+                                            fmt::format("write ${{{}:-}}", part.text)});
     }
     value.text += text;
 }
@@ -114,8 +117,7 @@ void appendParts(Expression::Value& value, const Parts& parts) {
             appendVariable(value, part);
         }
         if (value.text.size() > api::maxValueLength) {
-            throw jms::JMSException{"the value is longer than the limit of " + std::to_string(api::maxValueLength) +
-                                    " bytes"};
+            throw jms::JMSException{fmt::format("the value is longer than the limit of {} bytes", api::maxValueLength)};
         }
     }
 }
@@ -146,16 +148,18 @@ std::string spell(const Parts& parts) {
 
 Expression::Expression(std::string_view text, const std::string& folder) {
     if (text.size() > api::maxValueLength) {
-        throw jms::IllegalArgumentException{"the value is longer than the limit of " +
-                                            std::to_string(api::maxValueLength) + " bytes"};
+        throw jms::IllegalArgumentException{
+            fmt::format("the value is longer than the limit of {} bytes", api::maxValueLength)};
     }
     parts_ = parseParts(text, folder, 0);
 }
 
-Expression::Value Expression::evaluate() const {
+Expression::Value Expression::evaluate() const try {
     Value value;
     appendParts(value, parts_);
     return value;
+} catch (const api::FileError& error) {
+    throw jms::JMSException{error.what()};
 }
 
 bool Expression::isConstant() const {

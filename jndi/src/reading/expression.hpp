@@ -12,8 +12,8 @@ public:
     /// Relative paths start at `folder`. Throws IllegalArgumentException, whose text does not show the value.
     Expression(std::string_view text, const std::string& folder);
 
-    /// A substitution that came out empty or blank, though no default said that it may.
-    struct Gap {
+    /// A `${...}` that gave empty or blank text, and was not written as `${NAME:-}` to allow that.
+    struct EmptySubstitution {
         /// Where it stands in the value.
         std::size_t offset;
         /// Such as `the environment variable MQ_CA is empty`.
@@ -23,17 +23,17 @@ public:
     };
     struct Value {
         std::string text;
-        std::vector<Gap> gaps;
+        std::vector<EmptySubstitution> emptySubstitutions;
     };
 
     /// Reads the environment and the files now. Throws JMSException.
     Value evaluate() const;
     bool isConstant() const;
     bool readsFile() const;
-    /// Its spelling with absolute paths, which means the same in any file.
+    /// The expression as text, with absolute paths, so that it means the same in any file.
     std::string text() const;
 
-    /// The spelling of a constant.
+    /// Escapes each `${`, so that the text reads back unchanged.
     static std::string escaped(std::string_view plain);
 
     struct Part {

@@ -3,6 +3,7 @@
 
 #include <api/catalogue.hpp>
 #include <api/text.hpp>
+#include <fmt/core.h>
 #include <orchard/jndi/exceptions.hpp>
 
 #include <algorithm>
@@ -19,7 +20,8 @@ std::string unknownType(std::string_view word) {
     for (const TypeName& type : typeNames) {
         names.emplace_back(type.name);
     }
-    return "the type " + api::quote(word) + " is not one of " + api::joined(names, ", ") + suggestion(word, names);
+    return fmt::format("the type {} is not one of {}{}", api::quote(word), api::joined(names, ", "),
+                       suggestion(word, names));
 }
 
 class Linker {
@@ -27,7 +29,7 @@ public:
     explicit Linker(Directory& directory) : directory_{directory} {}
 
     void run() {
-        // A file that failed may hold the bindings that others are like.
+        // A file that could not be read may hold the bindings that `like` names.
         const bool namesAreComplete = directory_.problems.empty();
         for (auto& [name, binding] : directory_.bindings) {
             checkNotSubcontext(binding);
@@ -56,7 +58,7 @@ private:
     }
 
     void reportTwice(const Binding& binding, const std::string& key, const Place& second, const Place& first) {
-        report(binding, second, key + " is also given at " + first.where() + "; keep one of the two");
+        report(binding, second, fmt::format("{} is also given at {}; keep one of the two", key, first.where()));
     }
 
     std::optional<Place> single(const Binding& binding, const Place& part, std::string_view key) {
@@ -84,7 +86,8 @@ private:
             other = below->second.parts.front().where();
         }
         report(binding, binding.parts.front(),
-               "this name is also a subcontext" + (other.empty() ? "" : " at " + other) + "; rename one of the two");
+               fmt::format("this name is also a subcontext{}; rename one of the two",
+                           other.empty() ? "" : " at " + other));
     }
 
     void readType(Binding& binding) {
@@ -97,7 +100,7 @@ private:
             if (type == nullptr) {
                 report(binding, *place, unknownType(place->json->text));
             } else if (binding.type != nullptr && binding.type->kind != type->kind) {
-                report(binding, *place, "an overlay cannot change the type from " + std::string{binding.type->name});
+                report(binding, *place, fmt::format("an overlay cannot change the type from {}", binding.type->name));
             } else {
                 binding.type = type;
             }
@@ -138,8 +141,8 @@ private:
             likePlaces_.emplace(&binding, *place);
         } else if (namesAreComplete) {
             report(binding, *place,
-                   "\"like\" names " + api::quote(name) + ", which is no binding" +
-                       suggestion(name, directory_.bindingNames()));
+                   fmt::format("\"like\" names {}, which is no binding{}", api::quote(name),
+                               suggestion(name, directory_.bindingNames())));
         }
     }
 
@@ -156,7 +159,7 @@ private:
                 }
                 report(binding, likePlaces_.at(&binding),
                        circle ? "\"like\" goes round in a circle: " + names
-                              : "\"like\" chains more than the limit of " + std::to_string(maxLikeDepth) + " bindings");
+                              : fmt::format("\"like\" chains more than the limit of {} bindings", maxLikeDepth));
                 binding.like = nullptr;
                 return;
             }
@@ -172,8 +175,8 @@ private:
             binding.type = base->type;
         } else if (base != nullptr && base->type->kind != binding.type->kind) {
             report(binding, likePlaces_.at(&binding),
-                   "a " + api::kindName(binding.type->kind) + " cannot be like " + api::quote(binding.like->name) +
-                       ", which is a " + api::kindName(base->type->kind));
+                   fmt::format("a {} cannot be like {}, which is a {}", api::kindName(binding.type->kind),
+                               api::quote(binding.like->name), api::kindName(base->type->kind)));
         }
     }
 
@@ -194,14 +197,14 @@ private:
                 report(binding, place, error.what());
             }
         }
-        if (&part == &binding.parts.back()) { // A value that the overlay replaces is not judged.
+        if (&part == &binding.parts.back()) { // A value that the overlay replaces is not checked.
             checkValues(binding);
         }
     }
 
     void checkValues(const Binding& binding) {
         for (const auto& [key, place] : binding.values) {
-            if (const auto why = objectionTo(api::describe(key), place)) {
+            if (const auto why = problemWith(api::describe(key), place)) {
                 report(binding, place, *why);
             }
         }

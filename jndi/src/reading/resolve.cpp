@@ -3,6 +3,7 @@
 #include "reading/safeguards.hpp"
 
 #include <api/text.hpp>
+#include <fmt/core.h>
 #include <orchard/jndi/exceptions.hpp>
 
 #include <algorithm>
@@ -19,8 +20,8 @@ std::string textOf(const api::PropertyInfo& property, const api::Json& json) {
     const bool isList = property.rule.kind == Kind::List || property.key == api::Property::ConnectionNameList ||
                         property.key == api::Property::Anchors;
     if (!isList || json.isObject() || !std::ranges::all_of(json.children, &api::Json::isScalar)) {
-        throw jms::IllegalArgumentException{"it takes " + api::describeValues(property.rule) + ", not " +
-                                            (json.isObject() ? "an object" : "an array")};
+        throw jms::IllegalArgumentException{fmt::format("it takes {}, not {}", api::describeValues(property.rule),
+                                                        json.isObject() ? "an object" : "an array")};
     }
     std::vector<std::string> items;
     for (const api::Json& item : json.children) {
@@ -56,18 +57,18 @@ struct Evaluator {
             requireSafeguardsKept(*property, value);
             text = std::move(value.text);
         } catch (const jms::JMSException& error) {
-            throw ConfigurationException{messagePrefix + property->name() + ": " + error.what()};
+            throw ConfigurationException{fmt::format("{}{}: {}", messagePrefix, property->name(), error.what())};
         }
         try {
             return checkedValue(*property, text, folder);
         } catch (const jms::JMSException& error) {
             if (expression.readsFile() && property->effect != api::Effect::Refused) { // It may be a secret.
-                throw ConfigurationException{messagePrefix + property->name() + " takes " +
-                                             api::describeValues(property->rule) + ", which its file does not hold"};
+                throw ConfigurationException{fmt::format("{}{} takes {}, which its file does not hold", messagePrefix,
+                                                         property->name(), api::describeValues(property->rule))};
             }
             const bool showSource = property->rule.kind != Kind::Secret && property->effect != api::Effect::Refused;
             throw ConfigurationException{messagePrefix + error.what() +
-                                         (showSource ? " (from " + api::quote(expression.text()) + ")" : "")};
+                                         (showSource ? fmt::format(" (from {})", api::quote(expression.text())) : "")};
         }
     }
 };
@@ -78,11 +79,11 @@ Expression expressionAt(const api::PropertyInfo& property, const Place& place) {
     try {
         return Expression{textOf(property, *place.json), place.file->folder};
     } catch (const jms::IllegalArgumentException& error) {
-        throw jms::IllegalArgumentException{property.name() + ": " + error.what()};
+        throw jms::IllegalArgumentException{fmt::format("{}: {}", property.name(), error.what())};
     }
 }
 
-std::optional<std::string> objectionTo(const api::PropertyInfo& property, const Place& place) {
+std::optional<std::string> problemWith(const api::PropertyInfo& property, const Place& place) {
     try {
         if (!place.isNull()) {
             if (const Expression expression = expressionAt(property, place); expression.isConstant()) {
@@ -105,8 +106,8 @@ bool isComplete(const Binding& binding) {
 
 std::string incompleteMessage(const Binding& binding) {
     const api::ObjectKind kind = binding.type->kind;
-    return binding.parts.front().message(binding.name, "a " + api::kindName(kind) + " needs a " +
-                                                           api::describe(nameProperty(kind)).name() + " property");
+    return binding.parts.front().message(binding.name, fmt::format("a {} needs a {} property", api::kindName(kind),
+                                                                   api::describe(nameProperty(kind)).name()));
 }
 
 api::Settings resolve(const Binding& binding, const Values& values) {

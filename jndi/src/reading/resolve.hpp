@@ -11,7 +11,7 @@ namespace orchard::jndi {
 /// Throws IllegalArgumentException if the JSON value is of no use for the property.
 Expression expressionAt(const api::PropertyInfo& property, const Place& place);
 /// What is wrong with a value, as far as that shows without reading the environment or any file.
-std::optional<std::string> objectionTo(const api::PropertyInfo& property, const Place& place);
+std::optional<std::string> problemWith(const api::PropertyInfo& property, const Place& place);
 
 /// Whether it can be looked up. A destination without a name can only be inherited from.
 bool isComplete(const Binding& binding);

@@ -1,6 +1,7 @@
 #include "reading/safeguards.hpp"
 
 #include <api/text.hpp>
+#include <fmt/core.h>
 #include <orchard/jms/exceptions.hpp>
 
 namespace orchard::jndi {
@@ -8,7 +9,7 @@ namespace {
 
 using api::Property;
 
-/// What is lost without the property; empty if that is nothing to guard.
+/// The protection that is lost if the property is empty. Empty if there is none.
 std::string_view safeguardOf(const api::PropertyInfo& property) {
     switch (property.key) {
     case Property::UserId:
@@ -28,20 +29,21 @@ std::string_view safeguardOf(const api::PropertyInfo& property) {
     }
 }
 
-/// Whether the gap is all of the anchor in a URI such as `topic://Apples?brokerPubQueue=${ANCHOR}`.
-bool isAnchorOfUri(std::string_view uri, const Expression::Gap& gap) {
-    const std::size_t start = uri.substr(0, gap.offset).find_last_of("?&");
+/// Whether the substitution is the whole anchor in a URI such as `topic://Apples?brokerPubQueue=${ANCHOR}`.
+bool isAnchorOfUri(std::string_view uri, const Expression::EmptySubstitution& empty) {
+    const std::size_t start = uri.substr(0, empty.offset).find_last_of("?&");
     if (start == std::string_view::npos || !api::startsWithIgnoringCase(api::trimmed(uri), "topic://")) {
         return false;
     }
-    const std::string_view pair = api::trimmed(uri.substr(start + 1, uri.find('&', gap.offset) - start - 1));
+    const std::string_view pair = api::trimmed(uri.substr(start + 1, uri.find('&', empty.offset) - start - 1));
     return pair.ends_with('=') && api::findProperty(pair.substr(0, pair.size() - 1), api::ObjectKind::Topic) ==
                                       &api::describe(Property::BrokerPubQ);
 }
 
-std::string_view lostThrough(const Expression::Gap& gap, const api::PropertyInfo& property, std::string_view text) {
+std::string_view safeguardLostBy(const Expression::EmptySubstitution& empty, const api::PropertyInfo& property,
+                                 std::string_view text) {
     if (property.key == Property::Topic) {
-        return isAnchorOfUri(text, gap) ? "the anchor" : "";
+        return isAnchorOfUri(text, empty) ? "the anchor" : "";
     }
     if (property.key == Property::SslPeerName) { // `CN=${NAME}*` would match anybody.
         return "a check of the certificate's name";
@@ -53,10 +55,11 @@ std::string_view lostThrough(const Expression::Gap& gap, const api::PropertyInfo
 } // namespace
 
 void requireSafeguardsKept(const api::PropertyInfo& property, const Expression::Value& value) {
-    for (const Expression::Gap& gap : value.gaps) {
-        if (const std::string_view lost = lostThrough(gap, property, value.text); !lost.empty()) {
-            throw jms::JMSException{gap.cause + ", which would switch off " + std::string{lost} +
-                                    "; give it a value, or " + gap.remedy + " if that is meant"};
+    for (const Expression::EmptySubstitution& empty : value.emptySubstitutions) {
+        if (const std::string_view lost = safeguardLostBy(empty, property, value.text); !lost.empty()) {
+            throw jms::JMSException{
+                fmt::format("{}, which would switch off {}; give it a value, or {} if that is meant", empty.cause, lost,
+                            empty.remedy)};
         }
     }
 }

@@ -6,8 +6,8 @@
 
 namespace orchard::jndi {
 
-/// Throws JMSException if a gap in the value would switch off TLS, a login, a client id or an anchor.
-/// An empty variable or file is more often a secret that failed to arrive than a decision.
+/// Throws JMSException if an empty substitution would switch off TLS, a login, a client id or an anchor. An empty
+/// variable or file usually means that a secret was not delivered.
 void requireSafeguardsKept(const api::PropertyInfo& property, const Expression::Value& value);
 
 } // namespace orchard::jndi

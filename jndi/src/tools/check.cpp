@@ -7,6 +7,7 @@
 #include <api/amqp_settings.hpp>
 #include <api/ccdt.hpp>
 #include <api/text.hpp>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -27,7 +28,7 @@ bool speaksAmqp(const api::Settings& settings) {
 }
 
 /// Why a property that is set does nothing on this object; empty if it acts.
-std::string whyIdle(const api::PropertyInfo& property, api::ObjectKind kind, const api::Settings& settings) {
+std::string whyNoEffect(const api::PropertyInfo& property, api::ObjectKind kind, const api::Settings& settings) {
     const bool hostOrPort = property.key == Property::HostName || property.key == Property::Port;
     if (neverActs(property)) {
         return explanation(property);
@@ -71,7 +72,7 @@ public:
         });
         if (report_.errors.empty()) {
             const std::size_t count = directory_.bindings.size();
-            report_.output = std::to_string(count) + (count == 1 ? " binding" : " bindings") + ", no mistakes\n";
+            report_.output = fmt::format("{} binding{}, no mistakes\n", count, count == 1 ? "" : "s");
         }
         return report_;
     }
@@ -110,7 +111,7 @@ private:
         }
     }
 
-    /// A value that several bindings inherit is remarked on once.
+    /// A value that several bindings inherit gets only one note.
     void note(const Binding& binding, const Place& place, const std::string& text) {
         if (noted_.emplace(place.json, text).second) {
             report_.notes.push_back(place.message(binding.name, text));
@@ -129,17 +130,17 @@ private:
         if (property.key == Property::BrokerPubQ && speaksAmqp(settings)) {
             checkAnchor(binding, place, settings);
         }
-        if (const std::string why = whyIdle(property, binding.type->kind, settings); !why.empty()) {
-            note(binding, place, property.name() + " has no effect. " + why);
+        if (const std::string why = whyNoEffect(property, binding.type->kind, settings); !why.empty()) {
+            note(binding, place, fmt::format("{} has no effect. {}", property.name(), why));
             return;
         }
         if (property.rule.kind != api::ValueRule::Kind::File) {
             return;
         }
-        // Only a note: the file may well exist on the machine where the program runs, and there alone.
+        // This is only a note, because the file may exist only on the machine where the program runs.
         if (::access(api::pathOfFileUrl(settings.text(property.key)).c_str(), R_OK) != 0) {
             const std::string cause = std::generic_category().message(errno);
-            note(binding, place, "the file of " + property.name() + " cannot be read here: " + cause);
+            note(binding, place, fmt::format("the file of {} cannot be read here: {}", property.name(), cause));
         } else if (property.key == Property::CcdtUrl) {
             checkCcdt(binding, place, settings);
         }
@@ -149,8 +150,8 @@ private:
         const std::string object = settings.text(Property::BrokerPubQ);
         if (object != api::describe(Property::BrokerPubQ).defaultValue &&
             !api::parseAnchors(settings.text(Property::Anchors)).contains(object)) {
-            report_.errors.push_back(
-                place.message(binding.name, "ANCHORS lacks " + api::quote(object) + ", which BROKERPUBQ names"));
+            report_.errors.push_back(place.message(
+                binding.name, fmt::format("ANCHORS lacks {}, which BROKERPUBQ names", api::quote(object))));
         }
     }
 

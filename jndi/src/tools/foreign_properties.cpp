@@ -1,6 +1,7 @@
 #include "tools/foreign_properties.hpp"
 
 #include <api/text.hpp>
+#include <fmt/core.h>
 #include <orchard/jms/exceptions.hpp>
 
 #include <algorithm>
@@ -15,7 +16,7 @@ struct ForeignProperty {
     std::string_view names;
     Loss loss;
     std::string_view why;
-    /// The values that ask for nothing but what Orchard does anyway.
+    /// The values that select what Orchard does anyway.
     std::string_view neutralValues;
     bool onDestinations = false;
 };
@@ -41,8 +42,8 @@ constexpr ForeignProperty foreignProperties[] = {
     {"ALTERNATEUSERID ALTU", Loss::Refused, "Orchard opens every destination as the connection's user", "", true},
 };
 
-/// MCAST is here because in a file it is a setting of TRANSPORT(DIRECT).
-constexpr std::string_view repetitions =
+/// Codes of a .bindings file that can be ignored. MCAST is among them because there it belongs to TRANSPORT(DIRECT).
+constexpr std::string_view redundantCodes =
     "BTP BVERU MCAST brokerVersion certificateValPolicy failIfQuiesce multicast wildcardFormat XMSC_ADMIN_OBJECT_TYPE "
     "XMSC_ASYNC_EXCEPTIONS XMSC_CONNECTION_TYPE XMSC_CONNECTION_TYPE_NAME XMSC_RTT_DIRECT_AUTH "
     "XMSC_RTT_PROXY_HOSTNAME XMSC_RTT_PROXY_PORT XMSC_TOKEN_HTTPS_CERT_VALIDATION_POLICY "
@@ -80,15 +81,15 @@ std::optional<std::string> leaveOut(api::ObjectKind kind, std::string_view name,
     // The value is left out of these texts, because it may be a secret.
     const std::string shown{property->names.substr(0, property->names.find(' '))};
     if (property->loss == Loss::Refused) {
-        throw jms::IllegalArgumentException{shown + " is refused, because ignoring it would change who is let in. " +
-                                            std::string{property->why} +
-                                            ". Remove the property if you can do without it"};
+        throw jms::IllegalArgumentException{fmt::format("{} is refused, because ignoring it would change who is let "
+                                                        "in. {}. Remove the property if you can do without it",
+                                                        shown, property->why)};
     }
-    return shown + " was left out: " + std::string{property->why};
+    return fmt::format("{} was left out: {}", shown, property->why);
 }
 
-bool isRepetition(std::string_view code) {
-    static const std::vector<std::string> codes = api::split(repetitions, " ");
+bool isRedundantCode(std::string_view code) {
+    static const std::vector<std::string> codes = api::split(redundantCodes, " ");
     return holds(codes, code);
 }
 

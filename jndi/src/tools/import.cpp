@@ -5,7 +5,9 @@
 #include <api/catalogue.hpp>
 #include <api/destination_data.hpp>
 #include <api/text.hpp>
+#include <api/text_decoder.hpp>
 #include <api/text_file.hpp>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -16,35 +18,20 @@ namespace {
 namespace fs = std::filesystem;
 using api::Property;
 
-/// Java writes .bindings files in ISO-8859-1, and old scripts are in that or a close relative.
-std::string readAsUtf8(const std::string& path, Imported& imported) {
-    std::string text;
-    try {
-        text = api::readTextFile(path).text;
-    } catch (const jms::JMSException& error) {
-        throw ConfigurationException{error.what()};
-    }
-    if (api::findInvalidUtf8(text) == std::string::npos) {
-        return text;
-    }
-    imported.notes.push_back(path + ": it is not UTF-8, so it was read as ISO-8859-1");
-    std::string converted;
-    for (const char c : text) {
-        api::appendUtf8(converted, static_cast<unsigned char>(c));
-    }
-    return converted;
+/// Java defines the format as ISO-8859-1, with \u escapes for other characters.
+std::string bindingsText(const api::TextFile& file) {
+    return api::TextDecoder{api::latin1Charset}.decode(file.encoded());
 }
 
 void readFile(Imported& imported, const std::string& path) {
-    const std::string text = readAsUtf8(path, imported);
-    const std::string upper = api::upperCased(text);
-    if (api::trimmed(text).starts_with('{')) {
+    const api::TextFile file = api::readTextFile(path);
+    if (api::trimmed(file.text).starts_with('{')) {
         throw ConfigurationException{path + " is JSON already; import takes a JMSAdmin script or a .bindings file"};
     }
-    if (upper.find("/REFADDR/") != std::string::npos || path.ends_with(".bindings")) {
-        readBindingsFile(imported, text, path, "");
+    if (api::upperCased(file.text).find("/REFADDR/") != std::string::npos || path.ends_with(".bindings")) {
+        readBindingsFile(imported, bindingsText(file), path, "");
     } else {
-        runJmsAdminScript(imported, text, path);
+        runJmsAdminScript(imported, file.text, path);
     }
 }
 
@@ -59,18 +46,18 @@ void readFolder(Imported& imported, const fs::path& folder) {
         }
         for (const fs::path& file : files) {
             const std::string context = joinName("", file.lexically_relative(folder).parent_path().native());
-            readBindingsFile(imported, readAsUtf8(file, imported), file, context);
+            readBindingsFile(imported, bindingsText(api::readTextFile(file)), file, context);
         }
     } catch (const InvalidNameException& error) {
-        throw ConfigurationException{"a subfolder of " + folder.native() + ": " + error.what()};
+        throw ConfigurationException{fmt::format("a subfolder of {}: {}", folder.native(), error.what())};
     } catch (const fs::filesystem_error& error) {
-        throw ConfigurationException{"cannot read " + error.path1().native() + ": " + error.code().message()};
+        throw ConfigurationException{fmt::format("cannot read {}: {}", error.path1().native(), error.code().message())};
     }
 }
 
 void checkEntry(const Imported& imported, const std::string& name, const Imported::Entry& entry) {
     const auto fail = [&](const std::string& why) {
-        throw ConfigurationException{entry.where + ": " + api::quote(name) + ": " + why};
+        throw ConfigurationException{fmt::format("{}: {}: {}", entry.where, api::quote(name), why)};
     };
     const auto below = imported.entries.lower_bound(name + '/');
     const auto contextBelow = imported.contexts.lower_bound(name + '/');
@@ -84,7 +71,7 @@ void checkEntry(const Imported& imported, const std::string& name, const Importe
         return;
     }
     if (!settings.isSet(nameProperty(kind)) && !settings.isSet(Property::BrokerPubQ)) {
-        fail("a " + api::kindName(kind) + " needs a " + api::describe(nameProperty(kind)).name() + " property");
+        fail(fmt::format("a {} needs a {} property", api::kindName(kind), api::describe(nameProperty(kind)).name()));
     }
     try {
         api::parseDestination(kind, settings.text(nameProperty(kind)));
@@ -102,18 +89,19 @@ void withholdPassword(const std::string& name, Imported::Entry& entry, std::vect
         std::string variable = api::upperCased(name) + "_" + api::describe(key).name();
         std::ranges::replace_if(variable, [](char c) { return (c < 'A' || c > 'Z') && (c < '0' || c > '9'); }, '_');
         entry.object.settings.set(key, variable, {.expression = "${" + variable + "}"});
-        notes.push_back(entry.where + ": " + api::quote(name) + ": the password was not copied; set " + variable);
+        notes.push_back(
+            fmt::format("{}: {}: the password was not copied; set {}", entry.where, api::quote(name), variable));
     }
 }
 
-/// Of a destination, whose name may be a URI with properties.
+/// Whether a destination sets the property, directly or in the URI that is its name.
 bool hasOwn(const Object& object, Property key) {
     const api::ObjectKind kind = object.type->kind;
     return object.settings.isSet(key) ||
            api::parseDestination(kind, object.settings.text(nameProperty(kind))).settings.isSet(key);
 }
 
-/// A destination that Java looks up has its own value of these, where one of Orchard's would take its factory's.
+/// In Java a destination does not inherit these from its factory, and in Orchard it does. So they are written out.
 void keepOwnDefaults(Imported& imported) {
     for (const auto& [key, kind] : {std::pair{Property::WildcardFormat, api::ObjectKind::Topic},
                                     {Property::FailIfQuiesce, api::ObjectKind::Topic},
@@ -134,9 +122,10 @@ void keepOwnDefaults(Imported& imported) {
 
 void noteOwnAnchor(const std::string& name, const Imported::Entry& entry, std::vector<std::string>& notes) {
     if (entry.object.type->kind == api::ObjectKind::Topic && hasOwn(entry.object, Property::BrokerPubQ)) {
-        notes.push_back(entry.where + ": " + api::quote(name) +
-                        ": Orchard obeys this topic's BROKERPUBQ, but IBM's client only its factory's. If Java "
-                        "programs use the topic too, set it on their factories or remove it here");
+        notes.push_back(
+            fmt::format("{}: {}: Orchard obeys this topic's BROKERPUBQ, but IBM's client only its factory's. If Java "
+                        "programs use the topic too, set it on their factories or remove it here",
+                        entry.where, api::quote(name)));
     }
 }
 
@@ -148,8 +137,8 @@ std::string noteOnSpelling(const api::PropertyInfo& property, std::string_view w
     if (!routes || written == settings.text(property.key)) {
         return {};
     }
-    return property.name() + " became " + api::quote(settings.text(property.key)) +
-           ", but for JMSAdmin and Java programs the quotes or blanks around it are part of it";
+    return fmt::format("{} became {}, but for JMSAdmin and Java programs the quotes or blanks around it are part of it",
+                       property.name(), api::quote(settings.text(property.key)));
 }
 
 std::vector<std::string_view> linesOf(std::string_view text) {
@@ -163,10 +152,11 @@ std::vector<std::string_view> linesOf(std::string_view text) {
 
 Report importDirectory(const std::string& path) {
     Imported imported;
-    if (std::error_code error; fs::is_directory(path, error)) {
-        readFolder(imported, path);
-    } else {
-        readFile(imported, path);
+    try {
+        std::error_code ignored;
+        fs::is_directory(path, ignored) ? readFolder(imported, path) : readFile(imported, path);
+    } catch (const api::FileError& error) {
+        throw ConfigurationException{error.what()};
     }
     if (imported.entries.empty()) {
         imported.notes.push_back(path + " defines no MQ connection factory, queue or topic");

@@ -3,6 +3,7 @@
 #include "tools/imported.hpp"
 
 #include <api/text.hpp>
+#include <fmt/core.h>
 #include <orchard/jndi/exceptions.hpp>
 
 #include <algorithm>
@@ -31,7 +32,7 @@ struct Reference {
 };
 
 [[noreturn]] void fail(const std::string& where, const std::string& why) {
-    throw ConfigurationException{where + ": " + why};
+    throw ConfigurationException{fmt::format("{}: {}", where, why)};
 }
 
 /// Undoes the escapes of a Java properties file.
@@ -95,7 +96,7 @@ std::map<std::string, Reference> readReferences(std::string_view text, const std
         return (line.size() - (line.find_last_not_of('\\') + 1)) % 2 == 1;
     };
     for (std::size_t i = 0; i < lines.size(); ++i) {
-        const std::string where = path + ":" + std::to_string(i + 1);
+        const std::string where = fmt::format("{}:{}", path, i + 1);
         std::string line{api::trimmed(lines[i])};
         if (line.empty() || line.find_first_of("#!") == 0) {
             continue;
@@ -107,7 +108,8 @@ std::map<std::string, Reference> readReferences(std::string_view text, const std
         const auto [key, value] = splitEntry(line, where);
         if (Line* slot = slotFor(references, key, where)) {
             if (!slot->where.empty() && slot->value != value) {
-                fail(where, api::quote(key) + " has another value at " + slot->where + "; keep one of the two");
+                fail(where,
+                     fmt::format("{} has another value at {}; keep one of the two", api::quote(key), slot->where));
             }
             *slot = {value, where};
         }
@@ -126,7 +128,7 @@ const TypeName* typeOfClass(std::string_view name) {
     return nullptr;
 }
 
-/// A topic keeps two properties under codes that are no names of theirs.
+/// A topic's BROKERPUBQ and BROKERPUBQMGR are stored under codes that are not among their names.
 std::string_view nameOfCode(std::string_view code, api::ObjectKind kind) {
     const auto is = [&](std::string_view other) {
         return kind == api::ObjectKind::Topic && api::equalsIgnoringCase(code, other);
@@ -161,7 +163,7 @@ public:
             const auto& [code, content] = address;
             if (code.where.empty()) {
                 refuse(content.where.empty() ? reference.className.where : content.where,
-                       "RefAddr/" + index + " has no Type line; is the file cut short?");
+                       fmt::format("RefAddr/{} has no Type line; is the file cut short?", index));
             }
             const Line& first = *contents.try_emplace(code.value, &content).first->second;
             if (first.value != content.value) {
@@ -182,7 +184,7 @@ private:
         std::string value = address.content.value;
         std::erase(value, '\0');
         if (api::trimmed(value).empty() || (api::trimmed(value) == "null" && code.ends_with("CCDTURL")) ||
-            isRepetition(code)) {
+            isRedundantCode(code)) {
             return;
         }
         const auto stored = std::ranges::find(api::catalogue(), code, &api::PropertyInfo::storedName);
@@ -205,16 +207,16 @@ private:
             refuse(where, error.what());
         }
         if (!remark) {
-            refuse(where, "the code " + api::quote(code) + " is unknown for a " + api::kindName(object_.type->kind) +
-                              ", and could change where messages go. If it does not, delete this line from a copy "
-                              "of the file and import that");
+            refuse(where, fmt::format("the code {} is unknown for a {}, and could change where messages go. If it does "
+                                      "not, delete this line from a copy of the file and import that",
+                                      api::quote(code), api::kindName(object_.type->kind)));
         }
         if (!remark->empty()) {
             note(where, *remark);
         }
     }
 
-    /// The file spells out every default.
+    /// Skips default values, because the file lists every property.
     void set(const api::PropertyInfo& property, const std::string& value, const std::string& where) {
         try {
             binds_ = binds_ || (property.key == Property::Transport && api::standardValue(property, value) == "BIND");
@@ -242,8 +244,8 @@ private:
         withoutList.clear(Property::ConnectionNameList);
         const bool namesHost = settings.isSet(Property::HostName) || settings.isSet(Property::Port);
         if (namesHost && withoutList.endpoints().front() != settings.endpoints().front()) {
-            refuse(where, "HOST and PORT are not the first address of CRSHOSTS, " +
-                              api::quote(settings.text(Property::ConnectionNameList)) + "; make them agree");
+            refuse(where, fmt::format("HOST and PORT are not the first address of CRSHOSTS, {}; make them agree",
+                                      api::quote(settings.text(Property::ConnectionNameList))));
         }
         if (withoutList.endpoints() == settings.endpoints()) {
             settings = withoutList;
@@ -263,11 +265,11 @@ private:
     }
 
     [[noreturn]] void refuse(const std::string& where, const std::string& why) const {
-        fail(where, api::quote(name_) + ": " + why);
+        fail(where, fmt::format("{}: {}", api::quote(name_), why));
     }
 
     void note(const std::string& where, const std::string& text) {
-        notes_.push_back(where + ": " + api::quote(name_) + ": " + text);
+        notes_.push_back(fmt::format("{}: {}: {}", where, api::quote(name_), text));
     }
 
     const std::string& name_;
@@ -292,18 +294,18 @@ void readBindingsFile(Imported& imported, std::string_view text, const std::stri
         }
         const TypeName* type = typeOfClass(className);
         if (type == nullptr) {
-            imported.notes.push_back(where + ": " + api::quote(name) + " was left out: " + api::quote(className) +
-                                     " is no MQ connection factory, queue or topic");
+            imported.notes.push_back(fmt::format("{}: {} was left out: {} is no MQ connection factory, queue or topic",
+                                                 where, api::quote(name), api::quote(className)));
             continue;
         }
         if (className.find(".MQXA") != std::string_view::npos) {
-            imported.notes.push_back(where + ": " + api::quote(name) +
-                                     " becomes a plain factory, because Orchard has no XA");
+            imported.notes.push_back(
+                fmt::format("{}: {} becomes a plain factory, because Orchard has no XA", where, api::quote(name)));
         }
         const auto [entry, isNew] =
             imported.entries.try_emplace(name, Converter{name, *type, imported.notes}.convert(reference), where);
         if (!isNew) {
-            fail(where, api::quote(name) + " is already defined at " + entry->second.where);
+            fail(where, fmt::format("{} is already defined at {}", api::quote(name), entry->second.where));
         }
     }
 }

@@ -3,6 +3,7 @@
 
 #include <api/catalogue.hpp>
 #include <api/text.hpp>
+#include <fmt/core.h>
 #include <orchard/jndi/exceptions.hpp>
 
 #include <algorithm>
@@ -54,7 +55,7 @@ std::string takeValue(std::string_view& rest, const std::string& keyword) {
         }
     }
     if (rest.starts_with("\u2018") || rest.starts_with("\u201C")) {
-        fail("the value of " + api::quote(keyword) + " is in curly quotes; remove them");
+        fail(fmt::format("the value of {} is in curly quotes; remove them", api::quote(keyword)));
     }
     int depth = 1;
     for (std::size_t i = 0; i < rest.size(); ++i) {
@@ -65,10 +66,13 @@ std::string takeValue(std::string_view& rest, const std::string& keyword) {
             return std::string{value};
         }
     }
-    fail("the ( after " + api::quote(keyword) + " is never closed");
+    fail(fmt::format("the ( after {} is never closed", api::quote(keyword)));
 }
 
 std::vector<Token> tokenize(std::string_view rest) {
+    if (!api::isValidUtf8(rest)) {
+        fail("this command is not valid UTF-8; save the file as UTF-8");
+    }
     std::vector<Token> tokens;
     for (rest = api::trimmed(rest); !rest.empty() && rest != ";"; rest = api::trimmed(rest)) {
         const std::string_view keyword = rest.substr(0, rest.find_first_of(" \t(;\xC2"));
@@ -95,11 +99,12 @@ Verb verbOf(const Token& token) {
         }
         names.emplace_back(row.name);
     }
-    fail(api::quote(token.keyword) + " is no JMSAdmin command" +
-         (token.value ? "; end the line before it with + if it continues that one" : suggestion(token.keyword, names)));
+    fail(fmt::format("{} is no JMSAdmin command{}", api::quote(token.keyword),
+                     token.value ? "; end the line before it with + if it continues that one"
+                                 : suggestion(token.keyword, names)));
 }
 
-/// Returns the notes on them.
+/// Returns notes about properties that were left out or changed.
 std::vector<std::string> setProperties(Object& object, std::span<const Token> tokens) {
     std::set<api::Property> seen;
     std::vector<std::string> notes;
@@ -141,7 +146,7 @@ public:
             }
             return verb != Verb::End;
         } catch (const jms::JMSException& error) {
-            throw ConfigurationException{where + ": " + error.what()};
+            throw ConfigurationException{fmt::format("{}: {}", where, error.what())};
         }
     }
 
@@ -166,12 +171,12 @@ private:
         if (takesProperties) {
             Object& object = verb == Verb::Define ? add(name, {&type}) : existing(name, type);
             for (const std::string& remark : setProperties(object, tokens.subspan(1))) {
-                note(api::quote(name) + ": " + remark);
+                note(fmt::format("{}: {}", api::quote(name), remark));
             }
         } else if (verb == Verb::Change) {
             fail("CHANGE takes CTX(name); ALTER changes an object");
         } else if (verb == Verb::Delete) {
-            if (imported_.entries.erase(name) == 0) { // Scripts often begin by clearing away their last run.
+            if (imported_.entries.erase(name) == 0) { // Scripts often begin by deleting their objects.
                 note(api::quote(name) + " is deleted before it is defined; that was skipped");
             }
         } else {
@@ -196,7 +201,7 @@ private:
         } else if (verb == Verb::Delete) {
             const auto below = imported_.entries.lower_bound(name + '/');
             if (below != imported_.entries.end() && relativeName(name, below->first)) {
-                fail("the context " + api::quote(name) + " is not empty");
+                fail(fmt::format("the context {} is not empty", api::quote(name)));
             }
             imported_.contexts.erase(name);
         } else {
@@ -208,7 +213,8 @@ private:
         const bool isXa = token.keyword.starts_with("XA");
         const TypeName* type = findType(std::string_view{token.keyword}.substr(isXa ? 2 : 0));
         if (type == nullptr) {
-            fail("the type " + api::quote(token.keyword) + " is not one of CF, QCF, TCF, their XA twins, Q, T and CTX");
+            fail(fmt::format("the type {} is not one of CF, QCF, TCF, their XA twins, Q, T and CTX",
+                             api::quote(token.keyword)));
         }
         if (isXa) {
             note(api::quote(*token.value) + " becomes a plain factory, because Orchard has no XA");
@@ -222,8 +228,8 @@ private:
         }
         const auto [entry, isNew] = imported_.entries.try_emplace(name, std::move(object), where_);
         if (!isNew) {
-            fail(api::quote(name) + " is already defined at " + entry->second.where +
-                 "; use ALTER, or DELETE it first");
+            fail(fmt::format("{} is already defined at {}; use ALTER, or DELETE it first", api::quote(name),
+                             entry->second.where));
         }
         return entry->second.object;
     }
@@ -231,12 +237,12 @@ private:
     Object& existing(const std::string& name, const TypeName& type) {
         const auto entry = imported_.entries.find(name);
         if (entry == imported_.entries.end() || entry->second.object.type->kind != type.kind) {
-            fail("the script has defined no " + api::kindName(type.kind) + " called " + api::quote(name));
+            fail(fmt::format("the script has defined no {} called {}", api::kindName(type.kind), api::quote(name)));
         }
         return entry->second.object;
     }
 
-    void note(const std::string& text) { imported_.notes.push_back(where_ + ": " + text); }
+    void note(const std::string& text) { imported_.notes.push_back(fmt::format("{}: {}", where_, text)); }
 
     Imported& imported_;
     std::string context_;
@@ -260,7 +266,7 @@ void runJmsAdminScript(Imported& imported, std::string_view text, const std::str
             continue;
         }
         if (command.empty()) {
-            where = path + ":" + std::to_string(number);
+            where = fmt::format("{}:{}", path, number);
         }
         if (!running) {
             imported.notes.push_back(where + ": what follows END was left out");

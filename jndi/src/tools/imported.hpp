@@ -28,7 +28,7 @@ std::vector<std::string_view> linesOf(std::string_view text);
 /// A warning if the value in `settings` is not letter for letter what Java programs use; else empty.
 std::string noteOnSpelling(const api::PropertyInfo& property, std::string_view written, const api::Settings& settings);
 
-// Both take valid UTF-8, and throw ConfigurationException.
+// Both take decoded text, and throw ConfigurationException.
 void runJmsAdminScript(Imported& imported, std::string_view text, const std::string& path);
 void readBindingsFile(Imported& imported, std::string_view text, const std::string& path, const std::string& context);
 

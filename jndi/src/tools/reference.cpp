@@ -3,6 +3,7 @@
 #include "tools/effects.hpp"
 
 #include <api/text.hpp>
+#include <fmt/core.h>
 
 namespace orchard::jndi {
 namespace {
@@ -52,7 +53,7 @@ std::string row(const api::PropertyInfo& property) {
                                          api::describeValues(property.rule),
                                          std::string{property.defaultValue},
                                          mark + explanation(property)};
-    return "| " + api::joined(cells, " | ") + " |\n";
+    return fmt::format("| {} |\n", api::joined(cells, " | "));
 }
 
 } // namespace

@@ -5,6 +5,7 @@
 #include "writing/safe_file.hpp"
 
 #include <api/text.hpp>
+#include <fmt/core.h>
 #include <orchard/jndi/exceptions.hpp>
 
 #include <algorithm>
@@ -32,18 +33,18 @@ void requireFree(const Directory& directory, const std::string& name) {
         throw InvalidNameException{"a binding or subcontext needs a name that is not empty"};
     }
     if (directory.contexts.contains(name)) {
-        throw NameAlreadyBoundException{api::quote(name) + " is a subcontext in " + directory.title};
+        throw NameAlreadyBoundException{fmt::format("{} is a subcontext in {}", api::quote(name), directory.title)};
     }
     for (std::string taken = name; !taken.empty(); taken = parentName(taken)) {
         if (const auto binding = directory.bindings.find(taken); binding != directory.bindings.end()) {
             throw NameAlreadyBoundException{
-                api::quote(taken) + " is already bound at " + binding->second.parts.front().where() +
-                (taken == name ? "; rebind replaces a binding" : ", so it is no subcontext")};
+                fmt::format("{} is already bound at {}{}", api::quote(taken), binding->second.parts.front().where(),
+                            taken == name ? "; rebind replaces a binding" : ", so it is no subcontext")};
         }
     }
 }
 
-/// Adds the object, or an empty subcontext, to the nearest subcontext that is spelled out in a file or a folder.
+/// Adds the object, or an empty subcontext, to the nearest subcontext that a file declares or that is a folder.
 PendingFile insert(const Directory& directory, const std::string& name, const Object* object) {
     requireFree(directory, name);
     std::string home = parentName(name);
@@ -163,7 +164,7 @@ void write(const Directory& result, const PendingFile& change) {
     }
     const std::string bytes = change.content->encoded();
     if (bytes.size() > api::maxTextFileSize) {
-        throw NamingException{"cannot write " + change.path + ": it would be too large to be read again"};
+        throw NamingException{fmt::format("cannot write {}: it would be too large to be read again", change.path)};
     }
     replaceFile(change.path, bytes, holdsPassword(result, change.path));
 }
@@ -187,8 +188,9 @@ Object toObject(const jms::ConnectionFactory& factory) {
 Object toObject(const jms::Destination& destination) {
     const api::DestinationData& data = api::DestinationAccess::data(destination);
     if (data.temporary || api::trimmed(data.name) != data.name) {
-        throw NamingException{"cannot bind " + api::quote(destination.toString()) + ": " +
-                              (data.temporary ? "it is temporary" : "a directory drops the blanks around a name")};
+        throw NamingException{
+            fmt::format("cannot bind {}: {}", api::quote(destination.toString()),
+                        data.temporary ? "it is temporary" : "a directory drops the blanks around a name")};
     }
     const bool looksLikeUri = data.name.find("://") != std::string::npos;
     Object object{&plainType(data.kind), data.settings};
@@ -239,23 +241,23 @@ Change planDestroySubcontext(const Directory& directory, const std::string& name
     }
     const auto isBelow = [&](const auto& entry) { return relativeName(name, entry.first).has_value(); };
     if (std::ranges::any_of(directory.bindings, isBelow) || std::ranges::any_of(directory.contexts, isBelow)) {
-        throw ContextNotEmptyException{"the subcontext " + api::quote(name) + " is not empty"};
+        throw ContextNotEmptyException{fmt::format("the subcontext {} is not empty", api::quote(name))};
     }
     if (!context->second.folder.empty()) {
-        throw OperationNotSupportedException{"the subcontext " + api::quote(name) + " is the folder " +
-                                             context->second.folder +
-                                             ", which may hold other files; remove it by hand"};
+        throw OperationNotSupportedException{
+            fmt::format("the subcontext {} is the folder {}, which may hold other files; remove it by hand",
+                        api::quote(name), context->second.folder)};
     }
     return context->second.places.empty() ? Change{} : remove(context->second.places.front());
 }
 
 std::shared_ptr<const Directory> applyChange(const std::string& path,
-                                             const std::function<Change(const Directory&)>& plan) {
+                                             const std::function<Change(const Directory&)>& plan) try {
     const WriterLock lock{path};
     for (int attempt = 0; attempt < maxAttempts; ++attempt) {
         const auto before = std::make_shared<Directory>();
         loadDirectory(*before, {path});
-        before->requireSound();
+        before->throwIfProblems();
         const Change change = plan(*before);
         if (!change) {
             return before;
@@ -271,7 +273,9 @@ std::shared_ptr<const Directory> applyChange(const std::string& path,
             return after;
         }
     }
-    throw NamingException{"cannot write " + path + ": another program keeps changing it"};
+    throw NamingException{fmt::format("cannot write {}: another program keeps changing it", path)};
+} catch (const api::FileError& error) {
+    throw NamingException{error.what()};
 }
 
 } // namespace orchard::jndi

@@ -18,7 +18,7 @@ Change planBind(const Directory& directory, const std::string& name, const Objec
 Change planRebind(const Directory& directory, const std::string& name, const Object& object);
 Change planUnbind(const Directory& directory, const std::string& name);
 Change planCreateSubcontext(const Directory& directory, const std::string& name);
-/// Removes one of the places that spell the subcontext out.
+/// Removes one declaration of the subcontext.
 Change planDestroySubcontext(const Directory& directory, const std::string& name);
 
 /// Locks the directory, reads it, plans, checks what would result and writes it. Returns the new directory.

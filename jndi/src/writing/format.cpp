@@ -3,21 +3,30 @@
 #include "reading/expression.hpp"
 
 #include <api/catalogue.hpp>
-#include <api/json.hpp>
 #include <api/text.hpp>
+#include <orchard/jndi/exceptions.hpp>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 
 namespace orchard::jndi {
 
-std::string formatConstant(api::Property property, const std::string& value) {
-    const bool isNumber = api::describe(property).rule.kind == api::ValueRule::Kind::Number && api::parseInteger(value);
-    return isNumber ? value : api::jsonString(Expression::escaped(value));
+std::string formatString(std::string_view text) {
+    if (!api::isValidUtf8(text)) { // The value is left out, because it may be a password.
+        throw ConfigurationException{"a value is not valid UTF-8, so JSON cannot hold it"};
+    }
+    return nlohmann::json(text).dump();
 }
 
 std::string formatValue(const api::Settings& settings, api::Property property) {
-    const std::string& expression = settings.origin(property)->expression;
-    return expression.empty() ? formatConstant(property, settings.text(property)) : api::jsonString(expression);
+    if (const std::string& expression = settings.origin(property)->expression; !expression.empty()) {
+        return formatString(expression);
+    }
+    const std::string value = settings.text(property);
+    const bool isNumber = api::describe(property).rule.kind == api::ValueRule::Kind::Number && api::parseInteger(value);
+    return isNumber ? value : formatString(Expression::escaped(value));
 }
 
 std::string formatObject(const Object& object, std::string_view indent, std::string_view lineEnd) {
@@ -25,22 +34,23 @@ std::string formatObject(const Object& object, std::string_view indent, std::str
     std::vector<api::Property> keys = object.settings.properties();
     std::ranges::stable_partition(keys, [&](api::Property key) { return key == nameProperty(object.type->kind); });
 
-    std::vector<std::string> members{"\"type\": " + api::jsonString(object.type->name)};
+    std::vector<std::string> members{"\"type\": " + formatString(object.type->name)};
     for (const api::Property key : keys) {
-        members.push_back(api::jsonString(api::describe(key).name()) + ": " + formatValue(object.settings, key));
+        members.push_back(
+            fmt::format("{}: {}", formatString(api::describe(key).name()), formatValue(object.settings, key)));
     }
     if (const std::string line = api::joined(members, ", "); line.size() <= longestLine) {
-        return "{ " + line + " }";
+        return fmt::format("{{ {} }}", line);
     }
     const std::string outer = std::string{lineEnd}.append(indent);
-    return "{" + outer + "  " + api::joined(members, "," + outer + "  ") + outer + "}";
+    return fmt::format("{{{0}  {1}{0}}}", outer, api::joined(members, "," + outer + "  "));
 }
 
 std::string formatFile(const std::vector<Member>& members) {
     std::vector<std::string> lines;
     lines.reserve(members.size());
     for (const auto& [key, value] : members) {
-        lines.push_back("\n  " + api::jsonString(key) + ": " + value);
+        lines.push_back(fmt::format("\n  {}: {}", formatString(key), value));
     }
     return "{" + api::joined(lines, ",") + "\n}\n";
 }

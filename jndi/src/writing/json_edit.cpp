@@ -1,5 +1,9 @@
 #include "writing/json_edit.hpp"
 
+#include "writing/format.hpp"
+
+#include <fmt/core.h>
+
 namespace orchard::jndi {
 namespace {
 
@@ -49,13 +53,13 @@ void replaceValue(std::string& text, const api::Json& value, std::string_view js
 }
 
 void appendMember(std::string& text, const api::Json& object, std::string_view key, std::string_view json) {
-    const std::string member = (api::jsonString(key) + ": ").append(json);
+    const std::string member = fmt::format("{}: {}", formatString(key), json);
     const api::Json* last = object.children.empty() ? nullptr : &object.children.back();
     if (last != nullptr && !startsLine(text, last->keyBegin)) {
         text.insert(last->end, ", " + member);
         return;
     }
-    // Behind any comment that follows the last member, which then stays with that one.
+    // The new member goes after any comment that follows the last one, so that the two stay together.
     const std::size_t closer = object.end - 1;
     const std::size_t place = text.find_last_not_of(" \t\r\n", closer - 1) + 1;
     const std::string lineEnd{lineEndOf(text)};

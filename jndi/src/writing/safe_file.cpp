@@ -1,5 +1,6 @@
 #include "writing/safe_file.hpp"
 
+#include <fmt/core.h>
 #include <orchard/jndi/exceptions.hpp>
 
 #include <chrono>
@@ -23,7 +24,7 @@ constexpr auto longestLockWait = 30s;
 void check(bool succeeded, const std::string& path) {
     if (!succeeded) {
         const std::string cause = std::generic_category().message(errno);
-        throw NamingException{"cannot write " + path + ": " + cause};
+        throw NamingException{fmt::format("cannot write {}: {}", path, cause)};
     }
 }
 
@@ -59,7 +60,7 @@ void writeAll(int descriptor, std::string_view bytes, const std::string& path) {
 }
 
 void copyAccess(const struct stat& old, int descriptor, const std::string& path) {
-    // Only root may keep another's ownership. Without its group too, the file would be open to the wrong people.
+    // Only root can keep another user as owner. If the group cannot be kept either, it gets only the rights of others.
     const bool groupKept = ::fchown(descriptor, old.st_uid, old.st_gid) == 0 ||
                            ::fchown(descriptor, static_cast<uid_t>(-1), old.st_gid) == 0;
     const mode_t others = old.st_mode & S_IRWXO;
@@ -74,8 +75,9 @@ WriterLock::WriterLock(const std::string& path) : folder_{openFolder(folderOf(pa
     while (::flock(folder_.get(), LOCK_EX | LOCK_NB) != 0) {
         check(errno == EWOULDBLOCK || errno == EINTR, path);
         if (std::chrono::steady_clock::now() > deadline) {
-            throw NamingException{"cannot write " + path + ": another writer has kept its folder locked for " +
-                                  std::to_string(longestLockWait.count()) + " seconds"};
+            throw NamingException{
+                fmt::format("cannot write {}: another writer has kept its folder locked for {} seconds", path,
+                            longestLockWait.count())};
         }
         std::this_thread::sleep_for(2ms);
     }

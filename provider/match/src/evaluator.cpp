@@ -105,9 +105,9 @@ Value compare(const Value& left, Relation relation, const Value& right) {
 }
 
 /// Three-valued AND or OR, one term at a time.
-class Verdict {
+class JunctionResult {
 public:
-    explicit Verdict(bool decidedBy) : decidedBy_(decidedBy), value_(!decidedBy) {}
+    explicit JunctionResult(bool decidedBy) : decidedBy_(decidedBy), value_(!decidedBy) {}
 
     /// True once no further term can change the result.
     bool add(const Value& term) {
@@ -155,11 +155,11 @@ public:
 
     Value operator()(const node::Between& range) const {
         const Value value = operand(0);
-        Verdict verdict(range.negated);
-        if (!verdict.add(compare(value, range.negated ? Relation::Less : Relation::GreaterOrEqual, operand(1)))) {
-            verdict.add(compare(value, range.negated ? Relation::Greater : Relation::LessOrEqual, operand(2)));
+        JunctionResult result(range.negated);
+        if (!result.add(compare(value, range.negated ? Relation::Less : Relation::GreaterOrEqual, operand(1)))) {
+            result.add(compare(value, range.negated ? Relation::Greater : Relation::LessOrEqual, operand(2)));
         }
-        return verdict.value();
+        return result.value();
     }
 
     Value operator()(const node::In& in) const {
@@ -180,13 +180,13 @@ public:
     }
 
     Value operator()(const node::Junction& junction) const {
-        Verdict verdict(junction.decidedBy);
+        JunctionResult result(junction.decidedBy);
         for (const Expression& term : operands_) {
-            if (verdict.add(evaluate(term, fields_))) {
+            if (result.add(evaluate(term, fields_))) {
                 break;
             }
         }
-        return verdict.value();
+        return result.value();
     }
 
 private:

@@ -55,8 +55,8 @@ public:
     void addAnyOne() { steps_.push_back({Kind::AnyOne, {}}); }
     void addAnyRun() { steps_.push_back({Kind::AnyRun, {}}); }
 
-    /// A mismatch only ever lengthens the latest run, since that can take up whatever an earlier one could.
-    /// Hence at most pattern x input steps, and no memory.
+    /// After a mismatch only the latest run is lengthened, since it can match whatever an earlier one could. So
+    /// matching takes at most pattern x input steps, and allocates nothing.
     template <class Reader>
     bool matches(Reader input) const {
         std::size_t next = 0;

@@ -27,7 +27,7 @@ std::optional<std::string> wholeId(std::string_view text) {
     return idText(*bytes);
 }
 
-Comparands inOneForm(Comparands written) {
+Comparands normalised(Comparands written) {
     const std::string_view ofBytes = written.identifier == "JMSCorrelationID" ? correlationBytes
                                      : written.identifier == "JMSXGroupID"    ? groupBytes
                                      : written.identifier == "JMSMessageID"   ? "JMSMessageID"

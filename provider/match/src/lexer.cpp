@@ -2,11 +2,13 @@
 
 #include "glob.hpp"
 
-#include <wire/bytes.hpp>
+#include <api/text.hpp>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <limits>
 
 namespace orchard::match {
@@ -70,29 +72,27 @@ bool isHexadecimal(std::string_view literal) {
     return literal.starts_with("0x") || literal.starts_with("0X");
 }
 
-template <class Number, class... Base>
-std::optional<Number> readAll(std::string_view digits, Base... base) {
-    Number value{};
-    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value, base...);
-    return error == std::errc{} && end == digits.data() + digits.size() ? std::optional(value) : std::nullopt;
-}
-
+/// As in Java, a literal that would round to infinity or to zero is out of range.
 template <class Number>
 std::optional<Value> floatingValue(std::string_view digits, bool negative) {
-    const std::optional<Number> value = readAll<Number>(digits);
-    return value ? std::optional<Value>(negative ? -*value : *value) : std::nullopt;
+    const std::optional<Number> value = api::parseFloating<Number>(digits);
+    const bool meansZero = digits.find_first_of("123456789") >= digits.find_first_of("eE");
+    const bool isInRange = value && !std::isinf(*value) && (*value != 0 || meansZero);
+    return isInRange ? std::optional<Value>(negative ? -*value : *value) : std::nullopt;
 }
 
 std::optional<Value> integerValue(std::string_view digits, bool negative) {
     const bool markedLong = toUpper(digits.back()) == 'L';
     digits.remove_suffix(markedLong ? 1 : 0);
     const int base = isHexadecimal(digits) ? 16 : digits.starts_with('0') ? 8 : 10;
-    const auto magnitude = readAll<std::uint64_t>(digits.substr(base == 16 ? 2 : 0), base);
+    digits.remove_prefix(base == 16 ? 2 : 0);
+    std::uint64_t magnitude = 0;
+    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), magnitude, base);
     const std::uint64_t largest = std::uint64_t{std::numeric_limits<std::int64_t>::max()} + (negative ? 1 : 0);
-    if (!magnitude || (base == 10 && *magnitude > largest)) {
+    if (error != std::errc{} || end != digits.data() + digits.size() || (base == 10 && magnitude > largest)) {
         return std::nullopt;
     }
-    const auto value = static_cast<std::int64_t>(negative ? 0 - *magnitude : *magnitude);
+    const auto value = static_cast<std::int64_t>(negative ? 0 - magnitude : magnitude);
     const auto narrow = static_cast<std::int32_t>(value);
     return markedLong || narrow != value ? Value(value) : Value(narrow);
 }
@@ -140,7 +140,7 @@ void Lexer::fail(std::size_t offset, const std::string& cause) const {
     const std::string_view before = text_.substr(0, offset);
     const std::size_t position =
         1 + before.size() - static_cast<std::size_t>(std::ranges::count_if(before, isContinuationByte));
-    throw SelectorError("invalid selector at position " + std::to_string(position) + ": " + cause, position);
+    throw SelectorError(fmt::format("invalid selector at position {}: {}", position, cause), position);
 }
 
 /// Zero if the next character cannot be part of an identifier.
@@ -167,8 +167,7 @@ Token Lexer::word() {
         }
     }
     const std::string written(text_.substr(start, offset_ - start));
-    std::string capitals = written;
-    std::ranges::transform(capitals, capitals.begin(), toUpper);
+    const std::string capitals = api::upperCased(written);
     if (std::ranges::find(keywords, capitals) != keywords.end()) {
         return {Token::Kind::Keyword, capitals, start};
     }
@@ -193,7 +192,7 @@ std::optional<Token> Lexer::quotedName() {
 
 Token Lexer::byteString() {
     const std::size_t start = offset_, first = start + 3, end = text_.find('"', first);
-    std::optional<std::string> bytes = wire::fromHex(text_.substr(first, end - first));
+    std::optional<std::string> bytes = api::fromHex(text_.substr(first, end - first));
     if (end == std::string_view::npos || !bytes || bytes->empty()) {
         fail(start, "a byte string is pairs of hex digits in double quotes, such as 0x\"0AFF\"");
     }
@@ -201,7 +200,7 @@ Token Lexer::byteString() {
     return {Token::Kind::Bytes, std::move(*bytes), start};
 }
 
-/// Takes all that clings to the digits, so that `12x` is one bad number rather than two tokens.
+/// Takes the letters that follow the digits too, so that `12x` is one bad number rather than two tokens.
 Token Lexer::number() {
     const std::size_t start = offset_;
     const bool mayHaveExponent = !isHexadecimal(text_.substr(start));
@@ -235,7 +234,7 @@ Token Lexer::symbol() {
     const std::string_view rest = text_.substr(offset_);
     for (const Mistake& mistake : mistakes) {
         if (rest.starts_with(mistake.text)) {
-            fail(offset_, std::string(mistake.text) + " is not allowed; " + std::string(mistake.advice));
+            fail(offset_, fmt::format("{} is not allowed; {}", mistake.text, mistake.advice));
         }
     }
     for (const std::string_view symbol : symbols) {

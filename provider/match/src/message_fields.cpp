@@ -50,9 +50,9 @@ wire::MessageParts partsOf(const wire::Descriptor& descriptor, std::string_view 
 } // namespace
 
 /// The headers taken apart, and the values that have been worked out from them.
-class MessageFields::Reading {
+class MessageFields::ParsedHeaders {
 public:
-    explicit Reading(const MessageFields& message)
+    explicit ParsedHeaders(const MessageFields& message)
         : descriptor_(message.descriptor_), circumstances_(message.circumstances_),
           parts_(partsOf(descriptor_, message.data_)) {}
 
@@ -139,7 +139,7 @@ private:
         return id.isZero() ? std::nullopt : std::optional(idText(id.view()));
     }
 
-    /// An id that JMS has as text, if it was given one, and the descriptor as 24 bytes.
+    /// An id that the jms folder may hold as text, and that the descriptor holds as 24 bytes.
     static FolderValue findId(std::optional<std::string> given, const wire::Id& field, bool asBytes) {
         if (!given) {
             return orNull(idOf(field));
@@ -270,10 +270,10 @@ Value MessageFields::lookup(std::string_view identifier) const {
     if (identifier == "JMSXDeliveryCount") {
         return std::clamp(descriptor_.backoutCount, 0, std::numeric_limits<std::int32_t>::max() - 1) + 1;
     }
-    if (!reading_) {
-        reading_ = std::make_unique<Reading>(*this);
+    if (!parsed_) {
+        parsed_ = std::make_unique<ParsedHeaders>(*this);
     }
-    return reading_->lookup(identifier);
+    return parsed_->lookup(identifier);
 }
 
 } // namespace orchard::match

@@ -1,8 +1,10 @@
 #include "match/name_pattern.hpp"
 
+#include <api/text.hpp>
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <stdexcept>
 
 namespace orchard::match {
@@ -41,7 +43,7 @@ void skipBlanks(std::string_view& text) {
 std::string takeType(std::string_view& text) {
     const std::size_t equals = text.find('=');
     if (equals == std::string_view::npos) {
-        throw std::invalid_argument("'" + std::string(text) + "' is not of the form CN=value");
+        throw std::invalid_argument(fmt::format("'{}' is not of the form CN=value", text));
     }
     std::string type(text.substr(0, equals));
     text.remove_prefix(equals + 1);
@@ -53,10 +55,9 @@ std::string takeType(std::string_view& text) {
 
 /// What follows a backslash: two hexadecimal digits, or the character itself.
 char takeEscaped(std::string_view& text) {
-    unsigned byte = 0;
-    const bool isHex = text.size() >= 2 && std::from_chars(text.data(), text.data() + 2, byte, 16).ptr == &text[1] + 1;
-    const char meant = isHex ? static_cast<char>(byte) : text.front();
-    text.remove_prefix(isHex ? 2 : 1);
+    const auto byte = text.size() >= 2 ? api::parseHex(text.substr(0, 2)) : std::nullopt;
+    const char meant = byte ? static_cast<char>(*byte) : text.front();
+    text.remove_prefix(byte ? 2 : 1);
     return meant;
 }
 
@@ -150,7 +151,8 @@ bool fits(const Part& wanted, const Part& found) {
 NamePattern::NamePattern(std::string_view pattern) : parts_(partsOf(pattern, true)) {
     for (const Part& part : parts_) {
         if (!isKnown(part.type)) {
-            throw std::invalid_argument("'" + part.type + "' is not an attribute such as CN, OU, O, L, ST or C");
+            throw std::invalid_argument(
+                fmt::format("'{}' is not an attribute such as CN, OU, O, L, ST or C", part.type));
         }
     }
 }
@@ -158,7 +160,7 @@ NamePattern::NamePattern(std::string_view pattern) : parts_(partsOf(pattern, tru
 void NamePattern::requireSatisfiable() const {
     for (const Part& part : parts_) {
         if (!isHierarchy(part.type) && std::ranges::count(parts_, part.type, &Part::type) > 1) {
-            throw std::invalid_argument("'" + part.type + "' is given twice, which only OU and DC may be");
+            throw std::invalid_argument(fmt::format("'{}' is given twice, which only OU and DC may be", part.type));
         }
         const bool isBlank = part.value.empty() && !part.anyStart;
         if (part.type == serialNumber &&

@@ -2,6 +2,7 @@
 #include "header_forms.hpp"
 #include "lexer.hpp"
 
+#include <fmt/core.h>
 #include <match/limits.hpp>
 
 #include <array>
@@ -11,7 +12,7 @@
 namespace orchard::match {
 namespace {
 
-/// What the text alone tells of an expression's type. Only an identifier has Any.
+/// An expression's type, as far as the parser can tell. Only an identifier has Any.
 enum class Type { Any, Condition, Number, String, Bytes };
 
 std::string nameOf(Type type) {
@@ -45,11 +46,11 @@ Expression combine(Expression::Form form, Operands... operands) {
     return result;
 }
 
-void bringToOneForm(Expression& name, Expression& literal) {
+void normaliseComparison(Expression& name, Expression& literal) {
     auto* field = std::get_if<node::Field>(&name.form);
     auto* text = std::get_if<node::Text>(&literal.form);
     if (field != nullptr && text != nullptr) {
-        Comparands both = inOneForm({field->identifier, text->value});
+        Comparands both = normalised({field->identifier, text->value});
         field->identifier = std::move(both.identifier);
         text->value = std::move(both.literal);
     }
@@ -59,7 +60,7 @@ void bringToOneForm(Expression& name, Expression& literal) {
 Expression membership(const std::string& identifier, std::vector<std::string> choices, bool negated) {
     std::map<std::string, std::vector<std::string>> byIdentifier;
     for (std::string& choice : choices) {
-        Comparands both = inOneForm({identifier, std::move(choice)});
+        Comparands both = normalised({identifier, std::move(choice)});
         byIdentifier[both.identifier].push_back(std::move(both.literal));
     }
     Expression either{node::Junction{!negated}};
@@ -75,8 +76,8 @@ class Parser {
 public:
     explicit Parser(std::string_view text) : lexer_(text) {
         if (text.size() > maxSelectorBytes) {
-            lexer_.fail(maxSelectorBytes, "a selector may be at most " + std::to_string(maxSelectorBytes) +
-                                              " bytes long, and this one has " + std::to_string(text.size()));
+            lexer_.fail(maxSelectorBytes, fmt::format("a selector may be at most {} bytes long, and this one has {}",
+                                                      maxSelectorBytes, text.size()));
         }
         take();
     }
@@ -138,10 +139,11 @@ private:
             }
         }
         if (left.type != Type::Any && right.type != Type::Any && left.type != right.type) {
-            lexer_.fail(right.offset, nameOf(left.type) + " cannot be compared with " + nameOf(right.type));
+            lexer_.fail(right.offset,
+                        fmt::format("{} cannot be compared with {}", nameOf(left.type), nameOf(right.type)));
         }
-        bringToOneForm(left.expression, right.expression);
-        bringToOneForm(right.expression, left.expression);
+        normaliseComparison(left.expression, right.expression);
+        normaliseComparison(right.expression, left.expression);
         return combine(node::Comparison{relation}, std::move(left.expression), std::move(right.expression));
     }
 
@@ -158,7 +160,7 @@ private:
             expected("BETWEEN, IN or LIKE");
         }
         if (left.type != Type::Any) {
-            lexer_.fail(left.offset, "the left side of " + token_.text + " must be an identifier");
+            lexer_.fail(left.offset, fmt::format("the left side of {} must be an identifier", token_.text));
         }
         if (accept("IN")) {
             return membership(std::get<node::Field>(left.expression.form).identifier, choices(), negated);
@@ -280,8 +282,8 @@ private:
 
     Parsed nested(Rule rule) {
         if (++depth_ > maxSelectorNesting) {
-            lexer_.fail(token_.offset, "brackets, NOT and signs may be nested at most " +
-                                           std::to_string(maxSelectorNesting) + " deep");
+            lexer_.fail(token_.offset,
+                        fmt::format("brackets, NOT and signs may be nested at most {} deep", maxSelectorNesting));
         }
         Parsed result = (this->*rule)();
         --depth_;
@@ -290,7 +292,7 @@ private:
 
     Expression as(Type type, Parsed parsed) const {
         if (parsed.type != Type::Any && parsed.type != type) {
-            lexer_.fail(parsed.offset, "expected " + nameOf(type) + " but found " + nameOf(parsed.type));
+            lexer_.fail(parsed.offset, fmt::format("expected {} but found {}", nameOf(type), nameOf(parsed.type)));
         }
         return std::move(parsed.expression);
     }
@@ -337,7 +339,7 @@ private:
                                   : token_.kind == Token::Kind::String ? "a string"
                                   : token_.kind == Token::Kind::Bytes  ? "a byte string"
                                                                        : token_.text;
-        lexer_.fail(token_.offset, "expected " + wanted + " but found " + found);
+        lexer_.fail(token_.offset, fmt::format("expected {} but found {}", wanted, found));
     }
 
     Lexer lexer_;

@@ -3,7 +3,7 @@
 #include "expression.hpp"
 #include "lexer.hpp"
 
-#include <wire/bytes.hpp>
+#include <api/text.hpp>
 
 namespace orchard::match {
 namespace {
@@ -75,7 +75,7 @@ std::string normalSelector(std::string_view text) {
     for (Token token = lexer.next(); token.kind != Token::Kind::End; token = lexer.next()) {
         normal += normal.empty() ? "" : " ";
         if (token.kind != Token::Kind::String) {
-            normal += token.kind == Token::Kind::Bytes ? "0x\"" + wire::toHex(token.text) + '"'
+            normal += token.kind == Token::Kind::Bytes ? "0x\"" + api::toHex(token.text) + '"'
                       : token.isQuoted                 ? '"' + token.text + '"'
                                                        : token.text;
             continue;

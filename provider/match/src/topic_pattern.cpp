@@ -2,6 +2,8 @@
 
 #include "glob.hpp"
 
+#include <fmt/core.h>
+
 namespace orchard::match {
 namespace {
 
@@ -33,8 +35,9 @@ Compiled compileLevels(std::string_view text) {
 std::string_view takeEscaped(Characters& characters, std::size_t position) {
     const std::string_view escaped = characters.atEnd() ? "" : characters.take();
     if (escaped != "*" && escaped != "?" && escaped != "%") {
-        throw PatternError("the % at position " + std::to_string(position) +
-                           " of the topic string must be followed by *, ? or %; write %% for a percent sign");
+        throw PatternError(fmt::format(
+            "the % at position {} of the topic string must be followed by *, ? or %; write %% for a percent sign",
+            position));
     }
     return escaped;
 }

@@ -1,20 +1,18 @@
 #include "net/address.hpp"
 
+#include <api/text.hpp>
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <charconv>
 #include <stdexcept>
 
 namespace orchard::net {
-namespace {
 
-std::string_view trimmed(std::string_view text) {
-    text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t")));
-    return text.substr(0, text.find_last_not_of(" \t") + 1);
-}
-
-} // namespace
+using api::trimmed;
 
 std::string Address::toString() const {
-    return (host.find(':') == std::string::npos ? host : "[" + host + "]") + ":" + std::to_string(port);
+    return fmt::format("{}:{}", host.find(':') == std::string::npos ? host : "[" + host + "]", port);
 }
 
 Address parseAddress(std::string_view text) {
@@ -36,8 +34,8 @@ Address parseAddress(std::string_view text) {
     const char* end = port.data() + port.size();
     if (std::from_chars(port.data(), end, address.port).ptr != end || address.port == 0 || host.empty() ||
         host.find_first_of("()[] ") != std::string_view::npos) {
-        throw std::invalid_argument("'" + std::string(text) +
-                                    "' is not an address: write host(port) or host:port, with a port from 1 to 65535");
+        throw std::invalid_argument(
+            fmt::format("'{}' is not an address: write host(port) or host:port, with a port from 1 to 65535", text));
     }
     return address;
 }

@@ -5,8 +5,10 @@
 #include "socket_calls.hpp"
 #include "system.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <deque>
+#include <fmt/core.h>
 #include <vector>
 
 #include <netinet/in.h>
@@ -18,17 +20,17 @@ namespace {
 using Clock = Deadline::clock;
 
 /// RFC 8305's pause before the next address is tried beside those that have not answered.
-constexpr std::chrono::milliseconds headStart{250};
+constexpr std::chrono::milliseconds attemptDelay{250};
 
-/// Connects to the addresses of one host, side by side, and gives the sockets one at a time.
-class Race {
+/// Connects to the addresses of one host in parallel, as RFC 8305 describes, and returns the sockets one at a time.
+class HappyEyeballs {
 public:
     struct Attempt {
         const addrinfo* target;
         Descriptor socket;
     };
 
-    Race(const Address& address, Deadline deadline, const std::optional<Address>& source)
+    HappyEyeballs(const Address& address, Deadline deadline, const std::optional<Address>& source)
         : targets_(resolve(address)), sources_(source ? resolve(*source) : AddressList(nullptr, &freeaddrinfo)),
           deadline_(deadline), hasOnePort_(source && source->port != 0) {
         for (const addrinfo* target = targets_.get(); target != nullptr; target = target->ai_next) {
@@ -49,23 +51,23 @@ public:
             }
             if (!waiting_.empty() && (running.empty() || Clock::now() >= nextStart)) {
                 start(running);
-                nextStart = hasOnePort_ ? endOfShare() : std::min(endOfShare(), Clock::now() + headStart);
-            } else if (auto winner = await(running, waiting_.empty() ? deadline_ : nextStart)) {
+                nextStart = hasOnePort_ ? endOfShare() : std::min(endOfShare(), Clock::now() + attemptDelay);
+            } else if (auto connected = await(running, waiting_.empty() ? deadline_ : nextStart)) {
                 for (const Attempt& slower : running) {
                     waiting_.push_back(slower.target);
                 }
-                return winner;
+                return connected;
             }
         }
         return std::nullopt;
     }
 
-    /// When one address has had as much time as is left for each of those that have not had their chance.
+    /// The deadline for one address: the time that is left is divided equally among it and the untried ones.
     Deadline endOfShare() const {
         const Deadline now = Clock::now();
         return now + (deadline_ - now) / (std::ssize(waiting_) - std::ranges::count(waiting_, slow_) + 1);
     }
-    /// The first address to use up its share may only be slow, and gets whatever time the others leave.
+    /// The first address that times out may only be slow, so it is tried again after the others.
     void ranOutOfTime(const addrinfo* target) {
         if (slow_ == nullptr) {
             slow_ = target;
@@ -132,11 +134,11 @@ private:
 } // namespace
 
 void reachHost(const Address& address, Deadline deadline, const std::optional<Address>& source, const Greeting& greet) {
-    Race race(address, deadline, source);
+    HappyEyeballs attempts(address, deadline, source);
     std::exception_ptr unanswered;
-    while (std::optional<Race::Attempt> attempt = race.next()) {
+    while (std::optional<HappyEyeballs::Attempt> attempt = attempts.next()) {
         enable(attempt->socket, IPPROTO_TCP, TCP_NODELAY);
-        const Deadline share = race.endOfShare();
+        const Deadline share = attempts.endOfShare();
         try {
             greet(std::move(attempt->socket), share);
             return;
@@ -146,13 +148,13 @@ void reachHost(const Address& address, Deadline deadline, const std::optional<Ad
             unanswered = std::current_exception();
         }
         if (Clock::now() >= share) {
-            race.ranOutOfTime(attempt->target);
+            attempts.ranOutOfTime(attempt->target);
         }
     }
     if (unanswered) {
         std::rethrow_exception(unanswered);
     }
-    throw NetworkError("cannot connect to " + address.toString() + ": " + textOf(race.error()));
+    throw NetworkError(fmt::format("cannot connect to {}: {}", address.toString(), textOf(attempts.error())));
 }
 
 Descriptor connectTcp(const Address& address, Deadline deadline, const std::optional<Address>& source) {

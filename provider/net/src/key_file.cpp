@@ -3,6 +3,7 @@
 #include "system.hpp"
 #include "tls_session.hpp"
 
+#include <fmt/core.h>
 #include <openssl/decoder.h>
 #include <openssl/err.h>
 #include <openssl/pem.h>
@@ -26,18 +27,18 @@ std::string contentOf(const std::string& path) {
     while (file && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0) {
         bytes.append(block.data(), std::fread(block.data(), 1, block.size(), file.get()));
         if (bytes.size() > largestFile) {
-            throw TlsError("cannot read " + path + ": it is larger than 16 MiB");
+            throw TlsError(fmt::format("cannot read {}: it is larger than 16 MiB", path));
         }
     }
     if (!file || std::ferror(file.get()) != 0) {
         const int error = errno;
-        throw TlsError("cannot read " + path + ": " + textOf(error));
+        throw TlsError(fmt::format("cannot read {}: {}", path, textOf(error)));
     }
     return bytes;
 }
 
 /// Empties this thread's error queue.
-bool failedForWantOfCipher() {
+bool failedForUnsupportedCipher() {
     bool unsupported = false;
     while (const unsigned long error = ERR_get_error()) {
         unsupported = unsupported || ERR_GET_REASON(error) == ERR_R_UNSUPPORTED;
@@ -141,7 +142,7 @@ KeyFile::Store KeyFile::openPkcs12() const {
         sk_X509_pop_free(std::exchange(others, nullptr), X509_free);
         return PKCS12_parse(file.get(), password, &key, &own, &others) == 1;
     };
-    // One password serves all of an end's files, of which some may need none.
+    // The one password is used for all files, and some of them may have none.
     const bool opened = opensWith(password_.c_str()) || (!password_.empty() && opensWith(""));
     Store store{.key{key, &EVP_PKEY_free}};
     if (own != nullptr) {
@@ -151,7 +152,7 @@ KeyFile::Store KeyFile::openPkcs12() const {
         store.certificates.emplace_back(next, &X509_free);
     }
     sk_X509_free(others);
-    if (failedForWantOfCipher() && !opened) {
+    if (failedForUnsupportedCipher() && !opened) {
         fail("it is encrypted with an old cipher, such as RC2, that OpenSSL no longer offers; convert it with: "
              "openssl pkcs12 -legacy -in FILE -out NEW.pem");
     }
@@ -166,13 +167,13 @@ std::unique_ptr<BIO, decltype(&BIO_free)> KeyFile::input() const {
 }
 
 void KeyFile::fail(const std::string& why) const {
-    throw TlsError("cannot read " + path_ + ": " + why);
+    throw TlsError(fmt::format("cannot read {}: {}", path_, why));
 }
 
 void KeyFile::failForPassword() const {
     const std::string what = isPkcs12() ? "this PKCS#12 file" : "its encrypted private key";
-    fail(password_.empty() ? what + " needs a password; give it in " + passwordSource_
-                           : "the password in " + passwordSource_ + " does not open " + what);
+    fail(password_.empty() ? fmt::format("{} needs a password; give it in {}", what, passwordSource_)
+                           : fmt::format("the password in {} does not open {}", passwordSource_, what));
 }
 
 } // namespace orchard::net

@@ -4,6 +4,7 @@
 #include "system.hpp"
 
 #include <api/fork.hpp>
+#include <fmt/core.h>
 
 #include <array>
 #include <cerrno>
@@ -21,7 +22,7 @@ AddressList resolve(const Address& address) {
     const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_family = AF_UNSPEC, .ai_socktype = SOCK_STREAM};
     addrinfo* found = nullptr;
     if (const int error = getaddrinfo(address.host.c_str(), std::to_string(address.port).c_str(), &hints, &found)) {
-        throw NetworkError("cannot find the host " + address.host + ": " + gai_strerror(error));
+        throw NetworkError(fmt::format("cannot find the host {}: {}", address.host, gai_strerror(error)));
     }
     return {found, &freeaddrinfo};
 }
@@ -72,7 +73,7 @@ Descriptor connectLocal(std::string_view queueManager) {
     Descriptor socket = makeSocket(AF_UNIX);
     if (!socket || ::connect(socket.get(), name.get(), name.size) != 0) {
         const int error = errno;
-        throw NetworkError("cannot connect to the local socket of " + std::string(queueManager) + ": " + textOf(error));
+        throw NetworkError(fmt::format("cannot connect to the local socket of {}: {}", queueManager, textOf(error)));
     }
     return socket;
 }
@@ -83,7 +84,7 @@ Descriptor listenTcp(const Address& address) {
     enable(socket, SOL_SOCKET, SO_REUSEADDR);
     if (::bind(socket.get(), own->ai_addr, own->ai_addrlen) != 0 || ::listen(socket.get(), SOMAXCONN) != 0) {
         const int error = errno;
-        throw NetworkError("cannot listen on " + address.toString() + ": " + textOf(error));
+        throw NetworkError(fmt::format("cannot listen on {}: {}", address.toString(), textOf(error)));
     }
     return socket;
 }
@@ -93,7 +94,7 @@ Descriptor listenLocal(std::string_view queueManager) {
     Descriptor socket = makeSocket(AF_UNIX);
     if (::bind(socket.get(), name.get(), name.size) != 0 || ::listen(socket.get(), SOMAXCONN) != 0) {
         const int error = errno;
-        throw NetworkError("cannot listen on the local socket of " + std::string(queueManager) + ": " + textOf(error));
+        throw NetworkError(fmt::format("cannot listen on the local socket of {}: {}", queueManager, textOf(error)));
     }
     return socket;
 }

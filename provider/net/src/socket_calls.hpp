@@ -10,7 +10,7 @@ using AddressList = std::unique_ptr<addrinfo, decltype(&freeaddrinfo)>;
 
 /// Never empty. Throws NetworkError.
 AddressList resolve(const Address& address);
-/// Empty, with errno set, if the system has none to give.
+/// Empty on failure, with errno set.
 Descriptor makeSocket(int family);
 void enable(const Descriptor& socket, int level, int option);
 

@@ -1,6 +1,7 @@
 #include "system.hpp"
 #include "tls_session.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 

@@ -4,6 +4,7 @@
 
 #include <api/text.hpp>
 
+#include <fmt/core.h>
 #include <openssl/err.h>
 
 namespace orchard::net {
@@ -11,7 +12,7 @@ namespace {
 
 void require(int result, const std::string& what) {
     if (result != 1) {
-        throw TlsError(what + ": " + takeOpenSslError());
+        throw TlsError(fmt::format("{}: {}", what, takeOpenSslError()));
     }
 }
 
@@ -35,14 +36,14 @@ void requireLabel(X509* certificate, const TlsSettings& settings) {
     const auto* alias = reinterpret_cast<const char*>(X509_alias_get0(certificate, &size));
     const std::string_view label(alias, static_cast<std::size_t>(size));
     if (!api::equalsIgnoringCase(label, settings.label)) {
-        throw TlsError("only the first key in " + settings.certificateFile + " is used, and its label is " +
-                       api::quote(label) + ", not " + api::quote(settings.label));
+        throw TlsError(fmt::format("only the first key in {} is used, and its label is {}, not {}",
+                                   settings.certificateFile, api::quote(label), api::quote(settings.label)));
     }
 }
 
 void loadIdentity(SSL_CTX* context, const TlsSettings& settings) {
     if (settings.certificateFile.empty()) {
-        throw TlsError("the private key " + settings.keyFile + " needs its certificate");
+        throw TlsError(fmt::format("the private key {} needs its certificate", settings.keyFile));
     }
     const KeyFile file = open(settings.certificateFile, settings);
     const std::vector<KeyFile::Certificate> chain = file.certificates();
@@ -60,7 +61,7 @@ void loadIdentity(SSL_CTX* context, const TlsSettings& settings) {
         ERR_clear_error();
     }
     const std::string withKey =
-        what + " with the private key in " + (settings.keyFile.empty() ? "that file" : settings.keyFile);
+        fmt::format("{} with the private key in {}", what, settings.keyFile.empty() ? "that file" : settings.keyFile);
     require(SSL_CTX_use_PrivateKey(context, key.get()), withKey);
     require(SSL_CTX_check_private_key(context), withKey);
 }

@@ -1,7 +1,9 @@
 #include "tls_session.hpp"
 
+#include "net/poll.hpp"
 #include "system.hpp"
 
+#include <fmt/core.h>
 #include <openssl/err.h>
 #include <openssl/x509v3.h>
 
@@ -84,47 +86,51 @@ std::string explainProtocolFailure(int reason) {
 
 } // namespace
 
-TlsSession::TlsSession(const TlsContext& context, int socket)
-    : socket_(socket), ssl_(SSL_new(context.get()), &SSL_free) {
-    BIO* bio = ssl_ ? BIO_new(socketMethod()) : nullptr;
+TlsSession::TlsSession(const TlsContext& context, int socket) : socket_(socket) {
+    const auto state = state_.lock();
+    state->ssl.reset(SSL_new(context.get()));
+    BIO* bio = state->ssl ? BIO_new(socketMethod()) : nullptr;
     if (bio == nullptr) {
         throw NetworkError("cannot start TLS: " + takeOpenSslError());
     }
     BIO_set_data(bio, &socket_);
     BIO_set_init(bio, 1);
-    SSL_set_bio(ssl_.get(), bio, bio);
+    SSL_set_bio(state->ssl.get(), bio, bio);
 }
 
 void TlsSession::connect(const std::string& host, Deadline deadline) {
+    const auto state = state_.lock();
     host_ = host;
-    if (X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(ssl_.get()), host.c_str()) != 1) {
-        SSL_set_hostflags(ssl_.get(), X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS);
-        if (host.empty() || SSL_set1_host(ssl_.get(), host.c_str()) != 1) {
-            throw TlsError("no certificate can be checked against the host name '" + host + "'");
+    if (X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(state->ssl.get()), host.c_str()) != 1) {
+        SSL_set_hostflags(state->ssl.get(), X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS);
+        if (host.empty() || SSL_set1_host(state->ssl.get(), host.c_str()) != 1) {
+            throw TlsError(fmt::format("no certificate can be checked against the host name '{}'", host));
         }
-        SSL_set_tlsext_host_name(ssl_.get(), host.c_str());
+        SSL_set_tlsext_host_name(state->ssl.get(), host.c_str());
     }
     for (;;) {
         ERR_clear_error();
         errno = 0;
-        const int result = SSL_connect(ssl_.get());
+        const int result = SSL_connect(state->ssl.get());
         if (result == 1) {
             return;
         }
-        if (!waitFor(socket_, awaitedEvent(result), deadline)) {
-            throw NetworkError("the TLS handshake with " + host + " ran out of time");
+        pollfd wanted{socket_, awaitedEvent(*state, result), 0};
+        pollUntil({&wanted, 1}, deadline);
+        if (Deadline::clock::now() >= deadline) {
+            throw NetworkError(fmt::format("the TLS handshake with {} ran out of time", host));
         }
     }
 }
 
 void TlsSession::accept() {
-    SSL_set_accept_state(ssl_.get());
+    SSL_set_accept_state(state_.lock()->ssl.get());
 }
 
 std::size_t TlsSession::read(std::span<char> into) {
-    const std::lock_guard lock(mutex_);
-    if (failure_) {
-        std::rethrow_exception(failure_);
+    const auto state = state_.lock();
+    if (state->failure) {
+        std::rethrow_exception(state->failure);
     }
     std::size_t total = 0;
     try {
@@ -133,8 +139,8 @@ std::size_t TlsSession::read(std::span<char> into) {
             ERR_clear_error();
             errno = 0;
             std::size_t count = 0;
-            if (SSL_read_ex(ssl_.get(), into.data() + total, into.size() - total, &count) != 1) {
-                awaitedEvent(0);
+            if (SSL_read_ex(state->ssl.get(), into.data() + total, into.size() - total, &count) != 1) {
+                awaitedEvent(*state, 0);
                 break;
             }
             total += count;
@@ -150,22 +156,22 @@ std::size_t TlsSession::read(std::span<char> into) {
 }
 
 std::size_t TlsSession::write(std::string_view bytes) {
-    const std::lock_guard lock(mutex_);
-    if (failure_) {
-        std::rethrow_exception(failure_);
+    const auto state = state_.lock();
+    if (state->failure) {
+        std::rethrow_exception(state->failure);
     }
     std::size_t total = 0;
     while (total < bytes.size()) {
         ERR_clear_error();
         errno = 0;
         std::size_t count = 0;
-        if (SSL_write_ex(ssl_.get(), bytes.data() + total, bytes.size() - total, &count) != 1) {
+        if (SSL_write_ex(state->ssl.get(), bytes.data() + total, bytes.size() - total, &count) != 1) {
             if (errno == EPIPE || errno == ECONNRESET) {
                 // With TLS 1.3 a server refuses a certificate after the client's handshake, in an alert yet unread.
                 char ignored = 0;
-                SSL_peek_ex(ssl_.get(), &ignored, 1, &count);
+                SSL_peek_ex(state->ssl.get(), &ignored, 1, &count);
             }
-            awaitedEvent(0);
+            awaitedEvent(*state, 0);
             break;
         }
         total += count;
@@ -174,34 +180,34 @@ std::size_t TlsSession::write(std::string_view bytes) {
 }
 
 TlsFacts TlsSession::facts() const {
-    const std::lock_guard lock(mutex_);
-    const SSL_CIPHER* cipher = SSL_get_current_cipher(ssl_.get());
-    TlsFacts facts{.version = SSL_version(ssl_.get()),
+    const auto state = state_.lock();
+    const SSL_CIPHER* cipher = SSL_get_current_cipher(state->ssl.get());
+    TlsFacts facts{.version = SSL_version(state->ssl.get()),
                    .suite = cipher != nullptr ? SSL_CIPHER_standard_name(cipher) : ""};
-    if (const X509* certificate = SSL_get0_peer_certificate(ssl_.get())) {
+    if (const X509* certificate = SSL_get0_peer_certificate(state->ssl.get())) {
         facts.subject = subjectOf(certificate);
         facts.issuer = textOfName(X509_get_issuer_name(certificate));
     }
     return facts;
 }
 
-short TlsSession::awaitedEvent(int result) {
+short TlsSession::awaitedEvent(State& state, int result) const {
     const int systemError = errno;
-    const int kind = SSL_get_error(ssl_.get(), result);
+    const int kind = SSL_get_error(state.ssl.get(), result);
     if (kind == SSL_ERROR_WANT_READ || kind == SSL_ERROR_WANT_WRITE) {
         return kind == SSL_ERROR_WANT_READ ? POLLIN : POLLOUT;
     }
     try {
-        throwFailure(kind, systemError);
+        throwFailure(state.ssl.get(), kind, systemError);
     } catch (const NetworkError&) {
         ERR_clear_error();
-        failure_ = std::current_exception();
+        state.failure = std::current_exception();
         throw;
     }
 }
 
-void TlsSession::throwFailure(int kind, int systemError) {
-    if (const long verdict = SSL_get_verify_result(ssl_.get()); verdict != X509_V_OK) {
+void TlsSession::throwFailure(const SSL* ssl, int kind, int systemError) const {
+    if (const long verdict = SSL_get_verify_result(ssl); verdict != X509_V_OK) {
         throw TlsError(explainCertificate(verdict));
     }
     if (kind == SSL_ERROR_SSL) {
@@ -214,7 +220,7 @@ void TlsSession::throwFailure(int kind, int systemError) {
         throw TlsError(text);
     }
     const std::string text = kind == SSL_ERROR_SYSCALL && systemError != 0 ? textOf(systemError) : closedByPeer;
-    throw NetworkError(SSL_is_init_finished(ssl_.get()) == 1 ? text : text + " during the TLS handshake");
+    throw NetworkError(SSL_is_init_finished(ssl) == 1 ? text : text + " during the TLS handshake");
 }
 
 std::string TlsSession::explainCertificate(long verdict) const {
@@ -228,7 +234,7 @@ std::string TlsSession::explainCertificate(long verdict) const {
     case X509_V_ERR_IP_ADDRESS_MISMATCH:
         return "the certificate was issued for another host name than " + host_;
     default:
-        return certificate + " is not trusted: " + X509_verify_cert_error_string(verdict);
+        return fmt::format("{} is not trusted: {}", certificate, X509_verify_cert_error_string(verdict));
     }
 }
 

@@ -2,9 +2,9 @@
 
 #include "net/tls.hpp"
 
-#include <openssl/ssl.h>
+#include <api/guarded.hpp>
 
-#include <mutex>
+#include <openssl/ssl.h>
 
 namespace orchard::net {
 
@@ -25,17 +25,21 @@ public:
     TlsFacts facts() const;
 
 private:
+    /// OpenSSL lets only one thread at a time use a session, so the reader and the writer take turns.
+    struct State {
+        std::unique_ptr<SSL, decltype(&SSL_free)> ssl{nullptr, &SSL_free};
+        /// Kept and thrown again, because OpenSSL must not be called after a failure.
+        std::exception_ptr failure;
+    };
+
     /// For a call that returned `result`: the poll() event that it waits for. Throws if it failed.
-    short awaitedEvent(int result);
-    [[noreturn]] void throwFailure(int kind, int systemError);
+    short awaitedEvent(State& state, int result) const;
+    [[noreturn]] void throwFailure(const SSL* ssl, int kind, int systemError) const;
     std::string explainCertificate(long verdict) const;
 
     int socket_;
     std::string host_;
-    mutable std::mutex mutex_;
-    std::unique_ptr<SSL, decltype(&SSL_free)> ssl_;
-    /// OpenSSL must not be called after a failure, and what was read before it is handed over first.
-    std::exception_ptr failure_;
+    api::Guarded<State> state_;
 };
 
 } // namespace orchard::net

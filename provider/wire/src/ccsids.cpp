@@ -7,6 +7,7 @@
 
 #include <api/text.hpp>
 
+#include <fmt/core.h>
 #include <unicode/ucnv.h>
 
 #include <utility>
@@ -37,14 +38,14 @@ bool isGb2312(std::string_view bytes, std::u16string_view text) {
 }
 
 /// A CCSID that Java names or reads otherwise than ICU.
-struct Departure {
+struct JavaVariant {
     std::int32_t ccsid;
     std::string_view javaName;
     /// Null if ICU's table of that number serves.
     const char* converter = nullptr;
     std::u16string_view inIcu;
     std::u16string_view inJava;
-    decltype(Ccsid::admits) admits = nullptr;
+    decltype(Ccsid::isInRange) isInRange = nullptr;
 };
 
 constexpr std::u16string_view lineEnds = u"\x85\n", mu = u"\u03BC", micro = u"\u00B5";
@@ -54,7 +55,7 @@ constexpr std::u16string_view jisSigns = u"\u2014\u2016\u301C\u00A6\u2212",
 
 // Where two have one name, the name stands for the first.
 // clang-format off
-constexpr auto departures = std::to_array<Departure>({
+constexpr auto javaVariants = std::to_array<JavaVariant>({
     {1200, "UTF-16"}, {13488, "UTF-16"}, {17584, "UTF-16"}, {367, "US-ASCII"}, {1051, "hp-roman8"},
     {813, "ISO-8859-7", "ISO-8859-7"}, {916, "ISO-8859-8", "ISO-8859-8"}, {921, "x-IBM921"},
     {1250, "windows-1250", "windows-1250"}, {1251, "windows-1251", "windows-1251"},
@@ -108,9 +109,9 @@ constexpr auto synonyms = std::to_array<std::pair<std::int32_t, std::int32_t>>({
 constexpr auto otherNames = std::to_array<std::pair<std::string_view, std::int32_t>>({{"EUC-JP", 954}, {"UCS-2", 13488}});
 // clang-format on
 
-const Departure* departureOf(std::int32_t ccsid) {
-    const auto* found = std::ranges::find(departures, ccsid, &Departure::ccsid);
-    return found != departures.end() ? found : nullptr;
+const JavaVariant* javaVariantOf(std::int32_t ccsid) {
+    const auto* found = std::ranges::find(javaVariants, ccsid, &JavaVariant::ccsid);
+    return found != javaVariants.end() ? found : nullptr;
 }
 
 /// These two look only at ICU's list of names. To open an unknown name would search the disk for it.
@@ -145,15 +146,15 @@ std::int32_t baseOf(std::int32_t ccsid) {
     }
     // IBM numbers the variants of a code page in steps of 4096, up to the numbers that are for private use.
     constexpr std::int32_t step = 4096, firstPrivate = 57344;
-    const bool isKnown = departureOf(ccsid) != nullptr || !converterNamed(ibmName(ccsid)).empty();
+    const bool isKnown = javaVariantOf(ccsid) != nullptr || !converterNamed(ibmName(ccsid)).empty();
     return isKnown || ccsid >= firstPrivate ? ccsid : ccsid % step;
 }
 
 std::string javaNameOf(std::int32_t base, const std::string& converter) {
-    if (const Departure* departure = departureOf(base)) {
-        return std::string(departure->javaName);
+    if (const JavaVariant* variant = javaVariantOf(base)) {
+        return std::string(variant->javaName);
     }
-    // Java has moved on from names such as cp500: to the registered name, and else to one of its own making.
+    // Java no longer uses names such as cp500. It uses the IANA name, or else x-IBM and the number.
     std::string name = nameIn("JAVA", converter);
     if (name.empty() || api::equalsIgnoringCase(name.substr(0, 2), "cp")) {
         name = nameIn("IANA", converter);
@@ -162,9 +163,9 @@ std::string javaNameOf(std::int32_t base, const std::string& converter) {
 }
 
 std::optional<std::int64_t> numberOf(std::string_view name) {
-    for (const Departure& departure : departures) {
-        if (api::equalsIgnoringCase(name, departure.javaName)) {
-            return departure.ccsid;
+    for (const JavaVariant& variant : javaVariants) {
+        if (api::equalsIgnoringCase(name, variant.javaName)) {
+            return variant.ccsid;
         }
     }
     for (const auto& [other, ccsid] : otherNames) {
@@ -186,19 +187,20 @@ std::optional<Ccsid> describeCcsid(std::int32_t ccsid) {
         return std::nullopt;
     }
     const std::int32_t base = baseOf(ccsid);
-    const Departure* departure = departureOf(base);
-    const Departure how = departure != nullptr ? *departure : Departure{};
-    std::string converter = converterNamed(how.converter != nullptr ? how.converter : ibmName(base));
+    const JavaVariant* variant = javaVariantOf(base);
+    const JavaVariant table = variant != nullptr ? *variant : JavaVariant{};
+    std::string converter = converterNamed(table.converter != nullptr ? table.converter : ibmName(base));
     if (converter.empty() || !isInstalled(converter)) {
         return std::nullopt;
     }
-    return Ccsid{std::move(converter), how.inIcu, how.inJava, how.admits};
+    return Ccsid{std::move(converter), table.inIcu, table.inJava, table.isInRange};
 }
 
 void requireCharset(std::int32_t ccsid) {
     if (ccsid != utf8 && !describeCcsid(ccsid)) {
-        throw CharsetError("Text cannot be converted to or from CCSID " + std::to_string(ccsid) +
-                               ", because ICU has no table for it. Use another, such as 1208 for UTF-8.",
+        throw CharsetError(fmt::format("Text cannot be converted to or from CCSID {}, because ICU has no table for it. "
+                                       "Use another, such as 1208 for UTF-8.",
+                                       ccsid),
                            Reason::TargetCcsidError);
     }
 }

@@ -15,7 +15,7 @@ struct Ccsid {
     std::u16string_view inIcu;
     std::u16string_view inJava;
     /// Set if the CCSID is only a part of the converter's table.
-    bool (*admits)(std::string_view bytes, std::u16string_view text) = nullptr;
+    bool (*isInRange)(std::string_view bytes, std::u16string_view text) = nullptr;
 };
 
 /// Nothing if ICU has no table for it.

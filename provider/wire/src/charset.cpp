@@ -4,7 +4,9 @@
 #include "wire/options.hpp"
 
 #include <api/text.hpp>
+#include <api/text_decoder.hpp>
 
+#include <fmt/core.h>
 #include <unicode/ucnv.h>
 
 namespace orchard::wire {
@@ -42,7 +44,7 @@ bool convert(auto function, UConverter* converter, const In& in, Out& out) {
 }
 
 /// The offset of the first character that does not fit, in a text that does not.
-std::size_t firstMisfit(std::string_view text, const auto& fits) {
+std::size_t firstUnmappable(std::string_view text, const auto& fits) {
     std::size_t offset = 0;
     for (std::size_t stride = text.size(); stride > 0; stride /= 2) {
         while (offset < text.size()) {
@@ -61,18 +63,21 @@ std::size_t firstMisfit(std::string_view text, const auto& fits) {
 
 } // namespace
 
+std::string unlabelledText(std::string_view bytes) {
+    return isValidUtf8(bytes) ? std::string(bytes) : api::TextDecoder(api::latin1Charset, false).decode(bytes);
+}
+
 /// One of ICU's converters, made to agree with Java's.
 class Transcoder::Converter {
 public:
     Converter(std::int32_t number, const Ccsid& ccsid)
-        : inIcu_(ccsid.inIcu), inJava_(ccsid.inJava), admits_(ccsid.admits) {
+        : inIcu_(ccsid.inIcu), inJava_(ccsid.inJava), isInRange_(ccsid.isInRange) {
         UErrorCode status = U_ZERO_ERROR;
         icu_.adoptInstead(ucnv_open(ccsid.converter.c_str(), &status));
         ucnv_setToUCallBack(icu_.getAlias(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr, &status);
         ucnv_setFromUCallBack(icu_.getAlias(), UCNV_FROM_U_CALLBACK_SKIP, nullptr, nullptr, nullptr, &status);
         if (U_FAILURE(status) != 0) {
-            throw CharsetError("ICU cannot open its table for CCSID " + std::to_string(number) + ": " +
-                                   u_errorName(status) + ".",
+            throw CharsetError(fmt::format("ICU cannot open its table for CCSID {}: {}.", number, u_errorName(status)),
                                Reason::NotConverted);
         }
         if (icuReads("\x15\x25", u"\x85\n") && inIcu_.find(nextLine) == std::string_view::npos) {
@@ -88,12 +93,12 @@ public:
     }
 
     bool decode(std::string_view bytes, std::u16string& text) {
-        const bool sound = convert(ucnv_toUChars, icu_.getAlias(), bytes, text);
+        const bool isValid = convert(ucnv_toUChars, icu_.getAlias(), bytes, text);
         translate(text, inIcu_, inJava_);
-        return sound && (admits_ == nullptr || admits_(bytes, text));
+        return isValid && (isInRange_ == nullptr || isInRange_(bytes, text));
     }
 
-    /// Whether all of it could be written. ICU drops or replaces some characters, which only the way back shows.
+    /// Whether all of it could be encoded. ICU drops or replaces some characters, so the result is decoded to check.
     bool encode(std::u16string text, std::string& bytes) {
         if (hasOneLineBreak_) {
             std::ranges::replace(text, nextLine, u'\n');
@@ -112,7 +117,7 @@ private:
     icu::LocalUConverterPointer icu_;
     std::u16string inIcu_;
     std::u16string inJava_;
-    decltype(Ccsid::admits) admits_;
+    decltype(Ccsid::isInRange) isInRange_;
     bool hasOneLineBreak_ = false;
 };
 
@@ -132,9 +137,9 @@ void Transcoder::fromUtf8(std::string_view text, std::int32_t ccsid, std::int32_
         return units && converter.encode(std::move(*units), out);
     };
     if (!fits(text)) {
-        throw CharsetError("The character at byte " + std::to_string(firstMisfit(text, fits)) +
-                               " of the message's text does not exist in CCSID " + std::to_string(ccsid) +
-                               ". Remove it, or send with CCSID 1208.",
+        throw CharsetError(fmt::format("The character at byte {} of the message's text does not exist in CCSID {}. "
+                                       "Remove it, or send with CCSID 1208.",
+                                       firstUnmappable(text, fits), ccsid),
                            Reason::NotConverted);
     }
     if (followsEncoding(ccsid) && text.starts_with(byteOrderMark)) {
@@ -152,8 +157,7 @@ void Transcoder::toUtf8(std::string_view bytes, std::int32_t ccsid, std::int32_t
     std::u16string units;
     std::optional<std::string> text = converterFor(table).decode(bytes, units) ? api::utf16ToUtf8(units) : std::nullopt;
     if (!text) {
-        throw CharsetError("The message's text is not valid in CCSID " + std::to_string(ccsid) + ".",
-                           Reason::NotConverted);
+        throw CharsetError(fmt::format("The message's text is not valid in CCSID {}.", ccsid), Reason::NotConverted);
     }
     out = std::move(*text);
 }

@@ -1,6 +1,7 @@
 #include "wire/cipher_spec.hpp"
 
 #include <api/text.hpp>
+#include <fmt/core.h>
 
 #include <stdexcept>
 
@@ -44,8 +45,8 @@ const CipherSpec& cipherSpecNamed(std::string_view name) {
             return spec;
         }
     }
-    throw std::invalid_argument("'" + std::string(name) +
-                                "' is not a cipher of TLS 1.2 or 1.3 that Orchard has; ANY_TLS12_OR_HIGHER takes all");
+    throw std::invalid_argument(
+        fmt::format("'{}' is not a cipher of TLS 1.2 or 1.3 that Orchard has; ANY_TLS12_OR_HIGHER takes all", name));
 }
 
 } // namespace orchard::wire

@@ -1,7 +1,7 @@
-// Reads folders. folder_writer.cpp writes them.
 #include "wire/folder.hpp"
 
 #include <api/text.hpp>
+#include <fmt/core.h>
 
 #include <charconv>
 
@@ -13,16 +13,8 @@ constexpr auto npos = std::string_view::npos;
 constexpr std::array<std::pair<std::string_view, char>, 5> entities{
     {{"amp", '&'}, {"lt", '<'}, {"gt", '>'}, {"quot", '"'}, {"apos", '\''}}};
 
-std::string_view trimmed(std::string_view text) {
-    // find_first_not_of() would call memchr() for each character.
-    const auto isBlank = [](char each) { return each == ' ' || each == '\t' || each == '\r' || each == '\n'; };
-    while (!text.empty() && isBlank(text.front())) {
-        text.remove_prefix(1);
-    }
-    while (!text.empty() && isBlank(text.back())) {
-        text.remove_suffix(1);
-    }
-    return text;
+std::string_view trimmedXml(std::string_view text) {
+    return api::trimmed(text, api::Blanks::Xml);
 }
 
 bool appendEntity(std::string& out, std::string_view name) {
@@ -64,8 +56,7 @@ std::string unescaped(std::string_view raw) {
 
 constexpr std::size_t shortTypeLength = std::string_view(" dt='i4'").size();
 
-/// The `i4` of a text that begins ` dt='i4'`, else nothing. Every number has such a type, and is spared the general
-/// way.
+/// The `i4` of a text that begins ` dt='i4'`, else nothing. This is a fast path for the types of numbers.
 std::string_view shortTypeAtFront(std::string_view text) {
     const bool fits = text.size() >= shortTypeLength && std::memcmp(text.data(), " dt='", 5) == 0 &&
                       (text[5] == 'i' || text[5] == 'r') && text[6] >= '1' && text[6] <= '8' && text[7] == '\'';
@@ -80,7 +71,7 @@ std::size_t closingQuote(std::string_view text, std::size_t open) {
             return at;
         }
         const std::size_t mark = rest.find_first_of("=>'\"");
-        const std::string_view word = trimmed(rest.substr(0, mark));
+        const std::string_view word = trimmedXml(rest.substr(0, mark));
         const bool endsTag = (mark == npos || rest[mark] == '>') && (word.empty() || word == "/");
         if (endsTag || (mark != npos && rest[mark] == '=' && !word.empty() && word.find_first_of(blanks) == npos)) {
             return at;
@@ -91,27 +82,29 @@ std::size_t closingQuote(std::string_view text, std::size_t open) {
 
 template <class T>
 T parseNumber(const Element& element) {
-    std::string_view text = trimmed(element.rawText);
+    std::string_view text = trimmedXml(element.rawText);
     text.remove_prefix(text.starts_with('+') && !text.starts_with("+-") ? 1 : 0);
-    T number{};
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    if (error != std::errc() || end != text.data() + text.size()) {
-        throw WireError("the element " + std::string(element.name) + " does not hold a number of its type");
+    if constexpr (std::floating_point<T>) {
+        if (const std::optional<T> number = api::parseFloating<T>(text)) {
+            return *number;
+        }
+    } else {
+        T number{};
+        const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+        if (error == std::errc() && end == text.data() + text.size()) {
+            return number;
+        }
     }
-    return number;
+    throw WireError(fmt::format("the element {} does not hold a number of its type", element.name));
 }
 
+/// Java's char may be half a surrogate pair, which only modified UTF-8 can hold.
 char16_t parseCharacter(const std::string& text) {
-    const auto lead = static_cast<unsigned char>(text[0]);
-    const auto length = static_cast<std::size_t>(std::max(1, std::countl_one(lead)));
-    if (text.size() != length || length > 3) {
+    const std::optional<std::u16string> units = api::fromModifiedUtf8(text);
+    if (!units || units->size() != 1) {
         throw WireError("an element of type char does not hold one character");
     }
-    unsigned point = length == 1 ? lead : lead & (0x7FU >> length);
-    for (std::size_t at = 1; at < length; ++at) {
-        point = point << 6 | (static_cast<unsigned char>(text[at]) & 0x3FU);
-    }
-    return static_cast<char16_t>(point);
+    return units->front();
 }
 
 } // namespace
@@ -124,7 +117,7 @@ std::optional<std::string> Element::attribute(std::string_view key) const {
         if (close == npos) {
             break;
         }
-        if (trimmed(rest.substr(0, equals)) == key) {
+        if (trimmedXml(rest.substr(0, equals)) == key) {
             return unescaped(rest.substr(open + 1, close - open - 1));
         }
         rest.remove_prefix(close + 1);
@@ -149,7 +142,7 @@ FolderValue Element::value() const {
         type = typeText = attribute("dt").value_or("");
     }
     if (type == "boolean") {
-        return trimmed(rawText) == "1" || trimmed(rawText) == "true";
+        return trimmedXml(rawText) == "1" || trimmedXml(rawText) == "true";
     }
     if (type == "i1") {
         return parseNumber<std::int8_t>(*this);
@@ -173,16 +166,16 @@ FolderValue Element::value() const {
         return parseCharacter(text());
     }
     if (type == "bin.hex") {
-        if (std::optional<std::string> bytes = fromHex(trimmed(rawText))) {
+        if (std::optional<std::string> bytes = fromHex(trimmedXml(rawText))) {
             return Binary{std::move(*bytes)};
         }
-        throw WireError("the element " + std::string(name) + " does not hold hexadecimal digits");
+        throw WireError(fmt::format("the element {} does not hold hexadecimal digits", name));
     }
     return text();
 }
 
 FolderReader::FolderReader(std::string_view folder) : rest_(folder) {
-    if (!trimmed(folder).empty()) {
+    if (!trimmedXml(folder).empty()) {
         const Tag root = readTag();
         name_ = root.name;
         depth_ = root.isEmpty ? 0 : 1;
@@ -215,7 +208,7 @@ FolderReader::Tag FolderReader::readTag() {
             nameEnd = at;
         }
     }
-    throw WireError("the folder " + std::string(name_) + " ends too soon");
+    throw WireError(fmt::format("the folder {} ends too soon", name_));
 }
 
 std::optional<Element> FolderReader::next() {
@@ -236,7 +229,7 @@ std::optional<Element> FolderReader::next() {
             continue;
         }
         if (readTag().name != tag.name) {
-            throw WireError("the element " + std::string(tag.name) + " is not closed");
+            throw WireError(fmt::format("the element {} is not closed", tag.name));
         }
         return Element{group_, tag.name, tag.attributes, text};
     }

@@ -1,6 +1,7 @@
 #include "wire/folder.hpp"
 
 #include <api/text.hpp>
+#include <fmt/core.h>
 
 #include <charconv>
 #include <cmath>
@@ -33,7 +34,7 @@ void appendContent(std::string& out, const T& value) {
         out += value ? '1' : '0';
     } else if constexpr (std::is_same_v<T, char16_t>) {
         if (value >= 0xD800 && value <= 0xDFFF) { // half a pair has no UTF-8 form
-            out += "&#" + std::to_string(value) + ";";
+            out += fmt::format("&#{};", unsigned{value});
             return;
         }
         std::string character;

@@ -10,21 +10,6 @@ constexpr std::size_t credentialsHeaderSize = 32;
 constexpr std::size_t shortCredentialsHeaderSize = 24;
 constexpr std::int32_t userAndPassword = 1;
 
-/// IBM's client writes credentials in Latin-1, and Orchard's in UTF-8.
-std::string asUtf8(std::string_view text) {
-    if (isValidUtf8(text)) {
-        return std::string(text);
-    }
-    std::string converted;
-    for (const unsigned char byte : text) {
-        if (byte >= 0x80) {
-            converted += static_cast<char>(0xC0 | byte >> 6);
-        }
-        converted += static_cast<char>(byte >= 0x80 ? byte & 0xBF : byte);
-    }
-    return converted;
-}
-
 /// Names are made of the characters that the EBCDIC pages have in common, so one page serves for all.
 template <std::size_t N>
 void translateFromEbcdic(Chars<N>& name) {
@@ -94,8 +79,8 @@ Credentials readCredentials(Reader& reader) {
     if (reader.rest().size() >= extra + userSize + passwordSize) {
         reader.bytes(extra);
     }
-    return {asUtf8(reader.bytes(userSize).substr(0, userLength)),
-            asUtf8(reader.bytes(passwordSize).substr(0, passwordLength))};
+    return {unlabelledText(reader.bytes(userSize).substr(0, userLength)),
+            unlabelledText(reader.bytes(passwordSize).substr(0, passwordLength))};
 }
 
 void write(Writer& writer, const Status& status) {

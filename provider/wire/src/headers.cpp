@@ -1,25 +1,12 @@
-// Takes a message's data apart. rfh2.cpp writes the RFH2.
 #include "wire/charset.hpp"
 #include "wire/rfh2.hpp"
 
+#include <fmt/core.h>
 #include <utility>
 #include <vector>
 
 namespace orchard::wire {
 namespace {
-
-/// How the headers that may be chained begin.
-struct ChainedHeader {
-    Chars<4> id;
-    std::int32_t version = 0;
-    std::int32_t length = 0;
-    /// These three describe what follows.
-    std::int32_t encoding = 0;
-    std::int32_t ccsid = 0;
-    Chars<8> format;
-    std::int32_t flags = 0;
-    void integers(auto f) { f(version, length, encoding, ccsid, flags); }
-};
 
 /// The formats and eye-catchers of those that IBM's JMS client steps over. It leaves CICS's and IMS's in the body.
 constexpr std::array<std::pair<std::string_view, std::string_view>, 4> skippedHeaders{
@@ -64,7 +51,7 @@ Header readHeader(const MessageParts& parts, auto... characterFields) {
 template <class Header>
 std::string_view stepOver(MessageParts& parts, const Header& header, std::int32_t length) {
     if (std::cmp_less(length, sizeof header) || std::cmp_greater(length, parts.body.size())) {
-        throw WireError("the " + header.id.str() + " header has a wrong length");
+        throw WireError(fmt::format("the {} header has a wrong length", header.id.str()));
     }
     const std::string_view whole = parts.body.substr(0, static_cast<std::size_t>(length));
     parts.body.remove_prefix(whole.size());
@@ -107,7 +94,7 @@ Folders takeRfh2(MessageParts& parts) {
                                                                  : inUtf8(bytes, header.folderCcsid, encoding);
 }
 
-/// Steps over one more header, if `parts` describes a sound one. Adds the folders of an RFH2 to `found`.
+/// Steps over one more header, if `parts` describes a valid one. Adds the folders of an RFH2 to `found`.
 bool takeFurtherHeader(MessageParts& parts, std::vector<Folders>& found) try {
     MessageParts next = parts;
     const std::string_view name = parts.format.view();
@@ -160,7 +147,7 @@ MessageParts takeApart(const Descriptor& descriptor, std::string_view data) {
     MessageParts parts;
     parts.body = data;
     describeBody(parts, descriptor);
-    // Nearly every message has this, which is quicker to see than by trimming.
+    // Nearly every message has this format, and comparing it padded is faster than trimming it.
     static constexpr Chars<8> blankPaddedRfh2 = format::rfh2;
     if (parts.format != blankPaddedRfh2 && parts.format.view() == format::deadLetter) {
         parts.deadLetter = takeDeadLetterHeader(parts);

@@ -2,6 +2,8 @@
 
 #include "wire/options.hpp"
 
+#include <fmt/core.h>
+
 namespace orchard::wire::pcf {
 namespace {
 
@@ -48,7 +50,7 @@ Parameter readParameter(Reader& reader, int depth) {
     const std::int32_t structure = reader.int32();
     const std::int32_t length = reader.int32();
     if (length < parameterStart) {
-        throw WireError("a PCF parameter gives its length as " + std::to_string(length));
+        throw WireError(fmt::format("a PCF parameter gives its length as {}", length));
     }
     Parameter parameter{.id = reader.int32()};
     Reader body(reader.bytes(static_cast<std::size_t>(length - parameterStart)), reader.order());
@@ -62,7 +64,7 @@ Parameter readParameter(Reader& reader, int depth) {
         parameter.value = body.int64();
     } else if (structure == groupStructure) {
         if (depth == deepestGroup) {
-            throw WireError("PCF groups are nested more than " + std::to_string(deepestGroup) + " deep");
+            throw WireError(fmt::format("PCF groups are nested more than {} deep", deepestGroup));
         }
         Group members;
         for (auto left = static_cast<std::uint32_t>(body.int32()); left > 0; --left) {

@@ -3,8 +3,6 @@
 #include "wire/charset.hpp"
 #include "wire/set_aside.hpp"
 
-#include <api/text.hpp>
-
 namespace orchard::wire {
 namespace {
 
@@ -74,18 +72,10 @@ constexpr auto properties = std::to_array<ReservedProperty>({
 // clang-format on
 #undef ORCHARD_FIELD
 
-/// A field that is not UTF-8, as when a character was cut at its end, reads as Latin-1.
+/// The text of a field, without its padding.
 std::string fieldText(std::string_view bytes) {
     bytes = bytes.substr(0, bytes.find('\0'));
-    bytes = bytes.substr(0, bytes.find_last_not_of(' ') + 1);
-    if (api::findInvalidUtf8(bytes) == std::string_view::npos) {
-        return std::string(bytes);
-    }
-    std::string text;
-    for (const unsigned char byte : bytes) {
-        api::appendUtf8(text, byte);
-    }
-    return text;
+    return unlabelledText(bytes.substr(0, bytes.find_last_not_of(' ') + 1));
 }
 
 FolderValue readField(const ReservedProperty& field, const Descriptor& descriptor) {

@@ -3,22 +3,6 @@
 #include <utility>
 
 namespace orchard::wire::rfh1 {
-namespace {
-
-struct Header {
-    static constexpr std::array<std::size_t, 1> sizes{32};
-    Chars<4> id{"RFH"};
-    std::int32_t version = 1;
-    std::int32_t length = 0;
-    /// These three describe the body that follows.
-    std::int32_t encoding = 0;
-    std::int32_t ccsid = 0;
-    Chars<8> format;
-    std::int32_t flags = 0;
-    void integers(auto f) { f(version, length, encoding, ccsid, flags); }
-};
-
-} // namespace
 
 std::string quoted(std::string_view value) {
     if (!value.empty() && value.find_first_of(" \"") == std::string_view::npos) {
@@ -32,13 +16,13 @@ std::string quoted(std::string_view value) {
 }
 
 std::string prepend(MessageParts& parts, std::string_view text) {
-    const std::size_t length = (sizeof(Header) + text.size() + 3) / 4 * 4;
+    const std::size_t length = (sizeof(ChainedHeader) + text.size() + 3) / 4 * 4;
     std::string bytes;
     Writer(bytes, ByteOrder::Big)
-        .write(Header{.length = static_cast<std::int32_t>(length),
-                      .encoding = std::exchange(parts.encoding, bigEndianEncoding),
-                      .ccsid = std::exchange(parts.ccsid, utf8),
-                      .format = std::exchange(parts.format, Chars<8>(format))});
+        .write(ChainedHeader{.length = static_cast<std::int32_t>(length),
+                             .encoding = std::exchange(parts.encoding, bigEndianEncoding),
+                             .ccsid = std::exchange(parts.ccsid, utf8),
+                             .format = std::exchange(parts.format, Chars<8>(format))});
     bytes.append(text).resize(length, ' ');
     return bytes;
 }

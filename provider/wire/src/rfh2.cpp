@@ -1,4 +1,3 @@
-// Writes the RFH2. headers.cpp reads it.
 #include "wire/rfh2.hpp"
 
 namespace orchard::wire {

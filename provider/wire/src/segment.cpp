@@ -114,7 +114,8 @@ void SegmentWriter::cutIntoParts() {
     const std::size_t front = headerSize(header_.kind) + (isDelivery ? sizeof(DeliveryPrefix) : 0);
     const std::size_t room = framing_.maxSegment - front;
 
-    // In place, because it may be huge: the whole moves back by what the parts add, and they never catch up with it.
+    // This works in place, because the segment may be huge. It is first moved back by the room that the parts' headers
+    // need, so writing a part never overwrites what is still to be read.
     const std::size_t gap = ((position() - start_) / room + 1) * front;
     buffer().insert(start_, gap, '\0');
     Reader rest(std::string_view(buffer()).substr(start_ + gap + headerSize(header_.kind)), order());

@@ -2,6 +2,7 @@
 
 #include "wire/delivery.hpp"
 
+#include <fmt/core.h>
 #include <zlib.h>
 
 namespace orchard::wire {
@@ -22,7 +23,7 @@ HeaderKind kindOf(std::string_view eyeCatcher) {
 }
 
 WireError tooLong(SegmentType type, std::size_t limit) {
-    return WireError("a " + nameOf(type) + " is longer than the limit of " + std::to_string(limit) + " bytes");
+    return WireError(fmt::format("a {} is longer than the limit of {} bytes", nameOf(type), limit));
 }
 
 } // namespace
@@ -84,7 +85,7 @@ std::optional<Segment> SegmentReader::nextPart() {
     header.kind = kindOf(reader.bytes(4));
     const auto length = reader.integer<std::uint32_t>(ByteOrder::Big);
     if (length < headerSize(header.kind) || length > largestSegment) {
-        throw WireError("a segment claims a length of " + std::to_string(length) + " bytes");
+        throw WireError(fmt::format("a segment claims a length of {} bytes", length));
     }
     if (waiting.size() < length) {
         return std::nullopt;
@@ -112,7 +113,7 @@ std::string_view SegmentReader::inflate(std::string_view packed) {
     Reader reader(packed, ByteOrder::Big);
     uLongf size = reader.integer<std::uint32_t>(ByteOrder::Big);
     if (size > largestSegment) {
-        throw WireError("a compressed segment claims a length of " + std::to_string(size) + " bytes");
+        throw WireError(fmt::format("a compressed segment claims a length of {} bytes", size));
     }
     inflated_.resize(size);
     if (uncompress(reinterpret_cast<Bytef*>(inflated_.data()), &size,
@@ -129,7 +130,7 @@ std::optional<Segment> SegmentReader::assemble(const Segment& part) {
     const auto [place, isNew] = unfinished_.try_emplace(part.header.conversation, Unfinished{part.header, {}});
     Unfinished& call = place->second;
     if (first != isNew || call.header.type != part.header.type) {
-        throw WireError("the parts of a " + nameOf(part.header.type) + " arrived out of order");
+        throw WireError(fmt::format("the parts of a {} arrived out of order", nameOf(part.header.type)));
     }
     Reader reader = part.reader();
     if (!first && part.header.type == SegmentType::AsyncMessage) {

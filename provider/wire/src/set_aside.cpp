@@ -49,7 +49,7 @@ std::optional<SetAside> SetAside::takeHeader(Descriptor& descriptor, std::string
     const std::string_view ownFormat = reader.counted();
     SetAside aside = read(reader);
     for (std::string* name : {&aside.queue, &aside.queueManager, &aside.subscription}) {
-        if (!isValidUtf8(*name)) { // A property must be.
+        if (!isValidUtf8(*name)) { // Properties must be UTF-8.
             name->clear();
         }
     }

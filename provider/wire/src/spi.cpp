@@ -40,7 +40,7 @@ struct SubscribeOptions {
 static_assert(sizeof(SubscribeOptions) == SubscribeOptions::sizes.back());
 
 /// A row of the answer to Query. Versions are the highest that are understood.
-struct Ability {
+struct VerbSupport {
     std::int32_t verb = 0;
     std::int32_t sharedVersion = 0;
     std::int32_t inputVersion = 0;
@@ -49,14 +49,14 @@ struct Ability {
     void integers(auto f) { f(verb, sharedVersion, inputVersion, outputVersion, flags); }
 };
 
-constexpr Ability ability(Verb verb, std::int32_t inputVersion, std::int32_t outputVersion) {
+constexpr VerbSupport supported(Verb verb, std::int32_t inputVersion, std::int32_t outputVersion) {
     return {static_cast<std::int32_t>(verb), 1, inputVersion, outputVersion, 1};
 }
 
-constexpr std::array abilities{ability(Verb::Query, 1, 1),     ability(Verb::Put, 3, 1),
-                               ability(Verb::Activate, 1, 1),  ability(Verb::Reserve, 1, 1),
-                               ability(Verb::Subscribe, 1, 1), ability(Verb::Notify, 1, 1),
-                               ability(Verb::Open, 2, 2)};
+constexpr std::array supportedVerbs{supported(Verb::Query, 1, 1),     supported(Verb::Put, 3, 1),
+                                    supported(Verb::Activate, 1, 1),  supported(Verb::Reserve, 1, 1),
+                                    supported(Verb::Subscribe, 1, 1), supported(Verb::Notify, 1, 1),
+                                    supported(Verb::Open, 2, 2)};
 
 Block readBlock(Reader& reader) {
     Block block{reader.bytes(4), reader.int32(), {}};
@@ -111,11 +111,11 @@ void writeEmptyReply(Writer& writer, const Frame& frame) {
 void writeQueryReply(Writer& writer, const Frame& frame) {
     writeReply(writer, frame, 1, nothing, [&writer] {
         // Each verb has the row of its number.
-        const std::int32_t rows = abilities.back().verb;
+        const std::int32_t rows = supportedVerbs.back().verb;
         writer.int32(rows);
         for (std::int32_t verb = 1; verb <= rows; ++verb) {
-            const auto* found = std::ranges::find(abilities, verb, &Ability::verb);
-            writer.write(found != abilities.end() ? *found : Ability());
+            const auto* found = std::ranges::find(supportedVerbs, verb, &VerbSupport::verb);
+            writer.write(found != supportedVerbs.end() ? *found : VerbSupport());
         }
     });
 }

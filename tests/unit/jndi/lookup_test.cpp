@@ -26,7 +26,6 @@ private slots:
         QTest::newRow("byte-order mark") << encoded(QStringConverter::Utf8, Flag::WriteBom);
         QTest::newRow("UTF-16LE") << encoded(QStringConverter::Utf16LE, Flag::WriteBom);
         QTest::newRow("UTF-16BE") << encoded(QStringConverter::Utf16BE, Flag::WriteBom);
-        QTest::newRow("UTF-16 without a mark") << encoded(QStringConverter::Utf16LE, Flag::Default);
         QTest::newRow("CRLF") << json(clean).replace("\n", "\r\n");
         QTest::newRow("comments") << json(clean).replace("\n", " // caf\xE9\n/* a\nb */ # c\n");
         QTest::newRow("trailing commas") << json(clean).replace("\"}", "\",}").replace("}\n}", "},\n}");
@@ -73,6 +72,9 @@ private slots:
         row("curly quotes", "{\u201Ca\u201D: {}}", "straight double quotes");
         row("backslash", "{'a': {'type': 'CF', 'SSLCAFILE': 'C:\\certs'}}", "write \\\\ for a backslash");
         row("Latin-1", "{'\xE9': {}}", "save the file as UTF-8");
+        row("UTF-16 without a mark", encoded(QStringConverter::Utf16LE, QStringConverter::Flag::Default),
+            "UTF-16 with a byte-order mark; save it as UTF-8");
+        row("backslash at the line's end", "{'a': {'type': 'CF', 'DESC': 'x\\\ny'}}", "starts no valid escape");
         row("not an object", "[]", "begins with {");
         row("deep", QByteArray(100000, '['), "nested deeper than the limit");
         row("large", QByteArray(17 << 20, ' '), "limit of 16 MiB");

@@ -52,6 +52,15 @@ private slots:
         VERIFY_HOLDS(allOf(report), "the file of SSLCAFILE cannot be read here");
     }
 
+    void aBindingsFileIsLatin1AndAScriptIsUtf8() {
+        const Scratch scratch;
+        const QByteArray bindings = reference("t", "com.ibm.mq.jms.MQTopic", {"TOP=\xC4pfel/\\u20AC"});
+        VERIFY_HOLDS(allOf(importDirectory(scratch.write(".bindings", bindings))), "\"Äpfel/€\"");
+        VERIFY_HOLDS(allOf(importDirectory(scratch.write("a.scp", "# caf\xE9\nDEF T(t) TOP(Äpfel)"))), "\"Äpfel\"");
+        VERIFY_ERROR(importDirectory(scratch.write("b.scp", "\nDEF T(t) TOP(\xC4pfel)")),
+                     "b.scp:2: this command is not valid UTF-8");
+    }
+
     void checkReportsEveryMistakeAndReadsChannelTables() {
         const Scratch scratch;
         QCOMPARE(checkDirectory(

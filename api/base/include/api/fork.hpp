@@ -5,7 +5,7 @@
 #include <functional>
 #include <memory>
 
-/// A child made by fork() has its parent's objects, but not their threads, and their locks may be held for good.
+/// A child of fork() inherits its parent's objects without their threads, so their locks may never be released.
 namespace orchard::api {
 
 /// The process that made an object.
@@ -23,8 +23,8 @@ private:
 /// Keeps an inherited object for ever, so that its destructor never runs.
 void abandon(std::shared_ptr<const void> object);
 
-/// Owns the descriptor that `open` returns, and keeps its errno. In a child the number leads nowhere, so that the
-/// child can neither use the socket nor hold it open.
+/// Owns the descriptor that `open` returns, and keeps its errno. In a child of fork() it is replaced by an unconnected
+/// socket, so that the child can neither use the connection nor hold it open.
 Descriptor openUninherited(const std::function<int()>& open);
 
 } // namespace orchard::api

@@ -9,7 +9,8 @@ namespace orchard::api {
 constexpr int maxJsonDepth = 32;
 
 /// A JSON value that knows where it stands in its text, so that errors can name a line and edits can leave the
-/// rest of the file alone. JSON libraries drop positions, comments and duplicate keys, hence this reader.
+/// rest of the file alone. nlohmann/json keeps no positions or duplicate keys, and refuses `#` comments.
+/// This is only for the directory and its channel tables. All other JSON is read and written with nlohmann/json.
 struct Json {
     enum class Type { Null, Boolean, Number, String, Array, Object };
 
@@ -37,10 +38,10 @@ struct Json {
 };
 
 /// Also takes comments (`//`, `/* */`, `#`) and trailing commas. A text without any value gives null.
-/// Throws JMSException, whose text begins `fileName:line: ` and never shows a value.
+/// Throws FileError, whose text begins `fileName:line: ` and never shows a value.
 Json parseJson(std::string_view text, const std::string& fileName);
 
-/// The text as a JSON string, quotes included.
+/// The text as a JSON string, quotes included. Bytes that are not UTF-8 become U+FFFD.
 std::string jsonString(std::string_view text);
 
 } // namespace orchard::api

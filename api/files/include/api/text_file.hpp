@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stdexcept>
 #include <string>
 #include <string_view>
 
@@ -7,20 +8,24 @@ namespace orchard::api {
 
 constexpr std::size_t maxTextFileSize = std::size_t{16} << 20;
 
-/// A configuration file's text in UTF-8, and how it was saved.
-struct TextFile {
-    enum class Encoding { Utf8, Utf16LittleEndian, Utf16BigEndian };
+/// A file cannot be read, or is malformed. The text names the file.
+class FileError : public std::runtime_error {
+public:
+    using runtime_error::runtime_error;
+};
 
-    /// Without its byte-order mark. Unless the file was UTF-16, the bytes have not been checked.
+/// A configuration file's text, and how it was saved.
+struct TextFile {
+    /// As TextDecoder gives it, so it may hold bytes that are not UTF-8.
     std::string text;
-    Encoding encoding = Encoding::Utf8;
-    bool byteOrderMark = false;
+    /// Null if the file has no byte-order mark.
+    const char* markedCharset = nullptr;
 
     /// The bytes to save, in the same encoding.
     std::string encoded() const;
 };
 
-/// Throws JMSException, naming the file, if it cannot be read or is larger than maxTextFileSize.
+/// Throws FileError if it cannot be read, is not text, or is larger than maxTextFileSize.
 TextFile readTextFile(const std::string& path);
 
 /// The path that a `file:` URL names. Anything else is returned as it is.

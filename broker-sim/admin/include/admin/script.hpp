@@ -2,6 +2,8 @@
 
 #include "admin/reply.hpp"
 
+#include <api/text_decoder.hpp>
+
 #include <functional>
 
 namespace orchard::admin {
@@ -39,18 +41,13 @@ public:
     int exitCode() const { return syntaxErrors_ + failures_ == 0 ? 0 : someCommandFailed; }
 
 private:
-    enum class Encoding { Unknown, Utf8, Utf16Little, Utf16Big };
-
-    void detectEncoding();
-    std::string takeUtf16();
     void splitLines(std::string_view text);
     void takeLine(std::string_view line);
     void echo(std::string_view line, bool startsCommand) const;
     void conclude(const Reply& reply);
 
     Hooks hooks_;
-    Encoding encoding_ = Encoding::Unknown;
-    std::string undecoded_;
+    api::TextDecoder decoder_;
     std::string line_;
     bool afterReturn_ = false;
     std::size_t lineNumber_ = 0;

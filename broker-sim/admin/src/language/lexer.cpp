@@ -1,8 +1,7 @@
 #include "admin/lexer.hpp"
 
 #include <api/text.hpp>
-
-#include <algorithm>
+#include <fmt/core.h>
 
 namespace orchard::admin {
 namespace {
@@ -59,8 +58,8 @@ private:
     void readValues(Parameter& parameter) {
         for (skipSeparators(); !atEnd() && peek() != ')'; skipSeparators()) {
             if (peek() == '(' || peek() == ';') {
-                throw SyntaxError(at_ + 1,
-                                  "Close " + parameter.keyword + "( first, or put its value in single quotes.");
+                throw SyntaxError(
+                    at_ + 1, fmt::format("Close {}( first, or put its value in single quotes.", parameter.keyword));
             }
             parameter.values.push_back(peek() == '\'' ? readQuoted() : readWord());
         }
@@ -69,7 +68,8 @@ private:
         }
         ++at_;
         if (parameter.values.empty()) {
-            throw SyntaxError(at_, "The parentheses are empty. For no value, write " + parameter.keyword + "('').");
+            throw SyntaxError(at_,
+                              fmt::format("The parentheses are empty. For no value, write {}('').", parameter.keyword));
         }
     }
 
@@ -110,7 +110,7 @@ private:
 
 std::vector<Parameter> lex(std::string_view command) {
     if (command.size() > longestCommand) {
-        throw SyntaxError(longestCommand, "A command may have " + std::to_string(longestCommand) + " bytes at most.",
+        throw SyntaxError(longestCommand, fmt::format("A command may have {} bytes at most.", longestCommand),
                           SyntaxError::Length);
     }
     if (const std::size_t invalid = api::findInvalidUtf8(command); invalid != std::string_view::npos) {

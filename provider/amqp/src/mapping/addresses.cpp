@@ -5,6 +5,7 @@
 #include <api/text.hpp>
 #include <common/errors.hpp>
 #include <common/naming.hpp>
+#include <fmt/core.h>
 #include <match/topic_pattern.hpp>
 
 #include <algorithm>
@@ -19,10 +20,10 @@ using common::Reason;
 
 /// `?` starts an address's parameters, and `::` names one of its queues.
 constexpr std::string_view special = ".*#?:%";
-/// No topic string holds a NUL, so its escape is free to stand for this.
+/// Stands for an empty level. It is free for that, because no topic string holds a NUL.
 constexpr std::string_view emptyLevel = "%00";
 
-/// The character that the front of `text` is the escape of.
+/// If `text` starts with an escape, the character that it stands for.
 std::optional<char> escapeAt(std::string_view text) {
     const auto code = text.size() >= 3 && text[0] == '%' ? api::parseHex(text.substr(1, 2)) : std::nullopt;
     const auto character = static_cast<char>(code.value_or('-'));
@@ -63,7 +64,7 @@ std::string addressOf(const auto& levels, bool withWildcards) {
     return api::joined(words, ".");
 }
 
-/// Of the patterns that go by characters, only those that end in a whole level `*` can be said in levels.
+/// AMQP's wildcards match whole levels, so a character pattern can be mapped only if it ends in the level `*`.
 std::string addressOfCharacters(std::string_view topic) {
     if (topic == "*") {
         return "#";
@@ -80,8 +81,9 @@ std::string addressOfCharacters(std::string_view topic) {
         common::fail(Reason::TopicStringError, error.what());
     }
     common::fail(Reason::TopicStringError,
-                 "WILDCARDFORMAT(CHAR_ONLY) cannot be mapped for " + api::quote(topic) +
-                     ": an AMQP broker's wildcards stand for whole levels, so only a last level * can be used");
+                 fmt::format("WILDCARDFORMAT(CHAR_ONLY) cannot be mapped for {}: an AMQP broker's wildcards stand for "
+                             "whole levels, so only a last level * can be used",
+                             api::quote(topic)));
 }
 
 } // namespace
@@ -108,10 +110,10 @@ std::string Addresses::anchorString(const jms::Destination& topic) const {
     const std::string object = common::anchorOf(factory_, topic);
     const auto found = anchors_.find(object);
     if (!object.empty() && found == anchors_.end()) {
-        common::fail(Reason::UnknownObjectName, "BROKERPUBQ names the topic object " + object +
-                                                    ", and an AMQP broker has none: give its string in the factory, "
-                                                    "as in \"ANCHORS\": \"" +
-                                                    object + "=Price/Fruit\"");
+        common::fail(Reason::UnknownObjectName,
+                     fmt::format("BROKERPUBQ names the topic object {}, and an AMQP broker has none: give its string "
+                                 "in the factory, as in \"ANCHORS\": \"{}=Price/Fruit\"",
+                                 object, object));
     }
     return object.empty() ? std::string{} : found->second;
 }
@@ -134,11 +136,11 @@ std::string Addresses::target(const jms::Destination& destination) const {
     // Even a refused attach would leave an address that bars every subscription with the same pattern.
     if (name.find_first_of("*#") != std::string::npos) {
         common::fail(Reason::UnknownObjectName,
-                     "no queue is named " + api::quote(name) + ": an AMQP broker takes * and # for wildcards");
+                     fmt::format("no queue is named {}: an AMQP broker takes * and # for wildcards", api::quote(name)));
     }
-    const std::lock_guard lock{mutex_};
-    const auto found = moved_.find(name);
-    return found != moved_.end() ? found->second : name;
+    const auto moved = moved_.lock();
+    const auto found = moved->find(name);
+    return found != moved->end() ? found->second : name;
 }
 
 std::string Addresses::source(const jms::Destination& destination, bool characterWildcards) const {
@@ -155,9 +157,9 @@ std::string Addresses::source(const jms::Destination& destination, bool characte
 jms::Destination Addresses::destination(std::string_view address, NodeKind kind, const jms::Destination& reader) const {
     api::DestinationData data{.name = std::string{address}, .temporary = kind >= NodeKind::TemporaryQueue};
     if (kind == NodeKind::TemporaryQueue) {
-        const std::lock_guard lock{mutex_};
-        const auto found = std::ranges::find_if(moved_, [&](const auto& entry) { return entry.second == address; });
-        data.name = found != moved_.end() ? found->first : data.name;
+        const auto moved = moved_.lock();
+        const auto found = std::ranges::find_if(*moved, [&](const auto& entry) { return entry.second == address; });
+        data.name = found != moved->end() ? found->first : data.name;
     } else if (kind != NodeKind::Queue) {
         data.kind = api::ObjectKind::Topic;
         data.name = topicOf(address);
@@ -167,7 +169,7 @@ jms::Destination Addresses::destination(std::string_view address, NodeKind kind,
         const bool beneath = anchor != anchors_.end() && data.name.size() > anchor->second.size() + 1 &&
                              data.name.starts_with(anchor->second + "/");
         data.name.erase(0, beneath ? anchor->second.size() + 1 : 0);
-        // Named even if it is none, so that no other factory's anchor applies.
+        // BROKERPUBQ is set even to its default, so that another factory's anchor does not apply.
         data.settings.set(Property::BrokerPubQ,
                           beneath ? anchor->first : api::describe(Property::BrokerPubQ).defaultValue);
     }
@@ -175,13 +177,11 @@ jms::Destination Addresses::destination(std::string_view address, NodeKind kind,
 }
 
 void Addresses::moveTemporary(const std::string& name, const std::string& address) {
-    const std::lock_guard lock{mutex_};
-    moved_[name] = address;
+    moved_.lock()->insert_or_assign(name, address);
 }
 
 void Addresses::forgetTemporary(const std::string& name) {
-    const std::lock_guard lock{mutex_};
-    moved_.erase(name);
+    moved_.lock()->erase(name);
 }
 
 } // namespace orchard::amqp

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <api/destination_data.hpp>
+#include <api/guarded.hpp>
 
 #include <map>
-#include <mutex>
 
 namespace orchard::amqp {
 
@@ -30,7 +30,7 @@ public:
     std::string target(const jms::Destination& destination) const;
     /// Where to consume. Also throws for wildcards that have no counterpart.
     std::string source(const jms::Destination& destination, bool characterWildcards) const;
-    /// A topic is named as `reader` would name it if it lies beneath that one's anchor, and else by its whole string.
+    /// A topic beneath the anchor of `reader` is named relative to that anchor, and any other by its whole string.
     jms::Destination destination(std::string_view address, NodeKind kind, const jms::Destination& reader) const;
 
     /// The broker names temporary queues, so one that is made again has a new address under its old name.
@@ -44,8 +44,8 @@ private:
 
     const api::Settings& factory_;
     const std::map<std::string, std::string> anchors_;
-    mutable std::mutex mutex_;
-    std::map<std::string, std::string> moved_;
+    /// The present addresses of temporary queues that were made again, by name.
+    api::Guarded<std::map<std::string, std::string>> moved_;
 };
 
 } // namespace orchard::amqp

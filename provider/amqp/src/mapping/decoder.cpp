@@ -71,7 +71,7 @@ void readProperties(const Item& map, MessageData& data) {
     for (Reader entries = map.elements(); !entries.atEnd();) {
         const std::string_view name = entries.next().text();
         const Item value = entries.next();
-        // The mark belongs to one send. A message that is sent on with it would be dropped as a second copy.
+        // The duplicate id is dropped, because the broker would discard a forwarded message that still had it.
         if (name != vocabulary::duplicateId && names.insert(name).second) {
             data.properties.push_back({std::string{name}, value.value()});
         }

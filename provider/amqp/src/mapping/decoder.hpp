@@ -17,7 +17,7 @@ public:
 
 private:
     struct Sections;
-    /// The last address in one role, since most messages repeat it.
+    /// The last destination or reply address that was parsed. Most messages repeat it.
     struct Recent {
         std::string address;
         NodeKind kind = NodeKind::Queue;

@@ -26,7 +26,7 @@ void writeHeader(Writer& writer, const api::Envelope& envelope) {
     writer.beginList();
     writer.value(envelope.mode == jms::DeliveryMode::Persistent, {});
     writer.unsignedByte(static_cast<std::uint8_t>(envelope.priority.value()));
-    // A longer life is told by the expiry time alone.
+    // A time to live that does not fit this field is sent only as the expiry time.
     if (const auto life = (envelope.expiration - envelope.timestamp).count();
         life > 0 && life < std::numeric_limits<std::uint32_t>::max()) {
         writer.unsignedInt(static_cast<std::uint32_t>(life));

@@ -13,7 +13,7 @@ struct Sending {
     const api::Envelope& envelope;
     std::string_view address;
     NodeKind kind;
-    /// Marks the message so that the broker knows a second copy for what it is.
+    /// Adds a duplicate id, so that the broker drops a second copy.
     bool mayBeRepeated = false;
 };
 

@@ -1,11 +1,9 @@
 #include "mapping/identifiers.hpp"
 
 #include <api/text.hpp>
+#include <fmt/core.h>
 #include <orchard/jms/exceptions.hpp>
-#include <wire/bytes.hpp>
 
-#include <algorithm>
-#include <array>
 #include <charconv>
 
 namespace orchard::amqp {
@@ -25,18 +23,6 @@ std::string_view prefixOf(std::string_view text) {
     return {};
 }
 
-std::optional<std::string> bytesOfHex(std::string_view digits) {
-    std::string bytes;
-    for (; digits.size() >= 2; digits.remove_prefix(2)) {
-        const auto byte = api::parseHex(digits.substr(0, 2));
-        if (!byte) {
-            break;
-        }
-        bytes += static_cast<char>(*byte);
-    }
-    return digits.empty() ? std::optional{bytes} : std::nullopt;
-}
-
 bool writeTyped(Writer& writer, std::string_view prefix, std::string rest) {
     if (prefix == numberPrefix) {
         std::uint64_t number = 0;
@@ -47,7 +33,7 @@ bool writeTyped(Writer& writer, std::string_view prefix, std::string rest) {
     if (prefix == uuidPrefix) {
         std::erase(rest, '-');
     }
-    const std::optional<std::string> bytes = bytesOfHex(rest);
+    const std::optional<std::string> bytes = api::fromHex(rest);
     if (!bytes || (prefix == uuidPrefix && bytes->size() != 16)) {
         return false;
     }
@@ -65,7 +51,7 @@ std::string idText(const Item& id, IdRole role) {
         return std::string{numberPrefix} + std::to_string(static_cast<std::uint64_t>(*id.integer()));
     }
     if (id.isBinary()) {
-        return std::string{binaryPrefix} + wire::toHex(id.bytes);
+        return std::string{binaryPrefix} + api::toHex(id.bytes);
     }
     const std::string_view text = id.text();
     const std::string_view prefix = !prefixOf(text).empty()                               ? stringPrefix
@@ -79,8 +65,8 @@ void writeCorrelationId(Writer& writer, std::string_view text) {
     if (prefix.empty() || prefix == stringPrefix || prefix == barePrefix) {
         writer.string(rest, "JMSCorrelationID");
     } else if (!writeTyped(writer, prefix, std::string{rest})) {
-        throw jms::MessageFormatException("the JMSCorrelationID " + api::quote(text) + " is not what its prefix, " +
-                                          std::string{prefix} + ", announces");
+        throw jms::MessageFormatException(
+            fmt::format("the JMSCorrelationID {} is not what its prefix, {}, announces", api::quote(text), prefix));
     }
 }
 

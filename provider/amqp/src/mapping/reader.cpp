@@ -2,7 +2,7 @@
 
 #include <api/conversions.hpp>
 #include <api/text.hpp>
-#include <wire/bytes.hpp>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
@@ -44,7 +44,7 @@ Descriptor descriptorOf(const Item& item) {
 } // namespace
 
 std::string uuidText(std::string_view bytes) {
-    std::string text = wire::toHex(bytes, false);
+    std::string text = api::toHex(bytes, false);
     for (const std::size_t place : {20U, 16U, 12U, 8U}) {
         text.insert(place, 1, '-');
     }
@@ -63,7 +63,7 @@ std::string_view Reader::take(std::size_t count) {
 Item Reader::plain(std::uint8_t code) {
     const int category = code >> 4;
     if (category < 4) {
-        throw CodecError("no value starts with the byte " + std::to_string(code));
+        throw CodecError(fmt::format("no value starts with the byte {}", code));
     }
     const std::size_t size = category > 9 ? bigEndian(take(sizeWidth(code))) : (1U << (category - 4)) / 2;
     return {.code = code, .bytes = take(size)};

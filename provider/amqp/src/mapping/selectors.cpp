@@ -2,6 +2,7 @@
 
 #include <api/text.hpp>
 #include <common/errors.hpp>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
@@ -77,9 +78,11 @@ void checkForArtemisQueue(std::string_view selector) {
     const std::string translated = inArtemisTerms(selector);
     for (const std::string_view piece : cut(translated)) {
         if (namesMode(piece)) {
-            common::fail(common::Reason::FunctionNotSupported,
-                         "the text " + std::string{piece} +
-                             " in a queue's selector cannot be mapped to Artemis, which takes it for a delivery mode");
+            common::fail(
+                common::Reason::FunctionNotSupported,
+                fmt::format(
+                    "the text {} in a queue's selector cannot be mapped to Artemis, which takes it for a delivery mode",
+                    piece));
         }
     }
 }

@@ -1,6 +1,7 @@
 #include "mapping/codec.hpp"
 
 #include <api/text.hpp>
+#include <fmt/core.h>
 #include <orchard/jms/exceptions.hpp>
 
 #include <bit>
@@ -75,8 +76,8 @@ void Writer::symbol(std::string_view name) {
 
 void Writer::string(std::string_view text, std::string_view what) {
     if (const std::size_t fault = api::findInvalidUtf8(text); fault != std::string_view::npos) {
-        throw jms::MessageFormatException(std::string(what) + " is not valid UTF-8 at byte " + std::to_string(fault) +
-                                          ": convert it, or send it as bytes");
+        throw jms::MessageFormatException(
+            fmt::format("{} is not valid UTF-8 at byte {}: convert it, or send it as bytes", what, fault));
     }
     sized(0xA1, text);
 }

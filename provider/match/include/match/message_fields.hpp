@@ -9,12 +9,12 @@ struct SetAside;
 
 namespace orchard::match {
 
-/// What a message shows that is in neither its descriptor nor its data.
+/// What selectors can see of a message besides its descriptor and data.
 struct Circumstances {
     /// Empty unless it is a publication.
     std::string_view topic;
     std::string_view queue;
-    /// These three are of one subscription's copy.
+    /// These three belong to one subscription's copy of a publication.
     std::string_view userData;
     bool isRetained = false;
     std::int32_t nextLevel = 0;
@@ -34,12 +34,12 @@ public:
     Value lookup(std::string_view identifier) const final;
 
 private:
-    class Reading;
+    class ParsedHeaders;
 
     const wire::Descriptor& descriptor_;
     std::string_view data_;
     Circumstances circumstances_;
-    mutable std::unique_ptr<Reading> reading_;
+    mutable std::unique_ptr<ParsedHeaders> parsed_;
 };
 
 } // namespace orchard::match

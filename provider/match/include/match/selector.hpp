@@ -20,8 +20,8 @@ struct Bytes {
 /// What an identifier stands for. A byte or a short is given as int32; monostate is NULL.
 using Value = std::variant<std::monostate, bool, std::int32_t, std::int64_t, float, double, std::string_view, Bytes>;
 
-/// What a comparison of JMSCorrelationID or JMSXGroupID with `ID:` and hex digits looks up in its place: the id's
-/// 24 bytes, as `ID:` and 48 digits in lower case. No property has a blank in its name.
+/// A comparison of JMSCorrelationID or JMSXGroupID with `ID:` and hex digits looks up these names instead. Their value
+/// is `ID:` and 48 lower-case digits. The blank keeps them apart from the names of properties.
 constexpr std::string_view correlationBytes = "JMSCorrelationID bytes", groupBytes = "JMSXGroupID bytes";
 
 /// The headers and properties of one message.

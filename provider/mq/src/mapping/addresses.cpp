@@ -33,7 +33,7 @@ std::optional<jms::Destination> tryToParse(std::string_view uri) {
     }
 }
 
-std::optional<jms::Destination> parse(std::string_view uri, Mark mark) {
+std::optional<jms::Destination> parse(std::string_view uri, UriMark mark) {
     std::optional<jms::Destination> parsed = tryToParse(uri);
     if (!parsed) { // Another client may write options that this one does not know.
         parsed = tryToParse(uri.substr(0, uri.rfind('?')));
@@ -42,8 +42,8 @@ std::optional<jms::Destination> parse(std::string_view uri, Mark mark) {
         return std::nullopt;
     }
     api::DestinationData data = DestinationAccess::data(*parsed);
-    data.temporary = mark == Mark::Temporary || looksTemporary(data);
-    if (mark != Mark::None) {
+    data.temporary = mark == UriMark::Temporary || looksTemporary(data);
+    if (mark != UriMark::None) {
         pinAnchor(data);
     }
     return DestinationAccess::make(std::move(data));
@@ -59,9 +59,11 @@ std::string replyUri(const jms::Destination& replyTo, const std::string& factory
     return DestinationAccess::make(std::move(data)).toString();
 }
 
-Mark replyMark(const jms::Destination& replyTo, const std::string& factoryAnchor) {
+UriMark replyMark(const jms::Destination& replyTo, const std::string& factoryAnchor) {
     const api::DestinationData& data = DestinationAccess::data(replyTo);
-    return data.temporary ? Mark::Temporary : lacksAnchor(data) && factoryAnchor.empty() ? Mark::Absolute : Mark::None;
+    return data.temporary                               ? UriMark::Temporary
+           : lacksAnchor(data) && factoryAnchor.empty() ? UriMark::Absolute
+                                                        : UriMark::None;
 }
 
 jms::Destination replyQueue(std::string_view name, std::string_view queueManager, bool withoutRfh2) {
@@ -83,7 +85,7 @@ jms::Destination absoluteTopic(std::string topicString) {
     return DestinationAccess::make(std::move(data));
 }
 
-const std::optional<jms::Destination>& AddressBook::find(const std::string& uri, Mark mark) {
+const std::optional<jms::Destination>& DestinationCache::find(const std::string& uri, UriMark mark) {
     constexpr std::size_t mostEntries = 1024, longestKept = 512;
     auto found = entries_.find(uri);
     if (found == entries_.end() || found->second.mark != mark) {

@@ -7,18 +7,18 @@
 /// Destinations as messages name them.
 namespace orchard::mq {
 
-/// Orchard's own folder. It marks the destinations that are temporary, with an element named as in the jms folder.
-/// The element Abs says that a plain reply topic has no anchor.
+/// Orchard's own RFH2 folder. Its elements Dst and Rto say that the destination or the reply destination is temporary.
+/// Its element Abs says that a reply topic has no anchor.
 constexpr std::string_view temporaryFolder = "orchardtmp";
 
-/// What that folder says of a URI. A topic that is marked has the anchor that its URI names, or else none.
-/// One that is not takes the anchor of whoever sends to it, because IBM's client never names its factory's.
-enum class Mark { None, Temporary, Absolute };
+/// What that folder says of a URI. A marked topic has the anchor that its URI names, or none. An unmarked one gets the
+/// anchor of the factory that sends to it, because IBM's client never writes its own into the URI.
+enum class UriMark { None, Temporary, Absolute };
 
 /// The URI for JMSReplyTo. A topic carries the anchor that it has for the sender.
 std::string replyUri(const jms::Destination& replyTo, const std::string& factoryAnchor);
 /// The mark that goes with that URI.
-Mark replyMark(const jms::Destination& replyTo, const std::string& factoryAnchor);
+UriMark replyMark(const jms::Destination& replyTo, const std::string& factoryAnchor);
 
 /// The queue that a descriptor names for replies.
 jms::Destination replyQueue(std::string_view name, std::string_view queueManager, bool withoutRfh2);
@@ -27,14 +27,14 @@ jms::Destination replyQueue(std::string_view name, std::string_view queueManager
 jms::Destination absoluteTopic(std::string topicString);
 
 /// Parses URIs, and remembers a bounded number of them.
-class AddressBook {
+class DestinationCache {
 public:
     /// Empty for text that names no destination. The result lasts until the next call.
-    const std::optional<jms::Destination>& find(const std::string& uri, Mark mark);
+    const std::optional<jms::Destination>& find(const std::string& uri, UriMark mark);
 
 private:
     struct Entry {
-        Mark mark = Mark::None;
+        UriMark mark = UriMark::None;
         std::optional<jms::Destination> destination;
     };
 

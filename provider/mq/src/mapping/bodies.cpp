@@ -1,6 +1,7 @@
 #include "mapping/bodies.hpp"
 
 #include <api/text.hpp>
+#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -44,7 +45,7 @@ std::string checked(std::string text) {
 wire::FolderReader openBody(std::string_view markup, std::string_view root) {
     wire::FolderReader reader(markup);
     if (!markup.empty() && reader.name() != root) {
-        throw wire::WireError("the body is not a " + std::string(root));
+        throw wire::WireError(fmt::format("the body is not a {}", root));
     }
     return reader;
 }
@@ -53,9 +54,9 @@ wire::FolderReader openBody(std::string_view markup, std::string_view root) {
 
 void requireUtf8(std::string_view text, std::string_view what, std::string_view name) {
     if (const std::size_t fault = api::findInvalidUtf8(text); fault != npos) {
-        throw jms::MessageFormatException(std::string(what) + (name.empty() ? "" : " " + api::quote(name)) +
-                                          " is not valid UTF-8 at byte " + std::to_string(fault) +
-                                          ". Convert it to UTF-8, or send it as bytes.");
+        throw jms::MessageFormatException(
+            fmt::format("{}{} is not valid UTF-8 at byte {}. Convert it to UTF-8, or send it as bytes.", what,
+                        name.empty() ? "" : " " + api::quote(name), fault));
     }
 }
 
@@ -68,8 +69,9 @@ bool fitsInTag(std::string_view name) {
 
 void writeProperty(std::string& out, const api::NamedValue& property) {
     if (!fitsInTag(property.name)) {
-        throw jms::MessageFormatException("The property " + api::quote(property.name) +
-                                          " cannot travel in an RFH2. Give it a name without blanks, quotes, < or >.");
+        throw jms::MessageFormatException(
+            fmt::format("The property {} cannot travel in an RFH2. Give it a name without blanks, quotes, < or >.",
+                        api::quote(property.name)));
     }
     writeValue(out, property.name, property.value, "The property");
 }

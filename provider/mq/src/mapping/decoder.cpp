@@ -67,8 +67,8 @@ private:
     }
 };
 
-/// Most of what describeArrival() gives is the same for a run of messages, which then share one list.
-class ArrivalCache {
+/// Most of what propertiesOfHeaders() gives is the same for a run of messages, which then share one list.
+class HeaderPropertyCache {
 public:
     const SharedProperties& find(const wire::Descriptor& from, const wire::MessageParts& parts,
                                  std::string_view publication) {
@@ -77,8 +77,8 @@ public:
         const std::size_t hash = std::hash<std::string_view>{}(publication) + static_cast<std::size_t>(key.user.raw[0]);
         Slot& slot = slots_[hash % slots_.size()];
         if (!slot.properties || std::memcmp(&slot.key, &key, sizeof key) != 0 || slot.publication != publication) {
-            slot.properties =
-                std::make_shared<const std::vector<api::NamedValue>>(describeArrival(from, parts, publication, false));
+            slot.properties = std::make_shared<const std::vector<api::NamedValue>>(
+                propertiesOfHeaders(from, parts, publication, false));
             slot.key = key;
             slot.publication = publication;
         }
@@ -125,7 +125,7 @@ void readDelivery(const wire::Descriptor& descriptor, const JmsFolder& folder, a
     data.deliveryCount = std::clamp(descriptor.backoutCount, 0, std::numeric_limits<std::int32_t>::max() - 1) + 1;
 }
 
-void readGroup(const wire::Descriptor& descriptor, const JmsFolder& folder, api::MessageData& data) {
+void readMessageGroup(const wire::Descriptor& descriptor, const JmsFolder& folder, api::MessageData& data) {
     const bool onlyInDescriptor = !folder.groupId && descriptor.version > 1 && !descriptor.groupId.isZero();
     if (folder.groupId || onlyInDescriptor) {
         data.setProperty(reserved::groupId,
@@ -145,11 +145,11 @@ void readDeliveryTime(std::string_view extension, api::MessageData& data) {
 } // namespace
 
 struct MessageDecoder::Caches {
-    Remembered<ContentFolder> contentFolder;
-    Remembered<JmsFolder> jmsFolder;
-    AddressBook destinations;
-    AddressBook replyDestinations;
-    ArrivalCache arrivals;
+    FolderCache<ContentFolder> contentFolder;
+    FolderCache<JmsFolder> jmsFolder;
+    DestinationCache destinations;
+    DestinationCache replyDestinations;
+    HeaderPropertyCache headerProperties;
     Charsets charsets;
     std::string converted;
 };
@@ -162,7 +162,7 @@ struct MessageDecoder::State {
     enum class Attempt { AsSent, BodyAsBytes, AllAsBytes };
 
     jms::Message decode(const wire::Descriptor& descriptor, std::string_view bytes, Attempt attempt);
-    jms::Message decodeSomehow(const wire::Descriptor& descriptor, std::string_view bytes);
+    jms::Message decodeLeniently(const wire::Descriptor& descriptor, std::string_view bytes);
     void readBody(const wire::MessageParts& parts, BodyType type, api::MessageData& data);
     void readDestination(const FolderTexts& texts, const JmsFolder& folder, api::MessageData& data);
     void readReplyTo(const wire::Descriptor& descriptor, const FolderTexts& texts, const JmsFolder& folder,
@@ -203,28 +203,28 @@ jms::Message MessageDecoder::State::decode(const wire::Descriptor& descriptor, s
     data.type = content.type;
     data.properties = std::move(properties);
     readDelivery(descriptor, folder, data);
-    readGroup(descriptor, folder, data);
+    readMessageGroup(descriptor, folder, data);
     readDestination(texts, folder, data);
     readReplyTo(descriptor, texts, folder, parts.hasRfh2, data);
     if (!texts.extension.empty()) {
         readDeliveryTime(texts.extension, data);
     }
     if (showsDescriptor || parts.deadLetter) {
-        // As the message's own, they go with it to a destination that has MDWRITE.
-        for (api::NamedValue& property : describeArrival(descriptor, parts, texts.publication, showsDescriptor)) {
+        // These become the message's own properties, so that they are kept if it is sent to a destination with MDWRITE.
+        for (api::NamedValue& property : propertiesOfHeaders(descriptor, parts, texts.publication, showsDescriptor)) {
             data.properties.push_back(std::move(property));
         }
     } else {
-        data.providerProperties = caches->arrivals.find(descriptor, parts, texts.publication);
+        data.providerProperties = caches->headerProperties.find(descriptor, parts, texts.publication);
     }
     return message;
 }
 
-jms::Message MessageDecoder::State::decodeSomehow(const wire::Descriptor& descriptor, std::string_view bytes) {
+jms::Message MessageDecoder::State::decodeLeniently(const wire::Descriptor& descriptor, std::string_view bytes) {
     for (const Attempt attempt : {Attempt::AsSent, Attempt::BodyAsBytes}) {
         try {
             return decode(descriptor, bytes, attempt);
-        } catch (const wire::WireError&) { // The next attempt takes less on trust.
+        } catch (const wire::WireError&) { // The next attempt decodes less of the message.
         } catch (const jms::JMSException&) {
         }
     }
@@ -257,7 +257,7 @@ void MessageDecoder::State::readBody(const wire::MessageParts& parts, BodyType t
 void MessageDecoder::State::readDestination(const FolderTexts& texts, const JmsFolder& folder, api::MessageData& data) {
     if (!folder.destination.empty()) {
         const bool marked = !texts.temporary.empty() && findElement(texts.temporary, "Dst");
-        data.destination = caches->destinations.find(folder.destination, marked ? Mark::Temporary : Mark::None);
+        data.destination = caches->destinations.find(folder.destination, marked ? UriMark::Temporary : UriMark::None);
     }
     if (!data.destination) {
         std::optional<std::string> topic = findElement(texts.publication, "Top");
@@ -271,7 +271,7 @@ void MessageDecoder::State::readReplyTo(const wire::Descriptor& descriptor, cons
         const auto has = [&](const char* name) {
             return !texts.temporary.empty() && findElement(texts.temporary, name);
         };
-        const Mark mark = has("Rto") ? Mark::Temporary : has("Abs") ? Mark::Absolute : Mark::None;
+        const UriMark mark = has("Rto") ? UriMark::Temporary : has("Abs") ? UriMark::Absolute : UriMark::None;
         data.replyTo = caches->replyDestinations.find(folder.replyTo, mark);
     }
     if (descriptor.replyToQueue.raw[0] == ' ' || descriptor.replyToQueue.raw[0] == '\0') {
@@ -280,9 +280,9 @@ void MessageDecoder::State::readReplyTo(const wire::Descriptor& descriptor, cons
     const std::string_view name = descriptor.replyToQueue.view();
     const std::string_view owner = descriptor.replyToQueueManager.view();
     if (api::findInvalidUtf8(name) != std::string_view::npos || api::findInvalidUtf8(owner) != std::string_view::npos) {
-        return; // No queue has such a name, and it would spoil the RFH2 of a message that is sent on.
+        return; // No queue has such a name, and it would corrupt the RFH2 of a forwarded message.
     }
-    // By default the descriptor is asked only for what the URI lacks: the way back to another queue manager.
+    // By default the descriptor is used only to add a remote queue manager that the URI does not name.
     const bool isElsewhere = !owner.empty() && owner != queueManager && folder.replyTo.starts_with("queue:///");
     if (data.replyTo &&
         (replyToStyle == api::ReplyToStyle::Rfh2 || (replyToStyle == api::ReplyToStyle::Default && !isElsewhere))) {
@@ -321,11 +321,11 @@ MessageDecoder::~MessageDecoder() = default;
 jms::Message MessageDecoder::decode(const wire::Descriptor& descriptor, std::string_view data) {
     static const wire::Chars<8> setAside = wire::SetAside::format;
     if (descriptor.format != setAside) {
-        return state_->decodeSomehow(descriptor, data);
+        return state_->decodeLeniently(descriptor, data);
     }
     wire::Descriptor own = descriptor;
     const std::optional<wire::SetAside> aside = wire::SetAside::takeHeader(own, data);
-    jms::Message message = state_->decodeSomehow(own, data);
+    jms::Message message = state_->decodeLeniently(own, data);
     if (aside) {
         aside->properties([&message](std::string_view name, const auto& value) {
             MessageAccess::edit(message).setProperty(name, value);

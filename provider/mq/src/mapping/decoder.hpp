@@ -9,7 +9,7 @@ namespace orchard::mq {
 /// Maps what one consumer or browser gets to JMS messages. docs/messages.md describes the mapping.
 class MessageDecoder {
 public:
-    /// What makes a run of like messages quick to decode. Decoders that are used one at a time may share it.
+    /// Parsed headers of recent messages, which speed up similar ones. Decoders that take turns may share it.
     struct Caches;
     static std::shared_ptr<Caches> makeCaches();
 

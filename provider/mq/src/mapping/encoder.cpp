@@ -5,6 +5,7 @@
 #include "mapping/reserved.hpp"
 
 #include <charconv>
+#include <fmt/core.h>
 #include <limits>
 
 namespace orchard::mq {
@@ -27,7 +28,7 @@ void appendNumber(std::string& out, std::string_view open, std::int64_t number, 
     out.append(text.data(), end + close.copy(end, close.size()));
 }
 
-/// The bytes of `ID:` and hex digits, else the first of the text.
+/// The bytes that `ID:` and hex digits stand for. Any other text is cut to 24 bytes.
 wire::Id toId(std::string_view text) {
     const std::optional<std::string> bytes = text.starts_with("ID:") ? wire::fromHex(text.substr(3)) : std::nullopt;
     return wire::Id::from(bytes ? *bytes : text);
@@ -48,8 +49,8 @@ std::int32_t ccsidOf(const jms::Value& value) {
             return *ccsid;
         }
         if (name->find_first_not_of("0123456789") != std::string::npos) {
-            throw jms::MessageFormatException("The property " + std::string(reserved::characterSet) +
-                                              " names no known character set. Give its CCSID.");
+            throw jms::MessageFormatException(
+                fmt::format("The property {} names no known character set. Give its CCSID.", reserved::characterSet));
         }
     }
     return integerOf(reserved::characterSet, value);
@@ -89,15 +90,15 @@ std::int32_t MessageEncoder::openOptions() const {
 
 const EncodedMessage& MessageEncoder::encode(const jms::Message& message, const SendHeaders& headers) {
     const api::MessageData& data = MessageAccess::data(message);
-    describe(data, headers);
-    Requests requests = readProperties(message);
-    describeGroup(requests);
+    fillDescriptor(data, headers);
+    ReservedValues given = readProperties(message);
+    setMessageGroup(given);
     if (writesDescriptor_) {
-        obeyGuardedFields(data, requests);
+        applyMqmdFields(data, given);
     }
-    encodeBody(message, requests);
+    encodeBody(message, given);
     if (withRfh2_) {
-        addHeader(message, headers, requests);
+        addHeader(message, headers, given);
     } else if (headers.deliveryTime > headers.timestamp) {
         throw jms::InvalidDestinationException("A delivery delay travels in the RFH2, which this destination leaves "
                                                "out. Set its TARGCLIENT and MSGBODY to JMS, or send without a delay.");
@@ -105,12 +106,12 @@ const EncodedMessage& MessageEncoder::encode(const jms::Message& message, const 
     return encoded_;
 }
 
-void MessageEncoder::describe(const api::MessageData& data, const SendHeaders& headers) {
-    if (const std::int64_t hundredths = millis(headers.timestamp) / 10; hundredths != blankTime_) {
-        blank_.setPutTime(millis(headers.timestamp));
-        blankTime_ = hundredths;
+void MessageEncoder::fillDescriptor(const api::MessageData& data, const SendHeaders& headers) {
+    if (const std::int64_t hundredths = millis(headers.timestamp) / 10; hundredths != prototypeTime_) {
+        prototype_.setPutTime(millis(headers.timestamp));
+        prototypeTime_ = hundredths;
     }
-    wire::Descriptor& descriptor = encoded_.descriptor = blank_;
+    wire::Descriptor& descriptor = encoded_.descriptor = prototype_;
     descriptor.messageId = std::bit_cast<wire::Id>(headers.messageId);
     descriptor.priority = headers.priority;
     descriptor.expiry = timeLeft(headers);
@@ -124,14 +125,14 @@ void MessageEncoder::describe(const api::MessageData& data, const SendHeaders& h
         descriptor.correlationId = toId(data.correlationId.text());
     }
     if (data.replyTo) {
-        describeReplyTo(*data.replyTo);
+        setReplyTo(*data.replyTo);
     }
     encoded_.putOptions = context_ == MessageContext::SetAll        ? wire::putOption::setAllContext
                           : context_ == MessageContext::SetIdentity ? wire::putOption::setIdentity
                                                                     : 0;
 }
 
-void MessageEncoder::describeReplyTo(const jms::Destination& replyTo) {
+void MessageEncoder::setReplyTo(const jms::Destination& replyTo) {
     const api::DestinationData& data = DestinationAccess::data(replyTo);
     if (DestinationAccess::share(replyTo) != DestinationAccess::share(replyTo_)) {
         const std::string uri = replyUri(replyTo, anchor_);
@@ -152,29 +153,29 @@ void MessageEncoder::describeReplyTo(const jms::Destination& replyTo) {
     }
 }
 
-MessageEncoder::Requests MessageEncoder::readProperties(const jms::Message& message) {
+MessageEncoder::ReservedValues MessageEncoder::readProperties(const jms::Message& message) {
     const api::MessageData& data = MessageAccess::data(message);
-    Requests requests;
+    ReservedValues given;
     // Bytes that were received are sent on with what described them. Text is encoded anew for its destination.
     if (data.providerProperties && message.getBodyType() == BodyType::Bytes) {
         for (const api::NamedValue& property : *data.providerProperties) {
             if (property.name == reserved::format || property.name == reserved::characterSet ||
                 property.name == reserved::encoding) {
-                obey(property, requests);
+                applyProperty(property, given);
             }
         }
     }
     for (const api::NamedValue& property : data.properties) {
-        obey(property, requests);
+        applyProperty(property, given);
     }
-    return requests;
+    return given;
 }
 
-void MessageEncoder::obey(const api::NamedValue& property, Requests& requests) {
+void MessageEncoder::applyProperty(const api::NamedValue& property, ReservedValues& given) {
     const auto& [name, value] = property;
     const ReservedProperty* known = findReserved(name);
     if (known == nullptr) {
-        requests.hasUserProperties = true;
+        given.hasUserProperties = true;
         return;
     }
     if (std::holds_alternative<std::monostate>(value)) {
@@ -183,22 +184,22 @@ void MessageEncoder::obey(const api::NamedValue& property, Requests& requests) {
     wire::Descriptor& descriptor = encoded_.descriptor;
     switch (known->role) {
     case Role::GroupId:
-        requests.groupId = &textOf(name, value);
+        given.groupId = &textOf(name, value);
         break;
     case Role::GroupSequence:
-        requests.groupSequence = integerOf(name, value);
+        given.groupSequence = integerOf(name, value);
         break;
     case Role::LastInGroup:
         descriptor.flags |= integerOf(name, value) != 0 ? wire::messageFlag::lastInGroup : 0;
         break;
     case Role::Format:
-        requests.format = formatOf(value);
+        given.format = formatOf(value);
         break;
     case Role::CharacterSet:
-        requests.ccsid = ccsidOf(value);
+        given.ccsid = ccsidOf(value);
         break;
     case Role::Encoding:
-        requests.encoding = integerOf(name, value);
+        given.encoding = integerOf(name, value);
         break;
     case Role::Retain:
         encoded_.putOptions |= integerOf(name, value) != 0 ? wire::putOption::retain : 0;
@@ -215,17 +216,17 @@ void MessageEncoder::obey(const api::NamedValue& property, Requests& requests) {
     }
 }
 
-void MessageEncoder::describeGroup(const Requests& requests) {
+void MessageEncoder::setMessageGroup(const ReservedValues& given) {
     wire::Descriptor& descriptor = encoded_.descriptor;
-    if (requests.groupId != nullptr && !requests.groupId->empty()) {
+    if (given.groupId != nullptr && !given.groupId->empty()) {
         descriptor.version = 2;
-        descriptor.groupId = toId(*requests.groupId);
+        descriptor.groupId = toId(*given.groupId);
         descriptor.flags |= wire::messageFlag::inGroup;
-        descriptor.sequenceNumber = std::max(1, requests.groupSequence.value_or(1));
+        descriptor.sequenceNumber = std::max(1, given.groupSequence.value_or(1));
     }
 }
 
-void MessageEncoder::obeyGuardedFields(const api::MessageData& data, Requests& requests) {
+void MessageEncoder::applyMqmdFields(const api::MessageData& data, ReservedValues& given) {
     wire::Descriptor& descriptor = encoded_.descriptor;
     descriptor.version = 2;
     for (const auto& [name, value] : data.properties) {
@@ -235,27 +236,27 @@ void MessageEncoder::obeyGuardedFields(const api::MessageData& data, Requests& r
             continue;
         }
         writeField(*field, value, descriptor);
-        // These three describe the body. Under an RFH2 they move there, and a copied "MQHRF2" describes no body.
+        // These three fillDescriptor the body. Under an RFH2 they move there, and a copied "MQHRF2" describes no body.
         if (field->offset == offsetof(wire::Descriptor, ccsid)) {
-            requests.ccsid = descriptor.ccsid;
+            given.ccsid = descriptor.ccsid;
         } else if (field->offset == offsetof(wire::Descriptor, encoding)) {
-            requests.encoding = descriptor.encoding;
+            given.encoding = descriptor.encoding;
         } else if (field->offset == offsetof(wire::Descriptor, format) &&
                    !(withRfh2_ && descriptor.format.view() == wire::format::rfh2)) {
-            requests.format = descriptor.format;
+            given.format = descriptor.format;
         }
     }
 }
 
-void MessageEncoder::encodeBody(const jms::Message& message, const Requests& requests) {
+void MessageEncoder::encodeBody(const jms::Message& message, const ReservedValues& given) {
     static const wire::Chars<8> textFormat{wire::format::text};
     const api::MessageData& data = MessageAccess::data(message);
     const BodyType type = message.getBodyType();
     wire::Descriptor& descriptor = encoded_.descriptor;
-    descriptor.ccsid = requests.ccsid.value_or(ccsid_);
+    descriptor.ccsid = given.ccsid.value_or(ccsid_);
     descriptor.encoding =
-        requests.encoding.value_or(data.encoding.word != api::NumberEncoding::normal ? data.encoding.word : encoding_);
-    descriptor.format = requests.format.value_or(isCharacters(type) ? textFormat : wire::Chars<8>{});
+        given.encoding.value_or(data.encoding.word != api::NumberEncoding::normal ? data.encoding.word : encoding_);
+    descriptor.format = given.format.value_or(isCharacters(type) ? textFormat : wire::Chars<8>{});
     encoded_.body = data.body;
     if (type == BodyType::Text) {
         requireUtf8(data.body, "The message's text");
@@ -274,7 +275,7 @@ void MessageEncoder::encodeBody(const jms::Message& message, const Requests& req
     }
 }
 
-void MessageEncoder::addHeader(const jms::Message& message, const SendHeaders& headers, const Requests& requests) {
+void MessageEncoder::addHeader(const jms::Message& message, const SendHeaders& headers, const ReservedValues& given) {
     static const wire::Chars<8> rfh2Format{wire::format::rfh2};
     const api::MessageData& data = MessageAccess::data(message);
     wire::Descriptor& descriptor = encoded_.descriptor;
@@ -285,7 +286,7 @@ void MessageEncoder::addHeader(const jms::Message& message, const SendHeaders& h
                             descriptor.encoding,   descriptor.ccsid,    descriptor.format};
     if (!isPlain || plain != plainHeader_) {
         plainHeader_.reset();
-        writeHeader(message, headers, requests);
+        writeHeader(message, headers, given);
         plainHeader_ = isPlain ? std::optional(plain) : std::nullopt;
     }
     descriptor.encoding = wire::bigEndianEncoding;
@@ -294,7 +295,7 @@ void MessageEncoder::addHeader(const jms::Message& message, const SendHeaders& h
     encoded_.header = header_;
 }
 
-void MessageEncoder::writeHeader(const jms::Message& message, const SendHeaders& headers, const Requests& requests) {
+void MessageEncoder::writeHeader(const jms::Message& message, const SendHeaders& headers, const ReservedValues& given) {
     const api::MessageData& data = MessageAccess::data(message);
     const wire::Descriptor& descriptor = encoded_.descriptor;
     header_.clear();
@@ -313,7 +314,7 @@ void MessageEncoder::writeHeader(const jms::Message& message, const SendHeaders&
     writer.endFolder("mcd");
 
     writer.beginFolder("jms");
-    writeJmsFolder(data, headers, requests);
+    writeJmsFolder(data, headers, given);
     writer.endFolder("jms");
 
     if (headers.deliveryTime > headers.timestamp) {
@@ -322,7 +323,7 @@ void MessageEncoder::writeHeader(const jms::Message& message, const SendHeaders&
         appendNumber(header_, "<Dtm>", millis(headers.deliveryTime), "</Dtm>");
         writer.endFolder("mqext");
     }
-    if (requests.hasUserProperties) {
+    if (given.hasUserProperties) {
         writer.beginFolder("usr");
         for (const api::NamedValue& property : data.properties) {
             if (findReserved(property.name) == nullptr) {
@@ -331,17 +332,17 @@ void MessageEncoder::writeHeader(const jms::Message& message, const SendHeaders&
         }
         writer.endFolder("usr");
     }
-    if (const Mark reply = data.replyTo ? replyMark(*data.replyTo, anchor_) : Mark::None;
-        toTemporary_ || reply != Mark::None) {
+    if (const UriMark reply = data.replyTo ? replyMark(*data.replyTo, anchor_) : UriMark::None;
+        toTemporary_ || reply != UriMark::None) {
         writer.beginFolder(temporaryFolder);
         header_ += toTemporary_ ? "<Dst>1</Dst>" : "";
-        header_ += reply == Mark::Temporary ? "<Rto>1</Rto>" : reply == Mark::Absolute ? "<Abs>1</Abs>" : "";
+        header_ += reply == UriMark::Temporary ? "<Rto>1</Rto>" : reply == UriMark::Absolute ? "<Abs>1</Abs>" : "";
         writer.endFolder(temporaryFolder);
     }
 }
 
 void MessageEncoder::writeJmsFolder(const api::MessageData& data, const SendHeaders& headers,
-                                    const Requests& requests) {
+                                    const ReservedValues& given) {
     const wire::Descriptor& descriptor = encoded_.descriptor;
     header_ += destinationElement_;
     if (data.replyTo) {
@@ -351,7 +352,7 @@ void MessageEncoder::writeJmsFolder(const api::MessageData& data, const SendHead
     if (headers.expiration != jms::Timestamp{}) {
         appendNumber(header_, "<Exp>", millis(headers.expiration), "</Exp>");
     }
-    // The descriptor holds 24 bytes exactly, unless they are the zeros that mean "none".
+    // An id of 24 bytes needs only the descriptor, unless it is all zeros, which there means "none".
     if (data.correlationId.isSet() && (data.correlationId.raw() == nullptr || descriptor.correlationId.isZero())) {
         const std::string text = data.correlationId.text();
         requireUtf8(text, "JMSCorrelationID");
@@ -363,11 +364,11 @@ void MessageEncoder::writeJmsFolder(const api::MessageData& data, const SendHead
     if (descriptor.persistence != wire::persistence::asDefined) {
         header_ += descriptor.persistence == wire::persistence::yes ? "<Dlv>2</Dlv>" : "<Dlv>1</Dlv>";
     }
-    if (requests.groupId != nullptr) {
-        wire::appendText(header_, "Gid", *requests.groupId);
+    if (given.groupId != nullptr) {
+        wire::appendText(header_, "Gid", *given.groupId);
     }
-    if (requests.groupSequence) {
-        appendNumber(header_, "<Seq>", *requests.groupSequence, "</Seq>");
+    if (given.groupSequence) {
+        appendNumber(header_, "<Seq>", *given.groupSequence, "</Seq>");
     }
 }
 

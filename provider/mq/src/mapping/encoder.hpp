@@ -8,7 +8,7 @@
 
 namespace orchard::mq {
 
-/// The headers that one send assigns, after the destination's PERSISTENCE, PRIORITY and EXPIRY have had their say.
+/// The headers that one send assigns, after the destination's PERSISTENCE, PRIORITY and EXPIRY have been applied.
 struct SendHeaders {
     api::RawId messageId{};
     /// The time of the send. It is needed even if timestamps are disabled.
@@ -48,8 +48,8 @@ public:
     const EncodedMessage& encode(const jms::Message& message, const SendHeaders& headers);
 
 private:
-    /// What a message's reserved properties ask for.
-    struct Requests {
+    /// The values of a message's reserved properties.
+    struct ReservedValues {
         const std::string* groupId = nullptr;
         std::optional<std::int32_t> groupSequence;
         std::optional<std::int32_t> ccsid;
@@ -58,7 +58,7 @@ private:
         bool hasUserProperties = false;
     };
 
-    /// All that the RFH2 of a message depends on, if it has nothing of its own to say there.
+    /// All that the RFH2 depends on, for a message without properties, type, reply destination or correlation id.
     struct PlainHeader {
         jms::BodyType type;
         jms::Timestamp timestamp, expiration, deliveryTime;
@@ -68,16 +68,16 @@ private:
         bool operator==(const PlainHeader&) const = default;
     };
 
-    void describe(const api::MessageData& data, const SendHeaders& headers);
-    void describeReplyTo(const jms::Destination& replyTo);
-    Requests readProperties(const jms::Message& message);
-    void obey(const api::NamedValue& property, Requests& requests);
-    void obeyGuardedFields(const api::MessageData& data, Requests& requests);
-    void describeGroup(const Requests& requests);
-    void encodeBody(const jms::Message& message, const Requests& requests);
-    void addHeader(const jms::Message& message, const SendHeaders& headers, const Requests& requests);
-    void writeHeader(const jms::Message& message, const SendHeaders& headers, const Requests& requests);
-    void writeJmsFolder(const api::MessageData& data, const SendHeaders& headers, const Requests& requests);
+    void fillDescriptor(const api::MessageData& data, const SendHeaders& headers);
+    void setReplyTo(const jms::Destination& replyTo);
+    ReservedValues readProperties(const jms::Message& message);
+    void applyProperty(const api::NamedValue& property, ReservedValues& given);
+    void applyMqmdFields(const api::MessageData& data, ReservedValues& given);
+    void setMessageGroup(const ReservedValues& given);
+    void encodeBody(const jms::Message& message, const ReservedValues& given);
+    void addHeader(const jms::Message& message, const SendHeaders& headers, const ReservedValues& given);
+    void writeHeader(const jms::Message& message, const SendHeaders& headers, const ReservedValues& given);
+    void writeJmsFolder(const api::MessageData& data, const SendHeaders& headers, const ReservedValues& given);
 
     std::string anchor_;
     bool withRfh2_;
@@ -92,13 +92,13 @@ private:
     std::string replyToElement_;
     wire::Chars<48> replyQueue_;
     wire::Chars<48> replyQueueManager_;
-    /// The descriptor that each message starts from. Its put time is that of `blankTime_`.
-    wire::Descriptor blank_;
-    std::int64_t blankTime_ = -1;
+    /// The descriptor that each message starts from. Its put time is that of `prototypeTime_`.
+    wire::Descriptor prototype_;
+    std::int64_t prototypeTime_ = -1;
 
     Charsets charsets_;
     std::string header_;
-    /// Set while `header_` can serve the next message that is alike.
+    /// Set while `header_` can be reused for a message with these values.
     std::optional<PlainHeader> plainHeader_;
     std::string markup_;
     std::string converted_;

@@ -4,6 +4,7 @@
 #include "mapping/reserved.hpp"
 
 #include <api/text.hpp>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <unordered_map>
@@ -15,7 +16,7 @@ std::int64_t readNumber(const wire::Element& element) {
     if (const std::optional<std::int64_t> number = api::parseInteger(api::trimmed(element.rawText))) {
         return *number;
     }
-    throw wire::WireError("the element " + std::string(element.name) + " does not hold a number");
+    throw wire::WireError(fmt::format("the element {} does not hold a number", element.name));
 }
 
 bool isNull(const wire::Element& element) {
@@ -23,9 +24,9 @@ bool isNull(const wire::Element& element) {
 }
 
 /// Finds properties by name: by looking at each while they are few, then through an index.
-class PropertyPlaces {
+class PropertyIndex {
 public:
-    explicit PropertyPlaces(std::vector<api::NamedValue>& properties) : properties_{properties} {}
+    explicit PropertyIndex(std::vector<api::NamedValue>& properties) : properties_{properties} {}
 
     jms::Value& operator[](std::string name) {
         constexpr std::size_t few = 32;
@@ -114,7 +115,7 @@ void readUserFolder(std::string_view folder, std::vector<api::NamedValue>& prope
     }
     constexpr std::size_t typicalElement = 24, mostReserved = 16;
     properties.reserve(std::min(folder.size() / typicalElement + 1, mostReserved));
-    PropertyPlaces places(properties);
+    PropertyIndex places(properties);
     wire::FolderReader reader(folder);
     while (const std::optional<wire::Element> element = reader.next()) {
         std::string name = element->group.empty() ? "" : std::string(element->group) + '.';

@@ -31,7 +31,7 @@ struct JmsFolder {
 
 /// Parses a folder only if it differs from the one before, which in a stream of messages is seldom.
 template <class Folder>
-class Remembered {
+class FolderCache {
 public:
     const Folder& read(std::string_view text) {
         if (text != text_) {

@@ -3,6 +3,7 @@
 #include "mapping/bodies.hpp"
 
 #include <api/text.hpp>
+#include <fmt/core.h>
 
 #include <utility>
 
@@ -13,7 +14,7 @@ using wire::FieldType;
 using namespace reserved;
 
 [[noreturn]] void refuse(std::string_view name, const std::string& need) {
-    throw jms::MessageFormatException("The property " + std::string(name) + " must be " + need + ".");
+    throw jms::MessageFormatException(fmt::format("The property {} must be {}.", name, need));
 }
 
 /// The bytes of a field that is given as bytes or, since a property cannot be set to bytes, as hex digits.
@@ -25,7 +26,7 @@ std::string bytesOf(const ReservedProperty& field, const jms::Value& value) {
         bytes = wire::fromHex(std::string_view(*text).substr(text->starts_with("ID:") ? 3 : 0));
     }
     if (!bytes || bytes->size() > field.size) {
-        refuse(field.name, "at most " + std::to_string(field.size) + " bytes, as pairs of hex digits");
+        refuse(field.name, fmt::format("at most {} bytes, as pairs of hex digits", field.size));
     }
     return *bytes;
 }
@@ -75,7 +76,7 @@ const std::string& textOf(std::string_view name, const jms::Value& value, std::s
         refuse(name, "a string");
     }
     if (text->size() > longest) {
-        refuse(name, "at most " + std::to_string(longest) + " bytes long");
+        refuse(name, fmt::format("at most {} bytes long", longest));
     }
     requireUtf8(*text, "The property", name);
     return *text;
@@ -83,7 +84,7 @@ const std::string& textOf(std::string_view name, const jms::Value& value, std::s
 
 wire::Chars<8> formatOf(const jms::Value& value) {
     constexpr std::size_t longest = sizeof(wire::Chars<8>);
-    // One that was not UTF-8 is shown as Latin-1, which takes more bytes.
+    // A received format that was not UTF-8 was decoded as Latin-1. Encoding it back makes it fit the field again.
     const std::u16string units = api::utf8ToUtf16(textOf(format, value)).value();
     if (std::get<std::string>(value).size() > longest && units.size() <= longest && std::ranges::max(units) <= 0xFF) {
         return std::string(units.begin(), units.end());
@@ -102,8 +103,8 @@ void writeField(const ReservedProperty& field, const jms::Value& value, wire::De
     bytes.copy(reinterpret_cast<char*>(&descriptor) + field.offset, field.size);
 }
 
-std::vector<api::NamedValue> describeArrival(const wire::Descriptor& descriptor, const wire::MessageParts& parts,
-                                             std::string_view publication, bool withGuardedFields) {
+std::vector<api::NamedValue> propertiesOfHeaders(const wire::Descriptor& descriptor, const wire::MessageParts& parts,
+                                                 std::string_view publication, bool withGuardedFields) {
     std::vector<api::NamedValue> shown;
     shown.reserve(12);
     for (const ReservedProperty& property : wire::reservedProperties()) {

@@ -17,8 +17,9 @@ const std::string& textOf(std::string_view name, const jms::Value& value, std::s
 wire::Chars<8> formatOf(const jms::Value& value);
 void writeField(const ReservedProperty& field, const jms::Value& value, wire::Descriptor& descriptor);
 
-/// What a received message shows of its headers. `publication` is the mqps folder. Throws wire::WireError.
-std::vector<api::NamedValue> describeArrival(const wire::Descriptor& descriptor, const wire::MessageParts& parts,
-                                             std::string_view publication, bool withGuardedFields);
+/// The properties that a received message gets from its headers. `publication` is the mqps folder. Throws
+/// wire::WireError.
+std::vector<api::NamedValue> propertiesOfHeaders(const wire::Descriptor& descriptor, const wire::MessageParts& parts,
+                                                 std::string_view publication, bool withGuardedFields);
 
 } // namespace orchard::mq

@@ -19,7 +19,7 @@ constexpr int tls12 = 0x0303, tls13 = 0x0304;
 struct TlsSettings {
     /// Without it a client trusts what the system does, and a server asks for no certificate.
     std::string trustedFile;
-    /// With any intermediate certificates after the end's own.
+    /// This end's certificate, followed by any intermediate ones.
     std::string certificateFile;
     /// If empty, the key is in certificateFile.
     std::string keyFile;
@@ -35,7 +35,7 @@ struct TlsSettings {
     std::string label;
 };
 
-/// What a handshake settled.
+/// The result of a handshake.
 struct TlsFacts {
     int version = 0;
     /// The IANA name.
@@ -46,7 +46,7 @@ struct TlsFacts {
     std::string issuer;
 };
 
-/// The files of one end, as they were when it was made. Streams may outlive it.
+/// The certificates and keys of a client or server, read once by the constructor. Streams may outlive it.
 class TlsContext {
 public:
     enum class Role { Client, Server };

@@ -5,14 +5,14 @@
 
 namespace orchard::wire {
 
-/// How long a message that has failed rests before it comes again, in milliseconds.
+/// The delay before a message that has failed is delivered again, in milliseconds.
 struct BackOff {
     /// For `first`: REDELIVERYDELAY(AUTO).
     static constexpr std::int64_t automatic = -1;
     /// Under AUTO, so many failures are retried at once.
     static constexpr int promptRetries = 5;
 
-    /// The rest doubles with each failure, from `first` up to `most`.
+    /// The delay doubles with each failure, from `first` up to `most`.
     std::int64_t first = automatic;
     std::int64_t most = 60'000;
 

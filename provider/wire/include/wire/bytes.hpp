@@ -1,5 +1,7 @@
 #pragma once
 
+#include <api/text.hpp>
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -70,9 +72,7 @@ struct Octets {
 /// A message, correlation, group, subscription or connection id.
 using Id = Octets<24>;
 
-std::string toHex(std::string_view bytes, bool upperCase = true);
-std::optional<std::string> fromHex(std::string_view digits);
-bool isValidUtf8(std::string_view text);
+using api::fromHex, api::isValidUtf8, api::toHex;
 
 /// A struct laid out exactly as on the wire. `integers(f)` hands f the fields that follow the byte order.
 template <class T>

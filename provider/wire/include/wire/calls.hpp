@@ -9,7 +9,7 @@
 /// MQSTAT has a type word (0) and a PutStatus; MQSUBRQ has an action word (1) and a PublicationRequest.
 namespace orchard::wire {
 
-/// What the opened object says of settings that the application leaves to it.
+/// The opened object's defaults, for the settings that the application does not choose.
 struct ObjectDefaults {
     std::int32_t persistence = -1;
     std::int32_t putResponse = -1;

@@ -24,6 +24,9 @@ std::string charsetName(std::int32_t ccsid);
 /// The CCSID of a character set given by number or by name, if it is one that can be converted.
 std::optional<std::int32_t> findCcsid(std::string_view numberOrName);
 
+/// The text of a field that names no character set, which IBM's clients fill with Latin-1 and others with UTF-8.
+std::string unlabelledText(std::string_view bytes);
+
 /// Converts text between UTF-8 and other character sets, keeping its converters open. `encoding` is MQ's encoding
 /// word, which gives the byte order of UTF-16. Nothing is ever substituted: both throw CharsetError.
 class Transcoder {

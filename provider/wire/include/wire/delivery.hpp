@@ -72,7 +72,7 @@ struct Delivery {
 void writeDeliveryHead(Writer& writer, const Delivery& delivery, std::size_t dataLength);
 Delivery readDelivery(Reader& reader);
 
-/// One that asks for confirmation is answered with the next code.
+/// A notification that asks for confirmation is answered with its code plus one.
 struct Notification {
     /// Codes.
     static constexpr std::int32_t connectionState = 3, queueState = 5, listenersReady = 8, requestDone = 11,

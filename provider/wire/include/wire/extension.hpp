@@ -28,7 +28,7 @@ enum class Verb : std::int32_t {
     Checkpoint, ///< in wire/resumption.hpp
 };
 
-/// Counts the additions to these verbs that a client must know to be sent. Release 1.0 has 0.
+/// The version of these verbs. A client is sent only the notices that its revision knows. Release 1.0 has 0.
 constexpr std::int32_t revision = 1;
 
 /// Follows each MQCONN. Not answered.
@@ -47,7 +47,7 @@ enum class Sharing : std::int32_t {
     Shared,    ///< a JMS shared subscription, durable or not
 };
 
-/// What another topic or selector does to a subscription that exists. These are the values of SUBCHANGE.
+/// What another topic or selector does to a subscription that exists. The numbers are api::SubChange's.
 enum class Change : std::int32_t {
     Replace, ///< replaces it, as JMS says
     Update,  ///< a selector applies to later publications; otherwise as IfEmpty
@@ -61,7 +61,7 @@ struct Terms {
     Sharing sharing = Sharing::Exclusive;
     bool noLocal = false;
     Change change = Change::Replace;
-    /// Not 0 if it can take publications from multicast groups. Publishers know it by this number, of 63 bits.
+    /// The id, of 63 bits, by which multicast publishers know this subscriber. 0 if it does not receive multicast.
     std::uint64_t listener = 0;
     /// The factory's BROKERPUBQ, with which the subscription's name ends.
     std::string anchor;
@@ -70,8 +70,9 @@ struct Terms {
 
 enum class ReadAhead : std::int32_t { No, Yes, AsDefined };
 
-/// Turns the input handle in the call header into a consumer whose messages are lent until it reports them seen.
-/// The answer is the same structure with `readAhead` settled as Yes or No.
+/// Makes the input handle in the call header a consumer. Its messages are lent to the client, which means that they are
+/// sent but join no unit of work until Progress reports them seen. The answer is the same structure, with `readAhead`
+/// set to Yes or No.
 struct Consume {
     static constexpr Verb verb = Verb::Consume;
     ReadAhead readAhead = ReadAhead::AsDefined;
@@ -89,11 +90,11 @@ struct Consume {
 struct Progress {
     static constexpr Verb verb = Verb::Progress;
     std::uint32_t seenIndex = 0;
-    /// Also commits the unit of work, to be synced with the next group.
+    /// Also commits the unit of work, to be synced with the next batch.
     bool acknowledge = false;
-    /// The last so many of them had expired, and the application has not seen those.
+    /// How many of the last of those deliveries had expired, and so were not given to the application.
     std::uint32_t expired = 0;
-    /// The window that suits the application's pace, and the time that it takes for a message. 0 until that is known.
+    /// The read-ahead window that the client wants, and the application's time per message. 0 until they are known.
     std::int32_t windowMessages = 0;
     std::int64_t microsecondsEach = 0;
     void fields(auto f) { f(seenIndex, acknowledge, expired, windowMessages, microsecondsEach); }
@@ -106,8 +107,8 @@ struct Reclaim {
     void fields(auto f) { f(); }
 };
 
-/// The client has dropped the deliveries after `keptIndex`. They go back unflagged, and their indexes are used again.
-/// Not answered.
+/// The client has dropped the deliveries after `keptIndex`. They return to the queue without being marked as
+/// redelivered, and their indexes are used again. Not answered.
 struct Yield {
     static constexpr Verb verb = Verb::Yield;
     std::uint32_t keptIndex = 0;
@@ -117,10 +118,10 @@ struct Yield {
 enum class FenceAction : std::int32_t {
     Keep,     ///< changes nothing
     Withdraw, ///< stops deliveries until the next REQUEST_MSGS
-    Recall,   ///< also puts what is lent back on the queue, in order and unflagged
+    Recall,   ///< also puts what is lent back on the queue, in order and not marked as redelivered
 };
 
-/// Answered, with no body, after all that the handle in the call header could be given so far.
+/// Its empty answer follows every delivery that the handle in the call header can be given now.
 struct Fence {
     static constexpr Verb verb = Verb::Fence;
     FenceAction action = FenceAction::Keep;

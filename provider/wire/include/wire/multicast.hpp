@@ -4,26 +4,27 @@
 
 #include <vector>
 
-/// The private verbs by which a queue manager hands out multicast groups, and hears how they fare.
+/// The private verbs by which a queue manager gives clients their multicast addresses and keys, and gets statistics.
 namespace orchard::wire::extension {
 
-/// Marks the queue manager's copy of a publication that has gone to the group already.
+/// A put option that says that the publication has already been sent by multicast.
 constexpr std::int32_t multicastCopyOption = 0x40000000;
 
 /// MCPROP.
 enum class Propagation : std::int32_t { All, Reply, User, None };
 
-/// The topics from one topic object down to the next ones. Authority is given by topic object, so each has its key.
+/// The multicast settings for the topics beneath one topic object, down to the next topic objects. Each zone has its
+/// own key, because authority is granted by topic object.
 struct Zone {
     /// The topic object's string.
     std::string top;
     /// MCAST(ONLY).
     bool isExclusive = false;
     std::string key;
-    /// Numeric.
+    /// The multicast address, in numbers.
     std::string group;
     std::int32_t port = 0;
-    /// The one that the queue manager uses, by name or address. Empty if it leaves the choice to the routes.
+    /// The queue manager's network interface, by name or address. Empty if the routing table chooses.
     std::string interface;
     std::int32_t hops = 1;
     /// 0 for no limit.
@@ -64,7 +65,7 @@ struct Grant {
     std::int64_t maxLength = 0;
     /// A publisher has one at most.
     std::vector<Zone> zones;
-    /// For a publisher: those who subscribe now.
+    /// For a publisher: the ids of the present subscribers, as in Terms::listener.
     std::vector<std::uint64_t> listeners;
 
     void fields(auto f) { f(number, topic, user, application, applicationType, priority, maxLength); }
@@ -74,7 +75,7 @@ void write(Writer& writer, Grant grant);
 /// After readVerb().
 Grant readGrant(Reader& reader);
 
-/// Notice: a subscriber has come to a zone in which the conversation publishes, or has gone.
+/// Notice: a multicast subscriber has joined or left a zone in which the conversation publishes.
 struct Attendance {
     static constexpr Verb verb = Verb::Attendance;
     std::string top;
@@ -91,7 +92,7 @@ struct MulticastReport {
     /// Messages that reached the subscriber or did not. A publisher adds up what its subscribers say.
     std::uint64_t arrived = 0;
     std::uint64_t lost = 0;
-    /// Datagrams: sent again or received so; forged, damaged or replayed; under a key that the handle lacks.
+    /// Datagrams that were retransmitted; that were forged, damaged or replayed; and that had an unknown key.
     std::uint64_t repaired = 0;
     std::uint64_t rejected = 0;
     std::uint64_t foreign = 0;

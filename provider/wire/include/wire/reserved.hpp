@@ -22,7 +22,7 @@ enum class Role : std::uint8_t {
     ReportOption,
     /// A field of the descriptor that any sender may set.
     Field,
-    /// One that shows under MDREAD and is obeyed under MDWRITE.
+    /// A field that is shown only with MDREAD, and can be set only with MDWRITE.
     GuardedField,
 };
 

@@ -8,12 +8,13 @@
 /// The private verbs of a client that reconnects.
 namespace orchard::wire::extension {
 
-/// Notice: how far the queue manager's disk has come. It only moves on, unless an older copy of the data is restored.
+/// Notice: the last batch that the queue manager has synced. It goes back only if an older copy of the data is
+/// restored.
 struct Checkpoint {
     static constexpr Verb verb = Verb::Checkpoint;
     /// Counts the queue manager's starts from 1. 0 stands for no checkpoint.
     std::int64_t run = 0;
-    /// Random, since a restored copy counts the same numbers again.
+    /// Random, because a restored copy repeats the numbers of runs.
     std::int64_t runId = 0;
     /// Counts the syncs of that run.
     std::int64_t batch = 0;
@@ -25,19 +26,19 @@ struct Resume {
     static constexpr Verb verb = Verb::Resume;
     /// Secret, and the same in all conversations of one JMS connection.
     std::string token;
-    /// Counts the times that it has connected. A higher one ends the conversations of the lower.
+    /// Counts the client's connections. A later attempt ends the conversations of an earlier one.
     std::int64_t attempt = 0;
     /// Tells its sessions apart. 0 is the connection's own conversation, which has no ledger.
     std::int64_t session = 0;
-    /// The latest that it has had from this queue manager, which refuses with 2547 if it has not come so far.
+    /// The client's latest checkpoint. A queue manager whose data is older than that refuses with 2547.
     Checkpoint known;
     void fields(auto f) { f(token, attempt, session, known.run, known.runId, known.batch); }
 };
 
-/// A client has no more counted calls unanswered than this, and one commit.
+/// The most counted calls that a client leaves unanswered, besides one commit.
 constexpr std::size_t mostUnansweredCalls = 1024;
 
-/// What became of a session's counted calls: the MQPUTs that get a reply, and the MQCMITs. They are numbered from 1.
+/// The outcome of a session's counted calls, which are its MQCMITs and the MQPUTs that get a reply, numbered from 1.
 struct Ledger {
     static constexpr Verb verb = Verb::Resume;
 
@@ -47,12 +48,12 @@ struct Ledger {
         Reason reason;
     };
 
-    /// Differs if this is not the ledger that the client knew.
+    /// Identifies the ledger, so that a client notices when it has been replaced.
     std::int64_t origin = 0;
     /// After a crash, calls beyond `calls` may have been carried out, but left nothing on disk.
     std::int64_t crashes = 0;
     std::int64_t calls = 0;
-    /// Among the calls that can still be unanswered.
+    /// The ranges of calls that failed, among those that may still be unanswered.
     std::deque<Failures> failures;
 
     void count(Reason failure);

@@ -7,6 +7,20 @@
 /// The MQRFH2 header, which carries JMS headers and properties as folders of XML-like text.
 namespace orchard::wire {
 
+/// The fields with which every header in a chain begins. They are the whole fixed part of an MQRFH of version 1.
+struct ChainedHeader {
+    Chars<4> id{"RFH"};
+    std::int32_t version = 1;
+    std::int32_t length = 0;
+    /// These three describe what follows.
+    std::int32_t encoding = 0;
+    std::int32_t ccsid = 0;
+    Chars<8> format;
+    std::int32_t flags = 0;
+
+    void integers(auto f) { f(version, length, encoding, ccsid, flags); }
+};
+
 struct Rfh2Header {
     static constexpr std::array<std::size_t, 2> sizes{36, 36};
     Chars<4> id{"RFH"};
@@ -54,10 +68,10 @@ struct MessageParts {
 
 /// Steps over a dead-letter header and an RFH2, where the formats announce them. Throws WireError.
 MessageParts takeApart(const Descriptor& descriptor, std::string_view data);
-/// As a receiver sees a message: it goes on over further RFH2s, an RFH1 and the like, as IBM's JMS client does. One
-/// of these that is malformed stays in the body. The first RFH2's folders come last, so that they count for most.
+/// Also steps over further RFH2s, an RFH1 and similar headers, as IBM's JMS client does. A malformed one stays in the
+/// body. The first RFH2's folders come last, so that their values win.
 MessageParts takeAllApart(const Descriptor& descriptor, std::string_view data);
-/// The sound MQDLH that the data starts with, if any.
+/// The valid MQDLH that the data starts with, if any.
 std::optional<DeadLetterHeader> findDeadLetterHeader(const Descriptor& descriptor, std::string_view data);
 
 /// Appends an RFH2 to a string, folder by folder. Its byte order must be that of the descriptor's encoding.

@@ -35,16 +35,16 @@ struct SetAside {
 
     void write(Writer& writer) const;
     static SetAside read(Reader& reader);
-    /// All that an MQDLH tells.
+    /// Filled in from an MQDLH.
     static SetAside of(const DeadLetterHeader& header);
 
     /// The bytes that go in front of a message's data. It changes the descriptor's format.
     std::string headerFor(Descriptor& descriptor) const;
-    /// Undoes that, if the format says so and the bytes bear it out.
+    /// Undoes headerFor(). Returns nothing if the format or the header is not that of a set-aside message.
     static std::optional<SetAside> takeHeader(Descriptor& descriptor, std::string_view& data);
 };
 
-/// Makes a dead letter the message behind its header. False if it has no sound one.
+/// Removes the MQDLH and restores the descriptor. False if there is no valid MQDLH.
 bool dropDeadLetterHeader(Descriptor& descriptor, std::string_view& data);
 
 } // namespace orchard::wire
