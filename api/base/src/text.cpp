@@ -16,10 +16,15 @@ char upper(char c) noexcept {
     return c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
 }
 
-template <class Number>
-std::optional<Number> parseWhole(std::string_view text, int base) noexcept {
+/// -1 for any other character.
+int hexDigitValue(char c) noexcept {
+    return c >= '0' && c <= '9' ? c - '0' : upper(c) >= 'A' && upper(c) <= 'F' ? upper(c) - 'A' + 10 : -1;
+}
+
+template <class Number, int Base>
+std::optional<Number> parseWhole(std::string_view text) noexcept {
     Number number{};
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base);
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, Base);
     return error == std::errc{} && end == text.data() + text.size() ? std::optional{number} : std::nullopt;
 }
 
@@ -42,12 +47,9 @@ std::size_t editDistance(std::string_view a, std::string_view b) {
     return previous.back();
 }
 
-bool startsWithEightAscii(std::string_view text) noexcept {
+bool areEightAscii(const char* bytes) noexcept {
     std::uint64_t word = 0;
-    if (text.size() < sizeof word) {
-        return false;
-    }
-    std::memcpy(&word, text.data(), sizeof word);
+    std::memcpy(&word, bytes, sizeof word);
     return (word & 0x8080808080808080) == 0;
 }
 
@@ -104,7 +106,7 @@ std::optional<std::int64_t> parseInteger(std::string_view text) noexcept {
     if (text.starts_with('+') && !text.starts_with("+-")) {
         text.remove_prefix(1);
     }
-    return parseWhole<std::int64_t>(text, 10);
+    return parseWhole<std::int64_t, 10>(text);
 }
 
 template <class Number>
@@ -119,7 +121,7 @@ template std::optional<float> parseFloating(std::string_view) noexcept;
 template std::optional<double> parseFloating(std::string_view) noexcept;
 
 std::optional<std::uint32_t> parseHex(std::string_view digits) noexcept {
-    return parseWhole<std::uint32_t>(digits, 16);
+    return parseWhole<std::uint32_t, 16>(digits);
 }
 
 void appendHex(std::string& text, std::uint8_t byte, bool upperCase) {
@@ -140,11 +142,11 @@ std::string toHex(std::string_view bytes, bool upperCase) {
 std::optional<std::string> fromHex(std::string_view digits) {
     std::string bytes(digits.size() / 2, '\0');
     for (char& byte : bytes) {
-        const auto number = parseHex(digits.substr(0, 2));
-        if (!number) {
+        const int high = hexDigitValue(digits[0]), low = hexDigitValue(digits[1]);
+        if (high < 0 || low < 0) {
             return std::nullopt;
         }
-        byte = static_cast<char>(*number);
+        byte = static_cast<char>(high << 4 | low);
         digits.remove_prefix(2);
     }
     return digits.empty() ? std::optional{std::move(bytes)} : std::nullopt;
@@ -235,11 +237,16 @@ void appendUtf8(std::string& text, char32_t codePoint) {
 }
 
 std::size_t findInvalidUtf8(std::string_view text) noexcept {
-    for (std::string_view rest = text; !rest.empty();) {
-        if (startsWithEightAscii(rest)) {
-            rest.remove_prefix(8);
-        } else if (!takeCodePoint(rest)) {
-            return text.size() - rest.size();
+    for (std::size_t at = 0; at < text.size();) {
+        if (at + 8 <= text.size() && areEightAscii(text.data() + at)) {
+            at += 8;
+            continue;
+        }
+        const std::size_t start = at;
+        UChar32 codePoint = 0;
+        U8_NEXT(text.data(), at, text.size(), codePoint);
+        if (codePoint < 0) {
+            return start;
         }
     }
     return std::string_view::npos;

@@ -3,11 +3,11 @@
 #include "reading/expression.hpp"
 
 #include <api/catalogue.hpp>
+#include <api/json.hpp>
 #include <api/text.hpp>
 #include <orchard/jndi/exceptions.hpp>
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 
@@ -17,7 +17,7 @@ std::string formatString(std::string_view text) {
     if (!api::isValidUtf8(text)) { // The value is left out, because it may be a password.
         throw ConfigurationException{"a value is not valid UTF-8, so JSON cannot hold it"};
     }
-    return nlohmann::json(text).dump();
+    return api::jsonString(text);
 }
 
 std::string formatValue(const api::Settings& settings, api::Property property) {

@@ -236,7 +236,7 @@ void MessageEncoder::applyMqmdFields(const api::MessageData& data, ReservedValue
             continue;
         }
         writeField(*field, value, descriptor);
-        // These three fillDescriptor the body. Under an RFH2 they move there, and a copied "MQHRF2" describes no body.
+        // These three describe the body. Under an RFH2 they move there, and a copied "MQHRF2" describes no body.
         if (field->offset == offsetof(wire::Descriptor, ccsid)) {
             given.ccsid = descriptor.ccsid;
         } else if (field->offset == offsetof(wire::Descriptor, encoding)) {
