@@ -236,6 +236,7 @@ private slots:
         QTest::newRow("twice") << R"({"body": "x", "Body": "y"})" << "twice";
         QTest::newRow("property twice") << R"({"properties": {"n": 1, "n": 2}})" << "twice";
         QTest::newRow("too long") << R"({"properties": {"n": 18446744073709551616}})" << "64 bits";
+        QTest::newRow("lone comma") << "{,}" << "not valid";
         QTest::newRow("deep") << QString(100'000, '[') << "limit of 32";
         QTest::newRow("base64") << R"({"body": "!!", "bodyType": "bytes"})" << "base64";
         QTest::newRow("range") << R"({"properties": {"n": 300}, "propertyTypes": {"n": "byte"}})" << "-128 to 127";

@@ -3,10 +3,24 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+#include <cctype>
 #include <utility>
 
 namespace orchard::cli {
 namespace {
+
+/// Only after a value, so that {,} stays an error.
+void dropTrailingComma(std::string& json) {
+    const auto markBefore = [&](std::size_t end) {
+        return std::string_view{json}.substr(0, end).find_last_not_of(" \t\r\n");
+    };
+    const std::size_t comma = markBefore(json.size());
+    const std::size_t value = comma != json.npos && json[comma] == ',' ? markBefore(comma) : json.npos;
+    if (value != json.npos && json[value] != '{' && json[value] != '[') {
+        json[comma] = ' ';
+    }
+}
 
 /// Rewrites what people type by hand as standard JSON, which is all that nlohmann/json reads.
 std::string toStandardJson(std::string_view rest) {
@@ -15,11 +29,13 @@ std::string toStandardJson(std::string_view rest) {
     for (bool inString = false; !rest.empty();) {
         const char next = rest.front();
         std::size_t length = 1;
-        if (next == '\0' || (inString && next > 0 && next < ' ' && next != '\r' && next != '\n')) {
+        if (next == '\0' || (inString && static_cast<unsigned char>(next) < ' ' && next != '\r' && next != '\n')) {
             json += fmt::format("\\u{:04x}", static_cast<int>(next));
         } else if (inString || next == '"') {
             inString = inString != (next == '"');
-            length = next == '\\' ? 2 : 1;
+            const auto isSpecial = [](unsigned char c) { return c < ' ' || c == '"' || c == '\\'; };
+            const auto plain = static_cast<std::size_t>(std::ranges::find_if(rest, isSpecial) - rest.begin());
+            length = next == '\\' ? 2 : std::max<std::size_t>(plain, 1);
             json += rest.substr(0, length);
         } else if (next == '#' || rest.starts_with("//")) {
             length = rest.find_first_of("\r\n");
@@ -30,9 +46,8 @@ std::string toStandardJson(std::string_view rest) {
             length = noBreakSpace.size();
             json.append(length, ' ');
         } else {
-            const std::size_t last = next == '}' || next == ']' ? json.find_last_not_of(" \t\r\n") : std::string::npos;
-            if (last != std::string::npos && json[last] == ',') {
-                json[last] = ' ';
+            if (next == '}' || next == ']') {
+                dropTrailingComma(json);
             }
             json += static_cast<char>(std::tolower(static_cast<unsigned char>(next)));
         }
@@ -67,6 +82,7 @@ public:
         std::string_view cause = error.what();
         cause = cause.substr(0, std::min(cause.find("; last read"), cause.find(" parsing '")));
         cause.remove_prefix(cause.find(" - ") != cause.npos ? cause.find(" - ") + 3 : cause.find("] ") + 2);
+        cause = cause == "invalid literal" ? "unexpected word (text goes in straight double quotes)" : cause;
         throw std::runtime_error{fmt::format("the JSON is not valid near byte {}: {}", position, cause)};
     }
 
