@@ -7,7 +7,7 @@ namespace orchard::common {
 std::exception_ptr failure(Reason reason, const std::string& text, std::exception_ptr cause) {
     const auto as = [&]<class Kind>() {
         return std::make_exception_ptr(
-            Kind(text + " (" + wire::describe(reason) + ")", static_cast<int>(reason), std::move(cause)));
+            Kind(fmt::format("{} ({})", text, wire::describe(reason)), static_cast<int>(reason), std::move(cause)));
     };
     switch (reason) {
     case Reason::NotAuthorized:

@@ -16,7 +16,7 @@ void restrictCiphers(net::TlsSettings& settings, const std::string& name) {
         settings.highestVersion = spec.highestVersion;
         settings.suite = spec.suite();
     } catch (const std::invalid_argument& error) {
-        fail(Reason::UnsupportedCipherSuite, std::string("SSLCIPHERSUITE: ") + error.what());
+        fail(Reason::UnsupportedCipherSuite, "SSLCIPHERSUITE: {}", error.what());
     }
 }
 
@@ -49,7 +49,7 @@ std::optional<ClientTls> ClientTls::of(const api::Settings& factory, const std::
     try {
         return ClientTls(settings, peerName);
     } catch (const std::invalid_argument& error) {
-        fail(Reason::SslPeerNameError, std::string("SSLPEERNAME: ") + error.what());
+        fail(Reason::SslPeerNameError, "SSLPEERNAME: {}", error.what());
     } catch (const net::TlsError& error) {
         fail(Reason::SslInitializationError, error.what());
     }
@@ -58,8 +58,8 @@ std::optional<ClientTls> ClientTls::of(const api::Settings& factory, const std::
 void ClientTls::secure(net::Stream& stream, const net::Address& address, net::Deadline deadline) const {
     stream.connectTls(context_, address.host, deadline);
     if (const std::string subject = stream.tlsFacts()->subject; !peerPattern_.matches(subject)) {
-        fail(Reason::SslPeerNameError,
-             "the certificate of " + address.toString() + " is for " + subject + ", but SSLPEERNAME is " + peerName_);
+        fail(Reason::SslPeerNameError, "the certificate of {} is for {}, but SSLPEERNAME is {}", address.toString(),
+             subject, peerName_);
     }
 }
 

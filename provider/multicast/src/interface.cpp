@@ -1,6 +1,8 @@
 // Finds groups and interfaces by what users call them.
 #include "multicast/socket.hpp"
 
+#include <fmt/core.h>
+
 #include <memory>
 #include <vector>
 
@@ -67,7 +69,7 @@ Group Group::resolve(const std::string& host, std::uint16_t port) {
     const addrinfo hints{.ai_family = AF_INET, .ai_socktype = SOCK_DGRAM};
     addrinfo* found = nullptr;
     if (const int error = getaddrinfo(host.c_str(), nullptr, &hints, &found); error != 0) {
-        throw net::NetworkError("no IPv4 address is found for " + host + ": " + gai_strerror(error));
+        throw net::NetworkError(fmt::format("no IPv4 address is found for {}: {}", host, gai_strerror(error)));
     }
     const Group group{version4Of(found->ai_addr), port};
     freeaddrinfo(found);
@@ -91,7 +93,7 @@ Interface Interface::named(const std::string& nameOrAddress) {
         found = firstOf(entries, [&name](const Entry& entry) { return entry.name == name; });
     }
     if (!found) {
-        throw net::NetworkError("no network interface '" + nameOrAddress + "' is up with an IPv4 address");
+        throw net::NetworkError(fmt::format("no network interface '{}' is up with an IPv4 address", nameOrAddress));
     }
     return *found;
 }

@@ -6,46 +6,43 @@
 
 namespace orchard::multicast {
 
-Pump::Pump(StartThread start) : bell_(eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC)) {
-    if (!bell_) {
+Pump::Pump(StartThread start) : wakeUp_(eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC)) {
+    if (!wakeUp_) {
         throw net::NetworkError("no file descriptor is left for multicast");
     }
     thread_ = start("orchard-mcast", [this] { run(); });
 }
 
 void Pump::add(std::shared_ptr<Task> task) {
-    const std::lock_guard lock(mutex_);
-    added_.push_back(std::move(task));
+    requests_.lock()->added.push_back(std::move(task));
     wake();
 }
 
 void Pump::wake() {
-    eventfd_write(bell_.get(), 1);
+    eventfd_write(wakeUp_.get(), 1);
 }
 
 void Pump::stop() {
     if (thread_.joinable()) {
-        std::unique_lock lock(mutex_);
-        stopping_ = true;
+        requests_.lock()->stop = true;
         wake();
-        lock.unlock();
         thread_.join();
     }
 }
 
 void Pump::run() {
     std::vector<std::shared_ptr<Task>> tasks;
-    // One for each task, and then the bell.
-    std::vector<pollfd> wanted{{bell_.get(), POLLIN, 0}};
+    // One for each task, and then the wake-up event.
+    std::vector<pollfd> wanted{{wakeUp_.get(), POLLIN, 0}};
     for (Time due = never;;) {
         net::pollUntil(wanted, due);
         if (eventfd_t rings = 0; wanted.back().revents != 0) {
-            eventfd_read(bell_.get(), &rings);
-            const std::lock_guard lock(mutex_);
-            if (stopping_) {
+            eventfd_read(wakeUp_.get(), &rings);
+            const auto requests = requests_.lock();
+            if (requests->stop) {
                 return;
             }
-            std::ranges::move(std::exchange(added_, {}), std::back_inserter(tasks));
+            std::ranges::move(std::exchange(requests->added, {}), std::back_inserter(tasks));
         }
         due = never;
         for (std::size_t index = 0; index < tasks.size(); ++index) {
@@ -60,7 +57,7 @@ void Pump::run() {
         for (const auto& task : tasks) {
             wanted.push_back({task->descriptor(), POLLIN, 0});
         }
-        wanted.push_back({bell_.get(), POLLIN, 0});
+        wanted.push_back({wakeUp_.get(), POLLIN, 0});
     }
 }
 

@@ -21,7 +21,7 @@ void raise(std::uint64_t& own, std::uint64_t reported, std::uint64_t& total) {
 
 } // namespace
 
-bool Roster::Patience::runsOut(int mostPolls, Duration longest, Time now) {
+bool Roster::PollTimeout::runsOut(int mostPolls, Duration longest, Time now) {
     if (polls++ == 0) {
         since = now;
     }

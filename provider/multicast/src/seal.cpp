@@ -50,7 +50,7 @@ public:
                                               encrypts ? 1 : 0) == 1);
     }
 
-    /// Turns a whole datagram in place, and writes or checks its tag.
+    /// Encrypts or decrypts a whole datagram in place, and writes or checks its tag.
     bool apply(char* datagram, std::size_t size) {
         unsigned char* const body = octets(datagram) + envelopeSize;
         const auto length = static_cast<int>(size - sealOverhead);
@@ -143,7 +143,7 @@ std::optional<Opener::Opened> Opener::open(char* bytes, std::size_t size) {
 
     auto found = senders_.find(id);
     if (found == senders_.end()) {
-        // Only one who has the keys takes up room.
+        // A sender is remembered only once it is authenticated.
         auto cipher = std::make_unique<Cipher>(key_, id, false);
         if (!authenticate(*cipher, bytes, size)) {
             return std::nullopt;

@@ -15,7 +15,7 @@ constexpr std::int32_t jmsDefaultPriority = 4;
 struct Kept {
     std::string_view folder;
     std::string_view element;
-    /// The sparest setting that keeps it.
+    /// The most restrictive setting that keeps it.
     Propagation upTo;
 };
 

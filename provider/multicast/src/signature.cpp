@@ -52,7 +52,7 @@ bool SignatureKey::verifies(std::string_view bytes) {
     if (EVP_DigestVerify(context_.get(), octets(bytes) + length, signatureSize, octets(bytes), length) == 1) {
         return true;
     }
-    ERR_clear_error(); // TLS on this thread would take it for its own.
+    ERR_clear_error(); // TLS on this thread would otherwise report OpenSSL's queued error.
     return false;
 }
 

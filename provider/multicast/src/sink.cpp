@@ -9,13 +9,13 @@ using namespace std::chrono_literals;
 
 constexpr std::size_t mostStreams = 16384;
 constexpr std::size_t mostSilentStreams = 4096;
-/// Of datagrams that have come before their turn.
+/// The limit for datagrams that have arrived out of order.
 constexpr std::size_t mostHeldBytes = 8 << 20;
 constexpr std::size_t holdingCost = 192;
 /// The longest message, and its head.
-constexpr std::size_t largestParcel = 104 << 20;
+constexpr std::size_t largestBatch = 104 << 20;
 /// The first request waits up to this long, so that a repair which another subscriber has asked for makes it needless.
-constexpr Duration longestHesitation = 2ms;
+constexpr Duration longestNakDelay = 2ms;
 constexpr Duration firstAskPause = 8ms;
 constexpr Duration longestAskPause = 200ms;
 constexpr Duration longestUnwelcomed = 5s;
@@ -124,7 +124,7 @@ void Sink::assemble(Stream& stream, const Data& data, std::string payload, Time 
     if (data.begins) {
         loseUpTo(stream, data.firstMessage);
         stream.fragments = std::move(payload);
-    } else if (stream.fragments && stream.fragments->size() + payload.size() <= largestParcel) {
+    } else if (stream.fragments && stream.fragments->size() + payload.size() <= largestBatch) {
         stream.fragments->append(payload);
     } else {
         stream.fragments.reset();
@@ -132,8 +132,8 @@ void Sink::assemble(Stream& stream, const Data& data, std::string payload, Time 
     if (!data.ends) {
         return;
     }
-    std::optional<std::string> parcel = std::exchange(stream.fragments, std::nullopt);
-    if (parcel && data.firstMessage == stream.position.message && owner_.deliver(std::move(*parcel), begunAt)) {
+    std::optional<std::string> batch = std::exchange(stream.fragments, std::nullopt);
+    if (batch && data.firstMessage == stream.position.message && owner_.deliver(std::move(*batch), begunAt)) {
         stream.position.message += data.messages;
         stream.arrived += data.messages;
         totals_.arrived += data.messages;
@@ -198,7 +198,7 @@ Status Sink::statusOf(const SenderId& id, Stream& stream) const {
             .isDetached = !settings_.wantsRepairs};
 }
 
-void Sink::speak(const SenderId& id, Stream& stream, Time now) {
+void Sink::sendRequests(const SenderId& id, Stream& stream, Time now) {
     const std::uint64_t position = stream.position.sequence;
     if (!stream.nonce && stream.askedUpTo != 0 && position >= stream.askedUpTo) { // All that was asked for has come.
         stream.askedUpTo = 0;
@@ -208,12 +208,12 @@ void Sink::speak(const SenderId& id, Stream& stream, Time now) {
     if (!stream.nonce && position >= stream.end.sequence) {
         stream.askAt = never;
     } else if (stream.askAt == never) {
-        stream.askAt = now + randomUpTo(longestHesitation);
+        stream.askAt = now + randomUpTo(longestNakDelay);
     }
     const bool asks = now >= stream.askAt;
     if (asks) {
         stream.askPause = std::max(stream.askPause, firstAskPause);
-        stream.askAt = now + stream.askPause + randomUpTo(longestHesitation);
+        stream.askAt = now + stream.askPause + randomUpTo(longestNakDelay);
         stream.askPause = std::min(stream.askPause * 3 / 2, longestAskPause);
     }
     const bool answers = std::exchange(stream.owesStatus, false);
@@ -239,7 +239,7 @@ void Sink::speak(const SenderId& id, Stream& stream, Time now) {
     owner_.send(stream.address, status);
 }
 
-/// A publisher that cannot hear the subscriber, as behind a firewall, never vouches for its stream.
+/// Counts a stream as lost when its Welcome never comes, as when a firewall stops our Join.
 void Sink::writeOff(Stream& stream) {
     stream.isOverdue = true;
     stream.writeOffAt = stream.heardAt + longestUnwelcomed;
@@ -259,7 +259,7 @@ void Sink::dropHeld(Stream& stream) {
 }
 
 void Sink::retire(const SenderId& id, Stream& stream) {
-    if (stream.nonce) { // Nobody has vouched for it.
+    if (stream.nonce) { // It never got a Welcome.
         if (stream.isOverdue) {
             writeOff(stream);
         }
@@ -290,7 +290,7 @@ Time Sink::advance(Time now) {
             if (stream.nonce && stream.heardAt >= stream.writeOffAt) {
                 writeOff(stream);
             }
-            speak(id, stream, now);
+            sendRequests(id, stream, now);
             due = std::min({due, stream.askAt, stream.heardAt + longestSilence});
             ++each;
         }

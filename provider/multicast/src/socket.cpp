@@ -1,5 +1,7 @@
 #include "multicast/socket.hpp"
 
+#include <fmt/core.h>
+
 #include <cerrno>
 #include <system_error>
 
@@ -51,8 +53,8 @@ Socket::Socket(const Group& group, const Interface& interface)
 void Socket::require(int result, const char* attempt) const {
     if (result < 0) {
         const std::string cause = std::generic_category().message(errno);
-        throw net::NetworkError(std::string("cannot ") + attempt + " group " + group_.host() + ":" +
-                                std::to_string(group_.port) + " on interface " + interface_ + ": " + cause);
+        throw net::NetworkError(fmt::format("cannot {} group {}:{} on interface {}: {}", attempt, group_.host(),
+                                            group_.port, interface_, cause));
     }
 }
 
@@ -67,7 +69,7 @@ Socket Socket::forSending(const Group& group, const Interface& interface, int ho
     made.require(bindTo(made.descriptor(), addressOf(interface.address, 0)), attempt);
     made.set(IPPROTO_IP, IP_MULTICAST_IF, ip_mreqn{{}, {interface.address}, interface.index}, attempt);
     made.set(IPPROTO_IP, IP_MULTICAST_TTL, hops, attempt);
-    // No router can tell a group's sender that its datagrams are too long, so they must be free to cut them.
+    // No router can tell a group's sender that its datagrams are too long, so routers must be free to fragment them.
     made.set(IPPROTO_IP, IP_MTU_DISCOVER, int{IP_PMTUDISC_DONT}, attempt);
     made.set(SOL_SOCKET, SO_TIMESTAMPNS, 1, attempt);
     ifreq request{};

@@ -5,7 +5,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// A message waits this long for company, unless the stream has been quiet for as long.
+/// A message waits this long for others to share its datagram, unless the stream has been quiet for as long.
 constexpr Duration linger = 500us;
 constexpr std::size_t mostWaitingBytes = 256 << 10;
 /// What a socket's receive buffer holds on a system with the usual limit.
@@ -20,7 +20,7 @@ constexpr Duration repairHoldOff = 4ms;
 constexpr Duration firstPause = 8ms;
 constexpr Duration longestUrgentPause = 32ms;
 constexpr Duration longestUnpolled = 1s;
-/// Lets a subscriber be heard of whom the queue manager does not know, because it has still to reconnect.
+/// Gives time to answer to a subscriber that the queue manager does not know of, because it has not reconnected.
 constexpr Duration shortestLife = 50ms;
 constexpr std::size_t mostMarks = 4096;
 constexpr Duration joinSlack = 1s;
@@ -42,7 +42,7 @@ bool Source::hasRoom() const {
 
 void Source::add(const Publication& publication, Time now) {
     if (!packer_.add(publication, settings_.payloadBytes)) {
-        endParcel();
+        endBatch();
         packer_.add(publication, settings_.payloadBytes);
     }
     if (packer_.count() == 1) {
@@ -50,18 +50,18 @@ void Source::add(const Publication& publication, Time now) {
     }
     ++messages_;
     if (packer_.size() >= settings_.payloadBytes) {
-        endParcel();
+        endBatch();
     }
 }
 
 void Source::skip(std::uint64_t messages, Time now) {
-    endParcel();
+    endBatch();
     mark(nextPlace(), now); // One who has subscribed, but is still to join, must start before the gap.
     messages_ += messages;
     pause_ = std::min(pause_, firstPause);
 }
 
-void Source::endParcel() {
+void Source::endBatch() {
     if (const std::uint32_t count = packer_.count(); count > 0) {
         waitingBytes_ += packer_.size();
         waiting_.push_back({packer_.take(), messages_ - count, count, packingSince_});
@@ -88,7 +88,7 @@ Place Source::nextPlace() const {
     if (waiting_.empty()) {
         return {next_, messages_ - packer_.count()};
     }
-    return {next_, waiting_.front().firstMessage + (sentOfParcel_ > 0 ? waiting_.front().messages : 0)};
+    return {next_, waiting_.front().firstMessage + (sentOfBatch_ > 0 ? waiting_.front().messages : 0)};
 }
 
 void Source::mark(Place place, Time now) {
@@ -197,21 +197,21 @@ void Source::sendNew(Time now) {
             if ((now < lastData_ + linger && !closing_) || !fitsWindow(packer_.size()) || sendableAt_ > now + burst) {
                 return;
             }
-            endParcel();
+            endBatch();
         }
-        const Parcel& parcel = waiting_.front();
-        const std::string_view payload = std::string_view(parcel.bytes).substr(sentOfParcel_, settings_.payloadBytes);
+        const Batch& batch = waiting_.front();
+        const std::string_view payload = std::string_view(batch.bytes).substr(sentOfBatch_, settings_.payloadBytes);
         const Data data{.origin = settings_.origin,
                         .sequence = next_,
                         .oldest = oldest(),
-                        .firstMessage = parcel.firstMessage,
-                        .messages = parcel.messages,
-                        .begins = sentOfParcel_ == 0,
-                        .ends = sentOfParcel_ + payload.size() == parcel.bytes.size(),
+                        .firstMessage = batch.firstMessage,
+                        .messages = batch.messages,
+                        .begins = sentOfBatch_ == 0,
+                        .ends = sentOfBatch_ + payload.size() == batch.bytes.size(),
                         .wantsStatus = next_ - polledSequence_ >= window / 4 || now >= polledAt_ + longestUnpolled ||
                                        bytesSent_ + payload.size() - polledBytes_ >= windowBytes_ / 3,
                         .payload = payload};
-        if (!fitsWindow(payload.size()) || !sendPaced(data, parcel.begunAt, now)) {
+        if (!fitsWindow(payload.size()) || !sendPaced(data, batch.begunAt, now)) {
             return;
         }
         keep(data, now);
@@ -225,50 +225,50 @@ void Source::keep(const Data& data, Time now) {
     const std::size_t size = data.payload.size();
     offsets_[next_++ % window] = bytesSent_;
     bytesSent_ += size + keepingCost;
-    lastData_ = lastWord_ = now;
+    lastData_ = lastSent_ = now;
     pause_ = firstPause;
     if (data.wantsStatus) {
         std::tie(polledAt_, polledSequence_, polledBytes_) = std::tuple(now, data.sequence, bytesSent_);
         roster_.notePoll(next_, now);
     }
 
-    Parcel& parcel = waiting_.front();
+    Batch& batch = waiting_.front();
     history_.push_back(
-        {data, data.begins && data.ends ? std::move(parcel.bytes) : std::string(data.payload), parcel.begunAt});
+        {data, data.begins && data.ends ? std::move(batch.bytes) : std::string(data.payload), batch.begunAt});
     history_.back().data.payload = {};
     for (historyBytes_ += size + keepingCost; historyBytes_ > settings_.historyBytes; history_.pop_front()) {
         historyBytes_ -= history_.front().payload.size() + keepingCost;
     }
     waitingBytes_ -= size;
-    sentOfParcel_ = data.ends ? 0 : sentOfParcel_ + size;
+    sentOfBatch_ = data.ends ? 0 : sentOfBatch_ + size;
     if (data.ends) {
         waiting_.pop_front();
     }
 }
 
-Time Source::beat(Time now) {
+Time Source::sendHeartbeat(Time now) {
     const bool isHeldUp = hasUnsent() && !fitsWindow(settings_.payloadBytes);
     const bool isUrgent = isHeldUp || closing_ || roster_.hasUnheard();
     const Duration longest = isUrgent ? std::min(longestUrgentPause, settings_.heartbeat) : settings_.heartbeat;
-    if (now >= lastWord_ + std::min(pause_, longest)) {
+    if (now >= lastSent_ + std::min(pause_, longest)) {
         // A stream that has come to rest asks once more, so that its figures are complete.
         const bool wantsStatus = isUrgent || (polledSequence_ + 1 < next_ && now >= polledAt_ + longestUnpolled);
         send_(Heartbeat{settings_.origin, oldest(), nextPlace(), wantsStatus});
-        lastWord_ = now;
+        lastSent_ = now;
         pause_ = std::min(std::max(2 * pause_, firstPause / 2), settings_.heartbeat);
         if (wantsStatus) {
             std::tie(polledAt_, polledSequence_, polledBytes_) = std::tuple(now, next_ - 1, bytesSent_);
             roster_.notePoll(next_, now);
-            sendNew(now); // It may have given up on the one that held it.
+            sendNew(now); // The poll may have dropped the subscriber that held the window.
         }
     }
-    return lastWord_ + std::min(pause_, longest);
+    return lastSent_ + std::min(pause_, longest);
 }
 
 Time Source::advance(Time now) {
     sendRepairs(now);
     sendNew(now);
-    Time due = beat(now);
+    Time due = sendHeartbeat(now);
     if (sendableAt_ > now + burst) {
         due = hasUnsent() || !repairs_.empty() ? std::min(due, sendableAt_ - burst / 2) : due;
     } else if (hasUnsent() && now < lastData_ + linger) {

@@ -24,7 +24,7 @@ public:
         report.arrived += totals.arrived;
         report.lost += totals.lost;
         report.repaired += totals.repaired;
-        report.rejected += totals.rejected;
+        report.rejected += totals.rejected + malformed_;
     }
 
 private:
@@ -32,14 +32,14 @@ private:
         subscriber_.socket_.answer(to, sealer_.seal(datagram));
     }
 
-    bool deliver(std::string parcel, Time begunAt) override {
+    bool deliver(std::string batch, Time begunAt) override {
         Terms& terms = subscriber_.terms_;
         try {
-            subscriber_.unpacker_.open(parcel);
+            subscriber_.unpacker_.open(batch);
             return !terms.interest.seek(subscriber_.unpacker_, *top_) ||
-                   terms.mailbox->put({std::move(parcel), top_, begunAt, Clock::now()});
+                   terms.mailbox->put({std::move(batch), top_, begunAt, Clock::now()});
         } catch (const wire::WireError&) {
-            ++subscriber_.counted_.rejected;
+            ++malformed_;
             return false;
         }
     }
@@ -51,77 +51,75 @@ private:
     Sealer sealer_;
     Opener opener_;
     Sink sink_;
+    std::uint64_t malformed_ = 0;
 };
 
 Subscriber::Subscriber(const Group& group, const Interface& interface, Terms terms)
     : terms_(std::move(terms)), socket_(Socket::forListening(group, interface)) {}
 
-Subscriber::~Subscriber() = default;
-
 void Subscriber::setZones(const std::vector<Zone>& zones, std::uint64_t grant, Time grantedAt) {
-    const std::lock_guard lock(mutex_);
-    auto former = std::exchange(readers_, {});
+    const auto state = state_.lock();
+    auto former = std::exchange(state->readers, {});
     for (const Zone& zone : zones) {
         const std::uint64_t id = idOfKey(zone.key);
         if (auto kept = former.extract(id)) {
-            readers_.insert(std::move(kept));
+            state->readers.insert(std::move(kept));
         } else {
-            readers_[id] = std::make_unique<Reader>(*this, zone,
-                                                    SinkSettings{.listener = terms_.listener,
-                                                                 .grant = grant,
-                                                                 .subscribedAt = grantedAt,
-                                                                 .wantsHistory = zone.givesHistory,
-                                                                 .wantsRepairs = terms_.wantsRepairs,
-                                                                 .seed = randomNumber()});
+            state->readers[id] = std::make_shared<Reader>(*this, zone,
+                                                          SinkSettings{.listener = terms_.listener,
+                                                                       .grant = grant,
+                                                                       .subscribedAt = grantedAt,
+                                                                       .wantsHistory = zone.givesHistory,
+                                                                       .wantsRepairs = terms_.wantsRepairs,
+                                                                       .seed = randomNumber()});
         }
-        readers_[id]->sink().setHeartbeat(std::chrono::milliseconds(zone.heartbeatMillis));
+        state->readers[id]->sink().setHeartbeat(std::chrono::milliseconds(zone.heartbeatMillis));
     }
     for (const auto& [id, reader] : former) {
         reader->sink().leave();
-        reader->addTo(counted_);
+        reader->addTo(state->counted);
     }
 }
 
 void Subscriber::addTo(Report& report) const {
-    const std::lock_guard lock(mutex_);
+    const auto state = state_.lock();
     for (const auto field : {&Report::arrived, &Report::lost, &Report::repaired, &Report::rejected, &Report::foreign}) {
-        report.*field += counted_.*field;
+        report.*field += state->counted.*field;
     }
-    for (const auto& [id, reader] : readers_) {
+    for (const auto& [id, reader] : state->readers) {
         reader->addTo(report);
     }
 }
 
 void Subscriber::close() {
     setZones({}, 0, {});
-    const std::lock_guard lock(mutex_);
-    closed_ = true;
+    state_.lock()->closed = true;
 }
 
 std::optional<Time> Subscriber::serve(bool readable) {
-    std::unique_lock lock(mutex_);
-    if (closed_) {
+    auto state = state_.lock();
+    if (state->closed) {
         return std::nullopt;
     }
     if (readable) {
-        socket_.receive([this, now = Clock::now()](const Socket::Received& received) {
+        socket_.receive([&, now = Clock::now()](const Socket::Received& received) {
             const std::optional<std::uint64_t> key = claimedKey({received.bytes, received.size});
-            const auto found = key ? readers_.find(*key) : readers_.end();
-            if (key && found == readers_.end()) {
-                ++counted_.foreign;
+            const auto found = key ? state->readers.find(*key) : state->readers.end();
+            if (key && found == state->readers.end()) {
+                ++state->counted.foreign;
             } else if (!key || !found->second->receive(received, now)) {
-                ++counted_.rejected;
+                ++state->counted.rejected;
             }
         });
     }
     const Time now = Clock::now();
-    const bool holds = terms_.mailbox->wantsRespite(now);
+    const bool holds = terms_.mailbox->wantsBackPressure(now);
     Time due = holds ? now + std::chrono::milliseconds(2) : never;
-    for (const auto& [id, reader] : readers_) {
+    for (const auto& [id, reader] : state->readers) {
         reader->sink().setHolding(holds);
         due = std::min(due, reader->sink().advance(now));
     }
-    lock.unlock();
+    state.unlock();
     if (terms_.mailbox->takeNews()) {
         terms_.onNews();
     }

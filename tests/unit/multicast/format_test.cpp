@@ -157,9 +157,9 @@ private slots:
                     text(50)};
             QVERIFY(packer.add({each.descriptor, each.topic, each.origin, each.header, each.body}, 1 << 20));
         }
-        const std::string parcel = packer.take();
+        const std::string batch = packer.take();
         Unpacker unpacker;
-        unpacker.open(parcel);
+        unpacker.open(batch);
         for (const Sent& each : sent) {
             QVERIFY(unpacker.next());
             QCOMPARE(unpacker.descriptor().priority, each.descriptor.priority);
@@ -189,34 +189,34 @@ private slots:
         for (const char* topic : {"price/fish", "price/fruitless", "price/fruit/figs"}) {
             packer.add({{}, topic, {}, {}, {}}, 1000);
         }
-        const std::string parcel = packer.take();
+        const std::string batch = packer.take();
         Unpacker unpacker;
-        unpacker.open(parcel);
+        unpacker.open(batch);
         Interest interest({"price/#", match::WildcardScheme::Topic}, {});
         QVERIFY(interest.seek(unpacker, "price/fruit"));
         QCOMPARE(unpacker.topic(), "price/fruit/figs");
     }
 
-    void aMailboxAsksForRespiteOnlyWhileItsReaderKeepsUp() {
+    void aMailboxAsksForBackPressureOnlyWhileItsReaderKeepsUp() {
         Mailbox mailbox;
         const Time start{1h};
         const auto put = [&] { return mailbox.put({std::string(1 << 20, 'x'), nullptr, start, start}); };
-        QVERIFY(put() && !mailbox.wantsRespite(start));
+        QVERIFY(put() && !mailbox.wantsBackPressure(start));
         std::size_t taken = 1;
         while (put()) {
             ++taken;
         }
         QCOMPARE(taken, Mailbox::capacity >> 20);
-        QVERIFY(mailbox.wantsRespite(start + 1s));
-        QVERIFY(!mailbox.wantsRespite(start + 3s));
+        QVERIFY(mailbox.wantsBackPressure(start + 1s));
+        QVERIFY(!mailbox.wantsBackPressure(start + 3s));
         mailbox.lose(4);
         mailbox.lose(2);
         for (; taken > 0; --taken) {
             QVERIFY(std::holds_alternative<Arrival>(mailbox.take().value()));
         }
         const Loss loss = std::get<Loss>(mailbox.take().value());
-        QCOMPARE(loss.forWantOfRoom, 4U);
-        QCOMPARE(loss.onTheWay, 2U);
+        QCOMPARE(loss.overflowed, 4U);
+        QCOMPARE(loss.inTransit, 2U);
         QVERIFY(!mailbox.take());
     }
 };

@@ -22,9 +22,9 @@ public:
                 world.post(nullptr, datagram);
             }
         }
-        bool deliver(std::string parcel, Time) override {
+        bool deliver(std::string batch, Time) override {
             Unpacker unpacker;
-            for (unpacker.open(parcel); unpacker.next();) {
+            for (unpacker.open(batch); unpacker.next();) {
                 bodies.emplace_back(unpacker.data());
             }
             return true;

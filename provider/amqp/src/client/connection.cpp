@@ -95,7 +95,7 @@ public:
     void close() override {
         std::call_once(closed_, [this] {
             Lock lock = transport_.lock();
-            channel_.beginHurry();
+            channel_.beginClosing();
             channel_.end(lock);
             queues_.clear();
             lock.unlock();

@@ -3,6 +3,7 @@
 #include "mapping/addresses.hpp"
 #include "transport/engine.hpp"
 
+#include <fmt/core.h>
 #include <match/selector.hpp>
 
 namespace orchard::amqp {
@@ -81,8 +82,8 @@ bool Definition::hasSelectorOf(const Definition& wanted) const try {
 }
 
 std::string Definition::summary() const {
-    return (address.empty() ? "another topic" : "topic '" + patternOf(address) + "'") + ", selector '" + selector +
-           "'" + (noLocal ? ", noLocal" : "");
+    return fmt::format("{}, selector '{}'{}", address.empty() ? "another topic" : "topic '" + patternOf(address) + "'",
+                       selector, noLocal ? ", noLocal" : "");
 }
 
 } // namespace orchard::amqp

@@ -18,7 +18,7 @@ struct Definition {
     void describeFilters(pn_terminus_t* source) const;
     /// Spacing and the case of keywords make no difference.
     bool hasSelectorOf(const Definition& wanted) const;
-    /// Of a subscription, for an error's text.
+    /// Describes a subscription in an error's text.
     std::string summary() const;
 };
 

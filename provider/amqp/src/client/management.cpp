@@ -1,6 +1,6 @@
 #include "client/management.hpp"
 
-#include "client/inlet.hpp"
+#include "client/receiver_link.hpp"
 #include "mapping/codec.hpp"
 #include "mapping/decoder.hpp"
 
@@ -12,11 +12,11 @@ namespace {
 constexpr const char* managementAddress = "activemq.management";
 constexpr const char* attempt = "cannot ask activemq.management";
 
-/// The broker makes a queue for it, which ends with it.
-class Replies final : public Inlet {
+/// Receives the answers, from a temporary queue that the broker makes for this link.
+class Replies final : public ReceiverLink {
 public:
     explicit Replies(Channel& channel)
-        : Inlet{channel, {.receives = true, .attempt = attempt, .describe = &describe}} {}
+        : ReceiverLink{channel, {.receives = true, .attempt = attempt, .describe = &describe}} {}
 
     const std::string& address() const { return address_; }
 
@@ -57,7 +57,7 @@ public:
         writer.string(attribute, {});
         writer.end();
         writer.describe(Descriptor::Value);
-        writer.string("[]", {});
+        writer.string(nlohmann::json::array().dump(), {}); // No arguments.
         transfer(bytes);
     }
 
@@ -92,7 +92,7 @@ public:
         } catch (const nlohmann::json::exception&) {
             // The text below shows what came.
         }
-        fail(Reason::UnexpectedError, std::string{attempt} + ": it answered " + body);
+        fail(Reason::UnexpectedError, "{}: it answered {}", attempt, body);
     }
 
 private:
@@ -106,20 +106,15 @@ private:
             Clock::now() + transport.timeout());
         requireOpen();
         if (replies_.arrived().empty()) {
-            fail(Reason::UnexpectedError, std::string{attempt} + ": it did not answer within CONNECTTIMEOUT");
+            fail(Reason::UnexpectedError, "{}: it did not answer within CONNECTTIMEOUT", attempt);
         }
-        const Inlet::Arrival arrival = std::move(replies_.arrived().front());
-        replies_.arrived().pop_front();
-        settle(arrival.delivery, Outcome::Accepted);
-        return Decoder{transport.addresses(), jms::Queue{managementAddress}}.decode(arrival.bytes);
+        return Decoder{transport.addresses(), jms::Queue{managementAddress}}.decode(
+            replies_.takeOldest(Outcome::Accepted));
     }
 
     void requireOpen() {
-        for (Link* link : std::initializer_list<Link*>{&replies_, &requests_}) {
-            if (const std::exception_ptr fault = link->takeFault()) {
-                std::rethrow_exception(fault);
-            }
-        }
+        replies_.throwFault();
+        requests_.throwFault();
     }
 
     Lock& lock_;

@@ -4,7 +4,7 @@
 
 namespace orchard::amqp {
 
-/// What AMQP itself has no way to ask.
+/// Facts about a queue that AMQP cannot ask for, but Artemis's management can.
 struct QueueStatus {
     std::string address;
     /// With those that are delayed, or delivered and not acknowledged.

@@ -20,21 +20,21 @@ std::uint64_t outcomeOf(pn_delivery_t* delivery) {
 
 } // namespace
 
-Outlet::~Outlet() {
-    outbox_.outletEnded(*this, failure(Reason::HobjError, "its producer was closed"));
+SenderLink::~SenderLink() {
+    outbox_.linkEnded(*this, failure(Reason::HobjError, "its producer was closed"));
 }
 
-void Outlet::flowed() {
+void SenderLink::flowed() {
     outbox_.repeat();
     channel().makeActivity();
 }
 
-void Outlet::updated(pn_delivery_t* delivery) {
+void SenderLink::updated(pn_delivery_t* delivery) {
     outbox_.answered(delivery);
 }
 
-void Outlet::ended() {
-    outbox_.outletEnded(*this, fault());
+void SenderLink::ended() {
+    outbox_.linkEnded(*this, fault());
 }
 
 Outbox::Outbox(Channel& channel, Transaction* transaction, api::FailureSink sendFailed)
@@ -54,15 +54,15 @@ Deadline Outbox::sendDeadline() const {
 }
 
 void Outbox::transmit(Send& send, std::string_view bytes) {
-    send.delivery = send.outlet->transfer(bytes);
+    send.delivery = send.link->transfer(bytes);
     pn_delivery_set_context(send.delivery, &send);
     if (transaction_ != nullptr) {
         transaction_->addSend(send.delivery);
     }
 }
 
-void Outbox::send(Lock& lock, Outlet& outlet, std::string bytes, bool repeatable, Report report) {
-    const auto send = std::make_shared<Send>(Send{.outlet = &outlet, .report = report, .size = bytes.size()});
+void Outbox::send(Lock& lock, SenderLink& link, std::string bytes, bool repeatable, Report report) {
+    const auto send = std::make_shared<Send>(Send{.link = &link, .report = report, .size = bytes.size()});
     if (unanswered_.empty()) {
         broker_ = transport_.broker().identity;
     }
@@ -94,7 +94,7 @@ void Outbox::answered(pn_delivery_t* delivery) {
     }
     const Condition refusal{pn_disposition_condition(pn_delivery_remote(delivery))};
     finish(*send, failure(outcome == PN_REJECTED ? refusal.reason : Reason::ResourceProblem,
-                          send->outlet->terms().attempt + ": " + refusal.text));
+                          send->link->terms().attempt + ": " + refusal.text));
 }
 
 /// The send may be destroyed by this.
@@ -110,7 +110,7 @@ void Outbox::finish(Send& send, const std::exception_ptr& failure) {
     send.outcome = failure;
     if (failure && send.report == Report::FailureOnly) {
         if (transaction_ != nullptr) {
-            spoiler_ = spoiler_ ? spoiler_ : failure;
+            failedSend_ = failedSend_ ? failedSend_ : failure;
         } else if (transport_.hasEnded()) {
             loss_ = failure;
         } else {
@@ -122,18 +122,18 @@ void Outbox::finish(Send& send, const std::exception_ptr& failure) {
 }
 
 void Outbox::finishInDoubt(Send& send, const std::string& why, std::exception_ptr cause) {
-    const std::exception_ptr doubt = failure(
-        Reason::CallInterrupted,
-        send.outlet->terms().attempt + ": it is unknown whether the message arrived, because " + why, std::move(cause));
-    if (transaction_ != nullptr && !spoiler_) {
-        spoiler_ = doubt;
+    const std::string text =
+        fmt::format("{}: it is unknown whether the message arrived, because {}", send.link->terms().attempt, why);
+    const std::exception_ptr doubt = failure(Reason::CallInterrupted, text, std::move(cause));
+    if (transaction_ != nullptr && !failedSend_) {
+        failedSend_ = doubt;
     }
     finish(send, doubt);
 }
 
-void Outbox::outletEnded(const Outlet& outlet, const std::exception_ptr& fault) {
+void Outbox::linkEnded(const SenderLink& link, const std::exception_ptr& fault) {
     for (const std::shared_ptr<Send>& send : Sends{unanswered_}) {
-        if (send->outlet != &outlet) {
+        if (send->link != &link) {
             continue;
         }
         if (fault) {
@@ -163,7 +163,7 @@ void Outbox::stateChanged() {
 void Outbox::repeat() {
     for (auto next = unanswered_.begin(); toRepeat_ > 0 && transport_.isUp() && next != unanswered_.end(); ++next) {
         if (Send& send = **next; send.delivery == nullptr) {
-            if (send.bytes.empty() || !send.outlet->hasCredit() || transport_.broker().identity != broker_) {
+            if (send.bytes.empty() || !send.link->hasCredit() || transport_.broker().identity != broker_) {
                 return;
             }
             --toRepeat_;

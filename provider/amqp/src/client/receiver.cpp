@@ -1,6 +1,6 @@
 #include "client/receiver.hpp"
 
-#include "client/durable_inlet.hpp"
+#include "client/durable_link.hpp"
 #include "client/session.hpp"
 #include "client/sources.hpp"
 #include "mapping/vocabulary.hpp"
@@ -24,38 +24,36 @@ bool hasExpired(const jms::Message& message) {
 
 } // namespace
 
-Receiver::Receiver(Session& session, const jms::Destination& source, const jms::SubscriptionOptions& options)
-    : session_{session}, transport_{session.channel().transport()}, readsAhead_{wantsReadAhead(source, options)},
+Receiver::Receiver(Session& session, Transport& transport, const jms::Destination& source,
+                   const jms::SubscriptionOptions& options)
+    : session_{session}, transport_{transport}, readsAhead_{wantsReadAhead(source, options)},
       decoder_{transport_.addresses(), source} {
     Lock lock = transport_.lock();
     const auto onEnd = [this] { session_.receiverEnded(*this); };
-    std::unique_ptr<Inlet> inlet =
-        options.durable ? std::make_unique<DurableInlet>(session.channel(), source, options, onEnd)
-                        : std::make_unique<Inlet>(session.channel(), consumerTerms(transport_, source, options), onEnd);
-    session_.requireUnused(inlet->terms().name, inlet->terms().attempt);
-    inlet->open(lock);
-    inlet_ = std::move(inlet);
-    session_.add(*this);
+    Channel& channel = session.channel(lock);
+    ReceiverLink& link = link_.set(
+        lock, options.durable
+                  ? std::make_unique<DurableLink>(channel, source, options, onEnd)
+                  : std::make_unique<ReceiverLink>(channel, consumerTerms(transport_, source, options), onEnd));
+    session_.requireUnused(lock, link.terms().name, link.terms().attempt);
+    link.open(lock);
+    session_.add(lock, *this);
 }
 
 Receiver::~Receiver() {
-    const Lock lock = transport_.lock();
-    session_.remove(*this);
-    inlet_.reset();
-    transport_.flush();
+    session_.remove(transport_.lock(), *this);
 }
 
 const jms::Message* Receiver::peek() {
     Lock lock = transport_.lock();
-    std::deque<Inlet::Arrival>& arrived = inlet_->arrived();
+    std::deque<ReceiverLink::Arrival>& arrived = link_(lock).arrived();
     while (true) {
-        if (nextGeneration_ != inlet_->generation()) { // The broker has taken it back.
+        if (nextGeneration_ != link_(lock).generation()) { // The broker has taken it back.
             next_.reset();
         }
         if (next_ && hasExpired(*next_)) {
             // Left for the broker to expire, so that a clock which is ahead here destroys nothing.
-            settle(arrived.front().delivery, Outcome::Unwanted);
-            arrived.pop_front();
+            link_(lock).takeOldest(Outcome::Unwanted);
             next_.reset();
             transport_.flush();
         }
@@ -63,13 +61,13 @@ const jms::Message* Receiver::peek() {
             return next_ ? &*next_ : nullptr;
         }
         std::string bytes = std::move(arrived.front().bytes);
-        nextGeneration_ = inlet_->generation();
+        nextGeneration_ = link_(lock).generation();
         lock.unlock();
         try {
             next_ = decoder_.decode(bytes);
         } catch (...) { // Out of memory. Without its bytes it would be handed over empty, and acknowledged.
             lock.lock();
-            if (nextGeneration_ == inlet_->generation()) {
+            if (nextGeneration_ == link_(lock).generation()) {
                 arrived.front().bytes = std::move(bytes);
             }
             throw;
@@ -84,38 +82,28 @@ jms::Message Receiver::take() {
         session_.awaitAcknowledgementsSent(lock);
     }
     pn_delivery_t* delivery = nullptr;
-    if (nextGeneration_ == inlet_->generation()) {
-        delivery = inlet_->arrived().front().delivery;
-        inlet_->arrived().pop_front();
+    if (nextGeneration_ == link_(lock).generation()) {
+        delivery = link_(lock).arrived().front().delivery;
+        link_(lock).arrived().pop_front();
     }
     session_.noteTaken(lock, *this, delivery,
                        api::MessageAccess::data(*next_).findProperty(vocabulary::groupId) != nullptr);
-    if (flowing_ && inlet_->grant(true)) {
+    if (flowing_ && link_(lock).grant(true)) {
         transport_.flush();
     }
     return *std::exchange(next_, std::nullopt);
 }
 
-void Receiver::throwFault() {
-    transport_.requireWorking();
-    if (const std::exception_ptr fault = inlet_->takeFault()) {
-        std::rethrow_exception(fault);
-    }
-}
-
 void Receiver::request() {
     Lock lock = transport_.lock();
-    throwFault();
-    try {
-        if (transport_.isUp() && !inlet_->isAttached()) {
-            inlet_->openNow(lock);
-        }
-    } catch (const Interrupted&) {
+    transport_.requireWorking();
+    link_(lock).throwFault();
+    if (transport_.isUp() && !link_(lock).isAttached() && !completes([&] { link_(lock).openNow(lock); })) {
         return;
     }
     flowing_ = readsAhead_;
     // The caller is about to wait, which sends it, unless another consumer keeps the session busy.
-    if (inlet_->grant(readsAhead_) && session_.hasSeveralReceivers()) {
+    if (link_(lock).grant(readsAhead_) && session_.hasSeveralReceivers(lock)) {
         transport_.flush();
     }
 }
@@ -123,60 +111,50 @@ void Receiver::request() {
 void Receiver::catchUp(Deadline deadline) {
     const auto fetch = [&] {
         Lock lock = transport_.lock();
-        try {
-            inlet_->fetch(lock, readsAhead_, deadline);
-        } catch (const Interrupted&) {
-            // There is nothing to be had until the connection returns.
-        }
-        throwFault();
-        return !inlet_->arrived().empty();
+        completes(
+            [&] { link_(lock).fetch(lock, readsAhead_, deadline); }); // If not, nothing comes until the reconnection.
+        transport_.requireWorking();
+        link_(lock).throwFault();
+        return !link_(lock).arrived().empty();
     };
     while (fetch() && peek() == nullptr && Clock::now() < deadline) {
         // All that came has expired.
     }
 }
 
-void Receiver::beginWithdrawal() {
+void Receiver::beginWithdrawal(const Lock& lock) {
     flowing_ = false;
-    inlet_->beginDrain();
+    link_(lock).beginDrain();
 }
 
-void Receiver::awaitDrain(Lock& lock) {
-    try {
-        inlet_->awaitDrain(lock);
-    } catch (const Interrupted&) {
-        // Nothing more arrives on that socket.
-    }
-}
-
-void Receiver::releaseUnseen() {
+void Receiver::releaseUnseen(const Lock& lock) {
     next_.reset();
-    inlet_->releaseArrived();
+    link_(lock).releaseArrived();
 }
 
 void Receiver::withdraw() {
     Lock lock = transport_.lock();
-    beginWithdrawal();
+    beginWithdrawal(lock);
     awaitDrain(lock);
 }
 
 void Receiver::giveBack() {
     withdraw();
     const Lock lock = transport_.lock();
-    releaseUnseen();
+    releaseUnseen(lock);
     transport_.flush();
 }
 
 int Receiver::requestPublications() {
-    refuse(inlet_->terms().attempt, "requestPublications");
+    refuse(link_(transport_.lock()).terms().attempt, "requestPublications");
 }
 
 void Receiver::close() {
     giveBack();
     Lock lock = transport_.lock();
     session_.keepSeen(lock, *this);
-    inlet_->close(lock);
-    session_.remove(*this);
+    link_(lock).close(lock);
+    session_.remove(lock, *this);
 }
 
 } // namespace orchard::amqp

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "client/inlet.hpp"
+#include "client/receiver_link.hpp"
 #include "mapping/decoder.hpp"
 
 namespace orchard::amqp {
@@ -9,7 +9,8 @@ class Session;
 
 class Receiver final : public api::Receiver {
 public:
-    Receiver(Session& session, const jms::Destination& source, const jms::SubscriptionOptions& options);
+    Receiver(Session& session, Transport& transport, const jms::Destination& source,
+             const jms::SubscriptionOptions& options);
     ~Receiver() override;
 
     bool readsAhead() const override { return readsAhead_; }
@@ -22,25 +23,25 @@ public:
     int requestPublications() override;
     void close() override;
 
-    // For the session, under the lock.
+    // For the session.
 
-    const std::string& linkName() const { return inlet_->terms().name; }
-    void beginWithdrawal();
+    const std::string& linkName(const Lock& lock) const { return link_(lock).terms().name; }
+    void beginWithdrawal(const Lock& lock);
     /// Returns early if the socket is lost.
-    void awaitDrain(Lock& lock);
-    void releaseUnseen();
+    void awaitDrain(Lock& lock) {
+        completes([&] { link_(lock).awaitDrain(lock); });
+    }
+    void releaseUnseen(const Lock& lock);
 
 private:
-    void throwFault();
-
     Session& session_;
     Transport& transport_;
     const bool readsAhead_;
     Decoder decoder_;
-    std::unique_ptr<Inlet> inlet_;
+    LockedLink<ReceiverLink> link_{transport_};
     /// Whether credit is kept up as messages are taken.
     bool flowing_ = false;
-    /// The first arrival, decoded, and the inlet's generation at the time.
+    /// The first arrival, decoded, and the link's generation at the time.
     std::optional<jms::Message> next_;
     std::uint64_t nextGeneration_ = 0;
 };

@@ -9,8 +9,8 @@ namespace orchard::amqp {
 using api::DestinationAccess;
 using api::Property;
 
-Sender::Sender(Session& session, const jms::Destination& destination)
-    : session_{session}, transport_{session.channel().transport()}, destination_{destination},
+Sender::Sender(Session& session, Transport& transport, const jms::Destination& destination)
+    : session_{session}, transport_{transport}, destination_{destination},
       attempt_{"cannot send to " + destination.toString()},
       mayStream_{DestinationAccess::data(destination).settings.choice<api::Allowed>(Property::PutAsyncAllowed) ==
                  api::Allowed::Yes},
@@ -21,23 +21,14 @@ Sender::Sender(Session& session, const jms::Destination& destination)
         describeNode(target, transport_.addresses().target(destination_), {capabilityOf(kindOf(destination_))});
     };
     Lock lock = transport_.lock();
-    auto outlet = std::make_unique<Outlet>(
-        session.channel(), Link::Terms{.role = Link::Role::Producer, .attempt = attempt_, .describe = describe},
-        session.outbox());
-    outlet->open(lock);
-    outlet_ = std::move(outlet);
+    const Link::Terms terms{.role = Link::Role::Producer, .attempt = attempt_, .describe = describe};
+    link_.set(lock, std::make_unique<SenderLink>(session.channel(lock), terms, session.outbox(lock))).open(lock);
 }
 
-Sender::~Sender() {
-    const Lock lock = transport_.lock();
-    outlet_.reset();
-}
-
-void Sender::checkOptions(const api::Envelope& envelope) const {
+void Sender::checkOptions(const Lock&, const api::Envelope& envelope) const {
     if (const jms::PublishOptions& publish = envelope.publish; publish != jms::PublishOptions{}) {
-        refuse(attempt_, std::string{"the publish option "} + (publish.retain              ? "retain"
-                                                               : publish.queueManagerScope ? "queueManagerScope"
-                                                                                           : "level"));
+        const char* option = publish.retain ? "retain" : publish.queueManagerScope ? "queueManagerScope" : "level";
+        refuse(attempt_, fmt::format("the publish option {}", option));
     }
     if (envelope.deliveryTime > envelope.timestamp && !transport_.broker().delaysDelivery) {
         refuse(attempt_, "a delivery delay");
@@ -46,30 +37,24 @@ void Sender::checkOptions(const api::Envelope& envelope) const {
 
 bool Sender::isReady(Lock& lock) {
     transport_.requireWorking();
-    if (!transport_.isUp()) {
-        return false;
-    }
-    try {
-        if (!outlet_->isAttached()) {
-            outlet_->openNow(lock);
+    const auto prepare = [&] {
+        if (!link_(lock).isAttached()) {
+            link_(lock).openNow(lock);
         }
         if (session_.isTransacted()) {
-            session_.transaction().begin(lock);
+            session_.transaction(lock).begin(lock);
         }
-    } catch (const Interrupted&) {
-        return false;
-    }
-    return outlet_->hasCredit() && session_.outbox().hasRoom();
+    };
+    return transport_.isUp() && completes(prepare) && link_(lock).hasCredit() && session_.outbox(lock).hasRoom();
 }
 
 bool Sender::trySend(const jms::Message& message, api::Envelope& envelope) {
-    Outbox& outbox = session_.outbox();
     Lock lock = transport_.lock();
-    checkOptions(envelope);
+    checkOptions(lock, envelope);
     if (!isReady(lock)) {
         return false;
     }
-    const bool repeatable = outbox.repeatsSends();
+    const bool repeatable = session_.outbox(lock).repeatsSends();
     const std::uint64_t epoch = transport_.epoch();
     lock.unlock();
 
@@ -79,8 +64,8 @@ bool Sender::trySend(const jms::Message& message, api::Envelope& envelope) {
     envelope.messageId = session_.newMessageId();
     std::string bytes = encode(message, {envelope, address_, kindOf(destination_), repeatable}, transport_.addresses());
     if (bytes.size() > longestMessage) {
-        fail(Reason::MsgTooBigForChannel, attempt_ + ": the message has " + std::to_string(bytes.size()) +
-                                              " bytes, and the most is " + std::to_string(longestMessage));
+        fail(Reason::MsgTooBigForChannel, "{}: the message has {} bytes, and the most is {}", attempt_, bytes.size(),
+             longestMessage);
     }
 
     lock.lock();
@@ -90,7 +75,8 @@ bool Sender::trySend(const jms::Message& message, api::Envelope& envelope) {
     // A persistent send that has returned is on disk, unless a commit is still to come.
     const bool streams = !envelope.outcomeLater && mayStream_ &&
                          (session_.isTransacted() || envelope.mode == jms::DeliveryMode::NonPersistent);
-    outbox.send(lock, *outlet_, std::move(bytes), repeatable,
+    Outbox& outbox = session_.outbox(lock);
+    outbox.send(lock, link_(lock), std::move(bytes), repeatable,
                 envelope.outcomeLater ? Outbox::Report::Outcome
                 : streams             ? Outbox::Report::FailureOnly
                                       : Outbox::Report::Caller);
@@ -102,8 +88,8 @@ bool Sender::trySend(const jms::Message& message, api::Envelope& envelope) {
 
 void Sender::close() {
     Lock lock = transport_.lock();
-    session_.outbox().awaitAnswers(lock);
-    outlet_->close(lock);
+    session_.outbox(lock).awaitAnswers(lock);
+    link_(lock).close(lock);
 }
 
 } // namespace orchard::amqp

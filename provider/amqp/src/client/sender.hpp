@@ -8,14 +8,13 @@ class Session;
 
 class Sender final : public api::Sender {
 public:
-    Sender(Session& session, const jms::Destination& destination);
-    ~Sender() override;
+    Sender(Session& session, Transport& transport, const jms::Destination& destination);
 
     bool trySend(const jms::Message& message, api::Envelope& envelope) override;
     void close() override;
 
 private:
-    void checkOptions(const api::Envelope& envelope) const;
+    void checkOptions(const Lock&, const api::Envelope& envelope) const;
     bool isReady(Lock& lock);
 
     Session& session_;
@@ -25,9 +24,9 @@ private:
     const bool mayStream_;
     const std::int64_t checkCount_;
     std::int64_t streamed_ = 0;
-    /// That of a temporary queue can change.
+    /// A temporary queue's address changes at a reconnection.
     std::string address_;
-    std::unique_ptr<Outlet> outlet_;
+    LockedLink<SenderLink> link_{transport_};
 };
 
 } // namespace orchard::amqp

@@ -28,32 +28,33 @@ Session::~Session() {
 }
 
 std::unique_ptr<api::Sender> Session::openSender(const jms::Destination& destination) {
-    return std::make_unique<Sender>(*this, destination);
+    return std::make_unique<Sender>(*this, transport_, destination);
 }
 
 std::unique_ptr<api::Receiver> Session::openReceiver(const jms::Destination& source,
                                                      const jms::SubscriptionOptions& options) {
-    return std::make_unique<Receiver>(*this, source, options);
+    return std::make_unique<Receiver>(*this, transport_, source, options);
 }
 
 std::unique_ptr<api::Scan> Session::openScan(const jms::Queue& queue, const std::string& selector) {
-    return amqp::openScan(channel_, queue, selector);
+    return std::make_unique<Scan>(channel_, queue, selector);
 }
 
 void Session::unsubscribe(const std::string& name) {
     Lock lock = transport_.lock();
-    requireUnused(name, "cannot unsubscribe");
+    requireUnused(lock, name, "cannot unsubscribe");
     amqp::unsubscribe(lock, channel_, name);
 }
 
-void Session::requireUnused(const std::string& linkName, const std::string& attempt) const {
-    if (!linkName.empty() && std::ranges::find(receivers_, linkName, &Receiver::linkName) != receivers_.end()) {
-        fail(Reason::SubscriptionInUse,
-             attempt + ": the subscription " + api::quote(linkName) + " has a consumer in this session");
+void Session::requireUnused(const Lock& lock, const std::string& linkName, const std::string& attempt) const {
+    if (!linkName.empty() &&
+        std::ranges::any_of(receivers_, [&](Receiver* each) { return each->linkName(lock) == linkName; })) {
+        fail(Reason::SubscriptionInUse, "{}: the subscription {} has a consumer in this session", attempt,
+             api::quote(linkName));
     }
 }
 
-void Session::remove(const Receiver& receiver) {
+void Session::remove(const Lock&, const Receiver& receiver) {
     std::erase(receivers_, &receiver);
     receiverEnded(receiver);
 }
@@ -69,8 +70,8 @@ void Session::noteTaken(Lock& lock, const Receiver& receiver, pn_delivery_t* del
         return noteLoss();
     }
     seen_.push_back({&receiver, delivery});
-    // If this client dies, Artemis is sure to flag only what is in a transaction. But it may take that back after
-    // it has given the rest of a group to another consumer, so a group's messages stay out for as long as they can.
+    // If this client dies, Artemis reliably flags as redelivered only what is in a transaction. But it may roll that
+    // back after it has given the rest of a message group to another consumer, so grouped messages join at the commit.
     if (isAutomatic() || grouped) {
         return;
     }
@@ -98,12 +99,8 @@ void Session::enlistSeen(Lock& lock) {
 }
 
 void Session::keepSeen(Lock& lock, const Receiver& receiver) {
-    try {
-        if (std::ranges::find(seen_, &receiver, &Seen::receiver) != seen_.end()) {
-            enlistSeen(lock);
-        }
-    } catch (const Interrupted&) {
-        // The next commit tells of the loss.
+    if (std::ranges::find(seen_, &receiver, &Seen::receiver) != seen_.end()) {
+        completes([&] { enlistSeen(lock); }); // If not, the next commit reports the loss.
     }
 }
 
@@ -117,11 +114,7 @@ void Session::acknowledgeTaken() {
     if (mode_ == jms::SessionMode::AutoAcknowledge && transport_.unsent() > 0) {
         owed_ = {transport_.epoch(), transport_.sent() + transport_.unsent()};
     }
-    try {
-        transaction_->discharge(lock, true);
-    } catch (const Interrupted&) {
-        // The message comes again, as after any acknowledgement that is lost.
-    }
+    completes([&] { transaction_->discharge(lock, true); }); // If not, the message comes again.
 }
 
 void Session::awaitAcknowledgementsSent(Lock& lock) {
@@ -136,28 +129,21 @@ void Session::commit() {
         outbox_->awaitAnswers(lock);
     }
     transport_.requireWorking();
-    std::exception_ptr spoiler = outbox_->takeSpoiler();
-    try {
-        if (!workIsLost_ && !spoiler) {
-            enlistSeen(lock);
-        }
-    } catch (const Interrupted&) {
+    const std::exception_ptr failedSend = outbox_->takeFailedSend();
+    if (!workIsLost_ && !failedSend && !completes([&] { enlistSeen(lock); })) {
         workIsLost_ = true;
     }
-    if (workIsLost_ || spoiler) {
+    if (workIsLost_ || failedSend) {
         backOut(lock);
         const std::string what = isTransacted() ? "the transaction was rolled back" : "nothing was acknowledged";
-        std::rethrow_exception(failure(Reason::BackedOut,
-                                       what + (spoiler ? ", because a send in it failed"
-                                                       : ", because the connection or a consumer's link was lost"),
-                                       spoiler));
+        const char* why =
+            failedSend ? ", because a send in it failed" : ", because the connection or a consumer's link was lost";
+        std::rethrow_exception(failure(Reason::BackedOut, what + why, failedSend));
     }
-    try {
-        transaction_->discharge(lock, true);
-    } catch (const Interrupted&) {
+    if (!completes([&] { transaction_->discharge(lock, true); })) {
         transport_.requireWorking();
-        fail(Reason::CallInterrupted, std::string{"the connection was lost, and it is unknown whether the "} +
-                                          (isTransacted() ? "commit" : "acknowledgement") + " took effect");
+        fail(Reason::CallInterrupted, "the connection was lost, and it is unknown whether the {} took effect",
+             isTransacted() ? "commit" : "acknowledgement");
     }
 }
 
@@ -172,30 +158,23 @@ void Session::backOut(Lock& lock) {
         outbox_->awaitAnswers(lock);
     }
     // No credit may be left when messages go back, or one would come again ahead of an older one.
-    std::ranges::for_each(receivers_, &Receiver::beginWithdrawal);
+    std::ranges::for_each(receivers_, [&](Receiver* receiver) { receiver->beginWithdrawal(lock); });
     for (Receiver* receiver : receivers_) {
         receiver->awaitDrain(lock);
     }
     try {
-        transaction_->discharge(lock, false);
-    } catch (const Interrupted&) {
-        // The loss of the socket has done the same.
+        completes([&] { transaction_->discharge(lock, false); }); // A lost socket rolls back too.
     } catch (const jms::TransactionRolledBackException&) {
-        // So has the broker.
+        // The broker has rolled back already.
     }
     for (const Seen& seen : std::exchange(seen_, {})) {
         settle(seen.delivery, Outcome::Failed);
     }
-    std::ranges::for_each(receivers_, &Receiver::releaseUnseen);
+    std::ranges::for_each(receivers_, [&](Receiver* receiver) { receiver->releaseUnseen(lock); });
     transport_.flush();
-    outbox_->takeSpoiler();
+    outbox_->takeFailedSend();
     workIsLost_ = false;
     channel_.makeActivity(); // Listeners have to ask again.
-}
-
-std::optional<std::exception_ptr> Session::takeOutcome() {
-    const Lock lock = transport_.lock();
-    return outbox_->takeOutcome();
 }
 
 void Session::settleSends() {
@@ -215,21 +194,6 @@ void Session::close() {
 void Session::awaitActivity(std::uint64_t mark, Deadline deadline) {
     Lock lock = transport_.lock();
     channel_.awaitActivity(lock, mark, deadline);
-}
-
-void Session::wake() {
-    const Lock lock = transport_.lock();
-    channel_.makeActivity();
-}
-
-void Session::beginHurry() {
-    const Lock lock = transport_.lock();
-    channel_.beginHurry();
-}
-
-void Session::endHurry() {
-    const Lock lock = transport_.lock();
-    channel_.endHurry();
 }
 
 } // namespace orchard::amqp

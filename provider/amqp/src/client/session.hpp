@@ -25,38 +25,37 @@ public:
     void acknowledgeTaken() override;
     void commit() override;
     void rollback() override;
-    std::optional<std::exception_ptr> takeOutcome() override;
+    std::optional<std::exception_ptr> takeOutcome() override { return outbox(transport_.lock()).takeOutcome(); }
     void settleSends() override;
     void close() override;
 
     void requireWorking() const override { transport_.requireWorking(); }
     std::uint64_t activity() const noexcept override { return channel_.activity(); }
     void awaitActivity(std::uint64_t mark, Deadline deadline) override;
-    void wake() override;
-    void beginHurry() override;
-    void endHurry() override;
+    void wake() override { channel(transport_.lock()).makeActivity(); }
+    void beginHurry() override { channel(transport_.lock()).beginClosing(); }
+    void endHurry() override { channel(transport_.lock()).endClosing(); }
 
     // For its senders and receivers.
 
     bool isTransacted() const { return mode_ == jms::SessionMode::Transacted; }
-    Channel& channel() { return channel_; }
-    Transaction& transaction() { return *transaction_; }
-    Outbox& outbox() { return *outbox_; }
     api::RawId newMessageId() { return messageIds_.next(); }
 
-    // The same, under the lock.
-
+    Channel& channel(const Lock&) { return channel_; }
+    Transaction& transaction(const Lock&) { return *transaction_; }
+    Outbox& outbox(const Lock&) { return *outbox_; }
     /// Throws if a receiver has a link of this name.
-    void requireUnused(const std::string& linkName, const std::string& attempt) const;
-    void add(Receiver& receiver) { receivers_.push_back(&receiver); }
-    void remove(const Receiver& receiver);
-    bool hasSeveralReceivers() const { return receivers_.size() > 1; }
-    /// So that a consumer which dies has at most one message unacknowledged.
+    void requireUnused(const Lock& lock, const std::string& linkName, const std::string& attempt) const;
+    void add(const Lock&, Receiver& receiver) { receivers_.push_back(&receiver); }
+    void remove(const Lock&, const Receiver& receiver);
+    bool hasSeveralReceivers(const Lock&) const { return receivers_.size() > 1; }
+    /// Waits until the socket has taken them, so that a consumer which dies has at most one message unacknowledged.
     void awaitAcknowledgementsSent(Lock& lock);
     /// The delivery is null if the broker has taken it back.
     void noteTaken(Lock& lock, const Receiver& receiver, pn_delivery_t* delivery, bool grouped);
     /// Moves what a receiver has handed over into the transaction, if there is any.
     void keepSeen(Lock& lock, const Receiver& receiver);
+    /// The broker has taken back what the receiver had not settled. Its link calls this under the lock.
     void receiverEnded(const Receiver& receiver);
 
 private:
@@ -65,7 +64,7 @@ private:
         pn_delivery_t* delivery;
     };
 
-    /// In the bytes that go to the broker.
+    /// A position in the bytes that go to the broker.
     struct Place {
         std::uint64_t epoch;
         std::uint64_t bytes;

@@ -32,16 +32,17 @@ void checkOptions(const Transport& transport, const jms::SubscriptionOptions& op
                          : !options.accountingToken.empty()                  ? "accountingToken"
                                                                              : nullptr;
     if (beyond != nullptr) {
-        refuse(attempt, std::string{"the subscription option "} + beyond);
+        refuse(attempt, fmt::format("the subscription option {}", beyond));
     }
     // Artemis names a subscription's queue like this, and may add to it after a colon. It keeps only what is before a
     // bar or after two colons, which could be the name of somebody else's subscription.
     const std::string queue = transport.clientId() + "." + options.name + ":";
     if (!options.name.empty() &&
         (queue.find_first_of(std::string{'|', '\0'}) != std::string::npos || queue.find("::") != std::string::npos)) {
-        fail(Reason::SubNameError, attempt + ": with PROVIDER amqp neither the subscription's name, " +
-                                       api::quote(options.name) +
-                                       ", nor the client id can hold |, :: or a NUL, and the name cannot end in :");
+        fail(Reason::SubNameError,
+             "{}: with PROVIDER amqp neither the subscription's name, {}, nor the client id can hold |, :: or a NUL, "
+             "and the name cannot end in :",
+             attempt, api::quote(options.name));
     }
     checkSelector(options.selector, attempt);
 }
@@ -49,11 +50,8 @@ void checkOptions(const Transport& transport, const jms::SubscriptionOptions& op
 /// The links of a shared subscription need names of their own, so the JMS mapping adds to its name after a bar.
 std::string sharedLinkName(Transport& transport, const jms::SubscriptionOptions& options) {
     const bool global = transport.clientId().empty();
-    return options.name + "|" + (global ? "global" : "") +
-           (options.durable ? ""
-            : global        ? "-volatile"
-                            : "volatile") +
-           std::to_string(transport.nextNumber());
+    const char* durability = options.durable ? "" : global ? "-volatile" : "volatile";
+    return fmt::format("{}|{}{}{}", options.name, global ? "global" : "", durability, transport.nextNumber());
 }
 
 /// A link with no source is attached to the durable subscription that has its name.
@@ -82,7 +80,7 @@ void deleteSubscription(Lock& lock, Channel& channel, const Link::Terms& terms) 
         }
         mayBeGone = true;
         lookup.deleteNode(lock);
-        // Artemis keeps a shared subscription that has consumers, without a word.
+        // Artemis keeps a shared subscription that has consumers, and reports no error.
         if (attachIfThere(lock, lookup)) {
             lookup.close(lock);
             fail(Reason::SubscriptionInUse,
@@ -91,7 +89,7 @@ void deleteSubscription(Lock& lock, Channel& channel, const Link::Terms& terms) 
     });
 }
 
-struct Unheard final : api::ConnectionEvents {
+struct IgnoredEvents final : api::ConnectionEvents {
     void connectionLost() override {}
     void connectionRestored() override {}
     void connectionFailed(std::exception_ptr) override {}
@@ -104,11 +102,11 @@ void deleteGlobalSubscription(const Transport& beside, const std::string& addres
     api::Settings factory = beside.factory();
     factory.set(api::Property::ConnectionNameList, address);
     factory.clear(api::Property::ClientReconnectOptions);
-    Unheard events;
+    IgnoredEvents events;
     Transport transport{std::move(factory), "", events};
     Channel channel{transport};
     Lock lock = transport.lock();
-    channel.beginHurry(); // No close can reach this connection to end its waits.
+    channel.beginClosing(); // No close can reach this connection to end its waits.
     deleteSubscription(lock, channel, lookupTerms(name + ":global", attempt));
 }
 
@@ -123,7 +121,7 @@ void requireMappable(const api::Settings& settings, const std::string& attempt) 
 }
 
 void refuse(const std::string& attempt, const std::string& what) {
-    fail(Reason::FunctionNotSupported, attempt + ": " + what + " cannot be mapped to this AMQP broker");
+    fail(Reason::FunctionNotSupported, "{}: {} cannot be mapped to this AMQP broker", attempt, what);
 }
 
 Definition definitionOf(Transport& transport, const jms::Destination& source, const jms::SubscriptionOptions& options) {
@@ -159,7 +157,8 @@ Link::Terms consumerTerms(Transport& transport, const jms::Destination& source,
     const std::string attempt = "cannot consume from " + source.toString();
     requireMappable(api::DestinationAccess::data(source).settings, attempt);
     checkOptions(transport, options, attempt);
-    Definition definition = definitionOf(transport, source, options); // Throws now, and so never at an attach.
+    Definition definition =
+        definitionOf(transport, source, options); // Any error is thrown here, and not at a later attach.
 
     const bool isTopic = source.is<jms::Topic>();
     const bool shared = options.shared || (options.durable && transport.factory().flag(api::Property::CloneSupp));

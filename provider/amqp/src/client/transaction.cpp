@@ -89,7 +89,7 @@ void Transaction::discharge(Lock& lock, bool commit) {
     declare(); // Now, so that the next transaction costs no round trip of its own.
     channel().wait(lock, [this] { return discharging_ == nullptr; });
     if (discharging_ != nullptr) {
-        transport().breakDown("it did not answer within CONNECTTIMEOUT of a close");
+        transport().abortConnection("it did not answer within CONNECTTIMEOUT of a close");
     }
     if (dischargeRefusal_) {
         fail(Reason::BackedOut, "the broker rolled the transaction back: " + dischargeRefusal_->text);

@@ -5,14 +5,13 @@
 namespace orchard::amqp {
 
 Channel::Channel(Transport& transport) : transport_{transport} {
-    const Lock lock = transport_.lock();
-    transport_.add(*this);
+    transport_.add(transport_.lock(), *this);
 }
 
 Channel::~Channel() {
     Lock lock = transport_.lock();
     end(lock);
-    transport_.remove(*this);
+    transport_.remove(lock, *this);
 }
 
 pn_session_t* Channel::session() {
@@ -34,7 +33,7 @@ void Channel::end(Lock& lock) {
     pn_session_close(session_);
     transport_.flush();
     if (!wait(lock, [this] { return session_ == nullptr; }, Clock::now() + transport_.timeout())) {
-        transport_.breakDown("it did not answer a close within CONNECTTIMEOUT");
+        transport_.abortConnection("it did not answer a close within CONNECTTIMEOUT");
     }
 }
 
@@ -58,9 +57,9 @@ void Channel::awaitActivity(Lock& lock, std::uint64_t mark, Deadline deadline) {
     deadline == never ? changed_.wait(lock, changed) : void(changed_.wait_until(lock, deadline, changed));
 }
 
-void Channel::beginHurry() {
-    if (hurries_++ == 0) {
-        hurriedSince_ = Clock::now();
+void Channel::beginClosing() {
+    if (closers_++ == 0) {
+        closingSince_ = Clock::now();
         changed_.notify_all();
     }
 }
@@ -69,7 +68,7 @@ bool Channel::wait(Lock& lock, const std::function<bool()>& done, Deadline deadl
     transport_.flush();
     for (const Deadline start = Clock::now(); !done();) {
         const Deadline limit =
-            hurries_ > 0 ? std::min(deadline, std::max(start, hurriedSince_) + transport_.timeout()) : deadline;
+            closers_ > 0 ? std::min(deadline, std::max(start, closingSince_) + transport_.timeout()) : deadline;
         if (Clock::now() >= limit) {
             return false;
         }
@@ -84,7 +83,7 @@ bool Channel::awaitAnswer(Lock& lock, const std::function<bool()>& answered, Dea
         if (Clock::now() >= deadline) {
             return false;
         }
-        transport_.breakDown("it did not answer within CONNECTTIMEOUT of a close");
+        transport_.abortConnection("it did not answer within CONNECTTIMEOUT of a close");
     }
     if (epoch != transport_.epoch()) {
         throw Interrupted{};
@@ -93,17 +92,12 @@ bool Channel::awaitAnswer(Lock& lock, const std::function<bool()>& answered, Dea
 }
 
 void Channel::retrying(Lock& lock, const std::function<void()>& call) {
-    while (true) {
+    do {
         if (!wait(lock, [this] { return transport_.isUp() || transport_.hasEnded(); })) {
             fail(Reason::ConnectionBroken, "the connection was lost, and a close has ended the wait for its return");
         }
         transport_.requireWorking();
-        try {
-            return call();
-        } catch (const Interrupted&) {
-            continue;
-        }
-    }
+    } while (!completes(call));
 }
 
 void Channel::socketLost() {
@@ -119,8 +113,8 @@ void Channel::stateChanged() {
     makeActivity();
 }
 
-void Channel::remind() {
-    std::ranges::for_each(links_, &Link::remind);
+void Channel::onTimer() {
+    std::ranges::for_each(links_, &Link::onTimer);
 }
 
 void Channel::restore(LinkRole role) {

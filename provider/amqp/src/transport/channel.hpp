@@ -7,7 +7,7 @@ namespace orchard::amqp {
 class Link;
 enum class LinkRole { TemporaryQueue, Consumer, Producer, Other };
 
-/// An AMQP session, begun when its first link needs it, and the waits of those who use it.
+/// An AMQP session, begun when its first link needs it, on whose events its users wait.
 /// Used under the transport's lock, but made and destroyed without it.
 class Channel {
 public:
@@ -24,10 +24,11 @@ public:
     std::uint64_t activity() const { return activity_; }
     void makeActivity();
     void awaitActivity(Lock& lock, std::uint64_t mark, Deadline deadline);
-    void beginHurry();
-    void endHurry() { --hurries_; }
+    /// Between these two, which nest, each wait is limited to CONNECTTIMEOUT.
+    void beginClosing();
+    void endClosing() { --closers_; }
 
-    /// Waits across losses of the socket. False at the deadline, or when a hurry has used up its time.
+    /// Waits across losses of the socket. False at the deadline, or when a close has waited for CONNECTTIMEOUT.
     bool wait(Lock& lock, const std::function<bool()>& done, Deadline deadline = never);
     /// Waits for the broker's answer on this socket. False at the deadline. Throws Interrupted if the socket is lost.
     bool awaitAnswer(Lock& lock, const std::function<bool()>& answered, Deadline deadline = never);
@@ -38,7 +39,7 @@ public:
 
     void socketLost();
     void stateChanged();
-    void remind();
+    void onTimer();
     void restore(LinkRole role);
     bool isAttaching() const;
     static void ended(pn_session_t* session);
@@ -54,8 +55,8 @@ private:
     std::vector<Link*> links_;
     std::atomic<std::uint64_t> activity_ = 0;
     std::condition_variable changed_;
-    int hurries_ = 0;
-    Deadline hurriedSince_;
+    int closers_ = 0;
+    Deadline closingSince_;
 };
 
 } // namespace orchard::amqp

@@ -5,8 +5,8 @@
 namespace orchard::amqp {
 namespace {
 
-/// A sign is looked for in the condition's name and description. The first row that fits wins.
-constexpr std::array<std::pair<std::string_view, Reason>, 15> signs{{
+/// Each text is looked for in the condition's name and description. The first row that fits wins.
+constexpr std::array<std::pair<std::string_view, Reason>, 15> knownErrors{{
     // Artemis gives these a general name.
     {"AMQ119002", Reason::UnknownObjectName},
     {artemisConsumerLimit, Reason::SubscriptionInUse},
@@ -35,8 +35,8 @@ Condition::Condition(pn_condition_t* condition) {
     }
     const char* description = pn_condition_get_description(condition);
     text = (description != nullptr ? std::string{description} + " [" : "[") + pn_condition_get_name(condition) + "]";
-    for (const auto& [sign, meaning] : signs) {
-        if (text.find(sign) != std::string::npos) {
+    for (const auto& [marker, meaning] : knownErrors) {
+        if (text.find(marker) != std::string::npos) {
             reason = meaning;
             return;
         }

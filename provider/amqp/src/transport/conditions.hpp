@@ -6,6 +6,7 @@
 
 namespace orchard::amqp {
 
+using common::completes;
 using common::fail;
 using common::failure;
 using common::Interrupted;

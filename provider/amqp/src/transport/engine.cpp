@@ -15,32 +15,32 @@ constexpr std::chrono::milliseconds longestSilence = 60s;
 constexpr std::size_t readSize = 64 << 10;
 constexpr std::uint32_t longestFrame = 128 << 10;
 
-void introduce(pn_data_t* properties, const Greeting& greeting) {
+void introduce(pn_data_t* properties, const Login& login) {
     pn_data_fill(properties, "{sSsSsS}", "product", "Orchard", "version", api::version().c_str(), "application",
-                 greeting.application.c_str());
+                 login.application.c_str());
 }
 
-void logIn(pn_connection_t* connection, pn_sasl_t* sasl, const Greeting& greeting) {
-    if (greeting.user.empty()) {
-        pn_sasl_allowed_mechs(sasl, greeting.hasCertificate ? "EXTERNAL ANONYMOUS" : "ANONYMOUS");
+void logIn(pn_connection_t* connection, pn_sasl_t* sasl, const Login& login) {
+    if (login.user.empty()) {
+        pn_sasl_allowed_mechs(sasl, login.hasCertificate ? "EXTERNAL ANONYMOUS" : "ANONYMOUS");
         return;
     }
-    pn_connection_set_user(connection, greeting.user.c_str());
-    pn_connection_set_password(connection, greeting.password.c_str());
+    pn_connection_set_user(connection, login.user.c_str());
+    pn_connection_set_password(connection, login.password.c_str());
     pn_sasl_allowed_mechs(sasl, "PLAIN");
     pn_sasl_set_allow_insecure_mechs(sasl, true); // Proton cannot see the TLS beneath it.
 }
 
 } // namespace
 
-Engine::Engine(net::Stream stream, const Greeting& greeting) : stream_{std::move(stream)}, input_(readSize) {
+Engine::Engine(net::Stream stream, const Login& login) : stream_{std::move(stream)}, input_(readSize) {
     if (pn_connection_driver_init(&driver_, nullptr, nullptr) != 0) {
         throw std::bad_alloc{};
     }
-    pn_connection_set_hostname(connection(), greeting.host.c_str());
-    pn_connection_set_container(connection(), greeting.container.c_str());
-    introduce(pn_connection_properties(connection()), greeting);
-    logIn(connection(), pn_sasl(driver_.transport), greeting);
+    pn_connection_set_hostname(connection(), login.host.c_str());
+    pn_connection_set_container(connection(), login.container.c_str());
+    introduce(pn_connection_properties(connection()), login);
+    logIn(connection(), pn_sasl(driver_.transport), login);
     pn_transport_set_idle_timeout(driver_.transport, longestSilence.count());
     pn_transport_set_max_frame(driver_.transport, longestFrame);
     pn_connection_driver_bind(&driver_);

@@ -13,7 +13,7 @@ using common::Lock;
 using common::never;
 
 /// What a client says of itself on connecting.
-struct Greeting {
+struct Login {
     std::string host;
     std::string container;
     std::string application;
@@ -25,7 +25,7 @@ struct Greeting {
 /// One socket, and Proton's protocol engine on it. Proton does no I/O, and starts no thread.
 class Engine {
 public:
-    Engine(net::Stream stream, const Greeting& greeting);
+    Engine(net::Stream stream, const Login& login);
     Engine(const Engine&) = delete;
     Engine& operator=(const Engine&) = delete;
     ~Engine();
@@ -43,7 +43,7 @@ public:
     /// How many bytes the socket has taken.
     std::uint64_t sent() const { return forgotten_ + written_; }
     bool hasFailed() const { return !writeFailure_.empty(); }
-    /// Sees to heartbeats, and says when to do so again.
+    /// Sends and checks heartbeats, and returns when to call it again.
     Deadline tick();
     pollfd wanted() const;
 
@@ -58,7 +58,7 @@ private:
     pn_connection_driver_t driver_{};
     std::vector<char> input_;
     std::string output_;
-    /// Of what was written, so much is still at the front of the output, and so much is not.
+    /// Bytes that the socket has taken: those still at the front of `output_`, and those erased from it.
     std::size_t written_ = 0;
     std::uint64_t forgotten_ = 0;
     std::string writeFailure_;

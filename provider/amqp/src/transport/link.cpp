@@ -26,7 +26,7 @@ Link::~Link() {
 
 void Link::attach() {
     // No subscription's link has such a name.
-    attachAs(terms_.name.empty() ? "orchard|link" + std::to_string(transport().nextNumber()) : terms_.name,
+    attachAs(terms_.name.empty() ? fmt::format("orchard|link{}", transport().nextNumber()) : terms_.name,
              terms_.describe);
 }
 
@@ -60,7 +60,8 @@ void Link::openNow(Lock& lock) {
     }
     channel_.awaitAnswer(lock, [this] { return !isAttaching(); });
     if (!isAttached()) {
-        std::rethrow_exception(fault_ ? takeFault() : failure(Reason::HobjError, terms_.attempt + ": it is closed"));
+        throwFault();
+        fail(Reason::HobjError, terms_.attempt + ": it is closed");
     }
     wanted_ = true;
 }
@@ -81,20 +82,14 @@ void Link::detach(bool closing) {
 void Link::close(Lock& lock) {
     wanted_ = false;
     detach(!terms_.durable);
-    try {
-        channel_.awaitAnswer(lock, [this] { return link_ == nullptr; });
-    } catch (const Interrupted&) {
-        // The loss of the socket has done the same.
-    }
+    completes([&] { channel_.awaitAnswer(lock, [this] { return link_ == nullptr; }); }); // A lost socket closes it too.
 }
 
 void Link::deleteNode(Lock& lock) {
     wanted_ = false;
     detach(true);
     channel_.awaitAnswer(lock, [this] { return link_ == nullptr; });
-    if (fault_) {
-        std::rethrow_exception(takeFault());
-    }
+    throwFault();
 }
 
 void Link::release() {
@@ -165,7 +160,7 @@ void Link::handle(pn_event_t* event) {
         } else {
             giveUp(wasAsked ? nullptr : failure(condition.reason, terms_.attempt + ": " + condition.text));
         }
-        transport().flush(); // The answer, before the link is freed.
+        transport().flush(); // Our detach must be written before the link is freed.
     }
     }
 }

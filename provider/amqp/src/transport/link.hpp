@@ -39,8 +39,8 @@ public:
     bool isAttached() const { return state_ == State::Attached; }
     bool isAttaching() const { return state_ == State::Attaching; }
     const Terms& terms() const { return terms_; }
-    /// Why the broker refused or ended it; null otherwise, and after it has been taken.
-    std::exception_ptr takeFault() { return std::exchange(fault_, nullptr); }
+    /// Throws, once, why the broker refused or ended it, if it has.
+    void throwFault() { fault_ ? std::rethrow_exception(std::exchange(fault_, nullptr)) : void(); }
 
     static void dispatch(pn_event_t* event);
 
@@ -68,7 +68,7 @@ protected:
 
     virtual void attached() {}
     virtual void flowed() {}
-    virtual void remind() {}
+    virtual void onTimer() {}
     virtual void updated(pn_delivery_t*) {}
     /// Its deliveries are gone, or about to go.
     virtual void ended() {}
@@ -80,7 +80,7 @@ private:
     void detach(bool closing);
     void restore(Role role);
     void handle(pn_event_t* event);
-    /// Leaves the rest of detaching to dispatch().
+    /// Starts to detach. dispatch() frees Proton's link when the broker answers.
     void release();
     void abandon();
     void drop();
@@ -91,6 +91,26 @@ private:
     State state_ = State::Detached;
     bool wanted_ = false;
     std::exception_ptr fault_;
+};
+
+/// Owns a link for an object that lives outside the lock. It gives access only with the lock, and takes the lock to
+/// destroy the link.
+template <class Kind>
+class LockedLink {
+public:
+    explicit LockedLink(Transport& transport) : transport_{transport} {}
+    ~LockedLink() {
+        const Lock lock = transport_.lock();
+        link_.reset();
+        transport_.flush();
+    }
+
+    Kind& set(const Lock&, std::unique_ptr<Kind> link) { return *(link_ = std::move(link)); }
+    Kind& operator()(const Lock&) const { return *link_; }
+
+private:
+    Transport& transport_;
+    std::unique_ptr<Kind> link_;
 };
 
 /// Sets a terminus's address and capabilities.

@@ -1,5 +1,6 @@
 #include "transport/transport.hpp"
 
+#include "transport/dial.hpp"
 #include "transport/link.hpp"
 
 #include <api/thread.hpp>
@@ -8,20 +9,12 @@
 #include <array>
 
 namespace orchard::amqp {
-namespace {
-
-using api::ReconnectOption;
-
-ReconnectOption reconnectOption(const api::Settings& factory) {
-    const auto asked = factory.choice<ReconnectOption>(api::Property::ClientReconnectOptions);
-    return asked == ReconnectOption::AsDefined ? ReconnectOption::Disabled : asked;
-}
-
-} // namespace
 
 Transport::Transport(api::Settings factory, std::string container, api::ConnectionEvents& events)
-    : factory_{std::move(factory)}, timeout_{factory_.number(api::Property::ConnectTimeout)},
-      reconnect_{reconnectOption(factory_)}, events_{events}, container_{std::move(container)} {
+    : Lifecycle{std::move(factory), events}, container_{std::move(container)} {
+    using enum api::ReconnectOption;
+    const auto asked = factory_.choice<api::ReconnectOption>(api::Property::ClientReconnectOptions);
+    reconnect_ = asked == AsDefined ? Disabled : asked;
     Lock held = lock();
     reach(held);
     thread_ = api::startThread("orchard-amqp", [this] { run(); });
@@ -38,16 +31,105 @@ void Transport::close() {
         }
         if (!hasEnded()) {
             dropEngine();
-            end(nullptr);
+            end();
         }
         held.unlock();
         thread_.join();
     });
 }
 
-void Transport::requireWorking() const {
-    if (hasEnded()) {
-        std::rethrow_exception(failure_);
+void Transport::reach(Lock& lock) {
+    const std::vector<api::Endpoint> endpoints = factory_.endpoints();
+    tryInTurn(endpoints.size(), "an AMQP broker", [&](std::size_t index) {
+        tryAddress(lock, {endpoints[index].host, static_cast<std::uint16_t>(endpoints[index].port)});
+    });
+}
+
+void Transport::tryAddress(Lock& lock, const net::Address& address) {
+    const auto greet = [&](std::shared_ptr<Engine> engine, Deadline limit) {
+        lock.lock();
+        requireWorking();
+        engine_ = std::move(engine);
+        loginRefused_ = false;
+        if (completes([&] { setUp(lock, address.toString(), limit); })) {
+            return;
+        }
+        requireWorking();
+        const std::string loss = loss_;
+        if (loginRefused_) {
+            fail(Reason::NotAuthorized, "cannot connect to {} by AMQP: {}; check USERID and PASSWORD",
+                 address.toString(), loss);
+        }
+        lock.unlock();
+        throw net::NetworkError(loss);
+    };
+    const std::string container = container_;
+    const common::Unlocked unlocked{lock}; // Until greet() takes the lock again.
+    dial(factory_, address, container, Clock::now() + timeout_, greet);
+    enter(State::Up);
+}
+
+void Transport::setUp(Lock& lock, const std::string& address, Deadline deadline) {
+    // A broker that refuses a connection first opens it, so only its answer to a further request shows success.
+    pn_session_t* probe = pn_session(connection());
+    pn_session_open(probe);
+    pollUntil(lock, [&] { return (pn_session_state(probe) & PN_REMOTE_ACTIVE) != 0; }, deadline);
+    pn_session_close(probe);
+
+    if (reconnect_ == api::ReconnectOption::QueueManager && !broker_.address.empty() &&
+        engine_->container() != broker_.identity) {
+        dropEngine();
+        fail(Reason::ReconnectQmidMismatch, address + " now leads to another broker");
+    }
+    broker_ = {engine_->container(), address, engine_->isArtemis(), engine_->offers("SHARED-SUBS"),
+               engine_->offers("DELAYED_DELIVERY")};
+
+    // In this order, so that a message which is sent again finds the connection's own queues and subscriptions.
+    for (const Link::Role role : {Link::Role::TemporaryQueue, Link::Role::Consumer, Link::Role::Producer}) {
+        for (Channel* channel : channels_) {
+            channel->restore(role);
+        }
+        pollUntil(
+            lock, [this] { return std::ranges::none_of(channels_, &Channel::isAttaching); }, Clock::now() + timeout_);
+    }
+}
+
+void Transport::pollUntil(Lock& lock, const std::function<bool()>& done, Deadline deadline) {
+    while (engine_ && !done()) {
+        Clock::now() < deadline ? pollOnce(lock, deadline) : abortConnection("it did not answer within CONNECTTIMEOUT");
+    }
+    if (!engine_) {
+        throw Interrupted{};
+    }
+}
+
+void Transport::setClientId(Lock& lock, const std::string& clientId) {
+    if (clientId.find('\0') != std::string::npos) {
+        throw jms::InvalidClientIDException("with PROVIDER amqp a client id cannot hold a NUL");
+    }
+    clientId_ = clientId;
+    if (clientId == container_) {
+        return;
+    }
+    stateChanged_.wait(lock, [this] { return isUp() || hasEnded(); });
+    requireWorking();
+    container_ = clientId;
+    pn_connection_close(connection());
+    flush();
+    dropEngine();
+    enter(State::SettingUp);
+    stateChanged_.wait(lock, [this] { return state_ != State::SettingUp; });
+    requireWorking();
+}
+
+void Transport::reconnectWithNewId(Lock& lock) {
+    try {
+        reach(lock);
+    } catch (const jms::JMSException&) {
+        if (!hasEnded()) {
+            events_.connectionLost();
+            end(std::current_exception());
+        }
     }
 }
 
@@ -62,40 +144,42 @@ void Transport::flush() {
         std::ranges::for_each(channels_, &Channel::makeActivity);
     }
     if (unsent() > 0) {
-        bell_.ring();
+        wakeUp_.signal();
     }
 }
 
-void Transport::remindAt(Deadline time) {
-    if (time < reminder_) {
-        reminder_ = time;
-        bell_.ring();
+void Transport::setTimer(Deadline time) {
+    if (time < timer_) {
+        timer_ = time;
+        wakeUp_.signal();
     }
 }
 
 void Transport::run() {
     Lock held = lock();
     while (!hasEnded()) {
-        isUp() ? turn(held, never) : state_ == State::Renaming ? rename(held) : reconnect(held);
+        isUp()                       ? pollOnce(held, never)
+        : state_ == State::SettingUp ? reconnectWithNewId(held)
+                                     : reconnect(held, broker_.address, [&] { reach(held); });
     }
 }
 
-void Transport::turn(Lock& lock, Deadline deadline) {
+void Transport::pollOnce(Lock& lock, Deadline deadline) {
     const std::shared_ptr<Engine> engine = engine_;
     const auto dispatchAll = [&] {
         for (pn_event_t* event = nullptr; engine == engine_ && (event = engine->nextEvent()) != nullptr;) {
             dispatch(event);
         }
     };
-    if (Clock::now() >= reminder_) {
-        reminder_ = never;
-        std::ranges::for_each(channels_, &Channel::remind);
+    if (Clock::now() >= timer_) {
+        timer_ = never;
+        std::ranges::for_each(channels_, &Channel::onTimer);
     }
-    deadline = std::min({deadline, reminder_, engine->tick()});
+    deadline = std::min({deadline, timer_, engine->tick()});
     flush();
-    bell_.silence();
+    wakeUp_.reset();
     if (!engine->hasFailed() && !engine->hasEvent()) {
-        std::array wanted{engine->wanted(), bell_.wanted()};
+        std::array wanted{engine->wanted(), wakeUp_.wanted()};
         lock.unlock();
         common::pollUntil(wanted, deadline);
         lock.lock();
@@ -107,7 +191,7 @@ void Transport::turn(Lock& lock, Deadline deadline) {
         engine->read();
     } catch (const net::NetworkError& error) {
         dispatchAll();
-        return engine == engine_ ? breakDown(error.what()) : void();
+        return engine == engine_ ? abortConnection(error.what()) : void();
     }
     dispatchAll();
 }
@@ -144,47 +228,29 @@ void Transport::dispatch(pn_event_t* event) {
 void Transport::closedBy(pn_condition_t* cause) {
     const Condition condition{cause};
     loginRefused_ = condition.reason == Reason::NotAuthorized;
-    breakDown(condition.text);
+    abortConnection(condition.text);
 }
 
-void Transport::breakDown(const std::string& why) {
+void Transport::abortConnection(const std::string& why) {
     if (!engine_) {
         return;
     }
     loss_ = why;
     dropEngine();
-    if (!isUp()) {
-        return;
+    if (isUp()) {
+        handleLoss(broker_.address, /*mayReturn=*/true);
     }
-    if (closing_) {
-        return end(nullptr);
-    }
-    events_.connectionLost();
-    reconnects()
-        ? enter(State::Down)
-        : end(amqp::failure(Reason::ConnectionBroken, "the connection to " + broker_.address + " is broken: " + why));
 }
 
 void Transport::dropEngine() {
     ++epoch_;
-    bell_.ring();
+    wakeUp_.signal();
     std::ranges::for_each(channels_, &Channel::socketLost);
     engine_.reset();
 }
 
-void Transport::enter(State state) {
-    state_ = state;
-    stateChanged_.notify_all();
-    bell_.ring();
+void Transport::announceState() {
     std::ranges::for_each(channels_, &Channel::stateChanged);
-}
-
-void Transport::end(std::exception_ptr cause) {
-    failure_ = closing_ ? std::make_exception_ptr(jms::IllegalStateException("the connection is closed")) : cause;
-    if (!closing_) {
-        events_.connectionFailed(failure_);
-    }
-    enter(State::Ended);
 }
 
 } // namespace orchard::amqp

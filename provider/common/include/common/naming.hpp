@@ -5,7 +5,7 @@
 
 namespace orchard::common {
 
-/// Bytes that nobody can guess.
+/// From the system's secure random generator.
 std::string randomBytes(std::size_t count);
 
 /// One session's message ids: "ORCH", random bytes of the session, and a count.
@@ -27,7 +27,7 @@ private:
 /// `TEMP/<TEMPTOPICPREFIX>/<unique>`.
 std::string newTemporaryTopic(const api::Settings& factory);
 
-/// The settings that give a property which both may have: the destination's own wins.
+/// The destination's settings if they set the property, and otherwise the factory's.
 const api::Settings& settingsFor(api::Property property, const api::Settings& factory,
                                  const jms::Destination& destination);
 

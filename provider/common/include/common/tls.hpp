@@ -10,7 +10,7 @@ namespace orchard::common {
 /// fault of the connection itself.
 class ClientTls {
 public:
-    /// Empty if there is no TLS setting. A channel's two count where the factory has no SSLCIPHERSUITE or SSLPEERNAME.
+    /// Empty if there is no TLS setting. The channel's cipher and peer name apply unless the factory has its own.
     static std::optional<ClientTls> of(const api::Settings& factory, const std::string& channelCipher = {},
                                        const std::string& channelPeerName = {});
 

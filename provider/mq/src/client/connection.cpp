@@ -1,5 +1,5 @@
 #include "client/objects.hpp"
-#include "client/session.hpp"
+#include "multicast/switch.hpp"
 
 #include <mq/connect.hpp>
 
@@ -26,13 +26,10 @@ public:
         return peer.queueManager.str() + " " + peer.queueManagerId.str();
     }
 
-    void setClientId(const std::string& clientId) override {
-        const Lock lock = transport_.lock();
-        transport_.setClientId(clientId);
-    }
+    void setClientId(const std::string& clientId) override { transport_.setClientId(transport_.lock(), clientId); }
 
     std::unique_ptr<api::ProviderSession> openSession(jms::SessionMode mode, api::FailureSink sendFailed) override {
-        return std::make_unique<Session>(transport_, mode, std::move(sendFailed));
+        return openSessionWithMulticast(transport_, mode, std::move(sendFailed));
     }
 
     std::string createTemporary(ObjectKind kind) override {
@@ -48,7 +45,7 @@ public:
     void removeTemporary(ObjectKind kind, const std::string& name) override {
         if (kind == ObjectKind::Queue) {
             Lock lock = transport_.lock();
-            transport_.awaitSettled(lock);
+            transport_.awaitRestored(lock);
             if (const auto removed = queues_.extract(name)) {
                 discard(lock, removed.mapped());
             }
@@ -58,8 +55,8 @@ public:
     void close() override {
         std::call_once(closed_, [this] {
             Lock lock = transport_.lock();
-            conversation_.beginHurry();
-            transport_.awaitSettled(lock);
+            conversation_.beginClosing();
+            transport_.awaitRestored(lock);
             for (const auto& [name, handle] : std::exchange(queues_, {})) {
                 discard(lock, handle);
             }
@@ -99,7 +96,7 @@ private:
         }
     }
 
-    /// A queue whose model makes permanent ones has survived. Of one that cannot be had, its users will hear.
+    /// A permanent dynamic queue outlives the link, so it is opened again. If that fails, its users get the error.
     void adoptIfThere(Lock& lock, const std::string& name, Handle& handle) {
         wire::OpenCall call{.options = wire::openOption::inquire};
         call.object.descriptor.name = name;
@@ -112,14 +109,11 @@ private:
 
     /// Purging also removes a queue whose model makes permanent ones.
     void discard(Lock& lock, const Handle& handle) {
-        if (handle.epoch != conversation_.epoch()) {
-            return;
-        }
-        try {
-            conversation_.await(lock, conversation_.post(wire::SegmentType::Close, handle.number,
-                                                         [](auto& writer) { writer.int32(wire::closeOption::purge); }));
-        } catch (const Interrupted&) {
-            return;
+        const auto purging = [](wire::Writer& writer) { writer.int32(wire::closeOption::purge); };
+        if (handle.epoch == conversation_.epoch()) {
+            completes([&] {
+                conversation_.await(lock, conversation_.post(wire::SegmentType::Close, handle.number, purging));
+            });
         }
     }
 

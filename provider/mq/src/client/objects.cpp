@@ -12,8 +12,8 @@ using wire::SegmentType;
 
 void requireFits(const char* option, std::string_view value, std::size_t most) {
     if (value.size() > most) {
-        throw jms::IllegalArgumentException(std::string("a subscription's ") + option + " has up to " +
-                                            std::to_string(most) + " bytes, and " + api::quote(value) + " has more");
+        throw jms::IllegalArgumentException(
+            fmt::format("a subscription's {} has up to {} bytes, and {} has more", option, most, api::quote(value)));
     }
 }
 
@@ -88,32 +88,34 @@ std::string subscriptionName(const Transport& transport, std::string_view name, 
 
 Opened openObject(Lock& lock, Conversation& conversation, const wire::OpenCall& call, const std::string& attempt) {
     Opened opened;
-    opened.handle = conversation
-                        .call(
-                            lock, SegmentType::Open, 0, [&](wire::Writer& writer) { write(writer, call); },
-                            [&](wire::Reader& reply) { opened.reply = wire::readOpenCall(reply); })
-                        .require(attempt);
+    const auto writeBody = [&](wire::Writer& writer) { write(writer, call); };
+    const auto readBody = [&](wire::Reader& reply) { opened.reply = wire::readOpenCall(reply); };
+    opened.handle = conversation.call(lock, SegmentType::Open, 0, writeBody, readBody).require(attempt);
     return opened;
+}
+
+void Target::open(Lock& lock, Conversation& conversation) {
+    const Opened opened = openObject(lock, conversation, call, attempt);
+    handle = opened.handle;
+    defaults = opened.reply.defaults;
+    epoch = conversation.epoch();
 }
 
 Subscribed subscribe(Lock& lock, Conversation& conversation, const wire::SubscribeCall& call,
                      std::int32_t providedQueue, const std::string& attempt) {
     Subscribed handles;
-    handles.queue =
-        conversation
-            .call(
-                lock, wire::SubscribeCall::type, providedQueue, [&](wire::Writer& writer) { write(writer, call); },
-                [&](wire::Reader& reply) {
-                    const wire::SubscribeCall answer = wire::readSubscribeCall(reply);
-                    handles.subscription = answer.subscriptionHandle;
-                    handles.id = answer.descriptor.correlationId;
-                })
-            .require(attempt);
+    const auto writeBody = [&](wire::Writer& writer) { write(writer, call); };
+    const auto readBody = [&](wire::Reader& reply) {
+        const wire::SubscribeCall answer = wire::readSubscribeCall(reply);
+        handles.subscription = answer.subscriptionHandle;
+        handles.id = answer.descriptor.correlationId;
+    };
+    handles.queue = conversation.call(lock, call.type, providedQueue, writeBody, readBody).require(attempt);
     return handles;
 }
 
 void closeHandles(Lock& lock, Conversation& conversation, std::initializer_list<std::int32_t> handles) {
-    try {
+    completes([&] {
         Conversation::Ticket last = 0;
         for (const std::int32_t handle : handles) {
             if (handle > 0) {
@@ -121,9 +123,7 @@ void closeHandles(Lock& lock, Conversation& conversation, std::initializer_list<
             }
         }
         conversation.await(lock, last);
-    } catch (const Interrupted&) {
-        return;
-    }
+    });
 }
 
 } // namespace orchard::mq

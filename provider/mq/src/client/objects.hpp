@@ -29,9 +29,22 @@ struct Opened {
 };
 Opened openObject(Lock& lock, Conversation& conversation, const wire::OpenCall& call, const std::string& attempt);
 
+/// A destination that is open for output. Its puts keep it for as long as they are under way.
+struct Target {
+    wire::OpenCall call;
+    /// As in "cannot send to X".
+    std::string attempt;
+    std::int32_t handle = 0;
+    /// The conversation's epoch in which the handle was opened.
+    std::uint64_t epoch = 0;
+    wire::ObjectDefaults defaults;
+
+    void open(Lock& lock, Conversation& conversation);
+};
+
 struct Subscribed {
     std::int32_t subscription = 0;
-    /// Not above 0 unless the queue manager provides the queue.
+    /// Positive only for a managed subscription, whose queue the queue manager provides.
     std::int32_t queue = 0;
     wire::Id id;
 };

@@ -8,7 +8,7 @@ using wire::SegmentType;
 namespace extension = wire::extension;
 
 constexpr Transport::Linger putLinger = 1ms;
-/// So much is written without waiting for more.
+/// This much output is written at once, without lingering.
 constexpr std::size_t fullWrite = 128 << 10;
 constexpr std::size_t mostCallBytes = 4 << 20;
 
@@ -24,7 +24,7 @@ auto putBody(const EncodedMessage& message, const wire::PutOptions& options) {
     };
 }
 
-void sendWithOthers(Conversation& conversation) {
+void sendBatched(Conversation& conversation) {
     if (conversation.link().unsent() >= fullWrite) {
         conversation.link().flush();
     }
@@ -32,13 +32,6 @@ void sendWithOthers(Conversation& conversation) {
 }
 
 } // namespace
-
-void Target::open(Lock& lock, Conversation& conversation) {
-    const Opened opened = openObject(lock, conversation, call, attempt);
-    handle = opened.handle;
-    defaults = opened.reply.defaults;
-    epoch = conversation.epoch();
-}
 
 Outbox::Outbox(Conversation& conversation, bool transacted, api::FailureSink sendFailed)
     : conversation_{conversation}, transacted_{transacted}, sendFailed_{std::move(sendFailed)},
@@ -53,13 +46,10 @@ void Outbox::stream(Lock& lock, const Target& target, const EncodedMessage& mess
     options.options |= wire::putOption::asyncResponse;
     conversation_.send(SegmentType::Put, target.handle, putBody(message, options));
     credit_ -= extension::creditCost(lengthOf(message));
-    sendWithOthers(conversation_);
-    if (!transacted_ && ++unchecked_ == checkCount_) {
-        try {
-            conversation_.await(lock, askForStatus(), sendDeadline());
-        } catch (const Interrupted&) {
-            conversation_.transport().requireWorking();
-        }
+    sendBatched(conversation_);
+    if (!transacted_ && ++unchecked_ == checkCount_ &&
+        !completes([&] { conversation_.await(lock, askForStatus(), sendDeadline()); })) {
+        conversation_.transport().requireWorking();
     }
 }
 
@@ -75,7 +65,7 @@ void Outbox::add(Call call, const EncodedMessage& message, wire::PutOptions opti
                       wire::persistence::yes;
     if (conversation_.transport().reconnects() && !transacted_) {
         call.copy =
-            std::make_unique<Copy>(message.descriptor, options, std::string(message.header).append(message.body));
+            std::make_unique<Call::Copy>(message.descriptor, options, std::string(message.header).append(message.body));
     }
     call.size = lengthOf(message);
     callBytes_ += call.size;
@@ -85,42 +75,43 @@ void Outbox::add(Call call, const EncodedMessage& message, wire::PutOptions opti
 void Outbox::write(Call& call, const EncodedMessage& message, const wire::PutOptions& options) {
     conversation_.post(SegmentType::Put, call.target->handle, putBody(message, options),
                        [this](const Result& result, wire::Reader& body) { answered(result, body); });
-    call.number = ++counted_.calls;
+    call.number = ledger_.nextNumber();
 }
 
 void Outbox::post(const std::shared_ptr<Target>& target, const EncodedMessage& message,
                   const wire::PutOptions& options) {
     add({.target = target, .hasListener = true}, message, options);
-    sendWithOthers(conversation_);
+    sendBatched(conversation_);
 }
 
 void Outbox::postDone() {
     calls_.push_back({.hasListener = true, .outcome = std::exception_ptr()});
-    endThoseKnown();
+    endKnownCalls();
 }
 
 wire::Descriptor Outbox::put(Lock& lock, const std::shared_ptr<Target>& target, const EncodedMessage& message,
                              const wire::PutOptions& options) {
-    Awaited awaited{.descriptor = message.descriptor};
+    Call::Awaited awaited{.descriptor = message.descriptor};
     add({.target = target, .awaited = &awaited}, message, options);
     wait(lock, awaited, sendDeadline());
     return awaited.descriptor;
 }
 
 void Outbox::commit(Lock& lock) {
-    Awaited awaited;
+    Call::Awaited awaited;
     conversation_.post(SegmentType::Commit, 0, Conversation::noBody,
                        [this](const Result& result, wire::Reader& body) { answered(result, body); });
-    calls_.push_back({.awaited = &awaited, .number = ++counted_.calls});
+    calls_.push_back({.awaited = &awaited, .number = ledger_.nextNumber()});
     wait(lock, awaited, never);
 }
 
 /// A session makes one call at a time, so the awaited one is the last.
-void Outbox::wait(Lock& lock, Awaited& awaited, Deadline deadline) {
+void Outbox::wait(Lock& lock, Call::Awaited& awaited, Deadline deadline) {
     if (!conversation_.awaitBroker(lock, [&awaited] { return awaited.done; }, deadline)) {
         Call& call = calls_.back();
-        conclude(call, unknownOutcome(call, Clock::now() >= deadline ? "no answer came within SENDTIMEOUT"
-                                                                     : "a close ended the wait for the answer"));
+        conclude(call, call.unknownOutcome(conversation_.transport(), Clock::now() >= deadline
+                                                                          ? "no answer came within SENDTIMEOUT"
+                                                                          : "a close ended the wait for the answer"));
     }
     if (awaited.failure) {
         std::rethrow_exception(awaited.failure);
@@ -133,7 +124,7 @@ void Outbox::answered(const Result& result, wire::Reader& body) {
         call.awaited->descriptor = wire::readPutReply(body).descriptor;
     }
     endOldest(result.failed() ? result.failure(call.attempt()) : nullptr);
-    endThoseKnown();
+    endKnownCalls();
 }
 
 void Outbox::endOldest(std::exception_ptr failure) {
@@ -145,29 +136,22 @@ void Outbox::endOldest(std::exception_ptr failure) {
     calls_.pop_front();
 }
 
-void Outbox::endThoseKnown() {
+void Outbox::endKnownCalls() {
     while (!calls_.empty() && calls_.front().outcome) {
         endOldest(*calls_.front().outcome);
     }
 }
 
-/// Tells whoever is still to be told.
+/// Gives the result to the waiting caller or the completion listener, once.
 void Outbox::conclude(Call& call, std::exception_ptr failure) {
-    if (Awaited* awaited = std::exchange(call.awaited, nullptr)) {
+    if (Call::Awaited* awaited = std::exchange(call.awaited, nullptr)) {
         awaited->failure = std::move(failure);
         awaited->done = true;
-        conversation_.rouse();
+        conversation_.wakeWaiters();
     } else if (std::exchange(call.hasListener, false)) {
         outcomes_.push_back(std::move(failure));
         conversation_.makeActivity();
     }
-}
-
-std::exception_ptr Outbox::unknownOutcome(const Call& call, const std::string& why) const {
-    const Transport& transport = conversation_.transport();
-    return failure(transport.hasEnded() && !transport.reconnects() ? Reason::ConnectionBroken : Reason::CallInterrupted,
-                   call.attempt() + " for certain: " + why + ", so it may or may not have taken effect",
-                   transport.failure());
 }
 
 std::optional<std::exception_ptr> Outbox::takeOutcome() {
@@ -183,18 +167,13 @@ void Outbox::settle(Lock& lock) {
     const auto allTold = [this] { return std::ranges::none_of(calls_, &Call::hasListener); };
     if (!allTold() && !conversation_.awaitBroker(lock, allTold)) {
         for (Call& call : calls_) {
-            conclude(call, unknownOutcome(call, "a close ended the wait for the answer"));
+            conclude(call, call.unknownOutcome(conversation_.transport(), "a close ended the wait for the answer"));
         }
     }
     if (unchecked_ == 0 && unansweredChecks_ == 0) {
         return;
     }
-    try {
-        if (!conversation_.isUsable()) {
-            throw Interrupted{};
-        }
-        conversation_.await(lock, askForStatus());
-    } catch (const Interrupted&) {
+    if (!conversation_.isUsable() || !completes([&] { conversation_.await(lock, askForStatus()); })) {
         unchecked_ = 0;
         std::rethrow_exception(failure(Reason::ConnectionBroken,
                                        "the connection broke before the last asynchronous puts were confirmed",
@@ -223,11 +202,11 @@ Conversation::Ticket Outbox::askForStatus() {
 void Outbox::reportStatus(const wire::PutStatus& status) {
     const auto first = std::exchange(firstFailure_, std::nullopt);
     if (status.failures > 0) {
-        const std::string count = std::to_string(status.failures);
-        sendFailed_(failure(
-            first ? first->reason : static_cast<Reason>(status.reason),
-            (status.failures == 1 ? "an asynchronous put failed: " : count + " asynchronous puts failed; the first: ") +
-                (first ? first->text : status.objectName.str())));
+        const std::string what = status.failures == 1
+                                     ? "an asynchronous put failed: "
+                                     : fmt::format("{} asynchronous puts failed; the first: ", status.failures);
+        sendFailed_(failure(first ? first->reason : static_cast<Reason>(status.reason),
+                            what + (first ? first->text : status.objectName.str())));
     }
 }
 
@@ -251,17 +230,42 @@ void Outbox::linkLost() {
     credit_ = extension::initialPutCredit;
     unchecked_ += std::exchange(unansweredChecks_, 0);
     if (conversation_.transport().reconnects()) {
-        unchecked_ = 0; // They are non-persistent, and the Lost event stands for their possible loss.
+        unchecked_ = 0; // They are non-persistent, and the Lost event has warned that they may be missing.
     }
     if (const auto first = std::exchange(firstFailure_, std::nullopt)) {
         sendFailed_(failure(first->reason, "an asynchronous put failed: " + first->text));
     }
 }
 
+void Outbox::resend(Lock& lock) {
+    for (Call& call : calls_) {
+        if (!call.outcome) {
+            call.outcome = ledger_.outcomeOf(call);
+        }
+        try {
+            if (!call.outcome && call.target->epoch != conversation_.epoch()) {
+                call.target->open(lock, conversation_);
+            }
+        } catch (const jms::JMSException&) {
+            call.outcome = std::current_exception();
+        }
+    }
+    // Nothing waits from here on, so the calls are never numbered partly in one ledger and partly in another.
+    conversation_.link(); // Throws if the link has been lost again.
+    ledger_.synchronize();
+    for (Call& call : calls_) {
+        if (!call.outcome) {
+            write(call, {.descriptor = call.copy->descriptor, .body = call.copy->data}, call.copy->options);
+        }
+    }
+    endKnownCalls();
+}
+
 void Outbox::abandon() {
     for (Call& call : std::exchange(calls_, {})) {
-        conclude(call,
-                 call.outcome ? *call.outcome : unknownOutcome(call, "the connection broke before the answer came"));
+        conclude(call, call.outcome ? *call.outcome
+                                    : call.unknownOutcome(conversation_.transport(),
+                                                          "the connection broke before the answer came"));
     }
     callBytes_ = 0;
 }

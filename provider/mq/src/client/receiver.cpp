@@ -1,437 +1,84 @@
 #include "client/receiver.hpp"
 
-#include "client/session.hpp"
-
-#include <api/text.hpp>
-
 namespace orchard::mq {
-namespace {
-
-using api::Property;
-using wire::SegmentType;
-namespace extension = wire::extension;
-using extension::FenceAction;
-
-constexpr std::int32_t windowBytes = 2 << 20;
-constexpr Transport::Linger reportLinger = std::chrono::milliseconds{1};
-/// A window may be unreported, and about as much again reported but not on disk.
-constexpr std::size_t mostReceipts = 2 * std::size_t{Pace::largestWindow};
-constexpr std::uint64_t oneYield = std::uint64_t{1} << 32;
-
-extension::Consume consumeTerms(const api::Settings& factory, const jms::Destination& source) {
-    const auto number = [&](Property property) { return settingsFor(property, factory, source).number(property); };
-    const auto allowed = api::DestinationAccess::data(source).settings.choice<api::Allowed>(Property::ReadAheadAllowed);
-    return {allowed == api::Allowed::Yes  ? extension::ReadAhead::Yes
-            : allowed == api::Allowed::No ? extension::ReadAhead::No
-                                          : extension::ReadAhead::AsDefined,
-            Pace::firstWindow, windowBytes, number(Property::RedeliveryDelay), number(Property::RedeliveryMaxDelay)};
-}
-
-extension::Terms subscriptionTerms(const api::Settings& factory, const jms::SubscriptionOptions& options,
-                                   std::uint64_t listener) {
-    using enum extension::Sharing;
-    const bool cloned = options.durable && factory.flag(Property::CloneSupp);
-    return {options.shared ? Shared : (cloned ? Cloned : Exclusive), options.noLocal,
-            factory.choice<extension::Change>(Property::SubChange), listener, factoryAnchor(factory)};
-}
-
-} // namespace
-
-Receiver::Receiver(Session& session, const jms::Destination& source, const jms::SubscriptionOptions& options,
-                   std::uint64_t listener)
-    : session_{session}, conversation_{session.conversation()}, source_{source}, options_{options}, listener_{listener},
-      attempt_{"cannot consume from " + source.toString()}, quiesceOption_{quiesceOption(session.factory(), source)} {
-    Lock lock = conversation_.transport().lock();
-    decoder_.emplace(session.factory(), source, conversation_.transport().peer().queueManager.view(),
-                     session.decoderCaches());
-    conversation_.retrying(lock, [&] { open(lock); });
-    session_.add(*this);
-}
-
-Receiver::~Receiver() {
-    Lock lock = conversation_.transport().lock();
-    session_.remove(lock, *this);
-}
-
-wire::Id Receiver::openHandles(Lock& lock, std::int32_t& queue, std::int32_t& subscription) {
-    using namespace wire::openOption;
-    const api::Settings& factory = session_.factory();
-    if (source_.is<jms::Queue>()) {
-        wire::OpenCall call = openCallFor(factory, source_, inputAsDefined);
-        call.object.selector = options_.selector;
-        queue = openObject(lock, conversation_, call, attempt_).handle;
-        return {};
-    }
-    wire::SubscribeCall call = subscribeCallFor(factory, source_, options_);
-    if (!options_.name.empty()) {
-        call.name = subscriptionName(conversation_.transport(), options_.name, options_.durable);
-        call.descriptor.options |= openedAt_ ? 0 : wire::subscribeOption::alter;
-    }
-    if (openedAt_) {
-        prepareReturn(call);
-    }
-    if (options_.queue) {
-        queue =
-            openObject(lock, conversation_, openCallFor(factory, *options_.queue, inputAsDefined | output), attempt_)
-                .handle;
-    }
-    conversation_.tell(0, subscriptionTerms(factory, options_, listener_));
-    const Subscribed subscribed = subscribe(lock, conversation_, call, queue, attempt_);
-    subscription = subscribed.subscription;
-    queue = options_.queue ? queue : subscribed.queue;
-    return subscribed.id;
-}
-
-void Receiver::prepareReturn(wire::SubscribeCall& call) const {
-    if (options_.durable) {
-        call.descriptor.options &= ~wire::subscribeOption::create;
-    } else if (options_.expiry.count() > 0) {
-        const auto left = std::chrono::ceil<Tenths>(*openedAt_ + options_.expiry - Clock::now());
-        if (left.count() <= 0) {
-            fail(Reason::NoSubscription, attempt_ + ": the subscription has expired");
-        }
-        call.descriptor.expiry = left.count();
-    }
-}
-
-void Receiver::open(Lock& lock) {
-    std::int32_t queue = 0;
-    std::int32_t subscription = 0;
-    wire::Id id;
-    try {
-        const extension::Consume terms = consumeTerms(session_.factory(), source_);
-        id = openHandles(lock, queue, subscription);
-        const auto readAnswer = [this](wire::Reader& answer) {
-            extension::readVerb(answer);
-            readsAhead_ = extension::read<extension::Consume>(answer).readAhead == extension::ReadAhead::Yes;
-        };
-        conversation_.call(lock, SegmentType::Spi, queue, Conversation::bodyOf(terms), readAnswer).require(attempt_);
-    } catch (const jms::JMSException&) {
-        closeHandles(lock, conversation_, {queue, subscription});
-        throw;
-    }
-    handle_ = queue;
-    subscription_ = subscription;
-    subscriptionId_ = id;
-    if (!openedAt_) {
-        openedAt_ = Clock::now();
-        expectedId_ = id;
-    } else if (options_.durable && id != expectedId_) {
-        fault_ = failure(Reason::ObjectChanged,
-                         "the subscription " + api::quote(options_.name) +
-                             " ended and was made again while the connection was lost, so publications may be missing; "
-                             "the consumer goes on with the new one");
-    }
-    sendReceipts(receipts_);
-}
-
-void Receiver::restore(Lock& lock) {
-    try {
-        open(lock);
-    } catch (const jms::JMSException&) {
-        fault_ = std::current_exception();
-    }
-}
-
-void Receiver::keepReceipt(const extension::Receipt& receipt, bool current) {
-    if (!conversation_.transport().reconnects()) {
-        return;
-    }
-    const std::size_t place = receiptCount_++ % mostReceipts;
-    (place < receipts_.size() ? receipts_[place] : receipts_.emplace_back()) = receipt;
-    if (!current && handle_ != 0) {
-        sendReceipts({&receipt, 1});
-        conversation_.link().flush();
-    }
-}
-
-void Receiver::sendReceipts(std::span<const extension::Receipt> receipts) {
-    constexpr std::size_t mostInOneCall = 512;
-    for (std::size_t start = 0; start < receipts.size(); start += mostInOneCall) {
-        extension::Acknowledged verb;
-        wire::Writer writer(verb.receipts, wire::nativeOrder);
-        for (const auto& receipt : receipts.subspan(start, std::min(mostInOneCall, receipts.size() - start))) {
-            writer.write(receipt);
-        }
-        conversation_.tell(handle_, verb);
-    }
-}
-
-void Receiver::add(const wire::Delivery& delivery) {
-    requested_ = requested_ && readsAhead_;
-    idle_ = false;
-    if (arrived_.empty()) {
-        conversation_.makeActivity();
-    }
-    arrived_.add(delivery);
-}
-
-void Receiver::setFault(const extension::ConsumerFault& fault) {
-    fault_ = failure(fault.reason, attempt_ + ": " + fault.text);
-    idle_ = requested_ = false;
-    conversation_.makeActivity();
-}
-
-void Receiver::yield() {
-    const auto kept = static_cast<std::uint32_t>(claimed_.fetch_add(oneYield));
-    arrived_.clear();
-    pace_.restart();
-    conversation_.tell(handle_, extension::Yield{kept});
-    conversation_.transport().sendSoon(reportLinger);
-    idle_ = requested_ = false;
-    conversation_.makeActivity(); // A caller that waits has to ask again.
-}
 
 bool Receiver::refill() {
     batch_.clear();
-    const Lock lock = conversation_.transport().lock();
-    std::swap(batch_, arrived_);
-    batchEpoch_ = conversation_.epoch();
-    batchYields_ = claimed_ / oneYield;
+    stamp_ = consumer_.takeArrived(session_.lock(), batch_);
     return !batch_.empty();
 }
 
-bool Receiver::claim(std::uint32_t index) {
-    std::uint64_t before = claimed_.load(std::memory_order_relaxed);
-    return before / oneYield == batchYields_ &&
-           claimed_.compare_exchange_strong(before, batchYields_ * oneYield + index);
-}
-
 const jms::Message* Receiver::peek() {
-    if (idle_) {
+    if (consumer_.isIdle()) {
         return nullptr;
     }
-    if (batchEpoch_ != conversation_.epoch()) { // The queue manager has taken these back.
+    if (!consumer_.isCurrent(stamp_)) { // The queue manager has taken these back.
         next_.reset();
         batch_.clear();
     }
     const auto hasExpired = [this] { return head_.expiry != never && Clock::now() >= head_.expiry; };
     if (next_ && hasExpired()) {
         next_.reset();
-        reportExpired(head_.index, 1);
+        consumer_.reportExpired(session_.lock(), stamp_, head_.index, 1);
     }
     while (!next_ && (!batch_.empty() || refill())) {
         std::uint32_t expired = 0;
         std::uint32_t lastExpired = 0;
         while (!next_ && !batch_.empty()) {
             const std::string_view data = batch_.take(head_);
-            if (!claim(head_.index)) {
+            if (!consumer_.claim(stamp_, head_.index)) {
                 batch_.clear();
             } else if (hasExpired()) {
                 ++expired;
                 lastExpired = head_.index;
             } else {
-                next_ = decoder_->decode(head_.descriptor, data);
+                next_ = decoder_.decode(head_.descriptor, data);
             }
         }
         if (expired > 0) {
-            reportExpired(lastExpired, expired);
+            consumer_.reportExpired(session_.lock(), stamp_, lastExpired, expired);
         }
     }
     return next_ ? &*next_ : nullptr;
 }
 
-void Receiver::reportExpired(std::uint32_t lastIndex, std::uint32_t count) {
-    const Lock lock = conversation_.transport().lock();
-    if (batchEpoch_ == conversation_.epoch()) {
-        session_.reportProgress();
-        seen_ = lastIndex;
-        report({.seenIndex = seen_, .expired = count});
-        conversation_.transport().sendSoon(reportLinger);
-    }
-}
-
-void Receiver::report(extension::Progress progress) {
-    if (pace_.microsecondsEach() > 0) {
-        progress.windowMessages = pace_.window();
-        progress.microsecondsEach = pace_.microsecondsEach();
-    }
-    conversation_.tell(handle_, progress);
-    reported_ = progress.seenIndex;
-    unreportedBytes_ = 0;
-}
-
-void Receiver::markSeen() {
-    seen_ = head_.index;
-    unreportedBytes_ += head_.length;
-    session_.noteProgress(*this);
-}
-
 jms::Message Receiver::take() {
-    Lock lock = conversation_.transport().lock();
-    if (head_.descriptor.persistence == wire::persistence::yes) {
-        session_.sendAcknowledgements(lock);
-    }
-    const bool current = batchEpoch_ == conversation_.epoch();
-    if (current) {
-        markSeen();
-    }
-    if (readsAhead_) {
-        pace_.noteTaken();
-    }
-    session_.noteTaken(*this, current, {head_.token, head_.descriptor.messageId});
+    Lock lock = session_.lock();
+    consumer_.noteTaken(lock, stamp_, head_);
     return *std::exchange(next_, std::nullopt);
 }
 
-bool Receiver::hasUsedHalfItsWindow() const {
-    return readsAhead_ &&
-           (std::cmp_greater_equal(seen_ - reported_, pace_.window() / 2) || unreportedBytes_ >= windowBytes / 2);
-}
-
-void Receiver::acknowledgeSeen() {
-    acknowledgementDue_ = seen_;
-    session_.noteProgress(*this);
-}
-
-void Receiver::reportAcknowledged() {
-    if (const auto index = std::exchange(acknowledgementDue_, std::nullopt)) {
-        report({*index, true});
-    }
-}
-
-void Receiver::reportSeen() {
-    if (seen_ != reported_) {
-        report({seen_});
-    }
-}
-
 void Receiver::request() {
-    if (idle_) {
-        return;
-    }
-    Lock lock = conversation_.transport().lock();
-    conversation_.transport().requireWorking();
-    if (!conversation_.isUsable() || !arrived_.empty()) {
-        return;
-    }
-    try {
-        if (handle_ == 0 && !fault_) {
-            open(lock);
-        }
-    } catch (const Interrupted&) {
-        return;
-    }
-    throwFault();
-    pace_.noteIdle();
-    const std::size_t before = conversation_.link().unsent();
-    const bool asks = !std::exchange(requested_, true);
-    // Automatic acknowledgements go out before the session waits, or after a while. Till then, later ones replace them.
-    if (asks || !session_.isAutomatic() || !session_.hasSeveralReceivers()) {
-        session_.reportProgress();
-    }
-    if (asks) {
-        conversation_.sendSegment(
-            {.type = SegmentType::RequestMessages, .request = wire::flowRequest}, [this](wire::Writer& writer) {
-                writer.write(
-                    wire::MessageRequest{.handle = handle_, .getOptions = quiesceOption_ | wire::getOption::syncpoint});
-            });
-    }
-    idle_ = true;
-    // The caller is about to wait, which sends it, unless another consumer keeps the session busy.
-    if (conversation_.link().unsent() != before && session_.hasSeveralReceivers()) {
-        asks ? conversation_.link().flush() : conversation_.transport().sendSoon(reportLinger);
-    }
-}
-
-bool Receiver::fence(Lock& lock, FenceAction action, Deadline deadline) {
-    if (!conversation_.isUsable() || handle_ == 0) {
-        return false;
-    }
-    session_.reportProgress();
-    if (action != FenceAction::Keep) {
-        idle_ = requested_ = false;
-    }
-    try {
-        return conversation_.await(
-            lock, conversation_.post(SegmentType::Spi, handle_, Conversation::bodyOf(extension::Fence{action})),
-            deadline);
-    } catch (const Interrupted&) {
-        return false;
+    if (!consumer_.isIdle()) {
+        Lock lock = session_.lock();
+        consumer_.request(lock);
     }
 }
 
 void Receiver::catchUp(Deadline deadline) {
-    Lock lock = conversation_.transport().lock();
-    if (arrived_.empty()) {
-        fence(lock, readsAhead_ ? FenceAction::Keep : FenceAction::Withdraw, deadline);
-    }
-    if (readsAhead_ && !requested_ && arrived_.empty()) { // A yield may have ended the request meanwhile.
-        lock.unlock();
-        request();
-        lock.lock();
-        fence(lock, FenceAction::Keep, deadline);
-    }
-    conversation_.transport().requireWorking();
-    if (arrived_.empty()) {
-        throwFault();
-    }
-}
-
-void Receiver::throwFault() {
-    if (fault_) {
-        expectedId_ = subscriptionId_;
-        std::rethrow_exception(std::exchange(fault_, nullptr));
-    }
+    Lock lock = session_.lock();
+    consumer_.catchUp(lock, deadline);
 }
 
 void Receiver::withdraw() {
-    Lock lock = conversation_.transport().lock();
-    fence(lock, FenceAction::Withdraw);
+    Lock lock = session_.lock();
+    consumer_.fence(lock, wire::extension::FenceAction::Withdraw);
 }
 
 void Receiver::giveBack() {
-    Lock lock = conversation_.transport().lock();
-    fence(lock, FenceAction::Recall);
-    forgetUnseen();
-}
-
-void Receiver::forgetUnseen() {
-    idle_ = requested_ = false;
-    arrived_.clear();
-    batch_.clear();
-    next_.reset();
-}
-
-void Receiver::linkLost() {
-    handle_ = subscription_ = 0;
-    seen_ = reported_ = 0;
-    claimed_ = (claimed_ / oneYield + 1) * oneYield;
-    unreportedBytes_ = 0;
-    acknowledgementDue_.reset();
-    idle_ = requested_ = false;
-    fault_ = nullptr;
-    arrived_.clear();
+    Lock lock = session_.lock();
+    consumer_.fence(lock, wire::extension::FenceAction::Recall);
+    consumer_.forgetUnseen();
 }
 
 int Receiver::requestPublications() {
-    Lock lock = conversation_.transport().lock();
-    wire::PublicationRequest request;
-    const auto writeBody = [&](wire::Writer& writer) {
-        writer.int32(1);
-        writer.write(request);
-    };
-    const auto readBody = [&](wire::Reader& reply) {
-        reply.int32();
-        request = reply.read<wire::PublicationRequest>();
-    };
-    const Result result = conversation_.retrying(lock, [&] {
-        if (handle_ == 0) {
-            open(lock);
-        }
-        return conversation_.call(lock, SegmentType::RequestPublications, subscription_, writeBody, readBody);
-    });
-    if (result.header.reason != Reason::NoRetainedMsg) {
-        result.require("cannot request the publications of " + source_.toString());
-    }
-    return request.publications;
+    Lock lock = session_.lock();
+    return consumer_.requestPublications(lock);
 }
 
 void Receiver::close() {
-    Lock lock = conversation_.transport().lock();
-    conversation_.transport().awaitSettled(lock);
-    session_.reportProgress();
-    session_.remove(lock, *this);
-    closeHandles(lock, conversation_, {std::exchange(handle_, 0), std::exchange(subscription_, 0)});
+    Lock lock = session_.lock();
+    consumer_.close(lock);
 }
 
 } // namespace orchard::mq

@@ -8,7 +8,7 @@ using jms::DeliveryMode;
 namespace putOption = wire::putOption;
 
 Sender::Sender(Session& session, const jms::Destination& destination)
-    : session_{session}, conversation_{session.conversation()}, encoder_{session.factory(), destination},
+    : session_{session}, destination_{destination}, encoder_{session.factory(), destination},
       target_{std::make_shared<Target>(
           openCallFor(session.factory(), destination, wire::openOption::output | encoder_.openOptions()),
           "cannot send to " + destination.toString())},
@@ -16,8 +16,8 @@ Sender::Sender(Session& session, const jms::Destination& destination)
           api::DestinationAccess::data(destination).settings.choice<api::Allowed>(api::Property::PutAsyncAllowed)},
       putOptions_{quiesceOption(session.factory(), destination) |
                   (session.isTransacted() ? putOption::syncpoint : putOption::noSyncpoint)} {
-    Lock lock = conversation_.transport().lock();
-    conversation_.retrying(lock, [&] { target_->open(lock, conversation_); });
+    Lock lock = session_.lock();
+    session_.conversation(lock).retrying(lock, [&] { target_->open(lock, session_.conversation(lock)); });
 }
 
 wire::PutOptions Sender::optionsFor(const EncodedMessage& message, const jms::PublishOptions& publish) const {
@@ -31,18 +31,10 @@ wire::PutOptions Sender::optionsFor(const EncodedMessage& message, const jms::Pu
 }
 
 bool Sender::isReady(Lock& lock) {
-    conversation_.transport().requireWorking();
-    if (!conversation_.isUsable()) {
-        return false;
-    }
-    try {
-        if (target_->epoch != conversation_.epoch()) {
-            target_->open(lock, conversation_);
-        }
-        return true;
-    } catch (const Interrupted&) {
-        return false;
-    }
+    session_.requireWorking();
+    Conversation& conversation = session_.conversation(lock);
+    return conversation.isUsable() &&
+           (target_->epoch == conversation.epoch() || completes([&] { target_->open(lock, conversation); }));
 }
 
 bool Sender::mayStream(const wire::Descriptor& descriptor) const {
@@ -61,24 +53,24 @@ bool Sender::trySend(const jms::Message& message, api::Envelope& envelope) {
                                                               envelope.priority.value_or(wire::priority::asDefined)});
     const wire::PutOptions options = optionsFor(encoded, envelope.publish);
 
-    Lock lock = conversation_.transport().lock();
-    Outbox& outbox = session_.outbox();
+    Lock lock = session_.lock();
+    Outbox& outbox = session_.outbox(lock);
     if (!isReady(lock)) {
         return false;
     }
     const std::size_t length = encoded.header.size() + encoded.body.size();
-    if (const std::int32_t most = conversation_.link().agreed().maxMessage; std::cmp_greater(length, most)) {
+    if (const std::int32_t most = session_.conversation(lock).link().agreed().maxMessage;
+        std::cmp_greater(length, most)) {
         constexpr std::int32_t alwaysHeld = 4 << 20;
-        fail(Reason::MsgTooBigForChannel,
-             target_->attempt + ": the message has " + std::to_string(length) + " bytes, and the channel " +
-                 conversation_.transport().route().channel + " has MAXMSGL(" + std::to_string(most) + ")" +
-                 (most > alwaysHeld ? ", or the queue manager's serve --memory holds no more" : ""));
+        fail(Reason::MsgTooBigForChannel, "{}: the message has {} bytes, and the channel {} has MAXMSGL({}){}",
+             target_->attempt, length, session_.conversation(lock).transport().route().channel, most,
+             most > alwaysHeld ? ", or the queue manager's serve --memory holds no more" : "");
     }
     const bool streams = !envelope.outcomeLater && mayStream(encoded.descriptor);
     if (!(streams ? outbox.hasCredit() : outbox.hasRoomForCall())) {
         return false;
     }
-    session_.noteSend();
+    session_.noteSend(lock);
     envelope.messageId = std::bit_cast<api::RawId>(encoded.descriptor.messageId);
     if (!envelope.mode) {
         envelope.mode = target_->defaults.persistence == wire::persistence::yes ? DeliveryMode::Persistent
@@ -99,10 +91,10 @@ bool Sender::trySend(const jms::Message& message, api::Envelope& envelope) {
 }
 
 void Sender::close() {
-    Lock lock = conversation_.transport().lock();
-    conversation_.transport().awaitSettled(lock);
-    if (std::exchange(target_->epoch, 0) == conversation_.epoch()) {
-        closeHandles(lock, conversation_, {target_->handle});
+    Lock lock = session_.lock();
+    session_.conversation(lock).transport().awaitRestored(lock);
+    if (std::exchange(target_->epoch, 0) == session_.conversation(lock).epoch()) {
+        closeHandles(lock, session_.conversation(lock), {target_->handle});
     }
 }
 

@@ -13,15 +13,20 @@ public:
     bool trySend(const jms::Message& message, api::Envelope& envelope) override;
     void close() override;
 
-private:
-    friend class GroupSender;
+    // For a class that wraps it.
 
+    const jms::Destination& destination() const { return destination_; }
+    const Target& target() const { return *target_; }
+    MessageEncoder& encoder() { return encoder_; }
     wire::PutOptions optionsFor(const EncodedMessage& message, const jms::PublishOptions& publish) const;
+    /// Opens the destination again after a reconnection. False while the connection is down.
     bool isReady(Lock& lock);
+
+private:
     bool mayStream(const wire::Descriptor& descriptor) const;
 
     Session& session_;
-    Conversation& conversation_;
+    const jms::Destination destination_;
     MessageEncoder encoder_;
     const std::shared_ptr<Target> target_;
     const api::Allowed asynchronous_;

@@ -1,8 +1,8 @@
 #include "client/session.hpp"
 
+#include "client/receiver.hpp"
 #include "client/scan.hpp"
-#include "groups/group_receiver.hpp"
-#include "groups/group_sender.hpp"
+#include "client/sender.hpp"
 
 #include <api/text.hpp>
 
@@ -17,8 +17,8 @@ constexpr Transport::Linger acknowledgementLinger = 10ms;
 
 } // namespace
 
-Session::Session(Transport& transport, jms::SessionMode mode, api::FailureSink sendFailed)
-    : transport_{transport}, mode_{mode}, groups_{conversation_, sendFailed},
+Session::Session(Transport& transport, jms::SessionMode mode, api::FailureSink sendFailed, Observer& observer)
+    : transport_{transport}, mode_{mode}, observer_{observer},
       outbox_{conversation_, isTransacted(), std::move(sendFailed)} {
     Lock lock = transport_.lock();
     transport_.join(lock, conversation_);
@@ -26,22 +26,16 @@ Session::Session(Transport& transport, jms::SessionMode mode, api::FailureSink s
 }
 
 std::unique_ptr<api::Sender> Session::openSender(const jms::Destination& destination) {
-    if (destination.is<jms::Topic>()) {
-        return std::make_unique<GroupSender>(*this, destination);
-    }
     return std::make_unique<Sender>(*this, destination);
 }
 
 std::unique_ptr<api::Receiver> Session::openReceiver(const jms::Destination& source,
                                                      const jms::SubscriptionOptions& options) {
-    if (GroupReceiver::serves(*this, source, options)) {
-        return std::make_unique<GroupReceiver>(*this, source, options);
-    }
     return std::make_unique<Receiver>(*this, source, options);
 }
 
 std::unique_ptr<api::Scan> Session::openScan(const jms::Queue& queue, const std::string& selector) {
-    return mq::openScan(conversation_, queue, selector);
+    return std::make_unique<Scan>(*this, queue, selector);
 }
 
 void Session::unsubscribe(const std::string& name) {
@@ -77,106 +71,104 @@ void Session::unsubscribe(const std::string& name) {
     });
 }
 
-void Session::remove(Lock& lock, const Receiver& receiver) {
-    transport_.awaitSettled(lock);
-    byHandle_.erase(receiver.handle());
-    std::erase(receivers_, &receiver);
-    std::erase(progressed_, &receiver);
-    for (InHand& message : inHand_) {
-        if (message.receiver == &receiver) {
-            message.receiver = nullptr;
+void Session::remove(Lock& lock, const Consumer& consumer) {
+    transport_.awaitRestored(lock);
+    byHandle_.erase(consumer.handle());
+    std::erase(consumers_, &consumer);
+    std::erase(progressed_, &consumer);
+    for (Unacknowledged& message : unacknowledged_) {
+        if (message.consumer == &consumer) {
+            message.consumer = nullptr;
         }
     }
 }
 
-Receiver* Session::find(std::int32_t handle) {
+Consumer* Session::find(std::int32_t handle) {
     if (const auto known = byHandle_.find(handle); known != byHandle_.end()) {
         return known->second;
     }
-    const auto found = std::ranges::find(receivers_, handle, &Receiver::handle);
-    return found != receivers_.end() && handle != 0 ? byHandle_[handle] = *found : nullptr;
+    const auto found = std::ranges::find(consumers_, handle, &Consumer::handle);
+    return found != consumers_.end() && handle != 0 ? byHandle_[handle] = *found : nullptr;
 }
 
 void Session::delivered(const wire::Delivery& delivery) {
-    if (Receiver* receiver = find(delivery.prefix.handle)) {
-        receiver->add(delivery);
+    if (Consumer* consumer = find(delivery.prefix.handle)) {
+        consumer->add(delivery);
     }
 }
 
 void Session::noticed(extension::Verb verb, std::int32_t handle, wire::Reader& reader) {
-    if (groups_.noticed(verb, handle, reader)) {
-        return;
-    }
-    if (verb != extension::Verb::ConsumerFault && verb != extension::Verb::Reclaim) {
+    if (verb == extension::Verb::PutCredit || verb == extension::Verb::PutFailure) {
         outbox_.noticed(verb, reader);
-    } else if (Receiver* receiver = find(handle)) {
-        verb == extension::Verb::Reclaim ? receiver->yield()
-                                         : receiver->setFault(extension::read<extension::ConsumerFault>(reader));
+    } else if (verb != extension::Verb::ConsumerFault && verb != extension::Verb::Reclaim) {
+        observer_.noticed(conversation_, verb, handle, reader);
+    } else if (Consumer* consumer = find(handle)) {
+        verb == extension::Verb::Reclaim ? consumer->yield()
+                                         : consumer->setFault(extension::read<extension::ConsumerFault>(reader));
     }
 }
 
-void Session::noteTaken(Receiver& receiver, bool current, const extension::Receipt& receipt) {
+void Session::noteTaken(const Lock&, Consumer& consumer, bool current, const extension::Receipt& receipt) {
     if (isAutomatic()) {
-        inHand_.push_back({&receiver, current, receipt});
+        unacknowledged_.push_back({&consumer, current, receipt});
         return;
     }
     hasWork_ = true;
     workIsLost_ = workIsLost_ || !current;
-    if (current && receiver.hasUsedHalfItsWindow()) {
-        receiver.reportSeen();
+    if (current && consumer.hasUsedHalfItsWindow()) {
+        consumer.reportSeen();
         conversation_.link().flush();
     }
 }
 
-void Session::acknowledgeSeen(Receiver& receiver) {
-    receiver.acknowledgeSeen();
+void Session::acknowledgeSeen(const Lock& lock, Consumer& consumer) {
+    consumer.acknowledgeSeen(lock);
     owesAcknowledgement_ = true;
-    if (receiver.hasUsedHalfItsWindow()) {
-        receiver.reportAcknowledged();
+    if (consumer.hasUsedHalfItsWindow()) {
+        consumer.reportAcknowledged();
         conversation_.link().flush();
     }
     transport_.sendSoon(acknowledgementLinger);
 }
 
 void Session::acknowledgeTaken() {
-    groups_.acknowledge();
     const Lock lock = transport_.lock();
-    for (const InHand& message : inHand_) {
-        if (message.receiver != nullptr) {
-            message.receiver->keepReceipt(message.receipt, message.current);
+    for (const Unacknowledged& message : unacknowledged_) {
+        if (message.consumer != nullptr) {
+            message.consumer->keepReceipt(message.receipt, message.current);
             if (message.current) {
-                acknowledgeSeen(*message.receiver);
+                acknowledgeSeen(lock, *message.consumer);
             }
         } else if (message.current) { // Its consumer's close has moved it into the unit of work.
             conversation_.tell(0, extension::Progress{.acknowledge = true});
             conversation_.link().flush();
         }
     }
-    inHand_.clear();
+    unacknowledged_.clear();
 }
 
 void Session::sendDeferred() {
     if (owesAcknowledgement_) {
-        std::erase_if(progressed_, [](Receiver* receiver) {
-            receiver->reportAcknowledged();
-            receiver->isListed = receiver->hasUnreported();
-            return !receiver->isListed;
+        std::erase_if(progressed_, [](Consumer* consumer) {
+            consumer->reportAcknowledged();
+            consumer->isListed = consumer->hasUnreported();
+            return !consumer->isListed;
         });
     }
 }
 
-void Session::noteProgress(Receiver& receiver) {
-    if (!std::exchange(receiver.isListed, true)) {
-        progressed_.push_back(&receiver);
+void Session::noteProgress(const Lock&, Consumer& consumer) {
+    if (!std::exchange(consumer.isListed, true)) {
+        progressed_.push_back(&consumer);
     }
 }
 
-void Session::reportProgress() {
+void Session::reportProgress(const Lock&) {
     // An acknowledgement commits all that is reported as seen, so it must go first.
     sendDeferred();
-    for (Receiver* receiver : progressed_) {
-        receiver->reportSeen();
-        receiver->isListed = false;
+    for (Consumer* consumer : progressed_) {
+        consumer->reportSeen();
+        consumer->isListed = false;
     }
     progressed_.clear();
 }
@@ -205,15 +197,14 @@ void Session::commit() {
                                                : "nothing was acknowledged, because the connection was lost; the "
                                                  "messages come again");
     }
-    groups_.acknowledge();
     if (!std::exchange(hasWork_, false)) {
         return;
     }
-    reportProgress();
+    reportProgress(lock);
     try {
         outbox_.commit(lock);
     } catch (const jms::TransactionRolledBackException&) {
-        backOut(lock); // Brings both ends to one view of what is lent and asked for.
+        backOut(lock); // Both ends must drop the same deliveries and requests.
         throw;
     }
 }
@@ -225,17 +216,13 @@ void Session::rollback() {
 }
 
 void Session::backOut(Lock& lock) {
-    try {
-        if (conversation_.isUsable()) {
-            reportProgress();
-            conversation_.await(lock, conversation_.post(SegmentType::Backout, 0, Conversation::noBody));
-        }
-    } catch (const Interrupted&) {
-        // The loss of the link has done the same.
+    if (conversation_.isUsable()) { // A lost link has rolled back by itself.
+        reportProgress(lock);
+        completes(
+            [&] { conversation_.await(lock, conversation_.post(SegmentType::Backout, 0, Conversation::noBody)); });
     }
-    groups_.recover();
-    std::ranges::for_each(receivers_, &Receiver::forgetUnseen);
-    inHand_.clear();
+    std::ranges::for_each(consumers_, &Consumer::forgetUnseen);
+    unacknowledged_.clear();
     hasWork_ = workIsLost_ = false;
     conversation_.makeActivity(); // Listeners have to ask again.
 }
@@ -244,23 +231,18 @@ void Session::linkLost() {
     byHandle_.clear();
     workIsLost_ = hasWork_;
     owesAcknowledgement_ = false;
-    for (InHand& message : inHand_) {
+    for (Unacknowledged& message : unacknowledged_) {
         message.current = false;
     }
-    std::ranges::for_each(receivers_, &Receiver::linkLost);
-    groups_.linkLost();
+    std::ranges::for_each(consumers_, &Consumer::linkLost);
+    observer_.linkLost();
     outbox_.linkLost();
 }
 
 void Session::restore(Lock& lock) {
-    for (Receiver* receiver : receivers_) {
-        receiver->restore(lock);
+    for (Consumer* consumer : consumers_) {
+        consumer->restore(lock);
     }
-}
-
-std::optional<std::exception_ptr> Session::takeOutcome() {
-    const Lock lock = transport_.lock();
-    return outbox_.takeOutcome();
 }
 
 void Session::settleSends() {
@@ -269,13 +251,12 @@ void Session::settleSends() {
 }
 
 void Session::close() {
-    groups_.close();
     Lock lock = transport_.lock();
     if (std::exchange(closed_, true)) {
         return;
     }
-    transport_.awaitSettled(lock);
-    reportProgress();
+    transport_.awaitRestored(lock);
+    reportProgress(lock);
     transport_.leave(lock, conversation_);
     outbox_.abandon();
 }
@@ -284,21 +265,6 @@ void Session::awaitActivity(std::uint64_t mark, Deadline deadline) {
     Lock lock = transport_.lock();
     sendDeferred();
     conversation_.awaitActivity(lock, mark, deadline);
-}
-
-void Session::wake() {
-    const Lock lock = transport_.lock();
-    conversation_.makeActivity();
-}
-
-void Session::beginHurry() {
-    const Lock lock = transport_.lock();
-    conversation_.beginHurry();
-}
-
-void Session::endHurry() {
-    const Lock lock = transport_.lock();
-    conversation_.endHurry();
 }
 
 } // namespace orchard::mq

@@ -1,19 +1,27 @@
 #pragma once
 
 #include "client/outbox.hpp"
-#include "groups/groups.hpp"
 #include "mapping/decoder.hpp"
 
 #include <unordered_map>
 
 namespace orchard::mq {
 
-class Receiver;
+class Consumer;
 
 /// A JMS session: one conversation, and the state of its unit of work.
 class Session final : public api::ProviderSession, Conversation::Owner {
 public:
-    Session(Transport& transport, jms::SessionMode mode, api::FailureSink sendFailed);
+    /// Lets a class that wraps the session follow its conversation. Called under the lock, so it must not wait.
+    class Observer {
+    public:
+        virtual ~Observer() = default;
+        /// Gets the notices that the session does not handle itself.
+        virtual void noticed(Conversation&, wire::extension::Verb, std::int32_t handle, wire::Reader&) = 0;
+        virtual void linkLost() = 0;
+    };
+
+    Session(Transport& transport, jms::SessionMode mode, api::FailureSink sendFailed, Observer& observer);
     ~Session() override { close(); }
 
     std::unique_ptr<api::Sender> openSender(const jms::Destination& destination) override;
@@ -25,48 +33,47 @@ public:
     void acknowledgeTaken() override;
     void commit() override;
     void rollback() override;
-    std::optional<std::exception_ptr> takeOutcome() override;
+    std::optional<std::exception_ptr> takeOutcome() override { return outbox(lock()).takeOutcome(); }
     void settleSends() override;
     void close() override;
 
     void requireWorking() const override { transport_.requireWorking(); }
     std::uint64_t activity() const noexcept override { return conversation_.activity(); }
     void awaitActivity(std::uint64_t mark, Deadline deadline) override;
-    void wake() override;
-    void beginHurry() override;
-    void endHurry() override;
+    void wake() override { conversation(lock()).makeActivity(); }
+    void beginHurry() override { conversation(lock()).beginClosing(); }
+    void endHurry() override { conversation(lock()).endClosing(); }
 
     // For its senders and receivers.
 
+    Lock lock() const { return transport_.lock(); }
     const api::Settings& factory() const { return transport_.factory(); }
-    Conversation& conversation() { return conversation_; }
     bool isTransacted() const { return mode_ == jms::SessionMode::Transacted; }
-    api::RawId newMessageId() { return messageIds_.next(); }
-    Groups& groups() { return groups_; }
-    const std::shared_ptr<MessageDecoder::Caches>& decoderCaches() const { return decoderCaches_; }
-
-    // The same, under the connection's lock.
-
-    Outbox& outbox() { return outbox_; }
-    void add(Receiver& receiver) { receivers_.push_back(&receiver); }
-    void remove(Lock& lock, const Receiver& receiver);
     bool isAutomatic() const { return !isTransacted() && mode_ != jms::SessionMode::ClientAcknowledge; }
-    bool hasSeveralReceivers() const { return receivers_.size() > 1; }
-    void noteSend() { hasWork_ = hasWork_ || isTransacted(); }
+    api::RawId newMessageId() { return messageIds_.next(); }
+    const std::shared_ptr<MessageDecoder::Caches>& decoderCaches() const { return decoderCaches_; }
+    std::string queueManagerName() { return conversation(lock()).transport().peer().queueManager.str(); }
+
+    Conversation& conversation(const Lock&) { return conversation_; }
+    Outbox& outbox(const Lock&) { return outbox_; }
+    void add(const Lock&, Consumer& consumer) { consumers_.push_back(&consumer); }
+    void remove(Lock& lock, const Consumer& consumer);
+    bool hasSeveralConsumers(const Lock&) const { return consumers_.size() > 1; }
+    void noteSend(const Lock&) { hasWork_ = hasWork_ || isTransacted(); }
     /// The application has been given a message, which is not `current` if it came over a link that is lost.
-    void noteTaken(Receiver& receiver, bool current, const wire::extension::Receipt& receipt);
-    /// The receiver has something for the next reportProgress().
-    void noteProgress(Receiver& receiver);
-    /// Writes what the queue manager has not yet heard of acknowledgements and of messages seen.
-    void reportProgress();
-    /// In AutoAcknowledge mode, sees the acknowledgements so far out of this process, so that they survive its death.
+    void noteTaken(const Lock&, Consumer& consumer, bool current, const wire::extension::Receipt& receipt);
+    /// The consumer has something for the next reportProgress().
+    void noteProgress(const Lock&, Consumer& consumer);
+    /// Writes the acknowledgements and the seen positions that the queue manager does not have yet.
+    void reportProgress(const Lock&);
+    /// In AutoAcknowledge mode, waits until the socket has taken the acknowledgements, so that they survive a crash.
     void sendAcknowledgements(Lock& lock);
 
 private:
     /// A message that is to be acknowledged automatically.
-    struct InHand {
-        /// Null once that is closed.
-        Receiver* receiver;
+    struct Unacknowledged {
+        /// Null once the consumer is closed.
+        Consumer* consumer;
         bool current;
         wire::extension::Receipt receipt;
     };
@@ -79,25 +86,25 @@ private:
     void restore(Lock& lock) override;
     void resend(Lock& lock) override { outbox_.resend(lock); }
 
-    Receiver* find(std::int32_t handle);
-    void acknowledgeSeen(Receiver& receiver);
+    Consumer* find(std::int32_t handle);
+    void acknowledgeSeen(const Lock& lock, Consumer& consumer);
     void backOut(Lock& lock);
 
     Transport& transport_;
     const jms::SessionMode mode_;
+    Observer& observer_;
     Conversation conversation_{transport_, *this};
-    Groups groups_;
     Outbox outbox_;
     MessageIds messageIds_;
     const std::shared_ptr<MessageDecoder::Caches> decoderCaches_ = MessageDecoder::makeCaches();
 
     bool closed_ = false;
-    std::vector<Receiver*> receivers_;
+    std::vector<Consumer*> consumers_;
     /// Those that may have something to report. Each idle consumer asks for a report, so it must not visit them all.
-    std::vector<Receiver*> progressed_;
-    std::vector<InHand> inHand_;
-    /// Filled by find().
-    std::unordered_map<std::int32_t, Receiver*> byHandle_;
+    std::vector<Consumer*> progressed_;
+    std::vector<Unacknowledged> unacknowledged_;
+    /// A cache for find().
+    std::unordered_map<std::int32_t, Consumer*> byHandle_;
     /// An automatic acknowledgement may not have left the process yet.
     bool owesAcknowledgement_ = false;
     /// A commit or explicit acknowledgement would cover something.

@@ -71,12 +71,8 @@ void Conversation::identify() {
 }
 
 void Conversation::end(Lock& lock) {
-    if (isUsable()) {
-        try {
-            await(lock, post(SegmentType::Disconnect, 0, noBody));
-        } catch (const Interrupted&) {
-            transport_.awaitSettled(lock);
-        }
+    if (isUsable() && !completes([&] { await(lock, post(SegmentType::Disconnect, 0, noBody)); })) {
+        transport_.awaitRestored(lock);
     }
     leaveLink();
 }
@@ -106,7 +102,7 @@ void Conversation::receive(const wire::Segment& segment) {
         return;
     }
     if (type == SegmentType::Notification) {
-        return; // The private verbs say all that these do, and more.
+        return; // Orchard's own notices carry the same information.
     }
     const wire::CallHeader header = wire::readCallHeader(reader);
     if (type == wire::replyTo(SegmentType::Spi) && segment.header.request == wire::flowRequest) {
@@ -123,7 +119,7 @@ void Conversation::receive(const wire::Segment& segment) {
         onReply(result, reader);
     }
     ++answered_;
-    rouse();
+    wakeWaiters();
 }
 
 void Conversation::receiveNotice(std::int32_t handle, wire::Reader& reader) {
@@ -150,44 +146,44 @@ bool Conversation::wait(Lock& lock, const auto& done, const auto& deadline) {
             break;
         }
         if (used && used != link_) {
-            used->passReadingOn();
+            used->handOverReading();
         }
         used = link_;
         if (used && !used->hasReader()) {
             used->readFor(lock, *this, until);
             continue;
         }
-        ++sleepers_;
-        until == never ? roused_.wait(lock) : void(roused_.wait_until(lock, until));
-        --sleepers_;
+        ++waiters_;
+        until == never ? woken_.wait(lock) : void(woken_.wait_until(lock, until));
+        --waiters_;
     }
-    for (const auto& waitedOn : {used.get(), link_ != used ? link_.get() : nullptr}) {
-        if (waitedOn != nullptr) {
-            waitedOn->passReadingOn();
+    for (Link* link : {used.get(), link_ != used ? link_.get() : nullptr}) {
+        if (link != nullptr) {
+            link->handOverReading();
         }
     }
     return isDone;
 }
 
-Deadline Conversation::endOfPatience(Deadline waitingSince) const {
+Deadline Conversation::limitOfWait(Deadline waitingSince) const {
     if (transport_.isSettingUp() || (link_ && !loggedIn_ && transport_.isUp())) {
         return waitingSince + transport_.timeout();
     }
-    if (hurries_ == 0) {
+    if (closers_ == 0) {
         return never;
     }
     // While the connection is down, all the waits of one close share one timeout.
-    return (transport_.isUp() ? std::max(hurrySince_, waitingSince) : hurrySince_) + transport_.timeout();
+    return (transport_.isUp() ? std::max(closingSince_, waitingSince) : closingSince_) + transport_.timeout();
 }
 
 bool Conversation::awaitBroker(Lock& lock, const std::function<bool()>& done, Deadline deadline) {
     const Deadline start = Clock::now();
     const std::uint64_t epoch = epoch_;
-    if (wait(lock, done, [&] { return std::min(deadline, endOfPatience(start)); })) {
+    if (wait(lock, done, [&] { return std::min(deadline, limitOfWait(start)); })) {
         return true;
     }
     if (Clock::now() < deadline && link_ && epoch == epoch_ && (transport_.isUp() || transport_.isSettingUp())) {
-        transport_.breakDown("it did not answer within CONNECTTIMEOUT");
+        transport_.abortConnection("it did not answer within CONNECTTIMEOUT");
     }
     return done();
 }
@@ -214,29 +210,29 @@ void Conversation::awaitActivity(Lock& lock, std::uint64_t mark, Deadline deadli
 
 void Conversation::makeActivity() {
     ++activity_;
-    rouse();
+    wakeWaiters();
 }
 
-void Conversation::rouse() {
-    if (sleepers_ > 0) {
-        roused_.notify_all();
+void Conversation::wakeWaiters() {
+    if (waiters_ > 0) {
+        woken_.notify_all();
     }
     if (link_) {
         link_->interrupt(*this);
     }
 }
 
-void Conversation::beginHurry() {
-    if (hurries_++ == 0) {
+void Conversation::beginClosing() {
+    if (closers_++ == 0) {
         if (transport_.isUp() || givenUpIn_ != epoch_) {
-            hurrySince_ = Clock::now();
+            closingSince_ = Clock::now();
         }
-        rouse();
+        wakeWaiters();
     }
 }
 
-void Conversation::endHurry() {
-    if (--hurries_ == 0 && !transport_.isUp() && Clock::now() >= hurrySince_ + transport_.timeout()) {
+void Conversation::endClosing() {
+    if (--closers_ == 0 && !transport_.isUp() && Clock::now() >= closingSince_ + transport_.timeout()) {
         givenUpIn_ = epoch_;
     }
 }

@@ -26,7 +26,7 @@ struct Result {
 /// One MQ connection, on whichever link carries it now. Used under the connection's lock.
 class Conversation {
 public:
-    /// Whose conversation it is. All but the last two are called while reading a link, so must not wait.
+    /// Gets the conversation's events. Only restore() and resend() may wait: the others run while a link is read.
     class Owner {
     public:
         virtual ~Owner() = default;
@@ -40,7 +40,7 @@ public:
         virtual void failed() {}
         /// Opens again what it had open, on the connection's thread, while the application's calls wait.
         virtual void restore(Lock&) {}
-        /// Follows, once all the conversations have done that.
+        /// Repeats its unanswered calls, after every conversation has been restored.
         virtual void resend(Lock&) {}
     };
 
@@ -55,7 +55,7 @@ public:
 
     Transport& transport() const { return transport_; }
     Owner& owner() const { return owner_; }
-    /// Changes when the link is lost, so it dates handles and deliveries. Needs no lock.
+    /// Rises when the link is lost. A handle is valid only in the epoch in which it was opened. Needs no lock.
     std::uint64_t epoch() const { return epoch_; }
     /// Whether the application's calls may use it now.
     bool isUsable() const { return link_ && transport_.isUp(); }
@@ -68,7 +68,7 @@ public:
     void setSessionNumber(std::int64_t number) { sessionNumber_ = number; }
     /// As the queue manager gave it at the latest begin(), if the connection reconnects.
     const wire::extension::Ledger& ledger() const { return ledger_; }
-    /// Says goodbye, if there is a link to say it on. Never throws.
+    /// Sends MQDISC if the link is up, and leaves the link. Never throws.
     void end(Lock& lock);
 
     // These only append to the link's output. They throw Interrupted.
@@ -123,8 +123,8 @@ public:
             }
         }
     }
-    /// For the queue manager's part in `done`, across reconnections too. False at the deadline, and when a close has
-    /// waited long enough; a link that is to blame for that is given up.
+    /// Waits, across reconnections too, until the queue manager has made `done` true. False at the deadline, or when a
+    /// close has waited for CONNECTTIMEOUT, in which case the silent link is given up.
     bool awaitBroker(Lock& lock, const std::function<bool()>& done, Deadline deadline = never);
     void awaitActivity(Lock& lock, std::uint64_t mark, Deadline deadline);
 
@@ -132,10 +132,11 @@ public:
     std::uint64_t activity() const { return activity_; }
     void makeActivity();
     /// Has its waiting threads look at their conditions again.
-    void rouse();
-    bool hasSleepers() const { return sleepers_ > 0; }
-    void beginHurry();
-    void endHurry();
+    void wakeWaiters();
+    bool hasWaiters() const { return waiters_ > 0; }
+    /// Between these two, which nest, each wait for the queue manager is limited to CONNECTTIMEOUT.
+    void beginClosing();
+    void endClosing();
 
     // For its link.
 
@@ -152,7 +153,7 @@ private:
     void leaveLink();
     void awaitUsable(Lock& lock);
     bool wait(Lock& lock, const auto& done, const auto& deadline);
-    Deadline endOfPatience(Deadline waitingSince) const;
+    Deadline limitOfWait(Deadline waitingSince) const;
     void receiveNotice(std::int32_t handle, wire::Reader& reader);
 
     Transport& transport_;
@@ -169,10 +170,10 @@ private:
     std::string explanation_;
 
     std::atomic<std::uint64_t> activity_ = 0;
-    std::condition_variable roused_;
-    int sleepers_ = 0;
-    int hurries_ = 0;
-    Deadline hurrySince_{};
+    std::condition_variable woken_;
+    int waiters_ = 0;
+    int closers_ = 0;
+    Deadline closingSince_{};
     /// The epoch of an outage for which a close has waited in vain. Later closes do not wait for it again.
     std::optional<std::uint64_t> givenUpIn_;
 };

@@ -26,16 +26,16 @@ wire::InitialData offerFor(const Route& route) {
                             .heartbeatSeconds = route.heartbeatSeconds,
                             .conversations = route.conversations,
                             .processId = getpid()};
+    using namespace wire::compression;
     std::size_t count = 0;
     for (const std::string& method : route.compression) {
         if (method != "RLE" && count + 1 < offer.messageCompression.size()) {
-            offer.messageCompression[count++] = method == "ZLIBHIGH"         ? wire::compression::zlibHigh
-                                                : method.starts_with("ZLIB") ? wire::compression::zlibFast
-                                                : method == "ANY"            ? wire::compression::zlibFast
-                                                                             : wire::compression::none;
+            offer.messageCompression[count++] = method == "ZLIBHIGH"                            ? zlibHigh
+                                                : method.starts_with("ZLIB") || method == "ANY" ? zlibFast
+                                                                                                : none;
         }
     }
-    offer.messageCompression[count] = wire::compression::none;
+    offer.messageCompression[count] = none;
     return offer;
 }
 
@@ -84,7 +84,7 @@ public:
             agreed.heartbeatSeconds = route_.heartbeatSeconds;
         }
         if (agreed.maxSegment < smallestSegment || agreed.maxSegment > offerFor(route_).maxSegment) {
-            throw wire::WireError("it wants segments of " + std::to_string(agreed.maxSegment) + " bytes");
+            throw wire::WireError(fmt::format("it wants segments of {} bytes", agreed.maxSegment));
         }
         send({.type = SegmentType::UserId}, systemUser());
     }
@@ -133,8 +133,9 @@ private:
         }
         socket_.agreed = wire::readInitialData(reader);
         if (!socket_.agreed.isOrchard()) {
-            fail(Reason::FunctionNotSupported, "the queue manager at " + route_.describe() +
-                                                   " is not Orchard's, and lacks what this client's promises need");
+            fail(Reason::FunctionNotSupported,
+                 "the queue manager at {} is not Orchard's, and lacks what this client's promises need",
+                 route_.describe());
         }
         return (segment.header.flags & wire::flag::error) == 0;
     }
@@ -149,9 +150,8 @@ private:
                               : status.code == ClientCertificate  ? Reason::SslInitializationError
                               : status.code == Security           ? Reason::NotAuthorized
                                                                   : Reason::QMgrNotAvailable;
-        fail(reason,
-             route_.describe() + " refused the channel " + route_.channel + ": " +
-                 (status.text.empty() ? "status " + std::to_string(static_cast<int>(status.code)) : status.text));
+        fail(reason, "{} refused the channel {}: {}", route_.describe(), route_.channel,
+             status.text.empty() ? fmt::format("status {}", static_cast<int>(status.code)) : status.text);
     }
 
     Dialled& socket_;
@@ -186,15 +186,15 @@ Dialled dial(const Route& route, const api::Settings& factory) {
         }
         return std::move(*socket);
     } catch (const net::TlsError& error) {
-        fail(Reason::SslInitializationError, "cannot connect to " + route.describe() + ": " + error.what());
+        fail(Reason::SslInitializationError, "cannot connect to {}: {}", route.describe(), error.what());
     } catch (const net::NetworkError& error) {
         if (socket) {
-            fail(Reason::QMgrNotAvailable, "cannot connect to " + route.describe() + ": " + error.what());
+            fail(Reason::QMgrNotAvailable, "cannot connect to {}: {}", route.describe(), error.what());
         }
         fail(route.address ? Reason::HostNotAvailable : Reason::QMgrNotAvailable,
-             std::string(error.what()) + "; check that the queue manager is running there");
+             "{}; check that the queue manager is running there", error.what());
     } catch (const wire::WireError& error) {
-        fail(Reason::QMgrNotAvailable, route.describe() + " is not a queue manager's listener: " + error.what());
+        fail(Reason::QMgrNotAvailable, "{} is not a queue manager's listener: {}", route.describe(), error.what());
     }
 }
 

@@ -55,7 +55,7 @@ void Link::close() {
     }
     // The descriptor itself lasts as long as a thread may be polling it.
     shutdown(socket_.stream.descriptor(), SHUT_RDWR);
-    bell_.ring();
+    wakeUp_.signal();
     transport_.wakeThread();
     for (const auto& [number, conversation] : std::exchange(conversations_, {})) {
         conversation->loseLink();
@@ -82,7 +82,7 @@ void Link::flush() {
         output_.erase(0, std::exchange(written_, 0));
     }
     if (blocked_) {
-        bell_.ring();
+        wakeUp_.signal();
         transport_.wakeThread();
     } else if (output_.capacity() > largestKeptBuffer) {
         output_.shrink_to_fit();
@@ -98,15 +98,15 @@ void Link::resumeWriting() {
     if (bytesSent_ != before) {
         lastHeard_ = Clock::now(); // A heartbeat may be stuck behind a long message that is getting through.
         for (const auto& [number, conversation] : conversations_) {
-            conversation->rouse();
+            conversation->wakeWaiters();
         }
     }
 }
 
 void Link::readFor(Lock& lock, const Conversation& reader, Deadline deadline) {
-    bell_.silence();
+    wakeUp_.reset();
     std::array<pollfd, 2> wanted{
-        {{socket_.stream.descriptor(), static_cast<short>(POLLIN | (blocked_ ? POLLOUT : 0)), 0}, bell_.wanted()}};
+        {{socket_.stream.descriptor(), static_cast<short>(POLLIN | (blocked_ ? POLLOUT : 0)), 0}, wakeUp_.wanted()}};
     reader_ = &reader;
     lock.unlock();
     pollUntil(wanted, deadline);
@@ -123,17 +123,17 @@ void Link::readFor(Lock& lock, const Conversation& reader, Deadline deadline) {
 
 void Link::interrupt(const Conversation& reader) {
     if (reader_ == &reader) {
-        bell_.ring();
+        wakeUp_.signal();
     }
 }
 
-void Link::passReadingOn() {
+void Link::handOverReading() {
     if (reader_ != nullptr) {
         return;
     }
     for (const auto& [number, conversation] : conversations_) {
-        if (conversation->hasSleepers()) {
-            conversation->rouse();
+        if (conversation->hasWaiters()) {
+            conversation->wakeWaiters();
             return;
         }
     }
@@ -154,9 +154,9 @@ void Link::read() {
             dispatch(*segment);
         }
     } catch (const net::NetworkError& error) {
-        transport_.breakDown(error.what());
+        transport_.abortConnection(error.what());
     } catch (const wire::WireError& error) {
-        transport_.breakDown(std::string("it broke the protocol: ") + error.what(), Transport::Outlook::Final);
+        transport_.abortConnection(fmt::format("it broke the protocol: {}", error.what()), /*mayReturn=*/false);
     }
 }
 
@@ -172,12 +172,12 @@ void Link::dispatch(const wire::Segment& segment) {
             wire::Reader reader = segment.reader();
             const auto [code, text] = wire::readStatus(reader);
             using enum wire::StatusCode;
-            const bool dismissed = code == ClosedByUser || code == ProtocolError || code == Security;
-            transport_.breakDown(text.empty() ? "it ended the channel with status " + std::to_string(int(code)) : text,
-                                 dismissed ? Transport::Outlook::Final : Transport::Outlook::MayReturn);
+            const bool mayReturn = code != ClosedByUser && code != ProtocolError && code != Security;
+            transport_.abortConnection(
+                text.empty() ? fmt::format("it ended the channel with status {}", int(code)) : text, mayReturn);
         }
     } else if (header.type != SegmentType::SocketAction) {
-        // One that is not found has just been ended.
+        // A segment for a conversation that has just ended is dropped.
         const auto found =
             std::ranges::find(conversations_, header.conversation, [](auto& held) { return held.first; });
         if (found != conversations_.end()) {
@@ -186,11 +186,12 @@ void Link::dispatch(const wire::Segment& segment) {
     }
 }
 
-pollfd Link::tend(Deadline now, Deadline& wakeUp) {
+pollfd Link::preparePoll(Deadline now, Deadline& wakeUp) {
     const std::chrono::seconds interval{agreed().heartbeatSeconds};
-    // Counted from the question, so that a process that was suspended does not blame the queue manager.
+    // The time counts from our heartbeat request, so that a process that was suspended does not blame the queue
+    // manager.
     if (lastAsked_ > lastHeard_ && now >= lastAsked_ + interval) {
-        transport_.breakDown("it has been silent for " + std::to_string(2 * interval.count()) + " s");
+        transport_.abortConnection(fmt::format("it has been silent for {} s", 2 * interval.count()));
     } else if (lastAsked_ <= lastHeard_ && now >= lastHeard_ + interval) {
         lastAsked_ = now;
         sendControl(SegmentType::Heartbeat, wire::flag::whole | wire::flag::confirmRequest);

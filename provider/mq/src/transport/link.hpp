@@ -34,7 +34,7 @@ public:
     std::size_t unsent() const { return output_.size() - written_; }
     /// Counts all that was ever handed to the socket.
     std::uint64_t bytesSent() const { return bytesSent_; }
-    /// Writes what the socket has room for. The rest follows by itself.
+    /// Writes what the socket has room for. The rest is written when poll() reports room.
     void flush();
 
     bool hasReader() const { return reader_ != nullptr; }
@@ -42,12 +42,12 @@ public:
     void readFor(Lock& lock, const Conversation& reader, Deadline deadline);
     void interrupt(const Conversation& reader);
     /// Has another waiting caller take over, if nobody is reading.
-    void passReadingOn();
+    void handOverReading();
 
     // For the connection's thread.
 
-    /// Sees to heartbeats, says what to poll for, and brings `wakeUp` forward to when it wants the next look.
-    pollfd tend(Deadline now, Deadline& wakeUp);
+    /// Sends and checks heartbeats, and returns what to poll for. Lowers `wakeUp` to when it must be called again.
+    pollfd preparePoll(Deadline now, Deadline& wakeUp);
     void handle(const pollfd& polled, Deadline now);
 
 private:
@@ -68,7 +68,7 @@ private:
     std::uint64_t bytesSent_ = 0;
     bool blocked_ = false;
 
-    Bell bell_;
+    WakeUpEvent wakeUp_;
     const Conversation* reader_ = nullptr;
     bool callersRead_ = false;
     Deadline leftToCallersUntil_{};

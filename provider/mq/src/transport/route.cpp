@@ -84,11 +84,11 @@ std::vector<Route> planRoutes(const api::Settings& factory) {
             addEach(routes, withChannel(common, channel, factory), channel.endpoints);
         }
         if (routes.empty()) {
-            fail(Reason::ClientConnError, "no channel for this queue manager in " + url + " has an address");
+            fail(Reason::ClientConnError, "no channel for this queue manager in {} has an address", url);
         }
         return routes;
     }
-    // One who asks for TLS must not be given the local socket, which has none, without asking for that too.
+    // The local socket has no TLS, so a factory with TLS settings gets it only if TRANSPORT asks for it.
     const bool wantsTcp = setsAny(factory, {Property::HostName, Property::Port, Property::ConnectionNameList,
                                             Property::SslCaFile, Property::SslCertFile, Property::SslKeyFile,
                                             Property::SslKeyPassword, Property::SslCipherSuite, Property::SslPeerName});

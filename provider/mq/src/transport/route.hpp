@@ -8,7 +8,7 @@ namespace orchard::mq {
 /// The most that a channel can be set to carry.
 constexpr std::int32_t longestMessage = 100 << 20;
 
-/// One way to a queue manager, and what to offer it.
+/// One address of a queue manager, and the channel settings to propose there.
 struct Route {
     /// Empty for the local socket.
     std::optional<net::Address> address;
@@ -26,7 +26,7 @@ struct Route {
     std::string cipherSpecification;
     std::string peerName;
 
-    /// Whose local socket it is.
+    /// The queue manager whose local socket is used.
     std::string localName() const { return queueManager.empty() ? "QM1" : queueManager; }
     std::string describe() const { return address ? address->toString() : "the local socket of " + localName(); }
 };

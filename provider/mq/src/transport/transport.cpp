@@ -1,25 +1,23 @@
 #include "transport/conversation.hpp"
 
 #include <api/thread.hpp>
-#include <common/connecting.hpp>
 
 namespace orchard::mq {
 namespace {
 
 Dialled dialUnlocked(Lock& lock, const Route route, const api::Settings& factory) {
-    const std::unique_ptr<Lock, void (*)(Lock*)> relock(&lock, [](Lock* held) { held->lock(); });
-    lock.unlock();
+    const Unlocked unlocked{lock};
     return dial(route, factory);
 }
 
 } // namespace
 
 Transport::Transport(api::Settings factory, api::ConnectionEvents& events)
-    : factory_{std::move(factory)}, timeout_{factory_.number(api::Property::ConnectTimeout)}, events_{events},
+    : Lifecycle{std::move(factory), events},
       identity_{.connectionKey = wire::toHex(randomBytes(16)), .revision = wire::extension::revision},
       resume_{.token = randomBytes(24)} {}
 
-void Transport::setClientId(const std::string& clientId) {
+void Transport::setClientId(const Lock&, const std::string& clientId) {
     identity_.clientId = clientId;
     for (Conversation* conversation : conversations_) {
         conversation->identify();
@@ -35,7 +33,7 @@ void Transport::noteCheckpoint(const wire::extension::Checkpoint& checkpoint) {
 
 void Transport::connect(Lock& lock, Conversation& first) {
     conversations_.push_back(&first);
-    reach(lock, [&](Lock&) {
+    reach(lock, [&] {
         reconnect_ = route_.reconnect;
         firstQueueManagerId_ = peer_.queueManagerId.str();
         first.begin(lock, links_.front());
@@ -43,19 +41,19 @@ void Transport::connect(Lock& lock, Conversation& first) {
     });
 }
 
-void Transport::reach(Lock& lock, const std::function<void(Lock&)>& beginConversations) {
+void Transport::reach(Lock& lock, const std::function<void()>& beginConversations) {
     const std::vector<Route> routes = planRoutes(factory_);
-    tryInTurn(routes.size(), "the queue manager", closing_,
+    tryInTurn(routes.size(), "the queue manager",
               [&](std::size_t index) { tryRoute(lock, routes[index], beginConversations); });
 }
 
-void Transport::tryRoute(Lock& lock, const Route& route, const std::function<void(Lock&)>& beginConversations) {
+void Transport::tryRoute(Lock& lock, const Route& route, const std::function<void()>& beginConversations) {
     Dialled socket = dialUnlocked(lock, route, factory_);
     requireWorking();
     if (reconnect_ == api::ReconnectOption::QueueManager && thread_.joinable() &&
         socket.agreed.queueManagerId.view() != firstQueueManagerId_) {
-        fail(Reason::ReconnectQmidMismatch,
-             route.describe() + " now leads to another queue manager, " + socket.agreed.queueManagerId.str());
+        fail(Reason::ReconnectQmidMismatch, "{} now leads to another queue manager, {}", route.describe(),
+             socket.agreed.queueManagerId.str());
     }
     ++resume_.attempt;
     resume_.known = checkpoints_[socket.agreed.queueManagerId.str()];
@@ -65,14 +63,14 @@ void Transport::tryRoute(Lock& lock, const Route& route, const std::function<voi
     settingUp_ = std::this_thread::get_id();
     enter(State::SettingUp);
     try {
-        beginConversations(lock);
+        beginConversations();
         if (links_.empty()) {
             throw Interrupted{};
         }
     } catch (const Interrupted&) {
         closeLinks();
         enter(State::Down);
-        fail(Reason::QMgrNotAvailable, "cannot connect to " + route.describe() + ": " + loss_);
+        fail(Reason::QMgrNotAvailable, "cannot connect to {}: {}", route.describe(), loss_);
     } catch (const jms::JMSException&) {
         closeLinks();
         enter(State::Down);
@@ -91,8 +89,8 @@ std::shared_ptr<Link> Transport::linkWithRoom(Lock& lock) {
         throw Interrupted{};
     }
     if (socket.agreed.queueManager != peer_.queueManager || socket.agreed.queueManagerId != peer_.queueManagerId) {
-        fail(Reason::QMgrNameError, "a second socket to " + route_.describe() + " reached another queue manager, " +
-                                        socket.agreed.queueManager.str());
+        fail(Reason::QMgrNameError, "a second socket to {} reached another queue manager, {}", route_.describe(),
+             socket.agreed.queueManager.str());
     }
     wakeThread();
     return links_.emplace_back(std::make_shared<Link>(*this, std::move(socket)));
@@ -112,42 +110,35 @@ void Transport::join(Lock& lock, Conversation& conversation) {
 }
 
 void Transport::leave(Lock& lock, Conversation& conversation) {
-    awaitSettled(lock);
+    awaitRestored(lock);
     std::erase(conversations_, &conversation);
     conversation.end(lock);
 }
 
 void Transport::close(Lock& lock, Conversation& first) {
     closing_ = true;
-    awaitSettled(lock);
-    first.beginHurry();
+    awaitRestored(lock);
+    first.beginClosing();
     first.end(lock);
     if (!hasEnded()) {
-        failure_ = std::make_exception_ptr(jms::IllegalStateException("the connection is closed"));
-        enter(State::Ended);
+        end();
     }
     closeLinks();
-    lock.unlock();
+    const Unlocked unlocked{lock};
     thread_.join();
-    lock.lock();
 }
 
-void Transport::requireWorking() const {
-    if (hasEnded()) {
-        std::rethrow_exception(failure_);
-    }
-}
-
-void Transport::awaitSettled(Lock& lock) {
+void Transport::awaitRestored(Lock& lock) {
     stateChanged_.wait(lock, [this] { return state_ != State::SettingUp; });
 }
 
-void Transport::enter(State state) {
-    state_ = state;
-    stateChanged_.notify_all();
-    wakeThread();
-    for (const auto* group : {&conversations_, &joining_}) {
-        std::ranges::for_each(*group, &Conversation::makeActivity);
+void Transport::announceState() {
+    std::ranges::for_each(joining_, &Conversation::makeActivity);
+    for (Conversation* conversation : conversations_) {
+        conversation->makeActivity();
+        if (hasEnded()) {
+            conversation->owner().failed();
+        }
     }
 }
 
@@ -155,35 +146,30 @@ void Transport::closeLinks() {
     std::ranges::for_each(std::exchange(links_, {}), &Link::close);
 }
 
-void Transport::breakDown(const std::string& why, Outlook outlook) {
+void Transport::abortConnection(const std::string& why, bool mayReturn) {
     if (links_.empty()) {
         return;
     }
     loss_ = why;
     closeLinks();
-    if (!isUp()) {
-        return;
+    if (isUp()) {
+        handleLoss(fmt::format("{} at {}", peer_.queueManager.str(), route_.describe()), mayReturn);
     }
-    if (!closing_) {
-        events_.connectionLost();
-    }
-    if (reconnects() && outlook == Outlook::MayReturn && !closing_) {
-        enter(State::Down);
-        return;
-    }
-    end(mq::failure(Reason::ConnectionBroken, "the connection to " + peer_.queueManager.str() + " at " +
-                                                  route_.describe() + " is broken: " + why));
 }
 
-void Transport::end(std::exception_ptr cause) {
-    failure_ = std::move(cause);
-    if (!closing_) {
-        events_.connectionFailed(failure_);
-    }
-    enter(State::Ended);
+void Transport::restore(Lock& lock) {
     for (Conversation* conversation : conversations_) {
-        conversation->owner().failed();
+        if (links_.empty()) {
+            throw Interrupted{};
+        }
+        conversation->begin(lock, linkWithRoom(lock));
+        conversation->owner().restore(lock);
     }
+    // Only now, so that a message which is sent again finds the connection's own subscriptions.
+    for (Conversation* conversation : conversations_) {
+        conversation->owner().resend(lock);
+    }
+    std::ranges::for_each(links_, &Link::flush);
 }
 
 void Transport::sendSoon(Linger linger) {
@@ -208,12 +194,16 @@ void Transport::sendDeferred() {
 void Transport::run() {
     Lock held = lock();
     while (!hasEnded()) {
-        isUp() ? tendLinks(held) : reconnect(held);
+        if (isUp()) {
+            pollLinks(held);
+        } else {
+            reconnect(held, peer_.queueManager.str(), [&] { reach(held, [&] { restore(held); }); });
+        }
     }
 }
 
-void Transport::tendLinks(Lock& lock) {
-    bell_.silence();
+void Transport::pollLinks(Lock& lock) {
+    wakeUp_.reset();
     std::erase_if(links_, std::mem_fn(&Link::isClosed));
     const std::vector<std::shared_ptr<Link>> links = links_;
     Deadline now = Clock::now();
@@ -223,9 +213,9 @@ void Transport::tendLinks(Lock& lock) {
     Deadline wakeUp = sendAt_;
     std::vector<pollfd> wanted;
     for (const auto& link : links) {
-        wanted.push_back(link->tend(now, wakeUp));
+        wanted.push_back(link->preparePoll(now, wakeUp));
     }
-    wanted.push_back(bell_.wanted());
+    wanted.push_back(wakeUp_.wanted());
     lock.unlock();
     pollUntil(wanted, wakeUp);
     lock.lock();

@@ -5,7 +5,7 @@
 #include <chrono>
 #include <variant>
 
-/// What a datagram says, inside its seal. docs/multicast.md describes the format.
+/// The contents of a datagram, before encryption. docs/multicast.md describes the format.
 namespace orchard::multicast {
 
 using Clock = std::chrono::steady_clock;
@@ -18,14 +18,14 @@ constexpr wire::ByteOrder byteOrder = wire::ByteOrder::Little;
 /// much larger windows overruns the sockets that it is meant to serve.
 constexpr std::uint64_t window = 128;
 
-/// Random. A publisher's also names its stream.
+/// A random id. A publisher's id is also the id of its stream.
 struct SenderId {
     std::uint64_t high = 0;
     std::uint64_t low = 0;
     auto operator<=>(const SenderId&) const = default;
 };
 
-/// A parcel of messages, or a fragment of one. Datagrams are numbered from 1, and messages from 0.
+/// A batch of messages, or a fragment of one. Datagrams are numbered from 1, and messages from 0.
 struct Data {
     /// The number of the grant under which the stream began.
     std::uint64_t origin = 0;
@@ -34,7 +34,7 @@ struct Data {
     std::uint64_t oldest = 0;
     std::uint64_t firstMessage = 0;
     std::uint32_t messages = 0;
-    /// Since the parcel was begun.
+    /// The time since the first message was added to the batch.
     std::uint32_t ageMillis = 0;
     bool begins = false;
     bool ends = false;
@@ -45,11 +45,11 @@ struct Data {
     void fields(auto f) {
         f(origin, sequence, oldest, firstMessage, messages, ageMillis, begins, ends, wantsStatus, isRepair);
     }
-    /// The first message of the first parcel that begins here or later.
+    /// The first message of the first batch that begins here or later.
     std::uint64_t nextWholeMessage() const { return firstMessage + (begins ? 0 : messages); }
 };
 
-/// A place in a stream, with the first message of the first parcel that begins there or later.
+/// A place in a stream, with the first message of the first batch that begins there or later.
 struct Place {
     std::uint64_t sequence = 1;
     std::uint64_t message = 0;
@@ -75,7 +75,7 @@ struct Join {
     void fields(auto f) { f(stream.high, stream.low, listener, nonce, listeningMicros, wantsHistory); }
 };
 
-/// The answer. By repeating the nonce it shows that the stream is no recording.
+/// The answer to a Join. By repeating the nonce it proves that the stream is not a replay.
 struct Welcome {
     std::uint64_t nonce = 0;
     Place start;
@@ -111,7 +111,7 @@ struct Status {
 /// The order gives the type numbers, from 1.
 using Datagram = std::variant<Data, Heartbeat, Join, Welcome, Status>;
 
-/// What a Data takes beside its payload.
+/// The size of a Data without its payload.
 constexpr std::size_t dataOverhead = 45;
 
 /// Appends.

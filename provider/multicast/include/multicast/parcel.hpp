@@ -18,15 +18,15 @@ struct Publication {
 
 class Packer {
 public:
-    /// False, with nothing added, if the parcel has a message already and would grow beyond `most` bytes.
+    /// False, with nothing added, if the batch has a message already and would grow beyond `most` bytes.
     bool add(const Publication& publication, std::size_t most);
     std::uint32_t count() const { return count_; }
-    std::size_t size() const { return parcel_.size(); }
-    /// Begins a new parcel.
+    std::size_t size() const { return batch_.size(); }
+    /// Begins a new batch.
     std::string take();
 
 private:
-    std::string parcel_;
+    std::string batch_;
     std::uint32_t count_ = 0;
     std::string head_;
     std::string previous_;
@@ -35,7 +35,7 @@ private:
 class Unpacker {
 public:
     /// The bytes must outlast their use.
-    void open(std::string_view parcel);
+    void open(std::string_view batch);
     /// Steps to the next message; false after the last. Throws wire::WireError.
     bool next();
 

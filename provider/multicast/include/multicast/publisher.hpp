@@ -28,7 +28,7 @@ public:
     /// Has the subscribers count so many messages as lost.
     void skip(std::uint64_t messages);
     void noteListener(std::uint64_t listener, bool isPresent);
-    /// Without the count of messages.
+    /// Its totals, except `messages`.
     Report report() const;
 
     /// It leaves the pump when its subscribers have all that it has sent.
@@ -37,27 +37,32 @@ public:
     bool awaitEnd(Time deadline);
 
 private:
+    struct State {
+        State(Socket& socket, const Zone& zone, std::uint64_t grant);
+        bool send(Socket& socket, const Datagram& datagram);
+
+        Sealer sealer;
+        Opener opener;
+        Source source;
+        /// When the pump will next call serve() without being woken.
+        Time due{};
+        /// Why the latest datagram could not be sent.
+        std::string fault;
+        Time faultySince = never;
+        std::uint64_t rejected = 0;
+        bool closing = false;
+        bool hasEnded = false;
+    };
+
     int descriptor() const override { return socket_.descriptor(); }
     std::optional<Time> serve(bool readable) override;
-    bool send(const Datagram& datagram);
 
     Pump& pump_;
     const std::function<void()> onRoom_;
     std::atomic<bool> hasRoom_ = true;
-    mutable std::mutex mutex_;
-    std::condition_variable ended_;
     Socket socket_;
-    Sealer sealer_;
-    Opener opener_;
-    Source source_;
-    /// When the pump will next come by itself.
-    Time due_{};
-    /// Why the latest datagram could not be sent.
-    std::string fault_;
-    Time faultySince_ = never;
-    std::uint64_t rejected_ = 0;
-    bool closing_ = false;
-    bool hasEnded_ = false;
+    api::Guarded<std::unique_ptr<State>> state_;
+    std::condition_variable ended_;
 };
 
 } // namespace orchard::multicast

@@ -2,16 +2,16 @@
 
 #include "multicast/datagram.hpp"
 
+#include <api/guarded.hpp>
 #include <net/socket.hpp>
 
 #include <functional>
-#include <mutex>
 #include <thread>
 #include <vector>
 
 namespace orchard::multicast {
 
-/// The thread that tends some sockets and timers. Safe from any thread.
+/// A thread that polls the sockets and timers of its tasks. Safe from any thread.
 class Pump {
 public:
     class Task {
@@ -37,12 +37,15 @@ public:
     void stop();
 
 private:
+    struct Requests {
+        std::vector<std::shared_ptr<Task>> added;
+        bool stop = false;
+    };
+
     void run();
 
-    net::Descriptor bell_;
-    std::mutex mutex_;
-    std::vector<std::shared_ptr<Task>> added_;
-    bool stopping_ = false;
+    net::Descriptor wakeUp_;
+    api::Guarded<Requests> requests_;
     std::thread thread_;
 };
 

@@ -18,19 +18,19 @@ public:
     /// All have been asked for their status.
     void notePoll(std::uint64_t next, Time now);
 
-    // Of those that are waited for. The numbers are beyond any stream's if there are none.
+    // These cover the subscribers that are waited for. With none, the numbers are UINT64_MAX.
 
     std::uint64_t leastReleased() const { return leastReleased_; }
     std::uint64_t leastPosition() const { return leastPosition_; }
     bool hasUnheard() const { return hasUnheard_; }
 
-    /// Messages, summed over all that there have been.
+    /// Counts of messages, summed over all subscribers, past and present.
     std::uint64_t arrived() const { return arrived_; }
     std::uint64_t lost() const { return lost_; }
 
 private:
     /// Both polls and time must run out, so that neither a quiet stream nor a fast one gives up early.
-    struct Patience {
+    struct PollTimeout {
         int polls = 0;
         Time since{};
 
@@ -43,8 +43,8 @@ private:
         std::uint64_t lost = 0;
         bool isHeard = false;
         bool isAwaited = true;
-        Patience forAnswer;
-        Patience forProgress;
+        PollTimeout forAnswer;
+        PollTimeout forProgress;
     };
 
     /// Null if there is no room.

@@ -14,13 +14,13 @@ namespace orchard::multicast {
 constexpr std::size_t sealOverhead = 52;
 constexpr std::size_t signatureSize = 64;
 
-/// Nobody can guess it.
+/// From the system's secure random generator.
 std::uint64_t randomNumber();
 /// 32 bytes, by HMAC-SHA-256.
 std::string deriveKey(std::string_view secret, std::string_view purpose);
 /// The public half of an Ed25519 key, which is any 32 secret bytes.
 std::string verifyingKeyOf(std::string_view signingKey);
-/// Names a key in the open.
+/// An id for a key that does not reveal it.
 std::uint64_t idOfKey(std::string_view key);
 /// The id of the key under which bytes claim to be sealed. Empty if they are not in this format.
 std::optional<std::uint64_t> claimedKey(std::string_view bytes);

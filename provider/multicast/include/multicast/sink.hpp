@@ -13,12 +13,12 @@ using ReturnAddress = std::uint64_t;
 struct SinkSettings {
     /// What publishers and the queue manager know the subscriber by.
     std::uint64_t listener = 0;
-    /// The number of its grant. A stream with a higher origin is newer, so it is no recording of an earlier time.
+    /// The number of its grant. A stream with a higher origin is newer, so it cannot be a replay.
     std::uint64_t grant = 0;
     Time subscribedAt;
     bool wantsHistory = false;
     bool wantsRepairs = true;
-    /// Nobody must be able to guess it.
+    /// Must be unpredictable, because nonces come from it.
     std::uint64_t seed = 0;
 };
 
@@ -31,7 +31,7 @@ public:
         virtual ~Owner() = default;
         virtual void send(ReturnAddress to, const Datagram& datagram) = 0;
         /// False if there is no room, which makes the messages lost.
-        virtual bool deliver(std::string parcel, Time begunAt) = 0;
+        virtual bool deliver(std::string batch, Time begunAt) = 0;
         virtual void lose(std::uint64_t messages) = 0;
     };
 
@@ -47,9 +47,9 @@ public:
     Sink(const SinkSettings& settings, Owner& owner);
 
     void receive(const SenderId& sender, ReturnAddress from, const Datagram& datagram, Time now);
-    /// Of the publishers. A stream is given up when three have failed to come.
+    /// The publishers' heartbeat interval. A stream is given up after three missed heartbeats.
     void setHeartbeat(Duration interval) { heartbeat_ = interval; }
-    /// While it holds, publishers get no further than their window.
+    /// Back pressure: while it holds, publishers can send only one more window.
     void setHolding(bool holding);
     /// Sends what is due. Call it after any of the above, and at the time that it returns.
     Time advance(Time now);
@@ -73,14 +73,14 @@ private:
         Time heardAt;
     };
     struct Stream : Progress {
-        /// Until it is known where to start.
+        /// Set until a Welcome says where to start.
         std::optional<std::uint64_t> nonce;
         std::optional<Place> firstHeard;
         /// If it is still heard then, without a Welcome, what it has sent is reported as lost.
         Time writeOffAt = never;
         bool isOverdue = false;
         ReturnAddress address = 0;
-        /// As far as it is known to go, and to be repairable.
+        /// The latest known end of the stream, and the oldest datagram that can be repaired.
         Place end;
         std::uint64_t oldest = 0;
         std::uint64_t released = 0;
@@ -99,7 +99,7 @@ private:
     void assemble(Stream& stream, const Data& data, std::string payload, Time begunAt);
     void drain(Stream& stream);
     void loseUpTo(Stream& stream, std::uint64_t message);
-    void speak(const SenderId& id, Stream& stream, Time now);
+    void sendRequests(const SenderId& id, Stream& stream, Time now);
     Status statusOf(const SenderId& id, Stream& stream) const;
     void writeOff(Stream& stream);
     void dropHeld(Stream& stream);

@@ -33,7 +33,7 @@ public:
     void add(const Publication& publication, Time now);
     /// Has the subscribers count so many messages as lost.
     void skip(std::uint64_t messages, Time now);
-    /// These two take the queue manager's word on who subscribes.
+    /// The queue manager reports that a subscriber has come, or gone.
     void expect(std::uint64_t listener);
     void dismiss(std::uint64_t listener) { roster_.dismiss(listener); }
     /// False for what is not meant for this stream.
@@ -42,7 +42,7 @@ public:
     /// Sends what is due. Call it after any of the above, and at the time that it returns.
     Time advance(Time now);
 
-    /// Hurries the rest out, and asks the subscribers to confirm it.
+    /// Sends the rest without lingering, and asks the subscribers to confirm it.
     void close();
     /// Closed, and nobody is left to wait for.
     bool isFinished(Time now) const;
@@ -51,7 +51,7 @@ public:
     std::uint64_t repairs() const { return repairCount_; }
 
 private:
-    struct Parcel {
+    struct Batch {
         std::string bytes;
         std::uint64_t firstMessage;
         std::uint32_t messages;
@@ -66,7 +66,7 @@ private:
         Time repairableAt{};
     };
 
-    void endParcel();
+    void endBatch();
     Place nextPlace() const;
     std::uint64_t oldest() const { return next_ - history_.size(); }
     void mark(Place place, Time now);
@@ -78,7 +78,7 @@ private:
     void sendRepairs(Time now);
     void sendNew(Time now);
     void keep(const Data& data, Time now);
-    Time beat(Time now);
+    Time sendHeartbeat(Time now);
 
     SourceSettings settings_;
     Send send_;
@@ -90,10 +90,10 @@ private:
     Packer packer_;
     Time packingSince_{};
     std::uint64_t messages_ = 0;
-    std::deque<Parcel> waiting_;
+    std::deque<Batch> waiting_;
     std::size_t waitingBytes_ = 0;
-    /// Of the first that waits.
-    std::size_t sentOfParcel_ = 0;
+    /// How much of the first waiting batch has been sent.
+    std::size_t sentOfBatch_ = 0;
 
     std::uint64_t next_ = 1;
     /// How many bytes went before each of the latest datagrams, by its number modulo the size.
@@ -108,8 +108,8 @@ private:
 
     Time sendableAt_{};
     Time lastData_{};
-    Time lastWord_{};
-    /// Between the last word and the next heartbeat.
+    Time lastSent_{};
+    /// The time from the last datagram to the next heartbeat.
     Duration pause_{};
     Time polledAt_{};
     std::uint64_t polledSequence_ = 0;

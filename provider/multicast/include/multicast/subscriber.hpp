@@ -21,30 +21,32 @@ public:
 
     /// Throws net::NetworkError.
     Subscriber(const Group& group, const Interface& interface, Terms terms);
-    ~Subscriber() override;
 
-    /// Replaces its zones. Those that it had go on where they are; the others count from this grant.
+    /// Replaces its zones. Those that it already had keep their positions; new ones start from this grant.
     void setZones(const std::vector<Zone>& zones, std::uint64_t grant, Time grantedAt);
-    /// Adds its totals, but for the count of messages.
+    /// Adds its totals, except `messages`.
     void addTo(Report& report) const;
     /// It leaves the pump when that next wakes.
     void close();
 
 private:
     class Reader;
+    struct State {
+        /// By the id of the key.
+        std::map<std::uint64_t, std::shared_ptr<Reader>> readers;
+        /// Includes the totals of the zones that it has left.
+        Report counted;
+        bool closed = false;
+    };
 
     int descriptor() const override { return socket_.descriptor(); }
     std::optional<Time> serve(bool readable) override;
 
-    mutable std::mutex mutex_;
+    /// Only the pump's thread changes these two.
     Terms terms_;
-    Socket socket_;
     Unpacker unpacker_;
-    /// By the id of the key.
-    std::map<std::uint64_t, std::unique_ptr<Reader>> readers_;
-    /// With the totals of the zones that it has left.
-    Report counted_;
-    bool closed_ = false;
+    Socket socket_;
+    api::Guarded<State> state_;
 };
 
 } // namespace orchard::multicast

@@ -1,9 +1,8 @@
-#include "groups/groups.hpp"
+#include "multicast/multicast_session.hpp"
 
-#include "groups/group_receiver.hpp"
+#include "multicast/multicast_inbox.hpp"
 
 #include <api/thread.hpp>
-#include <multicast/publisher.hpp>
 
 namespace orchard::mq {
 
@@ -14,41 +13,22 @@ api::MulticastUse multicastUse(const api::Settings& factory, const jms::Destinat
     return own != api::MulticastUse::AsFactory ? own : factory.choice<api::MulticastUse>(api::Property::Multicast);
 }
 
-class Groups::Timer final : public multicast::Pump::Task {
+class MulticastSession::Timer final : public multicast::Pump::Task {
 public:
-    explicit Timer(Groups& groups) : groups_{groups} {}
+    explicit Timer(MulticastSession& owner) : multicast_{owner} {}
 
     std::optional<Deadline> serve(bool) override {
-        if (Clock::now() >= groups_.timer_.load()) {
-            groups_.onTimer();
+        if (Clock::now() >= multicast_.timer_.load()) {
+            multicast_.onTimer();
         }
-        return groups_.timer_.load();
+        return multicast_.timer_.load();
     }
 
 private:
-    Groups& groups_;
+    MulticastSession& multicast_;
 };
 
-Groups::Stream::Stream(Zone itsZone, std::shared_ptr<multicast::Publisher> itsPublisher)
-    : zone{std::move(itsZone)}, publisher{std::move(itsPublisher)} {}
-
-Groups::Stream::~Stream() {
-    publisher->close();
-}
-
-Groups::Groups(Conversation& conversation, api::FailureSink sendFailed)
-    : conversation_{conversation}, sendFailed_{std::move(sendFailed)} {}
-
-Groups::~Groups() = default;
-
-std::function<void()> Groups::waker() const {
-    return [&conversation = conversation_] {
-        const Lock lock = conversation.transport().lock();
-        conversation.makeActivity();
-    };
-}
-
-bool Groups::noticed(extension::Verb verb, std::int32_t handle, wire::Reader& reader) {
+void MulticastSession::noticed(extension::Verb verb, std::int32_t handle, wire::Reader& reader) {
     if (verb == extension::Verb::Grant) {
         granted_[handle] = {extension::readGrant(reader), Clock::now()};
         ++version_;
@@ -56,10 +36,9 @@ bool Groups::noticed(extension::Verb verb, std::int32_t handle, wire::Reader& re
     } else if (verb == extension::Verb::Attendance) {
         noteAttendance(extension::read<extension::Attendance>(reader));
     }
-    return verb == extension::Verb::Grant || verb == extension::Verb::Attendance;
 }
 
-void Groups::noteAttendance(const extension::Attendance& attendance) {
+void MulticastSession::noteAttendance(const extension::Attendance& attendance) {
     if (const auto found = streams_.find(attendance.top); found != streams_.end()) {
         found->second->publisher->noteListener(attendance.listener, attendance.isPresent);
     }
@@ -74,17 +53,17 @@ void Groups::noteAttendance(const extension::Attendance& attendance) {
     }
 }
 
-void Groups::linkLost() {
+void MulticastSession::linkLost() {
     granted_.clear();
     ++version_;
 }
 
-const Groups::Granted* Groups::find(std::int32_t handle) const {
+const MulticastSession::Granted* MulticastSession::find(const Lock&, std::int32_t handle) const {
     const auto found = granted_.find(handle);
     return found != granted_.end() && !found->second.grant.zones.empty() ? &found->second : nullptr;
 }
 
-void Groups::startReports(std::int32_t handle, std::function<MulticastReport()> report) {
+void MulticastSession::startReports(const Lock& lock, std::int32_t handle, std::function<MulticastReport()> report) {
     Granted& granted = granted_.at(handle);
     for (const Zone& zone : granted.grant.zones) {
         const std::chrono::seconds interval{zone.reportSeconds};
@@ -95,44 +74,44 @@ void Groups::startReports(std::int32_t handle, std::function<MulticastReport()> 
     if (granted.reportInterval.count() > 0) {
         granted.report = std::move(report);
         granted.reportAt = Clock::now() + granted.reportInterval;
-        setTimer(granted.reportAt);
+        setTimer(lock, granted.reportAt);
         sendReport(handle, granted);
     }
 }
 
-void Groups::sendReport(std::int32_t handle, const Granted& granted) {
+void MulticastSession::sendReport(std::int32_t handle, const Granted& granted) {
     if (granted.report && conversation_.isUsable()) {
         conversation_.tell(handle, granted.report());
         conversation_.transport().sendSoon(std::chrono::milliseconds{1});
     }
 }
 
-void Groups::forget(std::int32_t handle) {
+void MulticastSession::forget(const Lock&, std::int32_t handle) {
     if (const auto entry = granted_.extract(handle)) {
         sendReport(handle, entry.mapped());
     }
 }
 
-void Groups::wakeAt(Deadline time) {
+void MulticastSession::wakeAt(const Lock& lock, Deadline time) {
     wakeAt_ = std::min(wakeAt_, time);
-    setTimer(time);
+    setTimer(lock, time);
 }
 
-void Groups::setTimer(Deadline time) {
+void MulticastSession::setTimer(const Lock& lock, Deadline time) {
     if (time < timer_.load()) {
         timer_ = time;
-        pump().wake();
+        pump(lock).wake();
     }
 }
 
-void Groups::onTimer() {
-    const Lock lock = conversation_.transport().lock();
+void MulticastSession::onTimer() {
+    const Lock lock = ordinary_.lock();
     const Deadline now = Clock::now();
     if (now >= wakeAt_) {
         wakeAt_ = never;
         conversation_.makeActivity();
     }
-    // Sending can lose the link, which empties the map, so the reports are first only chosen.
+    // Sending can lose the link, which empties the map, so the due handles are collected first.
     std::vector<std::int32_t> due;
     Deadline next = wakeAt_;
     for (auto& [handle, granted] : granted_) {
@@ -144,13 +123,13 @@ void Groups::onTimer() {
     }
     timer_ = next;
     for (const std::int32_t handle : due) {
-        if (const Granted* granted = find(handle)) {
+        if (const Granted* granted = find(lock, handle)) {
             sendReport(handle, *granted);
         }
     }
 }
 
-multicast::Pump& Groups::pump() {
+multicast::Pump& MulticastSession::pump(const Lock&) {
     if (!pump_) {
         pump_ = std::make_unique<multicast::Pump>(api::startThread);
         pump_->add(std::make_shared<Timer>(*this));
@@ -158,7 +137,8 @@ multicast::Pump& Groups::pump() {
     return *pump_;
 }
 
-multicast::Interface Groups::interfaceFor(const Zone& zone, const jms::Destination& topic) const {
+multicast::Interface MulticastSession::interfaceFor(const Lock&, const Zone& zone,
+                                                    const jms::Destination& topic) const {
     constexpr api::Property property = api::Property::MulticastInterface;
     std::string chosen = settingsFor(property, conversation_.transport().factory(), topic).text(property);
     if (chosen.empty()) {
@@ -170,13 +150,14 @@ multicast::Interface Groups::interfaceFor(const Zone& zone, const jms::Destinati
                           : multicast::Interface::named(chosen);
 }
 
-std::shared_ptr<Groups::Stream> Groups::streamFor(const Granted& granted, const jms::Destination& topic) {
+std::shared_ptr<MulticastSession::Stream> MulticastSession::streamFor(const Lock& lock, const Granted& granted,
+                                                                      const jms::Destination& topic) {
     const Zone& zone = granted.grant.zones.front();
     auto found = streams_.find(zone.top);
     if (found == streams_.end() || found->second->zone != zone) {
-        auto publisher = std::make_shared<multicast::Publisher>(zone, interfaceFor(zone, topic), granted.grant.number,
-                                                                pump(), waker());
-        pump().add(publisher);
+        auto publisher = std::make_shared<multicast::Publisher>(zone, interfaceFor(lock, zone, topic),
+                                                                granted.grant.number, pump(lock), waker());
+        pump(lock).add(publisher);
         std::erase_if(publishers_, [](const auto& each) { return each.expired(); });
         publishers_.push_back(publisher);
         found = streams_.insert_or_assign(zone.top, std::make_shared<Stream>(zone, std::move(publisher))).first;
@@ -187,24 +168,25 @@ std::shared_ptr<Groups::Stream> Groups::streamFor(const Granted& granted, const 
     return found->second;
 }
 
-void Groups::leave(std::shared_ptr<Stream> stream) {
+void MulticastSession::leave(const Lock&, std::shared_ptr<Stream> stream) {
     if (const auto found = streams_.find(stream->zone.top);
         found != streams_.end() && found->second == stream && stream.use_count() == 2) {
         streams_.erase(found);
     }
 }
 
-void Groups::acknowledge() {
-    std::ranges::for_each(takers_, &GroupReceiver::acknowledge);
-    takers_.clear();
+void MulticastSession::acknowledge() {
+    std::ranges::for_each(unacknowledged_, &MulticastInbox::acknowledge);
+    unacknowledged_.clear();
 }
 
-void Groups::recover() {
-    std::ranges::for_each(takers_, &GroupReceiver::recover);
-    takers_.clear();
+void MulticastSession::recover() {
+    std::ranges::for_each(unacknowledged_, &MulticastInbox::recover);
+    unacknowledged_.clear();
+    ordinary_.wake();
 }
 
-void Groups::close() {
+void MulticastSession::close() {
     std::vector<std::shared_ptr<multicast::Publisher>> closing;
     for (const auto& each : std::exchange(publishers_, {})) {
         if (auto publisher = each.lock()) {
@@ -221,9 +203,9 @@ void Groups::close() {
     }
     if (pump_) {
         pump_->stop();
-        const Lock lock = conversation_.transport().lock();
+        const Lock lock = ordinary_.lock();
         while (!granted_.empty()) {
-            forget(granted_.begin()->first);
+            forget(lock, granted_.begin()->first);
         }
     }
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "client/definition.hpp"
-#include "client/inlet.hpp"
+#include "client/receiver_link.hpp"
 
 #include <set>
 
@@ -11,12 +11,12 @@ namespace orchard::amqp {
 ///
 /// An attach that has a source makes the subscription, or replaces one that differs in any way. So this attaches
 /// without a source, which takes the subscription as it is, and sends a source only when that is meant.
-class DurableInlet final : public Inlet {
+class DurableLink final : public ReceiverLink {
 public:
     /// Throws JMSException for what cannot be mapped.
-    DurableInlet(Channel& channel, const jms::Destination& topic, const jms::SubscriptionOptions& options,
-                 std::function<void()> onEnd);
-    ~DurableInlet() override;
+    DurableLink(Channel& channel, const jms::Destination& topic, const jms::SubscriptionOptions& options,
+                std::function<void()> onEnd);
+    ~DurableLink() override;
 
     /// Only this replaces a subscription. A reconnection never does.
     void open(Lock& lock) override;
@@ -33,23 +33,23 @@ private:
 
     bool isReturning() const { return brokers_.contains(transport().broker().identity); }
     void define();
-    void judge(bool hasSameTopic);
+    void compare(bool hasSameTopic);
     void leave(std::exception_ptr cause);
     void requireNoBacklog(Lock& lock, Reason reason);
-    std::string contrast(const std::string& state) const;
+    std::string describeMismatch(const std::string& state) const;
 
     const std::string name_;
     const Definition wanted_;
     const api::SubChange change_;
     const std::unique_ptr<Probe> probe_;
-    /// Those on which it has had the subscription. Any other, such as another member of a cluster, may lack it.
+    /// The brokers on which it has had the subscription. Any other, such as another member of a cluster, may lack it.
     std::set<std::string> brokers_;
     Step step_ = Step::Resuming;
     bool replaces_ = false;
     Definition found_;
     /// Set if what was found is not what is wanted.
     std::optional<Reason> difference_;
-    /// The fault, once the broker has let go.
+    /// Becomes the fault when the broker has detached.
     std::exception_ptr causeOfLeaving_;
 };
 

@@ -1,4 +1,4 @@
-#include "client/pace.hpp"
+#include "client/read_ahead_window.hpp"
 
 #include <algorithm>
 
@@ -10,12 +10,12 @@ using namespace std::chrono_literals;
 /// A window holds about this much work.
 constexpr std::chrono::microseconds horizon = 100ms;
 constexpr auto shortestSample = 25ms;
-/// A few cheap messages must not bring thousands of dear ones.
+/// Limits growth, so that a few quick messages do not fetch thousands of slow ones.
 constexpr std::int64_t mostGrowth = 8;
 
 } // namespace
 
-void Pace::noteTaken() {
+void ReadAheadWindow::noteTaken() {
     // A fast consumer reads the clock seldom.
     constexpr std::int32_t fast = largestWindow / 2, stride = 16;
     if (!busySince_) {
@@ -27,7 +27,7 @@ void Pace::noteTaken() {
     }
 }
 
-void Pace::noteIdle() {
+void ReadAheadWindow::noteIdle() {
     if (busySince_) {
         ++finished_;
         measure(Clock::now());
@@ -35,7 +35,7 @@ void Pace::noteIdle() {
     }
 }
 
-void Pace::measure(Deadline now) {
+void ReadAheadWindow::measure(Deadline now) {
     busy_ += now - *busySince_;
     if (busy_ < shortestSample && finished_ < window_ / 2) {
         return;

@@ -31,7 +31,7 @@ std::size_t readLength(wire::Reader& reader) {
             return length;
         }
     }
-    throw wire::WireError("a length in a parcel is too long");
+    throw wire::WireError("a length in a batch is too long");
 }
 
 /// With the fields of every version, so that what follows keeps its place.
@@ -47,8 +47,8 @@ void writeWhole(std::string& out, wire::Descriptor descriptor) {
 bool Packer::add(const Publication& publication, std::size_t most) {
     if (count_ == 0) {
         writeWhole(previous_, {});
-        parcel_.reserve(most);
-    } else if (parcel_.size() + publication.body.size() > most) {
+        batch_.reserve(most);
+    } else if (batch_.size() + publication.body.size() > most) {
         return false;
     }
     writeWhole(head_, publication.descriptor);
@@ -58,26 +58,26 @@ bool Packer::add(const Publication& publication, std::size_t most) {
     }
     head_.append(publication.header);
 
-    const std::size_t start = parcel_.size();
+    const std::size_t start = batch_.size();
     const std::size_t words = groupsOfEight(head_.size());
-    writeLength(parcel_, head_.size());
+    writeLength(batch_, head_.size());
     head_.resize(words * wordSize);
     previous_.resize(words * wordSize);
-    const std::size_t mask = parcel_.size();
-    parcel_.append(groupsOfEight(words), '\0');
+    const std::size_t mask = batch_.size();
+    batch_.append(groupsOfEight(words), '\0');
     for (std::size_t word = 0; word < words; ++word) {
         const char* bytes = head_.data() + word * wordSize;
         if (std::memcmp(bytes, previous_.data() + word * wordSize, wordSize) != 0) {
-            parcel_[mask + word / 8] = static_cast<char>(parcel_[mask + word / 8] | (1 << (word % 8)));
-            parcel_.append(bytes, wordSize);
+            batch_[mask + word / 8] = static_cast<char>(batch_[mask + word / 8] | (1 << (word % 8)));
+            batch_.append(bytes, wordSize);
         }
     }
-    writeLength(parcel_, publication.body.size());
-    if (count_ > 0 && parcel_.size() + publication.body.size() > most) {
-        parcel_.resize(start);
+    writeLength(batch_, publication.body.size());
+    if (count_ > 0 && batch_.size() + publication.body.size() > most) {
+        batch_.resize(start);
         return false;
     }
-    parcel_.append(publication.body);
+    batch_.append(publication.body);
     std::swap(head_, previous_);
     ++count_;
     return true;
@@ -85,16 +85,16 @@ bool Packer::add(const Publication& publication, std::size_t most) {
 
 std::string Packer::take() {
     count_ = 0;
-    if (parcel_.size() < parcel_.capacity() / 2) { // It may stay in the history for long.
-        std::string exact = parcel_;
-        parcel_.clear();
+    if (batch_.size() < batch_.capacity() / 2) { // It may stay in the history for long.
+        std::string exact = batch_;
+        batch_.clear();
         return exact;
     }
-    return std::exchange(parcel_, {});
+    return std::exchange(batch_, {});
 }
 
-void Unpacker::open(std::string_view parcel) {
-    reader_ = {parcel, byteOrder};
+void Unpacker::open(std::string_view batch) {
+    reader_ = {batch, byteOrder};
     writeWhole(head_, {});
     if (joined_.capacity() > largestKept) {
         std::string().swap(joined_);
@@ -113,7 +113,7 @@ bool Unpacker::next() {
         for (unsigned bits = static_cast<unsigned char>(mask[group]); bits != 0; bits &= bits - 1) {
             const std::size_t word = group * 8 + static_cast<std::size_t>(std::countr_zero(bits));
             if (word >= words) {
-                throw wire::WireError("a parcel changes a word beyond its head");
+                throw wire::WireError("a batch changes a word beyond its head");
             }
             std::memcpy(head_.data() + word * wordSize, reader_.bytes(wordSize).data(), wordSize);
         }

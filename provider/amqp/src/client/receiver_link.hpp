@@ -6,8 +6,20 @@
 
 namespace orchard::amqp {
 
+enum class Outcome {
+    Accepted,
+    /// Comes again as it was.
+    Released,
+    /// Comes again, flagged and counted.
+    Failed,
+    /// Never comes to this link again.
+    Unwanted,
+};
+
+void settle(pn_delivery_t* delivery, Outcome outcome);
+
 /// A link on which messages arrive, and those that wait in it. Under the transport's lock.
-class Inlet : public Link {
+class ReceiverLink : public Link {
 public:
     struct Arrival {
         pn_delivery_t* delivery = nullptr;
@@ -15,10 +27,12 @@ public:
     };
 
     /// `onEnd` is called when it has been detached, and the broker has taken back all that was not settled.
-    Inlet(Channel& channel, Terms terms, std::function<void()> onEnd = {});
+    ReceiverLink(Channel& channel, Terms terms, std::function<void()> onEnd = {});
 
     std::deque<Arrival>& arrived() { return arrived_; }
-    /// Changes each time that it ends.
+    /// Settles the oldest arrival, and returns its bytes.
+    std::string takeOldest(Outcome outcome);
+    /// Rises each time that the link is detached.
     std::uint64_t generation() const { return generation_; }
 
     /// Lets the broker send one message or, reading ahead, as many as the memory budget is likely to hold.
@@ -42,7 +56,7 @@ protected:
 private:
     void updated(pn_delivery_t* delivery) override;
     void flowed() override;
-    void remind() override;
+    void onTimer() override;
     int outstanding() const { return pn_link_credit(get()) + static_cast<int>(arrived_.size()); }
     void adaptWindow(std::size_t size);
     void endDrainIfDone();
@@ -53,21 +67,9 @@ private:
     std::uint64_t generation_ = 0;
     bool draining_ = false;
     Deadline askAgain_;
-    /// How many empty drains are still not to be believed.
-    int doubts_ = 0;
+    /// How many more times an empty drain is repeated before the queue counts as empty.
+    int rechecks_ = 0;
     int window_ = 2;
 };
-
-enum class Outcome {
-    Accepted,
-    /// Comes again as it was.
-    Released,
-    /// Comes again, flagged and counted.
-    Failed,
-    /// Never comes to this link again.
-    Unwanted,
-};
-
-void settle(pn_delivery_t* delivery, Outcome outcome);
 
 } // namespace orchard::amqp

@@ -7,7 +7,7 @@
 namespace orchard::mq {
 
 /// Deliveries end to end in one buffer, so that keeping one allocates nothing and handing many over is a swap.
-class Inbox {
+class DeliveryBuffer {
 public:
     struct Head {
         wire::Descriptor descriptor;
@@ -27,7 +27,7 @@ public:
         bytes_.append(reinterpret_cast<const char*>(&head), sizeof head).append(delivery.data);
     }
 
-    /// Returns the oldest's data, which lasts until the next change but a take().
+    /// Removes the oldest delivery and returns its data, which is valid until the next add() or clear().
     std::string_view take(Head& head) {
         std::memcpy(&head, bytes_.data() + read_, sizeof head);
         const std::string_view data(bytes_.data() + read_ + sizeof head, head.length);

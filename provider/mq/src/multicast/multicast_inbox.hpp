@@ -10,19 +10,19 @@
 
 namespace orchard::mq {
 
-/// Turns the parcels in a mailbox into the messages that a consumer selects, and does for them what the queue manager
+/// Turns the batchs in a mailbox into the messages that a consumer selects, and does for them what the queue manager
 /// does for others: drops the expired, and gives the unacknowledged again. For the session's caller alone.
-class GroupInbox {
+class MulticastInbox {
 public:
     struct Terms {
-        /// For messages, as in "topic://a/b".
+        /// For error texts, as in "topic://a/b".
         std::string source;
         multicast::Interest interest;
         match::Selector selector;
         wire::BackOff backOff;
     };
 
-    GroupInbox(Terms terms, MessageDecoder& decoder) : terms_{std::move(terms)}, decoder_{decoder} {}
+    MulticastInbox(Terms terms, MessageDecoder& decoder) : terms_{std::move(terms)}, decoder_{decoder} {}
 
     const multicast::Interest& interest() const { return terms_.interest; }
     /// The subscription has moved to another topic. What has arrived so far is still read with the former one.
@@ -35,7 +35,7 @@ public:
     bool hasUnacknowledged() const { return !taken_.empty(); }
     void acknowledge();
     void recover();
-    /// When the next message that is to come again may. It says so once after each change.
+    /// The time of the next redelivery, if it has changed since the last call.
     std::optional<api::Deadline> takeRedeliveryTime();
 
 private:
@@ -50,14 +50,14 @@ private:
     };
 
     multicast::Interest& interestIn(const multicast::Arrival& arrival);
-    bool nextAgain();
+    bool nextRedelivery();
     bool nextNew();
-    bool openParcel();
+    bool openBatch();
     /// Makes it the next message, unless it has expired or is not selected.
-    bool offer(multicast::Unpacker& parcel, Place place);
+    bool offer(multicast::Unpacker& batch, Place place);
 
     Terms terms_;
-    /// By the time until which each held.
+    /// Keyed by the time at which each was replaced.
     std::map<multicast::Time, multicast::Interest> formerInterests_;
     MessageDecoder& decoder_;
     const std::shared_ptr<multicast::Mailbox> mailbox_ = std::make_shared<multicast::Mailbox>();
@@ -69,9 +69,9 @@ private:
     Place nextPlace_;
     api::Deadline nextExpiry_ = api::never;
     std::vector<Place> taken_;
-    std::deque<Place> again_;
-    bool againHasChanged_ = false;
-    /// Of both.
+    std::deque<Place> redeliveries_;
+    bool redeliveriesChanged_ = false;
+    /// The size of the messages in `taken_` and `redeliveries_`.
     std::size_t keptBytes_ = 0;
 };
 

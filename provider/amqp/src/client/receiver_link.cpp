@@ -1,4 +1,4 @@
-#include "client/inlet.hpp"
+#include "client/receiver_link.hpp"
 
 #include "mapping/encoder.hpp"
 
@@ -10,11 +10,11 @@ namespace {
 constexpr std::size_t windowMessages = 1024;
 constexpr std::size_t windowBytes = 2 << 20;
 /// Artemis ignores a drain that comes just as it has answered the last one.
-constexpr std::chrono::milliseconds drainPatience{200};
+constexpr std::chrono::milliseconds drainTimeout{200};
 /// It also answers a drain whose credit a message has used up, and a late answer ends the next drain with nothing.
 /// So after a message, emptiness is checked again, with pauses in which a late answer finds no drain to end.
 constexpr int checksAfterMessage = 3;
-constexpr std::chrono::milliseconds pauseInDoubt{2};
+constexpr std::chrono::milliseconds recheckPause{2};
 
 } // namespace
 
@@ -27,10 +27,10 @@ void settle(pn_delivery_t* delivery, Outcome outcome) {
     pn_delivery_settle(delivery);
 }
 
-Inlet::Inlet(Channel& channel, Terms terms, std::function<void()> onEnd)
+ReceiverLink::ReceiverLink(Channel& channel, Terms terms, std::function<void()> onEnd)
     : Link{channel, std::move(terms)}, onEnd_{std::move(onEnd)} {}
 
-bool Inlet::grant(bool ahead) {
+bool ReceiverLink::grant(bool ahead) {
     const int wanted = ahead ? window_ : 1;
     if (!transport().isUp() || !isAttached() || draining_ || outstanding() > wanted / 2) {
         return false;
@@ -40,44 +40,44 @@ bool Inlet::grant(bool ahead) {
 }
 
 /// AMQP's credit counts messages only. So the window starts small, shrinks at once, and grows a message at a time.
-void Inlet::adaptWindow(std::size_t size) {
+void ReceiverLink::adaptWindow(std::size_t size) {
     const std::size_t fitting = std::clamp<std::size_t>(windowBytes / (size + 1), 1, windowMessages);
     window_ = std::min(window_ + 1, static_cast<int>(fitting));
 }
 
-void Inlet::beginDrain() {
+void ReceiverLink::beginDrain() {
     if (isAttached() && pn_link_credit(get()) > 0) {
         draining_ = true;
         pn_link_set_drain(get(), true);
-        askAgain_ = Clock::now() + drainPatience;
-        transport().remindAt(askAgain_);
+        askAgain_ = Clock::now() + drainTimeout;
+        transport().setTimer(askAgain_);
     }
 }
 
-bool Inlet::awaitDrain(Lock& lock, Deadline deadline) {
+bool ReceiverLink::awaitDrain(Lock& lock, Deadline deadline) {
     return channel().awaitAnswer(lock, [this] { return !draining_; }, deadline);
 }
 
-void Inlet::fetch(Lock& lock, bool ahead, Deadline deadline) {
+void ReceiverLink::fetch(Lock& lock, bool ahead, Deadline deadline) {
     while (arrived_.empty()) {
         grant(ahead);
         beginDrain();
-        if (!awaitDrain(lock, deadline) || !arrived_.empty() || doubts_ == 0) {
+        if (!awaitDrain(lock, deadline) || !arrived_.empty() || rechecks_ == 0) {
             return;
         }
-        --doubts_;
+        --rechecks_;
         grant(ahead);
-        channel().awaitAnswer(lock, [this] { return !arrived_.empty(); }, Clock::now() + pauseInDoubt);
+        channel().awaitAnswer(lock, [this] { return !arrived_.empty(); }, Clock::now() + recheckPause);
     }
 }
 
-void Inlet::remind() {
+void ReceiverLink::onTimer() {
     if (draining_) {
-        Clock::now() >= askAgain_ ? beginDrain() : transport().remindAt(askAgain_);
+        Clock::now() >= askAgain_ ? beginDrain() : transport().setTimer(askAgain_);
     }
 }
 
-void Inlet::endDrainIfDone() {
+void ReceiverLink::endDrainIfDone() {
     if (!draining_ || pn_link_credit(get()) > 0) {
         return;
     }
@@ -86,12 +86,12 @@ void Inlet::endDrainIfDone() {
     channel().makeActivity();
 }
 
-void Inlet::flowed() {
+void ReceiverLink::flowed() {
     endDrainIfDone();
 }
 
-void Inlet::updated(pn_delivery_t*) {
-    // Not the event's own delivery, which an earlier event may have led to be read already.
+void ReceiverLink::updated(pn_delivery_t*) {
+    // Reads from the link's current delivery, because the event's own may have been read at an earlier event.
     while (pn_delivery_t* delivery = pn_link_current(get())) {
         if (pn_delivery_aborted(delivery)) {
             partial_.clear();
@@ -101,8 +101,8 @@ void Inlet::updated(pn_delivery_t*) {
         }
         const std::size_t before = partial_.size(), more = pn_delivery_pending(delivery);
         if (before + more > longestMessage) {
-            return giveUp(failure(Reason::MsgTooBigForChannel, terms().attempt + ": the next message has over " +
-                                                                   std::to_string(longestMessage) + " bytes"));
+            return giveUp(failure(Reason::MsgTooBigForChannel, fmt::format("{}: the next message has over {} bytes",
+                                                                           terms().attempt, longestMessage)));
         }
         partial_.resize(before + more);
         pn_link_recv(get(), partial_.data() + before, more);
@@ -116,22 +116,29 @@ void Inlet::updated(pn_delivery_t*) {
         }
         arrived_.push_back({delivery, std::exchange(partial_, {})});
     }
-    doubts_ = checksAfterMessage;
+    rechecks_ = checksAfterMessage;
     endDrainIfDone();
 }
 
-void Inlet::releaseArrived() {
+std::string ReceiverLink::takeOldest(Outcome outcome) {
+    Arrival arrival = std::move(arrived_.front());
+    arrived_.pop_front();
+    settle(arrival.delivery, outcome);
+    return std::move(arrival.bytes);
+}
+
+void ReceiverLink::releaseArrived() {
     for (const Arrival& arrival : std::exchange(arrived_, {})) {
         settle(arrival.delivery, Outcome::Released);
     }
 }
 
-void Inlet::ended() {
+void ReceiverLink::ended() {
     ++generation_;
     arrived_.clear();
     partial_ = std::string{};
     draining_ = false;
-    doubts_ = 0;
+    rechecks_ = 0;
     if (onEnd_) {
         onEnd_();
     }

@@ -1,26 +1,29 @@
 #pragma once
 
 #include "client/sender.hpp"
-#include "groups/groups.hpp"
+#include "multicast/multicast_session.hpp"
 
 #include <multicast/shaper.hpp>
 
 namespace orchard::mq {
 
-/// Sends to a topic: to its group what multicast can carry, and all else through the queue manager.
-class GroupSender final : public api::Sender {
+/// Wraps the sender of a topic. What multicast can carry goes to the multicast group, and all else to the queue
+/// manager.
+class MulticastSender {
 public:
-    GroupSender(Session& session, const jms::Destination& topic);
-    ~GroupSender() override;
+    MulticastSender(MulticastSession& multicast, Sender& ordinary)
+        : multicast_{multicast}, session_{multicast.ordinary()}, ordinary_{ordinary}, target_{ordinary.target()} {}
+    ~MulticastSender() { forgetGrant(); }
 
-    bool trySend(const jms::Message& message, api::Envelope& envelope) override;
-    void close() override;
+    /// Starts, changes or stops using multicast, as the handle's latest grant says.
+    void followGrant();
+    bool trySend(const jms::Message& message, api::Envelope& envelope);
+    void close();
 
 private:
-    void followGrant();
-    void adopt(const Groups::Granted* granted);
+    void adopt(const Lock& lock, const MulticastSession::Granted* granted);
     void forgetGrant();
-    /// Why multicast cannot carry a message, or nothing.
+    /// Why multicast cannot carry a message; empty if it can.
     std::string_view obstacleIn(const api::Envelope& envelope) const;
     bool sendOrdinarily(const jms::Message& message, api::Envelope& envelope, std::string_view obstacle);
     [[noreturn]] void refuse(std::string_view obstacle) const;
@@ -28,18 +31,15 @@ private:
     void publish(const jms::Message& message, const EncodedMessage& encoded);
     void followUp(const EncodedMessage& encoded, const api::Envelope& envelope);
 
+    MulticastSession& multicast_;
     Session& session_;
-    Groups& groups_;
-    const jms::Destination topic_;
-    mq::Sender ordinary_;
-    /// Why it can never use multicast, if so.
-    const std::string_view bar_;
+    Sender& ordinary_;
+    const Target& target_;
     std::optional<std::uint64_t> version_;
 
-    /// Without its zones.
     wire::extension::Grant grant_;
-    /// Null while the topic has no group.
-    std::shared_ptr<Groups::Stream> stream_;
+    /// Null while the topic has no multicast group.
+    std::shared_ptr<MulticastSession::Stream> stream_;
     std::optional<multicast::Shaper> shaper_;
     /// The fields that the queue manager would fill in.
     wire::Descriptor context_;

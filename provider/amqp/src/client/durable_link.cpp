@@ -1,4 +1,4 @@
-#include "client/durable_inlet.hpp"
+#include "client/durable_link.hpp"
 
 #include "client/management.hpp"
 #include "client/sources.hpp"
@@ -16,22 +16,22 @@ std::string artemisQueueOf(const Transport& transport, const std::string& name) 
 
 /// Artemis reads a link's name only up to a bar, so each can be unique.
 std::string uniqueLinkName(Transport& transport, const std::string& stem) {
-    return stem + "|" + std::to_string(transport.nextNumber());
+    return fmt::format("{}|{}", stem, transport.nextNumber());
 }
 
 } // namespace
 
 /// Artemis does not tell a subscription's topic. So this asks for the wanted topic with the filters that were found,
-/// while the inlet is attached: Artemis replaces no subscription that has a consumer, and its answer shows whether it
-/// would have.
-class DurableInlet::Probe final : public Link {
+/// while the durable link is attached: Artemis replaces no subscription that has a consumer, and its answer shows
+/// whether it would have.
+class DurableLink::Probe final : public Link {
 public:
-    explicit Probe(DurableInlet& inlet)
-        : Link{inlet.channel(), {.receives = true, .durable = true, .attempt = inlet.terms().attempt}}, inlet_{inlet} {}
+    explicit Probe(DurableLink& owner)
+        : Link{owner.channel(), {.receives = true, .durable = true, .attempt = owner.terms().attempt}}, owner_{owner} {}
 
     void start() {
-        attachAs(uniqueLinkName(transport(), inlet_.name_), [this](pn_terminus_t* source) {
-            describeSource(source, transport(), {inlet_.wanted_.address, inlet_.found_.selector, inlet_.found_.noLocal},
+        attachAs(uniqueLinkName(transport(), owner_.name_), [this](pn_terminus_t* source) {
+            describeSource(source, transport(), {owner_.wanted_.address, owner_.found_.selector, owner_.found_.noLocal},
                            {.kind = NodeKind::Topic, .shared = true, .durable = true});
         });
     }
@@ -40,25 +40,25 @@ public:
 private:
     void answered() override {
         stop();
-        inlet_.judge(true);
+        owner_.compare(true);
     }
 
     void refused(const Condition& condition) override {
         stop();
         if (condition.reason == Reason::SubscriptionInUse) {
             // An unshared subscription that matches is refused only for its limit of one consumer.
-            inlet_.judge(condition.text.find(artemisConsumerLimit) != std::string::npos);
+            owner_.compare(condition.text.find(artemisConsumerLimit) != std::string::npos);
         } else {
-            inlet_.leave(failure(condition.reason, terms().attempt + ": " + condition.text));
+            owner_.leave(failure(condition.reason, terms().attempt + ": " + condition.text));
         }
     }
 
-    DurableInlet& inlet_;
+    DurableLink& owner_;
 };
 
-DurableInlet::DurableInlet(Channel& channel, const jms::Destination& topic, const jms::SubscriptionOptions& options,
-                           std::function<void()> onEnd)
-    : Inlet{channel, consumerTerms(channel.transport(), topic, options), std::move(onEnd)}, name_{options.name},
+DurableLink::DurableLink(Channel& channel, const jms::Destination& topic, const jms::SubscriptionOptions& options,
+                         std::function<void()> onEnd)
+    : ReceiverLink{channel, consumerTerms(channel.transport(), topic, options), std::move(onEnd)}, name_{options.name},
       wanted_{definitionOf(transport(), topic, options)},
       change_{transport().factory().choice<SubChange>(api::Property::SubChange)},
       probe_{std::make_unique<Probe>(*this)} {
@@ -67,9 +67,9 @@ DurableInlet::DurableInlet(Channel& channel, const jms::Destination& topic, cons
     }
 }
 
-DurableInlet::~DurableInlet() = default;
+DurableLink::~DurableLink() = default;
 
-void DurableInlet::open(Lock& lock) {
+void DurableLink::open(Lock& lock) {
     channel().retrying(lock, [&] {
         try {
             return openNow(lock);
@@ -86,7 +86,7 @@ void DurableInlet::open(Lock& lock) {
     });
 }
 
-void DurableInlet::attach() {
+void DurableLink::attach() {
     const bool isArtemis = transport().broker().isArtemis, isGlobal = transport().clientId().empty();
     difference_.reset();
     // The JMS mapping finds a subscription without a client id by a capability of the link, which Proton cannot send.
@@ -100,20 +100,20 @@ void DurableInlet::attach() {
              [](pn_terminus_t* source) { pn_terminus_set_type(source, PN_UNSPECIFIED); });
 }
 
-void DurableInlet::define() {
+void DurableLink::define() {
     step_ = Step::Defining;
     Link::attach();
 }
 
-void DurableInlet::answered() {
+void DurableLink::answered() {
     if (step_ == Step::Defining || change_ == SubChange::Never) {
         return accept();
     }
     found_ = Definition::of(pn_link_remote_source(get()));
-    transport().broker().isArtemis ? probe_->start() : judge(found_.address == wanted_.address);
+    transport().broker().isArtemis ? probe_->start() : compare(found_.address == wanted_.address);
 }
 
-void DurableInlet::refused(const Condition& condition) {
+void DurableLink::refused(const Condition& condition) {
     if (step_ == Step::Leaving) {
         return giveUp(std::exchange(causeOfLeaving_, nullptr));
     }
@@ -121,18 +121,18 @@ void DurableInlet::refused(const Condition& condition) {
         return Link::refused(condition);
     }
     if (change_ == SubChange::Never || isReturning()) {
-        return giveUp(failure(Reason::NoSubscription,
-                              terms().attempt + ": there is no subscription " + api::quote(name_) +
-                                  (isReturning() ? ": it was deleted while this consumer was not attached, and gets no "
-                                                   "publications until a new consumer makes it again"
-                                                 : ", and SUBCHANGE(NEVER) makes none")));
+        const char* why = isReturning() ? ": it was deleted while this consumer was not attached, and gets no "
+                                          "publications until a new consumer makes it again"
+                                        : ", and SUBCHANGE(NEVER) makes none";
+        return giveUp(failure(Reason::NoSubscription, fmt::format("{}: there is no subscription {}{}", terms().attempt,
+                                                                  api::quote(name_), why)));
     }
     giveUp(nullptr);
     transport().flush(); // The next link may have the same name.
     define();
 }
 
-void DurableInlet::judge(bool hasSameTopic) {
+void DurableLink::compare(bool hasSameTopic) {
     if (!isAttaching()) {
         return;
     }
@@ -144,11 +144,12 @@ void DurableInlet::judge(bool hasSameTopic) {
         return accept();
     }
     difference_ = hasSameTopic ? Reason::SelectorNotAlterable : Reason::TopicNotAlterable;
-    leave(failure(*difference_, contrast(isReturning() ? " since it was changed while the connection was lost" : "")));
+    leave(failure(*difference_,
+                  describeMismatch(isReturning() ? " since it was changed while the connection was lost" : "")));
 }
 
 /// It stays attaching until the broker has let go, since a subscription that has a consumer cannot be replaced.
-void DurableInlet::leave(std::exception_ptr cause) {
+void DurableLink::leave(std::exception_ptr cause) {
     if (isAttaching()) {
         step_ = Step::Leaving;
         causeOfLeaving_ = std::move(cause);
@@ -156,42 +157,42 @@ void DurableInlet::leave(std::exception_ptr cause) {
     }
 }
 
-void DurableInlet::attached() {
+void DurableLink::attached() {
     brokers_.insert(transport().broker().identity);
 }
 
-void DurableInlet::ended() {
+void DurableLink::ended() {
     probe_->stop();
-    Inlet::ended();
+    ReceiverLink::ended();
 }
 
-std::string DurableInlet::contrast(const std::string& state) const {
-    return terms().attempt + ": subscription " + api::quote(name_) + " has " + found_.summary() + state + ", but " +
-           wanted_.summary() + " was asked for";
+std::string DurableLink::describeMismatch(const std::string& state) const {
+    return fmt::format("{}: subscription {} has {}{}, but {} was asked for", terms().attempt, api::quote(name_),
+                       found_.summary(), state, wanted_.summary());
 }
 
-/// A link that gets nothing is no proof: messages may be delayed, resting, or in another session's transaction.
-void DurableInlet::requireNoBacklog(Lock& lock, Reason reason) {
+/// An empty drain does not prove that there is no backlog: messages may be delayed or in a transaction.
+void DurableLink::requireNoBacklog(Lock& lock, Reason reason) {
     const std::string remedy = ". Nothing was changed. If the change is meant, SUBCHANGE(REPLACE) or --replace makes "
                                "it and discards the backlog. SUBCHANGE(NEVER) reads the subscription as it is";
     if (!transport().broker().isArtemis) {
-        fail(reason, contrast(" and perhaps a backlog, which AMQP cannot count") + remedy);
+        fail(reason, describeMismatch(" and perhaps a backlog, which AMQP cannot count") + remedy);
     }
     QueueStatus status;
     try {
         status = inquireQueue(lock, channel(), artemisQueueOf(transport(), name_));
     } catch (const jms::JMSException& error) {
         transport().requireWorking();
-        fail(reason, contrast(" and perhaps a backlog") + remedy +
-                         ". To count the backlog, this user needs Artemis's permission manage (" + error.what() + ")");
+        fail(reason, "{}{}. To count the backlog, this user needs Artemis's permission manage ({})",
+             describeMismatch(" and perhaps a backlog"), remedy, error.what());
     }
     found_.address = status.address;
     if (status.consumers > 0) {
-        fail(Reason::SubscriptionInUse, contrast(" and is in use"));
+        fail(Reason::SubscriptionInUse, describeMismatch(" and is in use"));
     }
     if (status.messages != 0) {
-        fail(reason, contrast(" and a backlog of " + std::to_string(status.messages) +
-                              (status.messages == 1 ? " message" : " messages")) +
+        fail(reason, describeMismatch(fmt::format(" and a backlog of {} message{}", status.messages,
+                                                  status.messages == 1 ? "" : "s")) +
                          remedy);
     }
 }

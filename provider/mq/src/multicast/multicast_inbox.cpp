@@ -1,4 +1,4 @@
-#include "groups/group_inbox.hpp"
+#include "multicast/multicast_inbox.hpp"
 
 #include "mapping/addresses.hpp"
 #include "transport/common.hpp"
@@ -13,64 +13,65 @@ constexpr std::size_t mostKeptBytes = multicast::Mailbox::capacity;
 
 std::string describe(const multicast::Loss& loss) {
     std::string text;
-    if (loss.onTheWay > 0) {
-        text = std::to_string(loss.onTheWay) +
-               " did not come and could not be sent again, for which MSGHIST may be too small, or a firewall may "
-               "stop the answers to the publisher";
+    if (loss.inTransit > 0) {
+        text = fmt::format(
+            "{} did not come and could not be sent again, for which MSGHIST may be too small, or a firewall may "
+            "stop the answers to the publisher",
+            loss.inTransit);
     }
-    if (loss.forWantOfRoom > 0) {
-        text += (text.empty() ? "" : ", and ") + std::to_string(loss.forWantOfRoom) + " found the consumer " +
-                std::to_string(multicast::Mailbox::capacity >> 20) + " MiB behind";
+    if (loss.overflowed > 0) {
+        text += fmt::format("{}{} found the consumer {} MiB behind", text.empty() ? "" : ", and ", loss.overflowed,
+                            multicast::Mailbox::capacity >> 20);
     }
-    return "lost " + std::to_string(loss.onTheWay + loss.forWantOfRoom) + " multicast messages: " + text;
+    return fmt::format("lost {} multicast messages: {}", loss.inTransit + loss.overflowed, text);
 }
 
 } // namespace
 
-void GroupInbox::moveTo(multicast::Interest interest) {
+void MulticastInbox::moveTo(multicast::Interest interest) {
     formerInterests_.emplace(multicast::Clock::now(), std::exchange(terms_.interest, std::move(interest)));
 }
 
-multicast::Interest& GroupInbox::interestIn(const multicast::Arrival& arrival) {
+multicast::Interest& MulticastInbox::interestIn(const multicast::Arrival& arrival) {
     const auto former = formerInterests_.lower_bound(arrival.arrivedAt);
     return former != formerInterests_.end() ? former->second : terms_.interest;
 }
 
-const jms::Message* GroupInbox::peek() {
+const jms::Message* MulticastInbox::peek() {
     if (next_ && nextExpiry_ != never && Clock::now() >= nextExpiry_) {
         next_.reset();
     }
-    return next_ || (!again_.empty() && nextAgain()) || nextNew() ? &*next_ : nullptr;
+    return next_ || (!redeliveries_.empty() && nextRedelivery()) || nextNew() ? &*next_ : nullptr;
 }
 
-bool GroupInbox::nextAgain() {
-    while (!again_.empty() && Clock::now() >= again_.front().notBefore) {
-        Place place = std::move(again_.front());
-        again_.pop_front();
-        againHasChanged_ = true;
+bool MulticastInbox::nextRedelivery() {
+    while (!redeliveries_.empty() && Clock::now() >= redeliveries_.front().notBefore) {
+        Place place = std::move(redeliveries_.front());
+        redeliveries_.pop_front();
+        redeliveriesChanged_ = true;
         keptBytes_ -= place.size;
-        multicast::Unpacker parcel;
-        parcel.open(place.arrival->parcel);
+        multicast::Unpacker batch;
+        batch.open(place.arrival->batch);
         for (std::size_t passed = 0; passed <= place.index; ++passed) {
-            interestIn(*place.arrival).seek(parcel, *place.arrival->top);
+            interestIn(*place.arrival).seek(batch, *place.arrival->top);
         }
-        if (offer(parcel, std::move(place))) {
+        if (offer(batch, std::move(place))) {
             return true;
         }
     }
     return false;
 }
 
-bool GroupInbox::nextNew() {
-    if (taken_.size() + again_.size() >= mostKept || keptBytes_ >= mostKeptBytes) {
-        if (again_.empty()) {
+bool MulticastInbox::nextNew() {
+    if (taken_.size() + redeliveries_.size() >= mostKept || keptBytes_ >= mostKeptBytes) {
+        if (redeliveries_.empty()) {
             fail(Reason::SyncpointLimitReached,
-                 "the consumer on " + terms_.source + " keeps " + std::to_string(taken_.size()) +
-                     " multicast messages that are not acknowledged; acknowledge sooner");
+                 "the consumer on {} keeps {} multicast messages that are not acknowledged; acknowledge sooner",
+                 terms_.source, taken_.size());
         }
         return false;
     }
-    while (arrival_ || openParcel()) {
+    while (arrival_ || openBatch()) {
         try {
             while (interestIn(*arrival_).seek(unpacker_, *arrival_->top)) {
                 if (offer(unpacker_, {arrival_, index_++})) {
@@ -79,31 +80,32 @@ bool GroupInbox::nextNew() {
             }
         } catch (const wire::WireError& error) {
             arrival_.reset();
-            throw api::Loss{
-                failure(Reason::McastSubStatus, "the consumer on " + terms_.source +
-                                                    " lost multicast messages that are malformed: " + error.what())};
+            throw api::Loss{failure(Reason::McastSubStatus,
+                                    fmt::format("the consumer on {} lost multicast messages that are malformed: {}",
+                                                terms_.source, error.what()))};
         }
         arrival_.reset();
     }
     return false;
 }
 
-bool GroupInbox::openParcel() {
+bool MulticastInbox::openBatch() {
     std::optional<multicast::Mailbox::Item> item = mailbox_->take();
     if (!item) {
         return false;
     }
     if (const auto* loss = std::get_if<multicast::Loss>(&*item)) {
-        throw api::Loss{failure(Reason::McastSubStatus, "the consumer on " + terms_.source + " " + describe(*loss))};
+        throw api::Loss{
+            failure(Reason::McastSubStatus, fmt::format("the consumer on {} {}", terms_.source, describe(*loss)))};
     }
     arrival_ = std::make_shared<multicast::Arrival>(std::get<multicast::Arrival>(std::move(*item)));
-    unpacker_.open(arrival_->parcel);
+    unpacker_.open(arrival_->batch);
     index_ = 0;
     return true;
 }
 
-bool GroupInbox::offer(multicast::Unpacker& parcel, Place place) {
-    wire::Descriptor descriptor = parcel.descriptor();
+bool MulticastInbox::offer(multicast::Unpacker& batch, Place place) {
+    wire::Descriptor descriptor = batch.descriptor();
     nextExpiry_ = never;
     if (descriptor.expiry > 0) {
         using Tenths = std::chrono::duration<std::int64_t, std::deci>;
@@ -114,18 +116,18 @@ bool GroupInbox::offer(multicast::Unpacker& parcel, Place place) {
         }
     }
     descriptor.backoutCount = place.deliveries;
-    const std::string_view bytes = parcel.data();
+    const std::string_view bytes = batch.data();
     jms::Message message = decoder_.decode(descriptor, bytes);
     api::MessageData& data = api::MessageAccess::edit(message);
     if (!data.destination) {
-        data.destination = absoluteTopic(std::string(parcel.topic()));
+        data.destination = absoluteTopic(std::string(batch.topic()));
     }
     if (descriptor.messageId.isZero()) { // MCPROP has left it out.
         data.messageId = {};
     }
     if (place.deliveries == 0 && !terms_.selector.selectsEverything() &&
         !terms_.selector.matches(match::MessageFields(
-            descriptor, bytes, {.topic = parcel.topic(), .expiresAt = data.expiration.time_since_epoch().count()}))) {
+            descriptor, bytes, {.topic = batch.topic(), .expiresAt = data.expiration.time_since_epoch().count()}))) {
         return false;
     }
     next_ = std::move(message);
@@ -134,20 +136,20 @@ bool GroupInbox::offer(multicast::Unpacker& parcel, Place place) {
     return true;
 }
 
-jms::Message GroupInbox::take() {
+jms::Message MulticastInbox::take() {
     keptBytes_ += nextPlace_.size;
     taken_.push_back(std::move(nextPlace_));
     return *std::exchange(next_, std::nullopt);
 }
 
-void GroupInbox::acknowledge() {
+void MulticastInbox::acknowledge() {
     for (const Place& place : taken_) {
         keptBytes_ -= place.size;
     }
     taken_.clear();
 }
 
-void GroupInbox::recover() {
+void MulticastInbox::recover() {
     const Deadline now = Clock::now();
     for (Place& place : taken_) {
         const std::chrono::milliseconds rest{terms_.backOff.restAfter(++place.deliveries)};
@@ -157,15 +159,16 @@ void GroupInbox::recover() {
         keptBytes_ += nextPlace_.size;
         taken_.push_back(std::move(nextPlace_));
     }
-    again_.insert(again_.begin(), taken_.begin(), taken_.end());
+    redeliveries_.insert(redeliveries_.begin(), taken_.begin(), taken_.end());
     taken_.clear();
-    std::ranges::stable_sort(again_, {}, &Place::notBefore);
-    againHasChanged_ = true;
+    std::ranges::stable_sort(redeliveries_, {}, &Place::notBefore);
+    redeliveriesChanged_ = true;
 }
 
-std::optional<Deadline> GroupInbox::takeRedeliveryTime() {
-    return std::exchange(againHasChanged_, false) && !again_.empty() ? std::optional(again_.front().notBefore)
-                                                                     : std::nullopt;
+std::optional<Deadline> MulticastInbox::takeRedeliveryTime() {
+    return std::exchange(redeliveriesChanged_, false) && !redeliveries_.empty()
+               ? std::optional(redeliveries_.front().notBefore)
+               : std::nullopt;
 }
 
 } // namespace orchard::mq

@@ -6,7 +6,7 @@ namespace orchard::mq {
 
 /// Measures how fast an application works through a consumer's messages, and so how many to read ahead. Time spent
 /// waiting for messages does not count, or a slow network would shrink the window that is there to hide it.
-class Pace {
+class ReadAheadWindow {
 public:
     static constexpr std::int32_t firstWindow = 128;
     static constexpr std::int32_t largestWindow = 2048;
@@ -18,7 +18,7 @@ public:
     /// It has been too slow for its window, which starts again from one.
     void restart() { window_ = 1; }
 
-    std::int32_t window() const { return window_; }
+    std::int32_t size() const { return window_; }
     /// 0 until it is known.
     std::int64_t microsecondsEach() const { return microsecondsEach_; }
 

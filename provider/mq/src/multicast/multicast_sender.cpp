@@ -1,9 +1,6 @@
-#include "groups/group_sender.hpp"
+#include "multicast/multicast_sender.hpp"
 
-#include "client/session.hpp"
 #include "mapping/bodies.hpp"
-
-#include <multicast/publisher.hpp>
 
 namespace orchard::mq {
 namespace {
@@ -13,7 +10,8 @@ using jms::DeliveryMode;
 constexpr std::string_view persistent = "the message is persistent; send it with DeliveryMode::NonPersistent";
 constexpr std::string_view retained = "the publication is to be retained";
 
-std::string_view barFor(const Session& session, const jms::Destination& topic) {
+/// Why a sender can never use multicast; empty if it can.
+std::string_view obstacleFor(const Session& session, const jms::Destination& topic) {
     if (session.isTransacted()) {
         return "the session is transacted";
     }
@@ -22,68 +20,53 @@ std::string_view barFor(const Session& session, const jms::Destination& topic) {
 
 } // namespace
 
-GroupSender::GroupSender(Session& session, const jms::Destination& topic)
-    : session_{session}, groups_{session.groups()}, topic_{topic}, ordinary_{session, topic},
-      bar_{barFor(session, topic)} {
-    try {
-        followGrant();
-    } catch (const jms::JMSException&) {
-        close();
-        throw;
-    }
-}
-
-GroupSender::~GroupSender() {
-    forgetGrant();
-}
-
-void GroupSender::followGrant() {
-    Conversation& conversation = session_.conversation();
-    Lock lock = conversation.transport().lock();
+void MulticastSender::followGrant() {
+    Lock lock = session_.lock();
     if (!ordinary_.isReady(lock)) {
-        return; // Until the queue manager is back, its last word holds.
+        return; // Until the queue manager is back, the last grant stays in force.
     }
-    const std::uint64_t version = groups_.version();
-    const Groups::Granted* granted = groups_.find(ordinary_.target_->handle);
-    if (!bar_.empty()) {
+    const std::uint64_t version = multicast_.version();
+    const MulticastSession::Granted* granted = multicast_.find(lock, target_.handle);
+    if (const std::string_view obstacle = obstacleFor(session_, ordinary_.destination()); !obstacle.empty()) {
         if (granted != nullptr && granted->grant.zones.front().isExclusive) {
-            refuse(bar_);
+            refuse(obstacle);
         }
     } else if (granted == nullptr ? stream_ != nullptr : granted->grant.number != grant_.number) {
         try {
-            adopt(granted);
+            adopt(lock, granted);
         } catch (const net::NetworkError& error) {
-            fail(Reason::MulticastInterfaceError, ordinary_.target_->attempt + ": " + error.what() + interfaceAdvice);
+            fail(Reason::MulticastInterfaceError, "{}: {}; {}", target_.attempt, error.what(), interfaceAdvice);
         }
     }
     version_ = version;
 }
 
-void GroupSender::adopt(const Groups::Granted* granted) {
-    auto former = std::exchange(stream_, granted != nullptr ? groups_.streamFor(*granted, topic_) : nullptr);
+void MulticastSender::adopt(const Lock& lock, const MulticastSession::Granted* granted) {
+    auto former = std::exchange(
+        stream_, granted != nullptr ? multicast_.streamFor(lock, *granted, ordinary_.destination()) : nullptr);
     if (former) {
-        groups_.leave(std::move(former));
+        multicast_.leave(lock, std::move(former));
     }
     if (granted == nullptr) {
         return;
     }
-    const Transport& transport = session_.conversation().transport();
+    const Transport& transport = session_.conversation(lock).transport();
     grant_ = granted->grant;
     shaper_.emplace(stream_->zone);
     context_.user = grant_.user;
     context_.application = grant_.application;
     context_.replyToQueueManager = transport.peer().queueManager;
-    defaultMode_ = ordinary_.target_->defaults.persistence == wire::persistence::yes ? DeliveryMode::Persistent
-                                                                                     : DeliveryMode::NonPersistent;
+    defaultMode_ =
+        target_.defaults.persistence == wire::persistence::yes ? DeliveryMode::Persistent : DeliveryMode::NonPersistent;
     origin_ = transport.identity().connectionKey;
-    groups_.startReports(ordinary_.target_->handle, [this] {
+    multicast_.startReports(lock, target_.handle, [this] {
         MulticastReport report = stream_->publisher->report();
         report.messages = sent_;
         return report;
     });
 }
 
-std::string_view GroupSender::obstacleIn(const api::Envelope& envelope) const {
+std::string_view MulticastSender::obstacleIn(const api::Envelope& envelope) const {
     if (envelope.mode.value_or(defaultMode_) == DeliveryMode::Persistent) {
         return persistent;
     }
@@ -96,31 +79,31 @@ std::string_view GroupSender::obstacleIn(const api::Envelope& envelope) const {
     return envelope.deliveryTime > envelope.timestamp ? "the message has a delivery delay" : "";
 }
 
-void GroupSender::refuse(std::string_view obstacle) const {
-    fail(Reason::MulticastOnly, ordinary_.target_->attempt + ": it has MCAST(ONLY), and " + std::string(obstacle));
+void MulticastSender::refuse(std::string_view obstacle) const {
+    fail(Reason::MulticastOnly, "{}: it has MCAST(ONLY), and {}", target_.attempt, obstacle);
 }
 
-bool GroupSender::sendOrdinarily(const jms::Message& message, api::Envelope& envelope, std::string_view obstacle) {
+bool MulticastSender::sendOrdinarily(const jms::Message& message, api::Envelope& envelope, std::string_view obstacle) {
     if (stream_->zone.isExclusive) {
         refuse(obstacle);
     }
     return ordinary_.trySend(message, envelope);
 }
 
-bool GroupSender::hasRoom(const api::Envelope& envelope) {
+bool MulticastSender::hasRoom(const api::Envelope& envelope) {
     if (!stream_->publisher->hasRoom()) {
         return false;
     }
     if (stream_->zone.isExclusive && !envelope.outcomeLater) {
         return true;
     }
-    const Lock lock = session_.conversation().transport().lock();
-    const Outbox& outbox = session_.outbox();
+    const Lock lock = session_.lock();
+    const Outbox& outbox = session_.outbox(lock);
     return (stream_->zone.isExclusive || outbox.hasCredit()) && (!envelope.outcomeLater || outbox.hasRoomForCall());
 }
 
-bool GroupSender::trySend(const jms::Message& message, api::Envelope& envelope) {
-    if (version_ != groups_.version()) {
+bool MulticastSender::trySend(const jms::Message& message, api::Envelope& envelope) {
+    if (version_ != multicast_.version()) {
         followGrant();
     }
     if (!stream_) {
@@ -133,7 +116,7 @@ bool GroupSender::trySend(const jms::Message& message, api::Envelope& envelope) 
     if (!hasRoom(envelope)) {
         return false;
     }
-    const EncodedMessage& encoded = ordinary_.encoder_.encode(
+    const EncodedMessage& encoded = ordinary_.encoder().encode(
         message, {session_.newMessageId(), envelope.timestamp, envelope.expiration, envelope.deliveryTime,
                   DeliveryMode::NonPersistent, envelope.priority.value_or(grant_.priority)});
     if (encoded.descriptor.persistence != wire::persistence::no) {
@@ -153,12 +136,11 @@ bool GroupSender::trySend(const jms::Message& message, api::Envelope& envelope) 
     return true;
 }
 
-void GroupSender::publish(const jms::Message& message, const EncodedMessage& encoded) {
-    const std::string& attempt = ordinary_.target_->attempt;
+void MulticastSender::publish(const jms::Message& message, const EncodedMessage& encoded) {
     if (const std::size_t length = encoded.header.size() + encoded.body.size();
         std::cmp_greater(length, grant_.maxLength)) {
-        fail(Reason::MsgTooBigForChannel, attempt + ": the message has " + std::to_string(length) +
-                                              " bytes, and MAXMSGL allows " + std::to_string(grant_.maxLength));
+        fail(Reason::MsgTooBigForChannel, "{}: the message has {} bytes, and MAXMSGL allows {}", target_.attempt,
+             length, grant_.maxLength);
     }
     wire::Descriptor descriptor = encoded.descriptor;
     descriptor.user = context_.user;
@@ -176,37 +158,37 @@ void GroupSender::publish(const jms::Message& message, const EncodedMessage& enc
         stream_->publisher->publish(shaper_->shape(
             {descriptor, grant_.topic, origin_, encoded.header, renumbers ? renumbered_ : encoded.body}, renumbers));
     } catch (const wire::WireError& error) {
-        throw jms::MessageFormatException(attempt + " in the CCSID of its COMMINFO object. " + error.what(),
-                                          static_cast<int>(Reason::NotConverted));
+        throw jms::MessageFormatException(
+            fmt::format("{} in the CCSID of its COMMINFO object. {}", target_.attempt, error.what()),
+            static_cast<int>(Reason::NotConverted));
     } catch (const net::NetworkError& error) {
-        fail(Reason::MulticastSendError, attempt + ": " + error.what());
+        fail(Reason::MulticastSendError, "{}: {}", target_.attempt, error.what());
     }
     sent_.store(sent_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
 }
 
-/// The queue manager's copy waits for no answer, and is left out while there is no queue manager.
-void GroupSender::followUp(const EncodedMessage& encoded, const api::Envelope& envelope) {
-    Conversation& conversation = session_.conversation();
-    Lock lock = conversation.transport().lock();
-    if (!stream_->zone.isExclusive && conversation.isUsable() && ordinary_.target_->epoch == conversation.epoch()) {
+/// Sends the queue manager a copy for its ordinary subscribers, unless the connection is down. Nothing waits for it.
+void MulticastSender::followUp(const EncodedMessage& encoded, const api::Envelope& envelope) {
+    Lock lock = session_.lock();
+    const Conversation& conversation = session_.conversation(lock);
+    if (!stream_->zone.isExclusive && conversation.isUsable() && target_.epoch == conversation.epoch()) {
         wire::PutOptions options = ordinary_.optionsFor(encoded, envelope.publish);
         options.options |= wire::extension::multicastCopyOption;
-        session_.outbox().stream(lock, *ordinary_.target_, encoded, options);
+        session_.outbox(lock).stream(lock, target_, encoded, options);
     }
     if (envelope.outcomeLater) {
-        session_.outbox().postDone();
+        session_.outbox(lock).postDone();
     }
 }
 
-void GroupSender::forgetGrant() {
-    Conversation& conversation = session_.conversation();
-    const Lock lock = conversation.transport().lock();
-    if (ordinary_.target_->epoch == conversation.epoch()) {
-        groups_.forget(ordinary_.target_->handle);
+void MulticastSender::forgetGrant() {
+    const Lock lock = session_.lock();
+    if (target_.epoch == session_.conversation(lock).epoch()) {
+        multicast_.forget(lock, target_.handle);
     }
 }
 
-void GroupSender::close() {
+void MulticastSender::close() {
     forgetGrant();
     ordinary_.close();
 }
