@@ -49,7 +49,7 @@ public:
     void add(const Lock&, Receiver& receiver) { receivers_.push_back(&receiver); }
     void remove(const Lock&, const Receiver& receiver);
     bool hasSeveralReceivers(const Lock&) const { return receivers_.size() > 1; }
-    /// Waits until the socket has taken them, so that a consumer which dies has at most one message unacknowledged.
+    /// Waits for the socket to take the acknowledgements, so that a crash leaves at most one message unacknowledged.
     void awaitAcknowledgementsSent(Lock& lock);
     /// The delivery is null if the broker has taken it back.
     void noteTaken(Lock& lock, const Receiver& receiver, pn_delivery_t* delivery, bool grouped);

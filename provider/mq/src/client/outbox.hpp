@@ -32,9 +32,9 @@ public:
 
     void noticed(wire::extension::Verb verb, wire::Reader& reader);
     void linkLost();
-    /// Numbers the calls from where the queue manager's ledger is.
+    /// Continues numbering the calls from the count in the queue manager's ledger.
     void adoptLedger() { ledger_.synchronize(); }
-    /// Learns from the ledger what became of the calls that were under way, and repeats those that may be.
+    /// Learns from the ledger what became of the calls that were under way, and repeats those that never arrived.
     void resend(Lock& lock);
     /// Ends every unanswered call with the error that its outcome is unknown.
     void abandon();

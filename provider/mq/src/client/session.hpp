@@ -100,7 +100,7 @@ private:
 
     bool closed_ = false;
     std::vector<Consumer*> consumers_;
-    /// Those that may have something to report. Each idle consumer asks for a report, so it must not visit them all.
+    /// The consumers that may have something to report, so that a report need not visit every consumer.
     std::vector<Consumer*> progressed_;
     std::vector<Unacknowledged> unacknowledged_;
     /// A cache for find().
@@ -109,7 +109,7 @@ private:
     bool owesAcknowledgement_ = false;
     /// A commit or explicit acknowledgement would cover something.
     bool hasWork_ = false;
-    /// Some of that was lost with a link, so the rest must not take effect.
+    /// Some of that work was lost with a link, so the rest must not take effect.
     bool workIsLost_ = false;
 };
 

@@ -10,8 +10,8 @@
 
 namespace orchard::mq {
 
-/// Turns the batchs in a mailbox into the messages that a consumer selects, and does for them what the queue manager
-/// does for others: drops the expired, and gives the unacknowledged again. For the session's caller alone.
+/// Turns the batches in a mailbox into the messages that a consumer selects, and does for them what the queue manager
+/// does for others: drops expired messages and redelivers unacknowledged ones. For the application's thread.
 class MulticastInbox {
 public:
     struct Terms {
