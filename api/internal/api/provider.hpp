@@ -113,8 +113,8 @@ public:
     /// Changes activity(), and so wakes the threads that wait for it.
     virtual void wake() = 0;
     /// Between these two calls, which nest, every wait for the broker has a time limit. They are used while closing.
-    virtual void beginHurry() = 0;
-    virtual void endHurry() = 0;
+    virtual void limitWaits() = 0;
+    virtual void unlimitWaits() = 0;
 };
 
 /// Is called on any thread, perhaps under the provider's locks, and never calls the provider.

@@ -40,9 +40,9 @@ private:
 /// While it lives, every wait for the broker has a time limit, so that a close can get the session's lock and finish.
 class CloseTimeoutGuard {
 public:
-    explicit CloseTimeoutGuard(ProviderSession& provider) : provider_{provider} { provider_.beginHurry(); }
+    explicit CloseTimeoutGuard(ProviderSession& provider) : provider_{provider} { provider_.limitWaits(); }
     CloseTimeoutGuard(const CloseTimeoutGuard&) = delete;
-    ~CloseTimeoutGuard() { provider_.endHurry(); }
+    ~CloseTimeoutGuard() { provider_.unlimitWaits(); }
 
 private:
     ProviderSession& provider_;

@@ -91,13 +91,13 @@ void giveBack(QueueManager& manager, Taken taken, Return how) {
             queue.discard(std::move(taken.held), Removal::SetAside);
             return;
         }
-        rest = taken.backOff.restAfter(entry.failures);
+        rest = taken.backOff.delayAfter(entry.failures);
         // Queued publish/subscribe tells of its own retries.
         if (entry.failures > BackOff::promptRetries && !queue.status().takesCommands) {
             logRest(manager, queue, entry, rest);
         }
     } else if (how == Return::Involved && !taken.backOff.isAutomatic()) {
-        rest = taken.backOff.restAfter(entry.failures + 1);
+        rest = taken.backOff.delayAfter(entry.failures + 1);
     }
     if (rest > 0) {
         entry.deliverAt = context.now + rest;

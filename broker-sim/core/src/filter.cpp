@@ -5,9 +5,9 @@
 namespace orchard::core {
 namespace {
 
-match::Circumstances circumstancesOf(const Content& content, const wire::SetAside* aside, const Entry& entry,
-                                     std::string_view queue) {
-    match::Circumstances circumstances{
+match::DeliveryContext deliveryContextOf(const Content& content, const wire::SetAside* aside, const Entry& entry,
+                                         std::string_view queue) {
+    match::DeliveryContext circumstances{
         .topic = content.topic(), .queue = queue, .expiresAt = entry.message->expiresAt, .aside = aside};
     if (entry.stamp && entry.stamp->properties != PublicationProperties::None) {
         circumstances.userData = entry.stamp->userData;
@@ -28,7 +28,7 @@ MessageFields::MessageFields(const wire::Descriptor& descriptor, const Content& 
 
 MessageFields::MessageFields(const wire::Descriptor& descriptor, const Content& content, const wire::SetAside* aside,
                              const Entry& entry, std::string_view queue)
-    : match::MessageFields(descriptor, content.data(), circumstancesOf(content, aside, entry, queue)) {}
+    : match::MessageFields(descriptor, content.data(), deliveryContextOf(content, aside, entry, queue)) {}
 
 match::Selector compileSelector(std::string_view text) {
     try {

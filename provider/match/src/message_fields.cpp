@@ -194,7 +194,7 @@ private:
 
     /// A copy gets its mqps folder when it is delivered. One from another queue manager has it already.
     FolderValue findOfPublication(std::string_view name) {
-        const Circumstances& copy = circumstances_;
+        const DeliveryContext& copy = circumstances_;
         const bool isCopy = !copy.topic.empty();
         if (name == reserved::topicString) {
             return isCopy ? std::string(copy.topic) : orNull(text("mqps", "Top"));
@@ -248,14 +248,14 @@ private:
     }
 
     const wire::Descriptor& descriptor_;
-    const Circumstances& circumstances_;
+    const DeliveryContext& circumstances_;
     const wire::MessageParts parts_;
     FolderValues folders_{parts_.folders};
     std::map<std::string, FolderValue, std::less<>> values_;
 };
 
 MessageFields::MessageFields(const wire::Descriptor& descriptor, std::string_view data,
-                             const Circumstances& circumstances)
+                             const DeliveryContext& circumstances)
     : descriptor_(descriptor), data_(data), circumstances_(circumstances) {}
 
 MessageFields::~MessageFields() = default;

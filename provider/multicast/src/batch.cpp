@@ -1,4 +1,4 @@
-#include "multicast/parcel.hpp"
+#include "multicast/batch.hpp"
 
 #include "multicast/datagram.hpp"
 

@@ -1,5 +1,5 @@
 // Each piece of the input is taken as a datagram: by the seal, the parser, a subscriber's and a publisher's engine, and
-// the reader of parcels. Behind the seal, it is what a holder of the key could send.
+// the reader of batches. Behind the seal, it is what a holder of the key could send.
 #include "fuzz.hpp"
 
 #include <multicast/interest.hpp>
@@ -28,11 +28,11 @@ bool requireWellFormed(const Datagram& datagram) {
     return again.has_value();
 }
 
-void readParcel(std::string_view parcel) try {
+void readBatch(std::string_view batch) try {
     Interest interest({"#", match::WildcardScheme::Topic}, "me");
     Shaper shaper({.propagation = wire::extension::Propagation::Reply, .encoding = wire::littleEndianEncoding});
     Unpacker unpacker;
-    for (unpacker.open(parcel); interest.seek(unpacker, "");) {
+    for (unpacker.open(batch); interest.seek(unpacker, "");) {
         const wire::Descriptor descriptor = unpacker.descriptor();
         const Publication message{descriptor, unpacker.topic(), unpacker.origin(), unpacker.data(), {}};
         Packer packer;
@@ -50,9 +50,9 @@ void readParcel(std::string_view parcel) try {
 
 struct Application final : Sink::Owner {
     void send(ReturnAddress, const Datagram& datagram) override { requireWellFormed(datagram); }
-    bool deliver(std::string parcel, Time) override {
-        readParcel(parcel);
-        return parcel.size() % 7 != 0;
+    bool deliver(std::string batch, Time) override {
+        readBatch(batch);
+        return batch.size() % 7 != 0;
     }
     void lose(std::uint64_t messages) override { require(messages > 0, "only a real loss is reported"); }
 };
@@ -68,7 +68,7 @@ void test(std::string_view input) {
     require(!verifying.open(raw.data(), raw.size()), "nothing opens that was not signed");
     raw = input;
     require(!opener.open(raw.data(), raw.size()), "nothing opens that was not sealed");
-    readParcel(input);
+    readBatch(input);
 
     Time now{1h};
     Application application;

@@ -3,7 +3,7 @@
 #include <support/proxy.hpp>
 
 #undef signals // Qt's keyword is the name of a field in the wire structures.
-#include <multicast/parcel.hpp>
+#include <multicast/batch.hpp>
 #include <multicast/seal.hpp>
 #include <multicast/socket.hpp>
 
@@ -52,7 +52,7 @@ class AuthorityTest : public QObject {
     static void inject(const Zone& zone, std::string_view signingKey, std::string_view text) {
         multicast::Packer packer;
         packer.add({{.format = "MQSTR"}, zone.top, {}, {}, text}, 1000);
-        const std::string parcel = packer.take();
+        const std::string batch = packer.take();
         multicast::Sealer sealer(zone.key, signingKey);
         QVERIFY(multicast::Socket::forSending(multicast::Group::of(zone), multicast::Interface::named("lo"), 0)
                     .sendToGroup(sealer.seal(multicast::Data{.origin = UINT64_MAX,
@@ -60,7 +60,7 @@ class AuthorityTest : public QObject {
                                                              .messages = 1,
                                                              .begins = true,
                                                              .ends = true,
-                                                             .payload = parcel})));
+                                                             .payload = batch})));
     }
 
 private slots:

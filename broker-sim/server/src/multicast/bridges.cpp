@@ -227,7 +227,7 @@ void Bridges::noteMissed(std::string_view zone, const std::string& why) {
     spans_.find(zone)->second->noteMissed(why);
 }
 
-void Bridges::noteAttendance(const wire::extension::Attendance& attendance) {
+void Bridges::noteAttendance(const wire::extension::SubscriberPresence& attendance) {
     if (const auto found = spans_.find(attendance.top);
         found != spans_.end() && found->second->publisher() != nullptr) {
         found->second->publisher()->noteListener(attendance.listener, attendance.isPresent);

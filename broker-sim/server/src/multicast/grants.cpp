@@ -245,7 +245,7 @@ void Grants::dispatch() {
         }
         bridges_.follow();
     }
-    for (const extension::Attendance& attendance : std::exchange(attendances_, {})) {
+    for (const extension::SubscriberPresence& attendance : std::exchange(attendances_, {})) {
         bridges_.noteAttendance(attendance);
         const auto found = byZone_.find(attendance.top);
         if (found == byZone_.end()) {

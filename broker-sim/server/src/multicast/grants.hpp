@@ -52,7 +52,7 @@ private:
     std::set<Holder*> holders_;
     std::map<std::string, Attendees, std::less<>> byZone_;
     /// They wait, because a subscriber may end while its socket is being torn down.
-    std::vector<wire::extension::Attendance> attendances_;
+    std::vector<wire::extension::SubscriberPresence> attendances_;
 };
 
 } // namespace orchard::server

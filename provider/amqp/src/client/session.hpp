@@ -33,8 +33,8 @@ public:
     std::uint64_t activity() const noexcept override { return channel_.activity(); }
     void awaitActivity(std::uint64_t mark, Deadline deadline) override;
     void wake() override { channel(transport_.lock()).makeActivity(); }
-    void beginHurry() override { channel(transport_.lock()).beginClosing(); }
-    void endHurry() override { channel(transport_.lock()).endClosing(); }
+    void limitWaits() override { channel(transport_.lock()).beginClosing(); }
+    void unlimitWaits() override { channel(transport_.lock()).endClosing(); }
 
     // For its senders and receivers.
 

@@ -10,7 +10,7 @@ struct SetAside;
 namespace orchard::match {
 
 /// What selectors can see of a message besides its descriptor and data.
-struct Circumstances {
+struct DeliveryContext {
     /// Empty unless it is a publication.
     std::string_view topic;
     std::string_view queue;
@@ -28,7 +28,7 @@ struct Circumstances {
 /// that is malformed gives no properties. It keeps references to what it is given.
 class MessageFields : public Fields {
 public:
-    MessageFields(const wire::Descriptor& descriptor, std::string_view data, const Circumstances& circumstances);
+    MessageFields(const wire::Descriptor& descriptor, std::string_view data, const DeliveryContext& circumstances);
     ~MessageFields() override;
 
     Value lookup(std::string_view identifier) const final;
@@ -38,7 +38,7 @@ private:
 
     const wire::Descriptor& descriptor_;
     std::string_view data_;
-    Circumstances circumstances_;
+    DeliveryContext circumstances_;
     mutable std::unique_ptr<ParsedHeaders> parsed_;
 };
 

@@ -30,6 +30,10 @@ extension::Consume consumeTerms(const api::Settings& factory, const jms::Destina
 extension::Terms subscriptionTerms(const api::Settings& factory, const jms::SubscriptionOptions& options,
                                    std::uint64_t listener) {
     using enum extension::Sharing;
+    static_assert(int(api::SubChange::Replace) == int(extension::Change::Replace) &&
+                  int(api::SubChange::Update) == int(extension::Change::Update) &&
+                  int(api::SubChange::IfEmpty) == int(extension::Change::IfEmpty) &&
+                  int(api::SubChange::Never) == int(extension::Change::Never));
     const bool cloned = options.durable && factory.flag(Property::CloneSupp);
     return {options.shared ? Shared : (cloned ? Cloned : Exclusive), options.noLocal,
             factory.choice<extension::Change>(Property::SubChange), listener, factoryAnchor(factory)};

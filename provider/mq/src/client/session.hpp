@@ -41,8 +41,8 @@ public:
     std::uint64_t activity() const noexcept override { return conversation_.activity(); }
     void awaitActivity(std::uint64_t mark, Deadline deadline) override;
     void wake() override { conversation(lock()).makeActivity(); }
-    void beginHurry() override { conversation(lock()).beginClosing(); }
-    void endHurry() override { conversation(lock()).endClosing(); }
+    void limitWaits() override { conversation(lock()).beginClosing(); }
+    void unlimitWaits() override { conversation(lock()).endClosing(); }
 
     // For its senders and receivers.
 

@@ -152,7 +152,7 @@ void MulticastInbox::acknowledge() {
 void MulticastInbox::recover() {
     const Deadline now = Clock::now();
     for (Place& place : taken_) {
-        const std::chrono::milliseconds rest{terms_.backOff.restAfter(++place.deliveries)};
+        const std::chrono::milliseconds rest{terms_.backOff.delayAfter(++place.deliveries)};
         place.notBefore = rest.count() > 0 ? now + rest : Deadline{};
     }
     if (std::exchange(next_, std::nullopt)) { // It must not overtake them.

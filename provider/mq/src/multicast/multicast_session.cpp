@@ -33,12 +33,12 @@ void MulticastSession::noticed(extension::Verb verb, std::int32_t handle, wire::
         granted_[handle] = {extension::readGrant(reader), Clock::now()};
         ++version_;
         conversation_.makeActivity();
-    } else if (verb == extension::Verb::Attendance) {
-        noteAttendance(extension::read<extension::Attendance>(reader));
+    } else if (verb == extension::Verb::SubscriberPresence) {
+        noteAttendance(extension::read<extension::SubscriberPresence>(reader));
     }
 }
 
-void MulticastSession::noteAttendance(const extension::Attendance& attendance) {
+void MulticastSession::noteAttendance(const extension::SubscriberPresence& attendance) {
     if (const auto found = streams_.find(attendance.top); found != streams_.end()) {
         found->second->publisher->noteListener(attendance.listener, attendance.isPresent);
     }

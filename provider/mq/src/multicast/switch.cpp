@@ -120,8 +120,8 @@ public:
     std::uint64_t activity() const noexcept override { return ordinary_.activity(); }
     void awaitActivity(std::uint64_t mark, Deadline deadline) override { ordinary_.awaitActivity(mark, deadline); }
     void wake() override { ordinary_.wake(); }
-    void beginHurry() override { ordinary_.beginHurry(); }
-    void endHurry() override { ordinary_.endHurry(); }
+    void limitWaits() override { ordinary_.limitWaits(); }
+    void unlimitWaits() override { ordinary_.unlimitWaits(); }
 
 private:
     void noticed(Conversation& conversation, wire::extension::Verb verb, std::int32_t handle,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "multicast/parcel.hpp"
+#include "multicast/batch.hpp"
 
 #include <wire/charset.hpp>
 #include <wire/multicast.hpp>

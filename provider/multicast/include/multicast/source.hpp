@@ -1,7 +1,7 @@
 #pragma once
 
+#include "multicast/batch.hpp"
 #include "multicast/datagram.hpp"
-#include "multicast/parcel.hpp"
 #include "multicast/roster.hpp"
 
 #include <deque>

@@ -18,7 +18,7 @@ struct BackOff {
 
     bool isAutomatic() const { return first < 0; }
 
-    std::int64_t restAfter(int failures) const {
+    std::int64_t delayAfter(int failures) const {
         constexpr std::int64_t firstAutomatic = 100, longest = std::int64_t{1} << 40;
         const int rests = isAutomatic() ? failures - promptRetries : failures;
         if (rests <= 0) {

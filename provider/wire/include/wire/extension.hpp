@@ -16,14 +16,14 @@ enum class Verb : std::int32_t {
     Fence,
     Resume, ///< this and the next are in wire/resumption.hpp
     Acknowledged,
-    MulticastReport, ///< this, Grant and Attendance are in wire/multicast.hpp
+    MulticastReport, ///< this, Grant and SubscriberPresence are in wire/multicast.hpp
     Yield,
     Explanation = 0x4F81,
     PutCredit,
     PutFailure,
     ConsumerFault,
     Grant,
-    Attendance,
+    SubscriberPresence,
     Reclaim,
     Checkpoint, ///< in wire/resumption.hpp
 };

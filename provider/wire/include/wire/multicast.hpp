@@ -76,8 +76,8 @@ void write(Writer& writer, Grant grant);
 Grant readGrant(Reader& reader);
 
 /// Notice: a multicast subscriber has joined or left a zone in which the conversation publishes.
-struct Attendance {
-    static constexpr Verb verb = Verb::Attendance;
+struct SubscriberPresence {
+    static constexpr Verb verb = Verb::SubscriberPresence;
     std::string top;
     std::uint64_t listener = 0;
     bool isPresent = false;
