@@ -1,4 +1,7 @@
-orchard_module(orchard_server PUBLIC orchard_core orchard_admin orchard_net PRIVATE orchard_store orchard_multicast OpenSSL::Crypto Qt6::Core Threads::Threads)
+orchard_module(orchard_server PUBLIC orchard_core orchard_admin orchard_net
+    PRIVATE orchard_store orchard_multicast nlohmann_json::nlohmann_json OpenSSL::Crypto Qt6::Network Threads::Threads)
+# Qt's macro `signals` is the name of a field in the wire structures.
+target_compile_definitions(orchard_server PRIVATE QT_NO_KEYWORDS)
 
 # liborchard-broker: a whole queue manager behind the one class of public/.
 add_library(orchard_broker SHARED embedded/embedded_broker.cpp embedded/running_server.cpp)

@@ -1,10 +1,13 @@
 #include "network/network.hpp"
 
+#include "channels/channel_commands.hpp"
 #include "core/routes.hpp"
 #include "packing.hpp"
 #include "pubsub/interests.hpp"
 #include "pubsub/proxies.hpp"
 #include "pubsub/publications.hpp"
+
+#include <fmt/core.h>
 
 namespace orchard::network {
 namespace {
@@ -13,7 +16,7 @@ using core::Definition;
 using core::ObjectKind;
 
 /// Whether routes, neighbours or what is asked of them can depend on the object.
-bool matters(const Definition* object) {
+bool affectsRouting(const Definition* object) {
     if (object == nullptr) {
         return false;
     }
@@ -36,7 +39,7 @@ bool matters(const Definition* object) {
 
 } // namespace
 
-class Network::Parts final : core::Outside, Postbox {
+class Network::Parts final : core::Outside, SystemQueues {
 public:
     Parts(core::QueueManager& queueManager, Carrier& carrier)
         : manager(queueManager), channels(manager, carrier, *this), hierarchy(channels),
@@ -57,7 +60,7 @@ public:
         neighbours.merge(hierarchy.neighbours());
         proxies.keepOnly(neighbours);
         interests.reconsider(neighbours);
-        // A proxy can come before the news of its cluster topic does.
+        // A proxy subscription can arrive before the definition of its cluster topic.
         if (std::exchange(isRecovered, true) && haveRoutesChanged) {
             proxies.replayInClusters();
         }
@@ -69,11 +72,11 @@ public:
         const bool isAnythingNew = channels.takeChange();
         if (isAnythingNew) {
             // In this order, so that a neighbour knows who is asking before it is asked.
-            clusters.tell();
-            hierarchy.tell();
+            clusters.sendUpdates();
+            hierarchy.sendUpdates();
         }
         if (isAnythingNew || interests.hasChanges()) {
-            interests.tell();
+            interests.sendUpdates();
         }
         channels.sweep();
     }
@@ -82,6 +85,7 @@ public:
     bool isStale = true;
     bool isRecovered = false;
     Channels channels;
+    ChannelCommands commands{channels};
     Hierarchy hierarchy;
     Clusters clusters;
     Proxies proxies;
@@ -97,7 +101,7 @@ private:
     }
 
     void prepareChange(const Definition* before, const Definition* after) override {
-        if (!matters(before) && !matters(after)) {
+        if (!affectsRouting(before) && !affectsRouting(after)) {
             return;
         }
         if (after != nullptr) {
@@ -121,33 +125,34 @@ private:
             queue == core::networkQueue::publications) {
             return false;
         }
-        obey(origin, queue, arrival.data);
+        handleControl(origin, queue, arrival.data);
         return true;
     }
 
-    void obey(const Origin& origin, std::string_view queue, std::string_view data) {
+    void handleControl(const Origin& origin, std::string_view queue, std::string_view data) {
         const auto authorize = [&] {
             manager.authorize(origin.principal, core::Right::Put, ObjectKind::LocalQueue, queue);
         };
         refresh();
         if (queue == core::networkQueue::hierarchy) {
-            if (const auto statement = unpack<Kinship>(data); hierarchy.concerns(origin.manager, statement)) {
+            if (const auto statement = unpack<HierarchyStatement>(data);
+                hierarchy.concerns(origin.manager, statement)) {
                 authorize();
-                hierarchy.hear(origin.manager, statement);
+                hierarchy.receive(origin.manager, statement);
                 isStale = true;
             }
         } else if (queue == core::networkQueue::cluster) {
             authorize();
-            isStale = clusters.hear(origin, unpack<ClusterNews>(data));
+            isStale = clusters.receive(origin, unpack<ClusterUpdate>(data));
         } else {
-            const auto wishes = unpack<Wishes>(data);
-            const Neighbour neighbour{wishes.cluster, origin.manager};
+            const auto request = unpack<ProxyRequest>(data);
+            const Neighbour neighbour{request.cluster, origin.manager};
             // One that is not a neighbour yet is asked again when it becomes one.
             if (interests.isNeighbour(neighbour) &&
-                (wishes.cluster.empty() || clusters.isReceiverOf(origin.channel, wishes.cluster))) {
+                (request.cluster.empty() || clusters.isReceiverOf(origin.channel, request.cluster))) {
                 authorize();
-                proxies.apply(origin.principal, neighbour, wishes);
-                if (wishes.wantsYours) {
+                proxies.apply(origin.principal, neighbour, request);
+                if (request.wantsYours) {
                     interests.repeatTo(neighbour);
                 }
             }
@@ -177,8 +182,8 @@ Network::Network(core::QueueManager& manager, Carrier& carrier) {
 
 Network::~Network() = default;
 
-void Network::accept(Line& line, const Caller& caller) {
-    parts_->channels.accept(line, caller);
+void Network::accept(Connection& connection, const Caller& caller) {
+    parts_->channels.accept(connection, caller);
 }
 
 void Network::refresh() {
@@ -203,12 +208,12 @@ void Network::onSynced() {
 
 void Network::shutDown() {
     parts_->channels.closeAll(
-        {wire::StatusCode::QueueManagerEnding, "queue manager " + parts_->manager.name() + " is stopping"});
+        {wire::StatusCode::QueueManagerEnding, fmt::format("queue manager {} is stopping", parts_->manager.name())});
 }
 
 ChannelControl& Network::channels() {
     refresh();
-    return parts_->channels;
+    return parts_->commands;
 }
 
 std::vector<Facts> Network::relatives() {

@@ -1,6 +1,7 @@
 #include "running_server.hpp"
 
 #include <api/quiet_thread.hpp>
+#include <fmt/core.h>
 
 #include <QCoreApplication>
 
@@ -14,11 +15,13 @@ namespace orchard::server {
 namespace {
 
 struct Registry {
-    std::mutex mutex;
-    std::set<RunningServer*> servers;
+    struct State {
+        std::set<RunningServer*> servers;
+        bool watchesApplication = false;
+    };
     /// A child made by fork() has the list but not the threads.
-    pid_t process = getpid();
-    bool watchesApplication = false;
+    const pid_t process = getpid();
+    api::Guarded<State> state;
 };
 
 Registry& registry() {
@@ -51,11 +54,10 @@ std::string makeTemporaryFolder() {
 
 RunningServer::RunningServer(ServerOptions options)
     : options_(std::move(options)), ownsFolder_(options_.dataFolder.empty()) {
-    Registry& all = registry();
     {
-        const std::scoped_lock lock(all.mutex);
+        const auto all = registry().state.lock();
         provideApplication();
-        if (!std::exchange(all.watchesApplication, true)) {
+        if (!std::exchange(all->watchesApplication, true)) {
             // Without an application, Qt delivers no events, not even the one that would stop a server.
             qAddPostRoutine(endAll);
         }
@@ -64,59 +66,54 @@ RunningServer::RunningServer(ServerOptions options)
         options_.dataFolder = makeTemporaryFolder();
     }
     try {
-        start();
+        options_.address.port = run_.lock()->start(options_);
     } catch (...) {
         end();
         throw;
     }
-    port_ = options_.address.port;
     // Registered after the first start, so that it runs before the destructors of what that start has set up.
     [[maybe_unused]] static const int registered = std::atexit(endAll);
-    const std::scoped_lock lock(all.mutex);
-    all.servers.insert(this);
+    registry().state.lock()->servers.insert(this);
 }
 
 RunningServer::~RunningServer() {
-    {
-        const std::scoped_lock lock(registry().mutex);
-        registry().servers.erase(this);
-    }
+    registry().state.lock()->servers.erase(this);
     end();
 }
 
 void RunningServer::endAll() {
-    Registry& all = registry();
-    if (all.process == getpid()) {
-        const std::scoped_lock lock(all.mutex);
-        all.watchesApplication = false;
-        std::ranges::for_each(all.servers, &RunningServer::end);
+    if (registry().process == getpid()) {
+        const auto all = registry().state.lock();
+        all->watchesApplication = false;
+        std::ranges::for_each(all->servers, &RunningServer::end);
     }
 }
 
-void RunningServer::start() {
-    auto server = std::make_unique<Server>(options_);
-    options_.address.port = server->listen().port;
-    thread_ = api::startQuietThread("orchard-broker", [&server = *server, log = options_.log] {
+std::uint16_t RunningServer::Run::start(const ServerOptions& options) {
+    auto fresh = std::make_unique<Server>(options);
+    const std::uint16_t port = fresh->listen().port;
+    thread = api::startQuietThread("orchard-broker", [&running = *fresh, log = options.log] {
         try {
-            server.run();
+            running.run();
         } catch (const std::exception& error) {
             log(core::Severity::Error, std::string("the queue manager has stopped: ") + error.what());
         }
     });
-    server_ = std::move(server);
+    server = std::move(fresh);
+    return port;
 }
 
-void RunningServer::stop() {
-    if (server_) {
-        server_->stop();
-        thread_.join();
-        server_.reset();
+void RunningServer::Run::stop() {
+    if (server) {
+        server->stop();
+        thread.join();
+        server.reset();
     }
 }
 
 void RunningServer::end() {
-    const std::scoped_lock lock(mutex_);
-    stop();
+    const auto run = run_.lock();
+    run->stop();
     if (ownsFolder_) {
         std::error_code ignored;
         std::filesystem::remove_all(options_.dataFolder, ignored);
@@ -124,25 +121,25 @@ void RunningServer::end() {
 }
 
 void RunningServer::restart() {
-    const std::scoped_lock lock(mutex_);
-    stop();
-    start();
+    const auto run = run_.lock();
+    run->stop();
+    run->start(options_);
 }
 
 admin::ScriptResult RunningServer::runScript(const std::string& script) {
-    const std::scoped_lock lock(mutex_);
+    const auto run = run_.lock();
     auto promise = std::make_shared<std::promise<admin::ScriptResult>>();
     std::future<admin::ScriptResult> future = promise->get_future();
-    if (server_) {
-        server_->post([this, &script, promise = std::move(promise)] {
-            server_->whenSynced([promise, result = server_->runScript(script)] { promise->set_value(result); });
+    if (Server* server = run->server.get()) {
+        server->post([server, &script, promise = std::move(promise)] {
+            server->whenSynced([promise, result = server->runScript(script)] { promise->set_value(result); });
         });
     }
     promise.reset();
     try {
         return future.get();
     } catch (const std::future_error&) {
-        throw std::runtime_error("queue manager " + name() + " has stopped");
+        throw std::runtime_error(fmt::format("queue manager {} has stopped", name()));
     }
 }
 

@@ -2,7 +2,8 @@
 
 #include "server/server.hpp"
 
-#include <mutex>
+#include <api/guarded.hpp>
+
 #include <thread>
 
 namespace orchard::server {
@@ -18,23 +19,30 @@ public:
     ~RunningServer();
 
     const std::string& name() const { return options_.name; }
-    std::uint16_t port() const { return port_; }
+    std::uint16_t port() const { return options_.address.port; }
     /// Returns once the changes are on disk.
     admin::ScriptResult runScript(const std::string& script);
     void restart();
 
 private:
+    struct Run {
+        /// Null while it is stopped.
+        std::unique_ptr<Server> server;
+        std::thread thread;
+
+        /// Returns the port.
+        std::uint16_t start(const ServerOptions& options);
+        void stop();
+    };
+
     static void endAll();
-    void start();
-    void stop();
     void end();
 
-    std::mutex mutex_;
+    /// Only the constructor changes these two.
     ServerOptions options_;
     bool ownsFolder_;
-    std::uint16_t port_ = 0;
-    std::unique_ptr<Server> server_;
-    std::thread thread_;
+    /// Taken after the lock of the list of all servers.
+    api::Guarded<Run> run_;
 };
 
 } // namespace orchard::server

@@ -1,16 +1,14 @@
 #include "engine.hpp"
 
-#include "link.hpp"
 #include "runtime/wall_clock.hpp"
 
+#include <fmt/core.h>
 #include <store/sqlite_store.hpp>
 
 #include <random>
 
 namespace orchard::server {
 namespace {
-
-constexpr const char* stoppedChannelKind = "stopped client channel";
 
 core::CoreOptions coreOptions(const ServerOptions& options) {
     std::random_device source;
@@ -31,25 +29,21 @@ Engine::Engine(ServerOptions options)
     : options_(std::move(options)), store_(openStore(options_)), manager_(*store_, coreOptions(options_)),
       disk_(
           manager_, loop_, [this] { resumptions_.saveChanged(); }, [this] { onSynced(); }),
-      lines_(*this), network_(manager_, lines_), administrator_(manager_, *this, network_), admission_(*this),
-      listeners_(*this, [this](net::Descriptor socket) { accept(std::move(socket)); }) {
-    for (const core::Record& record : manager_.takeRecovered(stoppedChannelKind)) {
-        stoppedChannels_.insert(record.key);
-    }
-}
+      partners_(*this), network_(manager_, partners_), administrator_(manager_, *this, network_),
+      listeners_(loop_, options_, admission_, [this](net::Descriptor socket) { accept(std::move(socket)); }) {}
 
 Engine::~Engine() = default;
 
 net::Address Engine::listen() {
     const net::Address address = listeners_.startOwn();
-    grants_.zones().setHome(address);
+    grants_.zones().setListenAddress(address);
     for (const core::Definition* listener : manager_.objects().list(core::ObjectKind::Listener)) {
         try {
             if (!listener->is("CONTROL", "MANUAL") && !listeners_.port(listener->name)) {
                 listeners_.start(*listener);
             }
         } catch (const core::Refusal& refusal) {
-            log(core::Severity::Error, "listener " + listener->name + " does not start: " + refusal.what());
+            log(core::Severity::Error, fmt::format("listener {} does not start: {}", listener->name, refusal.what()));
         }
     }
     try {
@@ -57,8 +51,9 @@ net::Address Engine::listen() {
     } catch (const core::Refusal& refusal) {
         log(core::Severity::Error, std::string("no client can use TLS: ") + refusal.what());
     }
-    for (const std::string& channel : stoppedChannels_) {
-        log(core::Severity::Warning, "channel " + channel + " is stopped, and refuses clients until START CHANNEL");
+    for (const std::string& channel : clientChannels_.stopped()) {
+        log(core::Severity::Warning,
+            fmt::format("channel {} is stopped, and refuses clients until START CHANNEL", channel));
     }
     disk_.syncAll();
     return address;
@@ -70,22 +65,32 @@ void Engine::run() {
     shutDown();
 }
 
+void Engine::quiesce() {
+    listeners_.stopAll();
+    quiescence_.begin();
+}
+
+void Engine::closeAsStopping(ClientSocket& socket) const {
+    socket.protocol().close(
+        {wire::StatusCode::QueueManagerEnding, fmt::format("queue manager {} is stopping", manager_.name())});
+}
+
 void Engine::shutDown() {
     listeners_.stopAll();
-    // First the answers to what was done, then the news that nothing more will be.
+    // Clients get the replies that waited for the disk before they are told of the stop.
     disk_.syncAll();
     onSynced();
-    for (const auto& [number, link] : links_) {
-        dismiss(*link);
+    for (const auto& [number, socket] : clients_) {
+        closeAsStopping(*socket);
     }
     network_.shutDown();
-    attendLinks();
-    monitor_.noteStop(quiescing_);
+    flushClients();
+    monitor_.noteStop(isQuiescing());
     resumptions_.saveAsComplete();
     manager_.context().saveClock();
     disk_.syncAll();
     network_.onSynced();
-    lines_.flush();
+    partners_.flush();
 }
 
 void Engine::begin() {
@@ -95,21 +100,23 @@ void Engine::begin() {
 }
 
 std::optional<core::Millis> Engine::end() {
-    // A link that closes gives messages back, and one that drains can take more.
+    // A flush can make more work: a closed socket gives its messages back, and an emptied one can take more.
     do {
         manager_.dispatch();
         network_.dispatch();
         grants_.dispatch();
         submitChanges();
-        if (quiescing_) {
-            dismissIdleLinks();
+        if (isQuiescing()) {
+            for (ClientSocket* idle : quiescence_.idleSockets()) {
+                closeAsStopping(*idle);
+            }
         }
-        attendLinks();
+        flushClients();
     } while (manager_.needsDispatch() || network_.needsDispatch() || grants_.needsDispatch());
-    lines_.flush();
+    partners_.flush();
     submitChanges();
     listeners_.sweep();
-    if (quiescing_ && links_.empty()) {
+    if (isQuiescing() && clients_.empty()) {
         loop_.quit();
     }
     const std::optional<core::Millis> alarm = manager_.context().alarms.next();
@@ -121,22 +128,22 @@ void Engine::submitChanges() {
     isAwaited ? disk_.submit() : disk_.submitSoon();
 }
 
-void Engine::attendLinks() {
-    for (std::size_t next = 0; next < attended_.size(); ++next) {
-        Link* link = attended_[next];
-        link->flush();
-        if (link->isFinished()) {
-            awaitingSync_.erase(link);
-            links_.erase(link->number());
+void Engine::flushClients() {
+    for (std::size_t next = 0; next < toFlush_.size(); ++next) {
+        ClientSocket* socket = toFlush_[next];
+        socket->flush();
+        if (socket->isFinished()) {
+            awaitingSync_.erase(socket);
+            clients_.erase(socket->number());
         }
     }
-    attended_.clear();
+    toFlush_.clear();
 }
 
 void Engine::onSynced() {
     network_.onSynced();
-    for (Link* link : std::exchange(awaitingSync_, {})) {
-        link->onSynced();
+    for (ClientSocket* socket : std::exchange(awaitingSync_, {})) {
+        socket->onSynced();
     }
     for (; !afterSync_.empty() && journal().isSynced(afterSync_.front().first); afterSync_.pop_front()) {
         afterSync_.front().second();
@@ -161,44 +168,19 @@ bool Engine::isDiskFarBehind() {
 
 void Engine::accept(net::Descriptor socket) {
     constexpr std::size_t mostBeingRefused = 256;
-    if (links_.size() >= mostSockets() + mostBeingRefused) {
+    if (clients_.size() >= buffers_.mostSockets() + mostBeingRefused) {
         return;
     }
-    const std::uint64_t number = ++lastLinkNumber_;
-    links_.emplace(number, std::make_unique<Link>(*this, number, std::move(socket)));
-}
-
-std::size_t Engine::instancesOf(const std::string& channel, const std::string& host) const {
-    const auto found = instances_.find({channel, host});
-    return found != instances_.end() ? found->second : 0;
-}
-
-void Engine::countInstance(const std::string& channel, const std::string& host, int change) {
-    for (const auto& key : {std::pair(channel, host), std::pair(channel, std::string())}) {
-        if ((instances_[key] += static_cast<std::size_t>(change)) == 0) {
-            instances_.erase(key);
-        }
-    }
-}
-
-void Engine::startListener(const core::Definition& listener) {
-    listeners_.start(listener);
+    const std::uint64_t number = ++lastSocketNumber_;
+    clients_.emplace(number, std::make_unique<ClientSocket>(*this, number, std::move(socket)));
 }
 
 void Engine::stopChannel(std::string_view name) {
-    if (stoppedChannels_.emplace(name).second) {
-        journal().add(core::Record{stoppedChannelKind, std::string(name), {}});
-    }
-    for (const auto& [number, link] : links_) {
-        if (link->terms().channel == name) {
-            link->close({wire::StatusCode::ClosedByUser, "channel " + std::string(name) + " was stopped"});
+    clientChannels_.setStopped(std::string(name), true);
+    for (const auto& [number, socket] : clients_) {
+        if (socket->protocol().terms().channel == name) {
+            socket->protocol().close({wire::StatusCode::ClosedByUser, fmt::format("channel {} was stopped", name)});
         }
-    }
-}
-
-void Engine::startChannel(std::string_view name) {
-    if (stoppedChannels_.erase(std::string(name)) > 0) {
-        journal().add(core::change::EraseRecord{stoppedChannelKind, std::string(name)});
     }
 }
 

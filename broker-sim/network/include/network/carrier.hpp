@@ -10,9 +10,9 @@
 namespace orchard::network {
 
 /// A connection to another queue manager. It is valid until close(), or until it reports its loss.
-class Line {
+class Connection {
 public:
-    /// Never called from within a call on the line.
+    /// Never called from within a call on the connection.
     class Listener {
     public:
         virtual ~Listener() = default;
@@ -23,7 +23,7 @@ public:
         virtual void onLoss(const std::string& cause) = 0;
     };
 
-    virtual ~Line() = default;
+    virtual ~Connection() = default;
 
     virtual void setListener(Listener& listener) = 0;
     /// The body lives until the next call. Throws wire::WireError.
@@ -37,7 +37,7 @@ public:
     virtual bool mayReceive(std::size_t size) = 0;
     /// That message has been dealt with.
     virtual void endReceiving() = 0;
-    /// What was sent still goes out. The listener hears no more.
+    /// What was sent still goes out. The listener is not called again.
     virtual void close() = 0;
 };
 
@@ -46,7 +46,7 @@ public:
     virtual ~Carrier() = default;
 
     /// Starts to connect to the channel's CONNAME, with its TLS settings. What is sent meanwhile waits.
-    virtual Line& dial(const core::Definition& channel) = 0;
+    virtual Connection& dial(const core::Definition& channel) = 0;
     /// Monotonic.
     virtual core::Millis now() const = 0;
     virtual core::Alarms& alarms() = 0;
@@ -57,7 +57,7 @@ struct Caller {
     wire::InitialData offer;
     /// Numeric.
     std::string address;
-    /// Whom it acts as on that channel, or why it may not use it.
+    /// The principal that it gets on that channel, or why it may not use it.
     std::function<std::variant<core::Principal, wire::Status>(const core::Definition& channel)> admit;
 };
 

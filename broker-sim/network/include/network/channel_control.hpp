@@ -9,7 +9,7 @@
 
 namespace orchard::network {
 
-/// What is known of one thing, under MQSC's headings.
+/// One row of a status display, by MQSC keyword.
 using Facts = std::map<std::string_view, std::string>;
 
 struct ChannelStatus {

@@ -28,8 +28,8 @@ public:
     Network(core::QueueManager& manager, Carrier& carrier);
     ~Network();
 
-    /// Takes over a line whose first segment was this offer.
-    void accept(Line& line, const Caller& caller);
+    /// Takes over a connection whose first segment was this offer.
+    void accept(Connection& connection, const Caller& caller);
     /// Follows the definitions that have changed. dispatch() does so too.
     void refresh();
     /// For the end of each turn: tells the neighbours what has changed for them.
@@ -52,7 +52,7 @@ public:
     std::vector<ClusterTopic> clusterTopics();
     /// Takes a member that is gone for good out of a cluster.
     void removeMember(std::string_view cluster, std::string_view name);
-    /// Tells and asks everything again. `*` stands for every cluster.
+    /// Sends and requests all records again. `*` stands for every cluster.
     void refreshCluster(std::string_view cluster);
 
 private:

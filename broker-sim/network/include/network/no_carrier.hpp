@@ -9,7 +9,7 @@ namespace orchard::network {
 /// For a queue manager that only takes commands. Its alarms never ring, so no channel connects anywhere.
 class NoCarrier final : public Carrier {
 public:
-    Line& dial(const core::Definition& channel) override {
+    Connection& dial(const core::Definition& channel) override {
         throw std::logic_error("channel " + channel.name + " has no sockets to use");
     }
     core::Millis now() const override { return 0; }

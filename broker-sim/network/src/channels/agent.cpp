@@ -1,5 +1,7 @@
 #include "channels/agent.hpp"
 
+#include <fmt/core.h>
+
 namespace orchard::network {
 namespace {
 
@@ -7,16 +9,16 @@ constexpr core::Millis openingSeconds = 30;
 
 } // namespace
 
-Agent::Agent(core::QueueManager& manager, Carrier& carrier, Line& line)
-    : manager_(manager), carrier_(carrier), line_(&line), clock_(carrier.alarms(), [this] { keepTime(); }),
+Agent::Agent(core::QueueManager& manager, Carrier& carrier, Connection& connection)
+    : manager_(manager), carrier_(carrier), connection_(&connection), clock_(carrier.alarms(), [this] { keepTime(); }),
       startedAt_(manager.context().wallNow()) {
-    line.setListener(*this);
+    connection.setListener(*this);
     clock_.set(carrier.now() + openingSeconds * 1000);
 }
 
 Agent::~Agent() {
-    if (line_ != nullptr) {
-        line_->close();
+    if (connection_ != nullptr) {
+        connection_->close();
     }
 }
 
@@ -31,13 +33,14 @@ void Agent::onSynced() {
 }
 
 void Agent::release() {
-    for (; line_ != nullptr && !waiting_.empty() && journal().isSynced(waiting_.front().first); waiting_.pop_front()) {
-        line_->send(waiting_.front().second);
+    for (; connection_ != nullptr && !waiting_.empty() && journal().isSynced(waiting_.front().first);
+         waiting_.pop_front()) {
+        connection_->send(waiting_.front().second);
         waitingBytes_ -= waiting_.front().second.size();
         lastSent_ = carrier_.now();
     }
-    if (ended_ && line_ != nullptr && waiting_.empty()) {
-        std::exchange(line_, nullptr)->close();
+    if (ended_ && connection_ != nullptr && waiting_.empty()) {
+        std::exchange(connection_, nullptr)->close();
     }
 }
 
@@ -52,8 +55,8 @@ void Agent::closeWith(const Report& report, core::BatchNumber after) {
 void Agent::end(const std::string& cause) {
     if (!std::exchange(ended_, true)) {
         clock_.cancel();
-        if (line_ != nullptr) {
-            line_->setReading(false);
+        if (connection_ != nullptr) {
+            connection_->setReading(false);
         }
         onEnd(cause);
         release();
@@ -61,7 +64,7 @@ void Agent::end(const std::string& cause) {
 }
 
 void Agent::onLoss(const std::string& cause) {
-    line_ = nullptr;
+    connection_ = nullptr;
     end(cause);
 }
 
@@ -69,7 +72,7 @@ void Agent::onBytes() {
     lastHeard_ = carrier_.now();
     try {
         while (!ended_ && !paused_) {
-            const std::optional<wire::Segment> segment = line_->next();
+            const std::optional<wire::Segment> segment = connection_->next();
             if (!segment) {
                 break;
             }
@@ -86,8 +89,8 @@ void Agent::take(const wire::Segment& segment) {
     if (header.type == wire::SegmentType::Status && (header.flags & wire::flag::closeChannel) != 0) {
         const Report report = readReport(segment);
         const wire::Status& status = report.status;
-        const std::string code = "status code " + std::to_string(static_cast<std::int32_t>(status.code));
-        onFarewell(report);
+        const std::string code = fmt::format("status code {}", static_cast<std::int32_t>(status.code));
+        onPartnerClose(report);
         waiting_.clear();
         waitingBytes_ = 0;
         end(status.code == wire::StatusCode::None
@@ -101,14 +104,14 @@ void Agent::take(const wire::Segment& segment) {
 void Agent::pause() {
     paused_ = true;
     if (!ended_) {
-        line_->setReading(false);
+        connection_->setReading(false);
     }
 }
 
 void Agent::resume() {
     paused_ = false;
     if (!ended_) {
-        line_->setReading(true);
+        connection_->setReading(true);
         onBytes();
     }
 }
@@ -124,14 +127,14 @@ void Agent::startHeartbeats(std::int32_t seconds) {
 void Agent::keepTime() {
     const core::Millis now = carrier_.now();
     if (interval_ == 0) {
-        close({wire::StatusCode::Timeout, "no answer came within " + std::to_string(openingSeconds) + " seconds"});
+        close({wire::StatusCode::Timeout, fmt::format("no answer came within {} seconds", openingSeconds)});
     } else if (!paused_ && now - lastHeard_ >= 2 * interval_) {
         close({wire::StatusCode::Timeout,
-               "nothing was heard for " + std::to_string(2 * interval_ / 1000) + " seconds, twice HBINT"});
+               fmt::format("nothing was heard for {} seconds, twice HBINT", 2 * interval_ / 1000)});
     } else {
-        // It passes what waits for the disk: a slow disk is no reason to be given up.
+        // A heartbeat overtakes output that waits for the disk, so that a slow disk does not end the channel.
         if (now - lastSent_ >= interval_ / 4) {
-            line_->send(heartbeatSegment());
+            connection_->send(heartbeatSegment());
         }
         clock_.set(now + interval_ / 2);
     }

@@ -7,20 +7,20 @@
 namespace orchard::network {
 
 /// One end of one connection: output that waits for the disk, heartbeats, and the ways to end.
-class Agent : Line::Listener {
+class Agent : Connection::Listener {
 public:
-    Agent(core::QueueManager& manager, Carrier& carrier, Line& line);
+    Agent(core::QueueManager& manager, Carrier& carrier, Connection& connection);
     Agent(const Agent&) = delete;
     Agent& operator=(const Agent&) = delete;
     ~Agent() override;
 
-    /// It takes and sends no more messages, though its last words may still wait for the disk.
+    /// It takes and sends no more messages, though its closing segment may still wait for the disk.
     bool hasEnded() const { return ended_; }
     /// It may be destroyed.
-    bool isOver() const { return line_ == nullptr; }
+    bool isOver() const { return connection_ == nullptr; }
     /// On the wall clock.
     core::Millis startedAt() const { return startedAt_; }
-    /// It holds output back for the disk, or has stopped reading, which the disk may be the cause of.
+    /// Whether the next sync may let it go on: it holds output back, or has stopped reading.
     bool awaitsSync() const { return !waiting_.empty() || paused_; }
     virtual void onSynced();
     /// Ends the connection, and tells the other end why.
@@ -32,14 +32,14 @@ protected:
     /// Called after each run of segments, before the turn ends.
     virtual void afterSegments() {}
     /// The other end has closed the connection, saying why.
-    virtual void onFarewell(const Report& /*report*/) {}
+    virtual void onPartnerClose(const Report& /*report*/) {}
     /// Called once, however it ends. The cause is empty for an orderly end.
     virtual void onEnd(const std::string& cause) = 0;
 
     /// Goes out, in order, once that batch of the journal is synced.
     void send(std::string bytes, core::BatchNumber after = 0);
     void closeWith(const Report& report, core::BatchNumber after = 0);
-    /// The time for the opening exchange no longer runs.
+    /// Also ends the time limit of the handshake.
     void startHeartbeats(std::int32_t seconds);
     void pause();
     void resume();
@@ -47,7 +47,7 @@ protected:
     std::size_t waitingOutput() const { return waiting_.size(); }
     std::size_t waitingBytes() const { return waitingBytes_; }
     /// Only until it has ended.
-    Line& line() const { return *line_; }
+    Connection& connection() const { return *connection_; }
 
     core::QueueManager& manager() const { return manager_; }
     core::Journal& journal() const { return manager_.context().journal; }
@@ -64,7 +64,7 @@ private:
 
     core::QueueManager& manager_;
     Carrier& carrier_;
-    Line* line_;
+    Connection* connection_;
     std::deque<std::pair<core::BatchNumber, std::string>> waiting_;
     std::size_t waitingBytes_ = 0;
     core::Alarm clock_;

@@ -1,8 +1,9 @@
-// The half of Channels that carries out commands.
+#include "channels/channel_commands.hpp"
 
 #include "channels/channel_events.hpp"
-#include "channels/channels.hpp"
 #include "channels/ping_agent.hpp"
+
+#include <fmt/core.h>
 
 namespace orchard::network {
 
@@ -10,93 +11,81 @@ using core::Definition;
 using core::Reason;
 using core::Refusal;
 
-const Definition* Channels::findReceiver(std::string_view name) const {
-    const Definition* channel = manager_.objects().find(core::ObjectKind::Channel, name);
-    return channel != nullptr && isReceiver(*channel) ? channel : nullptr;
+bool ChannelCommands::has(std::string_view name) const {
+    return channels_.senders().contains(name) || channels_.findReceiver(name) != nullptr;
 }
 
-bool Channels::has(std::string_view name) const {
-    return senders_.contains(name) || findReceiver(name) != nullptr;
+void ChannelCommands::start(std::string_view name) {
+    channels_.findReceiver(name) != nullptr ? channels_.inboxes().setStopped(std::string(name), false)
+                                            : channels_.requireSender(name).start();
 }
 
-Sender& Channels::requireSender(std::string_view name) {
-    Sender* sender = findSender(name);
-    if (sender == nullptr) {
-        throw Refusal(Reason::ObjectTypeError, "channel " + std::string(name) + " is not a sender that is in use");
-    }
-    return *sender;
-}
-
-void Channels::start(std::string_view name) {
-    findReceiver(name) != nullptr ? inboxes_.setStopped(std::string(name), false) : requireSender(name).start();
-}
-
-void Channels::stop(std::string_view name, bool force, bool inactive) {
-    if (const Definition* receiver = findReceiver(name)) {
+void ChannelCommands::stop(std::string_view name, bool force, bool inactive) {
+    if (const Definition* receiver = channels_.findReceiver(name)) {
         raiseChannelStoppedByUser(manager_.context(), *receiver);
-        inboxes_.setStopped(receiver->name, !inactive);
-        closeReceivers(name, "channel " + receiver->name + " on " + manager_.name() + " is stopped");
+        channels_.inboxes().setStopped(receiver->name, !inactive);
+        channels_.closeReceivers(name, fmt::format("channel {} on {} is stopped", receiver->name, manager_.name()));
     } else {
-        Sender& sender = requireSender(name);
+        Sender& sender = channels_.requireSender(name);
         raiseChannelStoppedByUser(manager_.context(), sender.definition());
         sender.stop(force, inactive);
     }
 }
 
-void Channels::reset(std::string_view name, std::int32_t number) {
-    if (const Definition* receiver = findReceiver(name)) {
+void ChannelCommands::reset(std::string_view name, std::int32_t number) {
+    if (const Definition* receiver = channels_.findReceiver(name)) {
         if (number > receiver->number("SEQWRAP")) {
             throw Refusal(Reason::CommandFailed, "SEQNUM is above the SEQWRAP of channel " + receiver->name);
         }
-        closeReceivers(name, "channel " + receiver->name + " on " + manager_.name() + " was reset");
-        inboxes_.reset(receiver->name, number - 1);
+        channels_.closeReceivers(name, fmt::format("channel {} on {} was reset", receiver->name, manager_.name()));
+        channels_.inboxes().reset(receiver->name, number - 1);
     } else {
-        requireSender(name).reset(number);
+        channels_.requireSender(name).reset(number);
     }
 }
 
-Sender& Channels::requireDoubt(std::string_view name) {
-    Sender& sender = requireSender(name);
+Sender& ChannelCommands::requireInDoubt(std::string_view name) {
+    Sender& sender = channels_.requireSender(name);
     if (sender.outbox().inDoubt() == 0) {
-        throw Refusal(Reason::CommandFailed, "channel " + sender.name() + " has nothing in doubt");
+        throw Refusal(Reason::CommandFailed, fmt::format("channel {} has nothing in doubt", sender.name()));
     }
     return sender;
 }
 
-void Channels::commitDoubt(std::string_view name, std::optional<std::int32_t> lastArrived) {
-    Sender& sender = requireDoubt(name);
+void ChannelCommands::commitDoubt(std::string_view name, std::optional<std::int32_t> lastArrived) {
+    Sender& sender = requireInDoubt(name);
     const Outbox& outbox = sender.outbox();
     const std::optional<std::size_t> arrived = outbox.arrivedUpTo(lastArrived.value_or(outbox.lastNumber()));
     if (!arrived) {
-        throw Refusal(Reason::CommandFailed, "SEQNUM must lie between LSTSEQNO(" +
-                                                 std::to_string(outbox.state.confirmed) + ") and CURSEQNO(" +
-                                                 std::to_string(outbox.lastNumber()) + ")");
+        throw Refusal(Reason::CommandFailed, fmt::format("SEQNUM must lie between LSTSEQNO({}) and CURSEQNO({})",
+                                                         outbox.state.confirmed, outbox.lastNumber()));
     }
     sender.resolve(*arrived);
 }
 
-void Channels::backOutDoubt(std::string_view name) {
-    requireDoubt(name).resolve(0);
+void ChannelCommands::backOutDoubt(std::string_view name) {
+    requireInDoubt(name).resolve(0);
 }
 
-void Channels::ping(std::string_view name, std::size_t length, PingOutcome then) {
-    add(std::make_unique<PingAgent>(manager_, carrier_, requireSender(name).definition(), length, std::move(then)));
+void ChannelCommands::ping(std::string_view name, std::size_t length, PingOutcome then) {
+    channels_.add(std::make_unique<PingAgent>(manager_, channels_.carrier(), channels_.requireSender(name).definition(),
+                                              length, std::move(then)));
 }
 
 /// One row for each sender that it has known and that is not connected now.
-void Channels::addIdleReceiver(std::vector<ChannelStatus>& rows, const Definition& channel) const {
-    const bool isStopped = inboxes_.isStopped(channel.name);
+void ChannelCommands::addIdleReceiver(std::vector<ChannelStatus>& rows, const Definition& channel) const {
+    const bool isStopped = channels_.inboxes().isStopped(channel.name);
     Facts facts{{"CHANNEL", channel.name},
                 {"CHLTYPE", std::string(channel.text("CHLTYPE"))},
                 {"CONNAME", ""},
                 {"STATUS", isStopped ? "STOPPED" : "INACTIVE"}};
-    const auto fault = receiverFaults_.find(channel.name);
-    if (fault != receiverFaults_.end()) {
+    const auto fault = channels_.receiverFaults().find(channel.name);
+    if (fault != channels_.receiverFaults().end()) {
         facts["CAUSE"] = "the connection " + fault->second;
     }
-    const std::vector<ReceivingAgent*> connected = receivers();
+    const std::vector<ReceivingAgent*> connected = channels_.receivers();
     bool knowsSenders = false;
-    for (const auto& [senderId, inbox] : inboxes_.of(channel.name)) {
+    for (const auto& [senderId, inbox] : channels_.inboxes().of(channel.name)) {
         const auto isIt = [&, &id = senderId](const ReceivingAgent* agent) {
             return agent->isRunning() && agent->channel() == channel.name && agent->senderId() == id;
         };
@@ -107,19 +96,19 @@ void Channels::addIdleReceiver(std::vector<ChannelStatus>& rows, const Definitio
             row["LSTSEQNO"] = std::to_string(inbox.last);
         }
     }
-    if (!knowsSenders && (isStopped || fault != receiverFaults_.end())) {
+    if (!knowsSenders && (isStopped || fault != channels_.receiverFaults().end())) {
         rows.push_back({facts});
     }
 }
 
-std::vector<ChannelStatus> Channels::status() const {
+std::vector<ChannelStatus> ChannelCommands::status() const {
     std::vector<ChannelStatus> rows;
-    for (const auto& [name, sender] : senders_) {
+    for (const auto& [name, sender] : channels_.senders()) {
         if (sender.hasBeenUsed()) {
             rows.push_back(sender.status());
         }
     }
-    for (const ReceivingAgent* receiver : receivers()) {
+    for (const ReceivingAgent* receiver : channels_.receivers()) {
         if (receiver->isRunning()) {
             rows.push_back(receiver->status());
         }

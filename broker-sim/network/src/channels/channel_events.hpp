@@ -3,7 +3,7 @@
 #include "core/context.hpp"
 #include "wire/pcf_ids.hpp"
 
-/// These heed CHLEV. Without an address, the channel's CONNAME is given.
+/// CHLEV switches these events on. Without an address, the channel's CONNAME is given.
 namespace orchard::network {
 
 void raiseChannelStarted(core::Context& context, const core::Definition& channel, std::string_view address = {});

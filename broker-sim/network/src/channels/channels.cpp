@@ -3,6 +3,8 @@
 #include "core/routes.hpp"
 #include "packing.hpp"
 
+#include <fmt/core.h>
+
 namespace orchard::network {
 namespace {
 
@@ -15,7 +17,7 @@ void requireComplete(const Definition& channel) {
     const std::string type(channel.text("CHLTYPE"));
     const auto require = [&](const std::string& attribute) {
         if (channel.text(attribute).empty()) {
-            throw Refusal(Reason::CommandFailed, "a channel with CHLTYPE(" + type + ") needs " + attribute);
+            throw Refusal(Reason::CommandFailed, fmt::format("a channel with CHLTYPE({}) needs {}", type, attribute));
         }
     };
     if (type == "SDR" || type == "CLUSSDR" || type == "CLUSRCVR") {
@@ -37,8 +39,8 @@ std::string_view dataAsPut(const Arrival& arrival) {
     return reader.rest();
 }
 
-Channels::Channels(core::QueueManager& manager, Carrier& carrier, Postbox& postbox)
-    : manager_(manager), carrier_(carrier), postbox_(postbox), inboxes_(manager) {
+Channels::Channels(core::QueueManager& manager, Carrier& carrier, SystemQueues& systemQueues)
+    : manager_(manager), carrier_(carrier), systemQueues_(systemQueues), inboxes_(manager) {
     for (const core::Record& record : manager.takeRecovered(Outbox::stateKind)) {
         auto state = unpack<SenderState>(record.value);
         const Definition* defined = manager.objects().find(ObjectKind::Channel, record.key);
@@ -62,6 +64,19 @@ Channels::~Channels() {
 Sender* Channels::findSender(std::string_view name) {
     const auto found = senders_.find(name);
     return found != senders_.end() ? &found->second : nullptr;
+}
+
+const Definition* Channels::findReceiver(std::string_view name) const {
+    const Definition* channel = manager_.objects().find(core::ObjectKind::Channel, name);
+    return channel != nullptr && isReceiver(*channel) ? channel : nullptr;
+}
+
+Sender& Channels::requireSender(std::string_view name) {
+    Sender* sender = findSender(name);
+    if (sender == nullptr) {
+        throw Refusal(Reason::ObjectTypeError, fmt::format("channel {} is not a sender that is in use", name));
+    }
+    return *sender;
 }
 
 Sender& Channels::provideSender(const Definition& definition) {
@@ -100,13 +115,15 @@ void Channels::prepareChange(const Definition* before, const Definition* after) 
     if (isOwnSender && sender->outbox().inDoubt() > 0 &&
         (after == nullptr || after->text("XMITQ") != before->text("XMITQ") ||
          after->text("SEQWRAP") != before->text("SEQWRAP"))) {
-        throw Refusal(Reason::ChannelInDoubt, "channel " + channel.name + " has messages in doubt; stop it, and " +
-                                                  "settle them first with RESOLVE CHANNEL");
+        throw Refusal(
+            Reason::ChannelInDoubt,
+            fmt::format("channel {} has messages in doubt; stop it, and settle them first with RESOLVE CHANNEL",
+                        channel.name));
     }
     if (after == nullptr && isOwnSender) {
         removeSender(channel.name);
     } else if (after == nullptr && isReceiver(channel)) {
-        closeReceivers(channel.name, "channel " + channel.name + " was deleted");
+        closeReceivers(channel.name, fmt::format("channel {} was deleted", channel.name));
         inboxes_.erase(channel.name);
         receiverFaults_.erase(channel.name);
     }
@@ -120,8 +137,8 @@ void Channels::followDefinitions() {
     }
 }
 
-void Channels::accept(Line& line, const Caller& caller) {
-    ReceivingAgent& agent = add(std::make_unique<ReceivingAgent>(*this, line, caller));
+void Channels::accept(Connection& connection, const Caller& caller) {
+    ReceivingAgent& agent = add(std::make_unique<ReceivingAgent>(*this, connection, caller));
     agent.open(caller);
 }
 
@@ -144,9 +161,9 @@ void Channels::closeReceivers(std::string_view name, const std::string& why) {
 }
 
 void Channels::noteReceiverFault(const std::string& channel, const std::string& text) {
-    // Callers choose the names of channels that do not exist, so those share one place.
+    // All unknown channel names share one entry, so that a caller cannot make the map grow.
     if (std::exchange(receiverFaults_[findReceiver(channel) != nullptr ? channel : ""], text) != text) {
-        manager_.context().log(core::Severity::Warning, "channel " + channel + ' ' + text);
+        manager_.context().log(core::Severity::Warning, fmt::format("channel {} {}", channel, text));
     }
 }
 

@@ -10,7 +10,7 @@ inline bool isReceiver(const core::Definition& channel) {
     return channel.is("CHLTYPE", "RCVR") || channel.is("CHLTYPE", "CLUSRCVR");
 }
 
-/// It only holds defaults.
+/// Such a channel only holds the defaults for new ones.
 inline bool isTemplate(const core::Definition& channel) {
     return channel.name.starts_with("SYSTEM.DEF.");
 }
@@ -18,31 +18,34 @@ inline bool isTemplate(const core::Definition& channel) {
 /// The data of a message, less what a publication has in front of it between queue managers.
 std::string_view dataAsPut(const Arrival& arrival);
 
-/// Takes the messages that are for the queue manager itself. Both methods return false for any other, and throw
-/// core::Refusal or wire::WireError.
-class Postbox {
+/// Takes the messages that are addressed to the network's own system queues. Both methods return false for any other,
+/// and throw core::Refusal or wire::WireError.
+class SystemQueues {
 public:
-    virtual ~Postbox() = default;
+    virtual ~SystemQueues() = default;
     virtual bool takeControl(const Origin& origin, const Arrival& arrival) = 0;
     virtual bool takePublication(core::UnitOfWork& work, const Origin& origin, const Arrival& arrival) = 0;
 };
 
 /// All the channels between this queue manager and others.
-class Channels final : public ChannelControl {
+class Channels {
 public:
     using Senders = std::map<std::string, Sender, std::less<>>;
 
     /// Takes hold of the messages that were in doubt when the queue manager stopped.
-    Channels(core::QueueManager& manager, Carrier& carrier, Postbox& postbox);
-    ~Channels() override;
+    Channels(core::QueueManager& manager, Carrier& carrier, SystemQueues& systemQueues);
+    ~Channels();
 
     core::QueueManager& manager() const { return manager_; }
     Carrier& carrier() const { return carrier_; }
-    Postbox& postbox() const { return postbox_; }
+    SystemQueues& systemQueues() const { return systemQueues_; }
     Inboxes& inboxes() { return inboxes_; }
     Senders& senders() { return senders_; }
 
     Sender* findSender(std::string_view name);
+    /// Throws core::Refusal.
+    Sender& requireSender(std::string_view name);
+    const core::Definition* findReceiver(std::string_view name) const;
     /// Makes the sender, or gives it this definition.
     Sender& provideSender(const core::Definition& definition);
     void removeSender(const std::string& name);
@@ -58,7 +61,7 @@ public:
     bool takeChange() { return std::exchange(changed_, false); }
     bool hasChanged() const { return changed_; }
 
-    void accept(Line& line, const Caller& caller);
+    void accept(Connection& connection, const Caller& caller);
     template <class T>
     T& add(std::unique_ptr<T> agent) {
         T& added = *agent;
@@ -66,6 +69,9 @@ public:
         return added;
     }
     std::vector<ReceivingAgent*> receivers() const;
+    void closeReceivers(std::string_view name, const std::string& why);
+    /// The latest, by channel.
+    const auto& receiverFaults() const { return receiverFaults_; }
     /// Logs it, unless it is the same as the last, and keeps it for the status.
     void noteReceiverFault(const std::string& channel, const std::string& text);
     bool awaitsSync() const;
@@ -74,25 +80,10 @@ public:
     void sweep();
     void closeAll(const wire::Status& status);
 
-    bool has(std::string_view name) const override;
-    void start(std::string_view name) override;
-    void stop(std::string_view name, bool force, bool inactive) override;
-    void reset(std::string_view name, std::int32_t number) override;
-    void commitDoubt(std::string_view name, std::optional<std::int32_t> lastArrived) override;
-    void backOutDoubt(std::string_view name) override;
-    void ping(std::string_view name, std::size_t length, PingOutcome then) override;
-    std::vector<ChannelStatus> status() const override;
-
 private:
-    const core::Definition* findReceiver(std::string_view name) const;
-    Sender& requireSender(std::string_view name);
-    Sender& requireDoubt(std::string_view name);
-    void closeReceivers(std::string_view name, const std::string& why);
-    void addIdleReceiver(std::vector<ChannelStatus>& rows, const core::Definition& channel) const;
-
     core::QueueManager& manager_;
     Carrier& carrier_;
-    Postbox& postbox_;
+    SystemQueues& systemQueues_;
     Inboxes inboxes_;
     std::map<std::string, std::string, std::less<>> receiverFaults_;
     bool changed_ = false;

@@ -4,6 +4,8 @@
 #include "core/routes.hpp"
 #include "packing.hpp"
 
+#include <fmt/core.h>
+
 #include <limits>
 
 namespace orchard::network {
@@ -40,7 +42,7 @@ Outbox::Outbox(core::QueueManager& manager, std::string channel, std::function<v
     : manager_(manager), channel_(std::move(channel)), onMessages_(std::move(onMessages)), work_(manager) {}
 
 Outbox::~Outbox() {
-    doubts_.clear();
+    inDoubt_.clear();
     close();
 }
 
@@ -63,7 +65,8 @@ void Outbox::restoreBatch(const core::Record& record) {
         // What is in doubt belongs to this channel, whatever USAGE the queue has been given since.
         const std::shared_ptr<core::Queue> queue = manager_.objects().localQueue(state.queue);
         if (!queue) {
-            throw core::StoreError("channel " + channel_ + " is in doubt, but there is no queue " + state.queue);
+            throw core::StoreError(
+                fmt::format("channel {} is in doubt, but there is no queue {}", channel_, state.queue));
         }
         hold(queue);
     }
@@ -71,8 +74,8 @@ void Outbox::restoreBatch(const core::Record& record) {
     const auto sequences = unpack<std::vector<std::int64_t>>(record.value);
     for (const std::int64_t sequence : sequences) {
         const auto position = findBySequence(backlog, sequence);
-        doubts_.push_back(position != backlog.end());
-        if (doubts_.back()) {
+        inDoubt_.push_back(position != backlog.end());
+        if (inDoubt_.back()) {
             reader_->lend(position);
         }
     }
@@ -81,13 +84,14 @@ void Outbox::restoreBatch(const core::Record& record) {
 }
 
 void Outbox::open(std::string_view name) {
-    if (reader_ && (reader_->queue().name() == name || !doubts_.empty())) {
+    if (reader_ && (reader_->queue().name() == name || !inDoubt_.empty())) {
         return;
     }
     const std::shared_ptr<core::Queue> queue = core::requireTransmissionQueue(manager_, name);
     if (queue->status().inputHandles > 0) {
-        throw core::Refusal(core::Reason::ObjectInUse,
-                            "transmission queue " + queue->name() + " is open for input by another channel or program");
+        throw core::Refusal(
+            core::Reason::ObjectInUse,
+            fmt::format("transmission queue {} is open for input by another channel or program", queue->name()));
     }
     close();
     hold(queue);
@@ -104,7 +108,7 @@ void Outbox::hold(const std::shared_ptr<core::Queue>& queue) {
 }
 
 void Outbox::close() {
-    if (reader_ && doubts_.empty()) {
+    if (reader_ && inDoubt_.empty()) {
         core::QueueStatus& status = reader_->queue().status();
         --status.handles;
         --status.inputHandles;
@@ -116,7 +120,7 @@ void Outbox::close() {
 std::int32_t Outbox::add(core::Queue::Position position) {
     unsealed_.push_back(position->second.message->persistent ? core::sequenceOf(position->first) : 0);
     reader_->lend(position);
-    doubts_.push_back(true);
+    inDoubt_.push_back(true);
     return lastNumber();
 }
 
@@ -127,18 +131,18 @@ void Outbox::seal() {
 }
 
 std::int32_t Outbox::lastNumber() const {
-    return numberAfter(state.confirmed, static_cast<std::int64_t>(doubts_.size()), state.wrap);
+    return numberAfter(state.confirmed, static_cast<std::int64_t>(inDoubt_.size()), state.wrap);
 }
 
 std::optional<std::size_t> Outbox::arrivedUpTo(std::int32_t number) const {
-    if (doubts_.empty() && number == state.confirmed) {
+    if (inDoubt_.empty() && number == state.confirmed) {
         return 0;
     }
     if (number < 0 || number > state.wrap || state.wrap == 0) {
         return std::nullopt;
     }
     const auto count = static_cast<std::size_t>(stepsBetween(state.confirmed, number, state.wrap));
-    return count <= doubts_.size() ? std::optional(count) : std::nullopt;
+    return count <= inDoubt_.size() ? std::optional(count) : std::nullopt;
 }
 
 void Outbox::eraseBatches(std::size_t messages) {
@@ -152,9 +156,9 @@ void Outbox::confirm(std::size_t count) {
     if (count == 0) {
         return;
     }
-    const auto end = doubts_.begin() + static_cast<std::ptrdiff_t>(count);
-    const auto held = static_cast<std::size_t>(std::count(doubts_.begin(), end, true));
-    doubts_.erase(doubts_.begin(), end);
+    const auto end = inDoubt_.begin() + static_cast<std::ptrdiff_t>(count);
+    const auto held = static_cast<std::size_t>(std::count(inDoubt_.begin(), end, true));
+    inDoubt_.erase(inDoubt_.begin(), end);
     reader_->markSeen(reader_->lastIndex() - static_cast<std::uint32_t>(reader_->lentCount() - held));
     work_.commit();
     state.confirmed = numberAfter(state.confirmed, static_cast<std::int64_t>(count), state.wrap);
@@ -165,7 +169,7 @@ void Outbox::confirm(std::size_t count) {
 void Outbox::resolve(std::size_t arrived) {
     confirm(arrived);
     eraseBatches(std::numeric_limits<std::size_t>::max());
-    doubts_.clear();
+    inDoubt_.clear();
     if (reader_) {
         reader_->recall(core::Return::Unseen);
     }

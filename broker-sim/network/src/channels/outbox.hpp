@@ -54,7 +54,7 @@ public:
     /// Stores the open batch. Its messages may go out once the journal is synced.
     void seal();
 
-    std::size_t inDoubt() const { return doubts_.size(); }
+    std::size_t inDoubt() const { return inDoubt_.size(); }
     std::int32_t lastNumber() const;
     /// How many of the messages in doubt a receiver has whose last number is this. Empty if it cannot have that number.
     std::optional<std::size_t> arrivedUpTo(std::int32_t number) const;
@@ -79,7 +79,7 @@ private:
     core::UnitOfWork work_;
     std::unique_ptr<core::Consumer> reader_;
     /// For each message in doubt, whether the reader holds it: one that was not persistent is gone after a restart.
-    std::deque<bool> doubts_;
+    std::deque<bool> inDoubt_;
     std::deque<Batch> batches_;
     /// The places on the queue of the open batch's persistent messages, and 0 for the others.
     std::vector<std::int64_t> unsealed_;

@@ -5,6 +5,8 @@
 #include "core/limits.hpp"
 #include "core/routes.hpp"
 
+#include <fmt/core.h>
+
 #include <utility>
 
 namespace orchard::network {
@@ -21,29 +23,30 @@ constexpr std::size_t longestControlMessage = 32 << 20;
 constexpr std::size_t mostWaitingConfirmations = 4096;
 
 /// Whether waiting may help.
-bool isPassing(Reason reason) {
+bool isTemporary(Reason reason) {
     return reason == Reason::QFull || reason == Reason::PutInhibited || reason == Reason::PublicationFailure ||
            reason == Reason::QSpaceNotAvailable || reason == Reason::StorageNotAvailable;
 }
 
 } // namespace
 
-ReceivingAgent::ReceivingAgent(Channels& channels, Line& line, const Caller& caller)
-    : Agent(channels.manager(), channels.carrier(), line), channels_(channels),
+ReceivingAgent::ReceivingAgent(Channels& channels, Connection& connection, const Caller& caller)
+    : Agent(channels.manager(), channels.carrier(), connection), channels_(channels),
       origin_{.channel = {core::ObjectKind::Channel, caller.offer.channel.str(), {}},
               .manager = caller.offer.queueManager.str()},
       address_(caller.address), senderId_(caller.offer.queueManagerId.str()), work_(channels.manager()),
       retry_(channels.carrier().alarms(), [this] { retry(); }) {}
 
 std::optional<wire::Status> ReceivingAgent::admit(const Caller& caller) {
-    const std::string here = "channel " + channel() + " on " + manager().name();
+    const std::string here = fmt::format("channel {} on {}", channel(), manager().name());
     const core::Definition* definition = manager().objects().find(core::ObjectKind::Channel, channel());
     if (definition == nullptr) {
-        return {{StatusCode::NoSuchChannel, "there is no " + here + "; both ends of a channel need the same name"}};
+        return {{StatusCode::NoSuchChannel,
+                 fmt::format("there is no {}; both ends of a channel need the same name", here)}};
     }
     if (!isReceiver(*definition)) {
         return {{StatusCode::WrongChannelType,
-                 here + " has CHLTYPE(" + std::string(definition->text("CHLTYPE")) + "), and is no receiver"}};
+                 fmt::format("{} has CHLTYPE({}), and is no receiver", here, definition->text("CHLTYPE"))}};
     }
     if (!core::isValidObjectName(origin_.manager) || senderId_.empty()) {
         return {{StatusCode::ProtocolError, "the sender gives no valid name and id of a queue manager"}};
@@ -56,9 +59,9 @@ std::optional<wire::Status> ReceivingAgent::admit(const Caller& caller) {
         return {{StatusCode::ChannelUnavailable, here + " is stopped"}};
     }
     if (caller.offer.sequenceWrap != definition->number("SEQWRAP")) {
-        return {{StatusCode::WrapValue, here + " has SEQWRAP(" + std::string(definition->text("SEQWRAP")) +
-                                            "), and its sender SEQWRAP(" + std::to_string(caller.offer.sequenceWrap) +
-                                            "); they must be equal"}};
+        return {
+            {StatusCode::WrapValue, fmt::format("{} has SEQWRAP({}), and its sender SEQWRAP({}); they must be equal",
+                                                here, definition->text("SEQWRAP"), caller.offer.sequenceWrap)}};
     }
     origin_.channel = *definition;
     origin_.principal = std::get<core::Principal>(verdict);
@@ -93,7 +96,8 @@ void ReceivingAgent::onSegment(const wire::Segment& segment) {
         if (const std::optional<Arrival> arrival = assembler_.add(segment, longest)) {
             take(*arrival);
             releaseArrival();
-        } else if ((segment.header.flags & wire::flag::first) != 0 && !line().mayReceive(assembler_.expectedBytes())) {
+        } else if ((segment.header.flags & wire::flag::first) != 0 &&
+                   !connection().mayReceive(assembler_.expectedBytes())) {
             pause();
         }
     } else if (running_ && type == SegmentType::Status) {
@@ -115,7 +119,7 @@ void ReceivingAgent::onSegment(const wire::Segment& segment) {
 }
 
 void ReceivingAgent::resynchronise(std::int32_t confirmed, std::int32_t inDoubt) {
-    // An earlier connection may not know yet that it is lost, and must not add to what is reported now.
+    // An earlier connection from this sender may still be open, and must not change the number that is reported now.
     for (ReceivingAgent* other : channels_.receivers()) {
         if (other->isRunning() && other->channel() == channel() && other->senderId() == senderId_) {
             other->close({StatusCode::ClosedByUser, "its sender has connected again"});
@@ -124,10 +128,12 @@ void ReceivingAgent::resynchronise(std::int32_t confirmed, std::int32_t inDoubt)
     last_ = resetTo_.value_or(channels_.inboxes().last(channel(), senderId_));
     if (stepsBetween(confirmed, last_, terms_.wrap) > inDoubt) {
         const std::string doubt =
-            inDoubt > 0 ? ", with " + std::to_string(inDoubt) + " more in doubt; use RESOLVE CHANNEL, then" : "; use";
-        close({StatusCode::MessageSequence, "the sequence numbers differ: " + manager().name() + " last received " +
-                                                std::to_string(last_) + ", and " + origin_.manager + " last sent " +
-                                                std::to_string(confirmed) + doubt + " RESET CHANNEL on the sender"});
+            inDoubt > 0 ? fmt::format(", with {} more in doubt; use RESOLVE CHANNEL, then", inDoubt) : "; use";
+        close(
+            {StatusCode::MessageSequence,
+             fmt::format(
+                 "the sequence numbers differ: {} last received {}, and {} last sent {}{} RESET CHANNEL on the sender",
+                 manager().name(), last_, origin_.manager, confirmed, doubt)});
         return;
     }
     running_ = true;
@@ -141,8 +147,7 @@ void ReceivingAgent::resynchronise(std::int32_t confirmed, std::int32_t inDoubt)
 
 void ReceivingAgent::confirmBatch(std::int32_t number) {
     if (stepsBetween(number, last_, terms_.wrap) != 0) {
-        throw wire::WireError("a batch ends with number " + std::to_string(number) + ", but the last to come was " +
-                              std::to_string(last_));
+        throw wire::WireError(fmt::format("a batch ends with number {}, but the last to come was {}", number, last_));
     }
     storeNumber();
     batches_ += std::exchange(batchHasMessages_, false) ? 1 : 0;
@@ -156,16 +161,15 @@ void ReceivingAgent::take(const Arrival& arrival) {
     const std::int32_t expected = numberAfter(last_, 1, terms_.wrap);
     if (arrival.number == unnumbered ? arrival.descriptor.persistence == wire::persistence::yes
                                      : arrival.number != expected) {
-        throw wire::WireError("message number " + std::to_string(arrival.number) + " came instead of " +
-                              std::to_string(expected));
+        throw wire::WireError(fmt::format("message number {} came instead of {}", arrival.number, expected));
     }
     try {
-        if (arrival.number == unnumbered && channels_.postbox().takeControl(origin_, arrival)) {
+        if (arrival.number == unnumbered && channels_.systemQueues().takeControl(origin_, arrival)) {
             confirmAfter_ = journal().latest();
             return;
         }
     } catch (const Refusal& refusal) {
-        // The sender shows why, and says it all again at its next try.
+        // The sender shows the cause, and repeats its control messages on its next connection.
         close({StatusCode::Security, refusal.what()});
         return;
     }
@@ -180,13 +184,13 @@ void ReceivingAgent::take(const Arrival& arrival) {
 
 bool ReceivingAgent::dispose(const Arrival& arrival) {
     if (arrival.number != unnumbered && std::exchange(isNumberStored_, false)) {
-        // With the journal's batch open, even a message that is not stored stays unseen until its number is.
+        // Storing the number first keeps even a non-persistent message invisible until that number is on disk.
         channels_.inboxes().store(channel(), senderId_, {last_, origin_.manager});
     }
     try {
         deliver(arrival);
     } catch (const Refusal& refusal) {
-        if (isPassing(refusal.reason()) && ++tries_ <= origin_.channel.number("MRRTY")) {
+        if (isTemporary(refusal.reason()) && ++tries_ <= origin_.channel.number("MRRTY")) {
             stallCause_ = refusal.what();
             retry_.set(carrier().now() + std::max<core::Millis>(origin_.channel.number("MRTMR"), 1));
             return false;
@@ -210,29 +214,31 @@ void ReceivingAgent::deliver(const Arrival& arrival) {
     if (manager.context().store.isNearlyFull()) {
         throw Refusal(Reason::QSpaceNotAvailable, "the disk of the data folder is nearly full");
     }
-    if (channels_.postbox().takePublication(work_, origin_, arrival)) {
+    if (channels_.systemQueues().takePublication(work_, origin_, arrival)) {
         return;
     }
     core::stageArrival(manager, work_, origin_.principal, arrival.destination, {arrival.descriptor, arrival.data});
 }
 
 bool ReceivingAgent::setAside(const Arrival& arrival, const Refusal& why) {
-    const std::string text = "a message for " + arrival.destination.queue + " at " + arrival.destination.manager +
-                             " cannot be delivered: " + why.what() + " (" + wire::describe(why.reason()) + ")";
+    const std::string text =
+        fmt::format("a message for {} at {} cannot be delivered: {} ({})", arrival.destination.queue,
+                    arrival.destination.manager, why.what(), wire::describe(why.reason()));
     const bool isKept =
         why.reason() != Reason::QSpaceNotAvailable && why.reason() != Reason::StorageNotAvailable &&
         origin_.channel.is("USEDLQ", "YES") &&
         manager().deadLetters().stage(work_, arrival.descriptor, dataAsPut(arrival), arrival.destination, why.reason());
     // A publication that has come round again was delivered here the first time.
     if (!isKept && arrival.number != unnumbered && why.reason() != Reason::LoopingPublication) {
-        close({StatusCode::CannotStore, text + ", and no dead-letter queue on " + manager().name() + " takes it"});
+        close({StatusCode::CannotStore,
+               fmt::format("{}, and no dead-letter queue on {} takes it", text, manager().name())});
         return false;
     }
     if (std::has_single_bit(++setAside_)) {
         manager().context().log(core::Severity::Warning,
-                                "channel " + channel() + ": " + text +
-                                    (isKept ? "; it went to the dead-letter queue" : "; it was dropped") +
-                                    "; undelivered so far: " + std::to_string(setAside_));
+                                fmt::format("channel {}: {}{}; undelivered so far: {}", channel(), text,
+                                            isKept ? "; it went to the dead-letter queue" : "; it was dropped",
+                                            setAside_));
     }
     return true;
 }
@@ -255,7 +261,7 @@ void ReceivingAgent::releaseArrival() {
         assembler_.release();
     }
     if (!hasEnded()) {
-        line().endReceiving();
+        connection().endReceiving();
     }
 }
 
@@ -272,7 +278,7 @@ void ReceivingAgent::onSynced() {
 }
 
 void ReceivingAgent::onRoom() {
-    if (!hasEnded() && isPaused() && !stalled_ && line().mayReceive(assembler_.expectedBytes())) {
+    if (!hasEnded() && isPaused() && !stalled_ && connection().mayReceive(assembler_.expectedBytes())) {
         resume();
     }
 }
@@ -293,8 +299,8 @@ void ReceivingAgent::onEnd(const std::string& cause) {
         raiseChannelStopped(manager().context(), origin_.channel, how, cause, address_);
     }
     if (!cause.empty()) {
-        channels_.noteReceiverFault(channel(), "from " + origin_.manager + " at " + address_ +
-                                                   (running_ ? " ended: " : " was refused: ") + cause);
+        channels_.noteReceiverFault(channel(), fmt::format("from {} at {}{}{}", origin_.manager, address_,
+                                                           running_ ? " ended: " : " was refused: ", cause));
     }
 }
 

@@ -18,7 +18,7 @@ struct Origin {
 /// sequence number, so there is never anything to roll back.
 class ReceivingAgent final : public Agent {
 public:
-    ReceivingAgent(Channels& channels, Line& line, const Caller& caller);
+    ReceivingAgent(Channels& channels, Connection& connection, const Caller& caller);
 
     /// Answers the offer, or refuses it.
     void open(const Caller& caller);

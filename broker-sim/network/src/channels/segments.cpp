@@ -1,5 +1,7 @@
 #include "channels/segments.hpp"
 
+#include <fmt/core.h>
+
 namespace orchard::network {
 namespace {
 
@@ -115,7 +117,7 @@ Terms Terms::of(const wire::InitialData& data) {
         data.maxSegment < static_cast<std::int32_t>(smallestSegment)) {
         throw wire::WireError("the initial data has limits that cannot work");
     }
-    // Twice round the numbers could not be told from none.
+    // The numbers in doubt must not wrap round onto each other.
     return {.batchSize = std::min<std::int32_t>(data.batchSize, data.sequenceWrap / 2),
             .wrap = data.sequenceWrap,
             .heartbeatSeconds = data.heartbeatSeconds,
@@ -237,7 +239,7 @@ std::optional<Arrival> MessageAssembler::add(const wire::Segment& segment, std::
         parts_.reserve(announced_); // spares the copies of growing
     }
     if (parts_.size() + reader.rest().size() > longest) {
-        throw wire::WireError("a message is longer than the limit of " + std::to_string(longest) + " bytes");
+        throw wire::WireError(fmt::format("a message is longer than the limit of {} bytes", longest));
     }
     isOpen_ = (segment.header.flags & wire::flag::last) == 0;
     if (isFirst && !isOpen_) {

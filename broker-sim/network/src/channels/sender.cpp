@@ -4,6 +4,8 @@
 #include "channels/channels.hpp"
 #include "channels/sending_agent.hpp"
 
+#include <fmt/core.h>
+
 namespace orchard::network {
 namespace {
 
@@ -19,11 +21,11 @@ Sender::Sender(Channels& channels, core::Definition definition)
       next_(channels.carrier().alarms(), [this] { connect(); }) {}
 
 Sender::~Sender() {
-    disconnect("channel " + name() + " has ended");
+    disconnect(fmt::format("channel {} has ended", name()));
 }
 
 void Sender::log(core::Severity severity, const std::string& text) const {
-    channels_.manager().context().log(severity, "channel " + name() + text);
+    channels_.manager().context().log(severity, fmt::format("channel {}{}", name(), text));
 }
 
 void Sender::redefine(core::Definition definition) {
@@ -65,7 +67,7 @@ void Sender::stop(bool force, bool inactive) {
         isEnding_ = true;
         agent_->finish();
     } else {
-        disconnect("channel " + name() + " was stopped");
+        disconnect(fmt::format("channel {} was stopped", name()));
     }
     if (agent_ == nullptr && !inactive) {
         outbox_.close();
@@ -93,15 +95,15 @@ void Sender::wake() {
     }
 }
 
-void Sender::call() {
+void Sender::connectIfIdle() {
     if (!isDue_) {
         wake();
     }
 }
 
 void Sender::onPartnerSeen() {
-    // Two channels that each fail after they connect must not hurry each other.
-    hasReached_ ? call() : wake();
+    // Otherwise two channels that fail after connecting would trigger each other's retries without a pause.
+    hasReached_ ? connectIfIdle() : wake();
 }
 
 void Sender::reset(std::int32_t number) {
@@ -109,11 +111,12 @@ void Sender::reset(std::int32_t number) {
         throw core::Refusal(core::Reason::CommandFailed, "SEQNUM is above the SEQWRAP of channel " + name());
     }
     if (outbox_.inDoubt() > 0) {
-        throw core::Refusal(core::Reason::ChannelInDoubt, "channel " + name() +
-                                                              " has messages in doubt; stop it, and " +
-                                                              "settle them first with RESOLVE CHANNEL");
+        throw core::Refusal(
+            core::Reason::ChannelInDoubt,
+            fmt::format("channel {} has messages in doubt; stop it, and settle them first with RESOLVE CHANNEL",
+                        name()));
     }
-    disconnect("channel " + name() + " was reset");
+    disconnect(fmt::format("channel {} was reset", name()));
     outbox_.state.confirmed = number - 1;
     outbox_.state.resets = true;
     outbox_.save();
@@ -123,11 +126,11 @@ void Sender::reset(std::int32_t number) {
 void Sender::resolve(std::size_t arrived) {
     if (agent_ != nullptr && agent_->isRunning()) {
         throw core::Refusal(core::Reason::ObjectInUse,
-                            "channel " + name() + " is running, and settles its own batches");
+                            fmt::format("channel {} is running, and settles its own batches", name()));
     }
-    disconnect("channel " + name() + " was resolved");
-    log(core::Severity::Warning, " was resolved by command: " + std::to_string(arrived) + " of " +
-                                     std::to_string(outbox_.inDoubt()) + " messages in doubt count as arrived");
+    disconnect(fmt::format("channel {} was resolved", name()));
+    log(core::Severity::Warning, fmt::format(" was resolved by command: {} of {} messages in doubt count as arrived",
+                                             arrived, outbox_.inDoubt()));
     outbox_.resolve(arrived);
     outbox_.state.mode == Mode::Started ? wake() : outbox_.close();
 }
@@ -152,7 +155,7 @@ void Sender::onMessages() {
     if (agent_ != nullptr) {
         agent_->pump();
     } else {
-        call();
+        connectIfIdle();
     }
 }
 
@@ -227,8 +230,8 @@ std::uint64_t Sender::connection() const {
     return takesControl ? connection_ : 0;
 }
 
-void Sender::tell(std::string_view queue, std::string_view data) {
-    agent_->tell(queue, data);
+void Sender::sendControl(std::string_view queue, std::string_view data) {
+    agent_->sendControl(queue, data);
 }
 
 bool Sender::isDrained() const {

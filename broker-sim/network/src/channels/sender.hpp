@@ -36,7 +36,7 @@ public:
     /// Connects now, if it is started, and idle or waiting to try again.
     void wake();
     /// Connects now, if it is started and idle.
-    void call();
+    void connectIfIdle();
     /// Its partner has connected the other way, so a try that could not reach it may now succeed.
     void onPartnerSeen();
     /// Throw core::Refusal.
@@ -49,7 +49,7 @@ public:
 
     /// Differs for each connection that takes control messages. 0 while there is none.
     std::uint64_t connection() const;
-    void tell(std::string_view queue, std::string_view data);
+    void sendControl(std::string_view queue, std::string_view data);
     /// No message waits for it, and nothing that it sent is unconfirmed.
     bool isDrained() const;
 

@@ -3,6 +3,8 @@
 #include "channels/sender.hpp"
 #include "packing.hpp"
 
+#include <fmt/core.h>
+
 namespace orchard::network {
 namespace {
 
@@ -45,13 +47,13 @@ void SendingAgent::takeAnswer(const wire::InitialData& answer) {
     SenderState& state = outbox_.state;
     const std::string& expected = sender_.expectedPartner();
     if (!expected.empty() && partner_ != expected) {
-        close({StatusCode::QueueManagerUnavailable, "CONNAME leads to " + partner_ + ", not to " + expected});
+        close({StatusCode::QueueManagerUnavailable, fmt::format("CONNAME leads to {}, not to {}", partner_, expected)});
     } else if (outbox_.inDoubt() > 0 && partnerId_ != state.partnerId) {
-        close({StatusCode::MessageSequence, "messages are in doubt with " + state.partnerId +
-                                                ", but CONNAME leads to " + partnerId_ +
-                                                "; settle them with RESOLVE CHANNEL"});
+        close({StatusCode::MessageSequence,
+               fmt::format("messages are in doubt with {}, but CONNAME leads to {}; settle them with RESOLVE CHANNEL",
+                           state.partnerId, partnerId_)});
     } else {
-        // Nobody defined a cluster's sender, so nobody should have to reset it for a partner that is new.
+        // A cluster's sender is defined automatically, so it also resets itself for a new partner.
         state.resets = state.resets || (sender_.isForCluster() && partnerId_ != state.partnerId);
         state.wrap = terms_.wrap;
         if (state.resets) {
@@ -83,27 +85,27 @@ void SendingAgent::takeNumber(std::int32_t number) {
         sender_.onProgress();
     }
     pump();
-    if (!hasEnded() && flights_.empty()) {
-        launch({}); // its confirmation shows that the channel works
+    if (!hasEnded() && unconfirmed_.empty()) {
+        sendBatch({}); // its confirmation shows that the channel works
     }
 }
 
 void SendingAgent::takeConfirmation(std::int32_t number) {
-    if (flights_.empty() || outbox_.arrivedUpTo(number) != flights_.front().numbered) {
-        throw wire::WireError("the receiver confirmed number " + std::to_string(number) + ", which ends no batch");
+    if (unconfirmed_.empty() || outbox_.arrivedUpTo(number) != unconfirmed_.front().numbered) {
+        throw wire::WireError(fmt::format("the receiver confirmed number {}, which ends no batch", number));
     }
-    const Flight flight = flights_.front();
-    flights_.pop_front();
+    const SentBatch flight = unconfirmed_.front();
+    unconfirmed_.pop_front();
     bytesOut_ -= flight.bytes;
     outbox_.confirm(flight.numbered);
     outbox_.reader()->queue().stir();
     batches_ += flight.bytes > 0 ? 1 : 0;
-    if (flight.bytes > 0 || flights_.empty()) {
+    if (flight.bytes > 0 || unconfirmed_.empty()) {
         sender_.onProgress();
     }
-    if (flights_.empty() && finishing_) {
+    if (unconfirmed_.empty() && finishing_) {
         close({});
-    } else if (flights_.empty()) {
+    } else if (unconfirmed_.empty()) {
         restartIdleTime();
     }
 }
@@ -114,7 +116,7 @@ void SendingAgent::onRoom() {
     }
 }
 
-void SendingAgent::onFarewell(const Report& report) {
+void SendingAgent::onPartnerClose(const Report& report) {
     if (const auto arrived = isRunning() && report.number ? outbox_.arrivedUpTo(*report.number) : std::nullopt) {
         outbox_.resolve(*arrived);
         if (*arrived > 0) {
@@ -138,13 +140,14 @@ void SendingAgent::restartIdleTime() {
 
 void SendingAgent::finish() {
     finishing_ = true;
-    if (flights_.empty()) {
+    if (unconfirmed_.empty()) {
         close({});
     }
 }
 
 bool SendingAgent::hasRoom() const {
-    return isRunning() && !finishing_ && !hasEnded() && flights_.size() < mostBatchesOut && bytesOut_ < mostBytesOut &&
+    return isRunning() && !finishing_ && !hasEnded() && unconfirmed_.size() < mostBatchesOut &&
+           bytesOut_ < mostBytesOut &&
            outbox_.inDoubt() + static_cast<std::size_t>(terms_.batchSize) < static_cast<std::size_t>(terms_.wrap);
 }
 
@@ -155,8 +158,8 @@ void SendingAgent::pump() {
         try {
             while (!mustStop && batch.messages < terms_.batchSize && batch.output.size() < largestBatch) {
                 const std::optional<core::Queue::Position> position = outbox_.reader()->next();
-                mustStop = !position ||
-                           !line().maySend(waitingBytes() + batch.output.size(), (*position)->second.message->size);
+                mustStop = !position || !connection().maySend(waitingBytes() + batch.output.size(),
+                                                              (*position)->second.message->size);
                 if (!mustStop) {
                     addMessage(batch, *position);
                 }
@@ -166,12 +169,12 @@ void SendingAgent::pump() {
         }
         if (batch.messages > 0) {
             messages_ += static_cast<std::uint64_t>(batch.messages);
-            launch(std::move(batch));
+            sendBatch(std::move(batch));
         }
         // The queue has logged a damaged message and set it aside. Any other fault comes again after each
         // confirmation, so the channel can end with nothing in doubt.
         if (fault && fault->reason() != core::Reason::ObjectDamaged) {
-            if (flights_.empty()) {
+            if (unconfirmed_.empty()) {
                 close({StatusCode::CannotStore, fault->what()});
             }
             return;
@@ -188,11 +191,10 @@ void SendingAgent::addMessage(Batch& batch, core::Queue::Position position) {
         return;
     }
     if (message.content.data().size() > terms_.maxMessage) {
-        setAside(position,
-                 {core::Reason::MsgTooBigForChannel, "it has " + std::to_string(message.content.data().size()) +
-                                                         " bytes, and the channel's ends have agreed on MAXMSGL(" +
-                                                         std::to_string(terms_.maxMessage) +
-                                                         "), which the receiver's serve --memory may have lowered"});
+        setAside(position, {core::Reason::MsgTooBigForChannel,
+                            fmt::format("it has {} bytes, and the channel's ends have agreed on MAXMSGL({}), which the "
+                                        "receiver's serve --memory may have lowered",
+                                        message.content.data().size(), terms_.maxMessage)});
         return;
     }
     const bool isNumbered = position->second.message->persistent || !terms_.fast;
@@ -220,7 +222,7 @@ void SendingAgent::setAside(core::Queue::Position position, const core::Refusal&
     const core::Stamp* stamp = position->second.stamp.get();
     const core::Remote destination =
         stamp != nullptr && stamp->remote ? *stamp->remote : core::Remote{queue.name(), manager().name()};
-    const std::string text = "a message on " + queue.name() + " cannot be sent: " + why.what();
+    const std::string text = fmt::format("a message on {} cannot be sent: {}", queue.name(), why.what());
     core::UnitOfWork work(manager());
     if (sender_.definition().is("USEDLQ", "NO") ||
         !manager().deadLetters().stage(work, position->second, destination, why.reason())) {
@@ -229,16 +231,16 @@ void SendingAgent::setAside(core::Queue::Position position, const core::Refusal&
     queue.discard(position, core::Removal::SetAside);
     work.commit();
     manager().context().log(core::Severity::Warning,
-                            "channel " + sender_.name() + ": " + text + "; it went to the dead-letter queue");
+                            fmt::format("channel {}: {}; it went to the dead-letter queue", sender_.name(), text));
 }
 
-void SendingAgent::launch(Batch batch) {
+void SendingAgent::sendBatch(Batch batch) {
     if (batch.numbered > 0) {
         outbox_.seal();
         batch.after = journal().latest();
     }
     const std::size_t size = batch.messages > 0 ? batch.output.size() : 0;
-    flights_.push_back({batch.numbered, size});
+    unconfirmed_.push_back({batch.numbered, size});
     bytesOut_ += size;
     bytes_ += size;
     idle_.cancel();
@@ -246,14 +248,14 @@ void SendingAgent::launch(Batch batch) {
     send(std::move(batch.output), batch.after);
 }
 
-void SendingAgent::tell(std::string_view queue, std::string_view data) {
+void SendingAgent::sendControl(std::string_view queue, std::string_view data) {
     wire::Descriptor descriptor;
     descriptor.persistence = wire::persistence::no;
     descriptor.priority = 0;
     descriptor.format = "ORCHARD";
     Batch batch{.after = journal().latest()};
     writeMessage(batch.output, terms_, unnumbered, {std::string(queue), partner_}, descriptor, {}, data);
-    launch(std::move(batch));
+    sendBatch(std::move(batch));
 }
 
 } // namespace orchard::network

@@ -14,7 +14,7 @@ public:
 
     bool isRunning() const { return phase_ == Phase::Running; }
     bool isFinishing() const { return finishing_; }
-    bool hasBatchesOut() const { return !flights_.empty(); }
+    bool hasBatchesOut() const { return !unconfirmed_.empty(); }
     bool isWithOrchard() const { return isWithOrchard_; }
     std::uint64_t messages() const { return messages_; }
     std::uint64_t bytes() const { return bytes_; }
@@ -23,7 +23,7 @@ public:
     /// Sends what the queue holds, as far as the window allows.
     void pump();
     /// Sends a control message at once, ahead of the queue. It is lost with the connection.
-    void tell(std::string_view queue, std::string_view data);
+    void sendControl(std::string_view queue, std::string_view data);
     /// Takes no more messages, and closes once its batches are confirmed.
     void finish();
 
@@ -35,14 +35,14 @@ private:
         std::size_t numbered = 0;
         core::BatchNumber after = 0;
     };
-    struct Flight {
+    struct SentBatch {
         std::size_t numbered;
         std::size_t bytes;
     };
 
     void onSegment(const wire::Segment& segment) override;
     void onRoom() override;
-    void onFarewell(const Report& report) override;
+    void onPartnerClose(const Report& report) override;
     void onEnd(const std::string& cause) override;
     void takeAnswer(const wire::InitialData& answer);
     void takeNumber(std::int32_t number);
@@ -50,7 +50,7 @@ private:
     bool hasRoom() const;
     void addMessage(Batch& batch, core::Queue::Position position);
     void setAside(core::Queue::Position position, const core::Refusal& why);
-    void launch(Batch batch);
+    void sendBatch(Batch batch);
     void restartIdleTime();
 
     /// Not to be used once the connection has ended.
@@ -62,7 +62,7 @@ private:
     std::string partnerId_;
     bool isWithOrchard_ = false;
     bool finishing_ = false;
-    std::deque<Flight> flights_;
+    std::deque<SentBatch> unconfirmed_;
     std::size_t bytesOut_ = 0;
     core::Alarm idle_;
     std::uint64_t messages_ = 0;

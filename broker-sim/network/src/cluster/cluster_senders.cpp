@@ -1,5 +1,7 @@
 #include "cluster/cluster_senders.hpp"
 
+#include <fmt/core.h>
+
 namespace orchard::network {
 namespace {
 
@@ -43,18 +45,19 @@ std::string ClusterSenders::obstacleTo(const Member& member) const {
     const std::string& name = member.channel.name;
     const Definition* local = manager_.objects().find(ObjectKind::Channel, name);
     if (local != nullptr && !local->is("CHLTYPE", "CLUSSDR")) {
-        return "its receiver " + name + " has the name of a channel of " + manager_.name();
+        return fmt::format("its receiver {} has the name of a channel of {}", name, manager_.name());
     }
     const auto target = targets_.find(name);
     if (target != targets_.end() && !target->second.member.empty() && target->second.member != member.name) {
-        return "its receiver " + name + " has the same name as that of " + target->second.member;
+        return fmt::format("its receiver {} has the same name as that of {}", name, target->second.member);
     }
     return {};
 }
 
 void ClusterSenders::addMember(const std::string& cluster, const Member& member) {
     if (const std::string obstacle = obstacleTo(member); !obstacle.empty()) {
-        const std::string text = "no channel can lead to " + member.name + " in cluster " + cluster + ": " + obstacle;
+        const std::string text =
+            fmt::format("no channel can lead to {} in cluster {}: {}", member.name, cluster, obstacle);
         if (loggedObstacles_.insert(text).second) {
             manager_.context().log(core::Severity::Error, text);
         }

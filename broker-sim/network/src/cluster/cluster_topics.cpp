@@ -1,5 +1,7 @@
 #include "cluster/cluster_topics.hpp"
 
+#include <fmt/core.h>
+
 namespace orchard::network {
 namespace {
 
@@ -9,9 +11,8 @@ using core::Refusal;
 
 std::string label(const ClusterTopic& topic) {
     const Definition& definition = topic.definition;
-    return "topic " + definition.name + " of " + topic.host + ", which has TOPICSTR('" +
-           std::string(definition.text("TOPICSTR")) + "') CLUSTER(" + std::string(definition.text("CLUSTER")) +
-           ") CLROUTE(" + std::string(definition.text("CLROUTE")) + ")";
+    return fmt::format("topic {} of {}, which has TOPICSTR('{}') CLUSTER({}) CLROUTE({})", definition.name, topic.host,
+                       definition.text("TOPICSTR"), definition.text("CLUSTER"), definition.text("CLROUTE"));
 }
 
 /// Every topic must have one cluster, one kind of routing and one set of hosts.
@@ -61,8 +62,9 @@ std::vector<ClusterTopic> ClusterTopics::collect(const Directory& directory) con
         const std::string cluster(topic->text("CLUSTER"));
         if (!cluster.empty() && topic->name != "SYSTEM.DEFAULT.TOPIC") {
             const bool isIn = directory.hasJoined(cluster);
-            topics.push_back({*topic, manager_.name(), isIn ? "ACTIVE" : "PENDING",
-                              isIn ? "" : "no CLUSRCVR channel joins " + manager_.name() + " to cluster " + cluster});
+            topics.push_back(
+                {*topic, manager_.name(), isIn ? "ACTIVE" : "PENDING",
+                 isIn ? "" : fmt::format("no CLUSRCVR channel joins {} to cluster {}", manager_.name(), cluster)});
         }
     }
     for (const auto& [cluster, members] : directory.clusters()) {
@@ -78,7 +80,7 @@ std::vector<ClusterTopic> ClusterTopics::collect(const Directory& directory) con
             }
         }
     }
-    // Every member puts them in the same order, and so lets the same one of two win.
+    // Every member sorts them alike, so that all choose the same winner of a conflict.
     std::ranges::sort(topics, {}, [](const ClusterTopic& topic) {
         const Definition& definition = topic.definition;
         return std::tuple(definition.text("CRDATE"), definition.text("CRTIME"), std::string_view(topic.host),
@@ -104,7 +106,7 @@ bool ClusterTopics::rebuild(const Directory& directory) {
                            known.definition.name == definition.name;
                 })) {
                 manager_.context().log(core::Severity::Error,
-                                       "cluster " + label(*each) + ", is ignored: " + each->cause);
+                                       fmt::format("cluster {}, is ignored: {}", label(*each), each->cause));
             }
         } else if (each->state == "ACTIVE") {
             Route& route = routes[std::string(definition.text("TOPICSTR"))];
@@ -134,14 +136,15 @@ void ClusterTopics::check(const Definition* before, const Definition& after) con
         throw Refusal(Reason::AdminTopicStringError, "the queue manager's own topics cannot be shared in a cluster");
     }
     if (before != nullptr && !before->text("CLUSTER").empty() && before->text("CLROUTE") != after.text("CLROUTE")) {
-        throw Refusal(Reason::ClrouteNotAlterable,
-                      "CLROUTE cannot change while topic " + after.name + " is in a cluster; first set CLUSTER('')");
+        throw Refusal(
+            Reason::ClrouteNotAlterable,
+            fmt::format("CLROUTE cannot change while topic {} is in a cluster; first set CLUSTER('')", after.name));
     }
     for (const ClusterTopic& known : all_) {
         const bool isItself = known.host == manager_.name() && known.definition.name == after.name;
         if (!isItself && known.state != "INVALID" && conflict(known.definition, after)) {
             throw Refusal(Reason::ClusterTopicConflict,
-                          "topic " + after.name + " conflicts with cluster " + label(known));
+                          fmt::format("topic {} conflicts with cluster {}", after.name, label(known)));
         }
     }
 }

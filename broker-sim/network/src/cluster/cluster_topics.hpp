@@ -15,7 +15,7 @@ public:
         std::set<std::string, std::less<>> hosts;
         bool operator==(const Route&) const = default;
     };
-    /// What a member is to a subscription's pattern.
+    /// How a member routes the publications that match a subscription's pattern.
     struct Reach {
         /// It sends matching publications straight to their subscribers' queue managers.
         bool delivers = false;

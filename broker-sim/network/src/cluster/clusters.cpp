@@ -1,5 +1,7 @@
 #include "cluster/clusters.hpp"
 
+#include <fmt/core.h>
+
 namespace orchard::network {
 namespace {
 
@@ -27,13 +29,14 @@ void Clusters::check(const Definition* before, const Definition& after) const {
     if (after.kind == ObjectKind::Topic) {
         topics_.check(before, after);
     } else if (after.kind == ObjectKind::QueueManager && after.is("PSCLUS", "DISABLED") && !topics_.all().empty()) {
-        throw Refusal(Reason::PsclusTopicExists, "PSCLUS cannot be DISABLED while cluster topic " +
-                                                     topics_.all().front().definition.name + " is known here");
+        throw Refusal(Reason::PsclusTopicExists,
+                      fmt::format("PSCLUS cannot be DISABLED while cluster topic {} is known here",
+                                  topics_.all().front().definition.name));
     } else if (after.kind == ObjectKind::Channel && after.is("CHLTYPE", "CLUSRCVR")) {
         for (const std::string& cluster : clustersNamedBy(manager_, after)) {
             if (directory_.hasJoined(cluster) && directory_.own(cluster)->channel.name != after.name) {
-                throw Refusal(Reason::CommandFailed, "channel " + directory_.own(cluster)->channel.name +
-                                                         " is already the receiver for cluster " + cluster);
+                throw Refusal(Reason::CommandFailed, fmt::format("channel {} is already the receiver for cluster {}",
+                                                                 directory_.own(cluster)->channel.name, cluster));
             }
         }
     }
@@ -70,7 +73,7 @@ void Clusters::advertise() {
             left.standing = Member::Standing::Left;
             left.topics.clear();
             directory_.setOwn(cluster, std::move(left));
-            manager_.context().log(core::Severity::Info, manager_.name() + " leaves cluster " + cluster);
+            manager_.context().log(core::Severity::Info, fmt::format("{} leaves cluster {}", manager_.name(), cluster));
         }
     }
 }
@@ -84,8 +87,7 @@ bool Clusters::forgetLeftClusters() {
                 continue;
             }
             const Sender* sender = senders_.senderTo(member, member.isRepository && member.isJoined());
-            const bool knows =
-                told_[{cluster, member.channel.name}].versions[manager_.name()] == directory_.own(cluster)->version;
+            const bool knows = updates_.hasSentOwnRecord(cluster, member.channel.name);
             if (sender == nullptr || (knows && sender->isDrained() && sender->cause().empty())) {
                 done.push_back({cluster, name});
             } else {
@@ -109,10 +111,34 @@ bool Clusters::refresh() {
     return haveRoutesChanged;
 }
 
+bool Clusters::receive(const Origin& origin, const ClusterUpdate& update) {
+    if (!isReceiverOf(origin.channel, update.cluster)) {
+        // Members send updates for a moment after this queue manager has left.
+        if (directory_.own(update.cluster) != nullptr && !directory_.hasJoined(update.cluster)) {
+            return false;
+        }
+        throw core::Refusal(core::Reason::CommandFailed,
+                            fmt::format("channel {} on {} is not the receiver for cluster {}", origin.channel.name,
+                                        manager_.name(), update.cluster));
+    }
+    if (origin.manager == manager_.name()) {
+        throw core::Refusal(
+            core::Reason::CommandFailed,
+            fmt::format("both ends of the channel are called {}; each member of a cluster needs a name of its own",
+                        origin.manager));
+    }
+    bool hasChanged = false;
+    for (const Member& member : update.members) {
+        hasChanged = directory_.merge(update.cluster, member, member.name == origin.manager) || hasChanged;
+    }
+    updates_.noteHeld({update.cluster, origin.manager}, update.held);
+    return hasChanged;
+}
+
 void Clusters::remove(const std::string& cluster, const std::string& name) {
     const Member* member = directory_.find(cluster, name);
     if (member == nullptr || !member->isJoined() || name == manager_.name()) {
-        throw Refusal(Reason::UnknownObjectName, name + " is not another member of cluster " + cluster);
+        throw Refusal(Reason::UnknownObjectName, fmt::format("{} is not another member of cluster {}", name, cluster));
     }
     if (directory_.hasJoined(cluster) && !directory_.own(cluster)->isRepository) {
         throw Refusal(Reason::CommandFailed, "only a full repository can remove a member of cluster " + cluster);
@@ -122,7 +148,8 @@ void Clusters::remove(const std::string& cluster, const std::string& name) {
     removed.topics.clear();
     ++removed.version;
     directory_.store(cluster, std::move(removed));
-    manager_.context().log(core::Severity::Warning, name + " is removed from cluster " + cluster + " by command");
+    manager_.context().log(core::Severity::Warning,
+                           fmt::format("{} is removed from cluster {} by command", name, cluster));
 }
 
 void Clusters::renew(std::string_view wanted) {
@@ -134,9 +161,9 @@ void Clusters::renew(std::string_view wanted) {
         }
     }
     if (!isFound) {
-        throw Refusal(Reason::UnknownObjectName, manager_.name() + " is not in cluster " + std::string(wanted));
+        throw Refusal(Reason::UnknownObjectName, fmt::format("{} is not in cluster {}", manager_.name(), wanted));
     }
-    told_.clear();
+    updates_.sendAllAgain();
 }
 
 Neighbours Clusters::neighbours() const {

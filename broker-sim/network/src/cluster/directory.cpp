@@ -3,6 +3,8 @@
 #include "core/attributes.hpp"
 #include "packing.hpp"
 
+#include <fmt/core.h>
+
 namespace orchard::network {
 namespace {
 
@@ -34,7 +36,7 @@ bool fits(const core::Domain& domain, const Definition& definition, const std::s
     }
 }
 
-/// The core takes attribute values as checked, and these have met no parser here.
+/// The core trusts attribute values, so those that come from another queue manager are checked here.
 bool isSound(const Definition& definition, core::ObjectKind kind) {
     return definition.kind == kind && core::isValidObjectName(definition.name) &&
            std::ranges::all_of(definition.attributes, [&](const auto& item) {
@@ -99,7 +101,7 @@ bool Directory::merge(const std::string& cluster, Member member, bool isFromItse
     requireSound(member);
     const Member* held = find(cluster, member.name);
     if (member.name == manager_.name()) {
-        // The cluster remembers an earlier life of this name, or a removal: what is true now must outbid that.
+        // The cluster has an old record or a removal under this name, so the present record needs a higher version.
         const bool isSame = saysTheSame(member, *held);
         if (member.version < held->version || (member.version == held->version && isSame)) {
             return false;
@@ -111,9 +113,10 @@ bool Directory::merge(const std::string& cluster, Member member, bool isFromItse
     }
     if (held != nullptr && isFromItself && (held->id != member.id || held->standing == Member::Standing::Removed)) {
         if (held->id != member.id && held->isJoined()) {
-            manager_.context().log(core::Severity::Warning, "in cluster " + cluster + ", queue manager " + member.id +
-                                                                " takes the place of " + held->id +
-                                                                "; if both are running, one needs another name");
+            manager_.context().log(core::Severity::Warning,
+                                   fmt::format("in cluster {}, queue manager {} takes the place of {}; if both are "
+                                               "running, one needs another name",
+                                               cluster, member.id, held->id));
         }
         member.version = std::max(member.version, held->version + 1);
     }

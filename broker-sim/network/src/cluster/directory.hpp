@@ -4,7 +4,7 @@
 
 namespace orchard::network {
 
-/// What a queue manager says of itself in one cluster. Only it raises the version, so the highest is the truth.
+/// What a queue manager says of itself in one cluster. Only it raises the version, so the highest version wins.
 struct Member {
     enum class Standing : std::int32_t { Joined, Left, Removed };
 

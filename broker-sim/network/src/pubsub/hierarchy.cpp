@@ -3,13 +3,15 @@
 #include "core/routes.hpp"
 #include "packing.hpp"
 
+#include <fmt/core.h>
+
 namespace orchard::network {
 namespace {
 
 using core::Reason;
 using core::Refusal;
 using core::Severity;
-using Verdict = Kinship::Verdict;
+using Verdict = HierarchyStatement::Verdict;
 
 constexpr const char* recordKind = "hierarchy";
 
@@ -50,9 +52,10 @@ void Hierarchy::refresh() {
 void Hierarchy::judge(Child& child) {
     const std::string cause = obstacleTo(child);
     if (cause != child.cause && !cause.empty()) {
-        manager_.context().log(Severity::Error, "queue manager " + child.name + " is refused as a child: " + cause);
+        manager_.context().log(Severity::Error,
+                               fmt::format("queue manager {} is refused as a child: {}", child.name, cause));
     } else if (cause.empty() && !child.isAccepted) {
-        manager_.context().log(Severity::Info, "queue manager " + child.name + " has joined as a child");
+        manager_.context().log(Severity::Info, fmt::format("queue manager {} has joined as a child", child.name));
     }
     child.isAccepted = cause.empty();
     child.cause = cause;
@@ -63,7 +66,7 @@ std::string Hierarchy::obstacleTo(const Child& child) {
         return manager_.name() + " has PSMODE(DISABLED)";
     }
     const std::vector<std::string>& ancestors = state_.ancestors;
-    // When ties that were made at the same time close a loop, its member with the first name gives way.
+    // If parents that were set at the same time form a loop, the member whose name sorts first breaks it.
     if (const auto same = std::ranges::find(ancestors, child.name);
         same != ancestors.end() &&
         (!child.isAccepted || manager_.name() < *std::min_element(ancestors.begin(), same + 1))) {
@@ -90,11 +93,12 @@ Sender& Hierarchy::requireSender(const std::string& name) {
         }
     }
     if (found == nullptr) {
-        throw Refusal(Reason::UnknownRemoteQMgr, "no sender channel has XMITQ(" + queue + ")");
+        throw Refusal(Reason::UnknownRemoteQMgr, fmt::format("no sender channel has XMITQ({})", queue));
     }
     if (found->connection() != 0 && found->partner() != name) {
-        throw Refusal(Reason::UnknownRemoteQMgr, "channel " + found->name() + " leads to " + found->partner() +
-                                                     ", and a hierarchy needs one that leads straight to " + name);
+        throw Refusal(Reason::UnknownRemoteQMgr,
+                      fmt::format("channel {} leads to {}, and a hierarchy needs one that leads straight to {}",
+                                  found->name(), found->partner(), name));
     }
     return *found;
 }
@@ -107,8 +111,8 @@ Sender* Hierarchy::senderTo(const std::string& name) {
     }
 }
 
-Kinship Hierarchy::statementFor(const std::string& name) const {
-    Kinship statement{.isMyParent = name == state_.parent};
+HierarchyStatement Hierarchy::statementFor(const std::string& name) const {
+    HierarchyStatement statement{.isMyParent = name == state_.parent};
     if (const auto child = std::ranges::find(state_.children, name, &Child::name); child != state_.children.end()) {
         statement.verdict = child->isAccepted ? Verdict::Accepted : Verdict::Refused;
         statement.cause = child->cause;
@@ -117,8 +121,8 @@ Kinship Hierarchy::statementFor(const std::string& name) const {
     return statement;
 }
 
-void Hierarchy::tell() {
-    const std::string ofStranger = pack(Kinship());
+void Hierarchy::sendUpdates() {
+    const std::string ofStranger = pack(HierarchyStatement());
     const auto include = [&](const std::string& name) { told_.try_emplace(name, Told{0, ofStranger}); };
     if (!state_.parent.empty()) {
         include(state_.parent);
@@ -126,7 +130,7 @@ void Hierarchy::tell() {
     for (const Child& child : state_.children) {
         include(child.name);
     }
-    // A partner may remember a tie that ended while it could not be told.
+    // A partner may still hold a relation that ended while its channel was down.
     for (const auto& [channel, sender] : channels_.senders()) {
         if (sender.connection() != 0) {
             include(sender.partner());
@@ -142,38 +146,38 @@ void Hierarchy::tell() {
             continue;
         }
         if (sender->connection() == 0 && statement != told.statement) {
-            sender->call();
+            sender->connectIfIdle();
         } else if (sender->connection() != 0 &&
                    (sender->connection() != told.connection || statement != told.statement)) {
-            sender->tell(core::networkQueue::hierarchy, statement);
+            sender->sendControl(core::networkQueue::hierarchy, statement);
             told = {sender->connection(), std::move(statement)};
         }
     }
 }
 
-bool Hierarchy::concerns(const std::string& speaker, const Kinship& statement) const {
-    return statement.isMyParent || speaker == state_.parent ||
-           std::ranges::find(state_.children, speaker, &Child::name) != state_.children.end();
+bool Hierarchy::concerns(const std::string& partner, const HierarchyStatement& statement) const {
+    return statement.isMyParent || partner == state_.parent ||
+           std::ranges::find(state_.children, partner, &Child::name) != state_.children.end();
 }
 
-void Hierarchy::hear(const std::string& speaker, const Kinship& statement) {
-    const auto child = std::ranges::find(state_.children, speaker, &Child::name);
-    if (statement.isMyParent && child == state_.children.end() && speaker != manager_.name()) {
-        state_.children.push_back({speaker});
+void Hierarchy::receive(const std::string& partner, const HierarchyStatement& statement) {
+    const auto child = std::ranges::find(state_.children, partner, &Child::name);
+    if (statement.isMyParent && child == state_.children.end() && partner != manager_.name()) {
+        state_.children.push_back({partner});
     } else if (!statement.isMyParent && child != state_.children.end()) {
-        manager_.context().log(Severity::Info, "queue manager " + speaker + " is no longer a child");
+        manager_.context().log(Severity::Info, fmt::format("queue manager {} is no longer a child", partner));
         state_.children.erase(child);
     }
-    if (speaker == state_.parent) {
+    if (partner == state_.parent) {
         if (statement.verdict == Verdict::Refused && statement.cause != state_.cause) {
             manager_.context().log(Severity::Error,
-                                   "the parent " + speaker + " refuses this child: " + statement.cause);
+                                   fmt::format("the parent {} refuses this child: {}", partner, statement.cause));
         }
         state_.verdict = statement.verdict;
         state_.cause = statement.cause;
         state_.ancestors.clear();
         if (statement.verdict == Verdict::Accepted) {
-            state_.ancestors = {speaker};
+            state_.ancestors = {partner};
             std::copy(statement.ancestors.begin(), std::ranges::find(statement.ancestors, manager_.name()),
                       std::back_inserter(state_.ancestors));
         }
@@ -183,7 +187,7 @@ void Hierarchy::hear(const std::string& speaker, const Kinship& statement) {
 
 void Hierarchy::forgetChild(std::string_view name) {
     if (std::erase_if(state_.children, [name](const Child& child) { return child.name == name; }) == 0) {
-        throw Refusal(Reason::UnknownObjectName, std::string(name) + " is not a child of " + manager_.name());
+        throw Refusal(Reason::UnknownObjectName, fmt::format("{} is not a child of {}", name, manager_.name()));
     }
     save();
 }
@@ -208,11 +212,12 @@ Facts Hierarchy::factsOf(const std::string& name, const char* type, const char* 
         if (!cause.empty()) {
             facts["CAUSE"] = cause;
         } else if (!sender.cause().empty()) {
-            facts["CAUSE"] = "channel " + sender.name() + " cannot run: " + sender.cause();
+            facts["CAUSE"] = fmt::format("channel {} cannot run: {}", sender.name(), sender.cause());
         } else if (!sender.hasBeenUsed() || sender.statusName() == "STOPPED") {
-            facts["CAUSE"] = "channel " + sender.name() + " is not started";
+            facts["CAUSE"] = fmt::format("channel {} is not started", sender.name());
         } else if (facts["STATUS"] == "STARTING") {
-            facts["CAUSE"] = name + " has not answered; it needs a started channel to " + manager_.name();
+            facts["CAUSE"] =
+                fmt::format("{} has not answered; it needs a started channel to {}", name, manager_.name());
         }
     } catch (const Refusal& refusal) {
         facts["STATUS"] = "ERROR";

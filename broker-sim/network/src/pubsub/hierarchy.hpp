@@ -5,16 +5,16 @@
 
 namespace orchard::network {
 
-/// The control message in which a queue manager says how it sees its tie with another. It is said again on every
+/// The control message in which a queue manager says how it is related to another. It is sent again on every
 /// connection, so no request or answer can be lost.
-struct Kinship {
+struct HierarchyStatement {
     enum class Verdict : std::int32_t { None, Accepted, Refused };
 
     bool isMyParent = false;
-    /// On the other as a child.
+    /// Whether the sender accepts the recipient as its child.
     Verdict verdict = Verdict::None;
     std::string cause;
-    /// Of the speaker, nearest first. Only a child is told.
+    /// The sender's ancestors, nearest first. They are sent only to a child.
     std::vector<std::string> ancestors;
 
     void fields(auto f) { f(isMyParent, verdict, cause, ancestors); }
@@ -27,12 +27,12 @@ public:
 
     /// Throws core::Refusal for a definition that cannot work.
     void check(const core::Definition& definition) const;
-    /// Follows PARENT, and judges the children again.
+    /// Follows PARENT, and decides again which children are accepted.
     void refresh();
-    void tell();
-    /// False for what any two strangers say to each other.
-    bool concerns(const std::string& speaker, const Kinship& statement) const;
-    void hear(const std::string& speaker, const Kinship& statement);
+    void sendUpdates();
+    /// False if the statement is from an unrelated queue manager and claims no relation.
+    bool concerns(const std::string& partner, const HierarchyStatement& statement) const;
+    void receive(const std::string& partner, const HierarchyStatement& statement);
     /// Throws core::Refusal.
     void forgetChild(std::string_view name);
 
@@ -50,7 +50,7 @@ private:
     };
     struct State {
         std::string parent;
-        Kinship::Verdict verdict = Kinship::Verdict::None;
+        HierarchyStatement::Verdict verdict = HierarchyStatement::Verdict::None;
         std::string cause;
         /// The parent first. Empty unless it has accepted.
         std::vector<std::string> ancestors;
@@ -67,7 +67,7 @@ private:
     std::string obstacleTo(const Child& child);
     /// Throws core::Refusal.
     Sender& requireSender(const std::string& name);
-    Kinship statementFor(const std::string& name) const;
+    HierarchyStatement statementFor(const std::string& name) const;
     Facts factsOf(const std::string& name, const char* type, const char* status, const std::string& cause);
 
     Channels& channels_;

@@ -19,7 +19,7 @@ std::string subtreeOf(std::string_view topic) {
     return topic.empty() ? "#" : std::string(topic) + "/#";
 }
 
-/// Character wildcards travel as all that lies below their last whole level, and are applied again at home.
+/// A character wildcard is widened to all below its last whole level. The subscription filters again here.
 std::string patternOf(const core::Subscription& subscription) {
     const match::TopicPattern& pattern = subscription.settings().pattern;
     if (!subscription.definition().is("WSCHEMA", "CHAR")) {
@@ -153,7 +153,7 @@ void Interests::evaluate(const std::string& pattern, std::vector<std::string>& w
     }
 }
 
-void Interests::tell() {
+void Interests::sendUpdates() {
     std::vector<std::string> withdrawn;
     for (const std::string& pattern : std::exchange(changed_, {})) {
         evaluate(pattern, withdrawn);
@@ -165,43 +165,43 @@ void Interests::tell() {
         dropStaleRetained(pattern);
     }
     for (auto& [neighbour, asked] : asked_) {
-        tell(neighbour, asked);
+        sendUpdates(neighbour, asked);
     }
 }
 
-void Interests::tell(const Neighbour& neighbour, Asked& asked) {
-    Wishes wishes{.cluster = neighbour.cluster, .wishes = std::exchange(asked.changes, {})};
-    asked.isBehind = asked.isBehind || !wishes.wishes.empty();
+void Interests::sendUpdates(const Neighbour& neighbour, Asked& asked) {
+    ProxyRequest request{.cluster = neighbour.cluster, .topics = std::exchange(asked.changes, {})};
+    asked.isBehind = asked.isBehind || !request.topics.empty();
     Sender* sender = neighbour.cluster.empty() ? hierarchy_.senderTo(neighbour.manager)
                                                : clusters_.senderTo(neighbour, asked.isBehind);
     if (sender == nullptr || sender->connection() == 0) {
         asked.connection = 0;
         if (sender != nullptr && asked.isBehind) {
-            sender->call();
+            sender->connectIfIdle();
         }
         return;
     }
     if (std::exchange(asked.connection, sender->connection()) != sender->connection()) {
-        wishes = {neighbour.cluster, true, std::exchange(asked.isNew, false)};
+        request = {neighbour.cluster, true, std::exchange(asked.isNew, false)};
         for (const auto& [pattern, want] : asked.patterns) {
-            wishes.wishes.push_back({pattern, want});
+            request.topics.push_back({pattern, want});
         }
     }
-    if (wishes.isComplete || !wishes.wishes.empty()) {
-        sender->tell(core::networkQueue::subscriptions, pack(wishes));
+    if (request.isComplete || !request.topics.empty()) {
+        sender->sendControl(core::networkQueue::subscriptions, pack(request));
     }
     asked.isBehind = false;
 }
 
-bool Interests::isKeptFresh(const std::string& topic, const Journey& journey) const {
+bool Interests::isKeptFresh(const std::string& topic, const RoutingHeader& routing) const {
     const auto covers = [&topic](const auto& item) {
         return item.first.find_first_of("#+") != std::string::npos &&
                match::TopicPattern(item.first, match::WildcardScheme::Topic).matches(topic);
     };
     return std::ranges::any_of(asked_, [&](const auto& item) {
         const auto& [neighbour, asked] = item;
-        return neighbour.cluster == journey.cluster &&
-               (!journey.cluster.empty() || neighbour.manager == journey.path.back()) &&
+        return neighbour.cluster == routing.cluster &&
+               (!routing.cluster.empty() || neighbour.manager == routing.path.back()) &&
                (asked.patterns.contains(topic) || std::ranges::any_of(asked.patterns, covers));
     });
 }
@@ -213,7 +213,7 @@ void Interests::dropStaleRetained(const std::string& pattern) {
                                    [&](core::TopicNode& node, const std::string& topic) {
                                        const core::Entry* entry = router.retainedEntry(node);
                                        if (entry != nullptr && entry->stamp && !entry->stamp->journey.empty() &&
-                                           !isKeptFresh(topic, unpack<Journey>(entry->stamp->journey))) {
+                                           !isKeptFresh(topic, unpack<RoutingHeader>(entry->stamp->journey))) {
                                            router.clearRetained(node);
                                        }
                                    });

@@ -19,13 +19,13 @@ public:
     void repeatTo(const Neighbour& neighbour);
 
     bool hasChanges() const { return !changed_.empty(); }
-    void tell();
+    void sendUpdates();
 
 private:
     struct Asked {
         std::int64_t generation = 0;
         std::map<std::string, Want> patterns;
-        std::vector<Wishes::Wish> changes;
+        std::vector<ProxyRequest::Topic> changes;
         /// The connection that has had the whole list.
         std::uint64_t connection = 0;
         /// What the neighbour holds differs, or may.
@@ -34,12 +34,12 @@ private:
     };
 
     void evaluate(const std::string& pattern, std::vector<std::string>& withdrawn);
-    /// Whether SUBSCOPE keeps it here, or a forced proxy speaks for it.
+    /// Whether SUBSCOPE keeps it local, or a forced proxy subscription covers it.
     bool isHeldBack(const std::string& pattern, const std::vector<std::string>& stem);
     Want wantFrom(const Neighbour& neighbour, const std::string& pattern) const;
-    void tell(const Neighbour& neighbour, Asked& asked);
+    void sendUpdates(const Neighbour& neighbour, Asked& asked);
     void dropStaleRetained(const std::string& pattern);
-    bool isKeptFresh(const std::string& topic, const Journey& journey) const;
+    bool isKeptFresh(const std::string& topic, const RoutingHeader& routing) const;
 
     core::QueueManager& manager_;
     Hierarchy& hierarchy_;

@@ -16,10 +16,10 @@ struct Neighbour {
     auto operator<=>(const Neighbour&) const = default;
 };
 
-/// Each with a number that changes when it may have forgotten what it was asked for.
+/// Each has a number that changes whenever it may have lost this queue manager's proxy subscriptions.
 using Neighbours = std::map<Neighbour, std::int64_t>;
 
-/// Why a queue manager asks for a topic. The numbers travel.
+/// Why a queue manager asks for a topic. The numbers are sent on the wire.
 enum class Want : std::int32_t {
     No,
     Own,     ///< for its subscribers, or those behind it in a hierarchy
@@ -27,8 +27,8 @@ enum class Want : std::int32_t {
 };
 
 /// The control message that makes and removes proxy subscriptions.
-struct Wishes {
-    struct Wish {
+struct ProxyRequest {
+    struct Topic {
         /// With topic-based wildcards.
         std::string pattern;
         Want want = Want::No;
@@ -39,13 +39,13 @@ struct Wishes {
     /// What is not listed is no longer wanted.
     bool isComplete = false;
     bool wantsYours = false;
-    std::vector<Wish> wishes;
+    std::vector<Topic> topics;
 
-    void fields(auto f) { f(cluster, isComplete, wantsYours, wishes); }
+    void fields(auto f) { f(cluster, isComplete, wantsYours, topics); }
 };
 
 /// Travels in front of a publication, and stays with a retained copy.
-struct Journey {
+struct RoutingHeader {
     /// The queue managers that it has left, the publisher's first.
     std::vector<std::string> path;
     /// Of the last hop; empty in a hierarchy.

@@ -2,6 +2,8 @@
 
 #include "core/routes.hpp"
 
+#include <fmt/core.h>
+
 namespace orchard::network {
 
 Neighbour ownerOf(const core::Subscription& proxy) {
@@ -20,23 +22,23 @@ Proxies::Proxies(core::QueueManager& manager) : manager_(manager) {
     }
 }
 
-void Proxies::apply(const core::Principal& principal, const Neighbour& neighbour, const Wishes& wishes) {
+void Proxies::apply(const core::Principal& principal, const Neighbour& neighbour, const ProxyRequest& request) {
     ByPattern& held = byNeighbour_[neighbour];
     std::set<std::string_view> listed;
-    for (const Wishes::Wish& wish : wishes.wishes) {
-        listed.insert(wish.pattern);
-        const auto found = held.find(wish.pattern);
-        if (found != held.end() && wish.want == (isRelayed(*found->second) ? Want::Relayed : Want::Own)) {
+    for (const ProxyRequest::Topic& wanted : request.topics) {
+        listed.insert(wanted.pattern);
+        const auto found = held.find(wanted.pattern);
+        if (found != held.end() && wanted.want == (isRelayed(*found->second) ? Want::Relayed : Want::Own)) {
             continue;
         }
         if (found != held.end()) {
             manager_.subscriptions().removeProxy(*held.extract(found).mapped());
         }
-        if (wish.want == Want::Own || wish.want == Want::Relayed) {
-            add(principal, neighbour, wish);
+        if (wanted.want == Want::Own || wanted.want == Want::Relayed) {
+            add(principal, neighbour, wanted);
         }
     }
-    if (wishes.isComplete) {
+    if (request.isComplete) {
         std::erase_if(held, [&](const auto& item) {
             if (!listed.contains(item.first)) {
                 manager_.subscriptions().removeProxy(*item.second);
@@ -46,23 +48,22 @@ void Proxies::apply(const core::Principal& principal, const Neighbour& neighbour
     }
 }
 
-void Proxies::add(const core::Principal& principal, const Neighbour& neighbour, const Wishes::Wish& wish) {
+void Proxies::add(const core::Principal& principal, const Neighbour& neighbour, const ProxyRequest::Topic& wanted) {
     const std::string via = neighbour.cluster.empty() ? "" : neighbour.cluster + ' ';
     core::Definition definition{core::ObjectKind::Subscription,
-                                std::string(core::proxyPrefix) + neighbour.manager + ' ' + via + wish.pattern,
-                                {{"TOPICSTR", wish.pattern},
+                                std::string(core::proxyPrefix) + neighbour.manager + ' ' + via + wanted.pattern,
+                                {{"TOPICSTR", wanted.pattern},
                                  {"DEST", std::string(core::networkQueue::publications)},
                                  {"DESTQMGR", neighbour.manager},
                                  {"_CLUSTER", neighbour.cluster},
-                                 {"_RELAYED", wish.want == Want::Relayed ? "YES" : "NO"}}};
+                                 {"_RELAYED", wanted.want == Want::Relayed ? "YES" : "NO"}}};
     try {
         core::Subscription& proxy = manager_.subscriptions().addProxy(principal, std::move(definition));
-        byNeighbour_[neighbour].emplace(wish.pattern, &proxy);
+        byNeighbour_[neighbour].emplace(wanted.pattern, &proxy);
         replay(proxy);
     } catch (const core::Refusal& refusal) {
-        manager_.context().log(core::Severity::Warning, "queue manager " + neighbour.manager +
-                                                            " gets no publications on '" + wish.pattern +
-                                                            "': " + refusal.what());
+        manager_.context().log(core::Severity::Warning, fmt::format("queue manager {} gets no publications on '{}': {}",
+                                                                    neighbour.manager, wanted.pattern, refusal.what()));
     }
 }
 
@@ -70,8 +71,8 @@ void Proxies::replay(core::Subscription& proxy) {
     try {
         manager_.router().sendRetained(proxy);
     } catch (const core::Refusal& refusal) {
-        manager_.context().log(core::Severity::Warning,
-                               "subscription " + proxy.label() + " gets no retained publications: " + refusal.what());
+        manager_.context().log(core::Severity::Warning, fmt::format("subscription {} gets no retained publications: {}",
+                                                                    proxy.label(), refusal.what()));
     }
 }
 

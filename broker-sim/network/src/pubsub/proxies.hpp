@@ -14,7 +14,7 @@ public:
     explicit Proxies(core::QueueManager& manager);
 
     /// A topic that the principal may not subscribe to is logged and left out.
-    void apply(const core::Principal& principal, const Neighbour& neighbour, const Wishes& wishes);
+    void apply(const core::Principal& principal, const Neighbour& neighbour, const ProxyRequest& request);
     void keepOnly(const Neighbours& neighbours);
     /// Sends the retained publications again. Whoever has one already drops it.
     void replayInClusters();
@@ -22,7 +22,7 @@ public:
 private:
     using ByPattern = std::map<std::string, core::Subscription*>;
 
-    void add(const core::Principal& principal, const Neighbour& neighbour, const Wishes::Wish& wish);
+    void add(const core::Principal& principal, const Neighbour& neighbour, const ProxyRequest::Topic& wanted);
     void replay(core::Subscription& proxy);
 
     core::QueueManager& manager_;

@@ -3,6 +3,8 @@
 #include "packing.hpp"
 #include "pubsub/proxies.hpp"
 
+#include <fmt/core.h>
+
 namespace orchard::network {
 namespace {
 
@@ -19,7 +21,7 @@ const std::string& managerOf(const Subscription* proxy) {
 } // namespace
 
 std::vector<core::Crossing> Publications::choose(std::span<Subscription* const> proxies, const core::Passage& passage) {
-    const Journey from = passage.journey.empty() ? Journey() : unpack<Journey>(passage.journey);
+    const RoutingHeader from = passage.journey.empty() ? RoutingHeader() : unpack<RoutingHeader>(passage.journey);
     const ClusterTopics::Route* route = clusters_.topics().routeOf(passage.topic);
     // Inside a cluster it takes one hop, or two through a topic host.
     const bool entersCluster = route != nullptr && (from.cluster.empty() || (from.isForRelay && route->usesHosts));
@@ -46,7 +48,7 @@ std::vector<core::Crossing> Publications::choose(std::span<Subscription* const> 
     std::ranges::stable_sort(chosen, {}, managerOf);
     chosen.erase(std::ranges::unique(chosen, {}, managerOf).begin(), chosen.end());
 
-    Journey onward{.path = from.path, .isRetained = passage.isRetained, .isReplay = passage.isReplay};
+    RoutingHeader onward{.path = from.path, .isRetained = passage.isRetained, .isReplay = passage.isReplay};
     onward.path.push_back(manager_.name());
     std::vector<core::Crossing> crossings;
     for (Subscription* proxy : chosen) {
@@ -76,7 +78,7 @@ bool Publications::hasNoOlderRetained(const core::TopicNode& node, const wire::D
     }
     try {
         const wire::Descriptor held = manager_.context().messages.content(*entry->message).descriptor();
-        // A copy is as old as its source says; one that was published here can only be compared by the clocks.
+        // A copy from elsewhere carries its source's time. A local publication can be compared only by the two clocks.
         const bool isCopy = entry->stamp && !entry->stamp->journey.empty();
         return held.messageId == replayed.messageId || (isCopy ? held.putTimeMillis() > replayed.putTimeMillis()
                                                                : held.putTimeMillis() >= replayed.putTimeMillis());
@@ -89,27 +91,28 @@ void Publications::take(core::UnitOfWork& work, const core::Principal& principal
     wire::Reader reader(arrival.data, wire::ByteOrder::Little);
     const std::string_view packed = reader.counted();
     const std::string topic(reader.counted());
-    const auto journey = unpack<Journey>(packed);
-    if (journey.path.empty()) {
+    const auto routing = unpack<RoutingHeader>(packed);
+    if (routing.path.empty()) {
         throw wire::WireError("a publication names no queue manager that it comes from");
     }
-    if (std::ranges::count(journey.path, manager_.name()) > 0 || journey.path.size() > mostHops) {
-        throw Refusal(Reason::LoopingPublication, "a publication on '" + topic + "' has come round to " +
-                                                      manager_.name() + " again, from " + journey.path.back());
+    if (std::ranges::count(routing.path, manager_.name()) > 0 || routing.path.size() > mostHops) {
+        throw Refusal(Reason::LoopingPublication,
+                      fmt::format("a publication on '{}' has come round to {} again, from {}", topic, manager_.name(),
+                                  routing.path.back()));
     }
     core::TopicNode& node = core::reachForPublishing(manager_, principal, topic);
-    if (journey.isReplay && hasNoOlderRetained(node, arrival.descriptor)) {
+    if (routing.isReplay && hasNoOlderRetained(node, arrival.descriptor)) {
         return;
     }
     core::requireFitsManager(manager_, reader.rest().size());
     manager_.router().publish(work, node, topic,
                               {.descriptor = arrival.descriptor,
                                .data = reader.rest(),
-                               .options = journey.isRetained ? wire::putOption::retain : 0,
-                               // Interceptors have had their turn where it was published.
+                               .options = routing.isRetained ? wire::putOption::retain : 0,
+                               // Interceptors have already run where it was published.
                                .level = 1,
                                .journey = packed,
-                               .isReplay = journey.isReplay});
+                               .isReplay = routing.isReplay});
 }
 
 } // namespace orchard::network

@@ -2,6 +2,8 @@
 
 #include "calls/served_options.hpp"
 
+#include <fmt/core.h>
+
 namespace orchard::server {
 namespace {
 
@@ -28,17 +30,17 @@ void close(Conversation& conversation, Call& call) {
 
 void rollBack(Conversation& conversation) {
     conversation.dialect().beforeBackout();
-    conversation.asyncPuts().doom.reset();
+    conversation.asyncPuts().transactionFailure.reset();
     conversation.session().rollBack();
 }
 
 void commit(Conversation& conversation, const Call& call) {
     const auto action = [&] {
-        if (const std::optional<core::Refusal> doom = conversation.asyncPuts().doom) {
+        if (const std::optional<core::Refusal> transactionFailure = conversation.asyncPuts().transactionFailure) {
             rollBack(conversation);
             throw core::Refusal(Reason::BackedOut,
-                                "the transaction was rolled back, because a send in it failed with " +
-                                    describe(doom->reason()) + ": " + doom->what());
+                                fmt::format("the transaction was rolled back, because a send in it failed with {}: {}",
+                                            describe(transactionFailure->reason()), transactionFailure->what()));
         }
         conversation.session().commit();
     };
@@ -79,7 +81,7 @@ void requestPublications(Conversation& conversation, Call& call) {
 std::int32_t openWith(Conversation& conversation, wire::OpenCall& body) {
     requireServedOpen(body.options);
     if (wire::has(body.options, wire::openOption::input | wire::openOption::browse | wire::openOption::output)) {
-        conversation.heedQuiescing(body.options);
+        conversation.checkQuiescing(body.options);
     }
     core::Handle& handle = conversation.session().open(body.object, body.options);
     if (handle.node != nullptr && wire::has(body.options, wire::openOption::output)) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "conversation.hpp"
+#include "clients/conversation.hpp"
 
 /// The calls of the MQ interface, as every client makes them. Functions that take a Call answer it.
 namespace orchard::server {
@@ -45,7 +45,7 @@ void runCounted(Conversation& conversation, auto action, auto isDurable) {
 struct Fetched {
     core::Outgoing message;
     core::EntryKey key = 0;
-    /// Its group, if it was taken for good, so that nothing holds that any more.
+    /// Its message group, if it was removed outside a transaction, which frees the group for other consumers.
     std::int64_t freedGroup = 0;
     /// How much of the data the reader has room for.
     std::size_t length = 0;

@@ -3,6 +3,8 @@
 #include "calls/served_options.hpp"
 #include "wire/pcf.hpp"
 
+#include <fmt/core.h>
+
 namespace orchard::server {
 namespace {
 
@@ -19,7 +21,7 @@ core::PropertyForm formFor(const Conversation& conversation, const core::Handle&
     if (has(options, getOption::noProperties)) {
         return Stripped;
     }
-    if (conversation.link().terms().isOrchard) {
+    if (conversation.terms().isOrchard) {
         return JmsRfh2;
     }
     const std::int32_t control = handle.defaults.propertyControl;
@@ -35,7 +37,8 @@ std::optional<core::Consumer::Position> find(core::Handle& handle, std::int32_t 
         const auto found = handle.browsed ? consumer.browseFrom(*handle.browsed) : std::nullopt;
         if (!found || (*found)->first != *handle.browsed ||
             ((*found)->second.isResting() && !has(options, getOption::browseUnderCursor))) {
-            throw Refusal(Reason::NoMsgUnderCursor, "no message of " + handle.name + " is under the browse cursor");
+            throw Refusal(Reason::NoMsgUnderCursor,
+                          fmt::format("no message of {} is under the browse cursor", handle.name));
         }
         return found;
     }
@@ -78,7 +81,7 @@ bool wouldKeepAddedRfh2(const core::Outgoing& message) try {
 }
 
 /// IBM's JMS client itself moves a message whose BackoutCount has reached BOTHRESH, or fails if it cannot. It must
-/// leave alone one that the queue manager has kept: that was only in bad company, or has nowhere to go.
+/// leave alone one that the queue manager has kept: it was rolled back for another message, or has no backout queue.
 void excuse(core::QueueManager& manager, const core::Queue& queue, wire::Descriptor& descriptor) {
     const std::int64_t threshold = descriptor.backoutCount > 1 ? manager.deadLetters().ruleFor(queue).threshold : 0;
     if (threshold > 0 && descriptor.backoutCount >= threshold) {
@@ -126,7 +129,7 @@ public:
 
     void waitUntil(core::Millis time) { timeout_.set(time); }
     State state() const override { return {.isWaiting = !answered_}; }
-    bool serveOne() override { return !answered_ && !conversation_.isSilenced() && attempt(false); }
+    bool serveOne() override { return !answered_ && !conversation_.isClosing() && attempt(false); }
 
 private:
     void answerWith(const Fetched& fetched) {
@@ -201,7 +204,7 @@ std::optional<Fetched> fetch(Conversation& conversation, core::Handle& handle, c
     const auto [options, matchOptions, room, canWait, isJms] = terms;
     requireServedGet(options, matchOptions);
     const bool browsing = has(options, getOption::browseFirst | getOption::browseNext | getOption::browseUnderCursor);
-    conversation.heedQuiescing(options);
+    conversation.checkQuiescing(options);
     const bool unlocks = has(options, getOption::unlock);
     conversation.session().requireGet(handle, browsing || unlocks, has(options, getOption::syncpoint));
     core::Consumer& consumer = *handle.consumer;
@@ -211,8 +214,8 @@ std::optional<Fetched> fetch(Conversation& conversation, core::Handle& handle, c
                        .reason = wasLocked ? Reason::None : Reason::NoMsgLocked};
     }
     const std::optional<core::Consumer::Position> position = find(handle, options);
-    if (!position ||
-        (canWait && !conversation.link().mayDeliver(std::min<std::size_t>((*position)->second.message->size, room)))) {
+    if (!position || (canWait && !conversation.socket().mayDeliver(
+                                     std::min<std::size_t>((*position)->second.message->size, room)))) {
         return std::nullopt;
     }
     const core::Message& stored = *(*position)->second.message;
@@ -221,7 +224,7 @@ std::optional<Fetched> fetch(Conversation& conversation, core::Handle& handle, c
                                                                               : stored.size);
     Fetched fetched{renderFor(conversation, consumer, *position, formFor(conversation, handle, options)),
                     (*position)->first};
-    if (!conversation.link().terms().isOrchard) {
+    if (!conversation.terms().isOrchard) {
         if (!isJms && handle.defaults.propertyControl != forceRfh2 && wouldKeepAddedRfh2(fetched.message)) {
             fetched.message = consumer.render(*position, core::PropertyForm::Stripped);
         }

@@ -5,6 +5,8 @@
 #include "wire/multicast.hpp"
 #include "wire/rfh2.hpp"
 
+#include <fmt/core.h>
+
 namespace orchard::server {
 namespace {
 
@@ -21,8 +23,9 @@ void count(AsyncPuts& puts, const wire::PutCall& message, Reason warning, const 
         status.completion = static_cast<std::int32_t>(wire::Completion::Warning);
         status.reason = static_cast<std::int32_t>(warning);
     }
-    if (refusal != nullptr && wire::has(message.options.options, wire::putOption::syncpoint) && !puts.doom) {
-        puts.doom = *refusal;
+    if (refusal != nullptr && wire::has(message.options.options, wire::putOption::syncpoint) &&
+        !puts.transactionFailure) {
+        puts.transactionFailure = *refusal;
     }
 }
 
@@ -41,7 +44,7 @@ void copyGroupToDescriptor(wire::PutCall& message) try {
         }
     }
 } catch (const wire::WireError&) {
-    return; // A malformed header is the sender's affair, and names no group.
+    return; // A malformed header names no message group.
 }
 
 /// `action` makes the put and returns its warning.
@@ -79,21 +82,21 @@ void carryOutPut(Conversation& conversation, const Call& call, const wire::PutCa
 } // namespace
 
 void requireFitsChannel(const Conversation& conversation, std::size_t length) {
-    const LinkTerms& terms = conversation.link().terms();
+    const ChannelTerms& terms = conversation.terms();
     if (length > terms.maxMessage) {
-        throw core::Refusal(
-            Reason::MsgTooBigForChannel,
-            "channel " + terms.channel + " carries messages of up to " + std::to_string(terms.maxMessage) +
-                " bytes (MAXMSGL, as far as serve --memory allows), and this one has " + std::to_string(length));
+        throw core::Refusal(Reason::MsgTooBigForChannel,
+                            fmt::format("channel {} carries messages of up to {} bytes (MAXMSGL, as far as serve "
+                                        "--memory allows), and this one has {}",
+                                        terms.channel, terms.maxMessage, length));
     }
 }
 
 Reason putOn(Conversation& conversation, core::Handle& handle, wire::PutCall& message, core::Millis delay) {
     requireServedPut(message.options.options &
-                     ~(conversation.link().terms().isOrchard ? wire::extension::multicastCopyOption : 0));
-    conversation.heedQuiescing(message.options.options);
+                     ~(conversation.terms().isOrchard ? wire::extension::multicastCopyOption : 0));
+    conversation.checkQuiescing(message.options.options);
     requireFitsChannel(conversation, message.data.size());
-    if (handle.node != nullptr && !conversation.link().terms().isOrchard && message.descriptor.groupId.isZero()) {
+    if (handle.node != nullptr && !conversation.terms().isOrchard && message.descriptor.groupId.isZero()) {
         copyGroupToDescriptor(message);
     }
     const Reason warning = conversation.session().put(handle, message.descriptor, message.options, message.data, delay);

@@ -3,6 +3,8 @@
 #include "core/refusal.hpp"
 #include "wire/options.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -54,7 +56,7 @@ void requireWithin(std::int32_t options, std::int32_t accepted, const char* kind
 
 void requireAtMostOne(std::int32_t options, std::int32_t choices, const char* what) {
     if (std::popcount(static_cast<std::uint32_t>(options & choices)) > 1) {
-        throw Refusal(Reason::OptionsError, std::string("the options about ") + what + " contradict each other");
+        throw Refusal(Reason::OptionsError, fmt::format("the options about {} contradict each other", what));
     }
 }
 

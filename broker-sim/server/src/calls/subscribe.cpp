@@ -78,7 +78,7 @@ std::int32_t subscribeWith(Conversation& conversation, wire::SubscribeCall& body
                                    .mayAlter = has(options, option::alter),
                                    .newPublicationsOnly = has(options, option::newPublicationsOnly)};
     conversation.dialect().prepareSubscribe(request);
-    conversation.heedQuiescing(options);
+    conversation.checkQuiescing(options);
     requireSound(body.descriptor);
     if (!has(options, option::managed) && providedQueue > 0) {
         const core::Handle& queue = session.handle(providedQueue);
@@ -100,7 +100,7 @@ std::int32_t subscribeWith(Conversation& conversation, wire::SubscribeCall& body
         conversation.dependOn(conversation.engine().journal().latest());
     }
     // Orchard's client learns the SUBID instead, to know the subscription again after a reconnection.
-    if (!isJms || conversation.link().terms().isOrchard) {
+    if (!isJms || conversation.terms().isOrchard) {
         const std::string_view digits = made.subscription.subscription->definition().text(isJms ? "SUBID" : "DESTCORL");
         body.descriptor.correlationId = wire::Id::from(wire::fromHex(digits).value_or(""));
     }

@@ -83,15 +83,15 @@ public:
     }
 
     void afterAsyncPut(std::size_t, const Refusal*) override {
-        // Such a client knows no credit, so only a paused socket slows it.
+        // Such a client has no flow control by credit, so only a paused socket slows it.
         if (conversation_.engine().isDiskBehind()) {
-            conversation_.link().throttle();
+            conversation_.socket().throttle();
         }
     }
 
     /// In the MQ interface, an orderly disconnect commits.
     void beforeDisconnect() override {
-        if (!conversation_.asyncPuts().doom) {
+        if (!conversation_.asyncPuts().transactionFailure) {
             session().commit();
         }
     }
@@ -213,7 +213,7 @@ private:
         if (notification.code == Notification::connectionState) {
             gate_.started = notification.value == Notification::started;
             if (gate_.started) {
-                conversation_.stirConsumers();
+                conversation_.wakeConsumers();
             } else {
                 forEachFeed([](RequestFeed& feed) { feed.stopListening(); });
             }

@@ -1,5 +1,7 @@
 #include "foreign/request_feed.hpp"
 
+#include <fmt/core.h>
+
 namespace orchard::server {
 namespace {
 
@@ -7,7 +9,7 @@ using wire::has;
 using wire::MessageRequest;
 using wire::Reason;
 
-/// Right across a wrap of the index too.
+/// Also correct when the index has wrapped round.
 bool hasReceived(std::uint32_t lastReceived, std::uint32_t globalIndex) {
     return static_cast<std::int32_t>(lastReceived - globalIndex) >= 0;
 }
@@ -112,7 +114,7 @@ void RequestFeed::interrupt(Reason reason) {
 void RequestFeed::releaseGate() {
     if (gate_.busyHandle == handle_.number) {
         gate_.busyHandle = 0;
-        conversation_.stirConsumers();
+        conversation_.wakeConsumers();
     }
 }
 
@@ -152,7 +154,7 @@ void RequestFeed::announcePause() {
 }
 
 bool RequestFeed::serveOne() {
-    if (conversation_.isSilenced()) {
+    if (conversation_.isClosing()) {
         return false;
     }
     try {
@@ -200,9 +202,10 @@ void RequestFeed::logObstacle(const core::Refusal& refusal) {
     const bool needsText =
         reason == Reason::MsgTooBigForChannel || reason == Reason::OptionsError || reason == Reason::MatchOptionsError;
     if ((isListener || needsText) && std::exchange(loggedObstacle_, reason) != reason) {
-        conversation_.engine().log(core::Severity::Warning, (isListener ? "a listener of " : "a consumer of ") +
-                                                                conversation_.session().describe() +
-                                                                " gets no messages: " + refusal.what());
+        conversation_.engine().log(core::Severity::Warning,
+                                   fmt::format("{}{} gets no messages: {}",
+                                               isListener ? "a listener of " : "a consumer of ",
+                                               conversation_.session().describe(), refusal.what()));
     }
 }
 

@@ -7,7 +7,7 @@ namespace orchard::server {
 
 class SystemTopics;
 
-/// What the queue manager says of itself: that it starts and stops, and its figures below `$SYS/MQ`.
+/// The queue manager's start and stop events, and its statistics below `$SYS/MQ`.
 class Monitor {
 public:
     Monitor(core::QueueManager& manager, EventLoop& loop, std::string dataFolder);

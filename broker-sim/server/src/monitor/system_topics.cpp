@@ -1,5 +1,7 @@
 #include "monitor/system_topics.hpp"
 
+#include <fmt/core.h>
+
 #include <bit>
 
 namespace orchard::server {
@@ -216,9 +218,9 @@ void SystemTopics::publish(const string& topic, pcf::Group parameters, std::int3
         work.commit();
     } catch (const core::Refusal& refusal) {
         if (std::has_single_bit(++failures_)) {
-            manager_.context().log(core::Severity::Warning, "nothing is published on '" + topic +
-                                                                "': " + refusal.what() +
-                                                                "; failures so far: " + std::to_string(failures_));
+            manager_.context().log(
+                core::Severity::Warning,
+                fmt::format("nothing is published on '{}': {}; failures so far: {}", topic, refusal.what(), failures_));
         }
     }
 }

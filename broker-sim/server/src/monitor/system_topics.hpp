@@ -20,7 +20,7 @@ private:
         std::int32_t classNumber = 0;
         std::int32_t typeNumber = 0;
         std::string queueName;
-        /// Tells a queue that was defined again, whose totals start at 0.
+        /// Shows when the queue has been defined again, so that its totals start at 0.
         std::weak_ptr<core::Queue> queue;
         /// As of `readAt`. Empty while there is no such queue.
         monitor::Figures figures;

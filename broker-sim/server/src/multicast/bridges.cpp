@@ -5,6 +5,7 @@
 #include "engine.hpp"
 
 #include <api/quiet_thread.hpp>
+#include <fmt/core.h>
 #include <multicast/publisher.hpp>
 #include <multicast/shaper.hpp>
 
@@ -12,7 +13,7 @@ namespace orchard::server {
 namespace {
 
 constexpr core::Millis retryPause = 1000;
-constexpr std::chrono::seconds longestFarewell{2};
+constexpr std::chrono::seconds longestClose{2};
 
 std::shared_ptr<core::Queue> makeQueue(core::QueueManager& manager) {
     const core::Definition model{core::ObjectKind::ModelQueue,
@@ -28,9 +29,9 @@ std::shared_ptr<core::Queue> makeQueue(core::QueueManager& manager) {
 } // namespace
 
 /// The bridge of one zone.
-class Bridges::Span {
+class Bridges::ZoneBridge {
 public:
-    Span(Bridges& bridges, const Zone& zone)
+    ZoneBridge(Bridges& bridges, const Zone& zone)
         : bridges_(bridges), engine_(bridges.engine_), zone_(zone), shaper_(zone), queue_(makeQueue(engine_.manager())),
           work_(engine_.manager()), consumer_(engine_.manager(), queue_, work_) {
         consumer_.setFeed(std::make_unique<Feed>(*this));
@@ -40,11 +41,11 @@ public:
     multicast::Publisher* publisher() const { return publisher_.get(); }
 
     void follow(const Zone& zone) {
-        if (zone != zone_) {
+        if (zone != zone_ && !awaitsLookUp(zone)) {
             endStream(0);
             zone_ = zone;
             shaper_ = multicast::Shaper(zone);
-            isResting_ = false;
+            awaitsRetry_ = false;
             queue_->stir();
         }
     }
@@ -65,22 +66,22 @@ public:
             ++missedWithoutStream_;
         }
         if (std::has_single_bit(++missed_)) {
-            log(core::Severity::Warning, why + "; missed so far: " + std::to_string(missed_));
+            log(core::Severity::Warning, fmt::format("{}; missed so far: {}", why, missed_));
         }
     }
 
 private:
     struct Feed final : core::Consumer::Feed {
-        explicit Feed(Span& itsSpan) : span(itsSpan) {}
-        bool serveOne() override { return span.serveOne(); }
-        Span& span;
+        explicit Feed(ZoneBridge& itsBridge) : bridge(itsBridge) {}
+        bool serveOne() override { return bridge.serveOne(); }
+        ZoneBridge& bridge;
     };
 
     void log(core::Severity severity, const std::string& text) const {
-        engine_.log(severity, "the multicast bridge of topic '" + zone_.top + "': " + text);
+        engine_.log(severity, fmt::format("the multicast bridge of topic '{}': {}", zone_.top, text));
     }
 
-    std::function<void()> stirrer() const {
+    std::function<void()> waker() const {
         return [queue = std::weak_ptr(queue_)] {
             if (const auto alive = queue.lock()) {
                 alive->stir();
@@ -93,7 +94,7 @@ private:
                                                        : multicast::Interface::named(zone_.interface);
         publisher_ =
             std::make_shared<multicast::Publisher>(zone_, interface, bridges_.zones_.nextGrantNumber(), bridges_.pump(),
-                                                   [&loop = engine_.loop(), stir = stirrer()] { loop.post(stir); });
+                                                   [&loop = engine_.loop(), wake = waker()] { loop.post(wake); });
         for (const std::uint64_t listener : bridges_.listeners_(zone_.top)) {
             publisher_->noteListener(listener, true);
         }
@@ -102,7 +103,7 @@ private:
     }
 
     bool serveOne() {
-        if (isResting_ || (publisher_ && !publisher_->hasRoom())) {
+        if (awaitsRetry_ || awaitsLookUp(zone_) || (publisher_ && !publisher_->hasRoom())) {
             return false;
         }
         try {
@@ -118,9 +119,9 @@ private:
             fault_.clear();
             return true;
         } catch (const net::NetworkError& error) {
-            rest(error.what());
+            retryLater(error.what());
         } catch (const core::Refusal& refusal) {
-            rest(refusal.what());
+            retryLater(refusal.what());
         }
         return false;
     }
@@ -130,7 +131,7 @@ private:
             return false;
         }
         if (std::exchange(awaitedBatch_, message.batch) != message.batch) {
-            engine_.whenSynced(stirrer());
+            engine_.whenSynced(waker());
         }
         return true;
     }
@@ -144,7 +145,7 @@ private:
         try {
             headerSize = data.size() - wire::takeApart(descriptor, data).body.size();
         } catch (const wire::WireError&) {
-            // A malformed header is the sender's affair: subscribers get it as it was put.
+            // Subscribers get a malformed header as it was put.
         }
         const multicast::Publication asPut{descriptor, content.topic(),
                                            entry.stamp ? std::string_view(entry.stamp->userData) : "",
@@ -157,11 +158,11 @@ private:
         }
     }
 
-    void rest(const std::string& why) {
+    void retryLater(const std::string& why) {
         if (std::exchange(fault_, why) != why) {
-            log(core::Severity::Error, why + "; publications wait on " + queue_->name());
+            log(core::Severity::Error, fmt::format("{}; publications wait on {}", why, queue_->name()));
         }
-        isResting_ = true;
+        awaitsRetry_ = true;
         retry_.set(engine_.loop().now() + retryPause);
     }
 
@@ -178,9 +179,9 @@ private:
     /// The next stream tells the subscribers of these.
     std::uint64_t missedWithoutStream_ = 0;
     std::string fault_;
-    bool isResting_ = false;
+    bool awaitsRetry_ = false;
     core::Alarm retry_{engine_.loop().alarms(), [this] {
-                           isResting_ = false;
+                           awaitsRetry_ = false;
                            queue_->stir();
                        }};
 };
@@ -193,12 +194,12 @@ Bridges::Bridges(Engine& engine, Zones& zones, Listeners listeners)
 Bridges::~Bridges() {
     engine_.manager().router().setBridge(nullptr);
     std::vector<std::shared_ptr<multicast::Publisher>> closing;
-    for (const auto& [top, span] : spans_) {
-        const core::QueueStatus& status = span->queue()->status();
-        closing.push_back(span->endStream(status.depth - status.uncommittedPuts));
+    for (const auto& [top, bridge] : byZone_) {
+        const core::QueueStatus& status = bridge->queue()->status();
+        closing.push_back(bridge->endStream(status.depth - status.uncommittedPuts));
     }
     std::erase(closing, nullptr);
-    const multicast::Time deadline = multicast::Clock::now() + longestFarewell;
+    const multicast::Time deadline = multicast::Clock::now() + longestClose;
     for (const auto& publisher : closing) {
         publisher->awaitEnd(deadline);
     }
@@ -216,37 +217,37 @@ std::shared_ptr<core::Queue> Bridges::queueFor(std::string_view zone) {
     if (known == nullptr || !known->isBridged) {
         return nullptr;
     }
-    auto found = spans_.find(zone);
-    if (found == spans_.end()) {
-        found = spans_.emplace(zone, std::make_unique<Span>(*this, known->forPublishers)).first;
+    auto found = byZone_.find(zone);
+    if (found == byZone_.end()) {
+        found = byZone_.emplace(zone, std::make_unique<ZoneBridge>(*this, known->forPublishers)).first;
     }
     return found->second->queue();
 }
 
 void Bridges::noteMissed(std::string_view zone, const std::string& why) {
-    spans_.find(zone)->second->noteMissed(why);
+    byZone_.find(zone)->second->noteMissed(why);
 }
 
-void Bridges::noteAttendance(const wire::extension::SubscriberPresence& attendance) {
-    if (const auto found = spans_.find(attendance.top);
-        found != spans_.end() && found->second->publisher() != nullptr) {
+void Bridges::noteAttendance(const wire::extension::Attendance& attendance) {
+    if (const auto found = byZone_.find(attendance.top);
+        found != byZone_.end() && found->second->publisher() != nullptr) {
         found->second->publisher()->noteListener(attendance.listener, attendance.isPresent);
     }
 }
 
 void Bridges::follow() {
     core::Objects& objects = engine_.manager().objects();
-    for (auto each = spans_.begin(); each != spans_.end();) {
-        const auto& [top, span] = *each;
+    for (auto each = byZone_.begin(); each != byZone_.end();) {
+        const auto& [top, bridge] = *each;
         const bool isZone = core::zoneOf(engine_.manager().topics().nearest(top)) == top;
         if (const Zones::Known* known = isZone ? zones_.findUsable(top) : nullptr;
             known != nullptr && known->isBridged) {
-            span->follow(known->forPublishers);
+            bridge->follow(known->forPublishers);
             ++each;
         } else {
-            const std::shared_ptr<core::Queue> queue = span->queue();
-            span->endStream(queue->status().depth);
-            each = spans_.erase(each);
+            const std::shared_ptr<core::Queue> queue = bridge->queue();
+            bridge->endStream(queue->status().depth);
+            each = byZone_.erase(each);
             objects.discard(*queue);
         }
     }

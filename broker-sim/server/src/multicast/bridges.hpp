@@ -10,8 +10,8 @@ namespace orchard::server {
 
 class Engine;
 
-/// Publishes to each bridged zone's group what the router has put on a temporary queue for it. The queue holds a
-/// publication back until it is committed, synced and due, and while the stream is paced.
+/// Sends ordinary publications on by multicast. The router puts them on a temporary queue for each bridged zone, where
+/// they wait until they are committed, synced and due, and until the stream has room.
 class Bridges final : public core::Bridge {
 public:
     using Listeners = std::function<std::vector<std::uint64_t>(std::string_view zone)>;
@@ -27,7 +27,7 @@ public:
     void follow();
 
 private:
-    class Span;
+    class ZoneBridge;
 
     multicast::Pump& pump();
 
@@ -35,7 +35,7 @@ private:
     Zones& zones_;
     Listeners listeners_;
     std::unique_ptr<multicast::Pump> pump_;
-    std::map<std::string, std::unique_ptr<Span>, std::less<>> spans_;
+    std::map<std::string, std::unique_ptr<ZoneBridge>, std::less<>> byZone_;
 };
 
 } // namespace orchard::server

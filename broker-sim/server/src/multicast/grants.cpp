@@ -3,13 +3,15 @@
 #include "multicast/reports.hpp"
 #include "orchard/lending_feed.hpp"
 
+#include <fmt/core.h>
+
 namespace orchard::server {
 namespace {
 
 namespace extension = wire::extension;
 
 bool allowsMulticast(const Conversation& conversation) {
-    const LinkTerms& terms = conversation.link().terms();
+    const ChannelTerms& terms = conversation.terms();
     return terms.isOrchard && terms.conversations > 0;
 }
 
@@ -45,12 +47,12 @@ struct Grants::Holder final : core::MulticastUse {
     std::shared_ptr<core::Subscription> subscription;
     std::uint64_t listener = 0;
     std::vector<Zone> granted;
-    /// Differs from topic() once its anchor has moved.
+    /// Differs from topic() once the topic object that it is relative to has been altered.
     std::string grantedTopic;
 };
 
 Grants::Grants(Engine& engine)
-    : engine_(engine), zones_(engine.manager()),
+    : engine_(engine), zones_(engine.manager(), engine.loop()),
       bridges_(engine, zones_, [this](std::string_view zone) { return listenersIn(zone); }) {}
 
 void Grants::prepareSubscribe(const Conversation& conversation, core::SubscribeRequest& request) {
@@ -67,7 +69,7 @@ void Grants::admitPublisher(Conversation& conversation, core::Handle& handle) tr
     } else if (core::TopicTree::resolve(*handle.node, "MCAST").value == "ONLY") {
         core::refuseAsMulticastOnly(*handle.node, "non-persistent publications");
     }
-} catch (const core::Refusal&) {
+} catch (const std::exception&) {
     conversation.session().close(handle, 0);
     throw;
 }
@@ -77,7 +79,7 @@ void Grants::admitSubscriber(Conversation& conversation, const core::Session::Su
     if (handles.queue != nullptr && subscription->definition().number("_LISTENER") != 0) {
         admit(conversation, *handles.queue, subscription);
     }
-} catch (const core::Refusal&) {
+} catch (const std::exception&) {
     conversation.session().close(*handles.queue, 0);
     conversation.session().close(handles.subscription, 0);
     throw;
@@ -85,7 +87,11 @@ void Grants::admitSubscriber(Conversation& conversation, const core::Session::Su
 
 void Grants::admit(Conversation& conversation, core::Handle& handle, std::shared_ptr<core::Subscription> subscription) {
     const auto holder = std::make_shared<Holder>(*this, conversation, handle, std::move(subscription));
-    if (std::vector<Zone> zones = zonesFor(*holder, true); !zones.empty()) {
+    std::vector<Zone> zones = zonesFor(*holder, true);
+    if (std::ranges::any_of(zones, awaitsLookUp)) {
+        throw LookUpPending();
+    }
+    if (!zones.empty()) {
         place(*holder, std::move(zones));
         send(*holder);
     }
@@ -112,12 +118,12 @@ std::vector<Zone> Grants::zonesFor(const Holder& holder, bool strictly) {
     if (subscription != nullptr && subscription->pattern.hasWildcards()) {
         addZonesBelow(*subscription, zones);
     }
-    // A client that knows no signatures would neither hear nor be heard, so it goes by the queue manager.
+    // A client that is too old for signatures cannot use a signed zone, so it uses its connection instead.
     if (holder.conversation.session().peer().revision < 1) {
         std::erase_if(zones, [strictly](const Zone& zone) {
             if (strictly && zone.isExclusive && !zone.verifyingKey.empty()) {
                 throw core::Refusal(wire::Reason::MulticastOnly,
-                                    "topic '" + zone.top + "' needs signed multicast; upgrade the client");
+                                    fmt::format("topic '{}' needs signed multicast; upgrade the client", zone.top));
             }
             return !zone.verifyingKey.empty();
         });
@@ -125,7 +131,7 @@ std::vector<Zone> Grants::zonesFor(const Holder& holder, bool strictly) {
     return zones;
 }
 
-/// A subscription that is not itself on a multicast topic joins only the groups that it can hear in no other way.
+/// A wildcard subscription whose own topic has no multicast joins only the MCAST(ONLY) zones below it.
 void Grants::addZonesBelow(const core::SubscriptionSettings& subscription, std::vector<Zone>& zones) {
     const bool takesAll = !zones.empty();
     const std::string stem = subscription.stem();
@@ -144,7 +150,7 @@ void Grants::addZonesBelow(const core::SubscriptionSettings& subscription, std::
 
 void Grants::place(Holder& holder, std::vector<Zone> zones) {
     std::set<std::string, std::less<>> former = std::exchange(holder.zones, {});
-    const auto role = holder.subscription ? &Attendees::subscribers : &Attendees::publishers;
+    const auto role = holder.subscription ? &Members::subscribers : &Members::publishers;
     const auto announce = [&](const std::string& top, bool isPresent) {
         if (holder.subscription) {
             attendances_.push_back({top, holder.listener, isPresent});
@@ -158,10 +164,10 @@ void Grants::place(Holder& holder, std::vector<Zone> zones) {
         }
     }
     for (const std::string& top : former) {
-        Attendees& attendees = byZone_[top];
-        (attendees.*role).erase(&holder);
+        Members& members = byZone_[top];
+        (members.*role).erase(&holder);
         announce(top, false);
-        if (attendees.publishers.empty() && attendees.subscribers.empty()) {
+        if (members.publishers.empty() && members.subscribers.empty()) {
             byZone_.erase(top);
         }
     }
@@ -188,8 +194,8 @@ void Grants::send(const Holder& holder) {
                            .application = peer.application,
                            .applicationType = peer.applicationType,
                            .priority = holder.handle.defaultPriority,
-                           .maxLength = static_cast<std::int64_t>(std::min(conversation.link().terms().maxMessage,
-                                                                           engine_.manager().settings().maxLength)),
+                           .maxLength = static_cast<std::int64_t>(
+                               std::min(conversation.terms().maxMessage, engine_.manager().settings().maxLength)),
                            .zones = holder.granted};
     if (!holder.subscription && !holder.granted.empty()) {
         grant.listeners = listenersIn(holder.granted.front().top);
@@ -199,11 +205,19 @@ void Grants::send(const Holder& holder) {
 
 void Grants::renew(Holder& holder) {
     std::vector<Zone> zones = zonesFor(holder, false);
+    // Until a zone's new address is known, the holder keeps what it was granted there.
+    for (Zone& zone : zones) {
+        if (const auto old = std::ranges::find(holder.granted, zone.top, &Zone::top);
+            awaitsLookUp(zone) && old != holder.granted.end()) {
+            zone = *old;
+        }
+    }
+    std::erase_if(zones, awaitsLookUp);
     if ((zones == holder.granted && (zones.empty() || holder.grantedTopic == holder.topic())) ||
-        holder.conversation.isSilenced()) {
+        holder.conversation.isClosing()) {
         return;
     }
-    // A handle outlasts its user's authority, but gets no new key without it.
+    // A handle stays open when its user loses authority, but gets no new key.
     const core::Principal& principal = holder.conversation.session().peer().principal;
     if (holder.subscription
             ? !engine_.manager().allowsTopic(principal, core::Right::Subscribe, holder.subscription->settings().stem())
@@ -228,8 +242,8 @@ void Grants::takeReport(core::Session& session, std::int32_t number, const exten
     }
     std::erase(known, nullptr);
     if (!known.empty()) {
-        const Zones::Known& keenest = **std::ranges::max_element(known, {}, &Zones::Known::eventsUpTo);
-        record(engine_.manager(), {session, holder->handle, holder->subscription.get(), keenest}, report);
+        const Zones::Known& strictest = **std::ranges::max_element(known, {}, &Zones::Known::eventsUpTo);
+        record(engine_.manager(), {session, holder->handle, holder->subscription.get(), strictest}, report);
     }
 }
 
@@ -253,7 +267,7 @@ void Grants::dispatch() {
         }
         std::set<Conversation*> told;
         for (const Holder* publisher : found->second.publishers) {
-            if (!publisher->conversation.isSilenced() && told.insert(&publisher->conversation).second) {
+            if (!publisher->conversation.isClosing() && told.insert(&publisher->conversation).second) {
                 notify(publisher->conversation, attendance);
             }
         }

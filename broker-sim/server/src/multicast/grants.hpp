@@ -7,7 +7,8 @@ namespace orchard::server {
 
 class Conversation;
 
-/// Hands groups and keys to the handles of Orchard's clients, keeps them up to date, and takes their reports.
+/// Hands multicast addresses and keys to the handles of Orchard's clients, keeps them up to date, and takes their
+/// reports.
 class Grants {
 public:
     explicit Grants(Engine& engine);
@@ -17,7 +18,7 @@ public:
     /// Marks a subscription that can use multicast.
     static void prepareSubscribe(const Conversation& conversation, core::SubscribeRequest& request);
 
-    // The handles are new, and their authority is checked. These close them before they throw core::Refusal.
+    // For handles that have just been opened. They are closed again if these throw core::Refusal or LookUpPending.
 
     void admitPublisher(Conversation& conversation, core::Handle& handle);
     void admitSubscriber(Conversation& conversation, const core::Session::Subscribed& handles);
@@ -30,7 +31,7 @@ public:
 
 private:
     struct Holder;
-    struct Attendees {
+    struct Members {
         std::set<Holder*> publishers;
         std::set<Holder*> subscribers;
     };
@@ -48,11 +49,11 @@ private:
     Zones zones_;
     Bridges bridges_;
     std::uint64_t version_ = 0;
-    /// With those whose topics have no group now.
+    /// Includes those whose topics have no multicast at present.
     std::set<Holder*> holders_;
-    std::map<std::string, Attendees, std::less<>> byZone_;
-    /// They wait, because a subscriber may end while its socket is being torn down.
-    std::vector<wire::extension::SubscriberPresence> attendances_;
+    std::map<std::string, Members, std::less<>> byZone_;
+    /// Subscribers that have come or gone. Publishers are told in dispatch(), since a socket may be half destroyed now.
+    std::vector<wire::extension::Attendance> attendances_;
 };
 
 } // namespace orchard::server

@@ -3,8 +3,10 @@
 #include "core/security.hpp"
 #include "server/crypto.hpp"
 
+#include <fmt/core.h>
 #include <multicast/seal.hpp>
-#include <multicast/socket.hpp>
+
+#include <QHostAddress>
 
 namespace orchard::server {
 namespace {
@@ -59,7 +61,7 @@ bool grantsSubWithoutPub(const Definition& record) {
 
 } // namespace
 
-Zones::Zones(core::QueueManager& manager) : manager_(manager) {
+Zones::Zones(core::QueueManager& manager, EventLoop& loop) : manager_(manager), resolver_(loop) {
     for (core::Record& record : manager_.takeRecovered(secretKind)) {
         secrets_[record.key] = std::move(record.value);
     }
@@ -72,7 +74,7 @@ Zones::~Zones() {
 
 void Zones::noteChange(const Definition& definition, bool removed) {
     if (definition.kind == ObjectKind::CommInfo) {
-        groups_.erase(definition.name);
+        resolver_.forget(definition.name);
         if (removed && secrets_.erase(definition.name) > 0) {
             manager_.context().journal.add(core::change::EraseRecord{secretKind, definition.name});
         }
@@ -83,9 +85,10 @@ void Zones::noteChange(const Definition& definition, bool removed) {
     }
 }
 
-void Zones::setHome(const net::Address& numeric) {
-    const bool isEverywhere = numeric.host == "0.0.0.0" || numeric.host == "::";
-    home_ = isEverywhere ? "" : net::isLoopback(numeric) ? "127.0.0.1" : numeric.host;
+void Zones::setListenAddress(const net::Address& numeric) {
+    const QHostAddress address(QString::fromStdString(numeric.host));
+    const bool isEverywhere = address == QHostAddress::AnyIPv4 || address == QHostAddress::AnyIPv6;
+    defaultInterface_ = isEverywhere ? "" : net::isLoopback(numeric) ? "127.0.0.1" : numeric.host;
     ++changes_;
 }
 
@@ -98,15 +101,8 @@ const std::string& Zones::secretOf(const std::string& commInfo) {
     return secret;
 }
 
-const std::string& Zones::groupOf(const Definition& info) {
-    std::string& group = groups_[info.name];
-    if (group.empty()) {
-        group = multicast::Group::resolve(std::string(info.text("GRPADDR")), 0).host();
-    }
-    return group;
-}
-
-/// Authorities add up, and pass down the tree. So only such a record can let a user subscribe who cannot publish.
+/// Signatures are needed if some user may subscribe but not publish. Authorities only add up, so that takes a record
+/// with SUB and without PUB, at or above the node.
 bool Zones::needsSignatures(const core::TopicNode& node) const {
     for (const Definition* record : manager_.security().list(ObjectKind::AuthorityRecord)) {
         if (!isTopicRecord(*record) || !grantsSubWithoutPub(*record)) {
@@ -129,8 +125,7 @@ Zones::Outcome Zones::workOut(std::string_view top) {
     }
     const std::string name(core::TopicTree::resolve(node, "COMMINFO").value);
     const auto unusable = [&](const std::string& why) {
-        const std::string text =
-            "topic '" + std::string(top) + "' has MCAST(" + std::string(use) + ") and COMMINFO(" + name + "), " + why;
+        const std::string text = fmt::format("topic '{}' has MCAST({}) and COMMINFO({}), {}", top, use, name, why);
         return core::Refusal(wire::Reason::CommInfoError, text);
     };
     const Definition* info = manager_.objects().find(ObjectKind::CommInfo, name);
@@ -138,18 +133,19 @@ Zones::Outcome Zones::workOut(std::string_view top) {
         return unusable("which does not exist; create it with DEFINE COMMINFO");
     }
     Zone zone = transportOf(*info);
-    try {
-        zone.group = groupOf(*info);
-    } catch (const net::NetworkError& error) {
-        return unusable(std::string("whose GRPADDR is of no use: ") + error.what());
+    const auto& [address, fault] = resolver_.resolve(name, std::string(info->text("GRPADDR")), definitionsVersion());
+    if (!fault.empty()) {
+        return unusable("whose GRPADDR is of no use: " + fault);
     }
+    zone.group = address;
     zone.top = top;
     zone.isExclusive = use == "ONLY";
-    zone.interface = zone.interface.empty() ? home_ : zone.interface;
+    zone.interface = zone.interface.empty() ? defaultInterface_ : zone.interface;
     const std::string place = zone.group + ':' + std::to_string(zone.port) + ' ' + zone.top;
     std::string signingKey;
     if (needsSignatures(node)) {
-        // The shared key differs too, or it would do to forge for a subscriber that has yet to hear of the change.
+        // The shared key changes too. Otherwise it could forge datagrams for a subscriber that does not yet
+        // check signatures.
         zone.key = multicast::deriveKey(secretOf(name), "signed " + place);
         signingKey = multicast::deriveKey(secretOf(name), "signing " + place);
         zone.verifyingKey = multicast::verifyingKeyOf(signingKey);

@@ -2,17 +2,26 @@
 
 #include "core/multicast.hpp"
 #include "core/queue_manager.hpp"
-#include "net/address.hpp"
+#include "multicast/address_resolver.hpp"
 
 namespace orchard::server {
 
 using wire::extension::Zone;
 
-/// Works out from topic and COMMINFO objects how each zone travels, and keeps the secrets that its key comes from.
+/// Thrown for a call that needs a multicast address which is being looked up. The call has changed nothing, and is
+/// repeated from Zones::afterLookUp().
+struct LookUpPending : std::exception {};
+
+inline bool awaitsLookUp(const Zone& zone) {
+    return zone.group.empty();
+}
+
+/// A zone is a branch of the topic tree that has one multicast address and key. This works out the settings of each
+/// from topic and COMMINFO objects, and keeps the secrets that the keys are derived from.
 class Zones {
 public:
     struct Known {
-        /// As subscribers get it.
+        /// As subscribers get it. It has no address while awaitsLookUp().
         Zone zone;
         /// The same, with any signing key.
         Zone forPublishers;
@@ -22,15 +31,16 @@ public:
         int eventsUpTo = -1;
     };
 
-    explicit Zones(core::QueueManager& manager);
+    Zones(core::QueueManager& manager, EventLoop& loop);
     Zones(const Zones&) = delete;
     Zones& operator=(const Zones&) = delete;
     ~Zones();
 
     /// Where the queue manager listens, which decides the interface unless MCINTF does.
-    void setHome(const net::Address& numeric);
+    void setListenAddress(const net::Address& numeric);
     /// Rises when a zone may have changed.
-    std::uint64_t version() const { return changes_ + manager_.topics().objectChanges(); }
+    std::uint64_t version() const { return definitionsVersion() + resolver_.finishedLookUps(); }
+    void afterLookUp(std::function<void()> action) { resolver_.afterLookUp(std::move(action)); }
     /// Null with MCAST(DISABLED). Throws core::Refusal if its COMMINFO is missing or unusable. The result lasts as long
     /// as the version.
     const Known* find(std::string_view top);
@@ -45,15 +55,13 @@ private:
     Outcome workOut(std::string_view top);
     bool needsSignatures(const core::TopicNode& node) const;
     const std::string& secretOf(const std::string& commInfo);
-    /// Throws net::NetworkError.
-    const std::string& groupOf(const core::Definition& info);
+    std::uint64_t definitionsVersion() const { return changes_ + manager_.topics().objectChanges(); }
     void noteChange(const core::Definition& definition, bool removed);
 
     core::QueueManager& manager_;
-    std::string home_;
+    std::string defaultInterface_;
     std::map<std::string, std::string> secrets_;
-    /// The numeric GRPADDR of each COMMINFO object, until that changes: a lookup holds the loop up, and can fail.
-    std::map<std::string, std::string> groups_;
+    AddressResolver resolver_;
     std::uint64_t changes_ = 0;
     std::uint64_t cachedVersion_ = 0;
     std::map<std::string, Outcome, std::less<>> cache_;

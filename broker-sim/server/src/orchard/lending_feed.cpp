@@ -5,7 +5,7 @@
 namespace orchard::server {
 namespace {
 
-/// A window holds a tenth of a second's work, so one that outlasts this has got stuck.
+/// A window holds a tenth of a second's work, so a consumer that takes longer than this is stuck.
 constexpr core::Millis watchInterval = 250;
 /// Even a consumer that is alone keeps no more work than this, which bounds a close under DELIVER_ALL.
 constexpr std::int64_t mostMicrosecondsLent = 2'000'000;
@@ -35,7 +35,7 @@ void LendingFeed::reclaimIfSlow() {
     const core::Consumer& consumer = *handle_.consumer;
     const std::size_t lent = consumer.lentCount();
     const bool isStuck = lent > consumer.lastIndex() - *std::exchange(watchedIndex_, std::nullopt);
-    if (lent == 0 || conversation_.isSilenced()) {
+    if (lent == 0 || conversation_.isClosing()) {
         return;
     }
     const bool hasTooMuch = lent > 1 && std::cmp_greater(microsecondsEach_, mostMicrosecondsLent / lent);
@@ -85,16 +85,16 @@ bool LendingFeed::hasRoom() {
 }
 
 bool LendingFeed::serveOne() {
-    if (!requested_ || isReclaiming_ || conversation_.isSilenced() || !hasRoom()) {
+    if (!requested_ || isReclaiming_ || conversation_.isClosing() || !hasRoom()) {
         return false;
     }
     try {
-        conversation_.heedQuiescing(options_);
+        conversation_.checkQuiescing(options_);
         if (conversation_.engine().isQuiescing() && wire::has(options_, wire::getOption::failIfQuiescing)) {
             return false; // It will ask again when it has reconnected.
         }
         const std::optional<core::Consumer::Position> position = handle_.consumer->next();
-        if (position && !isFencing_ && !conversation_.link().mayDeliver((*position)->second.message->size)) {
+        if (position && !isFencing_ && !conversation_.socket().mayDeliver((*position)->second.message->size)) {
             return false;
         }
         if (position) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "conversation.hpp"
+#include "clients/conversation.hpp"
 #include "wire/extension.hpp"
 
 namespace orchard::server {
@@ -19,7 +19,8 @@ public:
     void withdraw() { requested_ = false; }
     State state() const override { return {requested_, streams_, Listener::Unknown}; }
     bool serveOne() override;
-    /// Serves the queue. A consumer that has nothing waits for no turn, or it would take the queue to be empty.
+    /// Serves the queue. A consumer with no message skips the wait for a buffer turn, or it would report an empty
+    /// queue.
     void serveNow();
 
 private:

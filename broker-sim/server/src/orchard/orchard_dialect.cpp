@@ -55,7 +55,10 @@ public:
     }
 
     void prepareSubscribe(core::SubscribeRequest& request) override {
-        request.terms = std::exchange(terms_, std::nullopt);
+        if (!conversation_.isRepeatingCall()) {
+            termsInUse_ = std::exchange(terms_, std::nullopt);
+        }
+        request.terms = termsInUse_;
         // The call that unsubscribes has no Terms, and gives the factory's anchor as its topic object.
         const std::string_view anchor = request.terms ? request.terms->anchor : request.wanted.text("TOPICOBJ");
         request.jmsName = withoutAnchor(request.wanted.name, anchor);
@@ -71,7 +74,7 @@ public:
             notify(conversation_, extension::PutFailure{refusal->reason(), refusal->what()});
         }
         if (spent_ >= extension::initialPutCredit && conversation_.engine().isDiskBehind()) {
-            conversation_.link().throttle(); // it sends without credit
+            conversation_.socket().throttle(); // it sends without credit
         }
         spent_ += extension::creditCost(length);
         returnCredit();
@@ -99,7 +102,7 @@ public:
         }
     }
 
-    /// A queue with nothing ready asks none of its consumers, and those that wait must hear.
+    /// An empty queue does not call its consumers, so those that wait are told here.
     void onQuiescing() override {
         for (const auto& [number, handle] : session().handles()) {
             if (LendingFeed* feed = feedOf(number)) {
@@ -133,7 +136,7 @@ private:
                    : nullptr;
     }
 
-    /// A client that reconnects learns how far the disk has come, along with whatever rests on that.
+    /// Tells a client that reconnects which batch is on disk, so that it can later detect a restore from a backup.
     void tellCheckpoint() {
         if (!claim_ || session().peer().revision < 1) {
             return;
@@ -149,7 +152,7 @@ private:
             return;
         }
         if (conversation_.engine().isDiskBehind()) {
-            conversation_.engine().awaitSync(conversation_.link());
+            conversation_.engine().awaitSync(conversation_.socket());
         } else {
             notify(conversation_, extension::PutCredit{std::exchange(spent_, 0)});
         }
@@ -238,7 +241,9 @@ private:
 
     Conversation& conversation_;
     std::optional<Resumptions::Claim> claim_;
+    /// For the next subscribe call, and for the latest one.
     std::optional<extension::Terms> terms_;
+    std::optional<extension::Terms> termsInUse_;
     /// Put credit that has not been given back.
     std::int64_t spent_ = 0;
     std::int64_t toldBatch_ = -1;

@@ -1,6 +1,8 @@
 #include "orchard/resumptions.hpp"
 
-#include "conversation.hpp"
+#include "clients/conversation.hpp"
+
+#include <fmt/core.h>
 
 namespace orchard::server {
 namespace {
@@ -21,10 +23,12 @@ Resumptions::Claim::Claim(Resumptions& all, Conversation& conversation, const ex
         throw core::Refusal(wire::Reason::OptionsError, "a token has 16 to 64 bytes");
     }
     if (!all_.timeline_.includes(resume.known)) {
-        const std::string text = "queue manager " + all_.context_.name +
-                                 " has gone back in time, as after a restore from a backup: messages that it confirmed "
-                                 "may be missing, and acknowledged ones may come again";
-        all_.context_.log(core::Severity::Warning, conversation.session().describe() + " is told that " + text);
+        const std::string text =
+            fmt::format("queue manager {} has gone back in time, as after a restore from a backup: messages that it "
+                        "confirmed may be missing, and acknowledged ones may come again",
+                        all_.context_.name);
+        all_.context_.log(core::Severity::Warning,
+                          fmt::format("{} is told that {}", conversation.session().describe(), text));
         throw core::Refusal(wire::Reason::ReconnectIncompatible, text + "; make a new connection to go on");
     }
     all_.takeOver(*this);
@@ -84,8 +88,9 @@ void Resumptions::takeOver(const Claim& claim) {
         }
     }
     for (Conversation* conversation : earlier) {
-        conversation->link().close({wire::StatusCode::ClosedByUser, "the client has connected again"});
-        // At once, so that what it holds is free. The client is alive, so no message is to blame.
+        conversation->socket().protocol().close({wire::StatusCode::ClosedByUser, "the client has connected again"});
+        // At once, so that what it holds is free. The client has not crashed, so no backout is counted against a
+        // message.
         conversation->disconnect(core::Ending::Stopped);
     }
 }

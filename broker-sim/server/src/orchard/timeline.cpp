@@ -49,7 +49,7 @@ Timeline::Checkpoint Timeline::synced() const {
 
 bool Timeline::includes(const Checkpoint& known) const {
     if (known.run < runs_.begin()->first) {
-        return true; // It knows of none, or of one too old to tell.
+        return true; // The client knows no run, or one that is too old to check.
     }
     const auto found = runs_.find(known.run);
     return found != runs_.end() && found->second.runId == known.runId && found->second.batch >= known.batch;

@@ -1,5 +1,7 @@
 #include "runtime/event_loop.hpp"
 
+#include <api/quiet_thread.hpp>
+
 #include <QEventLoop>
 #include <QSocketNotifier>
 #include <QTimer>
@@ -65,9 +67,9 @@ private:
 } // namespace
 
 EventLoop::EventLoop()
-    : epoll_(checked(epoll_create1(EPOLL_CLOEXEC), "cannot start the event loop")),
-      bell_(checked(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "cannot start the event loop")), now_(monotonicNow()) {
-    control(epoll_.get(), EPOLL_CTL_ADD, bell_.get(), nullptr, EPOLLIN);
+    : epoll_(checked(epoll_create1(EPOLL_CLOEXEC), "cannot start the event loop")), now_(monotonicNow()) {
+    posts_->wakeUp = net::Descriptor(checked(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "cannot start the event loop"));
+    control(epoll_.get(), EPOLL_CTL_ADD, posts_->wakeUp.get(), nullptr, EPOLLIN);
 }
 
 void EventLoop::watch(int descriptor, Watcher& watcher) {
@@ -84,35 +86,35 @@ void EventLoop::forget(int descriptor) {
     epoll_ctl(epoll_.get(), EPOLL_CTL_DEL, descriptor, nullptr);
 }
 
-void EventLoop::post(std::function<void()> action) {
-    {
-        const std::scoped_lock lock(postedMutex_);
-        if (ended_) {
-            return;
-        }
-        posted_.push_back(std::move(action));
+void EventLoop::Posts::add(std::function<void()> action) {
+    if (const auto waiting = actions.lock(); waiting->has_value()) {
+        (*waiting)->push_back(std::move(action));
     }
-    eventfd_write(bell_.get(), 1);
+    eventfd_write(wakeUp.get(), 1);
 }
 
 void EventLoop::runPosted() {
-    eventfd_t rings = 0;
-    eventfd_read(bell_.get(), &rings);
-    std::vector<std::function<void()>> actions;
-    {
-        const std::scoped_lock lock(postedMutex_);
-        actions.swap(posted_);
-    }
+    eventfd_t count = 0;
+    eventfd_read(posts_->wakeUp.get(), &count);
+    const Actions actions = std::exchange(**posts_->actions.lock(), {});
     for (const auto& action : actions) {
         action();
     }
 }
 
-void EventLoop::refusePosts() {
-    std::vector<std::function<void()>> dropped;
-    const std::scoped_lock lock(postedMutex_);
-    dropped.swap(posted_);
-    ended_ = true;
+void EventLoop::runDetached(const char* threadName, std::function<void()> work,
+                            const std::function<void(const std::string&)>& then) try {
+    api::startQuietThread(threadName, [posts = posts_, work = std::move(work), then] {
+        std::string fault;
+        try {
+            work();
+        } catch (const std::exception& error) {
+            fault = error.what();
+        }
+        posts->add(std::bind_front(then, fault));
+    }).detach();
+} catch (const std::system_error& error) {
+    post(std::bind_front(then, std::string(error.what())));
 }
 
 std::optional<core::Millis> EventLoop::takeTurn(Turn& turn, std::span<const epoll_event> events) {
@@ -181,7 +183,8 @@ void EventLoop::run(Turn& turn) {
     QObject::connect(&timer, &QTimer::timeout, step);
     timer.start(0);
     loop.exec();
-    refusePosts();
+    // They are destroyed after the lock is released, because a destructor may post.
+    const std::optional<Actions> dropped = std::exchange(*posts_->actions.lock(), std::nullopt);
     if (failure) {
         std::rethrow_exception(failure);
     }

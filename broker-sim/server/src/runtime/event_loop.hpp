@@ -3,7 +3,8 @@
 #include "core/alarm.hpp"
 #include "net/socket.hpp"
 
-#include <mutex>
+#include <api/guarded.hpp>
+
 #include <span>
 #include <vector>
 
@@ -22,7 +23,7 @@ public:
         virtual void onReady(bool readable, bool writable) = 0;
     };
 
-    /// What surrounds each round of events.
+    /// What is done before and after each round of events.
     class Turn {
     public:
         virtual ~Turn() = default;
@@ -35,7 +36,7 @@ public:
 
     void watch(int descriptor, Watcher& watcher);
     void change(int descriptor, Watcher& watcher, bool reading, bool writing);
-    /// Closing is not enough: a child process that is being started may still hold the descriptor.
+    /// Needed before closing, because a child process that is being started may still hold the descriptor.
     void forget(int descriptor);
 
     /// Monotonic, as of the start of the turn.
@@ -46,23 +47,34 @@ public:
     void run(Turn& turn);
     void quit() { quitting_ = true; }
     /// Safe from any thread.
-    void post(std::function<void()> action);
+    void post(std::function<void()> action) { posts_->add(std::move(action)); }
+    /// Runs `work` on a new thread, and then `then` on the event loop, with the text of any exception. It is for work
+    /// that cannot be interrupted, such as a name look-up. A stop does not wait for it, so `work` must own its data.
+    void runDetached(const char* threadName, std::function<void()> work,
+                     const std::function<void(const std::string& fault)>& then);
 
 private:
+    using Actions = std::vector<std::function<void()>>;
+    /// Shared with the detached threads, which may outlive the loop.
+    struct Posts {
+        void add(std::function<void()> action);
+
+        /// An eventfd that wakes the loop.
+        net::Descriptor wakeUp;
+        /// Absent once the loop has ended.
+        api::Guarded<std::optional<Actions>> actions{Actions()};
+    };
+
     std::optional<core::Millis> takeTurn(Turn& turn, std::span<const epoll_event> events);
     /// Returns how long the loop may sleep.
     core::Millis takeTurnsWhileBusy(Turn& turn);
     void runPosted();
-    void refusePosts();
 
     net::Descriptor epoll_;
-    net::Descriptor bell_;
+    std::shared_ptr<Posts> posts_ = std::make_shared<Posts>();
     core::Alarms alarms_;
     core::Millis now_;
     bool quitting_ = false;
-    std::mutex postedMutex_;
-    std::vector<std::function<void()>> posted_;
-    bool ended_ = false;
 };
 
 } // namespace orchard::server

@@ -1,8 +1,8 @@
 #include "server/server.hpp"
 
 #include <QDateTime>
-#include <QJsonDocument>
-#include <QJsonObject>
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include <cstdio>
 
@@ -39,15 +39,13 @@ std::string escaped(std::string_view text) {
     return safe;
 }
 
-std::string lineOf(LogFormat format, std::string level, const std::string& text) {
-    const QString time = QDateTime::currentDateTimeUtc().toString(Qt::ISODateWithMs);
+std::string lineOf(LogFormat format, std::string_view level, const std::string& text) {
+    const std::string time = QDateTime::currentDateTimeUtc().toString(Qt::ISODateWithMs).toStdString();
     if (format == LogFormat::Json) {
-        const QJsonObject entry{
-            {"time", time}, {"level", QString::fromStdString(level)}, {"message", QString::fromStdString(text)}};
-        return QJsonDocument(entry).toJson(QJsonDocument::Compact).toStdString();
+        const nlohmann::json entry{{"time", time}, {"level", level}, {"message", text}};
+        return entry.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
     }
-    level.resize(8, ' ');
-    return time.toStdString() + ' ' + level + text;
+    return fmt::format("{} {:8}{}", time, level, text);
 }
 
 } // namespace
@@ -55,7 +53,7 @@ std::string lineOf(LogFormat format, std::string level, const std::string& text)
 core::Log logToStandardError(core::Severity least, LogFormat format) {
     return [least, format](core::Severity severity, const std::string& text) {
         if (severity >= least) {
-            const std::string level(levelNames.at(static_cast<std::size_t>(severity)));
+            const std::string_view level = levelNames.at(static_cast<std::size_t>(severity));
             const std::string line = lineOf(format, level, escaped(text)) + '\n';
             std::fwrite(line.data(), 1, line.size(), stderr);
         }

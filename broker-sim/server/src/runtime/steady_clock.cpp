@@ -2,6 +2,8 @@
 
 #include "runtime/wall_clock.hpp"
 
+#include <fmt/core.h>
+
 #include <ctime>
 
 namespace orchard::server {
@@ -9,7 +11,7 @@ namespace {
 
 using namespace std::chrono;
 
-/// A slewed wall clock takes the uptime with it, so only a step makes the two differ by more than rounding.
+/// Gradual corrections move the wall clock and the uptime alike, so a larger difference means that the clock was set.
 constexpr core::Millis smallestStep = 10;
 
 nanoseconds uptime() {
@@ -48,9 +50,9 @@ void SteadyClock::tick() {
     }
     context_.wallLead += step;
     context_.saveClock();
-    context_.log(core::Severity::Info, std::string("the system clock was set ") + (step > 0 ? "forward" : "back") +
-                                           " by " + std::to_string(std::abs(step)) +
-                                           " ms; delays and lifetimes keep their length");
+    context_.log(core::Severity::Info,
+                 fmt::format("the system clock was set {} by {} ms; delays and lifetimes keep their length",
+                             step > 0 ? "forward" : "back", std::abs(step)));
 }
 
 } // namespace orchard::server

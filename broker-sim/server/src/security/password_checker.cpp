@@ -25,10 +25,7 @@ bool isRightPassword(const std::string& storedHash, std::string_view password) {
 
 PasswordChecker::~PasswordChecker() {
     if (thread_.joinable()) {
-        {
-            const std::scoped_lock lock(mutex_);
-            stopping_ = true;
-        }
+        queue_.lock()->isStopping = true;
         changed_.notify_one();
         thread_.join();
     }
@@ -55,8 +52,7 @@ bool PasswordChecker::check(const wire::Credentials& credentials, const std::str
         if (waiting_.size() >= mostWaiting) {
             return false;
         }
-        const std::scoped_lock lock(mutex_);
-        tasks_.push_back({fingerprint, credentials, hash});
+        queue_.lock()->tasks.push_back({fingerprint, credentials, hash});
         changed_.notify_one();
     }
     waiting_[fingerprint].push_back(std::move(then));
@@ -64,14 +60,14 @@ bool PasswordChecker::check(const wire::Credentials& credentials, const std::str
 }
 
 void PasswordChecker::work() {
-    for (std::unique_lock lock(mutex_);; lock.lock()) {
-        changed_.wait(lock, [this] { return stopping_ || !tasks_.empty(); });
-        if (stopping_) {
+    for (auto queue = queue_.lock();; queue.lock()) {
+        changed_.wait(queue, [&queue] { return queue->isStopping || !queue->tasks.empty(); });
+        if (queue->isStopping) {
             return;
         }
-        const Task task = std::move(tasks_.front());
-        tasks_.pop_front();
-        lock.unlock();
+        const Task task = std::move(queue->tasks.front());
+        queue->tasks.pop_front();
+        queue.unlock();
         const bool isRight = isRightPassword(task.hash, task.credentials.password);
         loop_.post([this, user = task.credentials.user, fingerprint = task.fingerprint, isRight] {
             finish(user, fingerprint, isRight);

@@ -31,6 +31,11 @@ private:
         std::string hash;
     };
 
+    struct Queue {
+        std::deque<Task> tasks;
+        bool isStopping = false;
+    };
+
     void work();
     void finish(const std::string& user, const std::string& fingerprint, bool isRight);
 
@@ -41,10 +46,8 @@ private:
     /// By fingerprint.
     std::map<std::string, std::vector<std::function<void(bool)>>> waiting_;
 
-    std::mutex mutex_;
+    api::Guarded<Queue> queue_;
     std::condition_variable changed_;
-    std::deque<Task> tasks_;
-    bool stopping_ = false;
     std::thread thread_;
 };
 

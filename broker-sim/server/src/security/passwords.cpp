@@ -2,13 +2,15 @@
 
 #include "server/crypto.hpp"
 
+#include <fmt/core.h>
+
 #include <stdexcept>
 
 namespace orchard::server {
 
 core::PasswordHash hashPassword(std::string_view password, int rounds) {
     if (password.empty() || password.size() > longestPassword) {
-        throw std::runtime_error("a password has 1 to " + std::to_string(longestPassword) + " bytes");
+        throw std::runtime_error(fmt::format("a password has 1 to {} bytes", longestPassword));
     }
     core::PasswordHash hash{.rounds = rounds, .salt = randomBytes(core::PasswordHash::saltSize)};
     hash.digest = deriveKey(password, hash.salt, rounds);

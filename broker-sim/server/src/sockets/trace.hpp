@@ -5,7 +5,7 @@
 
 namespace orchard::server {
 
-/// Logs the segments of one socket. Passwords are left out; message data is not.
+/// Logs the segments of one socket. Bodies that could hold a password, a key or a message are left out.
 class Trace {
 public:
     Trace(core::Log log, std::uint64_t socketNumber);

@@ -1,6 +1,8 @@
-#include "conversation.hpp"
+#include "clients/conversation.hpp"
 
 #include "calls/calls.hpp"
+
+#include <fmt/core.h>
 
 namespace orchard::server {
 
@@ -20,24 +22,24 @@ void writeData(wire::Writer& writer, const core::Outgoing& message, std::size_t 
 
 std::string& Conversation::output(core::BatchNumber batch) {
     if (held_.empty() && engine().journal().isSynced(batch)) {
-        return link_.output();
+        return socket_.output();
     }
     if (held_.empty() || held_.back().batch < batch) {
         held_.push_back({batch, {}});
-        engine().awaitSync(link_);
+        engine().awaitSync(socket_);
     }
     return held_.back().bytes;
 }
 
 void Conversation::onSynced() {
     for (; !held_.empty() && engine().journal().isSynced(held_.front().batch); held_.pop_front()) {
-        link_.output().append(held_.front().bytes);
+        socket_.output().append(held_.front().bytes);
     }
     if (!held_.empty()) {
-        engine().awaitSync(link_);
+        engine().awaitSync(socket_);
     }
-    if (std::exchange(starved_, false)) {
-        stirConsumers();
+    if (std::exchange(hasWaitingConsumers_, false)) {
+        wakeConsumers();
     }
     if (session_) {
         dialect_->onSynced();
@@ -53,17 +55,18 @@ std::size_t Conversation::heldBytes() const {
 }
 
 bool Conversation::isCongested() {
-    const std::size_t mostHeld = 4 * engine().socketShare();
+    const std::size_t mostHeld = 4 * engine().buffers().share();
     const bool holdsMuch = !held_.empty() && held_.back().bytes.size() > mostHeld;
-    starved_ = starved_ || holdsMuch;
-    return holdsMuch || link_.isCongested();
+    hasWaitingConsumers_ = hasWaitingConsumers_ || holdsMuch;
+    return holdsMuch || socket_.isCongested();
 }
 
-void Conversation::heedQuiescing(std::int32_t options) {
+void Conversation::checkQuiescing(std::int32_t options) {
     if (!wire::has(options, wire::openOption::failIfQuiescing)) {
         ignoresQuiescing_ = true;
     } else if (engine().isQuiescing() && !dialect_->reconnects()) {
-        throw Refusal(Reason::QMgrQuiescing, "queue manager " + manager().name() + " is stopping; commit and close");
+        throw Refusal(Reason::QMgrQuiescing,
+                      fmt::format("queue manager {} is stopping; commit and close", manager().name()));
     }
 }
 
@@ -74,7 +77,7 @@ bool Conversation::needsTime() const {
            });
 }
 
-void Conversation::stirConsumers() {
+void Conversation::wakeConsumers() {
     if (session_) {
         for (const auto& [number, handle] : session_->handles()) {
             if (handle.consumer) {
@@ -95,18 +98,18 @@ void Conversation::noteChanges() {
 wire::SegmentWriter Conversation::reply(const wire::SegmentHeader& request, const wire::CallHeader& result) {
     noteChanges();
     return {output(lastChange_),
-            link_.terms().framing,
+            terms().framing,
             {replyTo(request.type), number_, request.request, wire::flag::whole, request.kind},
             result};
 }
 
 wire::SegmentWriter Conversation::send(SegmentType type, core::BatchNumber batch, std::uint32_t request) {
-    return {output(batch), link_.terms().framing, {type, number_, request, wire::flag::whole, kind_}};
+    return {output(batch), terms().framing, {type, number_, request, wire::flag::whole, kind_}};
 }
 
 wire::SegmentWriter Conversation::sendNotice(std::int32_t handle) {
     return {output(0),
-            link_.terms().framing,
+            terms().framing,
             {replyTo(SegmentType::Spi), number_, wire::flowRequest, wire::flag::whole, kind_},
             {.handle = handle}};
 }
@@ -120,7 +123,7 @@ void Conversation::deliver(wire::Delivery& delivery, const core::Outgoing& messa
     writeDeliveryHead(writer, delivery, length);
     writeData(writer, message, length);
     writer.finish();
-    link_.sendIfPlenty();
+    socket_.sendIfPlenty();
 }
 
 void Conversation::refuse(const Call& call, const Refusal& refusal) {
@@ -135,7 +138,7 @@ void Conversation::noteRefused(const Call& call, const Refusal& refusal) const {
     failed.inquiries += call.header.type == SegmentType::Inquire ? 1 : 0;
     failed.sets += call.header.type == SegmentType::Set ? 1 : 0;
     if (session_ && refusal.reason() == Reason::NotAuthorized) {
-        engine().log(core::Severity::Warning, "denied " + session_->describe() + ": " + refusal.what());
+        engine().log(core::Severity::Warning, fmt::format("denied {}: {}", session_->describe(), refusal.what()));
     }
 }
 
@@ -149,7 +152,11 @@ void Conversation::handle(const wire::Segment& segment) {
     } else if (type >= SegmentType::Connect && type <= SegmentType::RequestPublications) {
         Call call{segment.header, 0, segment.reader()};
         call.handle = readCallHeader(call.body).handle;
-        carryOut(call);
+        try {
+            carryOut(call);
+        } catch (const LookUpPending&) {
+            repeatAfterLookUp(segment);
+        }
     } else if ((type == SegmentType::RequestMessages || type == SegmentType::Notification) && session_) {
         dialect_->takeFlow(segment);
     } else {
@@ -159,8 +166,8 @@ void Conversation::handle(const wire::Segment& segment) {
     changesBefore_.reset();
     const bool isPut = type == SegmentType::Put || type == SegmentType::Put1;
     if ((isPut && engine().isDiskFarBehind()) ||
-        (!held_.empty() && held_.back().bytes.size() > (16 << 20) + link_.terms().maxMessage)) {
-        link_.throttle();
+        (!held_.empty() && held_.back().bytes.size() > (16 << 20) + terms().maxMessage)) {
+        socket_.throttle();
     }
 }
 
@@ -169,7 +176,7 @@ void Conversation::carryOut(Call& call) {
         connect(call);
     } else if (!session_) {
         // Orchard's client sends its unanswered verbs right behind an MQCONN that may fail.
-        if (call.header.type != SegmentType::Spi || !link_.terms().isOrchard) {
+        if (call.header.type != SegmentType::Spi || !terms().isOrchard) {
             reply(call.header, {wire::Completion::Failed, Reason::HconnError}).finish();
         }
     } else if (call.header.type == SegmentType::Disconnect) {
@@ -182,13 +189,26 @@ void Conversation::carryOut(Call& call) {
     }
 }
 
+void Conversation::repeatAfterLookUp(const wire::Segment& segment) {
+    socket_.suspend();
+    engine().grants().zones().afterLookUp([this, alive = std::weak_ptr(alive_), header = segment.header,
+                                           order = segment.order, body = std::string(segment.body)] {
+        if (!alive.expired() && !isClosing()) {
+            isRepeatingCall_ = true;
+            handle({header, order, body});
+            isRepeatingCall_ = false;
+            socket_.resume();
+        }
+    });
+}
+
 void Conversation::takeCredentials(const wire::Segment& segment) {
     wire::Reader reader = segment.reader();
     credentials_ = wire::readCredentials(reader);
     wire::SegmentHeader header = segment.header;
     header.type = SegmentType::Status;
     header.flags = wire::flag::accepted;
-    wire::SegmentWriter(output(0), link_.terms().framing, header).finish();
+    wire::SegmentWriter(output(0), terms().framing, header).finish();
 }
 
 void Conversation::connect(Call& call) {
@@ -196,49 +216,49 @@ void Conversation::connect(Call& call) {
         throw wire::WireError("MQCONN came twice in one conversation");
     }
     kind_ = call.header.kind;
-    dialect_ = link_.terms().isOrchard ? makeOrchardDialect(*this) : makeForeignDialect(*this);
+    dialect_ = terms().isOrchard ? makeOrchardDialect(*this) : makeForeignDialect(*this);
     const auto body = call.body.prefixOf<wire::ConnectCall>(call.body.rest().size());
-    Applicant applicant = link_.applicant();
+    Applicant applicant = socket_.applicant();
     if (credentials_) {
         applicant.credentials = std::exchange(credentials_, std::nullopt);
     }
-    link_.suspend();
+    socket_.suspend();
     engine().admission().admit(
         applicant, [this, alive = std::weak_ptr(alive_), header = call.header, body](const Verdict& verdict) {
             if (!alive.expired()) {
                 finishConnect({header, 0, {{}, wire::nativeOrder}}, body, verdict);
                 if (!session_) {
-                    link_.noteRefused();
+                    socket_.protocol().noteRefused();
                 }
-                link_.resume();
+                socket_.resume();
             }
         });
 }
 
 void Conversation::finishConnect(const Call& call, wire::ConnectCall body, const Verdict& verdict) {
     const auto start = [&](wire::CallHeader&) {
-        // A name that starts with * asks for any queue manager of a group.
+        // A name that starts with * asks for any queue manager of a queue manager group.
         const std::string_view wanted = body.queueManager.view();
         if (!wanted.empty() && !wanted.starts_with('*') && wanted != manager().name()) {
             throw Refusal(Reason::QMgrNameError,
-                          "the queue manager here is " + manager().name() + ", not " + std::string(wanted));
+                          fmt::format("the queue manager here is {}, not {}", manager().name(), wanted));
         }
         if (const auto* refusal = std::get_if<Refusal>(&verdict)) {
             throw *refusal;
         }
-        const net::Address& address = link_.applicant().address;
+        const net::Address& address = socket_.applicant().address;
         session_ = std::make_unique<core::Session>(
             manager(), core::Peer{.principal = std::get<core::Principal>(verdict),
                                   .application = body.application.str(),
                                   .applicationType = body.applicationType,
-                                  .channel = link_.terms().channel,
-                                  .address = address.host + "(" + std::to_string(address.port) + ")",
-                                  .processId = link_.terms().processId,
-                                  .socketNumber = link_.number()});
+                                  .channel = terms().channel,
+                                  .address = fmt::format("{}({})", address.host, address.port),
+                                  .processId = terms().processId,
+                                  .socketNumber = socket_.number()});
         session_->requestStop = [this] {
-            link_.close({wire::StatusCode::ClosedByUser, "an administrator stopped the connection"});
+            socket_.protocol().close({wire::StatusCode::ClosedByUser, "an administrator stopped the connection"});
         };
-        link_.noteConnected();
+        socket_.noteConnected();
         body.flags = 1;
         body.connectionId = session_->id();
         dialect_->afterConnect(body);

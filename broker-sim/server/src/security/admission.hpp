@@ -1,30 +1,15 @@
 #pragma once
 
-#include "core/entrance.hpp"
 #include "core/refusal.hpp"
+#include "security/applicant.hpp"
 #include "security/certificates.hpp"
 #include "security/password_checker.hpp"
+#include "server/server.hpp"
 
 #include <functional>
 #include <variant>
 
 namespace orchard::server {
-
-class Engine;
-
-/// What is known of a client when it asks to connect.
-struct Applicant {
-    std::string channel;
-    net::Address address;
-    /// It came by the local socket, and runs as the same system user as the queue manager.
-    bool isOwner = false;
-    std::optional<core::Protection> protection;
-    /// The operating-system user, on the client's word.
-    std::string assertedUser;
-    std::optional<wire::Credentials> credentials;
-    /// The name that it gives, if it is a queue manager.
-    std::string queueManager = {};
-};
 
 using Verdict = std::variant<core::Principal, core::Refusal>;
 
@@ -33,8 +18,8 @@ class Admission {
 public:
     using Callback = std::function<void(const Verdict&)>;
 
-    /// From here on, the core checks authority.
-    explicit Admission(Engine& engine);
+    /// Also switches on the core's authority checks.
+    Admission(core::QueueManager& manager, EventLoop& loop, const ServerOptions& options);
 
     Certificates& certificates() { return certificates_; }
 
@@ -59,7 +44,9 @@ private:
     void refuse(const Applicant& applicant, const std::string& why, const Callback& then);
     void answerDelayed();
 
-    Engine& engine_;
+    core::QueueManager& manager_;
+    EventLoop& loop_;
+    const ServerOptions& options_;
     Certificates certificates_;
     PasswordChecker passwords_;
     /// Refusals that wait out FAILDLAY, by when they are due.

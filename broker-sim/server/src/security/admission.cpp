@@ -1,8 +1,9 @@
-#include "admission.hpp"
+#include "security/admission.hpp"
 
 #include "core/password_hash.hpp"
-#include "engine.hpp"
-#include "monitor/entrance_events.hpp"
+#include "monitor/refusal_events.hpp"
+
+#include <fmt/core.h>
 
 namespace orchard::server {
 namespace {
@@ -12,7 +13,7 @@ using wire::Reason;
 
 constexpr const char* loopbackOnly = "authentication has been switched off, so only clients on loopback may connect";
 
-/// All that a stranger is told, whatever the cause.
+/// The same for every cause, so that a refusal tells an intruder nothing.
 Refusal refusedLogin() {
     return {Reason::NotAuthorized, "the login was refused; the queue manager's log says why"};
 }
@@ -30,31 +31,33 @@ core::Applicant factsOf(const Applicant& applicant, bool isAuthenticated) {
 
 } // namespace
 
-Admission::Admission(Engine& engine)
-    : engine_(engine), certificates_(engine.manager()), passwords_(engine.loop()),
-      delay_(engine.loop().alarms(), [this] { answerDelayed(); }) {
-    engine.manager().setAuthority(&engine.manager().security());
+Admission::Admission(core::QueueManager& manager, EventLoop& loop, const ServerOptions& options)
+    : manager_(manager), loop_(loop), options_(options), certificates_(manager), passwords_(loop),
+      delay_(loop.alarms(), [this] { answerDelayed(); }) {
+    manager.setAuthority(&manager.security());
 }
 
 bool Admission::needsTls(const net::Address& address) const {
-    return !net::isLoopback(address) && !engine_.options().insecure;
+    return !net::isLoopback(address) && !options_.insecure;
 }
 
 bool Admission::isExposed(const net::Address& address) const {
-    return needsTls(address) && !core::isAuthenticationOn(engine_.manager());
+    return needsTls(address) && !core::isAuthenticationOn(manager_);
 }
 
 void Admission::requireMayListen(const net::Address& address) const {
     if (isExposed(address)) {
-        throw Refusal(Reason::NotAuthorized,
-                      address.host + " is not a loopback address, and nobody would be asked to log in; switch " +
-                          "authentication on with ALTER QMGR CONNAUTH(SYSTEM.DEFAULT.AUTHINFO.IDPWOS), or start " +
-                          "with --insecure");
+        throw Refusal(
+            Reason::NotAuthorized,
+            fmt::format("{} is not a loopback address, and nobody would be asked to log in; switch authentication on "
+                        "with ALTER QMGR CONNAUTH(SYSTEM.DEFAULT.AUTHINFO.IDPWOS), or start with --insecure",
+                        address.host));
     }
-    if (needsTls(address) && engine_.manager().objects().queueManager().text("SSLKEYR").empty()) {
-        engine_.log(core::Severity::Warning, "no client beyond loopback can use " + address.toString() +
-                                                 ", because a login needs TLS there; name a certificate's folder " +
-                                                 "with ALTER QMGR SSLKEYR, or start with --insecure");
+    if (needsTls(address) && manager_.objects().queueManager().text("SSLKEYR").empty()) {
+        options_.log(core::Severity::Warning,
+                     fmt::format("no client beyond loopback can use {}, because a login needs TLS there; name a "
+                                 "certificate's folder with ALTER QMGR SSLKEYR, or start with --insecure",
+                                 address.toString()));
     }
 }
 
@@ -65,9 +68,10 @@ std::optional<wire::Status> Admission::obstacleToLogin(const Applicant& applican
     if (isExposed(applicant.address)) {
         return {{wire::StatusCode::Security, loopbackOnly}};
     }
-    return {{wire::StatusCode::CipherSpec, "queue manager " + engine_.manager().name() +
-                                               " requires TLS beyond loopback, so that no password travels in plain " +
-                                               "text; set SSLCAFILE or SSLCIPHERSUITE, or start it with --insecure"}};
+    return {{wire::StatusCode::CipherSpec,
+             fmt::format("queue manager {} requires TLS beyond loopback, so that no password travels in plain text; "
+                         "set SSLCAFILE or SSLCIPHERSUITE, or start it with --insecure",
+                         manager_.name())}};
 }
 
 std::optional<wire::Status> Admission::obstacleTo(const core::Definition& channel, const Applicant& applicant) {
@@ -89,7 +93,7 @@ void Admission::admit(const Applicant& applicant, const Callback& then) {
     if (isExposed(applicant.address)) {
         refuse(applicant, loopbackOnly, then);
     } else if (applicant.credentials && !applicant.credentials->user.empty() &&
-               core::checksPassword(engine_.manager(), factsOf(applicant, false))) {
+               core::checksPassword(manager_, factsOf(applicant, false))) {
         checkPassword(applicant, then);
     } else {
         decide(applicant, false, then);
@@ -97,7 +101,7 @@ void Admission::admit(const Applicant& applicant, const Callback& then) {
 }
 
 std::string Admission::hashOf(const std::string& user) const {
-    const core::Definition* known = engine_.manager().security().findUser(user);
+    const core::Definition* known = manager_.security().findUser(user);
     return std::string(known != nullptr ? known->text(core::PasswordHash::attribute) : "");
 }
 
@@ -109,7 +113,7 @@ void Admission::checkPassword(const Applicant& applicant, const Callback& then) 
             admit(applicant, then);
         } else if (isRight) {
             decide(applicant, true, then);
-        } else if (engine_.manager().security().findUser(user) == nullptr) {
+        } else if (manager_.security().findUser(user) == nullptr) {
             refuse(applicant, "there is no such user", then);
         } else {
             refuse(applicant, hash.empty() ? "the user has no password" : "the password is wrong", then);
@@ -121,16 +125,15 @@ void Admission::checkPassword(const Applicant& applicant, const Callback& then) 
 }
 
 void Admission::decide(const Applicant& applicant, bool isAuthenticated, const Callback& then) {
-    core::QueueManager& manager = engine_.manager();
     core::Principal principal;
     try {
-        principal = core::admit(manager, factsOf(applicant, isAuthenticated));
+        principal = core::admit(manager_, factsOf(applicant, isAuthenticated));
     } catch (const Refusal& refusal) {
         refuse(applicant, refusal.what(), then);
         return;
     }
     try {
-        manager.authorize(principal, core::Right::Connect, core::ObjectKind::QueueManager, manager.name());
+        manager_.authorize(principal, core::Right::Connect, core::ObjectKind::QueueManager, manager_.name());
     } catch (const Refusal& denial) {
         // Only a user who has logged in is told what is lacking.
         const Callback tell = [then, denial](const Verdict&) { then(denial); };
@@ -142,25 +145,25 @@ void Admission::decide(const Applicant& applicant, bool isAuthenticated, const C
 
 void Admission::refuse(const Applicant& applicant, const std::string& why, const Callback& then) {
     constexpr std::size_t longestNameShown = 64;
-    const std::string who = applicant.credentials
-                                ? "the login of '" + applicant.credentials->user.substr(0, longestNameShown) + "'"
+    const std::string who = applicant.credentials            ? fmt::format("the login of '{}'",
+                                                                           applicant.credentials->user.substr(0, longestNameShown))
                             : applicant.queueManager.empty() ? "a client without a login"
                                                              : "queue manager " + applicant.queueManager;
-    engine_.log(core::Severity::Warning,
-                "refused " + who + " from " + applicant.address.toString() + " on " + applicant.channel + ": " + why);
-    raiseConnectRefused(engine_.manager().context(), applicant, why);
+    options_.log(core::Severity::Warning, fmt::format("refused {} from {} on {}: {}", who, applicant.address.toString(),
+                                                      applicant.channel, why));
+    raiseConnectRefused(manager_.context(), applicant, why);
     // The delay is against guessing, and without a password there is no guess.
-    const std::int64_t seconds = applicant.credentials ? core::failedLoginDelay(engine_.manager()) : 0;
+    const std::int64_t seconds = applicant.credentials ? core::failedLoginDelay(manager_) : 0;
     if (seconds == 0) {
         then(refusedLogin());
     } else {
-        delayed_.emplace(engine_.loop().now() + seconds * 1000, then);
+        delayed_.emplace(loop_.now() + seconds * 1000, then);
         delay_.set(delayed_.begin()->first);
     }
 }
 
 void Admission::answerDelayed() {
-    while (!delayed_.empty() && delayed_.begin()->first <= engine_.loop().now()) {
+    while (!delayed_.empty() && delayed_.begin()->first <= loop_.now()) {
         delayed_.extract(delayed_.begin()).mapped()(refusedLogin());
     }
     if (!delayed_.empty()) {

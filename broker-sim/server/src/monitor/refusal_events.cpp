@@ -1,20 +1,20 @@
-#include "monitor/entrance_events.hpp"
+#include "monitor/refusal_events.hpp"
 
 #include "wire/pcf_ids.hpp"
+
+#include <fmt/core.h>
 
 namespace orchard::server {
 namespace {
 
 namespace pcf = wire::pcf;
 
-pcf::Group factsOf(std::int32_t qualifier, const Applicant& applicant, const std::string& channel,
-                   const std::string& cause) {
-    pcf::Group facts{
-        {pcf::id::reasonQualifier, qualifier},
-        {pcf::id::connectionName, applicant.address.host + "(" + std::to_string(applicant.address.port) + ")"},
-        {pcf::id::errorText, cause}};
-    if (!channel.empty()) {
-        facts.push_back({pcf::id::channelName, channel});
+pcf::Group factsOf(std::int32_t qualifier, const Applicant& applicant, const std::string& cause) {
+    pcf::Group facts{{pcf::id::reasonQualifier, qualifier},
+                     {pcf::id::connectionName, fmt::format("{}({})", applicant.address.host, applicant.address.port)},
+                     {pcf::id::errorText, cause}};
+    if (!applicant.channel.empty()) {
+        facts.push_back({pcf::id::channelName, applicant.channel});
     }
     return facts;
 }
@@ -34,8 +34,8 @@ void raiseConnectRefused(core::Context& context, const Applicant& applicant, con
         return;
     }
     const bool hasLogin = applicant.credentials.has_value();
-    pcf::Group facts = factsOf(hasLogin ? pcf::qualifier::loginNotAuthorized : pcf::qualifier::connectNotAuthorized,
-                               applicant, applicant.channel, cause);
+    pcf::Group facts =
+        factsOf(hasLogin ? pcf::qualifier::loginNotAuthorized : pcf::qualifier::connectNotAuthorized, applicant, cause);
     facts.push_back(
         {pcf::id::user, (hasLogin ? applicant.credentials->user : applicant.assertedUser).substr(0, longestUser)});
     context.events.raise({core::eventQueue::queueManager, pcf::command::queueManagerEvent,
@@ -43,17 +43,16 @@ void raiseConnectRefused(core::Context& context, const Applicant& applicant, con
 }
 
 void raiseHandshakeFailed(core::Context& context, const Applicant& applicant, const std::string& cause) {
-    raiseTlsError(context, factsOf(pcf::qualifier::tlsHandshake, applicant, applicant.channel, cause));
+    raiseTlsError(context, factsOf(pcf::qualifier::tlsHandshake, applicant, cause));
 }
 
-void raiseProtectionRefused(core::Context& context, const Applicant& applicant, const std::string& channel,
-                            const wire::Status& obstacle) {
+void raiseProtectionRefused(core::Context& context, const Applicant& applicant, const wire::Status& obstacle) {
     using enum wire::StatusCode;
     for (const auto& [code, qualifier] :
          {std::pair(CipherSpec, pcf::qualifier::tlsCipherSpec), std::pair(PeerName, pcf::qualifier::tlsPeerName),
           std::pair(ClientCertificate, pcf::qualifier::tlsClientCertificate)}) {
         if (obstacle.code == code) {
-            raiseTlsError(context, factsOf(qualifier, applicant, channel, obstacle.text));
+            raiseTlsError(context, factsOf(qualifier, applicant, obstacle.text));
         }
     }
 }

@@ -1,4 +1,6 @@
-#include "negotiation.hpp"
+#include "clients/handshake.hpp"
+
+#include <fmt/core.h>
 
 namespace orchard::server {
 namespace {
@@ -36,18 +38,30 @@ std::int32_t chooseHeartbeat(const wire::InitialData& offer, const core::Definit
 
 } // namespace
 
-Negotiated negotiate(const wire::InitialData& offer, const core::Definition& channel,
-                     const core::Definition& queueManager, std::size_t longestMessage) {
+wire::InitialData Handshake::takeOffer(const wire::Segment& segment) {
+    wire::Reader reader = segment.reader();
+    const wire::InitialData offer = wire::readInitialData(reader);
+    if (isComplete_ || (hasAnswered() && offer.channel.view() != terms_.channel)) {
+        throw wire::WireError("the initial data came again after it was settled");
+    }
+    terms_.isOrchard = offer.isOrchard();
+    applicant_.channel = offer.channel.str();
+    return offer;
+}
+
+void Handshake::answer(const wire::InitialData& offer, wire::SegmentHeader header, const ChannelSettings& own,
+                       std::string& output) {
+    const auto& [channel, queueManager, longestMessage] = own;
     if (offer.maxSegment < smallestSegment) {
-        throw wire::WireError("segments of " + std::to_string(offer.maxSegment) + " bytes are too short");
+        throw wire::WireError(fmt::format("segments of {} bytes are too short", offer.maxSegment));
     }
     wire::InitialData answer;
     const auto settle = [&answer](auto& field, auto offered, auto value, std::uint8_t refusal) {
         field = value;
         answer.refused |= value != offered ? refusal : 0;
     };
-    const auto lower = [](std::int32_t offered, std::int64_t own) {
-        return static_cast<std::int32_t>(offered > 0 ? std::min<std::int64_t>(offered, own) : own);
+    const auto lower = [](std::int32_t offered, std::int64_t limit) {
+        return static_cast<std::int32_t>(offered > 0 ? std::min<std::int64_t>(offered, limit) : limit);
     };
     // A channel's MAXMSGL(0) leaves the limit to the queue manager.
     const std::int64_t maxMessage = std::min((channel.number("MAXMSGL") > 0 ? channel : queueManager).number("MAXMSGL"),
@@ -72,16 +86,28 @@ Negotiated negotiate(const wire::InitialData& offer, const core::Definition& cha
     answer.queueManager = queueManager.name;
     answer.queueManagerId = queueManager.text("QMID");
     answer.product = offer.isOrchard() ? wire::orchardProductId : foreignProductId;
-    return {answer,
-            answer.refused != 0 || answer.refused2 != 0 || answer.refusedCapabilities3 != 0,
-            {.channel = channel.name,
-             .framing = {.maxSegment = static_cast<std::size_t>(answer.maxSegment),
-                         .compression = wire::compression::levelOf(compression)},
-             .isOrchard = offer.isOrchard(),
-             .maxMessage = static_cast<std::size_t>(answer.maxMessage),
-             .conversations = static_cast<std::size_t>(answer.conversations),
-             .heartbeatSeconds = answer.heartbeatSeconds,
-             .processId = offer.processId}};
+    terms_ = {.channel = channel.name,
+              .framing = {.maxSegment = static_cast<std::size_t>(answer.maxSegment),
+                          .compression = wire::compression::levelOf(compression)},
+              .isOrchard = offer.isOrchard(),
+              .maxMessage = static_cast<std::size_t>(answer.maxMessage),
+              .conversations = static_cast<std::size_t>(answer.conversations),
+              .heartbeatSeconds = answer.heartbeatSeconds,
+              .processId = offer.processId};
+
+    const bool isCounterOffer = answer.refused != 0 || answer.refused2 != 0 || answer.refusedCapabilities3 != 0;
+    header.flags = isCounterOffer ? wire::flag::error : 0;
+    wire::SegmentWriter writer(output, terms_.framing, header);
+    writer.write(answer);
+    writer.finish();
+}
+
+void Handshake::takeUser(const wire::Segment& segment) {
+    const auto data = segment.reader().prefixOf<wire::UserIdData>(segment.body.size());
+    applicant_.assertedUser = data.longUser.view().empty() ? data.user.str() : data.longUser.str();
+    if (!data.password.view().empty()) {
+        applicant_.credentials = {applicant_.assertedUser, data.password.str()};
+    }
 }
 
 } // namespace orchard::server

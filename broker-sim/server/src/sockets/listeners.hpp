@@ -1,18 +1,16 @@
 #pragma once
 
-#include "core/definition.hpp"
-#include "runtime/event_loop.hpp"
+#include "security/admission.hpp"
 
 #include <memory>
 
 namespace orchard::server {
 
-class Engine;
-
 /// The listening sockets: the server's own, the local one, and those of LISTENER objects.
 class Listeners {
 public:
-    Listeners(Engine& engine, std::function<void(net::Descriptor)> onAccept);
+    Listeners(EventLoop& loop, const ServerOptions& options, const Admission& admission,
+              std::function<void(net::Descriptor)> onAccept);
     ~Listeners();
 
     /// Throws std::runtime_error.
@@ -29,7 +27,9 @@ private:
     class Socket;
     std::shared_ptr<Socket> open(const net::Address& address);
 
-    Engine& engine_;
+    EventLoop& loop_;
+    const ServerOptions& options_;
+    const Admission& admission_;
     std::function<void(net::Descriptor)> onAccept_;
     std::shared_ptr<Socket> local_;
     /// The server's own has an empty name.

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "dialect.hpp"
+#include "clients/client_socket.hpp"
+#include "clients/dialect.hpp"
 #include "engine.hpp"
-#include "link.hpp"
 #include "wire/delivery.hpp"
 
 namespace orchard::server {
@@ -10,19 +10,20 @@ namespace orchard::server {
 /// The asynchronous puts of a conversation whose outcome has not been reported.
 struct AsyncPuts {
     wire::PutStatus status;
-    /// The first to fail in the open transaction.
-    std::optional<core::Refusal> doom;
+    /// Of the first put to fail in the open transaction, which can then only roll back.
+    std::optional<core::Refusal> transactionFailure;
 };
 
-/// One MQ connection on a link. It keeps its output in order, and holds back what depends on the disk.
+/// One MQ connection on a socket. It keeps its output in order, and holds back what depends on the disk.
 class Conversation {
 public:
-    Conversation(Link& link, std::uint32_t number) : link_(link), number_(number) {}
+    Conversation(ClientSocket& socket, std::uint32_t number) : socket_(socket), number_(number) {}
     ~Conversation() { disconnect(core::Ending::Stopped); }
 
-    Link& link() const { return link_; }
-    Engine& engine() const { return link_.engine(); }
+    ClientSocket& socket() const { return socket_; }
+    Engine& engine() const { return socket_.engine(); }
     core::QueueManager& manager() const { return engine().manager(); }
+    const ChannelTerms& terms() const { return socket_.protocol().terms(); }
     bool isConnected() const { return session_ != nullptr; }
     /// These two only while it is connected.
     core::Session& session() const { return *session_; }
@@ -54,19 +55,21 @@ public:
     /// Makes later replies wait for this batch too.
     void dependOn(core::BatchNumber batch) { lastChange_ = std::max(lastChange_, batch); }
 
-    /// Whether a consumer that has something already should wait. stirConsumers() follows when it need not.
+    /// Whether so much output waits that busy consumers should get no more. wakeConsumers() is called when that is
+    /// over.
     bool isCongested();
     /// Of the output that waits for the disk.
     std::size_t heldBytes() const;
-    /// The link is closing: consumers must take nothing more.
-    void silence() { silenced_ = true; }
-    bool isSilenced() const { return silenced_; }
-    /// For a call with these options. While the queue manager quiesces, it throws core::Refusal if they ask for that,
-    /// unless the client reconnects. Without that option, the conversation is kept until the end.
-    void heedQuiescing(std::int32_t options);
+    /// While it is, consumers must take nothing more.
+    bool isClosing() const { return socket_.protocol().ending().has_value(); }
+    /// The call in hand was begun before, and had to wait for a name look-up.
+    bool isRepeatingCall() const { return isRepeatingCall_; }
+    /// Throws core::Refusal if the queue manager is quiescing and the options say FAIL_IF_QUIESCING, unless the client
+    /// reconnects. A call without that option makes a quiescing queue manager wait for this conversation.
+    void checkQuiescing(std::int32_t options);
     /// Whether a quiescing queue manager should wait for it. Only while it is connected.
     bool needsTime() const;
-    void stirConsumers();
+    void wakeConsumers();
     void onSynced();
 
 private:
@@ -82,8 +85,9 @@ private:
     void connect(Call& call);
     void finishConnect(const Call& call, wire::ConnectCall body, const Verdict& verdict);
     void carryOut(Call& call);
+    void repeatAfterLookUp(const wire::Segment& segment);
 
-    Link& link_;
+    ClientSocket& socket_;
     std::uint32_t number_;
     wire::HeaderKind kind_ = wire::HeaderKind::Conversation;
     std::optional<wire::Credentials> credentials_;
@@ -95,10 +99,10 @@ private:
     std::optional<std::uint64_t> changesBefore_;
     core::BatchNumber lastChange_ = 0;
     std::uint32_t lastGlobalIndex_ = 0;
-    bool starved_ = false;
-    bool silenced_ = false;
+    bool hasWaitingConsumers_ = false;
+    bool isRepeatingCall_ = false;
     bool ignoresQuiescing_ = false;
-    /// Lets a late verdict see that the conversation has gone.
+    /// Callbacks keep a weak pointer to this, to see whether the conversation still exists.
     std::shared_ptr<bool> alive_ = std::make_shared<bool>();
 };
 

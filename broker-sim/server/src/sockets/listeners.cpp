@@ -1,13 +1,13 @@
-#include "listeners.hpp"
+#include "sockets/listeners.hpp"
 
-#include "engine.hpp"
+#include <fmt/core.h>
 
 namespace orchard::server {
 
 class Listeners::Socket final : EventLoop::Watcher {
 public:
     Socket(Listeners& owner, net::Descriptor socket, net::Address asked)
-        : asked(std::move(asked)), bound(net::localAddress(socket.get())), owner_(owner), loop_(owner.engine_.loop()),
+        : asked(std::move(asked)), bound(net::localAddress(socket.get())), owner_(owner), loop_(owner.loop_),
           socket_(std::move(socket)),
           retry_(loop_.alarms(), [this] { loop_.change(socket_.get(), *this, true, false); }) {
         loop_.watch(socket_.get(), *this);
@@ -29,7 +29,7 @@ private:
                 owner_.onAccept_(std::move(accepted));
             }
         } catch (const std::runtime_error& error) {
-            owner_.engine_.log(core::Severity::Error, std::string(error.what()) + "; trying again in a second");
+            owner_.options_.log(core::Severity::Error, std::string(error.what()) + "; trying again in a second");
             loop_.change(socket_.get(), *this, false, false);
             retry_.set(loop_.now() + 1000);
         }
@@ -41,8 +41,9 @@ private:
     core::Alarm retry_;
 };
 
-Listeners::Listeners(Engine& engine, std::function<void(net::Descriptor)> onAccept)
-    : engine_(engine), onAccept_(std::move(onAccept)) {}
+Listeners::Listeners(EventLoop& loop, const ServerOptions& options, const Admission& admission,
+                     std::function<void(net::Descriptor)> onAccept)
+    : loop_(loop), options_(options), admission_(admission), onAccept_(std::move(onAccept)) {}
 
 Listeners::~Listeners() = default;
 
@@ -61,21 +62,21 @@ std::shared_ptr<Listeners::Socket> Listeners::open(const net::Address& address) 
         }
     }
     net::Descriptor socket = net::listenTcp(address);
-    engine_.admission().requireMayListen(net::localAddress(socket.get()));
+    admission_.requireMayListen(net::localAddress(socket.get()));
     return std::make_shared<Socket>(*this, std::move(socket), address);
 }
 
 net::Address Listeners::startOwn() {
-    const ServerOptions& options = engine_.options();
-    const std::shared_ptr<Socket> own = open(options.address);
+    const std::shared_ptr<Socket> own = open(options_.address);
     byName_[""] = own;
     try {
-        if (options.localSocket) {
-            local_ = std::make_shared<Socket>(*this, net::listenLocal(options.name), net::Address());
+        if (options_.localSocket) {
+            local_ = std::make_shared<Socket>(*this, net::listenLocal(options_.name), net::Address());
         }
     } catch (const net::NetworkError& error) {
-        engine_.log(core::Severity::Warning, std::string(error.what()) + "; clients that name no host or port reach " +
-                                                 "the other queue manager of this name");
+        options_.log(core::Severity::Warning,
+                     fmt::format("{}; clients that name no host or port reach the other queue manager of this name",
+                                 error.what()));
     }
     return own->bound;
 }
@@ -84,9 +85,10 @@ void Listeners::start(const core::Definition& listener) {
     const std::string_view host = listener.text("IPADDR");
     const auto port = static_cast<std::uint16_t>(listener.number("PORT"));
     try {
-        std::shared_ptr<Socket> socket = open(
-            {host.empty() ? engine_.options().address.host : std::string(host), port != 0 ? port : net::defaultPort});
-        engine_.log(core::Severity::Info, "listener " + listener.name + " is on " + socket->bound.toString());
+        std::shared_ptr<Socket> socket =
+            open({host.empty() ? options_.address.host : std::string(host), port != 0 ? port : net::defaultPort});
+        options_.log(core::Severity::Info,
+                     fmt::format("listener {} is on {}", listener.name, socket->bound.toString()));
         byName_[listener.name] = std::move(socket);
     } catch (const net::NetworkError& error) {
         throw core::Refusal(wire::Reason::ResourceProblem, error.what());

@@ -1,6 +1,8 @@
-#include "trace.hpp"
+#include "sockets/trace.hpp"
 
 #include "core/limits.hpp"
+
+#include <fmt/core.h>
 
 namespace orchard::server {
 namespace {
@@ -16,8 +18,7 @@ bool isPrivate(wire::SegmentType type) {
 }
 
 std::string dumpLine(std::size_t offset, std::string_view bytes) {
-    std::string line = std::to_string(offset);
-    line.insert(0, 6 - line.size(), ' ');
+    std::string line = fmt::format("{:6}", offset);
     for (std::size_t word = 0; word < bytes.size(); word += 4) {
         line += " " + wire::toHex(bytes.substr(word, 4), false);
     }
@@ -47,11 +48,9 @@ void Trace::sent(std::string_view bytes) {
 
 void Trace::write(std::string_view arrow, const wire::Segment& segment) const {
     const wire::SegmentHeader& header = segment.header;
-    log_(core::Severity::Info, "socket " + std::to_string(socketNumber_) + " " + std::string(arrow) + " " +
-                                   wire::nameOf(header.type) + " conversation " + std::to_string(header.conversation) +
-                                   " request " + std::to_string(header.request) + " flags " +
-                                   wire::toHex(std::string(1, static_cast<char>(header.flags))) + " length " +
-                                   std::to_string(segment.body.size()));
+    log_(core::Severity::Info, fmt::format("socket {} {} {} conversation {} request {} flags {:02X} length {}",
+                                           socketNumber_, arrow, wire::nameOf(header.type), header.conversation,
+                                           header.request, header.flags, segment.body.size()));
     const std::string_view shown = segment.body.substr(0, isPrivate(header.type) ? 0 : mostBytesShown);
     for (std::size_t offset = 0; offset < shown.size(); offset += bytesInLine) {
         log_(core::Severity::Info, dumpLine(offset, shown.substr(offset, bytesInLine)));

@@ -1,10 +1,10 @@
-#include "channels/lines.hpp"
+#include "channels/partner_sockets.hpp"
 
-#include "channels/socket_line.hpp"
+#include "channels/partner_socket.hpp"
 #include "engine.hpp"
-#include "monitor/entrance_events.hpp"
+#include "monitor/refusal_events.hpp"
 
-#include <api/quiet_thread.hpp>
+#include <fmt/core.h>
 #include <match/name_pattern.hpp>
 #include <wire/cipher_spec.hpp>
 
@@ -31,8 +31,8 @@ void secure(net::Stream& stream, Route route, const net::Address& address, net::
     }
     stream.connectTls(net::TlsContext(net::TlsContext::Role::Client, route.tls), address.host, deadline);
     if (const std::string subject = stream.tlsFacts()->subject; !match::NamePattern(route.peer).matches(subject)) {
-        throw net::TlsError("the certificate of " + address.toString() + " is for " + subject + ", but SSLPEER is " +
-                            route.peer);
+        throw net::TlsError(
+            fmt::format("the certificate of {} is for {}, but SSLPEER is {}", address.toString(), subject, route.peer));
     }
 }
 
@@ -62,75 +62,46 @@ net::Stream connect(const Route& route) {
 
 } // namespace
 
-struct Lines::Doorway {
-    std::mutex mutex;
-    EventLoop* loop = nullptr;
-};
+PartnerSockets::PartnerSockets(Engine& engine) : engine_(engine) {}
 
-Lines::Lines(Engine& engine) : engine_(engine), doorway_(std::make_shared<Doorway>()) {
-    doorway_->loop = &engine.loop();
-}
+PartnerSockets::~PartnerSockets() = default;
 
-Lines::~Lines() {
-    const std::scoped_lock lock(doorway_->mutex);
-    doorway_->loop = nullptr;
-}
-
-core::Millis Lines::now() const {
+core::Millis PartnerSockets::now() const {
     return engine_.loop().now();
 }
 
-core::Alarms& Lines::alarms() {
+core::Alarms& PartnerSockets::alarms() {
     return engine_.loop().alarms();
 }
 
-SocketLine& Lines::add() {
-    return *lines_.emplace(++lastNumber_, std::make_unique<SocketLine>(engine_)).first->second;
+PartnerSocket& PartnerSockets::add() {
+    return *sockets_.emplace(++lastNumber_, std::make_unique<PartnerSocket>(engine_)).first->second;
 }
 
-network::Line& Lines::dial(const core::Definition& channel) {
-    SocketLine& line = add();
+network::Connection& PartnerSockets::dial(const core::Definition& channel) {
+    PartnerSocket& socket = add();
     const auto text = [&channel](std::string_view attribute) { return std::string(channel.text(attribute)); };
     const Route route{text("CONNAME"), text("LOCLADDR"), text("SSLCIPH"), text("SSLPEER"),
                       engine_.admission().certificates().forDialing()};
-    const auto finish = [this, number = lastNumber_](const std::shared_ptr<net::Stream>& stream,
-                                                     const std::string& fault) {
-        if (const auto found = lines_.find(number); found != lines_.end()) {
-            stream ? found->second->attach(std::move(*stream)) : found->second->lose(fault);
+    const auto stream = std::make_shared<std::optional<net::Stream>>();
+    const auto finish = [this, number = lastNumber_, stream](const std::string& fault) {
+        if (const auto found = sockets_.find(number); found != sockets_.end()) {
+            *stream ? found->second->attach(std::move(**stream)) : found->second->lose(fault);
         }
     };
-    const auto work = [route, finish, doorway = doorway_] {
-        std::shared_ptr<net::Stream> stream;
-        std::string fault;
-        try {
-            stream = std::make_shared<net::Stream>(connect(route));
-        } catch (const std::exception& error) {
-            fault = error.what();
-        }
-        const std::scoped_lock lock(doorway->mutex);
-        if (doorway->loop != nullptr) {
-            doorway->loop->post([finish, stream = std::move(stream), fault] { finish(stream, fault); });
-        }
-    };
-    try {
-        // Looking up a name cannot be interrupted, so a queue manager that stops does not wait for the thread.
-        api::startQuietThread("orchard-dial", work).detach();
-    } catch (const std::system_error& error) {
-        engine_.loop().post([finish, fault = std::string(error.what())] { finish(nullptr, fault); });
-    }
-    return line;
+    engine_.loop().runDetached("orchard-dial", [route, stream] { *stream = connect(route); }, finish);
+    return socket;
 }
 
-void Lines::adopt(net::Stream stream, Applicant applicant, const wire::InitialData& offer) {
-    applicant.channel = offer.channel.str();
+void PartnerSockets::adopt(net::Stream stream, Applicant applicant, const wire::InitialData& offer) {
     applicant.queueManager = offer.queueManager.str();
     applicant.isOwner = false;
     const auto admit = [&](const core::Definition& channel) {
         std::variant<core::Principal, wire::Status> verdict = wire::Status{
-            wire::StatusCode::Security, "channel " + channel.name + " refuses this queue manager; the log of " +
-                                            engine_.manager().name() + " says why"};
+            wire::StatusCode::Security, fmt::format("channel {} refuses this queue manager; the log of {} says why",
+                                                    channel.name, engine_.manager().name())};
         if (const std::optional<wire::Status> obstacle = Admission::obstacleTo(channel, applicant)) {
-            raiseProtectionRefused(engine_.manager().context(), applicant, channel.name, *obstacle);
+            raiseProtectionRefused(engine_.manager().context(), applicant, *obstacle);
             return verdict = *obstacle;
         }
         // Without a password to check, the answer comes at once.
@@ -141,13 +112,13 @@ void Lines::adopt(net::Stream stream, Applicant applicant, const wire::InitialDa
         });
         return verdict;
     };
-    SocketLine& line = add();
-    line.attach(std::move(stream));
-    engine_.network().accept(line, {offer, applicant.address.host, admit});
+    PartnerSocket& socket = add();
+    socket.attach(std::move(stream));
+    engine_.network().accept(socket, {offer, applicant.address.host, admit});
 }
 
-void Lines::flush() {
-    std::erase_if(lines_, [](const auto& item) {
+void PartnerSockets::flush() {
+    std::erase_if(sockets_, [](const auto& item) {
         item.second->flush();
         return item.second->isOver();
     });

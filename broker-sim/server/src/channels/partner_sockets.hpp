@@ -1,0 +1,36 @@
+#pragma once
+
+#include "network/carrier.hpp"
+#include "security/admission.hpp"
+
+#include <map>
+
+namespace orchard::server {
+
+class Engine;
+class PartnerSocket;
+
+/// The sockets of the channels between queue managers.
+class PartnerSockets final : public network::Carrier {
+public:
+    explicit PartnerSockets(Engine& engine);
+    ~PartnerSockets() override;
+
+    network::Connection& dial(const core::Definition& channel) override;
+    core::Millis now() const override;
+    core::Alarms& alarms() override;
+
+    /// Takes over a socket whose first segment came from a queue manager.
+    void adopt(net::Stream stream, Applicant applicant, const wire::InitialData& offer);
+    /// For the end of a turn: sends what is waiting, and frees the sockets that are over.
+    void flush();
+
+private:
+    PartnerSocket& add();
+
+    Engine& engine_;
+    std::map<std::uint64_t, std::unique_ptr<PartnerSocket>> sockets_;
+    std::uint64_t lastNumber_ = 0;
+};
+
+} // namespace orchard::server

@@ -1,0 +1,97 @@
+#include "clients/client_channels.hpp"
+
+#include <fmt/core.h>
+
+namespace orchard::server {
+namespace {
+
+using wire::StatusCode;
+
+constexpr const char* stoppedChannelKind = "stopped client channel";
+
+} // namespace
+
+ClientChannels::Instance::Instance(ClientChannels& channels, const Applicant& applicant)
+    : channels_(channels), keys_{{{applicant.channel, applicant.address.host}, {applicant.channel, ""}}} {
+    for (const auto& key : keys_) {
+        ++channels_.instances_[key];
+    }
+}
+
+ClientChannels::Instance::~Instance() {
+    for (const auto& key : keys_) {
+        if (--channels_.instances_[key] == 0) {
+            channels_.instances_.erase(key);
+        }
+    }
+}
+
+ClientChannels::ClientChannels(core::QueueManager& manager, const Admission& admission, const BufferBudget& buffers)
+    : manager_(manager), admission_(admission), buffers_(buffers) {
+    for (const core::Record& record : manager_.takeRecovered(stoppedChannelKind)) {
+        stopped_.insert(record.key);
+    }
+}
+
+std::variant<ChannelSettings, wire::Status> ClientChannels::admit(const Applicant& applicant, bool isCounted) const {
+    const core::Definition* channel = manager_.objects().find(core::ObjectKind::Channel, applicant.channel);
+    if (channel == nullptr) {
+        return wire::Status{
+            StatusCode::NoSuchChannel,
+            fmt::format("there is no channel {} on {}; create it with DEFINE CHANNEL(name) CHLTYPE(SVRCONN)",
+                        applicant.channel, manager_.name())};
+    }
+    if (std::optional<wire::Status> obstacle = obstacleTo(*channel, applicant, isCounted)) {
+        return *obstacle;
+    }
+    return ChannelSettings{*channel, manager_.objects().queueManager(), manager_.context().memory.longestMessage()};
+}
+
+std::optional<wire::Status> ClientChannels::obstacleTo(const core::Definition& channel, const Applicant& applicant,
+                                                       bool isCounted) const {
+    const auto because = [&](std::string_view why, StatusCode code = StatusCode::ChannelUnavailable) {
+        return wire::Status{code, fmt::format("channel {} {}", channel.name, why)};
+    };
+    const auto isFull = [&](std::string_view limit, const std::string& host) {
+        return !isCounted && instancesOf(channel.name, host) >= static_cast<std::size_t>(channel.number(limit));
+    };
+    if (!channel.is("CHLTYPE", "SVRCONN")) {
+        return because("is not for clients", StatusCode::WrongChannelType);
+    }
+    if (std::optional<wire::Status> obstacle = Admission::obstacleTo(channel, applicant)) {
+        return obstacle;
+    }
+    if (std::optional<wire::Status> obstacle = admission_.obstacleToLogin(applicant)) {
+        return obstacle;
+    }
+    if (stopped_.contains(channel.name)) {
+        return because("is stopped");
+    }
+    if (!isCounted && buffers_.sockets() > buffers_.mostSockets()) {
+        return {{StatusCode::ChannelUnavailable,
+                 fmt::format("queue manager {} has reached the {} sockets that its memory allows; raise serve --memory",
+                             manager_.name(), buffers_.mostSockets())}};
+    }
+    if (isFull("MAXINST", "")) {
+        return because("has reached its MAXINST");
+    }
+    if (isFull("MAXINSTC", applicant.address.host)) {
+        return because("has reached its MAXINSTC for this address");
+    }
+    return std::nullopt;
+}
+
+std::size_t ClientChannels::instancesOf(const std::string& channel, const std::string& host) const {
+    const auto found = instances_.find({channel, host});
+    return found != instances_.end() ? found->second : 0;
+}
+
+void ClientChannels::setStopped(const std::string& channel, bool stopped) {
+    if (stopped && stopped_.insert(channel).second) {
+        manager_.context().journal.add(core::Record{stoppedChannelKind, channel, {}});
+    } else if (!stopped && stopped_.erase(channel) > 0) {
+        manager_.context().journal.add(core::change::EraseRecord{stoppedChannelKind, channel});
+    }
+}
+
+} // namespace orchard::server

@@ -1,0 +1,244 @@
+#include "clients/client_socket.hpp"
+
+#include "clients/conversation.hpp"
+#include "engine.hpp"
+#include "monitor/refusal_events.hpp"
+
+#include <fmt/core.h>
+
+namespace orchard::server {
+
+ClientSocket::ClientSocket(Engine& engine, std::uint64_t number, net::Descriptor socket)
+    : engine_(engine), number_(number),
+      applicant_{.address = net::peerAddress(socket.get()), .isOwner = net::isOwnUsersSocket(socket.get())},
+      trace_(engine.options().trace ? std::make_unique<Trace>(engine.options().log, number) : nullptr),
+      socket_(engine.loop(), *this, trace_.get()), protocol_(*this, applicant_, engine.loop().now(), trace_.get()),
+      buffers_(
+          engine.buffers(), [this] { resume(); }, [this] { wakeConsumers(); }),
+      timer_(engine.loop().alarms(), [this] { keepTime(); }) {
+    socket_.attach(net::Stream(std::move(socket)));
+    keepTime();
+}
+
+ClientSocket::~ClientSocket() {
+    for (const auto& [number, conversation] : conversations_) {
+        conversation->disconnect(protocol_.ending().value_or(core::Ending::Stopped));
+    }
+}
+
+void ClientSocket::noteProtection() {
+    if (const std::optional<net::TlsFacts> tls = socket_.stream()->tlsFacts()) {
+        applicant_.protection = {tls->version, tls->suite, tls->subject, tls->issuer};
+    }
+}
+
+std::variant<ChannelSettings, wire::Status> ClientSocket::admit() {
+    noteProtection();
+    auto verdict = engine_.clientChannels().admit(applicant_, instance_.has_value());
+    if (const auto* refusal = std::get_if<wire::Status>(&verdict)) {
+        engine_.log(core::Severity::Warning,
+                    fmt::format("refused the client at {}: {}", applicant_.address.toString(), refusal->text));
+        raiseProtectionRefused(engine_.manager().context(), applicant_, *refusal);
+    } else if (!instance_) {
+        instance_.emplace(engine_.clientChannels(), applicant_);
+    }
+    return verdict;
+}
+
+void ClientSocket::handOver(const wire::InitialData& offer) {
+    noteProtection();
+    engine_.partners().adopt(*socket_.detach(), applicant_, offer);
+}
+
+void ClientSocket::openConversation(std::uint32_t number) {
+    conversations_.emplace(number, std::make_unique<Conversation>(*this, number));
+}
+
+void ClientSocket::closeConversation(std::uint32_t number) {
+    conversations_.erase(number);
+}
+
+void ClientSocket::handle(const wire::Segment& segment) {
+    conversations_.at(segment.header.conversation)->handle(segment);
+}
+
+void ClientSocket::onEnd(const std::string& fault) {
+    timer_.cancel();
+    scheduleFlush();
+    if (fault.empty()) {
+        return;
+    }
+    const std::string client = applicant_.address.toString();
+    if (protocol_.ending() != core::Ending::Lost) {
+        engine_.log(core::Severity::Warning, fmt::format("closed the connection from {}: {}", client, fault));
+    } else if (std::ranges::any_of(conversations_, [](const auto& item) { return item.second->isConnected(); })) {
+        engine_.log(core::Severity::Info, fmt::format("lost the client at {}: {}", client, fault));
+    }
+}
+
+void ClientSocket::noteConnected() {
+    protocol_.noteConnected();
+    keepTime();
+}
+
+void ClientSocket::keepTime() {
+    const std::optional<core::Millis> next = protocol_.keepTime(engine_.loop().now(), isPaused());
+    next ? timer_.set(*next) : timer_.cancel();
+}
+
+bool ClientSocket::isReading() const {
+    // Deliveries alone stay below this; only a client that calls and never reads gets there.
+    const std::size_t mostUnsent = (16 << 20) + 2 * protocol_.terms().maxMessage;
+    return !isPaused() && !protocol_.ending() && socket_.unsent() < mostUnsent;
+}
+
+void ClientSocket::resume() {
+    --suspensions_;
+    scheduleFlush();
+}
+
+void ClientSocket::throttle() {
+    isThrottled_ = true;
+    engine_.awaitSync(*this);
+}
+
+bool ClientSocket::detectTls() {
+    net::Stream& stream = *socket_.stream();
+    if (const std::optional<bool> usesTls = isTlsDetected_ ? std::nullopt : stream.opensWithTls()) {
+        isTlsDetected_ = true;
+        try {
+            if (*usesTls) {
+                stream.acceptTls(engine_.admission().certificates().context());
+            }
+        } catch (const net::TlsError&) {
+            stream.declineTls();
+            throw;
+        }
+    }
+    return isTlsDetected_;
+}
+
+void ClientSocket::onReady(bool readable, bool writable) {
+    if (readable && isReading() && !hasUnhandledInput_) {
+        try {
+            net::Stream& stream = *socket_.stream();
+            const std::size_t count = detectTls() ? stream.read(protocol_.input().space(stream.smallestRead())) : 0;
+            protocol_.received(count, engine_.loop().now());
+            handleInput();
+        } catch (const net::TlsError& error) {
+            engine_.log(core::Severity::Warning,
+                        fmt::format("closed the connection from {}: {}", applicant_.address.toString(), error.what()));
+            raiseHandshakeFailed(engine_.manager().context(), applicant_, error.what());
+            protocol_.end(core::Ending::Lost);
+        } catch (const net::NetworkError& error) {
+            protocol_.end(core::Ending::Lost, error.what());
+        }
+    }
+    if (writable || hasUnhandledInput_ || !isReading()) {
+        scheduleFlush();
+    }
+}
+
+void ClientSocket::handleInput() {
+    while (isReading() && protocol_.handleNext()) {
+        if (buffers_.hasInputTurn() && protocol_.input().expectedBytes() == 0) {
+            buffers_.endInput();
+        }
+    }
+    if (isReading()) {
+        protocol_.input().setLargestBuffer(buffers_.share() / 2);
+        requestInputTurn();
+    }
+    // A socket that was refused its turn also comes here again, to ask once more before it reads on.
+    hasUnhandledInput_ = !isReading();
+}
+
+void ClientSocket::requestInputTurn() {
+    const std::size_t expected = protocol_.input().expectedBytes();
+    if (!buffers_.needsInputTurn(expected)) {
+        return;
+    }
+    if (engine_.isDiskBehind()) {
+        throttle();
+    } else if (!buffers_.requestInput(expected)) {
+        suspend();
+    }
+}
+
+std::string& ClientSocket::output() {
+    scheduleFlush();
+    return socket_.output();
+}
+
+std::size_t ClientSocket::bufferedOutput() const {
+    std::size_t bytes = socket_.unsent();
+    for (const auto& [number, conversation] : conversations_) {
+        bytes += conversation->heldBytes();
+    }
+    return bytes;
+}
+
+bool ClientSocket::isCongested() {
+    const bool congested = socket_.unsent() > buffers_.share();
+    hasWaitingConsumers_ = hasWaitingConsumers_ || congested;
+    return congested;
+}
+
+bool ClientSocket::mayDeliver(std::size_t size) {
+    return size <= buffers_.share() || buffers_.requestOutput(bufferedOutput() + size);
+}
+
+void ClientSocket::wakeConsumers() {
+    for (const auto& [number, conversation] : conversations_) {
+        conversation->wakeConsumers();
+    }
+}
+
+void ClientSocket::write() {
+    socket_.write(buffers_.share());
+    isFull_ = socket_.unsent() > 0;
+}
+
+void ClientSocket::sendIfPlenty() {
+    constexpr std::size_t plenty = 128 << 10;
+    if (socket_.unsent() >= plenty && !isFull_) {
+        write();
+    }
+}
+
+void ClientSocket::scheduleFlush() {
+    if (!std::exchange(isFlushScheduled_, true)) {
+        engine_.scheduleFlush(*this);
+    }
+}
+
+void ClientSocket::flush() {
+    for (write(); hasUnhandledInput_ && isReading(); write()) {
+        handleInput();
+    }
+    isFlushScheduled_ = false;
+    if (protocol_.ending()) {
+        return;
+    }
+    if (buffers_.hasOutputTurn() && bufferedOutput() <= buffers_.share()) {
+        buffers_.endOutput();
+    }
+    if (hasWaitingConsumers_ && socket_.unsent() <= buffers_.share()) {
+        hasWaitingConsumers_ = false;
+        wakeConsumers();
+    }
+    socket_.watch(isReading());
+}
+
+void ClientSocket::onSynced() {
+    for (const auto& [number, conversation] : conversations_) {
+        conversation->onSynced();
+    }
+    if (isThrottled_ && engine_.isDiskBehind()) {
+        engine_.awaitSync(*this);
+    } else if (std::exchange(isThrottled_, false)) {
+        scheduleFlush();
+    }
+}
+
+} // namespace orchard::server

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/entrance.hpp"
+#include "net/address.hpp"
+#include "wire/handshake.hpp"
+
+namespace orchard::server {
+
+/// What is known of a client when it asks to connect.
+struct Applicant {
+    std::string channel;
+    net::Address address;
+    /// It came by the local socket, and runs as the same system user as the queue manager.
+    bool isOwner = false;
+    std::optional<core::Protection> protection;
+    /// The operating-system user that the client claims to be.
+    std::string assertedUser;
+    std::optional<wire::Credentials> credentials;
+    /// The name that it gives, if it is a queue manager.
+    std::string queueManager = {};
+};
+
+} // namespace orchard::server

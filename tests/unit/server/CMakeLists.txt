@@ -1,0 +1,2 @@
+orchard_suite(server orchard_server)
+orchard_look_inside(server.protocol orchard_server)
