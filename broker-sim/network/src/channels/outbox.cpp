@@ -11,18 +11,18 @@
 namespace orchard::network {
 namespace {
 
-class Bell final : public core::Consumer::Feed {
+class CallbackFeed final : public core::Consumer::Feed {
 public:
-    explicit Bell(const std::function<void()>& ring) : ring_(ring) {}
+    explicit CallbackFeed(const std::function<void()>& callback) : callback_(callback) {}
 
     /// The channel takes all that it can at once, so it never asks for another turn.
     bool serveOne() override {
-        ring_();
+        callback_();
         return false;
     }
 
 private:
-    const std::function<void()>& ring_;
+    const std::function<void()>& callback_;
 };
 
 /// A key also holds a rank, which MSGDLVSQ may have changed since.
@@ -55,9 +55,7 @@ void Outbox::erase() {
 }
 
 std::string Outbox::keyOf(std::int64_t ordinal) const {
-    constexpr std::size_t width = 19;
-    const std::string digits = std::to_string(ordinal);
-    return channel_ + ' ' + std::string(width - digits.size(), '0') + digits;
+    return fmt::format("{} {:019}", channel_, ordinal);
 }
 
 void Outbox::restoreBatch(const core::Record& record) {
@@ -103,7 +101,7 @@ void Outbox::hold(const std::shared_ptr<core::Queue>& queue) {
     ++status.inputHandles;
     status.isOpenExclusively = true;
     reader_ = std::make_unique<core::Consumer>(manager_, queue, work_);
-    reader_->setFeed(std::make_unique<Bell>(onMessages_));
+    reader_->setFeed(std::make_unique<CallbackFeed>(onMessages_));
     state.queue = queue->name();
 }
 

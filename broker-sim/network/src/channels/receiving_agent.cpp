@@ -236,8 +236,8 @@ bool ReceivingAgent::setAside(const Arrival& arrival, const Refusal& why) {
     }
     if (std::has_single_bit(++setAside_)) {
         manager().context().log(core::Severity::Warning,
-                                fmt::format("channel {}: {}{}; undelivered so far: {}", channel(), text,
-                                            isKept ? "; it went to the dead-letter queue" : "; it was dropped",
+                                fmt::format("channel {}: {}; it {}; undelivered so far: {}", channel(), text,
+                                            isKept ? "went to the dead-letter queue" : "was dropped",
                                             setAside_));
     }
     return true;
@@ -299,8 +299,8 @@ void ReceivingAgent::onEnd(const std::string& cause) {
         raiseChannelStopped(manager().context(), origin_.channel, how, cause, address_);
     }
     if (!cause.empty()) {
-        channels_.noteReceiverFault(channel(), fmt::format("from {} at {}{}{}", origin_.manager, address_,
-                                                           running_ ? " ended: " : " was refused: ", cause));
+        channels_.noteReceiverFault(channel(), fmt::format("from {} at {} {}: {}", origin_.manager, address_,
+                                                           running_ ? "ended" : "was refused", cause));
     }
 }
 

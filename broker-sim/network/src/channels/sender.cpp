@@ -25,7 +25,7 @@ Sender::~Sender() {
 }
 
 void Sender::log(core::Severity severity, const std::string& text) const {
-    channels_.manager().context().log(severity, fmt::format("channel {}{}", name(), text));
+    channels_.manager().context().log(severity, fmt::format("channel {} {}", name(), text));
 }
 
 void Sender::redefine(core::Definition definition) {
@@ -129,7 +129,7 @@ void Sender::resolve(std::size_t arrived) {
                             fmt::format("channel {} is running, and settles its own batches", name()));
     }
     disconnect(fmt::format("channel {} was resolved", name()));
-    log(core::Severity::Warning, fmt::format(" was resolved by command: {} of {} messages in doubt count as arrived",
+    log(core::Severity::Warning, fmt::format("was resolved by command: {} of {} messages in doubt count as arrived",
                                              arrived, outbox_.inDoubt()));
     outbox_.resolve(arrived);
     outbox_.state.mode == Mode::Started ? wake() : outbox_.close();
@@ -165,7 +165,7 @@ void Sender::onRunning() {
     channels_.noteChange();
     raiseChannelStarted(channels_.manager().context(), definition_);
     if (cause_.empty()) {
-        log(core::Severity::Info, " is running, to " + partner());
+        log(core::Severity::Info, "is running, to " + partner());
     }
 }
 
@@ -173,7 +173,7 @@ void Sender::onProgress() {
     quickWait_ = retries_ = 0;
     if (!cause_.empty()) {
         cause_.clear();
-        log(core::Severity::Info, " is running again, to " + partner());
+        log(core::Severity::Info, "is running again, to " + partner());
     }
 }
 
@@ -199,7 +199,7 @@ void Sender::onEnd(const std::string& cause) {
 
 void Sender::retryLater(const std::string& cause) {
     if (std::exchange(cause_, cause) != cause) {
-        log(core::Severity::Error, " cannot run: " + cause);
+        log(core::Severity::Error, "cannot run: " + cause);
         if (!hasReached_) {
             raiseChannelStopped(channels_.manager().context(), definition_, qualifier::stoppedRetry, cause);
         }
@@ -211,7 +211,7 @@ void Sender::retryLater(const std::string& cause) {
     core::Millis wait = quickWait_;
     if ((wait == shortWait || shortTries == 0) && ++retries_ > shortTries) {
         if (retries_ > shortTries + definition_.number("LONGRTY")) {
-            log(core::Severity::Error, " is stopped, having used up SHORTRTY and LONGRTY");
+            log(core::Severity::Error, "is stopped, having used up SHORTRTY and LONGRTY");
             raiseChannelStopped(channels_.manager().context(), definition_, qualifier::stoppedError, cause);
             setMode(Mode::Stopped);
             next_.cancel();

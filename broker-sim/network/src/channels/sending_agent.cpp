@@ -94,13 +94,13 @@ void SendingAgent::takeConfirmation(std::int32_t number) {
     if (unconfirmed_.empty() || outbox_.arrivedUpTo(number) != unconfirmed_.front().numbered) {
         throw wire::WireError(fmt::format("the receiver confirmed number {}, which ends no batch", number));
     }
-    const SentBatch flight = unconfirmed_.front();
+    const SentBatch confirmed = unconfirmed_.front();
     unconfirmed_.pop_front();
-    bytesOut_ -= flight.bytes;
-    outbox_.confirm(flight.numbered);
+    bytesOut_ -= confirmed.bytes;
+    outbox_.confirm(confirmed.numbered);
     outbox_.reader()->queue().stir();
-    batches_ += flight.bytes > 0 ? 1 : 0;
-    if (flight.bytes > 0 || unconfirmed_.empty()) {
+    batches_ += confirmed.bytes > 0 ? 1 : 0;
+    if (confirmed.bytes > 0 || unconfirmed_.empty()) {
         sender_.onProgress();
     }
     if (unconfirmed_.empty() && finishing_) {

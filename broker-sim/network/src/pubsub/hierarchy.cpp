@@ -44,12 +44,12 @@ void Hierarchy::refresh() {
         state_ = {.parent = parent, .children = std::move(state_.children)};
     }
     for (Child& child : state_.children) {
-        judge(child);
+        reviewChild(child);
     }
     save();
 }
 
-void Hierarchy::judge(Child& child) {
+void Hierarchy::reviewChild(Child& child) {
     const std::string cause = obstacleTo(child);
     if (cause != child.cause && !cause.empty()) {
         manager_.context().log(Severity::Error,
@@ -122,8 +122,8 @@ HierarchyStatement Hierarchy::statementFor(const std::string& name) const {
 }
 
 void Hierarchy::sendUpdates() {
-    const std::string ofStranger = pack(HierarchyStatement());
-    const auto include = [&](const std::string& name) { told_.try_emplace(name, Told{0, ofStranger}); };
+    const std::string unrelated = pack(HierarchyStatement());
+    const auto include = [&](const std::string& name) { sent_.try_emplace(name, Sent{0, unrelated}); };
     if (!state_.parent.empty()) {
         include(state_.parent);
     }
@@ -136,21 +136,21 @@ void Hierarchy::sendUpdates() {
             include(sender.partner());
         }
     }
-    for (auto& [name, told] : told_) {
+    for (auto& [name, sent] : sent_) {
         std::string statement = pack(statementFor(name));
         const bool isConnected = std::ranges::any_of(channels_.senders(), [&, &wanted = name](const auto& each) {
             return each.second.connection() != 0 && each.second.partner() == wanted;
         });
-        Sender* sender = isConnected || statement != told.statement ? senderTo(name) : nullptr;
+        Sender* sender = isConnected || statement != sent.statement ? senderTo(name) : nullptr;
         if (sender == nullptr) {
             continue;
         }
-        if (sender->connection() == 0 && statement != told.statement) {
+        if (sender->connection() == 0 && statement != sent.statement) {
             sender->connectIfIdle();
         } else if (sender->connection() != 0 &&
-                   (sender->connection() != told.connection || statement != told.statement)) {
+                   (sender->connection() != sent.connection || statement != sent.statement)) {
             sender->sendControl(core::networkQueue::hierarchy, statement);
-            told = {sender->connection(), std::move(statement)};
+            sent = {sender->connection(), std::move(statement)};
         }
     }
 }

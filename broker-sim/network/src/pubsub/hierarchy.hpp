@@ -57,13 +57,13 @@ private:
         std::vector<Child> children;
         void fields(auto f) { f(parent, verdict, cause, ancestors, children); }
     };
-    struct Told {
+    struct Sent {
         std::uint64_t connection = 0;
         std::string statement;
     };
 
     void save();
-    void judge(Child& child);
+    void reviewChild(Child& child);
     std::string obstacleTo(const Child& child);
     /// Throws core::Refusal.
     Sender& requireSender(const std::string& name);
@@ -74,7 +74,7 @@ private:
     core::QueueManager& manager_;
     State state_;
     std::string saved_;
-    std::map<std::string, Told> told_;
+    std::map<std::string, Sent> sent_;
 };
 
 } // namespace orchard::network

@@ -82,7 +82,7 @@ bool wouldKeepAddedRfh2(const core::Outgoing& message) try {
 
 /// IBM's JMS client itself moves a message whose BackoutCount has reached BOTHRESH, or fails if it cannot. It must
 /// leave alone one that the queue manager has kept: it was rolled back for another message, or has no backout queue.
-void excuse(core::QueueManager& manager, const core::Queue& queue, wire::Descriptor& descriptor) {
+void capBackoutCount(core::QueueManager& manager, const core::Queue& queue, wire::Descriptor& descriptor) {
     const std::int64_t threshold = descriptor.backoutCount > 1 ? manager.deadLetters().ruleFor(queue).threshold : 0;
     if (threshold > 0 && descriptor.backoutCount >= threshold) {
         descriptor.backoutCount = static_cast<std::int32_t>(std::max<std::int64_t>(threshold - 1, 1));
@@ -219,7 +219,7 @@ std::optional<Fetched> fetch(Conversation& conversation, core::Handle& handle, c
         return std::nullopt;
     }
     const core::Message& stored = *(*position)->second.message;
-    // After 2080 a reader would only ask for what the channel cannot carry.
+    // Checked first, because a reader that got TRUNCATED_MSG_FAILED would only ask again for the whole message.
     requireFitsChannel(conversation, has(options, getOption::acceptTruncated) ? std::min<std::size_t>(stored.size, room)
                                                                               : stored.size);
     Fetched fetched{renderFor(conversation, consumer, *position, formFor(conversation, handle, options)),
@@ -228,7 +228,7 @@ std::optional<Fetched> fetch(Conversation& conversation, core::Handle& handle, c
         if (!isJms && handle.defaults.propertyControl != forceRfh2 && wouldKeepAddedRfh2(fetched.message)) {
             fetched.message = consumer.render(*position, core::PropertyForm::Stripped);
         }
-        excuse(conversation.manager(), *handle.queue, fetched.message.descriptor);
+        capBackoutCount(conversation.manager(), *handle.queue, fetched.message.descriptor);
     }
     fetched.length = std::min(fetched.message.size(), room);
     fetched.batch = stored.batch;

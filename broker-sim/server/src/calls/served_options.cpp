@@ -9,7 +9,6 @@
 #include <array>
 #include <bit>
 #include <span>
-#include <sstream>
 
 namespace orchard::server {
 namespace {
@@ -49,9 +48,7 @@ void requireWithin(std::int32_t options, std::int32_t accepted, const char* kind
     if (const auto known = std::ranges::find(unserved, bit, &Unserved::bit); known != unserved.end()) {
         throw Refusal(reason, std::string(known->name) + " is not supported");
     }
-    std::ostringstream text;
-    text << "the " << kind << " option 0x" << std::hex << bit << " is unknown";
-    throw Refusal(reason, text.str());
+    throw Refusal(reason, fmt::format("the {} option {:#x} is unknown", kind, bit));
 }
 
 void requireAtMostOne(std::int32_t options, std::int32_t choices, const char* what) {

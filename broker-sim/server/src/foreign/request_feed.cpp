@@ -203,8 +203,8 @@ void RequestFeed::logObstacle(const core::Refusal& refusal) {
         reason == Reason::MsgTooBigForChannel || reason == Reason::OptionsError || reason == Reason::MatchOptionsError;
     if ((isListener || needsText) && std::exchange(loggedObstacle_, reason) != reason) {
         conversation_.engine().log(core::Severity::Warning,
-                                   fmt::format("{}{} gets no messages: {}",
-                                               isListener ? "a listener of " : "a consumer of ",
+                                   fmt::format("a {} of {} gets no messages: {}",
+                                               isListener ? "listener" : "consumer",
                                                conversation_.session().describe(), refusal.what()));
     }
 }

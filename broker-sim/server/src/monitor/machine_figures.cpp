@@ -1,4 +1,4 @@
-// The classes CPU and DISK, from the operating system. What it does not tell is 0.
+// The classes CPU and DISK, from the operating system. A figure that it does not give is 0.
 
 #include "monitor/catalogue.hpp"
 
