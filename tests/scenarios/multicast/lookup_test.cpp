@@ -30,20 +30,23 @@ private slots:
             const Client client(market.connectionFactory());
             const jms::MessageConsumer nuts = client.subscribe("price/nuts");
             const jms::MessageProducer producer = client.publisher("price/nuts");
+            const Client plain(with(market.connectionFactory(), {{"MULTICAST", "DISABLED"}}));
+            const jms::MessageProducer bridged = plain.publisher("price/nuts");
             market.runMqsc("ALTER COMMINFO(MC) GRPADDR('prices.test')");
             const Client latecomer(market.connectionFactory());
             auto opening = std::async(std::launch::async, [&] { return latecomer.subscribe("price/fruit"); });
+            // Also after a failed check, because the future's destructor waits for the call.
+            std::optional release = qScopeGuard([&] { market.runMqsc("ALTER COMMINFO(MC) GRPADDR(239.0.0.2)"); });
 
             producer.send(jms::TextMessage{"at the former address"});
             QCOMPARE(next(nuts), "at the former address");
-            const Client plain(with(market.connectionFactory(), {{"MULTICAST", "DISABLED"}}));
             const jms::MessageConsumer fish = plain.subscribe("price/fish");
-            plain.publish("price/nuts", {"waits in the bridge"});
+            bridged.send(jms::TextMessage{"waits in the bridge"});
             plain.publish("price/fish", {"ordinary"});
             QCOMPARE(next(fish), "ordinary");
             QVERIFY(opening.wait_for(std::chrono::seconds(0)) == std::future_status::timeout);
 
-            market.runMqsc("ALTER COMMINFO(MC) GRPADDR(239.0.0.2)");
+            release.reset();
             const jms::MessageConsumer fruit = opening.get();
             QCOMPARE(next(nuts), "waits in the bridge");
             client.publish("price/fruit", {"at the new address"});
