@@ -5,8 +5,8 @@
 #include "memory_store.hpp"
 #include "patch.hpp"
 
+#include <clients/client_socket.hpp>
 #include <engine.hpp>
-#include <link.hpp>
 #include <wire/delivery.hpp>
 #include <wire/extension.hpp>
 #include <wire/rfh2.hpp>
@@ -240,7 +240,7 @@ void test(std::string_view input) {
     std::array<int, 2> ends{};
     require(::socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends.data()) == 0, "there is a socket pair");
     net::Stream socket{net::Descriptor(ends[0])};
-    auto link = std::make_unique<server::Link>(engine, 1, net::Descriptor(ends[1]));
+    auto link = std::make_unique<server::ClientSocket>(engine, 1, net::Descriptor(ends[1]));
     wire::SegmentReader answers(2 << 20);
     std::string_view unsent = script;
     // The end of the input comes two turns late, so that consumers are served first.

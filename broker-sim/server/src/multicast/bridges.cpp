@@ -228,7 +228,7 @@ void Bridges::noteMissed(std::string_view zone, const std::string& why) {
     byZone_.find(zone)->second->noteMissed(why);
 }
 
-void Bridges::noteAttendance(const wire::extension::Attendance& attendance) {
+void Bridges::noteAttendance(const wire::extension::SubscriberPresence& attendance) {
     if (const auto found = byZone_.find(attendance.top);
         found != byZone_.end() && found->second->publisher() != nullptr) {
         found->second->publisher()->noteListener(attendance.listener, attendance.isPresent);

@@ -53,7 +53,7 @@ private:
     std::set<Holder*> holders_;
     std::map<std::string, Members, std::less<>> byZone_;
     /// Subscribers that have come or gone. Publishers are told in dispatch(), since a socket may be half destroyed now.
-    std::vector<wire::extension::Attendance> attendances_;
+    std::vector<wire::extension::SubscriberPresence> attendances_;
 };
 
 } // namespace orchard::server
