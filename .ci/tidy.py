@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """usage: .ci/tidy.py BUILD [PATH...]
 
-Runs clang-tidy on the sources of a finished Ninja build, or on those under the given paths.
-A source that passed is skipped until it, a project header that it includes, its flags, the
+Runs clang-tidy on the units of a finished Ninja build, or on those with a source under the given paths.
+A unit that passed is skipped until its sources, a project header that it includes, its flags, the
 configuration or clang-tidy changes. The checkout's place does not count, so clones share results.
 """
 import functools
@@ -37,7 +37,8 @@ def project_inputs(build):
         title, *names = block.strip().split("\n")
         if title.endswith("(VALID)"):
             paths = {resolve(name.strip()) for name in names}
-            inputs[title.split(": #deps")[0]] = sorted(path for path in paths if path.is_relative_to(ROOT))
+            own = [path for path in paths if path.is_relative_to(ROOT) and not path.is_relative_to(build)]
+            inputs[title.split(": #deps")[0]] = sorted(own)
     return inputs
 
 
@@ -76,10 +77,12 @@ def main(build, *chosen):
     inputs = project_inputs(build)
     entries = {}
     for unit in json.loads((build / "compile_commands.json").read_text()):
-        source = Path(unit["file"]).resolve()
-        if any(map(source.is_relative_to, folders)) and not source.is_relative_to(build):
-            object_file = unit["command"].rpartition(" -o ")[2].split()[0]
-            entries[source] = cache_entry(version, unit["command"], inputs.get(object_file))
+        object_file = unit["command"].rpartition(" -o ")[2].split()[0]
+        if object_file not in inputs and not chosen:
+            sys.exit(f"{object_file} is not built")
+        sources = [path for path in inputs.get(object_file, []) if path.suffix == ".cpp"]
+        if any(source.is_relative_to(folder) for source in sources for folder in folders):
+            entries[Path(unit["file"]).resolve()] = cache_entry(version, unit["command"], inputs[object_file])
     if not entries:
         sys.exit("the build has no such source")
 
@@ -88,7 +91,7 @@ def main(build, *chosen):
     commands = commands_for_clang(build)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         failures = list(pool.map(lambda job: passes(commands, *job), due)).count(False)
-    print(f"clang-tidy: {len(entries)} sources, {len(entries) - len(due)} from the cache, {failures} failed")
+    print(f"clang-tidy: {len(entries)} units, {len(entries) - len(due)} from the cache, {failures} failed")
     return 1 if failures else 0
 
 

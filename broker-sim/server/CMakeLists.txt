@@ -1,4 +1,4 @@
-orchard_module(orchard_server PUBLIC orchard_core orchard_admin orchard_net
+orchard_module(orchard_server PUBLIC orchard_core orchard_queued orchard_admin orchard_net
     PRIVATE orchard_store orchard_multicast nlohmann_json::nlohmann_json OpenSSL::Crypto Qt6::Network Threads::Threads)
 # Qt's macro `signals` is the name of a field in the wire structures.
 target_compile_definitions(orchard_server PRIVATE QT_NO_KEYWORDS)

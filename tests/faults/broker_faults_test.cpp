@@ -192,12 +192,16 @@ private slots:
         Site site;
         site.broker.runMqsc("DEFINE QLOCAL(DLQ)\nALTER QMGR DEADQ(DLQ)\nALTER QLOCAL(Q) BOTHRESH(1)");
         site.send(1, 2);
+        const jms::Queue other{"DLQ"};
+        site.broker.connectionFactory().createContext().createProducer().send(other, std::string(3 << 20, 'x'));
         site.broker.stop();
         site.broker.restart();
         const jms::Session session = site.session();
         const jms::MessageConsumer consumer = session.createConsumer(site.queue);
         QVERIFY(consumer.receive(test::patience));
         damageMessage(site.file("store.db"), 1);
+        // Reading a long body pushes the intact one out of memory.
+        QVERIFY(site.broker.connectionFactory().createContext().createConsumer(other).receive(test::patience));
         site.broker.runMqsc("DEFINE QLOCAL(OTHER)"); // a commit makes the store read its pages again
         session.rollback();
         QCOMPARE(refusalOf([&] { consumer.receive(test::patience); }).reason, 2101);

@@ -325,7 +325,7 @@ private slots:
         for (const char* victim : {"the stamp", "the value"}) {
             TestStore store;
             core::Batch batch = putting({1});
-            std::get<core::StoredEntry>(batch.back()).stamp = "the stamp";
+            std::get<core::StoredEntry>(batch.back()).envelope = "the stamp";
             batch.emplace_back(core::Record{"kind", "key", "the value"});
             store->commit(batch);
             store.close();

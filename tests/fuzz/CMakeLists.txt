@@ -10,8 +10,8 @@ function(orchard_fuzzer name)
 endfunction()
 
 orchard_fuzzer(selector orchard_match)
-orchard_fuzzer(pcf orchard_admin)
-orchard_fuzzer(mqsc orchard_admin)
+orchard_fuzzer(pcf orchard_admin orchard_queued)
+orchard_fuzzer(mqsc orchard_admin orchard_queued)
 orchard_fuzzer(datagram orchard_multicast)
 
 # As an archive, the API gives a target only the objects that it uses, so none needs a provider.

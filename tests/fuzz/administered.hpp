@@ -4,6 +4,7 @@
 
 #include <admin/no_host.hpp>
 #include <network/no_carrier.hpp>
+#include <queued/queued_interface.hpp>
 
 namespace orchard::fuzz {
 
@@ -11,18 +12,21 @@ namespace orchard::fuzz {
 class Administered {
 public:
     explicit Administered(MemoryStore& store)
-        : manager(store, {.name = "QM1", .now = 1'000'000, .log = [](core::Severity, const std::string&) {}}),
+        : store_(store),
+          manager(store, {.name = "QM1", .now = 1'000'000, .log = [](core::Severity, const std::string&) {}}),
           administrator(manager, host, network) {}
 
     void sync() {
         manager.dispatch();
         network.dispatch();
-        manager.context().store.commit(manager.context().journal.take());
+        store_.commit(manager.journal().take());
         manager.markSynced();
     }
 
+    MemoryStore& store_;
     const core::Principal principal{.user = "fuzz", .isSystem = true};
     core::QueueManager manager;
+    queued::QueuedInterface queued{manager};
     network::NoCarrier carrier;
     network::Network network{manager, carrier};
     admin::NoHost host;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <core/store.hpp>
+#include <core/storage/store.hpp>
 
 #include <map>
 #include <mutex>
@@ -8,7 +8,7 @@
 namespace orchard::fuzz {
 
 /// Spares each execution the making of a database.
-class MemoryStore final : public core::Store {
+class MemoryStore : public core::Store {
 public:
     void recover(const std::function<void(core::Record)>& onRecord,
                  const std::function<void(core::StoredEntry)>& onEntry) override {

@@ -26,12 +26,12 @@ void send(core::QueueManager& manager, const core::Command& command, const std::
     descriptor.correlationId = wire::has(request.report, passCorrelationId) ? request.correlationId : request.messageId;
     try {
         for (const pcf::Message& response : responses) {
-            manager.putOwn(command.principal, request.replyToQueue.view(), descriptor,
-                           pcf::encode(response, wire::orderOfEncoding(request.encoding)));
+            manager.directPuts().putOwn(command.principal, *manager.queues().require(request.replyToQueue.view()),
+                                        descriptor, pcf::encode(response, wire::orderOfEncoding(request.encoding)));
         }
     } catch (const core::Refusal& refusal) {
-        manager.context().log(core::Severity::Warning,
-                              std::string("the reply to a command could not be put: ") + refusal.what());
+        manager.env().log(core::Severity::Warning,
+                          std::string("the reply to a command could not be put: ") + refusal.what());
     }
 }
 
@@ -41,8 +41,7 @@ void respond(core::QueueManager& manager, const core::Command& command, std::int
         if (!reply.succeeded()) {
             // Later lines can quote the command, with any password in it.
             const std::string text = reply.text();
-            manager.context().log(core::Severity::Warning,
-                                  "a command without a reply queue failed: " + text.substr(0, text.find('\n')));
+            manager.env().warn("a command without a reply queue failed: {}", text.substr(0, text.find('\n')));
         }
         return;
     }
@@ -126,10 +125,10 @@ Reply Administrator::execute(const core::Principal& principal, std::string_view 
             const auto& [parameter, values] = form.when;
             throw notYetSupported(form.title() + (parameter.empty() ? "" : " with this " + std::string(parameter)));
         }
-        const core::EventSwitches switches = manager_.context().events.enabled();
+        const core::EventSwitches switches = manager_.events().enabled();
         Reply reply = form.run({manager_, host_, network_, principal, onExisting, request, later, mostRecords});
         if (reply.records.empty() || reply.succeeded()) {
-            raiseCommandEvent(manager_.context(), switches, principal, request, command);
+            raiseCommandEvent(manager_.events(), switches, principal, request, command);
         }
         return reply;
     } catch (ListingFull& full) {
@@ -137,7 +136,7 @@ Reply Administrator::execute(const core::Principal& principal, std::string_view 
     } catch (const SyntaxError& error) {
         return failure(error, command);
     } catch (const core::Refusal& refusal) {
-        raiseCommandRefused(manager_.context(), principal, refusal);
+        raiseCommandRefused(manager_.events(), principal, refusal);
         return failure(refusal);
     }
 }

@@ -24,28 +24,28 @@ std::string withoutHash(const std::string& command, std::string_view hash) {
 
 } // namespace
 
-void raiseCommandEvent(core::Context& context, const core::EventSwitches& before, const core::Principal& principal,
+void raiseCommandEvent(core::Events& events, const core::EventSwitches& before, const core::Principal& principal,
                        const Request& request, std::string_view text) {
     const bool isDisplay = request.form->verb == "DISPLAY";
-    if (isDisplay ? !before.displayCommands : !before.commands && !context.events.enabled().commands) {
+    if (isDisplay ? !before.displayCommands : !before.commands && !events.enabled().commands) {
         return;
     }
     const std::string shown = withoutHash(std::string(text), request.option("PWHASH"));
-    context.events.raise({core::eventQueue::command,
-                          pcf::command::commandEvent,
-                          pcf::event::mqscCommand,
-                          {{pcf::id::commandContext, pcf::Group{{pcf::id::eventUser, principal.user}}},
-                           {pcf::id::commandData, pcf::Group{{pcf::id::mqscText, shown}}}}});
+    events.raise({core::eventQueue::command,
+                  pcf::command::commandEvent,
+                  pcf::event::mqscCommand,
+                  {{pcf::id::commandContext, pcf::Group{{pcf::id::eventUser, principal.user}}},
+                   {pcf::id::commandData, pcf::Group{{pcf::id::mqscText, shown}}}}});
 }
 
-void raiseCommandRefused(core::Context& context, const core::Principal& principal, const core::Refusal& refusal) {
-    if (refusal.reason() == core::Reason::NotAuthorized && context.events.enabled().authority) {
-        context.events.raise({core::eventQueue::queueManager,
-                              pcf::command::queueManagerEvent,
-                              static_cast<std::int32_t>(refusal.reason()),
-                              {{pcf::id::reasonQualifier, pcf::qualifier::commandNotAuthorized},
-                               {pcf::id::user, principal.user},
-                               {pcf::id::errorText, std::string(refusal.what())}}});
+void raiseCommandRefused(core::Events& events, const core::Principal& principal, const core::Refusal& refusal) {
+    if (refusal.reason() == core::Reason::NotAuthorized && events.enabled().authority) {
+        events.raise({core::eventQueue::queueManager,
+                      pcf::command::queueManagerEvent,
+                      static_cast<std::int32_t>(refusal.reason()),
+                      {{pcf::id::reasonQualifier, pcf::qualifier::commandNotAuthorized},
+                       {pcf::id::user, principal.user},
+                       {pcf::id::errorText, std::string(refusal.what())}}});
     }
 }
 

@@ -1,6 +1,6 @@
 #include "admin/escape.hpp"
 
-#include "core/refusal.hpp"
+#include "core/base/refusal.hpp"
 
 #include <fmt/core.h>
 
@@ -74,8 +74,8 @@ pcf::Message toRequest(const Escape& escape) {
 Escape fromRequest(const pcf::Message& request) {
     if (request.type != pcf::type::command || request.command != pcf::escape) {
         throw core::Refusal(wire::Reason::FunctionNotSupported,
-                            fmt::format("PCF command {} of type {} is not supported. Send MQSC in an escape command",
-                                        request.command, request.type));
+                            "PCF command {} of type {} is not supported. Send MQSC in an escape command",
+                            request.command, request.type);
     }
     const auto* type = request.find<std::int32_t>(pcf::escapeType);
     const auto* text = request.find<std::string>(pcf::escapeText);

@@ -2,7 +2,7 @@
 
 #include "admin/lexer.hpp"
 #include "admin/reply.hpp"
-#include "core/refusal.hpp"
+#include "core/base/refusal.hpp"
 
 namespace orchard::admin {
 

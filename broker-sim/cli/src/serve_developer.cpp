@@ -1,6 +1,6 @@
 #include "serve_developer.hpp"
 
-#include <core/entrance.hpp>
+#include <core/security/admission_rules.hpp>
 #include <server/passwords.hpp>
 
 namespace orchard::cli {
@@ -53,8 +53,8 @@ void addDeveloperObjects(core::QueueManager& manager, const std::function<void(s
     run(objects);
     if (isNew) {
         core::Definition channel = *appChannel();
-        channel.set(core::guestAttribute, "app");
-        manager.objects().amend(std::move(channel));
+        channel.state.guestUser = "app";
+        manager.objects().save(std::move(channel));
     }
     if (isNew || !appPassword.empty()) {
         run(appAuthority);
@@ -68,10 +68,10 @@ void addDeveloperObjects(core::QueueManager& manager, const std::function<void(s
 }
 
 void warnOfOpenAdministration(core::QueueManager& manager) {
-    if (!variable("MQ_ADMIN_PASSWORD").empty() && !core::isAuthenticationOn(manager)) {
-        manager.context().log(core::Severity::Warning,
-                              "MQ_ADMIN_PASSWORD guards DEV.ADMIN.SVRCONN; other channels and the console ask for no "
-                              "login until ALTER QMGR CONNAUTH(SYSTEM.DEFAULT.AUTHINFO.IDPWOS)");
+    if (!variable("MQ_ADMIN_PASSWORD").empty() && !manager.admissionRules().isAuthenticationOn()) {
+        manager.env().log(core::Severity::Warning,
+                          "MQ_ADMIN_PASSWORD guards DEV.ADMIN.SVRCONN; other channels and the console ask for no "
+                          "login until ALTER QMGR CONNAUTH(SYSTEM.DEFAULT.AUTHINFO.IDPWOS)");
     }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <core/context.hpp>
+#include <core/base/environment.hpp>
 
 #include <string_view>
 

@@ -91,9 +91,8 @@ core::Principal Logins::readmit(const http::Request& request, std::string_view t
         try {
             principal = engine_.gateway().readmit(clientOf(request), login->second.proof);
         } catch (const core::Refusal& refusal) {
-            engine_.manager().context().log(
-                core::Severity::Warning,
-                fmt::format("ended the console login of '{}': {}", login->second.proof.user, refusal.what()));
+            engine_.manager().env().warn("ended the console login of '{}': {}", login->second.proof.user,
+                                         refusal.what());
             logins_.erase(login);
         }
     });

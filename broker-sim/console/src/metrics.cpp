@@ -96,20 +96,20 @@ void addCounters(Exposition& out, const Counters& counters) {
 }
 
 void addManager(Exposition& out, core::QueueManager& manager, core::Millis startedAt) {
-    const core::Context& context = manager.context();
+    const core::Environment& env = manager.env();
     out.add({"orchard_info", "The queue manager's name and version."}, 1,
             label("queue_manager", manager.name()) + ',' + label("version", orchard::api::version()));
     out.addSeconds({"orchard_start_time_seconds", "When the queue manager started, since 1970."},
-                   static_cast<std::uint64_t>(manager.context().wallTime(startedAt)) * 1000);
+                   static_cast<std::uint64_t>(manager.env().clock.wallTime(startedAt)) * 1000);
     out.add({"orchard_connections", "Connections, as DISPLAY CONN lists them."}, manager.sessions().size());
     out.add({"orchard_subscriptions", "Subscriptions of every kind."}, manager.subscriptions().all().size());
-    out.add({"orchard_messages", "Committed messages on all queues."}, context.totalDepth);
-    out.add({"orchard_memory_budget_bytes", "The memory budget."}, context.memory.total());
-    out.add({"orchard_cached_message_bytes", "Message data held in memory."}, context.messages.residentBytes());
-    out.add({"orchard_unsynced_bytes", "Changes that wait for the disk."}, context.journal.unsyncedBytes());
+    out.add({"orchard_messages", "Committed messages on all queues."}, manager.queues().services().totalDepth);
+    out.add({"orchard_memory_budget_bytes", "The memory budget."}, env.memory.total());
+    out.add({"orchard_cached_message_bytes", "Message data held in memory."}, manager.messages().residentBytes());
+    out.add({"orchard_unsynced_bytes", "Changes that wait for the disk."}, manager.journal().unsyncedBytes());
     out.add({"orchard_disk_nearly_full", "1 while persistent messages are refused for lack of space."},
-            context.store.isNearlyFull() ? 1 : 0);
-    addCounters(out, context.counters);
+            manager.isDiskNearlyFull() ? 1 : 0);
+    addCounters(out, env.counters);
 }
 
 void addQueue(Exposition& out, const core::Queue& queue) {
@@ -175,7 +175,7 @@ std::string gatherMetrics(EngineCalls& engine, const core::Principal& principal,
     core::QueueManager& manager = engine.manager();
     Exposition out;
     engine.run([&] {
-        manager.authorize(principal, core::Right::Display, ObjectKind::QueueManager, manager.name());
+        manager.authorizer().require(principal, core::Right::Display, ObjectKind::QueueManager, manager.name());
         addManager(out, manager, startedAt);
         addChannels(out, engine, principal);
     });
@@ -186,9 +186,9 @@ std::string gatherMetrics(EngineCalls& engine, const core::Principal& principal,
     };
     // Temporary and managed queues are left out, because their generated names would pile up series in Prometheus.
     forEachObject(engine, ObjectKind::LocalQueue, [&](const core::Definition& each) {
-        if (each.kind == ObjectKind::LocalQueue && !each.is("DEFTYPE", "TEMPDYN") && !each.is("_MANAGED", "YES") &&
+        if (each.kind == ObjectKind::LocalQueue && !each.is(Attr::DEFTYPE, "TEMPDYN") && !each.state.isManaged &&
             mayDisplay(manager, principal, each.kind, each.name) && hasRoom()) {
-            addQueue(out, *manager.objects().localQueue(each.name));
+            addQueue(out, *manager.queues().find(each.name));
         }
     });
     std::set<std::string> seen; // One can be made anew during the walk, and a series may not repeat.

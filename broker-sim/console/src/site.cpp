@@ -191,8 +191,7 @@ Response Site::callApi(const Request& request) {
     }
     if (access == Access::Reading || access == Access::Changing) {
         // The console needs the same authority as MQSC does.
-        engine_.run(
-            [&] { call.authorize(core::Right::Put, core::ObjectKind::LocalQueue, core::QueueManager::commandQueue); });
+        engine_.run([&] { call.authorize(core::Right::Put, core::ObjectKind::LocalQueue, core::commandQueueName); });
     }
     const Json result = operation->run(call);
     // No change is reported, and no message shown, that a crash could still undo.

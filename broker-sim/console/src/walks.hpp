@@ -2,7 +2,7 @@
 
 #include "engine_calls.hpp"
 
-#include <core/session.hpp>
+#include <core/sessions/session.hpp>
 
 /// Iterate over a queue manager's objects in short steps, by EngineCalls::walk(). Objects that are created or deleted
 /// meanwhile may be left out. The visitor runs on the queue manager's thread.

@@ -1,6 +1,4 @@
-// How a QueueManager is rebuilt from its store.
-
-#include "core/queue_manager.hpp"
+#include "recovery.hpp"
 
 namespace orchard::core {
 namespace {
@@ -37,89 +35,47 @@ private:
     std::size_t count_ = 0;
 };
 
-void restoreRetained(Objects& objects, Router& router) {
-    const std::shared_ptr<Queue> queue = objects.localQueue(Router::retainedQueue);
-    for (EntryKey key = 0; queue && queue->backlog().from(key) != queue->backlog().end(); ++key) {
-        const auto position = queue->backlog().from(key);
-        key = position->first;
-        try {
-            if (const Content content = queue->content(position); !content.topic().empty()) {
-                router.noteRetained(content.topic(), key);
-            }
-        } catch (const Refusal&) {
-            // The queue has logged the damage and set the message aside.
-        }
-    }
-}
-
 } // namespace
 
-std::vector<Record> QueueManager::takeRecovered(std::string_view kind) {
-    const auto taken =
-        std::ranges::stable_partition(otherRecords_, [kind](const Record& record) { return record.kind != kind; });
-    std::vector<Record> records(std::make_move_iterator(taken.begin()), std::make_move_iterator(taken.end()));
-    otherRecords_.erase(taken.begin(), taken.end());
-    return records;
-}
-
-void QueueManager::recover() {
-    std::unordered_map<QueueId, std::shared_ptr<Queue>> queues;
+void recoverQueues(Store& store, Objects& objects, Queues& queues) {
+    Journal& journal = queues.services().journal;
+    std::unordered_map<QueueId, std::shared_ptr<Queue>> byId;
     std::unordered_map<QueueId, std::int64_t> watermarks;
-    std::vector<Definition> subscriptions;
-    std::set<std::string> removedKeys;
-    const auto onRecord = [&](Record record) {
-        if (record.kind == Objects::recordKind) {
-            const Definition definition = Definition::decode(record.value);
-            objects_.restore(definition);
-            if (definition.kind == ObjectKind::LocalQueue) {
-                queues.emplace(definition.number("_ID"), objects_.localQueue(definition.name));
-            }
-        } else if (record.kind == Subscriptions::recordKind) {
-            subscriptions.push_back(Definition::decode(record.value));
-        } else if (record.kind == Security::recordKind) {
-            security_.restore(Definition::decode(record.value));
-        } else if (record.kind == Objects::removedRecordKind) {
-            removedKeys.insert(record.key);
-        } else if (record.kind == Watermark::recordKind) {
-            watermarks.emplace(std::stoll(record.key), std::stoll(record.value));
-        } else if (record.kind == Context::clockRecordKind) {
-            context_.restoreClock(record);
-        } else {
-            otherRecords_.push_back(std::move(record));
+    // The store gives every record before the first entry.
+    bool haveRecordsEnded = false;
+    const auto endRecords = [&] {
+        if (std::exchange(haveRecordsEnded, true)) {
+            return;
+        }
+        for (const Record& saved : journal.takeRecovered(record::clock)) {
+            queues.services().env.clock.restore(saved.value);
+        }
+        objects.restore();
+        for (const Definition* queue : objects.list(ObjectKind::LocalQueue)) {
+            byId.emplace(queue->state.queueId, queues.find(queue->name));
+        }
+        for (const Record& watermark : journal.takeRecovered(record::watermark)) {
+            watermarks.emplace(std::stoll(watermark.key), std::stoll(watermark.value));
+            journal.erase(record::watermark, watermark.key);
         }
     };
-
     MessageTable messages;
     const auto onEntry = [&](const StoredEntry& entry) {
+        endRecords();
         MessageRef& message = messages.at(entry.body);
         if (!message) {
-            message = context_.messages.addRecovered(entry);
+            message = queues.services().messages.addRecovered(entry);
         }
-        const auto queue = queues.find(entry.queue);
-        if (queue == queues.end()) { // deleted while a consumer still held the message
-            context_.journal.add(change::EraseEntry{entry.queue, entry.sequence});
+        const auto queue = byId.find(entry.queue);
+        if (queue == byId.end()) { // deleted while a consumer still held the message
+            journal.add(change::EraseEntry{entry.queue, entry.sequence});
             return;
         }
         const auto watermark = watermarks.find(entry.queue);
         queue->second->restore(entry, message, watermark != watermarks.end() && entry.sequence <= watermark->second);
     };
-    context_.store.recover(onRecord, onEntry);
-    for (const auto& [queue, sequence] : watermarks) {
-        context_.journal.add(change::EraseRecord{Watermark::recordKind, std::to_string(queue)});
-    }
-
-    if (const Definition* stored = objects_.find(ObjectKind::QueueManager, ""); stored == nullptr) {
-        Definition definition{ObjectKind::QueueManager, name(), {}};
-        definition.set("QMID", name().substr(0, 31) + "_" + wire::toHex(context_.newId().view().substr(16)));
-        objects_.define({.isSystem = true}, std::move(definition), false);
-    } else if (stored->name != name()) {
-        throw StoreError("the data folder belongs to queue manager " + stored->name + ", not " + name());
-    }
-    objects_.addSystemObjects(removedKeys);
-    for (Definition& definition : subscriptions) {
-        subscriptions_.restore(std::move(definition));
-    }
-    restoreRetained(objects_, router_);
+    store.recover([&journal](Record stored) { journal.keepRecovered(std::move(stored)); }, onEntry);
+    endRecords();
 }
 
 } // namespace orchard::core

@@ -1,7 +1,7 @@
 #include "network/network.hpp"
 
 #include "channels/channel_commands.hpp"
-#include "core/routes.hpp"
+#include "core/queue_manager.hpp"
 #include "packing.hpp"
 #include "pubsub/interests.hpp"
 #include "pubsub/proxies.hpp"
@@ -26,12 +26,12 @@ bool affectsRouting(const Definition* object) {
     case ObjectKind::Namelist:
         return true;
     case ObjectKind::Channel:
-        return !object->is("CHLTYPE", "SVRCONN");
+        return !object->is(Attr::CHLTYPE, "SVRCONN");
     case ObjectKind::LocalQueue:
-        return object->is("USAGE", "XMITQ");
+        return object->is(Attr::USAGE, "XMITQ");
     case ObjectKind::Topic:
-        return !object->text("CLUSTER").empty() || object->is("PROXYSUB", "FORCE") ||
-               !object->is("SUBSCOPE", "ASPARENT") || object->is("WILDCARD", "BLOCK");
+        return !object->text(Attr::CLUSTER).empty() || object->is(Attr::PROXYSUB, "FORCE") ||
+               !object->is(Attr::SUBSCOPE, "ASPARENT") || object->is(Attr::WILDCARD, "BLOCK");
     default:
         return false;
     }
@@ -39,15 +39,19 @@ bool affectsRouting(const Definition* object) {
 
 } // namespace
 
-class Network::Parts final : core::Outside, SystemQueues {
+class Network::Parts final : SystemQueues {
 public:
     Parts(core::QueueManager& queueManager, Carrier& carrier)
         : manager(queueManager), channels(manager, carrier, *this), hierarchy(channels),
           clusters(channels, [this] { isStale = true; }), proxies(manager), publications(manager, clusters),
           interests(manager, hierarchy, clusters) {
-        manager.setOutside(this);
+        manager.resolver().clusterQueueFor = std::bind_front(&Clusters::queueFor, &clusters);
+        manager.subscriptions().chooseProxyCopies = std::bind_front(&Publications::choose, &publications);
     }
-    ~Parts() override { manager.setOutside(nullptr); }
+    ~Parts() override {
+        manager.resolver().clusterQueueFor = nullptr;
+        manager.subscriptions().chooseProxyCopies = nullptr;
+    }
 
     void refresh() {
         if (!std::exchange(isStale, false)) {
@@ -93,14 +97,12 @@ public:
     Interests interests;
 
 private:
-    std::shared_ptr<core::Queue> clusterQueueFor(std::string_view member) override { return clusters.queueFor(member); }
+    core::Connection followingSubscriptions_ =
+        manager.subscriptions().listed.connect(std::bind_front(&Interests::note, &interests));
+    core::Connection checkingObjects_ =
+        manager.objectCommands().changing.connect(std::bind_front(&Parts::prepareChange, this));
 
-    std::vector<core::Crossing> chooseCrossings(std::span<core::Subscription* const> candidates,
-                                                const core::Passage& passage) override {
-        return publications.choose(candidates, passage);
-    }
-
-    void prepareChange(const Definition* before, const Definition* after) override {
+    void prepareChange(const core::Principal&, const Definition* before, const Definition* after) {
         if (!affectsRouting(before) && !affectsRouting(after)) {
             return;
         }
@@ -115,10 +117,6 @@ private:
         isStale = true;
     }
 
-    void noteSubscription(const core::Subscription& subscription, bool exists) override {
-        interests.note(subscription, exists);
-    }
-
     bool takeControl(const Origin& origin, const Arrival& arrival) override {
         const std::string& queue = arrival.destination.queue;
         if (arrival.destination.manager != manager.name() || !core::networkQueue::isOne(queue) ||
@@ -131,7 +129,7 @@ private:
 
     void handleControl(const Origin& origin, std::string_view queue, std::string_view data) {
         const auto authorize = [&] {
-            manager.authorize(origin.principal, core::Right::Put, ObjectKind::LocalQueue, queue);
+            manager.authorizer().require(origin.principal, core::Right::Put, ObjectKind::LocalQueue, queue);
         };
         refresh();
         if (queue == core::networkQueue::hierarchy) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/definition.hpp"
+#include "core/objects/definition.hpp"
 #include "wire/bytes.hpp"
 
 /// One encoding for the network's stored records and control messages. A struct lists its members in `fields(f)`.

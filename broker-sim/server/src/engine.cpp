@@ -28,7 +28,7 @@ std::unique_ptr<core::Store> openStore(const ServerOptions& options) {
 Engine::Engine(ServerOptions options)
     : options_(std::move(options)), store_(openStore(options_)), manager_(*store_, coreOptions(options_)),
       disk_(
-          manager_, loop_, [this] { resumptions_.saveChanged(); }, [this] { onSynced(); }),
+          manager_, *store_, loop_, [this] { resumptions_.markTimeline(); }, [this] { onSynced(); }),
       partners_(*this), network_(manager_, partners_), administrator_(manager_, *this, network_),
       listeners_(loop_, options_, admission_, [this](net::Descriptor socket) { accept(std::move(socket)); }) {}
 
@@ -39,7 +39,7 @@ net::Address Engine::listen() {
     grants_.zones().setListenAddress(address);
     for (const core::Definition* listener : manager_.objects().list(core::ObjectKind::Listener)) {
         try {
-            if (!listener->is("CONTROL", "MANUAL") && !listeners_.port(listener->name)) {
+            if (!listener->is(Attr::CONTROL, "MANUAL") && !listeners_.port(listener->name)) {
                 listeners_.start(*listener);
             }
         } catch (const core::Refusal& refusal) {
@@ -79,7 +79,6 @@ void Engine::shutDown() {
     listeners_.stopAll();
     // Clients get the replies that waited for the disk before they are told of the stop.
     disk_.syncAll();
-    onSynced();
     for (const auto& [number, socket] : clients_) {
         closeAsStopping(*socket);
     }
@@ -87,16 +86,15 @@ void Engine::shutDown() {
     flushClients();
     monitor_.noteStop(isQuiescing());
     resumptions_.saveAsComplete();
-    manager_.context().saveClock();
+    manager_.saveClock();
     disk_.syncAll();
-    network_.onSynced();
     partners_.flush();
 }
 
 void Engine::begin() {
     clock_.tick();
-    core::Context& context = manager_.context();
-    context.alarms.ringUntil(context.now);
+    core::Environment& env = manager_.env();
+    env.clock.alarms.ringUntil(env.now());
 }
 
 std::optional<core::Millis> Engine::end() {
@@ -119,13 +117,14 @@ std::optional<core::Millis> Engine::end() {
     if (isQuiescing() && clients_.empty()) {
         loop_.quit();
     }
-    const std::optional<core::Millis> alarm = manager_.context().alarms.next();
-    return alarm ? std::optional(*alarm - manager_.context().now) : std::nullopt;
+    const std::optional<core::Millis> alarm = manager_.env().clock.alarms.next();
+    return alarm ? std::optional(*alarm - manager_.env().now()) : std::nullopt;
 }
 
 void Engine::submitChanges() {
     const bool isAwaited = !awaitingSync_.empty() || !afterSync_.empty() || network_.awaitsSync();
     isAwaited ? disk_.submit() : disk_.submitSoon();
+    disk_.submitReads();
 }
 
 void Engine::flushClients() {
@@ -186,7 +185,7 @@ void Engine::stopChannel(std::string_view name) {
 
 void Engine::reloadCertificates() {
     try {
-        if (!manager_.objects().queueManager().text("SSLKEYR").empty()) {
+        if (!manager_.objects().queueManager().text(Attr::SSLKEYR).empty()) {
             admission_.certificates().reload();
         }
     } catch (const net::TlsError& error) {

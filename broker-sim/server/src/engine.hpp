@@ -5,8 +5,9 @@
 #include "monitor/monitor.hpp"
 #include "multicast/grants.hpp"
 #include "orchard/resumptions.hpp"
-#include "runtime/disk_writer.hpp"
+#include "queued/queued_interface.hpp"
 #include "runtime/steady_clock.hpp"
+#include "runtime/store_scheduler.hpp"
 #include "security/admission.hpp"
 #include "server/server.hpp"
 #include "sockets/listeners.hpp"
@@ -30,7 +31,7 @@ public:
     const ServerOptions& options() const { return options_; }
     EventLoop& loop() { return loop_; }
     core::QueueManager& manager() { return manager_; }
-    core::Journal& journal() { return manager_.context().journal; }
+    core::Journal& journal() { return manager_.journal(); }
     admin::Administrator& administrator() { return administrator_; }
     Resumptions& resumptions() { return resumptions_; }
     network::Network& network() { return network_; }
@@ -42,6 +43,7 @@ public:
     void log(core::Severity severity, const std::string& text) const { options_.log(severity, text); }
 
     void whenSynced(std::function<void()> action);
+    void afterRead(std::function<void()> action) { disk_.afterRead(std::move(action)); }
     /// While it is, publishers get no more credit.
     bool isDiskBehind();
     /// While it is, a socket that has made a put is not read: the credit of many publishers adds up.
@@ -75,10 +77,11 @@ private:
     EventLoop loop_;
     std::unique_ptr<core::Store> store_;
     core::QueueManager manager_;
-    SteadyClock clock_{manager_.context()};
+    queued::QueuedInterface queued_{manager_};
+    SteadyClock clock_{manager_};
     Resumptions resumptions_{manager_};
-    DiskWriter disk_;
-    BufferBudget buffers_{manager_.context(), loop_};
+    StoreScheduler disk_;
+    BufferBudget buffers_{manager_, loop_};
     PartnerSockets partners_;
     network::Network network_;
     admin::Administrator administrator_;

@@ -57,7 +57,7 @@ void Gateway::requireOpenTo(const GatewayClient& client) const {
                                              "plain text; use https, or start the queue manager with --insecure");
     }
     if (isChannelStopped(channel_)) {
-        throw Refusal(Reason::ChannelNotAvailable, fmt::format("channel {} is stopped", channel_));
+        throw Refusal(Reason::ChannelNotAvailable, "channel {} is stopped", channel_);
     }
     if (const core::Definition* channel = manager().objects().find(core::ObjectKind::Channel, channel_)) {
         core::requireProtection(*channel, client.protection);
@@ -75,7 +75,7 @@ LoginProof Gateway::proofFor(const std::string& user) const {
 void Gateway::admit(const GatewayClient& client, const std::optional<wire::Credentials>& credentials,
                     const std::function<void(Outcome)>& then) const {
     const std::string user = credentials ? credentials->user : "";
-    const bool isChecked = !user.empty() && core::checksPassword(manager(), factsOf(client, user));
+    const bool isChecked = !user.empty() && manager().admissionRules().checksPassword(factsOf(client, user));
     const Applicant applicant{
         .channel = channel_, .address = client.address, .protection = client.protection, .credentials = credentials};
     engine_.admission().admit(applicant, [this, user, isChecked, then](const Verdict& verdict) {
@@ -92,9 +92,9 @@ core::Principal Gateway::readmit(const GatewayClient& client, const LoginProof& 
         throw Refusal(Reason::NotAuthorized, "the user has been removed, or has a new password");
     }
     core::Applicant facts = factsOf(client, proof.user);
-    facts.isAuthenticated = core::checksPassword(manager(), facts);
-    core::Principal principal = core::admit(manager(), facts);
-    manager().authorize(principal, core::Right::Connect, core::ObjectKind::QueueManager, manager().name());
+    facts.isAuthenticated = manager().admissionRules().checksPassword(facts);
+    core::Principal principal = manager().admissionRules().admit(facts);
+    manager().authorizer().require(principal, core::Right::Connect, core::ObjectKind::QueueManager, manager().name());
     return principal;
 }
 

@@ -40,7 +40,7 @@ void Server::reloadCertificates() {
     post([this] {
         try {
             engine_->reloadCertificates();
-            const std::string folder(manager().objects().queueManager().text("SSLKEYR"));
+            const std::string folder(manager().objects().queueManager().text(Attr::SSLKEYR));
             engine_->log(core::Severity::Info, folder.empty() ? "there is nothing to reload, because SSLKEYR is blank"
                                                               : "reloaded the certificates in " + folder);
         } catch (const core::Refusal& refusal) {

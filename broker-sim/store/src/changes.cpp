@@ -24,7 +24,7 @@ core::Change readChange(wire::Reader& reader) {
         for (const auto number : entryNumbers) {
             entry.*number = reader.int64();
         }
-        entry.stamp = text();
+        entry.envelope = text();
         return entry;
     }
     case Tag::EraseEntry:
@@ -60,7 +60,7 @@ std::optional<std::string> encodeBatch(const core::Batch& batch, std::size_t lim
         (writeField(fields), ...);
     };
     const auto writeEntry = [&](const core::StoredEntry& entry) {
-        std::apply([&](auto... numbers) { write(Tag::WriteEntry, entry.*numbers..., entry.stamp); }, entryNumbers);
+        std::apply([&](auto... numbers) { write(Tag::WriteEntry, entry.*numbers..., entry.envelope); }, entryNumbers);
     };
     forEachChange(
         batch,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <core/store.hpp>
+#include <core/storage/store.hpp>
 #include <wire/bytes.hpp>
 
 #include <map>

@@ -1,6 +1,6 @@
 #include "folder.hpp"
 
-#include <core/store.hpp>
+#include <core/storage/store.hpp>
 
 #include <cerrno>
 #include <cstdio>

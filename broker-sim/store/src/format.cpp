@@ -94,7 +94,7 @@ std::int64_t checksumOf(const core::StoredEntry& entry) {
     std::array<std::uint64_t, entryNumbers.size()> numbers{};
     std::ranges::transform(entryNumbers, numbers.begin(),
                            [&](auto number) { return htole64(static_cast<std::uint64_t>(entry.*number)); });
-    return extendChecksum(checksumOf(entry.stamp), {reinterpret_cast<const char*>(numbers.data()), sizeof numbers});
+    return extendChecksum(checksumOf(entry.envelope), {reinterpret_cast<const char*>(numbers.data()), sizeof numbers});
 }
 
 void readRecords(const Database& database, const std::function<void(core::Record)>& onRecord,
@@ -121,7 +121,7 @@ void readEntries(const Database& database, const std::function<void(core::Stored
         for (const auto number : entryNumbers) {
             entry.*number = rows.integer(column++);
         }
-        entry.stamp = rows.bytes(column++);
+        entry.envelope = rows.bytes(column++);
         if (checksumOf(entry) == rows.integer(column)) {
             onEntry(std::move(entry));
         } else {
@@ -146,7 +146,7 @@ void RowWriter::apply(const core::change::EraseRecord& erase) {
 }
 
 void RowWriter::apply(const core::StoredEntry& entry) {
-    std::apply([&](auto... numbers) { putEntry_.run(entry.*numbers..., entry.stamp, checksumOf(entry)); },
+    std::apply([&](auto... numbers) { putEntry_.run(entry.*numbers..., entry.envelope, checksumOf(entry)); },
                entryNumbers);
 }
 

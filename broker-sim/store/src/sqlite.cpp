@@ -39,10 +39,11 @@ Database::Database(const std::string& path, Access access) : path_(path), realPa
     const int mode = access == Access::Write ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY | SQLITE_OPEN_URI;
     const std::string name = access == Access::ReadAlone ? immutableUri(realPath_) : realPath_;
     sqlite3* opened = nullptr;
-    const int result = sqlite3_open_v2(name.c_str(), &opened, mode | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_EXRESCODE,
+    const int result = sqlite3_open_v2(name.c_str(), &opened, mode | SQLITE_OPEN_NOMUTEX,
                                        access == Access::ReadAloneWithLog ? "unix-none" : nullptr);
     handle_.reset(opened);
     require(result);
+    sqlite3_extended_result_codes(opened, 1);
     sqlite3_busy_timeout(opened, busyTimeoutMs);
     checkpointOnClose(false);
     if (access == Access::ReadAloneWithLog) {

@@ -3,6 +3,8 @@
 #include "log_scan.hpp"
 #include "writer.hpp"
 
+#include <api/guarded.hpp>
+
 #include <algorithm>
 #include <deque>
 
@@ -16,7 +18,7 @@ class SqliteStore final : public core::Store {
 public:
     SqliteStore(std::unique_ptr<FolderLock> lock, const Folder& folder)
         : lock_(std::move(lock)), writer_(folder), readConnection_(folder.database(), Database::Access::Read),
-          reader_(readConnection_) {
+          reader_(std::make_unique<BodyReader>(readConnection_)) {
         readConnection_.execute("PRAGMA cache_size = -1024");
     }
 
@@ -45,7 +47,7 @@ public:
         if (recent && !*recent) {
             throw core::DamagedBody("message body " + std::to_string(id) + " has been erased");
         }
-        return recent ? *recent : std::make_shared<const std::string>(reader_.read(id));
+        return recent ? *recent : std::make_shared<const std::string>((*reader_.lock())->read(id));
     }
 
 private:
@@ -72,7 +74,7 @@ private:
     std::unique_ptr<FolderLock> lock_;
     Writer writer_;
     Database readConnection_; ///< Closed first, so that the writer's close can fold the log in and remove it
-    BodyReader reader_;
+    api::Guarded<std::unique_ptr<BodyReader>> reader_;
 };
 
 } // namespace

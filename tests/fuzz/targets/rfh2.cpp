@@ -5,8 +5,8 @@
 #include "memory_store.hpp"
 #include "patch.hpp"
 
-#include <core/entry.hpp>
-#include <core/filter.hpp>
+#include <core/messages/filter.hpp>
+#include <core/messages/outgoing.hpp>
 #include <mapping/decoder.hpp>
 #include <mapping/encoder.hpp>
 

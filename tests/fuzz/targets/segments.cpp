@@ -265,7 +265,7 @@ void test(std::string_view input) {
 
     require(engine.manager().sessions().empty(), "sessions end with their socket");
     for (const char* name : {"Q", "R"}) {
-        const core::QueueStatus& status = engine.manager().objects().localQueue(name)->status();
+        const core::QueueStatus& status = engine.manager().queues().find(name)->status();
         require(status.held == 0 && status.uncommittedPuts == 0 && status.handles == 0, "nothing stays held");
     }
 }

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import com.ibm.mq.jakarta.jms.MQQueue;
 import jakarta.jms.*;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Enumeration;
 import java.util.List;
 import java.util.Random;
@@ -16,6 +17,35 @@ import java.util.concurrent.LinkedBlockingQueue;
 import org.junit.jupiter.api.Test;
 
 class QueueTest extends Fixture {
+    /** After a restart every body is on disk, and is read in the background. */
+    @Test
+    void callsThatDoNotWaitFindMessagesThatAreOnDisk() throws Exception {
+        try (Connection connection = factory.createConnection()) {
+            Session session = connection.createSession(Session.SESSION_TRANSACTED);
+            MessageProducer producer = session.createProducer(queue);
+            for (String text : numbers(300)) {
+                Message message = session.createTextMessage(text);
+                message.setStringProperty("text", text);
+                producer.send(message);
+            }
+            session.commit();
+        }
+        broker.crashAndRestart();
+        try (Connection connection = connect()) {
+            assertEquals("299", text(connection.createSession().createConsumer(queue, "text = '299'").receiveNoWait()));
+        }
+        broker.crashAndRestart();
+        try (Connection connection = connect()) {
+            assertEquals(299, Collections.list(
+                (Enumeration<?>) connection.createSession().createBrowser(queue).getEnumeration()).size());
+        }
+        broker.crashAndRestart();
+        MessageConsumer consumer = session().createConsumer(queue);
+        for (String text : numbers(299)) {
+            assertEquals(text, text(consumer.receiveNoWait()));
+        }
+    }
+
     private static List<String> browse(QueueBrowser browser) throws JMSException {
         List<String> texts = new ArrayList<>();
         for (Enumeration<?> messages = browser.getEnumeration(); messages.hasMoreElements();) {

@@ -56,6 +56,33 @@ private slots:
         QCOMPARE(remaining(), numbers(0, 3));
     }
 
+    /// After a restart every body is on disk, and is read in the background.
+    void callsThatDoNotWaitFindMessagesThatAreOnDisk() {
+        for (const char* readAhead : {"YES", "NO"}) {
+            {
+                const jms::JMSContext context = direct.createContext(SessionMode::Transacted);
+                for (const std::string& text : numbers(0, 300)) {
+                    context.createProducer().setProperty("text", text).send(queue, text);
+                }
+                context.commit();
+            }
+            jms::Queue source = queue;
+            source.setProperty("READAHEADALLOWED", readAhead);
+            broker->restart();
+            QCOMPARE(drain(direct.createContext().createConsumer(source, "text = '299'")), Texts{"299"});
+            broker->restart();
+            QCOMPARE(std::ranges::distance(direct.createContext().createBrowser(source, "text LIKE '2%'")), 110);
+            broker->restart();
+            const jms::JMSContext context = direct.createContext();
+            const jms::MessageConsumer consumer = context.createConsumer(source);
+            for (const std::string& text : numbers(0, 299)) {
+                QCOMPARE(consumer.receiveNoWait().value().getBody<std::string>(), text);
+            }
+            broker->stop();
+            broker->restart();
+        }
+    }
+
     void aCommitReportsItsTrueOutcomeAcrossACrash() {
         const jms::JMSContext context = factory.createContext(SessionMode::Transacted);
         const auto crash = [&] { restartBehindTheProxy(false); };

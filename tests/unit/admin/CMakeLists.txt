@@ -1,5 +1,5 @@
 add_library(orchard_test_manager STATIC manager.cpp)
-target_link_libraries(orchard_test_manager PUBLIC orchard_admin Qt6::Core PRIVATE orchard_store)
+target_link_libraries(orchard_test_manager PUBLIC orchard_admin orchard_queued Qt6::Core PRIVATE orchard_store)
 orchard_warnings(orchard_test_manager)
 
 orchard_suite(admin orchard_test_manager)

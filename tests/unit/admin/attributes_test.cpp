@@ -306,7 +306,7 @@ private slots:
         QCOMPARE(m.reasonOf([&] { session.requestPublications(handles.subscription); }), 2437);
         m.publish("t", "x", retained);
         QCOMPARE(m.drain(handles.queue->name), "");
-        QCOMPARE(session.requestPublications(handles.subscription), 1U);
+        QCOMPARE(session.requestPublications(handles.subscription).publications, 1U);
         QCOMPARE(m.drain(handles.queue->name), "x");
     }
 

@@ -120,9 +120,10 @@ std::vector<Operation> calls() {
         {"subscribe with a queue",
          {sub, put},
          [](Manager&, core::Session& session) {
-             session.subscribe(
-                 {.wanted = {core::ObjectKind::Subscription, "", {{"TOPICSTR", "t"}, {"DEST", "Q"}, {"DURABLE", "NO"}}},
-                  .mayCreate = true});
+             session.subscribe({.wanted = {core::ObjectKind::Subscription,
+                                           "",
+                                           {{Attr::TOPICSTR, "t"}, {Attr::DEST, "Q"}, {Attr::DURABLE, "NO"}}},
+                                .mayCreate = true});
          }},
         {"resume another's subscription",
          {{"TOPIC", "T", "RESUME"}},
@@ -262,7 +263,7 @@ class Trial {
 public:
     Trial() {
         m_.script(objects);
-        m_.core().setAuthority(&m_.core().security());
+        m_.core().authorizer().setAuthority(&m_.core().security());
         m_.publish("t/a", "kept", {.options = wire::putOption::retain});
         other_ = &m_.connect("admin");
         other_->requestStop = [] {};
@@ -274,7 +275,7 @@ public:
     int attempt(const Operation& operation, const std::string& grants) {
         core::Security& security = m_.core().security();
         for (const core::Definition* each : security.list(core::ObjectKind::AuthorityRecord)) {
-            if (!each->is("ENTITY", "v")) {
+            if (!each->is(core::Attr::ENTITY, "v")) {
                 security.remove({.isSystem = true}, *each);
             }
         }
@@ -359,7 +360,7 @@ private slots:
     void connectingNeedsItsOwnAuthority() {
         Manager m;
         m.script(objects);
-        m.core().setAuthority(&m.core().security());
+        m.core().authorizer().setAuthority(&m.core().security());
         QCOMPARE(m.reasonOf([&] { m.connect("stranger"); }), notAuthorized);
         m.script(grantAll({"QMGR", "self", "CONNECT"}));
         QCOMPARE(m.reasonOf([&] { m.connect("u"); }), notAuthorized);
@@ -369,7 +370,7 @@ private slots:
     void alternateUserAuthorityIsRefusedEvenToAnAdministrator() {
         Manager m;
         m.script(objects);
-        m.core().setAuthority(&m.core().security());
+        m.core().authorizer().setAuthority(&m.core().security());
         QCOMPARE(m.reasonOf([&] { m.open(m.connect("admin"), "Q", openOption::output | openOption::alternateUser); }),
                  notAuthorized);
         VERIFY_HAS(m.refusal, "alternate user authority");

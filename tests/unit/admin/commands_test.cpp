@@ -175,7 +175,8 @@ private slots:
         m.script("DEF TOPIC(T) TOPICSTR('a')\nDEF SUB(ADM) TOPICOBJ(T) TOPICSTR('b') DESTCLAS(MANAGED)");
         core::Session& session = m.connect();
         m.subscribe(session, "a/+", "Prices");
-        const std::string id(m.subscribe(session, "a/b").subscription.subscription->definition().text("SUBID"));
+        const std::string id(
+            m.subscribe(session, "a/b").subscription.subscription->definition().text(core::Attr::SUBID));
         m.publish("a/b", "x");
         QCOMPARE(m.column("DIS SUB(ADM)", "TOPICSTR"), "a/b");
         QCOMPARE(m.column("DIS SUB(ADM) TOPICSTR DISTYPE(DEFINED)", "TOPICSTR"), "b");
@@ -257,7 +258,7 @@ private slots:
         Manager m;
         m.script("DEF QL(OPEN)\nDEF QL(OTHER)\nDEF SUB(S) TOPICSTR(t) DEST(OTHER)");
         const Denying authority;
-        m.core().setAuthority(&authority);
+        m.core().authorizer().setAuthority(&authority);
         QCOMPARE(m.column("DIS QL(*)", "QUEUE"), "OPEN");
         for (const char* command :
              {"DIS QL(OTHER)", "DEF QL(NEW)", "ALTER QL(OPEN)", "DELETE QL(OPEN)", "CLEAR QL(OPEN)",

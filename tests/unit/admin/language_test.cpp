@@ -25,8 +25,7 @@ admin::ScriptResult runScript(Manager& manager, std::string_view text) {
 std::vector<pcf::Message> ask(Manager& manager, const std::string& request) {
     core::Session& session = manager.connect();
     wire::Descriptor descriptor{.format = wire::format::admin, .replyToQueue = "REPLIES"};
-    session.put(manager.open(session, core::QueueManager::commandQueue, wire::openOption::output), descriptor, {},
-                request);
+    session.put(manager.open(session, core::commandQueueName, wire::openOption::output), descriptor, {}, request);
     manager.core().dispatch();
     std::vector<pcf::Message> responses;
     for (const test::Received& message : manager.take("REPLIES")) {

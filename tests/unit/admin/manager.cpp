@@ -22,6 +22,7 @@ void Manager::start() {
     store_ = store::openStore(folder_.filePath("data").toStdString());
     const auto keep = [this](core::Severity, const std::string& line) { log += line + '\n'; };
     manager_.emplace(*store_, core::CoreOptions{.name = "QM1", .seed = ++runs_ << 32, .now = now_, .log = keep});
+    queued_.emplace(*manager_);
     network_.emplace(*manager_, carrier_);
     administrator_.emplace(*manager_, host, *network_);
 }
@@ -30,12 +31,13 @@ void Manager::stop() {
     sessions_.clear();
     administrator_.reset();
     network_.reset();
+    queued_.reset();
     manager_.reset();
     store_.reset();
 }
 
 void Manager::restart() {
-    store_->commit(manager_->context().journal.take());
+    store_->commit(manager_->journal().take());
     stop();
     start();
 }
@@ -43,8 +45,14 @@ void Manager::restart() {
 void Manager::pass(core::Millis time) {
     constexpr core::Millis step = 100;
     for (const core::Millis end = now_ + time; now_ < end;) {
-        manager_->context().now = now_ = std::min(end, now_ + step);
-        manager_->context().alarms.ringUntil(now_);
+        manager_->env().clock.now = now_ = std::min(end, now_ + step);
+        manager_->env().clock.alarms.ringUntil(now_);
+        manager_->dispatch();
+        std::vector<core::BodyRead> reads = manager_->messages().pageIns().take();
+        for (core::BodyRead& read : reads) {
+            read.bytes = store_->readBody(read.id);
+        }
+        manager_->queues().finishReads(std::move(reads));
     }
 }
 
@@ -81,28 +89,30 @@ int Manager::depth(const std::string& queue) {
 }
 
 core::Session& Manager::connect(const std::string& user) {
-    return sessions_.emplace_back(*manager_, core::Peer{.principal = {user},
-                                                        .application = "tester",
-                                                        .channel = "SYSTEM.DEF.SVRCONN",
-                                                        .address = "127.0.0.1(5000)",
-                                                        .processId = 42});
+    return sessions_.emplace_back(manager_->sessionServices(), core::Peer{.principal = {user},
+                                                                          .application = "tester",
+                                                                          .channel = "SYSTEM.DEF.SVRCONN",
+                                                                          .address = "127.0.0.1(5000)",
+                                                                          .processId = 42});
 }
 
 core::Handle& Manager::open(core::Session& session, const std::string& queue, std::int32_t options) {
     wire::ObjectName object{{.name = queue}};
-    return session.open(object, options);
+    return session.open(object, options).handle;
 }
 
 core::Handle& Manager::openTopic(core::Session& session, const std::string& topic) {
     wire::ObjectName object{{.type = wire::object::topic}, topic};
-    return session.open(object, wire::openOption::output);
+    return session.open(object, wire::openOption::output).handle;
 }
 
 core::Session::Subscribed Manager::subscribe(core::Session& session, const std::string& topic,
                                              const std::string& name) {
     core::Definition wanted{core::ObjectKind::Subscription,
                             name,
-                            {{"TOPICSTR", topic}, {"DESTCLAS", "MANAGED"}, {"DURABLE", name.empty() ? "NO" : "YES"}}};
+                            {{core::Attr::TOPICSTR, topic},
+                             {core::Attr::DESTCLAS, "MANAGED"},
+                             {core::Attr::DURABLE, name.empty() ? "NO" : "YES"}}};
     return session.subscribe({.wanted = std::move(wanted), .mayCreate = true, .mayResume = true});
 }
 
@@ -119,7 +129,7 @@ int Manager::reasonOf(const std::function<void()>& action) {
 int Manager::send(const std::function<core::Handle&(core::Session&)>& opening, std::string_view data,
                   const Sending& how) {
     return reasonOf([&] {
-        core::Session session(*manager_, {.principal = {"app"}});
+        core::Session session(manager_->sessionServices(), {.principal = {"app"}});
         wire::Descriptor descriptor{.expiry = how.expiry,
                                     .format = wire::format::text,
                                     .priority = how.priority,
@@ -139,7 +149,7 @@ int Manager::publish(const std::string& topic, std::string_view data, const Send
 }
 
 std::vector<Received> Manager::take(const std::string& queue, core::PropertyForm form) {
-    core::Session session(*manager_, {.principal = {"app"}});
+    core::Session session(manager_->sessionServices(), {.principal = {"app"}});
     core::Handle& handle = open(session, queue, wire::openOption::inputShared);
     session.requireGet(handle, false, false);
     std::vector<Received> all;

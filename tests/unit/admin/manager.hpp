@@ -1,8 +1,9 @@
 #pragma once
 
 #include <admin/administrator.hpp>
-#include <core/session.hpp>
+#include <core/sessions/session.hpp>
 #include <network/no_carrier.hpp>
+#include <queued/queued_interface.hpp>
 
 #include <QTemporaryDir>
 
@@ -30,7 +31,7 @@ struct Received {
 /// Has no sockets: it remembers what it was told.
 struct RecordingHost final : admin::Host {
     void startListener(const core::Definition& listener) override {
-        listeners[listener.name] = listener.number("PORT");
+        listeners[listener.name] = listener.number(core::Attr::PORT);
     }
     void stopListener(std::string_view name) override { listeners.erase(std::string(name)); }
     std::optional<std::uint16_t> listenerPort(std::string_view name) const override;
@@ -90,6 +91,7 @@ private:
     std::uint64_t runs_ = 0;
     std::unique_ptr<core::Store> store_;
     std::optional<core::QueueManager> manager_;
+    std::optional<queued::QueuedInterface> queued_;
     network::NoCarrier carrier_;
     std::optional<network::Network> network_;
     std::optional<admin::Administrator> administrator_;

@@ -15,7 +15,7 @@ class RolloutTest : public QObject {
         session.identify({"key", "c"});
         session.subscribe({.wanted = {core::ObjectKind::Subscription,
                                       "S",
-                                      {{"TOPICSTR", "t"}, {"DESTCLAS", "MANAGED"}, {"SELECTOR", selector}}},
+                                      {{Attr::TOPICSTR, "t"}, {Attr::DESTCLAS, "MANAGED"}, {Attr::SELECTOR, selector}}},
                            .mayCreate = true,
                            .mayResume = true,
                            .mayAlter = true,

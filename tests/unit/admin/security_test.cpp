@@ -2,7 +2,7 @@
 
 #include "manager.hpp"
 
-#include <core/entrance.hpp>
+#include <core/security/admission_rules.hpp>
 #include <match/name_pattern.hpp>
 
 #include <QFile>
@@ -21,7 +21,7 @@ constexpr const char* loginsOn = "ALTER QMGR CONNAUTH(SYSTEM.DEFAULT.AUTHINFO.ID
 std::string verdict(Manager& m, core::Applicant applicant) {
     applicant.address = applicant.address.empty() ? "10.1.2.3" : applicant.address;
     try {
-        const core::Principal principal = core::admit(m.core(), applicant);
+        const core::Principal principal = m.core().admissionRules().admit(applicant);
         return principal.isUnrestricted ? "*" : principal.user;
     } catch (const core::Refusal& refusal) {
         m.refusal = refusal.what();
@@ -116,7 +116,7 @@ SET AUTHREC PROFILE('PAY.**') OBJTYPE(QUEUE) GROUP('g') AUTHADD(BROWSE))");
         VERIFY_HAS(m.refusal, "of an administrator");
 
         m.script("ALTER QMGR CONNAUTH(MISSING)");
-        QVERIFY(core::isAuthenticationOn(m.core()));
+        QVERIFY(m.core().admissionRules().isAuthenticationOn());
         QCOMPARE(verdict(m, claiming("ann")), "-");
     }
 

@@ -1,6 +1,6 @@
 #include "fixture.hpp"
 
-#include <core/deferred_puts.hpp>
+#include <queued/deferred_puts.hpp>
 
 #include <QTest>
 
@@ -324,7 +324,7 @@ private slots:
         m.turn();
         QCOMPARE(m.depth("REPLY"), 2);
         // The batch with their effects never reaches the disk.
-        m.core().context().journal.take();
+        m.core().journal().take();
         m.restart();
         QCOMPARE(m.depth("REPLY") + m.depth("S1"), 0);
         QCOMPARE(m.subscriptions(), 1U);
@@ -339,12 +339,12 @@ private slots:
     void noReplyIsSeenBeforeItsRegistrationIsStored() {
         Queued m;
         m.header.persistence = wire::persistence::no;
-        core::Journal& journal = m.core().context().journal;
+        core::Journal& journal = m.core().journal();
         journal.take();
         m.leave(control, withFolders({psc("RegSub;Topic=a;QName=S1")}));
         m.turn();
         QVERIFY(journal.hasChanges());
-        QCOMPARE(m.core().objects().localQueue("REPLY")->backlog().from(0)->second.message->batch, journal.latest());
+        QCOMPARE(m.core().queues().find("REPLY")->backlog().from(0)->second.message->batch, journal.latest());
     }
 
     void aDeferredCommandWaitsForItsReleaseOrARestart() {
@@ -352,7 +352,7 @@ private slots:
         QCOMPARE(m.ask("RegSub;Topic=a;QName=S1"), "ok");
         {
             core::Session& session = m.connect();
-            core::DeferredPuts deferred(m.core());
+            queued::DeferredPuts deferred(m.core());
             const auto defer = [&](const std::string& body, const std::string& queue = stream) {
                 wire::Descriptor descriptor = m.header;
                 deferred.add(session, m.open(session, queue, wire::openOption::output), descriptor, 0,

@@ -245,7 +245,7 @@ private slots:
         m.ask("RegSub;Topic=a;QName=S3");
         m.change("DEFINE QLOCAL(S3)");
         m.enforce();
-        QCOMPARE(m.core().moveMessages({"mqm"}, "DLQ", control, {}), 1U);
+        QCOMPARE(m.core().messageCommands().move({"mqm"}, "DLQ", control, {}), 1U);
         m.turn();
         QCOMPARE(m.subscriptions(), 1U);
     }

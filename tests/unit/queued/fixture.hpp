@@ -36,7 +36,7 @@ public:
 
     /// Puts it, and gives the queue manager no turn.
     void leave(const std::string& queue, const std::string& data) {
-        core::Session session(core(), {.principal = {user}});
+        core::Session session(core().sessionServices(), {.principal = {user}});
         sent = header;
         session.put(open(session, queue, wire::openOption::output), sent, {.options = putOptions}, data);
     }
@@ -87,12 +87,12 @@ public:
     /// From here on authority records count.
     void enforce() {
         enforces_ = true;
-        core().setAuthority(&core().security());
+        core().authorizer().setAuthority(&core().security());
     }
     std::vector<Received> takeAll(const std::string& queue) {
-        core().setAuthority(nullptr);
+        core().authorizer().setAuthority(nullptr);
         std::vector<Received> all = take(queue);
-        core().setAuthority(enforces_ ? &core().security() : nullptr);
+        core().authorizer().setAuthority(enforces_ ? &core().security() : nullptr);
         return all;
     }
     /// As the queue manager itself.

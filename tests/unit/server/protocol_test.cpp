@@ -138,7 +138,7 @@ private:
     void onEnd(const std::string& fault) override { events.push_back("end: " + fault); }
 
     const core::Definition channel_{
-        core::ObjectKind::Channel, "APP", {{"HBINT", "300"}, {"SHARECNV", "10"}, {"MAXMSGL", "2000000"}}};
+        core::ObjectKind::Channel, "APP", {{Attr::HBINT, "300"}, {Attr::SHARECNV, "10"}, {Attr::MAXMSGL, "2000000"}}};
     const core::Definition manager_{core::ObjectKind::QueueManager, "QM1", {}};
     std::string output_;
     core::Millis now_ = 0;

@@ -41,7 +41,7 @@ int permissionsOf(const std::string& path) {
 
 auto fieldsOf(const core::StoredEntry& e) {
     return std::tie(e.queue, e.sequence, e.body, e.size, e.priority, e.expiresAt, e.deliverAt, e.groupKey,
-                    e.correlationKey, e.backouts, e.failures, e.stamp);
+                    e.correlationKey, e.backouts, e.failures, e.envelope);
 }
 
 Ids exceptEveryHundredth(Ids ids) {

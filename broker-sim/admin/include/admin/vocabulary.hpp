@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/attributes.hpp"
+#include "core/objects/attributes.hpp"
 
 /// What a program needs to know to write MQSC for its user.
 namespace orchard::admin {

@@ -39,9 +39,10 @@ std::vector<Definition> namedRecords(const Request& request) {
     std::vector<Definition> records;
     for (const std::string_view entityType : entityTypes) {
         for (const std::string& entity : itemsOf(request.option(entityType))) {
-            records.push_back({core::ObjectKind::AuthorityRecord,
-                               profile,
-                               {{"OBJTYPE", objectType}, {"ENTTYPE", std::string(entityType)}, {"ENTITY", entity}}});
+            records.push_back(
+                {core::ObjectKind::AuthorityRecord,
+                 profile,
+                 {{Attr::OBJTYPE, objectType}, {Attr::ENTTYPE, std::string(entityType)}, {Attr::ENTITY, entity}}});
             core::requireSound(records.back());
         }
     }
@@ -59,7 +60,7 @@ void addNotices(const Job& job, Reply& reply) {
                 notice(NoEffect, std::string(inert) + " is stored and displayed, but has no effect."));
         }
     }
-    if (job.manager.objects().queueManager().text("CONNAUTH").empty()) {
+    if (job.manager.objects().queueManager().text(Attr::CONNAUTH).empty()) {
         reply.records.push_back(notice(NoEffect, "While CONNAUTH is blank, a client without a login or MCAUSER may "
                                                  "still do everything."));
     }
@@ -79,12 +80,12 @@ Reply setRecord(const Job& job) {
     for (Definition& record : namedRecords(request)) {
         const Definition* before = security.find(record);
         const Words held =
-            itemsOf(before != nullptr && !before->is("AUTHLIST", "NONE") ? before->text("AUTHLIST") : "");
+            itemsOf(before != nullptr && !before->is(Attr::AUTHLIST, "NONE") ? before->text(Attr::AUTHLIST) : "");
         std::set<std::string> list(added.begin(), added.end());
         std::ranges::set_difference(held, removed, std::inserter(list, list.end()));
         std::erase_if(list,
                       [&](const std::string& each) { return !startsAnew && std::ranges::count(removed, each) > 0; });
-        record.set("AUTHLIST", list.empty() ? "NONE" : core::listOf({list.begin(), list.end()}));
+        record.set(Attr::AUTHLIST, list.empty() ? "NONE" : core::listOf({list.begin(), list.end()}));
         security.set(job.principal, std::move(record));
     }
     Reply reply = success(8862, "Orchard authority record set.");
@@ -97,7 +98,7 @@ Reply removeRecord(const Job& job) {
     const std::vector<Definition> records = namedRecords(job.request);
     for (const Definition& record : records) {
         if (job.manager.security().find(record) == nullptr && !job.request.says("IGNSTATE")) {
-            throw notFound("authority record", fmt::format("{} of {}", record.name, record.text("ENTITY")));
+            throw notFound("authority record", fmt::format("{} of {}", record.name, record.text(Attr::ENTITY)));
         }
     }
     for (const Definition& record : records) {
@@ -115,7 +116,7 @@ bool isOfWantedEntity(const Job& job, const Definition& record) {
         }
     }
     return (users.empty() && groups.empty()) ||
-           std::ranges::count(record.is("ENTTYPE", "GROUP") ? groups : users, record.text("ENTITY")) > 0;
+           std::ranges::count(record.is(Attr::ENTTYPE, "GROUP") ? groups : users, record.text(Attr::ENTITY)) > 0;
 }
 
 Reply displayRecords(const Job& job) {
@@ -126,9 +127,12 @@ Reply displayRecords(const Job& job) {
         const std::string_view profile = request.option("PROFILE", record->name);
         const bool covers = profile == record->name || request.option("OBJTYPE") == "QMGR" ||
                             (request.option("MATCH") != "EXACT" && core::matchesProfile(record->name, profile));
-        if (covers && record->is("OBJTYPE", request.option("OBJTYPE", record->text("OBJTYPE"))) &&
+        if (covers && record->is(Attr::OBJTYPE, request.option("OBJTYPE", record->text(Attr::OBJTYPE))) &&
             isOfWantedEntity(job, *record)) {
-            Row row(record->attributes.begin(), record->attributes.end());
+            Row row;
+            for (const auto& [attribute, value] : record->attributes) {
+                row[nameOf(attribute)] = value;
+            }
             row["PROFILE"] = record->name;
             listing.add(row);
         }

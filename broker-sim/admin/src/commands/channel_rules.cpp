@@ -19,26 +19,26 @@ using core::itemsOf;
 struct RuleType {
     std::string_view name;
     /// What a rule of this type is about, which it must be given.
-    std::string_view subject;
+    Attr subject;
     std::string_view otherParameters;
 };
 
 constexpr RuleType ruleTypes[] = {
-    {"BLOCKUSER", "USERLIST", "WARN,DESCR,CUSTOM"},
-    {"BLOCKADDR", "ADDRLIST", "WARN,DESCR,CUSTOM"},
-    {"ADDRESSMAP", "ADDRESS", "USERSRC,MCAUSER,CHCKCLNT,WARN,DESCR,CUSTOM"},
-    {"USERMAP", "CLNTUSER", "ADDRESS,USERSRC,MCAUSER,CHCKCLNT,WARN,DESCR,CUSTOM"},
-    {"QMGRMAP", "QMNAME", "ADDRESS,USERSRC,MCAUSER,WARN,DESCR,CUSTOM"},
-    {"SSLPEERMAP", "SSLPEER", "SSLCERTI,ADDRESS,USERSRC,MCAUSER,CHCKCLNT,WARN,DESCR,CUSTOM"},
+    {"BLOCKUSER", Attr::USERLIST, "WARN,DESCR,CUSTOM"},
+    {"BLOCKADDR", Attr::ADDRLIST, "WARN,DESCR,CUSTOM"},
+    {"ADDRESSMAP", Attr::ADDRESS, "USERSRC,MCAUSER,CHCKCLNT,WARN,DESCR,CUSTOM"},
+    {"USERMAP", Attr::CLNTUSER, "ADDRESS,USERSRC,MCAUSER,CHCKCLNT,WARN,DESCR,CUSTOM"},
+    {"QMGRMAP", Attr::QMNAME, "ADDRESS,USERSRC,MCAUSER,WARN,DESCR,CUSTOM"},
+    {"SSLPEERMAP", Attr::SSLPEER, "SSLCERTI,ADDRESS,USERSRC,MCAUSER,CHCKCLNT,WARN,DESCR,CUSTOM"},
 };
 
 const RuleType& ruleTypeOf(const Definition& rule) {
-    return *std::ranges::find(ruleTypes, rule.text("TYPE"), &RuleType::name);
+    return *std::ranges::find(ruleTypes, rule.text(Attr::TYPE), &RuleType::name);
 }
 
-/// The attribute that holds what a BLOCKUSER or BLOCKADDR rule blocks. Empty for a mapping rule.
-std::string_view blockListOf(const Definition& rule) {
-    return rule.text("TYPE").starts_with("BLOCK") ? ruleTypeOf(rule).subject : "";
+/// Such a rule has a list of what it blocks as its subject. The others are mappings.
+bool isBlockList(const Definition& rule) {
+    return rule.text(Attr::TYPE).starts_with("BLOCK");
 }
 
 void requireFittingParameters(const Request& request, const Definition& rule) {
@@ -50,17 +50,17 @@ void requireFittingParameters(const Request& request, const Definition& rule) {
         }
     }
     if (rule.text(type.subject).empty() && request.option("ACTION") != "REMOVEALL") {
-        throw misuse(fmt::format("{} needs {}", label, type.subject));
+        throw misuse(fmt::format("{} needs {}", label, nameOf(type.subject)));
     }
 }
 
 core::Refusal noSuchRule(const Definition& rule) {
-    return notFound("channel authentication record", fmt::format("{} of TYPE({})", rule.name, rule.text("TYPE")));
+    return notFound("channel authentication record", fmt::format("{} of TYPE({})", rule.name, rule.text(Attr::TYPE)));
 }
 
 /// The existing rule with the command's items added to its list, or taken from it.
 Definition withChangedList(const Job& job, const Definition& existing, bool adds) {
-    const std::string_view attribute = blockListOf(existing);
+    const Attr attribute = ruleTypeOf(existing).subject;
     Definition rule = existing;
     applyAttributes(job.request, rule);
     std::vector<std::string> items = itemsOf(existing.text(attribute));
@@ -69,7 +69,7 @@ Definition withChangedList(const Job& job, const Definition& existing, bool adds
         if (adds) {
             items.push_back(item);
         } else if (!wasThere) {
-            throw core::Refusal(core::Reason::UnknownObjectName, fmt::format("{} is not in {}", item, attribute));
+            throw core::Refusal(core::Reason::UnknownObjectName, "{} is not in {}", item, nameOf(attribute));
         }
     }
     rule.set(attribute, core::listOf(items));
@@ -78,7 +78,7 @@ Definition withChangedList(const Job& job, const Definition& existing, bool adds
 
 void removeAll(const Job& job, const Definition& like) {
     for (const Definition* rule : job.manager.security().list(core::ObjectKind::ChannelRule)) {
-        if (rule->name == like.name && rule->is("TYPE", like.text("TYPE"))) {
+        if (rule->name == like.name && rule->is(Attr::TYPE, like.text(Attr::TYPE))) {
             job.manager.security().remove(job.principal, *rule);
         }
     }
@@ -92,7 +92,7 @@ Reply setRule(const Job& job) {
     requireFittingParameters(job.request, rule);
     const Definition* existing = security.find(rule);
     const std::string_view action = job.request.option("ACTION", "ADD");
-    const bool isList = !blockListOf(rule).empty();
+    const bool isList = isBlockList(rule);
     if (action == "REMOVEALL") {
         removeAll(job, rule);
     } else if (action == "REMOVE" && existing == nullptr) {
@@ -101,7 +101,8 @@ Reply setRule(const Job& job) {
         security.set(job.principal, std::move(rule));
     } else if (isList) {
         rule = withChangedList(job, *existing, action == "ADD");
-        rule.text(blockListOf(rule)).empty() ? security.remove(job.principal, rule) : security.set(job.principal, rule);
+        rule.text(ruleTypeOf(rule).subject).empty() ? security.remove(job.principal, rule)
+                                                    : security.set(job.principal, rule);
     } else if (action == "REMOVE") {
         security.remove(job.principal, rule);
     } else if (job.onExisting == OnExisting::Skip) {
@@ -111,7 +112,7 @@ Reply setRule(const Job& job) {
                             "The channel authentication record already exists; add ACTION(REPLACE)");
     }
     Reply reply = success(8877, "Orchard channel authentication record set.");
-    if (!job.manager.objects().queueManager().is("CHLAUTH", "ENABLED")) {
+    if (!job.manager.objects().queueManager().is(Attr::CHLAUTH, "ENABLED")) {
         reply.records.push_back(notice(NoEffect, "It has no effect until ALTER QMGR CHLAUTH(ENABLED)."));
     }
     return reply;
@@ -125,7 +126,7 @@ Reply displayRules(const Job& job) {
     for (const Definition* rule : job.manager.security().list(core::ObjectKind::ChannelRule)) {
         const bool isNamed = job.name() == rule->name || (match != "EXACT" && matchesGeneric(job.name(), rule->name)) ||
                              (match == "ALL" && core::matchesChannelProfile(rule->name, job.name()));
-        if (isNamed && (type == "ALL" || rule->is("TYPE", type))) {
+        if (isNamed && (type == "ALL" || rule->is(Attr::TYPE, type))) {
             const std::vector<std::string> parameters = parametersOf(*rule);
             Row row = attributesRow(*rule);
             std::erase_if(row, [&](const auto& item) {
@@ -142,7 +143,7 @@ Reply displayRules(const Job& job) {
 } // namespace
 
 std::vector<std::string> parametersOf(const Definition& rule) {
-    return itemsOf(std::string(ruleTypeOf(rule).subject) + ',' + std::string(ruleTypeOf(rule).otherParameters));
+    return itemsOf(fmt::format("{},{}", nameOf(ruleTypeOf(rule).subject), ruleTypeOf(rule).otherParameters));
 }
 
 void addChannelRuleCommands(std::vector<Form>& forms) {

@@ -16,9 +16,8 @@ using core::ObjectKind;
 network::ChannelControl& controlOf(const Job& job) {
     if (!isBetweenManagers(job)) {
         job.authorize(core::Right::Control, ObjectKind::Channel, job.name());
-        throw core::Refusal(
-            core::Reason::ObjectTypeError,
-            fmt::format("Channel {} is for clients", requireObject(job, ObjectKind::Channel, job.name()).name));
+        throw core::Refusal(core::Reason::ObjectTypeError, "Channel {} is for clients",
+                            requireObject(job, ObjectKind::Channel, job.name()).name);
     }
     return job.network.channels();
 }
@@ -30,7 +29,7 @@ std::optional<std::int32_t> numberOption(const Job& job, std::string_view name) 
 
 Reply pingChannel(const Job& job) {
     const auto report = [name = job.name(), later = job.later,
-                         &log = job.manager.context().log](const std::optional<std::string>& fault) {
+                         &log = job.manager.env().log](const std::optional<std::string>& fault) {
         const std::string text = fmt::format("Ping of channel {}{}", name, fault ? " failed: " + *fault : " complete");
         if (later) {
             later(fault ? failure({core::Reason::ChannelNotAvailable, text}) : success(8020, text + '.'));
@@ -64,7 +63,7 @@ Reply resolve(const Job& job) {
 
 bool isBetweenManagers(const Job& job) {
     const core::Definition* defined = job.manager.objects().find(ObjectKind::Channel, job.name());
-    if (defined != nullptr ? defined->is("CHLTYPE", "SVRCONN") : !job.network.channels().has(job.name())) {
+    if (defined != nullptr ? defined->is(Attr::CHLTYPE, "SVRCONN") : !job.network.channels().has(job.name())) {
         return false;
     }
     job.authorize(core::Right::Control, ObjectKind::Channel, job.name());

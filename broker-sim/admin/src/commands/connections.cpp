@@ -74,7 +74,7 @@ Row handleRow(Row row, const core::Handle& handle, const Owners& owners) {
         }
     }
     const core::Subscription* subscription = handle.subscription.get();
-    row["OBJNAME"] = subscription != nullptr ? subscription->definition().text("TOPICOBJ") : handle.name;
+    row["OBJNAME"] = subscription != nullptr ? subscription->definition().text(Attr::TOPICOBJ) : handle.name;
     row["OBJTYPE"] = core::isQueue(handle.kind) ? "QUEUE" : handle.kind == ObjectKind::QueueManager ? "QMGR" : "TOPIC";
     row["OPENOPTS"] = api::joined(options, ",");
     if (!handle.topic.empty()) {
@@ -87,7 +87,7 @@ Row handleRow(Row row, const core::Handle& handle, const Owners& owners) {
     if (subscription != nullptr) {
         row["TOPICSTR"] = subscription->settings().topic;
         row["SUBNAME"] = subscription->definition().name;
-        row["SUBID"] = subscription->definition().text("SUBID");
+        row["SUBID"] = subscription->definition().text(Attr::SUBID);
         row["DEST"] = subscription->settings().queue;
     }
     return row;

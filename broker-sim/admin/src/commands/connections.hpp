@@ -1,7 +1,7 @@
 #pragma once
 
 #include "commands/listing.hpp"
-#include "core/session.hpp"
+#include "core/sessions/session.hpp"
 
 namespace orchard::admin {
 

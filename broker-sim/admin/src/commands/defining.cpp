@@ -12,8 +12,7 @@ using core::Right;
 
 void requireStopped(const Job& job, const ObjectType& type) {
     if (type.kind == ObjectKind::Listener && job.host.listenerPort(job.name())) {
-        throw core::Refusal(core::Reason::ObjectInUse,
-                            fmt::format("Listener {} is running; stop it first", job.name()));
+        throw core::Refusal(core::Reason::ObjectInUse, "Listener {} is running; stop it first", job.name());
     }
 }
 
@@ -80,13 +79,12 @@ Reply defineObject(const Job& job, const ObjectType& type) {
         if (job.onExisting == OnExisting::Skip) {
             return skippedAsExisting(type, job.name());
         }
-        throw core::Refusal(
-            core::Reason::ObjectAlreadyExists,
-            fmt::format("Orchard {} {} already exists; add REPLACE, or use ALTER", type.noun, job.name()));
+        throw core::Refusal(core::Reason::ObjectAlreadyExists,
+                            "Orchard {} {} already exists; add REPLACE, or use ALTER", type.noun, job.name());
     }
     core::Definition definition = templateFor(job, type);
     applyAttributes(job.request, definition);
-    job.manager.objects().define(job.principal, std::move(definition), replaces);
+    job.manager.objectCommands().define(job.principal, std::move(definition), replaces);
     return confirmation(job, type, type.created, "created");
 }
 
@@ -95,7 +93,7 @@ Reply alterObject(const Job& job, const ObjectType& type) {
     job.authorize(Right::Change, type.kind, name);
     core::Definition definition = requireObject(job, type.kind, name);
     applyAttributes(job.request, definition);
-    job.manager.objects().define(job.principal, std::move(definition), true);
+    job.manager.objectCommands().define(job.principal, std::move(definition), true);
     return confirmation(job, type, type.changed, "changed");
 }
 
@@ -107,8 +105,8 @@ Reply deleteObject(const Job& job, const ObjectType& type) {
     requireObject(job, type.kind, job.name());
     requireStopped(job, type);
     const std::size_t messages =
-        type.kind == ObjectKind::LocalQueue ? job.manager.objects().localQueue(job.name())->status().depth : 0;
-    job.manager.objects().remove(job.principal, type.kind, job.name(), job.request.says("PURGE"));
+        type.kind == ObjectKind::LocalQueue ? job.manager.queues().find(job.name())->status().depth : 0;
+    job.manager.objectCommands().remove(job.principal, type.kind, job.name(), job.request.says("PURGE"));
     if (job.request.option("AUTHREC") != "NO") {
         job.manager.security().forgetObject(type.kind, job.name());
     }

@@ -22,12 +22,12 @@ Row rowOf(const Job& job, const core::Definition& definition) {
         row["TYPE"] = type.word;
     }
     if (type.kind == ObjectKind::LocalQueue) {
-        const core::QueueStatus& status = job.manager.objects().localQueue(definition.name)->status();
+        const core::QueueStatus& status = job.manager.queues().find(definition.name)->status();
         row["CURDEPTH"] = std::to_string(status.depth);
         row["IPPROCS"] = std::to_string(status.inputHandles);
         row["OPPROCS"] = std::to_string(status.outputHandles);
     } else if (type.kind == ObjectKind::Namelist) {
-        row["NAMCOUNT"] = std::to_string(api::split(definition.text("NAMES"), ",").size());
+        row["NAMCOUNT"] = std::to_string(api::split(definition.text(Attr::NAMES), ",").size());
     }
     return row;
 }

@@ -18,7 +18,7 @@ using core::ValueType;
 constexpr std::string_view nextLine = " +\n   ";
 
 std::string parameterFor(const core::Attribute& attribute, std::string_view value) {
-    const std::string name(attribute.name);
+    const std::string name(attribute.name());
     switch (attribute.domain.type) {
     case ValueType::Flag:
         return value == "YES" ? name : "NO" + name;
@@ -43,7 +43,8 @@ std::string opening(std::string_view verb, const Definition& object) {
 
 class Dump {
 public:
-    explicit Dump(const Job& job) : job_(job), objects_(job.manager.objects()) {}
+    explicit Dump(const Job& job)
+        : job_(job), objects_(job.manager.objects()), topicObjects_(job.manager.topicObjects()) {}
 
     Reply write() {
         job_.authorizeOnManager(core::Right::Display);
@@ -72,7 +73,7 @@ private:
     void writeObjects(const ObjectType& type) {
         std::vector<const Definition*> objects = objects_.list(type.kind);
         std::ranges::stable_partition(objects, [&](const Definition* each) {
-            return each->name == defaultObjectOf(type, each->text("CHLTYPE"));
+            return each->name == defaultObjectOf(type, each->text(Attr::CHLTYPE));
         });
         for (const Definition& shipped : core::systemObjects()) {
             if (const Definition* now = objects_.find(shipped.kind, shipped.name);
@@ -82,8 +83,8 @@ private:
             }
         }
         for (const Definition* object : objects) {
-            const bool isTransient = object->is("_MANAGED", "YES") || !object->text("_ASIDE").empty() ||
-                                     (type.kind == ObjectKind::LocalQueue && object->is("DEFTYPE", "TEMPDYN"));
+            const bool isTransient = object->state.isManaged || !object->state.setAside.empty() ||
+                                     (type.kind == ObjectKind::LocalQueue && object->is(Attr::DEFTYPE, "TEMPDYN"));
             if (!isTransient) {
                 const auto relaxed = relaxed_.find({type.kind, object->name});
                 define(relaxed != relaxed_.end() ? relaxed->second : *object);
@@ -95,13 +96,13 @@ private:
         job_.authorize(core::Right::Display, object.kind, object.name);
         const bool isManager = object.kind == ObjectKind::QueueManager;
         const Definition* defaults =
-            objects_.find(object.kind, defaultObjectOf(typeOf(object.kind), object.text("CHLTYPE")));
+            objects_.find(object.kind, defaultObjectOf(typeOf(object.kind), object.text(Attr::CHLTYPE)));
         const bool isInFull = defaults == nullptr || defaults->name == object.name;
         std::string text = opening(isManager ? "ALTER" : "DEFINE", object);
         for (const core::Attribute* attribute : core::attributesOf(object.kind)) {
-            const std::string_view value = object.text(attribute->name);
+            const std::string_view value = object.text(attribute->id);
             const bool isNoise =
-                !isInFull && attribute->effect == core::Effect::None && value == defaults->text(attribute->name);
+                !isInFull && attribute->effect == core::Effect::None && value == defaults->text(attribute->id);
             if (attribute->access != core::Access::ReadOnly && attribute->appliesTo(object) && !isNoise) {
                 text.append(nextLine).append(parameterFor(*attribute, value));
             }
@@ -120,11 +121,11 @@ private:
                             parameters(*rule, {"TYPE"}), parameters(*rule, parametersOf(*rule)), nextLine));
         }
         for (const Definition* record : security.list(ObjectKind::AuthorityRecord)) {
-            const auto text = [record](std::string_view attribute) { return std::string(record->text(attribute)); };
+            const auto text = [record](Attr attribute) { return std::string(record->text(attribute)); };
             add(api::joined(
-                {fmt::format("SET AUTHREC PROFILE({}) OBJTYPE({})", admin::quoted(record->name), text("OBJTYPE")),
-                 text("ENTTYPE") + '(' + admin::quoted(text("ENTITY")) + ')',
-                 fmt::format("AUTHRMV(ALL) AUTHADD({})", text("AUTHLIST"))},
+                {fmt::format("SET AUTHREC PROFILE({}) OBJTYPE({})", admin::quoted(record->name), text(Attr::OBJTYPE)),
+                 text(Attr::ENTTYPE) + '(' + admin::quoted(text(Attr::ENTITY)) + ')',
+                 fmt::format("AUTHRMV(ALL) AUTHADD({})", text(Attr::AUTHLIST))},
                 nextLine));
         }
     }
@@ -132,7 +133,8 @@ private:
     static std::string parameters(const Definition& object, const std::vector<std::string>& names) {
         std::string text;
         for (const std::string& name : names) {
-            text.append(nextLine).append(parameterFor(*core::findAttribute(object.kind, name), object.text(name)));
+            const core::Attribute& attribute = *core::findAttribute(object.kind, name);
+            text.append(nextLine).append(parameterFor(attribute, object.text(attribute.id)));
         }
         return text;
     }
@@ -140,7 +142,7 @@ private:
     std::vector<Definition> prepareSubscriptions() {
         std::vector<Definition> definitions;
         for (const auto& [id, subscription] : job_.manager.subscriptions().all()) {
-            if (subscription->definition().is("SUBTYPE", "ADMIN")) {
+            if (subscription->definition().is(Attr::SUBTYPE, "ADMIN")) {
                 definitions.push_back(loadable(*subscription));
             }
         }
@@ -152,16 +154,16 @@ private:
     Definition loadable(const core::Subscription& subscription) {
         const core::SubscriptionSettings& settings = subscription.settings();
         Definition definition = subscription.definition();
-        relax(objects_.queueManager(), "PSMODE", "DISABLED", "ENABLED");
+        relax(objects_.queueManager(), Attr::PSMODE, "DISABLED", "ENABLED");
         const core::TopicNode& node = job_.manager.topics().nearest(api::joined(settings.pattern.stem(), "/"));
-        relaxTopic(node, "SUB", "DISABLED", "ENABLED");
-        relaxTopic(node, "DURSUB", "NO", "YES");
+        relaxTopic(node, Attr::SUB, "DISABLED", "ENABLED");
+        relaxTopic(node, Attr::DURSUB, "NO", "YES");
         if (!stillNamesItsTopic(subscription)) {
-            definition.set("TOPICOBJ", "");
-            definition.set("TOPICSTR", settings.topic);
+            definition.set(Attr::TOPICOBJ, "");
+            definition.set(Attr::TOPICSTR, settings.topic);
         }
         if (settings.managed) {
-            definition.set("DEST", "");
+            definition.set(Attr::DEST, "");
         } else if (objects_.find(ObjectKind::LocalQueue, settings.queue) == nullptr &&
                    (settings.manager.empty() || settings.manager == job_.manager.name())) {
             const Definition queue{ObjectKind::LocalQueue, settings.queue, {}};
@@ -175,31 +177,30 @@ private:
     bool stillNamesItsTopic(const core::Subscription& subscription) const {
         const Definition& definition = subscription.definition();
         try {
-            return objects_.wholeTopic(definition.text("TOPICOBJ"), definition.text("TOPICSTR")) ==
+            return topicObjects_.wholeTopic(definition.text(Attr::TOPICOBJ), definition.text(Attr::TOPICSTR)) ==
                    subscription.settings().topic;
         } catch (const core::Refusal&) {
             return false;
         }
     }
 
-    void relaxTopic(const core::TopicNode& node, const std::string& attribute, const std::string& forbids,
-                    std::string_view allows) {
+    void relaxTopic(const core::TopicNode& node, Attr attribute, const std::string& forbids, std::string_view allows) {
         if (const Definition* source =
                 objects_.find(ObjectKind::Topic, core::TopicTree::resolve(node, attribute).source)) {
             relax(*source, attribute, forbids, allows);
         }
     }
 
-    void relax(const Definition& object, const std::string& attribute, const std::string& forbids,
-               std::string_view allows) {
+    void relax(const Definition& object, Attr attribute, const std::string& forbids, std::string_view allows) {
         if (object.is(attribute, forbids)) {
             relaxed_.try_emplace({object.kind, object.name}, object).first->second.set(attribute, allows);
-            afterwards_.insert(opening("ALTER", object) + ' ' + attribute + '(' + forbids + ')');
+            afterwards_.insert(fmt::format("{} {}({})", opening("ALTER", object), nameOf(attribute), forbids));
         }
     }
 
     const Job& job_;
     const core::Objects& objects_;
+    const core::TopicObjects& topicObjects_;
     std::map<Key, Definition> relaxed_;
     std::set<std::string> afterwards_;
     Reply reply_;

@@ -21,7 +21,7 @@ struct Job {
     /// Empty for a command that has none.
     std::string name() const { return request.name.value_or(""); }
     void authorize(core::Right right, core::ObjectKind kind, std::string_view object) const {
-        manager.authorize(principal, right, kind, object);
+        manager.authorizer().require(principal, right, kind, object);
     }
     void authorizeOnManager(core::Right right) const {
         authorize(right, core::ObjectKind::QueueManager, manager.name());

@@ -1,6 +1,6 @@
 #include "commands/listing.hpp"
 
-#include "core/local_time.hpp"
+#include "core/base/clock.hpp"
 
 #include <fmt/core.h>
 
@@ -85,8 +85,8 @@ std::vector<Heading> withAttributes(std::vector<Heading> headings, const std::ve
     const auto given = static_cast<std::ptrdiff_t>(headings.size());
     for (const core::ObjectKind kind : kinds) {
         for (const core::Attribute* attribute : core::attributesOf(kind)) {
-            if (std::ranges::find(headings, attribute->name, &Heading::name) == headings.end()) {
-                headings.push_back({attribute->name, attribute->domain});
+            if (std::ranges::find(headings, attribute->name(), &Heading::name) == headings.end()) {
+                headings.push_back({attribute->name(), attribute->domain});
             }
         }
     }
@@ -98,7 +98,7 @@ Row attributesRow(const core::Definition& definition) {
     Row row;
     for (const core::Attribute* attribute : core::attributesOf(definition.kind)) {
         if (attribute->appliesTo(definition)) {
-            row.emplace_hint(row.end(), attribute->name, definition.text(attribute->name));
+            row.emplace_hint(row.end(), attribute->name(), definition.text(attribute->id));
         }
     }
     return row;

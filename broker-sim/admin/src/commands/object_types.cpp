@@ -1,6 +1,6 @@
 #include "commands/object_types.hpp"
 
-#include "core/routes.hpp"
+#include "core/queue_manager.hpp"
 #include "language/values.hpp"
 
 #include <api/text.hpp>
@@ -60,7 +60,8 @@ std::string_view defaultObjectOf(const ObjectType& type, std::string_view channe
     }
     return std::ranges::find_if(core::systemObjects(),
                                 [&](const core::Definition& shipped) {
-                                    return shipped.kind == ObjectKind::Channel && shipped.is("CHLTYPE", channelType);
+                                    return shipped.kind == ObjectKind::Channel &&
+                                           shipped.is(Attr::CHLTYPE, channelType);
                                 })
         ->name;
 }
@@ -75,8 +76,8 @@ const core::Definition& requireObject(const Job& job, core::ObjectKind kind, std
         throw notFound(typeOf(kind).noun, name);
     }
     if (found->kind != kind) {
-        throw core::Refusal(core::Reason::QTypeError, fmt::format("{} is a {}, not a {}", found->name,
-                                                                  typeOf(found->kind).word, typeOf(kind).word));
+        throw core::Refusal(core::Reason::QTypeError, "{} is a {}, not a {}", found->name, typeOf(found->kind).word,
+                            typeOf(kind).word);
     }
     return *found;
 }
@@ -95,14 +96,14 @@ void applyAttributes(const Request& request, core::Definition& definition) {
         if (core::findAttribute(definition.kind, name)->effect == core::Effect::Unsupported && !switchesOff(value)) {
             throw notYetSupported(fmt::format("{}({})", name, value));
         }
-        definition.set(name, value);
+        definition.set(core::findAttribute(definition.kind, name)->id, value);
     }
     for (const auto& [name, value] : request.attributes) {
         // MQ lets every type of channel have these two, so scripts state that they are off.
         const bool isOff = (name == "DISCINT" && value == "0") || (name == "COMPMSG" && value == "NONE");
         if (!core::findAttribute(definition.kind, name)->appliesTo(definition) && !isOff) {
-            throw core::Refusal(core::Reason::CommandFailed,
-                                fmt::format("{} does not go with CHLTYPE({})", name, definition.text("CHLTYPE")));
+            throw core::Refusal(core::Reason::CommandFailed, "{} does not go with CHLTYPE({})", name,
+                                definition.text(Attr::CHLTYPE));
         }
     }
 }
@@ -124,7 +125,7 @@ Reply confirmation(const Job& job, const ObjectType& type, int number, std::stri
     if (const auto named = request.attributes.find("BOQNAME");
         named != request.attributes.end() && !named->second.empty()) {
         try {
-            core::findTarget(job.manager, named->second, {});
+            job.manager.resolver().findTarget(named->second, {});
         } catch (const core::Refusal& refusal) {
             reply.records.push_back(
                 notice(Unusable, fmt::format("BOQNAME takes no messages yet: {}.", refusal.what())));

@@ -14,7 +14,7 @@ namespace openOption = wire::openOption;
 constexpr core::ObjectKind local = core::ObjectKind::LocalQueue;
 constexpr int statusNumber = 8450;
 
-Row queueRow(const core::Queue& queue, const core::Context& context) {
+Row queueRow(const core::Queue& queue, const core::Environment& env) {
     const core::QueueStatus& status = queue.status();
     const std::size_t uncommitted = status.held + status.uncommittedPuts;
     Row row{{"QUEUE", queue.name()},
@@ -29,7 +29,7 @@ Row queueRow(const core::Queue& queue, const core::Context& context) {
             {"FAILED", std::to_string(status.failedDeliveries)},
             {"RESTING", std::to_string(queue.restingCount())},
             {"SETASIDE", std::to_string(status.removed[core::Removal::SetAside])}};
-    setMoment(row, "LGETDATE", "LGETTIME", context.wallTime(status.lastGet));
+    setMoment(row, "LGETDATE", "LGETTIME", env.clock.wallTime(status.lastGet));
     setMoment(row, "LPUTDATE", "LPUTTIME", status.lastPut);
     return row;
 }
@@ -47,10 +47,10 @@ Reply displayQueues(const Job& job) {
     Listing listing(job, statusNumber, "queue status", job.request.isGeneric());
     for (const core::Definition* queue : job.manager.objects().list(local)) {
         if (matchesGeneric(*job.request.name, queue->name) && listing.mayShow(local, queue->name)) {
-            const std::shared_ptr<core::Queue> held = job.manager.objects().localQueue(queue->name);
-            Row row = queueRow(*held, job.manager.context());
+            const std::shared_ptr<core::Queue> held = job.manager.queues().find(queue->name);
+            Row row = queueRow(*held, job.manager.env());
             if (listing.needs("MSGAGE")) {
-                row["MSGAGE"] = oldestAge(*held, job.manager.context().wallNow());
+                row["MSGAGE"] = oldestAge(*held, job.manager.env().wallNow());
             }
             listing.add(row);
         }
@@ -91,14 +91,15 @@ Reply displayHandles(const Job& job) {
 Reply clear(const Job& job) {
     job.authorize(core::Right::Clear, local, job.name());
     requireObject(job, local, job.name());
-    return withDestroyed(success(8022, "Orchard queue cleared."), job.manager.clearQueue(job.principal, job.name()));
+    return withDestroyed(success(8022, "Orchard queue cleared."),
+                         job.manager.messageCommands().clear(job.principal, job.name()));
 }
 
 wire::Id idIn(const Request& request, const std::string& option) {
     const wire::Id id = wire::Id::from(wire::fromHex(request.option(option)).value_or(""));
     if (request.options.contains(option) && id.isZero()) {
-        throw core::Refusal(core::Reason::OptionsError,
-                            fmt::format("a {} of zeros would match every message; leave it out", option));
+        throw core::Refusal(core::Reason::OptionsError, "a {} of zeros would match every message; leave it out",
+                            option);
     }
     return id;
 }
@@ -110,8 +111,8 @@ core::Filter filterOf(const Request& request) {
 Reply replay(const Job& job) {
     job.authorize(core::Right::Get, local, job.name());
     requireObject(job, local, job.name());
-    const core::Replayed result =
-        core::replay(job.manager, job.principal, *job.manager.objects().localQueue(job.name()), filterOf(job.request));
+    const core::Replayed result = job.manager.messageCommands().replay(
+        job.principal, *job.manager.queues().find(job.name()), filterOf(job.request));
     Reply reply = success(Replayed, "Orchard messages replayed.");
     reply.records.front().fields = {{"REPLAYED", std::to_string(result.sent), FieldType::Number},
                                     {"LEFT", std::to_string(result.left), FieldType::Number}};
@@ -125,11 +126,10 @@ Reply move(const Job& job) {
     const std::string_view to = job.request.option("TOQLOCAL");
     job.authorize(core::Right::Put, local, to);
     requireObject(job, local, to);
-    if (job.request.option("TYPE") != "ADD" && job.manager.objects().localQueue(to)->status().depth > 0) {
-        throw core::Refusal(core::Reason::QNotEmpty,
-                            fmt::format("Queue {} is not empty; TYPE(ADD) adds to what it holds", to));
+    if (job.request.option("TYPE") != "ADD" && job.manager.queues().find(to)->status().depth > 0) {
+        throw core::Refusal(core::Reason::QNotEmpty, "Queue {} is not empty; TYPE(ADD) adds to what it holds", to);
     }
-    const std::size_t count = job.manager.moveMessages(job.principal, job.name(), to, filterOf(job.request));
+    const std::size_t count = job.manager.messageCommands().move(job.principal, job.name(), to, filterOf(job.request));
     Reply reply = success(Moved, "Orchard messages moved.");
     reply.records.front().fields = {{"MOVED", std::to_string(count), FieldType::Number}};
     return reply;

@@ -2,7 +2,7 @@
 
 #include "commands/defining.hpp"
 #include "commands/families.hpp"
-#include "core/session.hpp"
+#include "core/sessions/session.hpp"
 #include "language/values.hpp"
 
 #include <api/text.hpp>
@@ -55,14 +55,14 @@ Definition subscriptionTemplate(const Job& job) {
         return templateFor(job, typeOf(core::ObjectKind::Subscription));
     }
     const Definition& original = model->definition();
-    job.manager.authorizeSubscription(job.principal, Right::Display, model->settings());
+    job.manager.authorizer().requireSubscription(job.principal, Right::Display, model->settings());
     Definition copy = settableCopy(original, job.name());
-    copy.attributes.erase("SUBUSER");
-    if (original.text("DESTCORL") == original.text("SUBID")) {
-        copy.attributes.erase("DESTCORL");
+    copy.attributes.erase(Attr::SUBUSER);
+    if (original.text(Attr::DESTCORL) == original.text(Attr::SUBID)) {
+        copy.attributes.erase(Attr::DESTCORL);
     }
     if (model->settings().managed) {
-        copy.attributes.erase("DEST");
+        copy.attributes.erase(Attr::DEST);
     }
     return copy;
 }
@@ -79,18 +79,18 @@ Reply defineSubscription(const Job& job) {
     }
     Definition definition = subscriptionTemplate(job);
     applyAttributes(job.request, definition);
-    if (existing != nullptr && definition.text("TOPICOBJ").empty() &&
-        definition.text("TOPICSTR") == existing->settings().topic) {
+    if (existing != nullptr && definition.text(Attr::TOPICOBJ).empty() &&
+        definition.text(Attr::TOPICSTR) == existing->settings().topic) {
         // The full topic string names the same topic, so the subscription keeps its TOPICOBJ and TOPICSTR.
-        definition.set("TOPICOBJ", existing->definition().text("TOPICOBJ"));
-        definition.set("TOPICSTR", existing->definition().text("TOPICSTR"));
+        definition.set(Attr::TOPICOBJ, existing->definition().text(Attr::TOPICOBJ));
+        definition.set(Attr::TOPICSTR, existing->definition().text(Attr::TOPICSTR));
     }
     Reply reply = confirmation(job, type, type.created, "created");
-    if (definition.is("DESTCLAS", "MANAGED") && !definition.text("DEST").empty()) {
-        definition.set("DEST", "");
+    if (definition.is(Attr::DESTCLAS, "MANAGED") && !definition.text(Attr::DEST).empty()) {
+        definition.set(Attr::DEST, "");
         reply.records.push_back(notice(NoEffect, "DEST has no effect: with DESTCLAS(MANAGED) it has its own queue."));
     }
-    job.manager.subscriptions().define(job.principal, std::move(definition), replaces);
+    job.manager.subscriptionCommands().define(job.principal, std::move(definition), replaces);
     return reply;
 }
 
@@ -102,7 +102,7 @@ Reply alterSubscription(const Job& job) {
     core::Subscription& subscription = requireOne(job);
     Definition definition = subscription.definition();
     applyAttributes(job.request, definition);
-    job.manager.subscriptions().alter(job.principal, subscription, std::move(definition));
+    job.manager.subscriptionCommands().alter(job.principal, subscription, std::move(definition));
     return confirmation(job, type, type.changed, "changed");
 }
 
@@ -114,14 +114,15 @@ Reply removeSubscription(const Job& job) {
         return success(Skipped, noSubscription(job).what() + std::string("."));
     }
     return withDestroyed(success(typeOf(core::ObjectKind::Subscription).deleted, "Orchard subscription deleted."),
-                         job.manager.subscriptions().remove(job.principal, requireOne(job)));
+                         job.manager.subscriptionCommands().remove(job.principal, requireOne(job)));
 }
 
 bool passesOptions(const Request& request, const Definition& definition) {
     const std::string_view durable = request.option("DURABLE", "ALL");
     const std::string_view type = request.option("SUBTYPE", "USER");
-    return (durable == "ALL" || definition.is("DURABLE", durable)) &&
-           (type == "ALL" || (type == "USER" ? !definition.is("SUBTYPE", "PROXY") : definition.is("SUBTYPE", type)));
+    return (durable == "ALL" || definition.is(Attr::DURABLE, durable)) &&
+           (type == "ALL" ||
+            (type == "USER" ? !definition.is(Attr::SUBTYPE, "PROXY") : definition.is(Attr::SUBTYPE, type)));
 }
 
 /// By name, and then by id.
@@ -139,10 +140,10 @@ std::vector<const core::Subscription*> chosen(const Job& job) {
     std::erase_if(found, [&](const core::Subscription* each) {
         return !passesOptions(job.request, each->definition()) ||
                (job.request.isGeneric() &&
-                !job.manager.allowsTopic(job.principal, Right::Display, each->settings().stem()));
+                !job.manager.authorizer().allowsTopic(job.principal, Right::Display, each->settings().stem()));
     });
     for (const core::Subscription* each : found) {
-        job.manager.authorizeSubscription(job.principal, Right::Display, each->settings());
+        job.manager.authorizer().requireSubscription(job.principal, Right::Display, each->settings());
     }
     std::ranges::stable_sort(found, {},
                              [](const core::Subscription* each) -> const auto& { return each->definition().name; });
@@ -153,7 +154,7 @@ Row definitionRow(const Job& job, const Definition& definition) {
     Row row = attributesRow(definition);
     row["SUB"] = definition.name;
     row["DISTYPE"] = job.request.option("DISTYPE", "RESOLVED");
-    row["SELTYPE"] = definition.text("SELECTOR").empty() ? "NONE" : "STANDARD";
+    row["SELTYPE"] = definition.text(Attr::SELECTOR).empty() ? "NONE" : "STANDARD";
     for (const std::string_view bytes : {"SUBID", "DESTCORL", "PUBACCT"}) {
         row[bytes].resize(
             static_cast<std::size_t>(2 * core::findAttribute(core::ObjectKind::Subscription, bytes)->domain.most), '0');
@@ -236,13 +237,13 @@ Row statusRow(const core::Subscription& subscription) {
     const core::SubscriptionStatus& status = subscription.status;
     Row row{{"SUB", definition.name},
             {"TOPICSTR", subscription.settings().topic},
-            {"ACTCONN", wire::toHex((status.users.empty() ? wire::Id() : status.users.front().session->id()).view())},
+            {"ACTCONN", wire::toHex((status.users.empty() ? wire::Id() : status.users.front().peer->id).view())},
             {"NUMMSGS", std::to_string(status.messages)},
             {"NUMCONS", std::to_string(status.users.size())},
             {"DROPPED", std::to_string(status.dropped)},
             {"MISSED", std::to_string(status.missed)}};
-    for (const std::string_view attribute : {"SUBID", "SUBUSER", "DURABLE", "SUBTYPE"}) {
-        row[attribute] = definition.text(attribute);
+    for (const Attr attribute : {Attr::SUBID, Attr::SUBUSER, Attr::DURABLE, Attr::SUBTYPE}) {
+        row[nameOf(attribute)] = definition.text(attribute);
     }
     setMoment(row, "RESMDATE", "RESMTIME", status.resumedAt);
     setMoment(row, "LMSGDATE", "LMSGTIME", status.lastMessageAt);

@@ -1,7 +1,7 @@
 #include "commands/families.hpp"
 #include "commands/subscriptions.hpp"
-#include "core/multicast.hpp"
-#include "core/session.hpp"
+#include "core/sessions/session.hpp"
+#include "core/topics/multicast.hpp"
 
 #include <api/text.hpp>
 
@@ -14,9 +14,10 @@ using core::TopicNode;
 using Visit = std::function<void(TopicNode&, const std::string& topic)>;
 
 constexpr int topicStatusNumber = 8754;
-constexpr std::string_view inherited[] = {"CLUSTER",  "COMMINFO", "DEFPRESP", "DEFPRTY",  "DEFPSIST", "DURSUB",
-                                          "MCAST",    "MDURMDL",  "MNDURMDL", "NPMSGDLV", "PMSGDLV",  "PUB",
-                                          "PUBSCOPE", "SUB",      "SUBSCOPE", "USEDLQ"};
+constexpr Attr inherited[] = {Attr::CLUSTER,  Attr::COMMINFO, Attr::DEFPRESP, Attr::DEFPRTY,
+                              Attr::DEFPSIST, Attr::DURSUB,   Attr::MCAST,    Attr::MDURMDL,
+                              Attr::MNDURMDL, Attr::NPMSGDLV, Attr::PMSGDLV,  Attr::PUB,
+                              Attr::PUBSCOPE, Attr::SUB,      Attr::SUBSCOPE, Attr::USEDLQ};
 
 std::vector<Heading> withMulticastStatus(std::vector<Heading> headings) {
     headings.insert(
@@ -48,7 +49,7 @@ Reply list(const Job& job, std::string_view what, const std::function<void(Listi
     job.manager.noteInterest(job.name());
     forEachTopic(job, [&](TopicNode& node, const std::string& topic) {
         try {
-            job.manager.authorizeTopic(job.principal, core::Right::Display, topic);
+            job.manager.authorizer().requireTopic(job.principal, core::Right::Display, topic);
         } catch (const core::Refusal& refusal) {
             denial = refusal;
             return;
@@ -56,28 +57,27 @@ Reply list(const Job& job, std::string_view what, const std::function<void(Listi
         addRows(listing, node, {{"TOPICSTR", topic}});
     });
     const bool meantWildcard = job.name().ends_with('*');
-    return listing.finish(
-        denial.value_or(core::Refusal(core::Reason::TopicStringNotFound,
-                                      fmt::format("No {} found for topic string {}{}", what, api::quote(job.name()),
-                                                  meantWildcard ? "; the wildcards here are # and +, not *" : ""))));
+    return listing.finish(denial.value_or(
+        core::Refusal(core::Reason::TopicStringNotFound, "No {} found for topic string {}{}", what,
+                      api::quote(job.name()), meantWildcard ? "; the wildcards here are # and +, not *" : "")));
 }
 
 Reply displayTopics(const Job& job) {
     return list(job, "status", [&job](Listing& listing, TopicNode& node, Row row) {
         row["ADMIN"] = node.object != nullptr ? node.object->name : "";
-        for (const std::string_view attribute : inherited) {
-            row[attribute] = core::TopicTree::resolve(node, attribute).value;
+        for (const Attr attribute : inherited) {
+            row[nameOf(attribute)] = core::TopicTree::resolve(node, attribute).value;
         }
-        row["RETAINED"] = yesIf(job.manager.router().hasRetained(node));
+        row["RETAINED"] = yesIf(job.manager.retained().find(node) != nullptr);
         row["PUBCOUNT"] = std::to_string(node.publishers);
-        row["SUBCOUNT"] = std::to_string(job.manager.topics().audience(node).all().size());
+        row["SUBCOUNT"] = std::to_string(job.manager.topics().subscribers(node).all().size());
         listing.add(row);
     });
 }
 
 Reply displaySubscribers(const Job& job) {
     return list(job, "subscription", [&job](Listing& listing, TopicNode& node, const Row& topic) {
-        for (const core::Subscription* subscription : job.manager.topics().audience(node).all()) {
+        for (const core::Subscription* subscription : job.manager.topics().subscribers(node).all()) {
             Row row = withMulticast(statusRow(*subscription), subscription->status.multicast);
             row["TOPICSTR"] = topic.at("TOPICSTR");
             listing.add(row);
@@ -90,7 +90,7 @@ Reply displayPublishers(const Job& job) {
     for (const core::Session* session : job.manager.sessions()) {
         for (const auto& [number, handle] : session->handles()) {
             if (handle.node != nullptr) {
-                publishers.emplace(handle.node, std::pair(session, &handle));
+                publishers.emplace(handle.node.get(), std::pair(session, &handle));
             }
         }
     }
@@ -106,11 +106,10 @@ Reply displayPublishers(const Job& job) {
 }
 
 Reply clearRetained(const Job& job) {
-    core::Router& router = job.manager.router();
     std::vector<TopicNode*> nodes;
     forEachTopic(job, [&](TopicNode& node, const std::string& topic) {
-        if (router.hasRetained(node)) {
-            job.manager.authorizeTopic(job.principal, core::Right::Clear, topic);
+        if (job.manager.retained().find(node) != nullptr) {
+            job.manager.authorizer().requireTopic(job.principal, core::Right::Clear, topic);
             nodes.push_back(&node);
         }
     });
@@ -118,7 +117,7 @@ Reply clearRetained(const Job& job) {
         throw core::Refusal(core::Reason::NoRetainedMsg, "no retained publication matches " + api::quote(job.name()));
     }
     for (TopicNode* node : nodes) {
-        router.clearRetained(*node);
+        job.manager.retained().clear(*node);
     }
     Reply reply = success(RetainedCleared, "Orchard topic string cleared.");
     reply.records.front().fields = {{"CLEARED", std::to_string(nodes.size()), FieldType::Number}};
@@ -132,7 +131,7 @@ Reply displayEngine(const Job& job) {
                                       [&topics](TopicNode&, const std::string&) { ++topics; });
     const core::Subscriptions& subscriptions = job.manager.subscriptions();
     Listing listing(job, 8723, "pub/sub status", false);
-    const std::string_view mode = job.manager.objects().queueManager().text("PSMODE");
+    const std::string_view mode = job.manager.objects().queueManager().text(Attr::PSMODE);
     std::vector<Row> rows = job.network.relatives();
     rows.insert(rows.begin(), {{"QMNAME", job.manager.name()},
                                {"TYPE", "LOCAL"},
@@ -141,7 +140,7 @@ Reply displayEngine(const Job& job) {
                                                              : "INACTIVE"},
                                {"SUBCOUNT", std::to_string(subscriptions.all().size())},
                                {"TPCOUNT", std::to_string(topics)},
-                               {"IDLERMVD", std::to_string(subscriptions.removedAsIdle())}});
+                               {"IDLERMVD", std::to_string(job.manager.subscriptionLifecycle().removedAsIdle())}});
     for (const Row& row : rows) {
         if (const std::string_view type = job.request.option("TYPE", "ALL"); type == "ALL" || type == row.at("TYPE")) {
             listing.add(row);
@@ -152,8 +151,8 @@ Reply displayEngine(const Job& job) {
 
 std::vector<Heading> topicHeadings(const Heading& key) {
     std::vector<Heading> headings{key, {"ADMIN", aName}};
-    for (const std::string_view attribute : inherited) {
-        headings.push_back({attribute, core::findAttribute(core::ObjectKind::Topic, attribute)->domain});
+    for (const Attr attribute : inherited) {
+        headings.push_back({nameOf(attribute), core::findAttribute(core::ObjectKind::Topic, attribute)->domain});
     }
     headings.insert(headings.end(), {{"RETAINED", yesOrNo}, {"PUBCOUNT", aCount}, {"SUBCOUNT", aCount}});
     return headings;

@@ -3,8 +3,8 @@
 #include "commands/families.hpp"
 #include "commands/listing.hpp"
 #include "commands/object_types.hpp"
-#include "core/password_hash.hpp"
-#include "core/session.hpp"
+#include "core/security/password_hash.hpp"
+#include "core/sessions/session.hpp"
 #include "language/values.hpp"
 
 #include <fmt/core.h>
@@ -24,8 +24,7 @@ Reply setUser(const Job& job) {
         if (job.onExisting == OnExisting::Skip) {
             return success(Skipped, fmt::format("Orchard user {} already exists, and is left as it is.", job.name()));
         }
-        throw core::Refusal(core::Reason::ObjectAlreadyExists,
-                            fmt::format("Orchard user {} already exists", job.name()));
+        throw core::Refusal(core::Reason::ObjectAlreadyExists, "Orchard user {} already exists", job.name());
     }
     if (existing == nullptr && action == "CHANGE") {
         throw notFound("user", job.name());
@@ -33,7 +32,7 @@ Reply setUser(const Job& job) {
     Definition user = existing != nullptr ? *existing : Definition{core::ObjectKind::User, job.name(), {}};
     applyAttributes(job.request, user);
     if (job.request.options.contains("PWHASH")) {
-        user.set(PasswordHash::attribute, job.request.option("PWHASH"));
+        user.state.passwordHash = job.request.option("PWHASH");
     }
     job.manager.security().set(job.principal, std::move(user));
     return success(UserChanged, "Orchard user set.");
@@ -50,7 +49,7 @@ Reply removeUser(const Job& job) {
     }
     // A later user of this name starts with no authority.
     for (const Definition* record : security.list(core::ObjectKind::AuthorityRecord)) {
-        if (record->is("ENTTYPE", "PRINCIPAL") && record->is("ENTITY", job.name())) {
+        if (record->is(Attr::ENTTYPE, "PRINCIPAL") && record->is(Attr::ENTITY, job.name())) {
             security.remove(job.principal, *record);
         }
     }
@@ -71,7 +70,7 @@ Reply displayUsers(const Job& job) {
         if (matchesGeneric(job.name(), user->name)) {
             Row row = attributesRow(*user);
             row["USER"] = user->name;
-            row["PASSWORD"] = yesIf(!user->text(PasswordHash::attribute).empty());
+            row["PASSWORD"] = yesIf(!user->state.passwordHash.empty());
             listing.add(row);
         }
     }

@@ -128,7 +128,7 @@ std::vector<Keyword> keywordsOf(const Form& form) {
     if (form.sets) {
         for (const core::Attribute* attribute : core::attributesOf(*form.sets)) {
             if (attribute->access != core::Access::ReadOnly) {
-                addKeyword(keywords, attribute->name, attribute->domain, true);
+                addKeyword(keywords, attribute->name(), attribute->domain, true);
             }
         }
     }

@@ -2,7 +2,7 @@
 
 #include "admin/lexer.hpp"
 #include "admin/reply.hpp"
-#include "core/attributes.hpp"
+#include "core/objects/attributes.hpp"
 
 #include <functional>
 #include <optional>

@@ -1,7 +1,7 @@
 #include "language/parser.hpp"
 
 #include "admin/language.hpp"
-#include "core/limits.hpp"
+#include "core/base/limits.hpp"
 #include "language/values.hpp"
 #include "messages.hpp"
 
@@ -106,7 +106,7 @@ private:
     bool readAttribute(const Parameter& parameter) {
         return form_.sets && std::ranges::any_of(core::attributesOf(*form_.sets), [&](const core::Attribute* row) {
                    return row->access != core::Access::ReadOnly &&
-                          store(request_.attributes, parameter, row->name, row->domain, true);
+                          store(request_.attributes, parameter, row->name(), row->domain, true);
                });
     }
 

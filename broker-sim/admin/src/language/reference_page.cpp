@@ -122,9 +122,9 @@ std::string shippedDefault(const ObjectType& type, const Attribute& attribute) {
     const auto shipped = std::ranges::find_if(core::systemObjects(), [&](const core::Definition& each) {
         return each.kind == type.kind && each.name == type.defaultObject;
     });
-    const std::string value(shipped != core::systemObjects().end() ? shipped->text(attribute.name) : attribute.initial);
+    const std::string value(shipped != core::systemObjects().end() ? shipped->text(attribute.id) : attribute.initial);
     const bool isFlag = attribute.domain.type == core::ValueType::Flag;
-    return isFlag ? (value == "YES" ? "" : "NO") + std::string(attribute.name) : value;
+    return isFlag ? (value == "YES" ? "" : "NO") + std::string(attribute.name()) : value;
 }
 
 std::string attributesSection(const ObjectType& type) {
@@ -133,13 +133,14 @@ std::string attributesSection(const ObjectType& type) {
     text += tableHead({"Attribute", "Values", "Default", "Effect", "Meaning"});
     for (const Attribute* attribute : core::attributesOf(type.kind)) {
         const bool isReadOnly = attribute->access == core::Access::ReadOnly;
-        text += tableRow({std::string(attribute->name), isReadOnly ? "display only" : describeValues(attribute->domain),
-                          isReadOnly ? "" : shippedDefault(type, *attribute), effectOf(*attribute),
-                          std::string(attribute->description) +
-                              (attribute->channelTypes.empty()
-                                   ? ""
-                                   : ". Only " + api::joined(api::split(attribute->channelTypes, " "), ", ")) +
-                              (attribute->access == core::Access::Fixed ? ". Cannot be altered" : "")});
+        text +=
+            tableRow({std::string(attribute->name()), isReadOnly ? "display only" : describeValues(attribute->domain),
+                      isReadOnly ? "" : shippedDefault(type, *attribute), effectOf(*attribute),
+                      std::string(attribute->description) +
+                          (attribute->channelTypes.empty()
+                               ? ""
+                               : ". Only " + api::joined(api::split(attribute->channelTypes, " "), ", ")) +
+                          (attribute->access == core::Access::Fixed ? ". Cannot be altered" : "")});
     }
     return text;
 }

@@ -9,7 +9,7 @@ using core::ObjectKind;
 
 DefinableType definable(const ObjectType& type, std::string_view channelType, std::string_view defaultObject) {
     DefinableType result{type.kind, type.word, std::string(channelType), defaultObject, type.required, {}};
-    const core::Definition sample{type.kind, {}, {{"CHLTYPE", result.channelType}}};
+    const core::Definition sample{type.kind, {}, {{Attr::CHLTYPE, result.channelType}}};
     for (const core::Attribute& attribute : core::attributeTable()) {
         if ((attribute.kinds & core::kindsOf(type.kind)) != 0 && attribute.access != core::Access::ReadOnly &&
             attribute.appliesTo(sample)) {
@@ -28,8 +28,8 @@ std::vector<DefinableType> findDefinableTypes() {
         }
         // Each type of channel that can be defined is shipped with its default object.
         for (const core::Definition& shipped : core::systemObjects()) {
-            if (shipped.kind == type.kind && shipped.name == defaultObjectOf(type, shipped.text("CHLTYPE"))) {
-                types.push_back(definable(type, shipped.text("CHLTYPE"), shipped.name));
+            if (shipped.kind == type.kind && shipped.name == defaultObjectOf(type, shipped.text(Attr::CHLTYPE))) {
+                types.push_back(definable(type, shipped.text(Attr::CHLTYPE), shipped.name));
             }
         }
     }

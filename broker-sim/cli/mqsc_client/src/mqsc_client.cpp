@@ -17,7 +17,7 @@ jms::Connection connect(jms::ConnectionFactory& factory) {
 }
 
 jms::Queue commandQueue() {
-    jms::Queue queue{core::QueueManager::commandQueue};
+    jms::Queue queue{core::commandQueueName};
     queue.setProperty("TARGCLIENT", "MQ");
     queue.setProperty("PERSISTENCE", "NON");
     queue.setProperty("PUTASYNCALLOWED", "NO");

@@ -3,7 +3,7 @@
 #include "json/typed_value.hpp"
 
 #include <api/text.hpp>
-#include <core/limits.hpp>
+#include <core/base/limits.hpp>
 #include <orchard/jms/foreign_property.hpp>
 
 #include <fmt/core.h>

@@ -3,7 +3,7 @@
 #include "engine_calls.hpp"
 #include "http/exchange.hpp"
 
-#include <core/session.hpp>
+#include <core/sessions/session.hpp>
 
 #include <nlohmann/json.hpp>
 
@@ -39,7 +39,7 @@ struct Call {
     // These are for the queue manager's thread.
     core::QueueManager& manager() const { return engine.manager(); }
     void authorize(core::Right right, core::ObjectKind kind, std::string_view name) const {
-        manager().authorize(principal, right, kind, name);
+        manager().authorizer().require(principal, right, kind, name);
     }
     void authorizeDisplayOfManager() const {
         authorize(core::Right::Display, core::ObjectKind::QueueManager, manager().name());

@@ -40,7 +40,7 @@ const char* inputFor(const core::Domain& domain) {
 }
 
 Json toJson(const core::Attribute& attribute) {
-    return {{"name", attribute.name},
+    return {{"name", attribute.name()},
             {"input", inputFor(attribute.domain)},
             {"keywords", attribute.domain.keywords},
             {"values", admin::describeValues(attribute.domain)},

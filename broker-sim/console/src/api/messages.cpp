@@ -48,7 +48,7 @@ core::Handle& openExisting(const Call& call, core::Session& session, wire::Objec
     if (named != nullptr && named->kind == core::ObjectKind::ModelQueue) {
         throw core::Refusal(wire::Reason::QTypeError, named->name + " is a model queue, which holds no messages");
     }
-    return session.open(object, options);
+    return session.open(object, options).handle;
 }
 
 void requirePropertyName(const std::string& name) {
@@ -121,7 +121,7 @@ Json browseMessages(Call& call) {
     // name.
     std::string name;
     call.engine.run([&] {
-        core::Session session(call.manager(), call.peer());
+        core::Session session(call.manager().sessionServices(), call.peer());
         const core::Handle& handle = openExisting(call, session, object, wire::openOption::browse);
         session.requireGet(handle, true, false);
         handle.consumer->browseFrom(from);
@@ -129,13 +129,13 @@ Json browseMessages(Call& call) {
     });
     bool hasMore = false;
     Json rows = gatherMessages(call.engine, pageOfMessages, [&]() -> std::optional<Snapshot> {
-        const std::shared_ptr<core::Queue> queue = call.manager().objects().localQueue(name);
+        const std::shared_ptr<core::Queue> queue = call.manager().queues().find(name);
         hasMore = false;
         const std::optional<core::Queue::Position> next = queue ? queue->visibleFrom(from) : std::nullopt;
         if (!next) {
             return std::nullopt;
         }
-        Snapshot snapshot = snapshotOf(*queue, *next, call.manager().context().now);
+        Snapshot snapshot = snapshotOf(*queue, *next, call.manager().env().now());
         from = snapshot.key + 1;
         hasMore = queue->visibleFrom(from).has_value();
         return snapshot;
@@ -154,12 +154,12 @@ Json sendMessage(Call& call) {
     options.options = wire::putOption::warnIfUnmatched | (call.flag("retain") ? wire::putOption::retain : 0);
     wire::Reason warning{};
     call.engine.run([&] {
-        core::Session session(call.manager(), call.peer());
+        core::Session session(call.manager().sessionServices(), call.peer());
         core::Handle& handle = openExisting(call, session, object, wire::openOption::output);
         if (handle.node == nullptr && wire::has(options.options, wire::putOption::retain)) {
             throw core::Refusal(wire::Reason::OptionsError, "only a publication can be retained");
         }
-        warning = session.put(handle, descriptor, options, data);
+        warning = session.put(handle, descriptor, options, data).warning;
     });
     return {{"messageId", wire::toHex(descriptor.messageId.view())}, {"matched", warning == wire::Reason::None}};
 }
@@ -182,7 +182,7 @@ Json drainTap(Call& call) {
         if (!position) {
             return std::nullopt;
         }
-        Snapshot snapshot = snapshotOf(tap.consumer().queue(), *position, call.manager().context().now);
+        Snapshot snapshot = snapshotOf(tap.consumer().queue(), *position, call.manager().env().now());
         tap.consumer().takeForGood(*position);
         return snapshot;
     });

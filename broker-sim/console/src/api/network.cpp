@@ -53,8 +53,8 @@ Json channelRow(const Call& call, const core::Definition* definition, const Fact
     const std::size_t instances = gateway.instancesOf(definition->name);
     row["instances"] = instances;
     row.emplace("CHANNEL", definition->name);
-    row.emplace("CHLTYPE", definition->kind == ObjectKind::Channel ? definition->text("CHLTYPE") : "CLNTCONN");
-    row.emplace("CONNAME", definition->text("CONNAME"));
+    row.emplace("CHLTYPE", definition->kind == ObjectKind::Channel ? definition->text(Attr::CHLTYPE) : "CLNTCONN");
+    row.emplace("CONNAME", definition->text(Attr::CONNAME));
     row.emplace("STATUS", gateway.isChannelStopped(definition->name) ? "STOPPED"
                           : instances > 0                            ? "RUNNING"
                                                                      : "INACTIVE");

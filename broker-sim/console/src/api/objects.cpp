@@ -19,12 +19,12 @@ using core::ObjectKind;
 Json objectRow(const Definition& object) {
     return {{"name", object.name},
             {"type", std::ranges::find(admin::definableTypes(), object.kind, &admin::DefinableType::kind)->word},
-            {"description", object.text("DESCR")}};
+            {"description", object.text(Attr::DESCR)}};
 }
 
 Json queueRow(core::QueueManager& manager, const Definition& definition) {
     Json row = objectRow(definition);
-    if (const std::shared_ptr<core::Queue> queue = manager.objects().localQueue(definition.name)) {
+    if (const std::shared_ptr<core::Queue> queue = manager.queues().find(definition.name)) {
         const core::QueueStatus& status = queue->status();
         row["status"] = {{"depth", status.depth},
                          {"maxDepth", queue->settings().maxDepth},
@@ -34,9 +34,9 @@ Json queueRow(core::QueueManager& manager, const Definition& definition) {
                          {"puts", status.puts.messages()},
                          {"gets", status.gets.messages()}};
     } else if (definition.kind == ObjectKind::AliasQueue) {
-        row["target"] = definition.text("TARGET");
+        row["target"] = definition.text(Attr::TARGET);
     } else if (definition.kind == ObjectKind::RemoteQueue) {
-        row["target"] = fmt::format("{} on {}", definition.text("RNAME"), definition.text("RQMNAME"));
+        row["target"] = fmt::format("{} on {}", definition.text(Attr::RNAME), definition.text(Attr::RQMNAME));
     }
     return row;
 }
@@ -48,8 +48,7 @@ Json listQueues(Call& call) {
     Pager pager(call);
     forEachObject(call.engine, ObjectKind::LocalQueue, [&](const Definition& each) {
         if (pager.wants(each) && mayDisplay(call.manager(), call.principal, each.kind, each.name)) {
-            const std::shared_ptr<core::Queue> queue =
-                byDepth ? call.manager().objects().localQueue(each.name) : nullptr;
+            const std::shared_ptr<core::Queue> queue = byDepth ? call.manager().queues().find(each.name) : nullptr;
             pager.offer(each.name, {}, queue ? static_cast<std::int64_t>(queue->status().depth) : 0);
         }
     });
@@ -69,7 +68,7 @@ Json showQueue(Call& call) {
             throw core::Refusal(wire::Reason::UnknownObjectName, "there is no queue " + api::quote(name));
         }
         row = queueRow(call.manager(), *definition);
-        row["now"] = call.manager().context().wallNow();
+        row["now"] = call.manager().env().wallNow();
     });
     return row;
 }

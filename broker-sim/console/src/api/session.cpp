@@ -32,14 +32,14 @@ Json showOverview(Call& call) {
     std::vector<History::Sample> samples;
     call.engine.run([&] {
         call.authorizeDisplayOfManager();
-        const core::Context& context = call.manager().context();
-        overview = {{"now", context.wallNow()},
-                    {"startedAt", context.wallTime(call.history.startedAt())},
+        const core::Environment& env = call.manager().env();
+        overview = {{"now", env.wallNow()},
+                    {"startedAt", env.clock.wallTime(call.history.startedAt())},
                     {"connections", call.manager().sessions().size()},
                     {"subscriptions", call.manager().subscriptions().all().size()},
-                    {"isDiskNearlyFull", context.store.isNearlyFull()}};
+                    {"isDiskNearlyFull", call.manager().isDiskNearlyFull()}};
         for (History::Sample sample : call.history.samples()) {
-            sample.time = context.wallTime(sample.time);
+            sample.time = env.clock.wallTime(sample.time);
             if (sample.time > since) {
                 samples.push_back(sample);
             }

@@ -46,9 +46,9 @@ Json subscriptionRow(core::QueueManager& manager, const core::Subscription& subs
     const core::Queue* queue = manager.subscriptions().queueOf(subscription);
     const SubscriptionLoad load = loadOf(manager, subscription);
     const core::Removals removed = queue != nullptr ? queue->status().removed : core::Removals();
-    return {{"id", definition.text("SUBID")},
+    return {{"id", definition.text(Attr::SUBID)},
             {"name", definition.name},
-            {"type", definition.text("SUBTYPE")},
+            {"type", definition.text(Attr::SUBTYPE)},
             {"topic", subscription.settings().topic},
             {"durable", subscription.settings().durable},
             {"managed", subscription.settings().managed},
@@ -79,7 +79,7 @@ Json listSubscriptions(Call& call) {
         const core::Definition& definition = each.definition();
         if (pager.matches({definition.name, each.settings().topic}) &&
             mayDisplay(call.manager(), call.principal, each)) {
-            pager.offer(definition.text("SUBID"), definition.name, weightOf(each));
+            pager.offer(definition.text(Attr::SUBID), definition.name, weightOf(each));
         }
     });
     return pager.finish([&call](const std::string& id) {
@@ -98,9 +98,9 @@ Json showSubscription(Call& call) {
         if (subscription == nullptr) {
             throw core::Refusal(wire::Reason::NoSubscription, "there is no subscription with SUBID " + api::quote(id));
         }
-        manager.authorizeSubscription(call.principal, core::Right::Display, subscription->settings());
+        manager.authorizer().requireSubscription(call.principal, core::Right::Display, subscription->settings());
         row = subscriptionRow(manager, *subscription);
-        row["now"] = manager.context().wallNow();
+        row["now"] = manager.env().wallNow();
         maySeeConnections = mayDisplay(manager, call.principal, core::ObjectKind::QueueManager, manager.name());
     });
     row["attached"] = maySeeConnections ? consumersOf(call, id) : Json();

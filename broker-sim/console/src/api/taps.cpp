@@ -32,23 +32,24 @@ private:
 };
 
 Tap::Tap(core::QueueManager& manager, core::Peer peer, const TapFilter& filter, std::function<void()> end)
-    : context_(manager.context()), session_(manager, std::move(peer)), end_(context_.alarms, std::move(end)) {
+    : env_(manager.env()), session_(manager.sessionServices(), std::move(peer)),
+      end_(env_.clock.alarms, std::move(end)) {
     const core::Definition wanted{core::ObjectKind::Subscription,
                                   {},
-                                  {{"TOPICSTR", filter.topic},
-                                   {"WSCHEMA", filter.hasCharacterWildcards ? "CHAR" : "TOPIC"},
-                                   {"SELECTOR", filter.selector},
-                                   {"DURABLE", "NO"},
-                                   {"DESTCLAS", "MANAGED"},
-                                   {"FULLACT", "DROPOLD"}}};
+                                  {{Attr::TOPICSTR, filter.topic},
+                                   {Attr::WSCHEMA, filter.hasCharacterWildcards ? "CHAR" : "TOPIC"},
+                                   {Attr::SELECTOR, filter.selector},
+                                   {Attr::DURABLE, "NO"},
+                                   {Attr::DESTCLAS, "MANAGED"},
+                                   {Attr::FULLACT, "DROPOLD"}}};
     const core::Session::Subscribed made = session_.subscribe({.wanted = wanted, .mayCreate = true});
     subscription_ = made.subscription.subscription;
     consumer_ = made.queue->consumer.get();
     consumer_->setFeed(std::make_unique<Trimmer>(*this));
-    consumer_->queue().stir(); // Retained publications are there already.
+    consumer_->queue().wakeConsumers(); // Retained publications are there already.
     session_.requestStop = [this] {
         isStopped_ = true;
-        end_.set(context_.now);
+        end_.set(env_.now());
     };
     keepAlive();
 }
@@ -59,14 +60,14 @@ std::uint64_t Tap::skipped() const {
 
 void Tap::keepAlive() {
     if (!isStopped_) {
-        end_.set(context_.now + idleLimit);
+        end_.set(env_.now() + idleLimit);
     }
 }
 
 std::string Taps::open(core::Peer peer, const TapFilter& filter) {
     if (taps_.size() >= mostTaps) {
-        throw core::Refusal(wire::Reason::ResourceProblem,
-                            fmt::format("there are {} test subscribers already; stop one first", mostTaps));
+        throw core::Refusal(wire::Reason::ResourceProblem, "there are {} test subscribers already; stop one first",
+                            mostTaps);
     }
     std::string id = newSecret();
     taps_.try_emplace(id, manager_, std::move(peer), filter, [this, id] { taps_.erase(std::string(id)); });

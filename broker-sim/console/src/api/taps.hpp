@@ -1,7 +1,7 @@
 #pragma once
 
 #include <core/queue_manager.hpp>
-#include <core/session.hpp>
+#include <core/sessions/session.hpp>
 
 namespace orchard::console {
 
@@ -30,7 +30,7 @@ public:
 private:
     class Trimmer;
 
-    core::Context& context_;
+    core::Environment& env_;
     core::Session session_;
     core::Alarm end_;
     std::shared_ptr<core::Subscription> subscription_;

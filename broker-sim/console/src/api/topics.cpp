@@ -26,7 +26,7 @@ public:
         if (!seesAll) {
             forEachObject(call.engine, core::ObjectKind::Topic, [&](const core::Definition& object) {
                 if (mayDisplay(call.manager(), call.principal, object.kind, object.name)) {
-                    topics_.emplace(object.text("TOPICSTR"));
+                    topics_.emplace(object.text(Attr::TOPICSTR));
                 }
             });
         }
@@ -43,11 +43,11 @@ private:
 
 Json topicRow(const Call& call, const TopicNode& node, const TopicPath& path) {
     Json row{{"topic", path ? Json(*path) : Json()}, {"hasChildren", !node.children.empty()}};
-    if (call.manager().allowsTopic(call.principal, Right::Display, path.value_or(""))) {
+    if (call.manager().authorizer().allowsTopic(call.principal, Right::Display, path.value_or(""))) {
         row["object"] = node.object != nullptr ? node.object->name : "";
         row["subscriptions"] = node.exact.size() + node.wild.size();
         row["publishers"] = node.publishers;
-        row["retained"] = call.manager().router().hasRetained(node);
+        row["retained"] = call.manager().retained().find(node) != nullptr;
     }
     return row;
 }
@@ -55,8 +55,8 @@ Json topicRow(const Call& call, const TopicNode& node, const TopicPath& path) {
 Json resolvedAttributes(const TopicNode& node) {
     Json attributes = Json::array();
     for (const core::Attribute* attribute : admin::inheritedTopicAttributes()) {
-        const core::TopicTree::Resolved resolved = core::TopicTree::resolve(node, attribute->name);
-        attributes.push_back({{"name", attribute->name},
+        const core::TopicTree::Resolved resolved = core::TopicTree::resolve(node, attribute->id);
+        attributes.push_back({{"name", attribute->name()},
                               {"value", resolved.value},
                               {"source", resolved.source},
                               {"description", attribute->description}});
@@ -70,7 +70,7 @@ Json resolvedAttributes(const TopicNode& node) {
 Json listTopics(Call& call) {
     Pager pager(call);
     const auto mayShow = [&call](const std::string& topic) {
-        return call.manager().allowsTopic(call.principal, Right::Display, topic);
+        return call.manager().authorizer().allowsTopic(call.principal, Right::Display, topic);
     };
     if (pager.isFiltering()) {
         forEachTopic(call.engine, [&](const std::string& topic) {
@@ -98,19 +98,19 @@ Json showTopic(Call& call) {
     Json topic;
     call.engine.run([&] {
         core::QueueManager& manager = call.manager();
-        manager.authorizeTopic(call.principal, Right::Display, path.value_or(""));
+        manager.authorizer().requireTopic(call.principal, Right::Display, path.value_or(""));
         manager.noteInterest(path.value_or(""));
         TopicNode* node = findNode(manager.topics(), path);
         if (node == nullptr) {
-            throw core::Refusal(wire::Reason::TopicStringNotFound,
-                                fmt::format("there is no topic {} now", api::quote(*path)));
+            throw core::Refusal(wire::Reason::TopicStringNotFound, "there is no topic {} now", api::quote(*path));
         }
         topic = topicRow(call, *node, path);
         topic["attributes"] = resolvedAttributes(*node);
-        const std::vector<core::Subscription*>& audience = manager.topics().audience(*node).all();
-        topic["audienceSize"] = audience.size();
-        Json& rows = topic["audience"] = Json::array();
-        for (const core::Subscription* each : std::span(audience).first(std::min(audience.size(), mostSubscriptions))) {
+        const std::vector<core::Subscription*>& subscribers = manager.topics().subscribers(*node).all();
+        topic["audienceSize"] = subscribers.size();
+        Json& rows = topic["subscribers"] = Json::array();
+        for (const core::Subscription* each :
+             std::span(subscribers).first(std::min(subscribers.size(), mostSubscriptions))) {
             if (mayDisplay(manager, call.principal, *each)) {
                 rows.push_back(subscriptionRow(manager, *each));
             }

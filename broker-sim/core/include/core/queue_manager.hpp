@@ -1,121 +1,121 @@
 #pragma once
 
-#include "core/dead_letters.hpp"
-#include "core/objects.hpp"
-#include "core/queued_interface.hpp"
-#include "core/router.hpp"
-#include "core/security.hpp"
-#include "core/subscriptions.hpp"
+#include "core/commands/message_commands.hpp"
+#include "core/commands/object_commands.hpp"
+#include "core/routing/direct_puts.hpp"
+#include "core/security/admission_rules.hpp"
+#include "core/subscriptions/subscription_commands.hpp"
 
 namespace orchard::core {
 
-class Outside;
-
-/// The attributes of the queue manager object that are read for every message.
-struct ManagerSettings {
-    std::size_t maxLength = 0;
-    std::size_t maxPropertyLength = 0;
-    std::size_t maxUncommitted = 0;
-    std::size_t maxHandles = 0;
-    bool publishSubscribe = true;
-};
-
-/// A message that was put on SYSTEM.ADMIN.COMMAND.QUEUE.
-struct Command {
-    Principal principal;
-    wire::Descriptor descriptor;
-    std::string data;
-};
-
-/// The whole state of a queue manager, with no socket, thread or clock. One thread drives it: that sets the time,
-/// makes operations, calls dispatch(), and carries the journal's batches to the store. Methods throw Refusal.
+/// The whole state of a queue manager, with no socket, thread or clock. It owns the parts and joins them; none of them
+/// knows it. One thread drives it: that sets the time, makes operations, calls dispatch(), and carries the journal's
+/// batches to the store.
 class QueueManager {
 public:
-    static constexpr const char* commandQueue = "SYSTEM.ADMIN.COMMAND.QUEUE";
-
     /// Recovers from the store. Throws StoreError.
     QueueManager(Store& store, const CoreOptions& options);
     QueueManager(const QueueManager&) = delete;
     QueueManager& operator=(const QueueManager&) = delete;
     ~QueueManager();
 
-    const std::string& name() const { return context_.name; }
-    Context& context() { return context_; }
-    const ManagerSettings& settings() const { return settings_; }
+    const std::string& name() const { return env_.name; }
+    const std::set<Session*>& sessions() const { return sessionServices_.sessions; }
+    bool isDiskNearlyFull() const { return store_.isNearlyFull(); }
+    Environment& env() { return env_; }
+    Journal& journal() { return journal_; }
+    MessagePool& messages() { return messages_; }
+    Events& events() { return events_; }
     Objects& objects() { return objects_; }
+    Queues& queues() { return queues_; }
+    Resolver& resolver() { return resolver_; }
     TopicTree& topics() { return topics_; }
+    TopicObjects& topicObjects() { return topicObjects_; }
     Subscriptions& subscriptions() { return subscriptions_; }
+    Authorizer& authorizer() { return authorizer_; }
     Security& security() { return security_; }
-    Router& router() { return router_; }
+    AdmissionRules& admissionRules() { return admissionRules_; }
     DeadLetters& deadLetters() { return deadLetters_; }
-    const std::set<Session*>& sessions() const { return sessions_; }
-
-    /// The records of this kind that recovery found, for the part of the broker that wrote them. Given once.
-    std::vector<Record> takeRecovered(std::string_view kind);
-
-    /// Without one, everybody may do everything. Whoever lets clients in sets security().
-    void setAuthority(const Authority* authority) { authority_ = authority; }
-    void authorize(const Principal& principal, Right right, ObjectKind kind, std::string_view name) const;
-    /// A grant on any topic object at or above the topic is enough.
-    void authorizeTopic(const Principal& principal, Right right, std::string_view topic);
-    /// Authority over a subscription is authority on its topic, or on the level above its first wildcard.
-    void authorizeSubscription(const Principal& principal, Right right, const SubscriptionSettings& subscription);
-    bool allowsTopic(const Principal& principal, Right right, std::string_view topic);
-
-    /// Null without a network.
-    Outside* outside() const { return outside_; }
-    void setOutside(Outside* outside) { outside_ = outside; }
+    RetainedPublications& retained() { return retained_; }
+    Router& router() { return router_; }
+    DirectPuts& directPuts() { return directPuts_; }
+    SubscriptionChecks& subscriptionChecks() { return subscriptionChecks_; }
+    SubscriptionLifecycle& subscriptionLifecycle() { return subscriptionLifecycle_; }
+    SubscriptionCommands& subscriptionCommands() { return subscriptionCommands_; }
+    SessionServices& sessionServices() { return sessionServices_; }
+    ObjectCommands& objectCommands() { return objectCommands_; }
+    MessageCommands& messageCommands() { return messageCommands_; }
 
     /// Runs the waiting commands, puts the waiting events, and offers messages to consumers.
     void dispatch();
+    void deliverEvents();
     bool needsDispatch() const {
-        return !commands_.empty() || !context_.stirred.empty() || context_.events.isWaiting();
+        return !sessionServices_.commands.empty() || queues_.needDispatch() || events_.isWaiting();
     }
     /// The oldest batch that was taken from the journal is on disk.
     void markSynced();
+    /// Stores how the clock stands, so that the next start can go on from there.
+    void saveClock() { journal_.write(record::clock, {}, env_.clock.encode()); }
 
-    /// Carries out commands. Its answers go through putOwn().
+    /// Carries out commands. Its answers go through DirectPuts::putOwn().
     std::function<void(const Command&)> onCommand;
-    /// Told of each object that is defined or altered, and with `removed` of each that is deleted.
-    std::function<void(const Definition&, bool removed)> onObjectChange;
     /// Told of a topic or pattern within `$SYS/MQ` before it is subscribed to or displayed. It may publish.
     std::function<void(std::string_view topic)> onAdminTopicInterest;
     void noteInterest(std::string_view topic) const;
-    /// Complete, for a non-persistent message that the queue manager makes now.
-    wire::Descriptor ownDescriptor(const char* format);
-    /// Puts a message of the queue manager's own, which nobody sees until every change so far is synced.
-    void putOwn(const Principal& onBehalfOf, std::string_view queue, wire::Descriptor descriptor,
-                std::string_view data);
-
-    /// CLEAR QLOCAL. Refused while consumers hold messages or puts are uncommitted. Returns how many went.
-    std::size_t clearQueue(const Principal& principal, std::string_view queue);
-    /// Moves the ready and resting messages that match, unchanged and all or none. Returns their number.
-    std::size_t moveMessages(const Principal& principal, std::string_view from, std::string_view to,
-                             const Filter& filter);
 
 private:
-    friend class Objects;
-    friend class Session;
     void recover();
-    void applySettings(const Definition& definition);
+    void follow(const Definition& object, bool removed);
     void pruneTopics();
-    std::shared_ptr<Queue> requireLocalQueue(std::string_view name);
 
-    Context context_;
-    ManagerSettings settings_;
-    const Authority* authority_ = nullptr;
-    Outside* outside_ = nullptr;
-    Security security_{*this};
-    Objects objects_{*this};
-    TopicTree topics_{context_};
-    Subscriptions subscriptions_{*this};
-    Router router_{*this};
-    DeadLetters deadLetters_{*this};
-    QueuedInterface queued_{*this};
-    std::set<Session*> sessions_;
-    std::deque<Command> commands_;
-    std::vector<Record> otherRecords_;
-    Alarm pruning_{context_.alarms, [this] { pruneTopics(); }};
+    // Each part is given only parts that stand above it here.
+    Store& store_;
+    Environment env_;
+    Journal journal_;
+    MessagePool messages_{store_, journal_, env_.memory};
+    Events events_;
+    Objects objects_{journal_};
+    Queues queues_{env_, journal_, messages_, events_, objects_};
+    Resolver resolver_{env_, objects_, queues_};
+    TopicTree topics_{env_.clock};
+    TopicObjects topicObjects_{objects_, topics_};
+    Subscriptions subscriptions_{env_, objects_, resolver_};
+    Authorizer authorizer_{env_, topics_};
+    Security security_{env_, journal_, objects_, authorizer_};
+    AdmissionRules admissionRules_{env_, objects_, security_};
+    DeadLetters deadLetters_{env_, messages_, objects_, queues_, resolver_, subscriptions_};
+    Copier copier_{env_, messages_, objects_};
+    RetainedPublications retained_{env_, queues_, topics_, subscriptions_, copier_};
+    Router router_{env_, messages_, objects_, topics_, subscriptions_, copier_, retained_, deadLetters_};
+    DirectPuts directPuts_{env_, objects_, resolver_, topicObjects_, authorizer_, router_};
+    SubscriptionChecks subscriptionChecks_{env_, objects_, queues_, resolver_, topics_, topicObjects_, authorizer_};
+    SubscriptionLifecycle subscriptionLifecycle_{
+        env_, journal_, objects_, queues_, topics_, subscriptions_, subscriptionChecks_, retained_};
+    Attachments attachments_{env_,         topicObjects_,       subscriptions_,        authorizer_,
+                             deadLetters_, subscriptionChecks_, subscriptionLifecycle_};
+    SubscriptionCommands subscriptionCommands_{env_.clock, subscriptions_, authorizer_, subscriptionChecks_,
+                                               subscriptionLifecycle_};
+    Opener opener_{env_,          objects_,       queues_,     resolver_,   topics_,
+                   topicObjects_, subscriptions_, authorizer_, attachments_};
+    SessionServices sessionServices_{env_,        journal_,  messages_, events_, objects_,
+                                     authorizer_, retained_, router_,   opener_};
+    ObjectCommands objectCommands_{env_,
+                                   objects_,
+                                   queues_,
+                                   topics_,
+                                   topicObjects_,
+                                   subscriptions_,
+                                   authorizer_,
+                                   subscriptionLifecycle_,
+                                   sessionServices_.sessions};
+    MessageCommands messageCommands_{env_, queues_, resolver_, subscriptions_, authorizer_};
+    Alarm pruning_{env_.clock.alarms, [this] { pruneTopics(); }};
+    Connection following_ = objects_.changed.connect(std::bind_front(&QueueManager::follow, this));
+    Connection followingInterest_ = subscriptions_.listed.connect([this](const Subscription& added, bool exists) {
+        if (exists) {
+            noteInterest(added.settings().topic);
+        }
+    });
 };
 
 } // namespace orchard::core

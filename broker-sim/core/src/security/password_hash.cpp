@@ -1,4 +1,4 @@
-#include "core/password_hash.hpp"
+#include "core/security/password_hash.hpp"
 
 #include "wire/bytes.hpp"
 

@@ -1,6 +1,6 @@
 #include "security/patterns.hpp"
 
-#include "core/security.hpp"
+#include "core/security/security.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -129,8 +129,8 @@ AddressPattern::AddressPattern(std::string_view pattern) {
         parts_.push_back(range);
     }
     if (!valid) {
-        throw std::invalid_argument("'" + std::string(pattern) +
-                                    "' is not an IP address pattern such as 10.1.*; host names are not looked up");
+        throw std::invalid_argument(
+            fmt::format("'{}' is not an IP address pattern such as 10.1.*; host names are not looked up", pattern));
     }
 }
 

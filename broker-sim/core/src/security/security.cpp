@@ -1,6 +1,5 @@
-#include "core/security.hpp"
+#include "core/security/security.hpp"
 
-#include "core/queue_manager.hpp"
 #include "security/patterns.hpp"
 
 namespace orchard::core {
@@ -20,37 +19,21 @@ bool contains(std::string_view list, std::string_view item) {
 }
 
 bool hasAuthority(const Definition& record, Right right) {
-    const std::string_view granted = record.text("AUTHLIST");
+    const std::string_view granted = record.text(Attr::AUTHLIST);
     return contains(granted, keywordOf(right)) || (right == Right::SetIdentity && contains(granted, "SETALL"));
 }
 
 } // namespace
 
-std::vector<std::string> itemsOf(std::string_view list) {
-    std::vector<std::string> items;
-    while (!list.empty()) {
-        items.emplace_back(list.substr(0, list.find(',')));
-        list.remove_prefix(std::min(items.back().size() + 1, list.size()));
-    }
-    return items;
-}
-
-std::string listOf(const std::vector<std::string>& items) {
-    std::string list;
-    for (const std::string& item : items) {
-        list.append(list.empty() ? "" : ",").append(item);
-    }
-    return list;
-}
-
 std::string Security::keyOf(const Definition& definition) {
-    const auto text = [&definition](std::string_view attribute) { return definition.text(attribute); };
+    const auto text = [&definition](Attr attribute) { return definition.text(attribute); };
     switch (definition.kind) {
     case ObjectKind::AuthorityRecord:
-        return keyFrom(definition.kind, {text("OBJTYPE"), text("ENTTYPE"), text("ENTITY"), definition.name});
+        return keyFrom(definition.kind,
+                       {text(Attr::OBJTYPE), text(Attr::ENTTYPE), text(Attr::ENTITY), definition.name});
     case ObjectKind::ChannelRule:
-        return keyFrom(definition.kind, {definition.name, text("TYPE"), text("ADDRESS"), text("CLNTUSER"),
-                                         text("SSLPEER"), text("SSLCERTI"), text("QMNAME")});
+        return keyFrom(definition.kind, {definition.name, text(Attr::TYPE), text(Attr::ADDRESS), text(Attr::CLNTUSER),
+                                         text(Attr::SSLPEER), text(Attr::SSLCERTI), text(Attr::QMNAME)});
     default:
         return keyFrom(definition.kind, {definition.name});
     }
@@ -74,24 +57,19 @@ std::vector<const Definition*> Security::list(ObjectKind kind) const {
 }
 
 void Security::set(const Principal& principal, Definition definition) {
-    manager_.authorize(principal, Right::Administer, ObjectKind::QueueManager, manager_.name());
+    authorizer_.require(principal, Right::Administer, ObjectKind::QueueManager, env_.name);
     requireSound(definition);
-    stampAlteration(definition, manager_.context().wallNow());
-    manager_.context().journal.add(Record{recordKind, keyOf(definition), definition.encode()});
-    restore(definition);
-    if (manager_.onObjectChange) {
-        manager_.onObjectChange(definition, false);
-    }
+    definition.markAltered(env_.wallNow());
+    journal_.write(record::security, keyOf(definition), definition.encode());
+    changed(entries_[keyOf(definition)] = definition, false);
 }
 
 void Security::remove(const Principal& principal, const Definition& like) {
-    manager_.authorize(principal, Right::Administer, ObjectKind::QueueManager, manager_.name());
+    authorizer_.require(principal, Right::Administer, ObjectKind::QueueManager, env_.name);
     const std::string key = keyOf(like);
     if (const auto removed = entries_.extract(key)) {
-        manager_.context().journal.add(change::EraseRecord{recordKind, key});
-        if (manager_.onObjectChange) {
-            manager_.onObjectChange(removed.mapped(), true);
-        }
+        journal_.erase(record::security, key);
+        changed(removed.mapped(), true);
     }
 }
 
@@ -103,14 +81,16 @@ void Security::forgetObject(ObjectKind kind, std::string_view name) {
     }
 }
 
-void Security::restore(Definition definition) {
-    std::string key = keyOf(definition);
-    entries_.insert_or_assign(std::move(key), std::move(definition));
+void Security::restore() {
+    for (const Record& stored : journal_.takeRecovered(record::security)) {
+        const Definition definition = Definition::decode(stored.value);
+        entries_[keyOf(definition)] = definition;
+    }
 }
 
 std::vector<std::string> Security::groupsOf(std::string_view user) const {
     const Definition* known = findUser(user);
-    return known != nullptr ? itemsOf(known->text("GROUPS")) : std::vector<std::string>();
+    return known != nullptr ? itemsOf(known->text(Attr::GROUPS)) : std::vector<std::string>();
 }
 
 bool Security::isAdministrator(std::string_view user) const {
@@ -143,11 +123,11 @@ bool Security::allows(const Principal& principal, Right right, ObjectKind kind, 
         return false;
     }
     if (kind == ObjectKind::Subscription) { // SYSTEM.DEFAULT.SUB, which has no topic to take authority from
-        return right == Right::Display && allows(principal, right, ObjectKind::QueueManager, manager_.name());
+        return right == Right::Display && allows(principal, right, ObjectKind::QueueManager, env_.name);
     }
-    // A dynamic queue is its maker's to use and delete, but that is no licence to speak in another's name.
-    const Definition* queue = isQueue(kind) ? manager_.objects().find(kind, name) : nullptr;
-    if (queue != nullptr && !principal.user.empty() && queue->is("_CREATOR", principal.user) &&
+    // The creator of a dynamic queue may use and delete it, but may not alter it or set a message's context.
+    const Definition* queue = isQueue(kind) ? objects_.find(kind, name) : nullptr;
+    if (queue != nullptr && !principal.user.empty() && queue->state.creator == principal.user &&
         right != Right::SetIdentity && right != Right::SetContext && right != Right::Change) {
         return true;
     }

@@ -1,8 +1,8 @@
 // Refuses settings that could never work: a security rule that silently misses leaves a door open.
 
-#include "core/password_hash.hpp"
-#include "core/refusal.hpp"
-#include "core/security.hpp"
+#include "core/base/refusal.hpp"
+#include "core/security/password_hash.hpp"
+#include "core/security/security.hpp"
 #include "match/name_pattern.hpp"
 #include "security/patterns.hpp"
 #include "wire/charset.hpp"
@@ -27,57 +27,58 @@ void requireUserName(std::string_view name) {
                std::string_view(",*'\"()").find(static_cast<char>(each)) != std::string_view::npos;
     };
     require(!name.empty() && name.size() <= 64 && std::ranges::none_of(name, isForbidden),
-            "'" + std::string(name) +
-                "' cannot name a user or group: that takes 1 to 64 bytes, without blanks, commas, quotes, "
-                "parentheses or *");
+            fmt::format("'{}' cannot name a user or group: that takes 1 to 64 bytes, without blanks, commas, quotes, "
+                        "parentheses or *",
+                        name));
 }
 
 void checkUser(const Definition& user) {
     requireUserName(user.name);
-    require(user.name != Security::anonymous, "the user nobody stands for clients without a login");
-    const std::string_view hash = user.text(PasswordHash::attribute);
+    require(user.name != anonymousUser, "the user nobody stands for clients without a login");
+    const std::string_view hash = user.state.passwordHash;
     require(hash.empty() || PasswordHash::parse(hash), "PWHASH takes what `orchard user hash` prints, not a password");
-    std::ranges::for_each(itemsOf(user.text("GROUPS")), requireUserName);
+    std::ranges::for_each(itemsOf(user.text(Attr::GROUPS)), requireUserName);
 }
 
 void checkRecord(const Definition& record) {
-    requireUserName(record.text("ENTITY"));
+    requireUserName(record.text(Attr::ENTITY));
     require(record.name == "@class" || isValidProfile(record.name),
-            "'" + record.name + "' is not a profile: that is an object name with ?, * and at most one qualifier **");
+            fmt::format("'{}' is not a profile: that is an object name with ?, * and at most one qualifier **",
+                        record.name));
 }
 
-void checkNamePattern(const Definition& definition, std::string_view attribute) {
+void checkNamePattern(const Definition& definition, Attr attribute) {
     try {
         match::NamePattern(definition.text(attribute)).requireSatisfiable();
     } catch (const std::invalid_argument& error) {
-        throw std::invalid_argument(std::string(attribute) + ": " + error.what());
+        throw std::invalid_argument(fmt::format("{}: {}", nameOf(attribute), error.what()));
     }
 }
 
 void checkMapping(const Definition& rule) {
-    require(rule.is("USERSRC", "MAP") != rule.text("MCAUSER").empty(), "USERSRC(MAP) and MCAUSER go together");
-    for (const std::string_view attribute : {"MCAUSER", "CLNTUSER"}) {
+    require(rule.is(Attr::USERSRC, "MAP") != rule.text(Attr::MCAUSER).empty(), "USERSRC(MAP) and MCAUSER go together");
+    for (const Attr attribute : {Attr::MCAUSER, Attr::CLNTUSER}) {
         if (!rule.text(attribute).empty()) {
             requireUserName(rule.text(attribute));
         }
     }
-    require(rule.is("WARN", "NO") || rule.is("USERSRC", "NOACCESS"), "WARN(YES) is for rules that block");
-    if (!rule.text("ADDRESS").empty()) {
-        const AddressPattern checked(rule.text("ADDRESS"));
+    require(rule.is(Attr::WARN, "NO") || rule.is(Attr::USERSRC, "NOACCESS"), "WARN(YES) is for rules that block");
+    if (!rule.text(Attr::ADDRESS).empty()) {
+        const AddressPattern checked(rule.text(Attr::ADDRESS));
     }
-    checkNamePattern(rule, "SSLPEER");
-    checkNamePattern(rule, "SSLCERTI");
+    checkNamePattern(rule, Attr::SSLPEER);
+    checkNamePattern(rule, Attr::SSLCERTI);
 }
 
 void checkRule(const Definition& rule) {
-    require(isValidChannelProfile(rule.name), "'" + rule.name + "' is not a channel name, with or without *");
-    if (rule.is("TYPE", "BLOCKADDR")) {
+    require(isValidChannelProfile(rule.name), fmt::format("'{}' is not a channel name, with or without *", rule.name));
+    if (rule.is(Attr::TYPE, "BLOCKADDR")) {
         require(rule.name == "*", "TYPE(BLOCKADDR) is for all channels: write CHLAUTH('*')");
-        for (const std::string& address : itemsOf(rule.text("ADDRLIST"))) {
+        for (const std::string& address : itemsOf(rule.text(Attr::ADDRLIST))) {
             const AddressPattern checked(address);
         }
-    } else if (rule.is("TYPE", "BLOCKUSER")) {
-        for (const std::string& user : itemsOf(rule.text("USERLIST"))) {
+    } else if (rule.is(Attr::TYPE, "BLOCKUSER")) {
+        for (const std::string& user : itemsOf(rule.text(Attr::USERLIST))) {
             requireUserName(user == "*MQADMIN" ? Security::administrators : std::string_view(user));
         }
     } else {
@@ -86,25 +87,25 @@ void checkRule(const Definition& rule) {
 }
 
 void checkChannel(const Definition& channel) {
-    if (!channel.text("MCAUSER").empty() && !channel.is("MCAUSER", "*NOACCESS")) {
-        requireUserName(channel.text("MCAUSER"));
+    if (!channel.text(Attr::MCAUSER).empty() && !channel.is(Attr::MCAUSER, "*NOACCESS")) {
+        requireUserName(channel.text(Attr::MCAUSER));
     }
-    if (!channel.text("SSLCIPH").empty()) {
-        wire::cipherSpecNamed(channel.text("SSLCIPH"));
+    if (!channel.text(Attr::SSLCIPH).empty()) {
+        wire::cipherSpecNamed(channel.text(Attr::SSLCIPH));
     }
-    checkNamePattern(channel, "SSLPEER");
+    checkNamePattern(channel, Attr::SSLPEER);
 }
 
 void checkCommInfo(const Definition& info) {
-    const std::string group(info.text("GRPADDR"));
+    const std::string group(info.text(Attr::GRPADDR));
     in_addr address{};
     const bool isName =
         group.find_first_not_of("0123456789.") != std::string::npos && group.find(':') == std::string::npos;
     require(isName || (inet_pton(AF_INET, group.c_str(), &address) == 1 && IN_MULTICAST(ntohl(address.s_addr))),
-            "GRPADDR(" + group + ") is neither a name nor an address from 224.0.0.0 to 239.255.255.255");
-    if (!info.is("CCSID", "ASPUB")) {
+            fmt::format("GRPADDR({}) is neither a name nor an address from 224.0.0.0 to 239.255.255.255", group));
+    if (!info.is(Attr::CCSID, "ASPUB")) {
         try {
-            wire::requireCharset(static_cast<std::int32_t>(info.number("CCSID")));
+            wire::requireCharset(static_cast<std::int32_t>(info.number(Attr::CCSID)));
         } catch (const wire::CharsetError& error) {
             throw std::invalid_argument(error.what());
         }

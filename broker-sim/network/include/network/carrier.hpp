@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/alarm.hpp"
-#include "core/authority.hpp"
+#include "core/base/alarm.hpp"
+#include "core/security/authority.hpp"
 #include "wire/handshake.hpp"
 
 #include <variant>

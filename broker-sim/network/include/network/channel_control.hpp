@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/refusal.hpp"
+#include "core/base/refusal.hpp"
 
 #include <functional>
 #include <map>

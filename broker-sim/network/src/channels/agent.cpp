@@ -11,7 +11,7 @@ constexpr core::Millis openingSeconds = 30;
 
 Agent::Agent(core::QueueManager& manager, Carrier& carrier, Connection& connection)
     : manager_(manager), carrier_(carrier), connection_(&connection), clock_(carrier.alarms(), [this] { keepTime(); }),
-      startedAt_(manager.context().wallNow()) {
+      startedAt_(manager.env().wallNow()) {
     connection.setListener(*this);
     clock_.set(carrier.now() + openingSeconds * 1000);
 }

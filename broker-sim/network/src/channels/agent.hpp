@@ -50,7 +50,7 @@ protected:
     Connection& connection() const { return *connection_; }
 
     core::QueueManager& manager() const { return manager_; }
-    core::Journal& journal() const { return manager_.context().journal; }
+    core::Journal& journal() const { return manager_.journal(); }
     Carrier& carrier() const { return carrier_; }
 
 private:

@@ -22,19 +22,19 @@ void ChannelCommands::start(std::string_view name) {
 
 void ChannelCommands::stop(std::string_view name, bool force, bool inactive) {
     if (const Definition* receiver = channels_.findReceiver(name)) {
-        raiseChannelStoppedByUser(manager_.context(), *receiver);
+        raiseChannelStoppedByUser(manager_.events(), *receiver);
         channels_.inboxes().setStopped(receiver->name, !inactive);
         channels_.closeReceivers(name, fmt::format("channel {} on {} is stopped", receiver->name, manager_.name()));
     } else {
         Sender& sender = channels_.requireSender(name);
-        raiseChannelStoppedByUser(manager_.context(), sender.definition());
+        raiseChannelStoppedByUser(manager_.events(), sender.definition());
         sender.stop(force, inactive);
     }
 }
 
 void ChannelCommands::reset(std::string_view name, std::int32_t number) {
     if (const Definition* receiver = channels_.findReceiver(name)) {
-        if (number > receiver->number("SEQWRAP")) {
+        if (number > receiver->number(Attr::SEQWRAP)) {
             throw Refusal(Reason::CommandFailed, "SEQNUM is above the SEQWRAP of channel " + receiver->name);
         }
         channels_.closeReceivers(name, fmt::format("channel {} on {} was reset", receiver->name, manager_.name()));
@@ -47,7 +47,7 @@ void ChannelCommands::reset(std::string_view name, std::int32_t number) {
 Sender& ChannelCommands::requireInDoubt(std::string_view name) {
     Sender& sender = channels_.requireSender(name);
     if (sender.outbox().inDoubt() == 0) {
-        throw Refusal(Reason::CommandFailed, fmt::format("channel {} has nothing in doubt", sender.name()));
+        throw Refusal(Reason::CommandFailed, "channel {} has nothing in doubt", sender.name());
     }
     return sender;
 }
@@ -57,8 +57,8 @@ void ChannelCommands::commitDoubt(std::string_view name, std::optional<std::int3
     const Outbox& outbox = sender.outbox();
     const std::optional<std::size_t> arrived = outbox.arrivedUpTo(lastArrived.value_or(outbox.lastNumber()));
     if (!arrived) {
-        throw Refusal(Reason::CommandFailed, fmt::format("SEQNUM must lie between LSTSEQNO({}) and CURSEQNO({})",
-                                                         outbox.state.confirmed, outbox.lastNumber()));
+        throw Refusal(Reason::CommandFailed, "SEQNUM must lie between LSTSEQNO({}) and CURSEQNO({})",
+                      outbox.state.confirmed, outbox.lastNumber());
     }
     sender.resolve(*arrived);
 }
@@ -76,7 +76,7 @@ void ChannelCommands::ping(std::string_view name, std::size_t length, PingOutcom
 void ChannelCommands::addIdleReceiver(std::vector<ChannelStatus>& rows, const Definition& channel) const {
     const bool isStopped = channels_.inboxes().isStopped(channel.name);
     Facts facts{{"CHANNEL", channel.name},
-                {"CHLTYPE", std::string(channel.text("CHLTYPE"))},
+                {"CHLTYPE", std::string(channel.text(Attr::CHLTYPE))},
                 {"CONNAME", ""},
                 {"STATUS", isStopped ? "STOPPED" : "INACTIVE"}};
     const auto fault = channels_.receiverFaults().find(channel.name);

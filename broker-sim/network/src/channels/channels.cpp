@@ -1,6 +1,6 @@
 #include "channels/channels.hpp"
 
-#include "core/routes.hpp"
+#include "core/queue_manager.hpp"
 #include "packing.hpp"
 
 #include <fmt/core.h>
@@ -14,17 +14,17 @@ using core::Reason;
 using core::Refusal;
 
 void requireComplete(const Definition& channel) {
-    const std::string type(channel.text("CHLTYPE"));
-    const auto require = [&](const std::string& attribute) {
+    const std::string type(channel.text(Attr::CHLTYPE));
+    const auto require = [&](Attr attribute) {
         if (channel.text(attribute).empty()) {
-            throw Refusal(Reason::CommandFailed, fmt::format("a channel with CHLTYPE({}) needs {}", type, attribute));
+            throw Refusal(Reason::CommandFailed, "a channel with CHLTYPE({}) needs {}", type, nameOf(attribute));
         }
     };
     if (type == "SDR" || type == "CLUSSDR" || type == "CLUSRCVR") {
-        require("CONNAME");
+        require(Attr::CONNAME);
     }
     if (type == "SDR") {
-        require("XMITQ");
+        require(Attr::XMITQ);
     }
 }
 
@@ -41,16 +41,17 @@ std::string_view dataAsPut(const Arrival& arrival) {
 
 Channels::Channels(core::QueueManager& manager, Carrier& carrier, SystemQueues& systemQueues)
     : manager_(manager), carrier_(carrier), systemQueues_(systemQueues), inboxes_(manager) {
-    for (const core::Record& record : manager.takeRecovered(Outbox::stateKind)) {
+    for (const core::Record& record : manager.journal().takeRecovered(core::record::senderChannel)) {
         auto state = unpack<SenderState>(record.value);
         const Definition* defined = manager.objects().find(ObjectKind::Channel, record.key);
         // A cluster gives its senders their definitions before the first of them connects.
-        const Definition forCluster{ObjectKind::Channel, record.key, {{"CHLTYPE", "CLUSSDR"}, {"XMITQ", state.queue}}};
-        Sender& sender = provideSender(defined != nullptr && defined->is("CHLTYPE", "SDR") ? *defined : forCluster);
+        const Definition forCluster{
+            ObjectKind::Channel, record.key, {{Attr::CHLTYPE, "CLUSSDR"}, {Attr::XMITQ, state.queue}}};
+        Sender& sender = provideSender(defined != nullptr && defined->is(Attr::CHLTYPE, "SDR") ? *defined : forCluster);
         sender.outbox().state = std::move(state);
         sender.wake();
     }
-    std::vector<core::Record> batches = manager.takeRecovered(Outbox::batchKind);
+    std::vector<core::Record> batches = manager.journal().takeRecovered(core::record::batchInDoubt);
     std::ranges::sort(batches, {}, &core::Record::key);
     for (const core::Record& batch : batches) {
         requireSender(batch.key.substr(0, batch.key.find(' '))).outbox().restoreBatch(batch);
@@ -74,7 +75,7 @@ const Definition* Channels::findReceiver(std::string_view name) const {
 Sender& Channels::requireSender(std::string_view name) {
     Sender* sender = findSender(name);
     if (sender == nullptr) {
-        throw Refusal(Reason::ObjectTypeError, fmt::format("channel {} is not a sender that is in use", name));
+        throw Refusal(Reason::ObjectTypeError, "channel {} is not a sender that is in use", name);
     }
     return *sender;
 }
@@ -108,17 +109,16 @@ void Channels::prepareChange(const Definition* before, const Definition* after) 
     if (after != nullptr && !isTemplate(*after)) {
         requireComplete(*after);
     }
-    if (sender != nullptr && sender->isForCluster() && !channel.is("CHLTYPE", "CLUSSDR") && before == nullptr) {
+    if (sender != nullptr && sender->isForCluster() && !channel.is(Attr::CHLTYPE, "CLUSSDR") && before == nullptr) {
         throw Refusal(Reason::ObjectAlreadyExists, "a cluster has defined a sender called " + channel.name);
     }
-    const bool isOwnSender = sender != nullptr && before != nullptr && before->is("CHLTYPE", "SDR");
+    const bool isOwnSender = sender != nullptr && before != nullptr && before->is(Attr::CHLTYPE, "SDR");
     if (isOwnSender && sender->outbox().inDoubt() > 0 &&
-        (after == nullptr || after->text("XMITQ") != before->text("XMITQ") ||
-         after->text("SEQWRAP") != before->text("SEQWRAP"))) {
-        throw Refusal(
-            Reason::ChannelInDoubt,
-            fmt::format("channel {} has messages in doubt; stop it, and settle them first with RESOLVE CHANNEL",
-                        channel.name));
+        (after == nullptr || after->text(Attr::XMITQ) != before->text(Attr::XMITQ) ||
+         after->text(Attr::SEQWRAP) != before->text(Attr::SEQWRAP))) {
+        throw Refusal(Reason::ChannelInDoubt,
+                      "channel {} has messages in doubt; stop it, and settle them first with RESOLVE CHANNEL",
+                      channel.name);
     }
     if (after == nullptr && isOwnSender) {
         removeSender(channel.name);
@@ -131,7 +131,7 @@ void Channels::prepareChange(const Definition* before, const Definition* after) 
 
 void Channels::followDefinitions() {
     for (const Definition* channel : manager_.objects().list(ObjectKind::Channel)) {
-        if (channel->is("CHLTYPE", "SDR") && !channel->text("CONNAME").empty() && !isTemplate(*channel)) {
+        if (channel->is(Attr::CHLTYPE, "SDR") && !channel->text(Attr::CONNAME).empty() && !isTemplate(*channel)) {
             provideSender(*channel);
         }
     }
@@ -163,7 +163,7 @@ void Channels::closeReceivers(std::string_view name, const std::string& why) {
 void Channels::noteReceiverFault(const std::string& channel, const std::string& text) {
     // All unknown channel names share one entry, so that a caller cannot make the map grow.
     if (std::exchange(receiverFaults_[findReceiver(channel) != nullptr ? channel : ""], text) != text) {
-        manager_.context().log(core::Severity::Warning, fmt::format("channel {} {}", channel, text));
+        manager_.env().warn("channel {} {}", channel, text);
     }
 }
 

@@ -7,7 +7,7 @@
 namespace orchard::network {
 
 inline bool isReceiver(const core::Definition& channel) {
-    return channel.is("CHLTYPE", "RCVR") || channel.is("CHLTYPE", "CLUSRCVR");
+    return channel.is(Attr::CHLTYPE, "RCVR") || channel.is(Attr::CHLTYPE, "CLUSRCVR");
 }
 
 /// Such a channel only holds the defaults for new ones.

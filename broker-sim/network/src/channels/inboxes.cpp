@@ -3,20 +3,13 @@
 #include "packing.hpp"
 
 namespace orchard::network {
-namespace {
 
-/// Keyed by the channel's name, a blank, and the sender's id.
-constexpr const char* inboxKind = "receiver";
-constexpr const char* stoppedKind = "stopped receiver";
-
-} // namespace
-
-Inboxes::Inboxes(core::QueueManager& manager) : journal_(manager.context().journal) {
-    for (const core::Record& record : manager.takeRecovered(inboxKind)) {
+Inboxes::Inboxes(core::QueueManager& manager) : journal_(manager.journal()) {
+    for (const core::Record& record : manager.journal().takeRecovered(core::record::receiverChannel)) {
         const std::size_t blank = record.key.find(' ');
         byChannel_[record.key.substr(0, blank)][record.key.substr(blank + 1)] = unpack<Inbox>(record.value);
     }
-    for (const core::Record& record : manager.takeRecovered(stoppedKind)) {
+    for (const core::Record& record : manager.journal().takeRecovered(core::record::stoppedReceiver)) {
         stopped_.insert(record.key);
     }
 }
@@ -35,7 +28,7 @@ std::int32_t Inboxes::last(const std::string& channel, const std::string& sender
 
 void Inboxes::store(const std::string& channel, const std::string& senderId, const Inbox& inbox) {
     byChannel_[channel][senderId] = inbox;
-    journal_.add(core::Record{inboxKind, channel + ' ' + senderId, pack(inbox)});
+    journal_.write(core::record::receiverChannel, channel + ' ' + senderId, pack(inbox));
 }
 
 void Inboxes::reset(const std::string& channel, std::int32_t last) {
@@ -47,15 +40,15 @@ void Inboxes::reset(const std::string& channel, std::int32_t last) {
 
 void Inboxes::setStopped(const std::string& channel, bool stopped) {
     if (stopped && stopped_.insert(channel).second) {
-        journal_.add(core::Record{stoppedKind, channel, {}});
+        journal_.write(core::record::stoppedReceiver, channel);
     } else if (!stopped && stopped_.erase(channel) > 0) {
-        journal_.add(core::change::EraseRecord{stoppedKind, channel});
+        journal_.erase(core::record::stoppedReceiver, channel);
     }
 }
 
 void Inboxes::erase(const std::string& channel) {
     for (const auto& [senderId, inbox] : of(channel)) {
-        journal_.add(core::change::EraseRecord{inboxKind, channel + ' ' + senderId});
+        journal_.erase(core::record::receiverChannel, channel + ' ' + senderId);
     }
     byChannel_.erase(channel);
     setStopped(channel, false);

@@ -1,7 +1,7 @@
 #include "channels/outbox.hpp"
 
 #include "channels/segments.hpp"
-#include "core/routes.hpp"
+#include "core/queue_manager.hpp"
 #include "packing.hpp"
 
 #include <fmt/core.h>
@@ -39,7 +39,7 @@ core::Queue::Position findBySequence(core::Backlog& backlog, std::int64_t sequen
 } // namespace
 
 Outbox::Outbox(core::QueueManager& manager, std::string channel, std::function<void()> onMessages)
-    : manager_(manager), channel_(std::move(channel)), onMessages_(std::move(onMessages)), work_(manager) {}
+    : manager_(manager), channel_(std::move(channel)), onMessages_(std::move(onMessages)), work_(manager.env()) {}
 
 Outbox::~Outbox() {
     inDoubt_.clear();
@@ -47,11 +47,11 @@ Outbox::~Outbox() {
 }
 
 void Outbox::save() {
-    manager_.context().journal.add(core::Record{stateKind, channel_, pack(state)});
+    manager_.journal().write(core::record::senderChannel, channel_, pack(state));
 }
 
 void Outbox::erase() {
-    manager_.context().journal.add(core::change::EraseRecord{stateKind, channel_});
+    manager_.journal().erase(core::record::senderChannel, channel_);
 }
 
 std::string Outbox::keyOf(std::int64_t ordinal) const {
@@ -61,7 +61,7 @@ std::string Outbox::keyOf(std::int64_t ordinal) const {
 void Outbox::restoreBatch(const core::Record& record) {
     if (!reader_) {
         // What is in doubt belongs to this channel, whatever USAGE the queue has been given since.
-        const std::shared_ptr<core::Queue> queue = manager_.objects().localQueue(state.queue);
+        const std::shared_ptr<core::Queue> queue = manager_.queues().find(state.queue);
         if (!queue) {
             throw core::StoreError(
                 fmt::format("channel {} is in doubt, but there is no queue {}", channel_, state.queue));
@@ -85,32 +85,25 @@ void Outbox::open(std::string_view name) {
     if (reader_ && (reader_->queue().name() == name || !inDoubt_.empty())) {
         return;
     }
-    const std::shared_ptr<core::Queue> queue = core::requireTransmissionQueue(manager_, name);
+    const std::shared_ptr<core::Queue> queue = manager_.resolver().requireTransmissionQueue(name);
     if (queue->status().inputHandles > 0) {
-        throw core::Refusal(
-            core::Reason::ObjectInUse,
-            fmt::format("transmission queue {} is open for input by another channel or program", queue->name()));
+        throw core::Refusal(core::Reason::ObjectInUse,
+                            "transmission queue {} is open for input by another channel or program", queue->name());
     }
     close();
     hold(queue);
 }
 
 void Outbox::hold(const std::shared_ptr<core::Queue>& queue) {
-    core::QueueStatus& status = queue->status();
-    ++status.handles;
-    ++status.inputHandles;
-    status.isOpenExclusively = true;
-    reader_ = std::make_unique<core::Consumer>(manager_, queue, work_);
+    queue_ = core::OpenQueue(queue, {.input = true, .exclusive = true});
+    reader_ = std::make_unique<core::Consumer>(*queue, work_);
     reader_->setFeed(std::make_unique<CallbackFeed>(onMessages_));
     state.queue = queue->name();
 }
 
 void Outbox::close() {
     if (reader_ && inDoubt_.empty()) {
-        core::QueueStatus& status = reader_->queue().status();
-        --status.handles;
-        --status.inputHandles;
-        status.isOpenExclusively = false;
+        queue_ = {};
         reader_.reset();
     }
 }
@@ -124,7 +117,7 @@ std::int32_t Outbox::add(core::Queue::Position position) {
 
 void Outbox::seal() {
     batches_.push_back({++lastOrdinal_, unsealed_.size()});
-    manager_.context().journal.add(core::Record{batchKind, keyOf(lastOrdinal_), pack(unsealed_)});
+    manager_.journal().write(core::record::batchInDoubt, keyOf(lastOrdinal_), pack(unsealed_));
     unsealed_.clear();
 }
 
@@ -146,7 +139,7 @@ std::optional<std::size_t> Outbox::arrivedUpTo(std::int32_t number) const {
 void Outbox::eraseBatches(std::size_t messages) {
     for (; !batches_.empty() && batches_.front().size <= messages; batches_.pop_front()) {
         messages -= batches_.front().size;
-        manager_.context().journal.add(core::change::EraseRecord{batchKind, keyOf(batches_.front().ordinal)});
+        manager_.journal().erase(core::record::batchInDoubt, keyOf(batches_.front().ordinal));
     }
 }
 

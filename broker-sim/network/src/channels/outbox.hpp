@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/consumer.hpp"
 #include "core/queue_manager.hpp"
+#include "core/queues/consumer.hpp"
 
 namespace orchard::network {
 
@@ -26,10 +26,6 @@ struct SenderState {
 /// or about to be, and not confirmed. These stay on the queue, but nobody else can take them, after a restart too.
 class Outbox {
 public:
-    static constexpr const char* stateKind = "sender";
-    /// Keyed by the channel's name, a blank, and digits that give the order.
-    static constexpr const char* batchKind = "batch in doubt";
-
     /// `onMessages` is called when the queue may have something to send.
     Outbox(core::QueueManager& manager, std::string channel, std::function<void()> onMessages);
     Outbox(const Outbox&) = delete;
@@ -77,6 +73,7 @@ private:
     std::string channel_;
     std::function<void()> onMessages_;
     core::UnitOfWork work_;
+    core::OpenQueue queue_;
     std::unique_ptr<core::Consumer> reader_;
     /// For each message in doubt, whether the reader holds it: one that was not persistent is gone after a restart.
     std::deque<bool> inDoubt_;

@@ -2,8 +2,8 @@
 
 #include "channels/channel_events.hpp"
 #include "channels/channels.hpp"
-#include "core/limits.hpp"
-#include "core/routes.hpp"
+#include "core/base/limits.hpp"
+#include "core/queue_manager.hpp"
 
 #include <fmt/core.h>
 
@@ -34,7 +34,7 @@ ReceivingAgent::ReceivingAgent(Channels& channels, Connection& connection, const
     : Agent(channels.manager(), channels.carrier(), connection), channels_(channels),
       origin_{.channel = {core::ObjectKind::Channel, caller.offer.channel.str(), {}},
               .manager = caller.offer.queueManager.str()},
-      address_(caller.address), senderId_(caller.offer.queueManagerId.str()), work_(channels.manager()),
+      address_(caller.address), senderId_(caller.offer.queueManagerId.str()), work_(channels.manager().env()),
       retry_(channels.carrier().alarms(), [this] { retry(); }) {}
 
 std::optional<wire::Status> ReceivingAgent::admit(const Caller& caller) {
@@ -46,7 +46,7 @@ std::optional<wire::Status> ReceivingAgent::admit(const Caller& caller) {
     }
     if (!isReceiver(*definition)) {
         return {{StatusCode::WrongChannelType,
-                 fmt::format("{} has CHLTYPE({}), and is no receiver", here, definition->text("CHLTYPE"))}};
+                 fmt::format("{} has CHLTYPE({}), and is no receiver", here, definition->text(Attr::CHLTYPE))}};
     }
     if (!core::isValidObjectName(origin_.manager) || senderId_.empty()) {
         return {{StatusCode::ProtocolError, "the sender gives no valid name and id of a queue manager"}};
@@ -58,10 +58,10 @@ std::optional<wire::Status> ReceivingAgent::admit(const Caller& caller) {
     if (channels_.inboxes().isStopped(channel())) {
         return {{StatusCode::ChannelUnavailable, here + " is stopped"}};
     }
-    if (caller.offer.sequenceWrap != definition->number("SEQWRAP")) {
+    if (caller.offer.sequenceWrap != definition->number(Attr::SEQWRAP)) {
         return {
             {StatusCode::WrapValue, fmt::format("{} has SEQWRAP({}), and its sender SEQWRAP({}); they must be equal",
-                                                here, definition->text("SEQWRAP"), caller.offer.sequenceWrap)}};
+                                                here, definition->text(Attr::SEQWRAP), caller.offer.sequenceWrap)}};
     }
     origin_.channel = *definition;
     origin_.principal = std::get<core::Principal>(verdict);
@@ -76,7 +76,7 @@ void ReceivingAgent::open(const Caller& caller) {
     try {
         wire::InitialData answer =
             answerTo(caller.offer, offerFor(origin_.channel, manager().objects().queueManager()));
-        if (const std::size_t longest = manager().context().memory.longestMessage();
+        if (const std::size_t longest = manager().env().memory.longestMessage();
             std::cmp_greater(answer.maxMessage, longest)) {
             answer.maxMessage = static_cast<std::int32_t>(longest);
         }
@@ -137,7 +137,7 @@ void ReceivingAgent::resynchronise(std::int32_t confirmed, std::int32_t inDoubt)
         return;
     }
     running_ = true;
-    raiseChannelStarted(manager().context(), origin_.channel, address_);
+    raiseChannelStarted(manager().events(), origin_.channel, address_);
     channels_.inboxes().store(channel(), senderId_, {last_, origin_.manager});
     confirmAfter_ = journal().latest();
     send(segmentOf(Report{.number = last_}, wire::flag::accepted), confirmAfter_);
@@ -177,7 +177,7 @@ void ReceivingAgent::take(const Arrival& arrival) {
     if (!dispose(arrival)) {
         stalled_ = arrival;
         pause();
-    } else if (journal().unsyncedBytes() > manager().context().memory.total() / 16) {
+    } else if (journal().unsyncedBytes() > manager().env().memory.total() / 16) {
         pause();
     }
 }
@@ -190,9 +190,9 @@ bool ReceivingAgent::dispose(const Arrival& arrival) {
     try {
         deliver(arrival);
     } catch (const Refusal& refusal) {
-        if (isTemporary(refusal.reason()) && ++tries_ <= origin_.channel.number("MRRTY")) {
+        if (isTemporary(refusal.reason()) && ++tries_ <= origin_.channel.number(Attr::MRRTY)) {
             stallCause_ = refusal.what();
-            retry_.set(carrier().now() + std::max<core::Millis>(origin_.channel.number("MRTMR"), 1));
+            retry_.set(carrier().now() + std::max<core::Millis>(origin_.channel.number(Attr::MRTMR), 1));
             return false;
         }
         if (!setAside(arrival, refusal)) {
@@ -211,13 +211,13 @@ void ReceivingAgent::deliver(const Arrival& arrival) {
     if (arrival.data.size() > terms_.maxMessage + roomForHeaders) {
         throw Refusal(Reason::MsgTooBigForChannel, "it is longer than the channel's MAXMSGL");
     }
-    if (manager.context().store.isNearlyFull()) {
+    if (manager.isDiskNearlyFull()) {
         throw Refusal(Reason::QSpaceNotAvailable, "the disk of the data folder is nearly full");
     }
     if (channels_.systemQueues().takePublication(work_, origin_, arrival)) {
         return;
     }
-    core::stageArrival(manager, work_, origin_.principal, arrival.destination, {arrival.descriptor, arrival.data});
+    manager.directPuts().stage(work_, origin_.principal, arrival.destination, {arrival.descriptor, arrival.data});
 }
 
 bool ReceivingAgent::setAside(const Arrival& arrival, const Refusal& why) {
@@ -226,7 +226,7 @@ bool ReceivingAgent::setAside(const Arrival& arrival, const Refusal& why) {
                     arrival.destination.manager, why.what(), wire::describe(why.reason()));
     const bool isKept =
         why.reason() != Reason::QSpaceNotAvailable && why.reason() != Reason::StorageNotAvailable &&
-        origin_.channel.is("USEDLQ", "YES") &&
+        origin_.channel.is(Attr::USEDLQ, "YES") &&
         manager().deadLetters().stage(work_, arrival.descriptor, dataAsPut(arrival), arrival.destination, why.reason());
     // A publication that has come round again was delivered here the first time.
     if (!isKept && arrival.number != unnumbered && why.reason() != Reason::LoopingPublication) {
@@ -235,10 +235,8 @@ bool ReceivingAgent::setAside(const Arrival& arrival, const Refusal& why) {
         return false;
     }
     if (std::has_single_bit(++setAside_)) {
-        manager().context().log(core::Severity::Warning,
-                                fmt::format("channel {}: {}; it {}; undelivered so far: {}", channel(), text,
-                                            isKept ? "went to the dead-letter queue" : "was dropped",
-                                            setAside_));
+        manager().env().warn("channel {}: {}; it {}; undelivered so far: {}", channel(), text,
+                             isKept ? "went to the dead-letter queue" : "was dropped", setAside_);
     }
     return true;
 }
@@ -296,7 +294,7 @@ void ReceivingAgent::onEnd(const std::string& cause) {
         const std::int32_t how = channels_.inboxes().isStopped(channel()) ? wire::pcf::qualifier::stoppedDisabled
                                  : cause.empty()                          ? wire::pcf::qualifier::stoppedOk
                                                                           : wire::pcf::qualifier::stoppedError;
-        raiseChannelStopped(manager().context(), origin_.channel, how, cause, address_);
+        raiseChannelStopped(manager().events(), origin_.channel, how, cause, address_);
     }
     if (!cause.empty()) {
         channels_.noteReceiverFault(channel(), fmt::format("from {} at {} {}: {}", origin_.manager, address_,
@@ -306,7 +304,7 @@ void ReceivingAgent::onEnd(const std::string& cause) {
 
 ChannelStatus ReceivingAgent::status() const {
     ChannelStatus status{{{"CHANNEL", channel()},
-                          {"CHLTYPE", std::string(origin_.channel.text("CHLTYPE"))},
+                          {"CHLTYPE", std::string(origin_.channel.text(Attr::CHLTYPE))},
                           {"CONNAME", address_},
                           {"STATUS", stalled_ ? "PAUSED" : "RUNNING"},
                           {"RQMNAME", origin_.manager},

@@ -129,15 +129,15 @@ Terms Terms::of(const wire::InitialData& data) {
 wire::InitialData offerFor(const core::Definition& channel, const core::Definition& queueManager) {
     wire::InitialData offer;
     offer.capabilities = sequencesMessages | splitsMessages;
-    offer.capabilities2 = channel.is("NPMSPEED", "FAST") ? fastMessages : 0;
-    offer.batchSize = static_cast<std::uint16_t>(channel.number("BATCHSZ"));
+    offer.capabilities2 = channel.is(Attr::NPMSPEED, "FAST") ? fastMessages : 0;
+    offer.batchSize = static_cast<std::uint16_t>(channel.number(Attr::BATCHSZ));
     offer.maxMessage =
-        static_cast<std::int32_t>((channel.number("MAXMSGL") > 0 ? channel : queueManager).number("MAXMSGL"));
-    offer.sequenceWrap = static_cast<std::int32_t>(channel.number("SEQWRAP"));
-    offer.heartbeatSeconds = static_cast<std::int32_t>(channel.number("HBINT"));
+        static_cast<std::int32_t>((channel.number(Attr::MAXMSGL) > 0 ? channel : queueManager).number(Attr::MAXMSGL));
+    offer.sequenceWrap = static_cast<std::int32_t>(channel.number(Attr::SEQWRAP));
+    offer.heartbeatSeconds = static_cast<std::int32_t>(channel.number(Attr::HBINT));
     offer.channel = channel.name;
     offer.queueManager = queueManager.name;
-    offer.queueManagerId = queueManager.text("QMID");
+    offer.queueManagerId = queueManager.text(Attr::QMID);
     return offer;
 }
 

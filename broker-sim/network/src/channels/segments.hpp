@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/definition.hpp"
-#include "core/entry.hpp"
+#include "core/messages/outgoing.hpp"
+#include "core/objects/definition.hpp"
 #include "wire/handshake.hpp"
 
 /// The segments of a message channel.

@@ -25,7 +25,7 @@ Sender::~Sender() {
 }
 
 void Sender::log(core::Severity severity, const std::string& text) const {
-    channels_.manager().context().log(severity, fmt::format("channel {} {}", name(), text));
+    channels_.manager().env().log(severity, fmt::format("channel {} {}", name(), text));
 }
 
 void Sender::redefine(core::Definition definition) {
@@ -46,7 +46,7 @@ void Sender::setMode(Mode mode) {
 
 void Sender::start() {
     if (agent_ == nullptr) {
-        outbox_.open(definition_.text("XMITQ"));
+        outbox_.open(definition_.text(Attr::XMITQ));
     }
     enable();
 }
@@ -107,14 +107,13 @@ void Sender::onPartnerSeen() {
 }
 
 void Sender::reset(std::int32_t number) {
-    if (number > definition_.number("SEQWRAP")) {
+    if (number > definition_.number(Attr::SEQWRAP)) {
         throw core::Refusal(core::Reason::CommandFailed, "SEQNUM is above the SEQWRAP of channel " + name());
     }
     if (outbox_.inDoubt() > 0) {
-        throw core::Refusal(
-            core::Reason::ChannelInDoubt,
-            fmt::format("channel {} has messages in doubt; stop it, and settle them first with RESOLVE CHANNEL",
-                        name()));
+        throw core::Refusal(core::Reason::ChannelInDoubt,
+                            "channel {} has messages in doubt; stop it, and settle them first with RESOLVE CHANNEL",
+                            name());
     }
     disconnect(fmt::format("channel {} was reset", name()));
     outbox_.state.confirmed = number - 1;
@@ -125,8 +124,7 @@ void Sender::reset(std::int32_t number) {
 
 void Sender::resolve(std::size_t arrived) {
     if (agent_ != nullptr && agent_->isRunning()) {
-        throw core::Refusal(core::Reason::ObjectInUse,
-                            fmt::format("channel {} is running, and settles its own batches", name()));
+        throw core::Refusal(core::Reason::ObjectInUse, "channel {} is running, and settles its own batches", name());
     }
     disconnect(fmt::format("channel {} was resolved", name()));
     log(core::Severity::Warning, fmt::format("was resolved by command: {} of {} messages in doubt count as arrived",
@@ -143,7 +141,7 @@ void Sender::retire() {
 void Sender::connect() {
     isDue_ = hasReached_ = false;
     try {
-        outbox_.open(definition_.text("XMITQ"));
+        outbox_.open(definition_.text(Attr::XMITQ));
     } catch (const core::Refusal& refusal) {
         retryLater(refusal.what());
         return;
@@ -161,9 +159,9 @@ void Sender::onMessages() {
 
 void Sender::onRunning() {
     hasReached_ = true;
-    connection_ = ++channels_.manager().context().lastUnique;
+    connection_ = channels_.manager().env().newNumber();
     channels_.noteChange();
-    raiseChannelStarted(channels_.manager().context(), definition_);
+    raiseChannelStarted(channels_.manager().events(), definition_);
     if (cause_.empty()) {
         log(core::Severity::Info, "is running, to " + partner());
     }
@@ -186,7 +184,7 @@ void Sender::onEnd(const std::string& cause) {
         const std::int32_t how = outbox_.state.mode != Mode::Started ? qualifier::stoppedDisabled
                                  : cause.empty() || wasAsked         ? qualifier::stoppedOk
                                                                      : qualifier::stoppedRetry;
-        raiseChannelStopped(channels_.manager().context(), definition_, how, cause);
+        raiseChannelStopped(channels_.manager().events(), definition_, how, cause);
     }
     if (outbox_.state.mode != Mode::Started) {
         outbox_.close();
@@ -201,24 +199,24 @@ void Sender::retryLater(const std::string& cause) {
     if (std::exchange(cause_, cause) != cause) {
         log(core::Severity::Error, "cannot run: " + cause);
         if (!hasReached_) {
-            raiseChannelStopped(channels_.manager().context(), definition_, qualifier::stoppedRetry, cause);
+            raiseChannelStopped(channels_.manager().events(), definition_, qualifier::stoppedRetry, cause);
         }
     }
     // Most breaks are short, so the waits grow up to SHORTTMR; only from then on are the tries counted.
-    const std::int64_t shortTries = definition_.number("SHORTRTY");
-    const core::Millis shortWait = std::max(definition_.number("SHORTTMR") * 1000, shortestWait);
+    const std::int64_t shortTries = definition_.number(Attr::SHORTRTY);
+    const core::Millis shortWait = std::max(definition_.number(Attr::SHORTTMR) * 1000, shortestWait);
     quickWait_ = std::clamp(2 * quickWait_, shortestWait, shortWait);
     core::Millis wait = quickWait_;
     if ((wait == shortWait || shortTries == 0) && ++retries_ > shortTries) {
-        if (retries_ > shortTries + definition_.number("LONGRTY")) {
+        if (retries_ > shortTries + definition_.number(Attr::LONGRTY)) {
             log(core::Severity::Error, "is stopped, having used up SHORTRTY and LONGRTY");
-            raiseChannelStopped(channels_.manager().context(), definition_, qualifier::stoppedError, cause);
+            raiseChannelStopped(channels_.manager().events(), definition_, qualifier::stoppedError, cause);
             setMode(Mode::Stopped);
             next_.cancel();
             outbox_.close();
             return;
         }
-        wait = std::max(definition_.number("LONGTMR") * 1000, shortestWait);
+        wait = std::max(definition_.number(Attr::LONGTMR) * 1000, shortestWait);
     }
     isDue_ = true;
     next_.set(channels_.carrier().now() + wait);
@@ -235,7 +233,7 @@ void Sender::sendControl(std::string_view queue, std::string_view data) {
 }
 
 bool Sender::isDrained() const {
-    const std::shared_ptr<core::Queue> queue = channels_.manager().objects().localQueue(definition_.text("XMITQ"));
+    const std::shared_ptr<core::Queue> queue = channels_.manager().queues().find(definition_.text(Attr::XMITQ));
     return (!queue || queue->status().depth == 0) && outbox_.inDoubt() == 0 &&
            (agent_ == nullptr || !agent_->hasBatchesOut());
 }
@@ -254,17 +252,17 @@ std::string_view Sender::statusName() const {
 }
 
 ChannelStatus Sender::status() const {
-    const std::shared_ptr<core::Queue> queue = channels_.manager().objects().localQueue(definition_.text("XMITQ"));
-    const std::int64_t shortTries = definition_.number("SHORTRTY");
-    const std::int64_t longTries = definition_.number("LONGRTY");
+    const std::shared_ptr<core::Queue> queue = channels_.manager().queues().find(definition_.text(Attr::XMITQ));
+    const std::int64_t shortTries = definition_.number(Attr::SHORTRTY);
+    const std::int64_t longTries = definition_.number(Attr::LONGRTY);
     const bool isRunning = agent_ != nullptr && agent_->isRunning();
     ChannelStatus status{
         {{"CHANNEL", name()},
-         {"CHLTYPE", std::string(definition_.text("CHLTYPE"))},
-         {"CONNAME", std::string(definition_.text("CONNAME"))},
+         {"CHLTYPE", std::string(definition_.text(Attr::CHLTYPE))},
+         {"CONNAME", std::string(definition_.text(Attr::CONNAME))},
          {"STATUS", std::string(statusName())},
          {"RQMNAME", expectedPartner_.empty() ? partner() : expectedPartner_},
-         {"XMITQ", std::string(definition_.text("XMITQ"))},
+         {"XMITQ", std::string(definition_.text(Attr::XMITQ))},
          {"XQMSGSA", std::to_string(queue ? queue->status().depth : 0)},
          {"LSTSEQNO", std::to_string(outbox_.state.confirmed)},
          {"CURSEQNO", std::to_string(outbox_.lastNumber())},

@@ -19,7 +19,7 @@ public:
     /// Applies from the next connection, which comes at once if it was waiting to try again.
     void redefine(core::Definition definition);
     Outbox& outbox() { return outbox_; }
-    bool isForCluster() const { return definition_.is("CHLTYPE", "CLUSSDR"); }
+    bool isForCluster() const { return definition_.is(Attr::CHLTYPE, "CLUSSDR"); }
     /// Empty if any queue manager will do.
     const std::string& expectedPartner() const { return expectedPartner_; }
     void expect(std::string partner) { expectedPartner_ = std::move(partner); }

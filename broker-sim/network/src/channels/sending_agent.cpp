@@ -98,7 +98,7 @@ void SendingAgent::takeConfirmation(std::int32_t number) {
     unconfirmed_.pop_front();
     bytesOut_ -= confirmed.bytes;
     outbox_.confirm(confirmed.numbered);
-    outbox_.reader()->queue().stir();
+    outbox_.reader()->queue().wakeConsumers();
     batches_ += confirmed.bytes > 0 ? 1 : 0;
     if (confirmed.bytes > 0 || unconfirmed_.empty()) {
         sender_.onProgress();
@@ -112,7 +112,7 @@ void SendingAgent::takeConfirmation(std::int32_t number) {
 
 void SendingAgent::onRoom() {
     if (!hasEnded()) {
-        outbox_.reader()->queue().stir();
+        outbox_.reader()->queue().wakeConsumers();
     }
 }
 
@@ -133,7 +133,7 @@ void SendingAgent::onEnd(const std::string& cause) {
 }
 
 void SendingAgent::restartIdleTime() {
-    if (const std::int64_t seconds = sender_.definition().number("DISCINT"); seconds > 0) {
+    if (const std::int64_t seconds = sender_.definition().number(Attr::DISCINT); seconds > 0) {
         idle_.set(carrier().now() + seconds * 1000);
     }
 }
@@ -158,8 +158,10 @@ void SendingAgent::pump() {
         try {
             while (!mustStop && batch.messages < terms_.batchSize && batch.output.size() < largestBatch) {
                 const std::optional<core::Queue::Position> position = outbox_.reader()->next();
-                mustStop = !position || !connection().maySend(waitingBytes() + batch.output.size(),
-                                                              (*position)->second.message->size);
+                mustStop =
+                    !position ||
+                    !connection().maySend(waitingBytes() + batch.output.size(), (*position)->second.message->size) ||
+                    !outbox_.reader()->pageIn(*position);
                 if (!mustStop) {
                     addMessage(batch, *position);
                 }
@@ -184,7 +186,7 @@ void SendingAgent::pump() {
 
 void SendingAgent::addMessage(Batch& batch, core::Queue::Position position) {
     core::Consumer& reader = *outbox_.reader();
-    const core::Stamp* stamp = position->second.stamp.get();
+    const core::Envelope* stamp = position->second.envelope.get();
     const core::Outgoing message = reader.render(position, core::PropertyForm::AsPut);
     if (stamp == nullptr || !stamp->remote) {
         setAside(position, {core::Reason::XqhError, "it was put straight on the queue, with no destination"});
@@ -199,14 +201,14 @@ void SendingAgent::addMessage(Batch& batch, core::Queue::Position position) {
     }
     const bool isNumbered = position->second.message->persistent || !terms_.fast;
     const std::int32_t number = isNumbered ? numberAfter(outbox_.lastNumber(), 1, terms_.wrap) : unnumbered;
-    if (stamp->journey.empty()) {
+    if (stamp->provenance.empty()) {
         writeMessage(batch.output, terms_, number, *stamp->remote, message.descriptor, message.head, message.rest);
     } else {
         // A publication for another queue manager's subscribers goes as it was published, behind its route and topic.
         const core::Content& content = message.content;
         writeMessage(batch.output, terms_, number, *stamp->remote,
-                     core::descriptorOf(position->second, content, manager().context().now),
-                     pack(stamp->journey) + pack(std::string(content.topic())), content.data());
+                     core::descriptorOf(position->second, content, manager().env().now()),
+                     pack(stamp->provenance) + pack(std::string(content.topic())), content.data());
     }
     ++batch.messages;
     if (isNumbered) {
@@ -219,19 +221,18 @@ void SendingAgent::addMessage(Batch& batch, core::Queue::Position position) {
 
 void SendingAgent::setAside(core::Queue::Position position, const core::Refusal& why) {
     core::Queue& queue = outbox_.reader()->queue();
-    const core::Stamp* stamp = position->second.stamp.get();
+    const core::Envelope* stamp = position->second.envelope.get();
     const core::Remote destination =
         stamp != nullptr && stamp->remote ? *stamp->remote : core::Remote{queue.name(), manager().name()};
     const std::string text = fmt::format("a message on {} cannot be sent: {}", queue.name(), why.what());
-    core::UnitOfWork work(manager());
-    if (sender_.definition().is("USEDLQ", "NO") ||
+    core::UnitOfWork work(manager().env());
+    if (sender_.definition().is(Attr::USEDLQ, "NO") ||
         !manager().deadLetters().stage(work, position->second, destination, why.reason())) {
         throw core::Refusal(why.reason(), text + "; no dead-letter queue takes it");
     }
     queue.discard(position, core::Removal::SetAside);
     work.commit();
-    manager().context().log(core::Severity::Warning,
-                            fmt::format("channel {}: {}; it went to the dead-letter queue", sender_.name(), text));
+    manager().env().warn("channel {}: {}; it went to the dead-letter queue", sender_.name(), text);
 }
 
 void SendingAgent::sendBatch(Batch batch) {

@@ -12,8 +12,8 @@ constexpr std::string_view queuePrefix = "SYSTEM.CLUSTER.TRANSMIT.";
 constexpr std::string_view modelQueue = "SYSTEM.CLUSTER.TRANSMIT.MODEL.QUEUE";
 
 Definition asSender(Definition channel) {
-    channel.set("CHLTYPE", "CLUSSDR");
-    channel.set("XMITQ", std::string(queuePrefix) + channel.name);
+    channel.set(Attr::CHLTYPE, "CLUSSDR");
+    channel.set(Attr::XMITQ, std::string(queuePrefix) + channel.name);
     return channel;
 }
 
@@ -22,9 +22,9 @@ void provideQueue(core::QueueManager& manager, std::string_view name) {
         const Definition* model = manager.objects().find(ObjectKind::ModelQueue, modelQueue);
         Definition queue =
             model != nullptr ? *model : *std::ranges::find(core::systemObjects(), modelQueue, &Definition::name);
-        queue.set("USAGE", "XMITQ");
-        queue.set("_MANAGED", "YES");
-        manager.objects().createDynamic(queue, name, false);
+        queue.set(Attr::USAGE, "XMITQ");
+        queue.state.isManaged = true;
+        manager.queues().createDynamic(queue, name, false);
     }
 }
 
@@ -33,10 +33,10 @@ void provideQueue(core::QueueManager& manager, std::string_view name) {
 std::set<std::string> clustersNamedBy(core::QueueManager& manager, const Definition& definition) {
     const bool isManager = definition.kind == ObjectKind::QueueManager;
     const Definition* list =
-        manager.objects().find(ObjectKind::Namelist, definition.text(isManager ? "REPOSNL" : "CLUSNL"));
-    const std::vector<std::string> listed = core::itemsOf(list != nullptr ? list->text("NAMES") : "");
+        manager.objects().find(ObjectKind::Namelist, definition.text(isManager ? Attr::REPOSNL : Attr::CLUSNL));
+    const std::vector<std::string> listed = core::itemsOf(list != nullptr ? list->text(Attr::NAMES) : "");
     std::set<std::string> names(listed.begin(), listed.end());
-    names.emplace(definition.text(isManager ? "REPOS" : "CLUSTER"));
+    names.emplace(definition.text(isManager ? Attr::REPOS : Attr::CLUSTER));
     names.erase("");
     return names;
 }
@@ -44,7 +44,7 @@ std::set<std::string> clustersNamedBy(core::QueueManager& manager, const Definit
 std::string ClusterSenders::obstacleTo(const Member& member) const {
     const std::string& name = member.channel.name;
     const Definition* local = manager_.objects().find(ObjectKind::Channel, name);
-    if (local != nullptr && !local->is("CHLTYPE", "CLUSSDR")) {
+    if (local != nullptr && !local->is(Attr::CHLTYPE, "CLUSSDR")) {
         return fmt::format("its receiver {} has the name of a channel of {}", name, manager_.name());
     }
     const auto target = targets_.find(name);
@@ -59,7 +59,7 @@ void ClusterSenders::addMember(const std::string& cluster, const Member& member)
         const std::string text =
             fmt::format("no channel can lead to {} in cluster {}: {}", member.name, cluster, obstacle);
         if (loggedObstacles_.insert(text).second) {
-            manager_.context().log(core::Severity::Error, text);
+            manager_.env().log(core::Severity::Error, text);
         }
         return;
     }
@@ -72,7 +72,7 @@ void ClusterSenders::addMember(const std::string& cluster, const Member& member)
 bool ClusterSenders::refresh(const Directory& directory) {
     targets_.clear();
     for (const Definition* channel : manager_.objects().list(ObjectKind::Channel)) {
-        if (channel->is("CHLTYPE", "CLUSSDR") && !isTemplate(*channel)) {
+        if (channel->is(Attr::CHLTYPE, "CLUSSDR") && !isTemplate(*channel)) {
             std::set<std::string> clusters = clustersNamedBy(manager_, *channel);
             std::erase_if(clusters, [&](const std::string& cluster) { return !directory.hasJoined(cluster); });
             if (!clusters.empty()) {
@@ -120,8 +120,8 @@ bool ClusterSenders::retireUnneeded(const Directory& directory) {
     }
     for (const std::string& name : retired) {
         channels_.removeSender(name);
-        if (const std::shared_ptr<core::Queue> queue = manager_.objects().localQueue(std::string(queuePrefix) + name)) {
-            manager_.objects().discard(*queue);
+        if (const std::shared_ptr<core::Queue> queue = manager_.queues().find(std::string(queuePrefix) + name)) {
+            manager_.queues().discard(*queue);
         }
     }
     return areSomeLeft;
@@ -131,7 +131,7 @@ Sender* ClusterSenders::senderOn(const std::string& channel, bool make) {
     Sender* sender = channels_.findSender(channel);
     if (sender == nullptr && make) {
         const Target& target = targets_.at(channel);
-        provideQueue(manager_, target.definition.text("XMITQ"));
+        provideQueue(manager_, target.definition.text(Attr::XMITQ));
         sender = &channels_.provideSender(target.definition);
         sender->expect(target.member);
         sender->enable();

@@ -12,21 +12,22 @@ using core::Refusal;
 std::string label(const ClusterTopic& topic) {
     const Definition& definition = topic.definition;
     return fmt::format("topic {} of {}, which has TOPICSTR('{}') CLUSTER({}) CLROUTE({})", definition.name, topic.host,
-                       definition.text("TOPICSTR"), definition.text("CLUSTER"), definition.text("CLROUTE"));
+                       definition.text(Attr::TOPICSTR), definition.text(Attr::CLUSTER), definition.text(Attr::CLROUTE));
 }
 
 /// Every topic must have one cluster, one kind of routing and one set of hosts.
 bool conflict(const Definition& one, const Definition& other) {
-    const std::string_view first = one.text("TOPICSTR");
-    const std::string_view second = other.text("TOPICSTR");
+    const std::string_view first = one.text(Attr::TOPICSTR);
+    const std::string_view second = other.text(Attr::TOPICSTR);
     if (first != second && one.name == other.name) {
         return true;
     }
     if (!core::isWithin(first, second) && !core::isWithin(second, first)) {
         return false;
     }
-    return one.text("CLUSTER") != other.text("CLUSTER") || one.text("CLROUTE") != other.text("CLROUTE") ||
-           (first != second && one.is("CLROUTE", "TOPICHOST"));
+    return one.text(Attr::CLUSTER) != other.text(Attr::CLUSTER) ||
+           one.text(Attr::CLROUTE) != other.text(Attr::CLROUTE) ||
+           (first != second && one.is(Attr::CLROUTE, "TOPICHOST"));
 }
 
 /// Whether the pattern can match a topic at or below `top`.
@@ -59,7 +60,7 @@ bool isShareable(std::string_view topic) {
 std::vector<ClusterTopic> ClusterTopics::collect(const Directory& directory) const {
     std::vector<ClusterTopic> topics;
     for (const Definition* topic : manager_.objects().list(core::ObjectKind::Topic)) {
-        const std::string cluster(topic->text("CLUSTER"));
+        const std::string cluster(topic->text(Attr::CLUSTER));
         if (!cluster.empty() && topic->name != "SYSTEM.DEFAULT.TOPIC") {
             const bool isIn = directory.hasJoined(cluster);
             topics.push_back(
@@ -74,7 +75,7 @@ std::vector<ClusterTopic> ClusterTopics::collect(const Directory& directory) con
                 continue;
             }
             for (const Definition& topic : member.topics) {
-                if (topic.is("CLUSTER", cluster) && isShareable(topic.text("TOPICSTR"))) {
+                if (topic.is(Attr::CLUSTER, cluster) && isShareable(topic.text(Attr::TOPICSTR))) {
                     topics.push_back({topic, name, "ACTIVE"});
                 }
             }
@@ -83,7 +84,7 @@ std::vector<ClusterTopic> ClusterTopics::collect(const Directory& directory) con
     // Every member sorts them alike, so that all choose the same winner of a conflict.
     std::ranges::sort(topics, {}, [](const ClusterTopic& topic) {
         const Definition& definition = topic.definition;
-        return std::tuple(definition.text("CRDATE"), definition.text("CRTIME"), std::string_view(topic.host),
+        return std::tuple(definition.text(Attr::CRDATE), definition.text(Attr::CRTIME), std::string_view(topic.host),
                           std::string_view(definition.name));
     });
     return topics;
@@ -105,13 +106,13 @@ bool ClusterTopics::rebuild(const Directory& directory) {
                     return known.cause == each->cause && known.host == each->host &&
                            known.definition.name == definition.name;
                 })) {
-                manager_.context().log(core::Severity::Error,
-                                       fmt::format("cluster {}, is ignored: {}", label(*each), each->cause));
+                manager_.env().log(core::Severity::Error,
+                                   fmt::format("cluster {}, is ignored: {}", label(*each), each->cause));
             }
         } else if (each->state == "ACTIVE") {
-            Route& route = routes[std::string(definition.text("TOPICSTR"))];
-            route.cluster = definition.text("CLUSTER");
-            route.usesHosts = definition.is("CLROUTE", "TOPICHOST");
+            Route& route = routes[std::string(definition.text(Attr::TOPICSTR))];
+            route.cluster = definition.text(Attr::CLUSTER);
+            route.usesHosts = definition.is(Attr::CLROUTE, "TOPICHOST");
             route.hosts.insert(each->host);
             if (each->host != manager_.name()) {
                 shared.push_back(definition);
@@ -119,32 +120,31 @@ bool ClusterTopics::rebuild(const Directory& directory) {
         }
     }
     all_ = std::move(topics);
-    manager_.objects().shareTopics(shared);
+    manager_.objectCommands().shareTopics(shared);
     routes_.swap(routes);
     return routes != routes_;
 }
 
 void ClusterTopics::check(const Definition* before, const Definition& after) const {
-    if (after.text("CLUSTER").empty()) {
+    if (after.text(Attr::CLUSTER).empty()) {
         return;
     }
-    if (manager_.objects().queueManager().is("PSCLUS", "DISABLED")) {
+    if (manager_.objects().queueManager().is(Attr::PSCLUS, "DISABLED")) {
         throw Refusal(Reason::PsclusDisabledTopdef,
                       "the queue manager has PSCLUS(DISABLED), so no topic can have CLUSTER");
     }
-    if (core::isWithin(after.text("TOPICSTR"), core::adminTopicRoot)) {
+    if (core::isWithin(after.text(Attr::TOPICSTR), core::adminTopicRoot)) {
         throw Refusal(Reason::AdminTopicStringError, "the queue manager's own topics cannot be shared in a cluster");
     }
-    if (before != nullptr && !before->text("CLUSTER").empty() && before->text("CLROUTE") != after.text("CLROUTE")) {
-        throw Refusal(
-            Reason::ClrouteNotAlterable,
-            fmt::format("CLROUTE cannot change while topic {} is in a cluster; first set CLUSTER('')", after.name));
+    if (before != nullptr && !before->text(Attr::CLUSTER).empty() &&
+        before->text(Attr::CLROUTE) != after.text(Attr::CLROUTE)) {
+        throw Refusal(Reason::ClrouteNotAlterable,
+                      "CLROUTE cannot change while topic {} is in a cluster; first set CLUSTER('')", after.name);
     }
     for (const ClusterTopic& known : all_) {
         const bool isItself = known.host == manager_.name() && known.definition.name == after.name;
         if (!isItself && known.state != "INVALID" && conflict(known.definition, after)) {
-            throw Refusal(Reason::ClusterTopicConflict,
-                          fmt::format("topic {} conflicts with cluster {}", after.name, label(known)));
+            throw Refusal(Reason::ClusterTopicConflict, "topic {} conflicts with cluster {}", after.name, label(known));
         }
     }
 }

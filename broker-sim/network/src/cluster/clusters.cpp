@@ -15,7 +15,7 @@ constexpr core::Millis recheckTime = 250;
 std::vector<const Definition*> receiversOf(core::QueueManager& manager) {
     std::vector<const Definition*> channels = manager.objects().list(ObjectKind::Channel);
     std::erase_if(channels,
-                  [](const Definition* each) { return !each->is("CHLTYPE", "CLUSRCVR") || isTemplate(*each); });
+                  [](const Definition* each) { return !each->is(Attr::CHLTYPE, "CLUSRCVR") || isTemplate(*each); });
     return channels;
 }
 
@@ -28,15 +28,14 @@ Clusters::Clusters(Channels& channels, std::function<void()> onStale)
 void Clusters::check(const Definition* before, const Definition& after) const {
     if (after.kind == ObjectKind::Topic) {
         topics_.check(before, after);
-    } else if (after.kind == ObjectKind::QueueManager && after.is("PSCLUS", "DISABLED") && !topics_.all().empty()) {
-        throw Refusal(Reason::PsclusTopicExists,
-                      fmt::format("PSCLUS cannot be DISABLED while cluster topic {} is known here",
-                                  topics_.all().front().definition.name));
-    } else if (after.kind == ObjectKind::Channel && after.is("CHLTYPE", "CLUSRCVR")) {
+    } else if (after.kind == ObjectKind::QueueManager && after.is(Attr::PSCLUS, "DISABLED") && !topics_.all().empty()) {
+        throw Refusal(Reason::PsclusTopicExists, "PSCLUS cannot be DISABLED while cluster topic {} is known here",
+                      topics_.all().front().definition.name);
+    } else if (after.kind == ObjectKind::Channel && after.is(Attr::CHLTYPE, "CLUSRCVR")) {
         for (const std::string& cluster : clustersNamedBy(manager_, after)) {
             if (directory_.hasJoined(cluster) && directory_.own(cluster)->channel.name != after.name) {
-                throw Refusal(Reason::CommandFailed, fmt::format("channel {} is already the receiver for cluster {}",
-                                                                 directory_.own(cluster)->channel.name, cluster));
+                throw Refusal(Reason::CommandFailed, "channel {} is already the receiver for cluster {}",
+                              directory_.own(cluster)->channel.name, cluster);
             }
         }
     }
@@ -45,13 +44,13 @@ void Clusters::check(const Definition* before, const Definition& after) const {
 Member Clusters::describeSelf(const std::string& cluster, const Definition& receiver) const {
     const Definition& own = manager_.objects().queueManager();
     Member member{.name = own.name,
-                  .id = std::string(own.text("QMID")),
+                  .id = std::string(own.text(Attr::QMID)),
                   .isRepository = clustersNamedBy(manager_, own).contains(cluster),
-                  .takesTopics = own.is("PSCLUS", "ENABLED") && manager_.settings().publishSubscribe,
+                  .takesTopics = own.is(Attr::PSCLUS, "ENABLED") && manager_.objects().settings().publishSubscribe,
                   .channel = receiver};
-    member.channel.attributes.erase("MCAUSER");
+    member.channel.attributes.erase(Attr::MCAUSER);
     for (const Definition* topic : manager_.objects().list(ObjectKind::Topic)) {
-        if (member.takesTopics && topic->is("CLUSTER", cluster) && topic->name != "SYSTEM.DEFAULT.TOPIC") {
+        if (member.takesTopics && topic->is(Attr::CLUSTER, cluster) && topic->name != "SYSTEM.DEFAULT.TOPIC") {
             member.topics.push_back(*topic);
         }
     }
@@ -73,7 +72,7 @@ void Clusters::advertise() {
             left.standing = Member::Standing::Left;
             left.topics.clear();
             directory_.setOwn(cluster, std::move(left));
-            manager_.context().log(core::Severity::Info, fmt::format("{} leaves cluster {}", manager_.name(), cluster));
+            manager_.env().info("{} leaves cluster {}", manager_.name(), cluster);
         }
     }
 }
@@ -117,15 +116,13 @@ bool Clusters::receive(const Origin& origin, const ClusterUpdate& update) {
         if (directory_.own(update.cluster) != nullptr && !directory_.hasJoined(update.cluster)) {
             return false;
         }
-        throw core::Refusal(core::Reason::CommandFailed,
-                            fmt::format("channel {} on {} is not the receiver for cluster {}", origin.channel.name,
-                                        manager_.name(), update.cluster));
+        throw core::Refusal(core::Reason::CommandFailed, "channel {} on {} is not the receiver for cluster {}",
+                            origin.channel.name, manager_.name(), update.cluster);
     }
     if (origin.manager == manager_.name()) {
-        throw core::Refusal(
-            core::Reason::CommandFailed,
-            fmt::format("both ends of the channel are called {}; each member of a cluster needs a name of its own",
-                        origin.manager));
+        throw core::Refusal(core::Reason::CommandFailed,
+                            "both ends of the channel are called {}; each member of a cluster needs a name of its own",
+                            origin.manager);
     }
     bool hasChanged = false;
     for (const Member& member : update.members) {
@@ -138,7 +135,7 @@ bool Clusters::receive(const Origin& origin, const ClusterUpdate& update) {
 void Clusters::remove(const std::string& cluster, const std::string& name) {
     const Member* member = directory_.find(cluster, name);
     if (member == nullptr || !member->isJoined() || name == manager_.name()) {
-        throw Refusal(Reason::UnknownObjectName, fmt::format("{} is not another member of cluster {}", name, cluster));
+        throw Refusal(Reason::UnknownObjectName, "{} is not another member of cluster {}", name, cluster);
     }
     if (directory_.hasJoined(cluster) && !directory_.own(cluster)->isRepository) {
         throw Refusal(Reason::CommandFailed, "only a full repository can remove a member of cluster " + cluster);
@@ -148,8 +145,7 @@ void Clusters::remove(const std::string& cluster, const std::string& name) {
     removed.topics.clear();
     ++removed.version;
     directory_.store(cluster, std::move(removed));
-    manager_.context().log(core::Severity::Warning,
-                           fmt::format("{} is removed from cluster {} by command", name, cluster));
+    manager_.env().warn("{} is removed from cluster {} by command", name, cluster);
 }
 
 void Clusters::renew(std::string_view wanted) {
@@ -161,7 +157,7 @@ void Clusters::renew(std::string_view wanted) {
         }
     }
     if (!isFound) {
-        throw Refusal(Reason::UnknownObjectName, fmt::format("{} is not in cluster {}", manager_.name(), wanted));
+        throw Refusal(Reason::UnknownObjectName, "{} is not in cluster {}", manager_.name(), wanted);
     }
     updates_.sendAllAgain();
 }
@@ -193,7 +189,7 @@ std::shared_ptr<core::Queue> Clusters::queueFor(std::string_view name) {
         const Member* member = directory_.hasJoined(cluster) ? directory_.find(cluster, name) : nullptr;
         if (const Sender* sender =
                 member != nullptr && member->isJoined() ? senders_.senderTo(*member, true) : nullptr) {
-            return manager_.objects().localQueue(sender->definition().text("XMITQ"));
+            return manager_.queues().find(sender->definition().text(Attr::XMITQ));
         }
     }
     return nullptr;
@@ -206,7 +202,7 @@ Facts Clusters::factsOf(const std::string& cluster, const Member& member) {
     Facts facts{{"CLUSQMGR", member.name},
                 {"CLUSTER", cluster},
                 {"CHANNEL", member.channel.name},
-                {"CONNAME", std::string(member.channel.text("CONNAME"))},
+                {"CONNAME", std::string(member.channel.text(Attr::CONNAME))},
                 {"QMID", member.id},
                 {"QMTYPE", member.isRepository ? "REPOS" : "NORMAL"},
                 {"DEFTYPE", isOwn        ? "CLUSRCVR"
@@ -234,7 +230,7 @@ std::vector<Facts> Clusters::status() {
         if (sender == nullptr) {
             continue;
         }
-        const std::string address(target.definition.text("CONNAME"));
+        const std::string address(target.definition.text(Attr::CONNAME));
         const std::string silence =
             "no full repository has answered; see REPOS there, and CONNAME of the CLUSRCVR here";
         for (const std::string& cluster : target.clusters) {

@@ -1,6 +1,6 @@
 #include "cluster/directory.hpp"
 
-#include "core/attributes.hpp"
+#include "core/objects/attributes.hpp"
 #include "packing.hpp"
 
 #include <fmt/core.h>
@@ -11,15 +11,12 @@ namespace {
 using core::Definition;
 using core::ValueType;
 
-/// Keyed by the cluster's name, a blank, and the member's.
-constexpr const char* recordKind = "cluster member";
-
 bool saysTheSame(Member left, const Member& right) {
     left.version = right.version;
     return pack(left) == pack(right);
 }
 
-bool fits(const core::Domain& domain, const Definition& definition, const std::string& name) {
+bool fits(const core::Domain& domain, const Definition& definition, Attr name) {
     const std::string value(definition.text(name));
     const bool isKeyword =
         !value.empty() && (' ' + std::string(domain.keywords) + ' ').find(' ' + value + ' ') != std::string::npos;
@@ -59,7 +56,7 @@ void requireSound(const Member& member) {
 } // namespace
 
 Directory::Directory(core::QueueManager& manager) : manager_(manager) {
-    for (const core::Record& record : manager.takeRecovered(recordKind)) {
+    for (const core::Record& record : manager.journal().takeRecovered(core::record::clusterMember)) {
         const auto member = unpack<Member>(record.value);
         clusters_[record.key.substr(0, record.key.find(' '))][member.name] = member;
     }
@@ -79,13 +76,13 @@ bool Directory::hasJoined(std::string_view cluster) const {
 }
 
 void Directory::store(const std::string& cluster, Member member) {
-    manager_.context().journal.add(core::Record{recordKind, cluster + ' ' + member.name, pack(member)});
+    manager_.journal().write(core::record::clusterMember, cluster + ' ' + member.name, pack(member));
     Member& place = clusters_[cluster][member.name];
     place = std::move(member);
 }
 
 void Directory::forget(const std::string& cluster, const std::string& name) {
-    manager_.context().journal.add(core::change::EraseRecord{recordKind, cluster + ' ' + name});
+    manager_.journal().erase(core::record::clusterMember, cluster + ' ' + name);
     clusters_[cluster].erase(name);
 }
 
@@ -113,10 +110,9 @@ bool Directory::merge(const std::string& cluster, Member member, bool isFromItse
     }
     if (held != nullptr && isFromItself && (held->id != member.id || held->standing == Member::Standing::Removed)) {
         if (held->id != member.id && held->isJoined()) {
-            manager_.context().log(core::Severity::Warning,
-                                   fmt::format("in cluster {}, queue manager {} takes the place of {}; if both are "
-                                               "running, one needs another name",
-                                               cluster, member.id, held->id));
+            manager_.env().warn("in cluster {}, queue manager {} takes the place of {}; if both are "
+                                "running, one needs another name",
+                                cluster, member.id, held->id);
         }
         member.version = std::max(member.version, held->version + 1);
     }

@@ -1,6 +1,6 @@
 #include "cluster/member_updates.hpp"
 
-#include "core/routes.hpp"
+#include "core/queue_manager.hpp"
 #include "packing.hpp"
 
 namespace orchard::network {

@@ -1,6 +1,6 @@
 #include "pubsub/hierarchy.hpp"
 
-#include "core/routes.hpp"
+#include "core/queue_manager.hpp"
 #include "packing.hpp"
 
 #include <fmt/core.h>
@@ -13,12 +13,10 @@ using core::Refusal;
 using core::Severity;
 using Verdict = HierarchyStatement::Verdict;
 
-constexpr const char* recordKind = "hierarchy";
-
 } // namespace
 
 Hierarchy::Hierarchy(Channels& channels) : channels_(channels), manager_(channels.manager()) {
-    for (const core::Record& record : manager_.takeRecovered(recordKind)) {
+    for (const core::Record& record : manager_.journal().takeRecovered(core::record::hierarchy)) {
         state_ = unpack<State>(record.value);
     }
     saved_ = pack(state_);
@@ -26,20 +24,20 @@ Hierarchy::Hierarchy(Channels& channels) : channels_(channels), manager_(channel
 
 void Hierarchy::save() {
     if (std::string bytes = pack(state_); bytes != saved_) {
-        manager_.context().journal.add(core::Record{recordKind, "", bytes});
+        manager_.journal().write(core::record::hierarchy, "", bytes);
         saved_ = std::move(bytes);
     }
 }
 
 void Hierarchy::check(const core::Definition& definition) const {
-    if (definition.kind == core::ObjectKind::QueueManager && definition.is("PARENT", manager_.name())) {
+    if (definition.kind == core::ObjectKind::QueueManager && definition.is(Attr::PARENT, manager_.name())) {
         throw Refusal(Reason::CommandFailed, "a queue manager cannot be its own PARENT");
     }
 }
 
 void Hierarchy::refresh() {
-    const std::string parent(manager_.settings().publishSubscribe ? manager_.objects().queueManager().text("PARENT")
-                                                                  : "");
+    const std::string parent(
+        manager_.objects().settings().publishSubscribe ? manager_.objects().queueManager().text(Attr::PARENT) : "");
     if (parent != state_.parent) {
         state_ = {.parent = parent, .children = std::move(state_.children)};
     }
@@ -52,17 +50,17 @@ void Hierarchy::refresh() {
 void Hierarchy::reviewChild(Child& child) {
     const std::string cause = obstacleTo(child);
     if (cause != child.cause && !cause.empty()) {
-        manager_.context().log(Severity::Error,
-                               fmt::format("queue manager {} is refused as a child: {}", child.name, cause));
+        manager_.env().log(Severity::Error,
+                           fmt::format("queue manager {} is refused as a child: {}", child.name, cause));
     } else if (cause.empty() && !child.isAccepted) {
-        manager_.context().log(Severity::Info, fmt::format("queue manager {} has joined as a child", child.name));
+        manager_.env().info("queue manager {} has joined as a child", child.name);
     }
     child.isAccepted = cause.empty();
     child.cause = cause;
 }
 
 std::string Hierarchy::obstacleTo(const Child& child) {
-    if (!manager_.settings().publishSubscribe) {
+    if (!manager_.objects().settings().publishSubscribe) {
         return manager_.name() + " has PSMODE(DISABLED)";
     }
     const std::vector<std::string>& ancestors = state_.ancestors;
@@ -76,7 +74,7 @@ std::string Hierarchy::obstacleTo(const Child& child) {
     }
     try {
         if (!child.isAccepted) {
-            core::transmissionQueueFor(manager_, child.name);
+            manager_.resolver().transmissionQueueFor(child.name);
         }
         return {};
     } catch (const Refusal& refusal) {
@@ -85,20 +83,20 @@ std::string Hierarchy::obstacleTo(const Child& child) {
 }
 
 Sender& Hierarchy::requireSender(const std::string& name) {
-    const std::string queue = core::transmissionQueueFor(manager_, name)->name();
+    const std::string queue = manager_.resolver().transmissionQueueFor(name)->name();
     Sender* found = nullptr;
     for (auto& [channel, sender] : channels_.senders()) {
-        if (sender.definition().is("XMITQ", queue) && (found == nullptr || sender.outbox().reader() != nullptr)) {
+        if (sender.definition().is(Attr::XMITQ, queue) && (found == nullptr || sender.outbox().reader() != nullptr)) {
             found = &sender;
         }
     }
     if (found == nullptr) {
-        throw Refusal(Reason::UnknownRemoteQMgr, fmt::format("no sender channel has XMITQ({})", queue));
+        throw Refusal(Reason::UnknownRemoteQMgr, "no sender channel has XMITQ({})", queue);
     }
     if (found->connection() != 0 && found->partner() != name) {
         throw Refusal(Reason::UnknownRemoteQMgr,
-                      fmt::format("channel {} leads to {}, and a hierarchy needs one that leads straight to {}",
-                                  found->name(), found->partner(), name));
+                      "channel {} leads to {}, and a hierarchy needs one that leads straight to {}", found->name(),
+                      found->partner(), name);
     }
     return *found;
 }
@@ -165,13 +163,13 @@ void Hierarchy::receive(const std::string& partner, const HierarchyStatement& st
     if (statement.isMyParent && child == state_.children.end() && partner != manager_.name()) {
         state_.children.push_back({partner});
     } else if (!statement.isMyParent && child != state_.children.end()) {
-        manager_.context().log(Severity::Info, fmt::format("queue manager {} is no longer a child", partner));
+        manager_.env().info("queue manager {} is no longer a child", partner);
         state_.children.erase(child);
     }
     if (partner == state_.parent) {
         if (statement.verdict == Verdict::Refused && statement.cause != state_.cause) {
-            manager_.context().log(Severity::Error,
-                                   fmt::format("the parent {} refuses this child: {}", partner, statement.cause));
+            manager_.env().log(Severity::Error,
+                               fmt::format("the parent {} refuses this child: {}", partner, statement.cause));
         }
         state_.verdict = statement.verdict;
         state_.cause = statement.cause;
@@ -187,7 +185,7 @@ void Hierarchy::receive(const std::string& partner, const HierarchyStatement& st
 
 void Hierarchy::forgetChild(std::string_view name) {
     if (std::erase_if(state_.children, [name](const Child& child) { return child.name == name; }) == 0) {
-        throw Refusal(Reason::UnknownObjectName, fmt::format("{} is not a child of {}", name, manager_.name()));
+        throw Refusal(Reason::UnknownObjectName, "{} is not a child of {}", name, manager_.name());
     }
     save();
 }

@@ -1,6 +1,6 @@
 #include "pubsub/interests.hpp"
 
-#include "core/routes.hpp"
+#include "core/queue_manager.hpp"
 #include "packing.hpp"
 #include "pubsub/proxies.hpp"
 
@@ -22,7 +22,7 @@ std::string subtreeOf(std::string_view topic) {
 /// A character wildcard is widened to all below its last whole level. The subscription filters again here.
 std::string patternOf(const core::Subscription& subscription) {
     const match::TopicPattern& pattern = subscription.settings().pattern;
-    if (!subscription.definition().is("WSCHEMA", "CHAR")) {
+    if (!subscription.definition().is(Attr::WSCHEMA, "CHAR")) {
         return subscription.settings().topic;
     }
     if (!pattern.hasWildcards()) {
@@ -71,9 +71,9 @@ void Interests::reconsider(const Neighbours& neighbours) {
             note(*subscription, true);
         }
     }
-    for (const core::Definition* topic : manager_.objects().topicsInForce()) {
-        if (topic->is("PROXYSUB", "FORCE")) {
-            forced_.insert(subtreeOf(topic->text("TOPICSTR")));
+    for (const core::Definition* topic : manager_.topicObjects().inForce()) {
+        if (topic->is(Attr::PROXYSUB, "FORCE")) {
+            forced_.insert(subtreeOf(topic->text(Attr::TOPICSTR)));
         }
     }
     changed_.insert(forced_.begin(), forced_.end());
@@ -90,7 +90,7 @@ void Interests::repeatTo(const Neighbour& neighbour) {
 
 bool Interests::isHeldBack(const std::string& pattern, const std::vector<std::string>& stem) {
     const auto isShared = [](const core::TopicNode& node) {
-        return core::TopicTree::resolve(node, "SUBSCOPE").value == "ALL";
+        return core::TopicTree::resolve(node, Attr::SUBSCOPE).value == "ALL";
     };
     const core::TopicNode& nearest = manager_.topics().nearest(joined(stem));
     if (!isShared(nearest)) {
@@ -100,10 +100,10 @@ bool Interests::isHeldBack(const std::string& pattern, const std::vector<std::st
         if (node->object == nullptr) {
             continue;
         }
-        if (node->object->is("PROXYSUB", "FORCE") && isShared(*node) && pattern != subtreeOf(node->topic())) {
+        if (node->object->is(Attr::PROXYSUB, "FORCE") && isShared(*node) && pattern != subtreeOf(node->topic())) {
             return true;
         }
-        if (node->object->is("WILDCARD", "BLOCK")) { // a proxy from further up does not see in here
+        if (node->object->is(Attr::WILDCARD, "BLOCK")) { // a proxy from further up does not see in here
             break;
         }
     }
@@ -208,15 +208,14 @@ bool Interests::isKeptFresh(const std::string& topic, const RoutingHeader& routi
 
 /// A copy of another queue manager's retained publication is replaced only while its topic is asked for.
 void Interests::dropStaleRetained(const std::string& pattern) {
-    core::Router& router = manager_.router();
-    manager_.topics().forEachMatch({pattern, match::WildcardScheme::Topic},
-                                   [&](core::TopicNode& node, const std::string& topic) {
-                                       const core::Entry* entry = router.retainedEntry(node);
-                                       if (entry != nullptr && entry->stamp && !entry->stamp->journey.empty() &&
-                                           !isKeptFresh(topic, unpack<RoutingHeader>(entry->stamp->journey))) {
-                                           router.clearRetained(node);
-                                       }
-                                   });
+    manager_.topics().forEachMatch(
+        {pattern, match::WildcardScheme::Topic}, [&](core::TopicNode& node, const std::string& topic) {
+            const core::Entry* entry = manager_.retained().find(node);
+            if (entry != nullptr && entry->envelope && !entry->envelope->provenance.empty() &&
+                !isKeptFresh(topic, unpack<RoutingHeader>(entry->envelope->provenance))) {
+                manager_.retained().clear(node);
+            }
+        });
 }
 
 } // namespace orchard::network

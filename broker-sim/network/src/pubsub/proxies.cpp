@@ -1,17 +1,17 @@
 #include "pubsub/proxies.hpp"
 
-#include "core/routes.hpp"
+#include "core/queue_manager.hpp"
 
 #include <fmt/core.h>
 
 namespace orchard::network {
 
 Neighbour ownerOf(const core::Subscription& proxy) {
-    return {std::string(proxy.definition().text("_CLUSTER")), proxy.settings().manager};
+    return {proxy.definition().state.cluster, proxy.settings().manager};
 }
 
 bool isRelayed(const core::Subscription& proxy) {
-    return proxy.definition().is("_RELAYED", "YES");
+    return proxy.definition().state.isRelayed;
 }
 
 Proxies::Proxies(core::QueueManager& manager) : manager_(manager) {
@@ -32,7 +32,7 @@ void Proxies::apply(const core::Principal& principal, const Neighbour& neighbour
             continue;
         }
         if (found != held.end()) {
-            manager_.subscriptions().removeProxy(*held.extract(found).mapped());
+            manager_.subscriptionLifecycle().erase(*held.extract(found).mapped());
         }
         if (wanted.want == Want::Own || wanted.want == Want::Relayed) {
             add(principal, neighbour, wanted);
@@ -41,7 +41,7 @@ void Proxies::apply(const core::Principal& principal, const Neighbour& neighbour
     if (request.isComplete) {
         std::erase_if(held, [&](const auto& item) {
             if (!listed.contains(item.first)) {
-                manager_.subscriptions().removeProxy(*item.second);
+                manager_.subscriptionLifecycle().erase(*item.second);
             }
             return !listed.contains(item.first);
         });
@@ -52,27 +52,25 @@ void Proxies::add(const core::Principal& principal, const Neighbour& neighbour, 
     const std::string via = neighbour.cluster.empty() ? "" : neighbour.cluster + ' ';
     core::Definition definition{core::ObjectKind::Subscription,
                                 std::string(core::proxyPrefix) + neighbour.manager + ' ' + via + wanted.pattern,
-                                {{"TOPICSTR", wanted.pattern},
-                                 {"DEST", std::string(core::networkQueue::publications)},
-                                 {"DESTQMGR", neighbour.manager},
-                                 {"_CLUSTER", neighbour.cluster},
-                                 {"_RELAYED", wanted.want == Want::Relayed ? "YES" : "NO"}}};
+                                {{Attr::TOPICSTR, wanted.pattern},
+                                 {Attr::DEST, std::string(core::networkQueue::publications)},
+                                 {Attr::DESTQMGR, neighbour.manager}},
+                                {.cluster = neighbour.cluster, .isRelayed = wanted.want == Want::Relayed}};
     try {
-        core::Subscription& proxy = manager_.subscriptions().addProxy(principal, std::move(definition));
+        core::Subscription& proxy = manager_.subscriptionCommands().addProxy(principal, std::move(definition));
         byNeighbour_[neighbour].emplace(wanted.pattern, &proxy);
         replay(proxy);
     } catch (const core::Refusal& refusal) {
-        manager_.context().log(core::Severity::Warning, fmt::format("queue manager {} gets no publications on '{}': {}",
-                                                                    neighbour.manager, wanted.pattern, refusal.what()));
+        manager_.env().warn("queue manager {} gets no publications on '{}': {}", neighbour.manager, wanted.pattern,
+                            refusal.what());
     }
 }
 
 void Proxies::replay(core::Subscription& proxy) {
     try {
-        manager_.router().sendRetained(proxy);
+        manager_.retained().send(proxy);
     } catch (const core::Refusal& refusal) {
-        manager_.context().log(core::Severity::Warning, fmt::format("subscription {} gets no retained publications: {}",
-                                                                    proxy.label(), refusal.what()));
+        manager_.env().warn("subscription {} gets no retained publications: {}", proxy.label(), refusal.what());
     }
 }
 
@@ -92,7 +90,7 @@ void Proxies::keepOnly(const Neighbours& neighbours) {
             return false;
         }
         for (const auto& [pattern, proxy] : item.second) {
-            manager_.subscriptions().removeProxy(*proxy);
+            manager_.subscriptionLifecycle().erase(*proxy);
         }
         return true;
     });

@@ -20,9 +20,11 @@ const std::string& managerOf(const Subscription* proxy) {
 
 } // namespace
 
-std::vector<core::Crossing> Publications::choose(std::span<Subscription* const> proxies, const core::Passage& passage) {
-    const RoutingHeader from = passage.journey.empty() ? RoutingHeader() : unpack<RoutingHeader>(passage.journey);
-    const ClusterTopics::Route* route = clusters_.topics().routeOf(passage.topic);
+std::vector<core::ProxyCopy> Publications::choose(std::span<Subscription* const> proxies,
+                                                  const core::OutboundPublication& publication) {
+    const RoutingHeader from =
+        publication.provenance.empty() ? RoutingHeader() : unpack<RoutingHeader>(publication.provenance);
+    const ClusterTopics::Route* route = clusters_.topics().routeOf(publication.topic);
     // Inside a cluster it takes one hop, or two through a topic host.
     const bool entersCluster = route != nullptr && (from.cluster.empty() || (from.isForRelay && route->usesHosts));
     const bool needsHost = entersCluster && route->usesHosts && !route->hosts.contains(manager_.name());
@@ -41,22 +43,22 @@ std::vector<core::Crossing> Publications::choose(std::span<Subscription* const> 
             (needsHost ? hosts : chosen).push_back(proxy);
         }
     }
-    Subscription* host = chooseHost(hosts, passage.topic);
+    Subscription* host = chooseHost(hosts, publication.topic);
     if (host != nullptr) {
         chosen.insert(chosen.begin(), host);
     }
     std::ranges::stable_sort(chosen, {}, managerOf);
     chosen.erase(std::ranges::unique(chosen, {}, managerOf).begin(), chosen.end());
 
-    RoutingHeader onward{.path = from.path, .isRetained = passage.isRetained, .isReplay = passage.isReplay};
+    RoutingHeader onward{.path = from.path, .isRetained = publication.isRetained, .isReplay = publication.isReplay};
     onward.path.push_back(manager_.name());
-    std::vector<core::Crossing> crossings;
+    std::vector<core::ProxyCopy> proxyCopies;
     for (Subscription* proxy : chosen) {
-        onward.cluster = proxy->definition().text("_CLUSTER");
+        onward.cluster = proxy->definition().state.cluster;
         onward.isForRelay = proxy == host;
-        crossings.push_back({proxy, pack(onward)});
+        proxyCopies.push_back({proxy, pack(onward)});
     }
-    return crossings;
+    return proxyCopies;
 }
 
 /// A topic keeps to one host, which keeps its order, for as long as the channel to that host works.
@@ -72,14 +74,14 @@ Subscription* Publications::chooseHost(const std::vector<Subscription*>& candida
 }
 
 bool Publications::hasNoOlderRetained(const core::TopicNode& node, const wire::Descriptor& replayed) {
-    const core::Entry* entry = manager_.router().retainedEntry(node);
+    const core::Entry* entry = manager_.retained().find(node);
     if (entry == nullptr) {
         return false;
     }
     try {
-        const wire::Descriptor held = manager_.context().messages.content(*entry->message).descriptor();
+        const wire::Descriptor held = manager_.messages().content(*entry->message).descriptor();
         // A copy from elsewhere carries its source's time. A local publication can be compared only by the two clocks.
-        const bool isCopy = entry->stamp && !entry->stamp->journey.empty();
+        const bool isCopy = entry->envelope && !entry->envelope->provenance.empty();
         return held.messageId == replayed.messageId || (isCopy ? held.putTimeMillis() > replayed.putTimeMillis()
                                                                : held.putTimeMillis() >= replayed.putTimeMillis());
     } catch (const core::DamagedBody&) {
@@ -96,22 +98,21 @@ void Publications::take(core::UnitOfWork& work, const core::Principal& principal
         throw wire::WireError("a publication names no queue manager that it comes from");
     }
     if (std::ranges::count(routing.path, manager_.name()) > 0 || routing.path.size() > mostHops) {
-        throw Refusal(Reason::LoopingPublication,
-                      fmt::format("a publication on '{}' has come round to {} again, from {}", topic, manager_.name(),
-                                  routing.path.back()));
+        throw Refusal(Reason::LoopingPublication, "a publication on '{}' has come round to {} again, from {}", topic,
+                      manager_.name(), routing.path.back());
     }
-    core::TopicNode& node = core::reachForPublishing(manager_, principal, topic);
+    core::TopicNode& node = manager_.authorizer().reachForPublishing(principal, topic);
     if (routing.isReplay && hasNoOlderRetained(node, arrival.descriptor)) {
         return;
     }
-    core::requireFitsManager(manager_, reader.rest().size());
+    manager_.objects().settings().requireFits(reader.rest().size());
     manager_.router().publish(work, node, topic,
                               {.descriptor = arrival.descriptor,
                                .data = reader.rest(),
                                .options = routing.isRetained ? wire::putOption::retain : 0,
                                // Interceptors have already run where it was published.
                                .level = 1,
-                               .journey = packed,
+                               .provenance = packed,
                                .isReplay = routing.isReplay});
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cluster/clusters.hpp"
-#include "core/routes.hpp"
+#include "core/queue_manager.hpp"
 
 namespace orchard::network {
 
@@ -11,7 +11,8 @@ public:
     Publications(core::QueueManager& manager, Clusters& clusters) : manager_(manager), clusters_(clusters) {}
 
     /// At most one for each queue manager.
-    std::vector<core::Crossing> choose(std::span<core::Subscription* const> proxies, const core::Passage& passage);
+    std::vector<core::ProxyCopy> choose(std::span<core::Subscription* const> proxies,
+                                        const core::OutboundPublication& publication);
     /// Throws core::Refusal or wire::WireError.
     void take(core::UnitOfWork& work, const core::Principal& principal, const Arrival& arrival);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/entrance.hpp"
+#include "core/security/admission_rules.hpp"
 #include "net/tls.hpp"
 #include "server/server.hpp"
 #include "wire/handshake.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "admin/reply.hpp"
-#include "core/store.hpp"
+#include "core/storage/store.hpp"
 
 namespace orchard::server {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/password_hash.hpp"
+#include "core/security/password_hash.hpp"
 
 /// Both functions are slow by design, so neither belongs on the event loop. They throw std::runtime_error.
 namespace orchard::server {

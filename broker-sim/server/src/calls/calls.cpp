@@ -15,7 +15,7 @@ void open(Conversation& conversation, Call& call) {
     const wire::OpenLayout layout = wire::layoutOfOpenCall(call.body);
     wire::OpenCall body = wire::readOpenCall(call.body);
     conversation.answer(
-        call, [&](CallHeader& result) { result.handle = openWith(conversation, body); },
+        call, [&](CallHeader& result) { return openWith(conversation, body, result); },
         [&](wire::Writer& writer) { write(writer, body, layout); });
 }
 
@@ -23,28 +23,28 @@ void close(Conversation& conversation, Call& call) {
     const std::int32_t options = call.body.int32();
     conversation.answer(call, [&](CallHeader& result) {
         core::Session& session = conversation.session();
-        session.close(session.handle(call.handle), options);
         result.handle = -1;
+        return session.close(session.handle(call.handle), options);
     });
 }
 
-void rollBack(Conversation& conversation) {
+core::BatchNumber rollBack(Conversation& conversation) {
     conversation.dialect().beforeBackout();
     conversation.asyncPuts().transactionFailure.reset();
-    conversation.session().rollBack();
+    return conversation.session().rollBack();
 }
 
 void commit(Conversation& conversation, const Call& call) {
     const auto action = [&] {
         if (const std::optional<core::Refusal> transactionFailure = conversation.asyncPuts().transactionFailure) {
-            rollBack(conversation);
+            conversation.holdRepliesUntil(rollBack(conversation));
             throw core::Refusal(Reason::BackedOut,
-                                fmt::format("the transaction was rolled back, because a send in it failed with {}: {}",
-                                            describe(transactionFailure->reason()), transactionFailure->what()));
+                                "the transaction was rolled back, because a send in it failed with {}: {}",
+                                describe(transactionFailure->reason()), transactionFailure->what());
         }
-        conversation.session().commit();
+        return conversation.session().commit();
     };
-    conversation.answer(call, [&](CallHeader&) { runCounted(conversation, action, [] { return true; }); });
+    conversation.answer(call, [&](CallHeader&) { return runCounted(conversation, action, [] { return true; }); });
 }
 
 void reportAsyncPuts(Conversation& conversation, Call& call) {
@@ -54,7 +54,7 @@ void reportAsyncPuts(Conversation& conversation, Call& call) {
     wire::PutStatus status = type == 0 ? std::exchange(conversation.asyncPuts().status, {}) : wire::PutStatus();
     status.version = version;
     conversation.answer(
-        call, [](CallHeader&) {},
+        call, [](CallHeader&) { return core::nothingToSync; },
         [&](wire::Writer& writer) {
             writer.int32(type);
             writer.write(status);
@@ -68,7 +68,9 @@ void requestPublications(Conversation& conversation, Call& call) {
         call,
         [&](CallHeader&) {
             core::Session& session = conversation.session();
-            request.publications = static_cast<std::int32_t>(session.requestPublications(session.handle(call.handle)));
+            const auto [publications, batch] = session.requestPublications(session.handle(call.handle));
+            request.publications = static_cast<std::int32_t>(publications);
+            return batch;
         },
         [&](wire::Writer& writer) {
             writer.int32(action);
@@ -78,17 +80,18 @@ void requestPublications(Conversation& conversation, Call& call) {
 
 } // namespace
 
-std::int32_t openWith(Conversation& conversation, wire::OpenCall& body) {
+core::BatchNumber openWith(Conversation& conversation, wire::OpenCall& body, CallHeader& result) {
     requireServedOpen(body.options);
     if (wire::has(body.options, wire::openOption::input | wire::openOption::browse | wire::openOption::output)) {
         conversation.checkQuiescing(body.options);
     }
-    core::Handle& handle = conversation.session().open(body.object, body.options);
+    auto [handle, batch] = conversation.session().open(body.object, body.options);
     if (handle.node != nullptr && wire::has(body.options, wire::openOption::output)) {
-        conversation.engine().grants().admitPublisher(conversation, handle);
+        batch = conversation.engine().grants().admitPublisher(conversation, handle);
     }
     body.defaults = handle.defaults;
-    return handle.number;
+    result.handle = handle.number;
+    return batch;
 }
 
 void carryOutCall(Conversation& conversation, Call& call) {
@@ -104,15 +107,15 @@ void carryOutCall(Conversation& conversation, Call& call) {
     case SegmentType::Put1:
         return putOne(conversation, call);
     case SegmentType::Set:
-        ++conversation.manager().context().counters.sets;
+        ++conversation.manager().env().counters.sets;
         return set(conversation, call);
     case SegmentType::Inquire:
-        ++conversation.manager().context().counters.inquiries;
+        ++conversation.manager().env().counters.inquiries;
         return inquire(conversation, call);
     case SegmentType::Commit:
         return commit(conversation, call);
     case SegmentType::Backout:
-        return conversation.answer(call, [&](CallHeader&) { rollBack(conversation); });
+        return conversation.answer(call, [&](CallHeader&) { return rollBack(conversation); });
     case SegmentType::Stat:
         return reportAsyncPuts(conversation, call);
     case SegmentType::Subscribe:

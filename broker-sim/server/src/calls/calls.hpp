@@ -16,29 +16,27 @@ void inquire(Conversation& conversation, Call& call);
 void set(Conversation& conversation, Call& call);
 void subscribe(Conversation& conversation, Call& call);
 
-/// Opens an object, and completes the body. Returns the handle. Throws core::Refusal.
-std::int32_t openWith(Conversation& conversation, wire::OpenCall& body);
+// These three complete the call's body, and throw core::Refusal.
+/// Sets the handle of `result`, and returns the batch that the reply waits for.
+core::BatchNumber openWith(Conversation& conversation, wire::OpenCall& body, wire::CallHeader& result);
 
-/// Puts on an open handle, and completes the descriptor and options. Returns a warning. Throws core::Refusal.
-wire::Reason putOn(Conversation& conversation, core::Handle& handle, wire::PutCall& message, core::Millis delay = 0);
-
-/// Subscribes, and completes the body. `providedQueue` is a handle. Returns the handle of the queue to read.
-/// Throws core::Refusal.
-std::int32_t subscribeWith(Conversation& conversation, wire::SubscribeCall& body, std::int32_t providedQueue);
+/// The same. `result` comes with the handle of a provided queue, if any, and gets that of the queue to read.
+core::BatchNumber subscribeWith(Conversation& conversation, wire::SubscribeCall& body, wire::CallHeader& result);
+core::Session::PutResult putOn(Conversation& conversation, core::Handle& handle, wire::PutCall& message,
+                               core::Millis delay = 0);
 
 /// The name of a JMS subscription without the factory's BROKERPUBQ at its end.
 std::string withoutAnchor(std::string_view name, std::string_view anchor);
 
 /// Runs the action of an MQPUT or MQCMIT that gets a reply, and tells the dialect how it ended.
 /// `isDurable` is asked afterwards.
-void runCounted(Conversation& conversation, auto action, auto isDurable) {
-    try {
-        action();
-    } catch (const core::Refusal& refusal) {
-        conversation.dialect().afterCountedCall(refusal.reason(), isDurable());
-        throw;
-    }
+auto runCounted(Conversation& conversation, auto action, auto isDurable) try {
+    const auto result = action();
     conversation.dialect().afterCountedCall(wire::Reason::None, isDurable());
+    return result;
+} catch (const core::Refusal& refusal) {
+    conversation.dialect().afterCountedCall(refusal.reason(), isDurable());
+    throw;
 }
 
 /// What a get has found.
@@ -71,7 +69,8 @@ struct GetTerms {
     /// The reader is known to be a JMS subscriber.
     bool isJms = false;
 };
-/// Takes or browses one message, without waiting. MQGMO_UNLOCK gives one that is empty. Throws core::Refusal.
+/// Takes or browses one message, without waiting. MQGMO_UNLOCK gives one that is empty. It gives none while
+/// Consumer::awaitsBody(). Throws core::Refusal.
 std::optional<Fetched> fetch(Conversation& conversation, core::Handle& handle, const GetTerms& terms);
 /// A message as this client is to get it. Throws core::Refusal.
 core::Outgoing renderFor(const Conversation& conversation, core::Consumer& consumer, core::Consumer::Position position,

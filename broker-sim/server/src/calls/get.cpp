@@ -13,6 +13,8 @@ using wire::has;
 using wire::Reason;
 namespace getOption = wire::getOption;
 
+constexpr auto inBackground = core::Consumer::Reads::Background;
+
 /// Values of PROPCTL.
 constexpr std::int32_t noProperties = 1, allProperties = 2, forceRfh2 = 3;
 
@@ -37,8 +39,7 @@ std::optional<core::Consumer::Position> find(core::Handle& handle, std::int32_t 
         const auto found = handle.browsed ? consumer.browseFrom(*handle.browsed) : std::nullopt;
         if (!found || (*found)->first != *handle.browsed ||
             ((*found)->second.isResting() && !has(options, getOption::browseUnderCursor))) {
-            throw Refusal(Reason::NoMsgUnderCursor,
-                          fmt::format("no message of {} is under the browse cursor", handle.name));
+            throw Refusal(Reason::NoMsgUnderCursor, "no message of {} is under the browse cursor", handle.name);
         }
         return found;
     }
@@ -48,9 +49,10 @@ std::optional<core::Consumer::Position> find(core::Handle& handle, std::int32_t 
     // JMS's receiveBody() locks a message in order to take it, so it must be one that this consumer may take.
     const bool locks = has(options, getOption::lock);
     if (!has(options, getOption::browseFirst | getOption::browseNext) || (locks && !handle.browsed)) {
-        return consumer.next();
+        return consumer.next(inBackground);
     }
-    std::optional<core::Consumer::Position> found = consumer.browseFrom(handle.browsed ? *handle.browsed + 1 : 0);
+    std::optional<core::Consumer::Position> found =
+        consumer.browseFrom(handle.browsed ? *handle.browsed + 1 : 0, inBackground);
     while (locks && found && (*found)->second.isResting()) {
         found = consumer.browseFrom((*found)->first + 1);
     }
@@ -108,6 +110,9 @@ public:
                              .matchOptions = body_.options.matchOptions,
                              .room = static_cast<std::size_t>(std::max(body_.length, 0)),
                              .canWait = !isLast});
+            if (std::exchange(isFirst_, false) && !fetched && handle.consumer->awaitsBody()) {
+                throw BodyPending();
+            }
             if (!fetched && !isLast) {
                 return false;
             }
@@ -119,7 +124,7 @@ public:
         } catch (const Refusal& refusal) {
             body_.length = 0;
             conversation_.answer(
-                call_, [&refusal](wire::CallHeader&) { throw refusal; },
+                call_, [&refusal](wire::CallHeader&) -> core::BatchNumber { throw refusal; },
                 [this](wire::Writer& writer) { write(writer, body_); });
         }
         answered_ = true;
@@ -139,9 +144,12 @@ private:
         body_.length = static_cast<std::int32_t>(fetched.message.size());
         body_.options.returnedLength = static_cast<std::int32_t>(fetched.length);
         body_.options.token = tokenOf(fetched.key);
-        conversation_.dependOn(fetched.batch);
         conversation_.answer(
-            call_, [&](wire::CallHeader& result) { result.reason = fetched.reason; },
+            call_,
+            [&](wire::CallHeader& result) {
+                result.reason = fetched.reason;
+                return fetched.batch;
+            },
             [&](wire::Writer& writer) {
                 write(writer, body_);
                 writeData(writer, fetched.message, fetched.length);
@@ -152,6 +160,7 @@ private:
     Call call_;
     wire::GetCall body_;
     core::Alarm timeout_;
+    bool isFirst_ = true;
     bool answered_ = false;
 };
 
@@ -218,6 +227,10 @@ std::optional<Fetched> fetch(Conversation& conversation, core::Handle& handle, c
                                      std::min<std::size_t>((*position)->second.message->size, room)))) {
         return std::nullopt;
     }
+    // A message under the cursor may have been locked, and must not be left to others for a read.
+    if (!has(options, getOption::underCursor | getOption::browseUnderCursor) && !consumer.pageIn(*position)) {
+        return std::nullopt;
+    }
     const core::Message& stored = *(*position)->second.message;
     // Checked first, because a reader that got TRUNCATED_MSG_FAILED would only ask again for the whole message.
     requireFitsChannel(conversation, has(options, getOption::acceptTruncated) ? std::min<std::size_t>(stored.size, room)
@@ -242,7 +255,7 @@ std::optional<Fetched> fetch(Conversation& conversation, core::Handle& handle, c
     if (browsing) {
         handle.browsed = fetched.key;
         handle.queue->status().browses.add(stored.persistent, stored.size);
-        conversation.manager().context().counters.browses.add(stored.persistent, stored.size);
+        conversation.manager().env().counters.browses.add(stored.persistent, stored.size);
         if (has(options, getOption::lock) && !(*position)->second.isResting()) {
             consumer.lend(*position);
         }

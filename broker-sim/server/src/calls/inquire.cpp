@@ -1,6 +1,9 @@
 // MQINQ and MQSET.
 
 #include "calls/calls.hpp"
+#include "core/objects/attributes.hpp"
+
+#include <api/text.hpp>
 
 namespace orchard::server {
 namespace {
@@ -12,56 +15,19 @@ using wire::Reason;
 constexpr std::int32_t firstTextSelector = 2001;
 constexpr std::size_t mostSelectors = 256;
 
-/// An attribute under the number that the MQ interface gives it.
-struct Selector {
-    std::int32_t number;
-    std::string_view attribute;
-    /// Of text.
-    std::size_t length = 0;
-    /// The keywords that stand for 0, 1 and so on.
-    std::array<std::string_view, 5> keywords{};
-};
-
-constexpr std::array selectors = std::to_array<Selector>({
-    {4, "DEFSOPT", 0, {"", "", "SHARED", "", "EXCL"}},
-    {5, "DEFPSIST", 0, {"NO", "YES"}},
-    {6, "DEFPRTY"},
-    {7, "DEFTYPE", 0, {"", "PREDEFINED", "PERMDYN", "TEMPDYN"}},
-    {8, "HARDENBO", 0, {"NO", "YES"}},
-    {9, "GET", 0, {"ENABLED", "DISABLED"}},
-    {10, "PUT", 0, {"ENABLED", "DISABLED"}},
-    {11, "MAXHANDS"},
-    {12, "USAGE", 0, {"NORMAL", "XMITQ"}},
-    {13, "MAXMSGL"},
-    {15, "MAXDEPTH"},
-    {16, "MSGDLVSQ", 0, {"PRIORITY", "FIFO"}},
-    {22, "BOTHRESH"},
-    {23, "SHARE", 0, {"NO", "YES"}},
-    {24, "TRIGGER", 0, {"NO", "YES"}},
-    {33, "MAXUMSGS"},
-    {183, "TREELIFE"},
-    {184, "DEFPRESP", 0, {"", "SYNC", "ASYNC"}},
-    {187, "PSMODE", 0, {"DISABLED", "COMPAT", "ENABLED"}},
-    {188, "DEFREADA", 0, {"NO", "YES", "DISABLED"}},
-    {190, "PROPCTL", 0, {"COMPAT", "NONE", "ALL", "FORCE", "V6COMPAT"}},
-    {2002, "TARGET", 48},
-    {2004, "CRDATE", 12},
-    {2005, "CRTIME", 8},
-    {2006, "DEADQ", 48},
-    {2013, "DESCR", 64},
-    {2014, "DESCR", 64},
-    {2019, "BOQNAME", 48},
-    {2027, "ALTDATE", 12},
-    {2028, "ALTTIME", 8},
-    {2032, "QMID", 48},
-});
-
-const Selector& findSelector(std::int32_t number) {
-    const auto* found = std::ranges::find(selectors, number, &Selector::number);
-    if (found == selectors.end()) {
-        throw Refusal(Reason::SelectorError, "attribute " + std::to_string(number) + " is not known");
+const core::Attribute& requireSelector(std::int32_t number) {
+    const core::Attribute* attribute = core::findSelector(number);
+    if (attribute == nullptr) {
+        throw Refusal(Reason::SelectorError, "attribute {} is not known", number);
     }
-    return *found;
+    return *attribute;
+}
+
+/// A fact about the queue manager, such as its command level, is given on any handle.
+std::string_view valueOf(const Definition& definition, const core::Attribute& attribute) {
+    const bool isFact =
+        attribute.access == core::Access::ReadOnly && attribute.kinds == kindsOf(core::ObjectKind::QueueManager);
+    return isFact && !attribute.initial.empty() ? attribute.initial : definition.text(attribute.id);
 }
 
 const Definition& definitionOf(core::QueueManager& manager, const core::Handle& handle) {
@@ -72,60 +38,31 @@ const Definition& definitionOf(core::QueueManager& manager, const core::Handle& 
     return *definition;
 }
 
-/// The numbers that no attribute holds.
-std::optional<std::int64_t> factOf(const core::Handle& handle, std::int32_t selector) {
-    static const core::QueueStatus none;
-    const core::QueueStatus& status = handle.queue ? handle.queue->status() : none;
+std::int32_t numberOf(const Definition& definition, std::int32_t selector) {
+    constexpr std::int32_t characterSet = 2, queueType = 20, advancedCapability = 273;
     switch (selector) {
-    case 2: // character set
+    case characterSet:
         return 819;
-    case 3:
-        return status.depth;
-    case 14:
-        return wire::priority::highest;
-    case 17:
-        return status.inputHandles;
-    case 18:
-        return status.outputHandles;
-    case 20: // type of queue
-        return handle.kind == core::ObjectKind::AliasQueue ? 3 : handle.kind == core::ObjectKind::RemoteQueue ? 6 : 1;
-    case 30: // has units of work
-        return 1;
-    case 31: // command level; from 800, IBM's client offers JMS 2.0
-        return 900;
-    case 32: // platform: Unix
-        return 3;
-    case 34:  // distribution lists
-    case 273: // advanced capability
+    case queueType:
+        return definition.kind == core::ObjectKind::AliasQueue    ? 3
+               : definition.kind == core::ObjectKind::RemoteQueue ? 6
+                                                                  : 1;
+    case advancedCapability:
         return 0;
     default:
-        return std::nullopt;
+        constexpr std::int32_t notApplicable = -1;
+        const core::Attribute& attribute = requireSelector(selector);
+        const std::string_view value = valueOf(definition, attribute);
+        return attribute.mq.numberOf(value).value_or(api::parseInteger(value).value_or(notApplicable));
     }
 }
 
-std::int32_t numberOf(const Definition& definition, const core::Handle& handle, std::int32_t number) {
-    if (const std::optional<std::int64_t> fact = factOf(handle, number)) {
-        return static_cast<std::int32_t>(*fact);
-    }
-    constexpr std::int32_t notApplicable = -1;
-    const Selector& selector = findSelector(number);
-    const std::string_view value = definition.text(selector.attribute);
-    const auto* keyword = std::ranges::find(selector.keywords, value);
-    if (!value.empty() && keyword != selector.keywords.end()) {
-        return static_cast<std::int32_t>(keyword - selector.keywords.begin());
-    }
-    return static_cast<std::int32_t>(definition.number(selector.attribute, notApplicable));
-}
-
-std::string textOf(const Definition& definition, std::int32_t number) {
-    constexpr std::int32_t commandQueue = 2003, managerName = 2015, queueName = 2016;
-    if (number == managerName || number == queueName || number == commandQueue) {
-        const wire::Chars<48> name(number == commandQueue ? core::QueueManager::commandQueue : definition.name);
-        return {name.raw.begin(), name.raw.end()};
-    }
-    const Selector& selector = findSelector(number);
-    std::string text(definition.text(selector.attribute));
-    text.resize(selector.length, ' ');
+std::string textOf(const Definition& definition, std::int32_t selector) {
+    constexpr std::int32_t managerName = 2015, queueName = 2016;
+    const core::Attribute* attribute =
+        selector == managerName || selector == queueName ? nullptr : &requireSelector(selector);
+    std::string text(attribute != nullptr ? valueOf(definition, *attribute) : definition.name);
+    text.resize(attribute != nullptr ? static_cast<std::size_t>(attribute->domain.most) : 48, ' ');
     return text;
 }
 
@@ -169,17 +106,21 @@ void inquire(Conversation& conversation, Call& call) {
             throw Refusal(Reason::NotOpenForInquire, handle.name + " is not open for inquiry");
         }
         Definition definition = definitionOf(conversation.manager(), handle);
-        if (handle.queue && definition.is("_MANAGED", "YES")) { // Its subscription's values are the ones in force.
+        if (handle.queue && definition.state.isManaged) { // Its subscription's values are the ones in force.
             const core::DeadLetters::Rule rule = conversation.manager().deadLetters().ruleFor(*handle.queue);
-            definition.set("BOTHRESH", rule.threshold);
-            definition.set("BOQNAME", rule.queue);
+            definition.set(Attr::BOTHRESH, rule.threshold);
+            definition.set(Attr::BOQNAME, rule.queue);
         }
+        const core::QueueStatus status = handle.queue ? handle.queue->status() : core::QueueStatus();
+        definition.set(Attr::CURDEPTH, std::to_string(status.depth));
+        definition.set(Attr::IPPROCS, std::to_string(status.inputHandles));
+        definition.set(Attr::OPPROCS, std::to_string(status.outputHandles));
         std::size_t count = 0;
         for (const std::int32_t selector : body.selectors) {
             if (selector >= firstTextSelector) {
                 body.text += textOf(definition, selector);
             } else if (count < body.integers.size()) {
-                body.integers[count++] = numberOf(definition, handle, selector);
+                body.integers[count++] = numberOf(definition, selector);
             } else {
                 result.reason = Reason::IntAttrCountTooSmall;
             }
@@ -191,6 +132,7 @@ void inquire(Conversation& conversation, Call& call) {
         if (handle.queue) {
             ++handle.queue->status().inquiries;
         }
+        return core::nothingToSync;
     };
     conversation.answer(call, look, [&body](wire::Writer& writer) { body.write(writer); });
 }
@@ -205,17 +147,18 @@ void set(Conversation& conversation, Call& call) {
         }
         Definition definition = definitionOf(conversation.manager(), handle);
         for (std::size_t index = 0; index < body.selectors.size(); ++index) {
-            const Selector& selector = findSelector(body.selectors[index]);
-            if ((selector.attribute != "GET" && selector.attribute != "PUT") || index >= body.integers.size()) {
+            const core::Attr attribute = requireSelector(body.selectors[index]).id;
+            if ((attribute != Attr::GET && attribute != Attr::PUT) || index >= body.integers.size()) {
                 throw Refusal(Reason::SelectorError, "only GET and PUT can be set on an open queue");
             }
-            definition.set(selector.attribute, body.integers[index] == 0 ? "ENABLED" : "DISABLED");
+            definition.set(attribute, body.integers[index] == 0 ? "ENABLED" : "DISABLED");
         }
         // The right to set was checked when the queue was opened.
-        conversation.manager().objects().define({.isSystem = true}, std::move(definition), true);
+        conversation.manager().objectCommands().define({.isSystem = true}, std::move(definition), true);
         if (handle.queue) {
             ++handle.queue->status().sets;
         }
+        return conversation.engine().journal().latest();
     });
 }
 

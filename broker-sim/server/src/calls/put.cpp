@@ -47,36 +47,37 @@ void copyGroupToDescriptor(wire::PutCall& message) try {
     return; // A malformed header names no message group.
 }
 
-/// `action` makes the put and returns its warning.
-void putAndCount(Conversation& conversation, const wire::PutCall& message, auto action) {
-    try {
-        count(conversation.asyncPuts(), message, action(), nullptr);
-        conversation.dialect().afterAsyncPut(message.data.size(), nullptr);
-    } catch (const core::Refusal& refusal) {
-        count(conversation.asyncPuts(), message, Reason::None, &refusal);
-        const bool inTransaction = wire::has(message.options.options, wire::putOption::syncpoint);
-        conversation.dialect().afterAsyncPut(message.data.size(), inTransaction ? nullptr : &refusal);
-    }
+/// A put that gets no reply. Whatever the client asks next is answered only once this is on disk.
+void putAsynchronously(Conversation& conversation, const wire::PutCall& message, auto put) try {
+    const auto [warning, batch] = put();
+    conversation.holdRepliesUntil(batch);
+    count(conversation.asyncPuts(), message, warning, nullptr);
+    conversation.dialect().afterAsyncPut(message.data.size(), nullptr);
+} catch (const core::Refusal& refusal) {
+    count(conversation.asyncPuts(), message, Reason::None, &refusal);
+    const bool inTransaction = wire::has(message.options.options, wire::putOption::syncpoint);
+    conversation.dialect().afterAsyncPut(message.data.size(), inTransaction ? nullptr : &refusal);
 }
 
-/// `action` makes the put and returns its warning; `writeFront` writes what the reply has before the descriptor.
-void carryOutPut(Conversation& conversation, const Call& call, const wire::PutCall& message, auto action,
+/// `put` gives a core::Session::PutResult. `writeFront` writes what the reply has before the descriptor.
+void carryOutPut(Conversation& conversation, const Call& call, const wire::PutCall& message, auto put,
                  auto writeFront) {
-    if (!wire::has(message.options.options, wire::putOption::asyncResponse)) {
-        const auto isDurable = [&message] {
-            return message.descriptor.persistence != wire::persistence::no &&
-                   !wire::has(message.options.options, wire::putOption::syncpoint);
-        };
-        conversation.answer(
-            call,
-            [&](wire::CallHeader& result) { runCounted(conversation, [&] { result.reason = action(); }, isDurable); },
-            [&](wire::Writer& writer) {
-                writeFront(writer);
-                writePutHead(writer, message.descriptor, message.options, message.data.size());
-            });
-        return;
+    if (wire::has(message.options.options, wire::putOption::asyncResponse)) {
+        return putAsynchronously(conversation, message, put);
     }
-    putAndCount(conversation, message, action);
+    const auto isDurable = [&message] {
+        return message.descriptor.persistence != wire::persistence::no &&
+               !wire::has(message.options.options, wire::putOption::syncpoint);
+    };
+    const auto action = [&](wire::CallHeader& result) {
+        const auto [warning, batch] = runCounted(conversation, put, isDurable);
+        result.reason = warning;
+        return batch; // The reply waits until this is on disk.
+    };
+    conversation.answer(call, action, [&](wire::Writer& writer) {
+        writeFront(writer);
+        writePutHead(writer, message.descriptor, message.options, message.data.size());
+    });
 }
 
 } // namespace
@@ -85,13 +86,14 @@ void requireFitsChannel(const Conversation& conversation, std::size_t length) {
     const ChannelTerms& terms = conversation.terms();
     if (length > terms.maxMessage) {
         throw core::Refusal(Reason::MsgTooBigForChannel,
-                            fmt::format("channel {} carries messages of up to {} bytes (MAXMSGL, as far as serve "
-                                        "--memory allows), and this one has {}",
-                                        terms.channel, terms.maxMessage, length));
+                            "channel {} carries messages of up to {} bytes (MAXMSGL, as far as serve "
+                            "--memory allows), and this one has {}",
+                            terms.channel, terms.maxMessage, length);
     }
 }
 
-Reason putOn(Conversation& conversation, core::Handle& handle, wire::PutCall& message, core::Millis delay) {
+core::Session::PutResult putOn(Conversation& conversation, core::Handle& handle, wire::PutCall& message,
+                               core::Millis delay) {
     requireServedPut(message.options.options &
                      ~(conversation.terms().isOrchard ? wire::extension::multicastCopyOption : 0));
     conversation.checkQuiescing(message.options.options);
@@ -99,13 +101,13 @@ Reason putOn(Conversation& conversation, core::Handle& handle, wire::PutCall& me
     if (handle.node != nullptr && !conversation.terms().isOrchard && message.descriptor.groupId.isZero()) {
         copyGroupToDescriptor(message);
     }
-    const Reason warning = conversation.session().put(handle, message.descriptor, message.options, message.data, delay);
+    const auto result = conversation.session().put(handle, message.descriptor, message.options, message.data, delay);
     if (!wire::has(message.options.options, wire::putOption::asyncResponse)) {
         message.options.knownDestinations = 1;
         message.options.resolvedQueue = handle.queue ? handle.queue->name() : std::string();
         message.options.resolvedQueueManager = conversation.manager().name();
     }
-    return warning;
+    return result;
 }
 
 void put(Conversation& conversation, Call& call) {
@@ -121,12 +123,13 @@ void putOne(Conversation& conversation, Call& call) {
     const auto openPutAndClose = [&] {
         core::Session& session = conversation.session();
         const bool isAlternate = wire::has(message.options.options, wire::putOption::alternateUser);
-        core::Handle& handle =
+        const auto [handle, opened] =
             session.open(object, wire::openOption::output | (isAlternate ? wire::openOption::alternateUser : 0));
+        conversation.holdRepliesUntil(opened);
         try {
-            const Reason warning = putOn(conversation, handle, message);
+            const auto result = putOn(conversation, handle, message);
             session.close(handle, 0);
-            return warning;
+            return result;
         } catch (const core::Refusal&) {
             session.close(handle, 0);
             throw;

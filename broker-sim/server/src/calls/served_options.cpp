@@ -1,6 +1,6 @@
 #include "calls/served_options.hpp"
 
-#include "core/refusal.hpp"
+#include "core/base/refusal.hpp"
 #include "wire/options.hpp"
 
 #include <fmt/core.h>
@@ -48,12 +48,12 @@ void requireWithin(std::int32_t options, std::int32_t accepted, const char* kind
     if (const auto known = std::ranges::find(unserved, bit, &Unserved::bit); known != unserved.end()) {
         throw Refusal(reason, std::string(known->name) + " is not supported");
     }
-    throw Refusal(reason, fmt::format("the {} option {:#x} is unknown", kind, bit));
+    throw Refusal(reason, "the {} option {:#x} is unknown", kind, bit);
 }
 
 void requireAtMostOne(std::int32_t options, std::int32_t choices, const char* what) {
     if (std::popcount(static_cast<std::uint32_t>(options & choices)) > 1) {
-        throw Refusal(Reason::OptionsError, fmt::format("the options about {} contradict each other", what));
+        throw Refusal(Reason::OptionsError, "the options about {} contradict each other", what);
     }
 }
 

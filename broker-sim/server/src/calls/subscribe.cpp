@@ -32,33 +32,33 @@ void requireSound(const wire::SubscriptionDescriptor& descriptor) {
 core::Definition definitionOf(const wire::SubscribeCall& body) {
     const wire::SubscriptionDescriptor& descriptor = body.descriptor;
     core::Definition wanted{core::ObjectKind::Subscription, body.name, {}};
-    const auto choose = [&](std::string_view attribute, std::int32_t bit, const char* with, const char* without) {
+    const auto choose = [&](core::Attr attribute, std::int32_t bit, const char* with, const char* without) {
         wanted.set(attribute, has(descriptor.options, bit) ? with : without);
     };
-    wanted.set("TOPICOBJ", descriptor.topicObject.view());
-    wanted.set("TOPICSTR", body.topic);
-    wanted.set("SELECTOR", body.selector);
-    wanted.set("SUBLEVEL", descriptor.level);
-    wanted.set("USERDATA", body.userData);
-    choose("DURABLE", option::durable, "YES", "NO");
-    choose("DESTCLAS", option::managed, "MANAGED", "PROVIDED");
-    choose("WSCHEMA", option::characterWildcards, "CHAR", "TOPIC");
-    choose("REQONLY", option::onRequest, "YES", "NO");
-    choose("SUBSCOPE", option::scopeQueueManager, "QMGR", "ALL");
-    choose("VARUSER", option::anyUser, "ANY", "FIXED");
-    choose("_GROUPED", option::group, "YES", "");
+    wanted.set(Attr::TOPICOBJ, descriptor.topicObject.view());
+    wanted.set(Attr::TOPICSTR, body.topic);
+    wanted.set(Attr::SELECTOR, body.selector);
+    wanted.set(Attr::SUBLEVEL, descriptor.level);
+    wanted.set(Attr::USERDATA, body.userData);
+    choose(Attr::DURABLE, option::durable, "YES", "NO");
+    choose(Attr::DESTCLAS, option::managed, "MANAGED", "PROVIDED");
+    choose(Attr::WSCHEMA, option::characterWildcards, "CHAR", "TOPIC");
+    choose(Attr::REQONLY, option::onRequest, "YES", "NO");
+    choose(Attr::SUBSCOPE, option::scopeQueueManager, "QMGR", "ALL");
+    choose(Attr::VARUSER, option::anyUser, "ANY", "FIXED");
+    wanted.state.isGrouped = has(descriptor.options, option::group);
     if (has(descriptor.options, option::setCorrelationId)) {
-        wanted.set("DESTCORL", wire::toHex(descriptor.correlationId.view()));
+        wanted.set(Attr::DESTCORL, wire::toHex(descriptor.correlationId.view()));
     }
     if (has(descriptor.options, option::setIdentity)) {
-        wanted.set("PUBAPPID", descriptor.applicationIdentity.view());
-        wanted.set("PUBACCT", wire::toHex(descriptor.accountingToken.view()));
+        wanted.set(Attr::PUBAPPID, descriptor.applicationIdentity.view());
+        wanted.set(Attr::PUBACCT, wire::toHex(descriptor.accountingToken.view()));
     }
     if (descriptor.priority != wire::priority::asPublished) {
-        wanted.set("PUBPRTY", descriptor.priority >= 0 ? std::to_string(descriptor.priority) : "ASQDEF");
+        wanted.set(Attr::PUBPRTY, descriptor.priority >= 0 ? std::to_string(descriptor.priority) : "ASQDEF");
     }
     if (descriptor.expiry != wire::unlimited) {
-        wanted.set("EXPIRY", descriptor.expiry);
+        wanted.set(Attr::EXPIRY, descriptor.expiry);
     }
     return wanted;
 }
@@ -69,7 +69,8 @@ std::string withoutAnchor(std::string_view name, std::string_view anchor) {
     return std::string(name.substr(0, name.size() - (name.ends_with(anchor) ? anchor.size() : 0)));
 }
 
-std::int32_t subscribeWith(Conversation& conversation, wire::SubscribeCall& body, std::int32_t providedQueue) {
+core::BatchNumber subscribeWith(Conversation& conversation, wire::SubscribeCall& body, wire::CallHeader& result) {
+    const std::int32_t providedQueue = result.handle;
     core::Session& session = conversation.session();
     const std::int32_t options = body.descriptor.options;
     core::SubscribeRequest request{.wanted = definitionOf(body),
@@ -82,37 +83,34 @@ std::int32_t subscribeWith(Conversation& conversation, wire::SubscribeCall& body
     requireSound(body.descriptor);
     if (!has(options, option::managed) && providedQueue > 0) {
         const core::Handle& queue = session.handle(providedQueue);
-        request.wanted.set("DEST", queue.name);
+        request.wanted.set(Attr::DEST, queue.name);
         if (has(options, option::setIdentity)) {
-            conversation.manager().authorize(session.peer().principal, core::Right::SetIdentity, queue.kind,
-                                             queue.name);
+            conversation.manager().authorizer().require(session.peer().principal, core::Right::SetIdentity, queue.kind,
+                                                        queue.name);
         }
     }
     // Outside JMS, a subscription's copies are known by their CorrelId, which is its SUBID unless it chose one.
     const bool isJms = request.terms.has_value();
-    if (!isJms && !has(options, option::group)) {
-        request.wanted.set("_MARKS", "YES");
-    }
+    request.marksCopies = !isJms && !has(options, option::group);
     const core::Session::Subscribed made = session.subscribe(std::move(request));
-    conversation.engine().grants().admitSubscriber(conversation, made);
-    // Another conversation may have made it a moment ago.
-    if (made.subscription.subscription->settings().durable) {
-        conversation.dependOn(conversation.engine().journal().latest());
-    }
+    const core::BatchNumber granted = conversation.engine().grants().admitSubscriber(conversation, made);
+
     // Orchard's client learns the SUBID instead, to know the subscription again after a reconnection.
     if (!isJms || conversation.terms().isOrchard) {
-        const std::string_view digits = made.subscription.subscription->definition().text(isJms ? "SUBID" : "DESTCORL");
+        const std::string_view digits =
+            made.subscription.subscription->definition().text(isJms ? Attr::SUBID : Attr::DESTCORL);
         body.descriptor.correlationId = wire::Id::from(wire::fromHex(digits).value_or(""));
     }
     body.subscriptionHandle = made.subscription.number;
     body.resolvedTopic = made.subscription.topic;
-    return made.queue != nullptr ? made.queue->number : providedQueue;
+    result.handle = made.queue != nullptr ? made.queue->number : providedQueue;
+    return std::max(made.batch, granted);
 }
 
 void subscribe(Conversation& conversation, Call& call) {
     wire::SubscribeCall body = wire::readSubscribeCall(call.body);
     conversation.answer(
-        call, [&](wire::CallHeader& result) { result.handle = subscribeWith(conversation, body, call.handle); },
+        call, [&](wire::CallHeader& result) { return subscribeWith(conversation, body, result); },
         [&](wire::Writer& writer) { write(writer, body); });
 }
 

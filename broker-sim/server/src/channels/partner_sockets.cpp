@@ -80,8 +80,8 @@ PartnerSocket& PartnerSockets::add() {
 
 network::Connection& PartnerSockets::dial(const core::Definition& channel) {
     PartnerSocket& socket = add();
-    const auto text = [&channel](std::string_view attribute) { return std::string(channel.text(attribute)); };
-    const Route route{text("CONNAME"), text("LOCLADDR"), text("SSLCIPH"), text("SSLPEER"),
+    const auto text = [&channel](Attr attribute) { return std::string(channel.text(attribute)); };
+    const Route route{text(Attr::CONNAME), text(Attr::LOCLADDR), text(Attr::SSLCIPH), text(Attr::SSLPEER),
                       engine_.admission().certificates().forDialing()};
     const auto stream = std::make_shared<std::optional<net::Stream>>();
     const auto finish = [this, number = lastNumber_, stream](const std::string& fault) {
@@ -101,7 +101,7 @@ void PartnerSockets::adopt(net::Stream stream, Applicant applicant, const wire::
             wire::StatusCode::Security, fmt::format("channel {} refuses this queue manager; the log of {} says why",
                                                     channel.name, engine_.manager().name())};
         if (const std::optional<wire::Status> obstacle = Admission::obstacleTo(channel, applicant)) {
-            raiseProtectionRefused(engine_.manager().context(), applicant, *obstacle);
+            raiseProtectionRefused(engine_.manager().events(), applicant, *obstacle);
             return verdict = *obstacle;
         }
         // Without a password to check, the answer comes at once.

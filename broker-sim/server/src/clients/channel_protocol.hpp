@@ -1,7 +1,7 @@
 #pragma once
 
 #include "clients/handshake.hpp"
-#include "core/session.hpp"
+#include "core/sessions/session.hpp"
 #include "sockets/trace.hpp"
 
 #include <set>

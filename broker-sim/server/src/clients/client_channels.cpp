@@ -7,8 +7,6 @@ namespace {
 
 using wire::StatusCode;
 
-constexpr const char* stoppedChannelKind = "stopped client channel";
-
 } // namespace
 
 ClientChannels::Instance::Instance(ClientChannels& channels, const Applicant& applicant)
@@ -28,7 +26,7 @@ ClientChannels::Instance::~Instance() {
 
 ClientChannels::ClientChannels(core::QueueManager& manager, const Admission& admission, const BufferBudget& buffers)
     : manager_(manager), admission_(admission), buffers_(buffers) {
-    for (const core::Record& record : manager_.takeRecovered(stoppedChannelKind)) {
+    for (const core::Record& record : manager_.journal().takeRecovered(core::record::stoppedClientChannel)) {
         stopped_.insert(record.key);
     }
 }
@@ -44,7 +42,7 @@ std::variant<ChannelSettings, wire::Status> ClientChannels::admit(const Applican
     if (std::optional<wire::Status> obstacle = obstacleTo(*channel, applicant, isCounted)) {
         return *obstacle;
     }
-    return ChannelSettings{*channel, manager_.objects().queueManager(), manager_.context().memory.longestMessage()};
+    return ChannelSettings{*channel, manager_.objects().queueManager(), manager_.env().memory.longestMessage()};
 }
 
 std::optional<wire::Status> ClientChannels::obstacleTo(const core::Definition& channel, const Applicant& applicant,
@@ -52,10 +50,10 @@ std::optional<wire::Status> ClientChannels::obstacleTo(const core::Definition& c
     const auto because = [&](std::string_view why, StatusCode code = StatusCode::ChannelUnavailable) {
         return wire::Status{code, fmt::format("channel {} {}", channel.name, why)};
     };
-    const auto isFull = [&](std::string_view limit, const std::string& host) {
+    const auto isFull = [&](Attr limit, const std::string& host) {
         return !isCounted && instancesOf(channel.name, host) >= static_cast<std::size_t>(channel.number(limit));
     };
-    if (!channel.is("CHLTYPE", "SVRCONN")) {
+    if (!channel.is(Attr::CHLTYPE, "SVRCONN")) {
         return because("is not for clients", StatusCode::WrongChannelType);
     }
     if (std::optional<wire::Status> obstacle = Admission::obstacleTo(channel, applicant)) {
@@ -72,10 +70,10 @@ std::optional<wire::Status> ClientChannels::obstacleTo(const core::Definition& c
                  fmt::format("queue manager {} has reached the {} sockets that its memory allows; raise serve --memory",
                              manager_.name(), buffers_.mostSockets())}};
     }
-    if (isFull("MAXINST", "")) {
+    if (isFull(Attr::MAXINST, "")) {
         return because("has reached its MAXINST");
     }
-    if (isFull("MAXINSTC", applicant.address.host)) {
+    if (isFull(Attr::MAXINSTC, applicant.address.host)) {
         return because("has reached its MAXINSTC for this address");
     }
     return std::nullopt;
@@ -88,9 +86,9 @@ std::size_t ClientChannels::instancesOf(const std::string& channel, const std::s
 
 void ClientChannels::setStopped(const std::string& channel, bool stopped) {
     if (stopped && stopped_.insert(channel).second) {
-        manager_.context().journal.add(core::Record{stoppedChannelKind, channel, {}});
+        manager_.journal().write(core::record::stoppedClientChannel, channel);
     } else if (!stopped && stopped_.erase(channel) > 0) {
-        manager_.context().journal.add(core::change::EraseRecord{stoppedChannelKind, channel});
+        manager_.journal().erase(core::record::stoppedClientChannel, channel);
     }
 }
 

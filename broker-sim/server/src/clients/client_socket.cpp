@@ -38,7 +38,7 @@ std::variant<ChannelSettings, wire::Status> ClientSocket::admit() {
     if (const auto* refusal = std::get_if<wire::Status>(&verdict)) {
         engine_.log(core::Severity::Warning,
                     fmt::format("refused the client at {}: {}", applicant_.address.toString(), refusal->text));
-        raiseProtectionRefused(engine_.manager().context(), applicant_, *refusal);
+        raiseProtectionRefused(engine_.manager().events(), applicant_, *refusal);
     } else if (!instance_) {
         instance_.emplace(engine_.clientChannels(), applicant_);
     }
@@ -128,7 +128,7 @@ void ClientSocket::onReady(bool readable, bool writable) {
         } catch (const net::TlsError& error) {
             engine_.log(core::Severity::Warning,
                         fmt::format("closed the connection from {}: {}", applicant_.address.toString(), error.what()));
-            raiseHandshakeFailed(engine_.manager().context(), applicant_, error.what());
+            raiseHandshakeFailed(engine_.manager().events(), applicant_, error.what());
             protocol_.end(core::Ending::Lost);
         } catch (const net::NetworkError& error) {
             protocol_.end(core::Ending::Lost, error.what());

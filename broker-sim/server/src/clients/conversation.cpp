@@ -65,8 +65,7 @@ void Conversation::checkQuiescing(std::int32_t options) {
     if (!wire::has(options, wire::openOption::failIfQuiescing)) {
         ignoresQuiescing_ = true;
     } else if (engine().isQuiescing() && !dialect_->reconnects()) {
-        throw Refusal(Reason::QMgrQuiescing,
-                      fmt::format("queue manager {} is stopping; commit and close", manager().name()));
+        throw Refusal(Reason::QMgrQuiescing, "queue manager {} is stopping; commit and close", manager().name());
     }
 }
 
@@ -81,23 +80,14 @@ void Conversation::wakeConsumers() {
     if (session_) {
         for (const auto& [number, handle] : session_->handles()) {
             if (handle.consumer) {
-                handle.queue->stir();
+                handle.queue->wakeConsumers();
             }
         }
     }
 }
 
-void Conversation::noteChanges() {
-    const core::Journal& journal = engine().journal();
-    if (changesBefore_ && *changesBefore_ != journal.changeCount()) {
-        changesBefore_ = journal.changeCount();
-        lastChange_ = journal.latest();
-    }
-}
-
 wire::SegmentWriter Conversation::reply(const wire::SegmentHeader& request, const wire::CallHeader& result) {
-    noteChanges();
-    return {output(lastChange_),
+    return {output(repliesAfter_),
             terms().framing,
             {replyTo(request.type), number_, request.request, wire::flag::whole, request.kind},
             result};
@@ -127,12 +117,12 @@ void Conversation::deliver(wire::Delivery& delivery, const core::Outgoing& messa
 }
 
 void Conversation::refuse(const Call& call, const Refusal& refusal) {
-    answer(call, [&refusal](wire::CallHeader&) { throw refusal; });
+    answer(call, [&refusal](wire::CallHeader&) -> core::BatchNumber { throw refusal; });
 }
 
 void Conversation::noteRefused(const Call& call, const Refusal& refusal) const {
     // The session counts the other calls itself.
-    core::Counters::Failures& failed = manager().context().counters.failed;
+    core::Counters::Failures& failed = manager().env().counters.failed;
     failed.connects += call.header.type == SegmentType::Connect ? 1 : 0;
     failed.commits += call.header.type == SegmentType::Commit ? 1 : 0;
     failed.inquiries += call.header.type == SegmentType::Inquire ? 1 : 0;
@@ -142,9 +132,8 @@ void Conversation::noteRefused(const Call& call, const Refusal& refusal) const {
     }
 }
 
-void Conversation::handle(const wire::Segment& segment) {
+void Conversation::handle(const wire::Segment& segment) try {
     const SegmentType type = segment.header.type;
-    changesBefore_ = engine().journal().changeCount();
     if (type == SegmentType::Credentials) {
         takeCredentials(segment);
     } else if (type >= SegmentType::XaFirst && type <= SegmentType::XaLast) {
@@ -152,23 +141,21 @@ void Conversation::handle(const wire::Segment& segment) {
     } else if (type >= SegmentType::Connect && type <= SegmentType::RequestPublications) {
         Call call{segment.header, 0, segment.reader()};
         call.handle = readCallHeader(call.body).handle;
-        try {
-            carryOut(call);
-        } catch (const LookUpPending&) {
-            repeatAfterLookUp(segment);
-        }
+        carryOut(call);
     } else if ((type == SegmentType::RequestMessages || type == SegmentType::Notification) && session_) {
         dialect_->takeFlow(segment);
     } else {
         throw wire::WireError(nameOf(type) + " is not expected from a client here");
     }
-    noteChanges();
-    changesBefore_.reset();
     const bool isPut = type == SegmentType::Put || type == SegmentType::Put1;
     if ((isPut && engine().isDiskFarBehind()) ||
         (!held_.empty() && held_.back().bytes.size() > (16 << 20) + terms().maxMessage)) {
         socket_.throttle();
     }
+} catch (const LookUpPending&) {
+    engine().grants().zones().afterLookUp(suspendFor(segment));
+} catch (const BodyPending&) {
+    engine().afterRead(suspendFor(segment));
 }
 
 void Conversation::carryOut(Call& call) {
@@ -181,25 +168,25 @@ void Conversation::carryOut(Call& call) {
         }
     } else if (call.header.type == SegmentType::Disconnect) {
         answer(call, [this](wire::CallHeader&) {
-            dialect_->beforeDisconnect();
-            disconnect(core::Ending::Orderly);
+            const core::BatchNumber batch = dialect_->beforeDisconnect();
+            return std::max(batch, disconnect(core::Ending::Orderly));
         });
     } else {
         carryOutCall(*this, call);
     }
 }
 
-void Conversation::repeatAfterLookUp(const wire::Segment& segment) {
+std::function<void()> Conversation::suspendFor(const wire::Segment& segment) {
     socket_.suspend();
-    engine().grants().zones().afterLookUp([this, alive = std::weak_ptr(alive_), header = segment.header,
-                                           order = segment.order, body = std::string(segment.body)] {
+    return [this, alive = std::weak_ptr(alive_), header = segment.header, order = segment.order,
+            body = std::string(segment.body)] {
         if (!alive.expired() && !isClosing()) {
             isRepeatingCall_ = true;
             handle({header, order, body});
             isRepeatingCall_ = false;
             socket_.resume();
         }
-    });
+    };
 }
 
 void Conversation::takeCredentials(const wire::Segment& segment) {
@@ -240,21 +227,20 @@ void Conversation::finishConnect(const Call& call, wire::ConnectCall body, const
         // A name that starts with * asks for any queue manager of a queue manager group.
         const std::string_view wanted = body.queueManager.view();
         if (!wanted.empty() && !wanted.starts_with('*') && wanted != manager().name()) {
-            throw Refusal(Reason::QMgrNameError,
-                          fmt::format("the queue manager here is {}, not {}", manager().name(), wanted));
+            throw Refusal(Reason::QMgrNameError, "the queue manager here is {}, not {}", manager().name(), wanted);
         }
         if (const auto* refusal = std::get_if<Refusal>(&verdict)) {
             throw *refusal;
         }
         const net::Address& address = socket_.applicant().address;
         session_ = std::make_unique<core::Session>(
-            manager(), core::Peer{.principal = std::get<core::Principal>(verdict),
-                                  .application = body.application.str(),
-                                  .applicationType = body.applicationType,
-                                  .channel = terms().channel,
-                                  .address = fmt::format("{}({})", address.host, address.port),
-                                  .processId = terms().processId,
-                                  .socketNumber = socket_.number()});
+            manager().sessionServices(), core::Peer{.principal = std::get<core::Principal>(verdict),
+                                                    .application = body.application.str(),
+                                                    .applicationType = body.applicationType,
+                                                    .channel = terms().channel,
+                                                    .address = fmt::format("{}({})", address.host, address.port),
+                                                    .processId = terms().processId,
+                                                    .socketNumber = socket_.number()});
         session_->requestStop = [this] {
             socket_.protocol().close({wire::StatusCode::ClosedByUser, "an administrator stopped the connection"});
         };
@@ -262,17 +248,19 @@ void Conversation::finishConnect(const Call& call, wire::ConnectCall body, const
         body.flags = 1;
         body.connectionId = session_->id();
         dialect_->afterConnect(body);
+        return core::nothingToSync;
     };
     answer(call, start, [&body](wire::Writer& writer) { writer.write(body); });
 }
 
-void Conversation::disconnect(core::Ending ending) {
-    if (session_) {
-        session_->end(ending);
-        session_.reset();
-        dialect_->afterEnd();
-        asyncPuts_ = {};
+core::BatchNumber Conversation::disconnect(core::Ending ending) {
+    if (!session_) {
+        return core::nothingToSync;
     }
+    const core::BatchNumber batch = session_->end(ending);
+    session_.reset();
+    asyncPuts_ = {};
+    return std::max(batch, dialect_->afterEnd());
 }
 
 } // namespace orchard::server

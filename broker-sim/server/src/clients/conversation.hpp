@@ -14,6 +14,9 @@ struct AsyncPuts {
     std::optional<core::Refusal> transactionFailure;
 };
 
+/// Thrown where a call cannot be answered until a consumer's read from the store is done. The call is then repeated.
+struct BodyPending {};
+
 /// One MQ connection on a socket. It keeps its output in order, and holds back what depends on the disk.
 class Conversation {
 public:
@@ -32,19 +35,20 @@ public:
 
     /// Throws wire::WireError.
     void handle(const wire::Segment& segment);
-    void disconnect(core::Ending ending);
+    core::BatchNumber disconnect(core::Ending ending);
 
-    /// Runs `action(wire::CallHeader&)`, which may throw core::Refusal, and replies with `writeBody(wire::Writer&)`.
+    /// Runs `action(wire::CallHeader&)`, which returns a core::BatchNumber or throws core::Refusal. The reply is
+    /// written by `writeBody(wire::Writer&)`, and is sent once that batch is on disk.
     template <class Action, class WriteBody>
     void answer(const Call& call, Action action, WriteBody writeBody);
     template <class Action>
     void answer(const Call& call, Action action) {
         answer(call, action, [](wire::Writer&) {});
     }
+    /// Makes later replies wait for the batch of something that gets no reply itself, such as an asynchronous put.
+    void holdRepliesUntil(core::BatchNumber batch) { repliesAfter_ = std::max(repliesAfter_, batch); }
     void refuse(const Call& call, const core::Refusal& refusal);
 
-    /// Starts a reply, to be sent once all that this conversation has changed is on disk.
-    wire::SegmentWriter reply(const wire::SegmentHeader& request, const wire::CallHeader& result);
     /// Starts a segment that answers nothing, to be sent once `batch` is on disk.
     wire::SegmentWriter send(wire::SegmentType type, core::BatchNumber batch = 0,
                              std::uint32_t request = wire::flowRequest);
@@ -52,8 +56,6 @@ public:
     /// Sends an ASYNC_MESSAGE with the first `length` bytes of the message, and fills in the global index.
     void deliver(wire::Delivery& delivery, const core::Outgoing& message, std::size_t length, core::BatchNumber batch);
     std::uint32_t lastGlobalIndex() const { return lastGlobalIndex_; }
-    /// Makes later replies wait for this batch too.
-    void dependOn(core::BatchNumber batch) { lastChange_ = std::max(lastChange_, batch); }
 
     /// Whether so much output waits that busy consumers should get no more. wakeConsumers() is called when that is
     /// over.
@@ -62,7 +64,7 @@ public:
     std::size_t heldBytes() const;
     /// While it is, consumers must take nothing more.
     bool isClosing() const { return socket_.protocol().ending().has_value(); }
-    /// The call in hand was begun before, and had to wait for a name look-up.
+    /// The call in hand was begun before, and had to wait for a name look-up or a message body.
     bool isRepeatingCall() const { return isRepeatingCall_; }
     /// Throws core::Refusal if the queue manager is quiescing and the options say FAIL_IF_QUIESCING, unless the client
     /// reconnects. A call without that option makes a quiescing queue manager wait for this conversation.
@@ -78,14 +80,15 @@ private:
         std::string bytes;
     };
 
+    wire::SegmentWriter reply(const wire::SegmentHeader& request, const wire::CallHeader& result);
     std::string& output(core::BatchNumber batch);
-    void noteChanges();
     void noteRefused(const Call& call, const core::Refusal& refusal) const;
     void takeCredentials(const wire::Segment& segment);
     void connect(Call& call);
     void finishConnect(const Call& call, wire::ConnectCall body, const Verdict& verdict);
     void carryOut(Call& call);
-    void repeatAfterLookUp(const wire::Segment& segment);
+    /// Pauses the socket, and gives what handles the segment again.
+    std::function<void()> suspendFor(const wire::Segment& segment);
 
     ClientSocket& socket_;
     std::uint32_t number_;
@@ -95,9 +98,7 @@ private:
     std::unique_ptr<core::Session> session_;
     AsyncPuts asyncPuts_;
     std::deque<Held> held_;
-    /// The journal's count when the segment in hand arrived; absent between segments.
-    std::optional<std::uint64_t> changesBefore_;
-    core::BatchNumber lastChange_ = 0;
+    core::BatchNumber repliesAfter_ = core::nothingToSync;
     std::uint32_t lastGlobalIndex_ = 0;
     bool hasWaitingConsumers_ = false;
     bool isRepeatingCall_ = false;
@@ -111,7 +112,7 @@ void Conversation::answer(const Call& call, Action action, WriteBody writeBody) 
     wire::CallHeader result{.handle = call.handle};
     bool hasBody = true;
     try {
-        action(result);
+        holdRepliesUntil(action(result));
         if (result.reason != wire::Reason::None && result.completion == wire::Completion::Ok) {
             result.completion = wire::Completion::Warning;
         }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/session.hpp"
+#include "core/sessions/session.hpp"
 #include "wire/handshake.hpp"
 
 namespace orchard::server {
@@ -36,9 +36,10 @@ public:
     virtual bool reconnects() const { return false; }
     /// Before MQBACK.
     virtual void beforeBackout() {}
-    virtual void beforeDisconnect() {}
+    /// These two return the batch of what they change.
+    virtual core::BatchNumber beforeDisconnect() = 0;
     /// The session is over, for whatever reason.
-    virtual void afterEnd() {}
+    virtual core::BatchNumber afterEnd() = 0;
     virtual void onQuiescing() {}
     virtual void onSynced() {}
     virtual void beforeDelivery() {}

@@ -11,7 +11,7 @@ constexpr std::uint8_t sharedSynchronousGet = 0x08;
 constexpr std::string_view foreignProductId = "MQMM09000000";
 
 std::uint8_t chooseCompression(const wire::InitialData& offer, const core::Definition& channel) {
-    const auto allows = [allowed = channel.text("COMPMSG")](std::string_view method) {
+    const auto allows = [allowed = channel.text(Attr::COMPMSG)](std::string_view method) {
         return allowed.find("ANY") != std::string_view::npos || allowed.find(method) != std::string_view::npos;
     };
     for (const std::uint8_t method : offer.messageCompression) {
@@ -28,7 +28,7 @@ std::uint8_t chooseCompression(const wire::InitialData& offer, const core::Defin
 }
 
 std::int32_t chooseHeartbeat(const wire::InitialData& offer, const core::Definition& channel) {
-    const auto own = static_cast<std::int32_t>(channel.number("HBINT"));
+    const auto own = static_cast<std::int32_t>(channel.number(Attr::HBINT));
     const std::int32_t offered = std::clamp(offer.heartbeatSeconds, 0, 999'999);
     if (offer.isOrchard()) {
         return own != 0 && offered != 0 ? std::min(own, offered) : std::max(own, offered);
@@ -64,8 +64,9 @@ void Handshake::answer(const wire::InitialData& offer, wire::SegmentHeader heade
         return static_cast<std::int32_t>(offered > 0 ? std::min<std::int64_t>(offered, limit) : limit);
     };
     // A channel's MAXMSGL(0) leaves the limit to the queue manager.
-    const std::int64_t maxMessage = std::min((channel.number("MAXMSGL") > 0 ? channel : queueManager).number("MAXMSGL"),
-                                             static_cast<std::int64_t>(longestMessage));
+    const std::int64_t maxMessage =
+        std::min((channel.number(Attr::MAXMSGL) > 0 ? channel : queueManager).number(Attr::MAXMSGL),
+                 static_cast<std::int64_t>(longestMessage));
     settle(answer.level, offer.level, std::min(offer.level, wire::protocolLevel), wire::refusal::level);
     settle(answer.maxSegment, offer.maxSegment, lower(offer.maxSegment, wire::defaultSegmentSize),
            wire::refusal::segmentSize);
@@ -73,7 +74,7 @@ void Handshake::answer(const wire::InitialData& offer, wire::SegmentHeader heade
     settle(answer.heartbeatSeconds, offer.heartbeatSeconds, chooseHeartbeat(offer, channel), wire::refusal::heartbeat);
     // The client then starts again in the answer's CCSID.
     answer.refused |= wire::writesAscii(offer.ccsid) ? 0 : wire::refusal::ccsid;
-    answer.conversations = offer.conversations > 0 ? lower(offer.conversations, channel.number("SHARECNV")) : 0;
+    answer.conversations = offer.conversations > 0 ? lower(offer.conversations, channel.number(Attr::SHARECNV)) : 0;
 
     const std::uint8_t compression = chooseCompression(offer, channel);
     answer.messageCompression = wire::InitialData::compressionList(compression);
@@ -84,7 +85,7 @@ void Handshake::answer(const wire::InitialData& offer, wire::SegmentHeader heade
 
     answer.channel = offer.channel;
     answer.queueManager = queueManager.name;
-    answer.queueManagerId = queueManager.text("QMID");
+    answer.queueManagerId = queueManager.text(Attr::QMID);
     answer.product = offer.isOrchard() ? wire::orchardProductId : foreignProductId;
     terms_ = {.channel = channel.name,
               .framing = {.maxSegment = static_cast<std::size_t>(answer.maxSegment),

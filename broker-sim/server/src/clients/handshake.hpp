@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/definition.hpp"
+#include "core/objects/definition.hpp"
 #include "security/applicant.hpp"
 
 namespace orchard::server {

@@ -1,5 +1,5 @@
-#include "core/deferred_puts.hpp"
 #include "foreign/request_feed.hpp"
+#include "queued/deferred_puts.hpp"
 #include "wire/spi.hpp"
 
 namespace orchard::server {
@@ -75,10 +75,10 @@ public:
         request.terms = std::exchange(terms_, std::nullopt);
         request.mayAlter = request.mayAlter || (request.terms && request.mayResume);
         if (request.terms) {
-            request.jmsName = withoutAnchor(request.wanted.name, request.wanted.text("TOPICOBJ"));
+            request.jmsName = withoutAnchor(request.wanted.name, request.wanted.text(Attr::TOPICOBJ));
         }
         if (request.terms && request.terms->noLocal) {
-            request.wanted.set("_NOLOCAL", excludedClientId_);
+            request.wanted.state.excludedOrigin = excludedClientId_;
         }
     }
 
@@ -90,13 +90,11 @@ public:
     }
 
     /// In the MQ interface, an orderly disconnect commits.
-    void beforeDisconnect() override {
-        if (!conversation_.asyncPuts().transactionFailure) {
-            session().commit();
-        }
+    core::BatchNumber beforeDisconnect() override {
+        return conversation_.asyncPuts().transactionFailure ? core::nothingToSync : session().commit();
     }
 
-    void afterEnd() override { deferred_.releaseAll(); }
+    core::BatchNumber afterEnd() override { return deferred_.releaseAll(); }
 
     bool explain(const Refusal&) override { return true; }
 
@@ -105,13 +103,14 @@ private:
 
     void query(const Call& call, const spi::Frame& frame) {
         conversation_.answer(
-            call, [](wire::CallHeader&) {}, [&](wire::Writer& writer) { spi::writeQueryReply(writer, frame); });
+            call, [](wire::CallHeader&) { return core::nothingToSync; },
+            [&](wire::Writer& writer) { spi::writeQueryReply(writer, frame); });
     }
 
     void open(const Call& call, const spi::Frame& frame) {
         wire::OpenCall body = spi::readOpen(frame);
         conversation_.answer(
-            call, [&](wire::CallHeader& result) { result.handle = openWith(conversation_, body); },
+            call, [&](wire::CallHeader& result) { return openWith(conversation_, body, result); },
             [&](wire::Writer& writer) { spi::writeOpenReply(writer, frame, body); });
     }
 
@@ -129,11 +128,11 @@ private:
                                                          : Sharing::Exclusive,
                           .noLocal = clientId.has_value()};
             }
-            result.handle = subscribeWith(conversation_, body.call, call.handle);
+            const core::BatchNumber batch = subscribeWith(conversation_, body.call, result);
             if (result.handle <= 0) {
                 // It has resumed a subscription with a provided queue, and will close a second handle all the same.
                 wire::OpenCall standIn{.object = {{.type = wire::object::queueManager}}};
-                result.handle = openWith(conversation_, standIn);
+                openWith(conversation_, standIn, result);
             } else if (RequestFeed* feed = feedOf(result.handle); feed != nullptr && result.handle != call.handle) {
                 const core::Handle& reader = session().handle(result.handle);
                 feed->noteJms();
@@ -142,6 +141,7 @@ private:
                     feed->allowStreaming();
                 }
             }
+            return batch;
         };
         conversation_.answer(call, action,
                              [&](wire::Writer& writer) { spi::writeSubscribeReply(writer, frame, body); });
@@ -155,10 +155,12 @@ private:
             [&](wire::CallHeader& result) {
                 core::Handle& handle = session().handle(call.handle);
                 if (body.isDeferred) {
-                    deferred_.add(session(), handle, body.call.descriptor, body.call.options.options, body.call.data);
-                } else {
-                    result.reason = putOn(conversation_, handle, body.call, body.delayMillis);
+                    return deferred_.add(session(), handle, body.call.descriptor, body.call.options.options,
+                                         body.call.data);
                 }
+                const auto [warning, batch] = putOn(conversation_, handle, body.call, body.delayMillis);
+                result.reason = warning;
+                return batch;
             },
             [&](wire::Writer& writer) { spi::writePutReply(writer, frame, body.call); });
     }
@@ -168,18 +170,18 @@ private:
         conversation_.answer(
             call,
             [&](wire::CallHeader&) {
-                body.cancels ? deferred_.cancel(body.messageId) : deferred_.release(body.messageId);
+                return body.cancels ? deferred_.cancel(body.messageId) : deferred_.release(body.messageId);
             },
             [&](wire::Writer& writer) { spi::writeEmptyReply(writer, frame); });
     }
 
     void reserveIds(const Call& call, const spi::Frame& frame) {
         // The unique end of an id moves over the end of the name to make room; the tag keeps such ids apart.
-        wire::Id first = conversation_.manager().context().newId("AMQR");
+        wire::Id first = conversation_.manager().env().newId("AMQR");
         const auto unique = first.raw.end() - sizeof(std::uint64_t);
         std::fill(std::copy(unique, first.raw.end(), unique - spi::reservedBytes), first.raw.end(), '\0');
         conversation_.answer(
-            call, [](wire::CallHeader&) {},
+            call, [](wire::CallHeader&) { return core::nothingToSync; },
             [&](wire::Writer& writer) { spi::writeReserveReply(writer, frame, first); });
     }
 
@@ -187,7 +189,8 @@ private:
         const Reason reason = spi::readNotify(frame);
         forEachFeed([reason](RequestFeed& feed) { feed.interrupt(reason); });
         conversation_.answer(
-            call, [](wire::CallHeader&) {}, [&](wire::Writer& writer) { spi::writeEmptyReply(writer, frame); });
+            call, [](wire::CallHeader&) { return core::nothingToSync; },
+            [&](wire::Writer& writer) { spi::writeEmptyReply(writer, frame); });
     }
 
     Notification takeRequest(wire::Reader& reader) {
@@ -248,7 +251,7 @@ private:
 
     Conversation& conversation_;
     ListenerGate gate_;
-    core::DeferredPuts deferred_{conversation_.manager()};
+    queued::DeferredPuts deferred_{conversation_.manager()};
     /// These two pass from subscribe() to prepareSubscribe().
     std::optional<wire::extension::Terms> terms_;
     std::string excludedClientId_;

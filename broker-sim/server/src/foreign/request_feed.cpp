@@ -32,6 +32,10 @@ RequestFeed& RequestFeed::of(Conversation& conversation, core::Handle& handle, L
 }
 
 void RequestFeed::take(const MessageRequest& request, const std::optional<wire::Selection>& selection) {
+    // The end of a wait must not overtake a message that is only being read from the store.
+    if (has(request.flags, MessageRequest::noWait) && wanted_ == Wanted::ByGet && wasReading_) {
+        serveBeforeAnswering();
+    }
     request_ = request;
     isPauseAnnounced_ = false;
     forgetReceived(request.lastIndex);
@@ -45,10 +49,10 @@ void RequestFeed::take(const MessageRequest& request, const std::optional<wire::
     // A request that crossed a delivery is answered by that delivery, and must not fetch another.
     if (!unconfirmed_ && has(request.flags, MessageRequest::byGet | MessageRequest::byListener)) {
         wanted_ = has(request.flags, MessageRequest::byGet) ? Wanted::ByGet : Wanted::ByListener;
-        handle_.consumer->letGroupGo();
+        handle_.consumer->releaseGroup();
         releaseGate();
         if (wanted_ == Wanted::ByGet) {
-            serveOne();
+            has(request.flags, MessageRequest::noWait) ? serveBeforeAnswering() : void(serveOne());
         }
     }
     if (has(request.flags, MessageRequest::noWait)) {
@@ -57,7 +61,13 @@ void RequestFeed::take(const MessageRequest& request, const std::optional<wire::
     if (has(request.flags, MessageRequest::withdraw)) {
         request_.bytesRequested = 0;
     }
-    handle_.queue->stir();
+    handle_.queue->wakeConsumers();
+}
+
+void RequestFeed::serveBeforeAnswering() {
+    if (!serveOne() && handle_.consumer->awaitsBody()) {
+        throw BodyPending();
+    }
 }
 
 void RequestFeed::forgetReceived(std::uint32_t globalIndex) {
@@ -71,11 +81,11 @@ void RequestFeed::forgetReceived(std::uint32_t globalIndex) {
 
 void RequestFeed::setListener(bool isSet) {
     hasListener_ = isSet;
-    handle_.consumer->letGroupGo();
+    handle_.consumer->releaseGroup();
     wanted_ = Wanted::Nothing;
     isPauseAnnounced_ = false;
     releaseGate();
-    handle_.queue->stir();
+    handle_.queue->wakeConsumers();
 }
 
 void RequestFeed::resumeListening(std::uint32_t lastReceived) {
@@ -87,12 +97,12 @@ void RequestFeed::resumeListening(std::uint32_t lastReceived) {
         request_.flags = MessageRequest::byListener;
         selection_ = standingSelection_;
         select(handle_, selection_);
-        handle_.queue->stir();
+        handle_.queue->wakeConsumers();
     }
 }
 
 void RequestFeed::stopListening() {
-    handle_.consumer->letGroupGo();
+    handle_.consumer->releaseGroup();
     if (wanted_ == Wanted::ByListener && !readsAhead()) {
         wanted_ = Wanted::Nothing;
     }
@@ -134,7 +144,8 @@ RequestFeed::State RequestFeed::state() const {
 bool RequestFeed::mayStreamNext() {
     constexpr std::int32_t singly =
         wire::getOption::syncpoint | wire::getOption::browseFirst | wire::getOption::browseNext;
-    const std::optional<core::Consumer::Position> next = readsAhead() ? handle_.consumer->next() : std::nullopt;
+    const std::optional<core::Consumer::Position> next =
+        readsAhead() ? handle_.consumer->next(core::Consumer::Reads::Background) : std::nullopt;
     if (!next) {
         return false;
     }
@@ -171,6 +182,7 @@ bool RequestFeed::serveOne() {
                    .canWait = !has(request_.flags, MessageRequest::noWait),
                    .isJms = isJms_});
         loggedObstacle_ = Reason::None;
+        wasReading_ = handle_.consumer->awaitsBody();
         if (!fetched) {
             return false;
         }
@@ -203,8 +215,7 @@ void RequestFeed::logObstacle(const core::Refusal& refusal) {
         reason == Reason::MsgTooBigForChannel || reason == Reason::OptionsError || reason == Reason::MatchOptionsError;
     if ((isListener || needsText) && std::exchange(loggedObstacle_, reason) != reason) {
         conversation_.engine().log(core::Severity::Warning,
-                                   fmt::format("a {} of {} gets no messages: {}",
-                                               isListener ? "listener" : "consumer",
+                                   fmt::format("a {} of {} gets no messages: {}", isListener ? "listener" : "consumer",
                                                conversation_.session().describe(), refusal.what()));
     }
 }

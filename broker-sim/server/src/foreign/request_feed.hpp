@@ -53,6 +53,7 @@ private:
     bool isWanted() const;
     bool mayStreamNext();
     void announcePause();
+    void serveBeforeAnswering();
     void forgetReceived(std::uint32_t globalIndex);
     void releaseGate();
     void send(const Fetched& fetched);
@@ -78,6 +79,8 @@ private:
     bool hasListener_ = false;
     /// Since the last request, the client has been told that it must ask.
     bool isPauseAnnounced_ = false;
+    /// The last attempt had to wait for a body.
+    bool wasReading_ = false;
     wire::Reason loggedObstacle_ = wire::Reason::None;
 };
 

@@ -7,7 +7,7 @@ namespace orchard::server::monitor {
 namespace {
 
 const core::Counters& countersOf(const Subject& subject) {
-    return subject.manager.context().counters;
+    return subject.manager.env().counters;
 }
 
 Figures connections(const Subject& subject) {

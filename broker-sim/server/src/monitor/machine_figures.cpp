@@ -108,7 +108,7 @@ Figures folderSummary(const Subject& subject) {
 }
 
 Figures logSummary(const Subject& subject) {
-    const core::Counters& counters = subject.manager.context().counters;
+    const core::Counters& counters = subject.manager.env().counters;
     return {level("Log - bytes in use", sizeOfFiles(subject, "-wal")),
             total("Log - logical bytes written", counters.syncedBytes), total("Log - sync count", counters.syncs),
             ratio("Log - write latency", counters.syncMicroseconds, counters.syncs, Unit::Microseconds),

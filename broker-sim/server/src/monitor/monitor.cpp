@@ -49,14 +49,14 @@ void Monitor::noteInterest(std::string_view topic) {
 }
 
 void Monitor::noteStart() {
-    raiseStartOrStop(manager_.context().events, pcf::event::queueManagerActive, {});
+    raiseStartOrStop(manager_.events(), pcf::event::queueManagerActive, {});
 }
 
 void Monitor::noteStop(bool wasQuiesced) {
-    core::Events& events = manager_.context().events;
+    core::Events& events = manager_.events();
     raiseStartOrStop(events, pcf::event::queueManagerNotActive,
                      {{pcf::id::reasonQualifier, wasQuiesced ? pcf::qualifier::quiescing : pcf::qualifier::stopping}});
-    events.deliver(manager_);
+    manager_.deliverEvents();
 }
 
 } // namespace orchard::server

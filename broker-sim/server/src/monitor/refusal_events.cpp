@@ -19,18 +19,18 @@ pcf::Group factsOf(std::int32_t qualifier, const Applicant& applicant, const std
     return facts;
 }
 
-void raiseTlsError(core::Context& context, pcf::Group facts) {
-    if (context.events.enabled().tls) {
-        context.events.raise(
+void raiseTlsError(core::Events& events, pcf::Group facts) {
+    if (events.enabled().tls) {
+        events.raise(
             {core::eventQueue::channel, pcf::command::channelEvent, pcf::event::channelTlsError, std::move(facts)});
     }
 }
 
 } // namespace
 
-void raiseConnectRefused(core::Context& context, const Applicant& applicant, const std::string& cause) {
+void raiseConnectRefused(core::Events& events, const Applicant& applicant, const std::string& cause) {
     constexpr std::size_t longestUser = 1024;
-    if (!context.events.enabled().authority) {
+    if (!events.enabled().authority) {
         return;
     }
     const bool hasLogin = applicant.credentials.has_value();
@@ -38,21 +38,21 @@ void raiseConnectRefused(core::Context& context, const Applicant& applicant, con
         factsOf(hasLogin ? pcf::qualifier::loginNotAuthorized : pcf::qualifier::connectNotAuthorized, applicant, cause);
     facts.push_back(
         {pcf::id::user, (hasLogin ? applicant.credentials->user : applicant.assertedUser).substr(0, longestUser)});
-    context.events.raise({core::eventQueue::queueManager, pcf::command::queueManagerEvent,
-                          static_cast<std::int32_t>(wire::Reason::NotAuthorized), std::move(facts)});
+    events.raise({core::eventQueue::queueManager, pcf::command::queueManagerEvent,
+                  static_cast<std::int32_t>(wire::Reason::NotAuthorized), std::move(facts)});
 }
 
-void raiseHandshakeFailed(core::Context& context, const Applicant& applicant, const std::string& cause) {
-    raiseTlsError(context, factsOf(pcf::qualifier::tlsHandshake, applicant, cause));
+void raiseHandshakeFailed(core::Events& events, const Applicant& applicant, const std::string& cause) {
+    raiseTlsError(events, factsOf(pcf::qualifier::tlsHandshake, applicant, cause));
 }
 
-void raiseProtectionRefused(core::Context& context, const Applicant& applicant, const wire::Status& obstacle) {
+void raiseProtectionRefused(core::Events& events, const Applicant& applicant, const wire::Status& obstacle) {
     using enum wire::StatusCode;
     for (const auto& [code, qualifier] :
          {std::pair(CipherSpec, pcf::qualifier::tlsCipherSpec), std::pair(PeerName, pcf::qualifier::tlsPeerName),
           std::pair(ClientCertificate, pcf::qualifier::tlsClientCertificate)}) {
         if (obstacle.code == code) {
-            raiseTlsError(context, factsOf(qualifier, applicant, obstacle.text));
+            raiseTlsError(events, factsOf(qualifier, applicant, obstacle.text));
         }
     }
 }

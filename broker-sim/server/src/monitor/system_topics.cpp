@@ -85,7 +85,7 @@ std::optional<SystemTopics::Feed> SystemTopics::feedFor(std::string_view topic) 
 }
 
 monitor::Figures SystemTopics::read(Feed& feed) {
-    const std::shared_ptr<core::Queue> queue = manager_.objects().localQueue(feed.queueName);
+    const std::shared_ptr<core::Queue> queue = manager_.queues().find(feed.queueName);
     if (queue != feed.queue.lock()) {
         feed.figures.clear();
         feed.queue = queue;
@@ -99,7 +99,7 @@ monitor::Figures SystemTopics::read(Feed& feed) {
 }
 
 void SystemTopics::tick() {
-    const core::Millis interval = manager_.objects().queueManager().number("MONINT") * 1000;
+    const core::Millis interval = manager_.objects().queueManager().number(Attr::MONINT) * 1000;
     const auto subscribersOf = [this](const string& topic) {
         const core::TopicNode* node = manager_.topics().find(topic);
         return node != nullptr ? node->exact.size() : 0;
@@ -181,7 +181,7 @@ void SystemTopics::retainElements(const string& topic, std::int32_t classNumber,
     const monitor::Class& owner = classAt(classNumber);
     const monitor::Type& type = typeAt(classNumber, typeNumber);
     // Any queue gives the same elements, and without this one nothing can be retained.
-    const std::shared_ptr<core::Queue> queue = manager_.objects().localQueue(core::Router::retainedQueue);
+    const std::shared_ptr<core::Queue> queue = manager_.queues().find(core::retainedQueueName);
     if (!queue) {
         return;
     }
@@ -201,26 +201,25 @@ void SystemTopics::retainElements(const string& topic, std::int32_t classNumber,
 }
 
 bool SystemTopics::isRetained(const string& topic) {
-    return manager_.router().hasRetained(manager_.topics().reach(topic));
+    return manager_.retained().find(manager_.topics().reach(topic)) != nullptr;
 }
 
 void SystemTopics::publish(const string& topic, pcf::Group parameters, std::int32_t options) {
-    wire::Descriptor descriptor = manager_.ownDescriptor(wire::format::pcf);
+    wire::Descriptor descriptor = core::ownDescriptor(manager_.env(), wire::format::pcf);
     descriptor.expiry = wire::has(options, wire::putOption::retain) ? wire::unlimited : lifeOfFigures;
     parameters.insert(parameters.begin(), {pcf::id::queueManagerName, manager_.name()});
     const string data =
         pcf::encode({.type = pcf::type::statistics, .command = pcf::command::none, .parameters = std::move(parameters)},
                     wire::orderOfEncoding(descriptor.encoding));
     try {
-        core::UnitOfWork work(manager_);
+        core::UnitOfWork work(manager_.env());
         manager_.router().publish(work, manager_.topics().reach(topic), topic,
                                   {descriptor, data, options | wire::putOption::scopeQueueManager});
         work.commit();
     } catch (const core::Refusal& refusal) {
         if (std::has_single_bit(++failures_)) {
-            manager_.context().log(
-                core::Severity::Warning,
-                fmt::format("nothing is published on '{}': {}; failures so far: {}", topic, refusal.what(), failures_));
+            manager_.env().warn("nothing is published on '{}': {}; failures so far: {}", topic, refusal.what(),
+                                failures_);
         }
     }
 }

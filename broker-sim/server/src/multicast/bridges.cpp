@@ -1,7 +1,7 @@
 #include "multicast/bridges.hpp"
 
-#include "core/consumer.hpp"
-#include "core/limits.hpp"
+#include "core/base/limits.hpp"
+#include "core/queues/consumer.hpp"
 #include "engine.hpp"
 
 #include <api/quiet_thread.hpp>
@@ -18,12 +18,12 @@ constexpr std::chrono::seconds longestClose{2};
 std::shared_ptr<core::Queue> makeQueue(core::QueueManager& manager) {
     const core::Definition model{core::ObjectKind::ModelQueue,
                                  {},
-                                 {{"DESCR", "Holds publications for the multicast bridge"},
-                                  {"MAXDEPTH", "100000"},
-                                  {"MAXMSGL", std::to_string(core::limits::messageLength)},
-                                  {"MSGDLVSQ", "FIFO"},
-                                  {"_MANAGED", "YES"}}};
-    return manager.objects().createDynamic(model, "SYSTEM.MULTICAST.BRIDGE.*", true);
+                                 {{Attr::DESCR, "Holds publications for the multicast bridge"},
+                                  {Attr::MAXDEPTH, "100000"},
+                                  {Attr::MAXMSGL, std::to_string(core::limits::messageLength)},
+                                  {Attr::MSGDLVSQ, "FIFO"}},
+                                 {.isManaged = true}};
+    return manager.queues().createDynamic(model, "SYSTEM.MULTICAST.BRIDGE.*", true);
 }
 
 } // namespace
@@ -33,7 +33,7 @@ class Bridges::ZoneBridge {
 public:
     ZoneBridge(Bridges& bridges, const Zone& zone)
         : bridges_(bridges), engine_(bridges.engine_), zone_(zone), shaper_(zone), queue_(makeQueue(engine_.manager())),
-          work_(engine_.manager()), consumer_(engine_.manager(), queue_, work_) {
+          work_(engine_.manager().env()), consumer_(*queue_, work_) {
         consumer_.setFeed(std::make_unique<Feed>(*this));
     }
 
@@ -46,7 +46,7 @@ public:
             zone_ = zone;
             shaper_ = multicast::Shaper(zone);
             awaitsRetry_ = false;
-            queue_->stir();
+            queue_->wakeConsumers();
         }
     }
 
@@ -84,7 +84,7 @@ private:
     std::function<void()> waker() const {
         return [queue = std::weak_ptr(queue_)] {
             if (const auto alive = queue.lock()) {
-                alive->stir();
+                alive->wakeConsumers();
             }
         };
     }
@@ -108,7 +108,7 @@ private:
         }
         try {
             const std::optional<core::Consumer::Position> position = consumer_.next();
-            if (!position || awaitsSync(*(*position)->second.message)) {
+            if (!position || awaitsSync(*(*position)->second.message) || !consumer_.pageIn(*position)) {
                 return false;
             }
             if (!publisher_) {
@@ -139,7 +139,7 @@ private:
     void publish(core::Consumer::Position position) {
         const core::Entry& entry = position->second;
         const core::Content content = queue_->content(position);
-        const wire::Descriptor descriptor = core::descriptorOf(entry, content, engine_.manager().context().now);
+        const wire::Descriptor descriptor = core::descriptorOf(entry, content, engine_.manager().env().now());
         const std::string_view data = content.data();
         std::size_t headerSize = 0;
         try {
@@ -148,7 +148,7 @@ private:
             // Subscribers get a malformed header as it was put.
         }
         const multicast::Publication asPut{descriptor, content.topic(),
-                                           entry.stamp ? std::string_view(entry.stamp->userData) : "",
+                                           entry.envelope ? std::string_view(entry.envelope->userData) : "",
                                            data.substr(0, headerSize), data.substr(headerSize)};
         try {
             publisher_->publish(shaper_.shape(asPut));
@@ -182,7 +182,7 @@ private:
     bool awaitsRetry_ = false;
     core::Alarm retry_{engine_.loop().alarms(), [this] {
                            awaitsRetry_ = false;
-                           queue_->stir();
+                           queue_->wakeConsumers();
                        }};
 };
 
@@ -228,15 +228,14 @@ void Bridges::noteMissed(std::string_view zone, const std::string& why) {
     byZone_.find(zone)->second->noteMissed(why);
 }
 
-void Bridges::noteAttendance(const wire::extension::SubscriberPresence& attendance) {
-    if (const auto found = byZone_.find(attendance.top);
+void Bridges::notePresence(const wire::extension::SubscriberPresence& presence) {
+    if (const auto found = byZone_.find(presence.top);
         found != byZone_.end() && found->second->publisher() != nullptr) {
-        found->second->publisher()->noteListener(attendance.listener, attendance.isPresent);
+        found->second->publisher()->noteListener(presence.listener, presence.isPresent);
     }
 }
 
 void Bridges::follow() {
-    core::Objects& objects = engine_.manager().objects();
     for (auto each = byZone_.begin(); each != byZone_.end();) {
         const auto& [top, bridge] = *each;
         const bool isZone = core::zoneOf(engine_.manager().topics().nearest(top)) == top;
@@ -248,7 +247,7 @@ void Bridges::follow() {
             const std::shared_ptr<core::Queue> queue = bridge->queue();
             bridge->endStream(queue->status().depth);
             each = byZone_.erase(each);
-            objects.discard(*queue);
+            engine_.manager().queues().discard(*queue);
         }
     }
 }

@@ -22,7 +22,7 @@ public:
 
     std::shared_ptr<core::Queue> queueFor(std::string_view zone) override;
     void noteMissed(std::string_view zone, const std::string& why) override;
-    void noteAttendance(const wire::extension::SubscriberPresence& attendance);
+    void notePresence(const wire::extension::SubscriberPresence& presence);
     /// Definitions have changed.
     void follow();
 

@@ -24,7 +24,7 @@ struct Grants::Holder final : core::MulticastUse {
           subscription(std::move(itsSubscription)) {
         grants.holders_.insert(this);
         if (subscription) {
-            listener = static_cast<std::uint64_t>(subscription->definition().number("_LISTENER"));
+            listener = static_cast<std::uint64_t>(subscription->definition().state.multicastListener);
             subscription->status.multicast = this;
         }
     }
@@ -58,34 +58,36 @@ Grants::Grants(Engine& engine)
 void Grants::prepareSubscribe(const Conversation& conversation, core::SubscribeRequest& request) {
     core::Definition& wanted = request.wanted;
     if (request.terms && request.terms->listener != 0 && allowsMulticast(conversation) && wanted.name.empty() &&
-        wanted.is("DESTCLAS", "MANAGED")) {
-        wanted.set("_LISTENER", static_cast<std::int64_t>(request.terms->listener));
+        wanted.is(Attr::DESTCLAS, "MANAGED")) {
+        wanted.state.multicastListener = static_cast<std::int64_t>(request.terms->listener);
     }
 }
 
-void Grants::admitPublisher(Conversation& conversation, core::Handle& handle) try {
+core::BatchNumber Grants::admitPublisher(Conversation& conversation, core::Handle& handle) try {
     if (allowsMulticast(conversation) && handle.kind == core::ObjectKind::Topic) {
-        admit(conversation, handle, nullptr);
-    } else if (core::TopicTree::resolve(*handle.node, "MCAST").value == "ONLY") {
+        return admit(conversation, handle, nullptr);
+    }
+    if (core::TopicTree::resolve(*handle.node, Attr::MCAST).value == "ONLY") {
         core::refuseAsMulticastOnly(*handle.node, "non-persistent publications");
     }
+    return core::nothingToSync;
 } catch (const std::exception&) {
     conversation.session().close(handle, 0);
     throw;
 }
 
-void Grants::admitSubscriber(Conversation& conversation, const core::Session::Subscribed& handles) try {
+core::BatchNumber Grants::admitSubscriber(Conversation& conversation, const core::Session::Subscribed& handles) try {
     const std::shared_ptr<core::Subscription>& subscription = handles.subscription.subscription;
-    if (handles.queue != nullptr && subscription->definition().number("_LISTENER") != 0) {
-        admit(conversation, *handles.queue, subscription);
-    }
+    const bool isListener = handles.queue != nullptr && subscription->definition().state.multicastListener != 0;
+    return isListener ? admit(conversation, *handles.queue, subscription) : core::nothingToSync;
 } catch (const std::exception&) {
     conversation.session().close(*handles.queue, 0);
     conversation.session().close(handles.subscription, 0);
     throw;
 }
 
-void Grants::admit(Conversation& conversation, core::Handle& handle, std::shared_ptr<core::Subscription> subscription) {
+core::BatchNumber Grants::admit(Conversation& conversation, core::Handle& handle,
+                                std::shared_ptr<core::Subscription> subscription) {
     const auto holder = std::make_shared<Holder>(*this, conversation, handle, std::move(subscription));
     std::vector<Zone> zones = zonesFor(*holder, true);
     if (std::ranges::any_of(zones, awaitsLookUp)) {
@@ -96,6 +98,8 @@ void Grants::admit(Conversation& conversation, core::Handle& handle, std::shared
         send(*holder);
     }
     handle.multicast = holder;
+    // Its keys may come from a secret that was made just now.
+    return holder->zones.empty() ? core::nothingToSync : engine_.journal().latest();
 }
 
 std::vector<Zone> Grants::zonesFor(const Holder& holder, bool strictly) {
@@ -110,8 +114,8 @@ std::vector<Zone> Grants::zonesFor(const Holder& holder, bool strictly) {
             core::requireMulticastLength(holder.topic());
         }
         // Without a key, a publisher's next put is an ordinary one, and is told why it fails.
-        if (subscription != nullptr ||
-            (manager.settings().publishSubscribe && core::TopicTree::resolve(node, "PUB").value == "ENABLED")) {
+        if (subscription != nullptr || (manager.objects().settings().publishSubscribe &&
+                                        core::TopicTree::resolve(node, Attr::PUB).value == "ENABLED")) {
             zones.push_back(subscription != nullptr ? own->zone : own->forPublishers);
         }
     }
@@ -123,7 +127,7 @@ std::vector<Zone> Grants::zonesFor(const Holder& holder, bool strictly) {
         std::erase_if(zones, [strictly](const Zone& zone) {
             if (strictly && zone.isExclusive && !zone.verifyingKey.empty()) {
                 throw core::Refusal(wire::Reason::MulticastOnly,
-                                    fmt::format("topic '{}' needs signed multicast; upgrade the client", zone.top));
+                                    "topic '{}' needs signed multicast; upgrade the client", zone.top);
             }
             return !zone.verifyingKey.empty();
         });
@@ -135,8 +139,8 @@ std::vector<Zone> Grants::zonesFor(const Holder& holder, bool strictly) {
 void Grants::addZonesBelow(const core::SubscriptionSettings& subscription, std::vector<Zone>& zones) {
     const bool takesAll = !zones.empty();
     const std::string stem = subscription.stem();
-    for (const core::Definition* object : engine_.manager().objects().topicsInForce()) {
-        const std::string_view top = object->text("TOPICSTR");
+    for (const core::Definition* object : engine_.manager().topicObjects().inForce()) {
+        const std::string_view top = object->text(Attr::TOPICSTR);
         const auto hides = [top](const std::string& blocked) { return core::isWithin(top, blocked); };
         if (top == stem || !core::isWithin(top, stem) || std::ranges::any_of(subscription.blocked, hides)) {
             continue;
@@ -153,7 +157,7 @@ void Grants::place(Holder& holder, std::vector<Zone> zones) {
     const auto role = holder.subscription ? &Members::subscribers : &Members::publishers;
     const auto announce = [&](const std::string& top, bool isPresent) {
         if (holder.subscription) {
-            attendances_.push_back({top, holder.listener, isPresent});
+            presences_.push_back({top, holder.listener, isPresent});
         }
     };
     for (const Zone& zone : zones) {
@@ -194,8 +198,8 @@ void Grants::send(const Holder& holder) {
                            .application = peer.application,
                            .applicationType = peer.applicationType,
                            .priority = holder.handle.defaultPriority,
-                           .maxLength = static_cast<std::int64_t>(
-                               std::min(conversation.terms().maxMessage, engine_.manager().settings().maxLength)),
+                           .maxLength = static_cast<std::int64_t>(std::min(
+                               conversation.terms().maxMessage, engine_.manager().objects().settings().maxLength)),
                            .zones = holder.granted};
     if (!holder.subscription && !holder.granted.empty()) {
         grant.listeners = listenersIn(holder.granted.front().top);
@@ -220,8 +224,9 @@ void Grants::renew(Holder& holder) {
     // A handle stays open when its user loses authority, but gets no new key.
     const core::Principal& principal = holder.conversation.session().peer().principal;
     if (holder.subscription
-            ? !engine_.manager().allowsTopic(principal, core::Right::Subscribe, holder.subscription->settings().stem())
-            : !engine_.manager().allowsTopic(principal, core::Right::Publish, holder.topic())) {
+            ? !engine_.manager().authorizer().allowsTopic(principal, core::Right::Subscribe,
+                                                          holder.subscription->settings().stem())
+            : !engine_.manager().authorizer().allowsTopic(principal, core::Right::Publish, holder.topic())) {
         std::erase_if(zones, [&holder](const Zone& zone) {
             return std::ranges::count(holder.granted, zone.key, &Zone::key) == 0;
         });
@@ -259,16 +264,16 @@ void Grants::dispatch() {
         }
         bridges_.follow();
     }
-    for (const extension::SubscriberPresence& attendance : std::exchange(attendances_, {})) {
-        bridges_.noteAttendance(attendance);
-        const auto found = byZone_.find(attendance.top);
+    for (const extension::SubscriberPresence& presence : std::exchange(presences_, {})) {
+        bridges_.notePresence(presence);
+        const auto found = byZone_.find(presence.top);
         if (found == byZone_.end()) {
             continue;
         }
         std::set<Conversation*> told;
         for (const Holder* publisher : found->second.publishers) {
             if (!publisher->conversation.isClosing() && told.insert(&publisher->conversation).second) {
-                notify(publisher->conversation, attendance);
+                notify(publisher->conversation, presence);
             }
         }
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/session.hpp"
+#include "core/sessions/session.hpp"
 #include "multicast/bridges.hpp"
 
 namespace orchard::server {
@@ -20,12 +20,12 @@ public:
 
     // For handles that have just been opened. They are closed again if these throw core::Refusal or LookUpPending.
 
-    void admitPublisher(Conversation& conversation, core::Handle& handle);
-    void admitSubscriber(Conversation& conversation, const core::Session::Subscribed& handles);
+    core::BatchNumber admitPublisher(Conversation& conversation, core::Handle& handle);
+    core::BatchNumber admitSubscriber(Conversation& conversation, const core::Session::Subscribed& handles);
 
     void takeReport(core::Session& session, std::int32_t number, const wire::extension::MulticastReport& report);
 
-    bool needsDispatch() const { return !attendances_.empty() || version_ != zones_.version(); }
+    bool needsDispatch() const { return !presences_.empty() || version_ != zones_.version(); }
     /// Tells clients what has changed.
     void dispatch();
 
@@ -36,7 +36,8 @@ private:
         std::set<Holder*> subscribers;
     };
 
-    void admit(Conversation& conversation, core::Handle& handle, std::shared_ptr<core::Subscription> subscription);
+    core::BatchNumber admit(Conversation& conversation, core::Handle& handle,
+                            std::shared_ptr<core::Subscription> subscription);
     /// With `strictly`, throws core::Refusal if the holder's own topic cannot be served.
     std::vector<Zone> zonesFor(const Holder& holder, bool strictly);
     void addZonesBelow(const core::SubscriptionSettings& subscription, std::vector<Zone>& zones);
@@ -53,7 +54,7 @@ private:
     std::set<Holder*> holders_;
     std::map<std::string, Members, std::less<>> byZone_;
     /// Subscribers that have come or gone. Publishers are told in dispatch(), since a socket may be half destroyed now.
-    std::vector<wire::extension::SubscriberPresence> attendances_;
+    std::vector<wire::extension::SubscriberPresence> presences_;
 };
 
 } // namespace orchard::server

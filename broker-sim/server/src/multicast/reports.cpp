@@ -1,6 +1,6 @@
 #include "multicast/reports.hpp"
 
-#include "core/events.hpp"
+#include "core/objects/events.hpp"
 #include "wire/pcf_ids.hpp"
 
 namespace orchard::server {
@@ -62,13 +62,13 @@ void record(core::QueueManager& manager, const Reporter& reporter, const Multica
     use.recentReliability = reliabilityOf(interval);
     if (interval.messages > 0 && reporter.subscription != nullptr) {
         reporter.subscription->status.messages += interval.messages;
-        reporter.subscription->status.lastMessageAt = manager.context().wallNow();
+        reporter.subscription->status.lastMessageAt = manager.env().wallNow();
     } else if (interval.messages > 0 && reporter.zone.zone.isExclusive) { // Otherwise its copies were counted.
         reporter.handle.publications += interval.messages;
-        reporter.handle.lastPublishedAt = manager.context().wallNow();
+        reporter.handle.lastPublishedAt = manager.env().wallNow();
     }
     if (use.recentReliability <= reporter.zone.eventsUpTo) {
-        manager.context().events.raise(eventOf(reporter, interval));
+        manager.events().raise(eventOf(reporter, interval));
     }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/session.hpp"
+#include "core/sessions/session.hpp"
 #include "multicast/zones.hpp"
 
 namespace orchard::server {

@@ -1,6 +1,6 @@
 #include "multicast/zones.hpp"
 
-#include "core/security.hpp"
+#include "core/security/security.hpp"
 #include "server/crypto.hpp"
 
 #include <fmt/core.h>
@@ -15,9 +15,6 @@ using core::Definition;
 using core::ObjectKind;
 using wire::extension::Propagation;
 
-/// By the name of the COMMINFO object. They are stored so that clients keep their keys while the queue manager
-/// restarts.
-constexpr const char* secretKind = "multicast";
 constexpr std::int64_t kibibyte = 1024;
 
 template <class Value>
@@ -28,33 +25,31 @@ Value chosenBy(std::string_view word, std::initializer_list<std::pair<std::strin
 }
 
 Zone transportOf(const Definition& info) {
-    const auto number = [&info](std::string_view attribute) {
-        return static_cast<std::int32_t>(info.number(attribute));
-    };
-    return {.port = number("PORT"),
-            .interface = std::string(info.text("MCINTF")),
-            .hops = number("MCHOPS"),
-            .bytesPerSecond = info.number("MCRATE") * kibibyte,
-            .historyBytes = info.number("MSGHIST") * kibibyte,
-            .givesHistory = info.is("NSUBHIST", "ALL"),
-            .heartbeatMillis = number("MCHBINT"),
-            .reportSeconds = number("MONINT"),
+    const auto number = [&info](core::Attr attribute) { return static_cast<std::int32_t>(info.number(attribute)); };
+    return {.port = number(Attr::PORT),
+            .interface = std::string(info.text(Attr::MCINTF)),
+            .hops = number(Attr::MCHOPS),
+            .bytesPerSecond = info.number(Attr::MCRATE) * kibibyte,
+            .historyBytes = info.number(Attr::MSGHIST) * kibibyte,
+            .givesHistory = info.is(Attr::NSUBHIST, "ALL"),
+            .heartbeatMillis = number(Attr::MCHBINT),
+            .reportSeconds = number(Attr::MONINT),
             .propagation =
-                chosenBy(info.text("MCPROP"),
+                chosenBy(info.text(Attr::MCPROP),
                          {{"REPLY", Propagation::Reply}, {"USER", Propagation::User}, {"NONE", Propagation::None}},
                          Propagation::All),
-            .ccsid = number("CCSID"),
-            .encoding = chosenBy(info.text("ENCODING"),
+            .ccsid = number(Attr::CCSID),
+            .encoding = chosenBy(info.text(Attr::ENCODING),
                                  {{"NORMAL", wire::bigEndianEncoding}, {"REVERSED", wire::littleEndianEncoding}}, 0)};
 }
 
 bool isTopicRecord(const Definition& definition) {
     return definition.kind == ObjectKind::AuthorityRecord &&
-           definition.is("OBJTYPE", core::objectTypeOf(ObjectKind::Topic));
+           definition.is(Attr::OBJTYPE, core::objectTypeOf(ObjectKind::Topic));
 }
 
 bool grantsSubWithoutPub(const Definition& record) {
-    const std::vector<std::string> granted = core::itemsOf(record.text("AUTHLIST"));
+    const std::vector<std::string> granted = core::itemsOf(record.text(Attr::AUTHLIST));
     return std::ranges::count(granted, core::keywordOf(core::Right::Subscribe)) > 0 &&
            std::ranges::count(granted, core::keywordOf(core::Right::Publish)) == 0;
 }
@@ -62,21 +57,18 @@ bool grantsSubWithoutPub(const Definition& record) {
 } // namespace
 
 Zones::Zones(core::QueueManager& manager, EventLoop& loop) : manager_(manager), resolver_(loop) {
-    for (core::Record& record : manager_.takeRecovered(secretKind)) {
+    for (core::Record& record : manager_.journal().takeRecovered(core::record::multicastSecret)) {
         secrets_[record.key] = std::move(record.value);
     }
-    manager_.onObjectChange = [this](const Definition& definition, bool removed) { noteChange(definition, removed); };
-}
-
-Zones::~Zones() {
-    manager_.onObjectChange = nullptr;
+    followingObjects_ = manager_.objects().changed.connect(std::bind_front(&Zones::noteChange, this));
+    followingSecurity_ = manager_.security().changed.connect(std::bind_front(&Zones::noteChange, this));
 }
 
 void Zones::noteChange(const Definition& definition, bool removed) {
     if (definition.kind == ObjectKind::CommInfo) {
         resolver_.forget(definition.name);
         if (removed && secrets_.erase(definition.name) > 0) {
-            manager_.context().journal.add(core::change::EraseRecord{secretKind, definition.name});
+            manager_.journal().erase(core::record::multicastSecret, definition.name);
         }
     }
     if (definition.kind == ObjectKind::CommInfo || definition.kind == ObjectKind::QueueManager ||
@@ -96,7 +88,7 @@ const std::string& Zones::secretOf(const std::string& commInfo) {
     std::string& secret = secrets_[commInfo];
     if (secret.empty()) {
         secret = randomBytes(32);
-        manager_.context().journal.add(core::Record{secretKind, commInfo, secret});
+        manager_.journal().write(core::record::multicastSecret, commInfo, secret);
     }
     return secret;
 }
@@ -119,11 +111,11 @@ bool Zones::needsSignatures(const core::TopicNode& node) const {
 
 Zones::Outcome Zones::workOut(std::string_view top) {
     const core::TopicNode& node = manager_.topics().nearest(top);
-    const std::string_view use = core::TopicTree::resolve(node, "MCAST").value;
+    const std::string_view use = core::TopicTree::resolve(node, Attr::MCAST).value;
     if (use == "DISABLED") {
         return {};
     }
-    const std::string name(core::TopicTree::resolve(node, "COMMINFO").value);
+    const std::string name(core::TopicTree::resolve(node, Attr::COMMINFO).value);
     const auto unusable = [&](const std::string& why) {
         const std::string text = fmt::format("topic '{}' has MCAST({}) and COMMINFO({}), {}", top, use, name, why);
         return core::Refusal(wire::Reason::CommInfoError, text);
@@ -133,7 +125,8 @@ Zones::Outcome Zones::workOut(std::string_view top) {
         return unusable("which does not exist; create it with DEFINE COMMINFO");
     }
     Zone zone = transportOf(*info);
-    const auto& [address, fault] = resolver_.resolve(name, std::string(info->text("GRPADDR")), definitionsVersion());
+    const auto& [address, fault] =
+        resolver_.resolve(name, std::string(info->text(Attr::GRPADDR)), definitionsVersion());
     if (!fault.empty()) {
         return unusable("whose GRPADDR is of no use: " + fault);
     }
@@ -154,8 +147,8 @@ Zones::Outcome Zones::workOut(std::string_view top) {
     }
     Zone forPublishers = zone;
     forPublishers.signingKey = std::move(signingKey);
-    return Known{std::move(zone), std::move(forPublishers), name, info->is("BRIDGE", "ENABLED"),
-                 chosenBy(info->text("COMMEV"), {{"ENABLED", 100}, {"EXCEPTION", 90}}, -1)};
+    return Known{std::move(zone), std::move(forPublishers), name, info->is(Attr::BRIDGE, "ENABLED"),
+                 chosenBy(info->text(Attr::COMMEV), {{"ENABLED", 100}, {"EXCEPTION", 90}}, -1)};
 }
 
 const Zones::Outcome& Zones::outcomeFor(std::string_view top) {
@@ -179,7 +172,7 @@ const Zones::Known* Zones::findUsable(std::string_view top) {
 
 std::uint64_t Zones::nextGrantNumber() {
     // The clock carries the order across a restart.
-    return lastGrant_ = std::max(lastGrant_ + 1, static_cast<std::uint64_t>(manager_.context().now) * 1000);
+    return lastGrant_ = std::max(lastGrant_ + 1, static_cast<std::uint64_t>(manager_.env().now()) * 1000);
 }
 
 } // namespace orchard::server

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/multicast.hpp"
 #include "core/queue_manager.hpp"
+#include "core/topics/multicast.hpp"
 #include "multicast/address_resolver.hpp"
 
 namespace orchard::server {
@@ -34,7 +34,6 @@ public:
     Zones(core::QueueManager& manager, EventLoop& loop);
     Zones(const Zones&) = delete;
     Zones& operator=(const Zones&) = delete;
-    ~Zones();
 
     /// Where the queue manager listens, which decides the interface unless MCINTF does.
     void setListenAddress(const net::Address& numeric);
@@ -66,6 +65,8 @@ private:
     std::uint64_t cachedVersion_ = 0;
     std::map<std::string, Outcome, std::less<>> cache_;
     std::uint64_t lastGrant_ = 0;
+    core::Connection followingObjects_;
+    core::Connection followingSecurity_;
 };
 
 } // namespace orchard::server

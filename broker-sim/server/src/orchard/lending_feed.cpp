@@ -63,7 +63,7 @@ void LendingFeed::request(std::int32_t options) {
     options_ = options;
     // Without read ahead, a request that crossed its message on the way must not fetch a second one.
     requested_ = streams_ || handle_.consumer->lentCount() == 0;
-    handle_.queue->stir();
+    handle_.queue->wakeConsumers();
     // Refused now, even if the queue has nothing to offer.
     if (conversation_.engine().isQuiescing()) {
         serveOne();
@@ -71,9 +71,13 @@ void LendingFeed::request(std::int32_t options) {
 }
 
 void LendingFeed::serveNow() {
+    const std::uint32_t before = handle_.consumer->lastIndex();
     isFencing_ = handle_.consumer->lentCount() == 0;
     handle_.queue->serve();
     isFencing_ = false;
+    if (handle_.consumer->awaitsBody() && handle_.consumer->lastIndex() == before) {
+        throw BodyPending();
+    }
 }
 
 bool LendingFeed::hasRoom() {
@@ -93,16 +97,16 @@ bool LendingFeed::serveOne() {
         if (conversation_.engine().isQuiescing() && wire::has(options_, wire::getOption::failIfQuiescing)) {
             return false; // It will ask again when it has reconnected.
         }
-        const std::optional<core::Consumer::Position> position = handle_.consumer->next();
-        if (position && !isFencing_ && !conversation_.socket().mayDeliver((*position)->second.message->size)) {
+        const std::optional<core::Consumer::Position> position =
+            handle_.consumer->next(core::Consumer::Reads::Background);
+        if (!position || (!isFencing_ && !conversation_.socket().mayDeliver((*position)->second.message->size)) ||
+            !handle_.consumer->pageIn(*position)) {
             return false;
         }
-        if (position) {
-            lend(*position);
-            isFencing_ = false;
-            requested_ = streams_;
-        }
-        return position.has_value();
+        lend(*position);
+        isFencing_ = false;
+        requested_ = streams_;
+        return true;
     } catch (const core::Refusal& refusal) {
         requested_ = false;
         conversation_.session().noteRefused(core::Verb::Get, handle_, refusal);

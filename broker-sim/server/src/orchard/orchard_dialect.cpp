@@ -60,12 +60,13 @@ public:
         }
         request.terms = termsInUse_;
         // The call that unsubscribes has no Terms, and gives the factory's anchor as its topic object.
-        const std::string_view anchor = request.terms ? request.terms->anchor : request.wanted.text("TOPICOBJ");
+        const std::string_view anchor = request.terms ? request.terms->anchor : request.wanted.text(Attr::TOPICOBJ);
         request.jmsName = withoutAnchor(request.wanted.name, anchor);
         Grants::prepareSubscribe(conversation_, request);
         if (request.terms && request.terms->noLocal) {
             const core::Peer& peer = session().peer();
-            request.wanted.set("_NOLOCAL", request.wanted.is("DURABLE", "YES") ? peer.clientId : peer.connectionKey);
+            request.wanted.state.excludedOrigin =
+                request.wanted.is(Attr::DURABLE, "YES") ? peer.clientId : peer.connectionKey;
         }
     }
 
@@ -96,11 +97,7 @@ public:
 
     bool reconnects() const override { return claim_.has_value(); }
 
-    void beforeDisconnect() override {
-        if (claim_) {
-            claim_->forgetLedger();
-        }
-    }
+    core::BatchNumber beforeDisconnect() override { return claim_ ? claim_->forgetLedger() : core::nothingToSync; }
 
     /// An empty queue does not call its consumers, so those that wait are told here.
     void onQuiescing() override {
@@ -111,7 +108,10 @@ public:
         }
     }
 
-    void afterEnd() override { claim_.reset(); }
+    core::BatchNumber afterEnd() override {
+        claim_.reset();
+        return core::nothingToSync;
+    }
 
     void onSynced() override {
         returnCredit();
@@ -175,6 +175,7 @@ private:
             terms.readAhead = streams ? ReadAhead::Yes : ReadAhead::No;
             handle.consumer->setBackOff({terms.redeliveryDelayMillis, terms.redeliveryMaxDelayMillis});
             handle.consumer->setFeed(std::make_unique<LendingFeed>(conversation_, handle, terms));
+            return core::nothingToSync;
         };
         conversation_.answer(call, start, [&terms](wire::Writer& writer) { extension::write(writer, terms); });
     }
@@ -184,7 +185,7 @@ private:
             feed->take(progress);
         }
         if (progress.acknowledge) {
-            session().commit();
+            conversation_.holdRepliesUntil(session().commit());
         }
     }
 
@@ -201,9 +202,8 @@ private:
             if (action != extension::FenceAction::Keep) {
                 feed->withdraw();
             }
-            if (action == extension::FenceAction::Recall) {
-                handle.consumer->recall(core::Return::Unseen);
-            }
+            return action == extension::FenceAction::Recall ? handle.consumer->recall(core::Return::Unseen)
+                                                            : core::nothingToSync;
         });
     }
 
@@ -213,7 +213,8 @@ private:
         }
         const auto claim = [&](wire::CallHeader&) {
             claim_.emplace(conversation_.engine().resumptions(), conversation_, resume);
-            session().recordOutcomes();
+            session().recordOutcome = [this] { return claim_->saveLater(); };
+            return conversation_.engine().journal().latest(); // which has the claimed ledger
         };
         conversation_.answer(call, claim, [this](wire::Writer& writer) { write(writer, claim_->ledger()); });
     }
@@ -232,6 +233,7 @@ private:
                 if (found && (*found)->first == key && (*found)->second.backouts > 0 &&
                     descriptorOf((*found)->second, queue.content(*found), 0).messageId == receipt.messageId) {
                     queue.remove(*found);
+                    conversation_.holdRepliesUntil(queue.lastWrite());
                 }
             } catch (const Refusal&) {
                 continue; // The queue has logged the damage and set the message aside.

@@ -9,7 +9,6 @@ namespace {
 
 namespace extension = wire::extension;
 
-constexpr const char* recordKind = "ledger";
 constexpr core::Millis keptFor = core::Millis{24} * 60 * 60 * 1000;
 constexpr std::size_t mostWaiting = 50'000;
 constexpr std::size_t shortestToken = 16, longestToken = 64;
@@ -26,9 +25,9 @@ Resumptions::Claim::Claim(Resumptions& all, Conversation& conversation, const ex
         const std::string text =
             fmt::format("queue manager {} has gone back in time, as after a restore from a backup: messages that it "
                         "confirmed may be missing, and acknowledged ones may come again",
-                        all_.context_.name);
-        all_.context_.log(core::Severity::Warning,
-                          fmt::format("{} is told that {}", conversation.session().describe(), text));
+                        all_.env_.name);
+        all_.env_.log(core::Severity::Warning,
+                      fmt::format("{} is told that {}", conversation.session().describe(), text));
         throw core::Refusal(wire::Reason::ReconnectIncompatible, text + "; make a new connection to go on");
     }
     all_.takeOver(*this);
@@ -54,20 +53,30 @@ const extension::Ledger& Resumptions::Claim::ledger() const {
 void Resumptions::Claim::count(wire::Reason failure, bool durable) {
     if (kept_ != nullptr) {
         kept_->ledger.count(failure);
-        if (durable) {
-            all_.changed_.insert(kept_);
-        }
+    }
+    if (durable) {
+        saveLater();
     }
 }
 
-void Resumptions::Claim::forgetLedger() {
-    if (kept_ != nullptr) {
-        all_.erase(*std::exchange(kept_, nullptr));
+core::BatchNumber Resumptions::Claim::saveLater() {
+    if (kept_ != nullptr && all_.changed_.insert(kept_).second && all_.changed_.size() == 1) {
+        all_.journal_.writeLast([&all = all_] { all.saveChanged(); });
     }
+    return all_.journal_.latest();
 }
 
-Resumptions::Resumptions(core::QueueManager& manager) : context_(manager.context()), timeline_(manager) {
-    for (const core::Record& record : manager.takeRecovered(recordKind)) {
+core::BatchNumber Resumptions::Claim::forgetLedger() {
+    if (kept_ == nullptr) {
+        return core::nothingToSync;
+    }
+    all_.erase(*std::exchange(kept_, nullptr));
+    return all_.journal_.latest();
+}
+
+Resumptions::Resumptions(core::QueueManager& manager)
+    : env_(manager.env()), journal_(manager.journal()), timeline_(manager) {
+    for (const core::Record& record : manager.journal().takeRecovered(core::record::ledger)) {
         wire::Reader reader(record.value, wire::ByteOrder::Little);
         const bool complete = reader.int32() != 0;
         extension::readVerb(reader);
@@ -99,7 +108,7 @@ Resumptions::Kept& Resumptions::claimLedger(const std::string& key) {
     const auto [found, isNew] = ledgers_.try_emplace(key, Kept{key});
     Kept& kept = found->second;
     if (isNew) {
-        kept.ledger.origin = static_cast<std::int64_t>(++context_.lastUnique);
+        kept.ledger.origin = static_cast<std::int64_t>(env_.newNumber());
     } else if (kept.place) {
         waiting_.erase(*std::exchange(kept.place, std::nullopt));
     } else {
@@ -114,7 +123,7 @@ void Resumptions::save(const Kept& kept, bool complete) {
     wire::Writer writer(value, wire::ByteOrder::Little);
     writer.int32(complete ? 1 : 0);
     write(writer, kept.ledger);
-    context_.journal.add(core::Record{recordKind, kept.key, std::move(value)});
+    journal_.write(core::record::ledger, kept.key, std::move(value));
 }
 
 void Resumptions::saveChanged() {
@@ -122,7 +131,10 @@ void Resumptions::saveChanged() {
         save(*kept, false);
     }
     changed_.clear();
-    if (!claims_.empty() && context_.journal.hasChanges()) {
+}
+
+void Resumptions::markTimeline() {
+    if (!claims_.empty()) {
         timeline_.mark();
     }
 }
@@ -136,7 +148,7 @@ void Resumptions::saveAsComplete() {
 
 void Resumptions::keepWaiting(Kept& kept) {
     kept.place = waiting_.insert(waiting_.end(), &kept);
-    kept.expiry = context_.now + keptFor;
+    kept.expiry = env_.now() + keptFor;
     expire();
 }
 
@@ -145,12 +157,12 @@ void Resumptions::erase(Kept& kept) {
         waiting_.erase(*kept.place);
     }
     changed_.erase(&kept);
-    context_.journal.add(core::change::EraseRecord{recordKind, kept.key});
+    journal_.erase(core::record::ledger, kept.key);
     ledgers_.erase(ledgers_.find(kept.key));
 }
 
 void Resumptions::expire() {
-    while (!waiting_.empty() && (waiting_.size() > mostWaiting || waiting_.front()->expiry <= context_.now)) {
+    while (!waiting_.empty() && (waiting_.size() > mostWaiting || waiting_.front()->expiry <= env_.now())) {
         erase(*waiting_.front());
     }
     if (!waiting_.empty()) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/context.hpp"
+#include "core/base/environment.hpp"
 #include "orchard/timeline.hpp"
 
 #include <list>
@@ -33,7 +33,9 @@ public:
         /// With `durable`, the outcome goes to disk in the batch that holds what the call changed.
         void count(wire::Reason failure, bool durable);
         /// The client has closed the session, and will ask no more.
-        void forgetLedger();
+        core::BatchNumber forgetLedger();
+        /// Has the ledger written with the open batch, as it is by then, and returns that batch.
+        core::BatchNumber saveLater();
 
     private:
         friend class Resumptions;
@@ -48,8 +50,8 @@ public:
     explicit Resumptions(core::QueueManager& manager);
 
     const Timeline& timeline() const { return timeline_; }
-    /// Called just before the journal's batch is taken, so that many calls share one record.
-    void saveChanged();
+    /// Called just before the journal's batch is taken.
+    void markTimeline();
     /// At an orderly stop, after the last call.
     void saveAsComplete();
 
@@ -65,18 +67,20 @@ private:
     void takeOver(const Claim& claim);
     Kept& claimLedger(const std::string& key);
     void save(const Kept& kept, bool complete);
+    void saveChanged();
     void keepWaiting(Kept& kept);
     void erase(Kept& kept);
     void expire();
 
-    core::Context& context_;
+    core::Environment& env_;
+    core::Journal& journal_;
     Timeline timeline_;
     std::multimap<std::string, Claim*> claims_;
     std::map<std::string, Kept> ledgers_;
     std::set<Kept*> changed_;
     /// The oldest first.
     std::list<Kept*> waiting_;
-    core::Alarm expiring_{context_.alarms, [this] { expire(); }};
+    core::Alarm expiring_{env_.clock.alarms, [this] { expire(); }};
 };
 
 } // namespace orchard::server

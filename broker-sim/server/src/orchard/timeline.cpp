@@ -7,29 +7,28 @@ namespace {
 
 namespace extension = wire::extension;
 
-constexpr const char* runRecordKind = "run";
 constexpr std::size_t mostRuns = 100;
 
 void save(core::Journal& journal, const extension::Checkpoint& checkpoint) {
     std::string value;
     wire::Writer writer(value, wire::ByteOrder::Little);
     extension::write(writer, checkpoint);
-    journal.add(core::Record{runRecordKind, std::to_string(checkpoint.run), std::move(value)});
+    journal.write(core::record::run, std::to_string(checkpoint.run), std::move(value));
 }
 
 } // namespace
 
-Timeline::Timeline(core::QueueManager& manager) : journal_(manager.context().journal) {
-    for (const core::Record& record : manager.takeRecovered(runRecordKind)) {
+Timeline::Timeline(core::QueueManager& manager) : journal_(manager.journal()) {
+    for (const core::Record& record : manager.journal().takeRecovered(core::record::run)) {
         wire::Reader reader(record.value, wire::ByteOrder::Little);
         extension::readVerb(reader);
         const auto checkpoint = extension::read<Checkpoint>(reader);
         runs_[checkpoint.run] = checkpoint;
     }
     const std::int64_t run = runs_.empty() ? 1 : runs_.rbegin()->first + 1;
-    save(journal_, runs_[run] = {run, static_cast<std::int64_t>(++manager.context().lastUnique)});
+    save(journal_, runs_[run] = {run, static_cast<std::int64_t>(manager.env().newNumber())});
     for (; runs_.size() > mostRuns; runs_.erase(runs_.begin())) {
-        journal_.add(core::change::EraseRecord{runRecordKind, std::to_string(runs_.begin()->first)});
+        journal_.erase(core::record::run, std::to_string(runs_.begin()->first));
     }
 }
 

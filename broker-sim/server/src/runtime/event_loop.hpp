@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/alarm.hpp"
+#include "core/base/alarm.hpp"
 #include "net/socket.hpp"
 
 #include <api/guarded.hpp>

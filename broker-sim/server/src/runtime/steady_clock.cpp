@@ -32,27 +32,28 @@ nanoseconds bootTime() {
 
 } // namespace
 
-SteadyClock::SteadyClock(core::Context& context)
-    : context_(context), origin_(std::max<nanoseconds>(bootTime() - milliseconds(context.wallLead),
-                                                       milliseconds(context.now) - uptime())) {
+SteadyClock::SteadyClock(core::QueueManager& manager)
+    : manager_(manager), env_(manager.env()),
+      origin_(
+          std::max<nanoseconds>(bootTime() - milliseconds(env_.clock.wallLead), milliseconds(env_.now()) - uptime())) {
     tick();
-    context_.saveClock();
+    manager_.saveClock();
 }
 
 void SteadyClock::tick() {
-    context_.now = floor<milliseconds>(origin_ + uptime()).count();
-    if (std::abs(wallClock() - context_.wallNow()) < smallestStep) {
+    env_.clock.now = floor<milliseconds>(origin_ + uptime()).count();
+    if (std::abs(wallClock() - env_.wallNow()) < smallestStep) {
         return;
     }
-    const core::Millis step = round<milliseconds>(bootTime() - origin_).count() - context_.wallLead;
+    const core::Millis step = round<milliseconds>(bootTime() - origin_).count() - env_.clock.wallLead;
     if (std::abs(step) < smallestStep) { // The thread was only held up.
         return;
     }
-    context_.wallLead += step;
-    context_.saveClock();
-    context_.log(core::Severity::Info,
-                 fmt::format("the system clock was set {} by {} ms; delays and lifetimes keep their length",
-                             step > 0 ? "forward" : "back", std::abs(step)));
+    env_.clock.wallLead += step;
+    manager_.saveClock();
+    env_.log(core::Severity::Info,
+             fmt::format("the system clock was set {} by {} ms; delays and lifetimes keep their length",
+                         step > 0 ? "forward" : "back", std::abs(step)));
 }
 
 } // namespace orchard::server

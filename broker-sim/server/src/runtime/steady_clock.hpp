@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/context.hpp"
+#include "core/queue_manager.hpp"
 
 #include <chrono>
 
@@ -9,14 +9,15 @@ namespace orchard::server {
 /// Gives the core its time. That runs on evenly when the wall clock is stepped, and through a sleep of the machine.
 class SteadyClock {
 public:
-    /// Goes on from where recovery has left the context's time.
-    explicit SteadyClock(core::Context& context);
+    /// Goes on from where recovery has left the core's time.
+    explicit SteadyClock(core::QueueManager& manager);
 
     /// Sets the time, and notes any step of the wall clock.
     void tick();
 
 private:
-    core::Context& context_;
+    core::QueueManager& manager_;
+    core::Environment& env_;
     /// The core's time at which the machine started.
     std::chrono::nanoseconds origin_;
 };

@@ -1,6 +1,6 @@
 #include "security/admission.hpp"
 
-#include "core/password_hash.hpp"
+#include "core/security/password_hash.hpp"
 #include "monitor/refusal_events.hpp"
 
 #include <fmt/core.h>
@@ -34,7 +34,7 @@ core::Applicant factsOf(const Applicant& applicant, bool isAuthenticated) {
 Admission::Admission(core::QueueManager& manager, EventLoop& loop, const ServerOptions& options)
     : manager_(manager), loop_(loop), options_(options), certificates_(manager), passwords_(loop),
       delay_(loop.alarms(), [this] { answerDelayed(); }) {
-    manager.setAuthority(&manager.security());
+    manager.authorizer().setAuthority(&manager.security());
 }
 
 bool Admission::needsTls(const net::Address& address) const {
@@ -42,18 +42,17 @@ bool Admission::needsTls(const net::Address& address) const {
 }
 
 bool Admission::isExposed(const net::Address& address) const {
-    return needsTls(address) && !core::isAuthenticationOn(manager_);
+    return needsTls(address) && !manager_.admissionRules().isAuthenticationOn();
 }
 
 void Admission::requireMayListen(const net::Address& address) const {
     if (isExposed(address)) {
-        throw Refusal(
-            Reason::NotAuthorized,
-            fmt::format("{} is not a loopback address, and nobody would be asked to log in; switch authentication on "
-                        "with ALTER QMGR CONNAUTH(SYSTEM.DEFAULT.AUTHINFO.IDPWOS), or start with --insecure",
-                        address.host));
+        throw Refusal(Reason::NotAuthorized,
+                      "{} is not a loopback address, and nobody would be asked to log in; switch authentication on "
+                      "with ALTER QMGR CONNAUTH(SYSTEM.DEFAULT.AUTHINFO.IDPWOS), or start with --insecure",
+                      address.host);
     }
-    if (needsTls(address) && manager_.objects().queueManager().text("SSLKEYR").empty()) {
+    if (needsTls(address) && manager_.objects().queueManager().text(Attr::SSLKEYR).empty()) {
         options_.log(core::Severity::Warning,
                      fmt::format("no client beyond loopback can use {}, because a login needs TLS there; name a "
                                  "certificate's folder with ALTER QMGR SSLKEYR, or start with --insecure",
@@ -93,7 +92,7 @@ void Admission::admit(const Applicant& applicant, const Callback& then) {
     if (isExposed(applicant.address)) {
         refuse(applicant, loopbackOnly, then);
     } else if (applicant.credentials && !applicant.credentials->user.empty() &&
-               core::checksPassword(manager_, factsOf(applicant, false))) {
+               manager_.admissionRules().checksPassword(factsOf(applicant, false))) {
         checkPassword(applicant, then);
     } else {
         decide(applicant, false, then);
@@ -102,7 +101,7 @@ void Admission::admit(const Applicant& applicant, const Callback& then) {
 
 std::string Admission::hashOf(const std::string& user) const {
     const core::Definition* known = manager_.security().findUser(user);
-    return std::string(known != nullptr ? known->text(core::PasswordHash::attribute) : "");
+    return std::string(known != nullptr ? known->state.passwordHash : "");
 }
 
 void Admission::checkPassword(const Applicant& applicant, const Callback& then) {
@@ -127,13 +126,13 @@ void Admission::checkPassword(const Applicant& applicant, const Callback& then) 
 void Admission::decide(const Applicant& applicant, bool isAuthenticated, const Callback& then) {
     core::Principal principal;
     try {
-        principal = core::admit(manager_, factsOf(applicant, isAuthenticated));
+        principal = manager_.admissionRules().admit(factsOf(applicant, isAuthenticated));
     } catch (const Refusal& refusal) {
         refuse(applicant, refusal.what(), then);
         return;
     }
     try {
-        manager_.authorize(principal, core::Right::Connect, core::ObjectKind::QueueManager, manager_.name());
+        manager_.authorizer().require(principal, core::Right::Connect, core::ObjectKind::QueueManager, manager_.name());
     } catch (const Refusal& denial) {
         // Only a user who has logged in is told what is lacking.
         const Callback tell = [then, denial](const Verdict&) { then(denial); };
@@ -151,9 +150,9 @@ void Admission::refuse(const Applicant& applicant, const std::string& why, const
                                                              : "queue manager " + applicant.queueManager;
     options_.log(core::Severity::Warning, fmt::format("refused {} from {} on {}: {}", who, applicant.address.toString(),
                                                       applicant.channel, why));
-    raiseConnectRefused(manager_.context(), applicant, why);
+    raiseConnectRefused(manager_.events(), applicant, why);
     // The delay is against guessing, and without a password there is no guess.
-    const std::int64_t seconds = applicant.credentials ? core::failedLoginDelay(manager_) : 0;
+    const std::int64_t seconds = applicant.credentials ? manager_.admissionRules().failedLoginDelay() : 0;
     if (seconds == 0) {
         then(refusedLogin());
     } else {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/refusal.hpp"
+#include "core/base/refusal.hpp"
 #include "security/applicant.hpp"
 #include "security/certificates.hpp"
 #include "security/password_checker.hpp"

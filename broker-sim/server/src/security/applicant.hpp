@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/entrance.hpp"
+#include "core/security/admission_rules.hpp"
 #include "net/address.hpp"
 #include "wire/handshake.hpp"
 

@@ -39,8 +39,8 @@ std::string keyStoreAt(const std::string& path) {
 
 std::string Certificates::stem() const {
     const core::Definition& settings = manager_.objects().queueManager();
-    const std::string_view label = settings.text("CERTLABL");
-    return std::string(settings.text("SSLKEYR")) + '/' + std::string(label.empty() ? "tls" : label);
+    const std::string_view label = settings.text(Attr::CERTLABL);
+    return std::string(settings.text(Attr::SSLKEYR)) + '/' + std::string(label.empty() ? "tls" : label);
 }
 
 const net::TlsContext& Certificates::context() {
@@ -52,13 +52,13 @@ const net::TlsContext& Certificates::context() {
 
 net::TlsSettings Certificates::forDialing() const {
     const core::Definition& settings = manager_.objects().queueManager();
-    const std::string place(settings.text("SSLKEYR"));
+    const std::string place(settings.text(Attr::SSLKEYR));
     if (place.empty()) {
         return {};
     }
     if (const std::string store = keyStoreAt(place); !store.empty()) {
         return withPassword(
-            {.trustedFile = store, .certificateFile = store, .label = std::string(settings.text("CERTLABL"))},
+            {.trustedFile = store, .certificateFile = store, .label = std::string(settings.text(Attr::CERTLABL))},
             fs::path(store).replace_extension(".pass"));
     }
     const std::string own = stem();
@@ -75,7 +75,7 @@ net::TlsSettings Certificates::forDialing() const {
 }
 
 void Certificates::reload() {
-    if (manager_.objects().queueManager().text("SSLKEYR").empty()) {
+    if (manager_.objects().queueManager().text(Attr::SSLKEYR).empty()) {
         throw net::TlsError("the queue manager has no certificate; name its folder with ALTER QMGR SSLKEYR");
     }
     net::TlsSettings files = forDialing();

@@ -1,6 +1,6 @@
 #include "server/crypto.hpp"
 
-#include "core/password_hash.hpp"
+#include "core/security/password_hash.hpp"
 
 #include <openssl/crypto.h>
 #include <openssl/evp.h>

@@ -18,7 +18,7 @@ public:
                  const std::function<void(core::StoredEntry)>&) override {
         whole_->recover(
             [&](core::Record record) {
-                if (record.kind == core::Security::recordKind) {
+                if (record.kind == core::record::security.name) {
                     onRecord(std::move(record));
                 }
             },
@@ -40,7 +40,7 @@ public:
 private:
     template <class Kind>
     static bool concerns(const core::Change& change) {
-        return std::holds_alternative<Kind>(change) && std::get<Kind>(change).kind == core::Security::recordKind;
+        return std::holds_alternative<Kind>(change) && std::get<Kind>(change).kind == core::record::security.name;
     }
 
     std::unique_ptr<core::Store> whole_;
@@ -56,7 +56,7 @@ admin::Reply runSecurityCommand(const std::string& dataFolder, std::string_view 
     network::NoCarrier carrier;
     network::Network network(manager, carrier);
     admin::Reply reply = admin::Administrator(manager, host, network).execute({.isSystem = true}, command);
-    store.commit(manager.context().journal.take());
+    store.commit(manager.journal().take());
     return reply;
 }
 

@@ -65,7 +65,7 @@ void BufferBudget::Turn::end() {
 
 BufferBudget::Account::Account(BufferBudget& budget, std::function<void()> onInputRoom,
                                std::function<void()> onOutputRoom)
-    : budget_(budget), memory_(budget.context_.memory, idleSocketCost), input_(budget, In, std::move(onInputRoom)),
+    : budget_(budget), memory_(budget.env_.memory, idleSocketCost), input_(budget, In, std::move(onInputRoom)),
       output_(budget, Out, std::move(onOutputRoom)) {
     ++budget_.sockets_;
 }
@@ -82,8 +82,8 @@ void BufferBudget::Account::endInput() {
 }
 
 bool BufferBudget::emptyCache() {
-    context_.messages.evictAll();
-    if (context_.journal.unsyncedBytes() > limitOfOneDirection()) {
+    manager_.messages().evictAll();
+    if (manager_.journal().unsyncedBytes() > limitOfOneDirection()) {
         return false;
     }
     // A huge buffer is mapped afresh, and cannot use the holes that the bodies have left.

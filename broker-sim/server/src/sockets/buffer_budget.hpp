@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/context.hpp"
+#include "core/queue_manager.hpp"
 #include "runtime/event_loop.hpp"
 
 #include <algorithm>
@@ -69,23 +69,24 @@ public:
         std::size_t inputGranted_ = 0;
     };
 
-    BufferBudget(core::Context& context, EventLoop& loop) : context_(context), loop_(loop) {}
+    BufferBudget(core::QueueManager& manager, EventLoop& loop) : manager_(manager), env_(manager.env()), loop_(loop) {}
 
     std::size_t sockets() const { return sockets_; }
-    std::size_t mostSockets() const { return context_.memory.total() / (32 << 10); }
+    std::size_t mostSockets() const { return env_.memory.total() / (32 << 10); }
     /// What one socket may buffer without taking a turn. It shrinks as sockets are added.
     std::size_t share() const {
         return std::clamp<std::size_t>(limitOfOneDirection() / (sockets_ + 1), 16 << 10, 512 << 10);
     }
 
 private:
-    std::size_t limitOfOneDirection() const { return context_.memory.total() / 32; }
+    std::size_t limitOfOneDirection() const { return env_.memory.total() / 32; }
     /// Above this, messages do not fit beside the cached bodies, or beside those that go the other way.
-    std::size_t huge() const { return context_.memory.total() / 8; }
+    std::size_t huge() const { return env_.memory.total() / 8; }
     /// False while bodies are still on their way to the disk.
     bool emptyCache();
 
-    core::Context& context_;
+    core::QueueManager& manager_;
+    core::Environment& env_;
     EventLoop& loop_;
     std::size_t sockets_ = 0;
     std::array<std::size_t, 2> held_{};

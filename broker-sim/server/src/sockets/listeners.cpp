@@ -82,8 +82,8 @@ net::Address Listeners::startOwn() {
 }
 
 void Listeners::start(const core::Definition& listener) {
-    const std::string_view host = listener.text("IPADDR");
-    const auto port = static_cast<std::uint16_t>(listener.number("PORT"));
+    const std::string_view host = listener.text(Attr::IPADDR);
+    const auto port = static_cast<std::uint16_t>(listener.number(Attr::PORT));
     try {
         std::shared_ptr<Socket> socket =
             open({host.empty() ? options_.address.host : std::string(host), port != 0 ? port : net::defaultPort});

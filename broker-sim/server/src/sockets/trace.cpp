@@ -1,6 +1,6 @@
 #include "sockets/trace.hpp"
 
-#include "core/limits.hpp"
+#include "core/base/limits.hpp"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/context.hpp"
+#include "core/base/environment.hpp"
 #include "wire/segment_reader.hpp"
 
 namespace orchard::server {

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "wire/structures.hpp"
+
+namespace orchard::core {
+
+/// On whose behalf an operation is made.
+struct Principal {
+    std::string user;
+    /// The queue manager itself, or whoever started it.
+    bool isSystem = false;
+    /// It connected while authentication was off, so it may do everything and its name is unchecked.
+    bool isUnrestricted = false;
+};
+
+/// The user of a client that has not logged in.
+constexpr std::string_view anonymousUser = "nobody";
+
+/// Who is at the other end of a session.
+struct Peer {
+    Principal principal;
+    std::string application;
+    std::int32_t applicationType = 0;
+    std::string channel;
+    /// As `host(port)`.
+    std::string address;
+    std::int64_t processId = 0;
+    /// Sessions with one number share a socket, which is one instance of the channel.
+    std::uint64_t socketNumber = 0;
+    /// These three are known for Orchard's client only.
+    std::string clientId;
+    std::string connectionKey;
+    std::int32_t revision = 0;
+    /// The session's connection id, which the session sets.
+    wire::Id id;
+
+    bool isOrchardClient() const { return !connectionKey.empty(); }
+    /// Application, user, process and address, for messages.
+    std::string describe() const;
+};
+
+} // namespace orchard::core

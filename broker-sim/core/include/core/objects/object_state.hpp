@@ -1,0 +1,85 @@
+#pragma once
+
+#include "core/base/alarm.hpp"
+#include "core/objects/attr.hpp"
+
+#include <string>
+#include <vector>
+
+namespace orchard::core {
+
+/// What a subscription has besides if it was made by a RegSub command of queued publish/subscribe.
+struct Registration {
+    /// The key of its subscriber. Empty for any other subscription.
+    std::string identity;
+    std::string manager;
+    /// The RegOpt bits.
+    std::int64_t options = 0;
+    bool informsIfRetained = false;
+    /// Of its copies. Absent when they keep the publication's.
+    std::optional<std::int64_t> persistence;
+    /// The lengths of the stream and the subscription point at the start of its topic, which its subscriber does not
+    /// see.
+    std::int64_t streamLength = 0;
+    std::int64_t pointLength = 0;
+    /// The SubIdentity of each application that has joined it.
+    std::vector<std::string> members;
+    bool isExclusive = false;
+
+    bool operator==(const Registration&) const = default;
+};
+
+/// What the queue manager itself stores with an object. MQSC does not show it, LIKE does not copy it, and ALTER keeps
+/// it.
+struct ObjectState {
+    // Of a local queue.
+    std::int64_t queueId = 0;
+    /// It belongs to a subscription, a cluster channel or the multicast bridge, and goes with that.
+    bool isManaged = false;
+    /// The user who made this dynamic queue.
+    std::string creator;
+    /// An encoded wire::SetAside, on the queue that a replaced subscription has left.
+    std::string setAside;
+
+    // Of a subscription.
+    /// The topic object's string and TOPICSTR, joined.
+    std::string topic;
+    /// Topics that had WILDCARD(BLOCK) when the subscription was made, and hide their subtrees from it.
+    std::vector<std::string> blockedTopics;
+    /// For noLocal: publications from this connection or client id are left out.
+    std::string excludedOrigin;
+    Millis createdAt = 0;
+    /// 0 while it has a consumer, or no IDLETIME.
+    Millis idleSince = 0;
+    /// MQSO_GROUP_SUB: subscriptions with one queue and DESTCORL share one copy of a publication.
+    bool isGrouped = false;
+    /// It is a shared subscription of JMS 2.
+    bool isShared = false;
+    bool newPublicationsOnly = false;
+    /// Its JMS name without the factory's BROKERPUBQ. Release 1.0 stored none.
+    std::string jmsName;
+    /// Hashes of its former names, by which messages that were set aside know it.
+    std::vector<std::int64_t> formerNames;
+    /// The options that applications last asked for, where those are not the defaults.
+    std::map<Attr, std::string> requested;
+    bool requestedGrouping = false;
+    /// Hashes of the selectors and options that its clones have asked for, oldest first, and the one in force.
+    std::vector<std::int64_t> versions;
+    std::int64_t version = 0;
+    /// Identifies a consumer that can receive by multicast.
+    std::int64_t multicastListener = 0;
+    /// These two are for a proxy subscription. A relayed one is passed on for a third queue manager.
+    std::string cluster;
+    bool isRelayed = false;
+    Registration registration;
+
+    /// Of a user: a PasswordHash as text.
+    std::string passwordHash;
+    /// Of a channel: an MCAUSER that no administrator chose. With authentication on, it takes a login or a channel
+    /// rule.
+    std::string guestUser;
+
+    bool operator==(const ObjectState&) const = default;
+};
+
+} // namespace orchard::core

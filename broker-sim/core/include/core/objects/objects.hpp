@@ -1,0 +1,58 @@
+#pragma once
+
+#include "core/base/signal.hpp"
+#include "core/objects/definition.hpp"
+#include "core/storage/journal.hpp"
+
+namespace orchard::core {
+
+/// The attributes of the queue manager object that are read for every message.
+struct ManagerSettings {
+    std::size_t maxLength = 0;
+    std::size_t maxPropertyLength = 0;
+    std::size_t maxUncommitted = 0;
+    std::size_t maxHandles = 0;
+    bool publishSubscribe = true;
+
+    /// Throws Refusal if the message is longer than MAXMSGL.
+    void requireFits(std::size_t size) const;
+};
+
+/// The definitions of a queue manager's named objects, subscriptions and security records apart. It stores them and
+/// checks nothing: commands go through ObjectCommands.
+class Objects {
+public:
+    explicit Objects(Journal& journal) : journal_(journal) {}
+
+    /// All kinds of queue share their names, so the result may be of another kind than was asked for.
+    const Definition* find(ObjectKind kind, std::string_view name) const;
+    /// Of just this kind, by name.
+    std::vector<const Definition*> list(ObjectKind kind) const;
+    /// The object whose name is next, or null, for a walk that pauses. One walk has all kinds of queue.
+    const Definition* after(ObjectKind kind, std::string_view name) const;
+    const Definition& queueManager() const { return *find(ObjectKind::QueueManager, ""); }
+    const ManagerSettings& settings() const { return settings_; }
+
+    /// Adds the object, or replaces its definition.
+    void save(Definition definition);
+    void erase(const Definition& definition);
+    /// Takes up the recovered objects.
+    void restore();
+    /// Adds the SYSTEM objects that have never existed here.
+    void addSystemObjects(Millis wallTime);
+
+    /// Tells of each object that is saved or restored, and with `true` of each that is about to be erased.
+    Signal<const Definition&, bool> changed;
+
+private:
+    using Key = std::pair<ObjectKind, std::string>;
+    static Key keyFor(ObjectKind kind, std::string_view name);
+    void install(Definition definition);
+
+    Journal& journal_;
+    std::map<Key, Definition> definitions_;
+    ManagerSettings settings_;
+    std::int64_t lastQueueId_ = 0;
+};
+
+} // namespace orchard::core

@@ -1,0 +1,127 @@
+#pragma once
+
+#include "core/messages/filter.hpp"
+#include "core/messages/outgoing.hpp"
+#include "core/queues/batch_limiter.hpp"
+
+namespace orchard::core {
+
+/// Reads or browses one queue for one handle. A message that is sent ahead of the application is lent: it can go back
+/// to the queue unflagged until the client says that the application has seen it.
+class Consumer {
+public:
+    using Position = Queue::Position;
+
+    /// Whoever sends the messages on.
+    class Feed {
+    public:
+        enum class Listener : std::uint8_t { Unknown, None, Stopped, Started };
+        /// For DISPLAY CONN.
+        struct State {
+            bool isWaiting = true;
+            bool readsAhead = false;
+            Listener listener = Listener::None;
+        };
+
+        virtual ~Feed() = default;
+        virtual State state() const { return {}; }
+        /// Called when there may be a message. Passes on one at most, and says whether it did.
+        virtual bool serveOne() = 0;
+    };
+
+    Consumer(Queue& queue, UnitOfWork& work);
+    Consumer(const Consumer&) = delete;
+    Consumer& operator=(const Consumer&) = delete;
+    /// What is lent goes back unflagged.
+    ~Consumer();
+
+    Queue& queue() const { return *queue_; }
+    Feed* feed() const { return feed_.get(); }
+    void setFeed(std::unique_ptr<Feed> feed) { feed_ = std::move(feed); }
+    const Filter& filter() const { return filter_; }
+    void setFilter(Filter filter);
+    bool takesEverything() const { return takesEverything_; }
+    /// It waits for a message, and has none lent.
+    bool isIdle() const { return feed_ && lent_.empty() && feed_->state().isWaiting; }
+    void setBackOff(BackOff backOff) { backOff_ = backOff; }
+
+    /// How a search gets the paged-out bodies that its filter has to see.
+    enum class Reads {
+        Blocking,
+        Background, ///< it finds nothing for now, and goes on from there when it is repeated
+    };
+    /// The next message that this consumer may take. Throws Refusal if the queue cannot be read.
+    std::optional<Position> next(Reads reads = Reads::Blocking);
+    /// The first wanted message at or after `key`, whoever may take it and whether or not it rests. Throws Refusal
+    /// likewise.
+    std::optional<Position> browseFrom(EntryKey key, Reads reads = Reads::Blocking);
+    /// Whether the message's body is in memory. If not, it is read in the background, and the queue then wakes its
+    /// consumers.
+    bool pageIn(Position position);
+    /// Whether the latest search or pageIn() waits for such a read.
+    bool awaitsBody() const { return awaitsBody_; }
+    Outgoing render(Position position, PropertyForm form);
+
+    /// These three return the batch that must be synced before the message is seen.
+    BatchNumber takeForGood(Position position);
+    BatchNumber takeIntoWork(Position position);
+    BatchNumber lend(Position position);
+
+    /// Lent messages are numbered from 1.
+    std::uint32_t lastIndex() const { return lastIndex_; }
+    std::size_t lentCount() const { return lent_.size(); }
+    std::size_t lentBytes() const { return lentBytes_; }
+    /// Moves what is lent, up to this number, into the unit of work. The last `expired` of those are discarded instead,
+    /// because they expired in the client.
+    void markSeen(std::uint32_t index, std::uint32_t expired = 0);
+    /// Gives back all that is lent.
+    BatchNumber recall(Return how);
+    /// Gives back, unflagged, what is lent after this number, and goes on counting from there.
+    void recallAfter(std::uint32_t index);
+
+    /// Keeps other consumers from the message group of a message that was taken for good, until releaseGroup().
+    void keepGroup(std::int64_t groupKey);
+    void releaseGroup();
+
+    /// The queue says that reads have ended.
+    void noticeRead() { awaitsBody_ = false; }
+    /// The queue says that an entry has become ready.
+    void notice(EntryKey key) {
+        searchFrom_ = std::min(searchFrom_, key);
+        browseFrom_ = key >= browseStart_ ? std::min(browseFrom_, key) : browseFrom_;
+    }
+
+private:
+    void requireReadable() const;
+    bool wants(Position position);
+    /// `until` is a key at which to stop looking.
+    std::optional<Position> readyFrom(EntryKey key, Reads reads = Reads::Blocking, EntryKey until = UINT64_MAX);
+    std::optional<Position> search(Reads reads);
+    bool mustWaitFor(Position next);
+    bool isBehindResting(EntryKey key);
+
+    Environment& env_;
+    std::shared_ptr<Queue> queue_;
+    UnitOfWork& work_;
+    ConsumerId id_;
+    Filter filter_;
+    bool takesEverything_ = true;
+    std::int64_t correlationKey_ = 0;
+    /// The filter has rejected everything in front of this, so that no message is read twice.
+    EntryKey searchFrom_ = 0;
+    /// It has also rejected what lies between these, where a browse has had to wait for a read.
+    EntryKey browseStart_ = 0;
+    EntryKey browseFrom_ = 0;
+    bool awaitsBody_ = false;
+    /// The bodies that were at hand since it last had to wait. It asks for twice as many next time.
+    std::size_t hits_ = 0;
+    BackOff backOff_{.first = 0};
+    std::deque<Queue::Held> lent_;
+    BatchLimiter limiter_;
+    std::int64_t keptGroup_ = 0;
+    std::size_t lentBytes_ = 0;
+    std::uint32_t lastIndex_ = 0;
+    std::unique_ptr<Feed> feed_;
+};
+
+} // namespace orchard::core

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/objects/events.hpp"
+#include "core/queues/queue_status.hpp"
+
+namespace orchard::core {
+
+/// The performance events of one queue: depth high, depth low and full.
+class DepthEvents {
+public:
+    DepthEvents(Events& events, const Clock& clock) : events_(events), clock_(clock), since_(clock.now) {}
+
+    void follow(const Definition& queue);
+    /// Notes the depth after a put, and says whether it calls for a high event.
+    bool reaches(std::size_t depth) {
+        highest_ = std::max(highest_, depth);
+        return depth >= highFrom_;
+    }
+    bool isLow(std::size_t depth) const { return depth < lowBelow_; }
+    /// False if performance events are off. Otherwise it has changed the queue's event switches.
+    bool raise(std::int32_t reason, Definition& queue, const QueueStatus& status);
+
+private:
+    Events& events_;
+    const Clock& clock_;
+    std::size_t highFrom_ = 0;
+    std::size_t lowBelow_ = 0;
+    /// An event reports the figures since the last one.
+    Millis since_;
+    std::size_t highest_ = 0;
+    std::uint64_t putsBefore_ = 0;
+    std::uint64_t getsBefore_ = 0;
+};
+
+} // namespace orchard::core

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/objects/objects.hpp"
+#include "core/queues/queue.hpp"
+
+namespace orchard::core {
+
+/// The local queues. It follows Objects, and has a Queue for each local queue that is defined there.
+class Queues {
+public:
+    Queues(Environment& env, Journal& journal, MessagePool& messages, Events& events, Objects& objects);
+
+    /// Null unless it is a local queue.
+    std::shared_ptr<Queue> find(std::string_view name) const;
+    /// The same, but throws Refusal.
+    std::shared_ptr<Queue> require(std::string_view name) const;
+    QueueServices& services() { return services_; }
+
+    /// A final `*` in `pattern` is replaced by unique digits. Throws Refusal.
+    std::shared_ptr<Queue> createDynamic(Definition model, std::string_view pattern, bool temporary);
+    /// Deletes the queue with its messages, whoever has it open.
+    void discard(Queue& queue);
+    /// Gives the queue a definition with another name. It keeps its messages and its handles.
+    void rename(Queue& queue, Definition definition);
+
+    /// Takes back what PageIns::take() gave, and wakes the consumers that wait for it.
+    void finishReads(std::vector<BodyRead> reads);
+    bool needDispatch() const { return !services_.ready.empty(); }
+    /// Offers messages to the consumers that were woken.
+    void dispatch();
+
+private:
+    QueueServices services_;
+    Objects& objects_;
+    std::map<std::string, std::shared_ptr<Queue>, std::less<>> byName_;
+    Connection following_;
+};
+
+} // namespace orchard::core

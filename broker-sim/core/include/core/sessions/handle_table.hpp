@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/sessions/handle.hpp"
+
+namespace orchard::core {
+
+/// The open handles of one session, by the numbers that its client knows them by. Methods throw Refusal.
+class HandleTable {
+public:
+    explicit HandleTable(Counters& counters) : counters_(counters) {}
+
+    const std::map<std::int32_t, Handle>& all() const { return handles_; }
+    Handle& at(std::int32_t number);
+    void requireRoom(std::size_t count, std::size_t most) const;
+    /// Gives the handle its number.
+    Handle& add(Handle handle);
+    void erase(const Handle& handle);
+
+    /// These two are for what its consumers have lent.
+    std::size_t lentCount() const;
+    BatchNumber recallAll(Return how);
+
+private:
+    Counters& counters_;
+    std::map<std::int32_t, Handle> handles_;
+    std::int32_t lastNumber_ = 0;
+};
+
+} // namespace orchard::core

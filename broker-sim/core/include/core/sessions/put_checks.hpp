@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/objects/objects.hpp"
+#include "core/security/authorizer.hpp"
+#include "core/sessions/handle.hpp"
+
+namespace orchard::core {
+
+/// Completes and checks the messages that one session puts. Methods throw Refusal.
+class PutChecks {
+public:
+    PutChecks(Environment& env, const MessagePool& messages, const Objects& objects, const Authorizer& authorizer,
+              const Peer& peer);
+
+    /// Fills in the defaults, the ids and the context fields. Takes wire::putOption bits.
+    void complete(wire::Descriptor& descriptor, const Handle& handle, std::int32_t options);
+    void requireAcceptable(const Handle& handle, const wire::Descriptor& descriptor, std::string_view data) const;
+
+private:
+    Environment& env_;
+    const MessagePool& messages_;
+    const Objects& objects_;
+    const Authorizer& authorizer_;
+    const Peer& peer_;
+    /// The context fields of this session's puts, with the time as of `contextTime_`.
+    wire::Descriptor context_;
+    Millis contextTime_ = 0;
+};
+
+bool isCommandQueue(const Handle& handle);
+/// Whether the handle is of an alias or remote queue whose PUT or GET is disabled.
+bool aliasForbids(const Objects& objects, const Handle& handle, Attr attribute);
+
+} // namespace orchard::core

@@ -1,0 +1,130 @@
+#pragma once
+
+#include "core/routing/router.hpp"
+#include "core/sessions/handle_table.hpp"
+#include "core/sessions/opener.hpp"
+#include "core/sessions/put_checks.hpp"
+#include "core/sessions/refused_calls.hpp"
+
+namespace orchard::core {
+
+class Session;
+
+/// A message that was put on SYSTEM.ADMIN.COMMAND.QUEUE.
+struct Command {
+    Principal principal;
+    wire::Descriptor descriptor;
+    std::string data;
+};
+
+/// What the sessions of one queue manager share.
+struct SessionServices {
+    Environment& env;
+    const Journal& journal;
+    MessagePool& messages;
+    Events& events;
+    const Objects& objects;
+    const Authorizer& authorizer;
+    RetainedPublications& retained;
+    Router& router;
+    Opener& opener;
+    std::set<Session*> sessions;
+    /// Those that wait for the next dispatch.
+    std::deque<Command> commands;
+};
+
+enum class Ending {
+    Orderly, ///< the client has said what it saw
+    Stopped, ///< the queue manager ended it
+    Lost,    ///< the client may have crashed on a message
+};
+
+/// One MQ connection: handles and a unit of work. Methods throw Refusal. Each call that can change durable state gives
+/// the batch that must be synced before it is answered.
+class Session {
+public:
+    struct Opened {
+        Handle& handle;
+        BatchNumber batch;
+    };
+    struct Subscribed {
+        Handle& subscription;
+        /// Null when the application provided the queue.
+        Handle* queue;
+        BatchNumber batch;
+    };
+    struct PutResult {
+        Reason warning = Reason::None;
+        BatchNumber batch = nothingToSync;
+    };
+    struct Requested {
+        std::size_t publications;
+        BatchNumber batch;
+    };
+
+    Session(SessionServices& services, Peer peer);
+    Session(const Session&) = delete;
+    Session& operator=(const Session&) = delete;
+    /// Ends as Stopped, unless end() was called.
+    ~Session();
+
+    const wire::Id& id() const { return peer_.id; }
+    const Peer& peer() const { return peer_; }
+    void identify(wire::extension::Identify identity);
+    std::string describe() const { return peer_.describe(); }
+    Millis startedAt() const { return startedAt_; }
+    const std::map<std::int32_t, Handle>& handles() const { return handles_.all(); }
+    Handle& handle(std::int32_t number) { return handles_.at(number); }
+    bool hasUncommittedWork() const { return !work_.empty() || !commands_.empty(); }
+
+    /// Fills in the resolved names, and the name of a dynamic queue.
+    Opened open(wire::ObjectName& object, std::int32_t options);
+    Subscribed subscribe(SubscribeRequest request);
+    /// Takes wire::closeOption bits.
+    BatchNumber close(Handle& handle, std::int32_t options);
+
+    /// Completes the descriptor.
+    PutResult put(Handle& handle, wire::Descriptor& descriptor, const wire::PutOptions& options, std::string_view data,
+                  Millis delay = 0);
+    /// Throws unless the handle may now take, or browse, one more message.
+    void requireGet(const Handle& handle, bool browsing, bool inSyncpoint) const;
+    /// Sends the subscription its retained publications.
+    Requested requestPublications(Handle& handle);
+
+    BatchNumber commit();
+    /// What is lent goes back too, so that order holds.
+    BatchNumber rollBack();
+    BatchNumber end(Ending ending);
+
+    /// Counts the failure and raises its event. The session does so itself, except for gets.
+    void noteRefused(Verb verb, const Handle& handle, const Refusal& refusal);
+
+    /// Asks the owner to end the connection, as STOP CONN does. It does so after the current operation.
+    std::function<void()> requestStop;
+    /// Set for a client that may repeat a commit or a persistent put after a crash. The owner stores the outcome of
+    /// each, and this gives the batch that will have it. Nobody sees the messages before that, stored or not.
+    std::function<BatchNumber()> recordOutcome;
+
+private:
+    void noteRefused(const Attempt& attempt, const Refusal& refusal);
+    void requireRoomInWork(std::size_t uncommitted) const;
+    void takeCommand(const wire::Descriptor& descriptor, std::string_view data, bool inSyncpoint);
+    void forgetPuts();
+    BatchNumber commit(UnitOfWork& work, bool isRecorded);
+
+    SessionServices& services_;
+    Environment& env_;
+    Peer peer_;
+    Millis startedAt_;
+    PutChecks putChecks_;
+    UnitOfWork work_;
+    std::size_t uncommittedPuts_ = 0;
+    /// For puts outside syncpoint.
+    UnitOfWork immediate_;
+    HandleTable handles_;
+    /// Put on the command queue under syncpoint. They run at the commit.
+    std::vector<MessageRef> commands_;
+    std::size_t commandBytes_ = 0;
+};
+
+} // namespace orchard::core

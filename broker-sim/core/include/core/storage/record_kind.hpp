@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string_view>
+
+namespace orchard::core {
+
+/// The kinds of Record. Their names are stored, so they never change.
+struct RecordKind {
+    std::string_view name;
+};
+
+namespace record {
+// The core's own.
+constexpr RecordKind clock{"clock"};
+constexpr RecordKind object{"object"};
+constexpr RecordKind removedObject{"removed"}; ///< keeps a deleted SYSTEM object from coming back
+constexpr RecordKind security{"security"};
+constexpr RecordKind subscription{"subscription"};
+constexpr RecordKind watermark{"watermark"};
+// Queued publish/subscribe.
+constexpr RecordKind deferredPut{"deferred put"};
+// The network.
+constexpr RecordKind senderChannel{"sender"};
+constexpr RecordKind batchInDoubt{"batch in doubt"}; ///< by the channel's name, a blank, and digits that give the order
+constexpr RecordKind receiverChannel{"receiver"};    ///< by the channel's name, a blank, and the sender's id
+constexpr RecordKind stoppedReceiver{"stopped receiver"};
+constexpr RecordKind clusterMember{"cluster member"}; ///< by the cluster's name, a blank, and the member's
+constexpr RecordKind hierarchy{"hierarchy"};
+// The server.
+constexpr RecordKind stoppedClientChannel{"stopped client channel"};
+constexpr RecordKind multicastSecret{"multicast"}; ///< by COMMINFO object, so that keys survive a restart
+constexpr RecordKind ledger{"ledger"};
+constexpr RecordKind run{"run"};
+} // namespace record
+
+} // namespace orchard::core

@@ -1,0 +1,131 @@
+#include "core/commands/object_commands.hpp"
+
+#include "commands/anchor_move.hpp"
+#include "core/security/security.hpp"
+
+namespace orchard::core {
+namespace {
+
+/// Attributes that decide who clients are, or that lead messages out of the queue manager.
+constexpr Attr guardingAttributes[] = {Attr::CHLAUTH,  Attr::CONNAUTH, Attr::MCAUSER, Attr::SSLKEYR, Attr::PARENT,
+                                       Attr::DEFXMITQ, Attr::RNAME,    Attr::RQMNAME, Attr::XMITQ,   Attr::CONNAME};
+
+} // namespace
+
+void ObjectCommands::define(const Principal& principal, Definition definition, bool replace) {
+    const Definition* existing = objects_.find(definition.kind, definition.name);
+    authorizer_.require(principal, existing != nullptr && replace ? Right::Change : Right::Create, definition.kind,
+                        definition.name);
+    if (existing != nullptr && !replace) {
+        throw Refusal(Reason::ObjectAlreadyExists, definition.name + " already exists");
+    }
+    authorizeReferences(principal, definition, existing);
+    requireSound(definition);
+    requireFit(definition, existing);
+    std::optional<AnchorMove> move;
+    if (definition.kind == ObjectKind::Topic && existing == nullptr) {
+        move.emplace(subscriptions_, sessions_, definition);
+    }
+    changing(principal, existing, &definition);
+    definition.state = {};
+    definition.markDefined(existing, env_.wallNow());
+    if (definition.kind == ObjectKind::LocalQueue) {
+        definition.set(Attr::DEFTYPE, existing != nullptr ? existing->text(Attr::DEFTYPE) : "PREDEFINED");
+    } else if (definition.kind == ObjectKind::QueueManager && existing != nullptr) {
+        definition.name = existing->name;
+        definition.set(Attr::QMID, existing->text(Attr::QMID));
+    }
+    objects_.save(std::move(definition));
+    if (move) {
+        move->carryOut(env_, topics_, lifecycle_);
+    }
+}
+
+void ObjectCommands::remove(const Principal& principal, ObjectKind kind, std::string_view name, bool purge) {
+    authorizer_.require(principal, Right::Delete, kind, name);
+    const Definition* definition = objects_.find(kind, name);
+    if (definition == nullptr) {
+        throw Refusal(Reason::UnknownObjectName, "there is no object {}", name);
+    }
+    if (definition->kind != kind) {
+        throw Refusal(Reason::QTypeError, definition->name + " is another type of queue");
+    }
+    if (const std::shared_ptr<Queue> queue = kind == ObjectKind::LocalQueue ? queues_.find(name) : nullptr) {
+        const QueueStatus& status = queue->status();
+        if (status.handles > 0 || status.held > 0 || status.uncommittedPuts > 0) {
+            throw Refusal(Reason::ObjectInUse, "queue {} is open, or has uncommitted work", queue->name());
+        }
+        if (definition->state.isManaged) {
+            throw Refusal(Reason::ObjectInUse, "queue {} goes when its subscription or cluster channel does",
+                          queue->name());
+        }
+        if (status.depth > 0 && !purge) {
+            throw Refusal(Reason::QNotEmpty, "queue {} has CURDEPTH({}); PURGE deletes its messages too", queue->name(),
+                          status.depth);
+        }
+    }
+    changing(principal, definition, nullptr);
+    kind == ObjectKind::LocalQueue ? queues_.discard(*queues_.find(name)) : objects_.erase(*definition);
+}
+
+void ObjectCommands::requireFit(const Definition& definition, const Definition* existing) const {
+    if (existing != nullptr && existing->kind != definition.kind) {
+        throw Refusal(Reason::QTypeError, definition.name + " exists as another type of queue");
+    }
+    if (existing != nullptr && existing->text(Attr::CHLTYPE) != definition.text(Attr::CHLTYPE)) {
+        throw Refusal(Reason::ObjectTypeError, "channel {} has CHLTYPE({}), which cannot be changed", definition.name,
+                      existing->text(Attr::CHLTYPE));
+    }
+    if (definition.kind != ObjectKind::Topic) {
+        return;
+    }
+    const std::string topic(definition.text(Attr::TOPICSTR));
+    if (existing != nullptr) {
+        if (existing->text(Attr::TOPICSTR) != topic) {
+            throw Refusal(Reason::TopicNotAlterable,
+                          "TOPICSTR of topic object {} cannot be changed; delete the object and define it again",
+                          definition.name);
+        }
+    } else if (!topic.empty() || !isSystemObject(definition)) {
+        requireValidTopic(topic);
+        if (const TopicNode* node = topics_.find(topic);
+            node != nullptr && node->object != nullptr &&
+            node->object == objects_.find(ObjectKind::Topic, node->object->name)) {
+            throw Refusal(Reason::TopicstrAlreadyExists, "topic object {} already has the string '{}'",
+                          node->object->name, topic);
+        }
+    }
+}
+
+/// Authority to change one object must not become authority over others.
+void ObjectCommands::authorizeReferences(const Principal& principal, const Definition& definition,
+                                         const Definition* existing) const {
+    const auto changes = [&](Attr attribute) {
+        return definition.text(attribute) != (existing != nullptr ? existing->text(attribute) : "");
+    };
+    if (std::ranges::any_of(guardingAttributes, changes)) {
+        authorizer_.require(principal, Right::Administer, definition.kind, definition.name);
+    }
+    if (definition.is(Attr::TARGTYPE, "QUEUE") && !definition.text(Attr::TARGET).empty() &&
+        (changes(Attr::TARGET) || changes(Attr::TARGTYPE))) {
+        authorizer_.require(principal, Right::Change, ObjectKind::LocalQueue, definition.text(Attr::TARGET));
+    }
+
+    for (const Attr attribute : {Attr::BOQNAME, Attr::DEADQ}) {
+        if (!definition.text(attribute).empty() && changes(attribute)) {
+            authorizer_.require(principal, Right::Put, ObjectKind::LocalQueue, definition.text(attribute));
+        }
+    }
+}
+
+void ObjectCommands::shareTopics(const std::vector<Definition>& topics) {
+    for (const Definition* moved : topicObjects_.share(topics)) {
+        try {
+            AnchorMove(subscriptions_, sessions_, *moved).carryOut(env_, topics_, lifecycle_);
+        } catch (const Refusal& refusal) {
+            env_.log(Severity::Error, refusal.what());
+        }
+    }
+}
+
+} // namespace orchard::core

@@ -1,0 +1,69 @@
+#include "core/messages/filter.hpp"
+
+#include "core/base/refusal.hpp"
+
+namespace orchard::core {
+namespace {
+
+match::DeliveryContext deliveryContextOf(const Content& content, const wire::SetAside* aside, const Entry& entry,
+                                         std::string_view queue) {
+    match::DeliveryContext circumstances{
+        .topic = content.topic(), .queue = queue, .expiresAt = entry.message->expiresAt, .aside = aside};
+    if (entry.envelope && entry.envelope->properties != PublicationProperties::None) {
+        circumstances.userData = entry.envelope->userData;
+        circumstances.isRetained = entry.envelope->retained;
+        circumstances.nextLevel = entry.envelope->nextLevel;
+    }
+    return circumstances;
+}
+
+bool accepts(const wire::Id& wanted, const wire::Id& actual) {
+    return wanted.isZero() || wanted == actual;
+}
+
+} // namespace
+
+MessageFields::MessageFields(const wire::Descriptor& descriptor, const Content& content, bool isRetained)
+    : match::MessageFields(descriptor, content.data(), {.topic = content.topic(), .isRetained = isRetained}) {}
+
+MessageFields::MessageFields(const wire::Descriptor& descriptor, const Content& content, const wire::SetAside* aside,
+                             const Entry& entry, std::string_view queue)
+    : match::MessageFields(descriptor, content.data(), deliveryContextOf(content, aside, entry, queue)) {}
+
+match::Selector compileSelector(std::string_view text) {
+    try {
+        return match::Selector(text);
+    } catch (const match::SelectorError& error) {
+        throw Refusal(Reason::SelectorSyntaxError, error.what());
+    }
+}
+
+bool Filter::needsContent() const {
+    return !selector.selectsEverything() || !messageId.isZero() || !correlationId.isZero() || !groupId.isZero();
+}
+
+std::int64_t Filter::correlationKey() const {
+    if (!correlationId.isZero()) {
+        return keyOf(correlationId);
+    }
+    const std::optional<match::Equality> equality = selector.requiredEquality();
+    const std::string* text = equality ? std::get_if<std::string>(&equality->literal) : nullptr;
+    if (text != nullptr && equality->identifier == match::correlationBytes) {
+        return keyOf(wire::Id::from(wire::fromHex(text->substr(3)).value()));
+    }
+    // Clients agree on the descriptor's CorrelId only for ASCII, and not for a text that merely begins like an id.
+    if (text == nullptr || equality->identifier != "JMSCorrelationID" || text->starts_with("ID:") ||
+        std::ranges::any_of(*text, [](unsigned char byte) { return byte >= 0x80; })) {
+        return 0;
+    }
+    return keyOf(wire::Id::from(*text));
+}
+
+bool Filter::matches(const wire::Descriptor& descriptor, const Content& content, const wire::SetAside* aside,
+                     const Entry& entry, std::string_view queue) const {
+    return accepts(messageId, descriptor.messageId) && accepts(correlationId, descriptor.correlationId) &&
+           accepts(groupId, descriptor.groupId) &&
+           selector.matches(MessageFields(descriptor, content, aside, entry, queue));
+}
+
+} // namespace orchard::core

@@ -1,0 +1,135 @@
+#include "core/objects/system_objects.hpp"
+
+#include "core/base/limits.hpp"
+
+#include <algorithm>
+
+namespace orchard::core {
+namespace {
+
+Definition baseTopic() {
+    return {ObjectKind::Topic,
+            baseTopicName,
+            {{Attr::DESCR, "Base topic for resolving attributes"},
+             {Attr::PUB, "ENABLED"},
+             {Attr::SUB, "ENABLED"},
+             {Attr::DURSUB, "YES"},
+             {Attr::DEFPSIST, "NO"},
+             {Attr::DEFPRTY, "0"},
+             {Attr::DEFPRESP, "SYNC"},
+             {Attr::PMSGDLV, "ALLDUR"},
+             {Attr::NPMSGDLV, "ALLAVAIL"},
+             {Attr::USEDLQ, "YES"},
+             {Attr::PUBSCOPE, "ALL"},
+             {Attr::SUBSCOPE, "ALL"},
+             {Attr::MCAST, "DISABLED"},
+             {Attr::COMMINFO, "SYSTEM.DEFAULT.COMMINFO.MULTICAST"},
+             {Attr::MDURMDL, "SYSTEM.DURABLE.MODEL.QUEUE"},
+             {Attr::MNDURMDL, "SYSTEM.NDURABLE.MODEL.QUEUE"}}};
+}
+
+/// It inherits nothing, so it states every value.
+Definition adminTopic() {
+    Definition topic = baseTopic();
+    topic.name = "SYSTEM.ADMIN.TOPIC";
+    topic.attributes[Attr::DESCR] = "Root of the queue manager's own publications";
+    topic.attributes[Attr::TOPICSTR] = "$SYS/MQ";
+    topic.attributes[Attr::PUBSCOPE] = "QMGR";
+    topic.attributes[Attr::SUBSCOPE] = "QMGR";
+    topic.attributes[Attr::WILDCARD] = "BLOCK";
+    return topic;
+}
+
+Definition streamTopic(const char* name, const char* topic) {
+    return {ObjectKind::Topic, name, {{Attr::TOPICSTR, topic}, {Attr::WILDCARD, "BLOCK"}, {Attr::MCAST, "DISABLED"}}};
+}
+
+Definition streamQueue(const char* name) {
+    return {ObjectKind::LocalQueue, name, {{Attr::DEFPSIST, "YES"}, {Attr::MSGDLVSQ, "FIFO"}}};
+}
+
+Definition eventsOf(const char* name, const std::string& subject) {
+    return {ObjectKind::LocalQueue,
+            name,
+            {{Attr::DESCR, fmt::format("Takes {} events", subject)}, {Attr::MAXDEPTH, "3000"}}};
+}
+
+/// Lets the queue hold as many messages, and as long ones, as any can.
+Definition roomy(Definition queue) {
+    queue.attributes[Attr::MAXDEPTH] = "999999999";
+    queue.attributes[Attr::MAXMSGL] = std::to_string(limits::messageLength);
+    return queue;
+}
+
+std::vector<Definition> makeSystemObjects() {
+    using enum ObjectKind;
+    return {
+        {LocalQueue, "SYSTEM.DEFAULT.LOCAL.QUEUE", {}},
+        {LocalQueue, commandQueueName, {{Attr::DESCR, "Takes administration commands"}}},
+        roomy({LocalQueue, "SYSTEM.DEAD.LETTER.QUEUE", {{Attr::DESCR, "A dead-letter queue for DEADQ to name"}}}),
+        roomy({LocalQueue, retainedQueueName, {{Attr::DESCR, "Holds the retained publications"}}}),
+        eventsOf(eventQueue::queueManager, "queue manager"),
+        eventsOf(eventQueue::performance, "performance"),
+        eventsOf(eventQueue::channel, "channel"),
+        eventsOf(eventQueue::publishSubscribe, "publish/subscribe"),
+        eventsOf(eventQueue::command, "command"),
+        roomy(streamQueue("SYSTEM.BROKER.CONTROL.QUEUE")),
+        roomy(streamQueue("SYSTEM.BROKER.DEFAULT.STREAM")),
+        roomy(streamQueue("SYSTEM.BROKER.ADMIN.STREAM")),
+        {ModelQueue, "SYSTEM.DEFAULT.MODEL.QUEUE", {{Attr::DEFSOPT, "EXCL"}}},
+        roomy({ModelQueue, "SYSTEM.MQSC.REPLY.QUEUE", {{Attr::DESCR, "Model for replies to commands"}}}),
+        roomy({ModelQueue, "SYSTEM.JMS.TEMPQ.MODEL", {{Attr::DESCR, "Model for JMS temporary queues"}}}),
+        roomy({ModelQueue,
+               "SYSTEM.DURABLE.MODEL.QUEUE",
+               {{Attr::DESCR, "Model for managed durable subscriptions"}, {Attr::DEFTYPE, "PERMDYN"}}}),
+        roomy({ModelQueue,
+               "SYSTEM.NDURABLE.MODEL.QUEUE",
+               {{Attr::DESCR, "Model for managed non-durable subscriptions"}, {Attr::DEFREADA, "YES"}}}),
+        {AliasQueue, "SYSTEM.DEFAULT.ALIAS.QUEUE", {}},
+        {RemoteQueue, "SYSTEM.DEFAULT.REMOTE.QUEUE", {}},
+        roomy({ModelQueue,
+               "SYSTEM.CLUSTER.TRANSMIT.MODEL.QUEUE",
+               {{Attr::DESCR, "Model for the queues of cluster senders"},
+                {Attr::DEFTYPE, "PERMDYN"},
+                {Attr::USAGE, "XMITQ"}}}),
+        baseTopic(),
+        adminTopic(),
+        {Topic, "SYSTEM.DEFAULT.TOPIC", {}},
+        streamTopic("SYSTEM.BROKER.DEFAULT.STREAM", ""),
+        streamTopic("SYSTEM.BROKER.DEFAULT.SUBPOINT", ""),
+        streamTopic("SYSTEM.BROKER.ADMIN.STREAM", "SYSTEM.BROKER.ADMIN.STREAM"),
+        {Subscription, "SYSTEM.DEFAULT.SUB", {}},
+        {Channel, "SYSTEM.DEF.SVRCONN", {}},
+        {Channel, "SYSTEM.DEF.SENDER", {{Attr::CHLTYPE, "SDR"}, {Attr::DISCINT, "6000"}}},
+        {Channel, "SYSTEM.DEF.RECEIVER", {{Attr::CHLTYPE, "RCVR"}}},
+        {Channel, "SYSTEM.DEF.CLUSSDR", {{Attr::CHLTYPE, "CLUSSDR"}, {Attr::DISCINT, "6000"}}},
+        {Channel, "SYSTEM.DEF.CLUSRCVR", {{Attr::CHLTYPE, "CLUSRCVR"}, {Attr::DISCINT, "6000"}}},
+        {ClientChannel, "SYSTEM.DEF.CLNTCONN", {}},
+        {AuthInfo, "SYSTEM.DEFAULT.AUTHINFO.IDPWOS", {}},
+        {CommInfo, "SYSTEM.DEFAULT.COMMINFO.MULTICAST", {}},
+        {Listener, "SYSTEM.DEFAULT.LISTENER.TCP", {}},
+        {Namelist, "SYSTEM.DEFAULT.NAMELIST", {}},
+        {Namelist,
+         "SYSTEM.QPUBSUB.QUEUE.NAMELIST",
+         {{Attr::NAMES, "SYSTEM.BROKER.DEFAULT.STREAM,SYSTEM.BROKER.ADMIN.STREAM"}}},
+        {Namelist, "SYSTEM.QPUBSUB.SUBPOINT.NAMELIST", {{Attr::NAMES, "SYSTEM.BROKER.DEFAULT.SUBPOINT"}}},
+        {Service, "SYSTEM.DEFAULT.SERVICE", {}},
+        {Process, "SYSTEM.DEFAULT.PROCESS", {}},
+    };
+}
+
+} // namespace
+
+const std::vector<Definition>& systemObjects() {
+    // Never destroyed: an embedded queue manager may still run while the program exits.
+    static const auto* const objects = new std::vector<Definition>(makeSystemObjects());
+    return *objects;
+}
+
+bool isSystemObject(const Definition& definition) {
+    return std::ranges::any_of(systemObjects(), [&](const Definition& shipped) {
+        return shipped.kind == definition.kind && shipped.name == definition.name;
+    });
+}
+
+} // namespace orchard::core

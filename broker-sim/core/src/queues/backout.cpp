@@ -1,0 +1,135 @@
+#include "core/queues/backout.hpp"
+
+#include <limits>
+
+namespace orchard::core {
+namespace {
+
+/// A batch comes again whole for so many rollbacks, since most failures pass, and then it is halved each time.
+constexpr std::int64_t wholeRetries = 3;
+/// A consumer that insists on whole batches hides the bad message. After so many rollbacks, all are blamed.
+constexpr int mostExcused = 12;
+
+/// What one consumer has brought to a unit of work.
+struct Share {
+    std::size_t size = 0;
+    const Taken* last = nullptr;
+    /// The strictest of its messages.
+    std::size_t limit = SIZE_MAX;
+    std::uint16_t mostBackouts = 0;
+    bool isToBeHalved = false;
+
+    bool isOverLimit() const { return size > limit; }
+};
+
+void countUp(std::uint16_t& count) {
+    if (count < std::numeric_limits<std::uint16_t>::max()) {
+        ++count;
+    }
+}
+
+std::map<ConsumerId, Share> sharesOf(const std::vector<Taken>& taken) {
+    std::map<ConsumerId, Share> shares;
+    for (const Taken& each : taken) {
+        const Entry& entry = each.held.mapped();
+        Share& share = shares[each.consumer];
+        ++share.size;
+        share.last = &each;
+        share.limit = entry.batchLimit != 0 ? std::min<std::size_t>(share.limit, entry.batchLimit) : share.limit;
+        share.mostBackouts = std::max(share.mostBackouts, entry.backouts);
+    }
+    for (auto& [consumer, share] : shares) {
+        if (share.size > 1 && !share.isOverLimit()) {
+            const std::int64_t threshold = share.last->queue->services().backoutPolicy->thresholdFor(
+                *share.last->queue, share.last->held.mapped());
+            share.isToBeHalved =
+                share.mostBackouts + 1 >= (threshold > 0 ? std::min(threshold, wholeRetries) : wholeRetries);
+        }
+    }
+    return shares;
+}
+
+void halve(Entry& entry, const Share& share) {
+    if (share.isToBeHalved) {
+        entry.batchLimit = static_cast<std::uint16_t>(std::min<std::size_t>((share.size + 1) / 2, UINT16_MAX));
+    }
+}
+
+void logRest(Queue& queue, const Entry& entry, Millis rest) {
+    constexpr Millis quietFor = 10'000;
+    const Environment& env = queue.services().env;
+    if (std::abs(env.now() - queue.status().lastFailureLogged) < quietFor) {
+        return;
+    }
+    queue.status().lastFailureLogged = env.now();
+    env.warn("{}, and comes again {}; other messages resting there: {}; BOTHRESH and BOQNAME set such messages aside",
+             queue.services().backoutPolicy->describeFailure(queue, entry),
+             rest > 0 ? fmt::format("in {} ms", rest) : "at once", queue.restingCount());
+}
+
+} // namespace
+
+BatchNumber giveBack(Taken taken, Return how) {
+    Entry& entry = taken.held.mapped();
+    Queue& queue = *taken.queue;
+    Environment& env = queue.services().env;
+    if (how != Return::Unseen) {
+        countUp(entry.backouts);
+        ++queue.status().backouts;
+        ++env.counters.backouts;
+    }
+    entry.suspect = entry.suspect || how == Return::Suspect;
+    Millis rest = 0;
+    if (how == Return::Failed && !queue.isDeleted()) {
+        countUp(entry.failures);
+        ++queue.status().failedDeliveries;
+        ++env.counters.failedDeliveries;
+        if (const std::optional<BatchNumber> moved = queue.services().backoutPolicy->backOutIfDue(queue, entry)) {
+            queue.discard(std::move(taken.held), Removal::SetAside);
+            return std::max(*moved, queue.lastWrite());
+        }
+        rest = taken.backOff.delayAfter(entry.failures);
+        // Queued publish/subscribe tells of its own retries.
+        if (entry.failures > BackOff::promptRetries && !queue.status().takesCommands) {
+            logRest(queue, entry, rest);
+        }
+    } else if (how == Return::Involved && !taken.backOff.isAutomatic()) {
+        rest = taken.backOff.delayAfter(entry.failures + 1);
+    }
+    if (rest > 0) {
+        entry.deliverAt = env.now() + rest;
+    }
+    return queue.giveBack(std::move(taken.held), how != Return::Unseen);
+}
+
+BatchNumber giveBackAll(std::vector<Taken> taken, Return earlier, Return latest) {
+    if (latest != Return::Seen) {
+        const std::map<ConsumerId, Share> shares = sharesOf(taken);
+        for (Taken& each : taken) {
+            halve(each.held.mapped(), shares.at(each.consumer));
+        }
+    }
+    BatchNumber batch = nothingToSync;
+    for (Taken& each : taken) {
+        const Return how = &each == &taken.back() ? latest : earlier;
+        batch = std::max(batch, giveBack(std::move(each), how));
+    }
+    return batch;
+}
+
+BatchNumber giveBackFailed(std::vector<Taken> taken) {
+    const std::map<ConsumerId, Share> shares = sharesOf(taken);
+    BatchNumber batch = nothingToSync;
+    for (Taken& each : taken) {
+        const Share& share = shares.at(each.consumer);
+        Entry& entry = each.held.mapped();
+        // A consumer that will not take a smaller batch has most likely stopped at the bad message.
+        const bool isBlamed =
+            share.size == 1 || (share.isOverLimit() && (&each == share.last || entry.backouts >= mostExcused));
+        halve(entry, share);
+        batch = std::max(batch, giveBack(std::move(each), isBlamed ? Return::Failed : Return::Involved));
+    }
+    return batch;
+}
+
+} // namespace orchard::core

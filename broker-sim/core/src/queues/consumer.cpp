@@ -1,0 +1,239 @@
+#include "core/queues/consumer.hpp"
+
+namespace orchard::core {
+
+Consumer::Consumer(Queue& queue, UnitOfWork& work)
+    : env_(queue.services().env), queue_(queue.shared_from_this()), work_(work), id_(env_.newNumber()),
+      limiter_(env_.clock, queue, work, lent_) {
+    queue_->attach(*this);
+}
+
+Consumer::~Consumer() {
+    recall(Return::Unseen);
+    releaseGroup();
+    queue_->detach(*this);
+}
+
+void Consumer::setFilter(Filter filter) {
+    filter_ = std::move(filter);
+    takesEverything_ = filter_.takesEverything();
+    correlationKey_ = filter_.correlationKey();
+    searchFrom_ = browseStart_ = browseFrom_ = 0;
+}
+
+void Consumer::requireReadable() const {
+    if (queue_->isDeleted()) {
+        throw Refusal(Reason::QDeleted, queue_->explain(Reason::QDeleted, 0));
+    }
+    if (!queue_->settings().canGet) {
+        throw Refusal(Reason::GetInhibited, "queue {} has GET(DISABLED)", queue_->name());
+    }
+}
+
+bool Consumer::wants(Position position) {
+    if (filter_.key && *filter_.key != position->first) {
+        return false;
+    }
+    if (!filter_.needsContent()) {
+        return true;
+    }
+    const Content content = queue_->content(position);
+    return filter_.matches(descriptorOf(position->second, content, env_.now()), content,
+                           queue_->asideOf(position->second, content).get(), position->second, queue_->name());
+}
+
+bool Consumer::pageIn(Position position) {
+    MessagePool& messages = queue_->services().messages;
+    awaitsBody_ = !messages.isInMemory(*position->second.message);
+    if (!awaitsBody_) {
+        ++hits_;
+        return true;
+    }
+    Backlog& backlog = queue_->backlog();
+    std::size_t bytes = 0;
+    for (std::size_t left = std::clamp<std::size_t>(2 * std::exchange(hits_, 0), 16, 1024); left > 0; --left) {
+        if (const Message& message = *position->second.message; !messages.isInMemory(message)) {
+            messages.pageIns().request(message.id, message.size);
+            bytes += message.size;
+        }
+        position = backlog.from(position->first + 1, correlationKey_);
+        if (position == backlog.end() || bytes + position->second.message->size > messages.pageIns().limit() / 4) {
+            break;
+        }
+    }
+    queue_->services().reading.insert(queue_);
+    return false;
+}
+
+std::optional<Consumer::Position> Consumer::readyFrom(EntryKey key, Reads reads, EntryKey until) {
+    Backlog& backlog = queue_->backlog();
+    for (Position position =
+             backlog.from(std::max({key, searchFrom_, key == browseStart_ ? browseFrom_ : 0}), correlationKey_);
+         position != backlog.end() && position->first < until;
+         position = backlog.from(position->first + 1, correlationKey_)) {
+        if (reads == Reads::Background && filter_.needsContent() && !pageIn(position)) {
+            browseStart_ = key;
+            browseFrom_ = position->first;
+            break;
+        }
+        if (wants(position)) {
+            return position;
+        }
+        if (key <= searchFrom_) {
+            searchFrom_ = position->first + 1;
+        }
+    }
+    return std::nullopt;
+}
+
+std::optional<Consumer::Position> Consumer::browseFrom(EntryKey key, Reads reads) {
+    requireReadable();
+    awaitsBody_ = false;
+    Entries& resting = queue_->resting();
+    for (auto each = resting.lower_bound(key); each != resting.end(); ++each) {
+        if (const std::optional<Position> ready = readyFrom(key, Reads::Blocking, each->first)) {
+            return ready;
+        }
+        if (wants(each)) {
+            return each;
+        }
+        key = each->first;
+    }
+    return readyFrom(key, reads);
+}
+
+std::optional<Consumer::Position> Consumer::search(Reads reads) {
+    Backlog& backlog = queue_->backlog();
+    if (takesEverything_) {
+        const Position first = backlog.firstFor(id_);
+        return first != backlog.end() ? std::optional(first) : std::nullopt;
+    }
+    std::optional<Position> found = readyFrom(0, reads);
+    while (found && !backlog.isOpenTo((*found)->second, id_)) {
+        found = readyFrom((*found)->first + 1);
+    }
+    return found;
+}
+
+std::optional<Consumer::Position> Consumer::next(Reads reads) {
+    requireReadable();
+    awaitsBody_ = false;
+    if (!lent_.empty() && lent_.back().mapped().suspect) {
+        return std::nullopt;
+    }
+    for (std::optional<Position> found = search(reads); found; found = search(reads)) {
+        const Millis expiresAt = (*found)->second.message->expiresAt;
+        if (expiresAt == 0 || expiresAt > env_.now()) {
+            return mustWaitFor(*found) ? std::nullopt : found;
+        }
+        queue_->discard(*found, Removal::Expired);
+    }
+    return std::nullopt;
+}
+
+bool Consumer::mustWaitFor(Position next) {
+    const Entry& entry = next->second;
+    if (!lent_.empty() && entry.suspect) {
+        return true;
+    }
+    // A message group can move to an idle consumer only when none of it is held, so reading ahead must pause for that.
+    if (!lent_.empty() && entry.message->groupKey != 0 && queue_->backlog().groupsWith(id_) > 1 &&
+        queue_->hasIdleConsumerBesides(*this, true)) {
+        return true;
+    }
+    return isBehindResting(next->first) || !limiter_.admits(entry);
+}
+
+/// The sole consumer of a queue or durable subscription is promised its messages in order. One that has chosen its own
+/// REDELIVERYDELAY lets the others pass.
+bool Consumer::isBehindResting(EntryKey key) {
+    Entries& resting = queue_->resting();
+    if (resting.empty() || !backOff_.isAutomatic() || queue_->status().inputHandles > 1 ||
+        (queue_->settings().temporary && queue_->definition().state.isManaged)) {
+        return false;
+    }
+    for (auto each = resting.begin(); each != resting.end() && each->first < key; ++each) {
+        if (wants(each)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+Outgoing Consumer::render(Position position, PropertyForm form) {
+    return core::render(position->second, queue_->content(position), form, env_.now());
+}
+
+BatchNumber Consumer::takeForGood(Position position) {
+    const BatchNumber batch = queue_->prepareDelivery(position);
+    return std::max(batch, queue_->settle(queue_->hold(position, id_)));
+}
+
+BatchNumber Consumer::takeIntoWork(Position position) {
+    const BatchNumber batch = queue_->prepareDelivery(position);
+    limiter_.noteGiven(position->second);
+    limiter_.noteJoining();
+    work_.add({queue_, queue_->hold(position, id_), backOff_, id_});
+    return batch;
+}
+
+BatchNumber Consumer::lend(Position position) {
+    const BatchNumber batch = queue_->prepareDelivery(position);
+    limiter_.noteGiven(position->second);
+    lentBytes_ += position->second.message->size;
+    lent_.push_back(queue_->hold(position, id_));
+    ++lastIndex_;
+    return batch;
+}
+
+void Consumer::markSeen(std::uint32_t index, std::uint32_t expired) {
+    const std::uint32_t unseen = lastIndex_ - index; // right across a wrap too
+    for (; lent_.size() > unseen; lent_.pop_front()) {
+        lentBytes_ -= lent_.front().mapped().message->size;
+        if (lent_.size() - unseen <= expired) {
+            queue_->discard(std::move(lent_.front()), Removal::Expired);
+        } else {
+            limiter_.noteJoining();
+            work_.add({queue_, std::move(lent_.front()), backOff_, id_});
+        }
+    }
+    queue_->wakeConsumers();
+}
+
+void Consumer::recallAfter(std::uint32_t index) {
+    for (; !lent_.empty() && lastIndex_ != index; lent_.pop_back()) {
+        --lastIndex_;
+        lentBytes_ -= lent_.back().mapped().message->size;
+        queue_->giveBack(std::move(lent_.back()), false);
+    }
+}
+
+void Consumer::keepGroup(std::int64_t groupKey) {
+    queue_->backlog().claimGroup(groupKey, id_);
+    releaseGroup();
+    keptGroup_ = groupKey;
+}
+
+void Consumer::releaseGroup() {
+    if (keptGroup_ != 0) {
+        queue_->backlog().releaseGroup(std::exchange(keptGroup_, 0));
+        queue_->wakeConsumers();
+    }
+}
+
+BatchNumber Consumer::recall(Return how) {
+    // It was lent alone and lost again. It counts as failed even if the session has other consumers, or it would never
+    // reach BOTHRESH.
+    if (how == Return::Suspect && lent_.size() == 1 && lent_.front().mapped().suspect) {
+        how = Return::Failed;
+    }
+    BatchNumber batch = nothingToSync;
+    for (Queue::Held& held : lent_) {
+        batch = std::max(batch, giveBack({queue_, std::move(held), backOff_, id_}, how));
+    }
+    lent_.clear();
+    lentBytes_ = 0;
+    return batch;
+}
+
+} // namespace orchard::core

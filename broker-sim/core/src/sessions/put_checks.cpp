@@ -1,0 +1,140 @@
+#include "core/sessions/put_checks.hpp"
+
+#include "core/base/limits.hpp"
+#include "wire/folder.hpp"
+#include "wire/rfh2.hpp"
+
+namespace orchard::core {
+namespace {
+
+using wire::has;
+namespace putOption = wire::putOption;
+
+void requireModestProperties(const wire::Descriptor& descriptor, std::string_view data, std::size_t maxLength) try {
+    constexpr std::size_t tooShortToCount = limits::properties * std::string_view("<a/>").size();
+    if (data.size() <= std::min(maxLength, tooShortToCount)) {
+        return;
+    }
+    wire::MessageParts parts = wire::takeApart(descriptor, data);
+    const std::size_t length = parts.hasRfh2 ? data.size() - parts.body.size() : 0;
+    if (length > maxLength) {
+        throw Refusal(Reason::PropertiesTooBig,
+                      "the queue manager has MAXPROPL({}), and the message's RFH2 has {} bytes", maxLength, length);
+    }
+    std::size_t count = 0;
+    while (const std::optional<std::string_view> folder = parts.folders.next()) {
+        for (wire::FolderReader reader(*folder); reader.next();) {
+            if (++count > limits::properties) {
+                throw Refusal(Reason::PropertiesTooBig, "a message has at most {} properties and JMS headers",
+                              limits::properties);
+            }
+        }
+    }
+} catch (const wire::WireError&) {
+    return; // A malformed header gives no properties.
+}
+
+} // namespace
+
+PutChecks::PutChecks(Environment& env, const MessagePool& messages, const Objects& objects,
+                     const Authorizer& authorizer, const Peer& peer)
+    : env_(env), messages_(messages), objects_(objects), authorizer_(authorizer), peer_(peer) {
+    context_.user = peer_.principal.user;
+    context_.application = peer_.application;
+    context_.applicationType = peer_.applicationType;
+    context_.replyToQueueManager = env_.name;
+}
+
+void PutChecks::complete(wire::Descriptor& descriptor, const Handle& handle, std::int32_t options) {
+    if (descriptor.persistence == wire::persistence::asDefined ||
+        descriptor.persistence == wire::persistence::asParent) {
+        descriptor.persistence = handle.defaults.persistence;
+    }
+    if (descriptor.priority == wire::priority::asDefined) {
+        descriptor.priority = handle.defaultPriority;
+    }
+    if (descriptor.persistence != wire::persistence::no && descriptor.persistence != wire::persistence::yes) {
+        throw Refusal(Reason::PersistenceError, "persistence {} is unknown", descriptor.persistence);
+    }
+    if (descriptor.priority < 0) {
+        throw Refusal(Reason::PriorityError, "priority {} is below 0", descriptor.priority);
+    }
+    if (descriptor.expiry <= 0 && descriptor.expiry != wire::unlimited) {
+        throw Refusal(Reason::ExpiryError, "expiry {} is not above 0", descriptor.expiry);
+    }
+    if (descriptor.type == wire::messageType::request && descriptor.replyToQueue.view().empty()) {
+        throw Refusal(Reason::MissingReplyToQ, "a message of the type request needs a reply queue");
+    }
+    if (handle.node != nullptr && has(options, putOption::suppressReplyTo)) {
+        descriptor.replyToQueue = {};
+    }
+    descriptor.priority = std::min(descriptor.priority, wire::priority::highest);
+    descriptor.backoutCount = 0;
+    if (has(options, putOption::newMessageId) || descriptor.messageId.isZero()) {
+        descriptor.messageId = env_.newId();
+    }
+    if (has(options, putOption::newCorrelationId)) {
+        descriptor.correlationId = env_.newId();
+    }
+    static constexpr wire::Chars<48> blank; // as nearly always, and quicker to see than by trimming
+    if (descriptor.replyToQueueManager == blank || descriptor.replyToQueueManager.view().empty()) {
+        descriptor.replyToQueueManager = context_.replyToQueueManager;
+    }
+    if (has(options,
+            putOption::setIdentity | putOption::setAllContext | putOption::passIdentity | putOption::passAllContext)) {
+        // Context that is "passed" comes from the client too, so it needs the same authority as setting it.
+        const Right right =
+            has(options, putOption::setAllContext | putOption::passAllContext) ? Right::SetContext : Right::SetIdentity;
+        if (handle.node != nullptr) {
+            authorizer_.requireTopic(peer_.principal, right, handle.topic);
+        } else {
+            authorizer_.require(peer_.principal, right, handle.kind, handle.name);
+        }
+    } else {
+        descriptor.user = context_.user;
+        descriptor.accountingToken = {};
+        descriptor.applicationIdentity = {};
+    }
+    if (!has(options, putOption::setAllContext | putOption::passAllContext)) {
+        if (contextTime_ != env_.wallNow()) {
+            contextTime_ = env_.wallNow();
+            context_.setPutTime(contextTime_);
+        }
+        descriptor.applicationType = context_.applicationType;
+        descriptor.application = context_.application;
+        descriptor.putDate = context_.putDate;
+        descriptor.putTime = context_.putTime;
+    }
+}
+
+void PutChecks::requireAcceptable(const Handle& handle, const wire::Descriptor& descriptor,
+                                  std::string_view data) const {
+    objects_.settings().requireFits(data.size());
+    if (aliasForbids(objects_, handle, Attr::PUT)) {
+        throw Refusal(Reason::PutInhibited, "queue {} has PUT(DISABLED)", handle.name);
+    }
+    // JMS sends persistently unless told otherwise, also to temporary queues.
+    if (handle.queue && handle.queue->settings().temporary && descriptor.persistence == wire::persistence::yes &&
+        descriptor.format.view() != wire::format::rfh2 && !peer_.isOrchardClient()) {
+        throw Refusal(Reason::PersistentNotAllowed, "queue {} is temporary", handle.name);
+    }
+    if (!messages_.hasRoomFor(data.size(), descriptor.persistence == wire::persistence::yes) &&
+        !isCommandQueue(handle)) {
+        throw Refusal(Reason::QSpaceNotAvailable,
+                      "the disk of the data folder is nearly full; consume messages or free space");
+    }
+    requireModestProperties(descriptor, data, objects_.settings().maxPropertyLength);
+}
+
+bool isCommandQueue(const Handle& handle) {
+    return handle.queue && handle.queue->name() == commandQueueName;
+}
+
+bool aliasForbids(const Objects& objects, const Handle& handle, Attr attribute) {
+    const Definition* alias = handle.kind == ObjectKind::AliasQueue || handle.kind == ObjectKind::RemoteQueue
+                                  ? objects.find(handle.kind, handle.name)
+                                  : nullptr;
+    return alias != nullptr && !alias->is(attribute, "ENABLED");
+}
+
+} // namespace orchard::core

@@ -1,0 +1,231 @@
+#include "core/sessions/session.hpp"
+
+namespace orchard::core {
+namespace {
+
+using wire::has;
+namespace putOption = wire::putOption;
+
+/// Covers the retained publications that the subscription has just been given.
+BatchNumber lastWriteFor(const Subscription& subscription) {
+    return subscription.destination ? subscription.destination->lastWrite() : nothingToSync;
+}
+
+} // namespace
+
+Session::Session(SessionServices& services, Peer peer)
+    : services_(services), env_(services.env), peer_(std::move(peer)), startedAt_(env_.wallNow()),
+      putChecks_(env_, services.messages, services.objects, services.authorizer, peer_), work_(env_), immediate_(env_),
+      handles_(env_.counters) {
+    services_.authorizer.require(peer_.principal, Right::Connect, ObjectKind::QueueManager, env_.name);
+    peer_.id = env_.newId("AMQC");
+    services_.sessions.insert(this);
+    ++env_.counters.connects;
+    env_.counters.mostConnections = std::max<std::uint64_t>(env_.counters.mostConnections, services_.sessions.size());
+}
+
+Session::~Session() {
+    end(Ending::Stopped);
+    services_.sessions.erase(this);
+    ++env_.counters.disconnects;
+}
+
+void Session::identify(wire::extension::Identify identity) {
+    peer_.connectionKey = std::move(identity.connectionKey);
+    peer_.clientId = std::move(identity.clientId);
+    peer_.revision = identity.revision;
+}
+
+Session::Opened Session::open(wire::ObjectName& object, std::int32_t options) try {
+    handles_.requireRoom(1, services_.objects.settings().maxHandles);
+    Handle& handle = handles_.add(services_.opener.open(peer_, work_, object, options));
+    const bool isDefined = handle.createdQueue && !handle.queue->settings().temporary;
+    return {handle, isDefined ? services_.journal.latest() : nothingToSync};
+} catch (const Refusal& refusal) {
+    const wire::ObjectDescriptor& named = object.descriptor;
+    const ObjectKind kind = named.type == wire::object::queue   ? ObjectKind::LocalQueue
+                            : named.type == wire::object::topic ? ObjectKind::Topic
+                                                                : ObjectKind::QueueManager;
+    noteRefused({Verb::Open, kind, named.name.view(), object.topic, options, named.queueManager.view()}, refusal);
+    throw;
+}
+
+Session::Subscribed Session::subscribe(SubscribeRequest request) try {
+    handles_.requireRoom(2, services_.objects.settings().maxHandles);
+    Handle& own = handles_.add(services_.opener.subscribe(peer_, request));
+    Subscription& subscription = *own.subscription;
+    Handle* queue = nullptr;
+    try {
+        queue = subscription.settings().managed ? &handles_.add(services_.opener.openManagedQueue(work_, subscription))
+                                                : nullptr;
+    } catch (const Refusal&) {
+        close(own, 0);
+        throw;
+    }
+    ++env_.counters.subscribes;
+    // Even a durable one that is only resumed waits, because another session may have made it a moment ago.
+    return {own, queue, subscription.settings().durable ? services_.journal.latest() : lastWriteFor(subscription)};
+} catch (const Refusal& refusal) {
+    noteRefused(
+        {Verb::Subscribe, ObjectKind::Topic, request.wanted.text(Attr::TOPICOBJ), request.wanted.text(Attr::TOPICSTR)},
+        refusal);
+    throw;
+}
+
+BatchNumber Session::close(Handle& handle, std::int32_t options) try {
+    // The last reader's close lowers the queue's watermark.
+    const std::shared_ptr<Queue> read = handle.consumer ? handle.queue->shared_from_this() : nullptr;
+    const bool isDeleted = services_.opener.close(peer_, handle, options);
+    handles_.erase(handle);
+    return isDeleted ? services_.journal.latest() : read ? read->lastWrite() : nothingToSync;
+} catch (const Refusal& refusal) {
+    noteRefused(Verb::Close, handle, refusal);
+    throw;
+}
+
+void Session::requireRoomInWork(std::size_t uncommitted) const {
+    if (uncommitted >= services_.objects.settings().maxUncommitted) {
+        throw Refusal(Reason::SyncpointLimitReached,
+                      "the unit of work has reached MAXUMSGS({}); commit or acknowledge sooner",
+                      services_.objects.settings().maxUncommitted);
+    }
+}
+
+Session::PutResult Session::put(Handle& handle, wire::Descriptor& descriptor, const wire::PutOptions& options,
+                                std::string_view data, Millis delay) try {
+    if (!has(handle.options, wire::openOption::output)) {
+        throw Refusal(Reason::NotOpenForOutput, handle.name + " is not open for output");
+    }
+    const Reason warning =
+        descriptor.priority > wire::priority::highest ? Reason::PriorityExceedsMaximum : Reason::None;
+    putChecks_.complete(descriptor, handle, options.options);
+    putChecks_.requireAcceptable(handle, descriptor, data);
+    const bool inSyncpoint = has(options.options, putOption::syncpoint);
+    if (inSyncpoint) {
+        requireRoomInWork(uncommittedPuts_);
+    }
+    if (isCommandQueue(handle)) {
+        takeCommand(descriptor, data, inSyncpoint);
+        return {warning};
+    }
+    UnitOfWork& work = inSyncpoint ? work_ : immediate_;
+    const Put put{descriptor,
+                  data,
+                  options.options,
+                  options.publicationLevel,
+                  &peer_,
+                  delay,
+                  handle.remote ? &*handle.remote : nullptr};
+    bool matched = true;
+    if (handle.node != nullptr) {
+        matched = services_.router.publish(work, *handle.node, handle.topic, put) > 0;
+        ++handle.publications;
+        handle.lastPublishedAt = env_.wallNow();
+    } else {
+        services_.router.put(work, *handle.queue, put);
+    }
+    uncommittedPuts_ += inSyncpoint ? 1 : 0;
+    return {!matched && has(options.options, putOption::warnIfUnmatched) ? Reason::NoSubsMatched : warning,
+            inSyncpoint ? nothingToSync : commit(work, descriptor.persistence == wire::persistence::yes)};
+} catch (const Refusal& refusal) {
+    noteRefused(Verb::Put, handle, refusal);
+    throw;
+}
+
+void Session::takeCommand(const wire::Descriptor& descriptor, std::string_view data, bool inSyncpoint) {
+    if (!inSyncpoint) {
+        services_.commands.push_back({peer_.principal, descriptor, std::string(data)});
+        return;
+    }
+    // The commit brings them all into memory at once.
+    if (commandBytes_ + data.size() > env_.memory.longestMessage()) {
+        throw Refusal(Reason::StorageNotAvailable,
+                      "the commands of a unit of work have at most {} bytes; commit sooner",
+                      env_.memory.longestMessage());
+    }
+    commands_.push_back(services_.messages.add(services_.messages.compose(descriptor, {}, data)));
+    commandBytes_ += data.size();
+    ++uncommittedPuts_;
+}
+
+void Session::requireGet(const Handle& handle, bool browsing, bool inSyncpoint) const {
+    if (!handle.consumer || !has(handle.options, browsing ? wire::openOption::browse : wire::openOption::input)) {
+        throw Refusal(browsing ? Reason::NotOpenForBrowse : Reason::NotOpenForInput,
+                      fmt::format("{} is not open for {}", handle.name, browsing ? "browsing" : "input"));
+    }
+    if (aliasForbids(services_.objects, handle, Attr::GET)) {
+        throw Refusal(Reason::GetInhibited, "queue {} has GET(DISABLED)", handle.name);
+    }
+    if (inSyncpoint) {
+        requireRoomInWork(work_.takenCount());
+    }
+}
+
+Session::Requested Session::requestPublications(Handle& handle) {
+    if (!handle.subscription || !handle.subscription->settings().onRequestOnly) {
+        throw Refusal(Reason::OptionsError, "only a subscription for publications on request can ask for them");
+    }
+    const std::size_t count = services_.retained.send(*handle.subscription);
+    if (count == 0) {
+        throw Refusal(Reason::NoRetainedMsg, "no retained publication matches '{}'",
+                      handle.subscription->settings().topic);
+    }
+    return {count, lastWriteFor(*handle.subscription)};
+}
+
+BatchNumber Session::commit(UnitOfWork& work, bool isRecorded) {
+    return work.commit(isRecorded && recordOutcome && work.stagedCount() > 0 ? recordOutcome() : nothingToSync);
+}
+
+BatchNumber Session::commit() {
+    ++env_.counters.commits;
+    for (const MessageRef& command : commands_) {
+        const Content content = services_.messages.content(*command);
+        services_.commands.push_back({peer_.principal, content.descriptor(), std::string(content.data())});
+    }
+    forgetPuts();
+    return commit(work_, true);
+}
+
+void Session::forgetPuts() {
+    commands_.clear();
+    commandBytes_ = uncommittedPuts_ = 0;
+}
+
+BatchNumber Session::rollBack() {
+    ++env_.counters.rollbacks;
+    forgetPuts();
+    const BatchNumber batch = work_.fail();
+    return std::max(batch, handles_.recallAll(Return::Unseen));
+}
+
+BatchNumber Session::end(Ending ending) {
+    forgetPuts();
+    Return earlier = Return::Seen, latest = Return::Seen, lent = Return::Seen;
+    if (ending == Ending::Lost) {
+        // A message is blamed for a crash only if no other can have been in hand.
+        earlier = Return::Suspect;
+        latest = handles_.lentCount() == 0 ? Return::Failed : Return::Suspect;
+        lent = handles_.lentCount() == 1 ? Return::Failed : Return::Suspect;
+    } else if (ending == Ending::Orderly) {
+        // An exception that unwinds a consumer closes it in order, and must count against the message in hand too.
+        latest = Return::Failed;
+        lent = Return::Unseen;
+    }
+    BatchNumber batch = work_.rollBack(earlier, latest);
+    batch = std::max(batch, handles_.recallAll(lent));
+    while (!handles().empty()) {
+        batch = std::max(batch, close(handle(handles().rbegin()->first), 0));
+    }
+    return batch;
+}
+
+void Session::noteRefused(Verb verb, const Handle& handle, const Refusal& refusal) {
+    noteRefused({verb, handle.kind, handle.name, handle.topic, handle.options}, refusal);
+}
+
+void Session::noteRefused(const Attempt& attempt, const Refusal& refusal) {
+    reportRefusal(env_.counters, services_.events, peer_, attempt, refusal);
+}
+
+} // namespace orchard::core

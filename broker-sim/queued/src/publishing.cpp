@@ -1,0 +1,120 @@
+#include "publishing.hpp"
+
+#include "core/queue_manager.hpp"
+#include "streams.hpp"
+#include "wire/rfh2.hpp"
+
+namespace orchard::queued {
+namespace {
+
+struct Publication {
+    wire::Descriptor descriptor;
+    std::string data;
+};
+
+/// The message without what was addressed to the queue manager.
+Publication publicationIn(const Request& request, const Order& order) {
+    wire::MessageParts parts = wire::takeApart(request.descriptor, request.content.data());
+    Publication publication{request.descriptor};
+    wire::Descriptor& descriptor = publication.descriptor;
+    descriptor.type = wire::messageType::datagram;
+    descriptor.report = 0;
+    descriptor.replyToQueue = {};
+    descriptor.backoutCount = 0;
+
+    std::string& data = publication.data;
+    wire::Rfh2Writer header(data, wire::ByteOrder::Big,
+                            {.encoding = parts.encoding, .ccsid = parts.ccsid, .format = parts.format});
+    while (const std::optional<std::string_view> folder = parts.folders.next()) {
+        if (wire::FolderReader(*folder).name() != commandFolder) {
+            header.addFolder(*folder);
+        }
+    }
+    if (!order.passedOn.empty()) {
+        header.beginFolder(commandFolder);
+        data += order.passedOn;
+        header.endFolder(commandFolder);
+    }
+    if (data.size() == sizeof(wire::Rfh2Header)) {
+        data.clear();
+        std::tie(descriptor.format, descriptor.encoding, descriptor.ccsid) =
+            std::tie(parts.format, parts.encoding, parts.ccsid);
+    } else {
+        descriptor.format = wire::format::rfh2;
+        descriptor.encoding = wire::bigEndianEncoding;
+        descriptor.ccsid = wire::utf8;
+    }
+    data += parts.body;
+    return publication;
+}
+
+SubscriptionSettings patternFor(const std::string& topic) {
+    requireValidTopic(topic);
+    return SubscriptionSettings::of({ObjectKind::Subscription, {}, {}, {.topic = topic}});
+}
+
+/// Whether a topic object with WILDCARD(BLOCK) lies between a wildcard's stem and the node.
+bool isHidden(const TopicNode& node, const std::string& stem) {
+    for (const TopicNode* above = &node; above != nullptr; above = above->parent) {
+        if (above->object != nullptr && above->object->is(Attr::WILDCARD, "BLOCK") &&
+            above->object->text(Attr::TOPICSTR).size() > stem.size()) {
+            return true;
+        }
+    }
+    return false;
+}
+
+} // namespace
+
+void publish(QueueManager& manager, UnitOfWork& work, RetainedOrder& retained, const Request& request,
+             const Order& order) {
+    const Anchor anchor = Anchor::of(manager, order);
+    const Publication publication = publicationIn(request, order);
+    // Each topic has a copy of its own.
+    manager.objects().settings().requireFits(publication.data.size() * order.topics.size());
+    const std::string command = std::to_string(request.entry.message->id); // for RetainedOrder
+    const std::string excluded =
+        order.has(publishOption::othersOnly) ? identityOf(request, order, manager.name()).key() : std::string();
+    for (const std::string& given : order.topics) {
+        const std::string topic = anchor.whole(given);
+        if (given.find_first_of("#+") != std::string::npos && patternFor(given).pattern.hasWildcards()) {
+            throw Refusal(Reason::TopicError, "the topic of a publication cannot have wildcards");
+        }
+        const bool retains = order.has(publishOption::retain) && !retained.isOvertaken(request, topic);
+        const Put put{.descriptor = publication.descriptor,
+                      .data = publication.data,
+                      .options = (retains ? wire::putOption::retain : 0) |
+                                 (order.has(publishOption::local) ? wire::putOption::scopeQueueManager : 0),
+                      .excludedIdentity = excluded,
+                      .command = command};
+        manager.router().publish(work, manager.authorizer().reachForPublishing(request.sender, topic), topic, put);
+    }
+}
+
+void deletePublications(QueueManager& manager, RetainedOrder& retained, const Request& request, const Order& order) {
+    const Anchor anchor = Anchor::of(manager, order);
+    std::set<TopicNode*> matched;
+    std::vector<SubscriptionSettings> patterns;
+    for (const std::string& given : order.topics) {
+        const SubscriptionSettings& wanted = patterns.emplace_back(patternFor(anchor.whole(given)));
+        const std::string stem = wanted.stem();
+        if (isWithin(stem, adminTopicRoot)) {
+            throw Refusal(Reason::AdminTopicStringError, "the publications below {} are the queue manager's own",
+                          adminTopicRoot);
+        }
+        manager.authorizer().requireSubscription(request.sender, Right::Publish, wanted);
+        manager.topics().forEachMatch(wanted.pattern, [&](TopicNode& node, const std::string& topic) {
+            if (node.retained && !isHidden(node, stem) && !retained.isOvertaken(request, topic)) {
+                matched.insert(&node);
+            }
+        });
+    }
+    for (TopicNode* node : matched) {
+        manager.retained().clear(*node);
+    }
+    for (const SubscriptionSettings& each : patterns) {
+        retained.noteDeletion(request, each);
+    }
+}
+
+} // namespace orchard::queued

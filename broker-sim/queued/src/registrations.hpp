@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/queue_manager.hpp"
+#include "streams.hpp"
+
+namespace orchard::queued {
+
+/// The commands of the control queue. Methods throw Refusal.
+///
+/// A registration is an ordinary subscription. Its state has a Registration besides.
+class Registrations {
+public:
+    explicit Registrations(QueueManager& manager) : manager_(manager) {}
+
+    Outcome add(const Request& request, const Order& order);
+    Outcome remove(const Request& request, const Order& order);
+    Outcome update(const Request& request, const Order& order);
+
+    /// Removes those that were made for this temporary queue.
+    void endWithQueue(const std::string& queue);
+
+private:
+    struct Change {
+        /// Null for a new registration.
+        Subscription* existing;
+        Definition wanted;
+    };
+
+    Change plan(const Request& request, const Order& order, const std::string& topic);
+    Subscription& apply(Change change);
+    std::vector<Subscription*> find(const Request& request, const Order& order);
+    Subscription* findNamed(const Order& order) const;
+    void requireMayUse(const Principal& sender, const Subscription& subscription);
+
+    void refreshIndex();
+    std::vector<Subscription*> startingWith(const std::string& prefix) const;
+    void erase(Subscription& subscription);
+
+    QueueManager& manager_;
+    /// SUBIDs by identity, topic and filter. It is made at the first command, and may still list what an
+    /// administrator or an expiry has removed.
+    std::map<std::string, std::string> index_;
+    bool isIndexed_ = false;
+};
+
+} // namespace orchard::queued

@@ -1,0 +1,87 @@
+#include "runtime/store_thread.hpp"
+
+#include <api/quiet_thread.hpp>
+
+namespace orchard::server {
+
+StoreThread::StoreThread(core::Store& store, EventLoop& loop)
+    : store_(store), loop_(loop), thread_(api::startQuietThread("orchard-disk", [this] { work(); })) {}
+
+StoreThread::~StoreThread() {
+    queues_.lock()->isStopping = true;
+    changed_.notify_all();
+    thread_.join();
+}
+
+void StoreThread::commit(core::Batch batch, std::function<void(std::chrono::microseconds)> done) {
+    add([this, batch = std::move(batch), done = std::move(done)]() mutable {
+        const auto start = std::chrono::steady_clock::now();
+        store_.commit(batch);
+        const auto took =
+            std::chrono::duration_cast<std::chrono::microseconds>(std::chrono::steady_clock::now() - start);
+        // The batch goes back, so that its bodies are freed by the thread that allocated them.
+        return [batch = std::move(batch), done = std::move(done), took] { done(took); };
+    });
+}
+
+void StoreThread::read(std::vector<core::BodyRead> reads, std::function<void(std::vector<core::BodyRead>)> done) {
+    add([this, reads = std::move(reads), done = std::move(done)]() mutable {
+        for (core::BodyRead& each : reads) {
+            try {
+                each.bytes = store_.readBody(each.id);
+            } catch (const core::DamagedBody&) {
+                continue; // It may only have been erased meanwhile. If not, its queue reports it.
+            }
+        }
+        return [reads = std::move(reads), done = std::move(done)]() mutable { done(std::move(reads)); };
+    });
+}
+
+void StoreThread::add(Request request) {
+    queues_.lock()->requests.push_back(std::move(request));
+    changed_.notify_all();
+}
+
+void StoreThread::work() try {
+    constexpr std::chrono::milliseconds quietBeforeTidying{50};
+    for (auto queues = queues_.lock();; queues.lock()) {
+        const auto isCalled = [&queues] { return !queues->requests.empty() || queues->isStopping; };
+        for (bool untidy = !changed_.wait_for(queues, quietBeforeTidying, isCalled); untidy && !isCalled();
+             queues.lock()) {
+            queues.unlock();
+            untidy = store_.tidy();
+        }
+        changed_.wait(queues, isCalled);
+        if (queues->isStopping) {
+            return;
+        }
+        const Request request = std::move(queues->requests.front());
+        queues->requests.pop_front();
+        queues.unlock();
+        complete(request());
+    }
+} catch (...) {
+    complete([failure = std::current_exception()] { std::rethrow_exception(failure); });
+}
+
+void StoreThread::complete(std::function<void()> report) {
+    queues_.lock()->reports.push_back(std::move(report));
+    changed_.notify_all();
+    loop_.post([this] { this->report(); });
+}
+
+void StoreThread::report() {
+    const std::vector<std::function<void()>> reports = std::exchange(queues_.lock()->reports, {});
+    for (const auto& each : reports) {
+        each();
+    }
+}
+
+void StoreThread::awaitCompletion() {
+    auto queues = queues_.lock();
+    changed_.wait(queues, [&queues] { return !queues->reports.empty(); });
+    queues.unlock();
+    report();
+}
+
+} // namespace orchard::server

@@ -1,0 +1,1 @@
+orchard_suite(core orchard_core)

@@ -1,0 +1,77 @@
+#include <core/objects/attributes.hpp>
+#include <wire/bytes.hpp>
+
+#include <QTest>
+
+namespace orchard::test {
+
+using core::Attr;
+
+class AttributesTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void everyAttributeHasARowExceptThoseOfAuthorityRecords() {
+        std::string without;
+        for (const Attr attribute : [] {
+                 using enum Attr;
+                 return std::vector{ORCHARD_ATTRIBUTES};
+             }()) {
+            QCOMPARE(core::attributeNamed(nameOf(attribute)), attribute);
+            if (std::ranges::count(core::attributeTable(), attribute, &core::Attribute::id) == 0) {
+                without += std::string(nameOf(attribute)) + ' ';
+            }
+        }
+        QCOMPARE(without, "AUTHLIST ENTITY ENTTYPE OBJTYPE ");
+    }
+
+    /// The bytes are written out here, as store format 1 has them.
+    void storedStateIsReadAndWrittenWhole() {
+        using namespace std::string_literals;
+        std::string bytes;
+        wire::Writer writer(bytes, wire::ByteOrder::Little);
+        writer.int32(static_cast<std::int32_t>(core::ObjectKind::Subscription));
+        for (const std::string& text : {"audit"s,
+                                        "DEST"s,
+                                        "Q"s,
+                                        "_BLOCKED"s,
+                                        "\1\0\0\0a\2\0\0\0bc"s,
+                                        "_CREATED"s,
+                                        "17"s,
+                                        "_EXCLUSIVE"s,
+                                        ""s,
+                                        "_GROUPED"s,
+                                        "YES"s,
+                                        "_PERSISTENT"s,
+                                        "0"s,
+                                        "_RELAYED"s,
+                                        "NO"s,
+                                        "_STATED_EXPIRY"s,
+                                        "50"s,
+                                        "_STATED__GROUPED"s,
+                                        "YES"s,
+                                        "_STATEMENTS"s,
+                                        "\5\0\0\0\0\0\0\0"s,
+                                        "_TOPIC"s,
+                                        "a/#"s}) {
+            writer.counted(text);
+        }
+        const core::ObjectState expected{.topic = "a/#",
+                                         .blockedTopics = {"a", "bc"},
+                                         .createdAt = 17,
+                                         .isGrouped = true,
+                                         .requested = {{Attr::EXPIRY, "50"}},
+                                         .requestedGrouping = true,
+                                         .versions = {5},
+                                         .registration = {.persistence = 0}};
+        const core::Definition read = core::Definition::decode(bytes);
+        QCOMPARE(read.text(Attr::DEST), "Q");
+        QVERIFY(read.state == expected);
+        QVERIFY(core::Definition::decode(read.encode()).state == expected);
+    }
+};
+
+} // namespace orchard::test
+
+QTEST_APPLESS_MAIN(orchard::test::AttributesTest)
+#include "attributes_test.moc"
