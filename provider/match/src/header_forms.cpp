@@ -27,18 +27,17 @@ std::optional<std::string> wholeId(std::string_view text) {
     return idText(*bytes);
 }
 
-Comparands normalised(Comparands written) {
-    const std::string_view ofBytes = written.identifier == "JMSCorrelationID" ? correlationBytes
-                                     : written.identifier == "JMSXGroupID"    ? groupBytes
-                                     : written.identifier == "JMSMessageID"   ? "JMSMessageID"
-                                                                              : "";
-    if (std::optional<std::string> id = ofBytes.empty() ? std::nullopt : wholeId(written.literal)) {
-        return {std::string(ofBytes), std::move(*id)};
+void normalise(std::string& identifier, std::string& literal) {
+    const std::string_view ofBytes = identifier == "JMSCorrelationID" ? correlationBytes
+                                     : identifier == "JMSXGroupID"    ? groupBytes
+                                     : identifier == "JMSMessageID"   ? "JMSMessageID"
+                                                                      : "";
+    if (std::optional<std::string> id = ofBytes.empty() ? std::nullopt : wholeId(literal)) {
+        identifier = ofBytes;
+        literal = std::move(*id);
+    } else if (isPadded(identifier)) {
+        literal.erase(literal.find_last_not_of(' ') + 1);
     }
-    if (isPadded(written.identifier)) {
-        written.literal.erase(written.literal.find_last_not_of(' ') + 1);
-    }
-    return written;
 }
 
 } // namespace orchard::match

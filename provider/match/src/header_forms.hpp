@@ -13,10 +13,7 @@ std::string idText(std::string_view bytes);
 /// Brings `ID:` and up to 48 hex digits to the form of idText(). Returns nothing for any other text.
 std::optional<std::string> wholeId(std::string_view text);
 
-struct Comparands {
-    std::string identifier;
-    std::string literal;
-};
-Comparands normalised(Comparands written);
+/// Rewrites both sides of `identifier = literal`.
+void normalise(std::string& identifier, std::string& literal);
 
 } // namespace orchard::match

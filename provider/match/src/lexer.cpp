@@ -110,8 +110,7 @@ std::optional<Value> numberValue(std::string_view literal, bool negative) {
 
 Token Lexer::next() {
     Token token = read();
-    startsCondition_ = (token.kind == Token::Kind::Keyword || token.kind == Token::Kind::Symbol) &&
-                       (token.text == "AND" || token.text == "OR" || token.text == "NOT" || token.text == "(");
+    startsCondition_ = token.is("AND") || token.is("OR") || token.is("NOT") || token.is("(");
     return token;
 }
 

@@ -12,6 +12,8 @@ struct Token {
     std::size_t offset = 0;
     /// Of an identifier.
     bool isQuoted = false;
+
+    bool is(std::string_view word) const { return (kind == Kind::Keyword || kind == Kind::Symbol) && text == word; }
 };
 
 class Lexer {

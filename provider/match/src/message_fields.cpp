@@ -53,8 +53,7 @@ wire::MessageParts partsOf(const wire::Descriptor& descriptor, std::string_view 
 class MessageFields::ParsedHeaders {
 public:
     explicit ParsedHeaders(const MessageFields& message)
-        : descriptor_(message.descriptor_), circumstances_(message.circumstances_),
-          parts_(partsOf(descriptor_, message.data_)) {}
+        : descriptor_(message.descriptor_), context_(message.context_), parts_(partsOf(descriptor_, message.data_)) {}
 
     Value lookup(std::string_view identifier) {
         const bool isPlain = !identifier.starts_with("JMS") && !identifier.starts_with("MQ") &&
@@ -150,8 +149,8 @@ private:
     std::int64_t timestamp() { return number("jms", "Tms").value_or(descriptor_.putTimeMillis().value_or(0)); }
 
     std::int64_t expiry() const {
-        if (circumstances_.expiresAt != 0 || descriptor_.expiry <= 0) {
-            return circumstances_.expiresAt;
+        if (context_.expiresAt != 0 || descriptor_.expiry <= 0) {
+            return context_.expiresAt;
         }
         return descriptor_.putTimeMillis().value_or(0) + std::int64_t{descriptor_.expiry} * 100;
     }
@@ -164,7 +163,7 @@ private:
             const auto* name = std::get_if<std::string>(&topic)) {
             return "topic://" + *name;
         }
-        return circumstances_.queue.empty() ? FolderValue() : "queue:///" + std::string(circumstances_.queue);
+        return context_.queue.empty() ? FolderValue() : "queue:///" + std::string(context_.queue);
     }
 
     FolderValue replyTo() {
@@ -182,8 +181,8 @@ private:
                                                 : wire::readReserved(property, descriptor_, parts_);
         }
         FolderValue found;
-        if (circumstances_.aside != nullptr) {
-            circumstances_.aside->properties([&](std::string_view name, const auto& value) {
+        if (context_.aside != nullptr) {
+            context_.aside->properties([&](std::string_view name, const auto& value) {
                 if (name == identifier) {
                     found = value;
                 }
@@ -194,7 +193,7 @@ private:
 
     /// A copy gets its mqps folder when it is delivered. One from another queue manager has it already.
     FolderValue findOfPublication(std::string_view name) {
-        const DeliveryContext& copy = circumstances_;
+        const DeliveryContext& copy = context_;
         const bool isCopy = !copy.topic.empty();
         if (name == reserved::topicString) {
             return isCopy ? std::string(copy.topic) : orNull(text("mqps", "Top"));
@@ -248,15 +247,14 @@ private:
     }
 
     const wire::Descriptor& descriptor_;
-    const DeliveryContext& circumstances_;
+    const DeliveryContext& context_;
     const wire::MessageParts parts_;
     FolderValues folders_{parts_.folders};
     std::map<std::string, FolderValue, std::less<>> values_;
 };
 
-MessageFields::MessageFields(const wire::Descriptor& descriptor, std::string_view data,
-                             const DeliveryContext& circumstances)
-    : descriptor_(descriptor), data_(data), circumstances_(circumstances) {}
+MessageFields::MessageFields(const wire::Descriptor& descriptor, std::string_view data, const DeliveryContext& context)
+    : descriptor_(descriptor), data_(data), context_(context) {}
 
 MessageFields::~MessageFields() = default;
 

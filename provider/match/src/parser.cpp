@@ -3,7 +3,6 @@
 #include "lexer.hpp"
 
 #include <fmt/core.h>
-#include <match/limits.hpp>
 
 #include <array>
 #include <map>
@@ -50,9 +49,7 @@ void normaliseComparison(Expression& name, Expression& literal) {
     auto* field = std::get_if<node::Field>(&name.form);
     auto* text = std::get_if<node::Text>(&literal.form);
     if (field != nullptr && text != nullptr) {
-        Comparands both = normalised({field->identifier, text->value});
-        field->identifier = std::move(both.identifier);
-        text->value = std::move(both.literal);
+        normalise(field->identifier, text->value);
     }
 }
 
@@ -60,8 +57,9 @@ void normaliseComparison(Expression& name, Expression& literal) {
 Expression membership(const std::string& identifier, std::vector<std::string> choices, bool negated) {
     std::map<std::string, std::vector<std::string>> byIdentifier;
     for (std::string& choice : choices) {
-        Comparands both = normalised({identifier, std::move(choice)});
-        byIdentifier[both.identifier].push_back(std::move(both.literal));
+        std::string name = identifier;
+        normalise(name, choice);
+        byIdentifier[name].push_back(std::move(choice));
     }
     Expression either{node::Junction{!negated}};
     for (auto& [name, literals] : byIdentifier) {
@@ -299,9 +297,7 @@ private:
 
     Token take() { return std::exchange(token_, lexer_.next()); }
 
-    bool at(std::string_view text) const {
-        return (token_.kind == Token::Kind::Keyword || token_.kind == Token::Kind::Symbol) && token_.text == text;
-    }
+    bool at(std::string_view text) const { return token_.is(text); }
 
     bool accept(std::string_view text) {
         const bool found = at(text);

@@ -1,6 +1,5 @@
 #include "cases.hpp"
 
-#include <match/limits.hpp>
 #include <match/selector.hpp>
 
 #include <deque>

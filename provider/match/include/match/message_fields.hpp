@@ -28,7 +28,7 @@ struct DeliveryContext {
 /// that is malformed gives no properties. It keeps references to what it is given.
 class MessageFields : public Fields {
 public:
-    MessageFields(const wire::Descriptor& descriptor, std::string_view data, const DeliveryContext& circumstances);
+    MessageFields(const wire::Descriptor& descriptor, std::string_view data, const DeliveryContext& context);
     ~MessageFields() override;
 
     Value lookup(std::string_view identifier) const final;
@@ -38,7 +38,7 @@ private:
 
     const wire::Descriptor& descriptor_;
     std::string_view data_;
-    DeliveryContext circumstances_;
+    DeliveryContext context_;
     mutable std::unique_ptr<ParsedHeaders> parsed_;
 };
 
