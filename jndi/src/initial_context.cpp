@@ -188,11 +188,11 @@ InitialContext::Shared& InitialContext::writable() {
 }
 
 void InitialContext::bind(std::string_view name, const jms::ConnectionFactory& factory) {
-    writable().change([&](const Directory& now) { return planBind(now, fullName(name), toObject(factory)); });
+    writable().change([&](const Directory& now) { return planInsert(now, fullName(name), toObject(factory)); });
 }
 
 void InitialContext::bind(std::string_view name, const jms::Destination& destination) {
-    writable().change([&](const Directory& now) { return planBind(now, fullName(name), toObject(destination)); });
+    writable().change([&](const Directory& now) { return planInsert(now, fullName(name), toObject(destination)); });
 }
 
 void InitialContext::rebind(std::string_view name, const jms::ConnectionFactory& factory) {
@@ -208,7 +208,7 @@ void InitialContext::unbind(std::string_view name) {
 }
 
 InitialContext InitialContext::createSubcontext(std::string_view name) {
-    writable().change([&](const Directory& now) { return planCreateSubcontext(now, fullName(name)); });
+    writable().change([&](const Directory& now) { return planInsert(now, fullName(name), std::nullopt); });
     return lookupContext(name);
 }
 

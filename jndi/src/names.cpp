@@ -16,7 +16,7 @@ std::string joinName(std::string_view context, std::string_view name) {
     const auto isControl = [](char c) { return static_cast<unsigned char>(c) < ' '; };
     std::string full{context};
     for (const std::string& level : api::split(name, "/")) {
-        if (std::ranges::any_of(level, isControl) || api::findInvalidUtf8(level) != std::string::npos) {
+        if (std::ranges::any_of(level, isControl) || !api::isValidUtf8(level)) {
             throw InvalidNameException{
                 fmt::format("the name {} has a control character or is not UTF-8", api::quote(name))};
         }

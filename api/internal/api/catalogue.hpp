@@ -66,6 +66,10 @@ struct PropertyInfo {
 
     std::string name() const { return std::string{names.front()}; }
     bool appliesTo(ObjectKind kind) const noexcept { return (objects & static_cast<unsigned>(kind)) != 0; }
+    /// Whether a directory may give its value as a JSON array.
+    bool takesArray() const noexcept {
+        return rule.kind == ValueRule::Kind::List || key == Property::ConnectionNameList || key == Property::Anchors;
+    }
 };
 
 constexpr std::size_t maxValueLength = 65536;

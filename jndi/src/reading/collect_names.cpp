@@ -1,20 +1,12 @@
 #include "reading/directory.hpp"
 
 #include <api/text.hpp>
-#include <fmt/core.h>
 #include <orchard/jndi/exceptions.hpp>
 
 #include <algorithm>
 
 namespace orchard::jndi {
 namespace {
-
-void requireRoom(const Directory& directory) {
-    if (directory.bindings.size() + directory.contexts.size() > maxEntries) {
-        throw ConfigurationException{
-            fmt::format("{} has more than the limit of {} bindings and subcontexts", directory.title, maxEntries)};
-    }
-}
 
 /// A member called "type" or "like" that is an object is just something bound under that name.
 bool declaresBinding(const api::Json& object) {
@@ -141,7 +133,10 @@ Subcontext& addSubcontext(Directory& directory, const std::string& name) {
     if (isNew && !name.empty()) {
         addSubcontext(directory, parentName(name));
     }
-    requireRoom(directory);
+    if (directory.bindings.size() + directory.contexts.size() > maxEntries) {
+        throw ConfigurationException{
+            fmt::format("{} has more than the limit of {} bindings and subcontexts", directory.title, maxEntries)};
+    }
     return context->second;
 }
 

@@ -1,7 +1,6 @@
 #include "reading/directory.hpp"
 
 #include <api/text.hpp>
-#include <fmt/core.h>
 #include <orchard/jndi/exceptions.hpp>
 
 #include <filesystem>

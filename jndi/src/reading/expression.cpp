@@ -18,11 +18,6 @@ using Parts = std::vector<Part>;
 constexpr int maxDepth = 8;
 constexpr std::string_view nameCharacters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.";
 
-[[noreturn]] void throwMalformed() {
-    throw jms::IllegalArgumentException{
-        "a ${ must start ${NAME}, ${NAME:-default} or ${file:PATH}; write $${ for a plain ${"};
-}
-
 bool take(std::string_view& rest, std::string_view token) {
     const bool present = rest.starts_with(token);
     rest.remove_prefix(present ? token.size() : 0);
@@ -46,7 +41,8 @@ Part parseReference(std::string_view& rest, const std::string& folder, int depth
         part = {Part::Kind::File, folder, parseParts(rest, folder, depth)};
     }
     if (name.empty() || !take(rest, "}") || (part.kind == Part::Kind::File && part.argument.empty())) {
-        throwMalformed();
+        throw jms::IllegalArgumentException{
+            "a ${ must start ${NAME}, ${NAME:-default} or ${file:PATH}; write $${ for a plain ${"};
     }
     return part;
 }

@@ -1,9 +1,7 @@
 #include "reading/directory.hpp"
 #include "reading/resolve.hpp"
 
-#include <api/catalogue.hpp>
 #include <api/text.hpp>
-#include <fmt/core.h>
 #include <orchard/jndi/exceptions.hpp>
 
 #include <algorithm>
@@ -44,10 +42,13 @@ public:
             for (const Place& part : binding.parts) {
                 readProperties(binding, part);
             }
+            checkValues(binding); // After all parts, because a value that the overlay replaces is not checked.
         }
         if (directory_.problems.empty()) {
             for (const auto& [name, binding] : directory_.bindings) {
-                checkComplete(binding);
+                if (!binding.inheritedFrom && !isComplete(binding)) {
+                    directory_.report(incompleteMessage(binding));
+                }
             }
         }
     }
@@ -197,9 +198,6 @@ private:
                 report(binding, place, error.what());
             }
         }
-        if (&part == &binding.parts.back()) { // A value that the overlay replaces is not checked.
-            checkValues(binding);
-        }
     }
 
     void checkValues(const Binding& binding) {
@@ -207,12 +205,6 @@ private:
             if (const auto why = problemWith(api::describe(key), place)) {
                 report(binding, place, *why);
             }
-        }
-    }
-
-    void checkComplete(const Binding& binding) {
-        if (!binding.inheritedFrom && !isComplete(binding)) {
-            directory_.report(incompleteMessage(binding));
         }
     }
 

@@ -17,9 +17,7 @@ std::string textOf(const api::PropertyInfo& property, const api::Json& json) {
     if (json.isScalar()) {
         return property.rule.kind == Kind::Secret ? json.text : std::string{api::trimmed(json.text)};
     }
-    const bool isList = property.rule.kind == Kind::List || property.key == api::Property::ConnectionNameList ||
-                        property.key == api::Property::Anchors;
-    if (!isList || json.isObject() || !std::ranges::all_of(json.children, &api::Json::isScalar)) {
+    if (!property.takesArray() || json.isObject() || !std::ranges::all_of(json.children, &api::Json::isScalar)) {
         throw jms::IllegalArgumentException{fmt::format("it takes {}, not {}", api::describeValues(property.rule),
                                                         json.isObject() ? "an object" : "an array")};
     }

@@ -65,8 +65,7 @@ Json propertySchema(const api::PropertyInfo& property) {
     Json schema{{"description", (neverActs(property) ? "No effect. " : "") + explanation(property)}};
     if (property.rule.kind == Kind::Number || property.rule.kind == Kind::Choice) {
         schema["anyOf"] = wordsOrNumbers(property.rule);
-    } else if (property.rule.kind == Kind::List || property.key == api::Property::ConnectionNameList ||
-               property.key == api::Property::Anchors) {
+    } else if (property.takesArray()) {
         schema["type"] = {"string", "array", "null"};
     } else {
         schema["type"] = {"string", "number", "null"};

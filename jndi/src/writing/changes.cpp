@@ -44,40 +44,6 @@ void requireFree(const Directory& directory, const std::string& name) {
     }
 }
 
-/// Adds the object, or an empty subcontext, to the nearest subcontext that a file declares or that is a folder.
-PendingFile insert(const Directory& directory, const std::string& name, const Object* object) {
-    requireFree(directory, name);
-    std::string home = parentName(name);
-    const auto isSpelledOut = [&](const std::string& context) {
-        const auto found = directory.contexts.find(context);
-        return found != directory.contexts.end() && (!found->second.places.empty() || !found->second.folder.empty());
-    };
-    while (!home.empty() && !isSpelledOut(home)) {
-        home = parentName(home);
-    }
-    const Subcontext& context = directory.contexts.at(home);
-    PendingFile draft;
-    api::Json emptyObject;
-    if (context.places.empty()) {
-        const std::string path = context.folder.empty()
-                                     ? directory.files.front().path
-                                     : (std::filesystem::path{context.folder} / newFileName).native();
-        const SourceFile* blank = findFile(directory, path);
-        draft = blank != nullptr ? draftOf(*blank) : PendingFile{path, api::TextFile{}};
-        std::string& text = draft.content->text;
-        const std::string lineEnd{lineEndOf(text)};
-        text += (text.empty() || text.ends_with('\n') ? "" : lineEnd) + "{}" + lineEnd;
-        emptyObject = api::parseJson(text, path);
-    } else {
-        draft = draftOf(*context.places.front().file);
-    }
-    const api::Json& parent = context.places.empty() ? emptyObject : *context.places.front().json;
-    std::string& text = draft.content->text;
-    appendMember(text, parent, *relativeName(home, name),
-                 object != nullptr ? formatObject(*object, memberIndent(text, parent), lineEndOf(text)) : "{}");
-    return draft;
-}
-
 PendingFile remove(const Place& place) {
     if (place.parent == nullptr) {
         return {place.file->path, std::nullopt};
@@ -199,14 +165,43 @@ Object toObject(const jms::Destination& destination) {
     return object;
 }
 
-Change planBind(const Directory& directory, const std::string& name, const Object& object) {
-    return insert(directory, name, &object);
+Change planInsert(const Directory& directory, const std::string& name, const std::optional<Object>& object) {
+    requireFree(directory, name);
+    std::string home = parentName(name);
+    const auto isSpelledOut = [&](const std::string& context) {
+        const auto found = directory.contexts.find(context);
+        return found != directory.contexts.end() && (!found->second.places.empty() || !found->second.folder.empty());
+    };
+    while (!home.empty() && !isSpelledOut(home)) {
+        home = parentName(home);
+    }
+    const Subcontext& context = directory.contexts.at(home);
+    PendingFile draft;
+    api::Json emptyObject;
+    if (context.places.empty()) {
+        const std::string path = context.folder.empty()
+                                     ? directory.files.front().path
+                                     : (std::filesystem::path{context.folder} / newFileName).native();
+        const SourceFile* blank = findFile(directory, path);
+        draft = blank != nullptr ? draftOf(*blank) : PendingFile{path, api::TextFile{}};
+        std::string& text = draft.content->text;
+        const std::string lineEnd{lineEndOf(text)};
+        text += (text.empty() || text.ends_with('\n') ? "" : lineEnd) + "{}" + lineEnd;
+        emptyObject = api::parseJson(text, path);
+    } else {
+        draft = draftOf(*context.places.front().file);
+    }
+    const api::Json& parent = context.places.empty() ? emptyObject : *context.places.front().json;
+    std::string& text = draft.content->text;
+    appendMember(text, parent, *relativeName(home, name),
+                 object ? formatObject(*object, memberIndent(text, parent), lineEndOf(text)) : "{}");
+    return draft;
 }
 
 Change planRebind(const Directory& directory, const std::string& name, const Object& object) {
     const auto found = directory.bindings.find(name);
     if (found == directory.bindings.end()) {
-        return insert(directory, name, &object);
+        return planInsert(directory, name, object);
     }
     const Binding& binding = found->second;
     const Place& place = binding.parts.front();
@@ -225,10 +220,6 @@ Change planUnbind(const Directory& directory, const std::string& name) {
     }
     const auto binding = directory.bindings.find(name);
     return binding == directory.bindings.end() ? Change{} : remove(binding->second.parts.front());
-}
-
-Change planCreateSubcontext(const Directory& directory, const std::string& name) {
-    return insert(directory, name, nullptr);
 }
 
 Change planDestroySubcontext(const Directory& directory, const std::string& name) {

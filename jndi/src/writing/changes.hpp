@@ -14,10 +14,11 @@ Object toObject(const jms::Destination& destination);
 using Change = std::optional<PendingFile>;
 
 // These work a change out, by full name. They write nothing.
-Change planBind(const Directory& directory, const std::string& name, const Object& object);
+
+/// Adds the object, or else an empty subcontext, to the nearest subcontext that a file declares or that is a folder.
+Change planInsert(const Directory& directory, const std::string& name, const std::optional<Object>& object);
 Change planRebind(const Directory& directory, const std::string& name, const Object& object);
 Change planUnbind(const Directory& directory, const std::string& name);
-Change planCreateSubcontext(const Directory& directory, const std::string& name);
 /// Removes one declaration of the subcontext.
 Change planDestroySubcontext(const Directory& directory, const std::string& name);
 
