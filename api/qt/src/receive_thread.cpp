@@ -15,8 +15,8 @@ ReceiveThread::ReceiveThread(const jms::ConnectionFactory& factory,
     : state_{State{std::move(events)}}, connection_{factory.createConnection()},
       session_{connection_.createSession(jms::SessionMode::ClientAcknowledge)}, consumer_{subscribe(session_)} {
     connection_.setConnectionListener(
-        [this](jms::ConnectionEvent event) { notify(&Events::connectionChanged, event); });
-    connection_.setExceptionListener([this](const jms::JMSException& error) { notify(&Events::failed, error); });
+        [this](jms::ConnectionEvent event) { state_.lock()->events.connectionChanged(event); });
+    connection_.setExceptionListener([this](const jms::JMSException& error) { report(error); });
     connection_.start();
     const api::SignalsBlocked inherited;
     running_ = std::async(std::launch::async, [this] { run(); });
@@ -81,11 +81,11 @@ void ReceiveThread::run() {
                 *accepted ? session_.acknowledge() : session_.recover();
             } catch (const jms::JMSException& error) {
                 // The message comes again. If the connection is gone for good, the next receive ends the loop.
-                notify(&Events::failed, error);
+                report(error);
             }
         }
     } catch (const jms::JMSException& error) {
-        notify(&Events::failed, error);
+        report(error);
     }
 }
 
@@ -93,18 +93,9 @@ std::optional<bool> ReceiveThread::offer(jms::Message message) {
     auto state = state_.lock();
     state->message = std::move(message);
     state->stage = Stage::Offered;
-    if (state->events.offered) {
-        state->events.offered();
-    }
+    state->events.offered();
     changed_.wait(state, [&] { return state->stage == Stage::Settled || state->stopping; });
     return state->stage == Stage::Settled ? std::optional{!state->rejected} : std::nullopt;
-}
-
-template <class Event, class... Arguments>
-void ReceiveThread::notify(Event Events::* event, const Arguments&... arguments) {
-    if (const auto state = state_.lock(); state->events.*event) {
-        (state->events.*event)(arguments...);
-    }
 }
 
 } // namespace orchard::qt

@@ -14,9 +14,9 @@ class ReceiveThread : public api::HomeProcess {
 public:
     /// Called on other threads, until disconnectEvents() returns. They must not block.
     struct Events {
-        std::function<void()> offered;
-        std::function<void(jms::ConnectionEvent)> connectionChanged;
-        std::function<void(const jms::JMSException&)> failed;
+        jms::Callback<> offered;
+        jms::ConnectionListener connectionChanged;
+        jms::ExceptionListener failed;
     };
 
     ReceiveThread(const jms::ConnectionFactory& factory,
@@ -45,8 +45,7 @@ private:
     void run();
     /// Returns whether the message was accepted, or nothing if the thread must stop before it is settled.
     std::optional<bool> offer(jms::Message message);
-    template <class Event, class... Arguments>
-    void notify(Event Events::* event, const Arguments&... arguments);
+    void report(const jms::JMSException& error) { state_.lock()->events.failed(error); }
 
     api::Guarded<State> state_;
     std::condition_variable changed_;
