@@ -1,11 +1,79 @@
 #include "wire/calls.hpp"
 
-#include "string_places.hpp"
-
 #include <utility>
 
 namespace orchard::wire {
 namespace {
+
+/// In an MQCHARV, IBM's client writes a character beyond 16 bits as its two surrogates, of three bytes each.
+std::string withSurrogates(std::string_view text) {
+    std::string out;
+    while (!text.empty()) {
+        const bool leadsFourBytes = static_cast<std::uint8_t>(text.front()) >= 0xF0;
+        const auto pair = leadsFourBytes ? api::utf8ToUtf16(text.substr(0, 4)) : std::nullopt;
+        out += pair ? api::toModifiedUtf8(*pair) : std::string(1, text.front());
+        text.remove_prefix(pair ? 4 : 1);
+    }
+    return out;
+}
+
+std::string withoutSurrogates(std::string_view text) {
+    std::string out;
+    while (!text.empty()) {
+        const auto units = text.front() == '\xED' ? api::fromModifiedUtf8(text.substr(0, 6)) : std::nullopt;
+        const auto character = units && units->front() >= 0xD800 ? api::utf16ToUtf8(*units) : std::nullopt;
+        out += character.value_or(std::string(1, text.front()));
+        text.remove_prefix(character ? 6 : 1);
+    }
+    return out;
+}
+
+/// Reads the strings that a structure points to.
+class StringSource {
+public:
+    /// `bytes` runs from the start of the structure to the end of the segment.
+    explicit StringSource(std::string_view bytes) : bytes_(bytes) {}
+
+    std::string at(const StringPlace& place) {
+        if (place.length <= 0) {
+            return {};
+        }
+        Reader reader(bytes_, nativeOrder);
+        reader.bytes(static_cast<std::uint32_t>(place.offset));
+        std::string text = withoutSurrogates(reader.bytes(static_cast<std::size_t>(place.length)));
+        end_ = std::max(end_, bytes_.size() - reader.rest().size());
+        return text;
+    }
+
+    /// Where the last string read so far ends.
+    std::size_t end() const { return end_; }
+
+private:
+    std::string_view bytes_;
+    std::size_t end_ = 0;
+};
+
+/// Collects the strings that will be written at `offset` from the start of a structure.
+class StringSink {
+public:
+    explicit StringSink(std::size_t offset) : offset_(offset) {}
+
+    void add(StringPlace& place, std::string_view given) {
+        const std::string text = withSurrogates(given);
+        place.offset = static_cast<std::int32_t>(offset_ + bytes_.size());
+        place.length = static_cast<std::int32_t>(text.size());
+        place.bufferSize = std::max(place.bufferSize, place.length);
+        place.ccsid = utf8;
+        bytes_.append(text);
+        Writer(bytes_, nativeOrder).align(0);
+    }
+
+    const std::string& bytes() const { return bytes_; }
+
+private:
+    std::size_t offset_;
+    std::string bytes_;
+};
 
 /// FOPA
 struct OpenParameters {
@@ -71,10 +139,6 @@ void write(Writer& writer, const OpenCall& call, OpenLayout layout) {
     writer.int32(call.options);
     writer.write(parameters);
     writer.bytes(isLast ? strings.bytes() : "");
-}
-
-void write(Writer& writer, const OpenCall& call) {
-    write(writer, call, OpenLayout::StringsBehindDescriptor);
 }
 
 OpenCall readOpenCall(Reader& reader) {

@@ -156,7 +156,7 @@ std::string javaNameOf(std::int32_t base, const std::string& converter) {
     }
     // Java no longer uses names such as cp500. It uses the IANA name, or else x-IBM and the number.
     std::string name = nameIn("JAVA", converter);
-    if (name.empty() || api::equalsIgnoringCase(name.substr(0, 2), "cp")) {
+    if (name.empty() || api::startsWithIgnoringCase(name, "cp")) {
         name = nameIn("IANA", converter);
     }
     return name.empty() ? "x-IBM" + std::to_string(base) : name;
@@ -173,7 +173,7 @@ std::optional<std::int64_t> numberOf(std::string_view name) {
             return ccsid;
         }
     }
-    if (constexpr std::string_view prefix = "x-IBM"; api::equalsIgnoringCase(name.substr(0, prefix.size()), prefix)) {
+    if (constexpr std::string_view prefix = "x-IBM"; api::startsWithIgnoringCase(name, prefix)) {
         return api::parseInteger(name.substr(prefix.size()));
     }
     const std::string ibm = nameIn("IBM", std::string(name));

@@ -1,9 +1,7 @@
 #include "wire/charset.hpp"
 
 #include "ccsids.hpp"
-#include "wire/options.hpp"
 
-#include <api/text.hpp>
 #include <api/text_decoder.hpp>
 
 #include <fmt/core.h>

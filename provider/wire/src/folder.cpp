@@ -1,6 +1,5 @@
 #include "wire/folder.hpp"
 
-#include <api/text.hpp>
 #include <fmt/core.h>
 
 #include <charconv>

@@ -1,6 +1,5 @@
 #include "wire/folder.hpp"
 
-#include <api/text.hpp>
 #include <fmt/core.h>
 
 #include <charconv>
@@ -18,6 +17,34 @@ void appendReference(std::string& out, std::string_view character) {
     const std::uint32_t point = api::takeCodePoint(character).value_or(0);
     std::array<char, 6> digits{};
     out.append("&#x").append(digits.data(), std::to_chars(digits.begin(), digits.end(), point, 16).ptr).push_back(';');
+}
+
+void appendEscaped(std::string& out, std::string_view text) {
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        const char character = text[at];
+        // IBM's client cannot read a folder that has a character beyond 16 bits in any other form.
+        if (static_cast<unsigned char>(character) >= 0xF0 && isValidUtf8(text.substr(at, 4))) {
+            appendReference(out, text.substr(at, 4));
+            at += 3;
+            continue;
+        }
+        switch (character) {
+        case '&':
+            out += "&amp;";
+            break;
+        case '<':
+            out += "&lt;";
+            break;
+        case '>':
+            out += "&gt;";
+            break;
+        case '"':
+            out += "&quot;";
+            break;
+        default:
+            out += character;
+        }
+    }
 }
 
 bool readsAsItself(std::string_view raw) {
@@ -51,34 +78,6 @@ void appendContent(std::string& out, const T& value) {
 }
 
 } // namespace
-
-void appendEscaped(std::string& out, std::string_view text) {
-    for (std::size_t at = 0; at < text.size(); ++at) {
-        const char character = text[at];
-        // IBM's client cannot read a folder that has a character beyond 16 bits in any other form.
-        if (static_cast<unsigned char>(character) >= 0xF0 && isValidUtf8(text.substr(at, 4))) {
-            appendReference(out, text.substr(at, 4));
-            at += 3;
-            continue;
-        }
-        switch (character) {
-        case '&':
-            out += "&amp;";
-            break;
-        case '<':
-            out += "&lt;";
-            break;
-        case '>':
-            out += "&gt;";
-            break;
-        case '"':
-            out += "&quot;";
-            break;
-        default:
-            out += character;
-        }
-    }
-}
 
 void appendText(std::string& out, std::string_view name, std::string_view text) {
     out.append(1, '<').append(name).push_back('>');

@@ -10,15 +10,6 @@ constexpr std::size_t credentialsHeaderSize = 32;
 constexpr std::size_t shortCredentialsHeaderSize = 24;
 constexpr std::int32_t userAndPassword = 1;
 
-/// Names are made of the characters that the EBCDIC pages have in common, so one page serves for all.
-template <std::size_t N>
-void translateFromEbcdic(Chars<N>& name) {
-    constexpr std::int32_t international = 500;
-    std::string text;
-    Transcoder().toUtf8({name.raw.data(), N}, international, bigEndianEncoding, text);
-    name = text;
-}
-
 } // namespace
 
 bool writesAscii(std::int32_t ccsid) try {
@@ -45,8 +36,9 @@ InitialData readInitialData(Reader& reader) {
     // Letters and digits lie above 127 in EBCDIC.
     if (std::ranges::any_of(data.channel.raw, [](unsigned char byte) { return byte >= 0x80; }) &&
         !writesAscii(data.ccsid)) {
-        translateFromEbcdic(data.channel);
-        translateFromEbcdic(data.queueManager);
+        // Names are made of the characters that the EBCDIC pages have in common, so one page serves for all.
+        constexpr std::int32_t international = 500;
+        convertFields(international, data.channel, data.queueManager);
     }
     return data;
 }

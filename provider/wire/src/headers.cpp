@@ -27,16 +27,6 @@ bool isEbcdic(std::string_view header) {
     return !header.empty() && static_cast<unsigned char>(header.front()) >= 0x80;
 }
 
-void convertFields(std::int32_t ccsid, auto&... fields) {
-    Transcoder transcoder;
-    std::string text;
-    const auto convert = [&](auto& field) {
-        transcoder.toUtf8({field.raw.data(), field.raw.size()}, ccsid, bigEndianEncoding, text);
-        field = text;
-    };
-    (convert(fields), ...);
-}
-
 /// Reads the header that `parts` describes, whose characters are in the CCSID that it gives.
 template <class Header>
 Header readHeader(const MessageParts& parts, auto... characterFields) {
@@ -99,11 +89,16 @@ bool takeFurtherHeader(MessageParts& parts, std::vector<Folders>& found) try {
     MessageParts next = parts;
     const std::string_view name = parts.format.view();
     const auto* skipped = std::ranges::find(skippedHeaders, name, [](const auto& each) { return each.first; });
-    std::optional<Folders> folders;
     if (name == format::rfh2) {
-        folders = takeRfh2(next);
-        for (Folders check = *folders; check.next();) { // It throws if a length is wrong.
+        const Folders folders = takeRfh2(next);
+        for (Folders check = folders; check.next();) { // It throws if a length is wrong.
         }
+        // MAXPROPL and the limit on properties hold only for the first RFH2.
+        constexpr std::size_t longestFurther = 128 << 10;
+        if (parts.body.size() - next.body.size() > longestFurther) {
+            return false;
+        }
+        found.push_back(folders);
         next.hasRfh2 = true;
     } else if (name == format::deadLetter) {
         next.deadLetter = parts.deadLetter.value_or(takeDeadLetterHeader(next));
@@ -115,14 +110,6 @@ bool takeFurtherHeader(MessageParts& parts, std::vector<Folders>& found) try {
         stepOver(next, header, header.length);
     } else {
         return false;
-    }
-    // MAXPROPL and the limit on properties hold only for the first RFH2.
-    constexpr std::size_t longestFurther = 128 << 10;
-    if (folders && parts.body.size() - next.body.size() > longestFurther) {
-        return false;
-    }
-    if (folders) {
-        found.push_back(*folders);
     }
     parts = next;
     return true;

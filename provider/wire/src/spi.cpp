@@ -96,12 +96,8 @@ Reader inputOf(const Frame& frame) {
 } // namespace
 
 Frame readFrame(Reader& reader) {
-    return {static_cast<Verb>(reader.int32()),
-            reader.int32(),
-            reader.int32(),
-            reader.order(),
-            readBlock(reader),
-            readBlock(reader)};
+    const auto verb = static_cast<Verb>(reader.int32());
+    return {verb, reader.int32(), reader.int32(), reader.order(), readBlock(reader), readBlock(reader)};
 }
 
 void writeEmptyReply(Writer& writer, const Frame& frame) {

@@ -20,13 +20,13 @@ struct BackOff {
 
     std::int64_t delayAfter(int failures) const {
         constexpr std::int64_t firstAutomatic = 100, longest = std::int64_t{1} << 40;
-        const int rests = isAutomatic() ? failures - promptRetries : failures;
-        if (rests <= 0) {
+        const int delays = isAutomatic() ? failures - promptRetries : failures;
+        if (delays <= 0) {
             return 0;
         }
         const std::int64_t start =
             isAutomatic() ? std::clamp<std::int64_t>(most, 0, firstAutomatic) : std::min(first, longest);
-        return std::min(start << std::min(rests - 1, 20), std::clamp(most, start, longest));
+        return std::min(start << std::min(delays - 1, 20), std::clamp(most, start, longest));
     }
 };
 

@@ -35,13 +35,12 @@ struct OpenCall {
     std::int32_t options = 0;
     ObjectDefaults defaults;
 };
-void write(Writer& writer, const OpenCall& call);
 OpenCall readOpenCall(Reader& reader);
 
 /// Where an MQOPEN has its strings. Orchard 1.0 has them last, and must be answered likewise.
 enum class OpenLayout : std::uint8_t { StringsBehindDescriptor, StringsLast };
 OpenLayout layoutOfOpenCall(Reader reader);
-void write(Writer& writer, const OpenCall& call, OpenLayout layout);
+void write(Writer& writer, const OpenCall& call, OpenLayout layout = OpenLayout::StringsBehindDescriptor);
 
 /// MQPUT and its reply.
 struct PutCall {

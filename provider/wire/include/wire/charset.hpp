@@ -1,6 +1,7 @@
 #pragma once
 
 #include "wire/bytes.hpp"
+#include "wire/options.hpp"
 #include "wire/reason.hpp"
 
 #include <map>
@@ -40,5 +41,16 @@ private:
 
     std::map<std::int32_t, std::shared_ptr<Converter>> converters_;
 };
+
+/// Converts Chars fields to UTF-8 in place. Throws CharsetError.
+void convertFields(std::int32_t ccsid, auto&... fields) {
+    Transcoder transcoder;
+    std::string text;
+    const auto convert = [&](auto& field) {
+        transcoder.toUtf8({field.raw.data(), field.raw.size()}, ccsid, bigEndianEncoding, text);
+        field = text;
+    };
+    (convert(fields), ...);
+}
 
 } // namespace orchard::wire

@@ -165,8 +165,17 @@ struct ConsumerFault {
 };
 
 /// Reads the words that start every SPI body, leaving the reader at the fields.
-Verb readVerb(Reader& reader);
-void writeVerb(Writer& writer, Verb verb);
+inline Verb readVerb(Reader& reader) {
+    const auto verb = static_cast<Verb>(reader.int32());
+    reader.bytes(8); // version, size of the reply
+    return verb;
+}
+
+inline void writeVerb(Writer& writer, Verb verb) {
+    writer.int32(static_cast<std::int32_t>(verb));
+    writer.int32(1);
+    writer.int32(0);
+}
 
 template <class T>
 void writeField(Writer& writer, const T& field) {

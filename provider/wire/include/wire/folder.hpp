@@ -53,7 +53,6 @@ private:
     int depth_ = 0;
 };
 
-void appendEscaped(std::string& out, std::string_view text);
 void appendText(std::string& out, std::string_view name, std::string_view text);
 /// With `dt` or `xsi:nil` as the value needs. A `key` becomes the attribute `name`, as in a map body.
 void appendValue(std::string& out, std::string_view name, const FolderValue& value,

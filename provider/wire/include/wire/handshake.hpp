@@ -123,7 +123,6 @@ enum class StatusCode : std::int32_t {
     CipherSpec = 24,
     PeerName = 25,
     ClientCertificate = 26,
-    ProtocolLevel = 242,
 };
 
 /// The body of a Status segment, which ends the socket when it has flag::closeChannel.

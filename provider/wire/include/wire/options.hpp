@@ -17,7 +17,7 @@ constexpr std::int32_t inputAsDefined = 0x1, inputShared = 0x2, inputExclusive =
 }
 
 namespace closeOption {
-constexpr std::int32_t remove = 0x1, purge = 0x2, keepSubscription = 0x4, removeSubscription = 0x8, quiesce = 0x20;
+constexpr std::int32_t remove = 0x1, purge = 0x2, removeSubscription = 0x8, quiesce = 0x20;
 }
 
 namespace putOption {
