@@ -3,9 +3,6 @@
 
 #include <fmt/core.h>
 
-#include <memory>
-#include <vector>
-
 #include <arpa/inet.h>
 #include <ifaddrs.h>
 #include <net/if.h>

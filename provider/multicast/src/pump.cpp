@@ -1,7 +1,5 @@
 #include "multicast/pump.hpp"
 
-#include <net/poll.hpp>
-
 #include <sys/eventfd.h>
 
 namespace orchard::multicast {
@@ -36,8 +34,8 @@ void Pump::run() {
     std::vector<pollfd> wanted{{wakeUp_.get(), POLLIN, 0}};
     for (Time due = never;;) {
         net::pollUntil(wanted, due);
-        if (eventfd_t rings = 0; wanted.back().revents != 0) {
-            eventfd_read(wakeUp_.get(), &rings);
+        if (eventfd_t count = 0; wanted.back().revents != 0) {
+            eventfd_read(wakeUp_.get(), &count);
             const auto requests = requests_.lock();
             if (requests->stop) {
                 return;

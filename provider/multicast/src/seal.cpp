@@ -1,7 +1,6 @@
 #include "multicast/seal.hpp"
 
-#include "signature.hpp"
-
+#include <openssl/err.h>
 #include <openssl/evp.h>
 #include <openssl/hmac.h>
 
@@ -23,8 +22,18 @@ void require(bool succeeded) {
     }
 }
 
+void requireSigning(bool succeeded) {
+    if (!succeeded) {
+        throw std::runtime_error("the system cannot do Ed25519, which multicast needs where authority is in force");
+    }
+}
+
 unsigned char* octets(char* bytes) {
     return reinterpret_cast<unsigned char*>(bytes);
+}
+
+const unsigned char* octets(std::string_view bytes) {
+    return reinterpret_cast<const unsigned char*>(bytes.data());
 }
 
 void append(std::string& out, std::initializer_list<std::uint64_t> numbers) {
@@ -32,10 +41,6 @@ void append(std::string& out, std::initializer_list<std::uint64_t> numbers) {
     for (const std::uint64_t number : numbers) {
         writer.integer(number, byteOrder);
     }
-}
-
-std::unique_ptr<SignatureKey> keyIfAny(std::string_view key, SignatureKey::Use use) {
-    return key.empty() ? nullptr : std::make_unique<SignatureKey>(key, use);
 }
 
 } // namespace
@@ -71,6 +76,52 @@ private:
     std::unique_ptr<EVP_CIPHER_CTX, decltype(&EVP_CIPHER_CTX_free)> context_{EVP_CIPHER_CTX_new(), EVP_CIPHER_CTX_free};
 };
 
+/// One half of an Ed25519 pair, from its 32 bytes.
+class SignatureKey {
+public:
+    SignatureKey(std::string_view key, bool signs) {
+        const auto make = signs ? EVP_PKEY_new_raw_private_key : EVP_PKEY_new_raw_public_key;
+        key_.reset(make(EVP_PKEY_ED25519, nullptr, octets(key), key.size()));
+        requireSigning(key_ && context_);
+    }
+
+    std::string verifyingKey() const {
+        std::string key(32, '\0');
+        std::size_t size = key.size();
+        requireSigning(EVP_PKEY_get_raw_public_key(key_.get(), octets(key.data()), &size) == 1);
+        return key;
+    }
+
+    /// Appends the signature of all that is there.
+    void sign(std::string& bytes) {
+        std::array<unsigned char, signatureSize> signature{};
+        std::size_t size = signature.size();
+        requireSigning(EVP_MD_CTX_reset(context_.get()) == 1 &&
+                       EVP_DigestSignInit(context_.get(), nullptr, nullptr, nullptr, key_.get()) == 1 &&
+                       EVP_DigestSign(context_.get(), signature.data(), &size, octets(bytes), bytes.size()) == 1);
+        bytes.append(signature.begin(), signature.end());
+    }
+
+    /// Whether they end in a signature of the rest.
+    bool verifies(std::string_view bytes) {
+        if (bytes.size() < signatureSize) {
+            return false;
+        }
+        const std::size_t length = bytes.size() - signatureSize;
+        requireSigning(EVP_MD_CTX_reset(context_.get()) == 1 &&
+                       EVP_DigestVerifyInit(context_.get(), nullptr, nullptr, nullptr, key_.get()) == 1);
+        if (EVP_DigestVerify(context_.get(), octets(bytes) + length, signatureSize, octets(bytes), length) == 1) {
+            return true;
+        }
+        ERR_clear_error(); // TLS on this thread would otherwise report OpenSSL's queued error.
+        return false;
+    }
+
+private:
+    std::unique_ptr<EVP_PKEY, decltype(&EVP_PKEY_free)> key_{nullptr, EVP_PKEY_free};
+    std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context_{EVP_MD_CTX_new(), EVP_MD_CTX_free};
+};
+
 std::uint64_t randomNumber() {
     std::uint64_t number = 0;
     require(getentropy(&number, sizeof number) == 0);
@@ -81,14 +132,13 @@ std::string deriveKey(std::string_view secret, std::string_view purpose) {
     // Every use of OpenSSL here starts with a key. Threads may still run while the program exits.
     OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
     std::string key(32, '\0');
-    require(HMAC(EVP_sha256(), secret.data(), static_cast<int>(secret.size()),
-                 reinterpret_cast<const unsigned char*>(purpose.data()), purpose.size(), octets(key.data()),
-                 nullptr) != nullptr);
+    require(HMAC(EVP_sha256(), secret.data(), static_cast<int>(secret.size()), octets(purpose), purpose.size(),
+                 octets(key.data()), nullptr) != nullptr);
     return key;
 }
 
 std::string verifyingKeyOf(std::string_view signingKey) {
-    return SignatureKey(signingKey, SignatureKey::Use::Signing).verifyingKey();
+    return SignatureKey(signingKey, /*signs=*/true).verifyingKey();
 }
 
 std::uint64_t idOfKey(std::string_view key) {
@@ -104,7 +154,7 @@ std::optional<std::uint64_t> claimedKey(std::string_view bytes) {
 
 Sealer::Sealer(std::string_view key, std::string_view signingKey)
     : keyId_(idOfKey(key)), id_{randomNumber(), randomNumber()}, cipher_(std::make_unique<Cipher>(key, id_, true)),
-      signer_(keyIfAny(signingKey, SignatureKey::Use::Signing)) {}
+      signer_(signingKey.empty() ? nullptr : std::make_unique<SignatureKey>(signingKey, /*signs=*/true)) {}
 
 Sealer::~Sealer() = default;
 
@@ -121,7 +171,8 @@ std::string_view Sealer::seal(const Datagram& datagram) {
 }
 
 Opener::Opener(std::string key, std::string_view verifyingKey)
-    : key_(std::move(key)), verifier_(keyIfAny(verifyingKey, SignatureKey::Use::Verifying)) {}
+    : key_(std::move(key)),
+      verifier_(verifyingKey.empty() ? nullptr : std::make_unique<SignatureKey>(verifyingKey, /*signs=*/false)) {}
 
 Opener::~Opener() = default;
 

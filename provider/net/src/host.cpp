@@ -1,15 +1,10 @@
-#include "net/host.hpp"
-
-#include "net/poll.hpp"
 #include "net/tls.hpp"
-#include "socket_calls.hpp"
 #include "system.hpp"
 
 #include <algorithm>
 #include <cerrno>
 #include <deque>
 #include <fmt/core.h>
-#include <vector>
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>

@@ -1,15 +1,12 @@
-#include "net/socket.hpp"
-
-#include "socket_calls.hpp"
 #include "system.hpp"
 
 #include <api/fork.hpp>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 
-#include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <sys/socket.h>
@@ -109,6 +106,17 @@ Descriptor accept(const Descriptor& listener) {
         throw NetworkError("cannot accept a connection: " + textOf(error));
     }
     return socket;
+}
+
+void pollUntil(std::span<pollfd> wanted, Deadline deadline) {
+    using Clock = Deadline::clock;
+    constexpr Deadline never = Deadline::max();
+    timespec limit{};
+    if (deadline != never) {
+        const std::chrono::nanoseconds left = std::max(deadline - Clock::now(), Clock::duration::zero());
+        limit = {.tv_sec = left.count() / 1'000'000'000, .tv_nsec = left.count() % 1'000'000'000};
+    }
+    ppoll(wanted.data(), wanted.size(), deadline != never ? &limit : nullptr, nullptr);
 }
 
 Address localAddress(int socket) {

@@ -1,6 +1,5 @@
 #include "tls_session.hpp"
 
-#include "net/poll.hpp"
 #include "system.hpp"
 
 #include <fmt/core.h>
@@ -123,15 +122,9 @@ void TlsSession::connect(const std::string& host, Deadline deadline) {
     }
 }
 
-void TlsSession::accept() {
-    SSL_set_accept_state(state_.lock()->ssl.get());
-}
-
 std::size_t TlsSession::read(std::span<char> into) {
     const auto state = state_.lock();
-    if (state->failure) {
-        std::rethrow_exception(state->failure);
-    }
+    state->throwIfFailed();
     std::size_t total = 0;
     try {
         // Only whole records are taken, because the rest of one would wait where poll() cannot see it.
@@ -157,9 +150,7 @@ std::size_t TlsSession::read(std::span<char> into) {
 
 std::size_t TlsSession::write(std::string_view bytes) {
     const auto state = state_.lock();
-    if (state->failure) {
-        std::rethrow_exception(state->failure);
-    }
+    state->throwIfFailed();
     std::size_t total = 0;
     while (total < bytes.size()) {
         ERR_clear_error();

@@ -19,7 +19,7 @@ public:
     TlsSession(const TlsContext& context, int socket);
 
     void connect(const std::string& host, Deadline deadline);
-    void accept();
+    void accept() { SSL_set_accept_state(state_.lock()->ssl.get()); }
     std::size_t read(std::span<char> into);
     std::size_t write(std::string_view bytes);
     TlsFacts facts() const;
@@ -30,6 +30,8 @@ private:
         std::unique_ptr<SSL, decltype(&SSL_free)> ssl{nullptr, &SSL_free};
         /// Kept and thrown again, because OpenSSL must not be called after a failure.
         std::exception_ptr failure;
+
+        void throwIfFailed() const { failure ? std::rethrow_exception(failure) : void(); }
     };
 
     /// For a call that returned `result`: the poll() event that it waits for. Throws if it failed.

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <common/polling.hpp>
-#include <net/host.hpp>
 
 namespace orchard::common {
 

@@ -21,12 +21,14 @@ public:
     const api::Settings& factory() const { return factory_; }
     /// CONNECTTIMEOUT, which also bounds each wait of a close.
     std::chrono::seconds timeout() const { return timeout_; }
+    /// The end of SENDTIMEOUT, counted from now.
+    Deadline sendDeadline() const { return sendTimeout_.count() > 0 ? Clock::now() + sendTimeout_ : never; }
     bool reconnects() const { return reconnect_ != api::ReconnectOption::Disabled; }
     bool isUp() const { return state_ == State::Up; }
     bool hasEnded() const { return state_ == State::Ended; }
     /// Null until the connection has ended.
     std::exception_ptr failure() const { return hasEnded() ? failure_ : nullptr; }
-    /// Throws that.
+    /// Throws failure(), if there is one.
     void requireWorking() const { hasEnded() ? std::rethrow_exception(failure_) : void(); }
 
 protected:
@@ -63,6 +65,7 @@ protected:
     WakeUpEvent wakeUp_;
 
 private:
+    const std::chrono::seconds sendTimeout_{factory_.number(api::Property::SendTimeout)};
     mutable std::mutex mutex_;
     /// Set once, before the state becomes Ended.
     std::exception_ptr failure_;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <api/provider.hpp>
-#include <net/poll.hpp>
+#include <net/socket.hpp>
 
 #include <mutex>
 

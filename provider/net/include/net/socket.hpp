@@ -5,11 +5,14 @@
 #include <api/descriptor.hpp>
 
 #include <chrono>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
 #include <stdexcept>
 #include <utility>
+
+#include <poll.h>
 
 /// Sockets for the client and the queue manager. All are non-blocking and closed on exec, and none raises SIGPIPE.
 namespace orchard::net {
@@ -58,6 +61,12 @@ private:
     std::unique_ptr<TlsSession> tls_;
 };
 
+/// The first exchange on a new socket. It throws NetworkError if the other end has not answered by the deadline.
+using Greeting = std::function<void(Descriptor socket, Deadline deadline)>;
+
+/// Connects to the addresses of a host until `greet` succeeds on one. Each is tried before the deadline, even if
+/// another never answers. Throws NetworkError; a TlsError from `greet` ends the search.
+void reachHost(const Address& address, Deadline deadline, const std::optional<Address>& source, const Greeting& greet);
 /// Tries each address of the host in turn. A `source` with port 0 leaves the port to the system.
 Descriptor connectTcp(const Address& address, Deadline deadline, const std::optional<Address>& source = std::nullopt);
 /// Connects to the local socket of a queue manager on this machine.
@@ -68,6 +77,9 @@ Descriptor listenTcp(const Address& address);
 Descriptor listenLocal(std::string_view queueManager);
 /// Empty when nobody is waiting. Throws NetworkError when descriptors have run out.
 Descriptor accept(const Descriptor& listener);
+
+/// May return early. Deadline::max() sets no limit.
+void pollUntil(std::span<pollfd> wanted, Deadline deadline);
 
 /// Numeric. The host of a local socket is "local".
 Address localAddress(int socket);
