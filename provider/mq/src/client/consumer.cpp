@@ -2,8 +2,6 @@
 
 #include "client/session.hpp"
 
-#include <api/text.hpp>
-
 namespace orchard::mq {
 namespace {
 

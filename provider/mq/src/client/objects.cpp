@@ -1,6 +1,5 @@
 #include "client/objects.hpp"
 
-#include <api/text.hpp>
 #include <wire/subscription_name.hpp>
 
 namespace orchard::mq {

@@ -35,12 +35,7 @@ void sendBatched(Conversation& conversation) {
 
 Outbox::Outbox(Conversation& conversation, bool transacted, api::FailureSink sendFailed)
     : conversation_{conversation}, transacted_{transacted}, sendFailed_{std::move(sendFailed)},
-      checkCount_{conversation.transport().factory().number(api::Property::SendCheckCount)},
-      sendTimeout_{conversation.transport().factory().number(api::Property::SendTimeout)} {}
-
-Deadline Outbox::sendDeadline() const {
-    return sendTimeout_.count() > 0 ? Clock::now() + sendTimeout_ : never;
-}
+      checkCount_{conversation.transport().factory().number(api::Property::SendCheckCount)} {}
 
 void Outbox::stream(Lock& lock, const Target& target, const EncodedMessage& message, wire::PutOptions options) {
     options.options |= wire::putOption::asyncResponse;
@@ -48,7 +43,7 @@ void Outbox::stream(Lock& lock, const Target& target, const EncodedMessage& mess
     credit_ -= extension::creditCost(lengthOf(message));
     sendBatched(conversation_);
     if (!transacted_ && ++unchecked_ == checkCount_ &&
-        !completes([&] { conversation_.await(lock, askForStatus(), sendDeadline()); })) {
+        !completes([&] { conversation_.await(lock, askForStatus(), conversation_.transport().sendDeadline()); })) {
         conversation_.transport().requireWorking();
     }
 }
@@ -93,7 +88,7 @@ wire::Descriptor Outbox::put(Lock& lock, const std::shared_ptr<Target>& target, 
                              const wire::PutOptions& options) {
     Call::Awaited awaited{.descriptor = message.descriptor};
     add({.target = target, .awaited = &awaited}, message, options);
-    wait(lock, awaited, sendDeadline());
+    wait(lock, awaited, conversation_.transport().sendDeadline());
     return awaited.descriptor;
 }
 

@@ -49,7 +49,6 @@ private:
     void endOldest(std::exception_ptr failure);
     void endKnownCalls();
     void conclude(Call& call, std::exception_ptr failure);
-    Deadline sendDeadline() const;
     Conversation::Ticket askForStatus();
     void reportStatus(const wire::PutStatus& status);
 
@@ -57,7 +56,6 @@ private:
     const bool transacted_;
     const api::FailureSink sendFailed_;
     const std::int64_t checkCount_;
-    const std::chrono::seconds sendTimeout_;
 
     std::deque<Call> calls_;
     std::size_t callBytes_ = 0;

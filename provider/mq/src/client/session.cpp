@@ -4,8 +4,6 @@
 #include "client/scan.hpp"
 #include "client/sender.hpp"
 
-#include <api/text.hpp>
-
 namespace orchard::mq {
 namespace {
 

@@ -1,9 +1,6 @@
 #include "mapping/bodies.hpp"
 
-#include <api/text.hpp>
 #include <fmt/core.h>
-
-#include <algorithm>
 
 namespace orchard::mq {
 namespace {
@@ -123,22 +120,19 @@ jms::Value toValue(wire::FolderValue value) {
         std::move(value));
 }
 
-jms::Value readValue(const wire::Element& element) {
-    return toValue(element.value());
-}
-
 void readMap(std::string_view markup, api::MessageData& data) {
     wire::FolderReader reader = openBody(markup, "map");
     while (const std::optional<wire::Element> element = reader.next()) {
         std::optional<std::string> key = element->attribute("name");
-        data.map.insert_or_assign(checked(key ? std::move(*key) : std::string(element->name)), readValue(*element));
+        data.map.insert_or_assign(checked(key ? std::move(*key) : std::string(element->name)),
+                                  toValue(element->value()));
     }
 }
 
 void readStream(std::string_view markup, api::MessageData& data) {
     wire::FolderReader reader = openBody(markup, "stream");
     while (const std::optional<wire::Element> element = reader.next()) {
-        data.stream.push_back(readValue(*element));
+        data.stream.push_back(toValue(element->value()));
     }
 }
 

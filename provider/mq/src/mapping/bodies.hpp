@@ -23,7 +23,6 @@ void writeNumbers(std::string& out, const api::MessageData& data, api::NumberEnc
 /// These four throw wire::WireError.
 std::string readText(const wire::Element& element);
 jms::Value toValue(wire::FolderValue value);
-jms::Value readValue(const wire::Element& element);
 void readMap(std::string_view markup, api::MessageData& data);
 void readStream(std::string_view markup, api::MessageData& data);
 

@@ -2,11 +2,9 @@
 
 #include "mapping/addresses.hpp"
 #include "mapping/bodies.hpp"
-#include "mapping/charset.hpp"
-#include "mapping/folders.hpp"
 #include "mapping/reserved.hpp"
 
-#include <api/text.hpp>
+#include <wire/charset.hpp>
 #include <wire/set_aside.hpp>
 
 #include <limits>
@@ -23,49 +21,6 @@ using SharedProperties = std::shared_ptr<const std::vector<api::NamedValue>>;
 jms::Timestamp atMillis(std::int64_t millis) {
     return jms::Timestamp{std::chrono::milliseconds{millis}};
 }
-
-/// The folders of an RFH2 that mean something to JMS, but for usr, of which there may be several.
-struct FolderTexts {
-    std::string_view content, jms, extension, publication, temporary;
-
-    FolderTexts(wire::Folders folders, std::vector<api::NamedValue>& properties) {
-        std::string_view firstUser;
-        std::string allUser;
-        while (const std::optional<std::string_view> text = folders.next()) {
-            const std::string_view name = nameOf(*text);
-            if (name == "usr" && firstUser.empty()) {
-                firstUser = *text;
-            } else if (name == "usr") {
-                allUser.append(contentOf(*text));
-            } else if (std::string_view* place = placeOf(name)) {
-                *place = *text;
-            }
-        }
-        if (!allUser.empty()) {
-            readUserFolder("<usr>" + std::string(contentOf(firstUser)) + allUser + "</usr>", properties);
-        } else if (!firstUser.empty()) {
-            readUserFolder(firstUser, properties);
-        }
-    }
-
-private:
-    static std::string_view nameOf(std::string_view folder) {
-        return folder.size() > 4 && folder[0] == '<' && folder[4] == '>' ? folder.substr(1, 3)
-                                                                         : wire::FolderReader(folder).name();
-    }
-    static std::string_view contentOf(std::string_view folder) {
-        folder.remove_prefix(folder.find('>') + 1);
-        return folder.substr(0, folder.rfind('<'));
-    }
-    std::string_view* placeOf(std::string_view name) {
-        return name == "mcd"             ? &content
-               : name == "jms"           ? &jms
-               : name == "mqps"          ? &publication
-               : name == "mqext"         ? &extension
-               : name == temporaryFolder ? &temporary
-                                         : nullptr;
-    }
-};
 
 /// Most of what propertiesOfHeaders() gives is the same for a run of messages, which then share one list.
 class HeaderPropertyCache {
@@ -144,13 +99,56 @@ void readDeliveryTime(std::string_view extension, api::MessageData& data) {
 
 } // namespace
 
+/// The folders of an RFH2 that mean something to JMS, but for usr, of which there may be several.
+struct MessageDecoder::FolderTexts {
+    std::string_view content, jms, extension, publication, temporary;
+
+    FolderTexts(wire::Folders folders, std::vector<api::NamedValue>& properties) {
+        std::string_view firstUser;
+        std::string allUser;
+        while (const std::optional<std::string_view> text = folders.next()) {
+            const std::string_view name = nameOf(*text);
+            if (name == "usr" && firstUser.empty()) {
+                firstUser = *text;
+            } else if (name == "usr") {
+                allUser.append(contentOf(*text));
+            } else if (std::string_view* place = placeOf(name)) {
+                *place = *text;
+            }
+        }
+        if (!allUser.empty()) {
+            readUserFolder("<usr>" + std::string(contentOf(firstUser)) + allUser + "</usr>", properties);
+        } else if (!firstUser.empty()) {
+            readUserFolder(firstUser, properties);
+        }
+    }
+
+private:
+    static std::string_view nameOf(std::string_view folder) {
+        return folder.size() > 4 && folder[0] == '<' && folder[4] == '>' ? folder.substr(1, 3)
+                                                                         : wire::FolderReader(folder).name();
+    }
+    static std::string_view contentOf(std::string_view folder) {
+        folder.remove_prefix(folder.find('>') + 1);
+        return folder.substr(0, folder.rfind('<'));
+    }
+    std::string_view* placeOf(std::string_view name) {
+        return name == "mcd"             ? &content
+               : name == "jms"           ? &jms
+               : name == "mqps"          ? &publication
+               : name == "mqext"         ? &extension
+               : name == temporaryFolder ? &temporary
+                                         : nullptr;
+    }
+};
+
 struct MessageDecoder::Caches {
     FolderCache<ContentFolder> contentFolder;
     FolderCache<JmsFolder> jmsFolder;
     DestinationCache destinations;
     DestinationCache replyDestinations;
     HeaderPropertyCache headerProperties;
-    Charsets charsets;
+    wire::Transcoder transcoder;
     std::string converted;
 };
 
@@ -158,36 +156,27 @@ std::shared_ptr<MessageDecoder::Caches> MessageDecoder::makeCaches() {
     return std::make_shared<Caches>();
 }
 
-struct MessageDecoder::State {
-    enum class Attempt { AsSent, BodyAsBytes, AllAsBytes };
+MessageDecoder::MessageDecoder(const api::Settings& factory, const jms::Destination& source,
+                               std::string_view queueManager, std::shared_ptr<Caches> caches)
+    : caches_{std::move(caches)}, queueManager_{queueManager} {
+    const api::Settings& settings = DestinationAccess::data(source).settings;
+    if (source.is<jms::Queue>()) {
+        queue_ = source;
+    }
+    replyToStyle_ = settings.choice<api::ReplyToStyle>(Property::ReplyToStyle);
+    matchesTargetClient_ = factory.flag(Property::TargClientMatching);
+    showsDescriptor_ = settings.flag(Property::MdRead);
+    keepsHeadersInBody_ = settings.choice<api::MessageBody>(Property::MsgBody) == api::MessageBody::Mq;
+}
 
-    jms::Message decode(const wire::Descriptor& descriptor, std::string_view bytes, Attempt attempt);
-    jms::Message decodeLeniently(const wire::Descriptor& descriptor, std::string_view bytes);
-    void readBody(const wire::MessageParts& parts, BodyType type, api::MessageData& data);
-    void readDestination(const FolderTexts& texts, const JmsFolder& folder, api::MessageData& data);
-    void readReplyTo(const wire::Descriptor& descriptor, const FolderTexts& texts, const JmsFolder& folder,
-                     bool hasRfh2, api::MessageData& data);
-
-    std::string queueManager;
-    /// The queue that is read, which is the destination of a message that names none.
-    std::optional<jms::Destination> queue;
-    api::ReplyToStyle replyToStyle = api::ReplyToStyle::Default;
-    bool matchesTargetClient = true;
-    bool showsDescriptor = false;
-    bool keepsHeadersInBody = false;
-
-    std::shared_ptr<Caches> caches;
-};
-
-jms::Message MessageDecoder::State::decode(const wire::Descriptor& descriptor, std::string_view bytes,
-                                           Attempt attempt) {
-    const wire::MessageParts parts = attempt == Attempt::AllAsBytes || keepsHeadersInBody
+jms::Message MessageDecoder::decodeAs(const wire::Descriptor& descriptor, std::string_view bytes, Attempt attempt) {
+    const wire::MessageParts parts = attempt == Attempt::AllAsBytes || keepsHeadersInBody_
                                          ? wire::MessageParts::whole(descriptor, bytes)
                                          : wire::takeAllApart(descriptor, bytes);
     std::vector<api::NamedValue> properties;
     const FolderTexts texts(parts.folders, properties);
-    const ContentFolder& content = caches->contentFolder.read(texts.content);
-    const JmsFolder& folder = caches->jmsFolder.read(texts.jms);
+    const ContentFolder& content = caches_->contentFolder.read(texts.content);
+    const JmsFolder& folder = caches_->jmsFolder.read(texts.jms);
     BodyType type = BodyType::Bytes;
     if (attempt == Attempt::AsSent) {
         type = content.bodyType ? *content.bodyType : parts.format.view() == wire::format::text ? BodyType::Text : type;
@@ -209,29 +198,29 @@ jms::Message MessageDecoder::State::decode(const wire::Descriptor& descriptor, s
     if (!texts.extension.empty()) {
         readDeliveryTime(texts.extension, data);
     }
-    if (showsDescriptor || parts.deadLetter) {
+    if (showsDescriptor_ || parts.deadLetter) {
         // These become the message's own properties, so that they are kept if it is sent to a destination with MDWRITE.
-        for (api::NamedValue& property : propertiesOfHeaders(descriptor, parts, texts.publication, showsDescriptor)) {
+        for (api::NamedValue& property : propertiesOfHeaders(descriptor, parts, texts.publication, showsDescriptor_)) {
             data.properties.push_back(std::move(property));
         }
     } else {
-        data.providerProperties = caches->headerProperties.find(descriptor, parts, texts.publication);
+        data.providerProperties = caches_->headerProperties.find(descriptor, parts, texts.publication);
     }
     return message;
 }
 
-jms::Message MessageDecoder::State::decodeLeniently(const wire::Descriptor& descriptor, std::string_view bytes) {
+jms::Message MessageDecoder::decodeLeniently(const wire::Descriptor& descriptor, std::string_view bytes) {
     for (const Attempt attempt : {Attempt::AsSent, Attempt::BodyAsBytes}) {
         try {
-            return decode(descriptor, bytes, attempt);
+            return decodeAs(descriptor, bytes, attempt);
         } catch (const wire::WireError&) { // The next attempt decodes less of the message.
         } catch (const jms::JMSException&) {
         }
     }
-    return decode(descriptor, bytes, Attempt::AllAsBytes);
+    return decodeAs(descriptor, bytes, Attempt::AllAsBytes);
 }
 
-void MessageDecoder::State::readBody(const wire::MessageParts& parts, BodyType type, api::MessageData& data) {
+void MessageDecoder::readBody(const wire::MessageParts& parts, BodyType type, api::MessageData& data) {
     if (type == BodyType::None && !parts.body.empty()) {
         throw wire::WireError("a message without a body has one");
     }
@@ -239,8 +228,8 @@ void MessageDecoder::State::readBody(const wire::MessageParts& parts, BodyType t
     if (type == BodyType::Text || type == BodyType::Map || type == BodyType::Stream) {
         // 0 stands for the queue manager's own character set.
         if (parts.ccsid != wire::utf8 && parts.ccsid != 0) {
-            caches->charsets.toUtf8(body, parts.ccsid, parts.encoding, caches->converted);
-            body = caches->converted;
+            caches_->transcoder.toUtf8(body, parts.ccsid, parts.encoding, caches_->converted);
+            body = caches_->converted;
         } else if (api::findInvalidUtf8(body) != std::string_view::npos) {
             throw wire::WireError("the text is not UTF-8");
         }
@@ -254,25 +243,25 @@ void MessageDecoder::State::readBody(const wire::MessageParts& parts, BodyType t
     }
 }
 
-void MessageDecoder::State::readDestination(const FolderTexts& texts, const JmsFolder& folder, api::MessageData& data) {
+void MessageDecoder::readDestination(const FolderTexts& texts, const JmsFolder& folder, api::MessageData& data) {
     if (!folder.destination.empty()) {
         const bool marked = !texts.temporary.empty() && findElement(texts.temporary, "Dst");
-        data.destination = caches->destinations.find(folder.destination, marked ? UriMark::Temporary : UriMark::None);
+        data.destination = caches_->destinations.find(folder.destination, marked ? UriMark::Temporary : UriMark::None);
     }
     if (!data.destination) {
         std::optional<std::string> topic = findElement(texts.publication, "Top");
-        data.destination = topic ? absoluteTopic(std::move(*topic)) : queue;
+        data.destination = topic ? absoluteTopic(std::move(*topic)) : queue_;
     }
 }
 
-void MessageDecoder::State::readReplyTo(const wire::Descriptor& descriptor, const FolderTexts& texts,
-                                        const JmsFolder& folder, bool hasRfh2, api::MessageData& data) {
+void MessageDecoder::readReplyTo(const wire::Descriptor& descriptor, const FolderTexts& texts, const JmsFolder& folder,
+                                 bool hasRfh2, api::MessageData& data) {
     if (!folder.replyTo.empty()) {
         const auto has = [&](const char* name) {
             return !texts.temporary.empty() && findElement(texts.temporary, name);
         };
         const UriMark mark = has("Rto") ? UriMark::Temporary : has("Abs") ? UriMark::Absolute : UriMark::None;
-        data.replyTo = caches->replyDestinations.find(folder.replyTo, mark);
+        data.replyTo = caches_->replyDestinations.find(folder.replyTo, mark);
     }
     if (descriptor.replyToQueue.raw[0] == ' ' || descriptor.replyToQueue.raw[0] == '\0') {
         return;
@@ -283,49 +272,30 @@ void MessageDecoder::State::readReplyTo(const wire::Descriptor& descriptor, cons
         return; // No queue has such a name, and it would corrupt the RFH2 of a forwarded message.
     }
     // By default the descriptor is used only to add a remote queue manager that the URI does not name.
-    const bool isElsewhere = !owner.empty() && owner != queueManager && folder.replyTo.starts_with("queue:///");
+    const bool isElsewhere = !owner.empty() && owner != queueManager_ && folder.replyTo.starts_with("queue:///");
     if (data.replyTo &&
-        (replyToStyle == api::ReplyToStyle::Rfh2 || (replyToStyle == api::ReplyToStyle::Default && !isElsewhere))) {
+        (replyToStyle_ == api::ReplyToStyle::Rfh2 || (replyToStyle_ == api::ReplyToStyle::Default && !isElsewhere))) {
         return;
     }
     try {
         if (data.replyTo && data.replyTo->is<jms::Queue>() && DestinationAccess::data(*data.replyTo).name == name) {
             data.replyTo->setProperty("QMANAGER", owner);
         } else {
-            data.replyTo = replyQueue(name, owner, matchesTargetClient && !hasRfh2);
+            data.replyTo = replyQueue(name, owner, matchesTargetClient_ && !hasRfh2);
         }
     } catch (const jms::JMSException&) { // The message is still of use, though no reply can reach such a name.
         data.replyTo.reset();
     }
 }
 
-MessageDecoder::MessageDecoder(const api::Settings& factory, const jms::Destination& source,
-                               std::string_view queueManager, std::shared_ptr<Caches> caches)
-    : state_{std::make_unique<State>()} {
-    const api::Settings& settings = DestinationAccess::data(source).settings;
-    state_->caches = std::move(caches);
-    state_->queueManager = queueManager;
-    if (source.is<jms::Queue>()) {
-        state_->queue = source;
-    }
-    state_->replyToStyle = settings.choice<api::ReplyToStyle>(Property::ReplyToStyle);
-    state_->matchesTargetClient = factory.flag(Property::TargClientMatching);
-    state_->showsDescriptor = settings.flag(Property::MdRead);
-    state_->keepsHeadersInBody = settings.choice<api::MessageBody>(Property::MsgBody) == api::MessageBody::Mq;
-}
-
-MessageDecoder::MessageDecoder(MessageDecoder&&) noexcept = default;
-MessageDecoder& MessageDecoder::operator=(MessageDecoder&&) noexcept = default;
-MessageDecoder::~MessageDecoder() = default;
-
 jms::Message MessageDecoder::decode(const wire::Descriptor& descriptor, std::string_view data) {
     static const wire::Chars<8> setAside = wire::SetAside::format;
     if (descriptor.format != setAside) {
-        return state_->decodeLeniently(descriptor, data);
+        return decodeLeniently(descriptor, data);
     }
     wire::Descriptor own = descriptor;
     const std::optional<wire::SetAside> aside = wire::SetAside::takeHeader(own, data);
-    jms::Message message = state_->decodeLeniently(own, data);
+    jms::Message message = decodeLeniently(own, data);
     if (aside) {
         aside->properties([&message](std::string_view name, const auto& value) {
             MessageAccess::edit(message).setProperty(name, value);

@@ -1,8 +1,9 @@
 #pragma once
 
-#include <api/message_data.hpp>
+#include "mapping/folders.hpp"
+
 #include <api/settings.hpp>
-#include <wire/structures.hpp>
+#include <wire/rfh2.hpp>
 
 namespace orchard::mq {
 
@@ -16,17 +17,30 @@ public:
     /// `source` is what the consumer was made on, and `queueManager` the name of the one it is connected to.
     MessageDecoder(const api::Settings& factory, const jms::Destination& source, std::string_view queueManager,
                    std::shared_ptr<Caches> caches = makeCaches());
-    MessageDecoder(MessageDecoder&&) noexcept;
-    MessageDecoder& operator=(MessageDecoder&&) noexcept;
-    ~MessageDecoder();
 
     /// A received message, complete but for its acknowledger. The redelivery marks come from the backout count.
     /// Nothing is refused: what cannot be decoded is given as bytes.
     jms::Message decode(const wire::Descriptor& descriptor, std::string_view data);
 
 private:
-    struct State;
-    std::unique_ptr<State> state_;
+    enum class Attempt { AsSent, BodyAsBytes, AllAsBytes };
+    struct FolderTexts;
+
+    jms::Message decodeAs(const wire::Descriptor& descriptor, std::string_view bytes, Attempt attempt);
+    jms::Message decodeLeniently(const wire::Descriptor& descriptor, std::string_view bytes);
+    void readBody(const wire::MessageParts& parts, jms::BodyType type, api::MessageData& data);
+    void readDestination(const FolderTexts& texts, const JmsFolder& folder, api::MessageData& data);
+    void readReplyTo(const wire::Descriptor& descriptor, const FolderTexts& texts, const JmsFolder& folder,
+                     bool hasRfh2, api::MessageData& data);
+
+    std::shared_ptr<Caches> caches_;
+    std::string queueManager_;
+    /// The queue that is read, which is the destination of a message that names none.
+    std::optional<jms::Destination> queue_;
+    api::ReplyToStyle replyToStyle_;
+    bool matchesTargetClient_;
+    bool showsDescriptor_;
+    bool keepsHeadersInBody_;
 };
 
 } // namespace orchard::mq

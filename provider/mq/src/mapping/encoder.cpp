@@ -67,6 +67,11 @@ bool isCharacters(BodyType type) {
     return type == BodyType::Text || type == BodyType::Map || type == BodyType::Stream;
 }
 
+/// Runs a conversion of text, and throws its CharsetError as a MessageFormatException.
+void converting(auto action) try { action(); } catch (const wire::CharsetError& error) {
+    throw jms::MessageFormatException(error.what(), static_cast<int>(error.reason()));
+}
+
 } // namespace
 
 MessageEncoder::MessageEncoder(const api::Settings& factory, const jms::Destination& destination) {
@@ -78,7 +83,7 @@ MessageEncoder::MessageEncoder(const api::Settings& factory, const jms::Destinat
     context_ = data.settings.choice<MessageContext>(Property::MdMsgCtx);
     ccsid_ = static_cast<std::int32_t>(data.settings.number(Property::Ccsid));
     encoding_ = static_cast<std::int32_t>(data.settings.number(Property::Encoding));
-    requireCharset(ccsid_);
+    converting([this] { wire::requireCharset(ccsid_); });
     wire::appendText(destinationElement_, "Dst", destination.toString());
 }
 
@@ -270,7 +275,7 @@ void MessageEncoder::encodeBody(const jms::Message& message, const ReservedValue
     }
     // 0 stands for the queue manager's own character set.
     if (isCharacters(type) && descriptor.ccsid != wire::utf8 && descriptor.ccsid != 0) {
-        charsets_.fromUtf8(encoded_.body, descriptor.ccsid, descriptor.encoding, converted_);
+        converting([&] { transcoder_.fromUtf8(encoded_.body, descriptor.ccsid, descriptor.encoding, converted_); });
         encoded_.body = converted_;
     }
 }

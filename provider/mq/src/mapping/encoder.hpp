@@ -1,9 +1,8 @@
 #pragma once
 
-#include "mapping/charset.hpp"
-
 #include <api/message_data.hpp>
 #include <api/settings.hpp>
+#include <wire/charset.hpp>
 #include <wire/rfh2.hpp>
 
 namespace orchard::mq {
@@ -96,7 +95,7 @@ private:
     wire::Descriptor prototype_;
     std::int64_t prototypeTime_ = -1;
 
-    Charsets charsets_;
+    wire::Transcoder transcoder_;
     std::string header_;
     /// Set while `header_` can be reused for a message with these values.
     std::optional<PlainHeader> plainHeader_;

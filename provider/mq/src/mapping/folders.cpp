@@ -125,7 +125,7 @@ void readUserFolder(std::string_view folder, std::vector<api::NamedValue>& prope
         }
         // A sender must not be able to forge what the queue manager vouches for, such as JMSXUserID.
         if (findReserved(name) == nullptr) {
-            places[std::move(name)] = readValue(*element);
+            places[std::move(name)] = toValue(element->value());
         }
     }
 }

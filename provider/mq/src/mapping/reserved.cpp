@@ -2,7 +2,6 @@
 
 #include "mapping/bodies.hpp"
 
-#include <api/text.hpp>
 #include <fmt/core.h>
 
 #include <utility>

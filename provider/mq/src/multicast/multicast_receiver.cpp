@@ -59,40 +59,40 @@ void MulticastReceiver::adopt(const Lock& lock, const MulticastSession::Granted&
     if (!inbox_ || granted.grant.topic != wholeTopic_) {
         followTopic(lock, granted.grant.topic);
     }
-    std::map<Link, std::vector<Zone>> wanted;
+    std::map<Membership, std::vector<Zone>> wanted;
     for (const Zone& zone : granted.grant.zones) {
         wanted[{multicast::Group::of(zone), multicast_.interfaceFor(lock, zone, topic)}].push_back(zone);
     }
     keepOnly(lock, wanted);
     const bool wantsRepairs = multicastUse(session_.factory(), topic) != api::MulticastUse::NotReliable;
-    for (const auto& [link, zones] : wanted) {
-        if (const auto found = subscribers_.find(link); found != subscribers_.end()) {
+    for (const auto& [membership, zones] : wanted) {
+        if (const auto found = subscribers_.find(membership); found != subscribers_.end()) {
             found->second->setZones(zones, granted.grant.number, granted.at);
             continue;
         }
         const auto subscriber = std::make_shared<multicast::Subscriber>(
-            link.first, link.second,
+            membership.first, membership.second,
             multicast::Subscriber::Terms{consumer_.listener(), wantsRepairs, inbox_->interest(), inbox_->mailbox(),
                                          multicast_.waker()});
         subscriber->setZones(zones, granted.grant.number, granted.at);
         multicast_.pump(lock).add(subscriber);
-        subscribers_.emplace(link, subscriber);
+        subscribers_.emplace(membership, subscriber);
     }
     grant_ = granted.grant.number;
     multicast_.startReports(lock, consumer_.handle(), [this] {
         MulticastReport report = former_;
         report.messages = taken_;
-        for (const auto& [link, subscriber] : subscribers_) {
+        for (const auto& [membership, subscriber] : subscribers_) {
             subscriber->addTo(report);
         }
         return report;
     });
 }
 
-void MulticastReceiver::keepOnly(const Lock& lock, const std::map<Link, std::vector<Zone>>& wanted) {
+void MulticastReceiver::keepOnly(const Lock& lock, const std::map<Membership, std::vector<Zone>>& wanted) {
     std::erase_if(subscribers_, [&](const auto& each) {
-        const auto& [link, subscriber] = each;
-        if (wanted.contains(link)) {
+        const auto& [membership, subscriber] = each;
+        if (wanted.contains(membership)) {
             return false;
         }
         subscriber->close();

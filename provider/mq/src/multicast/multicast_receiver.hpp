@@ -25,13 +25,13 @@ public:
     void close();
 
 private:
-    using Link = std::pair<multicast::Group, multicast::Interface>;
+    using Membership = std::pair<multicast::Group, multicast::Interface>;
 
     void adopt(const Lock& lock, const MulticastSession::Granted& granted);
     /// Makes the inbox, or gives it the subscription's new topic when the topic object has been changed.
     void followTopic(const Lock& lock, const std::string& wholeTopic);
     /// Closes the subscribers that are not among these.
-    void keepOnly(const Lock& lock, const std::map<Link, std::vector<Zone>>& wanted);
+    void keepOnly(const Lock& lock, const std::map<Membership, std::vector<Zone>>& wanted);
     void leave();
     const jms::Message* peekInbox();
 
@@ -53,7 +53,7 @@ private:
 
     // Under the connection's lock.
 
-    std::map<Link, std::shared_ptr<multicast::Subscriber>> subscribers_;
+    std::map<Membership, std::shared_ptr<multicast::Subscriber>> subscribers_;
     /// The totals of the subscribers that it has closed.
     MulticastReport former_;
 };

@@ -34,20 +34,20 @@ void MulticastSession::noticed(extension::Verb verb, std::int32_t handle, wire::
         ++version_;
         conversation_.makeActivity();
     } else if (verb == extension::Verb::SubscriberPresence) {
-        noteAttendance(extension::read<extension::SubscriberPresence>(reader));
+        notePresence(extension::read<extension::SubscriberPresence>(reader));
     }
 }
 
-void MulticastSession::noteAttendance(const extension::SubscriberPresence& attendance) {
-    if (const auto found = streams_.find(attendance.top); found != streams_.end()) {
-        found->second->publisher->noteListener(attendance.listener, attendance.isPresent);
+void MulticastSession::notePresence(const extension::SubscriberPresence& presence) {
+    if (const auto found = streams_.find(presence.top); found != streams_.end()) {
+        found->second->publisher->noteListener(presence.listener, presence.isPresent);
     }
     for (auto& [handle, granted] : granted_) { // One of these may begin a new stream.
         extension::Grant& grant = granted.grant;
-        if (!grant.zones.empty() && grant.zones.front().top == attendance.top) {
-            std::erase(grant.listeners, attendance.listener);
-            if (attendance.isPresent) {
-                grant.listeners.push_back(attendance.listener);
+        if (!grant.zones.empty() && grant.zones.front().top == presence.top) {
+            std::erase(grant.listeners, presence.listener);
+            if (presence.isPresent) {
+                grant.listeners.push_back(presence.listener);
             }
         }
     }

@@ -85,7 +85,7 @@ public:
 private:
     class Timer;
 
-    void noteAttendance(const wire::extension::SubscriberPresence& attendance);
+    void notePresence(const wire::extension::SubscriberPresence& presence);
     void sendReport(std::int32_t handle, const Granted& granted);
     void setTimer(const Lock& lock, Deadline time);
     void onTimer();

@@ -2,7 +2,6 @@
 
 #include "transport/common.hpp"
 
-#include <api/text.hpp>
 #include <common/connecting.hpp>
 #include <common/tls.hpp>
 

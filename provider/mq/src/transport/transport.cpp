@@ -142,10 +142,6 @@ void Transport::announceState() {
     }
 }
 
-void Transport::closeLinks() {
-    std::ranges::for_each(std::exchange(links_, {}), &Link::close);
-}
-
 void Transport::abortConnection(const std::string& why, bool mayReturn) {
     if (links_.empty()) {
         return;

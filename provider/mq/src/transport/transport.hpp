@@ -54,7 +54,7 @@ private:
     void reach(Lock& lock, const std::function<void()>& beginConversations);
     void tryRoute(Lock& lock, const Route& route, const std::function<void()>& beginConversations);
     std::shared_ptr<Link> linkWithRoom(Lock& lock);
-    void closeLinks();
+    void closeLinks() { std::ranges::for_each(std::exchange(links_, {}), &Link::close); }
     void announceState() override;
 
     void run();
