@@ -49,7 +49,7 @@ private:
             // An unshared subscription that matches is refused only for its limit of one consumer.
             owner_.compare(condition.text.find(artemisConsumerLimit) != std::string::npos);
         } else {
-            owner_.leave(failure(condition.reason, terms().attempt + ": " + condition.text));
+            owner_.leave(condition.failureOf(terms().attempt));
         }
     }
 
@@ -155,10 +155,6 @@ void DurableLink::leave(std::exception_ptr cause) {
         causeOfLeaving_ = std::move(cause);
         pn_link_detach(get());
     }
-}
-
-void DurableLink::attached() {
-    brokers_.insert(transport().broker().identity);
 }
 
 void DurableLink::ended() {

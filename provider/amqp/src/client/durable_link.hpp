@@ -28,7 +28,7 @@ private:
     void attach() override;
     void answered() override;
     void refused(const Condition& condition) override;
-    void attached() override;
+    void attached() override { brokers_.insert(transport().broker().identity); }
     void ended() override;
 
     bool isReturning() const { return brokers_.contains(transport().broker().identity); }

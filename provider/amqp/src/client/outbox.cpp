@@ -38,8 +38,8 @@ void SenderLink::ended() {
 }
 
 Outbox::Outbox(Channel& channel, Transaction* transaction, api::FailureSink sendFailed)
-    : channel_{channel}, transport_{channel.transport()}, transaction_{transaction}, sendFailed_{std::move(sendFailed)},
-      sendTimeout_{transport_.factory().number(api::Property::SendTimeout)} {}
+    : channel_{channel}, transport_{channel.transport()}, transaction_{transaction},
+      sendFailed_{std::move(sendFailed)} {}
 
 bool Outbox::repeatsSends() const {
     return transaction_ == nullptr && transport_.reconnects() && transport_.broker().isArtemis;
@@ -47,10 +47,6 @@ bool Outbox::repeatsSends() const {
 
 bool Outbox::hasRoom() const {
     return toRepeat_ == 0 && unanswered_.size() < mostUnanswered && unansweredBytes_ < mostUnansweredBytes;
-}
-
-Deadline Outbox::sendDeadline() const {
-    return sendTimeout_.count() > 0 ? Clock::now() + sendTimeout_ : never;
 }
 
 void Outbox::transmit(Send& send, std::string_view bytes) {
@@ -74,7 +70,7 @@ void Outbox::send(Lock& lock, SenderLink& link, std::string bytes, bool repeatab
     if (report == Report::Outcome) {
         outcomes_.push_back(send);
     } else if (report == Report::Caller) {
-        if (!channel_.wait(lock, [&] { return send->outcome.has_value(); }, sendDeadline())) {
+        if (!channel_.wait(lock, [&] { return send->outcome.has_value(); }, transport_.sendDeadline())) {
             finishInDoubt(*send, "SENDTIMEOUT or a close ended the wait");
         }
         if (*send->outcome) {
@@ -181,7 +177,7 @@ std::optional<std::exception_ptr> Outbox::takeOutcome() {
 }
 
 void Outbox::awaitAnswers(Lock& lock) {
-    channel_.wait(lock, [this] { return unanswered_.empty(); }, sendDeadline());
+    channel_.wait(lock, [this] { return unanswered_.empty(); }, transport_.sendDeadline());
     while (!unanswered_.empty()) {
         finishInDoubt(*unanswered_.front(), "SENDTIMEOUT or a close ended the wait");
     }

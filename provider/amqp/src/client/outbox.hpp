@@ -75,13 +75,11 @@ private:
     void linkEnded(const SenderLink& link, const std::exception_ptr& fault);
     void finish(Send& send, const std::exception_ptr& failure);
     void finishInDoubt(Send& send, const std::string& why, std::exception_ptr cause = {});
-    Deadline sendDeadline() const;
 
     Channel& channel_;
     Transport& transport_;
     Transaction* const transaction_;
     const api::FailureSink sendFailed_;
-    const std::chrono::seconds sendTimeout_;
     /// In the order of sending.
     Sends unanswered_;
     std::size_t unansweredBytes_ = 0;

@@ -111,8 +111,8 @@ void Receiver::request() {
 void Receiver::catchUp(Deadline deadline) {
     const auto fetch = [&] {
         Lock lock = transport_.lock();
-        completes(
-            [&] { link_(lock).fetch(lock, readsAhead_, deadline); }); // If not, nothing comes until the reconnection.
+        // If the socket is lost, nothing comes until the reconnection.
+        completes([&] { link_(lock).fetch(lock, readsAhead_, deadline); });
         transport_.requireWorking();
         link_(lock).throwFault();
         return !link_(lock).arrived().empty();

@@ -86,10 +86,6 @@ void ReceiverLink::endDrainIfDone() {
     channel().makeActivity();
 }
 
-void ReceiverLink::flowed() {
-    endDrainIfDone();
-}
-
 void ReceiverLink::updated(pn_delivery_t*) {
     // Reads from the link's current delivery, because the event's own may have been read at an earlier event.
     while (pn_delivery_t* delivery = pn_link_current(get())) {

@@ -55,7 +55,7 @@ protected:
 
 private:
     void updated(pn_delivery_t* delivery) override;
-    void flowed() override;
+    void flowed() override { endDrainIfDone(); }
     void onTimer() override;
     int outstanding() const { return pn_link_credit(get()) + static_cast<int>(arrived_.size()); }
     void adaptWindow(std::size_t size);

@@ -157,8 +157,8 @@ Link::Terms consumerTerms(Transport& transport, const jms::Destination& source,
     const std::string attempt = "cannot consume from " + source.toString();
     requireMappable(api::DestinationAccess::data(source).settings, attempt);
     checkOptions(transport, options, attempt);
-    Definition definition =
-        definitionOf(transport, source, options); // Any error is thrown here, and not at a later attach.
+    // Any error is thrown here, and not at a later attach.
+    Definition definition = definitionOf(transport, source, options);
 
     const bool isTopic = source.is<jms::Topic>();
     const bool shared = options.shared || (options.durable && transport.factory().flag(api::Property::CloneSupp));

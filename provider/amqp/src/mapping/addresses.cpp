@@ -5,7 +5,6 @@
 #include <api/text.hpp>
 #include <common/errors.hpp>
 #include <common/naming.hpp>
-#include <fmt/core.h>
 #include <match/topic_pattern.hpp>
 
 #include <algorithm>
@@ -81,9 +80,9 @@ std::string addressOfCharacters(std::string_view topic) {
         common::fail(Reason::TopicStringError, error.what());
     }
     common::fail(Reason::TopicStringError,
-                 fmt::format("WILDCARDFORMAT(CHAR_ONLY) cannot be mapped for {}: an AMQP broker's wildcards stand for "
-                             "whole levels, so only a last level * can be used",
-                             api::quote(topic)));
+                 "WILDCARDFORMAT(CHAR_ONLY) cannot be mapped for {}: an AMQP broker's wildcards stand for "
+                 "whole levels, so only a last level * can be used",
+                 api::quote(topic));
 }
 
 } // namespace
@@ -111,9 +110,9 @@ std::string Addresses::anchorString(const jms::Destination& topic) const {
     const auto found = anchors_.find(object);
     if (!object.empty() && found == anchors_.end()) {
         common::fail(Reason::UnknownObjectName,
-                     fmt::format("BROKERPUBQ names the topic object {}, and an AMQP broker has none: give its string "
-                                 "in the factory, as in \"ANCHORS\": \"{}=Price/Fruit\"",
-                                 object, object));
+                     "BROKERPUBQ names the topic object {}, and an AMQP broker has none: give its string "
+                     "in the factory, as in \"ANCHORS\": \"{}=Price/Fruit\"",
+                     object, object);
     }
     return object.empty() ? std::string{} : found->second;
 }
@@ -135,8 +134,8 @@ std::string Addresses::target(const jms::Destination& destination) const {
     const std::string& name = DestinationAccess::data(destination).name;
     // Even a refused attach would leave an address that bars every subscription with the same pattern.
     if (name.find_first_of("*#") != std::string::npos) {
-        common::fail(Reason::UnknownObjectName,
-                     fmt::format("no queue is named {}: an AMQP broker takes * and # for wildcards", api::quote(name)));
+        common::fail(Reason::UnknownObjectName, "no queue is named {}: an AMQP broker takes * and # for wildcards",
+                     api::quote(name));
     }
     const auto moved = moved_.lock();
     const auto found = moved->find(name);
@@ -178,10 +177,6 @@ jms::Destination Addresses::destination(std::string_view address, NodeKind kind,
 
 void Addresses::moveTemporary(const std::string& name, const std::string& address) {
     moved_.lock()->insert_or_assign(name, address);
-}
-
-void Addresses::forgetTemporary(const std::string& name) {
-    moved_.lock()->erase(name);
 }
 
 } // namespace orchard::amqp

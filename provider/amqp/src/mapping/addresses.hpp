@@ -35,7 +35,7 @@ public:
 
     /// The broker names temporary queues, so one that is made again has a new address under its old name.
     void moveTemporary(const std::string& name, const std::string& address);
-    void forgetTemporary(const std::string& name);
+    void forgetTemporary(const std::string& name) { moved_.lock()->erase(name); }
 
 private:
     /// Empty for none.

@@ -1,18 +1,11 @@
 #pragma once
 
 #include <orchard/jms/types.hpp>
-
-#include <optional>
-#include <stdexcept>
+#include <wire/bytes.hpp>
 
 /// AMQP's encoding of values, for the content of messages. Proton's own holds at most 65,535 values, which a map or
 /// stream may pass, and follows nesting by recursion.
 namespace orchard::amqp {
-
-class CodecError : public std::runtime_error {
-public:
-    using runtime_error::runtime_error;
-};
 
 /// The numbers of the described types that Orchard reads or writes.
 enum class Descriptor : std::uint8_t {
@@ -37,36 +30,38 @@ enum class Descriptor : std::uint8_t {
 /// Appends values to a string.
 class Writer {
 public:
-    explicit Writer(std::string& out) : out_{out} {}
+    explicit Writer(std::string& out) : out_{out, wire::ByteOrder::Big} {}
 
     /// Describes the value that follows.
     void describe(Descriptor descriptor);
-    void null();
-    void unsignedByte(std::uint8_t number);
-    void unsignedInt(std::uint32_t number);
-    void unsignedLong(std::uint64_t number);
-    void timestamp(jms::Timestamp time);
+    void null() { code(0x40); }
+    void unsignedByte(std::uint8_t value) { number(0x50, value); }
+    void unsignedInt(std::uint32_t value) { number(0x70, value); }
+    void unsignedLong(std::uint64_t value) { number(0x80, value); }
+    void timestamp(jms::Timestamp time) { number(0x83, std::int64_t{time.time_since_epoch().count()}); }
     /// Of 16 bytes.
     void uuid(std::string_view bytes);
-    void binary(std::string_view bytes);
-    void symbol(std::string_view name);
+    void binary(std::string_view bytes) { sized(0xA0, bytes); }
+    void symbol(std::string_view name) { sized(0xA3, name); }
     /// These two throw MessageFormatException for text that is not Unicode, and call it `what`.
     void string(std::string_view text, std::string_view what);
     void value(const jms::Value& value, std::string_view what);
 
     /// What is written up to end() is the content. Neither may be nested in the other.
-    void beginList();
-    void beginMap();
+    void beginList() { begin(0xD0); }
+    void beginMap() { begin(0xD1); }
     void end();
 
 private:
     void code(std::uint8_t formatCode);
     void sized(std::uint8_t shortCode, std::string_view bytes);
     void begin(std::uint8_t formatCode);
-    template <class Number>
-    void number(std::uint8_t formatCode, Number value);
+    void number(std::uint8_t formatCode, std::integral auto value) {
+        code(formatCode);
+        out_.integer(value, wire::ByteOrder::Big);
+    }
 
-    std::string& out_;
+    wire::Writer out_;
     std::size_t opening_ = 0;
     std::uint32_t count_ = 0;
 };
@@ -92,7 +87,7 @@ struct Item {
     /// Of any integer, boolean or timestamp. An unsigned long keeps its bits.
     std::optional<std::int64_t> integer() const;
 
-    // These throw CodecError if the item is of no such kind.
+    // These throw wire::WireError if the item is of no such kind.
 
     /// Valid UTF-8.
     std::string_view text() const;
@@ -102,20 +97,19 @@ struct Item {
     Reader elements() const;
 };
 
-/// Reads values one after another, without looking into them. Throws CodecError.
+/// Reads values one after another, without looking into them. Throws wire::WireError.
 class Reader {
 public:
-    explicit Reader(std::string_view bytes) : rest_{bytes} {}
+    explicit Reader(std::string_view bytes) : input_{bytes, wire::ByteOrder::Big} {}
 
-    bool atEnd() const { return rest_.empty(); }
+    bool atEnd() const { return input_.rest().empty(); }
     /// Null past the end, as the fields that a list leaves out are.
     Item next();
 
 private:
-    std::string_view take(std::size_t count);
     Item plain(std::uint8_t code);
 
-    std::string_view rest_;
+    wire::Reader input_;
 };
 
 /// 16 bytes in the usual groups of hex digits.

@@ -113,7 +113,7 @@ void Decoder::Sections::read(std::string_view bytes) {
         } else if (section.descriptor == Descriptor::ApplicationProperties) {
             properties = section;
         } else if (section.descriptor < Descriptor::Header || section.descriptor > Descriptor::Footer) {
-            throw CodecError("a section is of no known kind");
+            throw wire::WireError("a section is of no known kind");
         } else if (section.descriptor >= Descriptor::Data && section.descriptor <= Descriptor::Value &&
                    body.descriptor == Descriptor::None) {
             body = section;
@@ -160,7 +160,7 @@ void Decoder::Sections::readBody(BodyType type, MessageData& data) const {
             data.body += part.bytes;
             data.bodySet = true;
         } else {
-            throw CodecError("the body is not of the message's kind");
+            throw wire::WireError("the body is not of the message's kind");
         }
     }
 }
@@ -213,7 +213,7 @@ jms::Message Decoder::decode(std::string_view bytes) {
     const auto attempt = [&understood](const auto& step) {
         try {
             step();
-        } catch (const CodecError&) {
+        } catch (const wire::WireError&) {
             understood = false;
         }
     };

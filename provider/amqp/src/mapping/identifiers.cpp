@@ -1,6 +1,5 @@
 #include "mapping/identifiers.hpp"
 
-#include <api/text.hpp>
 #include <fmt/core.h>
 #include <orchard/jms/exceptions.hpp>
 

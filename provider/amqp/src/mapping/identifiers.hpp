@@ -7,7 +7,7 @@ namespace orchard::amqp {
 
 enum class IdRole { Message, Correlation };
 
-/// Throws CodecError.
+/// Throws wire::WireError.
 std::string idText(const Item& id, IdRole role);
 /// The reverse, so that a reply's correlation id has the type of the request's id. Throws MessageFormatException.
 void writeCorrelationId(Writer& writer, std::string_view text);

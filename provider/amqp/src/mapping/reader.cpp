@@ -1,12 +1,7 @@
 #include "mapping/codec.hpp"
 
 #include <api/conversions.hpp>
-#include <api/text.hpp>
 #include <fmt/core.h>
-
-#include <algorithm>
-#include <array>
-#include <bit>
 
 namespace orchard::amqp {
 namespace {
@@ -51,29 +46,20 @@ std::string uuidText(std::string_view bytes) {
     return text;
 }
 
-std::string_view Reader::take(std::size_t count) {
-    if (count > rest_.size()) {
-        throw CodecError("a value is cut short");
-    }
-    const std::string_view taken = rest_.substr(0, count);
-    rest_.remove_prefix(count);
-    return taken;
-}
-
 Item Reader::plain(std::uint8_t code) {
     const int category = code >> 4;
     if (category < 4) {
-        throw CodecError(fmt::format("no value starts with the byte {}", code));
+        throw wire::WireError(fmt::format("no value starts with the byte {}", code));
     }
-    const std::size_t size = category > 9 ? bigEndian(take(sizeWidth(code))) : (1U << (category - 4)) / 2;
-    return {.code = code, .bytes = take(size)};
+    const std::size_t size = category > 9 ? bigEndian(input_.bytes(sizeWidth(code))) : (1U << (category - 4)) / 2;
+    return {.code = code, .bytes = input_.bytes(size)};
 }
 
 Item Reader::next() {
     if (atEnd()) {
         return {};
     }
-    const auto takeCode = [this] { return static_cast<std::uint8_t>(take(1).front()); };
+    const auto takeCode = [this] { return static_cast<std::uint8_t>(input_.bytes(1).front()); };
     Descriptor descriptor = Descriptor::None;
     std::uint8_t code = takeCode();
     for (; code == 0; code = takeCode()) {
@@ -117,7 +103,7 @@ std::optional<std::int64_t> Item::integer() const {
 
 std::string_view Item::text() const {
     if (!isText() || api::findInvalidUtf8(bytes) != std::string_view::npos) {
-        throw CodecError("a value is not UTF-8 text");
+        throw wire::WireError("a value is not UTF-8 text");
     }
     return bytes;
 }
@@ -146,7 +132,7 @@ jms::Value Item::value() const {
         return std::bit_cast<double>(bigEndian(bytes));
     case 0x73:
         if (bigEndian(bytes) > 0xFFFF) {
-            throw CodecError("a character does not fit Java's char");
+            throw wire::WireError("a character does not fit Java's char");
         }
         return static_cast<char16_t>(bigEndian(bytes));
     case 0x98:
@@ -164,7 +150,7 @@ Reader Item::elements() const {
         return Reader{{}};
     }
     if (!(isList() || isMap()) || bytes.size() < sizeWidth(code)) {
-        throw CodecError("a value is not a list or map");
+        throw wire::WireError("a value is not a list or map");
     }
     return Reader{bytes.substr(sizeWidth(code))};
 }

@@ -2,7 +2,7 @@
 
 #include <api/text.hpp>
 #include <common/errors.hpp>
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -67,11 +67,7 @@ std::string inArtemisTerms(std::string_view selector) {
         });
         translateComparison({std::exchange(start, end), end});
     }
-    std::string result;
-    for (const std::string_view piece : pieces) {
-        result += piece;
-    }
-    return result;
+    return fmt::to_string(fmt::join(pieces, ""));
 }
 
 void checkForArtemisQueue(std::string_view selector) {
@@ -80,9 +76,8 @@ void checkForArtemisQueue(std::string_view selector) {
         if (namesMode(piece)) {
             common::fail(
                 common::Reason::FunctionNotSupported,
-                fmt::format(
-                    "the text {} in a queue's selector cannot be mapped to Artemis, which takes it for a delivery mode",
-                    piece));
+                "the text {} in a queue's selector cannot be mapped to Artemis, which takes it for a delivery mode",
+                piece);
         }
     }
 }

@@ -1,77 +1,28 @@
 #include "mapping/codec.hpp"
 
-#include <api/text.hpp>
 #include <fmt/core.h>
 #include <orchard/jms/exceptions.hpp>
 
-#include <bit>
-
 namespace orchard::amqp {
-namespace {
-
-template <class Number>
-void storeBigEndian(char* place, Number value) {
-    const auto bits = static_cast<std::uint64_t>(value);
-    for (std::size_t index = 0; index < sizeof value; ++index) {
-        place[index] = static_cast<char>(bits >> 8 * (sizeof value - 1 - index));
-    }
-}
-
-} // namespace
 
 void Writer::code(std::uint8_t formatCode) {
     ++count_;
-    out_ += static_cast<char>(formatCode);
-}
-
-template <class Number>
-void Writer::number(std::uint8_t formatCode, Number value) {
-    code(formatCode);
-    out_.append(sizeof value, '\0');
-    storeBigEndian(&out_[out_.size() - sizeof value], value);
+    out_.buffer() += static_cast<char>(formatCode);
 }
 
 void Writer::sized(std::uint8_t shortCode, std::string_view bytes) {
     bytes.size() <= 0xFF ? number(shortCode, static_cast<std::uint8_t>(bytes.size()))
                          : number(shortCode + 0x10, static_cast<std::uint32_t>(bytes.size()));
-    out_ += bytes;
+    out_.bytes(bytes);
 }
 
 void Writer::describe(Descriptor descriptor) {
-    out_ += {'\0', '\x53', static_cast<char>(descriptor)};
-}
-
-void Writer::null() {
-    code(0x40);
-}
-
-void Writer::unsignedByte(std::uint8_t value) {
-    number(0x50, value);
-}
-
-void Writer::unsignedInt(std::uint32_t value) {
-    number(0x70, value);
-}
-
-void Writer::unsignedLong(std::uint64_t value) {
-    number(0x80, value);
-}
-
-void Writer::timestamp(jms::Timestamp time) {
-    number(0x83, std::int64_t{time.time_since_epoch().count()});
+    out_.buffer() += {'\0', '\x53', static_cast<char>(descriptor)};
 }
 
 void Writer::uuid(std::string_view bytes) {
     code(0x98);
-    out_ += bytes;
-}
-
-void Writer::binary(std::string_view bytes) {
-    sized(0xA0, bytes);
-}
-
-void Writer::symbol(std::string_view name) {
-    sized(0xA3, name);
+    out_.bytes(bytes);
 }
 
 void Writer::string(std::string_view text, std::string_view what) {
@@ -107,21 +58,13 @@ void Writer::value(const jms::Value& value, std::string_view what) {
 
 void Writer::begin(std::uint8_t formatCode) {
     number(formatCode, std::uint64_t{0}); // Room for the size and the count.
-    opening_ = out_.size() - 8;
+    opening_ = out_.position() - 8;
     count_ = 0;
 }
 
-void Writer::beginList() {
-    begin(0xD0);
-}
-
-void Writer::beginMap() {
-    begin(0xD1);
-}
-
 void Writer::end() {
-    storeBigEndian(&out_[opening_], static_cast<std::uint32_t>(out_.size() - opening_ - 4));
-    storeBigEndian(&out_[opening_ + 4], count_);
+    out_.patch(opening_, out_.position() - opening_ - 4, wire::ByteOrder::Big);
+    out_.patch(opening_ + 4, count_, wire::ByteOrder::Big);
 }
 
 } // namespace orchard::amqp

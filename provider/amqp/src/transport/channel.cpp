@@ -4,10 +4,6 @@
 
 namespace orchard::amqp {
 
-Channel::Channel(Transport& transport) : transport_{transport} {
-    transport_.add(transport_.lock(), *this);
-}
-
 Channel::~Channel() {
     Lock lock = transport_.lock();
     end(lock);

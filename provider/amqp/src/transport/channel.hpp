@@ -11,7 +11,7 @@ enum class LinkRole { TemporaryQueue, Consumer, Producer, Other };
 /// Used under the transport's lock, but made and destroyed without it.
 class Channel {
 public:
-    explicit Channel(Transport& transport);
+    explicit Channel(Transport& transport) : transport_{transport} { transport_.add(transport_.lock(), *this); }
     ~Channel();
 
     Transport& transport() const { return transport_; }

@@ -47,10 +47,6 @@ Engine::Engine(net::Stream stream, const Login& login) : stream_{std::move(strea
     pn_connection_open(connection());
 }
 
-Engine::~Engine() {
-    pn_connection_driver_destroy(&driver_);
-}
-
 void Engine::read() {
     const std::size_t count = stream_.read(input_);
     if (count == 0 && hasFailed()) { // Only now, since the broker may have said why it closed.

@@ -7,10 +7,7 @@
 
 namespace orchard::amqp {
 
-using common::Clock;
-using common::Deadline;
-using common::Lock;
-using common::never;
+using namespace common;
 
 /// What a client says of itself on connecting.
 struct Login {
@@ -28,7 +25,7 @@ public:
     Engine(net::Stream stream, const Login& login);
     Engine(const Engine&) = delete;
     Engine& operator=(const Engine&) = delete;
-    ~Engine();
+    ~Engine() { pn_connection_driver_destroy(&driver_); }
 
     pn_connection_t* connection() const { return driver_.connection; }
     /// Null if there is none.

@@ -47,7 +47,7 @@ void Link::accept() {
 }
 
 void Link::refused(const Condition& condition) {
-    giveUp(failure(condition.reason, terms_.attempt + ": " + condition.text));
+    giveUp(condition.failureOf(terms_.attempt));
 }
 
 void Link::open(Lock& lock) {
@@ -158,7 +158,7 @@ void Link::handle(pn_event_t* event) {
         if (isAttaching()) {
             refused(condition);
         } else {
-            giveUp(wasAsked ? nullptr : failure(condition.reason, terms_.attempt + ": " + condition.text));
+            giveUp(wasAsked ? nullptr : condition.failureOf(terms_.attempt));
         }
         transport().flush(); // Our detach must be written before the link is freed.
     }
