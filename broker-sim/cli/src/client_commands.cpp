@@ -1,6 +1,5 @@
-#include "bench/bench.hpp"
+#include "client_commands.hpp"
 #include "exit.hpp"
-#include "messages/commands.hpp"
 #include "subcommands.hpp"
 
 #include <api/text.hpp>
@@ -37,6 +36,22 @@ void addDestination(CLI::App& command, std::string& destination) {
 
 void addSelector(CLI::App& command, std::string& selector) {
     addText(command, "--selector", selector, "S", "Only the messages that match, as in \"color = 'red'\"");
+}
+
+void declareMqsc(CLI::App& command, MqscOptions& options) {
+    addText(command, "QMGR", options.connection.queueManager, "", "The same as --qmgr");
+    CLI::Option* file = addText(command, "-f,--file", options.file, "FILE", "Read this script");
+    CLI::Option* check = command.add_flag("-v,--verify", options.checkOnly, "Check syntax only, without connecting");
+    command.add_flag("-e,--no-echo", options.noEcho, "Leave the commands out of the report");
+    CLI::Option* json = command.add_flag("--json", options.json, "Write one line of JSON for each command");
+    command.add_flag("--dump", options.dump, "Write the whole configuration as MQSC")->excludes(file, check, json);
+    command
+        .add_option_function<int>(
+            "-w,--wait", [&options](int seconds) { options.wait = std::chrono::seconds{seconds}; },
+            "How long to wait for each reply; the default is 60")
+        ->type_name("SECONDS")
+        ->check(CLI::Range(1, 999'999).description(""));
+    command.footer("Exits 0 if every command succeeded, 10 if one did not, and 20 if nothing could run.");
 }
 
 void declareSend(CLI::App& command, SendOptions& options) {
@@ -142,18 +157,21 @@ void declareBench(CLI::App& command, BenchOptions& options) {
 }
 
 template <class Options>
-void addCommand(CLI::App& app, const char* name, const char* description, void (*declare)(CLI::App&, Options&),
-                void (*run)(const Options&)) {
+CLI::App& addCommand(CLI::App& app, const char* name, const char* description, void (*declare)(CLI::App&, Options&),
+                     void (*run)(const Options&)) {
     const auto options = std::make_shared<Options>();
     CLI::App& command = *app.add_subcommand(name, description);
     declare(command, *options);
     addConnectionOptions(command, options->connection);
     command.callback([options, run] { run(*options); });
+    return command;
 }
 
 } // namespace
 
 void addClientCommands(CLI::App& app) {
+    CLI::App& script = addCommand(app, "mqsc", "Run MQSC commands, from standard input or a file", declareMqsc, mqsc);
+    script.get_option("QMGR")->excludes("--qmgr");
     addCommand(app, "send", "Send messages", declareSend, send);
     addCommand(app, "receive", "Receive messages and print them", declareReceive, receive);
     addCommand(app, "browse", "Show a queue's messages, and leave them there", declareBrowse, browse);

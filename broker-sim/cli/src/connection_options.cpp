@@ -1,12 +1,17 @@
 #include "connection_options.hpp"
 
 #include "exit.hpp"
-#include "password.hpp"
 
+#include <api/descriptor.hpp>
 #include <api/text.hpp>
+#include <api/text_file.hpp>
 #include <orchard/jndi.hpp>
 
+#include <openssl/evp.h>
+
+#include <array>
 #include <cstdlib>
+#include <fcntl.h>
 
 namespace orchard::cli {
 namespace {
@@ -46,8 +51,31 @@ void applyMqServer(jms::ConnectionFactory& factory) {
     }
 }
 
-template <class Setter>
-void applyOption(const std::string& option, const std::string& value, Setter set) {
+std::string promptForPassword(const std::string& user) {
+    // Without a terminal OpenSSL would read standard input, which holds the user's messages.
+    if (!api::Descriptor{::open("/dev/tty", O_RDWR | O_CLOEXEC)}) {
+        throw UsageError{"there is no terminal to ask for the password of " + api::quote(user) +
+                         "; set ORCHARD_PASSWORD or give --password-file"};
+    }
+    std::array<char, 1024> typed{};
+    const std::string question = "Password for " + user + ": ";
+    if (EVP_read_pw_string(typed.data(), static_cast<int>(typed.size()) - 1, question.c_str(), 0) != 0) {
+        throw std::runtime_error{"no password was typed"};
+    }
+    return typed.data();
+}
+
+/// The first line of `file` if that is given, else ORCHARD_PASSWORD, else what is typed at the terminal.
+std::string obtainPassword(const std::string& user, const std::string& file) {
+    if (!file.empty()) {
+        const std::string text = api::readTextFile(file).text;
+        return text.substr(0, text.find_first_of("\r\n"));
+    }
+    const char* variable = std::getenv("ORCHARD_PASSWORD");
+    return variable != nullptr ? variable : promptForPassword(user);
+}
+
+void applyOption(const std::string& option, const std::string& value, auto set) {
     try {
         if (!value.empty()) {
             set();

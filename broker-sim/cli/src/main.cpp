@@ -14,16 +14,6 @@
 namespace orchard::cli {
 namespace {
 
-void addCommands(CLI::App& app) {
-    // In the order of the help text.
-    addServeCommand(app);
-    addMqscCommand(app);
-    addClientCommands(app);
-    addUserCommand(app);
-    addStoreCommand(app);
-    addDirectoryCommand(app);
-}
-
 /// Such as `orchard directory check`, as far as the command line was understood.
 std::string chosenCommand(const CLI::App& app) {
     const std::vector<CLI::App*> chosen = app.get_subcommands();
@@ -66,12 +56,15 @@ int run(int argc, char** argv) {
     app.set_version_flag("--version", "orchard " + orchard::api::version());
     app.require_subcommand(1);
     try {
-        addCommands(app);
+        // In the order of the help text.
+        addServeCommand(app);
+        addClientCommands(app);
+        addUserCommand(app);
+        addStoreCommand(app);
+        addDirectoryCommand(app);
         app.parse(argc, argv);
     } catch (const CLI::Success& request) {
         app.exit(request);
-    } catch (const CLI::RuntimeError& exit) {
-        return exit.get_exit_code();
     } catch (const CLI::ParseError& error) {
         return fail(app, exitUsage,
                     app.get_subcommands().empty() ? explainMissingCommand(app, argc, argv) : error.what());

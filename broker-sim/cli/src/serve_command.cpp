@@ -1,6 +1,5 @@
 #include "exit.hpp"
-#include "serve_developer.hpp"
-#include "service_manager.hpp"
+#include "serve.hpp"
 #include "subcommands.hpp"
 
 #include <api/quiet_thread.hpp>
@@ -168,14 +167,15 @@ void addServeCommand(CLI::App& app) {
     command->add_option("NAME", options->name, "The queue manager's name (default QM1)");
     command->add_option("--data", options->dataFolder, "Its data folder (default ./orchard-data/NAME)")
         ->type_name("DIR");
-    command->add_option("--port", options->port, "The TCP port (default 1414); 0 picks a free one")
-        ->check(CLI::Range(0, 65535).description(""))
-        ->type_name("N");
-    command->add_option("--bind", options->host, "The address to listen on (default 127.0.0.1)")->type_name("ADDR");
-    CLI::Option* http =
-        command->add_option("--http", options->httpPort, "Serve the web console, /metrics and /healthz on this port")
+    const auto addPort = [command](const char* name, auto& port, const char* description) {
+        return command->add_option(name, port, description)
             ->check(CLI::Range(0, 65535).description(""))
             ->type_name("N");
+    };
+    addPort("--port", options->port, "The TCP port (default 1414); 0 picks a free one");
+    command->add_option("--bind", options->host, "The address to listen on (default 127.0.0.1)")->type_name("ADDR");
+    CLI::Option* http =
+        addPort("--http", options->httpPort, "Serve the web console, /metrics and /healthz on this port");
     command->add_option("--http-host", options->httpHosts, "A name by which browsers reach it, beside localhost")
         ->allow_extra_args(false)
         ->needs(http)

@@ -1,4 +1,4 @@
-#include "serve_developer.hpp"
+#include "serve.hpp"
 
 #include <core/security/admission_rules.hpp>
 #include <server/passwords.hpp>

@@ -1,4 +1,4 @@
-#include "service_manager.hpp"
+#include "serve.hpp"
 
 #include <api/descriptor.hpp>
 #include <api/text.hpp>

@@ -8,8 +8,7 @@
 namespace orchard::cli {
 
 void addServeCommand(CLI::App& app);
-void addMqscCommand(CLI::App& app);
-/// send, receive, browse, move, replay, ping, monitor and bench.
+/// mqsc, send, receive, browse, move, replay, ping, monitor and bench.
 void addClientCommands(CLI::App& app);
 void addUserCommand(CLI::App& app);
 void addStoreCommand(CLI::App& app);

@@ -1,4 +1,3 @@
-#include "password.hpp"
 #include "subcommands.hpp"
 
 #include <admin/lexer.hpp>
@@ -8,10 +7,12 @@
 #include <server/passwords.hpp>
 
 #include <fmt/core.h>
+#include <openssl/evp.h>
 
+#include <array>
 #include <filesystem>
 #include <iostream>
-#include <vector>
+#include <unistd.h>
 
 namespace orchard::cli {
 namespace {
@@ -63,6 +64,24 @@ std::string groupsParameter(const UserOptions& options) {
     return "GROUPS(" + (groups.empty() ? "''" : api::joined(groups, ",")) + ") ";
 }
 
+/// Asked for twice if standard input is a terminal, and otherwise its first line.
+std::string obtainNewPassword() {
+    // Longer than a password may be, so that one that is too long is refused and not cut short.
+    std::array<char, 2048> typed{};
+    if (isatty(STDIN_FILENO) == 0) {
+        std::cin.get(typed.data(), typed.size());
+    } else if (EVP_read_pw_string(typed.data(), static_cast<int>(typed.size()) - 1, "New password: ", 1) != 0) {
+        throw std::runtime_error{"the same password was not typed twice"};
+    }
+    constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
+    std::string_view line = typed.data();
+    if (static_cast<std::size_t>(std::cin.gcount()) > line.size()) {
+        throw std::runtime_error{"the password has a zero byte; save it as UTF-8"};
+    }
+    line.remove_prefix(line.starts_with(byteOrderMark) ? byteOrderMark.size() : 0);
+    return std::string(line.substr(0, line.find('\r')));
+}
+
 std::string newHash() {
     return server::hashPassword(obtainNewPassword()).text();
 }
@@ -102,10 +121,6 @@ void listUsers(const UserOptions& options) {
     }
 }
 
-void printHash() {
-    std::cout << newHash() << '\n';
-}
-
 } // namespace
 
 void addUserCommand(CLI::App& app) {
@@ -136,7 +151,9 @@ void addUserCommand(CLI::App& app) {
         ->type_name("");
     add("remove", "Remove a user and its authority, and end its connections", removeUser, true);
     add("list", "Print each user with its groups", listUsers, false);
-    user.add_subcommand("hash", "Print a new password's hash, for SET USER PWHASH in a script")->callback(printHash);
+    user.add_subcommand("hash", "Print a new password's hash, for SET USER PWHASH in a script")->callback([] {
+        std::cout << newHash() << '\n';
+    });
 }
 
 } // namespace orchard::cli

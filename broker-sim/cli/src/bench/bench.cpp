@@ -1,4 +1,3 @@
-#include "bench/bench.hpp"
 
 #include "bench/trial.hpp"
 #include "exit.hpp"
@@ -29,8 +28,7 @@ double inTrial(const BenchOptions& options) {
 }
 
 double twentyBrokers(const BenchOptions& options) {
-    const BenchOptions plain{.workload = options.workload};
-    if (options != plain) {
+    if (options != BenchOptions{.workload = options.workload}) {
         throw UsageError{options.workload + " starts its own brokers, and takes no options"};
     }
     return measureEmbeddedStart(20);

@@ -119,9 +119,8 @@ private:
 
     /// How many of the messages have reached all their subscribers.
     std::int64_t delivered() const {
-        return isDurable() ? total() : std::ranges::min_element(received_, {}, [](const Counter& counter) {
-                                           return counter.count.load();
-                                       })->count.load();
+        const auto countOf = [](const Counter& counter) { return counter.count.load(); };
+        return isDurable() ? total() : countOf(*std::ranges::min_element(received_, {}, countOf));
     }
 
     void subscribe(Counter& counter) {

@@ -68,15 +68,11 @@ double measureCorrelation(Trial& trial, int depth) {
             throw std::runtime_error{"the message with the correlation id " + wanted + " did not come"};
         }
     };
-    return trial.measure([&](Trial::Clock::time_point end) {
-        std::vector<double> samples;
-        do {
-            sendNext();
-            samples.push_back(timed<std::micro>(receiveLast));
-            trial.check();
-        } while (Trial::Clock::now() < end);
-        return quantile(samples, 0.5);
-    });
+    const auto sample = [&] {
+        sendNext();
+        return timed<std::micro>(receiveLast);
+    };
+    return trial.measure([&](Trial::Clock::time_point end) { return quantile(trial.sampleUntil(end, sample), 0.5); });
 }
 
 } // namespace orchard::cli

@@ -47,11 +47,7 @@ double measureRoundTrip(Trial& trial, std::size_t size) {
     };
     std::vector<double> tails;
     const double median = trial.measure([&](Clock::time_point end) {
-        std::vector<double> samples;
-        do {
-            samples.push_back(timed<std::micro>(roundTrip));
-            trial.check();
-        } while (Clock::now() < end);
+        const std::vector<double> samples = trial.sampleUntil(end, [&] { return timed<std::micro>(roundTrip); });
         tails.push_back(quantile(samples, 0.99));
         return quantile(samples, 0.5);
     });

@@ -56,16 +56,12 @@ double measurePropagation(Trial& trial) {
     }
     const jms::Session session = trial.connect().createSession();
     std::cout << "first subscription " << collectMarkers(trial, session, peers) << '\n';
-    return trial.measure([&](Clock::time_point end) {
-        std::vector<double> samples;
-        do {
-            // Long enough for the last subscription to be withdrawn everywhere.
-            std::this_thread::sleep_for(50ms);
-            samples.push_back(collectMarkers(trial, session, peers));
-            trial.check();
-        } while (Clock::now() < end);
-        return quantile(samples, 0.5);
-    });
+    const auto sample = [&] {
+        // Long enough for the last subscription to be withdrawn everywhere.
+        std::this_thread::sleep_for(50ms);
+        return collectMarkers(trial, session, peers);
+    };
+    return trial.measure([&](Clock::time_point end) { return quantile(trial.sampleUntil(end, sample), 0.5); });
 }
 
 } // namespace orchard::cli

@@ -62,6 +62,15 @@ double Trial::measure(const std::function<double(Clock::time_point end)>& round)
     return quantile(figures, 0.5);
 }
 
+std::vector<double> Trial::sampleUntil(Clock::time_point end, const std::function<double()>& sample) {
+    std::vector<double> samples;
+    do {
+        samples.push_back(sample());
+        check();
+    } while (Clock::now() < end);
+    return samples;
+}
+
 void Trial::check() {
     if (const auto failure = failure_.lock(); !failure->empty() || stop_.requested()) {
         showProgress({});
@@ -99,7 +108,7 @@ void checkPayload(const jms::Message& message, std::size_t size) {
     }
 }
 
-double quantile(std::vector<double>& samples, double share) {
+double quantile(std::vector<double> samples, double share) {
     const auto place = samples.begin() + static_cast<std::ptrdiff_t>(static_cast<double>(samples.size()) * share);
     std::ranges::nth_element(samples, place);
     return *place;

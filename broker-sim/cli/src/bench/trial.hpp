@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bench/bench.hpp"
+#include "client_commands.hpp"
 #include "stop_signal.hpp"
 
 #include <api/guarded.hpp>
@@ -32,6 +32,8 @@ public:
     /// A tenth of the time warms up, and three rounds share the rest. `round` works until the time that it is
     /// given, and returns its figure. Returns the median.
     double measure(const std::function<double(Clock::time_point end)>& round);
+    /// Takes one sample after another until `end`, and at least one.
+    std::vector<double> sampleUntil(Clock::time_point end, const std::function<double()>& sample);
     /// Throws if any thread has failed, or a signal has come, and updates the progress line. Main thread only.
     void check();
     void fail(const std::string& why);
@@ -60,8 +62,8 @@ private:
     std::vector<jms::MessageConsumer> consumers_;
 };
 
-template <class Unit, class Work>
-double timed(Work work) {
+template <class Unit>
+double timed(auto work) {
     const Trial::Clock::time_point began = Trial::Clock::now();
     work();
     return std::chrono::duration<double, Unit>{Trial::Clock::now() - began}.count();
@@ -71,7 +73,7 @@ double timed(Work work) {
 jms::BytesMessage makePayload(std::size_t size);
 /// Throws unless the message is such a payload.
 void checkPayload(const jms::Message& message, std::size_t size);
-double quantile(std::vector<double>& samples, double share);
+double quantile(std::vector<double> samples, double share);
 
 /// Publishers and subscribers on one topic, each with its own connection.
 struct Flow {

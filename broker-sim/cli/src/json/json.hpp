@@ -3,7 +3,8 @@
 #include <admin/reply.hpp>
 #include <orchard/jms/message_kinds.hpp>
 
-/// The command's JSON. Each result is one line without its newline, with U+FFFD in place of bytes that are not UTF-8.
+/// Values and messages as the command spells them. JSON is one line without its newline, with U+FFFD in place of
+/// bytes that are not UTF-8.
 namespace orchard::cli {
 
 /// In the order of jms::BodyType.
@@ -11,6 +12,14 @@ constexpr std::string_view bodyTypeNames[] = {"none", "text", "bytes", "map", "s
 
 /// Names and values, in the order in which they are printed.
 using NamedValues = std::vector<std::pair<std::string, jms::Value>>;
+
+/// boolean, byte, short, int, long, float, double, string, char, bytes or null.
+std::string_view typeNameOf(const jms::Value& value);
+/// Bytes are in base64. `name` is for the error's text. Throws std::runtime_error.
+jms::Value parseValue(const std::string& name, std::string_view type, const std::string& text);
+/// As JMS converts it to a string, which bytes cannot be.
+std::string toText(const jms::Value& value);
+std::string toBase64(jms::ByteView bytes);
 
 /// Bytes become base64. NaN and the infinities become strings, because JSON has no such numbers.
 std::string toJson(const jms::Value& value);

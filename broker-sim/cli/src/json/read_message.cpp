@@ -1,6 +1,5 @@
 #include "json/json.hpp"
 #include "json/parse.hpp"
-#include "json/typed_value.hpp"
 
 #include <api/text.hpp>
 #include <core/base/limits.hpp>

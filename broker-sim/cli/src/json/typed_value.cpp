@@ -1,15 +1,12 @@
-#include "json/typed_value.hpp"
+#include "json/json.hpp"
 
 #include <api/text.hpp>
-#include <orchard/jms/message_kinds.hpp>
 
 #include <QByteArray>
 #include <fmt/core.h>
 
 namespace orchard::cli {
 namespace {
-
-using Reader = std::optional<jms::Value> (*)(const std::string& text);
 
 /// JMS's own conversion from a string, so that numbers are spelled here as they are in the API.
 template <auto get>
@@ -52,7 +49,7 @@ std::optional<jms::Value> readBytes(const std::string& text) {
 struct ValueType {
     std::string_view name;
     std::string_view form;
-    Reader read;
+    std::optional<jms::Value> (*read)(const std::string& text);
 };
 
 /// In the order of jms::Value.

@@ -1,5 +1,4 @@
 #include "json/json.hpp"
-#include "json/typed_value.hpp"
 
 #include <api/text.hpp>
 

@@ -1,8 +1,7 @@
+#include "client_commands.hpp"
 #include "exit.hpp"
-#include "messages/commands.hpp"
 #include "streams.hpp"
 #include "json/json.hpp"
-#include "json/typed_value.hpp"
 
 #include <admin/lexer.hpp>
 #include <api/text.hpp>

@@ -1,6 +1,6 @@
 // The commands that have the queue manager move messages itself.
+#include "client_commands.hpp"
 #include "exit.hpp"
-#include "messages/commands.hpp"
 
 #include <admin/lexer.hpp>
 #include <api/text.hpp>

@@ -1,4 +1,4 @@
-#include "messages/commands.hpp"
+#include "client_commands.hpp"
 
 #include <orchard/jms.hpp>
 #include <wire/reason.hpp>

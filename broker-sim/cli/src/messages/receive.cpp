@@ -1,5 +1,5 @@
+#include "client_commands.hpp"
 #include "exit.hpp"
-#include "messages/commands.hpp"
 #include "stop_signal.hpp"
 #include "streams.hpp"
 #include "json/json.hpp"

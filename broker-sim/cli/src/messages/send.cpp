@@ -1,8 +1,7 @@
+#include "client_commands.hpp"
 #include "exit.hpp"
-#include "messages/commands.hpp"
 #include "streams.hpp"
 #include "json/json.hpp"
-#include "json/typed_value.hpp"
 
 #include <api/text.hpp>
 #include <core/base/limits.hpp>
@@ -135,8 +134,7 @@ public:
     }
 
     /// Sends what `next` returns until it returns nothing. An error begins with `place` and the item's number.
-    template <class Source>
-    void sendAll(const std::string& place, Source next) {
+    void sendAll(const std::string& place, auto next) {
         std::size_t number = 1;
         try {
             for (; std::optional<std::string> content = next(); ++number) {
@@ -207,14 +205,12 @@ void send(const SendOptions& options) {
     if (!options.texts.empty()) {
         auto text = options.texts.begin();
         sender.sendAll("message ", [&] { return text != options.texts.end() ? std::optional{*text++} : std::nullopt; });
+    } else if (!options.file.empty()) {
+        sender.send(Input{options.file, core::limits::messageLength}.readAll());
     } else {
-        Input input{options.file.empty() ? "-" : options.file, core::limits::messageLength};
-        if (!options.file.empty()) {
-            sender.send(input.readAll());
-        } else {
-            sender.sendAll(input.name() + ", line ",
-                           [&] { return options.bytes ? input.readRawLine() : input.readTextLine(); });
-        }
+        Input input{"-", core::limits::messageLength};
+        sender.sendAll(input.name() + ", line ",
+                       [&] { return options.bytes ? input.readRawLine() : input.readTextLine(); });
     }
     sender.confirm();
 }

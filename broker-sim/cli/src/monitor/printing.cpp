@@ -147,11 +147,9 @@ std::string printEvent(const jms::Message& message, bool json) {
     const std::string described = wire::describe(static_cast<wire::Reason>(event.reason));
     const std::string name = nameOf(eventNames, event.reason).value_or(described.substr(described.find(' ') + 1));
     NamedValues values;
-    if (json) {
-        values = {{"time", putTimeOf(message)}, {"reason", event.reason}, {"event", name}};
-    }
     addParameters(values, event.parameters);
     if (json) {
+        values.insert(values.begin(), {{"time", putTimeOf(message)}, {"reason", event.reason}, {"event", name}});
         return toJson(values);
     }
     std::string line = fmt::format("{} {} {}", putTimeOf(message), event.reason, name);

@@ -1,5 +1,4 @@
-#include "mqsc/mqsc.hpp"
-
+#include "client_commands.hpp"
 #include "exit.hpp"
 #include "mqsc/line_editor.hpp"
 #include "streams.hpp"

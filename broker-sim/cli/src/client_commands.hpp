@@ -7,10 +7,23 @@
 #include <functional>
 #include <optional>
 
-/// The commands that work with messages. client_commands.cpp declares and explains their options.
+/// The commands that are clients of a queue manager. client_commands.cpp declares and explains their options.
 namespace orchard::cli {
 
 using Seconds = std::chrono::duration<double>;
+
+struct MqscOptions {
+    ConnectionOptions connection;
+    /// Standard input if empty.
+    std::string file;
+    bool checkOnly = false;
+    bool noEcho = false;
+    bool json = false;
+    bool dump = false;
+    std::chrono::seconds wait{60};
+};
+/// Throws Exit unless every command succeeded.
+void mqsc(const MqscOptions& options);
 
 struct SendOptions {
     ConnectionOptions connection;
@@ -88,5 +101,23 @@ struct MonitorOptions {
     bool json = false;
 };
 void monitor(const MonitorOptions& options);
+
+struct BenchOptions {
+    ConnectionOptions connection;
+    std::string workload;
+    Seconds length{10};
+    /// The addresses of other queue managers, separated by commas.
+    std::string peers;
+    bool noReadAhead = false;
+    bool noAsyncPut = false;
+    int idleConnections = 0;
+    int otherSubscriptions = 0;
+
+    bool operator==(const BenchOptions&) const = default;
+};
+/// Runs a workload. The last line of its output is the figure alone.
+void bench(const BenchOptions& options);
+/// A line for each workload, for the help text.
+std::string describeWorkloads();
 
 } // namespace orchard::cli
