@@ -2,6 +2,7 @@
 
 #include "http/exchange.hpp"
 
+#include <QScopeGuard>
 #include <fmt/core.h>
 
 #include <ctime>
@@ -20,30 +21,19 @@ nanoseconds processorTimeOfThread() {
 
 } // namespace
 
-/// A ticket lock, which serves threads in order. With a plain mutex, a long walk would keep short requests waiting.
-class EngineCalls::Turn {
-public:
-    explicit Turn(EngineCalls& calls) : calls_(calls) {
-        auto tickets = calls_.tickets_.lock();
-        calls_.turnEnded_.wait(tickets, [&, own = tickets->issued++] { return tickets->served == own; });
-    }
-    Turn(const Turn&) = delete;
-    Turn& operator=(const Turn&) = delete;
-    ~Turn() {
-        ++calls_.tickets_.lock()->served;
-        calls_.turnEnded_.notify_all();
-    }
-
-private:
-    EngineCalls& calls_;
-};
-
 void EngineCalls::throwStopped() {
     throw http::Error(http::Unavailable, "the queue manager has stopped");
 }
 
 void EngineCalls::run(const std::function<void()>& work) {
-    const Turn turn(*this);
+    auto tickets = tickets_.lock();
+    turnEnded_.wait(tickets, [&, own = tickets->issued++] { return tickets->served == own; });
+    tickets.unlock();
+    const auto endTurn = qScopeGuard([this] {
+        ++tickets_.lock()->served;
+        turnEnded_.notify_all();
+    });
+
     std::this_thread::sleep_until(pauseEnd_);
     auto promise = std::make_shared<std::promise<std::exception_ptr>>();
     std::future<std::exception_ptr> future = promise->get_future();

@@ -21,6 +21,12 @@ public:
     core::QueueManager& manager() const { return gateway_.manager(); }
 
     void run(const std::function<void()>& work);
+    /// As run(), and returns the work's result.
+    auto ask(const auto& work) {
+        decltype(work()) result{};
+        run([&] { result = work(); });
+        return result;
+    }
     /// Repeats the step until it returns false, a millisecond at a time. Anything may change between two steps.
     void walk(const std::function<bool()>& step);
 
@@ -45,7 +51,6 @@ public:
     void abandon() { isAbandoned_ = true; }
 
 private:
-    class Turn;
     [[noreturn]] static void throwStopped();
     std::future<bool> syncAndAskIfQuiescing();
 
@@ -74,13 +79,14 @@ private:
     const server::Gateway& gateway_;
     std::atomic<bool> isAbandoned_ = false;
 
+    /// A ticket lock, which serves threads in order. With a plain mutex, a long walk would keep short requests waiting.
     struct Tickets {
         std::uint64_t issued = 0;
         std::uint64_t served = 0;
     };
     api::Guarded<Tickets> tickets_;
     std::condition_variable turnEnded_;
-    /// Only the thread that holds the Turn uses this.
+    /// Only the thread that has the turn uses this.
     net::Deadline pauseEnd_;
 };
 

@@ -2,11 +2,11 @@
 
 #include "api/operations.hpp"
 #include "assets.hpp"
-#include "http/origin.hpp"
 #include "metrics.hpp"
 
 #include <api/text.hpp>
 
+#include <QHostAddress>
 #include <fmt/core.h>
 
 namespace orchard::console {
@@ -70,6 +70,39 @@ const http::Fields securityHeaders{
     {"Cross-Origin-Resource-Policy", "same-origin"},
     {"Referrer-Policy", "same-origin"},
     {"Cache-Control", "no-store"}};
+
+std::string hostOf(const Request& request) try {
+    return net::parseAddress(request.header("HOST")).host;
+} catch (const std::invalid_argument&) {
+    throw http::Error(http::BadRequest, "the request needs one Host header, with a name and perhaps a port");
+}
+
+/// Stops DNS rebinding: another site can point its own name at this address, but not `localhost` or a number.
+void requireKnownHost(const Request& request, const std::vector<std::string>& names) {
+    const std::string host = hostOf(request);
+    const auto isIt = [&host](std::string_view name) { return api::equalsIgnoringCase(host, name); };
+    if (QHostAddress(QString::fromStdString(host)).isNull() && !isIt("localhost") &&
+        std::ranges::none_of(names, isIt)) {
+        throw http::Error(http::Forbidden,
+                          fmt::format("the host name {} is unknown here; add it with --http-host", api::quote(host)));
+    }
+}
+
+/// Keeps another site's page from reaching this port through the user's browser. It may link to the first page.
+void requireOwnOrigin(const Request& request) {
+    const auto comesFrom = [&request](const std::string& scheme) {
+        return api::equalsIgnoringCase(request.header("ORIGIN"), scheme + std::string(request.header("HOST")));
+    };
+    // A proxy in front may have taken TLS off.
+    const bool isOwn =
+        !request.headers.contains("ORIGIN") || comesFrom("https://") || (!request.tls && comesFrom("http://"));
+    const std::string_view site = request.header("SEC-FETCH-SITE");
+    const bool followsLink =
+        request.method == "GET" && request.path == "/" && request.header("SEC-FETCH-MODE") == "navigate";
+    if (!isOwn || !(site.empty() || site == "same-origin" || site == "none" || followsLink)) {
+        throw http::Error(http::Forbidden, "requests from other origins are refused");
+    }
+}
 
 void requireMethod(const Request& request, bool mayGet, bool mayPost) {
     const bool gets = request.method == "GET" || request.method == "HEAD";
@@ -143,30 +176,24 @@ Response Site::answer(const Request& request) {
 }
 
 std::optional<net::TlsContext> Site::tlsContext() {
-    std::optional<net::TlsContext> context;
-    engine_.run([&] { context = engine_.gateway().tlsContext(); });
-    return context;
+    return engine_.ask([&] { return engine_.gateway().tlsContext(); });
 }
 
 Response Site::route(const Request& request) {
-    http::requireKnownHost(request, hostNames_);
-    http::requireOwnOrigin(request);
+    requireKnownHost(request, hostNames_);
+    requireOwnOrigin(request);
     if (request.path.starts_with(apiRoot)) {
         return callApi(request);
     }
     requireMethod(request, true, false);
     if (request.path == "/healthz") {
-        return health();
+        if (const std::optional<std::string> problem = engine_.healthProblem(std::chrono::seconds(10))) {
+            throw http::Error(http::Unavailable, *problem);
+        }
+        return {.body = "ok\n"};
     }
     logins_.requireOpenTo(request);
     return request.path == "/metrics" ? metrics(request) : page(request);
-}
-
-Response Site::health() {
-    if (const std::optional<std::string> healthProblem = engine_.healthProblem(std::chrono::seconds(10))) {
-        throw http::Error(http::Unavailable, *healthProblem);
-    }
-    return {.body = "ok\n"};
 }
 
 Response Site::metrics(const Request& request) {

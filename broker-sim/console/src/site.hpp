@@ -18,7 +18,6 @@ public:
 
 private:
     http::Response route(const http::Request& request);
-    http::Response health();
     http::Response metrics(const http::Request& request);
     http::Response callApi(const http::Request& request);
 

@@ -8,8 +8,8 @@
 /// meanwhile may be left out. The visitor runs on the queue manager's thread.
 namespace orchard::console {
 
-template <class... Item>
-using Visit = std::function<void(Item...)>;
+template <class Item>
+using Visit = std::function<void(Item)>;
 
 /// In order of name. Any kind of queue selects the queues of every kind.
 void forEachObject(EngineCalls& engine, core::ObjectKind kind, const Visit<const core::Definition&>& visit);

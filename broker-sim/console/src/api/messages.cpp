@@ -117,15 +117,13 @@ core::EntryKey firstKeyOf(const Call& call) {
 Json browseMessages(Call& call) {
     const wire::ObjectName object = queueNamed(call.text("queue"));
     core::EntryKey from = firstKeyOf(call);
-    // A session may not leave the queue manager's thread, so it only checks authority. The walk finds the queue by
-    // name.
-    std::string name;
-    call.engine.run([&] {
+    // A session cannot leave the queue manager's thread, so it only checks authority. The walk goes by name.
+    const std::string name = call.engine.ask([&] {
         core::Session session(call.manager().sessionServices(), call.peer());
         const core::Handle& handle = openExisting(call, session, object, wire::openOption::browse);
         session.requireGet(handle, true, false);
         handle.consumer->browseFrom(from);
-        name = handle.queue->name();
+        return handle.queue->name();
     });
     bool hasMore = false;
     Json rows = gatherMessages(call.engine, pageOfMessages, [&]() -> std::optional<Snapshot> {
@@ -152,14 +150,13 @@ Json sendMessage(Call& call) {
     descriptor.persistence = call.flag("persistent") ? wire::persistence::yes : wire::persistence::no;
     wire::PutOptions options;
     options.options = wire::putOption::warnIfUnmatched | (call.flag("retain") ? wire::putOption::retain : 0);
-    wire::Reason warning{};
-    call.engine.run([&] {
+    const wire::Reason warning = call.engine.ask([&] {
         core::Session session(call.manager().sessionServices(), call.peer());
         core::Handle& handle = openExisting(call, session, object, wire::openOption::output);
         if (handle.node == nullptr && wire::has(options.options, wire::putOption::retain)) {
             throw core::Refusal(wire::Reason::OptionsError, "only a publication can be retained");
         }
-        warning = session.put(handle, descriptor, options, data).warning;
+        return session.put(handle, descriptor, options, data).warning;
     });
     return {{"messageId", wire::toHex(descriptor.messageId.view())}, {"matched", warning == wire::Reason::None}};
 }
@@ -167,9 +164,7 @@ Json sendMessage(Call& call) {
 Json openTap(Call& call) {
     const TapFilter filter{call.text("topic"), call.optionalText("selector").value_or(""),
                            call.flag("characterWildcards")};
-    std::string id;
-    call.engine.run([&] { id = call.taps.open(call.peer(), filter); });
-    return {{"id", id}};
+    return {{"id", call.engine.ask([&] { return call.taps.open(call.peer(), filter); })}};
 }
 
 Json drainTap(Call& call) {

@@ -14,20 +14,9 @@ using network::Facts;
 /// The most entries of each list that the picture of the network shows.
 constexpr std::size_t mostDrawn = 200;
 
-Json toJson(const Facts& facts) {
-    Json object = Json::object();
-    for (const auto& [name, value] : facts) {
-        object[std::string(name)] = value;
-    }
-    return object;
-}
-
-Json toJson(const std::vector<Facts>& rows) {
-    Json array = Json::array();
-    for (const Facts& facts : std::span(rows).first(std::min(rows.size(), mostDrawn))) {
-        array.push_back(toJson(facts));
-    }
-    return array;
+Json drawn(std::vector<Facts> rows) {
+    rows.resize(std::min(rows.size(), mostDrawn));
+    return rows;
 }
 
 /// The state of each channel between queue managers that the caller may display.
@@ -45,7 +34,7 @@ std::vector<Facts> channelStates(const Call& call) {
 /// started.
 Json channelRow(const Call& call, const core::Definition* definition, const Facts* state) {
     const server::Gateway& gateway = call.engine.gateway();
-    Json row = state != nullptr ? toJson(*state) : Json::object();
+    Json row = state != nullptr ? Json(*state) : Json::object();
     row["isDefined"] = definition != nullptr;
     if (definition == nullptr) {
         return state != nullptr ? row : Json();
@@ -138,9 +127,9 @@ Json showNetwork(Call& call) {
         members = call.engine.gateway().network().clusterMembers();
         connections = call.manager().sessions().size();
     });
-    return {{"channels", toJson(channels)},
-            {"relatives", toJson(relatives)},
-            {"members", toJson(members)},
+    return {{"channels", drawn(std::move(channels))},
+            {"relatives", drawn(std::move(relatives))},
+            {"members", drawn(std::move(members))},
             {"connections", connections}};
 }
 

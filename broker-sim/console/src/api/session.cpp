@@ -18,9 +18,7 @@ Json logOut(Call& call) {
 }
 
 Json showSession(Call& call) {
-    std::string name;
-    call.engine.run([&] { name = call.manager().name(); });
-    return {{"queueManager", name},
+    return {{"queueManager", call.engine.ask([&] { return call.manager().name(); })},
             {"version", orchard::api::version()},
             {"user", call.principal.user},
             {"isUnrestricted", call.principal.isUnrestricted}};

@@ -2,8 +2,6 @@
 
 #include "logins.hpp"
 
-#include <fmt/core.h>
-
 namespace orchard::console {
 namespace {
 
@@ -52,10 +50,6 @@ Tap::Tap(core::QueueManager& manager, core::Peer peer, const TapFilter& filter, 
         end_.set(env_.now());
     };
     keepAlive();
-}
-
-std::uint64_t Tap::skipped() const {
-    return trimmed_ + subscription_->status.dropped;
 }
 
 void Tap::keepAlive() {

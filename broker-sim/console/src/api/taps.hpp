@@ -24,7 +24,7 @@ public:
     const std::string& user() const { return session_.peer().principal.user; }
     core::Consumer& consumer() const { return *consumer_; }
     /// The publications that newer ones have pushed out.
-    std::uint64_t skipped() const;
+    std::uint64_t skipped() const { return trimmed_ + subscription_->status.dropped; }
     void keepAlive();
 
 private:

@@ -6,40 +6,29 @@
 #include <admin/vocabulary.hpp>
 #include <api/text.hpp>
 
-#include <fmt/core.h>
-
 namespace orchard::console {
 namespace {
 
 using core::Right;
 using core::TopicNode;
 
-/// The topic objects that the caller may display. The levels above them are shown too, so that the tree leads to them.
-class VisibleTopicObjects {
-public:
-    explicit VisibleTopicObjects(const Call& call) {
-        bool seesAll = false;
-        call.engine.run([&] {
-            seesAll = call.manager().security().allows(call.principal, Right::Administer,
-                                                       core::ObjectKind::QueueManager, call.manager().name());
+/// The topic strings of the topic objects that the caller may display. Empty for an administrator, who sees all anyway.
+std::set<std::string> visibleTopicObjects(const Call& call) {
+    core::QueueManager& manager = call.manager();
+    const bool seesAll = call.engine.ask([&] {
+        return manager.security().allows(call.principal, Right::Administer, core::ObjectKind::QueueManager,
+                                         manager.name());
+    });
+    std::set<std::string> topics;
+    if (!seesAll) {
+        forEachObject(call.engine, core::ObjectKind::Topic, [&](const core::Definition& object) {
+            if (mayDisplay(manager, call.principal, object.kind, object.name)) {
+                topics.emplace(object.text(Attr::TOPICSTR));
+            }
         });
-        if (!seesAll) {
-            forEachObject(call.engine, core::ObjectKind::Topic, [&](const core::Definition& object) {
-                if (mayDisplay(call.manager(), call.principal, object.kind, object.name)) {
-                    topics_.emplace(object.text(Attr::TOPICSTR));
-                }
-            });
-        }
     }
-
-    bool haveOneBelow(const std::string& topic) const {
-        const auto next = topics_.lower_bound(topic + '/');
-        return next != topics_.end() && next->starts_with(topic + '/');
-    }
-
-private:
-    std::set<std::string> topics_;
-};
+    return topics;
+}
 
 Json topicRow(const Call& call, const TopicNode& node, const TopicPath& path) {
     Json row{{"topic", path ? Json(*path) : Json()}, {"hasChildren", !node.children.empty()}};
@@ -79,9 +68,11 @@ Json listTopics(Call& call) {
             }
         });
     } else {
-        const VisibleTopicObjects objects(call);
+        const std::set<std::string> objects = visibleTopicObjects(call);
         forEachChild(call.engine, call.optionalText("parent"), [&](const std::string& topic) {
-            if (mayShow(topic) || objects.haveOneBelow(topic)) {
+            // The levels above a visible topic object are shown too, so that the tree leads to it.
+            const auto below = objects.lower_bound(topic + '/');
+            if (mayShow(topic) || (below != objects.end() && below->starts_with(topic + '/'))) {
                 pager.offer(topic, {});
             }
         });
