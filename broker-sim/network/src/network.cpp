@@ -1,7 +1,5 @@
 #include "network/network.hpp"
 
-#include "channels/channel_commands.hpp"
-#include "core/queue_manager.hpp"
 #include "packing.hpp"
 #include "pubsub/interests.hpp"
 #include "pubsub/proxies.hpp"
@@ -71,25 +69,11 @@ public:
         channels.noteChange();
     }
 
-    void dispatch() {
-        refresh();
-        const bool isAnythingNew = channels.takeChange();
-        if (isAnythingNew) {
-            // In this order, so that a neighbour knows who is asking before it is asked.
-            clusters.sendUpdates();
-            hierarchy.sendUpdates();
-        }
-        if (isAnythingNew || interests.hasChanges()) {
-            interests.sendUpdates();
-        }
-        channels.sweep();
-    }
-
     core::QueueManager& manager;
     bool isStale = true;
     bool isRecovered = false;
     Channels channels;
-    ChannelCommands commands{channels};
+    ChannelControl commands{channels};
     Hierarchy hierarchy;
     Clusters clusters;
     Proxies proxies;
@@ -123,17 +107,12 @@ private:
             queue == core::networkQueue::publications) {
             return false;
         }
-        handleControl(origin, queue, arrival.data);
-        return true;
-    }
-
-    void handleControl(const Origin& origin, std::string_view queue, std::string_view data) {
         const auto authorize = [&] {
             manager.authorizer().require(origin.principal, core::Right::Put, ObjectKind::LocalQueue, queue);
         };
         refresh();
         if (queue == core::networkQueue::hierarchy) {
-            if (const auto statement = unpack<HierarchyStatement>(data);
+            if (const auto statement = unpack<HierarchyStatement>(arrival.data);
                 hierarchy.concerns(origin.manager, statement)) {
                 authorize();
                 hierarchy.receive(origin.manager, statement);
@@ -141,9 +120,9 @@ private:
             }
         } else if (queue == core::networkQueue::cluster) {
             authorize();
-            isStale = clusters.receive(origin, unpack<ClusterUpdate>(data));
+            isStale = clusters.receive(origin, unpack<ClusterUpdate>(arrival.data));
         } else {
-            const auto request = unpack<ProxyRequest>(data);
+            const auto request = unpack<ProxyRequest>(arrival.data);
             const Neighbour neighbour{request.cluster, origin.manager};
             // One that is not a neighbour yet is asked again when it becomes one.
             if (interests.isNeighbour(neighbour) &&
@@ -156,6 +135,7 @@ private:
             }
         }
         channels.noteChange();
+        return true;
     }
 
     bool takePublication(core::UnitOfWork& work, const Origin& origin, const Arrival& arrival) override {
@@ -181,7 +161,7 @@ Network::Network(core::QueueManager& manager, Carrier& carrier) {
 Network::~Network() = default;
 
 void Network::accept(Connection& connection, const Caller& caller) {
-    parts_->channels.accept(connection, caller);
+    parts_->channels.add(std::make_unique<ReceivingAgent>(parts_->channels, connection, caller)).open(caller);
 }
 
 void Network::refresh() {
@@ -189,7 +169,17 @@ void Network::refresh() {
 }
 
 void Network::dispatch() {
-    parts_->dispatch();
+    refresh();
+    const bool isAnythingNew = parts_->channels.takeChange();
+    if (isAnythingNew) {
+        // In this order, so that a neighbour knows who is asking before it is asked.
+        parts_->clusters.sendUpdates();
+        parts_->hierarchy.sendUpdates();
+    }
+    if (isAnythingNew || parts_->interests.hasChanges()) {
+        parts_->interests.sendUpdates();
+    }
+    parts_->channels.sweep();
 }
 
 bool Network::needsDispatch() const {

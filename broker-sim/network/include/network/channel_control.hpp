@@ -9,6 +9,8 @@
 
 namespace orchard::network {
 
+class Channels;
+
 /// One row of a status display, by MQSC keyword.
 using Facts = std::map<std::string_view, std::string>;
 
@@ -24,21 +26,24 @@ public:
     /// Gets why a ping failed, or nothing.
     using PingOutcome = std::function<void(const std::optional<std::string>& fault)>;
 
-    virtual ~ChannelControl() = default;
+    explicit ChannelControl(Channels& channels) : channels_(channels) {}
 
     /// Whether it is a sender or a receiver, defined by a command or for a cluster.
-    virtual bool has(std::string_view name) const = 0;
-    virtual void start(std::string_view name) = 0;
+    bool has(std::string_view name) const;
+    void start(std::string_view name);
     /// Unless it is forced, a sender first has its open batches confirmed. One that is left `inactive` starts
     /// again by itself when there is something to send.
-    virtual void stop(std::string_view name, bool force, bool inactive) = 0;
+    void stop(std::string_view name, bool force, bool inactive);
     /// Gives the next message this number.
-    virtual void reset(std::string_view name, std::int32_t number) = 0;
+    void reset(std::string_view name, std::int32_t number);
     /// Of the messages in doubt, those up to `lastArrived` are removed, or all if it is empty; the rest are sent again.
-    virtual void commitDoubt(std::string_view name, std::optional<std::int32_t> lastArrived) = 0;
-    virtual void backOutDoubt(std::string_view name) = 0;
-    virtual void ping(std::string_view name, std::size_t length, PingOutcome then) = 0;
-    virtual std::vector<ChannelStatus> status() const = 0;
+    void commitDoubt(std::string_view name, std::optional<std::int32_t> lastArrived);
+    void backOutDoubt(std::string_view name);
+    void ping(std::string_view name, std::size_t length, PingOutcome then);
+    std::vector<ChannelStatus> status() const;
+
+private:
+    Channels& channels_;
 };
 
 } // namespace orchard::network

@@ -28,10 +28,6 @@ void Agent::send(std::string bytes, core::BatchNumber after) {
     release();
 }
 
-void Agent::onSynced() {
-    release();
-}
-
 void Agent::release() {
     for (; connection_ != nullptr && !waiting_.empty() && journal().isSynced(waiting_.front().first);
          waiting_.pop_front()) {

@@ -10,8 +10,6 @@ namespace orchard::network {
 class Agent : Connection::Listener {
 public:
     Agent(core::QueueManager& manager, Carrier& carrier, Connection& connection);
-    Agent(const Agent&) = delete;
-    Agent& operator=(const Agent&) = delete;
     ~Agent() override;
 
     /// It takes and sends no more messages, though its closing segment may still wait for the disk.
@@ -22,7 +20,7 @@ public:
     core::Millis startedAt() const { return startedAt_; }
     /// Whether the next sync may let it go on: it holds output back, or has stopped reading.
     bool awaitsSync() const { return !waiting_.empty() || paused_; }
-    virtual void onSynced();
+    virtual void onSynced() { release(); }
     /// Ends the connection, and tells the other end why.
     virtual void close(const wire::Status& status) { closeWith({status}); }
 

@@ -1,6 +1,5 @@
 #include "channels/channels.hpp"
 
-#include "core/queue_manager.hpp"
 #include "packing.hpp"
 
 #include <fmt/core.h>
@@ -88,7 +87,8 @@ Sender& Channels::provideSender(const Definition& definition) {
 
 void Channels::removeSender(const std::string& name) {
     if (Sender* sender = findSender(name)) {
-        sender->retire();
+        sender->stop(true, false);
+        sender->outbox().erase();
         senders_.erase(senders_.find(name));
         noteChange();
     }
@@ -113,12 +113,9 @@ void Channels::prepareChange(const Definition* before, const Definition* after) 
         throw Refusal(Reason::ObjectAlreadyExists, "a cluster has defined a sender called " + channel.name);
     }
     const bool isOwnSender = sender != nullptr && before != nullptr && before->is(Attr::CHLTYPE, "SDR");
-    if (isOwnSender && sender->outbox().inDoubt() > 0 &&
-        (after == nullptr || after->text(Attr::XMITQ) != before->text(Attr::XMITQ) ||
-         after->text(Attr::SEQWRAP) != before->text(Attr::SEQWRAP))) {
-        throw Refusal(Reason::ChannelInDoubt,
-                      "channel {} has messages in doubt; stop it, and settle them first with RESOLVE CHANNEL",
-                      channel.name);
+    if (isOwnSender && (after == nullptr || after->text(Attr::XMITQ) != before->text(Attr::XMITQ) ||
+                        after->text(Attr::SEQWRAP) != before->text(Attr::SEQWRAP))) {
+        sender->requireNothingInDoubt();
     }
     if (after == nullptr && isOwnSender) {
         removeSender(channel.name);
@@ -135,11 +132,6 @@ void Channels::followDefinitions() {
             provideSender(*channel);
         }
     }
-}
-
-void Channels::accept(Connection& connection, const Caller& caller) {
-    ReceivingAgent& agent = add(std::make_unique<ReceivingAgent>(*this, connection, caller));
-    agent.open(caller);
 }
 
 std::vector<ReceivingAgent*> Channels::receivers() const {

@@ -61,7 +61,6 @@ public:
     bool takeChange() { return std::exchange(changed_, false); }
     bool hasChanged() const { return changed_; }
 
-    void accept(Connection& connection, const Caller& caller);
     template <class T>
     T& add(std::unique_ptr<T> agent) {
         T& added = *agent;

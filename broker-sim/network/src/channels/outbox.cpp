@@ -1,7 +1,6 @@
 #include "channels/outbox.hpp"
 
 #include "channels/segments.hpp"
-#include "core/queue_manager.hpp"
 #include "packing.hpp"
 
 #include <fmt/core.h>

@@ -28,8 +28,6 @@ class Outbox {
 public:
     /// `onMessages` is called when the queue may have something to send.
     Outbox(core::QueueManager& manager, std::string channel, std::function<void()> onMessages);
-    Outbox(const Outbox&) = delete;
-    Outbox& operator=(const Outbox&) = delete;
     ~Outbox();
 
     SenderState state;

@@ -2,8 +2,6 @@
 
 #include "channels/channel_events.hpp"
 #include "channels/channels.hpp"
-#include "core/base/limits.hpp"
-#include "core/queue_manager.hpp"
 
 #include <fmt/core.h>
 
@@ -207,17 +205,15 @@ bool ReceivingAgent::dispose(const Arrival& arrival) {
 }
 
 void ReceivingAgent::deliver(const Arrival& arrival) {
-    core::QueueManager& manager = this->manager();
     if (arrival.data.size() > terms_.maxMessage + roomForHeaders) {
         throw Refusal(Reason::MsgTooBigForChannel, "it is longer than the channel's MAXMSGL");
     }
-    if (manager.isDiskNearlyFull()) {
+    if (manager().isDiskNearlyFull()) {
         throw Refusal(Reason::QSpaceNotAvailable, "the disk of the data folder is nearly full");
     }
-    if (channels_.systemQueues().takePublication(work_, origin_, arrival)) {
-        return;
+    if (!channels_.systemQueues().takePublication(work_, origin_, arrival)) {
+        manager().directPuts().stage(work_, origin_.principal, arrival.destination, {arrival.descriptor, arrival.data});
     }
-    manager.directPuts().stage(work_, origin_.principal, arrival.destination, {arrival.descriptor, arrival.data});
 }
 
 bool ReceivingAgent::setAside(const Arrival& arrival, const Refusal& why) {

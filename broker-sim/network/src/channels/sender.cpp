@@ -106,15 +106,16 @@ void Sender::onPartnerSeen() {
     hasReached_ ? connectIfIdle() : wake();
 }
 
-void Sender::reset(std::int32_t number) {
-    if (number > definition_.number(Attr::SEQWRAP)) {
-        throw core::Refusal(core::Reason::CommandFailed, "SEQNUM is above the SEQWRAP of channel " + name());
-    }
+void Sender::requireNothingInDoubt() const {
     if (outbox_.inDoubt() > 0) {
         throw core::Refusal(core::Reason::ChannelInDoubt,
                             "channel {} has messages in doubt; stop it, and settle them first with RESOLVE CHANNEL",
                             name());
     }
+}
+
+void Sender::reset(std::int32_t number) {
+    requireNothingInDoubt();
     disconnect(fmt::format("channel {} was reset", name()));
     outbox_.state.confirmed = number - 1;
     outbox_.state.resets = true;
@@ -131,11 +132,6 @@ void Sender::resolve(std::size_t arrived) {
                                              arrived, outbox_.inDoubt()));
     outbox_.resolve(arrived);
     outbox_.state.mode == Mode::Started ? wake() : outbox_.close();
-}
-
-void Sender::retire() {
-    stop(true, false);
-    outbox_.erase();
 }
 
 void Sender::connect() {

@@ -40,12 +40,11 @@ public:
     /// Its partner has connected the other way, so a try that could not reach it may now succeed.
     void onPartnerSeen();
     /// Throw core::Refusal.
+    void requireNothingInDoubt() const;
     void reset(std::int32_t number);
     void resolve(std::size_t arrived);
     /// Ends its connection at once, which does not count as a fault.
     void disconnect(const std::string& why);
-    /// Ends it for good, and erases what it has stored.
-    void retire();
 
     /// Differs for each connection that takes control messages. 0 while there is none.
     std::uint64_t connection() const;

@@ -112,9 +112,10 @@ bool ClusterSenders::retireUnneeded(const Directory& directory) {
     bool areSomeLeft = false;
     for (const auto& [name, sender] : channels_.senders()) {
         if (sender.isForCluster() && !targets_.contains(name)) {
-            areSomeLeft = areSomeLeft || !sender.isDrained();
             if (sender.isDrained()) {
                 retired.push_back(name);
+            } else {
+                areSomeLeft = true;
             }
         }
     }

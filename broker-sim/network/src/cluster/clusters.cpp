@@ -1,7 +1,5 @@
 #include "cluster/clusters.hpp"
 
-#include <fmt/core.h>
-
 namespace orchard::network {
 namespace {
 
@@ -11,13 +9,6 @@ using core::Reason;
 using core::Refusal;
 
 constexpr core::Millis recheckTime = 250;
-
-std::vector<const Definition*> receiversOf(core::QueueManager& manager) {
-    std::vector<const Definition*> channels = manager.objects().list(ObjectKind::Channel);
-    std::erase_if(channels,
-                  [](const Definition* each) { return !each->is(Attr::CHLTYPE, "CLUSRCVR") || isTemplate(*each); });
-    return channels;
-}
 
 } // namespace
 
@@ -59,7 +50,10 @@ Member Clusters::describeSelf(const std::string& cluster, const Definition& rece
 
 void Clusters::advertise() {
     std::set<std::string> joined;
-    for (const Definition* receiver : receiversOf(manager_)) {
+    for (const Definition* receiver : manager_.objects().list(ObjectKind::Channel)) {
+        if (!receiver->is(Attr::CHLTYPE, "CLUSRCVR") || isTemplate(*receiver)) {
+            continue;
+        }
         for (const std::string& cluster : clustersNamedBy(manager_, *receiver)) {
             if (joined.insert(cluster).second) {
                 directory_.setOwn(cluster, describeSelf(cluster, *receiver));
@@ -116,13 +110,13 @@ bool Clusters::receive(const Origin& origin, const ClusterUpdate& update) {
         if (directory_.own(update.cluster) != nullptr && !directory_.hasJoined(update.cluster)) {
             return false;
         }
-        throw core::Refusal(core::Reason::CommandFailed, "channel {} on {} is not the receiver for cluster {}",
-                            origin.channel.name, manager_.name(), update.cluster);
+        throw Refusal(Reason::CommandFailed, "channel {} on {} is not the receiver for cluster {}", origin.channel.name,
+                      manager_.name(), update.cluster);
     }
     if (origin.manager == manager_.name()) {
-        throw core::Refusal(core::Reason::CommandFailed,
-                            "both ends of the channel are called {}; each member of a cluster needs a name of its own",
-                            origin.manager);
+        throw Refusal(Reason::CommandFailed,
+                      "both ends of the channel are called {}; each member of a cluster needs a name of its own",
+                      origin.manager);
     }
     bool hasChanged = false;
     for (const Member& member : update.members) {

@@ -3,8 +3,6 @@
 #include "core/objects/attributes.hpp"
 #include "packing.hpp"
 
-#include <fmt/core.h>
-
 namespace orchard::network {
 namespace {
 

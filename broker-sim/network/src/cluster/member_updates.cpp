@@ -1,6 +1,5 @@
 #include "cluster/member_updates.hpp"
 
-#include "core/queue_manager.hpp"
 #include "packing.hpp"
 
 namespace orchard::network {

@@ -1,9 +1,8 @@
 #include "pubsub/hierarchy.hpp"
 
-#include "core/queue_manager.hpp"
 #include "packing.hpp"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 namespace orchard::network {
 namespace {
@@ -68,9 +67,8 @@ std::string Hierarchy::obstacleTo(const Child& child) {
     if (const auto same = std::ranges::find(ancestors, child.name);
         same != ancestors.end() &&
         (!child.isAccepted || manager_.name() < *std::min_element(ancestors.begin(), same + 1))) {
-        std::string chain = child.name + " > " + manager_.name();
-        std::for_each(ancestors.begin(), same + 1, [&chain](const std::string& name) { chain += " > " + name; });
-        return "its parents would form a loop: " + chain;
+        return fmt::format("its parents would form a loop: {} > {} > {}", child.name, manager_.name(),
+                           fmt::join(ancestors.begin(), same + 1, " > "));
     }
     try {
         if (!child.isAccepted) {

@@ -1,19 +1,12 @@
 #include "pubsub/interests.hpp"
 
-#include "core/queue_manager.hpp"
 #include "packing.hpp"
 #include "pubsub/proxies.hpp"
 
+#include <api/text.hpp>
+
 namespace orchard::network {
 namespace {
-
-std::string joined(const std::vector<std::string>& levels) {
-    std::string topic;
-    for (const std::string& level : levels) {
-        topic.append(level).push_back('/');
-    }
-    return topic.substr(0, topic.size() - 1);
-}
 
 std::string subtreeOf(std::string_view topic) {
     return topic.empty() ? "#" : std::string(topic) + "/#";
@@ -26,9 +19,9 @@ std::string patternOf(const core::Subscription& subscription) {
         return subscription.settings().topic;
     }
     if (!pattern.hasWildcards()) {
-        return joined(pattern.stem());
+        return api::joined(pattern.stem(), "/");
     }
-    return pattern.stem().empty() ? "#" : joined(pattern.stem()) + "/#";
+    return pattern.stem().empty() ? "#" : api::joined(pattern.stem(), "/") + "/#";
 }
 
 } // namespace
@@ -88,11 +81,12 @@ void Interests::repeatTo(const Neighbour& neighbour) {
     asked.isBehind = asked.isBehind || !asked.patterns.empty();
 }
 
-bool Interests::isHeldBack(const std::string& pattern, const std::vector<std::string>& stem) {
+bool Interests::isHeldBack(const std::string& pattern) {
     const auto isShared = [](const core::TopicNode& node) {
         return core::TopicTree::resolve(node, Attr::SUBSCOPE).value == "ALL";
     };
-    const core::TopicNode& nearest = manager_.topics().nearest(joined(stem));
+    const match::TopicPattern parsed(pattern, match::WildcardScheme::Topic);
+    const core::TopicNode& nearest = manager_.topics().nearest(api::joined(parsed.stem(), "/"));
     if (!isShared(nearest)) {
         return true;
     }
@@ -131,8 +125,8 @@ Want Interests::wantFrom(const Neighbour& neighbour, const std::string& pattern)
     return isOwn && reach.delivers ? Want::Own : reach.needsRelay ? Want::Relayed : Want::No;
 }
 
-void Interests::evaluate(const std::string& pattern, std::vector<std::string>& withdrawn) {
-    const bool isHeld = isHeldBack(pattern, match::TopicPattern(pattern, match::WildcardScheme::Topic).stem());
+bool Interests::evaluate(const std::string& pattern) {
+    const bool isHeld = isHeldBack(pattern);
     bool isWithdrawn = false;
     for (auto& [neighbour, asked] : asked_) {
         const Want want = isHeld ? Want::No : wantFrom(neighbour, pattern);
@@ -148,15 +142,15 @@ void Interests::evaluate(const std::string& pattern, std::vector<std::string>& w
             asked.patterns[pattern] = want;
         }
     }
-    if (isWithdrawn) {
-        withdrawn.push_back(pattern);
-    }
+    return isWithdrawn;
 }
 
 void Interests::sendUpdates() {
     std::vector<std::string> withdrawn;
     for (const std::string& pattern : std::exchange(changed_, {})) {
-        evaluate(pattern, withdrawn);
+        if (evaluate(pattern)) {
+            withdrawn.push_back(pattern);
+        }
     }
     if (std::exchange(checksAllRetained_, false)) {
         withdrawn = {"#"};

@@ -33,9 +33,10 @@ private:
         bool isNew = true;
     };
 
-    void evaluate(const std::string& pattern, std::vector<std::string>& withdrawn);
+    /// Decides which neighbours to ask for it. Returns whether it is withdrawn from any.
+    bool evaluate(const std::string& pattern);
     /// Whether SUBSCOPE keeps it local, or a forced proxy subscription covers it.
-    bool isHeldBack(const std::string& pattern, const std::vector<std::string>& stem);
+    bool isHeldBack(const std::string& pattern);
     Want wantFrom(const Neighbour& neighbour, const std::string& pattern) const;
     void sendUpdates(const Neighbour& neighbour, Asked& asked);
     void dropStaleRetained(const std::string& pattern);

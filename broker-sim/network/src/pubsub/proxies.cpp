@@ -1,9 +1,5 @@
 #include "pubsub/proxies.hpp"
 
-#include "core/queue_manager.hpp"
-
-#include <fmt/core.h>
-
 namespace orchard::network {
 
 Neighbour ownerOf(const core::Subscription& proxy) {

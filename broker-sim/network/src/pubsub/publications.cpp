@@ -3,8 +3,6 @@
 #include "packing.hpp"
 #include "pubsub/proxies.hpp"
 
-#include <fmt/core.h>
-
 namespace orchard::network {
 namespace {
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "cluster/clusters.hpp"
-#include "core/queue_manager.hpp"
 
 namespace orchard::network {
 
