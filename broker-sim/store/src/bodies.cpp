@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 namespace orchard::store {
 namespace {
@@ -87,8 +88,7 @@ void BodyWriter::writeAlone(const Body& body) {
 }
 
 void BodyWriter::writeWaiting() {
-    std::vector<Body> bodies;
-    bodies.swap(waiting_);
+    const std::vector<Body> bodies = std::exchange(waiting_, {});
     if (bodies.size() == 1) {
         writeAlone(bodies.front());
     } else if (!bodies.empty()) {

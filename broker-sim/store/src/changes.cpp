@@ -2,8 +2,6 @@
 
 #include "format.hpp"
 
-#include <wire/bytes.hpp>
-
 namespace orchard::store {
 namespace {
 

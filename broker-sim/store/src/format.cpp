@@ -3,7 +3,6 @@
 #include "recent.hpp"
 
 #include <algorithm>
-#include <array>
 #include <tuple>
 
 #include <endian.h>

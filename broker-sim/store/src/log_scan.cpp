@@ -39,8 +39,7 @@ struct Damage {
     bool operator==(const Damage&) const = default;
 };
 
-template <class Layout>
-bool read(const File& file, std::int64_t offset, Layout& into) {
+bool read(const File& file, std::int64_t offset, auto& into) {
     return file.read(offset, std::as_writable_bytes(std::span(&into, 1)));
 }
 

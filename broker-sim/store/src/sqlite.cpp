@@ -1,21 +1,20 @@
 #include "sqlite.hpp"
 
+#include <api/guarded.hpp>
+#include <api/text.hpp>
+
 #include <cstdlib>
-#include <mutex>
 #include <set>
 #include <system_error>
 
 namespace orchard::store {
 namespace {
 
-struct OpenDatabases {
-    std::mutex mutex;
-    std::multiset<std::string> paths;
-};
-
-OpenDatabases& openDatabases() {
-    static auto* const instance = new OpenDatabases; // Never destroyed: stores may close during exit.
-    return *instance;
+/// The real paths of the databases that this process has open, under their lock.
+auto openDatabases() {
+    static auto* const paths =
+        new api::Guarded<std::multiset<std::string>>; // Never destroyed: stores may close at exit.
+    return paths->lock();
 }
 
 /// Being absolute, the result cannot be mistaken for a `file:` URI either.
@@ -24,20 +23,13 @@ std::string realPath(const std::string& path) {
     return resolved ? resolved.get() : path;
 }
 
-/// The URI by which SQLite reads a file without making a log beside it.
-std::string immutableUri(const std::string& path) {
-    std::string uri = "file:";
-    for (const char& letter : path) {
-        uri += letter == '%' ? "%25" : letter == '?' ? "%3F" : letter == '#' ? "%23" : std::string_view(&letter, 1);
-    }
-    return uri + "?immutable=1";
-}
-
 } // namespace
 
 Database::Database(const std::string& path, Access access) : path_(path), realPath_(realPath(path)) {
     const int mode = access == Access::Write ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY | SQLITE_OPEN_URI;
-    const std::string name = access == Access::ReadAlone ? immutableUri(realPath_) : realPath_;
+    // SQLite reads an immutable file without making a log beside it.
+    const std::string name =
+        access == Access::ReadAlone ? "file:" + api::percentEncoded(realPath_, "?#") + "?immutable=1" : realPath_;
     sqlite3* opened = nullptr;
     const int result = sqlite3_open_v2(name.c_str(), &opened, mode | SQLITE_OPEN_NOMUTEX,
                                        access == Access::ReadAloneWithLog ? "unix-none" : nullptr);
@@ -49,19 +41,16 @@ Database::Database(const std::string& path, Access access) : path_(path), realPa
     if (access == Access::ReadAloneWithLog) {
         execute("PRAGMA locking_mode = EXCLUSIVE"); // The log's index is then kept in memory.
     }
-    const std::scoped_lock lock(openDatabases().mutex);
-    openDatabases().paths.insert(realPath_);
+    openDatabases()->insert(realPath_);
 }
 
 Database::~Database() {
     handle_.reset();
-    const std::scoped_lock lock(openDatabases().mutex);
-    openDatabases().paths.extract(realPath_);
+    openDatabases()->extract(realPath_);
 }
 
 void Database::ifUnopened(const std::string& path, const std::function<void()>& action) {
-    const std::scoped_lock lock(openDatabases().mutex);
-    if (!openDatabases().paths.contains(realPath(path))) {
+    if (const auto paths = openDatabases(); !paths->contains(realPath(path))) {
         action();
     }
 }

@@ -27,8 +27,6 @@ public:
     static constexpr int busyTimeoutMs = 10000;
 
     Database(const std::string& path, Access access);
-    Database(const Database&) = delete;
-    Database& operator=(const Database&) = delete;
     ~Database();
 
     /// Runs `action` only if this process has no connection to the database, and lets none open meanwhile.
@@ -79,16 +77,14 @@ class Statement {
 public:
     Statement(const Database& database, const char* sql);
 
-    template <class... Parameters>
-    Rows query(const Parameters&... parameters) {
+    Rows query(const auto&... parameters) {
         [[maybe_unused]] int index = 0;
         (bind(++index, parameters), ...);
         return {database_, handle_.get()};
     }
 
     /// True if a row was changed.
-    template <class... Parameters>
-    bool run(const Parameters&... parameters) {
+    bool run(const auto&... parameters) {
         query(parameters...).next();
         return sqlite3_changes(database_.handle()) > 0;
     }

@@ -56,8 +56,7 @@ Writer::~Writer() {
     database_.checkpointOnClose(failure_.empty());
 }
 
-template <class Work>
-void Writer::unlessFailed(Work work) {
+void Writer::unlessFailed(auto work) {
     if (!failure_.empty()) {
         throw core::StoreError(failure_);
     }
@@ -71,8 +70,7 @@ void Writer::unlessFailed(Work work) {
 }
 
 /// A transaction that fails is rolled back when the connection closes.
-template <class Work>
-void Writer::transact(Work work) {
+void Writer::transact(auto work) {
     begin_.run();
     work();
     bodies_.finish();

@@ -33,10 +33,8 @@ private:
         explicit Connection(const Folder& folder);
     };
 
-    template <class Work>
-    void unlessFailed(Work work);
-    template <class Work>
-    void transact(Work work);
+    void unlessFailed(auto work);
+    void transact(auto work);
     void apply(const core::Batch& batch);
     void commitToTables(const core::Batch& batch);
     bool checkpoint(int mode);
