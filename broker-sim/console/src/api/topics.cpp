@@ -99,7 +99,7 @@ Json showTopic(Call& call) {
         topic["attributes"] = resolvedAttributes(*node);
         const std::vector<core::Subscription*>& subscribers = manager.topics().subscribers(*node).all();
         topic["audienceSize"] = subscribers.size();
-        Json& rows = topic["subscribers"] = Json::array();
+        Json& rows = topic["audience"] = Json::array();
         for (const core::Subscription* each :
              std::span(subscribers).first(std::min(subscribers.size(), mostSubscriptions))) {
             if (mayDisplay(manager, call.principal, *each)) {
