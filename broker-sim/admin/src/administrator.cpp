@@ -2,9 +2,8 @@
 
 #include "admin/escape.hpp"
 #include "admin/script.hpp"
-#include "command_events.hpp"
 #include "commands/listing.hpp"
-#include "messages.hpp"
+#include "wire/pcf_ids.hpp"
 
 #include <api/text.hpp>
 
@@ -29,9 +28,8 @@ void send(core::QueueManager& manager, const core::Command& command, const std::
             manager.directPuts().putOwn(command.principal, *manager.queues().require(request.replyToQueue.view()),
                                         descriptor, pcf::encode(response, wire::orderOfEncoding(request.encoding)));
         }
-    } catch (const core::Refusal& refusal) {
-        manager.env().log(core::Severity::Warning,
-                          std::string("the reply to a command could not be put: ") + refusal.what());
+    } catch (const Refusal& refusal) {
+        manager.env().warn("the reply to a command could not be put: {}", refusal.what());
     }
 }
 
@@ -50,6 +48,46 @@ void respond(core::QueueManager& manager, const core::Command& command, std::int
         response.command = code;
     }
     send(manager, command, responses);
+}
+
+/// Hides only the hash, since an audit needs the rest. Case is ignored, since the lexer upper-cases unquoted values.
+std::string withoutHash(const std::string& command, std::string_view hash) {
+    const std::string upper = api::upperCased(command);
+    const std::string wanted = api::upperCased(hash);
+    std::string shown;
+    std::size_t from = 0;
+    for (std::size_t at = 0; !hash.empty() && (at = upper.find(wanted, from)) != std::string::npos;) {
+        shown += command.substr(from, at - from) + "...";
+        from = at + hash.size();
+    }
+    return shown + command.substr(from);
+}
+
+/// `before` has the event switches from before the command ran, so that turning CMDEV off raises an event too.
+void raiseCommandEvent(core::Events& events, const core::EventSwitches& before, const core::Principal& principal,
+                       const Request& request, std::string_view text) {
+    const bool isDisplay = request.form->verb() == "DISPLAY";
+    if (isDisplay ? !before.displayCommands : !before.commands && !events.enabled().commands) {
+        return;
+    }
+    const std::string shown = withoutHash(std::string(text), request.option("PWHASH"));
+    events.raise({core::eventQueue::command,
+                  pcf::command::commandEvent,
+                  pcf::event::mqscCommand,
+                  {{pcf::id::commandContext, pcf::Group{{pcf::id::eventUser, principal.user}}},
+                   {pcf::id::commandData, pcf::Group{{pcf::id::mqscText, shown}}}}});
+}
+
+/// Does nothing unless authority was lacking.
+void raiseCommandRefused(core::Events& events, const core::Principal& principal, const Refusal& refusal) {
+    if (refusal.reason() == Reason::NotAuthorized && events.enabled().authority) {
+        events.raise({core::eventQueue::queueManager,
+                      pcf::command::queueManagerEvent,
+                      static_cast<std::int32_t>(refusal.reason()),
+                      {{pcf::id::reasonQualifier, pcf::qualifier::commandNotAuthorized},
+                       {pcf::id::user, principal.user},
+                       {pcf::id::errorText, std::string(refusal.what())}}});
+    }
 }
 
 /// Where a password's hash may start, or a password that was given by mistake.
@@ -123,7 +161,7 @@ Reply Administrator::execute(const core::Principal& principal, std::string_view 
         const Form& form = *request.form;
         if (!form.run) {
             const auto& [parameter, values] = form.when;
-            throw notYetSupported(form.title() + (parameter.empty() ? "" : " with this " + std::string(parameter)));
+            throw notYetSupported(form.title + (parameter.empty() ? "" : " with this " + std::string(parameter)));
         }
         const core::EventSwitches switches = manager_.events().enabled();
         Reply reply = form.run({manager_, host_, network_, principal, onExisting, request, later, mostRecords});
@@ -135,7 +173,7 @@ Reply Administrator::execute(const core::Principal& principal, std::string_view 
         return std::move(full.reply);
     } catch (const SyntaxError& error) {
         return failure(error, command);
-    } catch (const core::Refusal& refusal) {
+    } catch (const Refusal& refusal) {
         raiseCommandRefused(manager_.events(), principal, refusal);
         return failure(refusal);
     }
@@ -154,7 +192,7 @@ void Administrator::answer(const core::Command& command) {
                         });
     } catch (const wire::WireError& error) {
         reply = failure({wire::Reason::CommandFailed, std::string("the command is not valid PCF: ") + error.what()});
-    } catch (const core::Refusal& refusal) {
+    } catch (const Refusal& refusal) {
         reply = failure(refusal);
     }
     if (!reply.records.empty()) {

@@ -16,12 +16,8 @@ constexpr std::pair<Reason, int> numbersOfReasons[] = {
 };
 
 int numberOf(Reason reason) {
-    for (const auto& [candidate, number] : numbersOfReasons) {
-        if (candidate == reason) {
-            return number;
-        }
-    }
-    return otherError;
+    const auto* found = std::ranges::find(numbersOfReasons, reason, &std::pair<Reason, int>::first);
+    return found != std::end(numbersOfReasons) ? found->second : otherError;
 }
 
 Record record(int number, char severity, std::string_view text) {
@@ -46,8 +42,8 @@ Record notice(OwnMessage number, std::string_view text) {
     return record(number, 'W', text);
 }
 
-Reply success(int number, std::string_view text) {
-    return {{information(number, text)}};
+Reply success(int number, std::string_view text, std::vector<Field> fields) {
+    return {{{information(number, text).text, std::move(fields)}}};
 }
 
 Reply withDestroyed(Reply reply, std::size_t messages) {

@@ -22,7 +22,7 @@ enum OwnMessage {
 
 Record information(int number, std::string_view text);
 Record notice(OwnMessage number, std::string_view text);
-Reply success(int number, std::string_view text);
+Reply success(int number, std::string_view text, std::vector<Field> fields = {});
 
 /// Adds to a command's reply how many messages it has destroyed, if any.
 Reply withDestroyed(Reply reply, std::size_t messages);

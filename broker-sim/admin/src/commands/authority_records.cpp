@@ -1,20 +1,12 @@
 // SET, DELETE and DISPLAY AUTHREC, and DISPLAY ENTAUTH.
 
 #include "commands/families.hpp"
-#include "commands/listing.hpp"
-#include "commands/object_types.hpp"
-#include "commands/security.hpp"
 
 #include <fmt/core.h>
-
-#include <algorithm>
 
 namespace orchard::admin {
 namespace {
 
-using core::Definition;
-using core::itemsOf;
-using core::Right;
 using Words = std::vector<std::string>;
 
 constexpr core::Domain objectTypeDomain =
@@ -34,20 +26,20 @@ std::vector<Definition> namedRecords(const Request& request) {
     if (objectType == "QMGR" && profile != "@class") {
         profile = "self";
     } else if (profile.empty()) {
-        throw misuse(fmt::format("OBJTYPE({}) needs PROFILE", objectType));
+        throw Refusal(Reason::CommandFailed, "OBJTYPE({}) needs PROFILE", objectType);
     }
     std::vector<Definition> records;
     for (const std::string_view entityType : entityTypes) {
         for (const std::string& entity : itemsOf(request.option(entityType))) {
             records.push_back(
-                {core::ObjectKind::AuthorityRecord,
+                {ObjectKind::AuthorityRecord,
                  profile,
                  {{Attr::OBJTYPE, objectType}, {Attr::ENTTYPE, std::string(entityType)}, {Attr::ENTITY, entity}}});
             core::requireSound(records.back());
         }
     }
     if (records.empty()) {
-        throw misuse(request.form->title() + " needs PRINCIPAL or GROUP");
+        throw Refusal(Reason::CommandFailed, request.form->title + " needs PRINCIPAL or GROUP");
     }
     return records;
 }
@@ -70,7 +62,7 @@ Reply setRecord(const Job& job) {
     job.authorizeOnManager(Right::Administer);
     const Request& request = job.request;
     if (!request.options.contains("AUTHADD") && !request.options.contains("AUTHRMV")) {
-        throw misuse("SET AUTHREC needs AUTHADD or AUTHRMV");
+        throw Refusal(Reason::CommandFailed, "SET AUTHREC needs AUTHADD or AUTHRMV");
     }
     const Words added = core::expandAuthorities(request.option("AUTHADD"), request.option("OBJTYPE"));
     const Words removed = core::expandAuthorities(request.option("AUTHRMV"), request.option("OBJTYPE"));
@@ -123,7 +115,7 @@ Reply displayRecords(const Job& job) {
     job.authorizeOnManager(Right::Display);
     const Request& request = job.request;
     Listing listing(job, 8864, "authority record", false);
-    for (const Definition* record : job.manager.security().list(core::ObjectKind::AuthorityRecord)) {
+    for (const Definition* record : job.manager.security().list(ObjectKind::AuthorityRecord)) {
         const std::string_view profile = request.option("PROFILE", record->name);
         const bool covers = profile == record->name || request.option("OBJTYPE") == "QMGR" ||
                             (request.option("MATCH") != "EXACT" && core::matchesProfile(record->name, profile));
@@ -137,7 +129,7 @@ Reply displayRecords(const Job& job) {
             listing.add(row);
         }
     }
-    return listing.finish({core::Reason::UnknownObjectName, "No authority record found"});
+    return listing.finish({Reason::UnknownObjectName, "No authority record found"});
 }
 
 /// What the records of a user and its groups grant on one object.
@@ -148,7 +140,7 @@ Reply displayEffective(const Job& job) {
                                         [](const ObjectType& each) { return core::objectTypeOf(each.kind); });
     const std::string name = objectType == "QMGR" ? job.manager.name() : std::string(job.request.option("OBJNAME"));
     if (name.empty()) {
-        throw misuse(fmt::format("OBJTYPE({}) needs OBJNAME", objectType));
+        throw Refusal(Reason::CommandFailed, "OBJTYPE({}) needs OBJNAME", objectType);
     }
     const Definition* object = type != objectTypes().end() ? job.manager.objects().find(type->kind, name) : nullptr;
     if (object == nullptr) {
@@ -181,24 +173,22 @@ std::vector<Heading> headingsAfter(std::string_view first) {
 
 void addAuthorityCommands(std::vector<Form>& forms) {
     const auto add = [&forms](Form form) {
-        form.object = "AUTHREC";
         form.naming = Naming::None;
         form.options.insert(
             form.options.begin(),
             {{"PROFILE", aProfile}, {"OBJTYPE", objectTypeDomain}, {"PRINCIPAL", entities}, {"GROUP", entities}});
         forms.push_back(std::move(form));
     };
-    add({.verb = "SET",
+    add({.title = "SET AUTHREC",
          .options = {{"AUTHADD", authorities}, {"AUTHRMV", authorities}},
          .required = {"OBJTYPE"},
          .run = setRecord});
-    add({.verb = "DELETE", .options = {ignoreState}, .required = {"OBJTYPE"}, .run = removeRecord});
-    add({.verb = "DISPLAY",
+    add({.title = "DELETE AUTHREC", .options = {ignoreState}, .required = {"OBJTYPE"}, .run = removeRecord});
+    add({.title = "DISPLAY AUTHREC",
          .options = {{"MATCH", oneOf("PROFILE EXACT MEMBERSHIP")}},
          .headings = headingsAfter("PROFILE"),
          .run = displayRecords});
-    forms.push_back({.verb = "DISPLAY",
-                     .object = "ENTAUTH",
+    forms.push_back({.title = "DISPLAY ENTAUTH",
                      .naming = Naming::None,
                      .options = {{"PRINCIPAL", aText}, {"OBJTYPE", objectTypeDomain}, {"OBJNAME", aName}},
                      .required = {"PRINCIPAL", "OBJTYPE"},

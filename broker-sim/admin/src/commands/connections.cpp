@@ -1,15 +1,10 @@
-#include "commands/connections.hpp"
-
 #include "commands/families.hpp"
-#include "commands/object_types.hpp"
-#include "language/values.hpp"
 
 #include <api/text.hpp>
 
 namespace orchard::admin {
 namespace {
 
-using core::ObjectKind;
 using core::Session;
 
 /// A connection's id is EXTCONN followed by CONN.
@@ -94,7 +89,7 @@ Row handleRow(Row row, const core::Handle& handle, const Owners& owners) {
 }
 
 Reply displayConnections(const Job& job) {
-    job.authorizeOnManager(core::Right::Display);
+    job.authorizeOnManager(Right::Display);
     const std::string_view type = job.request.option("TYPE", "CONN");
     Listing listing(job, 8276, "connection", job.request.isGeneric());
     for (const Session* session : sessionsInOrder(job.manager)) {
@@ -117,7 +112,7 @@ Reply displayConnections(const Job& job) {
 }
 
 Reply stopConnection(const Job& job) {
-    job.authorizeOnManager(core::Right::Control);
+    job.authorizeOnManager(Right::Control);
     for (const Session* session : job.manager.sessions()) {
         if (!job.request.isGeneric() && isNamed(job, *session) && session->requestStop) {
             session->requestStop();
@@ -128,8 +123,7 @@ Reply stopConnection(const Job& job) {
 }
 
 Form connectionForm(std::string_view types, bool withConnection, bool withHandles) {
-    Form form{.verb = "DISPLAY",
-              .object = "CONN",
+    Form form{.title = "DISPLAY CONN",
               .naming = Naming::Generic,
               .when = {types.empty() ? "" : "TYPE", types},
               .options = {{"TYPE", oneOf("CONN HANDLE ALL *")}, prefix},
@@ -191,7 +185,7 @@ void addConnectionStatusCommands(std::vector<Form>& forms) {
     forms.push_back(connectionForm("", true, false));
     forms.push_back(connectionForm("HANDLE", false, true));
     forms.push_back(connectionForm("ALL *", true, true));
-    forms.push_back({.verb = "STOP", .object = "CONN", .options = {prefix}, .run = stopConnection});
+    forms.push_back({.title = "STOP CONN", .options = {prefix}, .run = stopConnection});
 }
 
 } // namespace orchard::admin

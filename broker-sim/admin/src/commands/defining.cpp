@@ -1,20 +1,9 @@
-#include "commands/defining.hpp"
-
 #include "commands/families.hpp"
 
 #include <fmt/core.h>
 
 namespace orchard::admin {
 namespace {
-
-using core::ObjectKind;
-using core::Right;
-
-void requireStopped(const Job& job, const ObjectType& type) {
-    if (type.kind == ObjectKind::Listener && job.host.listenerPort(job.name())) {
-        throw core::Refusal(core::Reason::ObjectInUse, "Listener {} is running; stop it first", job.name());
-    }
-}
 
 /// The function with its type filled in. Rows of the table last as long as the program.
 std::function<Reply(const Job&)> bound(Reply (*function)(const Job&, const ObjectType&), const ObjectType& type) {
@@ -25,8 +14,7 @@ void addForms(std::vector<Form>& forms, const ObjectType& type) {
     // MQ wants FORCE for a change that affects open handles. Orchard leaves those as they are, and needs none.
     constexpr Option force{"FORCE", aFlag};
     const bool isManager = type.kind == ObjectKind::QueueManager;
-    forms.push_back({.verb = "ALTER",
-                     .object = type.word,
+    forms.push_back({.title = fmt::format("ALTER {}", type.word),
                      .naming = isManager ? Naming::None : Naming::Object,
                      .when = type.when,
                      .sets = type.kind,
@@ -35,18 +23,14 @@ void addForms(std::vector<Form>& forms, const ObjectType& type) {
     if (isManager) {
         return;
     }
-    forms.push_back({.verb = "DEFINE",
-                     .object = type.word,
+    forms.push_back({.title = fmt::format("DEFINE {}", type.word),
                      .when = type.when,
                      .sets = type.kind,
-                     .options = {like, replace},
+                     .options = {{"LIKE", aName}, replace},
                      .required = type.required.empty() ? std::vector<std::string_view>{} : std::vector{type.required},
                      .run = bound(defineObject, type)});
-    forms.push_back({.verb = "DELETE",
-                     .object = type.word,
-                     .when = type.when.first.empty()
-                                 ? type.when
-                                 : std::pair<std::string_view, std::string_view>("CHLTABLE", "CLNTTBL"),
+    forms.push_back({.title = fmt::format("DELETE {}", type.word),
+                     .when = type.when.parameter.empty() ? type.when : When{"CHLTABLE", "CLNTTBL"},
                      .options = {ignoreState, {"AUTHREC", yesOrNo}},
                      .run = bound(deleteObject, type)});
     if (type.kind == ObjectKind::LocalQueue) {
@@ -58,16 +42,15 @@ void addForms(std::vector<Form>& forms, const ObjectType& type) {
 
 } // namespace
 
-core::Definition templateFor(const Job& job, const ObjectType& type) {
+Definition templateFor(const Job& job, const ObjectType& type) {
     if (const std::string_view model = job.request.option("LIKE"); !model.empty()) {
         job.authorize(Right::Display, type.kind, model);
         return settableCopy(requireObject(job, type.kind, model), job.name());
     }
-    const auto channelType = job.request.attributes.find("CHLTYPE");
-    const core::Definition* defaults = job.manager.objects().find(
-        type.kind, defaultObjectOf(type, channelType != job.request.attributes.end() ? channelType->second : ""));
+    const Definition* defaults =
+        job.manager.objects().find(type.kind, defaultObjectOf(type, job.request.attribute(Attr::CHLTYPE)));
     return defaults != nullptr && defaults->kind == type.kind ? settableCopy(*defaults, job.name())
-                                                              : core::Definition{type.kind, job.name(), {}};
+                                                              : Definition{type.kind, job.name(), {}};
 }
 
 Reply defineObject(const Job& job, const ObjectType& type) {
@@ -79,10 +62,10 @@ Reply defineObject(const Job& job, const ObjectType& type) {
         if (job.onExisting == OnExisting::Skip) {
             return skippedAsExisting(type, job.name());
         }
-        throw core::Refusal(core::Reason::ObjectAlreadyExists,
-                            "Orchard {} {} already exists; add REPLACE, or use ALTER", type.noun, job.name());
+        throw Refusal(Reason::ObjectAlreadyExists, "Orchard {} {} already exists; add REPLACE, or use ALTER", type.noun,
+                      job.name());
     }
-    core::Definition definition = templateFor(job, type);
+    Definition definition = templateFor(job, type);
     applyAttributes(job.request, definition);
     job.manager.objectCommands().define(job.principal, std::move(definition), replaces);
     return confirmation(job, type, type.created, "created");
@@ -91,7 +74,7 @@ Reply defineObject(const Job& job, const ObjectType& type) {
 Reply alterObject(const Job& job, const ObjectType& type) {
     const std::string name = type.kind == ObjectKind::QueueManager ? job.manager.name() : job.name();
     job.authorize(Right::Change, type.kind, name);
-    core::Definition definition = requireObject(job, type.kind, name);
+    Definition definition = requireObject(job, type.kind, name);
     applyAttributes(job.request, definition);
     job.manager.objectCommands().define(job.principal, std::move(definition), true);
     return confirmation(job, type, type.changed, "changed");
@@ -103,7 +86,9 @@ Reply deleteObject(const Job& job, const ObjectType& type) {
         return success(Skipped, fmt::format("Orchard {} {} does not exist.", type.noun, job.name()));
     }
     requireObject(job, type.kind, job.name());
-    requireStopped(job, type);
+    if (type.kind == ObjectKind::Listener && job.host.listenerPort(job.name())) {
+        throw Refusal(Reason::ObjectInUse, "Listener {} is running; stop it first", job.name());
+    }
     const std::size_t messages =
         type.kind == ObjectKind::LocalQueue ? job.manager.queues().find(job.name())->status().depth : 0;
     job.manager.objectCommands().remove(job.principal, type.kind, job.name(), job.request.says("PURGE"));

@@ -1,20 +1,14 @@
 #include "commands/families.hpp"
-#include "commands/listing.hpp"
-#include "commands/network.hpp"
-#include "commands/object_types.hpp"
-#include "language/values.hpp"
 
 #include <api/text.hpp>
 
 namespace orchard::admin {
 namespace {
 
-using core::ObjectKind;
-
 constexpr std::string_view queueTypes = "QLOCAL QMODEL QALIAS QREMOTE QCLUSTER";
 constexpr std::string_view channelTypes = "SVRCONN CLNTCONN SDR SVR RCVR RQSTR CLUSSDR CLUSRCVR";
 
-Row rowOf(const Job& job, const core::Definition& definition) {
+Row rowOf(const Job& job, const Definition& definition) {
     const ObjectType& type = typeOf(definition.kind);
     Row row = attributesRow(definition);
     row[type.key] = definition.name;
@@ -38,25 +32,25 @@ bool isOfWantedType(const Request& request, const Row& row) {
     return wanted == "ALL" || wanted == row.at(row.contains("CHLTYPE") ? "CHLTYPE" : "TYPE");
 }
 
-std::vector<const core::Definition*> objectsNamed(const Job& job, const std::vector<ObjectKind>& kinds) {
-    std::vector<const core::Definition*> found;
+std::vector<const Definition*> objectsNamed(const Job& job, const std::vector<ObjectKind>& kinds) {
+    std::vector<const Definition*> found;
     const core::Objects& objects = job.manager.objects();
     for (const ObjectKind kind : kinds) {
         if (job.request.isGeneric()) {
             std::ranges::copy_if(objects.list(kind), std::back_inserter(found),
-                                 [&](const auto* each) { return matchesGeneric(*job.request.name, each->name); });
-        } else if (const core::Definition* one = objects.find(kind, job.name()); one != nullptr && one->kind == kind) {
+                                 [&](const auto* each) { return job.names(each->name); });
+        } else if (const Definition* one = objects.find(kind, job.name()); one != nullptr && one->kind == kind) {
             found.push_back(one);
         }
     }
-    std::ranges::stable_sort(found, {}, &core::Definition::name);
+    std::ranges::stable_sort(found, {}, &Definition::name);
     return found;
 }
 
 Reply display(const Job& job, const std::vector<ObjectKind>& kinds) {
     const ObjectType& type = typeOf(kinds.front());
     Listing listing(job, type.displayed, type.noun, job.request.isGeneric());
-    for (const core::Definition* definition : objectsNamed(job, kinds)) {
+    for (const Definition* definition : objectsNamed(job, kinds)) {
         if (listing.mayShow(definition->kind, definition->name)) {
             if (const Row row = rowOf(job, *definition); isOfWantedType(job.request, row)) {
                 listing.add(row);
@@ -71,8 +65,7 @@ Reply display(const Job& job, const std::vector<ObjectKind>& kinds) {
 
 Form formFor(std::string_view word, const std::vector<ObjectKind>& kinds) {
     const ObjectType& type = typeOf(kinds.front());
-    Form form{.verb = "DISPLAY",
-              .object = word,
+    Form form{.title = fmt::format("DISPLAY {}", word),
               .naming = type.kind == ObjectKind::QueueManager ? Naming::None : Naming::Generic,
               .headings = {{type.key, aName, true}},
               .run = [kinds](const Job& job) { return display(job, kinds); }};

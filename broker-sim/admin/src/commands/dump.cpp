@@ -1,8 +1,6 @@
 // DUMP QMGR: the configuration as a script, with one record for each command.
 
 #include "commands/families.hpp"
-#include "commands/object_types.hpp"
-#include "commands/security.hpp"
 
 #include <api/text.hpp>
 
@@ -11,8 +9,6 @@
 namespace orchard::admin {
 namespace {
 
-using core::Definition;
-using core::ObjectKind;
 using core::ValueType;
 
 constexpr std::string_view nextLine = " +\n   ";
@@ -43,11 +39,10 @@ std::string opening(std::string_view verb, const Definition& object) {
 
 class Dump {
 public:
-    explicit Dump(const Job& job)
-        : job_(job), objects_(job.manager.objects()), topicObjects_(job.manager.topicObjects()) {}
+    explicit Dump(const Job& job) : job_(job), objects_(job.manager.objects()) {}
 
     Reply write() {
-        job_.authorizeOnManager(core::Right::Display);
+        job_.authorizeOnManager(Right::Display);
         add(fmt::format("* The configuration of queue manager {}. Load it with: orchard mqsc -f FILE",
                         job_.manager.name()));
         const std::vector<Definition> subscriptions = prepareSubscriptions();
@@ -65,8 +60,6 @@ public:
     }
 
 private:
-    using Key = std::pair<ObjectKind, std::string>;
-
     void add(std::string text) { reply_.records.push_back({std::move(text), {}}); }
 
     /// The default object comes first, because the others omit some attributes that they inherit from it.
@@ -93,7 +86,7 @@ private:
     }
 
     void define(const Definition& object) {
-        job_.authorize(core::Right::Display, object.kind, object.name);
+        job_.authorize(Right::Display, object.kind, object.name);
         const bool isManager = object.kind == ObjectKind::QueueManager;
         const Definition* defaults =
             objects_.find(object.kind, defaultObjectOf(typeOf(object.kind), object.text(Attr::CHLTYPE)));
@@ -114,27 +107,25 @@ private:
     void writeSecurity() {
         const core::Security& security = job_.manager.security();
         for (const Definition* user : security.list(ObjectKind::User)) {
-            add(fmt::format("SET USER({}){}", admin::quoted(user->name), parameters(*user, {"DESCR", "GROUPS"})));
+            add(fmt::format("SET USER({}){}", admin::quoted(user->name),
+                            parameters(*user, {Attr::DESCR, Attr::GROUPS})));
         }
         for (const Definition* rule : security.list(ObjectKind::ChannelRule)) {
             add(fmt::format("SET CHLAUTH({}){}{}{}ACTION(REPLACE)", admin::quoted(rule->name),
-                            parameters(*rule, {"TYPE"}), parameters(*rule, parametersOf(*rule)), nextLine));
+                            parameters(*rule, {Attr::TYPE}), parameters(*rule, parametersOf(*rule)), nextLine));
         }
         for (const Definition* record : security.list(ObjectKind::AuthorityRecord)) {
-            const auto text = [record](Attr attribute) { return std::string(record->text(attribute)); };
-            add(api::joined(
-                {fmt::format("SET AUTHREC PROFILE({}) OBJTYPE({})", admin::quoted(record->name), text(Attr::OBJTYPE)),
-                 text(Attr::ENTTYPE) + '(' + admin::quoted(text(Attr::ENTITY)) + ')',
-                 fmt::format("AUTHRMV(ALL) AUTHADD({})", text(Attr::AUTHLIST))},
-                nextLine));
+            add(fmt::format("SET AUTHREC PROFILE({}) OBJTYPE({}){}{}({}){}AUTHRMV(ALL) AUTHADD({})",
+                            admin::quoted(record->name), record->text(Attr::OBJTYPE), nextLine,
+                            record->text(Attr::ENTTYPE), admin::quoted(record->text(Attr::ENTITY)), nextLine,
+                            record->text(Attr::AUTHLIST)));
         }
     }
 
-    static std::string parameters(const Definition& object, const std::vector<std::string>& names) {
+    static std::string parameters(const Definition& object, const std::vector<Attr>& ids) {
         std::string text;
-        for (const std::string& name : names) {
-            const core::Attribute& attribute = *core::findAttribute(object.kind, name);
-            text.append(nextLine).append(parameterFor(attribute, object.text(attribute.id)));
+        for (const Attr id : ids) {
+            text.append(nextLine).append(parameterFor(*core::findAttribute(object.kind, id), object.text(id)));
         }
         return text;
     }
@@ -177,9 +168,10 @@ private:
     bool stillNamesItsTopic(const core::Subscription& subscription) const {
         const Definition& definition = subscription.definition();
         try {
-            return topicObjects_.wholeTopic(definition.text(Attr::TOPICOBJ), definition.text(Attr::TOPICSTR)) ==
+            return job_.manager.topicObjects().wholeTopic(definition.text(Attr::TOPICOBJ),
+                                                          definition.text(Attr::TOPICSTR)) ==
                    subscription.settings().topic;
-        } catch (const core::Refusal&) {
+        } catch (const Refusal&) {
             return false;
         }
     }
@@ -200,8 +192,7 @@ private:
 
     const Job& job_;
     const core::Objects& objects_;
-    const core::TopicObjects& topicObjects_;
-    std::map<Key, Definition> relaxed_;
+    std::map<std::pair<ObjectKind, std::string>, Definition> relaxed_;
     std::set<std::string> afterwards_;
     Reply reply_;
 };
@@ -209,9 +200,8 @@ private:
 } // namespace
 
 void addDumpCommand(std::vector<Form>& forms) {
-    forms.push_back({.verb = "DUMP", .object = "QMGR", .naming = Naming::None, .run = [](const Job& job) {
-                         return Dump(job).write();
-                     }});
+    const auto dump = [](const Job& job) { return Dump(job).write(); };
+    forms.push_back({.title = "DUMP QMGR", .naming = Naming::None, .run = dump});
 }
 
 } // namespace orchard::admin

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "language/form.hpp"
+#include "commands/object_types.hpp"
+#include "commands/status_rows.hpp"
 
 /// Each adds its commands to the language. To add a family, declare it here and name it in makeForms().
 namespace orchard::admin {
@@ -11,7 +12,6 @@ void addDisplayCommands(std::vector<Form>& forms);
 void addTopicStatusCommands(std::vector<Form>& forms);
 void addQueueStatusCommands(std::vector<Form>& forms);
 void addConnectionStatusCommands(std::vector<Form>& forms);
-void addChannelStatusCommand(std::vector<Form>& forms);
 void addControlCommands(std::vector<Form>& forms);
 void addUserCommands(std::vector<Form>& forms);
 void addAuthorityCommands(std::vector<Form>& forms);

@@ -2,9 +2,12 @@
 
 #include "admin/administrator.hpp"
 #include "language/parser.hpp"
+#include "language/values.hpp"
 #include "messages.hpp"
 
 namespace orchard::admin {
+
+using core::Definition, core::itemsOf, core::ObjectKind, core::Reason, core::Refusal, core::Right;
 
 /// One well-formed command, and all that it may work on.
 struct Job {
@@ -20,12 +23,12 @@ struct Job {
 
     /// Empty for a command that has none.
     std::string name() const { return request.name.value_or(""); }
-    void authorize(core::Right right, core::ObjectKind kind, std::string_view object) const {
+    /// Whether the command's name, which may end in `*`, stands for this one.
+    bool names(std::string_view object) const { return matchesGeneric(name(), object); }
+    void authorize(Right right, ObjectKind kind, std::string_view object) const {
         manager.authorizer().require(principal, right, kind, object);
     }
-    void authorizeOnManager(core::Right right) const {
-        authorize(right, core::ObjectKind::QueueManager, manager.name());
-    }
+    void authorizeOnManager(Right right) const { authorize(right, ObjectKind::QueueManager, manager.name()); }
 };
 
 // Shorthands for the domains of options and headings.
@@ -41,5 +44,6 @@ constexpr core::Domain yesOrNo = oneOf("YES NO");
 
 /// IGNSTATE(YES) makes it a success that there is nothing to do.
 constexpr Option ignoreState{"IGNSTATE", yesOrNo};
+constexpr Option replace{"REPLACE", aFlag, true};
 
 } // namespace orchard::admin

@@ -1,7 +1,5 @@
 #include "commands/listing.hpp"
 
-#include "core/base/clock.hpp"
-
 #include <fmt/core.h>
 
 namespace orchard::admin {
@@ -13,12 +11,8 @@ FieldType fieldTypeOf(const core::Domain& domain) {
         return FieldType::Number;
     case core::ValueType::Flag:
         return FieldType::Flag;
-    case core::ValueType::Names:
-    case core::ValueType::Keywords:
-    case core::ValueType::Texts:
-        return FieldType::List;
     default:
-        return FieldType::Text;
+        return domain.isList() ? FieldType::List : FieldType::Text;
     }
 }
 
@@ -36,11 +30,11 @@ Listing::Listing(const Job& job, int number, std::string_view title, bool brief)
     }
 }
 
-bool Listing::mayShow(core::ObjectKind kind, std::string_view name) const {
+bool Listing::mayShow(ObjectKind kind, std::string_view name) const {
     try {
-        job_.authorize(core::Right::Display, kind, name);
+        job_.authorize(Right::Display, kind, name);
         return true;
-    } catch (const core::Refusal&) {
+    } catch (const Refusal&) {
         if (!job_.request.isGeneric()) {
             throw;
         }
@@ -73,17 +67,17 @@ void Listing::add(const Row& row) {
     }
 }
 
-Reply Listing::finish(const core::Refusal& ifEmpty, int number) {
-    if (!empty()) {
+Reply Listing::finish(const Refusal& ifEmpty, int number) {
+    if (!reply_.records.empty()) {
         return std::move(reply_);
     }
     return failure({ifEmpty.reason(), ifEmpty.what() + std::string(job_.request.where ? " with this WHERE" : "")},
                    number);
 }
 
-std::vector<Heading> withAttributes(std::vector<Heading> headings, const std::vector<core::ObjectKind>& kinds) {
+std::vector<Heading> withAttributes(std::vector<Heading> headings, const std::vector<ObjectKind>& kinds) {
     const auto given = static_cast<std::ptrdiff_t>(headings.size());
-    for (const core::ObjectKind kind : kinds) {
+    for (const ObjectKind kind : kinds) {
         for (const core::Attribute* attribute : core::attributesOf(kind)) {
             if (std::ranges::find(headings, attribute->name(), &Heading::name) == headings.end()) {
                 headings.push_back({attribute->name(), attribute->domain});
@@ -94,7 +88,7 @@ std::vector<Heading> withAttributes(std::vector<Heading> headings, const std::ve
     return headings;
 }
 
-Row attributesRow(const core::Definition& definition) {
+Row attributesRow(const Definition& definition) {
     Row row;
     for (const core::Attribute* attribute : core::attributesOf(definition.kind)) {
         if (attribute->appliesTo(definition)) {

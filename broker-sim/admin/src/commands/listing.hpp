@@ -19,14 +19,13 @@ public:
     Listing(const Job& job, int number, std::string_view title, bool brief);
 
     /// If the user may not display the object, this is false for a generic name, and else throws core::Refusal.
-    bool mayShow(core::ObjectKind kind, std::string_view name) const;
+    bool mayShow(ObjectKind kind, std::string_view name) const;
     /// Whether the heading is shown or filtered by, so that a costly value is computed only when needed.
     bool needs(std::string_view heading) const;
     /// Throws ListingFull.
     void add(const Row& row);
-    bool empty() const { return reply_.records.empty(); }
     /// An empty listing is a failure, with this message number unless it is 0.
-    Reply finish(const core::Refusal& ifEmpty, int number = 0);
+    Reply finish(const Refusal& ifEmpty, int number = 0);
 
 private:
     const Job& job_;
@@ -36,8 +35,8 @@ private:
 };
 
 /// The attributes of these kinds, after the given headings.
-std::vector<Heading> withAttributes(std::vector<Heading> headings, const std::vector<core::ObjectKind>& kinds);
-Row attributesRow(const core::Definition& definition);
+std::vector<Heading> withAttributes(std::vector<Heading> headings, const std::vector<ObjectKind>& kinds);
+Row attributesRow(const Definition& definition);
 
 /// Local time, under two headings. Both are blank for a time of 0.
 void setMoment(Row& row, std::string_view dateHeading, std::string_view timeHeading, core::Millis time);

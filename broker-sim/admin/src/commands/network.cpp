@@ -1,16 +1,9 @@
 // The commands for clusters and hierarchies.
 
-#include "commands/network.hpp"
-
 #include "commands/families.hpp"
-#include "commands/object_types.hpp"
-#include "language/values.hpp"
 
 namespace orchard::admin {
 namespace {
-
-using core::ObjectKind;
-using core::Right;
 
 bool passes(const Job& job, std::string_view option, const std::string& value) {
     return matchesGeneric(job.request.option(option, "*"), value);
@@ -20,7 +13,7 @@ Reply displayMembers(const Job& job) {
     job.authorizeOnManager(Right::Display);
     Listing listing(job, 8441, "cluster queue manager", job.request.isGeneric());
     for (const Row& row : job.network.clusterMembers()) {
-        if (matchesGeneric(job.name(), row.at("CLUSQMGR")) && passes(job, "CLUSTER", row.at("CLUSTER")) &&
+        if (job.names(row.at("CLUSQMGR")) && passes(job, "CLUSTER", row.at("CLUSTER")) &&
             passes(job, "CHANNEL", row.at("CHANNEL"))) {
             listing.add(row);
         }
@@ -65,8 +58,7 @@ void listClusterTopics(const Job& job, Listing& listing) {
     for (const network::ClusterTopic& topic : job.network.clusterTopics()) {
         const std::string& name = topic.definition.name;
         Row row = attributesRow(topic.definition);
-        if (matchesGeneric(job.name(), name) && passes(job, "CLUSTER", row.at("CLUSTER")) &&
-            listing.mayShow(ObjectKind::Topic, name)) {
+        if (job.names(name) && passes(job, "CLUSTER", row.at("CLUSTER")) && listing.mayShow(ObjectKind::Topic, name)) {
             row["TOPIC"] = name;
             row["TYPE"] = "CLUSTER";
             row["CLUSQMGR"] = topic.host;
@@ -81,8 +73,7 @@ void listClusterTopics(const Job& job, Listing& listing) {
 
 void addNetworkCommands(std::vector<Form>& forms) {
     constexpr Option cluster{"CLUSTER", aText};
-    forms.push_back({.verb = "DISPLAY",
-                     .object = "CLUSQMGR",
+    forms.push_back({.title = "DISPLAY CLUSQMGR",
                      .naming = Naming::Generic,
                      .options = {cluster, {"CHANNEL", aText}},
                      .headings = {{"CLUSQMGR", aName, true},
@@ -96,22 +87,19 @@ void addNetworkCommands(std::vector<Form>& forms) {
                                   {"STATUS", oneOf("BINDING RUNNING RETRYING STOPPING STOPPED INACTIVE")}},
                      .run = displayMembers});
     forms.push_back(
-        {.verb = "DISPLAY",
-         .object = "TCLUSTER",
+        {.title = "DISPLAY TCLUSTER",
          .naming = Naming::Generic,
          .options = {cluster},
          .headings = withAttributes(
              withClusterState({{"TOPIC", aName, true}, {"TYPE", oneOf("CLUSTER"), true}, {"CLUSTER", aName, true}}),
              {ObjectKind::Topic}),
          .run = displayClusterTopics});
-    forms.push_back({.verb = "RESET",
-                     .object = "CLUSTER",
+    forms.push_back({.title = "RESET CLUSTER",
                      .options = {{"ACTION", oneOf("FORCEREMOVE")}, {"QMNAME", aName}},
                      .required = {"ACTION", "QMNAME"},
                      .run = removeMember});
-    forms.push_back({.verb = "REFRESH", .object = "CLUSTER", .naming = Naming::Generic, .run = refreshCluster});
-    forms.push_back({.verb = "RESET",
-                     .object = "QMGR",
+    forms.push_back({.title = "REFRESH CLUSTER", .naming = Naming::Generic, .run = refreshCluster});
+    forms.push_back({.title = "RESET QMGR",
                      .naming = Naming::None,
                      .when = {"TYPE", "PUBSUB"},
                      .options = {{"TYPE", oneOf("PUBSUB")}, {"CHILD", aName}},

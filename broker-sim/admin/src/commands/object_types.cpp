@@ -1,8 +1,5 @@
 #include "commands/object_types.hpp"
 
-#include "core/queue_manager.hpp"
-#include "language/values.hpp"
-
 #include <api/text.hpp>
 
 #include <fmt/core.h>
@@ -10,6 +7,7 @@
 namespace orchard::admin {
 namespace {
 
+constexpr When ofClientType{"CHLTYPE", "CLNTCONN"};
 constexpr ObjectType types[] = {
     {ObjectKind::QueueManager, "QMGR", "QMNAME", "queue manager", "", 0, 8005, 0, 8408},
     {ObjectKind::LocalQueue, "QLOCAL", "QUEUE", "queue", "SYSTEM.DEFAULT.LOCAL.QUEUE", 8006, 8008, 8007, 8409},
@@ -20,17 +18,8 @@ constexpr ObjectType types[] = {
      8861},
     {ObjectKind::Topic, "TOPIC", "TOPIC", "topic", "SYSTEM.DEFAULT.TOPIC", 8690, 8691, 8624, 8633, "TOPICSTR"},
     {ObjectKind::Channel, "CHANNEL", "CHANNEL", "channel", "SYSTEM.DEF.SVRCONN", 8014, 8016, 8015, 8414, "CHLTYPE"},
-    {ObjectKind::ClientChannel,
-     "CHANNEL",
-     "CHANNEL",
-     "channel",
-     "SYSTEM.DEF.CLNTCONN",
-     8014,
-     8016,
-     8015,
-     8414,
-     "",
-     {"CHLTYPE", "CLNTCONN"}},
+    {ObjectKind::ClientChannel, "CHANNEL", "CHANNEL", "channel", "SYSTEM.DEF.CLNTCONN", 8014, 8016, 8015, 8414, "",
+     ofClientType},
     {ObjectKind::Listener, "LISTENER", "LISTENER", "listener", "SYSTEM.DEFAULT.LISTENER.TCP", 8626, 8623, 8628, 8630},
     {ObjectKind::Namelist, "NAMELIST", "NAMELIST", "namelist", "SYSTEM.DEFAULT.NAMELIST", 8552, 8551, 8553, 8550},
     {ObjectKind::Service, "SERVICE", "SERVICE", "service", "SYSTEM.DEFAULT.SERVICE", 8625, 8622, 8627, 8629},
@@ -50,7 +39,7 @@ std::span<const ObjectType> objectTypes() {
     return types;
 }
 
-const ObjectType& typeOf(core::ObjectKind kind) {
+const ObjectType& typeOf(ObjectKind kind) {
     return *std::ranges::find(types, kind, &ObjectType::kind);
 }
 
@@ -58,32 +47,36 @@ std::string_view defaultObjectOf(const ObjectType& type, std::string_view channe
     if (type.kind != ObjectKind::Channel) {
         return type.defaultObject;
     }
-    return std::ranges::find_if(core::systemObjects(),
-                                [&](const core::Definition& shipped) {
-                                    return shipped.kind == ObjectKind::Channel &&
-                                           shipped.is(Attr::CHLTYPE, channelType);
-                                })
-        ->name;
+    const auto isOfType = [&](const Definition& each) {
+        return each.kind == type.kind && each.is(Attr::CHLTYPE, channelType);
+    };
+    return std::ranges::find_if(core::systemObjects(), isOfType)->name;
 }
 
-core::Refusal notFound(std::string_view noun, std::string_view name) {
-    return {core::Reason::UnknownObjectName, fmt::format("Orchard {} {} not found", noun, name)};
+Refusal notFound(std::string_view noun, std::string_view name) {
+    return {Reason::UnknownObjectName, fmt::format("Orchard {} {} not found", noun, name)};
 }
 
-const core::Definition& requireObject(const Job& job, core::ObjectKind kind, std::string_view name) {
-    const core::Definition* found = job.manager.objects().find(kind, name);
+const Definition& requireObject(const Job& job, ObjectKind kind, std::string_view name) {
+    const Definition* found = job.manager.objects().find(kind, name);
     if (found == nullptr) {
         throw notFound(typeOf(kind).noun, name);
     }
     if (found->kind != kind) {
-        throw core::Refusal(core::Reason::QTypeError, "{} is a {}, not a {}", found->name, typeOf(found->kind).word,
-                            typeOf(kind).word);
+        throw Refusal(Reason::QTypeError, "{} is a {}, not a {}", found->name, typeOf(found->kind).word,
+                      typeOf(kind).word);
     }
     return *found;
 }
 
-core::Definition settableCopy(const core::Definition& original, std::string name) {
-    core::Definition copy{original.kind, std::move(name), original.attributes};
+const Definition& objectToControl(const Job& job, ObjectKind kind) {
+    const std::string name = job.request.name.value_or(std::string(typeOf(kind).defaultObject));
+    job.authorize(Right::Control, kind, name);
+    return requireObject(job, kind, name);
+}
+
+Definition settableCopy(const Definition& original, std::string name) {
+    Definition copy{original.kind, std::move(name), original.attributes};
     std::erase_if(copy.attributes, [&](const auto& item) {
         const core::Attribute* row = core::findAttribute(original.kind, item.first);
         return row == nullptr || row->access == core::Access::ReadOnly;
@@ -91,19 +84,19 @@ core::Definition settableCopy(const core::Definition& original, std::string name
     return copy;
 }
 
-void applyAttributes(const Request& request, core::Definition& definition) {
-    for (const auto& [name, value] : request.attributes) {
-        if (core::findAttribute(definition.kind, name)->effect == core::Effect::Unsupported && !switchesOff(value)) {
-            throw notYetSupported(fmt::format("{}({})", name, value));
+void applyAttributes(const Request& request, Definition& definition) {
+    for (const auto& [id, value] : request.attributes) {
+        if (core::findAttribute(definition.kind, id)->effect == core::Effect::Unsupported && !switchesOff(value)) {
+            throw notYetSupported(fmt::format("{}({})", nameOf(id), value));
         }
-        definition.set(core::findAttribute(definition.kind, name)->id, value);
+        definition.set(id, value);
     }
-    for (const auto& [name, value] : request.attributes) {
+    for (const auto& [id, value] : request.attributes) {
         // MQ lets every type of channel have these two, so scripts state that they are off.
-        const bool isOff = (name == "DISCINT" && value == "0") || (name == "COMPMSG" && value == "NONE");
-        if (!core::findAttribute(definition.kind, name)->appliesTo(definition) && !isOff) {
-            throw core::Refusal(core::Reason::CommandFailed, "{} does not go with CHLTYPE({})", name,
-                                definition.text(Attr::CHLTYPE));
+        const bool isOff = (id == Attr::DISCINT && value == "0") || (id == Attr::COMPMSG && value == "NONE");
+        if (!core::findAttribute(definition.kind, id)->appliesTo(definition) && !isOff) {
+            throw Refusal(Reason::CommandFailed, "{} does not go with CHLTYPE({})", nameOf(id),
+                          definition.text(Attr::CHLTYPE));
         }
     }
 }
@@ -122,19 +115,18 @@ Reply confirmation(const Job& job, const ObjectType& type, int number, std::stri
                                                  "client reads its own directory, or a channel table in JSON."));
         return reply;
     }
-    if (const auto named = request.attributes.find("BOQNAME");
-        named != request.attributes.end() && !named->second.empty()) {
+    if (const std::string_view queue = request.attribute(Attr::BOQNAME); !queue.empty()) {
         try {
-            job.manager.resolver().findTarget(named->second, {});
-        } catch (const core::Refusal& refusal) {
+            job.manager.resolver().findTarget(queue, {});
+        } catch (const Refusal& refusal) {
             reply.records.push_back(
                 notice(Unusable, fmt::format("BOQNAME takes no messages yet: {}.", refusal.what())));
         }
     }
     std::vector<std::string> inert;
-    for (const auto& [name, value] : request.attributes) {
-        if (core::findAttribute(type.kind, name)->effect == core::Effect::None) {
-            inert.push_back(name);
+    for (const auto& [id, value] : request.attributes) {
+        if (core::findAttribute(type.kind, id)->effect == core::Effect::None) {
+            inert.emplace_back(nameOf(id));
         }
     }
     if (!inert.empty()) {

@@ -1,7 +1,4 @@
-#include "commands/connections.hpp"
 #include "commands/families.hpp"
-#include "commands/object_types.hpp"
-#include "language/values.hpp"
 
 #include <fmt/core.h>
 
@@ -11,7 +8,7 @@ namespace {
 using wire::has;
 namespace openOption = wire::openOption;
 
-constexpr core::ObjectKind local = core::ObjectKind::LocalQueue;
+constexpr ObjectKind local = ObjectKind::LocalQueue;
 constexpr int statusNumber = 8450;
 
 Row queueRow(const core::Queue& queue, const core::Environment& env) {
@@ -45,8 +42,8 @@ std::string oldestAge(core::Queue& queue, core::Millis now) {
 
 Reply displayQueues(const Job& job) {
     Listing listing(job, statusNumber, "queue status", job.request.isGeneric());
-    for (const core::Definition* queue : job.manager.objects().list(local)) {
-        if (matchesGeneric(*job.request.name, queue->name) && listing.mayShow(local, queue->name)) {
+    for (const Definition* queue : job.manager.objects().list(local)) {
+        if (job.names(queue->name) && listing.mayShow(local, queue->name)) {
             const std::shared_ptr<core::Queue> held = job.manager.queues().find(queue->name);
             Row row = queueRow(*held, job.manager.env());
             if (listing.needs("MSGAGE")) {
@@ -79,17 +76,17 @@ Reply displayHandles(const Job& job) {
         for (const auto& [number, handle] : session->handles()) {
             const bool isOpenAsAsked =
                 openType == "ALL" || has(handle.options, openType == "INPUT" ? openOption::input : openOption::output);
-            if (handle.queue && isOpenAsAsked && matchesGeneric(*job.request.name, handle.queue->name()) &&
+            if (handle.queue && isOpenAsAsked && job.names(handle.queue->name()) &&
                 listing.mayShow(local, handle.queue->name())) {
                 listing.add(handleRow(*session, handle));
             }
         }
     }
-    return listing.finish({core::Reason::UnknownObjectName, "No open handle found for " + job.name()}, 8565);
+    return listing.finish({Reason::UnknownObjectName, "No open handle found for " + job.name()}, 8565);
 }
 
 Reply clear(const Job& job) {
-    job.authorize(core::Right::Clear, local, job.name());
+    job.authorize(Right::Clear, local, job.name());
     requireObject(job, local, job.name());
     return withDestroyed(success(8022, "Orchard queue cleared."),
                          job.manager.messageCommands().clear(job.principal, job.name()));
@@ -98,8 +95,7 @@ Reply clear(const Job& job) {
 wire::Id idIn(const Request& request, const std::string& option) {
     const wire::Id id = wire::Id::from(wire::fromHex(request.option(option)).value_or(""));
     if (request.options.contains(option) && id.isZero()) {
-        throw core::Refusal(core::Reason::OptionsError, "a {} of zeros would match every message; leave it out",
-                            option);
+        throw Refusal(Reason::OptionsError, "a {} of zeros would match every message; leave it out", option);
     }
     return id;
 }
@@ -109,13 +105,13 @@ core::Filter filterOf(const Request& request) {
 }
 
 Reply replay(const Job& job) {
-    job.authorize(core::Right::Get, local, job.name());
+    job.authorize(Right::Get, local, job.name());
     requireObject(job, local, job.name());
     const core::Replayed result = job.manager.messageCommands().replay(
         job.principal, *job.manager.queues().find(job.name()), filterOf(job.request));
-    Reply reply = success(Replayed, "Orchard messages replayed.");
-    reply.records.front().fields = {{"REPLAYED", std::to_string(result.sent), FieldType::Number},
-                                    {"LEFT", std::to_string(result.left), FieldType::Number}};
+    Reply reply = success(Replayed, "Orchard messages replayed.",
+                          {{"REPLAYED", std::to_string(result.sent), FieldType::Number},
+                           {"LEFT", std::to_string(result.left), FieldType::Number}});
     if (result.left > 0) {
         reply.records.push_back(notice(Unusable, fmt::format("Not every message can go back: {}.", result.obstacle)));
     }
@@ -124,15 +120,13 @@ Reply replay(const Job& job) {
 
 Reply move(const Job& job) {
     const std::string_view to = job.request.option("TOQLOCAL");
-    job.authorize(core::Right::Put, local, to);
+    job.authorize(Right::Put, local, to);
     requireObject(job, local, to);
     if (job.request.option("TYPE") != "ADD" && job.manager.queues().find(to)->status().depth > 0) {
-        throw core::Refusal(core::Reason::QNotEmpty, "Queue {} is not empty; TYPE(ADD) adds to what it holds", to);
+        throw Refusal(Reason::QNotEmpty, "Queue {} is not empty; TYPE(ADD) adds to what it holds", to);
     }
     const std::size_t count = job.manager.messageCommands().move(job.principal, job.name(), to, filterOf(job.request));
-    Reply reply = success(Moved, "Orchard messages moved.");
-    reply.records.front().fields = {{"MOVED", std::to_string(count), FieldType::Number}};
-    return reply;
+    return success(Moved, "Orchard messages moved.", {{"MOVED", std::to_string(count), FieldType::Number}});
 }
 
 } // namespace
@@ -141,8 +135,7 @@ void addQueueStatusCommands(std::vector<Form>& forms) {
     constexpr core::Domain types = oneOf("QUEUE HANDLE");
     constexpr Heading name{"QUEUE", aName, true};
     constexpr Heading type{"TYPE", types, true};
-    forms.push_back({.verb = "DISPLAY",
-                     .object = "QSTATUS",
+    forms.push_back({.title = "DISPLAY QSTATUS",
                      .naming = Naming::Generic,
                      .options = {{"TYPE", types}},
                      .headings = {name,
@@ -163,8 +156,7 @@ void addQueueStatusCommands(std::vector<Form>& forms) {
                                   {"RESTING", aCount},
                                   {"SETASIDE", aCount}},
                      .run = displayQueues});
-    forms.push_back({.verb = "DISPLAY",
-                     .object = "QSTATUS",
+    forms.push_back({.title = "DISPLAY QSTATUS",
                      .naming = Naming::Generic,
                      .when = {"TYPE", "HANDLE"},
                      .options = {{"TYPE", types}, {"OPENTYPE", oneOf("ALL INPUT OUTPUT")}},
@@ -177,15 +169,13 @@ void addQueueStatusCommands(std::vector<Form>& forms) {
                                            {"INQUIRE", yesOrNo},
                                            {"SET", yesOrNo}}),
                      .run = displayHandles});
-    forms.push_back({.verb = "CLEAR", .object = "QLOCAL", .run = clear});
+    forms.push_back({.title = "CLEAR QLOCAL", .run = clear});
     forms.push_back(
-        {.verb = "MOVE",
-         .object = "QLOCAL",
+        {.title = "MOVE QLOCAL",
          .options = {{"TOQLOCAL", aName}, {"TYPE", oneOf("MOVE ADD")}, {"SELECTOR", aText}, {"CORRELID", anId}},
          .required = {"TOQLOCAL"},
          .run = move});
-    forms.push_back(
-        {.verb = "REPLAY", .object = "QLOCAL", .options = {{"SELECTOR", aText}, {"MSGID", anId}}, .run = replay});
+    forms.push_back({.title = "REPLAY QLOCAL", .options = {{"SELECTOR", aText}, {"MSGID", anId}}, .run = replay});
 }
 
 } // namespace orchard::admin

@@ -1,9 +1,4 @@
-#include "commands/subscriptions.hpp"
-
-#include "commands/defining.hpp"
 #include "commands/families.hpp"
-#include "core/sessions/session.hpp"
-#include "language/values.hpp"
 
 #include <api/text.hpp>
 
@@ -12,21 +7,19 @@
 namespace orchard::admin {
 namespace {
 
-using core::Definition;
-using core::Right;
-
-constexpr Option byId{"SUBID", anId};
+const ObjectType& subType() {
+    return typeOf(ObjectKind::Subscription);
+}
 
 /// The default subscription only holds defaults, so it is kept with the other objects and gets no publications.
 bool namesDefaultObject(const Job& job) {
-    return job.name() == typeOf(core::ObjectKind::Subscription).defaultObject;
+    return job.name() == subType().defaultObject;
 }
 
-core::Refusal noSubscription(const Job& job) {
+Refusal noSubscription(const Job& job) {
     const std::string_view id = job.request.option("SUBID");
-    return {core::Reason::NoSubscription,
-            fmt::format("Orchard subscription {} not found",
-                        id.empty() ? api::quote(job.name()) : fmt::format("SUBID({})", id))};
+    return {Reason::NoSubscription, fmt::format("Orchard subscription {} not found",
+                                                id.empty() ? api::quote(job.name()) : fmt::format("SUBID({})", id))};
 }
 
 /// By name or SUBID; if both are given they must agree.
@@ -36,8 +29,8 @@ core::Subscription* findOne(const Job& job) {
         return subscriptions.find(job.name());
     }
     const auto found = subscriptions.all().find(job.request.option("SUBID"));
-    const bool fits = found != subscriptions.all().end() &&
-                      (!job.request.name || matchesGeneric(job.name(), found->second->definition().name));
+    const bool fits =
+        found != subscriptions.all().end() && (!job.request.name || job.names(found->second->definition().name));
     return fits ? found->second.get() : nullptr;
 }
 
@@ -52,7 +45,7 @@ core::Subscription& requireOne(const Job& job) {
 Definition subscriptionTemplate(const Job& job) {
     const core::Subscription* model = job.manager.subscriptions().find(job.request.option("LIKE"));
     if (model == nullptr) {
-        return templateFor(job, typeOf(core::ObjectKind::Subscription));
+        return templateFor(job, subType());
     }
     const Definition& original = model->definition();
     job.manager.authorizer().requireSubscription(job.principal, Right::Display, model->settings());
@@ -68,14 +61,13 @@ Definition subscriptionTemplate(const Job& job) {
 }
 
 Reply defineSubscription(const Job& job) {
-    const ObjectType& type = typeOf(core::ObjectKind::Subscription);
     if (namesDefaultObject(job)) {
-        return defineObject(job, type);
+        return defineObject(job, subType());
     }
     const bool replaces = job.request.says("REPLACE");
     const core::Subscription* existing = job.manager.subscriptions().find(job.name());
     if (existing != nullptr && !replaces && job.onExisting == OnExisting::Skip) {
-        return skippedAsExisting(type, job.name());
+        return skippedAsExisting(subType(), job.name());
     }
     Definition definition = subscriptionTemplate(job);
     applyAttributes(job.request, definition);
@@ -85,7 +77,7 @@ Reply defineSubscription(const Job& job) {
         definition.set(Attr::TOPICOBJ, existing->definition().text(Attr::TOPICOBJ));
         definition.set(Attr::TOPICSTR, existing->definition().text(Attr::TOPICSTR));
     }
-    Reply reply = confirmation(job, type, type.created, "created");
+    Reply reply = confirmation(job, subType(), subType().created, "created");
     if (definition.is(Attr::DESTCLAS, "MANAGED") && !definition.text(Attr::DEST).empty()) {
         definition.set(Attr::DEST, "");
         reply.records.push_back(notice(NoEffect, "DEST has no effect: with DESTCLAS(MANAGED) it has its own queue."));
@@ -95,25 +87,24 @@ Reply defineSubscription(const Job& job) {
 }
 
 Reply alterSubscription(const Job& job) {
-    const ObjectType& type = typeOf(core::ObjectKind::Subscription);
     if (namesDefaultObject(job)) {
-        return alterObject(job, type);
+        return alterObject(job, subType());
     }
     core::Subscription& subscription = requireOne(job);
     Definition definition = subscription.definition();
     applyAttributes(job.request, definition);
     job.manager.subscriptionCommands().alter(job.principal, subscription, std::move(definition));
-    return confirmation(job, type, type.changed, "changed");
+    return confirmation(job, subType(), subType().changed, "changed");
 }
 
 Reply removeSubscription(const Job& job) {
     if (namesDefaultObject(job)) {
-        return deleteObject(job, typeOf(core::ObjectKind::Subscription));
+        return deleteObject(job, subType());
     }
     if (job.request.says("IGNSTATE") && findOne(job) == nullptr) {
         return success(Skipped, noSubscription(job).what() + std::string("."));
     }
-    return withDestroyed(success(typeOf(core::ObjectKind::Subscription).deleted, "Orchard subscription deleted."),
+    return withDestroyed(success(subType().deleted, "Orchard subscription deleted."),
                          job.manager.subscriptionCommands().remove(job.principal, requireOne(job)));
 }
 
@@ -130,7 +121,7 @@ std::vector<const core::Subscription*> chosen(const Job& job) {
     std::vector<const core::Subscription*> found;
     if (job.request.isGeneric() && !job.request.options.contains("SUBID")) {
         for (const auto& [id, subscription] : job.manager.subscriptions().all()) {
-            if (matchesGeneric(*job.request.name, subscription->definition().name)) {
+            if (job.names(subscription->definition().name)) {
                 found.push_back(subscription.get());
             }
         }
@@ -157,14 +148,13 @@ Row definitionRow(const Job& job, const Definition& definition) {
     row["SELTYPE"] = definition.text(Attr::SELECTOR).empty() ? "NONE" : "STANDARD";
     for (const std::string_view bytes : {"SUBID", "DESTCORL", "PUBACCT"}) {
         row[bytes].resize(
-            static_cast<std::size_t>(2 * core::findAttribute(core::ObjectKind::Subscription, bytes)->domain.most), '0');
+            static_cast<std::size_t>(2 * core::findAttribute(ObjectKind::Subscription, bytes)->domain.most), '0');
     }
     return row;
 }
 
 Reply displaySubscriptions(const Job& job) {
-    const ObjectType& type = typeOf(core::ObjectKind::Subscription);
-    Listing listing(job, type.displayed, type.noun, job.request.isGeneric());
+    Listing listing(job, subType().displayed, subType().noun, job.request.isGeneric());
     for (const core::Subscription* subscription : chosen(job)) {
         Row row = definitionRow(job, subscription->definition());
         if (row["DISTYPE"] == "RESOLVED") {
@@ -173,9 +163,9 @@ Reply displaySubscriptions(const Job& job) {
         }
         listing.add(row);
     }
-    const Definition* defaults = job.manager.objects().find(core::ObjectKind::Subscription, type.defaultObject);
-    if (defaults != nullptr && !job.request.options.contains("SUBID") && matchesGeneric(job.name(), defaults->name) &&
-        passesOptions(job.request, *defaults) && listing.mayShow(core::ObjectKind::Subscription, defaults->name)) {
+    const Definition* defaults = job.manager.objects().find(ObjectKind::Subscription, subType().defaultObject);
+    if (defaults != nullptr && !job.request.options.contains("SUBID") && job.names(defaults->name) &&
+        passesOptions(job.request, *defaults) && listing.mayShow(ObjectKind::Subscription, defaults->name)) {
         listing.add(definitionRow(job, *defaults));
     }
     return listing.finish(noSubscription(job));
@@ -256,27 +246,24 @@ void addSubscriptionCommands(std::vector<Form>& forms) {
     constexpr Heading id{"SUBID", anId, true};
     constexpr Heading name{"SUB", aText, true};
     constexpr core::Domain displayType = oneOf("RESOLVED DEFINED");
-    forms.push_back({.verb = "DEFINE",
-                     .object = "SUB",
+    forms.push_back({.title = "DEFINE SUB",
                      .naming = Naming::Text,
-                     .sets = core::ObjectKind::Subscription,
+                     .sets = ObjectKind::Subscription,
                      .options = {{"LIKE", aText}, replace},
                      .run = defineSubscription});
     const auto addByNameOrId = [&forms](Form form) {
         form.naming = Naming::Text;
         form.nameIsOptional = true;
-        form.options.push_back(byId);
+        form.options.push_back({"SUBID", anId});
         forms.push_back(std::move(form));
     };
-    addByNameOrId({.verb = "ALTER", .object = "SUB", .sets = core::ObjectKind::Subscription, .run = alterSubscription});
-    addByNameOrId({.verb = "DELETE", .object = "SUB", .options = {ignoreState}, .run = removeSubscription});
-    addByNameOrId({.verb = "DISPLAY",
-                   .object = "SUB",
+    addByNameOrId({.title = "ALTER SUB", .sets = ObjectKind::Subscription, .run = alterSubscription});
+    addByNameOrId({.title = "DELETE SUB", .options = {ignoreState}, .run = removeSubscription});
+    addByNameOrId({.title = "DISPLAY SUB",
                    .options = {durable, subtype, {"DISTYPE", displayType}},
-                   .headings = withAttributes({id, name, {"DISTYPE", displayType}}, {core::ObjectKind::Subscription}),
+                   .headings = withAttributes({id, name, {"DISTYPE", displayType}}, {ObjectKind::Subscription}),
                    .run = displaySubscriptions});
-    addByNameOrId({.verb = "DISPLAY",
-                   .object = "SBSTATUS",
+    addByNameOrId({.title = "DISPLAY SBSTATUS",
                    .options = {durable, subtype},
                    .headings = withQueueFigures(withSubscriptionStatus({name, id, {"TOPICSTR", aText}})),
                    .run = displayStatus});

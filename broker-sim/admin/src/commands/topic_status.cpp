@@ -1,6 +1,4 @@
 #include "commands/families.hpp"
-#include "commands/subscriptions.hpp"
-#include "core/sessions/session.hpp"
 #include "core/topics/multicast.hpp"
 
 #include <api/text.hpp>
@@ -45,21 +43,21 @@ void forEachTopic(const Job& job, const Visit& visit) {
 /// Passes over the topics that the user may not display.
 Reply list(const Job& job, std::string_view what, const std::function<void(Listing&, TopicNode&, Row)>& addRows) {
     Listing listing(job, topicStatusNumber, "topic status", false);
-    std::optional<core::Refusal> denial;
+    std::optional<Refusal> denial;
     job.manager.noteInterest(job.name());
     forEachTopic(job, [&](TopicNode& node, const std::string& topic) {
         try {
-            job.manager.authorizer().requireTopic(job.principal, core::Right::Display, topic);
-        } catch (const core::Refusal& refusal) {
+            job.manager.authorizer().requireTopic(job.principal, Right::Display, topic);
+        } catch (const Refusal& refusal) {
             denial = refusal;
             return;
         }
         addRows(listing, node, {{"TOPICSTR", topic}});
     });
     const bool meantWildcard = job.name().ends_with('*');
-    return listing.finish(denial.value_or(
-        core::Refusal(core::Reason::TopicStringNotFound, "No {} found for topic string {}{}", what,
-                      api::quote(job.name()), meantWildcard ? "; the wildcards here are # and +, not *" : "")));
+    return listing.finish(denial.value_or(Refusal(Reason::TopicStringNotFound, "No {} found for topic string {}{}",
+                                                  what, api::quote(job.name()),
+                                                  meantWildcard ? "; the wildcards here are # and +, not *" : "")));
 }
 
 Reply displayTopics(const Job& job) {
@@ -109,27 +107,25 @@ Reply clearRetained(const Job& job) {
     std::vector<TopicNode*> nodes;
     forEachTopic(job, [&](TopicNode& node, const std::string& topic) {
         if (job.manager.retained().find(node) != nullptr) {
-            job.manager.authorizer().requireTopic(job.principal, core::Right::Clear, topic);
+            job.manager.authorizer().requireTopic(job.principal, Right::Clear, topic);
             nodes.push_back(&node);
         }
     });
     if (nodes.empty()) {
-        throw core::Refusal(core::Reason::NoRetainedMsg, "no retained publication matches " + api::quote(job.name()));
+        throw Refusal(Reason::NoRetainedMsg, "no retained publication matches " + api::quote(job.name()));
     }
     for (TopicNode* node : nodes) {
         job.manager.retained().clear(*node);
     }
-    Reply reply = success(RetainedCleared, "Orchard topic string cleared.");
-    reply.records.front().fields = {{"CLEARED", std::to_string(nodes.size()), FieldType::Number}};
-    return reply;
+    return success(RetainedCleared, "Orchard topic string cleared.",
+                   {{"CLEARED", std::to_string(nodes.size()), FieldType::Number}});
 }
 
 Reply displayEngine(const Job& job) {
-    job.authorizeOnManager(core::Right::Display);
+    job.authorizeOnManager(Right::Display);
     std::size_t topics = 0;
     job.manager.topics().forEachMatch({"#", match::WildcardScheme::Topic},
                                       [&topics](TopicNode&, const std::string&) { ++topics; });
-    const core::Subscriptions& subscriptions = job.manager.subscriptions();
     Listing listing(job, 8723, "pub/sub status", false);
     const std::string_view mode = job.manager.objects().queueManager().text(Attr::PSMODE);
     std::vector<Row> rows = job.network.relatives();
@@ -138,7 +134,7 @@ Reply displayEngine(const Job& job) {
                                {"STATUS", mode == "ENABLED"  ? "ACTIVE"
                                           : mode == "COMPAT" ? "COMPAT"
                                                              : "INACTIVE"},
-                               {"SUBCOUNT", std::to_string(subscriptions.all().size())},
+                               {"SUBCOUNT", std::to_string(job.manager.subscriptions().all().size())},
                                {"TPCOUNT", std::to_string(topics)},
                                {"IDLERMVD", std::to_string(job.manager.subscriptionLifecycle().removedAsIdle())}});
     for (const Row& row : rows) {
@@ -146,13 +142,13 @@ Reply displayEngine(const Job& job) {
             listing.add(row);
         }
     }
-    return listing.finish({core::Reason::UnknownObjectName, "No pub/sub status found"});
+    return listing.finish({Reason::UnknownObjectName, "No pub/sub status found"});
 }
 
 std::vector<Heading> topicHeadings(const Heading& key) {
     std::vector<Heading> headings{key, {"ADMIN", aName}};
     for (const Attr attribute : inherited) {
-        headings.push_back({nameOf(attribute), core::findAttribute(core::ObjectKind::Topic, attribute)->domain});
+        headings.push_back({nameOf(attribute), core::findAttribute(ObjectKind::Topic, attribute)->domain});
     }
     headings.insert(headings.end(), {{"RETAINED", yesOrNo}, {"PUBCOUNT", aCount}, {"SUBCOUNT", aCount}});
     return headings;
@@ -163,8 +159,7 @@ std::vector<Heading> topicHeadings(const Heading& key) {
 void addTopicStatusCommands(std::vector<Form>& forms) {
     constexpr Heading topic{"TOPICSTR", aText, true};
     const auto addStatus = [&forms](std::string_view type, std::vector<Heading> headings, Reply (*run)(const Job&)) {
-        forms.push_back({.verb = "DISPLAY",
-                         .object = "TPSTATUS",
+        forms.push_back({.title = "DISPLAY TPSTATUS",
                          .naming = Naming::Text,
                          .when = {type.empty() ? "" : "TYPE", type},
                          .options = {{"TYPE", oneOf("TOPIC PUB SUB")}},
@@ -177,13 +172,11 @@ void addTopicStatusCommands(std::vector<Form>& forms) {
               withMulticastStatus(
                   {topic, {"LPUBDATE", aText}, {"LPUBTIME", aText}, {"ACTCONN", anId, true}, {"NUMPUBS", aCount}}),
               displayPublishers);
-    forms.push_back({.verb = "CLEAR",
-                     .object = "TOPICSTR",
+    forms.push_back({.title = "CLEAR TOPICSTR",
                      .naming = Naming::Text,
                      .options = {{"CLRTYPE", oneOf("RETAINED")}, {"SCOPE", oneOf("LOCAL")}},
                      .run = clearRetained});
-    forms.push_back({.verb = "DISPLAY",
-                     .object = "PUBSUB",
+    forms.push_back({.title = "DISPLAY PUBSUB",
                      .naming = Naming::None,
                      .options = {{"TYPE", oneOf("ALL LOCAL PARENT CHILD")}},
                      .headings = {{"QMNAME", aName, true},

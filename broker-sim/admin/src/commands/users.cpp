@@ -1,20 +1,11 @@
 // SET, DELETE and DISPLAY USER, which are Orchard's own, and REFRESH SECURITY.
 
 #include "commands/families.hpp"
-#include "commands/listing.hpp"
-#include "commands/object_types.hpp"
-#include "core/security/password_hash.hpp"
-#include "core/sessions/session.hpp"
-#include "language/values.hpp"
 
 #include <fmt/core.h>
 
 namespace orchard::admin {
 namespace {
-
-using core::Definition;
-using core::PasswordHash;
-using core::Right;
 
 Reply setUser(const Job& job) {
     job.authorizeOnManager(Right::Administer);
@@ -24,12 +15,12 @@ Reply setUser(const Job& job) {
         if (job.onExisting == OnExisting::Skip) {
             return success(Skipped, fmt::format("Orchard user {} already exists, and is left as it is.", job.name()));
         }
-        throw core::Refusal(core::Reason::ObjectAlreadyExists, "Orchard user {} already exists", job.name());
+        throw Refusal(Reason::ObjectAlreadyExists, "Orchard user {} already exists", job.name());
     }
     if (existing == nullptr && action == "CHANGE") {
         throw notFound("user", job.name());
     }
-    Definition user = existing != nullptr ? *existing : Definition{core::ObjectKind::User, job.name(), {}};
+    Definition user = existing != nullptr ? *existing : Definition{ObjectKind::User, job.name(), {}};
     applyAttributes(job.request, user);
     if (job.request.options.contains("PWHASH")) {
         user.state.passwordHash = job.request.option("PWHASH");
@@ -48,7 +39,7 @@ Reply removeUser(const Job& job) {
         throw notFound("user", job.name());
     }
     // A later user of this name starts with no authority.
-    for (const Definition* record : security.list(core::ObjectKind::AuthorityRecord)) {
+    for (const Definition* record : security.list(ObjectKind::AuthorityRecord)) {
         if (record->is(Attr::ENTTYPE, "PRINCIPAL") && record->is(Attr::ENTITY, job.name())) {
             security.remove(job.principal, *record);
         }
@@ -66,8 +57,8 @@ Reply removeUser(const Job& job) {
 Reply displayUsers(const Job& job) {
     job.authorizeOnManager(Right::Display);
     Listing listing(job, UserShown, "user", false);
-    for (const Definition* user : job.manager.security().list(core::ObjectKind::User)) {
-        if (matchesGeneric(job.name(), user->name)) {
+    for (const Definition* user : job.manager.security().list(ObjectKind::User)) {
+        if (job.names(user->name)) {
             Row row = attributesRow(*user);
             row["USER"] = user->name;
             row["PASSWORD"] = yesIf(!user->state.passwordHash.empty());
@@ -89,22 +80,17 @@ Reply refresh(const Job& job) {
 } // namespace
 
 void addUserCommands(std::vector<Form>& forms) {
-    forms.push_back({.verb = "SET",
-                     .object = "USER",
+    forms.push_back({.title = "SET USER",
                      .naming = Naming::Text,
-                     .sets = core::ObjectKind::User,
+                     .sets = ObjectKind::User,
                      .options = {{"PWHASH", {core::ValueType::Text, 0, 256}}, {"ACTION", oneOf("ADD CHANGE")}},
                      .run = setUser});
-    forms.push_back(
-        {.verb = "DELETE", .object = "USER", .naming = Naming::Text, .options = {ignoreState}, .run = removeUser});
-    forms.push_back(
-        {.verb = "DISPLAY",
-         .object = "USER",
-         .naming = Naming::Text,
-         .headings = withAttributes({{"USER", aText, true}, {"PASSWORD", yesOrNo}}, {core::ObjectKind::User}),
-         .run = displayUsers});
-    forms.push_back({.verb = "REFRESH",
-                     .object = "SECURITY",
+    forms.push_back({.title = "DELETE USER", .naming = Naming::Text, .options = {ignoreState}, .run = removeUser});
+    forms.push_back({.title = "DISPLAY USER",
+                     .naming = Naming::Text,
+                     .headings = withAttributes({{"USER", aText, true}, {"PASSWORD", yesOrNo}}, {ObjectKind::User}),
+                     .run = displayUsers});
+    forms.push_back({.title = "REFRESH SECURITY",
                      .naming = Naming::Generic,
                      .nameIsOptional = true,
                      .options = {{"TYPE", oneOf("AUTHSERV CONNAUTH SSL")}},

@@ -11,8 +11,8 @@ namespace {
 std::vector<std::string> objectWords(const Parameter& verb) {
     std::vector<std::string> words;
     for (const Form& form : allForms()) {
-        if (form.run && form.verb == spelledOut(Position::Verb, verb.keyword)) {
-            words.push_back(std::string(form.object) + (form.naming == Naming::None ? "" : "("));
+        if (form.run && form.verb() == spelledOut(Position::Verb, verb.keyword)) {
+            words.push_back(std::string(form.object()) + (form.naming == Naming::None ? "" : "("));
         }
     }
     return words;
@@ -27,12 +27,7 @@ std::vector<std::string> keywordWords(const Form& form) {
 }
 
 std::vector<std::string> valueWords(const Form& form, std::string_view name) {
-    std::vector<std::string> words;
-    if (name == "WHERE") {
-        for (const Heading& heading : form.headings) {
-            words.emplace_back(heading.name);
-        }
-    }
+    std::vector<std::string> words = name == "WHERE" ? namesOf(form.headings) : std::vector<std::string>();
     for (const Keyword& keyword : keywordsOf(form)) {
         if (keyword.name == name && keyword.domain != nullptr) {
             for (const std::string& value : api::split(keyword.domain->keywords, " ")) {

@@ -46,11 +46,8 @@ const Heading& headingFor(const Parameter& where, const std::vector<Heading>& he
     const std::string word = api::upperCased(where.values[0]);
     const auto found = std::ranges::find(headings, spelledOut(Position::Parameter, word), &Heading::name);
     if (found == headings.end()) {
-        std::vector<std::string> names;
-        for (const Heading& heading : headings) {
-            names.emplace_back(heading.name);
-        }
-        refuse(where, fmt::format("This display has no attribute {}.{}", api::quote(word), suggestion(word, names)));
+        refuse(where, fmt::format("This display has no attribute {}.{}", api::quote(word),
+                                  suggestion(word, namesOf(headings))));
     }
     return *found;
 }
@@ -104,13 +101,11 @@ bool Condition::holdsFor(std::string_view value) const {
     if (operator_->test == Operator::Less || operator_->test == Operator::Greater) {
         return isInOrder(value);
     }
-    const auto isMatch = [this](std::string_view item) { return matches(item); };
-    const bool found = operator_->onItems ? std::ranges::any_of(api::split(value, ","), isMatch) : matches(value);
+    const auto matches = [this](std::string_view item) {
+        return operator_->test == Operator::Like ? matchesGeneric(value_, item) : item == value_;
+    };
+    const bool found = operator_->onItems ? std::ranges::any_of(api::split(value, ","), matches) : matches(value);
     return found != operator_->negated;
-}
-
-bool Condition::matches(std::string_view value) const {
-    return operator_->test == Operator::Like ? matchesGeneric(value_, value) : value == value_;
 }
 
 bool Condition::isInOrder(std::string_view value) const {

@@ -16,7 +16,6 @@ public:
     struct Operator;
 
 private:
-    bool matches(std::string_view value) const;
     bool isInOrder(std::string_view value) const;
 
     std::string attribute_;

@@ -1,20 +1,13 @@
 #include "language/form.hpp"
 
 #include "commands/families.hpp"
-#include "language/values.hpp"
 
 #include <algorithm>
 
 namespace orchard::admin {
 namespace {
 
-struct Synonym {
-    Position position;
-    std::string_view word;
-    std::string_view meaning;
-};
-
-constexpr Synonym synonyms[] = {
+constexpr Synonym synonymTable[] = {
     {Position::Verb, "ALT", "ALTER"},         {Position::Verb, "DEF", "DEFINE"},
     {Position::Verb, "DIS", "DISPLAY"},       {Position::Verb, "REF", "REFRESH"},
     {Position::Verb, "RES", "RESOLVE"},       {Position::Verb, "STA", "START"},
@@ -31,25 +24,20 @@ constexpr Synonym synonyms[] = {
 std::vector<Form>* makeForms() {
     auto* forms = new std::vector<Form>;
     for (const auto add : {addDefiningCommands, addSubscriptionCommands, addDisplayCommands, addTopicStatusCommands,
-                           addQueueStatusCommands, addConnectionStatusCommands, addChannelStatusCommand,
-                           addControlCommands, addChannelCommands, addNetworkCommands, addUserCommands,
-                           addAuthorityCommands, addChannelRuleCommands, addDumpCommand, addUnsupportedCommands}) {
+                           addQueueStatusCommands, addConnectionStatusCommands, addControlCommands, addChannelCommands,
+                           addNetworkCommands, addUserCommands, addAuthorityCommands, addChannelRuleCommands,
+                           addDumpCommand, addUnsupportedCommands}) {
         add(*forms);
     }
-    std::ranges::stable_partition(*forms, [](const Form& form) { return !form.when.first.empty(); });
+    std::ranges::stable_partition(*forms, [](const Form& form) { return !form.when.parameter.empty(); });
     return forms;
 }
 
 bool applies(const Form& form, const std::vector<Parameter>& command) {
-    return form.when.first.empty() || std::ranges::any_of(command, [&](const Parameter& parameter) {
-               return parameter.keyword == form.when.first && parameter.values.size() == 1 &&
-                      isKeywordOf(form.when.second, parameter.values.front());
+    return form.when.parameter.empty() || std::ranges::any_of(command, [&](const Parameter& parameter) {
+               return parameter.keyword == form.when.parameter && parameter.values.size() == 1 &&
+                      isKeywordOf(form.when.values, parameter.values.front());
            });
-}
-
-void sortUnique(std::vector<std::string>& words) {
-    std::ranges::sort(words);
-    words.erase(std::unique(words.begin(), words.end()), words.end());
 }
 
 void addKeyword(std::vector<Keyword>& keywords, std::string_view name, const core::Domain& domain, bool negatable) {
@@ -68,8 +56,12 @@ const std::vector<Form>& allForms() {
     return *forms;
 }
 
+std::span<const Synonym> synonyms() {
+    return synonymTable;
+}
+
 std::string_view spelledOut(Position position, std::string_view word) {
-    for (const Synonym& synonym : synonyms) {
+    for (const Synonym& synonym : synonymTable) {
         if (synonym.position == position && synonym.word == word) {
             return synonym.meaning;
         }
@@ -77,45 +69,32 @@ std::string_view spelledOut(Position position, std::string_view word) {
     return word;
 }
 
-std::vector<std::pair<std::string_view, std::string_view>> synonymsAt(Position position) {
-    std::vector<std::pair<std::string_view, std::string_view>> found;
-    for (const Synonym& synonym : synonyms) {
-        if (synonym.position == position) {
-            found.emplace_back(synonym.word, synonym.meaning);
-        }
-    }
-    return found;
-}
-
 std::vector<std::string> allVerbs() {
-    std::vector<std::string> verbs;
+    std::set<std::string> verbs;
     for (const Form& form : allForms()) {
-        verbs.emplace_back(form.verb);
+        verbs.emplace(form.verb());
     }
-    sortUnique(verbs);
-    return verbs;
+    return {verbs.begin(), verbs.end()};
 }
 
 std::vector<std::string> objectsOf(std::string_view verb) {
-    std::vector<std::string> objects;
+    std::set<std::string> objects;
     for (const Form& form : allForms()) {
-        if (form.verb == verb) {
-            objects.emplace_back(form.object);
+        if (form.verb() == verb) {
+            objects.emplace(form.object());
         }
     }
-    sortUnique(objects);
-    return objects;
+    return {objects.begin(), objects.end()};
 }
 
 const Form* findForm(const std::vector<Parameter>& command) {
     if (command.size() < 2) {
         return nullptr;
     }
-    const std::string_view verb = spelledOut(Position::Verb, command[0].keyword);
-    const std::string_view object = spelledOut(Position::Object, command[1].keyword);
-    const auto found = std::ranges::find_if(allForms(), [&](const Form& form) {
-        return form.verb == verb && form.object == object && applies(form, command);
-    });
+    const std::string title = fmt::format("{} {}", spelledOut(Position::Verb, command[0].keyword),
+                                          spelledOut(Position::Object, command[1].keyword));
+    const auto found = std::ranges::find_if(
+        allForms(), [&](const Form& form) { return form.title == title && applies(form, command); });
     return found == allForms().end() ? nullptr : &*found;
 }
 

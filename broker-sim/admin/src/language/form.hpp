@@ -35,14 +35,20 @@ struct Heading {
     bool isKey = false;
 };
 
+/// Chooses among the forms of a command: it holds when the parameter has one of the blank-separated values.
+struct When {
+    /// Empty if it always holds.
+    std::string_view parameter;
+    std::string_view values;
+};
+
 /// One command of the language. Parsing, completion and the reference page follow from it.
 struct Form {
-    std::string_view verb;
-    std::string_view object;
+    /// The verb and the object type, as in "DISPLAY QSTATUS".
+    std::string title;
     Naming naming = Naming::Object;
     bool nameIsOptional = false;
-    /// For a command with several forms: this one applies when that parameter has one of those blank-separated values.
-    std::pair<std::string_view, std::string_view> when;
+    When when;
     /// It sets attributes of this kind of object.
     std::optional<core::ObjectKind> sets;
     std::vector<Option> options;
@@ -52,17 +58,22 @@ struct Form {
     /// Throws core::Refusal. A form without it is refused as not yet supported, whatever its parameters.
     std::function<Reply(const Job&)> run;
 
-    /// Verb and object type.
-    std::string title() const { return std::string(verb) + ' ' + std::string(object); }
+    std::string_view verb() const { return std::string_view(title).substr(0, title.find(' ')); }
+    std::string_view object() const { return std::string_view(title).substr(title.find(' ') + 1); }
 };
 
 /// A command uses the first form that applies to it.
 const std::vector<Form>& allForms();
 
 enum class Position { Verb, Object, Parameter };
+struct Synonym {
+    Position position;
+    std::string_view word;
+    std::string_view meaning;
+};
+std::span<const Synonym> synonyms();
 /// The full word that a synonym stands for; any other word as it is.
 std::string_view spelledOut(Position position, std::string_view word);
-std::vector<std::pair<std::string_view, std::string_view>> synonymsAt(Position position);
 
 std::vector<std::string> allVerbs();
 std::vector<std::string> objectsOf(std::string_view verb);
@@ -76,5 +87,14 @@ struct Keyword {
     const core::Domain* domain = nullptr;
 };
 std::vector<Keyword> keywordsOf(const Form& form);
+
+/// Of headings or keywords.
+std::vector<std::string> namesOf(const auto& items) {
+    std::vector<std::string> names;
+    for (const auto& item : items) {
+        names.emplace_back(item.name);
+    }
+    return names;
+}
 
 } // namespace orchard::admin

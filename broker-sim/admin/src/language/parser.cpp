@@ -45,12 +45,12 @@ using core::ValueType;
 std::optional<std::string> parseName(const Form& form, const Parameter& object) {
     if (object.values.empty()) {
         if (form.naming != Naming::None && !form.nameIsOptional) {
-            throw SyntaxError(object.end, form.title() + " needs a name in parentheses.");
+            throw SyntaxError(object.end, form.title + " needs a name in parentheses.");
         }
         return std::nullopt;
     }
     if (form.naming == Naming::None) {
-        throw SyntaxError(object.end, form.title() + " takes no name.");
+        throw SyntaxError(object.end, form.title + " takes no name.");
     }
     if (form.naming == Naming::Text) {
         return canonicalValue(object, {ValueType::Text, 0, core::limits::topicLength});
@@ -60,7 +60,7 @@ std::optional<std::string> parseName(const Form& form, const Parameter& object) 
     if (isGeneric) {
         stem.values.back().pop_back();
     }
-    const std::string name = canonicalValue(stem, {ValueType::Name, 0, form.object == "CHANNEL" ? 20 : 48});
+    const std::string name = canonicalValue(stem, {ValueType::Name, 0, form.object() == "CHANNEL" ? 20 : 48});
     if (name.empty() && !isGeneric) {
         throw SyntaxError(object.end, "The name may not be blank.", SyntaxError::Value);
     }
@@ -99,20 +99,20 @@ private:
 
     bool readOption(const Parameter& parameter) {
         return std::ranges::any_of(form_.options, [&](const Option& option) {
-            return store(request_.options, parameter, option.name, option.domain, option.negatable);
+            return store(request_.options, option.name, parameter, option);
         });
     }
 
     bool readAttribute(const Parameter& parameter) {
         return form_.sets && std::ranges::any_of(core::attributesOf(*form_.sets), [&](const core::Attribute* row) {
                    return row->access != core::Access::ReadOnly &&
-                          store(request_.attributes, parameter, row->name(), row->domain, true);
+                          store(request_.attributes, row->id, parameter, {row->name(), row->domain, true});
                });
     }
 
     /// False if the parameter is another one.
-    static bool store(Request::Values& values, const Parameter& parameter, std::string_view name,
-                      const core::Domain& domain, bool negatable) {
+    static bool store(auto& values, auto key, const Parameter& parameter, const Option& expected) {
+        const auto& [name, domain, negatable] = expected;
         const bool isFlag = domain.type == ValueType::Flag;
         const bool isNegated = isFlag && negatable && parameter.keyword == "NO" + std::string(name);
         if (parameter.keyword != name && !isNegated) {
@@ -123,7 +123,7 @@ private:
                                                          negatable ? " or NO" + std::string(name) : ""));
         }
         std::string value = !isFlag ? canonicalValue(parameter, domain) : isNegated ? "NO" : "YES";
-        requireFirst(values.emplace(name, std::move(value)).second, parameter);
+        requireFirst(values.emplace(key, std::move(value)).second, parameter);
         return true;
     }
 
@@ -151,16 +151,13 @@ private:
             throw SyntaxError(parameter.keywordEnd,
                               keyword + " continues a command only as the last thing on its line.");
         }
-        std::vector<std::string> names;
-        for (Keyword& known : keywordsOf(form_)) {
-            names.push_back(std::move(known.name));
+        const std::vector<std::string> names = namesOf(keywordsOf(form_));
+        std::string hint = suggestion(keyword, names);
+        if (hint.empty() && !names.empty()) {
+            hint = fmt::format(" It takes {}.", api::joined(names, ", "));
         }
-        const std::string hint = suggestion(keyword, names);
         throw SyntaxError(parameter.keywordEnd,
-                          fmt::format("{} has no parameter {}.{}", form_.title(), api::quote(keyword),
-                                      !hint.empty() || names.empty()
-                                          ? hint
-                                          : fmt::format(" It takes {}.", api::joined(names, ", "))));
+                          fmt::format("{} has no parameter {}.{}", form_.title, api::quote(keyword), hint));
     }
 
     Request& request_;
@@ -177,7 +174,7 @@ Request parse(std::string_view command) {
     }
     const Form& form = *request.form;
     if (!parameters[0].values.empty()) {
-        throw SyntaxError(parameters[0].end, std::string(form.verb) + " takes no value.");
+        throw SyntaxError(parameters[0].end, std::string(form.verb()) + " takes no value.");
     }
     if (!form.run) {
         return request;
@@ -186,12 +183,13 @@ Request parse(std::string_view command) {
     ParameterReader reader(request);
     std::for_each(parameters.begin() + 2, parameters.end(), [&](const Parameter& next) { reader.read(next); });
     for (const std::string_view name : form.required) {
-        if (!request.attributes.contains(name) && !request.options.contains(name)) {
-            throw SyntaxError(command.size(), fmt::format("{} needs {}.", form.title(), name));
+        const std::optional<Attr> id = core::attributeNamed(name);
+        if (!request.options.contains(name) && !(id && request.attributes.contains(*id))) {
+            throw SyntaxError(command.size(), fmt::format("{} needs {}.", form.title, name));
         }
     }
     if (form.nameIsOptional && !request.name && form.naming == Naming::Text && !request.options.contains("SUBID")) {
-        throw SyntaxError(parameters[1].end, form.title() + " needs a name in parentheses, or SUBID.");
+        throw SyntaxError(parameters[1].end, form.title + " needs a name in parentheses, or SUBID.");
     }
     return request;
 }

@@ -1,6 +1,5 @@
 #include "admin/language.hpp"
 #include "commands/object_types.hpp"
-#include "language/values.hpp"
 
 #include <api/text.hpp>
 
@@ -42,8 +41,8 @@ std::string tableHead(const std::vector<std::string>& titles) {
 }
 
 std::string synopsis(const Form& form) {
-    std::string text = form.title();
-    text += form.naming == Naming::None ? "" : form.verb == "DISPLAY" ? "(pattern)" : "(name)";
+    std::string text = form.title;
+    text += form.naming == Naming::None ? "" : form.verb() == "DISPLAY" ? "(pattern)" : "(name)";
     if (const auto& [parameter, values] = form.when; !parameter.empty()) {
         text += ' ' + std::string(parameter) + '(' + api::joined(api::split(values, " "), ", ") + ')';
     }
@@ -59,7 +58,7 @@ std::string optionsOf(const Form& form) {
         const std::string name(option.name);
         if (option.domain.type == core::ValueType::Flag) {
             words.push_back(option.negatable ? fmt::format("{}, NO{}", name, name) : name);
-        } else if (option.name != form.when.first) {
+        } else if (option.name != form.when.parameter) {
             words.push_back(name + '(' + describeValues(option.domain) + ')');
         }
     }
@@ -73,14 +72,10 @@ std::string headingsOf(const Form& form) {
     if (form.headings.empty()) {
         return {};
     }
-    if (form.object == "QUEUE" || std::ranges::count(objectTypes(), form.object, &ObjectType::word) > 0) {
+    if (form.object() == "QUEUE" || std::ranges::count(objectTypes(), form.object(), &ObjectType::word) > 0) {
         return "its attributes";
     }
-    std::vector<std::string> names;
-    for (const Heading& heading : form.headings) {
-        names.emplace_back(heading.name);
-    }
-    return api::joined(names, ", ");
+    return api::joined(namesOf(form.headings), ", ");
 }
 
 std::string commandsSection() {
@@ -89,9 +84,9 @@ std::string commandsSection() {
     for (const Form& form : allForms()) {
         const std::string name = synopsis(form);
         if (form.run) {
-            rows.emplace(std::string(form.object) + ' ' + name, tableRow({name, optionsOf(form), headingsOf(form)}));
+            rows.emplace(std::string(form.object()) + ' ' + name, tableRow({name, optionsOf(form), headingsOf(form)}));
         } else {
-            refused.push_back(form.when.first.empty() ? '`' + form.title() + '`' : name);
+            refused.push_back(form.when.parameter.empty() ? '`' + form.title + '`' : name);
         }
     }
     std::string text = "\n## Commands\n" + tableHead({"Command", "Takes", "Shows"});
@@ -105,10 +100,8 @@ std::string commandsSection() {
 
 std::string synonymsSection() {
     std::vector<std::string> pairs;
-    for (const Position position : {Position::Verb, Position::Object, Position::Parameter}) {
-        for (const auto& [word, meaning] : synonymsAt(position)) {
-            pairs.push_back(fmt::format("{} for {}", word, meaning));
-        }
+    for (const Synonym& synonym : synonyms()) {
+        pairs.push_back(fmt::format("{} for {}", synonym.word, synonym.meaning));
     }
     return fmt::format("\n## Synonyms\n\n{}.\n", api::joined(pairs, ", "));
 }
@@ -119,7 +112,7 @@ std::string effectOf(const Attribute& attribute) {
 }
 
 std::string shippedDefault(const ObjectType& type, const Attribute& attribute) {
-    const auto shipped = std::ranges::find_if(core::systemObjects(), [&](const core::Definition& each) {
+    const auto shipped = std::ranges::find_if(core::systemObjects(), [&](const Definition& each) {
         return each.kind == type.kind && each.name == type.defaultObject;
     });
     const std::string value(shipped != core::systemObjects().end() ? shipped->text(attribute.id) : attribute.initial);
@@ -129,7 +122,7 @@ std::string shippedDefault(const ObjectType& type, const Attribute& attribute) {
 
 std::string attributesSection(const ObjectType& type) {
     std::string text = fmt::format("\n### {}{}\n", type.word,
-                                   type.when.first.empty() ? "" : " of type " + std::string(type.when.second));
+                                   type.when.parameter.empty() ? "" : " of type " + std::string(type.when.values));
     text += tableHead({"Attribute", "Values", "Default", "Effect", "Meaning"});
     for (const Attribute* attribute : core::attributesOf(type.kind)) {
         const bool isReadOnly = attribute->access == core::Access::ReadOnly;
@@ -149,7 +142,7 @@ std::string systemObjectsSection() {
     std::string text = "\n## The objects of a new queue manager\n" + tableHead({"Type", "Names"});
     for (const ObjectType& type : objectTypes()) {
         std::vector<std::string> names;
-        for (const core::Definition& shipped : core::systemObjects()) {
+        for (const Definition& shipped : core::systemObjects()) {
             if (shipped.kind == type.kind) {
                 names.push_back(shipped.name);
             }
@@ -167,8 +160,8 @@ std::string referencePage() {
     for (const ObjectType& type : objectTypes()) {
         page += attributesSection(type);
     }
-    page += attributesSection({.kind = core::ObjectKind::User, .word = "USER"});
-    page += attributesSection({.kind = core::ObjectKind::ChannelRule, .word = "CHLAUTH"});
+    page += attributesSection({.kind = ObjectKind::User, .word = "USER"});
+    page += attributesSection({.kind = ObjectKind::ChannelRule, .word = "CHLAUTH"});
     return page;
 }
 

@@ -5,11 +5,9 @@
 namespace orchard::admin {
 namespace {
 
-using core::ObjectKind;
-
 DefinableType definable(const ObjectType& type, std::string_view channelType, std::string_view defaultObject) {
     DefinableType result{type.kind, type.word, std::string(channelType), defaultObject, type.required, {}};
-    const core::Definition sample{type.kind, {}, {{Attr::CHLTYPE, result.channelType}}};
+    const Definition sample{type.kind, {}, {{Attr::CHLTYPE, result.channelType}}};
     for (const core::Attribute& attribute : core::attributeTable()) {
         if ((attribute.kinds & core::kindsOf(type.kind)) != 0 && attribute.access != core::Access::ReadOnly &&
             attribute.appliesTo(sample)) {
@@ -23,11 +21,11 @@ std::vector<DefinableType> findDefinableTypes() {
     std::vector<DefinableType> types;
     for (const ObjectType& type : objectTypes()) {
         if (type.kind != ObjectKind::Channel) {
-            types.push_back(definable(type, type.when.second, type.defaultObject));
+            types.push_back(definable(type, type.when.values, type.defaultObject));
             continue;
         }
         // Each type of channel that can be defined is shipped with its default object.
-        for (const core::Definition& shipped : core::systemObjects()) {
+        for (const Definition& shipped : core::systemObjects()) {
             if (shipped.kind == type.kind && shipped.name == defaultObjectOf(type, shipped.text(Attr::CHLTYPE))) {
                 types.push_back(definable(type, shipped.text(Attr::CHLTYPE), shipped.name));
             }
