@@ -5,7 +5,6 @@
 #include "wire/rfh1.hpp"
 
 #include <charconv>
-#include <span>
 
 namespace orchard::queued {
 namespace {

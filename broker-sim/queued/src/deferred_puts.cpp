@@ -1,7 +1,5 @@
 #include "queued/deferred_puts.hpp"
 
-#include "core/queue_manager.hpp"
-
 namespace orchard::queued {
 namespace {
 

@@ -1,8 +1,8 @@
 #include "publishing.hpp"
 
-#include "core/queue_manager.hpp"
-#include "streams.hpp"
 #include "wire/rfh2.hpp"
+
+#include <charconv>
 
 namespace orchard::queued {
 namespace {
@@ -64,35 +64,44 @@ bool isHidden(const TopicNode& node, const std::string& stem) {
     return false;
 }
 
+/// A command's publication is made when that is carried out, but has the command's place in the order.
+BodyId placeOf(const Entry& retained) {
+    BodyId place = retained.message->id;
+    if (retained.envelope) {
+        const std::string& command = retained.envelope->sender;
+        std::from_chars(command.data(), command.data() + command.size(), place);
+    }
+    return place;
+}
+
 } // namespace
 
-void publish(QueueManager& manager, UnitOfWork& work, RetainedOrder& retained, const Request& request,
-             const Order& order) {
-    const Anchor anchor = Anchor::of(manager, order);
+void Publishing::publish(UnitOfWork& work, const Request& request, const Order& order) {
+    const Anchor anchor = Anchor::of(manager_, order);
     const Publication publication = publicationIn(request, order);
     // Each topic has a copy of its own.
-    manager.objects().settings().requireFits(publication.data.size() * order.topics.size());
-    const std::string command = std::to_string(request.entry.message->id); // for RetainedOrder
+    manager_.objects().settings().requireFits(publication.data.size() * order.topics.size());
+    const std::string command = std::to_string(request.entry.message->id); // for placeOf()
     const std::string excluded =
-        order.has(publishOption::othersOnly) ? identityOf(request, order, manager.name()).key() : std::string();
+        order.has(publishOption::othersOnly) ? identityOf(request, order, manager_.name()).key() : std::string();
     for (const std::string& given : order.topics) {
         const std::string topic = anchor.whole(given);
         if (given.find_first_of("#+") != std::string::npos && patternFor(given).pattern.hasWildcards()) {
             throw Refusal(Reason::TopicError, "the topic of a publication cannot have wildcards");
         }
-        const bool retains = order.has(publishOption::retain) && !retained.isOvertaken(request, topic);
+        const bool retains = order.has(publishOption::retain) && !isOvertaken(request, topic);
         const Put put{.descriptor = publication.descriptor,
                       .data = publication.data,
                       .options = (retains ? wire::putOption::retain : 0) |
                                  (order.has(publishOption::local) ? wire::putOption::scopeQueueManager : 0),
                       .excludedIdentity = excluded,
                       .command = command};
-        manager.router().publish(work, manager.authorizer().reachForPublishing(request.sender, topic), topic, put);
+        manager_.router().publish(work, manager_.authorizer().reachForPublishing(request.sender, topic), topic, put);
     }
 }
 
-void deletePublications(QueueManager& manager, RetainedOrder& retained, const Request& request, const Order& order) {
-    const Anchor anchor = Anchor::of(manager, order);
+void Publishing::deletePublications(const Request& request, const Order& order) {
+    const Anchor anchor = Anchor::of(manager_, order);
     std::set<TopicNode*> matched;
     std::vector<SubscriptionSettings> patterns;
     for (const std::string& given : order.topics) {
@@ -102,19 +111,45 @@ void deletePublications(QueueManager& manager, RetainedOrder& retained, const Re
             throw Refusal(Reason::AdminTopicStringError, "the publications below {} are the queue manager's own",
                           adminTopicRoot);
         }
-        manager.authorizer().requireSubscription(request.sender, Right::Publish, wanted);
-        manager.topics().forEachMatch(wanted.pattern, [&](TopicNode& node, const std::string& topic) {
-            if (node.retained && !isHidden(node, stem) && !retained.isOvertaken(request, topic)) {
+        manager_.authorizer().requireSubscription(request.sender, Right::Publish, wanted);
+        manager_.topics().forEachMatch(wanted.pattern, [&](TopicNode& node, const std::string& topic) {
+            if (node.retained && !isHidden(node, stem) && !isOvertaken(request, topic)) {
                 matched.insert(&node);
             }
         });
     }
     for (TopicNode* node : matched) {
-        manager.retained().clear(*node);
+        manager_.retained().clear(*node);
     }
-    for (const SubscriptionSettings& each : patterns) {
-        retained.noteDeletion(request, each);
+    for (auto& [topic, command] : deletions_) {
+        for (const SubscriptionSettings& each : patterns) {
+            command = each.matchesTopic(topic) ? std::max(command, request.entry.message->id) : command;
+        }
     }
+}
+
+bool Publishing::isOvertaken(const Request& request, const std::string& topic) const {
+    if (request.entry.failures == 0) {
+        return false;
+    }
+    const BodyId own = request.entry.message->id;
+    const TopicNode* node = manager_.topics().find(topic);
+    const Entry* retained = node != nullptr ? manager_.retained().find(*node) : nullptr;
+    const auto deletion = deletions_.find(topic);
+    return (retained != nullptr && placeOf(*retained) > own) ||
+           (deletion != deletions_.end() && deletion->second > own);
+}
+
+void Publishing::noteResting(const Request& request) try {
+    const Order order = readOrder(request);
+    if (order.verb == Verb::Publish && order.has(publishOption::retain)) {
+        const Anchor anchor = Anchor::of(manager_, order);
+        for (const std::string& given : order.topics) {
+            deletions_.try_emplace(anchor.whole(given), 0);
+        }
+    }
+} catch (const Refusal&) {
+    return; // It names no topic that could be deleted.
 }
 
 } // namespace orchard::queued

@@ -2,7 +2,6 @@
 
 #include "queued/deferred_puts.hpp"
 #include "reader.hpp"
-#include "streams.hpp"
 
 namespace orchard::queued {
 

@@ -1,6 +1,5 @@
 #include "reader.hpp"
 
-#include "publishing.hpp"
 #include "wire/pcf_ids.hpp"
 
 namespace orchard::queued {
@@ -51,13 +50,10 @@ void raiseIfUnauthorized(Events& events, const Request& request, const Refusal& 
 
 } // namespace
 
-class Reader::Feed final : public Consumer::Feed {
-public:
-    explicit Feed(Reader& reader) : reader_(reader) {}
-    bool serveOne() override { return reader_.serveOne(); }
-
-private:
-    Reader& reader_;
+struct Reader::Feed final : Consumer::Feed {
+    explicit Feed(Reader& itsReader) : reader(itsReader) {}
+    bool serveOne() override { return reader.serveOne(); }
+    Reader& reader;
 };
 
 Reader::Reader(QueueManager& manager, Registrations& registrations, const std::shared_ptr<Queue>& queue)
@@ -68,7 +64,6 @@ Reader::Reader(QueueManager& manager, Registrations& registrations, const std::s
       }) {
     consumer_.setBackOff(retryPause);
     consumer_.setFeed(std::make_unique<Feed>(*this));
-
     consumer_.queue().wakeConsumers();
 }
 
@@ -103,13 +98,13 @@ bool Reader::serveOne() {
     const Request request{queue, entry, senderOf(entry), descriptorOf(entry, *content, manager_.env().now()), *content};
     const Disposition disposition = attempt(request);
     if (disposition == Disposition::Rests) {
-        retained_.noteResting(request);
+        publishing_.noteResting(request);
     }
     consumer_.takeIntoWork(*position);
     if (disposition == Disposition::Done) {
         work_.commit();
         if (queue.status().depth == 0) {
-            retained_.forgetResting();
+            publishing_.forgetResting();
         }
     } else {
         work_.rollBack(Return::Failed, Return::Failed);
@@ -152,10 +147,10 @@ Outcome Reader::carryOut(const Request& request, const Order& order) {
     case Verb::RequestUpdate:
         return registrations_.update(request, order);
     case Verb::Publish:
-        publish(manager_, work_, retained_, request, order);
+        publishing_.publish(work_, request, order);
         break;
     case Verb::DeletePublication:
-        deletePublications(manager_, retained_, request, order);
+        publishing_.deletePublications(request, order);
         break;
     }
     return {};

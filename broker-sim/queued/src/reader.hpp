@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/queues/consumer.hpp"
+#include "publishing.hpp"
 #include "registrations.hpp"
 #include "responder.hpp"
-#include "retained_order.hpp"
 
 namespace orchard::queued {
 
@@ -16,7 +16,7 @@ public:
     Reader& operator=(const Reader&) = delete;
 
 private:
-    class Feed;
+    struct Feed;
     enum class Disposition { Done, Rests };
 
     bool serveOne();
@@ -32,7 +32,7 @@ private:
 
     QueueManager& manager_;
     Registrations& registrations_;
-    RetainedOrder retained_{manager_};
+    Publishing publishing_{manager_};
     /// Applications look at IPPROCS to learn whether the interface is running.
     OpenQueue input_;
     UnitOfWork work_;

@@ -1,12 +1,9 @@
 #include "registration_definition.hpp"
 
-#include "core/queue_manager.hpp"
 #include "streams.hpp"
 
 namespace orchard::queued {
 namespace {
-
-namespace option = registerOption;
 
 /// The same for all registrations of one subscriber, so that overlapping ones give it one copy.
 wire::Id correlationFor(const Identity& identity) {
@@ -50,7 +47,6 @@ Definition registrationFor(QueueManager& manager, const Request& request, const 
          {Attr::REQONLY, order.has(option::onRequestOnly) ? "YES" : "NO"},
          {Attr::SUBSCOPE, order.has(option::local) ? "QMGR" : "ALL"},
          {Attr::VARUSER, order.has(option::variableUser) ? "ANY" : "FIXED"},
-
          {Attr::EXPIRY, request.descriptor.expiry > 0 ? std::to_string(request.descriptor.expiry) : "UNLIMITED"}},
         {.isGrouped = true,
          .newPublicationsOnly = order.has(option::newOnly),
@@ -70,13 +66,12 @@ Definition registrationFor(QueueManager& manager, const Request& request, const 
 std::string detailsOf(const Definition& subscription) {
     std::string details;
     const std::string_view topic = subscription.state.topic;
-    const auto prefix = static_cast<std::size_t>(subscription.state.registration.streamLength +
-                                                 subscription.state.registration.pointLength);
+    const Registration& registration = subscription.state.registration;
+    const auto prefix = static_cast<std::size_t>(registration.streamLength + registration.pointLength);
     wire::appendText(details, "Topic", topic.substr(prefix));
     if (!subscription.name.starts_with(madeUpName)) {
         wire::appendText(details, "SubName", subscription.name);
     }
-    const Registration& registration = subscription.state.registration;
     const std::string options = std::to_string(registration.options);
     const std::pair<std::string_view, std::string_view> shown[] = {{"QName", subscription.text(Attr::DEST)},
                                                                    {"QMgrName", registration.manager},
@@ -94,6 +89,52 @@ std::string detailsOf(const Definition& subscription) {
         wire::appendText(details, "SubIdentity", member);
     }
     return details;
+}
+
+void requireSoleUse(const Definition& subscription, const Order& order) {
+    for (const std::string& member : subscription.state.registration.members) {
+        if (member != order.member) {
+            throw Refusal(subscription.state.registration.isExclusive ? Reason::SubscriptionLocked
+                                                                      : Reason::CommandSubscriptionInUse,
+                          "subscription '{}' has been joined by '{}'", subscription.name, member);
+        }
+    }
+}
+
+bool join(Definition& subscription, const Order& order) {
+    constexpr std::size_t mostMembers = 256, longestMember = 256;
+    if (!order.has(option::joinShared | option::joinExclusive)) {
+        return true;
+    }
+    const bool exclusive = order.has(option::joinExclusive);
+    if (exclusive || subscription.state.registration.isExclusive) {
+        requireSoleUse(subscription, order);
+    }
+    const std::string member = order.member.value_or("");
+    std::vector<std::string>& members = subscription.state.registration.members;
+    const bool isNew = std::ranges::count(members, member) == 0;
+    if (isNew) {
+        members.push_back(member);
+    }
+    if (members.size() > mostMembers || member.size() > longestMember) {
+        throw Refusal(Reason::SubIdentityError, "a subscription has at most {} identities, of up to {} bytes",
+                      mostMembers, longestMember);
+    }
+    subscription.state.registration.isExclusive = exclusive;
+    return isNew;
+}
+
+bool leave(Definition& subscription, const Order& order) {
+    std::vector<std::string>& members = subscription.state.registration.members;
+    if (std::erase(members, order.member.value_or("")) == 0) {
+        if (order.has(option::leaveOnly)) {
+            throw Refusal(Reason::SubIdentityError, "the SubIdentity has not joined subscription '{}'",
+                          subscription.name);
+        }
+        requireSoleUse(subscription, order);
+    }
+    subscription.state.registration.isExclusive = false;
+    return members.empty() && !order.has(option::leaveOnly);
 }
 
 } // namespace orchard::queued

@@ -1,12 +1,9 @@
 #include "registrations.hpp"
 
-#include "members.hpp"
 #include "registration_definition.hpp"
 
 namespace orchard::queued {
 namespace {
-
-namespace option = registerOption;
 
 /// The lengths keep one key from being the start of another.
 std::string keyFor(std::string_view identity, std::string_view topic, std::string_view filter) {
@@ -176,7 +173,7 @@ Subscription* Registrations::findNamed(const Order& order) const {
     Subscription* named = order.name ? manager_.subscriptions().find(*order.name) : nullptr;
     if (named != nullptr && !isRegistration(*named)) {
         throw Refusal(order.verb == Verb::Register ? Reason::DuplicateSubscription : Reason::NotRegistered,
-                      fmt::format("subscription {} exists, but was not made by RegSub", named->label()));
+                      "subscription {} exists, but was not made by RegSub", named->label());
     }
     return named;
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/queue_manager.hpp"
 #include "streams.hpp"
 
 namespace orchard::queued {

@@ -1,6 +1,5 @@
 #include "responder.hpp"
 
-#include "core/queue_manager.hpp"
 #include "wire/rfh1.hpp"
 
 namespace orchard::queued {
@@ -52,13 +51,11 @@ Responder::Responder(QueueManager& manager, UnitOfWork& work, const Request& req
 }
 
 void Responder::findQueue() {
-    const Objects& objects = manager_.objects();
     const wire::Descriptor& command = request_.descriptor;
     Resolution resolution =
         manager_.resolver().resolve(command.replyToQueue.view(), command.replyToQueueManager.view());
     const Definition* named =
-        resolution.remote ? resolution.definition : objects.find(ObjectKind::LocalQueue, resolution.queue);
-
+        resolution.remote ? resolution.definition : manager_.objects().find(ObjectKind::LocalQueue, resolution.queue);
     std::shared_ptr<Queue> queue = resolution.remote  ? resolution.transmission
                                    : named != nullptr ? manager_.resolver().baseQueueOf(*named)
                                                       : nullptr;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "command.hpp"
-#include "core/queue_manager.hpp"
 
 namespace orchard::queued {
 
