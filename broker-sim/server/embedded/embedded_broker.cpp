@@ -7,11 +7,12 @@ namespace orchard {
 namespace {
 
 /// Gives the server's failures the API's type.
-auto translated(wire::Reason reason, auto action) {
+auto translated(auto action) {
     try {
         return action();
     } catch (const std::runtime_error& error) {
-        throw jms::JMSException(error.what(), static_cast<int>(reason), std::current_exception());
+        throw jms::JMSException(error.what(), static_cast<int>(wire::Reason::QMgrNotAvailable),
+                                std::current_exception());
     }
 }
 
@@ -41,7 +42,7 @@ struct EmbeddedBroker::State : api::HomeProcess {
 EmbeddedBroker::EmbeddedBroker() : EmbeddedBroker(BrokerOptions()) {}
 
 EmbeddedBroker::EmbeddedBroker(const BrokerOptions& options)
-    : state_(translated(wire::Reason::QMgrNotAvailable, [&options] {
+    : state_(translated([&options] {
           return std::make_unique<State>(
               server::ServerOptions{.name = options.name,
                                     .dataFolder = options.dataFolder,
@@ -59,7 +60,7 @@ std::uint16_t EmbeddedBroker::port() const {
 
 std::string EmbeddedBroker::runMqsc(const std::string& script) {
     server::RunningServer& running = state_->own();
-    admin::ScriptResult result = translated(wire::Reason::QMgrNotAvailable, [&] { return running.runScript(script); });
+    admin::ScriptResult result = translated([&] { return running.runScript(script); });
     if (result.exitCode != 0) {
         throw jms::JMSException("an MQSC command failed:\n" + result.report,
                                 static_cast<int>(wire::Reason::CommandFailed));
@@ -68,7 +69,7 @@ std::string EmbeddedBroker::runMqsc(const std::string& script) {
 }
 
 void EmbeddedBroker::restart() {
-    translated(wire::Reason::QMgrNotAvailable, [&running = state_->own()] { running.restart(); });
+    translated([&running = state_->own()] { running.restart(); });
 }
 
 jms::ConnectionFactory EmbeddedBroker::connectionFactory() const {

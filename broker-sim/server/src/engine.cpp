@@ -1,6 +1,6 @@
 #include "engine.hpp"
 
-#include "runtime/wall_clock.hpp"
+#include "monitor/events.hpp"
 
 #include <fmt/core.h>
 #include <store/sqlite_store.hpp>
@@ -32,8 +32,6 @@ Engine::Engine(ServerOptions options)
       partners_(*this), network_(manager_, partners_), administrator_(manager_, *this, network_),
       listeners_(loop_, options_, admission_, [this](net::Descriptor socket) { accept(std::move(socket)); }) {}
 
-Engine::~Engine() = default;
-
 net::Address Engine::listen() {
     const net::Address address = listeners_.startOwn();
     grants_.zones().setListenAddress(address);
@@ -52,15 +50,14 @@ net::Address Engine::listen() {
         log(core::Severity::Error, std::string("no client can use TLS: ") + refusal.what());
     }
     for (const std::string& channel : clientChannels_.stopped()) {
-        log(core::Severity::Warning,
-            fmt::format("channel {} is stopped, and refuses clients until START CHANNEL", channel));
+        env().warn("channel {} is stopped, and refuses clients until START CHANNEL", channel);
     }
     disk_.syncAll();
     return address;
 }
 
 void Engine::run() {
-    monitor_.noteStart();
+    raiseStart(manager_.events());
     loop_.run(*this);
     shutDown();
 }
@@ -84,7 +81,8 @@ void Engine::shutDown() {
     }
     network_.shutDown();
     flushClients();
-    monitor_.noteStop(isQuiescing());
+    raiseStop(manager_.events(), isQuiescing());
+    manager_.deliverEvents();
     resumptions_.saveAsComplete();
     manager_.saveClock();
     disk_.syncAll();
@@ -93,8 +91,7 @@ void Engine::shutDown() {
 
 void Engine::begin() {
     clock_.tick();
-    core::Environment& env = manager_.env();
-    env.clock.alarms.ringUntil(env.now());
+    env().clock.alarms.ringUntil(env().now());
 }
 
 std::optional<core::Millis> Engine::end() {
@@ -117,8 +114,8 @@ std::optional<core::Millis> Engine::end() {
     if (isQuiescing() && clients_.empty()) {
         loop_.quit();
     }
-    const std::optional<core::Millis> alarm = manager_.env().clock.alarms.next();
-    return alarm ? std::optional(*alarm - manager_.env().now()) : std::nullopt;
+    const std::optional<core::Millis> alarm = env().clock.alarms.next();
+    return alarm ? std::optional(*alarm - env().now()) : std::nullopt;
 }
 
 void Engine::submitChanges() {

@@ -2,7 +2,7 @@
 
 #include "channels/partner_sockets.hpp"
 #include "clients/quiescence.hpp"
-#include "monitor/monitor.hpp"
+#include "monitor/system_topics.hpp"
 #include "multicast/grants.hpp"
 #include "orchard/resumptions.hpp"
 #include "queued/queued_interface.hpp"
@@ -18,7 +18,6 @@ namespace orchard::server {
 class Engine final : EventLoop::Turn, admin::Host {
 public:
     explicit Engine(ServerOptions options);
-    ~Engine() override;
 
     net::Address listen();
     void run();
@@ -31,6 +30,7 @@ public:
     const ServerOptions& options() const { return options_; }
     EventLoop& loop() { return loop_; }
     core::QueueManager& manager() { return manager_; }
+    core::Environment& env() { return manager_.env(); }
     core::Journal& journal() { return manager_.journal(); }
     admin::Administrator& administrator() { return administrator_; }
     Resumptions& resumptions() { return resumptions_; }
@@ -55,7 +55,6 @@ public:
     void awaitSync(ClientSocket& socket) { awaitingSync_.insert(&socket); }
 
     bool isChannelStopped(std::string_view name) const override { return clientChannels_.stopped().contains(name); }
-    std::size_t instancesOf(const std::string& channel) const { return clientChannels_.instancesOf(channel); }
 
 private:
     void begin() override;
@@ -88,7 +87,7 @@ private:
     Admission admission_{manager_, loop_, options_};
     ClientChannels clientChannels_{manager_, admission_, buffers_};
     Listeners listeners_;
-    Monitor monitor_{manager_, loop_, options_.dataFolder};
+    SystemTopics systemTopics_{manager_, loop_, options_.dataFolder};
     Grants grants_{*this};
     std::deque<std::pair<core::BatchNumber, std::function<void()>>> afterSync_;
     std::vector<ClientSocket*> toFlush_;

@@ -32,7 +32,7 @@ bool Gateway::isChannelStopped(std::string_view channel) const {
 }
 
 std::size_t Gateway::instancesOf(const std::string& channel) const {
-    return engine_.instancesOf(channel);
+    return engine_.clientChannels().instancesOf(channel);
 }
 
 void Gateway::requireMayListen(const net::Address& address) const {
@@ -43,7 +43,7 @@ std::optional<net::TlsContext> Gateway::tlsContext() const {
     try {
         return engine_.admission().certificates().context();
     } catch (const net::TlsError& error) {
-        engine_.log(core::Severity::Warning, fmt::format("no TLS on {}: {}", channel_, error.what()));
+        engine_.env().warn("no TLS on {}: {}", channel_, error.what());
         return std::nullopt;
     }
 }

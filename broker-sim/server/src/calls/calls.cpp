@@ -1,14 +1,11 @@
 #include "calls/calls.hpp"
 
-#include "calls/served_options.hpp"
-
 #include <fmt/core.h>
 
 namespace orchard::server {
 namespace {
 
 using wire::CallHeader;
-using wire::Reason;
 using wire::SegmentType;
 
 void open(Conversation& conversation, Call& call) {
@@ -36,11 +33,10 @@ core::BatchNumber rollBack(Conversation& conversation) {
 
 void commit(Conversation& conversation, const Call& call) {
     const auto action = [&] {
-        if (const std::optional<core::Refusal> transactionFailure = conversation.asyncPuts().transactionFailure) {
+        if (const std::optional<Refusal> transactionFailure = conversation.asyncPuts().transactionFailure) {
             conversation.holdRepliesUntil(rollBack(conversation));
-            throw core::Refusal(Reason::BackedOut,
-                                "the transaction was rolled back, because a send in it failed with {}: {}",
-                                describe(transactionFailure->reason()), transactionFailure->what());
+            throw Refusal(Reason::BackedOut, "the transaction was rolled back, because a send in it failed with {}: {}",
+                          describe(transactionFailure->reason()), transactionFailure->what());
         }
         return conversation.session().commit();
     };
@@ -53,12 +49,10 @@ void reportAsyncPuts(Conversation& conversation, Call& call) {
     // The other types ask about the client's own reconnection.
     wire::PutStatus status = type == 0 ? std::exchange(conversation.asyncPuts().status, {}) : wire::PutStatus();
     status.version = version;
-    conversation.answer(
-        call, [](CallHeader&) { return core::nothingToSync; },
-        [&](wire::Writer& writer) {
-            writer.int32(type);
-            writer.write(status);
-        });
+    conversation.confirm(call, [&](wire::Writer& writer) {
+        writer.int32(type);
+        writer.write(status);
+    });
 }
 
 void requestPublications(Conversation& conversation, Call& call) {
@@ -82,11 +76,11 @@ void requestPublications(Conversation& conversation, Call& call) {
 
 core::BatchNumber openWith(Conversation& conversation, wire::OpenCall& body, CallHeader& result) {
     requireServedOpen(body.options);
-    if (wire::has(body.options, wire::openOption::input | wire::openOption::browse | wire::openOption::output)) {
+    if (has(body.options, wire::openOption::input | wire::openOption::browse | wire::openOption::output)) {
         conversation.checkQuiescing(body.options);
     }
     auto [handle, batch] = conversation.session().open(body.object, body.options);
-    if (handle.node != nullptr && wire::has(body.options, wire::openOption::output)) {
+    if (handle.node != nullptr && has(body.options, wire::openOption::output)) {
         batch = conversation.engine().grants().admitPublisher(conversation, handle);
     }
     body.defaults = handle.defaults;
@@ -107,10 +101,10 @@ void carryOutCall(Conversation& conversation, Call& call) {
     case SegmentType::Put1:
         return putOne(conversation, call);
     case SegmentType::Set:
-        ++conversation.manager().env().counters.sets;
+        ++conversation.env().counters.sets;
         return set(conversation, call);
     case SegmentType::Inquire:
-        ++conversation.manager().env().counters.inquiries;
+        ++conversation.env().counters.inquiries;
         return inquire(conversation, call);
     case SegmentType::Commit:
         return commit(conversation, call);

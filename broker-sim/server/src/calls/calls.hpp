@@ -16,6 +16,13 @@ void inquire(Conversation& conversation, Call& call);
 void set(Conversation& conversation, Call& call);
 void subscribe(Conversation& conversation, Call& call);
 
+// An option that is unknown or not served could change which messages a program gets, so it is never ignored.
+// These throw core::Refusal, which names the option.
+void requireServedOpen(std::int32_t options);
+void requireServedSubscribe(std::int32_t options);
+void requireServedPut(std::int32_t options);
+void requireServedGet(std::int32_t options, std::int32_t matchOptions);
+
 // These three complete the call's body, and throw core::Refusal.
 /// Sets the handle of `result`, and returns the batch that the reply waits for.
 core::BatchNumber openWith(Conversation& conversation, wire::OpenCall& body, wire::CallHeader& result);

@@ -1,6 +1,5 @@
 #include "calls/calls.hpp"
 
-#include "calls/served_options.hpp"
 #include "wire/pcf.hpp"
 
 #include <fmt/core.h>
@@ -8,9 +7,6 @@
 namespace orchard::server {
 namespace {
 
-using core::Refusal;
-using wire::has;
-using wire::Reason;
 namespace getOption = wire::getOption;
 
 constexpr auto inBackground = core::Consumer::Reads::Background;
@@ -255,7 +251,7 @@ std::optional<Fetched> fetch(Conversation& conversation, core::Handle& handle, c
     if (browsing) {
         handle.browsed = fetched.key;
         handle.queue->status().browses.add(stored.persistent, stored.size);
-        conversation.manager().env().counters.browses.add(stored.persistent, stored.size);
+        conversation.env().counters.browses.add(stored.persistent, stored.size);
         if (has(options, getOption::lock) && !(*position)->second.isResting()) {
             consumer.lend(*position);
         }
@@ -275,24 +271,23 @@ std::optional<Fetched> fetch(Conversation& conversation, core::Handle& handle, c
 void get(Conversation& conversation, Call& call) {
     const wire::GetCall body = wire::readGetCall(call.body);
     auto pending = std::make_unique<PendingGet>(conversation, call, body);
-    const auto found = conversation.session().handles().find(call.handle);
-    if (found == conversation.session().handles().end() || !found->second.consumer) {
+    core::Handle* handle = conversation.findReader(call.handle);
+    if (handle == nullptr) {
         pending->attempt(true);
         return;
     }
-    core::Handle& handle = conversation.session().handle(call.handle);
     const wire::Descriptor& wanted = body.descriptor;
-    select(handle, {.matchOptions = body.options.matchOptions,
-                    .messageId = wanted.messageId,
-                    .correlationId = wanted.correlationId,
-                    .groupId = wanted.groupId,
-                    .token = body.options.token});
+    select(*handle, {.matchOptions = body.options.matchOptions,
+                     .messageId = wanted.messageId,
+                     .correlationId = wanted.correlationId,
+                     .groupId = wanted.groupId,
+                     .token = body.options.token});
     const bool waits = has(body.options.options, getOption::wait) && body.options.waitMillis != 0;
     if (!pending->attempt(!waits)) {
         if (body.options.waitMillis > 0) {
             pending->waitUntil(conversation.engine().loop().now() + body.options.waitMillis + 1);
         }
-        handle.consumer->setFeed(std::move(pending));
+        handle->consumer->setFeed(std::move(pending));
     }
 }
 

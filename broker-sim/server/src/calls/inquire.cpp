@@ -9,8 +9,6 @@ namespace orchard::server {
 namespace {
 
 using core::Definition;
-using core::Refusal;
-using wire::Reason;
 
 constexpr std::int32_t firstTextSelector = 2001;
 constexpr std::size_t mostSelectors = 256;
@@ -102,7 +100,7 @@ void inquire(Conversation& conversation, Call& call) {
     Attributes body(call.body);
     const auto look = [&](wire::CallHeader& result) {
         const core::Handle& handle = conversation.session().handle(call.handle);
-        if (!wire::has(handle.options, wire::openOption::inquire)) {
+        if (!has(handle.options, wire::openOption::inquire)) {
             throw Refusal(Reason::NotOpenForInquire, handle.name + " is not open for inquiry");
         }
         Definition definition = definitionOf(conversation.manager(), handle);
@@ -142,7 +140,7 @@ void set(Conversation& conversation, Call& call) {
     std::ranges::generate(body.integers, [&call] { return call.body.int32(); });
     conversation.answer(call, [&](wire::CallHeader&) {
         const core::Handle& handle = conversation.session().handle(call.handle);
-        if (!wire::has(handle.options, wire::openOption::set)) {
+        if (!has(handle.options, wire::openOption::set)) {
             throw Refusal(Reason::NotOpenForSet, handle.name + " is not open for setting");
         }
         Definition definition = definitionOf(conversation.manager(), handle);

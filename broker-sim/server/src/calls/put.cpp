@@ -1,6 +1,5 @@
 #include "calls/calls.hpp"
 
-#include "calls/served_options.hpp"
 #include "wire/folder.hpp"
 #include "wire/multicast.hpp"
 #include "wire/rfh2.hpp"
@@ -10,9 +9,7 @@
 namespace orchard::server {
 namespace {
 
-using wire::Reason;
-
-void count(AsyncPuts& puts, const wire::PutCall& message, Reason warning, const core::Refusal* refusal) {
+void count(AsyncPuts& puts, const wire::PutCall& message, Reason warning, const Refusal* refusal) {
     const auto countUp = [](std::int32_t& counter) { counter += counter < INT32_MAX ? 1 : 0; };
     wire::PutStatus& status = puts.status;
     countUp(refusal != nullptr ? status.failures : warning != Reason::None ? status.warnings : status.successes);
@@ -23,8 +20,7 @@ void count(AsyncPuts& puts, const wire::PutCall& message, Reason warning, const 
         status.completion = static_cast<std::int32_t>(wire::Completion::Warning);
         status.reason = static_cast<std::int32_t>(warning);
     }
-    if (refusal != nullptr && wire::has(message.options.options, wire::putOption::syncpoint) &&
-        !puts.transactionFailure) {
+    if (refusal != nullptr && has(message.options.options, wire::putOption::syncpoint) && !puts.transactionFailure) {
         puts.transactionFailure = *refusal;
     }
 }
@@ -53,21 +49,21 @@ void putAsynchronously(Conversation& conversation, const wire::PutCall& message,
     conversation.holdRepliesUntil(batch);
     count(conversation.asyncPuts(), message, warning, nullptr);
     conversation.dialect().afterAsyncPut(message.data.size(), nullptr);
-} catch (const core::Refusal& refusal) {
+} catch (const Refusal& refusal) {
     count(conversation.asyncPuts(), message, Reason::None, &refusal);
-    const bool inTransaction = wire::has(message.options.options, wire::putOption::syncpoint);
+    const bool inTransaction = has(message.options.options, wire::putOption::syncpoint);
     conversation.dialect().afterAsyncPut(message.data.size(), inTransaction ? nullptr : &refusal);
 }
 
 /// `put` gives a core::Session::PutResult. `writeFront` writes what the reply has before the descriptor.
 void carryOutPut(Conversation& conversation, const Call& call, const wire::PutCall& message, auto put,
                  auto writeFront) {
-    if (wire::has(message.options.options, wire::putOption::asyncResponse)) {
+    if (has(message.options.options, wire::putOption::asyncResponse)) {
         return putAsynchronously(conversation, message, put);
     }
     const auto isDurable = [&message] {
         return message.descriptor.persistence != wire::persistence::no &&
-               !wire::has(message.options.options, wire::putOption::syncpoint);
+               !has(message.options.options, wire::putOption::syncpoint);
     };
     const auto action = [&](wire::CallHeader& result) {
         const auto [warning, batch] = runCounted(conversation, put, isDurable);
@@ -85,10 +81,10 @@ void carryOutPut(Conversation& conversation, const Call& call, const wire::PutCa
 void requireFitsChannel(const Conversation& conversation, std::size_t length) {
     const ChannelTerms& terms = conversation.terms();
     if (length > terms.maxMessage) {
-        throw core::Refusal(Reason::MsgTooBigForChannel,
-                            "channel {} carries messages of up to {} bytes (MAXMSGL, as far as serve "
-                            "--memory allows), and this one has {}",
-                            terms.channel, terms.maxMessage, length);
+        throw Refusal(Reason::MsgTooBigForChannel,
+                      "channel {} carries messages of up to {} bytes (MAXMSGL, as far as serve "
+                      "--memory allows), and this one has {}",
+                      terms.channel, terms.maxMessage, length);
     }
 }
 
@@ -102,7 +98,7 @@ core::Session::PutResult putOn(Conversation& conversation, core::Handle& handle,
         copyGroupToDescriptor(message);
     }
     const auto result = conversation.session().put(handle, message.descriptor, message.options, message.data, delay);
-    if (!wire::has(message.options.options, wire::putOption::asyncResponse)) {
+    if (!has(message.options.options, wire::putOption::asyncResponse)) {
         message.options.knownDestinations = 1;
         message.options.resolvedQueue = handle.queue ? handle.queue->name() : std::string();
         message.options.resolvedQueueManager = conversation.manager().name();
@@ -122,7 +118,7 @@ void putOne(Conversation& conversation, Call& call) {
     wire::PutCall message = wire::readPutCall(call.body);
     const auto openPutAndClose = [&] {
         core::Session& session = conversation.session();
-        const bool isAlternate = wire::has(message.options.options, wire::putOption::alternateUser);
+        const bool isAlternate = has(message.options.options, wire::putOption::alternateUser);
         const auto [handle, opened] =
             session.open(object, wire::openOption::output | (isAlternate ? wire::openOption::alternateUser : 0));
         conversation.holdRepliesUntil(opened);
@@ -130,7 +126,7 @@ void putOne(Conversation& conversation, Call& call) {
             const auto result = putOn(conversation, handle, message);
             session.close(handle, 0);
             return result;
-        } catch (const core::Refusal&) {
+        } catch (const Refusal&) {
             session.close(handle, 0);
             throw;
         }

@@ -1,42 +1,33 @@
-#include "calls/served_options.hpp"
-
-#include "core/base/refusal.hpp"
-#include "wire/options.hpp"
+#include "calls/calls.hpp"
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <array>
 #include <bit>
-#include <span>
 
 namespace orchard::server {
 namespace {
-
-using core::Refusal;
-using wire::has;
-using wire::Reason;
 
 struct Unserved {
     std::uint32_t bit;
     const char* name;
 };
 
-constexpr std::array unservedOnOpen{Unserved{0x20000, "MQOO_CO_OP"}};
-constexpr std::array unservedOnPut{Unserved{0x8000, "MQPMO_LOGICAL_ORDER"},
-                                   Unserved{0x800000, "MQPMO_MD_FOR_OUTPUT_ONLY"}};
-constexpr std::array unservedOnGet{Unserved{0x8, "MQGMO_SET_SIGNAL"},
-                                   Unserved{0x80, "MQGMO_MARK_SKIP_BACKOUT"},
-                                   Unserved{0x8000, "MQGMO_LOGICAL_ORDER"},
-                                   Unserved{0x10000, "MQGMO_COMPLETE_MSG"},
-                                   Unserved{0x20000, "MQGMO_ALL_MSGS_AVAILABLE"},
-                                   Unserved{0x40000, "MQGMO_ALL_SEGMENTS_AVAILABLE"},
-                                   Unserved{0x100000, "MQGMO_MARK_BROWSE_HANDLE"},
-                                   Unserved{0x200000, "MQGMO_MARK_BROWSE_CO_OP"},
-                                   Unserved{0x400000, "MQGMO_UNMARK_BROWSE_CO_OP"},
-                                   Unserved{0x800000, "MQGMO_UNMARK_BROWSE_HANDLE"},
-                                   Unserved{0x1000000, "MQGMO_UNMARKED_BROWSE_MSG"}};
-constexpr std::array unservedMatches{Unserved{0x8, "MQMO_MATCH_MSG_SEQ_NUMBER"}, Unserved{0x10, "MQMO_MATCH_OFFSET"}};
+constexpr Unserved unservedOnOpen[] = {{0x20000, "MQOO_CO_OP"}};
+constexpr Unserved unservedOnPut[] = {{0x8000, "MQPMO_LOGICAL_ORDER"}, {0x800000, "MQPMO_MD_FOR_OUTPUT_ONLY"}};
+constexpr Unserved unservedOnGet[] = {
+    {0x8, "MQGMO_SET_SIGNAL"},
+    {0x80, "MQGMO_MARK_SKIP_BACKOUT"},
+    {0x8000, "MQGMO_LOGICAL_ORDER"},
+    {0x10000, "MQGMO_COMPLETE_MSG"},
+    {0x20000, "MQGMO_ALL_MSGS_AVAILABLE"},
+    {0x40000, "MQGMO_ALL_SEGMENTS_AVAILABLE"},
+    {0x100000, "MQGMO_MARK_BROWSE_HANDLE"},
+    {0x200000, "MQGMO_MARK_BROWSE_CO_OP"},
+    {0x400000, "MQGMO_UNMARK_BROWSE_CO_OP"},
+    {0x800000, "MQGMO_UNMARK_BROWSE_HANDLE"},
+    {0x1000000, "MQGMO_UNMARKED_BROWSE_MSG"},
+};
+constexpr Unserved unservedMatches[] = {{0x8, "MQMO_MATCH_MSG_SEQ_NUMBER"}, {0x10, "MQMO_MATCH_OFFSET"}};
 
 void requireWithin(std::int32_t options, std::int32_t accepted, const char* kind, std::span<const Unserved> unserved,
                    Reason reason = Reason::OptionsError) {

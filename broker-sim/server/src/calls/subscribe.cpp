@@ -1,13 +1,8 @@
 #include "calls/calls.hpp"
 
-#include "calls/served_options.hpp"
-
 namespace orchard::server {
 namespace {
 
-using core::Refusal;
-using wire::has;
-using wire::Reason;
 namespace option = wire::subscribeOption;
 
 void requireSound(const wire::SubscriptionDescriptor& descriptor) {

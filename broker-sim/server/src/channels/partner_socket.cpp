@@ -3,13 +3,6 @@
 #include "engine.hpp"
 
 namespace orchard::server {
-namespace {
-
-/// Closing with unread input resets the connection, which could destroy output that is still on its way. So after
-/// close() the socket reads on, until the other end closes too or this time is up.
-constexpr core::Millis lingerTime = 1000;
-
-} // namespace
 
 PartnerSocket::PartnerSocket(Engine& engine)
     : engine_(engine), socket_(engine.loop(), *this), lingering_(engine.loop().alarms(), [this] { isOver_ = true; }),
@@ -53,7 +46,10 @@ void PartnerSocket::offerRoom() {
     }
 }
 
+/// Closing with unread input resets the connection, which could destroy output that is still on its way. So the socket
+/// reads on, until the other end closes too or the time is up.
 void PartnerSocket::close() {
+    constexpr core::Millis lingerTime = 1000;
     listener_ = nullptr;
     isReading_ = true;
     isOver_ = isOver_ || !socket_.stream();

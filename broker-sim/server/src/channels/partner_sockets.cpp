@@ -1,8 +1,7 @@
 #include "channels/partner_sockets.hpp"
 
-#include "channels/partner_socket.hpp"
 #include "engine.hpp"
-#include "monitor/refusal_events.hpp"
+#include "monitor/events.hpp"
 
 #include <fmt/core.h>
 #include <match/name_pattern.hpp>
@@ -61,10 +60,6 @@ net::Stream connect(const Route& route) {
 }
 
 } // namespace
-
-PartnerSockets::PartnerSockets(Engine& engine) : engine_(engine) {}
-
-PartnerSockets::~PartnerSockets() = default;
 
 core::Millis PartnerSockets::now() const {
     return engine_.loop().now();

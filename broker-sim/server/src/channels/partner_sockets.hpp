@@ -1,20 +1,14 @@
 #pragma once
 
-#include "network/carrier.hpp"
+#include "channels/partner_socket.hpp"
 #include "security/admission.hpp"
 
-#include <map>
-
 namespace orchard::server {
-
-class Engine;
-class PartnerSocket;
 
 /// The sockets of the channels between queue managers.
 class PartnerSockets final : public network::Carrier {
 public:
-    explicit PartnerSockets(Engine& engine);
-    ~PartnerSockets() override;
+    explicit PartnerSockets(Engine& engine) : engine_(engine) {}
 
     network::Connection& dial(const core::Definition& channel) override;
     core::Millis now() const override;

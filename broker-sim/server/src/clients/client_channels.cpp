@@ -3,11 +3,6 @@
 #include <fmt/core.h>
 
 namespace orchard::server {
-namespace {
-
-using wire::StatusCode;
-
-} // namespace
 
 ClientChannels::Instance::Instance(ClientChannels& channels, const Applicant& applicant)
     : channels_(channels), keys_{{{applicant.channel, applicant.address.host}, {applicant.channel, ""}}} {
@@ -32,6 +27,7 @@ ClientChannels::ClientChannels(core::QueueManager& manager, const Admission& adm
 }
 
 std::variant<ChannelSettings, wire::Status> ClientChannels::admit(const Applicant& applicant, bool isCounted) const {
+    using wire::StatusCode;
     const core::Definition* channel = manager_.objects().find(core::ObjectKind::Channel, applicant.channel);
     if (channel == nullptr) {
         return wire::Status{
@@ -39,36 +35,29 @@ std::variant<ChannelSettings, wire::Status> ClientChannels::admit(const Applican
             fmt::format("there is no channel {} on {}; create it with DEFINE CHANNEL(name) CHLTYPE(SVRCONN)",
                         applicant.channel, manager_.name())};
     }
-    if (std::optional<wire::Status> obstacle = obstacleTo(*channel, applicant, isCounted)) {
-        return *obstacle;
-    }
-    return ChannelSettings{*channel, manager_.objects().queueManager(), manager_.env().memory.longestMessage()};
-}
-
-std::optional<wire::Status> ClientChannels::obstacleTo(const core::Definition& channel, const Applicant& applicant,
-                                                       bool isCounted) const {
     const auto because = [&](std::string_view why, StatusCode code = StatusCode::ChannelUnavailable) {
-        return wire::Status{code, fmt::format("channel {} {}", channel.name, why)};
+        return wire::Status{code, fmt::format("channel {} {}", channel->name, why)};
     };
     const auto isFull = [&](Attr limit, const std::string& host) {
-        return !isCounted && instancesOf(channel.name, host) >= static_cast<std::size_t>(channel.number(limit));
+        return !isCounted && instancesOf(channel->name, host) >= static_cast<std::size_t>(channel->number(limit));
     };
-    if (!channel.is(Attr::CHLTYPE, "SVRCONN")) {
+    if (!channel->is(Attr::CHLTYPE, "SVRCONN")) {
         return because("is not for clients", StatusCode::WrongChannelType);
     }
-    if (std::optional<wire::Status> obstacle = Admission::obstacleTo(channel, applicant)) {
-        return obstacle;
+    if (std::optional<wire::Status> obstacle = Admission::obstacleTo(*channel, applicant)) {
+        return *obstacle;
     }
     if (std::optional<wire::Status> obstacle = admission_.obstacleToLogin(applicant)) {
-        return obstacle;
+        return *obstacle;
     }
-    if (stopped_.contains(channel.name)) {
+    if (stopped_.contains(channel->name)) {
         return because("is stopped");
     }
     if (!isCounted && buffers_.sockets() > buffers_.mostSockets()) {
-        return {{StatusCode::ChannelUnavailable,
-                 fmt::format("queue manager {} has reached the {} sockets that its memory allows; raise serve --memory",
-                             manager_.name(), buffers_.mostSockets())}};
+        return wire::Status{
+            StatusCode::ChannelUnavailable,
+            fmt::format("queue manager {} has reached the {} sockets that its memory allows; raise serve --memory",
+                        manager_.name(), buffers_.mostSockets())};
     }
     if (isFull(Attr::MAXINST, "")) {
         return because("has reached its MAXINST");
@@ -76,7 +65,7 @@ std::optional<wire::Status> ClientChannels::obstacleTo(const core::Definition& c
     if (isFull(Attr::MAXINSTC, applicant.address.host)) {
         return because("has reached its MAXINSTC for this address");
     }
-    return std::nullopt;
+    return ChannelSettings{*channel, manager_.objects().queueManager(), manager_.env().memory.longestMessage()};
 }
 
 std::size_t ClientChannels::instancesOf(const std::string& channel, const std::string& host) const {

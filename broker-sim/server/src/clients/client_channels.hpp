@@ -31,9 +31,6 @@ public:
     void setStopped(const std::string& channel, bool stopped);
 
 private:
-    std::optional<wire::Status> obstacleTo(const core::Definition& channel, const Applicant& applicant,
-                                           bool isCounted) const;
-
     core::QueueManager& manager_;
     const Admission& admission_;
     const BufferBudget& buffers_;

@@ -2,7 +2,7 @@
 
 #include "clients/conversation.hpp"
 #include "engine.hpp"
-#include "monitor/refusal_events.hpp"
+#include "monitor/events.hpp"
 
 #include <fmt/core.h>
 
@@ -36,8 +36,7 @@ std::variant<ChannelSettings, wire::Status> ClientSocket::admit() {
     noteProtection();
     auto verdict = engine_.clientChannels().admit(applicant_, instance_.has_value());
     if (const auto* refusal = std::get_if<wire::Status>(&verdict)) {
-        engine_.log(core::Severity::Warning,
-                    fmt::format("refused the client at {}: {}", applicant_.address.toString(), refusal->text));
+        engine_.env().warn("refused the client at {}: {}", applicant_.address.toString(), refusal->text);
         raiseProtectionRefused(engine_.manager().events(), applicant_, *refusal);
     } else if (!instance_) {
         instance_.emplace(engine_.clientChannels(), applicant_);
@@ -70,9 +69,9 @@ void ClientSocket::onEnd(const std::string& fault) {
     }
     const std::string client = applicant_.address.toString();
     if (protocol_.ending() != core::Ending::Lost) {
-        engine_.log(core::Severity::Warning, fmt::format("closed the connection from {}: {}", client, fault));
+        engine_.env().warn("closed the connection from {}: {}", client, fault);
     } else if (std::ranges::any_of(conversations_, [](const auto& item) { return item.second->isConnected(); })) {
-        engine_.log(core::Severity::Info, fmt::format("lost the client at {}: {}", client, fault));
+        engine_.env().info("lost the client at {}: {}", client, fault);
     }
 }
 
@@ -126,8 +125,7 @@ void ClientSocket::onReady(bool readable, bool writable) {
             protocol_.received(count, engine_.loop().now());
             handleInput();
         } catch (const net::TlsError& error) {
-            engine_.log(core::Severity::Warning,
-                        fmt::format("closed the connection from {}: {}", applicant_.address.toString(), error.what()));
+            engine_.env().warn("closed the connection from {}: {}", applicant_.address.toString(), error.what());
             raiseHandshakeFailed(engine_.manager().events(), applicant_, error.what());
             protocol_.end(core::Ending::Lost);
         } catch (const net::NetworkError& error) {

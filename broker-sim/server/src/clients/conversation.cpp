@@ -6,8 +6,6 @@
 
 namespace orchard::server {
 
-using core::Refusal;
-using wire::Reason;
 using wire::SegmentType;
 
 void writeData(wire::Writer& writer, const core::Outgoing& message, std::size_t length) {
@@ -62,7 +60,7 @@ bool Conversation::isCongested() {
 }
 
 void Conversation::checkQuiescing(std::int32_t options) {
-    if (!wire::has(options, wire::openOption::failIfQuiescing)) {
+    if (!has(options, wire::openOption::failIfQuiescing)) {
         ignoresQuiescing_ = true;
     } else if (engine().isQuiescing() && !dialect_->reconnects()) {
         throw Refusal(Reason::QMgrQuiescing, "queue manager {} is stopping; commit and close", manager().name());
@@ -74,6 +72,11 @@ bool Conversation::needsTime() const {
            std::ranges::any_of(session_->handles(), [](const auto& item) {
                return item.second.consumer && item.second.consumer->lentCount() > 0;
            });
+}
+
+core::Handle* Conversation::findReader(std::int32_t number) const {
+    const auto found = session_->handles().find(number);
+    return found != session_->handles().end() && found->second.consumer ? &session_->handle(number) : nullptr;
 }
 
 void Conversation::wakeConsumers() {
@@ -122,13 +125,13 @@ void Conversation::refuse(const Call& call, const Refusal& refusal) {
 
 void Conversation::noteRefused(const Call& call, const Refusal& refusal) const {
     // The session counts the other calls itself.
-    core::Counters::Failures& failed = manager().env().counters.failed;
+    core::Counters::Failures& failed = env().counters.failed;
     failed.connects += call.header.type == SegmentType::Connect ? 1 : 0;
     failed.commits += call.header.type == SegmentType::Commit ? 1 : 0;
     failed.inquiries += call.header.type == SegmentType::Inquire ? 1 : 0;
     failed.sets += call.header.type == SegmentType::Set ? 1 : 0;
     if (session_ && refusal.reason() == Reason::NotAuthorized) {
-        engine().log(core::Severity::Warning, fmt::format("denied {}: {}", session_->describe(), refusal.what()));
+        env().warn("denied {}: {}", session_->describe(), refusal.what());
     }
 }
 

@@ -26,6 +26,7 @@ public:
     ClientSocket& socket() const { return socket_; }
     Engine& engine() const { return socket_.engine(); }
     core::QueueManager& manager() const { return engine().manager(); }
+    core::Environment& env() const { return engine().env(); }
     const ChannelTerms& terms() const { return socket_.protocol().terms(); }
     bool isConnected() const { return session_ != nullptr; }
     /// These two only while it is connected.
@@ -33,17 +34,35 @@ public:
     Dialect& dialect() const { return *dialect_; }
     AsyncPuts& asyncPuts() { return asyncPuts_; }
 
+    /// Null unless the handle is open for reading.
+    core::Handle* findReader(std::int32_t number) const;
+    /// Null unless the handle's consumer has a feed of this class.
+    template <class Feed>
+    static Feed* feedOf(const core::Handle* handle) {
+        return handle != nullptr && handle->consumer ? dynamic_cast<Feed*>(handle->consumer->feed()) : nullptr;
+    }
+    template <class Feed>
+    void forEachFeed(auto action) const {
+        for (const auto& [number, handle] : session_->handles()) {
+            if (Feed* feed = feedOf<Feed>(&handle)) {
+                std::invoke(action, *feed);
+            }
+        }
+    }
+
     /// Throws wire::WireError.
     void handle(const wire::Segment& segment);
     core::BatchNumber disconnect(core::Ending ending);
 
     /// Runs `action(wire::CallHeader&)`, which returns a core::BatchNumber or throws core::Refusal. The reply is
     /// written by `writeBody(wire::Writer&)`, and is sent once that batch is on disk.
-    template <class Action, class WriteBody>
-    void answer(const Call& call, Action action, WriteBody writeBody);
-    template <class Action>
-    void answer(const Call& call, Action action) {
+    void answer(const Call& call, auto action, auto writeBody);
+    void answer(const Call& call, auto action) {
         answer(call, action, [](wire::Writer&) {});
+    }
+    /// Answers a call that cannot fail, and has changed nothing on disk.
+    void confirm(const Call& call, auto writeBody) {
+        answer(call, [](wire::CallHeader&) { return core::nothingToSync; }, writeBody);
     }
     /// Makes later replies wait for the batch of something that gets no reply itself, such as an asynchronous put.
     void holdRepliesUntil(core::BatchNumber batch) { repliesAfter_ = std::max(repliesAfter_, batch); }
@@ -107,8 +126,7 @@ private:
     std::shared_ptr<bool> alive_ = std::make_shared<bool>();
 };
 
-template <class Action, class WriteBody>
-void Conversation::answer(const Call& call, Action action, WriteBody writeBody) {
+void Conversation::answer(const Call& call, auto action, auto writeBody) {
     wire::CallHeader result{.handle = call.handle};
     bool hasBody = true;
     try {

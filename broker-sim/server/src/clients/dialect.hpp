@@ -5,6 +5,8 @@
 
 namespace orchard::server {
 
+using core::Refusal, wire::has, wire::Reason;
+
 class Conversation;
 
 /// A call as it arrived, with the reader at its body.

@@ -5,10 +5,7 @@
 namespace orchard::server {
 namespace {
 
-using core::Refusal;
-using wire::has;
 using wire::Notification;
-using wire::Reason;
 namespace spi = wire::spi;
 
 /// IBM's client expresses noLocal by adding a term to the selector, with neither parentheses round the application's
@@ -102,9 +99,7 @@ private:
     core::Session& session() const { return conversation_.session(); }
 
     void query(const Call& call, const spi::Frame& frame) {
-        conversation_.answer(
-            call, [](wire::CallHeader&) { return core::nothingToSync; },
-            [&](wire::Writer& writer) { spi::writeQueryReply(writer, frame); });
+        conversation_.confirm(call, [&](wire::Writer& writer) { spi::writeQueryReply(writer, frame); });
     }
 
     void open(const Call& call, const spi::Frame& frame) {
@@ -177,20 +172,16 @@ private:
 
     void reserveIds(const Call& call, const spi::Frame& frame) {
         // The unique end of an id moves over the end of the name to make room; the tag keeps such ids apart.
-        wire::Id first = conversation_.manager().env().newId("AMQR");
+        wire::Id first = conversation_.env().newId("AMQR");
         const auto unique = first.raw.end() - sizeof(std::uint64_t);
         std::fill(std::copy(unique, first.raw.end(), unique - spi::reservedBytes), first.raw.end(), '\0');
-        conversation_.answer(
-            call, [](wire::CallHeader&) { return core::nothingToSync; },
-            [&](wire::Writer& writer) { spi::writeReserveReply(writer, frame, first); });
+        conversation_.confirm(call, [&](wire::Writer& writer) { spi::writeReserveReply(writer, frame, first); });
     }
 
     void interruptGets(const Call& call, const spi::Frame& frame) {
         const Reason reason = spi::readNotify(frame);
-        forEachFeed([reason](RequestFeed& feed) { feed.interrupt(reason); });
-        conversation_.answer(
-            call, [](wire::CallHeader&) { return core::nothingToSync; },
-            [&](wire::Writer& writer) { spi::writeEmptyReply(writer, frame); });
+        conversation_.forEachFeed<RequestFeed>([reason](RequestFeed& feed) { feed.interrupt(reason); });
+        conversation_.confirm(call, [&](wire::Writer& writer) { spi::writeEmptyReply(writer, frame); });
     }
 
     Notification takeRequest(wire::Reader& reader) {
@@ -218,10 +209,10 @@ private:
             if (gate_.started) {
                 conversation_.wakeConsumers();
             } else {
-                forEachFeed([](RequestFeed& feed) { feed.stopListening(); });
+                conversation_.forEachFeed<RequestFeed>(&RequestFeed::stopListening);
             }
         } else if (notification.code == Notification::listenersReady) {
-            forEachFeed(
+            conversation_.forEachFeed<RequestFeed>(
                 [&](RequestFeed& feed) { feed.resumeListening(static_cast<std::uint32_t>(notification.value)); });
         } else if (notification.code == Notification::queueState) {
             if (RequestFeed* feed = feedOf(notification.handle)) {
@@ -232,21 +223,13 @@ private:
         return notification;
     }
 
-    /// Null unless the handle is open for reading.
+    /// Null unless the handle is open for reading. The feed is made when it is first needed.
     RequestFeed* feedOf(std::int32_t number) {
-        const auto found = session().handles().find(number);
-        if (found == session().handles().end() || !found->second.consumer) {
-            return nullptr;
+        core::Handle* handle = conversation_.findReader(number);
+        if (handle != nullptr && Conversation::feedOf<RequestFeed>(handle) == nullptr) {
+            handle->consumer->setFeed(std::make_unique<RequestFeed>(conversation_, *handle, gate_));
         }
-        return &RequestFeed::of(conversation_, session().handle(number), gate_);
-    }
-
-    void forEachFeed(auto action) {
-        for (const auto& [number, handle] : session().handles()) {
-            if (RequestFeed* feed = RequestFeed::find(handle)) {
-                action(*feed);
-            }
-        }
+        return Conversation::feedOf<RequestFeed>(handle);
     }
 
     Conversation& conversation_;

@@ -5,9 +5,7 @@
 namespace orchard::server {
 namespace {
 
-using wire::has;
 using wire::MessageRequest;
-using wire::Reason;
 
 /// Also correct when the index has wrapped round.
 bool hasReceived(std::uint32_t lastReceived, std::uint32_t globalIndex) {
@@ -18,17 +16,6 @@ bool hasReceived(std::uint32_t lastReceived, std::uint32_t globalIndex) {
 
 void deliverFailure(Conversation& conversation, wire::Delivery delivery) {
     conversation.deliver(delivery, {{}, core::Content(nullptr), {}, {}}, 0, 0);
-}
-
-RequestFeed* RequestFeed::find(const core::Handle& handle) {
-    return handle.consumer ? dynamic_cast<RequestFeed*>(handle.consumer->feed()) : nullptr;
-}
-
-RequestFeed& RequestFeed::of(Conversation& conversation, core::Handle& handle, ListenerGate& gate) {
-    if (find(handle) == nullptr) {
-        handle.consumer->setFeed(std::make_unique<RequestFeed>(conversation, handle, gate));
-    }
-    return *find(handle);
 }
 
 void RequestFeed::take(const MessageRequest& request, const std::optional<wire::Selection>& selection) {
@@ -117,7 +104,7 @@ RequestFeed::~RequestFeed() {
 
 void RequestFeed::interrupt(Reason reason) {
     if (wanted_ == Wanted::ByGet) {
-        fail(reason);
+        deliverFailure(conversation_, startDelivery(reason));
     }
 }
 
@@ -193,12 +180,12 @@ bool RequestFeed::serveOne() {
         }
         send(*fetched);
         return true;
-    } catch (const core::Refusal& refusal) {
+    } catch (const Refusal& refusal) {
         if (isWanted()) {
             logObstacle(refusal);
         }
         if (wanted_ == Wanted::ByGet) {
-            fail(refusal.reason());
+            deliverFailure(conversation_, startDelivery(refusal.reason()));
         } else {
             announcePause();
         }
@@ -208,15 +195,14 @@ bool RequestFeed::serveOne() {
 
 /// IBM's client would hand a failure to the listener as if it were a message, so the listener just waits.
 /// A get is told a reason code, which is logged where it says too little.
-void RequestFeed::logObstacle(const core::Refusal& refusal) {
+void RequestFeed::logObstacle(const Refusal& refusal) {
     const Reason reason = refusal.reason();
     const bool isListener = wanted_ == Wanted::ByListener;
     const bool needsText =
         reason == Reason::MsgTooBigForChannel || reason == Reason::OptionsError || reason == Reason::MatchOptionsError;
     if ((isListener || needsText) && std::exchange(loggedObstacle_, reason) != reason) {
-        conversation_.engine().log(core::Severity::Warning,
-                                   fmt::format("a {} of {} gets no messages: {}", isListener ? "listener" : "consumer",
-                                               conversation_.session().describe(), refusal.what()));
+        conversation_.env().warn("a {} of {} gets no messages: {}", isListener ? "listener" : "consumer",
+                                 conversation_.session().describe(), refusal.what());
     }
 }
 
@@ -242,10 +228,6 @@ void RequestFeed::send(const Fetched& fetched) {
         streamed_.push_back({delivery.prefix.globalIndex, sizeof(wire::Descriptor) + fetched.length});
         streamedBytes_ += streamed_.back().bytes;
     }
-}
-
-void RequestFeed::fail(Reason reason) {
-    deliverFailure(conversation_, startDelivery(reason));
 }
 
 } // namespace orchard::server

@@ -18,10 +18,6 @@ struct ListenerGate {
 /// A client that reads ahead takes its last request to stand, so it is told when there is a message to ask for.
 class RequestFeed final : public core::Consumer::Feed {
 public:
-    /// The handle's feed, made if it has none. The handle must have a consumer.
-    static RequestFeed& of(Conversation& conversation, core::Handle& handle, ListenerGate& gate);
-    static RequestFeed* find(const core::Handle& handle);
-
     RequestFeed(Conversation& conversation, core::Handle& handle, ListenerGate& gate)
         : conversation_(conversation), handle_(handle), gate_(gate) {}
     ~RequestFeed() override;
@@ -57,7 +53,6 @@ private:
     void forgetReceived(std::uint32_t globalIndex);
     void releaseGate();
     void send(const Fetched& fetched);
-    void fail(wire::Reason reason);
     void logObstacle(const core::Refusal& refusal);
     wire::Delivery startDelivery(wire::Reason reason);
 

@@ -6,90 +6,79 @@
 namespace orchard::server::monitor {
 namespace {
 
-const core::Counters& countersOf(const Subject& subject) {
-    return subject.manager.env().counters;
-}
-
 Figures connections(const Subject& subject) {
-    const core::Counters& counters = countersOf(subject);
-    return {total("MQCONN/MQCONNX count", counters.connects),
-            total("Failed MQCONN/MQCONNX count", counters.failed.connects),
-            level("Concurrent connections - high water mark", counters.mostConnections),
-            total("MQDISC count", counters.disconnects),
+    return {total("MQCONN/MQCONNX count", subject.counters.connects),
+            total("Failed MQCONN/MQCONNX count", subject.counters.failed.connects),
+            level("Concurrent connections - high water mark", subject.counters.mostConnections),
+            total("MQDISC count", subject.counters.disconnects),
             level("Concurrent connections", subject.manager.sessions().size())};
 }
 
 Figures handles(const Subject& subject) {
-    const core::Counters& counters = countersOf(subject);
-    return {total("MQOPEN count", counters.opens), total("Failed MQOPEN count", counters.failed.opens),
-            total("MQCLOSE count", counters.closes), total("Failed MQCLOSE count", counters.failed.closes)};
+    return {total("MQOPEN count", subject.counters.opens), total("Failed MQOPEN count", subject.counters.failed.opens),
+            total("MQCLOSE count", subject.counters.closes),
+            total("Failed MQCLOSE count", subject.counters.failed.closes)};
 }
 
 Figures inquiries(const Subject& subject) {
-    const core::Counters& counters = countersOf(subject);
-    return {total("MQINQ count", counters.inquiries - counters.failed.inquiries),
-            total("Failed MQINQ count", counters.failed.inquiries),
-            total("MQSET count", counters.sets - counters.failed.sets),
-            total("Failed MQSET count", counters.failed.sets)};
+    return {total("MQINQ count", subject.counters.inquiries - subject.counters.failed.inquiries),
+            total("Failed MQINQ count", subject.counters.failed.inquiries),
+            total("MQSET count", subject.counters.sets - subject.counters.failed.sets),
+            total("Failed MQSET count", subject.counters.failed.sets)};
 }
 
 Figures puts(const Subject& subject) {
-    const core::Counters& counters = countersOf(subject);
-    return {total("Interval total MQPUT/MQPUT1 count", counters.puts.messages()),
-            total("Interval total MQPUT/MQPUT1 byte count", counters.puts.bytes()),
-            total("Non-persistent message MQPUT count", counters.puts.nonPersistent.messages),
-            total("Persistent message MQPUT count", counters.puts.persistent.messages),
-            total("Failed MQPUT count", counters.failed.puts),
-            total("Put non-persistent messages - byte count", counters.puts.nonPersistent.bytes),
-            total("Put persistent messages - byte count", counters.puts.persistent.bytes),
-            total("Dead-letter message count", counters.deadLetters)};
+    return {total("Interval total MQPUT/MQPUT1 count", subject.counters.puts.messages()),
+            total("Interval total MQPUT/MQPUT1 byte count", subject.counters.puts.bytes()),
+            total("Non-persistent message MQPUT count", subject.counters.puts.nonPersistent.messages),
+            total("Persistent message MQPUT count", subject.counters.puts.persistent.messages),
+            total("Failed MQPUT count", subject.counters.failed.puts),
+            total("Put non-persistent messages - byte count", subject.counters.puts.nonPersistent.bytes),
+            total("Put persistent messages - byte count", subject.counters.puts.persistent.bytes),
+            total("Dead-letter message count", subject.counters.deadLetters)};
 }
 
 Figures gets(const Subject& subject) {
-    const core::Counters& counters = countersOf(subject);
-    return {total("Interval total destructive get- count", counters.gets.messages()),
-            total("Interval total destructive get - byte count", counters.gets.bytes()),
-            total("Non-persistent message destructive get - count", counters.gets.nonPersistent.messages),
-            total("Persistent message destructive get - count", counters.gets.persistent.messages),
-            total("Failed MQGET - count", counters.failed.gets),
-            total("Got non-persistent messages - byte count", counters.gets.nonPersistent.bytes),
-            total("Got persistent messages - byte count", counters.gets.persistent.bytes),
-            total("Non-persistent message browse - count", counters.browses.nonPersistent.messages),
-            total("Persistent message browse - count", counters.browses.persistent.messages),
-            total("Non-persistent message browse - byte count", counters.browses.nonPersistent.bytes),
-            total("Persistent message browse - byte count", counters.browses.persistent.bytes),
-            total("Expired message count", counters.removed[core::Removal::Expired])};
+    return {total("Interval total destructive get- count", subject.counters.gets.messages()),
+            total("Interval total destructive get - byte count", subject.counters.gets.bytes()),
+            total("Non-persistent message destructive get - count", subject.counters.gets.nonPersistent.messages),
+            total("Persistent message destructive get - count", subject.counters.gets.persistent.messages),
+            total("Failed MQGET - count", subject.counters.failed.gets),
+            total("Got non-persistent messages - byte count", subject.counters.gets.nonPersistent.bytes),
+            total("Got persistent messages - byte count", subject.counters.gets.persistent.bytes),
+            total("Non-persistent message browse - count", subject.counters.browses.nonPersistent.messages),
+            total("Persistent message browse - count", subject.counters.browses.persistent.messages),
+            total("Non-persistent message browse - byte count", subject.counters.browses.nonPersistent.bytes),
+            total("Persistent message browse - byte count", subject.counters.browses.persistent.bytes),
+            total("Expired message count", subject.counters.removed[core::Removal::Expired])};
 }
 
 Figures syncpoints(const Subject& subject) {
-    const core::Counters& counters = countersOf(subject);
-    return {total("Commit count", counters.commits), total("Rollback count", counters.rollbacks),
-            total("Failed commit count", counters.failed.commits),
-            total("Backed out message count", counters.backouts)};
+    return {total("Commit count", subject.counters.commits), total("Rollback count", subject.counters.rollbacks),
+            total("Failed commit count", subject.counters.failed.commits),
+            total("Backed out message count", subject.counters.backouts)};
 }
 
 Figures subscriptions(const Subject& subject) {
-    const core::Counters& counters = countersOf(subject);
-    return {total("Create durable subscription count", counters.durableSubscriptions.created),
-            total("Create non-durable subscription count", counters.nonDurableSubscriptions.created),
-            total("Create/alter/resume subscription count", counters.subscribes),
-            total("Failed create/alter/resume subscription count", counters.failed.subscribes),
-            total("Delete durable subscription count", counters.durableSubscriptions.removed),
-            total("Delete non-durable subscription count", counters.nonDurableSubscriptions.removed),
+    return {total("Create durable subscription count", subject.counters.durableSubscriptions.created),
+            total("Create non-durable subscription count", subject.counters.nonDurableSubscriptions.created),
+            total("Create/alter/resume subscription count", subject.counters.subscribes),
+            total("Failed create/alter/resume subscription count", subject.counters.failed.subscribes),
+            total("Delete durable subscription count", subject.counters.durableSubscriptions.removed),
+            total("Delete non-durable subscription count", subject.counters.nonDurableSubscriptions.removed),
             level("Subscriptions", subject.manager.subscriptions().all().size())};
 }
 
 Figures publications(const Subject& subject) {
-    const core::Counters& counters = countersOf(subject);
-    return {total("Topic MQPUT/MQPUT1 interval total", counters.publications.messages()),
-            total("Interval total topic bytes put", counters.publications.bytes()),
-            total("Published to subscribers - message count", counters.copies.messages()),
-            total("Published to subscribers - byte count", counters.copies.bytes()),
-            total("Non-persistent - topic MQPUT/MQPUT1 count", counters.publications.nonPersistent.messages),
-            total("Persistent - topic MQPUT/MQPUT1 count", counters.publications.persistent.messages),
-            total("Failed topic MQPUT/MQPUT1 count", counters.failed.publications),
-            total("Missed by subscribers - message count", counters.missedCopies),
-            total("Dropped as oldest - message count", counters.removed[core::Removal::Dropped])};
+    return {total("Topic MQPUT/MQPUT1 interval total", subject.counters.publications.messages()),
+            total("Interval total topic bytes put", subject.counters.publications.bytes()),
+            total("Published to subscribers - message count", subject.counters.copies.messages()),
+            total("Published to subscribers - byte count", subject.counters.copies.bytes()),
+            total("Non-persistent - topic MQPUT/MQPUT1 count", subject.counters.publications.nonPersistent.messages),
+            total("Persistent - topic MQPUT/MQPUT1 count", subject.counters.publications.persistent.messages),
+            total("Failed topic MQPUT/MQPUT1 count", subject.counters.failed.publications),
+            total("Missed by subscribers - message count", subject.counters.missedCopies),
+            total("Dropped as oldest - message count", subject.counters.removed[core::Removal::Dropped])};
 }
 
 Figures queueHandles(const Subject& subject) {
@@ -150,12 +139,7 @@ constexpr Type ofQueues[] = {{"OPENCLOSE", "MQOPEN and MQCLOSE", queueHandles},
 
 } // namespace
 
-std::span<const Type> callTypes() {
-    return ofCalls;
-}
-
-std::span<const Type> queueTypes() {
-    return ofQueues;
-}
+constexpr Class callClass{"STATMQI", "API usage statistics", ofCalls};
+constexpr Class queueClass{"STATQ", "API per-queue usage statistics", ofQueues, true};
 
 } // namespace orchard::server::monitor

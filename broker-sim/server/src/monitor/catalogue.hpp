@@ -14,6 +14,7 @@ struct Subject {
     const std::string& dataFolder;
     /// Null unless the class is about queues.
     const core::Queue* queue = nullptr;
+    const core::Counters& counters = manager.env().counters;
 };
 
 struct Figure {
@@ -28,8 +29,6 @@ struct Figure {
     Kind kind;
     std::uint64_t value = 0;
     std::uint64_t per = 0;
-
-    std::int64_t since(const Figure& earlier) const;
 };
 using Figures = std::vector<Figure>;
 
@@ -48,13 +47,7 @@ struct Class {
     bool isOfQueues = false;
 };
 
-std::span<const Class> classes();
-
-// The types of each class.
-std::span<const Type> processorTypes();
-std::span<const Type> diskTypes();
-std::span<const Type> callTypes();
-std::span<const Type> queueTypes();
+extern const Class processorClass, diskClass, callClass, queueClass;
 
 inline Figure level(std::string_view description, std::uint64_t value, wire::pcf::Unit unit = wire::pcf::Unit::Plain) {
     return {description, unit, Figure::Kind::Level, value};

@@ -108,7 +108,7 @@ Figures folderSummary(const Subject& subject) {
 }
 
 Figures logSummary(const Subject& subject) {
-    const core::Counters& counters = subject.manager.env().counters;
+    const core::Counters& counters = subject.counters;
     return {level("Log - bytes in use", sizeOfFiles(subject, "-wal")),
             total("Log - logical bytes written", counters.syncedBytes), total("Log - sync count", counters.syncs),
             ratio("Log - write latency", counters.syncMicroseconds, counters.syncs, Unit::Microseconds),
@@ -123,12 +123,7 @@ constexpr Type disk[] = {{"SystemSummary", "Disk usage - platform wide", fileSys
 
 } // namespace
 
-std::span<const Type> processorTypes() {
-    return processor;
-}
-
-std::span<const Type> diskTypes() {
-    return disk;
-}
+constexpr Class processorClass{"CPU", "Platform central processing units", processor};
+constexpr Class diskClass{"DISK", "Platform persistent data stores", disk};
 
 } // namespace orchard::server::monitor

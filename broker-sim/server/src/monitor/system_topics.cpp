@@ -8,7 +8,7 @@ namespace orchard::server {
 namespace {
 
 namespace pcf = wire::pcf;
-using monitor::classes;
+using monitor::Figure;
 using std::string;
 
 /// MONINT is in seconds, so looking this often follows a change of it.
@@ -16,6 +16,11 @@ constexpr core::Millis tickTime = 1000;
 constexpr std::int32_t queueObject = 1;
 /// An hour, in tenths of a second, so that a queue that nobody reads stops growing.
 constexpr std::int32_t lifeOfFigures = 36'000;
+
+std::span<const monitor::Class> classes() {
+    static const std::array all{monitor::processorClass, monitor::diskClass, monitor::callClass, monitor::queueClass};
+    return all;
+}
 
 const monitor::Class& classAt(std::int32_t number) {
     return classes()[static_cast<std::size_t>(number)];
@@ -32,12 +37,41 @@ std::optional<std::int32_t> numberOf(std::span<const Item> items, std::string_vi
     return found != items.end() ? std::optional(static_cast<std::int32_t>(found - items.begin())) : std::nullopt;
 }
 
+/// The topics at and below the node that have subscribers.
+void collectSubscribed(const core::TopicNode& node, std::vector<std::string>& topics) {
+    if (!node.exact.empty()) {
+        topics.push_back(node.topic());
+    }
+    for (const auto& [level, child] : node.children) {
+        collectSubscribed(*child, topics);
+    }
+}
+
+/// What is published for the interval between two readings.
+std::int64_t valueBetween(const Figure& earlier, const Figure& later) {
+    const std::uint64_t rise = later.value - std::min(later.value, earlier.value);
+    if (later.kind != Figure::Kind::Ratio) {
+        return static_cast<std::int64_t>(later.kind == Figure::Kind::Level ? later.value : rise);
+    }
+    const std::uint64_t scale = later.unit == pcf::Unit::Percent ? 10'000 : 1;
+    return later.per > earlier.per ? static_cast<std::int64_t>(rise * scale / (later.per - earlier.per)) : 0;
+}
+
 } // namespace
 
 SystemTopics::SystemTopics(core::QueueManager& manager, EventLoop& loop, const string& dataFolder)
     : manager_(manager), loop_(loop), dataFolder_(dataFolder),
       root_(string(core::adminTopicRoot) + "/INFO/QMGR/" + manager.name() + "/Monitor/"),
-      clock_(loop.alarms(), [this] { tick(); }) {}
+      clock_(loop.alarms(), [this] { tick(); }) {
+    std::vector<string> recovered;
+    if (const core::TopicNode* root = manager_.topics().find(core::adminTopicRoot)) {
+        collectSubscribed(*root, recovered);
+    }
+    for (const string& topic : recovered) {
+        noteInterest(topic);
+    }
+    manager_.onAdminTopicInterest = [this](std::string_view topic) { noteInterest(topic); };
+}
 
 void SystemTopics::noteInterest(std::string_view topic) {
     std::optional<Feed> feed = feedFor(topic);
@@ -136,7 +170,8 @@ void SystemTopics::publishFigures(const string& topic, Feed& feed) {
         parameters.push_back({pcf::id::objectType, queueObject});
     }
     for (std::size_t element = 0; element < earlier.size(); ++element) {
-        parameters.emplace_back(static_cast<std::int32_t>(element), feed.figures[element].since(earlier[element]));
+        parameters.emplace_back(static_cast<std::int32_t>(element),
+                                valueBetween(earlier[element], feed.figures[element]));
     }
     publish(topic, std::move(parameters));
 }
@@ -162,19 +197,12 @@ void SystemTopics::retainMetadata() {
                                                        {pcf::id::monitorTypeName, string(type.name)},
                                                        {pcf::id::monitorDescription, string(type.description)},
                                                        {pcf::id::topicString, folder + string(type.name)}}});
-            if (const string topic = folder + string(type.name); !isRetained(topic)) {
-                retainElements(topic, classNumber, typeNumber);
-            }
+            retainElements(folder + string(type.name), classNumber, typeNumber);
         }
-        if (!isRetained(folder + "TYPES")) {
-            publish(folder + "TYPES", std::move(typeList), wire::putOption::retain);
-        }
+        retainOnce(folder + "TYPES", std::move(typeList));
     }
-    for (const string& topic : {metadata + "CLASSES", string(pcf::monitorClassesTopic)}) {
-        if (!isRetained(topic)) {
-            publish(topic, classList, wire::putOption::retain);
-        }
-    }
+    retainOnce(metadata + "CLASSES", classList);
+    retainOnce(string(pcf::monitorClassesTopic), classList);
 }
 
 void SystemTopics::retainElements(const string& topic, std::int32_t classNumber, std::int32_t typeNumber) {
@@ -182,7 +210,7 @@ void SystemTopics::retainElements(const string& topic, std::int32_t classNumber,
     const monitor::Type& type = typeAt(classNumber, typeNumber);
     // Any queue gives the same elements, and without this one nothing can be retained.
     const std::shared_ptr<core::Queue> queue = manager_.queues().find(core::retainedQueueName);
-    if (!queue) {
+    if (isRetained(topic) || !queue) {
         return;
     }
     pcf::Group parameters{
@@ -191,13 +219,19 @@ void SystemTopics::retainElements(const string& topic, std::int32_t classNumber,
         {pcf::id::monitorFlags, owner.isOfQueues ? pcf::monitorsObjects : 0},
         {pcf::id::topicString, root_ + string(owner.name) + (owner.isOfQueues ? "/%s/" : "/") + string(type.name)}};
     std::int32_t element = 0;
-    for (const monitor::Figure& figure : type.read({manager_, dataFolder_, queue.get()})) {
+    for (const Figure& figure : type.read({manager_, dataFolder_, queue.get()})) {
         parameters.push_back(
             {pcf::id::monitorElementGroup, pcf::Group{{pcf::id::monitorElement, element++},
                                                       {pcf::id::monitorUnit, static_cast<std::int32_t>(figure.unit)},
                                                       {pcf::id::monitorDescription, string(figure.description)}}});
     }
     publish(topic, std::move(parameters), wire::putOption::retain);
+}
+
+void SystemTopics::retainOnce(const string& topic, pcf::Group parameters) {
+    if (!isRetained(topic)) {
+        publish(topic, std::move(parameters), wire::putOption::retain);
+    }
 }
 
 bool SystemTopics::isRetained(const string& topic) {

@@ -10,9 +10,7 @@ namespace orchard::server {
 class SystemTopics {
 public:
     SystemTopics(core::QueueManager& manager, EventLoop& loop, const std::string& dataFolder);
-
-    /// Somebody is about to subscribe to this topic, or to look at the tree.
-    void noteInterest(std::string_view topic);
+    ~SystemTopics() { manager_.onAdminTopicInterest = nullptr; }
 
 private:
     /// A topic with figures.
@@ -29,6 +27,8 @@ private:
         std::size_t served = 0;
     };
 
+    /// Somebody is about to subscribe to this topic, or to look at the tree.
+    void noteInterest(std::string_view topic);
     std::optional<Feed> feedFor(std::string_view topic) const;
     /// Returns the figures that the new ones replace.
     monitor::Figures read(Feed& feed);
@@ -36,6 +36,7 @@ private:
     void publishFigures(const std::string& topic, Feed& feed);
     void retainMetadata();
     void retainElements(const std::string& topic, std::int32_t classNumber, std::int32_t typeNumber);
+    void retainOnce(const std::string& topic, wire::pcf::Group parameters);
     bool isRetained(const std::string& topic);
     void publish(const std::string& topic, wire::pcf::Group parameters, std::int32_t options = 0);
 

@@ -1,7 +1,6 @@
 #include "multicast/bridges.hpp"
 
 #include "core/base/limits.hpp"
-#include "core/queues/consumer.hpp"
 #include "engine.hpp"
 
 #include <api/quiet_thread.hpp>
@@ -33,7 +32,7 @@ class Bridges::ZoneBridge {
 public:
     ZoneBridge(Bridges& bridges, const Zone& zone)
         : bridges_(bridges), engine_(bridges.engine_), zone_(zone), shaper_(zone), queue_(makeQueue(engine_.manager())),
-          work_(engine_.manager().env()), consumer_(*queue_, work_) {
+          work_(engine_.env()), consumer_(*queue_, work_) {
         consumer_.setFeed(std::make_unique<Feed>(*this));
     }
 
@@ -139,7 +138,7 @@ private:
     void publish(core::Consumer::Position position) {
         const core::Entry& entry = position->second;
         const core::Content content = queue_->content(position);
-        const wire::Descriptor descriptor = core::descriptorOf(entry, content, engine_.manager().env().now());
+        const wire::Descriptor descriptor = core::descriptorOf(entry, content, engine_.env().now());
         const std::string_view data = content.data();
         std::size_t headerSize = 0;
         try {

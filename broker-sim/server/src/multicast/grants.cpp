@@ -1,7 +1,7 @@
 #include "multicast/grants.hpp"
 
-#include "multicast/reports.hpp"
 #include "orchard/lending_feed.hpp"
+#include "wire/pcf_ids.hpp"
 
 #include <fmt/core.h>
 
@@ -9,10 +9,28 @@ namespace orchard::server {
 namespace {
 
 namespace extension = wire::extension;
+using extension::MulticastReport;
 
 bool allowsMulticast(const Conversation& conversation) {
     const ChannelTerms& terms = conversation.terms();
     return terms.isOrchard && terms.conversations > 0;
+}
+
+/// Rounded down, so that any loss shows.
+int reliabilityOf(const MulticastReport& report) {
+    const auto arrived = static_cast<double>(report.arrived);
+    return report.lost == 0
+               ? 100
+               : std::min(99, static_cast<int>(100 * arrived / (arrived + static_cast<double>(report.lost))));
+}
+
+/// A total that has fallen has started again, with a new stream.
+MulticastReport since(const MulticastReport& before, MulticastReport now) {
+    for (const auto field : {&MulticastReport::messages, &MulticastReport::arrived, &MulticastReport::lost,
+                             &MulticastReport::repaired, &MulticastReport::rejected}) {
+        now.*field -= now.*field >= before.*field ? before.*field : 0;
+    }
+    return now;
 }
 
 } // namespace
@@ -39,6 +57,9 @@ struct Grants::Holder final : core::MulticastUse {
     }
 
     const std::string& topic() const { return subscription ? subscription->settings().topic : handle.topic; }
+    /// Brings the status up to date, and raises the event that COMMEV asks for. The counts start at the first report.
+    void record(const MulticastReport& report, const Zones::Known& zone);
+    core::Event eventOf(const MulticastReport& interval, const Zones::Known& zone) const;
 
     Grants& grants;
     Conversation& conversation;
@@ -50,6 +71,46 @@ struct Grants::Holder final : core::MulticastUse {
     /// Differs from topic() once the topic object that it is relative to has been altered.
     std::string grantedTopic;
 };
+
+void Grants::Holder::record(const MulticastReport& report, const Zones::Known& zone) {
+    reliability = reliabilityOf(report);
+    const std::optional<MulticastReport> before = std::exchange(totals, report);
+    if (!before) {
+        return;
+    }
+    const MulticastReport interval = since(*before, report);
+    recentReliability = reliabilityOf(interval);
+    if (interval.messages > 0 && subscription) {
+        subscription->status.messages += interval.messages;
+        subscription->status.lastMessageAt = conversation.env().wallNow();
+    } else if (interval.messages > 0 && zone.zone.isExclusive) { // Otherwise its copies were counted.
+        handle.publications += interval.messages;
+        handle.lastPublishedAt = conversation.env().wallNow();
+    }
+    if (recentReliability <= zone.eventsUpTo) {
+        conversation.manager().events().raise(eventOf(interval, zone));
+    }
+}
+
+core::Event Grants::Holder::eventOf(const MulticastReport& interval, const Zones::Known& zone) const {
+    // The parameters that only these events have.
+    constexpr std::int32_t commInfoName = 2110, reliabilityIndicator = 1351, messagesSent = 790, repairPackets = 797,
+                           packetsLost = 816, messagesDelivered = 819, packetsDropped = 822;
+    const auto count = [](std::uint64_t number) {
+        return static_cast<std::int32_t>(std::min<std::uint64_t>(number, INT32_MAX));
+    };
+    return {core::eventQueue::publishSubscribe,
+            wire::pcf::command::queueManagerEvent,
+            static_cast<std::int32_t>(subscription ? Reason::McastSubStatus : Reason::McastPubStatus),
+            {{wire::pcf::id::topicString, topic()},
+             {commInfoName, zone.commInfo},
+             {wire::pcf::id::applicationName, conversation.session().peer().application},
+             {reliabilityIndicator, reliabilityOf(interval)},
+             {subscription ? messagesDelivered : messagesSent, count(interval.messages)},
+             {packetsLost, count(interval.lost)},
+             {repairPackets, count(interval.repaired)},
+             {packetsDropped, count(interval.rejected)}}};
+}
 
 Grants::Grants(Engine& engine)
     : engine_(engine), zones_(engine.manager(), engine.loop()),
@@ -223,10 +284,12 @@ void Grants::renew(Holder& holder) {
     }
     // A handle stays open when its user loses authority, but gets no new key.
     const core::Principal& principal = holder.conversation.session().peer().principal;
-    if (holder.subscription
-            ? !engine_.manager().authorizer().allowsTopic(principal, core::Right::Subscribe,
-                                                          holder.subscription->settings().stem())
-            : !engine_.manager().authorizer().allowsTopic(principal, core::Right::Publish, holder.topic())) {
+    const core::Authorizer& authorizer = engine_.manager().authorizer();
+    const bool isAllowed =
+        holder.subscription
+            ? authorizer.allowsTopic(principal, core::Right::Subscribe, holder.subscription->settings().stem())
+            : authorizer.allowsTopic(principal, core::Right::Publish, holder.topic());
+    if (!isAllowed) {
         std::erase_if(zones, [&holder](const Zone& zone) {
             return std::ranges::count(holder.granted, zone.key, &Zone::key) == 0;
         });
@@ -247,8 +310,7 @@ void Grants::takeReport(core::Session& session, std::int32_t number, const exten
     }
     std::erase(known, nullptr);
     if (!known.empty()) {
-        const Zones::Known& strictest = **std::ranges::max_element(known, {}, &Zones::Known::eventsUpTo);
-        record(engine_.manager(), {session, holder->handle, holder->subscription.get(), strictest}, report);
+        holder->record(report, **std::ranges::max_element(known, {}, &Zones::Known::eventsUpTo));
     }
 }
 

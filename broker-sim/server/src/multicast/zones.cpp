@@ -1,6 +1,5 @@
 #include "multicast/zones.hpp"
 
-#include "core/security/security.hpp"
 #include "server/crypto.hpp"
 
 #include <fmt/core.h>
@@ -60,8 +59,6 @@ Zones::Zones(core::QueueManager& manager, EventLoop& loop) : manager_(manager), 
     for (core::Record& record : manager_.journal().takeRecovered(core::record::multicastSecret)) {
         secrets_[record.key] = std::move(record.value);
     }
-    followingObjects_ = manager_.objects().changed.connect(std::bind_front(&Zones::noteChange, this));
-    followingSecurity_ = manager_.security().changed.connect(std::bind_front(&Zones::noteChange, this));
 }
 
 void Zones::noteChange(const Definition& definition, bool removed) {
@@ -117,8 +114,8 @@ Zones::Outcome Zones::workOut(std::string_view top) {
     }
     const std::string name(core::TopicTree::resolve(node, Attr::COMMINFO).value);
     const auto unusable = [&](const std::string& why) {
-        const std::string text = fmt::format("topic '{}' has MCAST({}) and COMMINFO({}), {}", top, use, name, why);
-        return core::Refusal(wire::Reason::CommInfoError, text);
+        return core::Refusal(wire::Reason::CommInfoError, "topic '{}' has MCAST({}) and COMMINFO({}), {}", top, use,
+                             name, why);
     };
     const Definition* info = manager_.objects().find(ObjectKind::CommInfo, name);
     if (info == nullptr) {

@@ -65,8 +65,9 @@ private:
     std::uint64_t cachedVersion_ = 0;
     std::map<std::string, Outcome, std::less<>> cache_;
     std::uint64_t lastGrant_ = 0;
-    core::Connection followingObjects_;
-    core::Connection followingSecurity_;
+    core::Connection followingObjects_ = manager_.objects().changed.connect(std::bind_front(&Zones::noteChange, this));
+    core::Connection followingSecurity_ =
+        manager_.security().changed.connect(std::bind_front(&Zones::noteChange, this));
 };
 
 } // namespace orchard::server

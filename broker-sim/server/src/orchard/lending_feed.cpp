@@ -94,7 +94,7 @@ bool LendingFeed::serveOne() {
     }
     try {
         conversation_.checkQuiescing(options_);
-        if (conversation_.engine().isQuiescing() && wire::has(options_, wire::getOption::failIfQuiescing)) {
+        if (conversation_.engine().isQuiescing() && has(options_, wire::getOption::failIfQuiescing)) {
             return false; // It will ask again when it has reconnected.
         }
         const std::optional<core::Consumer::Position> position =
@@ -107,7 +107,7 @@ bool LendingFeed::serveOne() {
         isFencing_ = false;
         requested_ = streams_;
         return true;
-    } catch (const core::Refusal& refusal) {
+    } catch (const Refusal& refusal) {
         requested_ = false;
         conversation_.session().noteRefused(core::Verb::Get, handle_, refusal);
         notify(conversation_, wire::extension::ConsumerFault{refusal.reason(), refusal.what()}, handle_.number);

@@ -5,8 +5,6 @@ namespace orchard::server {
 namespace {
 
 namespace extension = wire::extension;
-using core::Refusal;
-using wire::Reason;
 
 /// The private verbs of docs/protocol.md.
 class OrchardDialect final : public Dialect {
@@ -81,13 +79,7 @@ public:
         returnCredit();
     }
 
-    void beforeBackout() override {
-        for (const auto& [number, handle] : session().handles()) {
-            if (LendingFeed* feed = feedOf(number)) {
-                feed->withdraw();
-            }
-        }
-    }
+    void beforeBackout() override { conversation_.forEachFeed<LendingFeed>(&LendingFeed::withdraw); }
 
     void afterCountedCall(Reason failure, bool durable) override {
         if (claim_) {
@@ -100,13 +92,7 @@ public:
     core::BatchNumber beforeDisconnect() override { return claim_ ? claim_->forgetLedger() : core::nothingToSync; }
 
     /// An empty queue does not call its consumers, so those that wait are told here.
-    void onQuiescing() override {
-        for (const auto& [number, handle] : session().handles()) {
-            if (LendingFeed* feed = feedOf(number)) {
-                feed->serveOne();
-            }
-        }
-    }
+    void onQuiescing() override { conversation_.forEachFeed<LendingFeed>(&LendingFeed::serveOne); }
 
     core::BatchNumber afterEnd() override {
         claim_.reset();
@@ -130,10 +116,7 @@ private:
 
     /// Null once the handle is closed: flow may cross a close on the way.
     LendingFeed* feedOf(std::int32_t number) const {
-        const auto found = session().handles().find(number);
-        return found != session().handles().end() && found->second.consumer
-                   ? dynamic_cast<LendingFeed*>(found->second.consumer->feed())
-                   : nullptr;
+        return Conversation::feedOf<LendingFeed>(conversation_.findReader(number));
     }
 
     /// Tells a client that reconnects which batch is on disk, so that it can later detect a restore from a backup.

@@ -26,8 +26,7 @@ Resumptions::Claim::Claim(Resumptions& all, Conversation& conversation, const ex
             fmt::format("queue manager {} has gone back in time, as after a restore from a backup: messages that it "
                         "confirmed may be missing, and acknowledged ones may come again",
                         all_.env_.name);
-        all_.env_.log(core::Severity::Warning,
-                      fmt::format("{} is told that {}", conversation.session().describe(), text));
+        all_.env_.warn("{} is told that {}", conversation.session().describe(), text);
         throw core::Refusal(wire::Reason::ReconnectIncompatible, text + "; make a new connection to go on");
     }
     all_.takeOver(*this);

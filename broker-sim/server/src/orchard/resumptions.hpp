@@ -1,14 +1,9 @@
 #pragma once
 
-#include "core/base/environment.hpp"
 #include "orchard/timeline.hpp"
 
 #include <list>
 #include <set>
-
-namespace orchard::core {
-class QueueManager;
-}
 
 namespace orchard::server {
 

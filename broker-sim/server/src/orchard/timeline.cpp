@@ -1,7 +1,5 @@
 #include "orchard/timeline.hpp"
 
-#include "core/queue_manager.hpp"
-
 namespace orchard::server {
 namespace {
 

@@ -1,11 +1,7 @@
 #pragma once
 
-#include "core/base/environment.hpp"
+#include "core/queue_manager.hpp"
 #include "wire/resumption.hpp"
-
-namespace orchard::core {
-class QueueManager;
-}
 
 namespace orchard::server {
 

@@ -1,7 +1,5 @@
 #include "runtime/steady_clock.hpp"
 
-#include "runtime/wall_clock.hpp"
-
 #include <fmt/core.h>
 
 #include <ctime>
@@ -33,9 +31,8 @@ nanoseconds bootTime() {
 } // namespace
 
 SteadyClock::SteadyClock(core::QueueManager& manager)
-    : manager_(manager), env_(manager.env()),
-      origin_(
-          std::max<nanoseconds>(bootTime() - milliseconds(env_.clock.wallLead), milliseconds(env_.now()) - uptime())) {
+    : manager_(manager), origin_(std::max<nanoseconds>(bootTime() - milliseconds(env_.clock.wallLead),
+                                                       milliseconds(env_.now()) - uptime())) {
     tick();
     manager_.saveClock();
 }
@@ -51,9 +48,8 @@ void SteadyClock::tick() {
     }
     env_.clock.wallLead += step;
     manager_.saveClock();
-    env_.log(core::Severity::Info,
-             fmt::format("the system clock was set {} by {} ms; delays and lifetimes keep their length",
-                         step > 0 ? "forward" : "back", std::abs(step)));
+    env_.info("the system clock was set {} by {} ms; delays and lifetimes keep their length",
+              step > 0 ? "forward" : "back", std::abs(step));
 }
 
 } // namespace orchard::server

@@ -6,6 +6,11 @@
 
 namespace orchard::server {
 
+inline core::Millis wallClock() {
+    using namespace std::chrono;
+    return duration_cast<milliseconds>(system_clock::now().time_since_epoch()).count();
+}
+
 /// Gives the core its time. That runs on evenly when the wall clock is stepped, and through a sleep of the machine.
 class SteadyClock {
 public:
@@ -17,7 +22,7 @@ public:
 
 private:
     core::QueueManager& manager_;
-    core::Environment& env_;
+    core::Environment& env_ = manager_.env();
     /// The core's time at which the machine started.
     std::chrono::nanoseconds origin_;
 };

@@ -3,8 +3,6 @@
 #include "core/messages/page_ins.hpp"
 #include "runtime/event_loop.hpp"
 
-#include <api/guarded.hpp>
-
 #include <condition_variable>
 #include <thread>
 

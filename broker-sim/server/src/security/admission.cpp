@@ -1,7 +1,6 @@
 #include "security/admission.hpp"
 
-#include "core/security/password_hash.hpp"
-#include "monitor/refusal_events.hpp"
+#include "monitor/events.hpp"
 
 #include <fmt/core.h>
 
@@ -53,10 +52,9 @@ void Admission::requireMayListen(const net::Address& address) const {
                       address.host);
     }
     if (needsTls(address) && manager_.objects().queueManager().text(Attr::SSLKEYR).empty()) {
-        options_.log(core::Severity::Warning,
-                     fmt::format("no client beyond loopback can use {}, because a login needs TLS there; name a "
-                                 "certificate's folder with ALTER QMGR SSLKEYR, or start with --insecure",
-                                 address.toString()));
+        manager_.env().warn("no client beyond loopback can use {}, because a login needs TLS there; name a "
+                            "certificate's folder with ALTER QMGR SSLKEYR, or start with --insecure",
+                            address.toString());
     }
 }
 
@@ -128,16 +126,14 @@ void Admission::decide(const Applicant& applicant, bool isAuthenticated, const C
     try {
         principal = manager_.admissionRules().admit(factsOf(applicant, isAuthenticated));
     } catch (const Refusal& refusal) {
-        refuse(applicant, refusal.what(), then);
-        return;
+        return refuse(applicant, refusal.what(), then);
     }
     try {
         manager_.authorizer().require(principal, core::Right::Connect, core::ObjectKind::QueueManager, manager_.name());
     } catch (const Refusal& denial) {
         // Only a user who has logged in is told what is lacking.
         const Callback tell = [then, denial](const Verdict&) { then(denial); };
-        refuse(applicant, denial.what(), isAuthenticated ? tell : then);
-        return;
+        return refuse(applicant, denial.what(), isAuthenticated ? tell : then);
     }
     then(principal);
 }
@@ -148,8 +144,7 @@ void Admission::refuse(const Applicant& applicant, const std::string& why, const
                                                                            applicant.credentials->user.substr(0, longestNameShown))
                             : applicant.queueManager.empty() ? "a client without a login"
                                                              : "queue manager " + applicant.queueManager;
-    options_.log(core::Severity::Warning, fmt::format("refused {} from {} on {}: {}", who, applicant.address.toString(),
-                                                      applicant.channel, why));
+    manager_.env().warn("refused {} from {} on {}: {}", who, applicant.address.toString(), applicant.channel, why);
     raiseConnectRefused(manager_.events(), applicant, why);
     // The delay is against guessing, and without a password there is no guess.
     const std::int64_t seconds = applicant.credentials ? manager_.admissionRules().failedLoginDelay() : 0;

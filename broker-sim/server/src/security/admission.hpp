@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/base/refusal.hpp"
 #include "security/applicant.hpp"
 #include "security/certificates.hpp"
 #include "security/password_checker.hpp"

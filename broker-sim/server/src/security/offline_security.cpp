@@ -2,7 +2,7 @@
 
 #include "admin/no_host.hpp"
 #include "network/no_carrier.hpp"
-#include "runtime/wall_clock.hpp"
+#include "runtime/steady_clock.hpp"
 
 #include <store/sqlite_store.hpp>
 

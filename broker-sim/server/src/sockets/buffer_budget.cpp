@@ -1,8 +1,5 @@
 #include "sockets/buffer_budget.hpp"
 
-#include <algorithm>
-#include <utility>
-
 #include <malloc.h>
 
 namespace orchard::server {

@@ -3,8 +3,11 @@
 #include "core/objects/events.hpp"
 #include "security/applicant.hpp"
 
-/// The events for clients and queue managers that are turned away. AUTHOREV and SSLEV switch them on.
+/// The event messages that the server raises. STRSTPEV, AUTHOREV and SSLEV switch them on.
 namespace orchard::server {
+
+void raiseStart(core::Events& events);
+void raiseStop(core::Events& events, bool wasQuiesced);
 
 void raiseConnectRefused(core::Events& events, const Applicant& applicant, const std::string& cause);
 void raiseHandshakeFailed(core::Events& events, const Applicant& applicant, const std::string& cause);

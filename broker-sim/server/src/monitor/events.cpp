@@ -1,4 +1,4 @@
-#include "monitor/refusal_events.hpp"
+#include "monitor/events.hpp"
 
 #include "wire/pcf_ids.hpp"
 
@@ -27,6 +27,23 @@ void raiseTlsError(core::Events& events, pcf::Group facts) {
 }
 
 } // namespace
+
+void raiseStart(core::Events& events) {
+    if (events.enabled().startStop) {
+        events.raise(
+            {core::eventQueue::queueManager, pcf::command::queueManagerEvent, pcf::event::queueManagerActive, {}});
+    }
+}
+
+void raiseStop(core::Events& events, bool wasQuiesced) {
+    if (events.enabled().startStop) {
+        const std::int32_t how = wasQuiesced ? pcf::qualifier::quiescing : pcf::qualifier::stopping;
+        events.raise({core::eventQueue::queueManager,
+                      pcf::command::queueManagerEvent,
+                      pcf::event::queueManagerNotActive,
+                      {{pcf::id::reasonQualifier, how}}});
+    }
+}
 
 void raiseConnectRefused(core::Events& events, const Applicant& applicant, const std::string& cause) {
     constexpr std::size_t longestUser = 1024;
