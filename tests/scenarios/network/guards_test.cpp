@@ -65,17 +65,21 @@ private slots:
     void manyChannelsShareTheMemoryBudget_data() {
         QTest::addColumn<int>("count");
         QTest::addColumn<int>("size");
-        QTest::newRow("small") << 120 << (32 << 10);
-        QTest::newRow("large") << 1 << (4 << 20) - 4096;
+        QTest::addColumn<bool>("isPagedOut");
+        QTest::newRow("small") << 120 << (32 << 10) << false;
+        QTest::newRow("large") << 1 << (4 << 20) - 4096 << false;
+        QTest::newRow("large and paged out") << 2 << (2 << 20) << true;
     }
     /// One publication is copied to each channel, so they all have much to carry at the same moment.
     void manyChannelsShareTheMemoryBudget() {
         QFETCH(int, count);
         QFETCH(int, size);
+        QFETCH(bool, isPagedOut);
         constexpr int channels = 24;
         BrokerProcess one({"QM1", "--memory", "64MiB"});
         BrokerProcess two({"QM2", "--memory", "64MiB"});
         std::string senders;
+        std::string starts;
         std::string receivers = "DEFINE QLOCAL(IN) MAXDEPTH(999999)\n";
         for (int index = 0; index < channels; ++index) {
             const std::string name = "(WAY" + std::to_string(index) + ")";
@@ -83,14 +87,17 @@ private slots:
             senders += "DEFINE QLOCAL" + name + " USAGE(XMITQ)\nDEFINE CHANNEL" + name + " CHLTYPE(SDR) CONNAME('" +
                        two.server() + "') XMITQ" + name + "\n";
             senders += "DEFINE QREMOTE(TO." + name.substr(1) + " RNAME(IN) RQMNAME(QM2) XMITQ" + name + "\n";
-            senders +=
-                "DEFINE SUB" + name + " TOPICSTR('t') DEST(TO." + name.substr(1) + "\nSTART CHANNEL" + name + "\n";
+            senders += "DEFINE SUB" + name + " TOPICSTR('t') DEST(TO." + name.substr(1) + "\n";
+            starts += "START CHANNEL" + name + "\n";
         }
         two.runMqsc(receivers);
-        one.runMqsc(senders);
-        const jms::Session session =
-            one.connectionFactory().createConnection().createSession(jms::SessionMode::Transacted);
-        faults::sendNumbered(session, jms::Topic{"t"}, 1, count, size);
+        one.runMqsc(isPagedOut ? senders : senders + starts);
+        faults::sendNumbered(one.connectionFactory().createConnection().createSession(jms::SessionMode::Transacted),
+                             jms::Topic{"t"}, 1, count, size);
+        if (isPagedOut) {
+            one.restart();
+            one.runMqsc(starts);
+        }
         const std::string depth = "CURDEPTH(" + std::to_string(channels * count) + ")";
         QVERIFY(waitUntil([&] { return two.runMqsc("DISPLAY QLOCAL(IN) CURDEPTH").find(depth) != std::string::npos; }));
         QVERIFY(faults::stayedWithin(one, 64));

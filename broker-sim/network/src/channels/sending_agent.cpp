@@ -186,9 +186,9 @@ void SendingAgent::pump() {
 
 void SendingAgent::addMessage(Batch& batch, core::Queue::Position position) {
     core::Consumer& reader = *outbox_.reader();
-    const core::Envelope* stamp = position->second.envelope.get();
+    const core::Envelope* envelope = position->second.envelope.get();
     const core::Outgoing message = reader.render(position, core::PropertyForm::AsPut);
-    if (stamp == nullptr || !stamp->remote) {
+    if (envelope == nullptr || !envelope->remote) {
         setAside(position, {core::Reason::XqhError, "it was put straight on the queue, with no destination"});
         return;
     }
@@ -201,14 +201,14 @@ void SendingAgent::addMessage(Batch& batch, core::Queue::Position position) {
     }
     const bool isNumbered = position->second.message->persistent || !terms_.fast;
     const std::int32_t number = isNumbered ? numberAfter(outbox_.lastNumber(), 1, terms_.wrap) : unnumbered;
-    if (stamp->provenance.empty()) {
-        writeMessage(batch.output, terms_, number, *stamp->remote, message.descriptor, message.head, message.rest);
+    if (envelope->provenance.empty()) {
+        writeMessage(batch.output, terms_, number, *envelope->remote, message.descriptor, message.head, message.rest);
     } else {
         // A publication for another queue manager's subscribers goes as it was published, behind its route and topic.
         const core::Content& content = message.content;
-        writeMessage(batch.output, terms_, number, *stamp->remote,
+        writeMessage(batch.output, terms_, number, *envelope->remote,
                      core::descriptorOf(position->second, content, manager().env().now()),
-                     pack(stamp->provenance) + pack(std::string(content.topic())), content.data());
+                     pack(envelope->provenance) + pack(std::string(content.topic())), content.data());
     }
     ++batch.messages;
     if (isNumbered) {
@@ -221,9 +221,9 @@ void SendingAgent::addMessage(Batch& batch, core::Queue::Position position) {
 
 void SendingAgent::setAside(core::Queue::Position position, const core::Refusal& why) {
     core::Queue& queue = outbox_.reader()->queue();
-    const core::Envelope* stamp = position->second.envelope.get();
+    const core::Envelope* envelope = position->second.envelope.get();
     const core::Remote destination =
-        stamp != nullptr && stamp->remote ? *stamp->remote : core::Remote{queue.name(), manager().name()};
+        envelope != nullptr && envelope->remote ? *envelope->remote : core::Remote{queue.name(), manager().name()};
     const std::string text = fmt::format("a message on {} cannot be sent: {}", queue.name(), why.what());
     core::UnitOfWork work(manager().env());
     if (sender_.definition().is(Attr::USEDLQ, "NO") ||

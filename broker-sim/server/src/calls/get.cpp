@@ -219,15 +219,15 @@ std::optional<Fetched> fetch(Conversation& conversation, core::Handle& handle, c
                        .reason = wasLocked ? Reason::None : Reason::NoMsgLocked};
     }
     const std::optional<core::Consumer::Position> position = find(handle, options);
-    if (!position || (canWait && !conversation.socket().mayDeliver(
-                                     std::min<std::size_t>((*position)->second.message->size, room)))) {
-        return std::nullopt;
-    }
-    // A message under the cursor may have been locked, and must not be left to others for a read.
-    if (!has(options, getOption::underCursor | getOption::browseUnderCursor) && !consumer.pageIn(*position)) {
+    if (!position) {
         return std::nullopt;
     }
     const core::Message& stored = *(*position)->second.message;
+    // A message under the cursor may have been locked, so it must not be left to others while this get waits.
+    if (!has(options, getOption::underCursor | getOption::browseUnderCursor) &&
+        !conversation.socket().mayDeliver(consumer, *position, canWait ? std::min<std::size_t>(stored.size, room) : 0)) {
+        return std::nullopt;
+    }
     // Checked first, because a reader that got TRUNCATED_MSG_FAILED would only ask again for the whole message.
     requireFitsChannel(conversation, has(options, getOption::acceptTruncated) ? std::min<std::size_t>(stored.size, room)
                                                                               : stored.size);

@@ -28,7 +28,8 @@ bool PartnerSocket::maySend(std::size_t waiting, std::size_t size) {
     if (ahead > 4 * share) {
         return false;
     }
-    if (size <= share) {
+    // A message keeps its turn while its body is read from the store.
+    if (size <= share || (announced_ > 0 && waiting < announced_)) {
         return true;
     }
     const bool isGranted = buffers_.requestOutput(ahead + size);

@@ -182,8 +182,15 @@ bool ClientSocket::isCongested() {
     return congested;
 }
 
-bool ClientSocket::mayDeliver(std::size_t size) {
-    return size <= buffers_.share() || buffers_.requestOutput(bufferedOutput() + size);
+bool ClientSocket::mayDeliver(core::Consumer& consumer, core::Consumer::Position position, std::size_t size) {
+    if (size <= buffers_.share()) {
+        return consumer.pageIn(position);
+    }
+    if (!keepsTurnForRead_ && !buffers_.requestOutput(bufferedOutput() + size)) {
+        return false;
+    }
+    keepsTurnForRead_ = !consumer.pageIn(position);
+    return !keepsTurnForRead_;
 }
 
 void ClientSocket::wakeConsumers() {
@@ -218,7 +225,7 @@ void ClientSocket::flush() {
     if (protocol_.ending()) {
         return;
     }
-    if (buffers_.hasOutputTurn() && bufferedOutput() <= buffers_.share()) {
+    if (buffers_.hasOutputTurn() && !keepsTurnForRead_ && bufferedOutput() <= buffers_.share()) {
         buffers_.endOutput();
     }
     if (hasWaitingConsumers_ && socket_.unsent() <= buffers_.share()) {

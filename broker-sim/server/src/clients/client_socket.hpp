@@ -29,8 +29,9 @@ public:
     bool isCongested();
     /// Sends ahead of the end of the turn, while the bytes are still in the processor's cache.
     void sendIfPlenty();
-    /// False while a large message must wait for those of other sockets. The consumers are woken to ask again.
-    bool mayDeliver(std::size_t size);
+    /// False while the message's body is being read, or while `size` bytes must wait for the large messages of other
+    /// sockets. The consumer is woken to ask again.
+    bool mayDeliver(core::Consumer& consumer, core::Consumer::Position position, std::size_t size);
 
     /// Leaves further segments unread until each suspend() has had its resume().
     void suspend() { ++suspensions_; }
@@ -81,6 +82,8 @@ private:
     /// The first byte has shown whether the client uses TLS.
     bool isTlsDetected_ = false;
     bool hasWaitingConsumers_ = false;
+    /// A large message has its turn, and waits for its body. If it yielded now, no socket would ever have both.
+    bool keepsTurnForRead_ = false;
     /// The socket did not take all that it was last offered.
     bool isFull_ = false;
     bool isFlushScheduled_ = false;

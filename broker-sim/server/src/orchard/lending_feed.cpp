@@ -97,10 +97,9 @@ bool LendingFeed::serveOne() {
         if (conversation_.engine().isQuiescing() && has(options_, wire::getOption::failIfQuiescing)) {
             return false; // It will ask again when it has reconnected.
         }
-        const std::optional<core::Consumer::Position> position =
-            handle_.consumer->next(core::Consumer::Reads::Background);
-        if (!position || (!isFencing_ && !conversation_.socket().mayDeliver((*position)->second.message->size)) ||
-            !handle_.consumer->pageIn(*position)) {
+        core::Consumer& consumer = *handle_.consumer;
+        const std::optional<core::Consumer::Position> position = consumer.next(core::Consumer::Reads::Background);
+        if (!position || !conversation_.socket().mayDeliver(consumer, *position, isFencing_ ? 0 : (*position)->second.message->size)) {
             return false;
         }
         lend(*position);
