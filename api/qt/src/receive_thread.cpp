@@ -60,10 +60,6 @@ void ReceiveThread::settle() {
     changed_.notify_all();
 }
 
-void ReceiveThread::disconnectEvents() {
-    state_.lock()->events = {};
-}
-
 void ReceiveThread::run() {
     const auto proceeds = [this] {
         const auto state = state_.lock();

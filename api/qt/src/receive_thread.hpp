@@ -30,7 +30,7 @@ public:
     bool reject();
     /// Acknowledges the message, unless it was rejected.
     void settle();
-    void disconnectEvents();
+    void disconnectEvents() { state_.lock()->events = {}; }
 
 private:
     enum class Stage { Empty, Offered, Taken, Settled };

@@ -27,14 +27,6 @@ void Notifier::replace(Listener State::* held, Listener& given) {
     std::swap((*state).*held, given); // The old one may own handles, so the caller destroys it outside the lock.
 }
 
-void Notifier::setExceptionListener(jms::ExceptionListener listener) {
-    replace(&State::exceptionListener, listener);
-}
-
-void Notifier::setConnectionListener(jms::ConnectionListener listener) {
-    replace(&State::connectionListener, listener);
-}
-
 bool Notifier::postFailure(Notice notice) {
     const auto state = state_.lock();
     // The failure that ends the connection gets in even when the queue is full.

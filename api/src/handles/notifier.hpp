@@ -14,10 +14,10 @@ namespace orchard::api {
 /// No other lock is taken while its own is held.
 class Notifier : public std::enable_shared_from_this<Notifier> {
 public:
-    void setExceptionListener(jms::ExceptionListener listener);
+    void setExceptionListener(jms::ExceptionListener listener) { replace(&State::exceptionListener, listener); }
     jms::ExceptionListener exceptionListener() const { return state_.lock()->exceptionListener; }
     bool hasExceptionListener() const { return static_cast<bool>(state_.lock()->exceptionListener); }
-    void setConnectionListener(jms::ConnectionListener listener);
+    void setConnectionListener(jms::ConnectionListener listener) { replace(&State::connectionListener, listener); }
 
     /// These two return false if there is no exception listener, or too many failures are waiting for it.
     bool report(std::exception_ptr failure) { return postFailure({std::move(failure)}); }

@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 #include <orchard/jms/exceptions.hpp>
 
-#include <unordered_map>
-
 namespace orchard::api {
 namespace {
 

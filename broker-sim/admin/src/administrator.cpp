@@ -5,8 +5,6 @@
 #include "commands/listing.hpp"
 #include "wire/pcf_ids.hpp"
 
-#include <api/text.hpp>
-
 namespace orchard::admin {
 namespace {
 

@@ -2,8 +2,6 @@
 
 #include "core/base/refusal.hpp"
 
-#include <fmt/core.h>
-
 namespace orchard::admin {
 namespace {
 

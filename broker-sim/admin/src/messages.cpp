@@ -1,7 +1,5 @@
 #include "messages.hpp"
 
-#include <fmt/core.h>
-
 namespace orchard::admin {
 namespace {
 

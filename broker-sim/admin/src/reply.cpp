@@ -35,10 +35,6 @@ bool isControl(char32_t character) {
 
 } // namespace
 
-bool Reply::hasSyntaxError() const {
-    return !records.empty() && records.front().text.starts_with("AMQ8405");
-}
-
 std::string Reply::text() const {
     std::string out;
     for (const Record& record : records) {

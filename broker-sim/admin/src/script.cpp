@@ -6,7 +6,6 @@
 #include <api/version.hpp>
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <utility>
 
 namespace orchard::admin {
@@ -30,10 +29,6 @@ std::string counted(std::size_t count, std::string_view none, std::string_view o
 }
 
 } // namespace
-
-void ScriptRun::feed(std::string_view bytes) {
-    splitLines(decoder_.decode(bytes, false));
-}
 
 void ScriptRun::finish() {
     splitLines(decoder_.decode({}));

@@ -64,10 +64,6 @@ std::string Input::readSome() {
     return std::exchange(buffer_, {});
 }
 
-std::optional<std::string> Input::readRawLine() {
-    return takeLine('\n');
-}
-
 std::optional<std::string> Input::readTextLine() {
     if (!decoder_) {
         buffer_ = decoder_.emplace().decode(buffer_, ended_); // closePipe() may have read ahead.

@@ -25,7 +25,7 @@ public:
     /// The bytes that have come, at least one. Empty at the end.
     std::string readSome();
     /// The bytes up to the next LF. Empty at the end.
-    std::optional<std::string> readRawLine();
+    std::optional<std::string> readRawLine() { return takeLine('\n'); }
     /// The next line, decoded by api::TextDecoder. It ends at LF, CRLF or CR.
     std::optional<std::string> readTextLine();
 

@@ -3,7 +3,6 @@
 #include "http/exchange.hpp"
 
 #include <QScopeGuard>
-#include <fmt/core.h>
 
 #include <ctime>
 #include <thread>

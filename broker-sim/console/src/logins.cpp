@@ -1,9 +1,6 @@
 #include "logins.hpp"
 
-#include <api/text.hpp>
 #include <server/crypto.hpp>
-
-#include <fmt/core.h>
 
 #include <QByteArray>
 

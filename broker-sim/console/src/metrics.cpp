@@ -4,7 +4,6 @@
 #include "facts.hpp"
 #include "walks.hpp"
 
-#include <api/text.hpp>
 #include <api/version.hpp>
 
 namespace orchard::console {

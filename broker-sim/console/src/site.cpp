@@ -4,10 +4,7 @@
 #include "assets.hpp"
 #include "metrics.hpp"
 
-#include <api/text.hpp>
-
 #include <QHostAddress>
-#include <fmt/core.h>
 
 namespace orchard::console {
 namespace {

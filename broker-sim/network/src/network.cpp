@@ -5,8 +5,6 @@
 #include "pubsub/proxies.hpp"
 #include "pubsub/publications.hpp"
 
-#include <fmt/core.h>
-
 namespace orchard::network {
 namespace {
 

@@ -1,7 +1,6 @@
 #include "command.hpp"
 
 #include "streams.hpp"
-#include "wire/folder.hpp"
 #include "wire/rfh1.hpp"
 
 #include <charconv>
@@ -233,10 +232,6 @@ Order readOrder(const Request& request) try {
     return order;
 } catch (const wire::WireError& error) {
     throw Refusal(Reason::RfhStringError, error.what());
-}
-
-std::string Identity::key() const {
-    return queue + ' ' + manager + ' ' + wire::toHex(correlationId.view()) + ' ';
 }
 
 Identity identityOf(const Request& request, const Order& order, const std::string& localManager) {

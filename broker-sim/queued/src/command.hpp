@@ -70,7 +70,7 @@ struct Identity {
     wire::Id correlationId;
 
     /// Starts with the queue's name and a blank.
-    std::string key() const;
+    std::string key() const { return queue + ' ' + manager + ' ' + wire::toHex(correlationId.view()) + ' '; }
 };
 
 /// Throws Refusal.

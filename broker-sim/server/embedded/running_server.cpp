@@ -1,7 +1,6 @@
 #include "running_server.hpp"
 
 #include <api/quiet_thread.hpp>
-#include <fmt/core.h>
 
 #include <QCoreApplication>
 

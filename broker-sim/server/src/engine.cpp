@@ -2,7 +2,6 @@
 
 #include "monitor/events.hpp"
 
-#include <fmt/core.h>
 #include <store/sqlite_store.hpp>
 
 #include <random>

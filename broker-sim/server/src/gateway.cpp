@@ -2,8 +2,6 @@
 
 #include "engine.hpp"
 
-#include <fmt/core.h>
-
 namespace orchard::server {
 
 using core::Refusal;

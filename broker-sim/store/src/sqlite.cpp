@@ -83,10 +83,6 @@ void Database::readBlob(const char* table, const char* column, std::int64_t row,
     require(result == SQLITE_ERROR ? SQLITE_CORRUPT : result);
 }
 
-void Database::syncFile() const {
-    require(file().pMethods->xSync(&file(), SQLITE_SYNC_NORMAL));
-}
-
 void Database::syncLog() const {
     sqlite3_file* log = nullptr;
     require(sqlite3_file_control(handle(), "main", SQLITE_FCNTL_JOURNAL_POINTER, static_cast<void*>(&log)));
@@ -133,10 +129,6 @@ Statement::Statement(const Database& database, const char* sql) : database_(data
     sqlite3_stmt* prepared = nullptr;
     database.require(sqlite3_prepare_v2(database.handle(), sql, -1, &prepared, nullptr));
     handle_.reset(prepared);
-}
-
-void Statement::bind(int index, std::int64_t value) {
-    database_.require(sqlite3_bind_int64(handle_.get(), index, value));
 }
 
 void Statement::bind(int index, std::string_view bytes) {

@@ -41,7 +41,7 @@ public:
     std::int64_t queryInteger(const char* sql) const;
     void readBlob(const char* table, const char* column, std::int64_t row, std::int64_t offset,
                   std::span<char> into) const;
-    void syncFile() const;
+    void syncFile() const { require(file().pMethods->xSync(&file(), SQLITE_SYNC_NORMAL)); }
     void syncLog() const;
     void checkpointOnClose(bool wanted) const;
 
@@ -90,7 +90,7 @@ public:
     }
 
 private:
-    void bind(int index, std::int64_t value);
+    void bind(int index, std::int64_t value) { database_.require(sqlite3_bind_int64(handle_.get(), index, value)); }
     void bind(int index, std::string_view bytes);
 
     const Database& database_;

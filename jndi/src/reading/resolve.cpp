@@ -3,7 +3,6 @@
 #include "reading/safeguards.hpp"
 
 #include <api/text.hpp>
-#include <fmt/core.h>
 #include <orchard/jndi/exceptions.hpp>
 
 #include <algorithm>

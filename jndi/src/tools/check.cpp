@@ -9,7 +9,6 @@
 #include <api/text.hpp>
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <set>
 #include <system_error>

@@ -6,7 +6,6 @@
 #include <fmt/core.h>
 #include <orchard/jndi/exceptions.hpp>
 
-#include <algorithm>
 #include <span>
 
 namespace orchard::jndi {

@@ -5,7 +5,6 @@
 #include "writing/safe_file.hpp"
 
 #include <api/text.hpp>
-#include <fmt/core.h>
 #include <orchard/jndi/exceptions.hpp>
 
 #include <algorithm>

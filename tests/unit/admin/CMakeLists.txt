@@ -3,4 +3,6 @@ target_link_libraries(orchard_test_manager PUBLIC orchard_admin orchard_queued Q
 orchard_warnings(orchard_test_manager)
 
 orchard_suite(admin orchard_test_manager)
+target_sources(admin.language PRIVATE reference_page.cpp)
+orchard_look_inside(admin.language orchard_admin)
 target_compile_definitions(admin.language PRIVATE ORCHARD_DOCS="${PROJECT_SOURCE_DIR}/docs")

@@ -1,4 +1,5 @@
 #include "manager.hpp"
+#include "reference_page.hpp"
 
 #include <admin/escape.hpp>
 #include <admin/language.hpp>

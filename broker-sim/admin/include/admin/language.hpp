@@ -2,7 +2,7 @@
 
 #include "admin/reply.hpp"
 
-/// Syntax checks, completion and the reference page, which need no queue manager.
+/// Syntax checks and completion, which need no queue manager.
 namespace orchard::admin {
 
 /// An empty reply if the command is well formed.
@@ -10,8 +10,5 @@ Reply checkSyntax(std::string_view command);
 
 /// The words that could take the place of the last, unfinished one of a command. Those that need a value end in `(`.
 std::vector<std::string> completions(std::string_view commandSoFar);
-
-/// The reference page, in Markdown.
-std::string referencePage();
 
 } // namespace orchard::admin

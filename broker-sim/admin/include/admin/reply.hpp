@@ -34,7 +34,7 @@ struct Reply {
     wire::Reason reason = wire::Reason::None;
 
     bool succeeded() const { return reason == wire::Reason::None; }
-    bool hasSyntaxError() const;
+    bool hasSyntaxError() const { return !records.empty() && records.front().text.starts_with("AMQ8405"); }
     /// In the layout of the report, with a final newline.
     std::string text() const;
     /// The first value with this name; empty if there is none.

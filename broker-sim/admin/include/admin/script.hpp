@@ -25,7 +25,7 @@ public:
     explicit ScriptRun(Hooks hooks) : hooks_(std::move(hooks)) {}
 
     /// Takes the next bytes of the script: UTF-8, or UTF-16 with a byte-order mark, with any kind of line end.
-    void feed(std::string_view bytes);
+    void feed(std::string_view bytes) { splitLines(decoder_.decode(bytes, false)); }
     /// The script has no more bytes.
     void finish();
 

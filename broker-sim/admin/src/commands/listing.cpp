@@ -1,7 +1,5 @@
 #include "commands/listing.hpp"
 
-#include <fmt/core.h>
-
 namespace orchard::admin {
 namespace {
 

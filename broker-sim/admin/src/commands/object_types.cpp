@@ -1,9 +1,5 @@
 #include "commands/object_types.hpp"
 
-#include <api/text.hpp>
-
-#include <fmt/core.h>
-
 namespace orchard::admin {
 namespace {
 

@@ -1,4 +1,3 @@
-
 #include "bench/trial.hpp"
 #include "exit.hpp"
 

@@ -1,7 +1,6 @@
 #include "monitor/printing.hpp"
 #include "json/json.hpp"
 
-#include <api/text.hpp>
 #include <wire/reason.hpp>
 
 #include <fmt/core.h>

@@ -1,10 +1,6 @@
 #include "api/call.hpp"
 
-#include <api/text.hpp>
-
 #include <unistd.h>
-
-#include <fmt/core.h>
 
 namespace orchard::console {
 namespace {

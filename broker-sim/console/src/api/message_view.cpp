@@ -3,8 +3,6 @@
 #include <wire/charset.hpp>
 #include <wire/rfh2.hpp>
 
-#include <fmt/core.h>
-
 namespace orchard::console {
 namespace {
 

@@ -1,7 +1,5 @@
 #include "api/pager.hpp"
 
-#include <api/text.hpp>
-
 namespace orchard::console {
 namespace {
 

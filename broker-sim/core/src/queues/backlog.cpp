@@ -122,10 +122,6 @@ Backlog::Position Backlog::firstFor(ConsumerId consumer) {
     return end();
 }
 
-Backlog::Position Backlog::firstToExpire() {
-    return byExpiry_.empty() ? end() : find(byExpiry_.begin()->second);
-}
-
 bool Backlog::isOpenTo(const Entry& entry, ConsumerId consumer) const {
     const auto found = groups_.find(entry.message->groupKey);
     return found == groups_.end() ||

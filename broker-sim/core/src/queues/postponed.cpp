@@ -32,8 +32,4 @@ Postponed::Position Postponed::next() {
     return resting != resting_.end() ? resting : delayed_.find(key);
 }
 
-void Postponed::countMemory() {
-    indexMemory_.resize(byTime_.size() * treeNodeCost<std::pair<Millis, EntryKey>>);
-}
-
 } // namespace orchard::core

@@ -1,7 +1,6 @@
 #include "core/sessions/put_checks.hpp"
 
 #include "core/base/limits.hpp"
-#include "wire/folder.hpp"
 #include "wire/rfh2.hpp"
 
 namespace orchard::core {

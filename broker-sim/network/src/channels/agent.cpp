@@ -1,7 +1,5 @@
 #include "channels/agent.hpp"
 
-#include <fmt/core.h>
-
 namespace orchard::network {
 namespace {
 

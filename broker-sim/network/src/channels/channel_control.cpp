@@ -4,8 +4,6 @@
 #include "channels/channels.hpp"
 #include "channels/ping_agent.hpp"
 
-#include <fmt/core.h>
-
 namespace orchard::network {
 namespace {
 

@@ -2,8 +2,6 @@
 
 #include "packing.hpp"
 
-#include <fmt/core.h>
-
 namespace orchard::network {
 namespace {
 

@@ -3,8 +3,6 @@
 #include "channels/segments.hpp"
 #include "packing.hpp"
 
-#include <fmt/core.h>
-
 #include <limits>
 
 namespace orchard::network {

@@ -3,8 +3,6 @@
 #include "channels/channel_events.hpp"
 #include "channels/channels.hpp"
 
-#include <fmt/core.h>
-
 #include <utility>
 
 namespace orchard::network {

@@ -3,8 +3,6 @@
 #include "channels/sender.hpp"
 #include "packing.hpp"
 
-#include <fmt/core.h>
-
 namespace orchard::network {
 namespace {
 

@@ -1,7 +1,5 @@
 #include "cluster/cluster_senders.hpp"
 
-#include <fmt/core.h>
-
 namespace orchard::network {
 namespace {
 

@@ -69,10 +69,6 @@ const Member* Directory::find(std::string_view cluster, std::string_view name) c
     return found != members->second.end() ? &found->second : nullptr;
 }
 
-bool Directory::hasJoined(std::string_view cluster) const {
-    return own(cluster) != nullptr && own(cluster)->isJoined();
-}
-
 void Directory::store(const std::string& cluster, Member member) {
     manager_.journal().write(core::record::clusterMember, cluster + ' ' + member.name, pack(member));
     Member& place = clusters_[cluster][member.name];

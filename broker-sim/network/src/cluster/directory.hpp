@@ -34,7 +34,7 @@ public:
     const ByCluster& clusters() const { return clusters_; }
     const Member* find(std::string_view cluster, std::string_view name) const;
     const Member* own(std::string_view cluster) const { return find(cluster, manager_.name()); }
-    bool hasJoined(std::string_view cluster) const;
+    bool hasJoined(std::string_view cluster) const { return own(cluster) != nullptr && own(cluster)->isJoined(); }
 
     /// Takes the next version if anything differs, or with `always`.
     void setOwn(const std::string& cluster, Member member, bool always = false);

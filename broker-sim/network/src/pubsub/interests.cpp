@@ -3,8 +3,6 @@
 #include "packing.hpp"
 #include "pubsub/proxies.hpp"
 
-#include <api/text.hpp>
-
 namespace orchard::network {
 namespace {
 

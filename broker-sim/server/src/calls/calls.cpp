@@ -1,7 +1,5 @@
 #include "calls/calls.hpp"
 
-#include <fmt/core.h>
-
 namespace orchard::server {
 namespace {
 

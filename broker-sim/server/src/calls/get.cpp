@@ -2,8 +2,6 @@
 
 #include "wire/pcf.hpp"
 
-#include <fmt/core.h>
-
 namespace orchard::server {
 namespace {
 
@@ -225,7 +223,8 @@ std::optional<Fetched> fetch(Conversation& conversation, core::Handle& handle, c
     const core::Message& stored = *(*position)->second.message;
     // A message under the cursor may have been locked, so it must not be left to others while this get waits.
     if (!has(options, getOption::underCursor | getOption::browseUnderCursor) &&
-        !conversation.socket().mayDeliver(consumer, *position, canWait ? std::min<std::size_t>(stored.size, room) : 0)) {
+        !conversation.socket().mayDeliver(consumer, *position,
+                                          canWait ? std::min<std::size_t>(stored.size, room) : 0)) {
         return std::nullopt;
     }
     // Checked first, because a reader that got TRUNCATED_MSG_FAILED would only ask again for the whole message.

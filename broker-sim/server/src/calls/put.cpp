@@ -4,8 +4,6 @@
 #include "wire/multicast.hpp"
 #include "wire/rfh2.hpp"
 
-#include <fmt/core.h>
-
 namespace orchard::server {
 namespace {
 

@@ -3,7 +3,6 @@
 #include "engine.hpp"
 #include "monitor/events.hpp"
 
-#include <fmt/core.h>
 #include <match/name_pattern.hpp>
 #include <wire/cipher_spec.hpp>
 

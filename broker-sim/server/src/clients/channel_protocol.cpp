@@ -1,7 +1,5 @@
 #include "clients/channel_protocol.hpp"
 
-#include <fmt/core.h>
-
 namespace orchard::server {
 namespace {
 

@@ -1,7 +1,5 @@
 #include "clients/client_channels.hpp"
 
-#include <fmt/core.h>
-
 namespace orchard::server {
 
 ClientChannels::Instance::Instance(ClientChannels& channels, const Applicant& applicant)

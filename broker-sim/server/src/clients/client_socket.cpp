@@ -4,8 +4,6 @@
 #include "engine.hpp"
 #include "monitor/events.hpp"
 
-#include <fmt/core.h>
-
 namespace orchard::server {
 
 ClientSocket::ClientSocket(Engine& engine, std::uint64_t number, net::Descriptor socket)

@@ -2,8 +2,6 @@
 
 #include "calls/calls.hpp"
 
-#include <fmt/core.h>
-
 namespace orchard::server {
 
 using wire::SegmentType;

@@ -1,7 +1,5 @@
 #include "clients/handshake.hpp"
 
-#include <fmt/core.h>
-
 namespace orchard::server {
 namespace {
 

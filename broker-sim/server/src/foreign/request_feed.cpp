@@ -1,7 +1,5 @@
 #include "foreign/request_feed.hpp"
 
-#include <fmt/core.h>
-
 namespace orchard::server {
 namespace {
 

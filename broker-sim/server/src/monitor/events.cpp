@@ -2,8 +2,6 @@
 
 #include "wire/pcf_ids.hpp"
 
-#include <fmt/core.h>
-
 namespace orchard::server {
 namespace {
 

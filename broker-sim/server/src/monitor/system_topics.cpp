@@ -1,7 +1,5 @@
 #include "monitor/system_topics.hpp"
 
-#include <fmt/core.h>
-
 #include <bit>
 
 namespace orchard::server {

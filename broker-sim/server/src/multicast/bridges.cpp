@@ -4,7 +4,6 @@
 #include "engine.hpp"
 
 #include <api/quiet_thread.hpp>
-#include <fmt/core.h>
 #include <multicast/publisher.hpp>
 #include <multicast/shaper.hpp>
 

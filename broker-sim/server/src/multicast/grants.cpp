@@ -3,8 +3,6 @@
 #include "orchard/lending_feed.hpp"
 #include "wire/pcf_ids.hpp"
 
-#include <fmt/core.h>
-
 namespace orchard::server {
 namespace {
 

@@ -2,7 +2,6 @@
 
 #include "server/crypto.hpp"
 
-#include <fmt/core.h>
 #include <multicast/seal.hpp>
 
 #include <QHostAddress>

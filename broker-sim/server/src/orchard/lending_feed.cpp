@@ -99,7 +99,8 @@ bool LendingFeed::serveOne() {
         }
         core::Consumer& consumer = *handle_.consumer;
         const std::optional<core::Consumer::Position> position = consumer.next(core::Consumer::Reads::Background);
-        if (!position || !conversation_.socket().mayDeliver(consumer, *position, isFencing_ ? 0 : (*position)->second.message->size)) {
+        if (!position || !conversation_.socket().mayDeliver(consumer, *position,
+                                                            isFencing_ ? 0 : (*position)->second.message->size)) {
             return false;
         }
         lend(*position);

@@ -2,8 +2,6 @@
 
 #include "clients/conversation.hpp"
 
-#include <fmt/core.h>
-
 namespace orchard::server {
 namespace {
 

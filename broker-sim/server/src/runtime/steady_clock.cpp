@@ -1,7 +1,5 @@
 #include "runtime/steady_clock.hpp"
 
-#include <fmt/core.h>
-
 #include <ctime>
 
 namespace orchard::server {

@@ -2,8 +2,6 @@
 
 #include "monitor/events.hpp"
 
-#include <fmt/core.h>
-
 namespace orchard::server {
 namespace {
 

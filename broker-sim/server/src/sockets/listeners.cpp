@@ -1,7 +1,5 @@
 #include "sockets/listeners.hpp"
 
-#include <fmt/core.h>
-
 namespace orchard::server {
 
 class Listeners::Socket final : EventLoop::Watcher {

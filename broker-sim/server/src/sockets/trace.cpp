@@ -2,8 +2,6 @@
 
 #include "core/base/limits.hpp"
 
-#include <fmt/core.h>
-
 namespace orchard::server {
 namespace {
 

@@ -145,10 +145,6 @@ void Receiver::giveBack() {
     transport_.flush();
 }
 
-int Receiver::requestPublications() {
-    refuse(link_(transport_.lock()).terms().attempt, "requestPublications");
-}
-
 void Receiver::close() {
     giveBack();
     Lock lock = transport_.lock();

@@ -20,7 +20,7 @@ public:
     void catchUp(Deadline deadline) override;
     void withdraw() override;
     void giveBack() override;
-    int requestPublications() override;
+    int requestPublications() override { refuse(link_(transport_.lock()).terms().attempt, "requestPublications"); }
     void close() override;
 
     // For the session.

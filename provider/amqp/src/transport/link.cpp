@@ -46,10 +46,6 @@ void Link::accept() {
     attached();
 }
 
-void Link::refused(const Condition& condition) {
-    giveUp(condition.failureOf(terms_.attempt));
-}
-
 void Link::open(Lock& lock) {
     channel_.retrying(lock, [&] { openNow(lock); });
 }

@@ -62,7 +62,7 @@ protected:
     /// The broker has attached its end.
     virtual void answered() { accept(); }
     /// The broker has detached its end before accept().
-    virtual void refused(const Condition& condition);
+    virtual void refused(const Condition& condition) { giveUp(condition.failureOf(terms_.attempt)); }
     void attachAs(const std::string& name, const std::function<void(pn_terminus_t*)>& describe);
     void accept();
 

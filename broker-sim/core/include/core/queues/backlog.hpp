@@ -30,7 +30,7 @@ public:
     /// The first entry whose group lets this consumer have it. Steps over busy groups, not over their messages.
     Position firstFor(ConsumerId consumer);
     Position oldest() { return oldestOf(entries_); }
-    Position firstToExpire();
+    Position firstToExpire() { return byExpiry_.empty() ? end() : find(byExpiry_.begin()->second); }
 
     /// While a consumer holds a message of a group, no other consumer gets that group's messages.
     bool isOpenTo(const Entry& entry, ConsumerId consumer) const;

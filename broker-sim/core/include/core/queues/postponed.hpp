@@ -25,7 +25,7 @@ public:
     bool empty() const { return byTime_.empty(); }
 
 private:
-    void countMemory();
+    void countMemory() { indexMemory_.resize(byTime_.size() * treeNodeCost<std::pair<Millis, EntryKey>>); }
 
     Entries delayed_;
     Entries resting_;

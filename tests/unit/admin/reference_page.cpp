@@ -1,4 +1,5 @@
-#include "admin/language.hpp"
+#include "reference_page.hpp"
+
 #include "commands/object_types.hpp"
 
 #include <api/text.hpp>
