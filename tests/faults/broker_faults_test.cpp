@@ -201,7 +201,7 @@ private slots:
         QVERIFY(consumer.receive(test::patience));
         damageMessage(site.file("store.db"), 1);
         // Reading a long body pushes the intact one out of memory.
-        QVERIFY(site.broker.connectionFactory().createContext().createConsumer(other).receive(test::patience));
+        QCOMPARE(std::ranges::distance(site.broker.connectionFactory().createContext().createBrowser(other)), 1);
         site.broker.runMqsc("DEFINE QLOCAL(OTHER)"); // a commit makes the store read its pages again
         session.rollback();
         QCOMPARE(refusalOf([&] { consumer.receive(test::patience); }).reason, 2101);

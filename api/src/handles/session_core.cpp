@@ -178,14 +178,10 @@ void SessionCore::reportLostSend(const std::exception_ptr& failure) {
     }
 }
 
-void SessionCore::settleSends(const SessionLock&) {
-    try {
-        provider_->settleSends();
-    } catch (const jms::JMSException&) {
-        // A broken connection has already been reported to the exception listener, if there is one.
-        if (!(connection_->hasFailed() && connection_->notifier().hasExceptionListener())) {
-            reportLostSend(std::current_exception());
-        }
+void SessionCore::settleSends(const SessionLock&) try { provider_->settleSends(); } catch (const jms::JMSException&) {
+    // A broken connection has already been reported to the exception listener, if there is one.
+    if (!(connection_->hasFailed() && connection_->notifier().hasExceptionListener())) {
+        reportLostSend(std::current_exception());
     }
 }
 

@@ -50,13 +50,11 @@ std::string badVersion(std::string_view value) {
 }
 
 template <auto parse>
-std::string unparsable(std::string_view value) {
-    try {
-        parse(value);
-        return {};
-    } catch (const jms::IllegalArgumentException& error) {
-        return error.what();
-    }
+std::string unparsable(std::string_view value) try {
+    parse(value);
+    return {};
+} catch (const jms::IllegalArgumentException& error) {
+    return error.what();
 }
 
 std::string badHost(std::string_view value) {

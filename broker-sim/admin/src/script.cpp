@@ -4,7 +4,6 @@
 
 #include <api/text.hpp>
 #include <api/version.hpp>
-#include <fmt/core.h>
 
 #include <utility>
 

@@ -75,23 +75,19 @@ std::string obtainPassword(const std::string& user, const std::string& file) {
     return variable != nullptr ? variable : promptForPassword(user);
 }
 
-void applyOption(const std::string& option, const std::string& value, auto set) {
-    try {
-        if (!value.empty()) {
-            set();
-        }
-    } catch (const jms::IllegalArgumentException& error) {
-        throw UsageError{option + ": " + error.what()};
+void applyOption(const std::string& option, const std::string& value, auto set) try {
+    if (!value.empty()) {
+        set();
     }
+} catch (const jms::IllegalArgumentException& error) {
+    throw UsageError{option + ": " + error.what()};
 }
 
 template <class Kind>
-Kind fromCommandLine(const std::string& text) {
-    try {
-        return Kind{text};
-    } catch (const jms::JMSException& error) {
-        throw UsageError{error.what()};
-    }
+Kind fromCommandLine(const std::string& text) try {
+    return Kind{text};
+} catch (const jms::JMSException& error) {
+    throw UsageError{error.what()};
 }
 
 } // namespace

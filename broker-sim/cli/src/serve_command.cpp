@@ -9,7 +9,6 @@
 
 #include <QCoreApplication>
 #include <QScopeGuard>
-#include <fmt/core.h>
 
 #include <csignal>
 #include <iostream>
@@ -144,19 +143,15 @@ void startAndRun(const ServeOptions& options) {
 }
 
 /// Returns after SIGTERM or SIGINT. SIGHUP reloads the certificates.
-void serve(const ServeOptions& options) {
-    try {
-        startAndRun(options);
-    } catch (const UsageError&) {
+void serve(const ServeOptions& options) try { startAndRun(options); } catch (const UsageError&) {
+    throw;
+} catch (const std::exception& error) {
+    if (options.logFormat != "json") {
         throw;
-    } catch (const std::exception& error) {
-        if (options.logFormat != "json") {
-            throw;
-        }
-        // A collector that expects JSON would drop a plain line, and with it the reason for the exit.
-        logOf(options)(core::Severity::Error, error.what());
-        throw Exit(exitFailure);
     }
+    // A collector that expects JSON would drop a plain line, and with it the reason for the exit.
+    logOf(options)(core::Severity::Error, error.what());
+    throw Exit(exitFailure);
 }
 
 } // namespace

@@ -3,8 +3,6 @@
 #include <api/descriptor.hpp>
 #include <api/text.hpp>
 
-#include <fmt/core.h>
-
 #include <cerrno>
 #include <cstddef>
 #include <cstdlib>

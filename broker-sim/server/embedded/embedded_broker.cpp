@@ -7,13 +7,8 @@ namespace orchard {
 namespace {
 
 /// Gives the server's failures the API's type.
-auto translated(auto action) {
-    try {
-        return action();
-    } catch (const std::runtime_error& error) {
-        throw jms::JMSException(error.what(), static_cast<int>(wire::Reason::QMgrNotAvailable),
-                                std::current_exception());
-    }
+auto translated(auto action) try { return action(); } catch (const std::runtime_error& error) {
+    throw jms::JMSException(error.what(), static_cast<int>(wire::Reason::QMgrNotAvailable), std::current_exception());
 }
 
 } // namespace

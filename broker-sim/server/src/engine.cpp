@@ -179,14 +179,12 @@ void Engine::stopChannel(std::string_view name) {
     }
 }
 
-void Engine::reloadCertificates() {
-    try {
-        if (!manager_.objects().queueManager().text(Attr::SSLKEYR).empty()) {
-            admission_.certificates().reload();
-        }
-    } catch (const net::TlsError& error) {
-        throw core::Refusal(wire::Reason::SslInitializationError, error.what());
+void Engine::reloadCertificates() try {
+    if (!manager_.objects().queueManager().text(Attr::SSLKEYR).empty()) {
+        admission_.certificates().reload();
     }
+} catch (const net::TlsError& error) {
+    throw core::Refusal(wire::Reason::SslInitializationError, error.what());
 }
 
 } // namespace orchard::server

@@ -37,13 +37,11 @@ void Gateway::requireMayListen(const net::Address& address) const {
     engine_.admission().requireMayListen(address);
 }
 
-std::optional<net::TlsContext> Gateway::tlsContext() const {
-    try {
-        return engine_.admission().certificates().context();
-    } catch (const net::TlsError& error) {
-        engine_.env().warn("no TLS on {}: {}", channel_, error.what());
-        return std::nullopt;
-    }
+std::optional<net::TlsContext> Gateway::tlsContext() const try {
+    return engine_.admission().certificates().context();
+} catch (const net::TlsError& error) {
+    engine_.env().warn("no TLS on {}: {}", channel_, error.what());
+    return std::nullopt;
 }
 
 void Gateway::requireOpenTo(const GatewayClient& client) const {

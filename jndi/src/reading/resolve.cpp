@@ -72,25 +72,21 @@ struct Evaluator {
 
 } // namespace
 
-Expression expressionAt(const api::PropertyInfo& property, const Place& place) {
-    try {
-        return Expression{textOf(property, *place.json), place.file->folder};
-    } catch (const jms::IllegalArgumentException& error) {
-        throw jms::IllegalArgumentException{fmt::format("{}: {}", property.name(), error.what())};
-    }
+Expression expressionAt(const api::PropertyInfo& property, const Place& place) try {
+    return Expression{textOf(property, *place.json), place.file->folder};
+} catch (const jms::IllegalArgumentException& error) {
+    throw jms::IllegalArgumentException{fmt::format("{}: {}", property.name(), error.what())};
 }
 
-std::optional<std::string> problemWith(const api::PropertyInfo& property, const Place& place) {
-    try {
-        if (!place.isNull()) {
-            if (const Expression expression = expressionAt(property, place); expression.isConstant()) {
-                checkedValue(property, expression.evaluate().text, place.file->folder);
-            }
+std::optional<std::string> problemWith(const api::PropertyInfo& property, const Place& place) try {
+    if (!place.isNull()) {
+        if (const Expression expression = expressionAt(property, place); expression.isConstant()) {
+            checkedValue(property, expression.evaluate().text, place.file->folder);
         }
-        return std::nullopt;
-    } catch (const jms::JMSException& error) {
-        return error.what();
     }
+    return std::nullopt;
+} catch (const jms::JMSException& error) {
+    return error.what();
 }
 
 bool isComplete(const Binding& binding) {

@@ -36,23 +36,21 @@ void readFile(Imported& imported, const std::string& path) {
 }
 
 /// Each subfolder is a subcontext with a .bindings file of its own.
-void readFolder(Imported& imported, const fs::path& folder) {
-    try {
-        std::set<fs::path> files;
-        for (const fs::directory_entry& entry : fs::recursive_directory_iterator{folder}) {
-            if (entry.path().filename() == ".bindings") {
-                files.insert(entry.path());
-            }
+void readFolder(Imported& imported, const fs::path& folder) try {
+    std::set<fs::path> files;
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator{folder}) {
+        if (entry.path().filename() == ".bindings") {
+            files.insert(entry.path());
         }
-        for (const fs::path& file : files) {
-            const std::string context = joinName("", file.lexically_relative(folder).parent_path().native());
-            readBindingsFile(imported, bindingsText(api::readTextFile(file)), file, context);
-        }
-    } catch (const InvalidNameException& error) {
-        throw ConfigurationException{fmt::format("a subfolder of {}: {}", folder.native(), error.what())};
-    } catch (const fs::filesystem_error& error) {
-        throw ConfigurationException{fmt::format("cannot read {}: {}", error.path1().native(), error.code().message())};
     }
+    for (const fs::path& file : files) {
+        const std::string context = joinName("", file.lexically_relative(folder).parent_path().native());
+        readBindingsFile(imported, bindingsText(api::readTextFile(file)), file, context);
+    }
+} catch (const InvalidNameException& error) {
+    throw ConfigurationException{fmt::format("a subfolder of {}: {}", folder.native(), error.what())};
+} catch (const fs::filesystem_error& error) {
+    throw ConfigurationException{fmt::format("cannot read {}: {}", error.path1().native(), error.code().message())};
 }
 
 void checkEntry(const Imported& imported, const std::string& name, const Imported::Entry& entry) {

@@ -9,15 +9,13 @@ namespace {
 
 using api::Property;
 
-void restrictCiphers(net::TlsSettings& settings, const std::string& name) {
-    try {
-        const wire::CipherSpec& spec = wire::cipherSpecNamed(name);
-        settings.lowestVersion = spec.lowestVersion;
-        settings.highestVersion = spec.highestVersion;
-        settings.suite = spec.suite();
-    } catch (const std::invalid_argument& error) {
-        fail(Reason::UnsupportedCipherSuite, "SSLCIPHERSUITE: {}", error.what());
-    }
+void restrictCiphers(net::TlsSettings& settings, const std::string& name) try {
+    const wire::CipherSpec& spec = wire::cipherSpecNamed(name);
+    settings.lowestVersion = spec.lowestVersion;
+    settings.highestVersion = spec.highestVersion;
+    settings.suite = spec.suite();
+} catch (const std::invalid_argument& error) {
+    fail(Reason::UnsupportedCipherSuite, "SSLCIPHERSUITE: {}", error.what());
 }
 
 } // namespace

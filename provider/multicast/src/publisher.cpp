@@ -22,16 +22,14 @@ Publisher::State::State(Socket& socket, const Zone& zone, std::uint64_t grant)
            .heartbeat = std::chrono::milliseconds(std::max(zone.heartbeatMillis, 1))},
           [this, &socket](const Datagram& datagram) { return send(socket, datagram); }, Clock::now()) {}
 
-bool Publisher::State::send(Socket& socket, const Datagram& datagram) {
-    try {
-        const bool sent = socket.sendToGroup(sealer.seal(datagram));
-        faultySince = never;
-        return sent;
-    } catch (const net::NetworkError& error) {
-        fault = error.what();
-        faultySince = std::min(faultySince, Clock::now());
-        return false;
-    }
+bool Publisher::State::send(Socket& socket, const Datagram& datagram) try {
+    const bool sent = socket.sendToGroup(sealer.seal(datagram));
+    faultySince = never;
+    return sent;
+} catch (const net::NetworkError& error) {
+    fault = error.what();
+    faultySince = std::min(faultySince, Clock::now());
+    return false;
 }
 
 void Publisher::publish(const Publication& publication) {

@@ -55,15 +55,6 @@ std::string textOfName(const X509_NAME* name) {
     return size > 0 ? std::string(bytes, static_cast<std::size_t>(size)) : std::string();
 }
 
-std::string subjectOf(const X509* certificate) {
-    const ASN1_INTEGER* serial = X509_get0_serialNumber(certificate);
-    const std::unique_ptr<char, void (*)(char*)> digits(
-        OPENSSL_buf2hexstr(ASN1_STRING_get0_data(serial), ASN1_STRING_length(serial)),
-        [](char* text) { OPENSSL_free(text); });
-    const std::string name = textOfName(X509_get_subject_name(certificate));
-    return name + (name.empty() ? "" : ",") + "SERIALNUMBER=" + (digits ? digits.get() : "");
-}
-
 std::string explainProtocolFailure(int reason) {
     switch (reason) {
     case SSL_R_SSLV3_ALERT_CERTIFICATE_EXPIRED:
@@ -84,6 +75,16 @@ std::string explainProtocolFailure(int reason) {
 }
 
 } // namespace
+
+void TlsFacts::readNames(const X509* certificate) {
+    const ASN1_INTEGER* serial = X509_get0_serialNumber(certificate);
+    const std::unique_ptr<char, void (*)(char*)> digits(
+        OPENSSL_buf2hexstr(ASN1_STRING_get0_data(serial), ASN1_STRING_length(serial)),
+        [](char* text) { OPENSSL_free(text); });
+    const std::string name = textOfName(X509_get_subject_name(certificate));
+    subject = name + (name.empty() ? "" : ",") + "SERIALNUMBER=" + (digits ? digits.get() : "");
+    issuer = textOfName(X509_get_issuer_name(certificate));
+}
 
 TlsSession::TlsSession(const TlsContext& context, int socket) : socket_(socket) {
     const auto state = state_.lock();
@@ -176,8 +177,7 @@ TlsFacts TlsSession::facts() const {
     TlsFacts facts{.version = SSL_version(state->ssl.get()),
                    .suite = cipher != nullptr ? SSL_CIPHER_standard_name(cipher) : ""};
     if (const X509* certificate = SSL_get0_peer_certificate(state->ssl.get())) {
-        facts.subject = subjectOf(certificate);
-        facts.issuer = textOfName(X509_get_issuer_name(certificate));
+        facts.readNames(certificate);
     }
     return facts;
 }

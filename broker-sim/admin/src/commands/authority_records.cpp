@@ -2,8 +2,6 @@
 
 #include "commands/families.hpp"
 
-#include <fmt/core.h>
-
 namespace orchard::admin {
 namespace {
 
@@ -77,7 +75,7 @@ Reply setRecord(const Job& job) {
         std::ranges::set_difference(held, removed, std::inserter(list, list.end()));
         std::erase_if(list,
                       [&](const std::string& each) { return !startsAnew && std::ranges::count(removed, each) > 0; });
-        record.set(Attr::AUTHLIST, list.empty() ? "NONE" : core::listOf({list.begin(), list.end()}));
+        record.set(Attr::AUTHLIST, list.empty() ? "NONE" : api::joined({list.begin(), list.end()}, ","));
         security.set(job.principal, std::move(record));
     }
     Reply reply = success(8862, "Orchard authority record set.");
@@ -157,7 +155,7 @@ Reply displayEffective(const Job& job) {
                  {"ENTITY", user.user},
                  {"ENTTYPE", "PRINCIPAL"},
                  {"OBJTYPE", objectType},
-                 {"AUTHLIST", held.empty() ? "NONE" : core::listOf(held)}});
+                 {"AUTHLIST", held.empty() ? "NONE" : api::joined(held, ",")}});
     return listing.finish(notFound("object", name));
 }
 

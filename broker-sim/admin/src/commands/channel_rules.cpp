@@ -2,8 +2,6 @@
 
 #include "commands/families.hpp"
 
-#include <fmt/core.h>
-
 namespace orchard::admin {
 namespace {
 
@@ -53,7 +51,7 @@ Definition withChangedList(const Job& job, const Definition& existing, bool adds
             throw Refusal(Reason::UnknownObjectName, "{} is not in {}", item, nameOf(attribute));
         }
     }
-    rule.set(attribute, core::listOf(items));
+    rule.set(attribute, api::joined(items, ","));
     return rule;
 }
 

@@ -2,8 +2,6 @@
 
 #include "commands/families.hpp"
 
-#include <fmt/core.h>
-
 namespace orchard::admin {
 namespace {
 

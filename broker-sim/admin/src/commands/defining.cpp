@@ -1,7 +1,5 @@
 #include "commands/families.hpp"
 
-#include <fmt/core.h>
-
 namespace orchard::admin {
 namespace {
 

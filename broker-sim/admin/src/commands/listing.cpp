@@ -28,16 +28,14 @@ Listing::Listing(const Job& job, int number, std::string_view title, bool brief)
     }
 }
 
-bool Listing::mayShow(ObjectKind kind, std::string_view name) const {
-    try {
-        job_.authorize(Right::Display, kind, name);
-        return true;
-    } catch (const Refusal&) {
-        if (!job_.request.isGeneric()) {
-            throw;
-        }
-        return false;
+bool Listing::mayShow(ObjectKind kind, std::string_view name) const try {
+    job_.authorize(Right::Display, kind, name);
+    return true;
+} catch (const Refusal&) {
+    if (!job_.request.isGeneric()) {
+        throw;
     }
+    return false;
 }
 
 bool Listing::needs(std::string_view heading) const {

@@ -3,8 +3,6 @@
 
 #include <api/text.hpp>
 
-#include <fmt/core.h>
-
 namespace orchard::admin {
 namespace {
 

@@ -2,8 +2,6 @@
 
 #include "language/values.hpp"
 
-#include <api/text.hpp>
-
 #include <fmt/core.h>
 
 #include <algorithm>

@@ -5,10 +5,6 @@
 #include "language/values.hpp"
 #include "messages.hpp"
 
-#include <api/text.hpp>
-
-#include <fmt/core.h>
-
 #include <algorithm>
 
 namespace orchard::admin {
@@ -194,13 +190,11 @@ Request parse(std::string_view command) {
     return request;
 }
 
-Reply checkSyntax(std::string_view command) {
-    try {
-        parse(command);
-        return {};
-    } catch (const SyntaxError& error) {
-        return failure(error, command);
-    }
+Reply checkSyntax(std::string_view command) try {
+    parse(command);
+    return {};
+} catch (const SyntaxError& error) {
+    return failure(error, command);
 }
 
 } // namespace orchard::admin

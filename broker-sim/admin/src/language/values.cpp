@@ -1,9 +1,5 @@
 #include "language/values.hpp"
 
-#include "wire/bytes.hpp"
-
-#include <api/text.hpp>
-
 #include <fmt/core.h>
 
 namespace orchard::admin {

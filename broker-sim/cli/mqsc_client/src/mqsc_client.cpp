@@ -3,8 +3,6 @@
 #include <admin/escape.hpp>
 #include <core/queue_manager.hpp>
 
-#include <fmt/core.h>
-
 namespace orchard::cli {
 namespace {
 

@@ -10,12 +10,10 @@ namespace {
 
 /// JMS's own conversion from a string, so that numbers are spelled here as they are in the API.
 template <auto get>
-std::optional<jms::Value> readNumber(const std::string& text) {
-    try {
-        return (jms::MapMessage{{{"value", std::string{api::trimmed(text)}}}}.*get)("value");
-    } catch (const jms::NumberFormatException&) {
-        return std::nullopt;
-    }
+std::optional<jms::Value> readNumber(const std::string& text) try {
+    return (jms::MapMessage{{{"value", std::string{api::trimmed(text)}}}}.*get)("value");
+} catch (const jms::NumberFormatException&) {
+    return std::nullopt;
 }
 
 /// Tools that know only one kind of number write 4 as 4.0.

@@ -50,12 +50,10 @@ std::optional<jms::Message> next(const jms::MessageConsumer& consumer, const std
     }
 }
 
-void acknowledge(const jms::Message& message) {
-    try {
-        message.acknowledge();
-    } catch (const jms::TransactionRolledBackException&) {
-        // The connection was restored meanwhile, so the message comes again, marked as redelivered.
-    }
+void acknowledge(const jms::Message& message) try {
+    message.acknowledge();
+} catch (const jms::TransactionRolledBackException&) {
+    // The connection was restored meanwhile, so the message comes again, marked as redelivered.
 }
 
 } // namespace

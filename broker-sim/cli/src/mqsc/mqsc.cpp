@@ -20,12 +20,8 @@ using admin::Reply;
 using admin::ScriptRun;
 
 /// Gives a failure to open or read the script its exit code.
-auto accessScript(auto step) {
-    try {
-        return step();
-    } catch (const std::system_error& error) {
-        throw Exit{admin::nothingRan, error.what()};
-    }
+auto accessScript(auto step) try { return step(); } catch (const std::system_error& error) {
+    throw Exit{admin::nothingRan, error.what()};
 }
 
 void feed(Input& script, ScriptRun& run) {
@@ -56,14 +52,12 @@ struct Target {
     std::string name;
 };
 
-Target connect(const MqscOptions& options) {
-    try {
-        MqscClient client{options.connection.queueManagerFactory(), options.wait};
-        std::string name = client.run("DISPLAY QMGR QMNAME").field("QMNAME");
-        return {std::move(client), name.empty() ? "(whose name this user may not see)" : std::move(name)};
-    } catch (const jms::JMSException& error) {
-        throw Exit{admin::nothingRan, error.what()};
-    }
+Target connect(const MqscOptions& options) try {
+    MqscClient client{options.connection.queueManagerFactory(), options.wait};
+    std::string name = client.run("DISPLAY QMGR QMNAME").field("QMNAME");
+    return {std::move(client), name.empty() ? "(whose name this user may not see)" : std::move(name)};
+} catch (const jms::JMSException& error) {
+    throw Exit{admin::nothingRan, error.what()};
 }
 
 void dump(MqscClient& client) {

@@ -7,8 +7,6 @@
 #include <api/text.hpp>
 #include <wire/rfh2.hpp>
 
-#include <fmt/core.h>
-
 #include <charconv>
 
 namespace orchard::console {

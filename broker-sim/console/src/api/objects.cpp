@@ -8,8 +8,6 @@
 #include <admin/vocabulary.hpp>
 #include <api/text.hpp>
 
-#include <fmt/core.h>
-
 namespace orchard::console {
 namespace {
 

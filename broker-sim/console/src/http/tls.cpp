@@ -4,7 +4,6 @@
 #include <QSslDiffieHellmanParameters>
 #include <QSslKey>
 
-#include <fmt/core.h>
 #include <openssl/ssl.h>
 
 namespace orchard::console::http {
@@ -23,14 +22,6 @@ QList<QSslCertificate> toQt(const STACK_OF(X509) * certificates) {
         list << toQt(sk_X509_value(certificates, index));
     }
     return list;
-}
-
-std::string rfc2253(const X509_NAME* name) {
-    const std::unique_ptr<BIO, decltype(&BIO_free)> text(BIO_new(BIO_s_mem()), &BIO_free);
-    X509_NAME_print_ex(text.get(), name, 0, XN_FLAG_RFC2253 & ~ASN1_STRFLGS_ESC_MSB);
-    char* bytes = nullptr;
-    const long size = BIO_get_mem_data(text.get(), &bytes);
-    return {bytes, bytes + size};
 }
 
 /// The client's own certificate comes first.
@@ -87,11 +78,7 @@ net::TlsFacts verifiedFacts(const QSslSocket& socket, const net::TlsContext& con
         if (!isTrusted(QList{peer} + socket.peerCertificateChain(), context)) {
             throw net::TlsError("the client's certificate is not trusted");
         }
-        const auto* certificate = static_cast<const X509*>(peer.handle());
-        const std::string name = rfc2253(X509_get_subject_name(certificate));
-        facts.subject = fmt::format("{}{}SERIALNUMBER={}", name, name.empty() ? "" : ",",
-                                    peer.serialNumber().toUpper().toStdString());
-        facts.issuer = rfc2253(X509_get_issuer_name(certificate));
+        facts.readNames(static_cast<const X509*>(peer.handle()));
     }
     return facts;
 }

@@ -30,12 +30,10 @@ MessageFields::MessageFields(const wire::Descriptor& descriptor, const Content& 
                              const Entry& entry, std::string_view queue)
     : match::MessageFields(descriptor, content.data(), deliveryContextOf(content, aside, entry, queue)) {}
 
-match::Selector compileSelector(std::string_view text) {
-    try {
-        return match::Selector(text);
-    } catch (const match::SelectorError& error) {
-        throw Refusal(Reason::SelectorSyntaxError, error.what());
-    }
+match::Selector compileSelector(std::string_view text) try {
+    return match::Selector(text);
+} catch (const match::SelectorError& error) {
+    throw Refusal(Reason::SelectorSyntaxError, error.what());
 }
 
 bool Filter::needsContent() const {

@@ -9,11 +9,6 @@ void PageIns::request(BodyId id, std::size_t size) {
     }
 }
 
-const SharedBytes* PageIns::find(BodyId id) const {
-    const auto found = byId_.find(id);
-    return found != byId_.end() ? found->second : nullptr;
-}
-
 std::vector<BodyRead> PageIns::take() {
     std::vector<BodyRead> reads;
     for (std::size_t bytes = 0; !requested_.empty() && (reads.empty() || bytes + requested_.front().size <= limit_);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <limits>
 
 namespace orchard::core {
@@ -64,19 +63,15 @@ std::optional<Attr> attributeNamed(std::string_view name) {
 }
 
 std::optional<std::int32_t> MqNumbers::numberOf(std::string_view keyword) const {
-    const std::size_t place = (' ' + std::string(keywords)).find(' ' + std::string(keyword) + '=');
-    if (place == std::string::npos) {
-        return std::nullopt;
-    }
-    std::int32_t number = 0;
-    std::from_chars(keywords.data() + place + keyword.size() + 1, keywords.data() + keywords.size(), number);
-    return number;
+    const std::vector<std::string> words = api::split(keywords, " =");
+    const auto found = std::ranges::find(words, keyword);
+    // A keyword stands at an even place, and its number behind it.
+    return found != words.end() && (found - words.begin()) % 2 == 0 ? std::optional(std::stoi(found[1])) : std::nullopt;
 }
 
 bool Attribute::appliesTo(const Definition& definition) const {
     return definition.kind != ObjectKind::Channel || channelTypes.empty() ||
-           (' ' + std::string(channelTypes) + ' ').find(' ' + std::string(definition.text(Attr::CHLTYPE)) + ' ') !=
-               std::string::npos;
+           std::ranges::count(api::split(channelTypes, " "), definition.text(Attr::CHLTYPE)) > 0;
 }
 
 const std::vector<const Attribute*>& attributesOf(ObjectKind kind) {

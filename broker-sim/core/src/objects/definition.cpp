@@ -2,9 +2,6 @@
 
 #include "core/base/clock.hpp"
 #include "core/objects/attributes.hpp"
-#include "objects/stored_state.hpp"
-
-#include <charconv>
 
 namespace orchard::core {
 
@@ -14,9 +11,7 @@ std::string_view Definition::text(Attr attribute) const {
 }
 
 std::int64_t Definition::number(Attr attribute, std::int64_t otherwise) const {
-    const std::string_view digits = text(attribute);
-    std::from_chars(digits.data(), digits.data() + digits.size(), otherwise);
-    return otherwise;
+    return api::parseInteger(text(attribute)).value_or(otherwise);
 }
 
 void Definition::markAltered(Millis wallTime) {
@@ -42,7 +37,7 @@ std::string Definition::encode() const {
         writer.counted(nameOf(attribute));
         writer.counted(value);
     }
-    writeState(writer, state);
+    state.write(writer);
     return bytes;
 }
 
@@ -54,7 +49,7 @@ Definition Definition::decode(std::string_view bytes) {
         if (const std::optional<Attr> attribute = attributeNamed(name)) {
             definition.set(*attribute, reader.counted());
         } else {
-            readState(definition.state, name, reader.counted());
+            definition.state.read(name, reader.counted());
         }
     }
     return definition;
@@ -72,14 +67,6 @@ std::vector<std::string> itemsOf(std::string_view list) {
         list.remove_prefix(std::min(items.back().size() + 1, list.size()));
     }
     return items;
-}
-
-std::string listOf(const std::vector<std::string>& items) {
-    std::string list;
-    for (const std::string& item : items) {
-        list.append(list.empty() ? "" : ",").append(item);
-    }
-    return list;
 }
 
 } // namespace orchard::core

@@ -40,8 +40,7 @@ Objects::Key Objects::keyFor(ObjectKind kind, std::string_view name) {
 }
 
 const Definition* Objects::find(ObjectKind kind, std::string_view name) const {
-    const auto found = definitions_.find(keyFor(kind, name));
-    return found != definitions_.end() ? &found->second : nullptr;
+    return api::findIn(definitions_, keyFor(kind, name));
 }
 
 std::vector<const Definition*> Objects::list(ObjectKind kind) const {

@@ -61,6 +61,11 @@ Definition roomy(Definition queue) {
     return queue;
 }
 
+Definition model(const char* name, const std::string& purpose, std::map<Attr, std::string> attributes = {}) {
+    attributes[Attr::DESCR] = "Model for " + purpose;
+    return roomy({ObjectKind::ModelQueue, name, std::move(attributes)});
+}
+
 std::vector<Definition> makeSystemObjects() {
     using enum ObjectKind;
     return {
@@ -77,21 +82,14 @@ std::vector<Definition> makeSystemObjects() {
         roomy(streamQueue("SYSTEM.BROKER.DEFAULT.STREAM")),
         roomy(streamQueue("SYSTEM.BROKER.ADMIN.STREAM")),
         {ModelQueue, "SYSTEM.DEFAULT.MODEL.QUEUE", {{Attr::DEFSOPT, "EXCL"}}},
-        roomy({ModelQueue, "SYSTEM.MQSC.REPLY.QUEUE", {{Attr::DESCR, "Model for replies to commands"}}}),
-        roomy({ModelQueue, "SYSTEM.JMS.TEMPQ.MODEL", {{Attr::DESCR, "Model for JMS temporary queues"}}}),
-        roomy({ModelQueue,
-               "SYSTEM.DURABLE.MODEL.QUEUE",
-               {{Attr::DESCR, "Model for managed durable subscriptions"}, {Attr::DEFTYPE, "PERMDYN"}}}),
-        roomy({ModelQueue,
-               "SYSTEM.NDURABLE.MODEL.QUEUE",
-               {{Attr::DESCR, "Model for managed non-durable subscriptions"}, {Attr::DEFREADA, "YES"}}}),
+        model("SYSTEM.MQSC.REPLY.QUEUE", "replies to commands"),
+        model("SYSTEM.JMS.TEMPQ.MODEL", "JMS temporary queues"),
+        model("SYSTEM.DURABLE.MODEL.QUEUE", "managed durable subscriptions", {{Attr::DEFTYPE, "PERMDYN"}}),
+        model("SYSTEM.NDURABLE.MODEL.QUEUE", "managed non-durable subscriptions", {{Attr::DEFREADA, "YES"}}),
         {AliasQueue, "SYSTEM.DEFAULT.ALIAS.QUEUE", {}},
         {RemoteQueue, "SYSTEM.DEFAULT.REMOTE.QUEUE", {}},
-        roomy({ModelQueue,
-               "SYSTEM.CLUSTER.TRANSMIT.MODEL.QUEUE",
-               {{Attr::DESCR, "Model for the queues of cluster senders"},
-                {Attr::DEFTYPE, "PERMDYN"},
-                {Attr::USAGE, "XMITQ"}}}),
+        model("SYSTEM.CLUSTER.TRANSMIT.MODEL.QUEUE", "the queues of cluster senders",
+              {{Attr::DEFTYPE, "PERMDYN"}, {Attr::USAGE, "XMITQ"}}),
         baseTopic(),
         adminTopic(),
         {Topic, "SYSTEM.DEFAULT.TOPIC", {}},

@@ -2,19 +2,11 @@
 
 namespace orchard::core {
 
-Backlog::Position Backlog::insert(Entries::node_type node) {
-    const Position position = entries_.insert(entries_.end(), std::move(node));
-    index(position);
-    return position;
-}
-
 Backlog::Position Backlog::insert(EntryKey key, Entry entry) {
-    const Position position = entries_.emplace_hint(entries_.end(), key, std::move(entry));
-    index(position);
-    return position;
+    return index(entries_.emplace_hint(entries_.end(), key, std::move(entry)));
 }
 
-void Backlog::index(Position position) {
+Backlog::Position Backlog::index(Position position) {
     const Message& message = *position->second.message;
     if (message.expiresAt != 0) {
         byExpiry_.emplace(message.expiresAt, position->first);
@@ -31,6 +23,7 @@ void Backlog::index(Position position) {
         }
     }
     countGroupMemory();
+    return position;
 }
 
 Entries::node_type Backlog::extract(Position position) {
@@ -146,11 +139,6 @@ void Backlog::releaseGroup(std::int64_t groupKey) {
         groupCounts_.erase(group.owner);
     }
     forgetIfIdle(groupKey);
-}
-
-std::size_t Backlog::groupsWith(ConsumerId consumer) const {
-    const auto found = groupCounts_.find(consumer);
-    return found != groupCounts_.end() ? found->second : 0;
 }
 
 void Backlog::pauseGroup(const Entry& entry) {

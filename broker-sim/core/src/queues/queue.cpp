@@ -39,17 +39,6 @@ std::size_t costOf(const Entry& entry) {
     return cost;
 }
 
-Backlog::Position insert(Backlog& backlog, EntryKey key, Entry&& entry, std::vector<Entries::node_type>& spares) {
-    if (spares.empty()) {
-        return backlog.insert(key, std::move(entry));
-    }
-    Entries::node_type node = std::move(spares.back());
-    spares.pop_back();
-    node.key() = key;
-    node.mapped() = std::move(entry);
-    return backlog.insert(std::move(node));
-}
-
 /// What an uncommitted entry takes besides: its place in the unit of work, and at the commit two in the journal.
 constexpr std::size_t commitCost = sizeof(Staged) + 2 * sizeof(Change);
 
@@ -216,14 +205,20 @@ BatchNumber Queue::erase(EntryKey key, const Entry& entry) {
 }
 
 void Queue::admit(EntryKey key, Entry entry) {
-    if (entry.deliverAt <= env_.now()) {
-        becameReady(insert(backlog_, key, std::move(entry), services_.spareNodes));
-        return;
+    if (entry.deliverAt > env_.now()) {
+        if (const Entry& postponed = postponed_.insert(key, std::move(entry))->second; postponed.isResting()) {
+            backlog_.pauseGroup(postponed);
+        }
+        alarm_.setNoLaterThan(postponed_.nextTime());
+    } else if (services_.spareNodes.empty()) {
+        becameReady(backlog_.insert(key, std::move(entry)));
+    } else {
+        Entries::node_type node = std::move(services_.spareNodes.back());
+        services_.spareNodes.pop_back();
+        node.key() = key;
+        node.mapped() = std::move(entry);
+        becameReady(backlog_.insert(std::move(node)));
     }
-    if (const Entry& postponed = postponed_.insert(key, std::move(entry))->second; postponed.isResting()) {
-        backlog_.pauseGroup(postponed);
-    }
-    alarm_.setNoLaterThan(postponed_.nextTime());
 }
 
 Queue::Held Queue::extract(Position position) {
@@ -285,16 +280,14 @@ std::optional<Position> Queue::oldestUnheld() {
     return oldest;
 }
 
-Content Queue::content(Position position) {
-    try {
-        return services_.messages.content(*position->second.message);
-    } catch (const DamagedBody& damage) {
-        damaged_.insert(extract(position));
-        const std::string text =
-            fmt::format("a message on queue {} is damaged and is held back: {}", name(), damage.what());
-        env_.log(Severity::Error, text);
-        throw Refusal(Reason::ObjectDamaged, text);
-    }
+Content Queue::content(Position position) try {
+    return services_.messages.content(*position->second.message);
+} catch (const DamagedBody& damage) {
+    damaged_.insert(extract(position));
+    const std::string text =
+        fmt::format("a message on queue {} is damaged and is held back: {}", name(), damage.what());
+    env_.log(Severity::Error, text);
+    throw Refusal(Reason::ObjectDamaged, text);
 }
 
 std::shared_ptr<const wire::SetAside> Queue::asideOf(const Entry& entry, const Content& content) const {

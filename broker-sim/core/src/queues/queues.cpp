@@ -16,11 +16,6 @@ Queues::Queues(Environment& env, Journal& journal, MessagePool& messages, Events
     });
 }
 
-std::shared_ptr<Queue> Queues::find(std::string_view name) const {
-    const auto found = byName_.find(name);
-    return found != byName_.end() ? found->second : nullptr;
-}
-
 std::shared_ptr<Queue> Queues::require(std::string_view name) const {
     std::shared_ptr<Queue> queue = find(name);
     if (!queue) {

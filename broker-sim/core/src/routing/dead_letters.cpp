@@ -27,12 +27,10 @@ private:
 
 } // namespace
 
-std::optional<Content> DeadLetters::contentOf(const Entry& entry) {
-    try {
-        return messages_.content(*entry.message);
-    } catch (const DamagedBody&) {
-        return std::nullopt; // It stays where it is, and its next reader is told.
-    }
+std::optional<Content> DeadLetters::contentOf(const Entry& entry) try {
+    return messages_.content(*entry.message);
+} catch (const DamagedBody&) {
+    return std::nullopt; // It stays where it is, and its next reader is told.
 }
 
 const Subscription* DeadLetters::ownerOf(const Queue& queue) const {
@@ -77,10 +75,7 @@ std::int64_t DeadLetters::thresholdFor(const Queue& queue, const Entry& entry) {
 }
 
 std::string DeadLetters::describeFailure(const Queue& queue, const Entry& entry) {
-    return describeFailure(queue, entry, subscriptionOf(queue, entry));
-}
-
-std::string DeadLetters::describeFailure(const Queue& queue, const Entry& entry, const Subscription* subscription) {
+    const Subscription* subscription = subscriptionOf(queue, entry);
     const std::optional<Content> content = contentOf(entry);
     return fmt::format("{}{} on queue {} has failed {} times",
                        content ? "message ID:" + wire::toHex(descriptorOf(entry, *content, 0).messageId.view(), false)
@@ -132,14 +127,13 @@ std::optional<BatchNumber> DeadLetters::backOutIfDue(const Queue& queue, const E
         if (!stage(work, entry, {aside.queue, aside.queueManager}, aside.reason, aside.subscription)) {
             // Also at 2, 4, 8 and so on, because BOTHRESH may have been set after the message had passed it.
             if (entry.failures == rule.threshold || std::has_single_bit(entry.failures)) {
-                env_.warn("{} and stays: {}, and no DEADQ can take it", describeFailure(queue, entry, subscription),
-                          obstacle);
+                env_.warn("{} and stays: {}, and no DEADQ can take it", describeFailure(queue, entry), obstacle);
             }
             return std::nullopt;
         }
         outcome = " and is moved to the dead-letter queue: " + obstacle;
     }
-    env_.warn("{}{}", describeFailure(queue, entry, subscription), outcome);
+    env_.warn("{}{}", describeFailure(queue, entry), outcome);
     return work.commit();
 }
 

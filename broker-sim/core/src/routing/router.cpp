@@ -1,7 +1,6 @@
 #include "core/routing/router.hpp"
 
 #include "core/messages/filter.hpp"
-#include "core/routing/multicast_routing.hpp"
 
 #include <bit>
 

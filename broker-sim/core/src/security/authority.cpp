@@ -79,30 +79,14 @@ std::vector<std::string> expandAuthorities(std::string_view keywords, std::strin
 }
 
 std::string_view objectTypeOf(ObjectKind kind) {
-    switch (kind) {
-    case ObjectKind::QueueManager:
-        return "QMGR";
-    case ObjectKind::Topic:
-        return "TOPIC";
-    case ObjectKind::Channel:
-        return "CHANNEL";
-    case ObjectKind::ClientChannel:
-        return "CLNTCONN";
-    case ObjectKind::Listener:
-        return "LISTENER";
-    case ObjectKind::Namelist:
-        return "NAMELIST";
-    case ObjectKind::Service:
-        return "SERVICE";
-    case ObjectKind::Process:
-        return "PROCESS";
-    case ObjectKind::AuthInfo:
-        return "AUTHINFO";
-    case ObjectKind::CommInfo:
-        return "COMMINFO";
-    default:
-        return isQueue(kind) ? "QUEUE" : "";
-    }
+    using enum ObjectKind;
+    using Row = std::pair<ObjectKind, std::string_view>;
+    static constexpr Row types[] = {{QueueManager, "QMGR"},      {Topic, "TOPIC"},       {Channel, "CHANNEL"},
+                                    {ClientChannel, "CLNTCONN"}, {Listener, "LISTENER"}, {Namelist, "NAMELIST"},
+                                    {Service, "SERVICE"},        {Process, "PROCESS"},   {AuthInfo, "AUTHINFO"},
+                                    {CommInfo, "COMMINFO"}};
+    const Row* found = std::ranges::find(types, kind, &Row::first);
+    return found != std::end(types) ? found->second : isQueue(kind) ? "QUEUE" : "";
 }
 
 } // namespace orchard::core

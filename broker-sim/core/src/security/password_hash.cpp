@@ -2,8 +2,6 @@
 
 #include "wire/bytes.hpp"
 
-#include <charconv>
-
 namespace orchard::core {
 namespace {
 
@@ -23,13 +21,11 @@ std::string PasswordHash::text() const {
 
 std::optional<PasswordHash> PasswordHash::parse(std::string_view text) {
     const bool isKnownScheme = takeField(text) == scheme;
-    const std::string_view digits = takeField(text);
-    PasswordHash hash{.rounds = 0, .salt = wire::fromHex(takeField(text)).value_or("")};
+    const std::int64_t rounds = api::parseInteger(takeField(text)).value_or(0);
+    PasswordHash hash{.rounds = static_cast<int>(rounds), .salt = wire::fromHex(takeField(text)).value_or("")};
     hash.digest = wire::fromHex(text).value_or("");
-    const char* end = digits.data() + digits.size();
-    const bool isValid = isKnownScheme && std::from_chars(digits.data(), end, hash.rounds).ptr == end &&
-                         hash.rounds >= fewestRounds && hash.rounds <= mostRounds && hash.salt.size() == saltSize &&
-                         hash.digest.size() == digestSize;
+    const bool isValid = isKnownScheme && rounds >= fewestRounds && rounds <= mostRounds &&
+                         hash.salt.size() == saltSize && hash.digest.size() == digestSize;
     return isValid ? std::optional(std::move(hash)) : std::nullopt;
 }
 

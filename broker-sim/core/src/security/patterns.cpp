@@ -23,11 +23,6 @@ std::vector<std::string> splitAt(std::string_view text, char separator) {
     return pieces;
 }
 
-/// A valid profile holds none of the other characters that fnmatch() gives a meaning.
-bool matchesGlob(const std::string& pattern, const std::string& text) {
-    return fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
-}
-
 bool isNameApartFrom(std::string_view wildcards, std::string_view profile) {
     std::string name(profile);
     std::ranges::replace_if(
@@ -82,7 +77,7 @@ bool matchesProfile(std::string_view profile, std::string_view name) {
     std::vector<std::string> wanted = splitAt(profile, '.');
     const std::vector<std::string> found = splitAt(name, '.');
     widen(wanted, "**", "*", found.size(), 0);
-    return std::ranges::equal(wanted, found, matchesGlob);
+    return std::ranges::equal(wanted, found, matchesChannelProfile);
 }
 
 bool isValidChannelProfile(std::string_view profile) {
@@ -90,7 +85,8 @@ bool isValidChannelProfile(std::string_view profile) {
 }
 
 bool matchesChannelProfile(std::string_view profile, std::string_view channel) {
-    return matchesGlob(std::string(profile), std::string(channel));
+    // A valid profile holds none of the other characters that fnmatch() gives a meaning.
+    return fnmatch(std::string(profile).c_str(), std::string(channel).c_str(), 0) == 0;
 }
 
 Specificity specificityOf(std::string_view profile) {

@@ -39,11 +39,6 @@ std::string Security::keyOf(const Definition& definition) {
     }
 }
 
-const Definition* Security::find(const Definition& like) const {
-    const auto found = entries_.find(keyOf(like));
-    return found != entries_.end() ? &found->second : nullptr;
-}
-
 std::vector<const Definition*> Security::startingWith(const std::string& prefix) const {
     std::vector<const Definition*> found;
     for (auto each = entries_.lower_bound(prefix); each != entries_.end() && each->first.starts_with(prefix); ++each) {

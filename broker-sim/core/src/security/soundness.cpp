@@ -47,12 +47,10 @@ void checkRecord(const Definition& record) {
                         record.name));
 }
 
-void checkNamePattern(const Definition& definition, Attr attribute) {
-    try {
-        match::NamePattern(definition.text(attribute)).requireSatisfiable();
-    } catch (const std::invalid_argument& error) {
-        throw std::invalid_argument(fmt::format("{}: {}", nameOf(attribute), error.what()));
-    }
+void checkNamePattern(const Definition& definition, Attr attribute) try {
+    match::NamePattern(definition.text(attribute)).requireSatisfiable();
+} catch (const std::invalid_argument& error) {
+    throw std::invalid_argument(fmt::format("{}: {}", nameOf(attribute), error.what()));
 }
 
 void checkMapping(const Definition& rule) {
@@ -114,22 +112,20 @@ void checkCommInfo(const Definition& info) {
 
 } // namespace
 
-void requireSound(const Definition& definition) {
-    try {
-        if (definition.kind == ObjectKind::User) {
-            checkUser(definition);
-        } else if (definition.kind == ObjectKind::AuthorityRecord) {
-            checkRecord(definition);
-        } else if (definition.kind == ObjectKind::ChannelRule) {
-            checkRule(definition);
-        } else if (definition.kind == ObjectKind::Channel) {
-            checkChannel(definition);
-        } else if (definition.kind == ObjectKind::CommInfo) {
-            checkCommInfo(definition);
-        }
-    } catch (const std::invalid_argument& error) {
-        throw Refusal(Reason::CommandFailed, error.what());
+void requireSound(const Definition& definition) try {
+    if (definition.kind == ObjectKind::User) {
+        checkUser(definition);
+    } else if (definition.kind == ObjectKind::AuthorityRecord) {
+        checkRecord(definition);
+    } else if (definition.kind == ObjectKind::ChannelRule) {
+        checkRule(definition);
+    } else if (definition.kind == ObjectKind::Channel) {
+        checkChannel(definition);
+    } else if (definition.kind == ObjectKind::CommInfo) {
+        checkCommInfo(definition);
     }
+} catch (const std::invalid_argument& error) {
+    throw Refusal(Reason::CommandFailed, error.what());
 }
 
 } // namespace orchard::core

@@ -104,11 +104,7 @@ Handle Opener::openRemote(const Principal& principal, Resolution resolution, wir
     authorize(principal, named, options);
     descriptor.resolvedQueue = resolution.remote->queue;
     descriptor.resolvedQueueManager = resolution.remote->manager;
-    Handle handle{.kind = named.kind,
-                  .name = named.name,
-                  .options = options,
-
-                  .remote = std::move(resolution.remote)};
+    Handle handle{.kind = named.kind, .name = named.name, .options = options, .remote = std::move(resolution.remote)};
     setDefaults(handle, named);
     attachQueue(handle, std::move(resolution.transmission));
     return handle;

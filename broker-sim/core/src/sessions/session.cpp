@@ -46,7 +46,8 @@ Session::Opened Session::open(wire::ObjectName& object, std::int32_t options) tr
     const ObjectKind kind = named.type == wire::object::queue   ? ObjectKind::LocalQueue
                             : named.type == wire::object::topic ? ObjectKind::Topic
                                                                 : ObjectKind::QueueManager;
-    noteRefused({Verb::Open, kind, named.name.view(), object.topic, options, named.queueManager.view()}, refusal);
+    reportRefusal(env_.counters, services_.events, peer_,
+                  {Verb::Open, kind, named.name.view(), object.topic, options, named.queueManager.view()}, refusal);
     throw;
 }
 
@@ -66,7 +67,8 @@ Session::Subscribed Session::subscribe(SubscribeRequest request) try {
     // Even a durable one that is only resumed waits, because another session may have made it a moment ago.
     return {own, queue, subscription.settings().durable ? services_.journal.latest() : lastWriteFor(subscription)};
 } catch (const Refusal& refusal) {
-    noteRefused(
+    reportRefusal(
+        env_.counters, services_.events, peer_,
         {Verb::Subscribe, ObjectKind::Topic, request.wanted.text(Attr::TOPICOBJ), request.wanted.text(Attr::TOPICSTR)},
         refusal);
     throw;
@@ -221,11 +223,8 @@ BatchNumber Session::end(Ending ending) {
 }
 
 void Session::noteRefused(Verb verb, const Handle& handle, const Refusal& refusal) {
-    noteRefused({verb, handle.kind, handle.name, handle.topic, handle.options}, refusal);
-}
-
-void Session::noteRefused(const Attempt& attempt, const Refusal& refusal) {
-    reportRefusal(env_.counters, services_.events, peer_, attempt, refusal);
+    reportRefusal(env_.counters, services_.events, peer_,
+                  {verb, handle.kind, handle.name, handle.topic, handle.options}, refusal);
 }
 
 } // namespace orchard::core

@@ -2,12 +2,10 @@
 
 namespace orchard::core {
 
-bool isSameSelector(std::string_view one, std::string_view other) {
-    try {
-        return one == other || match::normalSelector(one) == match::normalSelector(other);
-    } catch (const match::SelectorError&) {
-        return false;
-    }
+bool isSameSelector(std::string_view one, std::string_view other) try {
+    return one == other || match::normalSelector(one) == match::normalSelector(other);
+} catch (const match::SelectorError&) {
+    return false;
 }
 
 std::optional<Fixed> firstDifference(const Definition& before, const Definition& after, bool skipTopic) {

@@ -106,7 +106,6 @@ void SubscriptionLifecycle::rename(Subscription& subscription, const std::string
     renamed.name = name;
     noteFormerName(renamed, subscription.definition());
     env_.info("subscription {} is now called '{}'", subscription.label(), name);
-
     redefine(subscription, std::move(renamed));
 }
 

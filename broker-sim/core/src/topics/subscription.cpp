@@ -8,13 +8,11 @@
 namespace orchard::core {
 namespace {
 
-match::TopicPattern compilePattern(const Definition& definition) {
-    try {
-        return {definition.state.topic,
-                definition.is(Attr::WSCHEMA, "CHAR") ? match::WildcardScheme::Character : match::WildcardScheme::Topic};
-    } catch (const match::PatternError& error) {
-        throw Refusal(Reason::TopicStringError, error.what());
-    }
+match::TopicPattern compilePattern(const Definition& definition) try {
+    return {definition.state.topic,
+            definition.is(Attr::WSCHEMA, "CHAR") ? match::WildcardScheme::Character : match::WildcardScheme::Topic};
+} catch (const match::PatternError& error) {
+    throw Refusal(Reason::TopicStringError, error.what());
 }
 
 std::string bytesOf(const Definition& definition, Attr attribute) {
@@ -73,16 +71,7 @@ SubscriptionSettings SubscriptionSettings::of(const Definition& definition) {
                                                                                    : wire::priority::asPublished))};
     settings.persistence = definition.state.registration.persistence;
     settings.envelope = envelopeOf(definition, settings.level);
-
     return settings;
-}
-
-std::string SubscriptionSettings::stem() const {
-    std::string levels;
-    for (const std::string& level : pattern.stem()) {
-        levels.append(level).push_back('/');
-    }
-    return levels.substr(0, levels.size() - 1);
 }
 
 bool SubscriptionSettings::matchesTopic(std::string_view published) const {

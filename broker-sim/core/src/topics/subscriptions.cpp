@@ -2,11 +2,6 @@
 
 namespace orchard::core {
 
-Subscription* Subscriptions::find(std::string_view name) const {
-    const auto found = byName_.find(name);
-    return found != byName_.end() ? found->second : nullptr;
-}
-
 Subscription* Subscriptions::findSuccessor(std::string_view name) const {
     if (Subscription* same = find(name); same != nullptr || name.empty()) {
         return same;

@@ -23,11 +23,8 @@ bool TopicObjects::isPlaced(const Definition& object) const {
 }
 
 const Definition* TopicObjects::find(std::string_view name) const {
-    if (const Definition* own = objects_.find(ObjectKind::Topic, name)) {
-        return own;
-    }
-    const auto shared = shared_.find(name);
-    return shared != shared_.end() ? &shared->second : nullptr;
+    const Definition* own = objects_.find(ObjectKind::Topic, name);
+    return own != nullptr ? own : api::findIn(shared_, name);
 }
 
 std::vector<const Definition*> TopicObjects::inForce() const {

@@ -11,10 +11,8 @@ const Definition& shippedBaseTopic() {
 }
 
 TopicSettings::Need needOf(std::string_view delivery) {
-    if (delivery == "ALL") {
-        return TopicSettings::Need::Everybody;
-    }
-    return delivery == "ALLDUR" ? TopicSettings::Need::Durable : TopicSettings::Need::Nobody;
+    using enum TopicSettings::Need;
+    return delivery == "ALL" ? Everybody : delivery == "ALLDUR" ? Durable : Nobody;
 }
 
 TopicSettings::Multicast multicastOf(std::string_view use) {

@@ -59,11 +59,6 @@ Channels::~Channels() {
     senders_.clear();
 }
 
-Sender* Channels::findSender(std::string_view name) {
-    const auto found = senders_.find(name);
-    return found != senders_.end() ? &found->second : nullptr;
-}
-
 const Definition* Channels::findReceiver(std::string_view name) const {
     const Definition* channel = manager_.objects().find(core::ObjectKind::Channel, name);
     return channel != nullptr && isReceiver(*channel) ? channel : nullptr;

@@ -42,7 +42,7 @@ public:
     Inboxes& inboxes() { return inboxes_; }
     Senders& senders() { return senders_; }
 
-    Sender* findSender(std::string_view name);
+    Sender* findSender(std::string_view name) { return api::findIn(senders_, name); }
     /// Throws core::Refusal.
     Sender& requireSender(std::string_view name);
     const core::Definition* findReceiver(std::string_view name) const;

@@ -42,15 +42,13 @@ bool reachesInto(const std::vector<std::string_view>& pattern, std::string_view 
     return true;
 }
 
-bool isShareable(std::string_view topic) {
-    try {
-        if (!topic.empty()) {
-            core::requireValidTopic(topic);
-        }
-        return !core::isWithin(topic, core::adminTopicRoot);
-    } catch (const Refusal&) {
-        return false;
+bool isShareable(std::string_view topic) try {
+    if (!topic.empty()) {
+        core::requireValidTopic(topic);
     }
+    return !core::isWithin(topic, core::adminTopicRoot);
+} catch (const Refusal&) {
+    return false;
 }
 
 } // namespace

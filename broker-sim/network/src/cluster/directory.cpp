@@ -65,8 +65,7 @@ const Member* Directory::find(std::string_view cluster, std::string_view name) c
     if (members == clusters_.end()) {
         return nullptr;
     }
-    const auto found = members->second.find(name);
-    return found != members->second.end() ? &found->second : nullptr;
+    return api::findIn(members->second, name);
 }
 
 void Directory::store(const std::string& cluster, Member member) {

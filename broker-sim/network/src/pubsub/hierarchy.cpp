@@ -99,12 +99,8 @@ Sender& Hierarchy::requireSender(const std::string& name) {
     return *found;
 }
 
-Sender* Hierarchy::senderTo(const std::string& name) {
-    try {
-        return &requireSender(name);
-    } catch (const Refusal&) {
-        return nullptr;
-    }
+Sender* Hierarchy::senderTo(const std::string& name) try { return &requireSender(name); } catch (const Refusal&) {
+    return nullptr;
 }
 
 HierarchyStatement Hierarchy::statementFor(const std::string& name) const {

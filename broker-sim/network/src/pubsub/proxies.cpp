@@ -62,12 +62,10 @@ void Proxies::add(const core::Principal& principal, const Neighbour& neighbour, 
     }
 }
 
-void Proxies::replay(core::Subscription& proxy) {
-    try {
-        manager_.retained().send(proxy);
-    } catch (const core::Refusal& refusal) {
-        manager_.env().warn("subscription {} gets no retained publications: {}", proxy.label(), refusal.what());
-    }
+void Proxies::replay(core::Subscription& proxy) try {
+    manager_.retained().send(proxy);
+} catch (const core::Refusal& refusal) {
+    manager_.env().warn("subscription {} gets no retained publications: {}", proxy.label(), refusal.what());
 }
 
 void Proxies::replayInClusters() {

@@ -1,7 +1,6 @@
 #include "server/server.hpp"
 
 #include <QDateTime>
-#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include <cstdio>

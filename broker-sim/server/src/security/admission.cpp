@@ -69,19 +69,17 @@ std::optional<wire::Status> Admission::obstacleToLogin(const Applicant& applican
                          manager_.name())}};
 }
 
-std::optional<wire::Status> Admission::obstacleTo(const core::Definition& channel, const Applicant& applicant) {
-    try {
-        if (!applicant.isOwner) {
-            core::requireProtection(channel, applicant.protection);
-        }
-        return std::nullopt;
-    } catch (const Refusal& refusal) {
-        using wire::StatusCode;
-        return {{refusal.reason() == Reason::SslPeerNameError         ? StatusCode::PeerName
-                 : refusal.reason() == Reason::UnsupportedCipherSuite ? StatusCode::CipherSpec
-                                                                      : StatusCode::ClientCertificate,
-                 refusal.what()}};
+std::optional<wire::Status> Admission::obstacleTo(const core::Definition& channel, const Applicant& applicant) try {
+    if (!applicant.isOwner) {
+        core::requireProtection(channel, applicant.protection);
     }
+    return std::nullopt;
+} catch (const Refusal& refusal) {
+    using wire::StatusCode;
+    return {{refusal.reason() == Reason::SslPeerNameError         ? StatusCode::PeerName
+             : refusal.reason() == Reason::UnsupportedCipherSuite ? StatusCode::CipherSpec
+                                                                  : StatusCode::ClientCertificate,
+             refusal.what()}};
 }
 
 void Admission::admit(const Applicant& applicant, const Callback& then) {

@@ -9,12 +9,10 @@
 namespace orchard::amqp {
 namespace {
 
-void checkSelector(const std::string& selector, const std::string& attempt) {
-    try {
-        [[maybe_unused]] const match::Selector parsed{selector};
-    } catch (const match::SelectorError& error) {
-        fail(Reason::SelectorSyntaxError, attempt + ": " + error.what());
-    }
+void checkSelector(const std::string& selector, const std::string& attempt) try {
+    [[maybe_unused]] const match::Selector parsed{selector};
+} catch (const match::SelectorError& error) {
+    fail(Reason::SelectorSyntaxError, attempt + ": " + error.what());
 }
 
 void checkOptions(const Transport& transport, const jms::SubscriptionOptions& options, const std::string& attempt) {
@@ -62,13 +60,11 @@ Link::Terms lookupTerms(const std::string& linkName, const std::string& attempt)
         }};
 }
 
-bool attachIfThere(Lock& lock, Link& lookup) {
-    try {
-        lookup.openNow(lock);
-        return true;
-    } catch (const jms::InvalidDestinationException&) {
-        return false;
-    }
+bool attachIfThere(Lock& lock, Link& lookup) try {
+    lookup.openNow(lock);
+    return true;
+} catch (const jms::InvalidDestinationException&) {
+    return false;
 }
 
 void deleteSubscription(Lock& lock, Channel& channel, const Link::Terms& terms) {

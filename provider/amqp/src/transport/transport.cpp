@@ -122,14 +122,10 @@ void Transport::setClientId(Lock& lock, const std::string& clientId) {
     requireWorking();
 }
 
-void Transport::reconnectWithNewId(Lock& lock) {
-    try {
-        reach(lock);
-    } catch (const jms::JMSException&) {
-        if (!hasEnded()) {
-            events_.connectionLost();
-            end(std::current_exception());
-        }
+void Transport::reconnectWithNewId(Lock& lock) try { reach(lock); } catch (const jms::JMSException&) {
+    if (!hasEnded()) {
+        events_.connectionLost();
+        end(std::current_exception());
     }
 }
 

@@ -126,12 +126,8 @@ void Consumer::open(Lock& lock) {
     sendReceipts(receipts_);
 }
 
-void Consumer::restore(Lock& lock) {
-    try {
-        open(lock);
-    } catch (const jms::JMSException&) {
-        fault_ = std::current_exception();
-    }
+void Consumer::restore(Lock& lock) try { open(lock); } catch (const jms::JMSException&) {
+    fault_ = std::current_exception();
 }
 
 void Consumer::keepReceipt(const extension::Receipt& receipt, bool current) {

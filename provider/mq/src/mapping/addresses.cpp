@@ -25,12 +25,10 @@ void pinAnchor(api::DestinationData& data) {
     }
 }
 
-std::optional<jms::Destination> tryToParse(std::string_view uri) {
-    try {
-        return jms::Destination{uri};
-    } catch (const jms::JMSException&) {
-        return std::nullopt;
-    }
+std::optional<jms::Destination> tryToParse(std::string_view uri) try {
+    return jms::Destination{uri};
+} catch (const jms::JMSException&) {
+    return std::nullopt;
 }
 
 std::optional<jms::Destination> parse(std::string_view uri, UriMark mark) {

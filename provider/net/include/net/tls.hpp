@@ -3,6 +3,7 @@
 #include "net/socket.hpp"
 
 struct ssl_ctx_st;
+struct x509_st;
 
 namespace orchard::net {
 
@@ -44,6 +45,8 @@ struct TlsFacts {
     /// The subject ends with the certificate's serial number, as in `CN=app,SERIALNUMBER=4C:D0`.
     std::string subject;
     std::string issuer;
+
+    void readNames(const x509_st* certificate);
 };
 
 /// The certificates and keys of a client or server, read once by the constructor. Streams may outlive it.

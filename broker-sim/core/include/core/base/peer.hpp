@@ -2,6 +2,8 @@
 
 #include "wire/structures.hpp"
 
+#include <fmt/core.h>
+
 namespace orchard::core {
 
 /// On whose behalf an operation is made.
@@ -36,7 +38,9 @@ struct Peer {
 
     bool isOrchardClient() const { return !connectionKey.empty(); }
     /// Application, user, process and address, for messages.
-    std::string describe() const;
+    std::string describe() const {
+        return fmt::format("'{}' (user {}, process {}, at {})", application, principal.user, processId, address);
+    }
 };
 
 } // namespace orchard::core

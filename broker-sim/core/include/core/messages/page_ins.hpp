@@ -2,6 +2,8 @@
 
 #include "core/storage/store.hpp"
 
+#include <api/lookup.hpp>
+
 #include <deque>
 #include <unordered_map>
 
@@ -24,7 +26,7 @@ public:
     std::size_t limit() const { return limit_; }
     void request(BodyId id, std::size_t size);
     /// Null unless the read has ended.
-    const SharedBytes* find(BodyId id) const;
+    const SharedBytes* find(BodyId id) const { return api::valueIn(byId_, id); }
 
     /// The next requests, oldest first. They come back through finish().
     std::vector<BodyRead> take();

@@ -62,6 +62,5 @@ bool isValidObjectName(std::string_view name);
 
 /// The items of an attribute that is a list.
 std::vector<std::string> itemsOf(std::string_view list);
-std::string listOf(const std::vector<std::string>& items);
 
 } // namespace orchard::core

@@ -2,8 +2,8 @@
 
 #include "core/base/alarm.hpp"
 #include "core/objects/attr.hpp"
+#include "wire/bytes.hpp"
 
-#include <string>
 #include <vector>
 
 namespace orchard::core {
@@ -18,8 +18,7 @@ struct Registration {
     bool informsIfRetained = false;
     /// Of its copies. Absent when they keep the publication's.
     std::optional<std::int64_t> persistence;
-    /// The lengths of the stream and the subscription point at the start of its topic, which its subscriber does not
-    /// see.
+    /// The lengths of the stream and the subscription point that start its topic. Its subscriber sees neither.
     std::int64_t streamLength = 0;
     std::int64_t pointLength = 0;
     /// The SubIdentity of each application that has joined it.
@@ -29,8 +28,7 @@ struct Registration {
     bool operator==(const Registration&) const = default;
 };
 
-/// What the queue manager itself stores with an object. MQSC does not show it, LIKE does not copy it, and ALTER keeps
-/// it.
+/// What the queue manager stores with an object. MQSC does not show it, LIKE does not copy it, and ALTER keeps it.
 struct ObjectState {
     // Of a local queue.
     std::int64_t queueId = 0;
@@ -75,10 +73,13 @@ struct ObjectState {
 
     /// Of a user: a PasswordHash as text.
     std::string passwordHash;
-    /// Of a channel: an MCAUSER that no administrator chose. With authentication on, it takes a login or a channel
-    /// rule.
+    /// Of a channel: an MCAUSER that no administrator chose. With authentication on, it takes a login or a CHLAUTH.
     std::string guestUser;
 
+    /// Members are stored among the attributes, under names that start with `_`, unless they have their default.
+    void write(wire::Writer& writer) const;
+    /// Takes one of them. It does nothing for a name that it does not know.
+    void read(std::string_view name, std::string_view value);
     bool operator==(const ObjectState&) const = default;
 };
 

@@ -4,6 +4,8 @@
 #include "core/objects/definition.hpp"
 #include "core/storage/journal.hpp"
 
+#include <api/lookup.hpp>
+
 namespace orchard::core {
 
 /// The attributes of the queue manager object that are read for every message.

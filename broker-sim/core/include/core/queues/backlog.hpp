@@ -9,15 +9,14 @@ namespace orchard::core {
 /// Tells the consumers of a queue apart. Never 0.
 using ConsumerId = std::uint64_t;
 
-/// The entries of a queue that are ready for delivery, in order, with indexes by expiry, correlation and message
-/// group.
+/// The entries of a queue that are ready for delivery, in order, with indexes by expiry, CorrelId and message group.
 class Backlog {
 public:
     using Position = Entries::iterator;
 
     explicit Backlog(MemoryBudget& memory) : groupMemory_(memory) {}
 
-    Position insert(Entries::node_type node);
+    Position insert(Entries::node_type node) { return index(entries_.insert(entries_.end(), std::move(node))); }
     Position insert(EntryKey key, Entry entry);
     Entries::node_type extract(Position position);
 
@@ -36,7 +35,7 @@ public:
     bool isOpenTo(const Entry& entry, ConsumerId consumer) const;
     void claimGroup(std::int64_t groupKey, ConsumerId consumer);
     void releaseGroup(std::int64_t groupKey);
-    std::size_t groupsWith(ConsumerId consumer) const;
+    std::size_t groupsWith(ConsumerId consumer) const { return api::valueIn(groupCounts_, consumer); }
     /// No consumer gets a group's messages while one of them waits for redelivery.
     void pauseGroup(const Entry& entry);
     void resumeGroup(const Entry& entry);
@@ -49,7 +48,7 @@ private:
         std::size_t paused = 0;
     };
 
-    void index(Position position);
+    Position index(Position position);
     void indexCorrelation(Position position, bool present);
     void addToFronts(Position position);
     void removeFromFronts(Position position);

@@ -52,11 +52,9 @@ public:
     };
     /// The next message that this consumer may take. Throws Refusal if the queue cannot be read.
     std::optional<Position> next(Reads reads = Reads::Blocking);
-    /// The first wanted message at or after `key`, whoever may take it and whether or not it rests. Throws Refusal
-    /// likewise.
+    /// The first wanted message at or after `key`, whoever may take it and whether or not it rests. Throws likewise.
     std::optional<Position> browseFrom(EntryKey key, Reads reads = Reads::Blocking);
-    /// Whether the message's body is in memory. If not, it is read in the background, and the queue then wakes its
-    /// consumers.
+    /// Whether the message's body is in memory. If not, it is read in the background, and the consumer is woken.
     bool pageIn(Position position);
     /// Whether the latest search or pageIn() waits for such a read.
     bool awaitsBody() const { return awaitsBody_; }

@@ -46,7 +46,6 @@ private:
     /// Null for a message that is no subscription's copy.
     const Subscription* subscriptionOf(const Queue& queue, const Entry& entry);
     static Rule ruleOf(const Queue& queue, const Subscription* subscription);
-    std::string describeFailure(const Queue& queue, const Entry& entry, const Subscription* subscription);
     wire::SetAside backoutOf(const Queue& queue, const Subscription* subscription, std::int64_t failures) const;
     std::optional<Content> contentOf(const Entry& entry);
     /// Returns why that queue does not take it; empty if it does.

@@ -18,7 +18,7 @@ public:
         : env_(env), journal_(journal), objects_(objects), authorizer_(authorizer) {}
 
     static std::string keyOf(const Definition& definition);
-    const Definition* find(const Definition& like) const;
+    const Definition* find(const Definition& like) const { return api::findIn(entries_, keyOf(like)); }
     const Definition* findUser(std::string_view name) const { return find({ObjectKind::User, std::string(name), {}}); }
     std::vector<const Definition*> list(ObjectKind kind) const;
 

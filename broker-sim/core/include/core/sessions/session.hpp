@@ -106,7 +106,6 @@ public:
     std::function<BatchNumber()> recordOutcome;
 
 private:
-    void noteRefused(const Attempt& attempt, const Refusal& refusal);
     void requireRoomInWork(std::size_t uncommitted) const;
     void takeCommand(const wire::Descriptor& descriptor, std::string_view data, bool inSyncpoint);
     void forgetPuts();

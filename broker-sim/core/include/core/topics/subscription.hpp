@@ -47,7 +47,7 @@ struct SubscriptionSettings {
     /// Throws Refusal.
     static SubscriptionSettings of(const Definition& definition);
     /// The topic up to its first level with a wildcard.
-    std::string stem() const;
+    std::string stem() const { return api::joined(pattern.stem(), "/"); }
     bool matchesTopic(std::string_view published) const;
 };
 
@@ -107,7 +107,6 @@ private:
     SubscriptionSettings settings_;
     /// For EXPIRY and IDLETIME.
     Alarm timeout_;
-
     bool removed_ = false;
 };
 

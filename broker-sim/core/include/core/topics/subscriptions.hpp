@@ -35,7 +35,7 @@ public:
 
     /// By SUBID, in upper-case hexadecimal.
     const ById& all() const { return byId_; }
-    Subscription* find(std::string_view name) const;
+    Subscription* find(std::string_view name) const { return api::valueIn(byName_, name); }
     /// The same, or else the one that has taken that one's place under another name.
     Subscription* findSuccessor(std::string_view name) const;
     std::vector<Subscription*> withPrefix(std::string_view start) const;

@@ -1,6 +1,4 @@
-#include "objects/stored_state.hpp"
-
-#include <charconv>
+#include "core/objects/object_state.hpp"
 
 namespace orchard::core {
 namespace {
@@ -82,36 +80,35 @@ void readStored(Member& member, std::string_view value) {
                 member.push_back(reader.int64());
             }
         }
-    } else if (std::int64_t number = 0;
-               std::from_chars(value.data(), value.data() + value.size(), number).ec == std::errc()) {
-        member = number;
+    } else if (const std::optional<std::int64_t> number = api::parseInteger(value)) {
+        member = *number;
     }
 }
 
 } // namespace
 
-void writeState(wire::Writer& writer, const ObjectState& state) {
-    const auto write = [&writer](std::string_view name, const auto& member) {
+void ObjectState::write(wire::Writer& writer) const {
+    const auto writeOne = [&writer](std::string_view name, const auto& member) {
         if (const std::string value = storedForm(member); !value.empty()) {
             writer.counted(name);
             writer.counted(value);
         }
     };
-    forEachMember(state, write);
-    for (const auto& [attribute, value] : state.requested) {
-        write(std::string(requestedPrefix).append(nameOf(attribute)), value);
+    forEachMember(*this, writeOne);
+    for (const auto& [attribute, value] : requested) {
+        writeOne(std::string(requestedPrefix).append(nameOf(attribute)), value);
     }
 }
 
-void readState(ObjectState& state, std::string_view name, std::string_view value) {
-    forEachMember(state, [&](std::string_view storedName, auto& member) {
+void ObjectState::read(std::string_view name, std::string_view value) {
+    forEachMember(*this, [&](std::string_view storedName, auto& member) {
         if (storedName == name) {
             readStored(member, value);
         }
     });
     if (name.starts_with(requestedPrefix) && !value.empty()) {
         if (const std::optional<Attr> attribute = attributeNamed(name.substr(requestedPrefix.size()))) {
-            state.requested[*attribute] = value;
+            requested[*attribute] = value;
         }
     }
 }
