@@ -12,7 +12,7 @@ void raiseEvent(core::Events& events, const core::Definition& channel, std::int3
          {std::pair(pcf::id::transmissionQueue, channel.text(Attr::XMITQ)),
           std::pair(pcf::id::connectionName, address.empty() ? channel.text(Attr::CONNAME) : address)}) {
         if (!text.empty()) {
-            facts.push_back({id, std::string(text)});
+            facts.emplace_back(id, std::string(text));
         }
     }
     events.raise({core::eventQueue::channel, pcf::command::channelEvent, reason, std::move(facts)});
@@ -32,7 +32,7 @@ void raiseChannelStopped(core::Events& events, const core::Definition& channel, 
     if (qualifier == pcf::qualifier::stoppedOk ? enabled.channelRoutine : enabled.channelExceptions) {
         pcf::Group facts{{pcf::id::reasonQualifier, qualifier}};
         if (!cause.empty()) {
-            facts.push_back({pcf::id::errorText, cause});
+            facts.emplace_back(pcf::id::errorText, cause);
         }
         raiseEvent(events, channel, pcf::event::channelStopped, std::move(facts), address);
     }
