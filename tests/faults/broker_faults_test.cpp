@@ -41,11 +41,14 @@ struct Site {
 };
 
 void damageMessage(const std::string& path, std::int64_t number) {
-    const std::size_t offset = readFile(path).find("<" + std::to_string(number) + "@500>");
-    if (offset == std::string::npos) {
+    const std::string file = readFile(path), mark = "<" + std::to_string(number) + "@500>";
+    if (file.find(mark) == std::string::npos) {
         throw std::runtime_error("the message is not in " + path);
     }
-    flipBit(path, offset + 1);
+    // A free page may hold an old copy too.
+    for (std::size_t offset = file.find(mark); offset != std::string::npos; offset = file.find(mark, offset + 1)) {
+        flipBit(path, offset + 1);
+    }
 }
 
 } // namespace
@@ -191,9 +194,9 @@ private slots:
     void aDamagedMessageThatIsToBeDeadLetteredStopsNothing() {
         Site site;
         site.broker.runMqsc("DEFINE QLOCAL(DLQ)\nALTER QMGR DEADQ(DLQ)\nALTER QLOCAL(Q) BOTHRESH(1)");
-        site.send(1, 2);
         const jms::Queue other{"DLQ"};
         site.broker.connectionFactory().createContext().createProducer().send(other, std::string(3 << 20, 'x'));
+        site.send(1, 2);
         site.broker.stop();
         site.broker.restart();
         const jms::Session session = site.session();

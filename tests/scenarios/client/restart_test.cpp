@@ -83,6 +83,22 @@ private slots:
         }
     }
 
+    void aSelectorPassesALongMessageOfABusyGroupOnDisk() {
+        const jms::JMSContext sender = direct.createContext();
+        int number = 0;
+        for (const char* group : {"A", "A", "B"}) {
+            sender.createProducer()
+                .setProperty("n", ++number)
+                .setProperty("JMSXGroupID", group)
+                .send(queue, std::string(3 << 20, 'x'));
+        }
+        broker->restart();
+        const jms::JMSContext holder = direct.createContext(SessionMode::ClientAcknowledge);
+        const jms::MessageConsumer first = holder.createConsumer(queue, "n = 1");
+        QVERIFY(first.receive(patience));
+        QCOMPARE(direct.createContext().createConsumer(queue, "n > 1").receiveNoWait().value().getIntProperty("n"), 3);
+    }
+
     void aCommitReportsItsTrueOutcomeAcrossACrash() {
         const jms::JMSContext context = factory.createContext(SessionMode::Transacted);
         const auto crash = [&] { restartBehindTheProxy(false); };

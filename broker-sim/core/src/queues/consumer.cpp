@@ -71,7 +71,9 @@ std::optional<Consumer::Position> Consumer::readyFrom(EntryKey key, Reads reads,
              backlog.from(std::max({key, searchFrom_, key == browseStart_ ? browseFrom_ : 0}), correlationKey_);
          position != backlog.end() && position->first < until;
          position = backlog.from(position->first + 1, correlationKey_)) {
-        if (reads == Reads::Background && filter_.needsContent() && !pageIn(position)) {
+        // A search passes the messages of a busy group each time, and two long bodies would push each other out.
+        if (reads == Reads::Background && filter_.needsContent() && backlog.isOpenTo(position->second, id_) &&
+            !pageIn(position)) {
             browseStart_ = key;
             browseFrom_ = position->first;
             break;

@@ -42,7 +42,9 @@ void recordRequested(Definition& wanted, bool withVarUser) {
 
 void applyRequested(Definition& subscription, const Definition& wanted, Millis now) {
     ObjectState& state = subscription.state;
-    state.isGrouped = state.requestedGrouping = wanted.state.isGrouped;
+    if (std::exchange(state.requestedGrouping, wanted.state.isGrouped) != wanted.state.isGrouped) {
+        state.isGrouped = wanted.state.isGrouped;
+    }
     for (const Attr attribute : requestable) {
         const std::string_view value = requestedValue(wanted, attribute);
         // Another user must not lock the owner's partners out, or itself.

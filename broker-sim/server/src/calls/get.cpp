@@ -104,10 +104,14 @@ public:
                              .matchOptions = body_.options.matchOptions,
                              .room = static_cast<std::size_t>(std::max(body_.length, 0)),
                              .canWait = !isLast});
-            if (std::exchange(isFirst_, false) && !fetched && handle.consumer->awaitsBody()) {
+            const bool awaitsBody = !fetched && handle.consumer->awaitsBody();
+            if (std::exchange(isFirst_, false) && awaitsBody) {
                 throw BodyPending();
             }
-            if (!fetched && !isLast) {
+            if (awaitsBody && isLast) { // The message came in time, so the wait goes on until it is read.
+                waitUntil(conversation_.engine().loop().now() + 1);
+            }
+            if (awaitsBody || (!fetched && !isLast)) {
                 return false;
             }
             if (!fetched) {
