@@ -19,6 +19,11 @@ function(orchard_sources target)
     endforeach()
 endfunction()
 
+# orchard_optimise_for_size(TARGET): for code whose speed hardly matters. It then compiles a third faster.
+function(orchard_optimise_for_size target)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Os>)
+endfunction()
+
 # orchard_module(NAME [OBJECT] [PUBLIC libs...] [PRIVATE libs...])
 # Builds src/ of the current folder. Other targets see its include/ only by linking to it.
 # OBJECT is for the parts of a shared library, whose exported symbols must all be kept.
@@ -33,6 +38,8 @@ function(orchard_module name)
     target_include_directories(${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/include PRIVATE src)
     target_link_libraries(${name} PUBLIC fmt::fmt ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
     orchard_warnings(${name})
+    # In a unit as large as a folder, g++ would use up its allowance for inlining before it came to the codec.
+    target_compile_options(${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=100>)
     # g++ would copy a message descriptor with `rep movs`, which takes longer to start than memcpy() takes to finish.
     if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
         target_compile_options(${name} PRIVATE -mstringop-strategy=libcall)

@@ -1,1 +1,2 @@
 orchard_module(orchard_jndi OBJECT PUBLIC orchard_api PRIVATE nlohmann_json::nlohmann_json)
+orchard_optimise_for_size(orchard_jndi)

@@ -1,1 +1,2 @@
 orchard_module(orchard_admin PUBLIC orchard_base orchard_core orchard_network)
+orchard_optimise_for_size(orchard_admin)

@@ -8,6 +8,7 @@ target_include_directories(orchard PRIVATE src)
 target_link_libraries(orchard PRIVATE Orchard::jms CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
     Qt6::Core OpenSSL::Crypto Threads::Threads)
 orchard_warnings(orchard)
+orchard_optimise_for_size(orchard)
 
 target_link_libraries(orchard PRIVATE ${ORCHARD_EDIT_LIBRARY})
 

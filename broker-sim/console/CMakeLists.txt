@@ -1,5 +1,6 @@
 orchard_module(orchard_console PUBLIC orchard_server
                PRIVATE Boost::headers nlohmann_json::nlohmann_json OpenSSL::SSL Qt6::Network ZLIB::ZLIB)
+orchard_optimise_for_size(orchard_console)
 
 set(web ${CMAKE_CURRENT_SOURCE_DIR}/web)
 file(GLOB_RECURSE pages CONFIGURE_DEPENDS ${web}/*.html ${web}/*.css ${web}/*.js ${web}/*.svg)

@@ -60,10 +60,6 @@ void QueueManager::dispatch() {
     queues_.dispatch();
 }
 
-void QueueManager::deliverEvents() {
-    events_.deliver(env_, [this](Event& event) { directPuts_.putEvent(event); });
-}
-
 void QueueManager::markSynced() {
     const std::size_t unsynced = journal_.unsyncedBytes();
     journal_.markSynced();

@@ -11,7 +11,7 @@ std::string withSurrogates(std::string_view text) {
     while (!text.empty()) {
         const bool leadsFourBytes = static_cast<std::uint8_t>(text.front()) >= 0xF0;
         const auto pair = leadsFourBytes ? api::utf8ToUtf16(text.substr(0, 4)) : std::nullopt;
-        out += pair ? api::toModifiedUtf8(*pair) : std::string(1, text.front());
+        pair ? out += api::toModifiedUtf8(*pair) : out += text.front();
         text.remove_prefix(pair ? 4 : 1);
     }
     return out;
@@ -22,7 +22,7 @@ std::string withoutSurrogates(std::string_view text) {
     while (!text.empty()) {
         const auto units = text.front() == '\xED' ? api::fromModifiedUtf8(text.substr(0, 6)) : std::nullopt;
         const auto character = units && units->front() >= 0xD800 ? api::utf16ToUtf8(*units) : std::nullopt;
-        out += character.value_or(std::string(1, text.front()));
+        character ? out += * character : out += text.front();
         text.remove_prefix(character ? 6 : 1);
     }
     return out;

@@ -48,7 +48,7 @@ public:
 
     /// Runs the waiting commands, puts the waiting events, and offers messages to consumers.
     void dispatch();
-    void deliverEvents();
+    void deliverEvents() { events_.deliver(env_, std::bind_front(&DirectPuts::putEvent, &directPuts_)); }
     bool needsDispatch() const {
         return !sessionServices_.commands.empty() || queues_.needDispatch() || events_.isWaiting();
     }

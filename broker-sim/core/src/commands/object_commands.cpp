@@ -110,7 +110,6 @@ void ObjectCommands::authorizeReferences(const Principal& principal, const Defin
         (changes(Attr::TARGET) || changes(Attr::TARGTYPE))) {
         authorizer_.require(principal, Right::Change, ObjectKind::LocalQueue, definition.text(Attr::TARGET));
     }
-
     for (const Attr attribute : {Attr::BOQNAME, Attr::DEADQ}) {
         if (!definition.text(attribute).empty() && changes(attribute)) {
             authorizer_.require(principal, Right::Put, ObjectKind::LocalQueue, definition.text(attribute));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <ranges>
 
 namespace orchard::core {
 namespace {
@@ -63,10 +64,12 @@ std::optional<Attr> attributeNamed(std::string_view name) {
 }
 
 std::optional<std::int32_t> MqNumbers::numberOf(std::string_view keyword) const {
-    const std::vector<std::string> words = api::split(keywords, " =");
-    const auto found = std::ranges::find(words, keyword);
-    // A keyword stands at an even place, and its number behind it.
-    return found != words.end() && (found - words.begin()) % 2 == 0 ? std::optional(std::stoi(found[1])) : std::nullopt;
+    for (const auto word : std::views::split(keywords, ' ')) {
+        if (const std::string_view pair(word.begin(), word.end()); pair.substr(0, pair.find('=')) == keyword) {
+            return api::parseInteger(pair.substr(keyword.size() + 1));
+        }
+    }
+    return std::nullopt;
 }
 
 bool Attribute::appliesTo(const Definition& definition) const {

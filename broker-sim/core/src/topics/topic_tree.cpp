@@ -5,11 +5,6 @@
 namespace orchard::core {
 namespace {
 
-const Definition& shippedBaseTopic() {
-    static const Definition& base = *std::ranges::find(systemObjects(), baseTopicName, &Definition::name);
-    return base;
-}
-
 TopicSettings::Need needOf(std::string_view delivery) {
     using enum TopicSettings::Need;
     return delivery == "ALL" ? Everybody : delivery == "ALLDUR" ? Durable : Nobody;
@@ -165,7 +160,8 @@ TopicTree::Resolved TopicTree::resolve(const TopicNode& node, Attr attribute) {
             }
         }
     }
-    return {shippedBaseTopic().text(attribute), {}};
+    static const Definition& shipped = *std::ranges::find(systemObjects(), baseTopicName, &Definition::name);
+    return {shipped.text(attribute), {}};
 }
 
 TopicNode::Cache& TopicTree::cacheOf(TopicNode& node) {

@@ -97,7 +97,8 @@ public:
     void store(Message& message);
     /// Whether content() needs no read from the store.
     bool isInMemory(const Message& message) {
-        return slotOf(message) != nullptr || writing_.contains(message.id) || pageIns_.find(message.id) != nullptr;
+        return !message.stored_ || slotOf(message) != nullptr || writing_.contains(message.id) ||
+               pageIns_.find(message.id) != nullptr;
     }
     /// Blocks on the store unless the body is in memory. Throws DamagedBody.
     Content content(const Message& message);
