@@ -185,7 +185,8 @@ private:
         case 9:
             return verb(extension::Fence{static_cast<extension::FenceAction>(upTo(2))});
         case 10:
-            return verb(extension::Terms{static_cast<extension::Sharing>(upTo(2)), upTo(1) == 1, upTo(1) == 1});
+            return verb(extension::Terms{static_cast<extension::Sharing>(upTo(2)), upTo(1) == 1,
+                                         static_cast<extension::Change>(upTo(3))});
         case 11:
             return switchConversation();
         case 12:

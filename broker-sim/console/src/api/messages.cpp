@@ -40,7 +40,7 @@ wire::ObjectName destinationOf(const Call& call) {
 }
 
 /// Opening a model would make a queue, which may outlive the request.
-core::Handle& openExisting(const Call& call, core::Session& session, wire::ObjectName object, std::int32_t options) {
+core::Handle& openExisting(const Call& call, core::Session& session, wire::ObjectName& object, std::int32_t options) {
     const core::Definition* named =
         call.manager().objects().find(core::ObjectKind::LocalQueue, object.descriptor.name.view());
     if (named != nullptr && named->kind == core::ObjectKind::ModelQueue) {
@@ -113,7 +113,7 @@ core::EntryKey firstKeyOf(const Call& call) {
 } // namespace
 
 Json browseMessages(Call& call) {
-    const wire::ObjectName object = queueNamed(call.text("queue"));
+    wire::ObjectName object = queueNamed(call.text("queue"));
     core::EntryKey from = firstKeyOf(call);
     // A session cannot leave the queue manager's thread, so it only checks authority. The walk goes by name.
     const std::string name = call.engine.ask([&] {
@@ -140,7 +140,7 @@ Json browseMessages(Call& call) {
 }
 
 Json sendMessage(Call& call) {
-    const wire::ObjectName object = destinationOf(call);
+    wire::ObjectName object = destinationOf(call);
     const std::string data = dataOf(call);
     wire::Descriptor descriptor;
     descriptor.format = wire::format::rfh2;
