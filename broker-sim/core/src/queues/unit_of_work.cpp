@@ -33,12 +33,11 @@ BatchNumber UnitOfWork::commit(BatchNumber outcome) {
     }
     taken_.clear();
     for (auto& [queue, entry, observer] : staged_) {
-        const MessageRef message = entry.message;
+        const Message& message = *entry.message;
         const bool isStored = queue->isStored(entry);
-        const EntryKey key = queue->place(std::move(entry));
-        entry.message = message;
+        const EntryKey key = queue->place(std::exchange(entry, {entry.message}));
         batch = std::max({batch, isStored ? queue->lastWrite() : nothingToSync,
-                          observer ? observer->onPlaced(*queue, key, *message) : nothingToSync});
+                          observer ? observer->onPlaced(*queue, key, message) : nothingToSync});
     }
     // If any of the work is durable, none of it may be seen before it is synced.
     for (const Staged& staged : staged_) {
