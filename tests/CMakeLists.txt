@@ -41,6 +41,7 @@ foreach(suite ${suites})
 endforeach()
 
 add_subdirectory(artemis)
+add_subdirectory(bench)
 add_subdirectory(interop)
 
 set(package ${CMAKE_CURRENT_SOURCE_DIR}/package)

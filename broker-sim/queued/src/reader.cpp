@@ -83,7 +83,7 @@ bool Reader::serveOne() {
     if (queue.isDeleted() || !queue.settings().canGet || mustYield()) {
         return false;
     }
-    const std::optional<Consumer::Position> position = consumer_.next();
+    const std::optional<Consumer::Position> position = consumer_.next(Consumer::Reads::Background);
     if (!position || !consumer_.pageIn(*position)) {
         return false;
     }

@@ -17,6 +17,18 @@ import java.util.concurrent.LinkedBlockingQueue;
 import org.junit.jupiter.api.Test;
 
 class QueueTest extends Fixture {
+    /** The queue is deeper than what one turn of the event loop searches. */
+    @Test
+    void aCallThatDoesNotWaitSearchesADeepQueueToItsEnd() throws Exception {
+        Session session = session(Session.SESSION_TRANSACTED);
+        send(session, queue, numbers(4500));
+        Message last = session.createTextMessage("last");
+        last.setBooleanProperty("last", true);
+        session.createProducer(queue).send(last);
+        session.commit();
+        assertEquals("last", text(session.createConsumer(queue, "last = TRUE").receiveNoWait()));
+    }
+
     /** After a restart every body is on disk, and is read in the background. */
     @Test
     void callsThatDoNotWaitFindMessagesThatAreOnDisk() throws Exception {

@@ -99,6 +99,21 @@ private slots:
         QCOMPARE(direct.createContext().createConsumer(queue, "n > 1").receiveNoWait().value().getIntProperty("n"), 3);
     }
 
+    /// The queue is deeper than what one turn of the event loop searches or erases.
+    void aDeepQueueIsSearchedAndClearedWhole() {
+        broker->runMqsc("ALTER QLOCAL(Q) MAXDEPTH(99999)");
+        jms::Queue streamed = queue;
+        streamed.setProperty("PUTASYNCALLOWED", "YES");
+        sendAll(direct, streamed, numbers(0, 9999));
+        direct.createContext().createProducer().setProperty("last", true).send(queue, "last");
+        QCOMPARE(std::ranges::distance(direct.createContext().createBrowser(queue, "last")), 1);
+        QCOMPARE(drain(direct.createContext().createConsumer(queue, "last")), Texts{"last"});
+        broker->runMqsc("CLEAR QLOCAL(Q)");
+        sendAll(direct, queue, {"new"});
+        broker->restart();
+        QCOMPARE(remaining(), Texts{"new"});
+    }
+
     void aCommitReportsItsTrueOutcomeAcrossACrash() {
         const jms::JMSContext context = factory.createContext(SessionMode::Transacted);
         const auto crash = [&] { restartBehindTheProxy(false); };

@@ -49,6 +49,11 @@ public:
         manager_->queues().finishReads(std::move(reads));
     }
     int blockingReads() const { return store_.blockingReads; }
+    std::size_t storedEntries() {
+        std::size_t count = 0;
+        store_.recover([](const core::Record&) {}, [&count](const core::StoredEntry&) { ++count; });
+        return count;
+    }
 
     /// Starts again from what is synced. No session may be left.
     void crash() {

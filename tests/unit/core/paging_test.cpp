@@ -30,7 +30,7 @@ struct DeepQueue {
     std::optional<core::Consumer::Position> find(const auto& search) {
         for (int tries = 0; tries < 200; ++tries) {
             const std::optional<core::Consumer::Position> found = search();
-            if (found ? consumer->pageIn(*found) : !consumer->awaitsBody()) {
+            if (found ? consumer->pageIn(*found) : !consumer->isPending()) {
                 return found;
             }
             driven.read();

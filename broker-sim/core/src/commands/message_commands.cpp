@@ -137,7 +137,7 @@ std::size_t MessageCommands::clear(const Principal& principal, std::string_view 
         throw Refusal(Reason::ObjectInUse, "queue {} has messages that are not yet committed or acknowledged",
                       queue->name());
     }
-    return queue->clear(Removal::Cleared);
+    return queues_.clear(*queue);
 }
 
 std::size_t MessageCommands::move(const Principal& principal, std::string_view from, std::string_view to,

@@ -76,7 +76,7 @@ Envelope& Entry::editEnvelope() {
 Entries::iterator oldestOf(Entries& entries) {
     auto oldest = entries.begin();
     for (auto first = oldest; first != entries.end();
-         first = entries.lower_bound(((first->first >> rankShift) + 1) << rankShift)) {
+         first = entries.lower_bound(firstKeyOf(rankOf(first->first) + 1))) {
         if (sequenceOf(first->first) < sequenceOf(oldest->first)) {
             oldest = first;
         }

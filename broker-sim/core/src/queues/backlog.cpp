@@ -115,6 +115,25 @@ Backlog::Position Backlog::firstFor(ConsumerId consumer) {
     return end();
 }
 
+std::optional<EntryKey> Backlog::nextInGroup(std::int64_t groupKey, EntryKey key) const {
+    const Group* group = api::findIn(groups_, groupKey);
+    if (group == nullptr) {
+        return std::nullopt;
+    }
+    const auto next = group->ready.lower_bound(key);
+    return next != group->ready.end() ? std::optional(*next) : std::nullopt;
+}
+
+void Backlog::swap(Backlog& other) {
+    entries_.swap(other.entries_);
+    byExpiry_.swap(other.byExpiry_);
+    byCorrelation_.swap(other.byCorrelation_);
+    groups_.swap(other.groups_);
+    fronts_.swap(other.fronts_);
+    countGroupMemory();
+    other.countGroupMemory();
+}
+
 bool Backlog::isOpenTo(const Entry& entry, ConsumerId consumer) const {
     const auto found = groups_.find(entry.message->groupKey);
     return found == groups_.end() ||

@@ -18,7 +18,22 @@ void Consumer::setFilter(Filter filter) {
     filter_ = std::move(filter);
     takesEverything_ = filter_.takesEverything();
     correlationKey_ = filter_.correlationKey();
-    searchFrom_ = browseStart_ = browseFrom_ = 0;
+    searches_ = {};
+    accepted_.reset();
+}
+
+void Consumer::notice(EntryKey key) {
+    if (takesEverything_) {
+        return;
+    }
+    if (accepted_ == key) { // A selector may depend on the count of deliveries.
+        accepted_.reset();
+    }
+    for (const std::unique_ptr<Search>& search : searches_) {
+        if (search) {
+            search->notice(key);
+        }
+    }
 }
 
 void Consumer::requireReadable() const {
@@ -44,8 +59,8 @@ bool Consumer::wants(Position position) {
 
 bool Consumer::pageIn(Position position) {
     MessagePool& messages = queue_->services().messages;
-    awaitsBody_ = !messages.isInMemory(*position->second.message);
-    if (!awaitsBody_) {
+    isPending_ = !messages.isInMemory(*position->second.message);
+    if (!isPending_) {
         ++hits_;
         return true;
     }
@@ -65,72 +80,95 @@ bool Consumer::pageIn(Position position) {
     return false;
 }
 
-std::optional<Consumer::Position> Consumer::readyFrom(EntryKey key, Reads reads, EntryKey until) {
-    Backlog& backlog = queue_->backlog();
-    for (Position position =
-             backlog.from(std::max({key, searchFrom_, key == browseStart_ ? browseFrom_ : 0}), correlationKey_);
-         position != backlog.end() && position->first < until;
-         position = backlog.from(position->first + 1, correlationKey_)) {
-        // A search passes the messages of a busy group each time, and two long bodies would push each other out.
-        if (reads == Reads::Background && filter_.needsContent() && backlog.isOpenTo(position->second, id_) &&
-            !pageIn(position)) {
-            browseStart_ = key;
-            browseFrom_ = position->first;
-            break;
-        }
-        if (wants(position)) {
+std::nullopt_t Consumer::pause() {
+    isPending_ = true;
+    pausedAt_ = env_.now();
+    queue_->resumeConsumersSoon();
+    return std::nullopt;
+}
+
+std::optional<Consumer::Position> Consumer::scan(Search& search, EntryKey key, Reads reads, Slice& slice) {
+    search.startAt(key);
+    while (const std::optional<Position> candidate = search.candidateFrom(key)) {
+        const Position position = *candidate;
+        const bool isOpen = search.isOpen(position);
+        if (isOpen && accepted_ == position->first) {
             return position;
         }
-        if (key <= searchFrom_) {
-            searchFrom_ = position->first + 1;
+        if (reads == Reads::Background && !slice.take(position->second.message->size)) {
+            return pause();
         }
+        if (!isOpen) {
+            search.passOver(position);
+        } else if (reads == Reads::Background && filter_.needsContent() && !pageIn(position)) {
+            break;
+        } else if (wants(position)) {
+            accepted_ = position->first;
+            return position;
+        } else {
+            search.reject(position);
+        }
+        key = position->first + 1;
     }
     return std::nullopt;
+}
+
+std::optional<Consumer::Position> Consumer::findReady(bool browses, EntryKey key, Reads reads) {
+    // More than this are left to the queue, which keeps pace with the disk.
+    constexpr int mostExpired = 16;
+    if (reads == Reads::Background && pausedAt_ == env_.now()) {
+        return pause();
+    }
+    Backlog& backlog = queue_->backlog();
+    std::unique_ptr<Search>& search = searches_[browses ? 1 : 0];
+    if (!takesEverything_ && !search) {
+        search = std::make_unique<Search>(backlog, env_.memory, filter_, browses ? 0 : id_);
+    }
+    Slice slice(queue_->services().allowance, env_.now());
+    for (int expired = 0; expired < mostExpired || reads == Reads::Blocking; ++expired) {
+        const Position found = search    ? scan(*search, key, reads, slice).value_or(backlog.end())
+                               : browses ? backlog.from(key)
+                                         : backlog.firstFor(id_);
+        if (found == backlog.end()) {
+            return std::nullopt;
+        }
+        if (const Millis expiresAt = found->second.message->expiresAt; expiresAt == 0 || expiresAt > env_.now()) {
+            return found;
+        }
+        queue_->discard(found, Removal::Expired);
+    }
+    return pause();
 }
 
 std::optional<Consumer::Position> Consumer::browseFrom(EntryKey key, Reads reads) {
     requireReadable();
-    awaitsBody_ = false;
+    isPending_ = false;
+    const std::optional<Position> ready = findReady(true, key, reads);
     Entries& resting = queue_->resting();
-    for (auto each = resting.lower_bound(key); each != resting.end(); ++each) {
-        if (const std::optional<Position> ready = readyFrom(key, Reads::Blocking, each->first)) {
-            return ready;
-        }
+    for (auto each = resting.lower_bound(key);
+         !isPending_ && each != resting.end() && (!ready || each->first < (*ready)->first); ++each) {
         if (wants(each)) {
             return each;
         }
-        key = each->first;
     }
-    return readyFrom(key, reads);
+    return ready;
 }
 
-std::optional<Consumer::Position> Consumer::search(Reads reads) {
-    Backlog& backlog = queue_->backlog();
-    if (takesEverything_) {
-        const Position first = backlog.firstFor(id_);
-        return first != backlog.end() ? std::optional(first) : std::nullopt;
-    }
-    std::optional<Position> found = readyFrom(0, reads);
-    while (found && !backlog.isOpenTo((*found)->second, id_)) {
-        found = readyFrom((*found)->first + 1);
-    }
-    return found;
+std::optional<Consumer::Position> Consumer::browseAt(EntryKey key) {
+    requireReadable();
+    isPending_ = false;
+    const std::optional<Position> found = queue_->visibleFrom(key);
+    return found && (*found)->first == key && wants(*found) ? found : std::nullopt;
 }
 
 std::optional<Consumer::Position> Consumer::next(Reads reads) {
     requireReadable();
-    awaitsBody_ = false;
+    isPending_ = false;
     if (!lent_.empty() && lent_.back().mapped().suspect) {
         return std::nullopt;
     }
-    for (std::optional<Position> found = search(reads); found; found = search(reads)) {
-        const Millis expiresAt = (*found)->second.message->expiresAt;
-        if (expiresAt == 0 || expiresAt > env_.now()) {
-            return mustWaitFor(*found) ? std::nullopt : found;
-        }
-        queue_->discard(*found, Removal::Expired);
-    }
-    return std::nullopt;
+    const std::optional<Position> found = findReady(false, 0, reads);
+    return found && !mustWaitFor(*found) ? found : std::nullopt;
 }
 
 bool Consumer::mustWaitFor(Position next) {

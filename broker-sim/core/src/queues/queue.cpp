@@ -47,12 +47,13 @@ constexpr std::size_t commitCost = sizeof(Staged) + 2 * sizeof(Change);
 Queue::Queue(QueueServices& services, Definition definition)
     : services_(services), env_(services.env), id_(definition.state.queueId), depthEvents_(services.events, env_.clock),
       backlog_(env_.memory), postponed_(env_.memory), watermark_(services.journal, id_),
-      alarm_(env_.clock.alarms, [this] { keepTime(); }) {
+      alarm_(env_.clock.alarms, [this] { keepTime(); }), resuming_(env_.clock.alarms, [this] { resumeConsumers(); }) {
     redefine(std::move(definition));
 }
 
 void Queue::redefine(Definition definition) {
     definition_ = std::move(definition);
+    id_ = definition_.state.queueId;
     settings_ = {.maxDepth = static_cast<std::size_t>(definition_.number(Attr::MAXDEPTH)),
                  .maxLength = static_cast<std::size_t>(definition_.number(Attr::MAXMSGL)),
                  .canPut = definition_.is(Attr::PUT, "ENABLED"),
@@ -68,11 +69,33 @@ void Queue::redefine(Definition definition) {
 }
 
 void Queue::markDeleted() {
-    deleted_ = true;
-    clear(Removal::Deleted);
+    count(Removal::Deleted, status_.depth - status_.held - status_.uncommittedPuts);
     watermark_.clear();
-    alarm_.cancel();
+    beginErasing();
     wakeConsumers();
+}
+
+std::size_t Queue::clear() {
+    std::ranges::for_each(consumers_, &Consumer::releaseGroup);
+    const std::size_t messages = std::exchange(status_.depth, 0);
+    count(Removal::Cleared, messages);
+    watermark_.clear();
+    const auto former = std::make_shared<Queue>(services_, definition_);
+    former->backlog_.swap(backlog_);
+    former->postponed_.swap(postponed_);
+    former->damaged_.swap(damaged_);
+    former->status_.depth = messages;
+    former->beginErasing();
+    if (messages > 0 && depthEvents_.isLow(0)) {
+        raiseDepthEvent(wire::pcf::event::depthLow);
+    }
+    return messages;
+}
+
+void Queue::beginErasing() {
+    deleted_ = true;
+    services_.erasing.insert(shared_from_this());
+    keepTime();
 }
 
 Reason Queue::obstacle(std::size_t size) const {
@@ -243,8 +266,24 @@ void Queue::becameReady(Position position) {
 }
 
 void Queue::keepTime() {
+    // Each slice waits for the one before to be on disk, so that no commit grows long.
+    if (services_.journal.isSynced(lastSlice_)) {
+        if (Slice slice(services_.allowance, env_.now()); deleted_ ? eraseUnheld(slice) : handleDue(slice)) {
+            services_.erasing.erase(shared_from_this());
+            return;
+        }
+        lastSlice_ = services_.journal.latest();
+    }
+    alarm_.set(env_.now() + 1);
+}
+
+bool Queue::handleDue(Slice& slice) {
     while (!postponed_.empty() && postponed_.nextTime() <= env_.now()) {
-        if (const Position due = postponed_.next(); due->second.deliverAt <= env_.now()) {
+        const Position due = postponed_.next();
+        if (!slice.take(due->second.message->size)) {
+            return false;
+        }
+        if (due->second.deliverAt <= env_.now()) {
             becameReady(backlog_.insert(extract(due)));
         } else {
             discard(due, Removal::Expired);
@@ -258,8 +297,26 @@ void Queue::keepTime() {
             alarm_.setNoLaterThan(first->second.message->expiresAt);
             break;
         }
+        if (!slice.take(first->second.message->size)) {
+            return false;
+        }
         discard(first, Removal::Expired);
     }
+    return true;
+}
+
+bool Queue::eraseUnheld(Slice& slice) {
+    while (const std::optional<Position> first = unheldFrom(0)) {
+        if (!slice.take((*first)->second.message->size)) {
+            return false;
+        }
+        remove(*first);
+    }
+    for (const auto& [key, entry] : std::exchange(damaged_, {})) {
+        erase(key, entry);
+    }
+    alarm_.cancel();
+    return true;
 }
 
 std::optional<Position> Queue::visibleFrom(EntryKey key) {
@@ -319,19 +376,6 @@ void Queue::discard(Position position, Removal cause) {
 void Queue::count(Removal cause, std::size_t messages) {
     status_.removed[cause] += messages;
     env_.counters.removed[cause] += messages;
-}
-
-std::size_t Queue::clear(Removal cause) {
-    const std::size_t messages = status_.depth - status_.held - status_.uncommittedPuts;
-    count(cause, messages);
-    while (const std::optional<Position> first = unheldFrom(0)) {
-        remove(*first);
-    }
-    for (const auto& [key, entry] : damaged_) {
-        erase(key, entry);
-    }
-    damaged_.clear();
-    return messages;
 }
 
 BatchNumber Queue::prepareDelivery(Position position) {
@@ -421,8 +465,8 @@ void Queue::wakeConsumers() {
     }
 }
 
-void Queue::onBodiesRead() {
-    std::ranges::for_each(consumers_, &Consumer::noticeRead);
+void Queue::resumeConsumers() {
+    std::ranges::for_each(consumers_, &Consumer::resume);
     wakeConsumers();
 }
 

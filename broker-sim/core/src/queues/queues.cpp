@@ -53,6 +53,14 @@ void Queues::discard(Queue& queue) {
     }
 }
 
+std::size_t Queues::clear(Queue& queue) {
+    const std::size_t messages = queue.clear();
+    Definition renumbered = queue.definition();
+    renumbered.state.queueId = 0;
+    objects_.save(std::move(renumbered));
+    return messages;
+}
+
 void Queues::rename(Queue& queue, Definition definition) {
     byName_.emplace(definition.name, queue.shared_from_this());
     byName_.erase(queue.name());
@@ -63,7 +71,7 @@ void Queues::rename(Queue& queue, Definition definition) {
 void Queues::finishReads(std::vector<BodyRead> reads) {
     services_.messages.pageIns().finish(std::move(reads));
     for (const std::shared_ptr<Queue>& queue : std::exchange(services_.reading, {})) {
-        queue->onBodiesRead();
+        queue->resumeConsumers();
     }
 }
 

@@ -76,7 +76,7 @@ bool isMappedBy(const Definition& rule, const Applicant& applicant) {
     return rule.is(Attr::TYPE, "ADDRESSMAP");
 }
 
-auto rankOf(const Definition& rule) {
+auto precedenceOf(const Definition& rule) {
     const int type = rule.is(Attr::TYPE, "SSLPEERMAP") ? 2 : rule.is(Attr::TYPE, "ADDRESSMAP") ? 0 : 1;
     return std::tuple(specificityOf(rule.name), type, specificityOf(rule.text(Attr::QMNAME)),
                       match::NamePattern(rule.text(Attr::SSLCERTI)).specificity(),
@@ -86,7 +86,7 @@ auto rankOf(const Definition& rule) {
 /// The most specific mapping rule that lets the applicant in; null if none matches.
 const Definition* chooseMapping(const Environment& env, Rules rules, const Applicant& applicant) {
     std::erase_if(rules, [&](const Definition* rule) { return !isMappedBy(*rule, applicant); });
-    std::ranges::stable_sort(rules, std::greater(), [](const Definition* rule) { return rankOf(*rule); });
+    std::ranges::stable_sort(rules, std::greater(), [](const Definition* rule) { return precedenceOf(*rule); });
     for (const Definition* rule : rules) {
         if (!rule->is(Attr::USERSRC, "NOACCESS")) {
             return rule;

@@ -155,7 +155,8 @@ void SendingAgent::pump() {
         std::optional<core::Refusal> fault;
         try {
             while (!mustStop && batch.messages < terms_.batchSize && batch.output.size() < largestBatch) {
-                const std::optional<core::Queue::Position> position = outbox_.reader()->next();
+                const std::optional<core::Queue::Position> position =
+                    outbox_.reader()->next(core::Consumer::Reads::Background);
                 mustStop =
                     !position ||
                     !connection().maySend(waitingBytes() + batch.output.size(), (*position)->second.message->size) ||

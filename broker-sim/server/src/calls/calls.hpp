@@ -77,7 +77,7 @@ struct GetTerms {
     bool isJms = false;
 };
 /// Takes or browses one message, without waiting. MQGMO_UNLOCK gives one that is empty. It gives none while
-/// Consumer::awaitsBody(). Throws core::Refusal.
+/// Consumer::isPending(). Throws core::Refusal.
 std::optional<Fetched> fetch(Conversation& conversation, core::Handle& handle, const GetTerms& terms);
 /// A message as this client is to get it. Throws core::Refusal.
 core::Outgoing renderFor(const Conversation& conversation, core::Consumer& consumer, core::Consumer::Position position,

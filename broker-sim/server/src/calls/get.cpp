@@ -30,9 +30,8 @@ core::PropertyForm formFor(const Conversation& conversation, const core::Handle&
 std::optional<core::Consumer::Position> find(core::Handle& handle, std::int32_t options) {
     core::Consumer& consumer = *handle.consumer;
     if (has(options, getOption::underCursor | getOption::browseUnderCursor)) {
-        const auto found = handle.browsed ? consumer.browseFrom(*handle.browsed) : std::nullopt;
-        if (!found || (*found)->first != *handle.browsed ||
-            ((*found)->second.isResting() && !has(options, getOption::browseUnderCursor))) {
+        const auto found = handle.browsed ? consumer.browseAt(*handle.browsed) : std::nullopt;
+        if (!found || ((*found)->second.isResting() && !has(options, getOption::browseUnderCursor))) {
             throw Refusal(Reason::NoMsgUnderCursor, "no message of {} is under the browse cursor", handle.name);
         }
         return found;
@@ -104,14 +103,14 @@ public:
                              .matchOptions = body_.options.matchOptions,
                              .room = static_cast<std::size_t>(std::max(body_.length, 0)),
                              .canWait = !isLast});
-            const bool awaitsBody = !fetched && handle.consumer->awaitsBody();
-            if (std::exchange(isFirst_, false) && awaitsBody) {
-                throw BodyPending();
+            const bool isPending = !fetched && handle.consumer->isPending();
+            if (std::exchange(isFirst_, false) && isPending) {
+                throw SearchPending();
             }
-            if (awaitsBody && isLast) { // The message came in time, so the wait goes on until it is read.
+            if (isPending && isLast) { // The wait goes on until the search has ended.
                 waitUntil(conversation_.engine().loop().now() + 1);
             }
-            if (awaitsBody || (!fetched && !isLast)) {
+            if (isPending || (!fetched && !isLast)) {
                 return false;
             }
             if (!fetched) {

@@ -155,7 +155,7 @@ void Conversation::handle(const wire::Segment& segment) try {
     }
 } catch (const LookUpPending&) {
     engine().grants().zones().afterLookUp(suspendFor(segment));
-} catch (const BodyPending&) {
+} catch (const SearchPending&) {
     engine().afterRead(suspendFor(segment));
 }
 

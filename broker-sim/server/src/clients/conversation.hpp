@@ -14,8 +14,8 @@ struct AsyncPuts {
     std::optional<core::Refusal> transactionFailure;
 };
 
-/// Thrown where a call cannot be answered until a consumer's read from the store is done. The call is then repeated.
-struct BodyPending {};
+/// Thrown where a call cannot be answered until a consumer's search has ended. The call is then repeated.
+struct SearchPending {};
 
 /// One MQ connection on a socket. It keeps its output in order, and holds back what depends on the disk.
 class Conversation {
@@ -83,7 +83,7 @@ public:
     std::size_t heldBytes() const;
     /// While it is, consumers must take nothing more.
     bool isClosing() const { return socket_.protocol().ending().has_value(); }
-    /// The call in hand was begun before, and had to wait for a name look-up or a message body.
+    /// The call in hand was begun before, and had to wait for a name look-up or a search.
     bool isRepeatingCall() const { return isRepeatingCall_; }
     /// Throws core::Refusal if the queue manager is quiescing and the options say FAIL_IF_QUIESCING, unless the client
     /// reconnects. A call without that option makes a quiescing queue manager wait for this conversation.

@@ -17,8 +17,8 @@ void deliverFailure(Conversation& conversation, wire::Delivery delivery) {
 }
 
 void RequestFeed::take(const MessageRequest& request, const std::optional<wire::Selection>& selection) {
-    // The end of a wait must not overtake a message that is only being read from the store.
-    if (has(request.flags, MessageRequest::noWait) && wanted_ == Wanted::ByGet && wasReading_) {
+    // The end of a wait must not overtake a search that is still going on.
+    if (has(request.flags, MessageRequest::noWait) && wanted_ == Wanted::ByGet && wasPending_) {
         serveBeforeAnswering();
     }
     request_ = request;
@@ -50,8 +50,8 @@ void RequestFeed::take(const MessageRequest& request, const std::optional<wire::
 }
 
 void RequestFeed::serveBeforeAnswering() {
-    if (!serveOne() && handle_.consumer->awaitsBody()) {
-        throw BodyPending();
+    if (!serveOne() && handle_.consumer->isPending()) {
+        throw SearchPending();
     }
 }
 
@@ -167,7 +167,7 @@ bool RequestFeed::serveOne() {
                    .canWait = !has(request_.flags, MessageRequest::noWait),
                    .isJms = isJms_});
         loggedObstacle_ = Reason::None;
-        wasReading_ = handle_.consumer->awaitsBody();
+        wasPending_ = handle_.consumer->isPending();
         if (!fetched) {
             return false;
         }

@@ -74,8 +74,8 @@ private:
     bool hasListener_ = false;
     /// Since the last request, the client has been told that it must ask.
     bool isPauseAnnounced_ = false;
-    /// The last attempt had to wait for a body.
-    bool wasReading_ = false;
+    /// The last attempt left its search unfinished.
+    bool wasPending_ = false;
     wire::Reason loggedObstacle_ = wire::Reason::None;
 };
 

@@ -105,7 +105,7 @@ private:
             return false;
         }
         try {
-            const std::optional<core::Consumer::Position> position = consumer_.next();
+            const std::optional<core::Consumer::Position> position = consumer_.next(core::Consumer::Reads::Background);
             if (!position || awaitsSync(*(*position)->second.message) || !consumer_.pageIn(*position)) {
                 return false;
             }

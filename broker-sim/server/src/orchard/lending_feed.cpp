@@ -75,8 +75,8 @@ void LendingFeed::serveNow() {
     isFencing_ = handle_.consumer->lentCount() == 0;
     handle_.queue->serve();
     isFencing_ = false;
-    if (handle_.consumer->awaitsBody() && handle_.consumer->lastIndex() == before) {
-        throw BodyPending();
+    if (handle_.consumer->isPending() && handle_.consumer->lastIndex() == before) {
+        throw SearchPending();
     }
 }
 

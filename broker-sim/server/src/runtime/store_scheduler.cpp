@@ -44,10 +44,19 @@ void StoreScheduler::submitReads() {
     store_.read(std::move(reads), [this](std::vector<core::BodyRead> done) {
         isReading_ = false;
         manager_.queues().finishReads(std::move(done));
-        for (const auto& action : std::exchange(afterRead_, {})) {
-            action();
-        }
+        endWaits();
     });
+}
+
+void StoreScheduler::afterRead(std::function<void()> action) {
+    afterRead_.push_back(std::move(action));
+    endingWaits_.setNoLaterThan(loop_.now() + 1);
+}
+
+void StoreScheduler::endWaits() {
+    for (const auto& action : std::exchange(afterRead_, {})) {
+        action();
+    }
 }
 
 } // namespace orchard::server

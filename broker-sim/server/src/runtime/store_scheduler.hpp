@@ -25,10 +25,12 @@ public:
 
     /// Hands over the reads that consumers have asked for.
     void submitReads();
-    /// Calls `action` once, when the next reads are done.
-    void afterRead(std::function<void()> action) { afterRead_.push_back(std::move(action)); }
+    /// Calls `action` once, when the next reads are done or the next millisecond has come.
+    void afterRead(std::function<void()> action);
 
 private:
+    void endWaits();
+
     core::QueueManager& manager_;
     EventLoop& loop_;
     std::function<void()> beforeBatch_;
@@ -37,6 +39,7 @@ private:
     bool isCommitting_ = false;
     bool isReading_ = false;
     core::Alarm due_{loop_.alarms(), [this] { submit(); }};
+    core::Alarm endingWaits_{loop_.alarms(), [this] { endWaits(); }};
     StoreThread store_;
 };
 

@@ -75,6 +75,12 @@ using EntryKey = std::uint64_t;
 using Entries = std::map<EntryKey, Entry>;
 
 constexpr int rankShift = 56;
+constexpr std::size_t rankOf(EntryKey key) {
+    return key >> rankShift;
+}
+constexpr EntryKey firstKeyOf(std::size_t rank) {
+    return EntryKey{rank} << rankShift;
+}
 constexpr std::int64_t sequenceOf(EntryKey key) {
     return static_cast<std::int64_t>(key & ((EntryKey{1} << rankShift) - 1));
 }

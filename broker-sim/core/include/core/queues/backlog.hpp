@@ -30,6 +30,10 @@ public:
     Position firstFor(ConsumerId consumer);
     Position oldest() { return oldestOf(entries_); }
     Position firstToExpire() { return byExpiry_.empty() ? end() : find(byExpiry_.begin()->second); }
+    /// The first entry of a message group at or after `key`.
+    std::optional<EntryKey> nextInGroup(std::int64_t groupKey, EntryKey key) const;
+    /// No message group of either may be claimed.
+    void swap(Backlog& other);
 
     /// While a consumer holds a message of a group, no other consumer gets that group's messages.
     bool isOpenTo(const Entry& entry, ConsumerId consumer) const;

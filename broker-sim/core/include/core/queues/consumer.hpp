@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/messages/filter.hpp"
 #include "core/messages/outgoing.hpp"
 #include "core/queues/batch_limiter.hpp"
+#include "core/queues/search.hpp"
 
 namespace orchard::core {
 
@@ -45,7 +45,7 @@ public:
     bool isIdle() const { return feed_ && lent_.empty() && feed_->state().isWaiting; }
     void setBackOff(BackOff backOff) { backOff_ = backOff; }
 
-    /// How a search gets the paged-out bodies that its filter has to see.
+    /// What a search does when it needs a paged-out body, or has used up its slice of the turn.
     enum class Reads {
         Blocking,
         Background, ///< it finds nothing for now, and goes on from there when it is repeated
@@ -54,10 +54,12 @@ public:
     std::optional<Position> next(Reads reads = Reads::Blocking);
     /// The first wanted message at or after `key`, whoever may take it and whether or not it rests. Throws likewise.
     std::optional<Position> browseFrom(EntryKey key, Reads reads = Reads::Blocking);
+    /// The wanted message with just this key, likewise.
+    std::optional<Position> browseAt(EntryKey key);
     /// Whether the message's body is in memory. If not, it is read in the background, and the consumer is woken.
     bool pageIn(Position position);
-    /// Whether the latest search or pageIn() waits for such a read.
-    bool awaitsBody() const { return awaitsBody_; }
+    /// Whether the latest search or pageIn() is unfinished: it waits for such a read, or for its next slice.
+    bool isPending() const { return isPending_; }
     Outgoing render(Position position, PropertyForm form);
 
     /// These three return the batch that must be synced before the message is seen.
@@ -81,20 +83,18 @@ public:
     void keepGroup(std::int64_t groupKey);
     void releaseGroup();
 
-    /// The queue says that reads have ended.
-    void noticeRead() { awaitsBody_ = false; }
+    /// The queue says that a search is worth repeating.
+    void resume() { isPending_ = false; }
     /// The queue says that an entry has become ready.
-    void notice(EntryKey key) {
-        searchFrom_ = std::min(searchFrom_, key);
-        browseFrom_ = key >= browseStart_ ? std::min(browseFrom_, key) : browseFrom_;
-    }
+    void notice(EntryKey key);
 
 private:
     void requireReadable() const;
     bool wants(Position position);
-    /// `until` is a key at which to stop looking.
-    std::optional<Position> readyFrom(EntryKey key, Reads reads = Reads::Blocking, EntryKey until = UINT64_MAX);
-    std::optional<Position> search(Reads reads);
+    /// The first wanted entry of the backlog at or after `key`, after discarding the expired ones on the way.
+    std::optional<Position> findReady(bool browses, EntryKey key, Reads reads);
+    std::optional<Position> scan(Search& search, EntryKey key, Reads reads, Slice& slice);
+    std::nullopt_t pause();
     bool mustWaitFor(Position next);
     bool isBehindResting(EntryKey key);
 
@@ -105,12 +105,12 @@ private:
     Filter filter_;
     bool takesEverything_ = true;
     std::int64_t correlationKey_ = 0;
-    /// The filter has rejected everything in front of this, so that no message is read twice.
-    EntryKey searchFrom_ = 0;
-    /// It has also rejected what lies between these, where a browse has had to wait for a read.
-    EntryKey browseStart_ = 0;
-    EntryKey browseFrom_ = 0;
-    bool awaitsBody_ = false;
+    /// For gets and for browses. Each is made by the first search with a filter.
+    std::array<std::unique_ptr<Search>, 2> searches_;
+    /// The filter has accepted this entry, so it need not be read again.
+    std::optional<EntryKey> accepted_;
+    bool isPending_ = false;
+    std::optional<Millis> pausedAt_;
     /// The bodies that were at hand since it last had to wait. It asks for twice as many next time.
     std::size_t hits_ = 0;
     BackOff backOff_{.first = 0};

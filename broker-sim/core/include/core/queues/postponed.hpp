@@ -15,6 +15,7 @@ public:
 
     Position insert(EntryKey key, Entry entry);
     Entries::node_type extract(Position position);
+    void swap(Postponed& other);
 
     Entries& delayed() { return delayed_; }
     Entries& resting() { return resting_; }

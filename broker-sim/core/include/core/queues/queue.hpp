@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/slice.hpp"
 #include "core/queues/backlog.hpp"
 #include "core/queues/depth_events.hpp"
 #include "core/queues/postponed.hpp"
@@ -28,6 +29,9 @@ struct QueueServices {
     std::set<std::shared_ptr<Queue>> reading;
     /// Queues whose event switches an event has changed, so that their definitions must be saved.
     std::vector<std::shared_ptr<Queue>> unsaved;
+    /// Deleted queues whose messages are still being erased.
+    std::set<std::shared_ptr<Queue>> erasing;
+    Allowance allowance;
 };
 
 /// The attributes of a local queue that are read for every message.
@@ -63,8 +67,12 @@ public:
     const QueueStatus& status() const { return status_; }
     void redefine(Definition definition);
     bool isDeleted() const { return deleted_; }
-    /// Drops its messages, now or as they come back.
+    /// Its messages are erased in slices, and those that consumers hold as they come back. Its stored definition must
+    /// go in the same batch, so that a start after a crash erases the rest.
     void markDeleted();
+    /// Hands all its messages to a deleted queue with its id, and returns their number. None may be held or
+    /// uncommitted, and it must be given a new id in the same batch.
+    std::size_t clear();
 
     /// Why a message of this size cannot be put, or Reason::None.
     Reason obstacle(std::size_t size) const;
@@ -102,8 +110,6 @@ public:
     /// Removes a message that nobody has consumed, and counts it.
     void discard(Position position, Removal cause);
     void count(Removal cause, std::size_t messages = 1);
-    /// Removes all that no consumer holds, and returns their number.
-    std::size_t clear(Removal cause);
 
     /// The batch that must be synced before a consumer may see the message. Call it before hold().
     BatchNumber prepareDelivery(Position position);
@@ -120,7 +126,10 @@ public:
     bool hasIdleConsumerBesides(const Consumer& busy, bool thatTakesEverything) const;
     /// Asks for serve() in the next dispatch.
     void wakeConsumers();
-    void onBodiesRead();
+    /// Lets the consumers that wait for a read or for their next slice go on.
+    void resumeConsumers();
+    /// The same, in the next millisecond.
+    void resumeConsumersSoon() { resuming_.setNoLaterThan(env_.now() + 1); }
     /// Offers messages to the consumers in turn, until none takes any.
     void serve();
 
@@ -134,7 +143,11 @@ private:
     BatchNumber release(Held held);
     void admit(EntryKey key, Entry entry);
     void becameReady(Position position);
+    void beginErasing();
     void keepTime();
+    /// These two return false if the slice has run out.
+    bool handleDue(Slice& slice);
+    bool eraseUnheld(Slice& slice);
     void lowerWatermarkIfIdle();
     void raiseDepthEvent(std::int32_t reason);
 
@@ -152,6 +165,9 @@ private:
     Entries damaged_;
     Watermark watermark_;
     Alarm alarm_;
+    /// The batch of the latest slice that left work undone.
+    BatchNumber lastSlice_ = nothingToSync;
+    Alarm resuming_;
     std::vector<Consumer*> consumers_;
     std::size_t nextTurn_ = 0;
     bool isReady_ = false;

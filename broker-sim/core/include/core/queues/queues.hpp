@@ -20,6 +20,9 @@ public:
     std::shared_ptr<Queue> createDynamic(Definition model, std::string_view pattern, bool temporary);
     /// Deletes the queue with its messages, whoever has it open.
     void discard(Queue& queue);
+    /// Drops its messages, of which none may be held or uncommitted, and returns their number. The queue gets a new
+    /// id, so they are gone at once, however long erasing them takes.
+    std::size_t clear(Queue& queue);
     /// Gives the queue a definition with another name. It keeps its messages and its handles.
     void rename(Queue& queue, Definition definition);
 

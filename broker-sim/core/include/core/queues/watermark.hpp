@@ -8,7 +8,8 @@ namespace orchard::core {
 /// it may have been seen. It is moved ahead in blocks, so that deliveries seldom wait for it.
 class Watermark {
 public:
-    Watermark(Journal& journal, QueueId queue) : journal_(journal), queue_(queue) {}
+    /// `queue` may change, once the watermark is cleared.
+    Watermark(Journal& journal, const QueueId& queue) : journal_(journal), queue_(queue) {}
 
     /// The batch that must be synced before this entry is seen.
     BatchNumber cover(std::int64_t sequence);
@@ -22,7 +23,7 @@ private:
     };
 
     Journal& journal_;
-    QueueId queue_;
+    const QueueId& queue_;
     Level current_;
     Level previous_;
 };

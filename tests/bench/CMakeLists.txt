@@ -1,0 +1,5 @@
+add_executable(bench.pauses pauses.cpp)
+target_link_libraries(bench.pauses PRIVATE orchard_test_support fmt::fmt)
+target_compile_options(bench.pauses PRIVATE -O0)
+set_target_properties(bench.pauses PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+orchard_warnings(bench.pauses)
