@@ -9,6 +9,8 @@ constexpr int exitFailure = 1;
 constexpr int exitUsage = 2;
 /// Fewer messages came than --count asks for.
 constexpr int exitShortOfCount = 3;
+/// A salvage has made a usable data folder, but not of everything.
+constexpr int exitPartial = 3;
 
 /// Ends the command with its own exit code. The message, if there is one, goes to standard error.
 /// Any other exception exits with exitFailure.

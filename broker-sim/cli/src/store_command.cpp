@@ -1,6 +1,8 @@
+#include "exit.hpp"
 #include "subcommands.hpp"
 
 #include <store/maintenance.hpp>
+#include <store/salvage.hpp>
 
 #include <fmt/core.h>
 
@@ -36,6 +38,27 @@ void backUp(const StoreOptions& options) {
     std::cout << fmt::format("backed up {} to {} ({} bytes)\n", options.folder, options.target, size);
 }
 
+void salvage(const StoreOptions& options) {
+    const store::SalvageReport report = store::salvageStore(options.folder, options.target);
+    std::int64_t kept = 0;
+    for (const store::SalvagedQueue& queue : report.queues) {
+        kept += queue.kept;
+        std::cout << fmt::format("queue {}{}: {} kept{}{}\n", queue.name,
+                                 queue.subscription.empty() ? "" : " of subscription '" + queue.subscription + "'",
+                                 queue.kept,
+                                 queue.lost > 0 ? fmt::format(", {} lost with damaged bodies", queue.lost) : "",
+                                 queue.mayHaveLostMore ? "; may have lost some with damaged entries" : "");
+    }
+    for (const std::string& note : report.notes) {
+        std::cout << note << '\n';
+    }
+    std::cout << fmt::format("salvaged {} queued messages and {} other records to {}{}\n", kept, report.records,
+                             options.target, report.isWhole ? "; nothing is lost" : "");
+    if (!report.isWhole) {
+        throw Exit(exitPartial, fmt::format("{} can be served, but lacks some of {}", options.target, options.folder));
+    }
+}
+
 void addSourceOptions(CLI::App& command, StoreOptions& options) {
     command.add_option("DIR", options.folder, "The data folder, such as orchard-data/QM1")->required();
     command
@@ -49,7 +72,7 @@ void addSourceOptions(CLI::App& command, StoreOptions& options) {
 
 void addStoreCommand(CLI::App& app) {
     const auto options = std::make_shared<StoreOptions>();
-    CLI::App* command = app.add_subcommand("store", "Check or back up a data folder, even while its broker runs");
+    CLI::App* command = app.add_subcommand("store", "Check, back up or salvage a data folder");
     command->require_subcommand(1);
 
     CLI::App* checkCommand = command->add_subcommand("check", "Verify the files and the checksum of every message");
@@ -60,6 +83,12 @@ void addStoreCommand(CLI::App& app) {
     addSourceOptions(*backupCommand, *options);
     backupCommand->add_option("TARGET", options->target, "A new or empty folder")->required();
     backupCommand->callback([options] { backUp(*options); });
+
+    CLI::App* salvageCommand =
+        command->add_subcommand("salvage", "Copy all that is intact in a damaged data folder, and list what is not");
+    salvageCommand->add_option("DIR", options->folder, "The damaged folder, which does not change")->required();
+    salvageCommand->add_option("TARGET", options->target, "A new or empty folder")->required();
+    salvageCommand->callback([options] { salvage(*options); });
 }
 
 } // namespace orchard::cli

@@ -35,11 +35,7 @@ void copyPages(const Snapshot& snapshot, const Database& copy) {
 std::int64_t backUpStore(const std::string& folder, const std::string& target, std::int64_t maxLogGrowth) {
     std::optional<Snapshot> snapshot(std::in_place, Folder{folder}, maxLogGrowth);
     const Folder destination{target};
-    destination.create();
-    std::error_code error;
-    if (!std::filesystem::is_directory(target, error) || !std::filesystem::is_empty(target, error)) {
-        throw core::StoreError(target + " is not an empty folder; give a new one for the backup");
-    }
+    destination.createEmpty();
     destination.startDraft();
     try {
         const Database copy(destination.draft(), Database::Access::Write);
@@ -47,7 +43,8 @@ std::int64_t backUpStore(const std::string& folder, const std::string& target, s
         snapshot.reset(); // The broker need not wait for the sync.
         copy.syncFile();
     } catch (...) {
-        std::filesystem::remove(destination.draft(), error);
+        std::error_code ignored;
+        std::filesystem::remove(destination.draft(), ignored);
         throw;
     }
     destination.publishDraft();

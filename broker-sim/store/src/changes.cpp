@@ -10,31 +10,6 @@ namespace change = core::change;
 /// The numbers are stored.
 enum class Tag : std::uint8_t { WriteBody = 1, EraseBody, WriteEntry, EraseEntry, WriteRecord, EraseRecord };
 
-core::Change readChange(wire::Reader& reader) {
-    const auto text = [&reader] { return std::string(reader.counted()); };
-    switch (static_cast<Tag>(reader.integer<std::uint8_t>(storedOrder))) {
-    case Tag::WriteBody:
-        return change::WriteBody{reader.int64(), std::make_shared<const std::string>(text())};
-    case Tag::EraseBody:
-        return change::EraseBody{reader.int64()};
-    case Tag::WriteEntry: {
-        core::StoredEntry entry;
-        for (const auto number : entryNumbers) {
-            entry.*number = reader.int64();
-        }
-        entry.envelope = text();
-        return entry;
-    }
-    case Tag::EraseEntry:
-        return change::EraseEntry{reader.int64(), reader.int64()};
-    case Tag::WriteRecord:
-        return core::Record{text(), text(), text()};
-    case Tag::EraseRecord:
-        return change::EraseRecord{text(), text()};
-    }
-    throw wire::WireError("a change is of an unknown kind");
-}
-
 /// Enough to refuse a large batch without copying any of it.
 std::size_t leastLength(const core::Batch& batch) {
     std::size_t length = 0;
@@ -68,6 +43,31 @@ std::optional<std::string> encodeBatch(const core::Batch& batch, std::size_t lim
                    [&](const core::Record& record) { write(Tag::WriteRecord, record.kind, record.key, record.value); },
                    [&](const change::EraseRecord& record) { write(Tag::EraseRecord, record.kind, record.key); }});
     return bytes.size() <= limit ? std::optional(std::move(bytes)) : std::nullopt;
+}
+
+core::Change readChange(wire::Reader& reader) {
+    const auto text = [&reader] { return std::string(reader.counted()); };
+    switch (static_cast<Tag>(reader.integer<std::uint8_t>(storedOrder))) {
+    case Tag::WriteBody:
+        return change::WriteBody{reader.int64(), std::make_shared<const std::string>(text())};
+    case Tag::EraseBody:
+        return change::EraseBody{reader.int64()};
+    case Tag::WriteEntry: {
+        core::StoredEntry entry;
+        for (const auto number : entryNumbers) {
+            entry.*number = reader.int64();
+        }
+        entry.envelope = text();
+        return entry;
+    }
+    case Tag::EraseEntry:
+        return change::EraseEntry{reader.int64(), reader.int64()};
+    case Tag::WriteRecord:
+        return core::Record{text(), text(), text()};
+    case Tag::EraseRecord:
+        return change::EraseRecord{text(), text()};
+    }
+    throw wire::WireError("a change is of an unknown kind");
 }
 
 core::Batch decodeBatch(std::string_view bytes) {

@@ -33,7 +33,8 @@ void forEachChange(const core::Batch& batch, const auto& take) {
 
 /// The stored form of a batch, or nothing if that would be longer than `limit`. Forms can be joined end to end.
 std::optional<std::string> encodeBatch(const core::Batch& batch, std::size_t limit);
-/// Throws wire::WireError.
+/// These two throw wire::WireError.
+core::Change readChange(wire::Reader& reader);
 core::Batch decodeBatch(std::string_view bytes);
 
 /// What a run of batches comes to: the last word on each key. An empty value stands for an erasure.

@@ -4,6 +4,7 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <filesystem>
 #include <system_error>
 
 #include <fcntl.h>
@@ -72,6 +73,14 @@ void Folder::create() const {
     }
 }
 
+void Folder::createEmpty() const {
+    create();
+    std::error_code error;
+    if (!std::filesystem::is_directory(path, error) || !std::filesystem::is_empty(path, error)) {
+        throw core::StoreError(path + " is not an empty folder; give a new one for the copy");
+    }
+}
+
 void Folder::startDraft() const {
     ::unlink(draft().c_str());
     const File created(draft(), O_WRONLY | O_CREAT | O_EXCL);
@@ -92,9 +101,11 @@ FolderLock::~FolderLock() {
 
 // The lock's length is the holder's pid, so the two appear and vanish together. A lock of an open file
 // description, unlike a plain POSIX one, also conflicts with others in the same process.
-FolderLock::FolderLock(const Folder& folder) : file_(folder.path + "/lock", O_RDWR | O_CREAT) {
+FolderLock::FolderLock(const Folder& folder, Holder holder)
+    : file_(folder.lock(), holder == Holder::Writer ? O_RDWR | O_CREAT : O_RDONLY) {
+    const short type = holder == Holder::Writer ? F_WRLCK : F_RDLCK;
     while (true) {
-        struct flock range{.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = 0, .l_len = ::getpid()};
+        struct flock range{.l_type = type, .l_whence = SEEK_SET, .l_start = 0, .l_len = ::getpid()};
         if (::fcntl(file_.descriptor(), F_OFD_SETLK, &range) == 0) {
             return;
         }

@@ -38,11 +38,14 @@ struct Folder {
     std::string database() const { return path + "/store.db"; }
     std::string log() const { return database() + "-wal"; }
     std::string logIndex() const { return database() + "-shm"; }
+    std::string lock() const { return path + "/lock"; }
     /// A database is built under this name, so that one that is found is always whole.
     std::string draft() const { return database() + ".new"; }
 
     /// Makes the folder and any missing parent, private and durable.
     void create() const;
+    /// The same, but refuses one that holds anything.
+    void createEmpty() const;
     /// Makes an empty private draft, in place of any that was abandoned.
     void startDraft() const;
     /// Makes the draft, which must be synced, the database.
@@ -52,7 +55,10 @@ struct Folder {
 /// Keeps other stores, of this process too, out of a folder. It ends with the process.
 class FolderLock {
 public:
-    explicit FolderLock(const Folder& folder);
+    /// A reader changes nothing, so the folder must have its lock file already.
+    enum class Holder { Writer, Reader };
+
+    explicit FolderLock(const Folder& folder, Holder holder = Holder::Writer);
     ~FolderLock();
 
 private:

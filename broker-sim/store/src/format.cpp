@@ -3,6 +3,7 @@
 #include "recent.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <tuple>
 
 #include <endian.h>
@@ -41,6 +42,10 @@ void createDatabase(const Folder& folder) {
         throw core::StoreError(folder.database() + " is missing but its log is there; put it back, or empty " +
                                folder.path + " to start afresh");
     }
+    buildDatabase(folder, [](const Database&) {});
+}
+
+void buildDatabase(const Folder& folder, const std::function<void(const Database&)>& fill) {
     folder.startDraft();
     {
         // Nobody sees the draft, so it needs no journal and one sync.
@@ -51,24 +56,36 @@ void createDatabase(const Folder& folder) {
                       std::to_string(applicationId) + "; PRAGMA user_version = " + std::to_string(formatVersion) + ";" +
                       schema);
         RecentWriter(draft).clear();
-        draft.execute("COMMIT; PRAGMA journal_mode = WAL");
+        draft.execute("COMMIT");
+        fill(draft);
+        draft.execute("PRAGMA journal_mode = WAL");
         draft.syncFile();
     }
     folder.publishDraft();
 }
 
+bool isOwnHeader(const std::string& path, std::string_view header) {
+    constexpr std::size_t versionOffset = 60;
+    constexpr std::size_t applicationOffset = 68;
+    const auto word = [&](std::size_t offset) {
+        return wire::Reader(header.substr(offset), wire::ByteOrder::Big).int32();
+    };
+    if (word(applicationOffset) != applicationId) {
+        return false;
+    }
+    requireVersion(path, static_cast<std::uint32_t>(word(versionOffset)));
+    return true;
+}
+
 void requireKnownHeader(const Folder& folder) {
-    constexpr std::size_t versionWord = 15;
-    constexpr std::size_t applicationWord = 17;
-    std::array<std::uint32_t, 25> header{};
+    std::array<char, 100> header{};
     const Database database(folder.database(), Database::Access::Read);
     const int result = database.file().pMethods->xRead(&database.file(), header.data(), sizeof header, 0);
     database.require(result == SQLITE_IOERR_SHORT_READ ? SQLITE_OK : result);
-    if (be32toh(header[applicationWord]) != applicationId) {
-        throw core::StoreError(folder.database() +
-                               " is damaged or is not an Orchard store; restore a backup or choose another folder");
+    if (!isOwnHeader(folder.database(), {header.data(), header.size()})) {
+        throw core::StoreError(folder.database() + " is damaged or is not an Orchard store" +
+                               remedyFor(folder.database()));
     }
-    requireVersion(folder.database(), be32toh(header[versionWord]));
 }
 
 void requireKnownVersion(const Database& database) {
@@ -79,6 +96,37 @@ std::int64_t extendChecksum(std::int64_t checksum, std::string_view bytes) {
     const auto* data = reinterpret_cast<const Bytef*>(bytes.data());
     return bytes.empty() ? checksum
                          : static_cast<std::int64_t>(crc32_z(static_cast<uLong>(checksum), data, bytes.size()));
+}
+
+bool flipUntil(std::span<std::byte> bytes, const std::function<bool()>& isRight) {
+    for (std::byte& byte : bytes) {
+        for (std::byte bit{1}; bit != std::byte{0}; bit <<= 1) {
+            byte ^= bit;
+            if (isRight()) {
+                return true;
+            }
+            byte ^= bit;
+        }
+    }
+    return false;
+}
+
+bool mendBit(std::int64_t initial, std::string& bytes, std::int64_t checksum) {
+    // A CRC is linear, so the difference depends only on how far the wrong bit is from the end.
+    constexpr std::uint32_t polynomial = 0xEDB88320;
+    const auto difference = static_cast<std::uint64_t>(extendChecksum(initial, bytes) ^ checksum);
+    if (std::popcount(difference) <= 1) {
+        return true;
+    }
+    std::uint32_t effect = 1;
+    for (std::size_t bit = bytes.size() * 8; bit-- > 0;) {
+        effect = (effect >> 1) ^ ((effect & 1) != 0 ? polynomial : 0);
+        if (effect == difference) {
+            bytes[bit / 8] = static_cast<char>(bytes[bit / 8] ^ (1 << bit % 8));
+            return true;
+        }
+    }
+    return false;
 }
 
 std::int64_t checksumOf(std::string_view bytes) {

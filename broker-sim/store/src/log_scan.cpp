@@ -3,6 +3,8 @@
 #include "format.hpp"
 
 #include <array>
+#include <bit>
+#include <utility>
 
 #include <endian.h>
 #include <fcntl.h>
@@ -59,6 +61,10 @@ Pair extend(const LogHeader& header, Pair checksum, std::span<const std::uint32_
     return {htobe32(first), htobe32(second)};
 }
 
+Pair sumOf(const LogHeader& header, Pair previous, const Frame& frame) {
+    return extend(header, extend(header, previous, Pair{frame.page, frame.pagesAfterCommit}), frame.content);
+}
+
 bool isIntact(const LogHeader& header) {
     const std::array words{header.magic,       header.version, header.pageSize,
                            header.checkpoints, header.salt[0], header.salt[1]};
@@ -85,8 +91,7 @@ std::optional<std::int64_t> findDamagedFrame(const File& log, const LogHeader& h
     Pair previous = header.checksum;
     std::int64_t index = 0;
     for (; read(log, offsetOfFrame(index), *frame); ++index) {
-        const Pair start = extend(header, previous, Pair{frame->page, frame->pagesAfterCommit});
-        const bool sumMatches = extend(header, start, frame->content) == frame->checksum && frame->page != 0;
+        const bool sumMatches = sumOf(header, previous, *frame) == frame->checksum && frame->page != 0;
         const bool saltMatches = frame->salt == header.salt;
         const bool endsCommit = frame->pagesAfterCommit != 0;
         previous = frame->checksum;
@@ -120,6 +125,34 @@ std::optional<Damage> findDamage(const Folder& folder, const File& log) {
     return frame ? std::optional(Damage{header, offsetOfFrame(*frame)}) : std::nullopt;
 }
 
+/// Failing a header, the first frame that follows from the one before gives the salt.
+LogHeader mendedHeader(const File& log) {
+    LogHeader header{};
+    if (!read(log, 0, header) || isIntact(header)) {
+        return header;
+    }
+    const auto bytes = std::as_writable_bytes(std::span(&header, 1));
+    if (flipUntil(bytes, [&] { return isIntact(header); })) {
+        return header;
+    }
+    header.magic = htobe32(std::endian::native == std::endian::big ? 1 : 0);
+    const auto frame = std::make_unique<Frame>();
+    Pair previous = header.checksum;
+    for (std::int64_t index = 0; read(log, offsetOfFrame(index), *frame); ++index) {
+        if (frame->page != 0 && sumOf(header, std::exchange(previous, frame->checksum), *frame) == frame->checksum) {
+            header.salt = frame->salt;
+            break;
+        }
+    }
+    return header;
+}
+
+/// A wrong page number would put the content in another page's place.
+bool mendNumbers(const LogHeader& header, Pair previous, Frame& frame) {
+    return flipUntil(std::as_writable_bytes(std::span(&frame, 1)).first(offsetof(Frame, salt)),
+                     [&] { return sumOf(header, previous, frame) == frame.checksum; });
+}
+
 } // namespace
 
 void requireIntactLog(const Folder& folder) {
@@ -134,8 +167,48 @@ void requireIntactLog(const Folder& folder) {
     LogHeader header{};
     if (damage && damage == findDamage(folder, log) && read(log, 0, header) && header == damage->header) {
         throw Corruption(folder.log() + " is damaged at byte " + std::to_string(damage->offset) +
-                         ", and the confirmed changes from there on would be lost; restore the folder from a backup");
+                         ", and the confirmed changes from there on would be lost" + remedyFor(folder.log()));
     }
+}
+
+LoggedPages readLoggedPages(const Folder& folder, const File& log) {
+    const LogHeader header = mendedHeader(log);
+    const std::int64_t synced = framesKnownToBeSynced(folder, header);
+    const bool isDamaged = findDamage(folder, log).has_value();
+    const auto frame = std::make_unique<Frame>();
+    LoggedPages committed, pending;
+    // One of the two is right, whether the damage is in a frame's content or in its checksum.
+    Pair stored = header.checksum, computed = header.checksum;
+    std::int64_t index = 0;
+    for (; read(log, offsetOfFrame(index), *frame); ++index) {
+        const bool saltMatches = frame->salt == header.salt;
+        const bool mayBeMended = isDamaged && (saltMatches || index < synced || !pending.hasGap);
+        const bool sumMatches = frame->page != 0 && sumOf(header, stored, *frame) == frame->checksum;
+        if (!isDamaged && !(sumMatches && saltMatches)) {
+            break;
+        }
+        const bool isSound = sumMatches || (mayBeMended && (sumOf(header, computed, *frame) == frame->checksum ||
+                                                            mendNumbers(header, stored, *frame)));
+        computed = sumOf(header, stored, *frame);
+        stored = frame->checksum;
+        // Frames of the log's earlier rounds have another salt.
+        const bool isOurs = frame->page != 0 && (saltMatches || (isSound && !pending.hasGap));
+        if (isOurs) {
+            pending.offsets[be32toh(frame->page)] = offsetOfFrame(index) + std::int64_t{offsetof(Frame, content)};
+        }
+        pending.hasGap = pending.hasGap || !isOurs;
+        if ((isOurs && isSound && frame->pagesAfterCommit != 0) || index + 1 == synced) {
+            for (const auto& [page, offset] : pending.offsets) {
+                committed.offsets[page] = offset;
+            }
+            committed.pageCount = isOurs ? be32toh(frame->pagesAfterCommit) : 0;
+            committed.hasGap = committed.hasGap || pending.hasGap;
+            pending = {};
+        }
+    }
+    // The log may also have been cut short, or be damaged all through.
+    committed.hasGap = committed.hasGap || index < synced || (isDamaged && committed.offsets.empty());
+    return committed;
 }
 
 } // namespace orchard::store

@@ -10,8 +10,6 @@ constexpr std::size_t rowSize = pageSize - 64;
 /// The count of bytes in use, and their checksum.
 constexpr std::size_t headerSize = 8;
 constexpr std::size_t capacity = rowSize - headerSize;
-/// All of them fit the page cache.
-constexpr std::int64_t mostRows = 64;
 
 /// The row's number goes into its checksum, so that neither zeros nor another row can pass for it.
 std::int64_t initialChecksum(std::int64_t row) {
@@ -41,8 +39,27 @@ NetChanges readRecent(const Database& database) try {
     changes.add(decodeBatch(bytes));
     return changes;
 } catch (const wire::WireError& error) {
-    throw Corruption("the latest commits in " + database.path() + " are damaged (" + error.what() +
-                     "); restore it from a backup");
+    throw Corruption("the latest commits in " + database.path() + " are damaged (" + error.what() + ")" +
+                     remedyFor(database.path()));
+}
+
+std::optional<RecentRow> mendRecentRow(std::int64_t number, std::string_view row) {
+    if (row.size() != rowSize) {
+        return std::nullopt;
+    }
+    wire::Reader reader(row, storedOrder);
+    const auto used = reader.integer<std::uint32_t>(storedOrder);
+    const auto checksum = reader.integer<std::uint32_t>(storedOrder);
+    if (std::string bytes(reader.rest().substr(0, used)); mendBit(initialChecksum(number), bytes, checksum)) {
+        return RecentRow{bytes, bytes.size() < capacity};
+    }
+    for (int bit = 0; bit < 32; ++bit) {
+        const std::string_view bytes = reader.rest().substr(0, used ^ (1U << bit));
+        if (extendChecksum(initialChecksum(number), bytes) == checksum) {
+            return RecentRow{std::string(bytes), bytes.size() < capacity};
+        }
+    }
+    return std::nullopt;
 }
 
 RecentWriter::RecentWriter(const Database& database)
@@ -50,7 +67,7 @@ RecentWriter::RecentWriter(const Database& database)
       insertRow_(database, "INSERT INTO recent VALUES(?1, ?2)"), checksum_(initialChecksum(0)), row_(rowSize, '\0') {}
 
 std::size_t RecentWriter::room() const {
-    return static_cast<std::size_t>(mostRows - lastRow_) * capacity - used_ - 1;
+    return static_cast<std::size_t>(mostRecentRows - lastRow_) * capacity - used_ - 1;
 }
 
 void RecentWriter::append(std::string_view bytes) {

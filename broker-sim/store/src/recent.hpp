@@ -7,8 +7,18 @@
 /// one page where the other tables would take three or more, and what is consumed soon never reaches those tables.
 namespace orchard::store {
 
+/// All of them fit the page cache.
+constexpr std::int64_t mostRecentRows = 64;
+
 /// What `recent` holds beyond the other tables. Throws Corruption.
 NetChanges readRecent(const Database& database);
+
+struct RecentRow {
+    std::string bytes;
+    bool isLast = false;
+};
+/// What is in use of a stored row, unless it has another number or more than one wrong bit.
+std::optional<RecentRow> mendRecentRow(std::int64_t number, std::string_view row);
 
 /// Changes `recent`, within the caller's transaction. It takes the table to be empty, so start with clear() if not.
 class RecentWriter {

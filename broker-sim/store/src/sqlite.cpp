@@ -4,6 +4,7 @@
 #include <api/text.hpp>
 
 #include <cstdlib>
+#include <filesystem>
 #include <set>
 #include <system_error>
 
@@ -24,6 +25,11 @@ std::string realPath(const std::string& path) {
 }
 
 } // namespace
+
+std::string remedyFor(const std::string& file) {
+    return "; restore a backup, or copy what is intact with: orchard store salvage " +
+           std::filesystem::path(file).parent_path().string() + " NEW-FOLDER";
+}
 
 Database::Database(const std::string& path, Access access) : path_(path), realPath_(realPath(path)) {
     const int mode = access == Access::Write ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY | SQLITE_OPEN_URI;
@@ -100,7 +106,7 @@ void Database::require(int result) const {
     const int kind = result & 0xFF;
     const std::string cause = sqlite3_errcode(handle()) == result ? sqlite3_errmsg(handle()) : sqlite3_errstr(result);
     if (kind == SQLITE_CORRUPT || kind == SQLITE_NOTADB) {
-        throw Corruption(path_ + " is damaged (" + cause + "); restore it from a backup");
+        throw Corruption(path_ + " is damaged (" + cause + ")" + remedyFor(path_));
     }
     if (kind == SQLITE_FULL) {
         throw core::StoreError("cannot write " + path_ + ": the disk is full; free some space on it");
@@ -127,7 +133,9 @@ std::string_view Rows::bytes(int column) const {
 
 Statement::Statement(const Database& database, const char* sql) : database_(database) {
     sqlite3_stmt* prepared = nullptr;
-    database.require(sqlite3_prepare_v2(database.handle(), sql, -1, &prepared, nullptr));
+    const int result = sqlite3_prepare_v2(database.handle(), sql, -1, &prepared, nullptr);
+    // SQLITE_ERROR: the schema lacks a table or column.
+    database.require(result == SQLITE_ERROR ? SQLITE_CORRUPT : result);
     handle_.reset(prepared);
 }
 

@@ -14,6 +14,9 @@ public:
     using StoreError::StoreError;
 };
 
+/// The end of a sentence on damage to a file of a data folder.
+std::string remedyFor(const std::string& file);
+
 /// One connection, for one thread at a time. Closing it leaves the log as it is, unless told otherwise.
 class Database {
 public:

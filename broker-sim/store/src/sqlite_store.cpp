@@ -24,8 +24,8 @@ public:
 
     void recover(const std::function<void(core::Record)>& onRecord,
                  const std::function<void(core::StoredEntry)>& onEntry) override {
-        const auto stop = [](const std::string& damage) {
-            throw Corruption(damage + "; restore the folder from a backup");
+        const auto stop = [this](const std::string& damage) {
+            throw Corruption(damage + remedyFor(writer_.database().path()));
         };
         readRecords(writer_.database(), onRecord, stop);
         std::deque<core::BodyId> named;

@@ -1,0 +1,440 @@
+// What `orchard store salvage` recovers: from every page and many bits of a store, and through a real broker.
+
+#include <faults/broker.hpp>
+#include <faults/test_store.hpp>
+#include <store/maintenance.hpp>
+#include <store/salvage.hpp>
+#include <support/checks.hpp>
+
+#include <filesystem>
+#include <fstream>
+#include <random>
+
+using namespace orchard;
+using namespace orchard::faults;
+namespace fs = std::filesystem;
+
+namespace {
+
+using Files = std::map<std::string, std::string>;
+
+constexpr std::size_t pageSize = 16384;
+constexpr std::size_t logHeaderSize = 32;
+constexpr std::size_t frameHeaderSize = 24;
+constexpr std::size_t frameSize = frameHeaderSize + pageSize;
+/// The first pages of every store.
+enum Page : std::size_t { Schema, PointerMap, Records, Entries, Bodies, Chunks, SharedChunks, SparseChunks, Recent };
+
+void writeFiles(const std::string& folder, const Files& files) {
+    fs::create_directories(folder);
+    for (const auto& [name, bytes] : files) {
+        std::ofstream(folder + "/" + name, std::ios::binary) << bytes;
+    }
+}
+
+Files readFiles(const std::string& folder) {
+    Files files;
+    for (const fs::directory_entry& file : fs::directory_iterator(folder)) {
+        files[file.path().filename()] = readFile(file.path());
+    }
+    return files;
+}
+
+Files zeroed(Files files, std::size_t page, const std::string& name = "store.db") {
+    files.at(name).replace(page * pageSize, pageSize, pageSize, '\0');
+    return files;
+}
+
+Files flipped(Files files, std::size_t offset, unsigned bit = 0, const std::string& name = "store.db") {
+    char& byte = files.at(name).at(offset);
+    byte = static_cast<char>(byte ^ (1 << bit));
+    return files;
+}
+
+/// What a start finds after a salvage. Throws if the new folder fails its check, or has a message that was never put.
+struct Salvaged {
+    explicit Salvaged(const Files& files) {
+        const test::TemporaryFolder root;
+        writeFiles(root.path("old"), files);
+        report = store::salvageStore(root.path("old"), root.path("new"));
+        if (readFiles(root.path("old")) != files || readFiles(root.path("new")).size() != 1 ||
+            store::checkStore(root.path("new")).problemCount != 0) {
+            throw std::runtime_error("the old folder has changed, or the new one is not sound");
+        }
+        const auto opened = store::openStore(root.path("new"));
+        std::vector<core::StoredEntry> entries;
+        opened->recover(
+            [&](const core::Record& record) {
+                records += record.kind == "note" && record.value == bodyOf(std::stoll(record.key), 600);
+            },
+            [&](const core::StoredEntry& entry) { entries.push_back(entry); });
+        for (const core::StoredEntry& entry : entries) {
+            if (*opened->readBody(entry.body) != bodyOf(entry.sequence, entry.size)) {
+                throw std::runtime_error("message " + std::to_string(entry.sequence) + " has changed");
+            }
+            ids.insert(entry.sequence);
+            redelivered += entry.backouts > 0;
+        }
+    }
+
+    Ids lostOf(Ids expected) const {
+        std::erase_if(expected, [&](core::BodyId id) { return ids.contains(id); });
+        return expected;
+    }
+
+    store::SalvageReport report;
+    Ids ids;
+    std::size_t records = 0;
+    std::size_t redelivered = 0;
+};
+
+/// Every table but one has interior pages, chunks overflow, and free pages hold messages that were consumed.
+struct Sample {
+    static constexpr std::size_t records = 40;
+
+    Sample() {
+        TestStore store;
+        core::Batch notes;
+        for (std::size_t key = 0; key < records; ++key) {
+            notes.push_back(core::Record{"note", std::to_string(key), bodyOf(static_cast<core::BodyId>(key), 600)});
+        }
+        store->commit(notes);
+        store->commit(putting(range(1, 900), 100));
+        store->commit(putting(range(901, 940), 2000));
+        store->commit(putting({941}, 70000));
+        store->commit(putting(range(942, 1700), 100));
+        store->commit(erasing(range(942, 1700)));
+        store.close();
+        files = store.files();
+    }
+
+    Files files;
+    Ids ids = range(1, 941);
+};
+
+/// After a crash, with 1 to 5 consumed, and 6 to 60 in four rows of `recent` that are still in the log.
+Files crashed(bool isLogFolded) {
+    TestStore store;
+    for (core::BodyId id = 1; id <= 60; id += 5) {
+        store->commit(putting(range(id, id + 4), 800));
+        if (id == 31) {
+            store->commit(erasing(range(1, 5)));
+        }
+    }
+    if (!isLogFolded) {
+        return store.files();
+    }
+    store::backUpStore(store.folder(), store.beside("copy"));
+    return readFiles(store.beside("copy"));
+}
+
+std::string at(std::size_t place) {
+    return "at " + std::to_string(place);
+}
+
+/// A stopped broker's data, with 1 to 20 on ORDERS, 21 to 30 on BILLS and 31 to 35 for the subscription PRICES.
+struct Site {
+    Site() {
+        broker.runMqsc(
+            "DEFINE QLOCAL(ORDERS)\nDEFINE QLOCAL(BILLS)\nDEFINE SUB(PRICES) TOPICSTR('price') DESTCLAS(MANAGED)");
+        sendNumbered(session(), jms::Queue("ORDERS"), 1, 20);
+        sendNumbered(session(), jms::Queue("BILLS"), 21, 30);
+        sendNumbered(session(), jms::Topic("price"), 31, 35);
+        broker.stop();
+        files = readFiles(broker.dataFolder());
+    }
+
+    jms::Session session() const {
+        const jms::Connection connection = broker.connectionFactory().createConnection();
+        connection.start();
+        return connection.createSession(jms::SessionMode::Transacted);
+    }
+    void receive(const std::string& queue, std::int64_t first, std::int64_t last) const {
+        const jms::Session reader = session();
+        receiveNumbered(reader, reader.createConsumer(jms::Queue(queue)), first, last);
+    }
+    /// The files, with zeros in place of each copy of a text.
+    Files without(const std::string& text) const {
+        Files damaged = files;
+        std::string& bytes = damaged.at("store.db");
+        for (std::size_t place = 0; (place = bytes.find(text, place)) != std::string::npos;) {
+            bytes.replace(place, text.size(), text.size(), '\0');
+        }
+        return damaged;
+    }
+    /// Leaves the broker running on the new folder.
+    test::Outcome salvage(const Files& damaged) {
+        const test::TemporaryFolder old;
+        writeFiles(old.path(), damaged);
+        fs::remove_all(broker.dataFolder());
+        const test::Outcome outcome = test::runOrchard({"store", "salvage", old.path(), broker.dataFolder()});
+        if (test::runOrchard({"store", "check", broker.dataFolder()}).exitCode != 0) {
+            throw std::runtime_error("the new folder fails its check: " + outcome.describe());
+        }
+        broker.restart();
+        return outcome;
+    }
+
+    test::BrokerProcess broker;
+    Files files;
+};
+
+/// The word of a report that starts with `start`.
+std::string wordIn(const std::string& report, const std::string& start) {
+    const std::size_t place = report.find(start);
+    return report.substr(place, report.find_first_of(" :\n", place) - place);
+}
+
+} // namespace
+
+class SalvageTest : public QObject {
+    Q_OBJECT
+
+    const Sample sample_;
+
+private slots:
+    void anIntactStoreComesWhole() {
+        const Salvaged salvaged(sample_.files);
+        QVERIFY(salvaged.report.isWhole && salvaged.report.notes.empty());
+        QVERIFY(salvaged.ids == sample_.ids);
+        QCOMPARE(salvaged.records, Sample::records);
+        QCOMPARE(salvaged.redelivered, 0U);
+        QVERIFY(Salvaged(crashed(false)).ids == range(6, 60));
+    }
+
+    void aZeroedPageCostsOnlyWhatItHeld() {
+        const std::string& database = sample_.files.at("store.db");
+        std::size_t lostRows = 0;
+        std::size_t lostRecords = 0;
+        for (std::size_t page = 0; page < database.size() / pageSize; ++page) {
+            const std::string content = database.substr(page * pageSize, pageSize);
+            const Salvaged salvaged(zeroed(sample_.files, page));
+            const Ids lost = salvaged.lostOf(sample_.ids);
+            QVERIFY2(salvaged.ids.size() + lost.size() == sample_.ids.size(), at(page).c_str());
+            QVERIFY2(!salvaged.report.isWhole || (lost.empty() && salvaged.records == Sample::records),
+                     at(page).c_str());
+            lostRecords += Sample::records - salvaged.records;
+            if (page == Schema || page == PointerMap || (page >= Bodies && page <= SparseChunks)) {
+                QVERIFY2(salvaged.report.isWhole, at(page).c_str());
+            } else if (mentions(content, "....")) {
+                // A body that reaches into the page may have its mark in the one before.
+                const auto isElsewhere = [&](core::BodyId id) {
+                    return !mentions(content, "<" + std::to_string(id) + "@");
+                };
+                QVERIFY2(std::ranges::count_if(lost, isElsewhere) <= 2, at(page).c_str());
+            } else {
+                lostRows += lost.size();
+            }
+        }
+        // Each record is in one page, and so are a message's entry and the place of its body.
+        QCOMPARE(lostRecords, Sample::records);
+        QCOMPARE(lostRows, 2 * sample_.ids.size());
+    }
+
+    void aMissingLastPageCostsOnlyWhatItHeld() {
+        TestStore store;
+        store->commit(putting(range(1, 100)));
+        store.close();
+        for (const std::size_t missing : {pageSize, pageSize / 2}) {
+            Files files = store.files();
+            files.at("store.db").resize(files.at("store.db").size() - missing);
+            const Salvaged salvaged(files);
+            QVERIFY(!salvaged.report.isWhole);
+            QVERIFY(salvaged.ids.size() >= 91 && salvaged.ids.size() < 100);
+            QCOMPARE(salvaged.report.queues.at(0).lost, 100 - std::ssize(salvaged.ids));
+        }
+    }
+
+    void aFlippedBitCostsOneMessageAtMost() {
+        const std::string& database = sample_.files.at("store.db");
+        std::mt19937 random(1);
+        for (std::int64_t round = setting("ORCHARD_FAULT_ROUNDS", 30); round > 0; --round) {
+            // The structure is at the two ends of a page.
+            const std::size_t page = random() % (database.size() / pageSize);
+            const std::size_t places[] = {random() % 24, pageSize - 1 - random() % 64, random() % pageSize};
+            const std::size_t offset = page * pageSize + places[random() % 3];
+            const Salvaged salvaged(flipped(sample_.files, offset, random() % 8));
+            const std::size_t lost = salvaged.lostOf(sample_.ids).size();
+            QVERIFY2(salvaged.ids.size() + lost == sample_.ids.size(), at(offset).c_str());
+            QVERIFY2(lost + Sample::records - salvaged.records <= (salvaged.report.isWhole ? 0U : 1U),
+                     at(offset).c_str());
+        }
+    }
+
+    void aBodyWithAnothersIdIsNeverTakenForIt() {
+        TestStore store;
+        store->commit(putting(range(1, 40)));
+        store.close();
+        const Files files = store.files();
+        const std::string& database = files.at("store.db");
+        for (const std::size_t id : {4, 5}) {
+            const auto* pointer = reinterpret_cast<const unsigned char*>(&database[Bodies * pageSize + 6 + 2 * id]);
+            const Salvaged salvaged(flipped(files, Bodies * pageSize + pointer[0] * 256U + pointer[1] + 1));
+            QVERIFY(salvaged.lostOf(range(1, 40)) == Ids{static_cast<core::BodyId>(id)});
+        }
+    }
+
+    void aFlippedBitInTheLatestCommitsCostsNothing() {
+        const Files files = crashed(true);
+        const std::size_t first = files.at("store.db").rfind("<1@0>");
+        // The first body follows the row's count, its checksum, and the change's tag, id and length.
+        for (const std::size_t offset :
+             {first - 21, first - 17, first - 13, first - 1, files.at("store.db").rfind("<30@0>")}) {
+            const Salvaged salvaged(flipped(files, offset, 3));
+            QVERIFY2(salvaged.report.isWhole && salvaged.ids == range(6, 60), at(offset).c_str());
+        }
+    }
+
+    void aLostErasureBringsMessagesBackAsRedelivered() {
+        const Files files = crashed(true);
+        const Salvaged salvaged(zeroed(files, files.at("store.db").rfind("<35@0>") / pageSize));
+        QVERIFY(!salvaged.report.isWhole);
+        QVERIFY(salvaged.lostOf(range(1, 17)).empty() && salvaged.lostOf(range(38, 60)).empty());
+        QCOMPARE(salvaged.redelivered, salvaged.ids.size());
+        QVERIFY(mentions(salvaged.report.notes.back(), "redelivered"));
+    }
+
+    void commitsThatWereSettledAreNotAppliedAgain() {
+        TestStore store;
+        for (core::BodyId id = 1; id <= 30; ++id) {
+            store->commit(putting({id}));
+        }
+        store.reopen();
+        store->commit(erasing(range(15, 20)));
+        store.close();
+        const Files files = store.files();
+        for (std::size_t page = Recent; page < Recent + 3; ++page) {
+            const Ids ids = Salvaged(zeroed(files, page)).ids;
+            QVERIFY2(ids.size() == 24 && !ids.contains(18), at(page).c_str());
+        }
+    }
+
+    void aFlippedBitInTheLogCostsNothing() {
+        const Files files = crashed(false);
+        const std::size_t frames = files.at("store.db-wal").size() / frameSize;
+        std::vector<std::size_t> offsets{3, 17, 25};
+        for (const std::size_t frame : {std::size_t{0}, frames / 2, frames - 1}) {
+            for (const std::size_t field : {3, 7, 9, 17, 2000}) {
+                offsets.push_back(logHeaderSize + frame * frameSize + field);
+            }
+        }
+        for (const std::size_t offset : offsets) {
+            const Salvaged salvaged(flipped(files, offset, 0, "store.db-wal"));
+            QVERIFY2(salvaged.report.isWhole && salvaged.ids == range(6, 60), at(offset).c_str());
+        }
+    }
+
+    void commitsBeyondZerosInTheLogAreKept() {
+        const Files files = crashed(false);
+        for (std::size_t block = 0; block < files.at("store.db-wal").size() / pageSize; ++block) {
+            const Salvaged salvaged(zeroed(files, block, "store.db-wal"));
+            const std::size_t lost = salvaged.lostOf(range(6, 60)).size();
+            QVERIFY2(salvaged.report.isWhole ? salvaged.ids == range(6, 60) : lost <= 40, at(block).c_str());
+            QVERIFY2(block > 2 || lost == 0, at(block).c_str());
+        }
+    }
+
+    void aCommitThatWasCutShortIsLeftOut() {
+        TestStore store;
+        store->commit(putting({1}));
+        const std::string index = store.files().at("store.db-shm");
+        store->commit(putting(range(2, 100)));
+        Files files = store.files();
+        files.at("store.db-shm") = index;
+        const Salvaged salvaged(flipped(files, logHeaderSize + 3 * frameSize + 100, 0, "store.db-wal"));
+        QVERIFY(salvaged.report.isWhole && salvaged.ids == Ids{1});
+    }
+
+    void whatMustNotBeSalvagedIsRefused() {
+        TestStore store;
+        const auto salvage = [&](const std::string& target) {
+            return test::runOrchard({"store", "salvage", store.folder(), target});
+        };
+        VERIFY_REFUSED(salvage(store.beside("new")), 1, "in use by process");
+        store.close();
+        const Files files = store.files();
+        VERIFY_REFUSED(salvage(store.beside("data")), 1, "not an empty folder");
+        VERIFY_REFUSED(salvage(store.folder() + "/new"), 1, "must not change");
+        QVERIFY(store.files() == files);
+        writeFiles(store.folder(), flipped(files, 63, 1));
+        VERIFY_REFUSED(salvage(store.beside("new")), 1, "newer Orchard");
+        writeFiles(store.folder(), {{"store.db", bodyOf(1, 200000)}});
+        VERIFY_REFUSED(salvage(store.beside("new")), 1, "not an Orchard store");
+        QVERIFY(fs::is_empty(store.beside("new")));
+    }
+
+    void aRefusedStartNamesTheCommand() {
+        const std::size_t column = sample_.files.at("store.db").find("first_body");
+        for (const Files& files :
+             {zeroed(sample_.files, Schema), zeroed(sample_.files, Records), zeroed(sample_.files, Recent),
+              flipped(sample_.files, column), flipped(sample_.files, (Entries + 1) * pageSize - 1),
+              flipped(crashed(false), 100, 0, "store.db-wal")}) {
+            const test::TemporaryFolder folder;
+            writeFiles(folder.path(), files);
+            VERIFY_REFUSED(test::runOrchard({"serve", "--port", "0", "--data", folder.path()}), 1,
+                           "orchard store salvage " + folder.path() + " ");
+        }
+    }
+
+    void aDamagedBodyIsCountedAgainstItsQueue() {
+        Site site;
+        const test::Outcome outcome = site.salvage(site.without("<21@500>"));
+        VERIFY_EXIT(outcome, 3);
+        VERIFY_CONTAINS(outcome.out, "queue BILLS: 9 kept, 1 lost");
+        VERIFY_CONTAINS(outcome.out, "of subscription 'PRICES': 5 kept\n");
+        site.receive("ORDERS", 1, 20);
+        site.receive("BILLS", 22, 30);
+    }
+
+    void aFlippedBitInADefinitionIsMended() {
+        Site site;
+        const test::Outcome outcome =
+            site.salvage(flipped(site.files, site.files.at("store.db").find("1/ORDERS", Records * pageSize) + 3));
+        VERIFY_EXIT(outcome, 0);
+        site.receive("ORDERS", 1, 20);
+    }
+
+    void messagesOutliveTheirQueuesDefinition() {
+        Site site;
+        const test::Outcome outcome = site.salvage(site.without("1/ORDERS"));
+        VERIFY_EXIT(outcome, 3);
+        VERIFY_CONTAINS(outcome.out, "object 'ORDERS'");
+        site.broker.restart();
+        site.receive(wordIn(outcome.out, "SALVAGED."), 1, 20);
+        site.receive("BILLS", 21, 30);
+    }
+
+    void aSubscriptionOutlivesItsQueuesDefinition() {
+        Site site;
+        const test::Outcome outcome = site.salvage(site.without("1/SYSTEM.MANAGED.DURABLE"));
+        sendNumbered(site.session(), jms::Topic("price"), 36, 37);
+        site.receive(wordIn(outcome.out, "SALVAGED."), 31, 35);
+        site.receive(wordIn(outcome.out.substr(outcome.out.find("is lost, and")), "SYSTEM.MANAGED."), 36, 37);
+    }
+
+    void messagesOutliveTheirSubscription() {
+        Site site;
+        const test::Outcome outcome = site.salvage(site.without("PRICES"));
+        const std::string queue = wordIn(outcome.out, "SYSTEM.MANAGED.");
+        VERIFY_CONTAINS(outcome.out, "the subscription of queue " + queue + " is lost");
+        site.receive(queue, 31, 35);
+    }
+
+    void messagesOutliveTheirEntries() {
+        Site site;
+        const test::Outcome outcome = site.salvage(zeroed(site.files, Entries));
+        VERIFY_EXIT(outcome, 3);
+        VERIFY_CONTAINS(outcome.out, "queue ORDERS: 0 kept; may have lost");
+        site.receive("SALVAGED.UNKNOWN", 1, 35);
+    }
+
+    void messagesOutliveAllDefinitions() {
+        Site site;
+        const test::Outcome outcome = site.salvage(site.without("object"));
+        VERIFY_CONTAINS(outcome.out, "authentication is off");
+        site.receive(wordIn(outcome.out, "SALVAGED."), 1, 20);
+    }
+};
+
+QTEST_GUILESS_MAIN(SalvageTest)
+#include "salvage_test.moc"
