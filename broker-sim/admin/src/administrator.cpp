@@ -1,52 +1,15 @@
 #include "admin/administrator.hpp"
 
-#include "admin/escape.hpp"
 #include "admin/script.hpp"
+#include "command_server.hpp"
 #include "commands/listing.hpp"
+#include "commands/subscription_order.hpp"
 #include "wire/pcf_ids.hpp"
 
 namespace orchard::admin {
 namespace {
 
 namespace pcf = wire::pcf;
-
-/// Replies are not persistent, because the program that asked may never collect them.
-void send(core::QueueManager& manager, const core::Command& command, const std::vector<pcf::Message>& responses) {
-    constexpr std::int32_t passCorrelationId = 0x40;
-    const wire::Descriptor& request = command.descriptor;
-    wire::Descriptor descriptor;
-    descriptor.type = wire::messageType::reply;
-    descriptor.format = wire::format::admin;
-    descriptor.encoding = request.encoding;
-    descriptor.persistence = wire::persistence::no;
-    descriptor.priority = 0;
-    descriptor.correlationId = wire::has(request.report, passCorrelationId) ? request.correlationId : request.messageId;
-    try {
-        for (const pcf::Message& response : responses) {
-            manager.directPuts().putOwn(command.principal, *manager.queues().require(request.replyToQueue.view()),
-                                        descriptor, pcf::encode(response, wire::orderOfEncoding(request.encoding)));
-        }
-    } catch (const Refusal& refusal) {
-        manager.env().warn("the reply to a command could not be put: {}", refusal.what());
-    }
-}
-
-void respond(core::QueueManager& manager, const core::Command& command, std::int32_t code, const Escape& escape,
-             const Reply& reply) {
-    if (command.descriptor.replyToQueue.view().empty()) {
-        if (!reply.succeeded()) {
-            // Later lines can quote the command, with any password in it.
-            const std::string text = reply.text();
-            manager.env().warn("a command without a reply queue failed: {}", text.substr(0, text.find('\n')));
-        }
-        return;
-    }
-    std::vector<pcf::Message> responses = toResponses(reply, escape.form);
-    for (pcf::Message& response : responses) {
-        response.command = code;
-    }
-    send(manager, command, responses);
-}
 
 /// Hides only the hash, since an audit needs the rest. Case is ignored, since the lexer upper-cases unquoted values.
 std::string withoutHash(const std::string& command, std::string_view hash) {
@@ -129,14 +92,66 @@ private:
 
 } // namespace
 
-Administrator::Administrator(core::QueueManager& manager, Host& host, network::Network& network)
-    : manager_(manager), host_(host), network_(network) {
-    manager_.onCommand = [this](const core::Command& command) { answer(command); };
-}
+class Administrator::Running final : public Execution {
+public:
+    Running(const Administrator& owner, const core::Principal& principal, std::string_view command,
+            OnExisting onExisting, Later later, std::size_t mostRecords)
+        : principal_(principal), command_(command), later_(std::move(later)),
+          job_{owner.manager_, owner.host_, owner.network_, *owner.subscriptionOrder_, principal_, onExisting, request_,
+               later_,         mostRecords, rest_} {}
 
-Administrator::~Administrator() {
-    manager_.onCommand = nullptr;
-}
+    bool isFinished() const override { return isFinished_; }
+
+    Reply next() override {
+        job_.network.refresh();
+        core::Events& events = job_.manager.events();
+        isFinished_ = true;
+        try {
+            const core::EventSwitches switches = events.enabled();
+            Reply part = rest_ ? std::exchange(rest_, nullptr)() : begin();
+            isFinished_ = !rest_;
+            // With the first records, because the reader of a list need not stay for the last.
+            if ((part.records.empty() ? isFinished_ : part.succeeded()) && !std::exchange(isAudited_, true)) {
+                raiseCommandEvent(events, switches, principal_, request_, command_);
+            }
+            return part;
+        } catch (ListingFull& full) {
+            return std::move(full.reply);
+        } catch (const SyntaxError& error) {
+            return failure(error, command_);
+        } catch (const Refusal& refusal) {
+            raiseCommandRefused(events, principal_, refusal);
+            return failure(refusal);
+        }
+    }
+
+private:
+    Reply begin() {
+        request_ = parse(command_);
+        const Form& form = *request_.form;
+        if (!form.run) {
+            const auto& [parameter, values] = form.when;
+            throw notYetSupported(form.title + (parameter.empty() ? "" : " with this " + std::string(parameter)));
+        }
+        return form.run(job_);
+    }
+
+    core::Principal principal_;
+    std::string command_;
+    Later later_;
+    Request request_;
+    std::function<Reply()> rest_;
+    Job job_;
+    bool isFinished_ = false;
+    bool isAudited_ = false;
+};
+
+Administrator::Administrator(core::QueueManager& manager, Host& host, network::Network& network)
+    : manager_(manager), host_(host), network_(network),
+      subscriptionOrder_(std::make_unique<SubscriptionOrder>(manager)),
+      commandServer_(std::make_unique<CommandServer>(manager, *this)) {}
+
+Administrator::~Administrator() = default;
 
 ScriptResult Administrator::runScript(const core::Principal& principal, std::string_view script,
                                       OnExisting onExisting) {
@@ -151,51 +166,18 @@ ScriptResult Administrator::runScript(const core::Principal& principal, std::str
     return {reportOpening(manager_.name()) + report.text() + run.summary(), run.exitCode()};
 }
 
-Reply Administrator::execute(const core::Principal& principal, std::string_view command, OnExisting onExisting,
-                             const Later& later, std::size_t mostRecords) {
-    network_.refresh();
-    try {
-        const Request request = parse(command);
-        const Form& form = *request.form;
-        if (!form.run) {
-            const auto& [parameter, values] = form.when;
-            throw notYetSupported(form.title + (parameter.empty() ? "" : " with this " + std::string(parameter)));
-        }
-        const core::EventSwitches switches = manager_.events().enabled();
-        Reply reply = form.run({manager_, host_, network_, principal, onExisting, request, later, mostRecords});
-        if (reply.records.empty() || reply.succeeded()) {
-            raiseCommandEvent(manager_.events(), switches, principal, request, command);
-        }
-        return reply;
-    } catch (ListingFull& full) {
-        return std::move(full.reply);
-    } catch (const SyntaxError& error) {
-        return failure(error, command);
-    } catch (const Refusal& refusal) {
-        raiseCommandRefused(manager_.events(), principal, refusal);
-        return failure(refusal);
-    }
+std::unique_ptr<Execution> Administrator::start(const core::Principal& principal, std::string_view command,
+                                                OnExisting onExisting, Later later, std::size_t mostRecords) {
+    return std::make_unique<Running>(*this, principal, command, onExisting, std::move(later), mostRecords);
 }
 
-void Administrator::answer(const core::Command& command) {
-    pcf::Message request;
-    Escape escape;
+Reply Administrator::execute(const core::Principal& principal, std::string_view command, OnExisting onExisting) {
     Reply reply;
-    try {
-        request = pcf::decode(command.data);
-        escape = fromRequest(request);
-        reply = execute(command.principal, escape.command, OnExisting::Fail,
-                        [&manager = manager_, command, code = request.command, escape](const Reply& late) {
-                            respond(manager, command, code, escape, late);
-                        });
-    } catch (const wire::WireError& error) {
-        reply = failure({wire::Reason::CommandFailed, std::string("the command is not valid PCF: ") + error.what()});
-    } catch (const Refusal& refusal) {
-        reply = failure(refusal);
+    for (const std::unique_ptr<Execution> execution = start(principal, command, onExisting);
+         !execution->isFinished();) {
+        reply.append(execution->next());
     }
-    if (!reply.records.empty()) {
-        respond(manager_, command, request.command, escape, reply);
-    }
+    return reply;
 }
 
 } // namespace orchard::admin

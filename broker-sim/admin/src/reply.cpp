@@ -35,6 +35,11 @@ bool isControl(char32_t character) {
 
 } // namespace
 
+void Reply::append(Reply part) {
+    records.insert(records.end(), std::move_iterator(part.records.begin()), std::move_iterator(part.records.end()));
+    reason = part.reason;
+}
+
 std::string Reply::text() const {
     std::string out;
     for (const Record& record : records) {

@@ -18,6 +18,17 @@ nanoseconds processorTimeOfThread() {
     return seconds(time.tv_sec) + nanoseconds(time.tv_nsec);
 }
 
+/// It is given without a login, so it has no names once logins are needed.
+std::string memoryWarning(const server::Gateway& gateway) {
+    const core::MemoryBudget& memory = gateway.manager().env().memory;
+    if (!memory.isShort()) {
+        return {};
+    }
+    return "memory is short: " + (gateway.manager().admissionRules().isAuthenticationOn()
+                                      ? "/metrics names what holds the most"
+                                      : admin::printable(memory.explainShortage()));
+}
+
 } // namespace
 
 void EngineCalls::throwStopped() {
@@ -65,26 +76,27 @@ void EngineCalls::walk(const std::function<bool()>& step) {
     }
 }
 
-std::future<bool> EngineCalls::syncAndAskIfQuiescing() {
-    auto promise = std::make_shared<std::promise<bool>>();
-    std::future<bool> future = promise->get_future();
+std::future<EngineCalls::Health> EngineCalls::syncAndAskHealth() {
+    auto promise = std::make_shared<std::promise<Health>>();
+    std::future<Health> future = promise->get_future();
     server_.post([this, promise = std::move(promise)] {
-        server_.whenSynced([promise, isQuiescing = gateway_.isQuiescing()] { promise->set_value(isQuiescing); });
+        const Health health{gateway_.isQuiescing() ? "the queue manager is stopping" : "", memoryWarning(gateway_)};
+        server_.whenSynced([promise, health] { promise->set_value(health); });
     });
     return future;
 }
 
 void EngineCalls::awaitSync() {
-    std::future<bool> future = syncAndAskIfQuiescing();
+    std::future<Health> future = syncAndAskHealth();
     take(future);
 }
 
-std::optional<std::string> EngineCalls::healthProblem(seconds limit) {
-    std::future<bool> future = syncAndAskIfQuiescing();
+EngineCalls::Health EngineCalls::health(seconds limit) {
+    std::future<Health> future = syncAndAskHealth();
     if (!waitFor(future, steady_clock::now() + limit)) {
-        return fmt::format("the queue manager or its disk has not answered for {} seconds", limit.count());
+        return {fmt::format("the queue manager or its disk has not answered for {} seconds", limit.count()), {}};
     }
-    return take(future) ? std::optional<std::string>("the queue manager is stopping") : std::nullopt;
+    return take(future);
 }
 
 } // namespace orchard::console

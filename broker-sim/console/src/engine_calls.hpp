@@ -44,15 +44,21 @@ public:
 
     /// Waits until every change so far is on disk.
     void awaitSync();
-    /// Why the queue manager is not fit to serve, or nothing. It has `limit` to take a turn and to sync.
-    std::optional<std::string> healthProblem(std::chrono::seconds limit);
+    struct Health {
+        /// Why the queue manager is not fit to serve, or nothing.
+        std::string problem;
+        /// What an operator should see to, or nothing.
+        std::string warning;
+    };
+    /// The queue manager has `limit` to take a turn and to sync.
+    Health health(std::chrono::seconds limit);
 
     /// Makes all waiting calls throw. Call it only after the queue manager's event loop has ended.
     void abandon() { isAbandoned_ = true; }
 
 private:
     [[noreturn]] static void throwStopped();
-    std::future<bool> syncAndAskIfQuiescing();
+    std::future<Health> syncAndAskHealth();
 
     template <class Result>
     bool waitFor(std::future<Result>& future, net::Deadline deadline) const {

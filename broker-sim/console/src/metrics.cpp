@@ -104,11 +104,28 @@ void addManager(Exposition& out, core::QueueManager& manager, core::Millis start
     out.add({"orchard_subscriptions", "Subscriptions of every kind."}, manager.subscriptions().all().size());
     out.add({"orchard_messages", "Committed messages on all queues."}, manager.queues().services().totalDepth);
     out.add({"orchard_memory_budget_bytes", "The memory budget."}, env.memory.total());
+    out.add({"orchard_memory_short", "1 while deep queues are refused for lack of memory, or soon will be."},
+            env.memory.isShort() ? 1 : 0);
     out.add({"orchard_cached_message_bytes", "Message data held in memory."}, manager.messages().residentBytes());
     out.add({"orchard_unsynced_bytes", "Changes that wait for the disk."}, manager.journal().unsyncedBytes());
     out.add({"orchard_disk_nearly_full", "1 while persistent messages are refused for lack of space."},
             manager.isDiskNearlyFull() ? 1 : 0);
     addCounters(out, env.counters);
+}
+
+void addLargestHolder(Exposition& out, core::QueueManager& manager, const core::Principal& principal) {
+    const std::optional<core::MemoryBudget::Holder> holder = manager.env().memory.largestHolder();
+    if (!holder || !manager.env().memory.isShort()) {
+        return;
+    }
+    const core::Subscription* owner = manager.router().shortage().ownerOf(holder->queue);
+    if (owner != nullptr ? mayDisplay(manager, principal, *owner)
+                         : mayDisplay(manager, principal, ObjectKind::LocalQueue, holder->queue)) {
+        out.add({"orchard_memory_largest_holder_bytes", "While memory is short, what the largest backlog takes."},
+                holder->bytes,
+                label("queue", holder->queue) + ',' +
+                    label("subscription", owner != nullptr ? owner->definition().name : ""));
+    }
 }
 
 void addQueue(Exposition& out, const core::Queue& queue) {
@@ -176,6 +193,7 @@ std::string gatherMetrics(EngineCalls& engine, const core::Principal& principal,
     engine.run([&] {
         manager.authorizer().require(principal, core::Right::Display, ObjectKind::QueueManager, manager.name());
         addManager(out, manager, startedAt);
+        addLargestHolder(out, manager, principal);
         addChannels(out, engine, principal);
     });
     std::uint64_t omitted = 0;

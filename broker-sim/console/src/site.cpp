@@ -184,10 +184,12 @@ Response Site::route(const Request& request) {
     }
     requireMethod(request, true, false);
     if (request.path == "/healthz") {
-        if (const std::optional<std::string> problem = engine_.healthProblem(std::chrono::seconds(10))) {
-            throw http::Error(http::Unavailable, *problem);
+        const EngineCalls::Health health = engine_.health(std::chrono::seconds(10));
+        if (!health.problem.empty()) {
+            throw http::Error(http::Unavailable, health.problem);
         }
-        return {.body = "ok\n"};
+        // A warning is no failure, because a restart by whoever probes would not help.
+        return {.body = (health.warning.empty() ? "ok" : health.warning) + '\n'};
     }
     logins_.requireOpenTo(request);
     return request.path == "/metrics" ? metrics(request) : page(request);

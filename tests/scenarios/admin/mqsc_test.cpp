@@ -30,6 +30,23 @@ class MqscTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void printsALongListWhole() {
+        constexpr int count = 500;
+        const BrokerProcess broker;
+        std::string script;
+        for (int number = 0; number < count; ++number) {
+            script += "DEFINE QLOCAL(Q" + std::to_string(number) + ")\n";
+        }
+        const QString report = QString::fromStdString(broker.runMqsc(script + "DISPLAY QLOCAL(Q*) ALL\nPING QMGR"));
+        // A record may be cut between two responses, and must be laid out as any other.
+        const QStringList records = report.split("AMQ8409I");
+        QCOMPARE(records.size(), count + 1);
+        for (const QString& record : records.mid(1, count - 1)) {
+            QCOMPARE(record.count('\n'), records[1].count('\n'));
+            QCOMPARE(record.count('('), records[1].count('('));
+        }
+    }
+
     void exitsAsRunmqscDoes() {
         Desk desk;
         const TemporaryFolder folder;

@@ -271,6 +271,27 @@ private slots:
         QVERIFY(run(promtool, metrics.body + "broken{\n").exitCode != 0);
     }
 
+    void aShortageOfMemoryIsNamed() {
+        Web web({"--memory", "64MiB"});
+        std::string script = "DEFINE QLOCAL(HOG) MAXDEPTH(999999)\n";
+        for (int number = 0; number < 20; ++number) {
+            script += "DEFINE SUB(S" + std::to_string(number) + ") TOPICSTR('t') DEST(HOG) USERDATA('" +
+                      std::string(10'000, 'x') + "')\n";
+        }
+        web.mqsc(script);
+        VERIFY_CONTAINS(web.get("/metrics").body, "orchard_memory_short 0\n");
+        VERIFY_CONTAINS(run(web.broker.client({"send", "topic://t"}), numberedLines(200)).err,
+                        "queue HOG holds the most");
+        VERIFY_CONTAINS(web.get("/metrics").body, "orchard_memory_largest_holder_bytes{queue=\"HOG\"");
+        VERIFY_STATUS(web.get("/healthz"), 200);
+        VERIFY_CONTAINS(web.get("/healthz").body, "memory is short: queue HOG holds the most");
+        VERIFY_CONTAINS(web.mqsc("DISPLAY SUB(*) ALL"), "SUB(S9)");
+        web.mqsc("ALTER QMGR CONNAUTH(SYSTEM.DEFAULT.AUTHINFO.IDPWOS)");
+        QCOMPARE(web.get("/healthz").body, "memory is short: /metrics names what holds the most\n");
+        web.mqsc("CLEAR QLOCAL(HOG)");
+        QVERIFY(waitUntil([&] { return web.get("/healthz").body == "ok\n"; }));
+    }
+
     void healthFailsWhileTheQueueManagerStops() {
         Web web;
         QCOMPARE(web.get("/healthz").body, "ok\n");

@@ -21,7 +21,9 @@ std::optional<std::uint16_t> RecordingHost::listenerPort(std::string_view name) 
 void Manager::start() {
     store_ = store::openStore(folder_.filePath("data").toStdString());
     const auto keep = [this](core::Severity, const std::string& line) { log += line + '\n'; };
-    manager_.emplace(*store_, core::CoreOptions{.name = "QM1", .seed = ++runs_ << 32, .now = now_, .log = keep});
+    manager_.emplace(
+        *store_, core::CoreOptions{
+                     .name = "QM1", .memoryBudget = memoryBudget_, .seed = ++runs_ << 32, .now = now_, .log = keep});
     queued_.emplace(*manager_);
     network_.emplace(*manager_, carrier_);
     administrator_.emplace(*manager_, host, *network_);

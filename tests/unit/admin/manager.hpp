@@ -47,6 +47,7 @@ struct RecordingHost final : admin::Host {
 class Manager {
 public:
     Manager() { start(); }
+    explicit Manager(std::size_t memoryBudget) : memoryBudget_(memoryBudget) { start(); }
     ~Manager() { stop(); }
 
     core::QueueManager& core() { return *manager_; }
@@ -87,6 +88,7 @@ private:
     int send(const std::function<core::Handle&(core::Session&)>& opening, std::string_view data, const Sending& how);
 
     QTemporaryDir folder_;
+    std::size_t memoryBudget_ = core::CoreOptions().memoryBudget;
     core::Millis now_ = 1'800'000'000'000;
     std::uint64_t runs_ = 0;
     std::unique_ptr<core::Store> store_;

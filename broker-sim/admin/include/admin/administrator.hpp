@@ -1,12 +1,15 @@
 #pragma once
 
-#include "admin/reply.hpp"
+#include "admin/execution.hpp"
 #include "core/queue_manager.hpp"
 #include "network/network.hpp"
 
 #include <optional>
 
 namespace orchard::admin {
+
+class CommandServer;
+class SubscriptionOrder;
 
 /// What commands need from whoever owns the sockets.
 class Host {
@@ -52,17 +55,21 @@ public:
                            OnExisting onExisting = OnExisting::Fail);
 
     using Later = std::function<void(const Reply&)>;
-    /// Runs one command, with its lines joined. If it must wait for the network, the reply has no records, and `later`
+    /// Takes one command, with its lines joined. If it must wait for the network, its reply has no records, and `later`
     /// gets the real one. A display stops, with a notice, at `mostRecords`.
-    Reply execute(const core::Principal& principal, std::string_view command, OnExisting onExisting = OnExisting::Fail,
-                  const Later& later = nullptr, std::size_t mostRecords = SIZE_MAX);
+    std::unique_ptr<Execution> start(const core::Principal& principal, std::string_view command, OnExisting onExisting,
+                                     Later later = nullptr, std::size_t mostRecords = SIZE_MAX);
+    /// Runs it to its end, however long that takes.
+    Reply execute(const core::Principal& principal, std::string_view command, OnExisting onExisting = OnExisting::Fail);
 
 private:
-    void answer(const core::Command& command);
+    class Running;
 
     core::QueueManager& manager_;
     Host& host_;
     network::Network& network_;
+    std::unique_ptr<SubscriptionOrder> subscriptionOrder_;
+    std::unique_ptr<CommandServer> commandServer_;
 };
 
 } // namespace orchard::admin

@@ -35,6 +35,8 @@ struct Reply {
 
     bool succeeded() const { return reason == wire::Reason::None; }
     bool hasSyntaxError() const { return !records.empty() && records.front().text.starts_with("AMQ8405"); }
+    /// Adds the next part of the same reply, and takes its outcome.
+    void append(Reply part);
     /// In the layout of the report, with a final newline.
     std::string text() const;
     /// The first value with this name; empty if there is none.

@@ -91,24 +91,26 @@ Row handleRow(Row row, const core::Handle& handle, const Owners& owners) {
 Reply displayConnections(const Job& job) {
     job.authorizeOnManager(Right::Display);
     const std::string_view type = job.request.option("TYPE", "CONN");
-    Listing listing(job, 8276, "connection", job.request.isGeneric());
-    for (const Session* session : sessionsInOrder(job.manager)) {
-        if (!isNamed(job, *session)) {
-            continue;
+    const auto show = [&job, type](Listing& listing, const Session& session, Handles handles) {
+        if (!isNamed(job, session)) {
+            return;
         }
-        Row row = connectionRow(*session);
-        row["TYPE"] = "CONN";
-        if (type == "CONN" || (type != "HANDLE" && session->handles().empty())) {
-            listing.add(row);
-            continue;
+        Row row = connectionRow(session);
+        if (handles.empty()) {
+            if (type != "HANDLE") {
+                row["TYPE"] = "CONN";
+                listing.add(row);
+            }
+            return;
         }
         row["TYPE"] = "HANDLE";
-        const Owners owners = ownersOf(*session);
-        for (const auto& [number, handle] : session->handles()) {
-            listing.add(handleRow(row, handle, owners));
+        const Owners owners = ownersOf(session);
+        for (const core::Handle* handle : handles) {
+            listing.add(handleRow(row, *handle, owners));
         }
-    }
-    return listing.finish(notFound("connection", job.name()));
+    };
+    const auto end = [&job](Listing& listing) { return listing.finish(notFound("connection", job.name())); };
+    return Listing(job, 8276, "connection", job.request.isGeneric()).walk(overSessions(job, type != "CONN", show), end);
 }
 
 Reply stopConnection(const Job& job) {

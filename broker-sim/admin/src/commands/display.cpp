@@ -32,35 +32,22 @@ bool isOfWantedType(const Request& request, const Row& row) {
     return wanted == "ALL" || wanted == row.at(row.contains("CHLTYPE") ? "CHLTYPE" : "TYPE");
 }
 
-std::vector<const Definition*> objectsNamed(const Job& job, const std::vector<ObjectKind>& kinds) {
-    std::vector<const Definition*> found;
-    const core::Objects& objects = job.manager.objects();
-    for (const ObjectKind kind : kinds) {
-        if (job.request.isGeneric()) {
-            std::ranges::copy_if(objects.list(kind), std::back_inserter(found),
-                                 [&](const auto* each) { return job.names(each->name); });
-        } else if (const Definition* one = objects.find(kind, job.name()); one != nullptr && one->kind == kind) {
-            found.push_back(one);
-        }
-    }
-    std::ranges::stable_sort(found, {}, &Definition::name);
-    return found;
-}
-
 Reply display(const Job& job, const std::vector<ObjectKind>& kinds) {
     const ObjectType& type = typeOf(kinds.front());
-    Listing listing(job, type.displayed, type.noun, job.request.isGeneric());
-    for (const Definition* definition : objectsNamed(job, kinds)) {
-        if (listing.mayShow(definition->kind, definition->name)) {
-            if (const Row row = rowOf(job, *definition); isOfWantedType(job.request, row)) {
+    const auto show = [&job](Listing& listing, const Definition& definition) {
+        if (listing.mayShow(definition.kind, definition.name)) {
+            if (const Row row = rowOf(job, definition); isOfWantedType(job.request, row)) {
                 listing.add(row);
             }
         }
-    }
-    if (type.kind == ObjectKind::Topic && job.request.option("TYPE", "LOCAL") != "LOCAL") {
-        listClusterTopics(job, listing);
-    }
-    return listing.finish(notFound(type.noun, job.request.name.value_or(job.manager.name())));
+    };
+    const auto end = [&job, &type](Listing& listing) {
+        if (type.kind == ObjectKind::Topic && job.request.option("TYPE", "LOCAL") != "LOCAL") {
+            listClusterTopics(job, listing);
+        }
+        return listing.finish(notFound(type.noun, job.request.name.value_or(job.manager.name())));
+    };
+    return Listing(job, type.displayed, type.noun, job.request.isGeneric()).walk(overObjects(job, kinds, show), end);
 }
 
 Form formFor(std::string_view word, const std::vector<ObjectKind>& kinds) {

@@ -2,6 +2,7 @@
 
 #include "commands/object_types.hpp"
 #include "commands/status_rows.hpp"
+#include "commands/walks.hpp"
 
 /// Each adds its commands to the language. To add a family, declare it here and name it in makeForms().
 namespace orchard::admin {

@@ -14,12 +14,15 @@ struct Job {
     core::QueueManager& manager;
     Host& host;
     network::Network& network;
+    const SubscriptionOrder& subscriptionOrder;
     const core::Principal& principal;
     OnExisting onExisting;
     const Request& request;
     /// For a command that waits for the network: it returns an empty reply, and calls this. Empty in a script.
     const std::function<void(const Reply&)>& later;
     std::size_t mostRecords;
+    /// A command that returns only a part of its reply leaves here what gives the next. The job lasts until the end.
+    std::function<Reply()>& rest;
 
     /// Empty for a command that has none.
     std::string name() const { return request.name.value_or(""); }

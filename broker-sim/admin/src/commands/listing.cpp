@@ -3,6 +3,10 @@
 namespace orchard::admin {
 namespace {
 
+/// A slice takes a few milliseconds, and fills about ten responses.
+constexpr std::size_t stepsOfSlice = 200, bytesOfSlice = 256 << 10;
+constexpr std::size_t fieldOverhead = 24;
+
 FieldType fieldTypeOf(const core::Domain& domain) {
     switch (domain.type) {
     case core::ValueType::Number:
@@ -49,7 +53,7 @@ void Listing::add(const Row& row) {
             return;
         }
     }
-    if (reply_.records.size() == job_.mostRecords) {
+    if (records_++ == job_.mostRecords) {
         reply_.records.push_back(
             notice(Skipped, fmt::format("Only the first {} are shown. Narrow the command, or use orchard mqsc.",
                                         job_.mostRecords)));
@@ -59,6 +63,7 @@ void Listing::add(const Row& row) {
     for (const Heading* heading : shown_) {
         if (const auto value = row.find(heading->name); value != row.end()) {
             record.fields.push_back({std::string(heading->name), value->second, fieldTypeOf(heading->domain)});
+            bytes_ += fieldOverhead + heading->name.size() + value->second.size();
         }
     }
 }
@@ -69,6 +74,29 @@ Reply Listing::finish(const Refusal& ifEmpty, int number) {
     }
     return failure({ifEmpty.reason(), ifEmpty.what() + std::string(job_.request.where ? " with this WHERE" : "")},
                    number);
+}
+
+bool Listing::isSliceFull() const {
+    return steps_ >= stepsOfSlice || bytes_ >= bytesOfSlice;
+}
+
+Reply Listing::walk(Step step, Ending ending) && {
+    for (steps_ = bytes_ = 0; !isSliceFull(); ++steps_) {
+        if (!step(*this)) {
+            return ending(*this);
+        }
+    }
+    Reply part = std::exchange(reply_, {});
+    // One record stays, so that the last part has one, and finish() knows that something was found.
+    if (!part.records.empty()) {
+        reply_.records.push_back(std::move(part.records.back()));
+        part.records.pop_back();
+    }
+    std::function<Reply()>& rest = job_.rest;
+    rest = [listing = std::move(*this), step = std::move(step), ending = std::move(ending)]() mutable {
+        return std::move(listing).walk(std::move(step), std::move(ending));
+    };
+    return part;
 }
 
 std::vector<Heading> withAttributes(std::vector<Heading> headings, const std::vector<ObjectKind>& kinds) {

@@ -27,11 +27,24 @@ public:
     /// An empty listing is a failure, with this message number unless it is 0.
     Reply finish(const Refusal& ifEmpty, int number = 0);
 
+    /// Adds a few rows at most, and returns false at the end of the list.
+    using Step = std::function<bool(Listing&)>;
+    using Ending = std::function<Reply(Listing&)>;
+    /// Takes one slice of the steps, and leaves the others in Job::rest. `ending` follows the last, and calls finish().
+    Reply walk(Step step, Ending ending) &&;
+    /// Counts work that is worth this many more steps.
+    void spend(std::size_t steps) { steps_ += steps; }
+    bool isSliceFull() const;
+
 private:
     const Job& job_;
     Record title_;
     std::vector<const Heading*> shown_;
     Reply reply_;
+    std::size_t records_ = 0;
+    /// These two are of the present slice.
+    std::size_t steps_ = 0;
+    std::size_t bytes_ = 0;
 };
 
 /// The attributes of these kinds, after the given headings.

@@ -39,18 +39,21 @@ std::string oldestAge(core::Queue& queue, core::Millis now) {
 }
 
 Reply displayQueues(const Job& job) {
-    Listing listing(job, statusNumber, "queue status", job.request.isGeneric());
-    for (const Definition* queue : job.manager.objects().list(local)) {
-        if (job.names(queue->name) && listing.mayShow(local, queue->name)) {
-            const std::shared_ptr<core::Queue> held = job.manager.queues().find(queue->name);
-            Row row = queueRow(*held, job.manager.env());
+    const auto show = [&job](Listing& listing, const Definition& definition) {
+        if (listing.mayShow(local, definition.name)) {
+            const std::shared_ptr<core::Queue> queue = job.manager.queues().find(definition.name);
+            Row row = queueRow(*queue, job.manager.env());
             if (listing.needs("MSGAGE")) {
-                row["MSGAGE"] = oldestAge(*held, job.manager.env().wallNow());
+                constexpr std::size_t stepsOfRead = 10;
+                listing.spend(queue->status().depth > 0 ? stepsOfRead : 0);
+                row["MSGAGE"] = oldestAge(*queue, job.manager.env().wallNow());
             }
             listing.add(row);
         }
-    }
-    return listing.finish(notFound("local queue", job.name()));
+    };
+    const auto end = [&job](Listing& listing) { return listing.finish(notFound("local queue", job.name())); };
+    return Listing(job, statusNumber, "queue status", job.request.isGeneric())
+        .walk(overObjects(job, {local}, show), end);
 }
 
 Row handleRow(const core::Session& session, const core::Handle& handle) {
@@ -68,19 +71,21 @@ Row handleRow(const core::Session& session, const core::Handle& handle) {
 }
 
 Reply displayHandles(const Job& job) {
-    const std::string_view openType = job.request.option("OPENTYPE", "ALL");
-    Listing listing(job, statusNumber, "queue status", false);
-    for (const core::Session* session : sessionsInOrder(job.manager)) {
-        for (const auto& [number, handle] : session->handles()) {
+    const auto show = [&job](Listing& listing, const core::Session& session, Handles handles) {
+        const std::string_view openType = job.request.option("OPENTYPE", "ALL");
+        for (const core::Handle* handle : handles) {
             const bool isOpenAsAsked =
-                openType == "ALL" || has(handle.options, openType == "INPUT" ? openOption::input : openOption::output);
-            if (handle.queue && isOpenAsAsked && job.names(handle.queue->name()) &&
-                listing.mayShow(local, handle.queue->name())) {
-                listing.add(handleRow(*session, handle));
+                openType == "ALL" || has(handle->options, openType == "INPUT" ? openOption::input : openOption::output);
+            if (handle->queue && isOpenAsAsked && job.names(handle->queue->name()) &&
+                listing.mayShow(local, handle->queue->name())) {
+                listing.add(handleRow(session, *handle));
             }
         }
-    }
-    return listing.finish({Reason::UnknownObjectName, "No open handle found for " + job.name()}, 8565);
+    };
+    const auto end = [&job](Listing& listing) {
+        return listing.finish({Reason::UnknownObjectName, "No open handle found for " + job.name()}, 8565);
+    };
+    return Listing(job, statusNumber, "queue status", false).walk(overSessions(job, true, show), end);
 }
 
 Reply clear(const Job& job) {

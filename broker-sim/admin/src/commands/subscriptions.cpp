@@ -114,29 +114,25 @@ bool passesOptions(const Request& request, const Definition& definition) {
             (type == "USER" ? !definition.is(Attr::SUBTYPE, "PROXY") : definition.is(Attr::SUBTYPE, type)));
 }
 
-/// By name, and then by id.
-std::vector<const core::Subscription*> chosen(const Job& job) {
-    std::vector<const core::Subscription*> found;
-    if (job.request.isGeneric() && !job.request.options.contains("SUBID")) {
-        for (const auto& [id, subscription] : job.manager.subscriptions().all()) {
-            if (job.names(subscription->definition().name)) {
-                found.push_back(subscription.get());
-            }
+Listing::Step overChosen(const Job& job, const Visit<const core::Subscription&>& visit) {
+    const auto visitIfChosen = [&job, visit](Listing& listing, const core::Subscription& each) {
+        const core::Authorizer& authorizer = job.manager.authorizer();
+        if (passesOptions(job.request, each.definition()) &&
+            (!job.request.isGeneric() ||
+             authorizer.allowsTopic(job.principal, Right::Display, each.settings().stem()))) {
+            authorizer.requireSubscription(job.principal, Right::Display, each.settings());
+            visit(listing, each);
         }
-    } else if (const core::Subscription* one = findOne(job)) {
-        found.push_back(one);
+    };
+    if (job.request.isGeneric() && !job.request.options.contains("SUBID")) {
+        return overSubscriptions(job, visitIfChosen);
     }
-    std::erase_if(found, [&](const core::Subscription* each) {
-        return !passesOptions(job.request, each->definition()) ||
-               (job.request.isGeneric() &&
-                !job.manager.authorizer().allowsTopic(job.principal, Right::Display, each->settings().stem()));
-    });
-    for (const core::Subscription* each : found) {
-        job.manager.authorizer().requireSubscription(job.principal, Right::Display, each->settings());
-    }
-    std::ranges::stable_sort(found, {},
-                             [](const core::Subscription* each) -> const auto& { return each->definition().name; });
-    return found;
+    return [&job, visitIfChosen](Listing& listing) {
+        if (const core::Subscription* one = findOne(job)) {
+            visitIfChosen(listing, *one);
+        }
+        return false;
+    };
 }
 
 Row definitionRow(const Job& job, const Definition& definition) {
@@ -152,21 +148,23 @@ Row definitionRow(const Job& job, const Definition& definition) {
 }
 
 Reply displaySubscriptions(const Job& job) {
-    Listing listing(job, subType().displayed, subType().noun, job.request.isGeneric());
-    for (const core::Subscription* subscription : chosen(job)) {
-        Row row = definitionRow(job, subscription->definition());
+    const auto show = [&job](Listing& listing, const core::Subscription& subscription) {
+        Row row = definitionRow(job, subscription.definition());
         if (row["DISTYPE"] == "RESOLVED") {
-            row["TOPICSTR"] = subscription->settings().topic;
+            row["TOPICSTR"] = subscription.settings().topic;
             row["DESTQMGR"] = row["DESTQMGR"].empty() ? job.manager.name() : row["DESTQMGR"];
         }
         listing.add(row);
-    }
-    const Definition* defaults = job.manager.objects().find(ObjectKind::Subscription, subType().defaultObject);
-    if (defaults != nullptr && !job.request.options.contains("SUBID") && job.names(defaults->name) &&
-        passesOptions(job.request, *defaults) && listing.mayShow(ObjectKind::Subscription, defaults->name)) {
-        listing.add(definitionRow(job, *defaults));
-    }
-    return listing.finish(noSubscription(job));
+    };
+    const auto end = [&job](Listing& listing) {
+        const Definition* defaults = job.manager.objects().find(ObjectKind::Subscription, subType().defaultObject);
+        if (defaults != nullptr && !job.request.options.contains("SUBID") && job.names(defaults->name) &&
+            passesOptions(job.request, *defaults) && listing.mayShow(ObjectKind::Subscription, defaults->name)) {
+            listing.add(definitionRow(job, *defaults));
+        }
+        return listing.finish(noSubscription(job));
+    };
+    return Listing(job, subType().displayed, subType().noun, job.request.isGeneric()).walk(overChosen(job, show), end);
 }
 
 constexpr std::pair<std::string_view, core::Removal> removalHeadings[] = {{"EXPIRED", core::Removal::Expired},
@@ -193,13 +191,13 @@ void addQueueFigures(Row& row, const core::Queue* queue) {
 }
 
 Reply displayStatus(const Job& job) {
-    Listing listing(job, 8099, "subscription status", job.request.isGeneric());
-    for (const core::Subscription* subscription : chosen(job)) {
-        Row row = statusRow(*subscription);
-        addQueueFigures(row, job.manager.subscriptions().queueOf(*subscription));
+    const auto show = [&job](Listing& listing, const core::Subscription& subscription) {
+        Row row = statusRow(subscription);
+        addQueueFigures(row, job.manager.subscriptions().queueOf(subscription));
         listing.add(row);
-    }
-    return listing.finish(noSubscription(job));
+    };
+    const auto end = [&job](Listing& listing) { return listing.finish(noSubscription(job)); };
+    return Listing(job, 8099, "subscription status", job.request.isGeneric()).walk(overChosen(job, show), end);
 }
 
 } // namespace

@@ -7,7 +7,6 @@ namespace orchard::admin {
 namespace {
 
 using core::TopicNode;
-using Visit = std::function<void(TopicNode&, const std::string& topic)>;
 
 constexpr int topicStatusNumber = 8754;
 constexpr Attr inherited[] = {Attr::CLUSTER,  Attr::COMMINFO, Attr::DEFPRESP, Attr::DEFPRTY,
@@ -34,81 +33,98 @@ Row withMulticast(Row row, const core::MulticastUse* use) {
     return row;
 }
 
-void forEachTopic(const Job& job, const Visit& visit) {
-    job.manager.topics().forEachMatch({job.name(), match::WildcardScheme::Topic}, visit);
+/// Topics that the user may not display are passed over. If nothing is left to show, that is given as the reason.
+using Denial = std::shared_ptr<std::optional<Refusal>>;
+
+bool mayDisplayTopic(const Job& job, std::string_view topic, const Denial& denial) try {
+    job.manager.authorizer().requireTopic(job.principal, Right::Display, topic);
+    return true;
+} catch (const Refusal& refusal) {
+    *denial = refusal;
+    return false;
 }
 
-/// Passes over the topics that the user may not display.
-Reply list(const Job& job, std::string_view what, const std::function<void(Listing&, TopicNode&, Row)>& addRows) {
-    Listing listing(job, topicStatusNumber, "topic status", false);
-    std::optional<Refusal> denial;
+Reply list(const Job& job, std::string_view what, const Denial& denial, Listing::Step step) {
     job.manager.noteInterest(job.name());
-    forEachTopic(job, [&](TopicNode& node, const std::string& topic) {
-        try {
-            job.manager.authorizer().requireTopic(job.principal, Right::Display, topic);
-        } catch (const Refusal& refusal) {
-            denial = refusal;
-            return;
-        }
-        addRows(listing, node, {{"TOPICSTR", topic}});
-    });
-    const bool meantWildcard = job.name().ends_with('*');
-    return listing.finish(denial.value_or(Refusal(Reason::TopicStringNotFound, "No {} found for topic string {}{}",
-                                                  what, api::quote(job.name()),
-                                                  meantWildcard ? "; the wildcards here are # and +, not *" : "")));
+    const auto end = [&job, what, denial](Listing& listing) {
+        const bool meantWildcard = job.name().ends_with('*');
+        return listing.finish(denial->value_or(
+            Refusal(Reason::TopicStringNotFound, "No {} found for topic string {}{}", what, api::quote(job.name()),
+                    meantWildcard ? "; the wildcards here are # and +, not *" : "")));
+    };
+    return Listing(job, topicStatusNumber, "topic status", false).walk(std::move(step), end);
 }
 
 Reply displayTopics(const Job& job) {
-    return list(job, "status", [&job](Listing& listing, TopicNode& node, Row row) {
+    const Denial denial = std::make_shared<Denial::element_type>();
+    const auto show = [&job, denial](Listing& listing, TopicNode& node, const std::string& topic) {
+        if (!mayDisplayTopic(job, topic, denial)) {
+            return;
+        }
+        Row row{{"TOPICSTR", topic}};
         row["ADMIN"] = node.object != nullptr ? node.object->name : "";
         for (const Attr attribute : inherited) {
-            row[nameOf(attribute)] = core::TopicTree::resolve(node, attribute).value;
+            if (listing.needs(nameOf(attribute))) {
+                row[nameOf(attribute)] = core::TopicTree::resolve(node, attribute).value;
+            }
         }
         row["RETAINED"] = yesIf(job.manager.retained().find(node) != nullptr);
         row["PUBCOUNT"] = std::to_string(node.publishers);
-        row["SUBCOUNT"] = std::to_string(job.manager.topics().subscribers(node).all().size());
+        if (listing.needs("SUBCOUNT")) {
+            const std::size_t count = job.manager.topics().subscribers(node).all().size();
+            listing.spend(count / 32);
+            row["SUBCOUNT"] = std::to_string(count);
+        }
         listing.add(row);
-    });
+    };
+    return list(job, "status", denial, overTopics(job, job.name(), show));
 }
 
 Reply displaySubscribers(const Job& job) {
-    return list(job, "subscription", [&job](Listing& listing, TopicNode& node, const Row& topic) {
-        for (const core::Subscription* subscription : job.manager.topics().subscribers(node).all()) {
-            Row row = withMulticast(statusRow(*subscription), subscription->status.multicast);
-            row["TOPICSTR"] = topic.at("TOPICSTR");
-            listing.add(row);
+    const Denial denial = std::make_shared<Denial::element_type>();
+    const auto subscribers = std::make_shared<Listing::Step>();
+    const auto enter = [&job, denial, subscribers](Listing&, TopicNode&, const std::string& topic) {
+        if (mayDisplayTopic(job, topic, denial)) {
+            *subscribers = overSubscribers(job, topic, [topic](Listing& listing, const core::Subscription& each) {
+                Row row = withMulticast(statusRow(each), each.status.multicast);
+                row["TOPICSTR"] = topic;
+                listing.add(row);
+            });
         }
-    });
+    };
+    return list(job, "subscription", denial, nested(overTopics(job, job.name(), enter), subscribers));
 }
 
+/// By connection, because a topic does not know its publishers.
 Reply displayPublishers(const Job& job) {
-    std::multimap<const TopicNode*, std::pair<const core::Session*, const core::Handle*>> publishers;
-    for (const core::Session* session : job.manager.sessions()) {
-        for (const auto& [number, handle] : session->handles()) {
-            if (handle.node != nullptr) {
-                publishers.emplace(handle.node.get(), std::pair(session, &handle));
+    const Denial denial = std::make_shared<Denial::element_type>();
+    const match::TopicPattern pattern(job.name(), match::WildcardScheme::Topic);
+    // Or the reason would tell a user without authority whether somebody publishes there.
+    mayDisplayTopic(job, api::joined(pattern.stem(), "/"), denial);
+    const auto show = [&job, denial, pattern](Listing& listing, const core::Session& session, Handles handles) {
+        for (const core::Handle* handle : handles) {
+            if (handle->node != nullptr && pattern.matches(handle->topic) &&
+                mayDisplayTopic(job, handle->topic, denial)) {
+                Row row{{"TOPICSTR", handle->topic},
+                        {"ACTCONN", wire::toHex(session.id().view())},
+                        {"NUMPUBS", std::to_string(handle->publications)}};
+                setMoment(row, "LPUBDATE", "LPUBTIME", handle->lastPublishedAt);
+                listing.add(withMulticast(row, handle->multicast.get()));
             }
         }
-    }
-    return list(job, "publisher", [&publishers](Listing& listing, TopicNode& node, Row row) {
-        for (auto [each, end] = publishers.equal_range(&node); each != end; ++each) {
-            const auto [session, handle] = each->second;
-            row["ACTCONN"] = wire::toHex(session->id().view());
-            row["NUMPUBS"] = std::to_string(handle->publications);
-            setMoment(row, "LPUBDATE", "LPUBTIME", handle->lastPublishedAt);
-            listing.add(withMulticast(row, handle->multicast.get()));
-        }
-    });
+    };
+    return list(job, "publisher", denial, overSessions(job, true, show));
 }
 
 Reply clearRetained(const Job& job) {
     std::vector<TopicNode*> nodes;
-    forEachTopic(job, [&](TopicNode& node, const std::string& topic) {
-        if (job.manager.retained().find(node) != nullptr) {
-            job.manager.authorizer().requireTopic(job.principal, Right::Clear, topic);
-            nodes.push_back(&node);
-        }
-    });
+    job.manager.topics().forEachMatch({job.name(), match::WildcardScheme::Topic},
+                                      [&](TopicNode& node, const std::string& topic) {
+                                          if (job.manager.retained().find(node) != nullptr) {
+                                              job.manager.authorizer().requireTopic(job.principal, Right::Clear, topic);
+                                              nodes.push_back(&node);
+                                          }
+                                      });
     if (nodes.empty()) {
         throw Refusal(Reason::NoRetainedMsg, "no retained publication matches " + api::quote(job.name()));
     }
@@ -119,12 +135,7 @@ Reply clearRetained(const Job& job) {
                    {{"CLEARED", std::to_string(nodes.size()), FieldType::Number}});
 }
 
-Reply displayEngine(const Job& job) {
-    job.authorizeOnManager(Right::Display);
-    std::size_t topics = 0;
-    job.manager.topics().forEachMatch({"#", match::WildcardScheme::Topic},
-                                      [&topics](TopicNode&, const std::string&) { ++topics; });
-    Listing listing(job, 8723, "pub/sub status", false);
+Reply showEngine(const Job& job, Listing& listing, std::size_t topics) {
     const std::string_view mode = job.manager.objects().queueManager().text(Attr::PSMODE);
     std::vector<Row> rows = job.network.relatives();
     rows.insert(rows.begin(), {{"QMNAME", job.manager.name()},
@@ -141,6 +152,14 @@ Reply displayEngine(const Job& job) {
         }
     }
     return listing.finish({Reason::UnknownObjectName, "No pub/sub status found"});
+}
+
+Reply displayEngine(const Job& job) {
+    job.authorizeOnManager(Right::Display);
+    const auto topics = std::make_shared<std::size_t>();
+    return Listing(job, 8723, "pub/sub status", false)
+        .walk(overTopics(job, "#", [topics](Listing&, TopicNode&, const std::string&) { ++*topics; }),
+              [&job, topics](Listing& listing) { return showEngine(job, listing, *topics); });
 }
 
 std::vector<Heading> topicHeadings(const Heading& key) {

@@ -31,7 +31,7 @@ MqscClient::MqscClient(jms::ConnectionFactory factory, std::chrono::seconds wait
     connection_.start();
 }
 
-admin::Reply MqscClient::run(std::string_view command) {
+admin::Reply MqscClient::run(std::string_view command, const std::function<void(const admin::Reply&)>& onPart) {
     const std::string bytes =
         wire::pcf::encode(admin::toRequest({std::string{command}, admin::ReplyForm::Fields}), wire::ByteOrder::Big);
     jms::BytesMessage request = session_.createBytesMessage({bytes.data(), bytes.size()});
@@ -51,6 +51,13 @@ admin::Reply MqscClient::run(std::string_view command) {
             wire::pcf::decode({reinterpret_cast<const char*>(body.data()), body.size()});
         admin::addResponse(reply, response);
         last = response.last;
+        if (onPart && !last && reply.succeeded() && reply.records.size() > 1) {
+            // The next response may have more fields of the last record.
+            admin::Record open = std::move(reply.records.back());
+            reply.records.pop_back();
+            onPart(reply);
+            reply.records = {std::move(open)};
+        }
     }
     return reply;
 }

@@ -68,13 +68,24 @@ void dump(MqscClient& client) {
     std::cout << reply.text();
 }
 
-Reply execute(std::optional<Target>& target, const std::string& command) {
+void requireOutput() {
+    if (!std::cout) {
+        throw Exit{admin::someCommandFailed, "the run ends early, because standard output cannot be written"};
+    }
+}
+
+void printPart(const Reply& part) {
+    std::cout << part.text() << std::flush;
+    requireOutput();
+}
+
+Reply execute(std::optional<Target>& target, const std::string& command, bool printsParts) {
     // The queue manager checks too, but a command that is too long or not UTF-8 might never reach it.
     if (Reply fault = admin::checkSyntax(command); !target || !fault.succeeded()) {
         return fault;
     }
     try {
-        return target->client.run(command);
+        return target->client.run(command, printsParts ? printPart : nullptr);
     } catch (const jms::JMSException& error) {
         throw Exit{admin::someCommandFailed,
                    "the run ends here, and its last command may or may not have taken effect: " +
@@ -96,11 +107,12 @@ void mqsc(const MqscOptions& options) {
         dump(target->client);
         return;
     }
-    ScriptRun::Hooks hooks{.execute = [&](const std::string& command) { return execute(target, command); },
-                           .report =
-                               [&](const std::string& command, std::size_t line, const Reply& reply) {
-                                   std::cout << (options.json ? toJson(command, line, reply) + '\n' : reply.text());
-                               }};
+    ScriptRun::Hooks hooks{
+        .execute = [&](const std::string& command) { return execute(target, command, !options.json); },
+        .report =
+            [&](const std::string& command, std::size_t line, const Reply& reply) {
+                std::cout << (options.json ? toJson(command, line, reply) + '\n' : reply.text());
+            }};
     if (!options.json && !options.noEcho && !isInteractive) {
         hooks.echo = [](const std::string& line) { std::cout << line; };
     }
@@ -111,9 +123,7 @@ void mqsc(const MqscOptions& options) {
     } else {
         feed(script, run);
     }
-    if (!std::cout) {
-        throw Exit{admin::someCommandFailed, "the run ends early, because standard output cannot be written"};
-    }
+    requireOutput();
     run.finish();
     std::cout << (options.json ? "" : run.summary(options.checkOnly));
     if (run.exitCode() != 0) {

@@ -13,13 +13,18 @@ constexpr std::size_t mostRecords = 200;
 constexpr std::size_t longestReport = 4 << 20;
 
 admin::Reply execute(const Call& call, std::string_view command) {
-    return call.engine.await<admin::Reply>([&](const auto& then) {
-        admin::Reply reply = call.engine.gateway().administrator().execute(call.principal, command,
-                                                                           admin::OnExisting::Fail, then, mostRecords);
-        if (!reply.records.empty()) {
-            then(std::move(reply));
+    std::unique_ptr<admin::Execution> execution;
+    admin::Reply reply = call.engine.await<admin::Reply>([&](const auto& then) {
+        execution = call.engine.gateway().administrator().start(call.principal, command, admin::OnExisting::Fail, then,
+                                                                mostRecords);
+        if (admin::Reply first = execution->next(); !first.records.empty() || !execution->isFinished()) {
+            then(std::move(first));
         }
     });
+    while (!execution->isFinished()) {
+        call.engine.run([&] { reply.append(execution->next()); });
+    }
+    return reply;
 }
 
 const char* inputFor(const core::Domain& domain) {

@@ -111,7 +111,8 @@ Reason Queue::obstacle(std::size_t size) const {
     if (status_.depth >= settings_.maxDepth) {
         return Reason::QFull;
     }
-    return env_.memory.hasRoomBehind(status_.depth) ? Reason::None : Reason::StorageNotAvailable;
+    const bool isAbandoned = definition_.state.isManaged && status_.inputHandles == 0;
+    return env_.memory.hasRoomBehind(status_.depth, isAbandoned) ? Reason::None : Reason::StorageNotAvailable;
 }
 
 std::string Queue::explain(Reason reason, std::size_t size) const {
@@ -124,9 +125,9 @@ std::string Queue::explain(Reason reason, std::size_t size) const {
         return fmt::format("queue {} is full, with CURDEPTH({}) and MAXDEPTH({})", name(), status_.depth,
                            settings_.maxDepth);
     case Reason::StorageNotAvailable:
-        return fmt::format("queue {} has CURDEPTH({}), and the queue manager's {} MiB of memory cannot keep track of "
-                           "more messages; consume some, commit sooner, or raise serve --memory",
-                           name(), status_.depth, env_.memory.total() >> 20);
+        return fmt::format("the queue manager's {} MiB of memory cannot keep track of more messages: {}; consume some, "
+                           "commit sooner, or raise serve --memory. Queue {} has CURDEPTH({})",
+                           env_.memory.total() >> 20, env_.memory.explainShortage(), name(), status_.depth);
     default:
         return fmt::format("queue {} has been deleted", name());
     }
@@ -151,13 +152,13 @@ void Queue::raiseDepthEvent(std::int32_t reason) {
 }
 
 void Queue::reserve(const Entry& entry) {
-    env_.memory.take(costOf(entry) + commitCost);
+    env_.memory.take(costOf(entry) + commitCost, status_.memory, name());
     ++status_.depth;
     ++status_.uncommittedPuts;
 }
 
 void Queue::unreserve(const Entry& entry) {
-    env_.memory.giveBack(costOf(entry) + commitCost);
+    env_.memory.giveBack(costOf(entry) + commitCost, status_.memory);
     --status_.depth;
     --status_.uncommittedPuts;
 }
@@ -174,7 +175,7 @@ EntryKey Queue::place(Entry entry) {
         count(Removal::Deleted);
         return key;
     }
-    env_.memory.take(costOf(entry));
+    env_.memory.take(costOf(entry), status_.memory, name());
     ++status_.depth;
     ++services_.totalDepth;
     status_.puts.add(entry.message->persistent, entry.message->size);
@@ -203,7 +204,7 @@ void Queue::restore(const StoredEntry& stored, MessageRef message, bool mayHaveB
         entry.backouts = 1;
         write(key, entry);
     }
-    env_.memory.take(costOf(entry));
+    env_.memory.take(costOf(entry), status_.memory, name());
     ++status_.depth;
     ++services_.totalDepth;
     admit(key, std::move(entry));
@@ -218,7 +219,7 @@ BatchNumber Queue::write(EntryKey key, const Entry& entry) {
 }
 
 BatchNumber Queue::erase(EntryKey key, const Entry& entry) {
-    env_.memory.giveBack(costOf(entry));
+    env_.memory.giveBack(costOf(entry), status_.memory);
     --services_.totalDepth;
     if (depthEvents_.isLow(--status_.depth)) {
         raiseDepthEvent(wire::pcf::event::depthLow);

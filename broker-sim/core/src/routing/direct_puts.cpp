@@ -33,7 +33,8 @@ void DirectPuts::stage(UnitOfWork& work, const Principal& principal, const Remot
     router_.put(work, *queue, put);
 }
 
-void DirectPuts::putOwn(const Principal& onBehalfOf, Queue& queue, wire::Descriptor descriptor, std::string_view data) {
+void DirectPuts::putOwn(const Principal& onBehalfOf, Queue& queue, wire::Descriptor descriptor, std::string_view data,
+                        Router::Purpose purpose) {
     authorizer_.require(onBehalfOf, Right::Put, ObjectKind::LocalQueue, queue.name());
     if (descriptor.messageId.isZero()) {
         descriptor.messageId = env_.newId();
@@ -46,7 +47,7 @@ void DirectPuts::putOwn(const Principal& onBehalfOf, Queue& queue, wire::Descrip
     descriptor.application = env_.name;
     descriptor.setPutTime(env_.wallNow());
     UnitOfWork work(env_);
-    router_.put(work, queue, {descriptor, data});
+    router_.put(work, queue, {descriptor, data}, purpose);
     work.commit();
 }
 

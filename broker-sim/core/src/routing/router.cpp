@@ -59,10 +59,19 @@ void passOnDelay(Entry& entry, const Put& put) {
 
 } // namespace
 
-void Router::put(UnitOfWork& work, Queue& queue, const Put& put) {
-    if (const Reason reason = queue.obstacle(put.data.size()); reason != Reason::None) {
+Reason Router::obstacleToReply(const Queue& queue, std::size_t size) {
+    constexpr std::size_t assuredDepth = 256;
+    const Reason reason = queue.obstacle(size);
+    return reason == Reason::StorageNotAvailable && queue.status().depth < assuredDepth ? Reason::None : reason;
+}
+
+void Router::put(UnitOfWork& work, Queue& queue, const Put& put, Purpose purpose) {
+    const std::size_t size = put.data.size();
+    if (const Reason reason = purpose == Purpose::Reply ? obstacleToReply(queue, size) : queue.obstacle(size);
+        reason != Reason::None) {
         queue.noteRefused(reason);
-        throw Refusal(reason, queue.explain(reason, put.data.size()));
+        shortage_.noteRefused(reason);
+        throw Refusal(reason, queue.explain(reason, size));
     }
     Entry entry = makeEntry(env_.clock, messages_, put, messages_.compose(put.descriptor, {}, put.data));
     if (put.remote != nullptr) {
@@ -185,6 +194,7 @@ std::string Router::stageCopy(UnitOfWork& work, Subscription& subscription, cons
     }
     if (queue != nullptr) {
         queue->noteRefused(reason);
+        shortage_.noteRefused(reason);
     }
     const std::string text =
         fmt::format("subscription {} cannot take the publication: {}", subscription.label(),

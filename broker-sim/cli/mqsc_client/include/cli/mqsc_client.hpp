@@ -4,6 +4,8 @@
 #include <orchard/jms/connection.hpp>
 #include <orchard/jms/connection_factory.hpp>
 
+#include <functional>
+
 namespace orchard::cli {
 
 /// Carries MQSC commands to a queue manager's command queue, as PCF escape messages. Throws jms::JMSException.
@@ -12,8 +14,9 @@ public:
     explicit MqscClient(jms::ConnectionFactory factory, std::chrono::seconds wait = std::chrono::minutes{1});
 
     /// Runs one command, whose lines are already joined. A refused command is a reply, not an exception. After an
-    /// exception, the outcome is unknown.
-    admin::Reply run(std::string_view command);
+    /// exception, the outcome is unknown. `onPart` gets the records of a long reply as they come, and the result then
+    /// has only the rest.
+    admin::Reply run(std::string_view command, const std::function<void(const admin::Reply&)>& onPart = nullptr);
 
 private:
     std::chrono::seconds wait_;

@@ -1,9 +1,21 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
 #include <utility>
 
 namespace orchard::core {
+
+/// What one queue has of the budget.
+struct MemoryHolding {
+    std::size_t bytes = 0;
+    /// Keeps it on the budget's list, while it is large.
+    std::shared_ptr<void> listing;
+};
 
 /// Counts the memory that cannot be paged out, which is mostly what queues keep of each message. Bodies are cached in
 /// what that leaves of the budget.
@@ -14,13 +26,40 @@ public:
     std::size_t total() const { return total_; }
     void take(std::size_t bytes) { taken_ += bytes; }
     void giveBack(std::size_t bytes) { taken_ -= bytes; }
-
-    /// Deep queues are refused first, so that one backlog does not stop the queues whose consumers keep up.
-    bool hasRoomBehind(std::size_t depth) const {
-        constexpr std::size_t deep = 1000;
-        constexpr std::size_t nearlyEmpty = 4;
-        return taken_ < forDeepQueues_ || (depth < deep && taken_ < forQueues_) || depth < nearlyEmpty;
+    /// The same for a queue, whose name must last as long as its holding.
+    void take(std::size_t bytes, MemoryHolding& holding, const std::string& queue) {
+        take(bytes);
+        holding.bytes += bytes;
+        if (holding.bytes >= largeHolding_ && !holding.listing) {
+            list(holding, queue);
+        }
     }
+    void giveBack(std::size_t bytes, MemoryHolding& holding) {
+        giveBack(bytes);
+        holding.bytes -= bytes;
+        if (holding.listing && holding.bytes < largeHolding_ / 2) {
+            holding.listing.reset();
+        }
+    }
+
+    /// Deep queues are refused first, and then absent subscribers, so that backlogs do not stop the queues whose
+    /// consumers keep up.
+    bool hasRoomBehind(std::size_t depth, bool isAbandoned = false) const {
+        return taken_ < forDeepQueues_ || hasReserveFor(depth, isAbandoned);
+    }
+    /// Whether deep queues are refused, or soon will be.
+    bool isShort() const { return taken_ >= forDeepQueues_ - reserve(); }
+    struct Holder {
+        std::string queue;
+        std::size_t bytes;
+    };
+    /// Nothing if no queue holds enough to be the cause of a shortage.
+    std::optional<Holder> largestHolder() const;
+    /// Says what holds the memory.
+    std::string explainShortage() const;
+    /// Says what users know a queue as.
+    std::function<std::string(const std::string& queue)> nameOwner;
+
     std::size_t cacheLimit() const;
     /// How many small blocks of one kind may be kept for reuse.
     std::size_t mostSpares() const { return total_ >> 15; }
@@ -28,10 +67,17 @@ public:
     std::size_t longestMessage() const;
 
 private:
+    std::size_t reserve() const { return forQueues_ - forDeepQueues_; }
+    bool hasReserveFor(std::size_t depth, bool isAbandoned) const;
+    void list(MemoryHolding& holding, const std::string& queue);
+
     std::size_t total_;
     std::size_t forQueues_;
     std::size_t forDeepQueues_;
+    std::size_t largeHolding_;
     std::size_t taken_ = 0;
+    /// So few can be large that a search of them costs nothing.
+    std::map<const MemoryHolding*, const std::string*> large_;
 };
 
 /// A part of the budget, for as long as this lives.

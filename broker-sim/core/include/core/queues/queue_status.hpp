@@ -2,6 +2,7 @@
 
 #include "core/base/alarm.hpp"
 #include "core/base/counters.hpp"
+#include "core/base/memory_budget.hpp"
 
 namespace orchard::core {
 
@@ -13,6 +14,8 @@ struct QueueStatus {
     std::size_t inputHandles = 0;
     std::size_t outputHandles = 0;
     std::size_t handles = 0;
+    /// What its entries take.
+    MemoryHolding memory;
     bool isOpenExclusively = false;
     /// It is a stream, or the control queue of queued publish/subscribe.
     bool takesCommands = false;

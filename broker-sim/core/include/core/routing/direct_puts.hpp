@@ -18,7 +18,8 @@ public:
     /// Puts, publishes or passes on a message, with its descriptor as it is.
     void stage(UnitOfWork& work, const Principal& principal, const Remote& destination, Put put);
     /// Completes the descriptor as the queue manager's own, and puts the message on a local queue.
-    void putOwn(const Principal& onBehalfOf, Queue& queue, wire::Descriptor descriptor, std::string_view data);
+    void putOwn(const Principal& onBehalfOf, Queue& queue, wire::Descriptor descriptor, std::string_view data,
+                Router::Purpose purpose = Router::Purpose::Ordinary);
     void putEvent(Event& event);
 
 private:

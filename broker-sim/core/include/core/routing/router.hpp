@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/routing/dead_letters.hpp"
+#include "core/routing/memory_shortage.hpp"
 #include "core/routing/retained_publications.hpp"
 #include "core/topics/multicast.hpp"
 
@@ -16,8 +17,12 @@ public:
           copier_(copier), retained_(retained), deadLetters_(deadLetters) {}
 
     void setBridge(Bridge* bridge) { bridge_ = bridge; }
+    const MemoryShortage& shortage() const { return shortage_; }
 
-    void put(UnitOfWork& work, Queue& queue, const Put& put);
+    /// The reply to a command has room when memory is short, since commands are how a shortage is ended.
+    enum class Purpose { Ordinary, Reply };
+    static Reason obstacleToReply(const Queue& queue, std::size_t size);
+    void put(UnitOfWork& work, Queue& queue, const Put& put, Purpose purpose = Purpose::Ordinary);
     /// Returns how many subscriptions matched.
     std::size_t publish(UnitOfWork& work, TopicNode& node, const std::string& topic, const Put& put);
 
@@ -35,6 +40,7 @@ private:
     const Copier& copier_;
     RetainedPublications& retained_;
     DeadLetters& deadLetters_;
+    MemoryShortage shortage_{env_, objects_, subscriptions_};
     Bridge* bridge_ = nullptr;
     /// Reused by every publication.
     std::vector<Subscription*> chosen_;
