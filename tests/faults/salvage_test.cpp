@@ -261,15 +261,16 @@ private slots:
         }
     }
 
-    void aBodyWithAnothersIdIsNeverTakenForIt() {
+    void aDamagedRowOfBodiesNeverGivesAnotherMessage() {
         TestStore store;
         store->commit(putting(range(1, 40)));
         store.close();
         const Files files = store.files();
         const std::string& database = files.at("store.db");
-        for (const std::size_t id : {4, 5}) {
+        // A row starts with its size, its id, and the size and types of its header.
+        for (const auto& [id, byte, bit] : {std::array<std::size_t, 3>{4, 1, 0}, {5, 1, 0}, {5, 2, 6}, {5, 4, 6}}) {
             const auto* pointer = reinterpret_cast<const unsigned char*>(&database[Bodies * pageSize + 6 + 2 * id]);
-            const Salvaged salvaged(flipped(files, Bodies * pageSize + pointer[0] * 256U + pointer[1] + 1));
+            const Salvaged salvaged(flipped(files, Bodies * pageSize + pointer[0] * 256U + pointer[1] + byte, bit));
             QVERIFY(salvaged.lostOf(range(1, 40)) == Ids{static_cast<core::BodyId>(id)});
         }
     }

@@ -131,6 +131,10 @@ core::SharedBytes DamagedBodies::read(core::BodyId id) {
     if (!place || place->size < 0 || place->size > longestBody) {
         return nullptr;
     }
+    // An unreadable row gives zeros, which would pass for an empty body and its checksum.
+    if (place->size == 0 && (place->chunk != 0 || place->start >= 0)) {
+        return nullptr;
+    }
     for (const auto candidates : {&DamagedBodies::rowsOf, &DamagedBodies::guessesAt}) {
         for (const Payload& chunk : (this->*candidates)(place->chunk)) {
             if (core::SharedBytes bytes = readFrom(chunk, *place)) {

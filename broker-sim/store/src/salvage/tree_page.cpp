@@ -99,8 +99,10 @@ bool readCells(std::string_view page, PageNumber number, Keys keys, std::vector<
 TreePage::TreePage(const Pages& pages, PageNumber number, Keys keys) {
     std::string page = pages.read(number);
     const auto read = [&] { return readCells(page, number, keys, cells); };
-    // One wrong bit in the header would cost every row. Failing that, the page is taken as it is.
-    isSound = read() || flipUntil(std::as_writable_bytes(std::span(page)).first(leafHeaderSize), read) || read();
+    // One wrong bit costs much in the header, and in the pointers to a few long rows. Failing a mend, the page is
+    // taken as it is.
+    constexpr std::size_t mendable = 64;
+    isSound = read() || flipUntil(std::as_writable_bytes(std::span(page)).first(mendable), read) || read();
 }
 
 std::int64_t localSizeOf(std::int64_t size, Keys keys) {
