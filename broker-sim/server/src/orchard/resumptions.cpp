@@ -8,10 +8,29 @@ namespace {
 namespace extension = wire::extension;
 
 constexpr core::Millis keptFor = core::Millis{24} * 60 * 60 * 1000;
-constexpr std::size_t mostWaiting = 50'000;
+constexpr std::size_t mostExpiredInTurn = 1000;
 constexpr std::size_t shortestToken = 16, longestToken = 64;
 
+std::string encodeLedger(const extension::Ledger& ledger) {
+    std::string bytes;
+    wire::Writer writer(bytes, wire::ByteOrder::Little);
+    write(writer, ledger);
+    bytes.shrink_to_fit();
+    return bytes;
+}
+
+std::unique_ptr<extension::Ledger> decodeLedger(std::string_view bytes) {
+    wire::Reader reader(bytes, wire::ByteOrder::Little);
+    extension::readVerb(reader);
+    return std::make_unique<extension::Ledger>(extension::readLedger(reader));
+}
+
 } // namespace
+
+std::size_t Resumptions::Kept::waitingCost() const {
+    return core::treeNodeCost<std::pair<std::string, Kept>> + core::heapCost(key->size() + 1) +
+           core::heapCost(encoded.size() + 1) + core::heapCost(3 * sizeof(void*));
+}
 
 Resumptions::Claim::Claim(Resumptions& all, Conversation& conversation, const extension::Resume& resume)
     : all_(all), conversation_(conversation),
@@ -44,12 +63,12 @@ Resumptions::Claim::~Claim() {
 
 const extension::Ledger& Resumptions::Claim::ledger() const {
     static const extension::Ledger none;
-    return kept_ != nullptr ? kept_->ledger : none;
+    return kept_ != nullptr ? *kept_->ledger : none;
 }
 
 void Resumptions::Claim::count(wire::Reason failure, bool durable) {
     if (kept_ != nullptr) {
-        kept_->ledger.count(failure);
+        kept_->ledger->count(failure);
     }
     if (durable) {
         saveLater();
@@ -76,9 +95,10 @@ Resumptions::Resumptions(core::QueueManager& manager)
     for (const core::Record& record : manager.journal().takeRecovered(core::record::ledger)) {
         wire::Reader reader(record.value, wire::ByteOrder::Little);
         const bool complete = reader.int32() != 0;
-        extension::readVerb(reader);
-        Kept& kept = ledgers_[record.key] = {record.key, extension::readLedger(reader)};
-        kept.ledger.crashes += complete ? 0 : 1;
+        auto& [key, kept] = *ledgers_.try_emplace(record.key).first;
+        kept.key = &key;
+        kept.ledger = decodeLedger(reader.rest());
+        kept.ledger->crashes += complete ? 0 : 1;
         keepWaiting(kept);
     }
 }
@@ -102,12 +122,15 @@ void Resumptions::takeOver(const Claim& claim) {
 }
 
 Resumptions::Kept& Resumptions::claimLedger(const std::string& key) {
-    const auto [found, isNew] = ledgers_.try_emplace(key, Kept{key});
+    const auto [found, isNew] = ledgers_.try_emplace(key);
     Kept& kept = found->second;
     if (isNew) {
-        kept.ledger.origin = static_cast<std::int64_t>(env_.newNumber());
-    } else if (kept.place) {
-        waiting_.erase(*std::exchange(kept.place, std::nullopt));
+        kept.key = &found->first;
+        kept.ledger = std::make_unique<extension::Ledger>();
+        kept.ledger->origin = static_cast<std::int64_t>(env_.newNumber());
+    } else if (!kept.ledger) {
+        endWait(kept);
+        kept.ledger = decodeLedger(std::exchange(kept.encoded, {}));
     } else {
         throw core::Refusal(wire::Reason::ObjectInUse, "another conversation has resumed this session");
     }
@@ -119,8 +142,8 @@ void Resumptions::save(const Kept& kept, bool complete) {
     std::string value;
     wire::Writer writer(value, wire::ByteOrder::Little);
     writer.int32(complete ? 1 : 0);
-    write(writer, kept.ledger);
-    journal_.write(core::record::ledger, kept.key, std::move(value));
+    value += kept.ledger ? encodeLedger(*kept.ledger) : kept.encoded;
+    journal_.write(core::record::ledger, *kept.key, std::move(value));
 }
 
 void Resumptions::saveChanged() {
@@ -144,26 +167,38 @@ void Resumptions::saveAsComplete() {
 }
 
 void Resumptions::keepWaiting(Kept& kept) {
+    kept.encoded = encodeLedger(*kept.ledger);
+    kept.ledger.reset();
+    memory_.resize(waitingBytes_ += kept.waitingCost());
     kept.place = waiting_.insert(waiting_.end(), &kept);
     kept.expiry = env_.now() + keptFor;
     expire();
 }
 
+void Resumptions::endWait(Kept& kept) {
+    waiting_.erase(kept.place);
+    memory_.resize(waitingBytes_ -= kept.waitingCost());
+}
+
 void Resumptions::erase(Kept& kept) {
-    if (kept.place) {
-        waiting_.erase(*kept.place);
+    if (!kept.ledger) {
+        endWait(kept);
     }
     changed_.erase(&kept);
-    journal_.erase(core::record::ledger, kept.key);
-    ledgers_.erase(ledgers_.find(kept.key));
+    journal_.erase(core::record::ledger, *kept.key);
+    ledgers_.erase(ledgers_.find(*kept.key));
 }
 
 void Resumptions::expire() {
-    while (!waiting_.empty() && (waiting_.size() > mostWaiting || waiting_.front()->expiry <= env_.now())) {
+    while (waitingBytes_ > env_.memory.total() / 16) {
+        erase(*waiting_.front());
+    }
+    for (std::size_t left = mostExpiredInTurn; left > 0 && !waiting_.empty() && waiting_.front()->expiry <= env_.now();
+         --left) {
         erase(*waiting_.front());
     }
     if (!waiting_.empty()) {
-        expiring_.set(waiting_.front()->expiry);
+        expiring_.set(std::max(waiting_.front()->expiry, env_.now() + 1));
     }
 }
 

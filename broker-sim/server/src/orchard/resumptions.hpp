@@ -52,11 +52,16 @@ public:
 
 private:
     struct Kept {
-        std::string key;
-        wire::extension::Ledger ledger;
-        /// Its place in `waiting_`, and the time to forget it, while no conversation has it.
-        std::optional<std::list<Kept*>::iterator> place;
+        /// The map's own.
+        const std::string* key = nullptr;
+        /// Set while a conversation has it.
+        std::unique_ptr<wire::extension::Ledger> ledger;
+        /// Otherwise it is encoded, which takes far less memory, and has a place in `waiting_` and a time to go.
+        std::string encoded;
+        std::list<Kept*>::iterator place;
         core::Millis expiry = 0;
+
+        std::size_t waitingCost() const;
     };
 
     void takeOver(const Claim& claim);
@@ -64,6 +69,7 @@ private:
     void save(const Kept& kept, bool complete);
     void saveChanged();
     void keepWaiting(Kept& kept);
+    void endWait(Kept& kept);
     void erase(Kept& kept);
     void expire();
 
@@ -75,6 +81,8 @@ private:
     std::set<Kept*> changed_;
     /// The oldest first.
     std::list<Kept*> waiting_;
+    std::size_t waitingBytes_ = 0;
+    core::MemoryShare memory_{env_.memory};
     core::Alarm expiring_{env_.clock.alarms, [this] { expire(); }};
 };
 
