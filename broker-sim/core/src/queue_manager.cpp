@@ -35,17 +35,17 @@ void QueueManager::recover() {
 void QueueManager::follow(const Definition& object, bool removed) {
     if (object.kind == ObjectKind::QueueManager) {
         events_.follow(object);
-        pruning_.set(env_.now());
-    } else if (removed && object.name == retainedQueueName) { // A new queue would use the same keys again.
-        retained_.forgetLost(topics_.root());
+        topics_.setLife(object.number(Attr::TREELIFE) * 1000);
+        watchingRetained_.set(env_.now());
+    } else if (removed && object.name == retainedQueueName) {
+        retained_.forgetAll();
     }
 }
 
-void QueueManager::pruneTopics() {
+void QueueManager::watchRetained() {
     const Millis life = objects_.queueManager().number(Attr::TREELIFE) * 1000;
-    retained_.forgetLost(topics_.root());
-    topics_.prune(env_.now() - life);
-    pruning_.set(env_.now() + std::clamp<Millis>(life / 4, 250, 60'000));
+    retained_.forgetLost();
+    watchingRetained_.set(env_.now() + std::clamp<Millis>(life / 4, 250, 60'000));
 }
 
 void QueueManager::dispatch() {
@@ -58,6 +58,9 @@ void QueueManager::dispatch() {
         deliverEvents();
     }
     queues_.dispatch();
+    if (topics_.relieve()) {
+        retained_.forgetLostIfAny();
+    }
 }
 
 void QueueManager::markSynced() {

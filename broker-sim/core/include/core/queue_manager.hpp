@@ -66,7 +66,7 @@ public:
 private:
     void recover();
     void follow(const Definition& object, bool removed);
-    void pruneTopics();
+    void watchRetained();
 
     // Each part is given only parts that stand above it here.
     Store& store_;
@@ -77,7 +77,7 @@ private:
     Objects objects_{journal_};
     Queues queues_{env_, journal_, messages_, events_, objects_};
     Resolver resolver_{env_, objects_, queues_};
-    TopicTree topics_{env_.clock};
+    TopicTree topics_{env_};
     TopicObjects topicObjects_{objects_, topics_};
     Subscriptions subscriptions_{env_, objects_, resolver_};
     Authorizer authorizer_{env_, topics_};
@@ -109,7 +109,7 @@ private:
                                    subscriptionLifecycle_,
                                    sessionServices_.sessions};
     MessageCommands messageCommands_{env_, queues_, resolver_, subscriptions_, authorizer_};
-    Alarm pruning_{env_.clock.alarms, [this] { pruneTopics(); }};
+    Alarm watchingRetained_{env_.clock.alarms, [this] { watchRetained(); }};
     Connection following_ = objects_.changed.connect(std::bind_front(&QueueManager::follow, this));
     Connection followingInterest_ = subscriptions_.listed.connect([this](const Subscription& added, bool exists) {
         if (exists) {

@@ -1,13 +1,16 @@
 #include "core/objects/definition.hpp"
 
 #include "core/base/clock.hpp"
+#include "core/base/memory_budget.hpp"
 #include "core/objects/attributes.hpp"
+
+#include <algorithm>
 
 namespace orchard::core {
 
 std::string_view Definition::text(Attr attribute) const {
-    const auto found = attributes.find(attribute);
-    return found != attributes.end() ? found->second : builtInDefault(kind, attribute);
+    const SharedText* found = attributes.find(attribute);
+    return found != nullptr ? found->view() : builtInDefault(kind, attribute);
 }
 
 std::int64_t Definition::number(Attr attribute, std::int64_t otherwise) const {
@@ -26,6 +29,27 @@ void Definition::markDefined(const Definition* before, Millis wallTime) {
     if (before != nullptr) {
         state = before->state;
     }
+}
+
+std::size_t Definition::heapBytes() const {
+    std::size_t bytes = heapCost(attributes.size() * sizeof(AttributeValues::value_type));
+    const auto count = [&bytes](std::string_view text) {
+        bytes += text.size() > std::string().capacity() ? heapCost(text.size() + sizeof(void*)) : 0;
+    };
+    for (const std::string_view text :
+         {std::string_view(name), state.topic.view(), state.excludedOrigin.view(), state.jmsName.view()}) {
+        count(text);
+    }
+    for (const AttributeValues* values : {&attributes, &state.requested}) {
+        for (const auto& [attribute, value] : *values) {
+            count(value);
+        }
+    }
+    for (const std::vector<std::string>* texts : {&state.blockedTopics, &state.registration.members}) {
+        bytes += texts->size() * sizeof(std::string);
+        std::ranges::for_each(*texts, count);
+    }
+    return bytes;
 }
 
 std::string Definition::encode() const {

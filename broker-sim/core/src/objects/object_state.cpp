@@ -48,8 +48,8 @@ std::string storedForm(const Member& member) {
     }
     if constexpr (std::is_same_v<Member, bool>) {
         return "YES";
-    } else if constexpr (std::is_same_v<Member, std::string>) {
-        return member;
+    } else if constexpr (std::is_same_v<Member, SharedText>) {
+        return std::string(member.view());
     } else if constexpr (requires { member.size(); }) {
         std::string bytes;
         wire::Writer writer(bytes, wire::ByteOrder::Little);
@@ -70,7 +70,7 @@ template <class Member>
 void readStored(Member& member, std::string_view value) {
     if constexpr (std::is_same_v<Member, bool>) {
         member = value == "YES";
-    } else if constexpr (std::is_same_v<Member, std::string>) {
+    } else if constexpr (std::is_same_v<Member, SharedText>) {
         member = value;
     } else if constexpr (requires { member.size(); }) {
         for (wire::Reader reader(value, wire::ByteOrder::Little); !reader.rest().empty();) {

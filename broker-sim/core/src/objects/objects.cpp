@@ -36,7 +36,7 @@ void ManagerSettings::requireFits(std::size_t size) const {
 
 Objects::Key Objects::keyFor(ObjectKind kind, std::string_view name) {
     // The queue manager object is one of a kind, whatever it is called.
-    return {isQueue(kind) ? ObjectKind::LocalQueue : kind, std::string(kind == ObjectKind::QueueManager ? "" : name)};
+    return {isQueue(kind) ? ObjectKind::LocalQueue : kind, kind == ObjectKind::QueueManager ? "" : name};
 }
 
 const Definition* Objects::find(ObjectKind kind, std::string_view name) const {
@@ -90,8 +90,13 @@ void Objects::save(Definition definition) {
 
 void Objects::install(Definition definition) {
     lastQueueId_ = std::max(lastQueueId_, definition.state.queueId);
-    Definition& placed = definitions_[keyFor(definition.kind, definition.name)];
-    placed = std::move(definition);
+    definition.attributes.shareWith(latestValues_);
+    latestValues_ = definition.attributes;
+    // The node is kept, because others point to the definition in it.
+    auto node = definitions_.extract(definitions_.try_emplace(keyFor(definition.kind, definition.name)).first);
+    Definition& placed = node.mapped() = std::move(definition);
+    node.key() = keyFor(placed.kind, placed.name);
+    definitions_.insert(std::move(node));
     if (placed.kind == ObjectKind::QueueManager) {
         settings_ = settingsOf(placed);
     }
@@ -106,7 +111,7 @@ void Objects::erase(const Definition& definition) {
         }
     }
     changed(definition, true);
-    definitions_.erase(keyFor(definition.kind, definition.name));
+    definitions_.erase(definitions_.find(keyFor(definition.kind, definition.name)));
 }
 
 } // namespace orchard::core

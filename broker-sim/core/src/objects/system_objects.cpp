@@ -61,7 +61,7 @@ Definition roomy(Definition queue) {
     return queue;
 }
 
-Definition model(const char* name, const std::string& purpose, std::map<Attr, std::string> attributes = {}) {
+Definition model(const char* name, const std::string& purpose, AttributeValues attributes = {}) {
     attributes[Attr::DESCR] = "Model for " + purpose;
     return roomy({ObjectKind::ModelQueue, name, std::move(attributes)});
 }

@@ -39,11 +39,14 @@ BatchNumber RetainedPublications::replace(std::string_view topic, EntryKey key) 
     TopicNode& node = topics_.reach(topic);
     const BatchNumber batch = clear(node);
     node.retained = key;
+    node.retainedEpoch = epoch_;
+    ++marked_;
     return batch;
 }
 
 const Entry* RetainedPublications::find(const TopicNode& node) const {
-    const std::shared_ptr<Queue> queue = node.retained ? queues_.find(retainedQueueName) : nullptr;
+    const std::shared_ptr<Queue> queue =
+        node.retained && node.retainedEpoch == epoch_ ? queues_.find(retainedQueueName) : nullptr;
     if (!queue) {
         return nullptr;
     }
@@ -59,16 +62,44 @@ BatchNumber RetainedPublications::clear(TopicNode& node) {
         queue.remove(queue.backlog().find(*node.retained));
         batch = isStored ? queue.lastWrite() : nothingToSync;
     }
-    node.retained.reset();
+    forget(node);
     return batch;
 }
 
-void RetainedPublications::forgetLost(TopicNode& node) {
-    if (find(node) == nullptr) {
+void RetainedPublications::forget(TopicNode& node) {
+    if (node.retained) {
         node.retained.reset();
+        --marked_;
+        topics_.noteReleased(node);
     }
-    for (const auto& [level, child] : node.children) {
-        forgetLost(*child);
+}
+
+void RetainedPublications::forgetLost() {
+    if (marked_ > 0) {
+        sweeping_.setNoLaterThan(env_.now());
+    }
+}
+
+void RetainedPublications::forgetLostIfAny() {
+    if (const std::shared_ptr<Queue> queue = queues_.find(retainedQueueName);
+        marked_ > (queue ? queue->status().depth : 0)) {
+        sweeping_.setNoLaterThan(env_.now() + 1);
+    }
+}
+
+void RetainedPublications::forgetAll() {
+    ++epoch_;
+    forgetLost();
+}
+
+void RetainedPublications::sweep() {
+    const bool hasEnded = topics_.sweep([this](TopicNode& node) {
+        if (find(node) == nullptr) {
+            forget(node);
+        }
+    });
+    if (!hasEnded) {
+        sweeping_.set(env_.now() + 1);
     }
 }
 

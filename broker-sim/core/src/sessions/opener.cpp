@@ -88,7 +88,7 @@ Handle Opener::openTopic(const Principal& principal, std::string_view object, st
     handle.topic = topicObjects_.wholeTopic(object, given);
     handle.anchor = object;
     handle.given = object.empty() ? "" : given;
-    handle.node = topics_.open(authorizer_.reachForPublishing(principal, handle.topic));
+    handle.node = topics_.openIfRoom(authorizer_.reachForPublishing(principal, handle.topic));
     setDefaults(handle, [&handle](Attr attribute) { return TopicTree::resolve(*handle.node, attribute).value; });
     return handle;
 }

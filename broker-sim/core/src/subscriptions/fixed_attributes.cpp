@@ -9,7 +9,7 @@ bool isSameSelector(std::string_view one, std::string_view other) try {
 }
 
 std::optional<Fixed> firstDifference(const Definition& before, const Definition& after, bool skipTopic) {
-    const bool hasWildcard = before.state.topic.find_first_of("#+*?%") != std::string::npos;
+    const bool hasWildcard = before.state.topic.view().find_first_of("#+*?%") != std::string::npos;
     const std::tuple<Attr, Reason, bool> attributes[] = {
         {Attr::TOPICOBJ, Reason::TopicNotAlterable, !skipTopic},
         {Attr::TOPICSTR, Reason::TopicNotAlterable, !skipTopic},
@@ -33,7 +33,7 @@ std::optional<Fixed> firstDifference(const Definition& before, const Definition&
 
 std::string summary(const Definition& subscription) {
     const std::string anchor(subscription.text(Attr::TOPICOBJ));
-    return fmt::format("topic '{}'{}, selector '{}'{}", subscription.state.topic,
+    return fmt::format("topic '{}'{}, selector '{}'{}", subscription.state.topic.view(),
                        anchor.empty() ? "" : fmt::format(" (anchored at {})", anchor),
                        subscription.text(Attr::SELECTOR), subscription.state.excludedOrigin.empty() ? "" : ", noLocal");
 }

@@ -14,8 +14,8 @@ constexpr std::array requestable{Attr::USERDATA, Attr::REQONLY, Attr::SUBSCOPE, 
                                  Attr::PUBAPPID, Attr::PUBACCT, Attr::EXPIRY,   Attr::VARUSER};
 
 std::string_view requestedValue(const Definition& definition, Attr attribute) {
-    const auto found = definition.state.requested.find(attribute);
-    return found != definition.state.requested.end() ? found->second : std::string_view();
+    const SharedText* found = definition.state.requested.find(attribute);
+    return found != nullptr ? found->view() : std::string_view();
 }
 
 void remember(std::vector<std::int64_t>& hashes, std::int64_t hash) {

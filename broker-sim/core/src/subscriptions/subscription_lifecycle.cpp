@@ -1,5 +1,6 @@
 #include "core/subscriptions/subscription_lifecycle.hpp"
 
+#include "core/objects/attributes.hpp"
 #include "subscriptions/history.hpp"
 
 namespace orchard::core {
@@ -21,6 +22,22 @@ Counters::Lifetimes& lifetimesOf(Counters& counters, const Definition& subscript
     return subscription.is(Attr::DURABLE, "YES") ? counters.durableSubscriptions : counters.nonDurableSubscriptions;
 }
 
+/// An estimate, with its managed queue and its places in the indexes.
+std::size_t memoryOf(const Subscription& subscription) {
+    constexpr std::size_t indexes = 480, managedQueueTexts = 640;
+    // A compiled selector or pattern has a node or step for every few characters.
+    constexpr std::size_t forEachCharacter = 40, forEachLevel = 112;
+    const Definition& definition = subscription.definition();
+    const SubscriptionSettings& settings = subscription.settings();
+    const bool hasCharacterSteps = settings.pattern.hasWildcards() && definition.is(Attr::WSCHEMA, "CHAR");
+    return heapCost(sizeof(Subscription)) + indexes + definition.heapBytes() +
+           (settings.envelope ? heapCost(sizeof(Envelope)) : 0) +
+           definition.text(Attr::SELECTOR).size() * forEachCharacter +
+           settings.topic.size() * (hasCharacterSteps ? 2 * forEachCharacter : 2) +
+           static_cast<std::size_t>(std::ranges::count(settings.topic, '/')) * forEachLevel +
+           (settings.managed ? heapCost(sizeof(Queue)) + treeNodeCost<Definition> + managedQueueTexts : 0);
+}
+
 } // namespace
 
 std::shared_ptr<Queue> SubscriptionLifecycle::createManagedQueue(const SubscriptionSettings& settings) {
@@ -39,7 +56,25 @@ std::shared_ptr<Queue> SubscriptionLifecycle::createManagedQueue(const Subscript
                                  !settings.durable);
 }
 
+Allowance& SubscriptionLifecycle::allowanceFor(const Definition& definition) {
+    return definition.is(Attr::DURABLE, "YES") ? durable_ : nonDurable_;
+}
+
+void SubscriptionLifecycle::requireRoomFor(const Definition& definition) {
+    // Without its proxy, another queue manager would miss publications unawares. A replacement takes no more room.
+    if (definition.is(Attr::SUBTYPE, "PROXY") || subscriptions_.find(definition.name) != nullptr) {
+        return;
+    }
+    topics_.prune();
+    allowanceFor(definition).requireRoom();
+    if (const TopicNode* home = topics_.find(SubscriptionSettings::of(definition).stem());
+        home == nullptr || !home->isHeld()) {
+        topics_.requireRoom();
+    }
+}
+
 std::shared_ptr<Subscription> SubscriptionLifecycle::create(Definition definition, Creation how) {
+    requireRoomFor(definition);
     const std::string id = wire::toHex(env_.newId().view());
     definition.set(Attr::SUBID, id);
     definition.state.createdAt = env_.now();
@@ -121,13 +156,23 @@ void SubscriptionLifecycle::redefine(Subscription& subscription, Definition defi
 }
 
 void SubscriptionLifecycle::list(Subscription& subscription) {
+    AttributeValues& values = subscription.definition_.attributes;
+    std::erase_if(values,
+                  [](const auto& item) { return item.second == builtInDefault(ObjectKind::Subscription, item.first); });
+    values.shareWith(latestValues_);
+    latestValues_ = values;
     // In this order, because a listener may publish what the subscription is about to get as retained.
     subscriptions_.add(subscription);
     topics_.add(subscription);
+    subscription.cost_ = static_cast<std::uint32_t>(memoryOf(subscription));
+    allowanceFor(subscription.definition()).add(subscription.cost_);
 }
 
 void SubscriptionLifecycle::unlist(Subscription& subscription) {
-    topics_.remove(subscription);
+    if (subscription.cost_ > 0) {
+        allowanceFor(subscription.definition()).remove(std::exchange(subscription.cost_, 0));
+        topics_.remove(subscription);
+    }
     subscriptions_.remove(subscription);
 }
 

@@ -20,7 +20,7 @@ std::string bytesOf(const Definition& definition, Attr attribute) {
     return bytes.find_first_not_of('\0') == std::string::npos ? std::string() : bytes;
 }
 
-std::optional<Envelope> envelopeOf(const Definition& definition, std::int32_t level) {
+OptionalEnvelope envelopeOf(const Definition& definition, std::int32_t level) {
     Envelope envelope{.correlationId = wire::Id::from(bytesOf(definition, Attr::DESTCORL)),
                       .userData = std::string(definition.text(Attr::USERDATA)),
                       .applicationIdentity = std::string(definition.text(Attr::PUBAPPID)),
@@ -39,7 +39,7 @@ std::optional<Envelope> envelopeOf(const Definition& definition, std::int32_t le
         envelope.properties = PublicationProperties::AsRfh2;
     }
     const bool changesCopies = definition.is(Attr::SUBTYPE, "ADMIN") || envelope.encode() != Envelope().encode();
-    return changesCopies ? std::optional(std::move(envelope)) : std::nullopt;
+    return {changesCopies ? std::make_shared<const Envelope>(std::move(envelope)) : nullptr};
 }
 
 } // namespace

@@ -74,7 +74,8 @@ void Subscriptions::add(Subscription& subscription) {
     const Definition& definition = subscription.definition();
     byId_.emplace(definition.text(Attr::SUBID), subscription.shared_from_this());
     if (!definition.name.empty()) {
-        byName_.insert_or_assign(definition.name, &subscription);
+        byName_.erase(definition.name);
+        byName_.emplace(definition.name, &subscription);
     }
     for (const auto& [index, attribute] : {std::pair(&byAnchor_, Attr::TOPICOBJ), std::pair(&byQueue_, Attr::DEST)}) {
         if (const std::string_view key = definition.text(attribute); !key.empty()) {

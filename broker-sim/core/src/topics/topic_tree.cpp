@@ -40,6 +40,28 @@ void walk(TopicNode& node, std::string& topic, const std::function<void(TopicNod
     }
 }
 
+/// Parents come before their children. Null after the last.
+TopicNode* nodeFollowing(const TopicNode& start) {
+    if (!start.children.empty()) {
+        return start.children.begin()->second.get();
+    }
+    for (const TopicNode* node = &start; node->parent != nullptr; node = node->parent) {
+        if (const auto next = node->parent->children.upper_bound(node->level()); next != node->parent->children.end()) {
+            return next->second.get();
+        }
+    }
+    return nullptr;
+}
+
+std::size_t nodeCost(std::string_view level) {
+    return heapCost(sizeof(TopicNode)) + treeNodeCost<decltype(TopicNode::children)::value_type> +
+           (level.size() > std::string().capacity() ? heapCost(level.size() + 1) : 0);
+}
+
+std::size_t cacheCost(const auto& cache) {
+    return heapCost(2 * sizeof(void*) + sizeof cache) + cache.subscribers.heapBytes();
+}
+
 } // namespace
 
 void requireValidTopic(std::string_view topic) {
@@ -75,19 +97,28 @@ std::string joinTopic(std::string_view anchor, std::string_view given) {
 
 OpenTopic TopicTree::open(TopicNode& node) {
     ++node.publishers;
-    return {&node, {&clock_}};
+    return {&node, {this}};
+}
+
+OpenTopic TopicTree::openIfRoom(TopicNode& node) {
+    const bool wasHeld = node.isHeld();
+    OpenTopic opened = open(node);
+    if (!wasHeld) {
+        requireRoom();
+    }
+    return opened;
 }
 
 void CloseTopic::operator()(TopicNode* node) const {
     --node->publishers;
-    node->lastUsed_ = clock->now;
+    tree->noteUse(*node);
 }
 
 std::string TopicNode::topic() const {
     if (parent == nullptr || parent->parent == nullptr) {
-        return std::string(level_);
+        return std::string(level());
     }
-    return parent->topic().append("/").append(level_);
+    return parent->topic().append("/").append(level());
 }
 
 TopicNode& TopicTree::child(TopicNode& parent, std::string_view level) {
@@ -95,10 +126,20 @@ TopicNode& TopicTree::child(TopicNode& parent, std::string_view level) {
     if (found == parent.children.end()) {
         found = parent.children.emplace(level, std::make_unique<TopicNode>()).first;
         found->second->parent = &parent;
-        found->second->level_ = found->first;
+        found->second->level_ = &found->first;
+        found->second->cache_ = caches_.end();
+        nodes_.add(nodeCost(level));
     }
-    found->second->lastUsed_ = clock_.now;
     return *found->second;
+}
+
+void TopicTree::erase(TopicNode& leaf) {
+    if (swept_ == &leaf) {
+        swept_ = nodeFollowing(leaf);
+    }
+    dropCache(leaf);
+    nodes_.remove(nodeCost(leaf.level()));
+    leaf.parent->children.erase(leaf.parent->children.find(leaf.level()));
 }
 
 TopicNode& TopicTree::reach(std::string_view topic) {
@@ -106,6 +147,7 @@ TopicNode& TopicTree::reach(std::string_view topic) {
     for (const std::string_view level : match::splitLevels(topic)) {
         node = &child(*node, level);
     }
+    noteUse(*node);
     return *node;
 }
 
@@ -148,6 +190,15 @@ void TopicTree::forEachMatch(const match::TopicPattern& pattern,
     });
 }
 
+bool TopicTree::sweep(const std::function<void(TopicNode&)>& visit) {
+    for (std::size_t steps = 0; steps < sliceSteps && swept_ != nullptr; ++steps) {
+        visit(*std::exchange(swept_, nodeFollowing(*swept_)));
+    }
+    const bool hasEnded = swept_ == nullptr;
+    swept_ = hasEnded ? &root_ : swept_;
+    return hasEnded;
+}
+
 TopicTree::Resolved TopicTree::resolve(const TopicNode& node, Attr attribute) {
     for (const TopicNode* above = &node; above != nullptr; above = above->parent) {
         if (above->object != nullptr) {
@@ -164,30 +215,47 @@ TopicTree::Resolved TopicTree::resolve(const TopicNode& node, Attr attribute) {
     return {shipped.text(attribute), {}};
 }
 
-TopicNode::Cache& TopicTree::cacheOf(TopicNode& node) {
-    if (node.cache_ && node.cache_->generation == generation_) {
-        return *node.cache_;
+TopicNode::Cache& TopicTree::refresh(TopicNode& node) {
+    if (node.cache_ != caches_.end()) {
+        const TopicNode* above = &node;
+        while (above != nullptr && above->changedAt_ <= node.cache_->generation) {
+            above = above->parent;
+        }
+        if (above == nullptr) {
+            node.cache_->generation = generation_;
+            return *node.cache_;
+        }
+        dropCache(node);
     }
-    node.cache_ = std::make_unique<TopicNode::Cache>(generation_, settingsOf(node), Subscribers());
-    Subscribers& subscribers = node.cache_->subscribers;
-    for (Subscription* subscription : node.exact) {
-        subscribers.add(*subscription);
+    while (!caches_.empty() && cacheMemory_.bytes() > env_.memory.total() / 32) {
+        dropCache(*caches_.front().node);
     }
     const std::string topic = node.topic();
+    std::vector<const Audience*> audiences;
+    node.exact.appendMatching(topic, audiences);
     for (const TopicNode* above = &node; above != nullptr; above = above->parent) {
-        for (Subscription* subscription : above->wild) {
-            if (subscription->settings().matchesTopic(topic)) {
-                subscribers.add(*subscription);
-            }
-        }
+        above->wild.appendMatching(topic, audiences);
     }
+    node.cache_ =
+        caches_.insert(caches_.end(), {&node, generation_, settingsOf(node), Subscribers(std::move(audiences))});
+    ++cachesBuilt_;
+    cacheMemory_.add(cacheCost(*node.cache_));
     return *node.cache_;
 }
 
+void TopicTree::dropCache(TopicNode& node) {
+    if (node.cache_ != caches_.end()) {
+        cacheMemory_.remove(cacheCost(*node.cache_));
+        caches_.erase(std::exchange(node.cache_, caches_.end()));
+    }
+}
+
 void TopicTree::setObject(std::string_view topic, const Definition* object) {
-    reach(topic).object = object;
+    TopicNode& node = reach(topic);
+    node.object = object;
+    node.changedAt_ = ++generation_;
+    noteReleased(node);
     ++objectChanges_;
-    ++generation_;
 }
 
 TopicNode& TopicTree::homeOf(const Subscription& subscription) {
@@ -195,31 +263,37 @@ TopicNode& TopicTree::homeOf(const Subscription& subscription) {
     for (const std::string& level : subscription.settings().pattern.stem()) {
         node = &child(*node, level);
     }
-    node->cache_.reset();
-    if (subscription.settings().pattern.hasWildcards()) {
-        ++generation_;
-    }
     return *node;
+}
+
+void TopicTree::noteChange(TopicNode& home, const Subscription& subscription, bool changesAudiences) {
+    constexpr std::size_t audienceCost = 320;
+    audienceMemory_.resize(audiences_ * audienceCost);
+    noteUse(home);
+    if (!changesAudiences && !subscription.settings().isProxy) {
+        return;
+    }
+    if (subscription.settings().pattern.hasWildcards()) {
+        home.changedAt_ = ++generation_;
+    } else {
+        dropCache(home);
+    }
 }
 
 void TopicTree::add(Subscription& subscription) {
     TopicNode& home = homeOf(subscription);
-    (subscription.settings().pattern.hasWildcards() ? home.wild : home.exact).insert(&subscription);
+    Audiences& audiences = subscription.settings().pattern.hasWildcards() ? home.wild : home.exact;
+    const bool hasStarted = audiences.add(subscription);
+    audiences_ += hasStarted ? 1 : 0;
+    noteChange(home, subscription, hasStarted);
 }
 
 void TopicTree::remove(Subscription& subscription) {
     TopicNode& home = homeOf(subscription);
-    home.wild.erase(&subscription);
-    home.exact.erase(&subscription);
-}
-
-void TopicTree::pruneBelow(TopicNode& node, Millis time) {
-    std::erase_if(node.children, [time](const auto& named) {
-        TopicNode& child = *named.second;
-        pruneBelow(child, time);
-        return child.children.empty() && child.object == nullptr && child.exact.empty() && child.wild.empty() &&
-               child.publishers == 0 && !child.retained && child.lastUsed_ <= time;
-    });
+    Audiences& audiences = subscription.settings().pattern.hasWildcards() ? home.wild : home.exact;
+    const bool hasEnded = audiences.remove(subscription);
+    audiences_ -= hasEnded ? 1 : 0;
+    noteChange(home, subscription, hasEnded);
 }
 
 } // namespace orchard::core

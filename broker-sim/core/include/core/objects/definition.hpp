@@ -38,20 +38,23 @@ constexpr bool isQueue(ObjectKind kind) {
 struct Definition {
     ObjectKind kind = ObjectKind::LocalQueue;
     std::string name;
-    std::map<Attr, std::string> attributes;
+    AttributeValues attributes;
     ObjectState state;
 
     std::string_view text(Attr attribute) const;
     /// `otherwise` stands in for a keyword such as UNLIMITED.
     std::int64_t number(Attr attribute, std::int64_t otherwise = 0) const;
     bool is(Attr attribute, std::string_view value) const { return text(attribute) == value; }
-    void set(Attr attribute, std::string_view value) { attributes.insert_or_assign(attribute, std::string(value)); }
+    void set(Attr attribute, std::string_view value) { attributes[attribute] = value; }
     void set(Attr attribute, std::int64_t value) { set(attribute, std::to_string(value)); }
 
     /// Sets ALTDATE and ALTTIME.
     void markAltered(Millis wallTime);
     /// The same. Sets CRDATE and CRTIME too if there is no `before`, and otherwise takes them and the state from that.
     void markDefined(const Definition* before, Millis wallTime);
+
+    /// An estimate of what it takes beyond its own size. Short values are mostly shared, and do not count.
+    std::size_t heapBytes() const;
 
     std::string encode() const;
     static Definition decode(std::string_view bytes);

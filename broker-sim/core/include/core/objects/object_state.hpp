@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/alarm.hpp"
-#include "core/objects/attr.hpp"
+#include "core/objects/attribute_values.hpp"
 #include "wire/bytes.hpp"
 
 #include <vector>
@@ -11,8 +11,8 @@ namespace orchard::core {
 /// What a subscription has besides if it was made by a RegSub command of queued publish/subscribe.
 struct Registration {
     /// The key of its subscriber. Empty for any other subscription.
-    std::string identity;
-    std::string manager;
+    SharedText identity;
+    SharedText manager;
     /// The RegOpt bits.
     std::int64_t options = 0;
     bool informsIfRetained = false;
@@ -35,17 +35,17 @@ struct ObjectState {
     /// It belongs to a subscription, a cluster channel or the multicast bridge, and goes with that.
     bool isManaged = false;
     /// The user who made this dynamic queue.
-    std::string creator;
+    SharedText creator;
     /// An encoded wire::SetAside, on the queue that a replaced subscription has left.
-    std::string setAside;
+    SharedText setAside;
 
     // Of a subscription.
     /// The topic object's string and TOPICSTR, joined.
-    std::string topic;
+    SharedText topic;
     /// Topics that had WILDCARD(BLOCK) when the subscription was made, and hide their subtrees from it.
     std::vector<std::string> blockedTopics;
     /// For noLocal: publications from this connection or client id are left out.
-    std::string excludedOrigin;
+    SharedText excludedOrigin;
     Millis createdAt = 0;
     /// 0 while it has a consumer, or no IDLETIME.
     Millis idleSince = 0;
@@ -55,11 +55,11 @@ struct ObjectState {
     bool isShared = false;
     bool newPublicationsOnly = false;
     /// Its JMS name without the factory's BROKERPUBQ. Release 1.0 stored none.
-    std::string jmsName;
+    SharedText jmsName;
     /// Hashes of its former names, by which messages that were set aside know it.
     std::vector<std::int64_t> formerNames;
     /// The options that applications last asked for, where those are not the defaults.
-    std::map<Attr, std::string> requested;
+    AttributeValues requested;
     bool requestedGrouping = false;
     /// Hashes of the selectors and options that its clones have asked for, oldest first, and the one in force.
     std::vector<std::int64_t> versions;
@@ -67,14 +67,14 @@ struct ObjectState {
     /// Identifies a consumer that can receive by multicast.
     std::int64_t multicastListener = 0;
     /// These two are for a proxy subscription. A relayed one is passed on for a third queue manager.
-    std::string cluster;
+    SharedText cluster;
     bool isRelayed = false;
     Registration registration;
 
     /// Of a user: a PasswordHash as text.
-    std::string passwordHash;
+    SharedText passwordHash;
     /// Of a channel: an MCAUSER that no administrator chose. With authentication on, it takes a login or a CHLAUTH.
-    std::string guestUser;
+    SharedText guestUser;
 
     /// Members are stored among the attributes, under names that start with `_`, unless they have their default.
     void write(wire::Writer& writer) const;

@@ -47,12 +47,15 @@ public:
     Signal<const Definition&, bool> changed;
 
 private:
-    using Key = std::pair<ObjectKind, std::string>;
+    /// In the map, the name is a view of the definition's own.
+    using Key = std::pair<ObjectKind, std::string_view>;
     static Key keyFor(ObjectKind kind, std::string_view name);
     void install(Definition definition);
 
     Journal& journal_;
     std::map<Key, Definition> definitions_;
+    /// Of the latest definition. Queues that are made from one model share most of their values.
+    AttributeValues latestValues_;
     ManagerSettings settings_;
     std::int64_t lastQueueId_ = 0;
 };

@@ -25,20 +25,30 @@ public:
     /// Gives the subscription those copies, all or none, and returns their number.
     std::size_t send(Subscription& subscription);
 
-    /// Frees the nodes, from this one down, whose retained publications have expired or been taken.
-    void forgetLost(TopicNode& node);
+    /// Frees, in slices, the nodes whose retained publications have expired or been taken.
+    void forgetLost();
+    /// The same, if the queue's depth shows that there are any.
+    void forgetLostIfAny();
+    /// Their queue is being deleted.
+    void forgetAll();
     /// Finds the topics of the recovered ones.
     void restore();
 
 private:
     class Replacement;
     BatchNumber replace(std::string_view topic, EntryKey key);
+    void forget(TopicNode& node);
+    void sweep();
 
     Environment& env_;
     const Queues& queues_;
     TopicTree& topics_;
     const Subscriptions& subscriptions_;
     const Copier& copier_;
+    /// The nodes that have a key.
+    std::size_t marked_ = 0;
+    std::uint32_t epoch_ = 0;
+    Alarm sweeping_{env_.clock.alarms, [this] { sweep(); }};
 };
 
 } // namespace orchard::core

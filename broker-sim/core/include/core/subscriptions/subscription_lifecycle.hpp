@@ -37,6 +37,8 @@ public:
 private:
     std::shared_ptr<Queue> createManagedQueue(const SubscriptionSettings& settings);
     std::shared_ptr<Subscription> install(Definition definition);
+    void requireRoomFor(const Definition& definition);
+    Allowance& allowanceFor(const Definition& definition);
     void list(Subscription& subscription);
     void unlist(Subscription& subscription);
     void save(Subscription& subscription);
@@ -51,6 +53,11 @@ private:
     Subscriptions& subscriptions_;
     const SubscriptionChecks& checks_;
     RetainedPublications& retained_;
+    /// Apart, so that too many of one kind do not keep out the other.
+    Allowance durable_{env_, "durable subscriptions", "delete some"};
+    Allowance nonDurable_{env_, "non-durable subscriptions", "close some consumers"};
+    /// Of the latest subscription, with which the next one shares those that are equal.
+    AttributeValues latestValues_;
     std::uint64_t removedAsIdle_ = 0;
 };
 

@@ -14,6 +14,11 @@ using wire::extension::Sharing;
 /// Starts the name of every proxy subscription, and of no other.
 constexpr std::string_view proxyPrefix = "SYSTEM.PROXY.";
 
+/// Like std::optional, but small while it is absent.
+struct OptionalEnvelope : std::shared_ptr<const Envelope> {
+    Envelope value_or(const Envelope& otherwise) const { return *this ? **this : otherwise; }
+};
+
 /// What a subscription's definition means for each publication.
 struct SubscriptionSettings {
     /// The topic object's string and the given one, joined.
@@ -25,7 +30,7 @@ struct SubscriptionSettings {
     match::Selector selector;
     /// These two are as in ObjectState.
     std::vector<std::string> blocked;
-    std::string excludedOrigin;
+    SharedText excludedOrigin;
     bool durable = false;
     bool managed = false;
     bool onRequestOnly = false;
@@ -42,7 +47,7 @@ struct SubscriptionSettings {
     /// Of its copies. Absent when they keep the publication's.
     std::optional<std::int32_t> persistence;
     /// Absent when copies equal the publication.
-    std::optional<Envelope> envelope;
+    OptionalEnvelope envelope;
 
     /// Throws Refusal.
     static SubscriptionSettings of(const Definition& definition);
@@ -107,6 +112,8 @@ private:
     SubscriptionSettings settings_;
     /// For EXPIRY and IDLETIME.
     Alarm timeout_;
+    /// What it has of the memory budget, while it is in the tree.
+    std::uint32_t cost_ = 0;
     bool removed_ = false;
 };
 

@@ -60,7 +60,7 @@ public:
     std::function<std::vector<ProxyCopy>(std::span<Subscription* const>, const OutboundPublication&)> chooseProxyCopies;
 
 private:
-    /// The texts are views into the definitions.
+    /// These texts, and the keys of `byName_`, are views into the definitions.
     using Index = std::set<std::pair<std::string_view, Subscription*>>;
     static std::vector<Subscription*> lookUp(const Index& index, std::string_view key);
 
@@ -68,7 +68,7 @@ private:
     const Objects& objects_;
     const Resolver& resolver_;
     ById byId_;
-    std::map<std::string, Subscription*, std::less<>> byName_;
+    std::map<std::string_view, Subscription*> byName_;
     Index byAnchor_;
     Index byQueue_;
 };

@@ -1,7 +1,10 @@
 #pragma once
 
+#include "core/topics/allowance.hpp"
 #include "core/topics/subscribers.hpp"
 
+#include <limits>
+#include <list>
 #include <set>
 
 namespace orchard::core {
@@ -27,34 +30,54 @@ class TopicNode {
 public:
     /// The whole topic string.
     std::string topic() const;
+    std::string_view level() const { return level_ != nullptr ? *level_ : std::string_view(); }
+    /// Whether anything keeps it from being pruned.
+    bool isHeld() const;
 
     TopicNode* parent = nullptr;
     std::map<std::string, std::unique_ptr<TopicNode>, std::less<>> children;
     /// The topic object that sets attributes here. On the root, only SYSTEM.BASE.TOPIC does.
     const Definition* object = nullptr;
     /// Subscriptions to just this topic, and wildcard ones whose stem ends here.
-    std::set<Subscription*> exact;
-    std::set<Subscription*> wild;
-    std::size_t publishers = 0;
+    Audiences exact;
+    Audiences wild;
+    std::uint32_t publishers = 0;
+    /// Which retained queue the key is for. One that is defined again uses the same keys.
+    std::uint32_t retainedEpoch = 0;
     /// On SYSTEM.RETAINED.PUB.QUEUE, unless it has expired or been taken since.
     std::optional<EntryKey> retained;
 
 private:
     friend class TopicTree;
-    friend struct CloseTopic;
     struct Cache {
+        TopicNode* node;
+        /// The tree's generation when it was last found to hold.
         std::uint64_t generation;
         TopicSettings settings;
         Subscribers subscribers;
     };
-    std::string_view level_;
-    std::unique_ptr<Cache> cache_;
+
+    bool isInLine() const { return newer_ != this; }
+    void leaveLine();
+    void lineUpAfter(TopicNode& older);
+
+    const std::string* level_ = nullptr;
+    /// Its cache, or the end of the tree's list.
+    std::list<Cache>::iterator cache_;
+    /// The generation of the latest change here that can affect the nodes below.
+    std::uint64_t changedAt_ = 0;
+    /// Nodes wait for pruning in a ring through the root, by their last use. One that is held when its turn comes
+    /// leaves the ring until it is released, so pruning never searches.
+    TopicNode* older_ = this;
+    TopicNode* newer_ = this;
     Millis lastUsed_ = 0;
 };
 
+class TopicTree;
+
 /// Ends a publisher's use of a node.
 struct CloseTopic {
-    const Clock* clock;
+    TopicTree* tree;
     void operator()(TopicNode* node) const;
 };
 using OpenTopic = std::unique_ptr<TopicNode, CloseTopic>;
@@ -67,7 +90,10 @@ public:
         std::string_view source;
     };
 
-    explicit TopicTree(const Clock& clock) : clock_(clock) {}
+    /// The most nodes that are pruned or swept in one turn.
+    static constexpr std::size_t sliceSteps = 2000;
+
+    explicit TopicTree(Environment& env) : env_(env) { root_.cache_ = caches_.end(); }
 
     TopicNode& root() { return root_; }
     /// Makes the node if need be.
@@ -77,15 +103,24 @@ public:
     TopicNode& nearest(std::string_view topic);
     /// Keeps the node from being pruned, and counts in PUBCOUNT.
     OpenTopic open(TopicNode& node);
+    /// The same for a client's wish. It may prune other nodes, and throws Refusal if memory is too short to keep this.
+    OpenTopic openIfRoom(TopicNode& node);
     /// Visits the nodes whose topics match, parents first. Only a pattern that starts with `$SYS/MQ` sees into it.
     void forEachMatch(const match::TopicPattern& pattern,
                       const std::function<void(TopicNode&, const std::string& topic)>& visit);
+    /// Visits a slice of the nodes, from where the last call ended. True when it has come to the end.
+    bool sweep(const std::function<void(TopicNode&)>& visit);
+    /// The root apart.
+    std::size_t size() const { return nodes_.count(); }
 
     /// Follows ASPARENT and blank values upwards.
     static Resolved resolve(const TopicNode& node, Attr attribute);
+    /// These two hold until the tree changes or another node is asked about.
     const TopicSettings& settings(TopicNode& node) { return cacheOf(node).settings; }
     /// The subscriptions that match the node's topic.
     const Subscribers& subscribers(TopicNode& node) { return cacheOf(node).subscribers; }
+    /// How often those had to be worked out.
+    std::uint64_t cachesBuilt() const { return cachesBuilt_; }
 
     /// Null takes the object away.
     void setObject(std::string_view topic, const Definition* object);
@@ -94,21 +129,48 @@ public:
     void add(Subscription& subscription);
     void remove(Subscription& subscription);
 
-    /// Removes the nodes that nothing holds and that were last used before `time`.
-    void prune(Millis time) { pruneBelow(root_, time); }
+    /// A node that nothing holds is pruned this long after its last use, and sooner when memory is short.
+    void setLife(Millis life);
+    /// Call it when a node has lost its retained publication.
+    void noteReleased(TopicNode& node);
+    /// Has pruning start soon if memory is short. True if the nodes take too much of it.
+    bool relieve();
+    /// Prunes a slice of what is due, and has the rest follow.
+    void prune();
+    /// The same, and then throws Refusal if there is no room for more nodes.
+    void requireRoom();
 
 private:
-    TopicNode& child(TopicNode& parent, std::string_view level);
-    /// Also drops the cached lists of subscribers that the subscription can be part of.
-    TopicNode& homeOf(const Subscription& subscription);
-    TopicNode::Cache& cacheOf(TopicNode& node);
-    static void pruneBelow(TopicNode& node, Millis time);
+    friend struct CloseTopic;
 
-    const Clock& clock_;
+    TopicNode& child(TopicNode& parent, std::string_view level);
+    TopicNode& homeOf(const Subscription& subscription);
+    void noteChange(TopicNode& home, const Subscription& subscription, bool changesAudiences);
+    TopicNode::Cache& cacheOf(TopicNode& node) {
+        return node.cache_ != caches_.end() && node.cache_->generation == generation_ ? *node.cache_ : refresh(node);
+    }
+    TopicNode::Cache& refresh(TopicNode& node);
+    void dropCache(TopicNode& node);
+    void noteUse(TopicNode& node);
+    bool isCrowded() const;
+    void erase(TopicNode& leaf);
+
+    Environment& env_;
     TopicNode root_;
+    Allowance nodes_{env_, "topics", "clear retained publications, close producers or delete subscriptions"};
+    /// The oldest first.
+    std::list<TopicNode::Cache> caches_;
+    Allowance cacheMemory_{env_, "routes", "use fewer topics"};
+    std::size_t audiences_ = 0;
+    MemoryShare audienceMemory_{env_.memory};
+    Millis life_ = 0;
+    Alarm pruning_{env_.clock.alarms, [this] { prune(); }};
+    /// The next node for sweep(), or null at the end.
+    TopicNode* swept_ = &root_;
     /// Rises with each change that can affect more than one node.
     std::uint64_t generation_ = 0;
     std::uint64_t objectChanges_ = 0;
+    std::uint64_t cachesBuilt_ = 0;
 };
 
 constexpr std::string_view adminTopicRoot = "$SYS/MQ";
