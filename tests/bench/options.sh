@@ -16,7 +16,7 @@ openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=b
     -keyout tls.key -out tls.crt 2>log
 echo "ALTER QMGR SSLKEYR('$work')" >start.mqsc
 mkfifo ready
-orchard serve --port 0 --data data --mqsc start.mqsc >ready 2>log &
+orchard serve --port 0 --data data --memory 1GiB --mqsc start.mqsc >ready 2>log &
 read -r _ _ address <ready
 cat >directory.json <<END
 {

@@ -5,7 +5,7 @@
 namespace orchard::test {
 namespace {
 
-constexpr std::size_t depth = 3 * core::Allowance::full;
+constexpr std::size_t depth = 3 * core::TurnSteps::full;
 
 struct DeepQueue {
     /// `expiry` is in tenths of a second. Every seventh message is delayed.

@@ -190,7 +190,7 @@ private slots:
 
     void aLongSearchTakesSeveralTurnsAndHoldsUpNoShortOne() {
         Site site;
-        const int depth = 3 * core::Allowance::full;
+        const int depth = 3 * core::TurnSteps::full;
         while (site.put({}) < depth) {
         }
         site.put({.isWanted = true});

@@ -71,7 +71,7 @@ Reply displayTopics(const Job& job) {
         row["RETAINED"] = yesIf(job.manager.retained().find(node) != nullptr);
         row["PUBCOUNT"] = std::to_string(node.publishers);
         if (listing.needs("SUBCOUNT")) {
-            const std::size_t count = job.manager.topics().subscribers(node).all().size();
+            const std::size_t count = job.manager.topics().subscribers(node).size();
             listing.spend(count / 32);
             row["SUBCOUNT"] = std::to_string(count);
         }

@@ -124,7 +124,7 @@ std::optional<Consumer::Position> Consumer::findReady(bool browses, EntryKey key
     if (!takesEverything_ && !search) {
         search = std::make_unique<Search>(backlog, env_.memory, filter_, browses ? 0 : id_);
     }
-    Slice slice(queue_->services().allowance, env_.now());
+    Slice slice(queue_->services().turnSteps, env_.now());
     for (int expired = 0; expired < mostExpired || reads == Reads::Blocking; ++expired) {
         const Position found = search    ? scan(*search, key, reads, slice).value_or(backlog.end())
                                : browses ? backlog.from(key)

@@ -85,6 +85,7 @@ std::size_t Queue::clear() {
     former->postponed_.swap(postponed_);
     former->damaged_.swap(damaged_);
     former->status_.depth = messages;
+    former->status_.memory.bytes = std::exchange(status_.memory, {}).bytes;
     former->beginErasing();
     if (messages > 0 && depthEvents_.isLow(0)) {
         raiseDepthEvent(wire::pcf::event::depthLow);
@@ -269,7 +270,7 @@ void Queue::becameReady(Position position) {
 void Queue::keepTime() {
     // Each slice waits for the one before to be on disk, so that no commit grows long.
     if (services_.journal.isSynced(lastSlice_)) {
-        if (Slice slice(services_.allowance, env_.now()); deleted_ ? eraseUnheld(slice) : handleDue(slice)) {
+        if (Slice slice(services_.turnSteps, env_.now()); deleted_ ? eraseUnheld(slice) : handleDue(slice)) {
             services_.erasing.erase(shared_from_this());
             return;
         }

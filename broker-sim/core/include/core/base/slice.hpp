@@ -9,7 +9,7 @@ namespace orchard::core {
 
 /// The long work that one turn of the event loop may do, in steps of about a microsecond or two. It is full again
 /// when the time has moved on.
-struct Allowance {
+struct TurnSteps {
     static constexpr std::size_t full = 4096;
 
     Millis filledAt = 0;
@@ -19,12 +19,12 @@ struct Allowance {
 /// One job's part of a turn. It has a few steps of its own, so that a short job never waits for a long one.
 class Slice {
 public:
-    Slice(Allowance& shared, Millis now) : shared_(shared), now_(now) {}
+    Slice(TurnSteps& shared, Millis now) : shared_(shared), now_(now) {}
 
     /// Whether the job may go on with a message of this size. If not, it goes on from an alarm.
     bool take(std::size_t bytes) {
         if (own_ == 0 && shared_.filledAt != now_) {
-            shared_ = {now_, Allowance::full};
+            shared_ = {now_, TurnSteps::full};
         }
         std::size_t& steps = own_ > 0 ? own_ : shared_.steps;
         return std::exchange(steps, steps - std::min(steps, 1 + bytes / bytesPerStep)) > 0;
@@ -33,7 +33,7 @@ public:
 private:
     static constexpr std::size_t bytesPerStep = 8 << 10;
 
-    Allowance& shared_;
+    TurnSteps& shared_;
     Millis now_;
     std::size_t own_ = 16;
 };

@@ -31,7 +31,7 @@ struct QueueServices {
     std::vector<std::shared_ptr<Queue>> unsaved;
     /// Deleted queues whose messages are still being erased.
     std::set<std::shared_ptr<Queue>> erasing;
-    Allowance allowance;
+    TurnSteps turnSteps;
 };
 
 /// The attributes of a local queue that are read for every message.
