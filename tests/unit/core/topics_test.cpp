@@ -205,7 +205,7 @@ private slots:
         site.driven.pass(1'800'000);
         site.turn(10);
         QCOMPARE(site.tree().size(), before + 5001);
-        site.driven.manager().queues().find(core::retainedQueueName)->clear(core::Removal::Cleared);
+        site.driven.manager().messageCommands().clear({.isSystem = true}, core::retainedQueueName);
         site.driven.pass(60'000);
         QVERIFY(site.tree().find("r/4999")->retained);
         site.turn(10);

@@ -28,7 +28,7 @@ bool MemoryBudget::hasReserveFor(std::size_t depth, bool isAbandoned) const {
     // A deep queue may take a part of what is left, and never all: so a burst passes beside the cause of the shortage.
     constexpr std::size_t leftForEachMessage = 64;
     const std::size_t limit = forQueues_ - (isAbandoned ? reserve() / 2 : 0);
-    return depth < nearlyEmpty || taken_ + (depth < deep ? 0 : depth * leftForEachMessage) < limit;
+    return depth < nearlyEmpty || taken_ + (depth < deep ? 0 : std::min(depth, limit) * leftForEachMessage) < limit;
 }
 
 void MemoryBudget::list(MemoryHolding& holding, const std::string& queue) {
