@@ -94,9 +94,9 @@ void Objects::install(Definition definition) {
     latestValues_ = definition.attributes;
     // The node is kept, because others point to the definition in it.
     auto node = definitions_.extract(definitions_.try_emplace(keyFor(definition.kind, definition.name)).first);
-    Definition& placed = node.mapped() = std::move(definition);
-    node.key() = keyFor(placed.kind, placed.name);
-    definitions_.insert(std::move(node));
+    node.mapped() = std::move(definition);
+    node.key() = keyFor(node.mapped().kind, node.mapped().name);
+    const Definition& placed = definitions_.insert(std::move(node)).position->second;
     if (placed.kind == ObjectKind::QueueManager) {
         settings_ = settingsOf(placed);
     }
