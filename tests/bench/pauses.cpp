@@ -64,8 +64,8 @@ public:
         }
         std::this_thread::sleep_for(1s + count * 8us);
         isOver = true;
-        fmt::print("| {} | {} | {:.0f} | {:.0f} | {} |\n", name, outcome, fast.get().count(), safe.get().count(),
-                   peakMebibytes());
+        fmt::print("| {} | {} | {} | {:.0f} | {:.0f} | {} |\n", name, count, outcome, fast.get().count(),
+                   safe.get().count(), peakMebibytes());
         std::fflush(stdout);
     }
 
@@ -118,9 +118,9 @@ void clear(Site& site) {
 }
 
 void deleteSubscription(Site& site) {
-    site.broker.runMqsc("DEFINE SUB(S) TOPICSTR('t') DESTCLAS(MANAGED)");
+    site.connect().createSharedDurableConsumer(jms::Topic{"t"}, "S");
     site.fill(jms::Topic{"t"});
-    site.measure("DELETE SUB", [&] { site.broker.runMqsc("DELETE SUB(S)"); });
+    site.measure("Deleting a subscription", [&] { site.connect().unsubscribe("S"); });
 }
 
 void expiry(Site& site) {
@@ -147,27 +147,29 @@ void commit(Site& site) {
 
 void topics(Site& site) {
     const jms::JMSContext context = site.connect();
-    for (int number = 0; number < site.count / 10; ++number) {
+    for (int number = 0; number < site.count; ++number) {
         context.createProducer()
             .setDeliveryMode(jms::DeliveryMode::NonPersistent)
             .send(jms::Topic{fmt::format("t/{}/{}", number % 100, number)}, "x");
     }
-    site.measure("DISPLAY TPSTATUS('#'), with a tenth as many topics",
-                 [&] { site.broker.runMqsc("DISPLAY TPSTATUS('#')"); });
+    site.measure("DISPLAY TPSTATUS('#')", [&] { site.broker.runMqsc("DISPLAY TPSTATUS('#')"); });
 }
 
 } // namespace
 
 int main(int count, char** arguments) try {
     const std::vector<std::string> words(arguments + 1, arguments + count);
-    const std::pair<std::string, void (*)(Site&)> operations[] = {
-        {"selector", selector}, {"clear", clear},  {"delete", deleteSubscription}, {"expiry", expiry}, {"move", move},
-        {"commit", commit},     {"topics", topics}};
-    fmt::print("| Operation | Takes, ms | Pause, non-persistent | Pause, persistent | Peak memory, MiB "
-               "|\n|---|---|---|---|---|\n");
-    for (const auto& [name, run] : operations) {
+    // The default budget has no room to move or commit the whole count.
+    const std::tuple<std::string, void (*)(Site&), int> operations[] = {
+        {"selector", selector, 1}, {"clear", clear, 1}, {"delete", deleteSubscription, 1},
+        {"expiry", expiry, 1},     {"move", move, 4},   {"commit", commit, 4},
+        {"topics", topics, 8}};
+    fmt::print(
+        "| Operation | Messages or topics | Takes, ms | Pause, non-persistent | Pause, persistent | Peak memory, MiB "
+        "|\n|---|---|---|---|---|---|\n");
+    for (const auto& [name, run, divisor] : operations) {
         if (words.size() < 2 || std::ranges::count(words, name) > 0) {
-            Site site(words.empty() ? 1'000'000 : std::stoi(words.front()));
+            Site site((words.empty() ? 800'000 : std::stoi(words.front())) / divisor);
             run(site);
         }
     }

@@ -255,7 +255,7 @@ private slots:
     }
 
     void administrationHasRoomAmongManyAbsentSubscribers() {
-        Manager m(smallBudget);
+        Manager m(smallBudget + (1 << 20)); // for the subscriptions themselves
         Asker asker(m, "R");
         m.script("DEFINE QLOCAL(OTHER)");
         addAbsent(m, "a", numbered("S", 100));
