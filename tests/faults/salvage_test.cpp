@@ -4,6 +4,7 @@
 #include <faults/test_store.hpp>
 #include <store/maintenance.hpp>
 #include <store/salvage.hpp>
+#include <store/sqlite_store.hpp>
 #include <support/checks.hpp>
 
 #include <filesystem>
@@ -403,6 +404,29 @@ private slots:
         site.broker.restart();
         site.receive(wordIn(outcome.out, "SALVAGED."), 1, 20);
         site.receive("BILLS", 21, 30);
+    }
+
+    void clearedMessagesNeitherComeBackNorHideLostOnes() {
+        Site site;
+        // As a crash leaves a cleared queue that shared message 21 with BILLS, whose own entry is then damaged.
+        constexpr std::int64_t mark = 0x1122334455667788;
+        {
+            const auto store = store::openStore(site.broker.dataFolder());
+            core::StoredEntry own;
+            store->recover([](const core::Record&) {},
+                           [&own](const core::StoredEntry& entry) { own = entry.body == 21 ? entry : own; });
+            core::StoredEntry cleared = own;
+            cleared.queue = 9999;
+            own.groupKey = mark;
+            store->commit({own, cleared, core::Record{"erasing", "9999", ""}});
+        }
+        site.files = readFiles(site.broker.dataFolder());
+        QCOMPARE(store::checkStore(site.broker.dataFolder()).entries, 35);
+        const std::size_t entry =
+            site.files.at("store.db").find("\x11\x22\x33\x44\x55\x66\x77\x88", Entries * pageSize);
+        const test::Outcome outcome = site.salvage(flipped(site.without("1/ORDERS"), entry));
+        QVERIFY2(outcome.out.find("9999") == std::string::npos, outcome.out.c_str());
+        site.receive("SALVAGED.UNKNOWN", 21, 21);
     }
 
     void aSubscriptionOutlivesItsQueuesDefinition() {

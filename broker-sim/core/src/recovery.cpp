@@ -51,6 +51,9 @@ void recoverQueues(Store& store, Objects& objects, Queues& queues) {
             queues.services().env.clock.restore(saved.value);
         }
         objects.restore();
+        for (const Record& unfinished : journal.takeRecovered(record::erasing)) {
+            journal.erase(record::erasing, unfinished.key); // Its entries go in this batch too.
+        }
         for (const Definition* queue : objects.list(ObjectKind::LocalQueue)) {
             byId.emplace(queue->state.queueId, queues.find(queue->name));
         }
@@ -67,7 +70,7 @@ void recoverQueues(Store& store, Objects& objects, Queues& queues) {
             message = queues.services().messages.addRecovered(entry);
         }
         const auto queue = byId.find(entry.queue);
-        if (queue == byId.end()) { // deleted while a consumer still held the message
+        if (queue == byId.end()) { // deleted or cleared, and not yet erased
             journal.add(change::EraseEntry{entry.queue, entry.sequence});
             return;
         }

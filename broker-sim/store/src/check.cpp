@@ -7,6 +7,10 @@
 
 #include <algorithm>
 
+#include <core/storage/record_kind.hpp>
+
+#include <set>
+
 namespace orchard::store {
 namespace {
 
@@ -28,7 +32,16 @@ void checkStructure(const Database& database, CheckReport& report) {
 
 void checkRows(const Database& database, const NetChanges& recent, CheckReport& report) {
     const auto onDamage = [&](const std::string& problem) { addProblem(report, problem); };
+    std::set<std::string> erasing;
+    for (const auto& [name, value] : recent.records) {
+        if (value && name.first == core::record::erasing.name) {
+            erasing.insert(name.second);
+        }
+    }
     const auto countRecord = [&](const core::Record& record) {
+        if (record.kind == core::record::erasing.name && !recent.records.contains({record.kind, record.key})) {
+            erasing.insert(record.key);
+        }
         report.records += recent.records.contains({record.kind, record.key}) ? 0 : 1;
     };
     readRecords(database, countRecord, onDamage);
@@ -36,7 +49,7 @@ void checkRows(const Database& database, const NetChanges& recent, CheckReport& 
 
     Statement findBody(database, "SELECT 1 FROM bodies WHERE id = ?");
     const auto checkEntry = [&](const core::StoredEntry& entry) {
-        ++report.entries;
+        report.entries += !erasing.empty() && erasing.contains(std::to_string(entry.queue)) ? 0 : 1;
         const auto body = recent.bodies.find(entry.body);
         if (body != recent.bodies.end() ? !body->second : !findBody.query(entry.body).next()) {
             onDamage("entry " + std::to_string(entry.sequence) + " of queue " + std::to_string(entry.queue) +

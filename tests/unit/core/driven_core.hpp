@@ -49,6 +49,12 @@ public:
         manager_->queues().finishReads(std::move(reads));
     }
     int blockingReads() const { return store_.blockingReads; }
+    std::size_t storedRecords(core::RecordKind kind) {
+        std::size_t count = 0;
+        store_.recover([&](const core::Record& record) { count += record.kind == kind.name ? 1 : 0; },
+                       [](const core::StoredEntry&) {});
+        return count;
+    }
     std::size_t storedEntries() {
         std::size_t count = 0;
         store_.recover([](const core::Record&) {}, [&count](const core::StoredEntry&) { ++count; });

@@ -65,10 +65,12 @@ private slots:
             deep.sync();
         }
         QCOMPARE(deep.entries() == 2, turns == 5);
+        QCOMPARE(deep.driven.storedRecords(core::record::erasing), turns == 5 ? 0U : 1U);
         for (int start = 0; start < 2; ++start) {
             deep.driven.crash();
             QCOMPARE(deep.queue().status().depth, 2U);
             QCOMPARE(deep.driven.storedEntries(), 2U);
+            QCOMPARE(deep.driven.storedRecords(core::record::erasing), 0U);
         }
     }
 
@@ -92,6 +94,7 @@ private slots:
                  .consumer;
         deep.driven.pass(1000);
         QVERIFY(deep.entries() > depth / 2);
+        QVERIFY(!consumer.browseAt(deep.queue().backlog().from(0)->first));
         constexpr auto background = core::Consumer::Reads::Background;
         for (int turn = 0; !consumer.browseFrom(0, background) && !consumer.next(background); ++turn) {
             QVERIFY(consumer.isPending() && turn < 10);

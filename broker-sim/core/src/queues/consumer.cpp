@@ -132,7 +132,7 @@ std::optional<Consumer::Position> Consumer::findReady(bool browses, EntryKey key
         if (found == backlog.end()) {
             return std::nullopt;
         }
-        if (const Millis expiresAt = found->second.message->expiresAt; expiresAt == 0 || expiresAt > env_.now()) {
+        if (!found->second.message->hasExpired(env_.now())) {
             return found;
         }
         queue_->discard(found, Removal::Expired);
@@ -147,7 +147,7 @@ std::optional<Consumer::Position> Consumer::browseFrom(EntryKey key, Reads reads
     Entries& resting = queue_->resting();
     for (auto each = resting.lower_bound(key);
          !isPending_ && each != resting.end() && (!ready || each->first < (*ready)->first); ++each) {
-        if (wants(each)) {
+        if (!each->second.message->hasExpired(env_.now()) && wants(each)) {
             return each;
         }
     }
@@ -158,7 +158,8 @@ std::optional<Consumer::Position> Consumer::browseAt(EntryKey key) {
     requireReadable();
     isPending_ = false;
     const std::optional<Position> found = queue_->visibleFrom(key);
-    return found && (*found)->first == key && wants(*found) ? found : std::nullopt;
+    const bool isThere = found && (*found)->first == key && !(*found)->second.message->hasExpired(env_.now());
+    return isThere && wants(*found) ? found : std::nullopt;
 }
 
 std::optional<Consumer::Position> Consumer::next(Reads reads) {

@@ -97,6 +97,10 @@ void Queue::beginErasing() {
     deleted_ = true;
     services_.erasing.insert(shared_from_this());
     keepTime();
+    if (services_.erasing.contains(shared_from_this()) && !settings_.temporary) {
+        lastSlice_ = services_.journal.write(record::erasing, std::to_string(id_));
+        isErasingRecorded_ = true;
+    }
 }
 
 Reason Queue::obstacle(std::size_t size) const {
@@ -112,8 +116,7 @@ Reason Queue::obstacle(std::size_t size) const {
     if (status_.depth >= settings_.maxDepth) {
         return Reason::QFull;
     }
-    const bool isAbandoned = definition_.state.isManaged && status_.inputHandles == 0;
-    return env_.memory.hasRoomBehind(status_.depth, isAbandoned) ? Reason::None : Reason::StorageNotAvailable;
+    return hasMemoryBehind(status_.depth) ? Reason::None : Reason::StorageNotAvailable;
 }
 
 std::string Queue::explain(Reason reason, std::size_t size) const {
@@ -316,6 +319,9 @@ bool Queue::eraseUnheld(Slice& slice) {
     }
     for (const auto& [key, entry] : std::exchange(damaged_, {})) {
         erase(key, entry);
+    }
+    if (std::exchange(isErasingRecorded_, false)) {
+        services_.journal.erase(record::erasing, std::to_string(id_));
     }
     alarm_.cancel();
     return true;

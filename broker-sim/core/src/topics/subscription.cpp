@@ -101,7 +101,7 @@ BatchNumber Subscription::onPlaced(Queue& queue, EntryKey, const Message& messag
 BatchNumber Subscription::dropOldestIfOverfull(Queue& queue) {
     const auto committed = [&queue] { return queue.status().depth - queue.status().uncommittedPuts; };
     const std::size_t maxDepth = queue.settings().maxDepth;
-    const std::size_t most = env_.memory.hasRoomBehind(committed()) ? maxDepth : std::min(maxDepth, committed() - 1);
+    const std::size_t most = queue.hasMemoryBehind(committed()) ? maxDepth : std::min(maxDepth, committed() - 1);
     BatchNumber batch = nothingToSync;
     for (std::optional<Queue::Position> oldest; committed() > most && (oldest = queue.oldestUnheld());) {
         queue.discard(*oldest, Removal::Dropped);

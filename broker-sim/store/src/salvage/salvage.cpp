@@ -37,12 +37,15 @@ public:
         copyEntries();
         Definitions definitions(target_, report_);
         addChangesBeyondGap(definitions);
+        dropEntriesBeingErased(definitions);
         const core::QueueId lastQueue =
             std::max(definitions.lastQueueId(), target_.queryInteger("SELECT max(queue) FROM entries"));
         if (copyBodies(lastQueue + 1)) {
             const std::string name =
                 definitions.defineHoldingQueue(lastQueue + 1, "SALVAGED.UNKNOWN", "Messages whose queue is unknown");
-            note("messages that no entry names are on queue {}; some may have been consumed, or never committed", name);
+            note("messages that no entry names are on queue {}; some may have been consumed or cleared, or never "
+                 "committed",
+                 name);
         }
         dropEntriesWithoutBody();
         if (areRecordsLost_ || areChangesLost()) {
@@ -168,6 +171,18 @@ private:
             }
         }
         recent_.certain.bodies.merge(changes.bodies);
+    }
+
+    /// What a CLEAR or DELETE has left must not come back, nor hide that a body has lost its other entries.
+    void dropEntriesBeingErased(const Definitions& definitions) {
+        const auto defined = definitions.list();
+        Statement findRecord(target_, "SELECT 1 FROM records WHERE CAST(kind AS TEXT) = CAST(? AS TEXT) AND "
+                                      "CAST(key AS TEXT) = CAST(? AS TEXT)");
+        for (const auto& [id, count] : countEntries()) {
+            if (!defined.contains(id) && findRecord.query(core::record::erasing.name, id).next()) {
+                Statement(target_, "DELETE FROM entries WHERE queue = ?").run(id);
+            }
+        }
     }
 
     /// If entries are lost, the persistent bodies that none names go on the queue `unknown`. True if there are any.

@@ -48,6 +48,8 @@ struct Message {
     std::uint32_t size = 0;
     bool persistent : 1 = false;
 
+    bool hasExpired(Millis now) const { return expiresAt != 0 && expiresAt <= now; }
+
 private:
     friend class MessagePool;
     friend class MessageRef;

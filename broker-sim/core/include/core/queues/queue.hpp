@@ -74,6 +74,10 @@ public:
     /// uncommitted, and it must be given a new id in the same batch.
     std::size_t clear();
 
+    /// Whether the memory budget lets it have more than `depth` messages.
+    bool hasMemoryBehind(std::size_t depth) const {
+        return env_.memory.hasRoomBehind(depth, definition_.state.isManaged && status_.inputHandles == 0);
+    }
     /// Why a message of this size cannot be put, or Reason::None.
     Reason obstacle(std::size_t size) const;
     std::string explain(Reason reason, std::size_t size) const;
@@ -172,6 +176,7 @@ private:
     std::size_t nextTurn_ = 0;
     bool isReady_ = false;
     bool deleted_ = false;
+    bool isErasingRecorded_ = false;
 };
 
 } // namespace orchard::core

@@ -12,6 +12,7 @@ struct RecordKind {
 namespace record {
 // The core's own.
 constexpr RecordKind clock{"clock"};
+constexpr RecordKind erasing{"erasing"}; ///< by queue id; tells salvage that those entries were dropped on purpose
 constexpr RecordKind object{"object"};
 constexpr RecordKind removedObject{"removed"}; ///< keeps a deleted SYSTEM object from coming back
 constexpr RecordKind security{"security"};
