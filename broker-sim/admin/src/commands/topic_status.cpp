@@ -48,9 +48,15 @@ Reply list(const Job& job, std::string_view what, const Denial& denial, Listing:
     job.manager.noteInterest(job.name());
     const auto end = [&job, what, denial](Listing& listing) {
         const bool meantWildcard = job.name().ends_with('*');
-        return listing.finish(denial->value_or(
+        Reply last = listing.finish(denial->value_or(
             Refusal(Reason::TopicStringNotFound, "No {} found for topic string {}{}", what, api::quote(job.name()),
                     meantWildcard ? "; the wildcards here are # and +, not *" : "")));
+        if (what == "publisher") { // They were found by connection.
+            std::ranges::stable_sort(last.records, {}, [](const Record& record) {
+                return record.fields.empty() ? std::string() : record.fields.front().value;
+            });
+        }
+        return last;
     };
     return Listing(job, topicStatusNumber, "topic status", false).walk(std::move(step), end);
 }
