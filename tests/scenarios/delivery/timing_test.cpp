@@ -151,7 +151,8 @@ private slots:
         queue.setProperty("READAHEADALLOWED", readAhead);
         Gate release;
         Log log;
-        const jms::MessageConsumer consumer = Client{broker_.connectionFactory()}.session.createConsumer(queue);
+        const Client client{broker_.connectionFactory()};
+        const jms::MessageConsumer consumer = client.session.createConsumer(queue);
         consumer.setMessageListener([&](const jms::Message& message) {
             log.add(label(message));
             release.await(2 * patience);
@@ -164,6 +165,8 @@ private slots:
             .send(queue, "brief")
             .setTimeToLive(0s)
             .send(queue, "lasting");
+        // A lifetime counts from arrival in the client, and a round trip on its socket shows that they have arrived.
+        client.connection.createSession().createTemporaryQueue();
         awaitTime(now() + 2 * moment);
         // What was read ahead expires at the consumer, and stays counted until then.
         const bool freedMeanwhile = readAhead || depthBecomes(queue, 2);
