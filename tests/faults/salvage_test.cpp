@@ -413,8 +413,9 @@ private slots:
         {
             const auto store = store::openStore(site.broker.dataFolder());
             core::StoredEntry own;
+            int count = 0;
             store->recover([](const core::Record&) {},
-                           [&own](const core::StoredEntry& entry) { own = entry.body == 21 ? entry : own; });
+                           [&](const core::StoredEntry& entry) { own = ++count == 21 ? entry : own; });
             core::StoredEntry cleared = own;
             cleared.queue = 9999;
             own.groupKey = mark;
