@@ -33,6 +33,8 @@ interface Overview {
     startedAt: number;
     connections: number;
     subscriptions: number;
+    /** Empty unless memory or the disk is short. */
+    shortage: string;
     isDiskNearlyFull: boolean;
     samples: Sample[];
 }

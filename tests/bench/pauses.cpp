@@ -2,175 +2,221 @@
 //
 //   build/tests/bin/bench.pauses [COUNT [OPERATION...]]
 
-#include <orchard/jms.hpp>
-#include <support/broker_process.hpp>
-
-#include <fmt/core.h>
+#include "site.hpp"
 
 #include <algorithm>
-#include <fstream>
 #include <future>
 
+namespace orchard::bench {
 namespace {
 
-namespace jms = orchard::jms;
-using namespace std::chrono_literals;
-using Clock = std::chrono::steady_clock;
-using Millis = std::chrono::duration<double, std::milli>;
-
-/// A queue manager with default settings, and deep queues A and B.
-class Site {
-public:
-    explicit Site(int count) : count(count) {
-        broker.runMqsc("DEFINE QLOCAL(A) MAXDEPTH(999999999)\nDEFINE QLOCAL(B) MAXDEPTH(999999999)\n"
-                       "DEFINE QLOCAL(FAST)\nDEFINE QLOCAL(SAFE)\nALTER QMGR MAXUMSGS(999999999)");
+/// In milliseconds.
+double worstTrip(const Site& site, const char* name, jms::DeliveryMode mode, const std::atomic<bool>& isOver) {
+    const jms::JMSContext context = site.connect();
+    const jms::Queue quiet{name};
+    const jms::MessageConsumer consumer = context.createConsumer(quiet);
+    jms::JMSProducer producer = context.createProducer().setDeliveryMode(mode);
+    double worst = 0;
+    for (; !isOver; std::this_thread::sleep_for(2ms)) {
+        worst = std::max(worst, secondsOf([&] {
+                             producer.send(quiet, "ping");
+                             consumer.receive();
+                         }));
     }
+    return worst * 1000;
+}
 
-    jms::JMSContext connect(jms::SessionMode mode = jms::SessionMode::AutoAcknowledge) const {
-        return broker.connectionFactory().createContext(mode);
-    }
-
-    /// Sends persistent messages of 100 bytes, which all expire at `expiry` if that is given.
-    void fill(jms::Destination destination, std::optional<Clock::time_point> expiry = {}) const {
-        destination.setProperty("PUTASYNCALLOWED", "YES");
-        const jms::JMSContext context = connect(jms::SessionMode::Transacted);
-        jms::JMSProducer producer = context.createProducer().setProperty("color", "blue");
-        for (int number = 1; number <= count; ++number) {
-            if (expiry) {
-                producer.setTimeToLive(std::chrono::ceil<std::chrono::milliseconds>(*expiry - Clock::now()));
-            }
-            producer.send(destination, std::string(100, 'x'));
-            if (number % 1000 == 0 || number == count) {
-                context.commit();
-            }
-        }
-    }
-
-    /// Times the operation, and goes on watching until the queue manager has finished what it does in the background.
-    void measure(std::string_view name, const std::function<void()>& operation) {
-        std::atomic<bool> isOver = false;
-        auto fast =
-            std::async(std::launch::async, [&] { return worstTrip("FAST", jms::DeliveryMode::NonPersistent, isOver); });
-        auto safe =
-            std::async(std::launch::async, [&] { return worstTrip("SAFE", jms::DeliveryMode::Persistent, isOver); });
-        std::this_thread::sleep_for(200ms);
-        const Clock::time_point start = Clock::now();
-        std::string outcome;
-        try {
-            operation();
-            outcome = fmt::format("{:.0f}", Millis(Clock::now() - start).count());
-        } catch (const std::exception&) {
-            outcome = "refused";
-        }
-        std::this_thread::sleep_for(1s + count * 8us);
-        isOver = true;
-        fmt::print("| {} | {} | {} | {:.0f} | {:.0f} | {} |\n", name, count, outcome, fast.get().count(),
-                   safe.get().count(), peakMebibytes());
-        std::fflush(stdout);
-    }
-
-    const int count;
-    const jms::Queue queue{"A"};
-    orchard::test::BrokerProcess broker;
-
-private:
-    Millis worstTrip(const char* name, jms::DeliveryMode mode, const std::atomic<bool>& isOver) const {
-        const jms::JMSContext context = connect();
-        const jms::Queue quiet{name};
-        const jms::MessageConsumer consumer = context.createConsumer(quiet);
-        jms::JMSProducer producer = context.createProducer().setDeliveryMode(mode);
-        Millis worst{};
-        for (; !isOver; std::this_thread::sleep_for(2ms)) {
-            const Clock::time_point start = Clock::now();
-            producer.send(quiet, "ping");
-            consumer.receive();
-            worst = std::max<Millis>(worst, Clock::now() - start);
-        }
-        return worst;
-    }
-
-    long peakMebibytes() {
-        std::ifstream status(fmt::format("/proc/{}/status", broker.process().pid()));
-        for (std::string word; status >> word && word != "VmHWM:";) {
-        }
-        long kibibytes = 0;
-        status >> kibibytes;
-        return kibibytes / 1024;
-    }
+enum class Watch {
+    Operation,
+    Aftermath, ///< also while the queue manager finishes in the background
 };
 
-void selector(Site& site) {
-    site.fill(site.queue);
+void measure(Site& site, std::string_view name, const std::function<void()>& operation,
+             Watch watch = Watch::Operation) {
+    std::atomic<bool> isOver = false;
+    auto fast = std::async(std::launch::async,
+                           [&] { return worstTrip(site, "FAST", jms::DeliveryMode::NonPersistent, isOver); });
+    auto safe =
+        std::async(std::launch::async, [&] { return worstTrip(site, "SAFE", jms::DeliveryMode::Persistent, isOver); });
+    std::this_thread::sleep_for(200ms);
+    std::string outcome;
+    try {
+        outcome = fmt::format("{:.0f}", secondsOf(operation) * 1000);
+    } catch (const std::exception& error) {
+        outcome = fmt::format("failed: {:.300}", error.what());
+    }
+    std::this_thread::sleep_for(1s + site.count * (watch == Watch::Aftermath ? 10us : 0us));
+    isOver = true;
+    fmt::print("| {} | {} | {} | {:.0f} | {:.0f} | {} of {} |\n", name, site.count, outcome, fast.get(), safe.get(),
+               site.peakMebibytes(), site.mebibytes);
+    std::fflush(stdout);
+}
+
+void run(Site& site, const std::string& command, Watch watch = Watch::Operation) {
+    measure(site, command, [&] { site.broker.runMqsc(command); }, watch);
+}
+
+void selectors(Site& site) {
+    measure(site, "Filling a queue", [&] { site.fill(site.queue); });
     const jms::JMSContext context = site.connect();
     const jms::MessageConsumer consumer = context.createConsumer(site.queue, "color = 'red'");
-    site.measure("A selector's first scan", [&] { consumer.receiveNoWait(); });
-    site.measure("20 puts of a higher priority in front of it", [&] {
+    measure(site, "A selector's first scan", [&] { consumer.receiveNoWait(); });
+    measure(site, "20 puts of a higher priority in front of it", [&] {
         for (int number = 0; number < 20; ++number) {
             context.createProducer().setPriority(9).send(site.queue, "urgent");
             consumer.receiveNoWait();
         }
     });
+    jms::Message last = context.createTextMessage("last");
+    context.createProducer().send(site.queue, last);
+    measure(site, "A receive by JMSMessageID", [&] {
+        context.createConsumer(site.queue, "JMSMessageID = '" + last.getJMSMessageID() + "'").receiveNoWait().value();
+    });
+    run(site, "MOVE QLOCAL(A) TOQLOCAL(B)");
+    run(site, "CLEAR QLOCAL(B)", Watch::Aftermath);
 }
 
-void clear(Site& site) {
-    site.fill(site.queue);
-    site.measure("CLEAR QLOCAL", [&] { site.broker.runMqsc("CLEAR QLOCAL(A)"); });
+void groups(Site& site) {
+    site.fill(site.queue, [](jms::JMSProducer& producer) { producer.setProperty("JMSXGroupID", "one"); });
+    const jms::JMSContext busy = site.connect(jms::SessionMode::Transacted);
+    const jms::MessageConsumer holder = busy.createConsumer(site.queue);
+    holder.receive();
+    measure(site, "Passing a busy message group", [&] { site.connect().createConsumer(site.queue).receiveNoWait(); });
 }
 
-void deleteSubscription(Site& site) {
+void subscription(Site& site) {
     site.connect().createSharedDurableConsumer(jms::Topic{"t"}, "S");
     site.fill(jms::Topic{"t"});
-    site.measure("Deleting a subscription", [&] { site.connect().unsubscribe("S"); });
+    jms::ConnectionFactory replacing = site.broker.connectionFactory();
+    replacing.setProperty("SUBCHANGE", "REPLACE");
+    replacing.createContext().createSharedDurableConsumer(jms::Topic{"u"}, "S");
+    const std::string report = site.broker.runMqsc("DISPLAY QLOCAL(SYSTEM.REPLACED.*)");
+    const std::size_t start = report.find("QUEUE(SYSTEM.REPLACED.") + 6;
+    measure(site, "`orchard replay`", [&] {
+        test::Process replay(site.broker.client({"replay", report.substr(start, report.find(')', start) - start)}));
+        if (const test::Outcome outcome = replay.wait(10min); outcome.exitCode != 0) {
+            throw std::runtime_error(outcome.describe());
+        }
+    });
+    measure(site, "Deleting a subscription", [&] { site.connect().unsubscribe("S"); }, Watch::Aftermath);
 }
 
 void expiry(Site& site) {
     const Clock::time_point time = Clock::now() + 2s + site.count * 20us;
-    site.fill(site.queue, time);
+    site.fill(site.queue, [&](jms::JMSProducer& producer) {
+        producer.setTimeToLive(std::chrono::ceil<std::chrono::milliseconds>(time - Clock::now()));
+    });
     std::this_thread::sleep_until(time - 1s);
-    site.measure("All expire at once", [&] { std::this_thread::sleep_until(time); });
+    measure(site, "All expire at once", [&] { std::this_thread::sleep_until(time); }, Watch::Aftermath);
 }
 
-void move(Site& site) {
-    site.fill(site.queue);
-    site.measure("MOVE QLOCAL", [&] { site.broker.runMqsc("MOVE QLOCAL(A) TOQLOCAL(B)"); });
-}
-
-void commit(Site& site) {
-    jms::Queue target = site.queue;
-    target.setProperty("PUTASYNCALLOWED", "YES");
+void transactions(Site& site) {
+    const jms::Queue queue{"queue:///A?readAheadAllowed=1&putAsyncAllowed=1"};
     const jms::JMSContext context = site.connect(jms::SessionMode::Transacted);
+    const auto endBothWays = [&](std::string_view what, const std::function<void()>& one) {
+        for (const bool commits : {false, true}) {
+            for (int number = 0; number < site.count; ++number) {
+                one();
+            }
+            measure(site, fmt::format("{} {}", commits ? "Committing" : "Rolling back", what),
+                    [&] { commits ? context.commit() : context.rollback(); });
+        }
+    };
+    endBothWays("sends", [&] { context.createProducer().send(queue, "x"); });
+    const jms::MessageConsumer consumer = context.createConsumer(queue);
+    endBothWays("receives", [&] { consumer.receive(); });
+}
+
+void publishToEach(Site& site, bool retains) {
+    const jms::JMSContext context = site.connect();
     for (int number = 0; number < site.count; ++number) {
-        context.createProducer().send(target, "x");
+        jms::Topic topic{fmt::format("t/{}/{}", number % 1000, number)};
+        topic.setProperty("PUTASYNCALLOWED", "YES");
+        jms::JMSProducer producer = context.createProducer().setDeliveryMode(jms::DeliveryMode::NonPersistent);
+        if (retains) {
+            producer.setProperty("JMS_IBM_Retain", 1);
+        }
+        producer.send(topic, "x");
     }
-    site.measure("One commit", [&] { context.commit(); });
 }
 
 void topics(Site& site) {
-    const jms::JMSContext context = site.connect();
-    for (int number = 0; number < site.count; ++number) {
-        context.createProducer()
-            .setDeliveryMode(jms::DeliveryMode::NonPersistent)
-            .send(jms::Topic{fmt::format("t/{}/{}", number % 100, number)}, "x");
-    }
-    site.measure("DISPLAY TPSTATUS('#')", [&] { site.broker.runMqsc("DISPLAY TPSTATUS('#')"); });
+    publishToEach(site, false);
+    measure(site, "DISPLAY TPSTATUS('#')", [&] {
+        test::Process display(site.broker.client({"mqsc"}));
+        display.write("DISPLAY TPSTATUS('#') SUBCOUNT\n");
+        display.closeInput();
+        if (const test::Outcome outcome = display.wait(10min); outcome.exitCode != 0) {
+            throw std::runtime_error(outcome.err);
+        }
+    });
+    measure(site, "Pruning topics", [&] { site.broker.runMqsc("ALTER QMGR TREELIFE(1)"); }, Watch::Aftermath);
 }
 
+void retained(Site& site) {
+    site.broker.runMqsc("ALTER QLOCAL(SYSTEM.RETAINED.PUB.QUEUE) MAXDEPTH(999999999)");
+    publishToEach(site, true);
+    measure(site, "Subscribing to retained publications", [&] {
+        const jms::JMSContext context = site.connect();
+        context.createSharedDurableConsumer(jms::Topic{"t/#"}, "S").receive();
+    });
+}
+
+void subscriptions(Site& site) {
+    constexpr int makers = 20;
+    std::vector<std::future<void>> making;
+    making.reserve(makers);
+    for (int maker = 0; maker < makers; ++maker) {
+        making.push_back(std::async(std::launch::async, [&site, maker] {
+            const jms::JMSContext context = site.connect();
+            for (int number = maker; number < site.count; number += makers) {
+                context
+                    .createSharedDurableConsumer(jms::Topic{fmt::format("t/{}/+", number % 10'000)},
+                                                 fmt::format("S{}", number))
+                    .close();
+            }
+        }));
+    }
+    std::ranges::for_each(making, &std::future<void>::get);
+    measure(site, "1,000 wildcard subscriptions come and go", [&] {
+        const jms::JMSContext context = site.connect();
+        for (int number = 0; number < 1000; ++number) {
+            context.createConsumer(jms::Topic{"other/#"}).close();
+            context.createProducer().setDeliveryMode(jms::DeliveryMode::NonPersistent).send(jms::Topic{"t/1/x"}, "x");
+        }
+    });
+    run(site, "DISPLAY SUB(*)");
+    run(site, "DISPLAY SBSTATUS(*) WHERE(BACKLOG GT 0)");
+}
+
+struct Operation {
+    std::string name;
+    void (*run)(Site&);
+    /// Topics, and the messages of an open transaction, cannot be paged out.
+    int mebibytes = 256;
+    int divisor = 1;
+};
+
 } // namespace
+} // namespace orchard::bench
 
 int main(int count, char** arguments) try {
+    using namespace orchard::bench;
     const std::vector<std::string> words(arguments + 1, arguments + count);
-    // The default budget has no room to move or commit the whole count.
-    const std::tuple<std::string, void (*)(Site&), int> operations[] = {
-        {"selector", selector, 1}, {"clear", clear, 1}, {"delete", deleteSubscription, 1},
-        {"expiry", expiry, 1},     {"move", move, 4},   {"commit", commit, 4},
-        {"topics", topics, 8}};
-    fmt::print(
-        "| Operation | Messages or topics | Takes, ms | Pause, non-persistent | Pause, persistent | Peak memory, MiB "
-        "|\n|---|---|---|---|---|---|\n");
-    for (const auto& [name, run, divisor] : operations) {
-        if (words.size() < 2 || std::ranges::count(words, name) > 0) {
-            Site site((words.empty() ? 800'000 : std::stoi(words.front())) / divisor);
-            run(site);
+    const Operation operations[] = {{"selectors", selectors},
+                                    {"groups", groups},
+                                    {"subscription", subscription},
+                                    {"expiry", expiry},
+                                    {"transactions", transactions, 512},
+                                    {"topics", topics, 1024},
+                                    {"retained", retained, 2048},
+                                    {"subscriptions", subscriptions, 256, 10}};
+    fmt::print("| Operation | Count | Takes, ms | Pause, non-persistent | Pause, persistent | Peak memory, MiB |\n"
+               "|---|---|---|---|---|---|\n");
+    for (const Operation& operation : operations) {
+        if (words.size() < 2 || std::ranges::count(words, operation.name) > 0) {
+            Site site((words.empty() ? 1'000'000 : std::stoi(words.front())) / operation.divisor, operation.mebibytes);
+            operation.run(site);
         }
     }
 } catch (const std::exception& error) {

@@ -56,20 +56,26 @@ private slots:
 
     void nothingConfirmedIsLost_data() {
         QTest::addColumn<bool>("simulatedDisk");
-        QTest::newRow("kills") << false;
-        QTest::newRow("power") << true;
+        QTest::addColumn<bool>("pages");
+        QTest::newRow("kills") << false << false;
+        QTest::newRow("power") << true << false;
+        QTest::newRow("kills, paged") << false << true;
+        QTest::newRow("power, paged") << true << true;
     }
     void nothingConfirmedIsLost() {
         QFETCH(bool, simulatedDisk);
+        QFETCH(bool, pages);
         const RunResult result = runWithFaults({.seed = static_cast<unsigned>(setting("ORCHARD_FAULT_SEED", 1)),
                                                 .faults = static_cast<int>(setting("ORCHARD_FAULTS", 16)),
-                                                .simulatedDisk = simulatedDisk});
+                                                .simulatedDisk = simulatedDisk,
+                                                .pages = pages});
         qInfo("%s", result.describe().c_str());
         QVERIFY(result.verdict.violations.empty());
         QVERIFY(result.verdict.confirmed > 0);
         for (const auto& [sink, account] : result.verdict.accounts) {
             QCOMPARE(account.handled + account.setAside, result.verdict.confirmed);
         }
+        QCOMPARE(result.faultsWhilePaged > 0, pages);
         QCOMPARE(result.operations.size(), 4);
         QVERIFY(result.verdict.failures > 0 && result.verdict.replayedAfterReplacement > 0);
     }

@@ -4,7 +4,6 @@
 #include <faults/test_store.hpp>
 #include <support/proxy.hpp>
 
-#include <QElapsedTimer>
 #include <QTest>
 
 #include <future>
@@ -44,24 +43,16 @@ class MemoryTest : public QObject {
 
 private slots:
     void aBacklogIsRestartedAndDrained() {
-        const std::int64_t count = setting("ORCHARD_BACKLOG", 10'000);
+        constexpr std::int64_t count = 40'000;
         test::BrokerProcess broker;
-        QElapsedTimer timer;
-        const auto report = [&](const char* stage) {
-            qInfo("%s in %.1f s", stage, static_cast<double>(timer.restart()) / 1000);
-            return stayedWithin(broker, 256);
-        };
         sessionOf(broker.connectionFactory()).createSharedDurableConsumer(topic_, "absent");
-        timer.start();
         sendNumbered(sessionOf(broker.connectionFactory()), topic_, 1, count);
-        QVERIFY(report("filled"));
-        qInfo("%lld MiB on disk", static_cast<long long>(bytesIn(broker.dataFolder()) / mebibyte));
+        QVERIFY(stayedWithin(broker, 256));
         broker.restart();
-        QVERIFY(report("killed and restarted"));
         const jms::Session session = sessionOf(broker.connectionFactory());
         const jms::MessageConsumer consumer = session.createSharedDurableConsumer(topic_, "absent");
         receiveNumbered(session, consumer, 1, count);
-        QVERIFY(report("drained"));
+        QVERIFY(stayedWithin(broker, 256));
         QVERIFY(!consumer.receiveNoWait());
     }
 
@@ -87,7 +78,7 @@ private slots:
         QVERIFY(stayedWithin(broker, 64));
     }
 
-    void whatTheBudgetCannotKeepTrackOfIsRefused() {
+    void onlyWhatCannotBePagedIsRefused() {
         constexpr int subscriptions = 100;
         test::BrokerProcess broker(smallBudget);
         broker.runMqsc(deepQueue_);
@@ -95,14 +86,12 @@ private slots:
         for (int index = 0; index < subscriptions; ++index) {
             session.createSharedDurableConsumer(topic_, std::to_string(index));
         }
-        std::int64_t sent = 0;
-        const Refused refused = refusalOf([&] {
-            for (; sent < 10'000; sent += 20) {
-                sendNumbered(session, jms::Topic("t"), sent + 1, sent + 20, 10);
-            }
-        });
+        // These are more entries than the budget could hold.
+        constexpr std::int64_t sent = 3500;
+        sendNumbered(session, jms::Topic("t"), 1, sent, 10, DeliveryMode::Persistent, 20);
+        const Refused refused =
+            refusalOf([&] { sendNumbered(session, jms::Topic("t"), 1, 10'000, 10, DeliveryMode::Persistent, 0); });
         QVERIFY2(refused.mentions("raise serve --memory"), refused.text.c_str());
-        QVERIFY(sent > 2000);
         session.rollback();
         // A queue without a backlog still works.
         sendNumbered(session, queue_, 1, 500);
@@ -125,20 +114,39 @@ private slots:
         for (int index = 0; index < 20; ++index) {
             script += "DEFINE SUB(S" + std::to_string(index) + ") TOPICSTR('t') DEST(Q)\n";
         }
-        broker.runMqsc(script + "DEFINE SUB(NEWEST) TOPICSTR('u') DEST(Q) FULLACT(DROPOLD)");
-        const jms::Session session = sessionOf(broker.connectionFactory());
-        QVERIFY(refusalOf([&] {
-                    sendNumbered(session, jms::Topic("t"), 1, 10'000, 10, DeliveryMode::Persistent, 5);
-                }).mentions("raise serve --memory"));
-        session.rollback();
-        QCOMPARE(refusalOf([&] { sendNumbered(session, jms::Queue("Q"), 1, 2000, 10); }).reason, 2071);
-        session.rollback();
-        sendNumbered(session, jms::Topic("u"), 1, 2000, 10, DeliveryMode::Persistent, 100);
-        QVERIFY(broker.process().waitForErr("is full at the memory budget"));
+        broker.runMqsc(script);
+        sendNumbered(sessionOf(broker.connectionFactory()), jms::Topic("t"), 1, 5000, 10, DeliveryMode::Persistent, 50);
+        QVERIFY(mentions(broker.runMqsc("DISPLAY QSTATUS(Q) WHERE(PAGED GT 80000)"), "CURDEPTH(100000)"));
         broker.runMqsc("CLEAR QLOCAL(Q)");
         QVERIFY(stayedWithin(broker, 64));
         broker.restart();
         QVERIFY(mentions(broker.runMqsc("DISPLAY QLOCAL(Q) CURDEPTH"), "CURDEPTH(0)"));
+    }
+
+    void aLargeTransactionHasTakenEffectWhenItsCommitReturns() {
+        constexpr std::int64_t count = 9000;
+        test::BrokerProcess broker(smallBudget);
+        broker.runMqsc(deepQueue_);
+        const jms::Session session = sessionOf(broker.connectionFactory());
+        const auto isAtRest = [&](const char* depth) {
+            const std::string status = broker.runMqsc("DISPLAY QSTATUS(Q) CURDEPTH UNCOM");
+            return mentions(status, depth) && mentions(status, "UNCOM(NO)");
+        };
+        sendNumbered(session, queue_, 1, count, 10, DeliveryMode::Persistent, 0);
+        session.rollback();
+        QVERIFY(isAtRest("CURDEPTH(0)"));
+        sendNumbered(session, queue_, 1, count, 10, DeliveryMode::Persistent, count);
+        QVERIFY(isAtRest("CURDEPTH(9000)"));
+        const jms::MessageConsumer consumer = session.createConsumer(queue_);
+        for (const bool commits : {false, true}) {
+            for (std::int64_t number = 1; number <= count; ++number) {
+                const jms::Message message = consumer.receive(test::patience).value();
+                QCOMPARE(message.getLongProperty("number"), number);
+                QCOMPARE(message.getJMSRedelivered(), commits);
+            }
+            commits ? session.commit() : session.rollback();
+        }
+        QVERIFY(isAtRest("CURDEPTH(0)"));
     }
 
     void manyPublishersOfLargeMessagesTakeTurns() {

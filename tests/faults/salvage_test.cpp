@@ -1,11 +1,13 @@
 // What `orchard store salvage` recovers: from every page and many bits of a store, and through a real broker.
 
+#include <core/storage/work_part.hpp>
 #include <faults/broker.hpp>
 #include <faults/test_store.hpp>
 #include <store/maintenance.hpp>
 #include <store/salvage.hpp>
 #include <store/sqlite_store.hpp>
 #include <support/checks.hpp>
+#include <wire/bytes.hpp>
 
 #include <filesystem>
 #include <fstream>
@@ -24,7 +26,18 @@ constexpr std::size_t logHeaderSize = 32;
 constexpr std::size_t frameHeaderSize = 24;
 constexpr std::size_t frameSize = frameHeaderSize + pageSize;
 /// The first pages of every store.
-enum Page : std::size_t { Schema, PointerMap, Records, Entries, Bodies, Chunks, SharedChunks, SparseChunks, Recent };
+enum Page : std::size_t {
+    Schema,
+    PointerMap,
+    Records,
+    Entries,
+    Bodies,
+    Chunks,
+    SharedChunks,
+    SparseChunks,
+    Recent,
+    Index
+};
 
 void writeFiles(const std::string& folder, const Files& files) {
     fs::create_directories(folder);
@@ -63,13 +76,11 @@ struct Salvaged {
             throw std::runtime_error("the old folder has changed, or the new one is not sound");
         }
         const auto opened = store::openStore(root.path("new"));
-        std::vector<core::StoredEntry> entries;
-        opened->recover(
-            [&](const core::Record& record) {
-                records += record.kind == "note" && record.value == bodyOf(std::stoll(record.key), 600);
-            },
-            [&](const core::StoredEntry& entry) { entries.push_back(entry); });
-        for (const core::StoredEntry& entry : entries) {
+        opened->recover([&](const core::Record& record) {
+            records += record.kind == "note" && record.value == bodyOf(std::stoll(record.key), 600);
+            kinds.insert(record.kind);
+        });
+        for (const core::StoredEntry& entry : allEntries(*opened)) {
             if (*opened->readBody(entry.body) != bodyOf(entry.sequence, entry.size)) {
                 throw std::runtime_error("message " + std::to_string(entry.sequence) + " has changed");
             }
@@ -87,6 +98,7 @@ struct Salvaged {
     Ids ids;
     std::size_t records = 0;
     std::size_t redelivered = 0;
+    std::set<std::string> kinds;
 };
 
 /// Every table but one has interior pages, chunks overflow, and free pages hold messages that were consumed.
@@ -163,6 +175,26 @@ struct Site {
         }
         return damaged;
     }
+    /// As a crash leaves a large transaction that has put the messages of BILLS.
+    void turnBillsIntoWork(bool isCommitted) {
+        core::WorkPart part;
+        {
+            const auto store = store::openStore(broker.dataFolder());
+            const std::vector<core::StoredEntry> entries = allEntries(*store);
+            part.puts.assign(entries.begin() + 20, entries.begin() + 30);
+            std::string firstSequence;
+            wire::Writer writer(firstSequence, wire::ByteOrder::Little);
+            writer.int64(part.puts.front().queue);
+            writer.int64(1);
+            core::Batch batch{core::Record{"part of work", "7 0", part.encode()},
+                              core::Record{"committing", isCommitted ? "7" : "70", firstSequence}};
+            for (const core::StoredEntry& put : part.puts) {
+                batch.emplace_back(core::change::EraseEntry{put.queue, put.sequence});
+            }
+            store->commit(batch);
+        }
+        files = readFiles(broker.dataFolder());
+    }
     /// Leaves the broker running on the new folder.
     test::Outcome salvage(const Files& damaged) {
         const test::TemporaryFolder old;
@@ -215,7 +247,7 @@ private slots:
             QVERIFY2(!salvaged.report.isWhole || (lost.empty() && salvaged.records == Sample::records),
                      at(page).c_str());
             lostRecords += Sample::records - salvaged.records;
-            if (page == Schema || page == PointerMap || (page >= Bodies && page <= SparseChunks)) {
+            if (page == Schema || page == PointerMap || page == Index || (page >= Bodies && page <= SparseChunks)) {
                 QVERIFY2(salvaged.report.isWhole, at(page).c_str());
             } else if (mentions(content, "....")) {
                 // A body that reaches into the page may have its mark in the one before.
@@ -230,6 +262,31 @@ private slots:
         // Each record is in one page, and so are a message's entry and the place of its body.
         QCOMPARE(lostRecords, Sample::records);
         QCOMPARE(lostRows, 2 * sample_.ids.size());
+    }
+
+    void aStoreOfFormat1ComesWhole() {
+        const test::TemporaryFolder folder;
+        writeFiles(folder.path(), sample_.files);
+        turnIntoFormat1(folder.path());
+        const Salvaged salvaged(readFiles(folder.path()));
+        QVERIFY(salvaged.report.isWhole && salvaged.ids == sample_.ids);
+    }
+
+    void summariesOfEntriesAreDroppedAndTheirDamageIsNoLoss() {
+        TestStore store;
+        core::Batch batch = putting(range(1, 3));
+        for (core::BodyId key = 100; key < 200; ++key) {
+            batch.push_back(core::Record{"page", std::to_string(key), bodyOf(key, 600)});
+        }
+        store->commit(batch);
+        store.close();
+        const Files files = store.files();
+        Files garbled = files;
+        garbled.at("store.db").replace(files.at("store.db").rfind("page150"), 20, 20, 'x');
+        for (const Files& each : {files, garbled, zeroed(files, files.at("store.db").rfind("page150") / pageSize)}) {
+            const Salvaged salvaged(each);
+            QVERIFY(salvaged.report.isWhole && salvaged.ids == range(1, 3) && salvaged.kinds.empty());
+        }
     }
 
     void aMissingLastPageCostsOnlyWhatItHeld() {
@@ -305,7 +362,7 @@ private slots:
         store->commit(erasing(range(15, 20)));
         store.close();
         const Files files = store.files();
-        for (std::size_t page = Recent; page < Recent + 3; ++page) {
+        for (std::size_t page = Recent; page < Recent + 4; ++page) {
             const Ids ids = Salvaged(zeroed(files, page)).ids;
             QVERIFY2(ids.size() == 24 && !ids.contains(18), at(page).c_str());
         }
@@ -358,7 +415,7 @@ private slots:
         VERIFY_REFUSED(salvage(store.beside("data")), 1, "not an empty folder");
         VERIFY_REFUSED(salvage(store.folder() + "/new"), 1, "must not change");
         QVERIFY(store.files() == files);
-        writeFiles(store.folder(), flipped(files, 63, 1));
+        writeFiles(store.folder(), flipped(files, 63, 0));
         VERIFY_REFUSED(salvage(store.beside("new")), 1, "newer Orchard");
         writeFiles(store.folder(), {{"store.db", bodyOf(1, 200000)}});
         VERIFY_REFUSED(salvage(store.beside("new")), 1, "not an Orchard store");
@@ -412,10 +469,7 @@ private slots:
         constexpr std::int64_t mark = 0x1122334455667788;
         {
             const auto store = store::openStore(site.broker.dataFolder());
-            core::StoredEntry own;
-            int count = 0;
-            store->recover([](const core::Record&) {},
-                           [&](const core::StoredEntry& entry) { own = ++count == 21 ? entry : own; });
+            core::StoredEntry own = allEntries(*store).at(20);
             core::StoredEntry cleared = own;
             cleared.queue = 9999;
             own.groupKey = mark;
@@ -428,6 +482,32 @@ private slots:
         const test::Outcome outcome = site.salvage(flipped(site.without("1/ORDERS"), entry));
         QVERIFY2(outcome.out.find("9999") == std::string::npos, outcome.out.c_str());
         site.receive("SALVAGED.UNKNOWN", 21, 21);
+    }
+
+    void committedWorkKeepsItsMessages() {
+        Site site;
+        site.turnBillsIntoWork(true);
+        const test::Outcome outcome = site.salvage(zeroed(site.without("<21@500>"), Entries));
+        VERIFY_CONTAINS(outcome.out, "queue BILLS: 9 kept, 1 lost");
+        VERIFY_CONTAINS(outcome.out, "queue SALVAGED.UNKNOWN: 25 kept");
+        site.receive("BILLS", 22, 30);
+    }
+
+    void workThatWasNeverCommittedIsDropped() {
+        Site site;
+        site.turnBillsIntoWork(false);
+        const test::Outcome outcome = site.salvage(site.files);
+        VERIFY_EXIT(outcome, 0);
+        VERIFY_CONTAINS(outcome.out, "salvaged 25 queued messages");
+    }
+
+    void messagesOutliveTheRecordsOfTheirWork() {
+        for (const char* kind : {"part of work", "committing"}) {
+            Site site;
+            site.turnBillsIntoWork(true);
+            VERIFY_EXIT(site.salvage(site.without(kind)), 3);
+            site.receive("SALVAGED.UNKNOWN", 21, 30);
+        }
     }
 
     void aSubscriptionOutlivesItsQueuesDefinition() {

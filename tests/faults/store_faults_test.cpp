@@ -5,6 +5,8 @@
 #include <QFile>
 #include <QTest>
 
+#include <filesystem>
+#include <fstream>
 #include <random>
 
 using namespace orchard;
@@ -13,7 +15,8 @@ using namespace orchard::faults;
 namespace {
 
 constexpr std::size_t logHeaderSize = 32;
-constexpr std::size_t frameSize = 24 + 16384;
+constexpr std::size_t pageSize = 16384;
+constexpr std::size_t frameSize = 24 + pageSize;
 
 /// Puts, erases and tidies at random, and keeps what the store must hold.
 class Workload {
@@ -103,6 +106,45 @@ std::vector<std::size_t> crashAfterFiveCommits(FaultyDisk& disk, TestStore& stor
     disk.crash();
     store.close();
     return ends;
+}
+
+/// As SQLite stores a number of three bytes.
+std::string stored(std::int64_t number) {
+    return {static_cast<char>(number >> 16), static_cast<char>(number >> 8), static_cast<char>(number)};
+}
+
+/// A closed store whose messages have ids of three bytes, so that their rows can be found. The entries fill six pages.
+struct Backlog {
+    static constexpr core::BodyId first = 0x110001, last = first + 2499;
+
+    Backlog() {
+        store->commit(putting(range(first, last), 10));
+        store.close();
+        intact = readFile(store.database());
+    }
+
+    /// Opens the store with other bytes in place of each copy of some. SQLite leaves dead copies of rows behind.
+    std::unique_ptr<core::Store> openWith(const std::string& damage, const std::string& original) const {
+        std::string bytes = intact;
+        for (std::size_t at = 0; (at = bytes.find(original, at)) != std::string::npos; ++at) {
+            bytes.replace(at, damage.size(), damage);
+        }
+        std::ofstream(store.database(), std::ios::binary) << bytes;
+        return store::openStore(store.folder());
+    }
+
+    TestStore store;
+    std::string intact;
+};
+
+/// Makes a folder of format 1 with messages 1 to 300 in its tables, and with 1 to 5 consumed and 301 put in `recent`.
+void makeFormat1(const std::string& folder) {
+    const TestStore store;
+    store->commit(putting(range(1, 300), 300));
+    store->commit(erasing(range(1, 5)));
+    store->commit(putting({301}));
+    store::backUpStore(store.folder(), folder);
+    turnIntoFormat1(folder);
 }
 
 } // namespace
@@ -346,6 +388,134 @@ private slots:
         store.reopen();
         QCOMPARE(store.entries.size(), 2000U);
         QVERIFY(disk.bytesRead() - before < mebibyte / 2);
+    }
+
+    void aStartReadsOnlyTheEndsOfAQueue() {
+        const FaultyDisk disk;
+        TestStore store;
+        store->commit(putting(range(1, 50000), 0));
+        store.close();
+        const std::int64_t before = disk.bytesRead();
+        const auto opened = store::openStore(store.folder());
+        QCOMPARE(opened->queuesWithEntries().size(), 1U);
+        QCOMPARE(opened->lastBody(), 50000);
+        QCOMPARE(opened->readEntries({1, 25000}, 512).entries.size(), 512U);
+        QCOMPARE(opened->readLooseBodies(25000, 512).reached, 25512);
+        opened->commit({core::change::ReleaseBody{50001}});
+        QVERIFY(disk.bytesRead() - before < mebibyte / 2);
+    }
+
+    void aCommitMovesLittleMoreThanItErases() {
+        const FaultyDisk disk;
+        const TestStore store;
+        constexpr core::BodyId perChunk = 16, last = 200 * perChunk;
+        store->commit(putting(range(1, last), 16384));
+        // Every chunk is left half alive, and then turns sparse at once.
+        Ids half = range(1, last), few = half;
+        std::erase_if(half, [](core::BodyId id) { return id % 2 == 0; });
+        std::erase_if(few, [](core::BodyId id) { return id % perChunk != 0; });
+        store->commit(erasing(half));
+        store->commit({core::change::ReleaseBody{1}});
+        store->commit(erasing(few));
+        const std::int64_t before = disk.bytesRead();
+        store->commit({core::change::ReleaseBody{1}});
+        QVERIFY2(disk.bytesRead() - before < 12 * mebibyte, std::to_string(disk.bytesRead() - before).c_str());
+    }
+
+    void aDamagedEntryIsReportedWithTheIntactOnes() {
+        const Backlog backlog;
+        for (const core::BodyId id : {Backlog::first, Backlog::first + 700, Backlog::last}) {
+            // A row holds the sequence number and then the body's id.
+            for (const std::string& damage :
+                 {stored(id) + stored(id ^ 1), stored(id + 0x200000), stored(id - 0x100000)}) {
+                const auto store = backlog.openWith(damage, stored(id) + stored(id) + '\x0A');
+                const core::StoredEntries found = store->readEntries({1, Backlog::first, Backlog::last}, 5000);
+                QVERIFY(mentions(found.damage, "fails its checksum") && mentions(found.damage, "store salvage"));
+                QCOMPARE(found.entries.size(), 2499U);
+                QCOMPARE(store->readEntries({1, Backlog::first + 1500}, 512).damage, "");
+            }
+        }
+    }
+
+    void aSearchThatADamagedKeyMisleadsIsReported() {
+        const Backlog backlog;
+        // Every search of a page starts near its middle.
+        for (core::BodyId id = Backlog::first + 100; id < Backlog::first + 300; id += 7) {
+            const auto store = backlog.openWith(stored(id - 0x100000), stored(id) + stored(id) + '\x0A');
+            for (core::BodyId first = id - 60; first <= id; first += 20) {
+                const core::StoredEntries found = store->readEntries({1, first, first + 9}, 10);
+                QVERIFY(found.entries.size() == 10 || !found.damage.empty());
+            }
+        }
+    }
+
+    void aDamagedPageOfEntriesCostsOnlyWhatItHeld() {
+        const Backlog backlog;
+        const auto rowOf = [](core::BodyId id) { return stored(id) + stored(id) + '\x0A'; };
+        for (const core::BodyId id : {Backlog::first, Backlog::first + 1200, Backlog::last}) {
+            const std::string page =
+                backlog.intact.substr(backlog.intact.rfind(rowOf(id)) / pageSize * pageSize, pageSize);
+            const auto store = backlog.openWith(std::string(pageSize, '\0'), page);
+            const core::StoredEntries found = store->readEntries({1}, 5000);
+            QVERIFY(mentions(found.damage, "is damaged"));
+            const auto rowsInPage = static_cast<unsigned char>(page[3]) * 256U + static_cast<unsigned char>(page[4]);
+            QCOMPARE(found.entries.size(), 2500 - rowsInPage);
+        }
+    }
+
+    void aDamagedIndexReleasesNoBodyThatIsInUse() {
+        constexpr core::BodyId id = Backlog::first + 700;
+        for (const core::BodyId wrong : {id ^ 1, id + 0x200000, id - 0x100000}) {
+            const Backlog backlog;
+            // A key ends its header with the sequence number's type, and then holds the body's id and that number.
+            const std::string types = "\x04\x03\x09\x03";
+            auto store = backlog.openWith(types + stored(wrong), types + stored(id) + stored(id));
+            QVERIFY(mentions(errorOf([&] { store->commit({core::change::ReleaseBody{id}}); }), "store salvage"));
+            store.reset();
+            QCOMPARE(*store::openStore(backlog.store.folder())->readBody(id), bodyOf(id, 10));
+            QVERIFY(store::checkStore(backlog.store.folder()).problemCount > 0);
+        }
+    }
+
+    void anUpgradeLeavesOneFormatOrTheOtherWhereverItStops() {
+        namespace fs = std::filesystem;
+        const test::TemporaryFolder old;
+        makeFormat1(old.path("QM1"));
+        for (const double survivingShare : {1.0, 0.5, 0.0}) {
+            std::set<int> formats;
+            bool isInterrupted = true;
+            for (int operations = 0; isInterrupted; ++operations) {
+                FaultyDisk disk;
+                TestStore store;
+                store.close();
+                fs::copy_file(old.path("QM1/store.db"), store.database(), fs::copy_options::overwrite_existing);
+                disk.crashAfter(operations);
+                isInterrupted = !errorOf([&] { store.reopen(); }).empty();
+                survivingShare == 1 ? disk.crash() : disk.losePower(survivingShare, static_cast<unsigned>(operations));
+                const store::CheckReport report = store::checkStore(store.folder());
+                QCOMPARE(report.problemCount, 0);
+                QCOMPARE(report.entries, 296);
+                store::backUpStore(store.folder(), store.beside("copy"));
+                formats.insert(formatOf(store.beside("copy")));
+                QVERIFY(store.survivors() == range(6, 301));
+                QVERIFY(store.sweep().empty());
+                store.close();
+                QCOMPARE(formatOf(store.folder()), 2);
+            }
+            QCOMPARE(formats, (std::set{1, 2}));
+        }
+    }
+
+    void aDamagedStoreIsNotUpgraded() {
+        const Backlog backlog;
+        turnIntoFormat1(backlog.store.folder());
+        const std::string row = stored(Backlog::first + 700) + stored(Backlog::first + 700) + '\x0A';
+        const std::string bytes = readFile(backlog.store.database());
+        for (std::size_t at = 0; (at = bytes.find(row, at)) != std::string::npos; ++at) {
+            flipBit(backlog.store.database(), at + 4);
+        }
+        QVERIFY(mentions(errorOf([&] { store::openStore(backlog.store.folder()); }), "store salvage"));
+        QCOMPARE(formatOf(backlog.store.folder()), 1);
     }
 
     void aBackupIsSyncedAndLeavesTheReserveAlone() {

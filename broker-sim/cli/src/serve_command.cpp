@@ -17,6 +17,12 @@
 #include <vector>
 
 namespace orchard::cli {
+
+/// Weak, because the fault run links a smaller one, with which even short queues page.
+[[gnu::weak]] std::size_t smallestBudget() {
+    return 64 << 20;
+}
+
 namespace {
 
 struct ServeOptions {
@@ -34,8 +40,6 @@ struct ServeOptions {
     std::string logLevel = "info";
     std::string logFormat = "plain";
 };
-
-constexpr std::size_t smallestBudget = 64 << 20;
 
 core::Log logOf(const ServeOptions& options) {
     using enum core::Severity;
@@ -89,7 +93,7 @@ void runUntilStopped(const sigset_t& awaited, server::Server& server, const core
 }
 
 void startAndRun(const ServeOptions& options) {
-    if (options.memoryBudget < smallestBudget) {
+    if (options.memoryBudget < smallestBudget()) {
         throw UsageError("--memory must be at least 64MiB");
     }
     for (const std::string& name : options.httpHosts) {

@@ -19,14 +19,9 @@ nanoseconds processorTimeOfThread() {
 }
 
 /// It is given without a login, so it has no names once logins are needed.
-std::string memoryWarning(const server::Gateway& gateway) {
-    const core::MemoryBudget& memory = gateway.manager().env().memory;
-    if (!memory.isShort()) {
-        return {};
-    }
-    return "memory is short: " + (gateway.manager().admissionRules().isAuthenticationOn()
-                                      ? "/metrics names what holds the most"
-                                      : admin::printable(memory.explainShortage()));
+std::string shortageWarning(const server::Gateway& gateway) {
+    core::QueueManager& manager = gateway.manager();
+    return admin::printable(manager.router().shortage().describe(!manager.admissionRules().isAuthenticationOn()));
 }
 
 } // namespace
@@ -80,7 +75,7 @@ std::future<EngineCalls::Health> EngineCalls::syncAndAskHealth() {
     auto promise = std::make_shared<std::promise<Health>>();
     std::future<Health> future = promise->get_future();
     server_.post([this, promise = std::move(promise)] {
-        const Health health{gateway_.isQuiescing() ? "the queue manager is stopping" : "", memoryWarning(gateway_)};
+        const Health health{gateway_.isQuiescing() ? "the queue manager is stopping" : "", shortageWarning(gateway_)};
         server_.whenSynced([promise, health] { promise->set_value(health); });
     });
     return future;

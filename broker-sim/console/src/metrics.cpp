@@ -113,18 +113,27 @@ void addManager(Exposition& out, core::QueueManager& manager, core::Millis start
     addCounters(out, env.counters);
 }
 
-void addLargestHolder(Exposition& out, core::QueueManager& manager, const core::Principal& principal) {
-    const std::optional<core::MemoryBudget::Holder> holder = manager.env().memory.largestHolder();
-    if (!holder || !manager.env().memory.isShort()) {
-        return;
-    }
-    const core::Subscription* owner = manager.router().shortage().ownerOf(holder->queue);
+void addHolder(Exposition& out, core::QueueManager& manager, const core::Principal& principal, const Metric& metric,
+               const std::string& queue, std::uint64_t bytes) {
+    const core::Subscription* owner = manager.router().shortage().ownerOf(queue);
     if (owner != nullptr ? mayDisplay(manager, principal, *owner)
-                         : mayDisplay(manager, principal, ObjectKind::LocalQueue, holder->queue)) {
-        out.add({"orchard_memory_largest_holder_bytes", "While memory is short, what the largest backlog takes."},
-                holder->bytes,
-                label("queue", holder->queue) + ',' +
-                    label("subscription", owner != nullptr ? owner->definition().name : ""));
+                         : mayDisplay(manager, principal, ObjectKind::LocalQueue, queue)) {
+        out.add(metric, bytes,
+                label("queue", queue) + ',' + label("subscription", owner != nullptr ? owner->definition().name : ""));
+    }
+}
+
+void addLargestHolder(Exposition& out, core::QueueManager& manager, const core::Principal& principal) {
+    const core::MemoryBudget& memory = manager.env().memory;
+    if (const std::optional<core::MemoryBudget::Holder> holder = memory.largestHolder(); holder && memory.isShort()) {
+        addHolder(out, manager, principal,
+                  {"orchard_memory_largest_holder_bytes", "While memory is short, what the largest backlog takes."},
+                  holder->queue, holder->bytes);
+    }
+    if (const std::shared_ptr<const core::Queue> filler = manager.router().shortage().diskFiller()) {
+        addHolder(out, manager, principal,
+                  {"orchard_disk_largest_holder_bytes", "While the disk is short, what the largest backlog takes."},
+                  filler->name(), static_cast<std::uint64_t>(filler->diskBytes()));
     }
 }
 

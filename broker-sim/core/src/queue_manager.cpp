@@ -15,6 +15,7 @@ QueueManager::QueueManager(Store& store, const CoreOptions& options) : store_(st
 
 QueueManager::~QueueManager() {
     journal_.close();
+    queues_.services().finishing.clear(); // They refer to subscriptions, which go before the queues.
 }
 
 void QueueManager::recover() {

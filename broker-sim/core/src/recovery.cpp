@@ -1,84 +1,118 @@
 #include "recovery.hpp"
 
+#include "core/queues/large_work.hpp"
+
 namespace orchard::core {
 namespace {
 
-/// The recovered messages by body id. An open-addressed table takes a third of the memory of an unordered_map.
-class MessageTable {
-public:
-    /// The place of that message; the caller fills it if it is empty.
-    MessageRef& at(BodyId id) {
-        if (count_ * 4 >= places_.size() * 3) {
-            for (MessageRef& message : std::exchange(places_, std::vector<MessageRef>(places_.size() * 2))) {
-                if (message) {
-                    MessageRef& place = find(message->id);
-                    place = std::move(message);
-                }
-            }
-        }
-        MessageRef& place = find(id);
-        count_ += place ? 0 : 1;
-        return place;
-    }
-
-private:
-    MessageRef& find(BodyId id) {
-        constexpr std::uint64_t goldenRatio = 0x9E3779B97F4A7C15;
-        for (std::size_t index = static_cast<std::uint64_t>(id) * goldenRatio >> 32;; ++index) {
-            if (MessageRef& place = places_[index & (places_.size() - 1)]; !place || place->id == id) {
-                return place;
-            }
-        }
-    }
-
-    std::vector<MessageRef> places_ = std::vector<MessageRef>(64);
-    std::size_t count_ = 0;
+/// What the records say of the messages of one queue id.
+struct Recorded {
+    std::map<Block, Page> pages;
+    std::int64_t watermark = 0;
+    bool hasEntries = false;
 };
+
+/// The sequence numbers that may have entries beside those of the pages.
+std::vector<EntryRange> unpagedRanges(QueueId queue, const std::map<Block, Page>& pages) {
+    std::vector<EntryRange> ranges;
+    std::int64_t next = 0;
+    for (const auto& [block, page] : pages) {
+        std::int64_t known = page.hasOthers ? 0 : blockSize;
+        while (known < blockSize && (page.paged[static_cast<std::size_t>(known)] || block + known == 0)) {
+            ++known;
+        }
+        if (next < block * blockSize) {
+            ranges.push_back({queue, next, block * blockSize - 1});
+        }
+        next = block * blockSize + known;
+    }
+    ranges.push_back({queue, next});
+    return ranges;
+}
+
+void restoreMessages(Store& store, Pager& pager, const std::shared_ptr<Queue>& queue, Recorded recorded) {
+    constexpr std::size_t entriesPerRead = 4096;
+    Journal& journal = queue->services().journal;
+    const auto sync = [&] {
+        if (journal.hasChanges()) {
+            store.commit(journal.take());
+            journal.markSynced();
+        }
+    };
+    const Filling unfinished(queue, 0, 0);
+    const std::vector<EntryRange> ranges = unpagedRanges(queue->id(), recorded.pages);
+    for (auto page = recorded.pages.begin(); page != recorded.pages.end(); page = recorded.pages.erase(page)) {
+        queue->restore(page->first, std::move(page->second));
+    }
+    for (EntryRange range : ranges) {
+        for (bool hasMore = true; hasMore;) {
+            const StoredEntries read = store.readEntries(range, entriesPerRead);
+            if (!read.damage.empty()) {
+                throw StoreError(read.damage);
+            }
+            for (const StoredEntry& entry : read.entries) {
+                queue->restore(entry, entry.sequence <= recorded.watermark);
+                range.first = entry.sequence + 1;
+            }
+            hasMore = read.entries.size() == entriesPerRead;
+            pager.shedNow(*queue, sync);
+        }
+    }
+}
 
 } // namespace
 
 void recoverQueues(Store& store, Objects& objects, Queues& queues) {
-    Journal& journal = queues.services().journal;
-    std::unordered_map<QueueId, std::shared_ptr<Queue>> byId;
-    std::unordered_map<QueueId, std::int64_t> watermarks;
-    // The store gives every record before the first entry.
-    bool haveRecordsEnded = false;
-    const auto endRecords = [&] {
-        if (std::exchange(haveRecordsEnded, true)) {
-            return;
+    QueueServices& services = queues.services();
+    Journal& journal = services.journal;
+    std::map<QueueId, Recorded> recorded;
+    store.recover([&](Record stored) {
+        if (stored.kind == record::page.name) {
+            recorded[std::stoll(stored.key)].pages.emplace(std::stoll(stored.key.substr(stored.key.find(' '))),
+                                                           Page::decode(stored.value));
+        } else if (!record::staysOnDisk(stored.kind)) {
+            journal.keepRecovered(std::move(stored));
         }
-        for (const Record& saved : journal.takeRecovered(record::clock)) {
-            queues.services().env.clock.restore(saved.value);
+    });
+    LargeWork::recover(journal, store);
+    for (const Record& saved : journal.takeRecovered(record::clock)) {
+        services.env.clock.restore(saved.value);
+    }
+    const std::vector<Record> watermarks = journal.takeRecovered(record::watermark);
+    for (const Record& watermark : watermarks) {
+        recorded[std::stoll(watermark.key)].watermark = std::stoll(watermark.value);
+    }
+    for (const QueueId id : store.queuesWithEntries()) {
+        recorded[id].hasEntries = true;
+    }
+    for (const Record& unfinished : journal.takeRecovered(record::erasing)) {
+        recorded[std::stoll(unfinished.key)].hasEntries = true;
+    }
+    const BodyId lastBody = store.lastBody();
+    services.messages.continueAfter(lastBody);
+    objects.keepQueueIdsAbove(recorded.empty() ? 0 : recorded.rbegin()->first);
+    objects.restore();
+
+    for (const Definition* definition : objects.list(ObjectKind::LocalQueue)) {
+        if (auto own = recorded.extract(definition->state.queueId)) {
+            restoreMessages(store, queues.pager(), queues.find(definition->name), std::move(own.mapped()));
         }
-        objects.restore();
-        for (const Record& unfinished : journal.takeRecovered(record::erasing)) {
-            journal.erase(record::erasing, unfinished.key); // Its entries go in this batch too.
+    }
+    // Only now that every entry that may have been seen is flagged.
+    for (const Record& watermark : watermarks) {
+        journal.erase(record::watermark, watermark.key);
+    }
+    // The ids that are left were those of deleted or cleared queues, or of spilled entries.
+    std::vector<QueueId> gone;
+    for (const auto& [id, left] : recorded) {
+        for (const auto& [block, page] : left.pages) {
+            journal.erase(record::page, fmt::format("{} {}", id, block));
         }
-        for (const Definition* queue : objects.list(ObjectKind::LocalQueue)) {
-            byId.emplace(queue->state.queueId, queues.find(queue->name));
+        if (left.hasEntries) {
+            gone.push_back(id);
         }
-        for (const Record& watermark : journal.takeRecovered(record::watermark)) {
-            watermarks.emplace(std::stoll(watermark.key), std::stoll(watermark.value));
-            journal.erase(record::watermark, watermark.key);
-        }
-    };
-    MessageTable messages;
-    const auto onEntry = [&](const StoredEntry& entry) {
-        endRecords();
-        MessageRef& message = messages.at(entry.body);
-        if (!message) {
-            message = queues.services().messages.addRecovered(entry);
-        }
-        const auto queue = byId.find(entry.queue);
-        if (queue == byId.end()) { // deleted or cleared, and not yet erased
-            journal.add(change::EraseEntry{entry.queue, entry.sequence});
-            return;
-        }
-        const auto watermark = watermarks.find(entry.queue);
-        queue->second->restore(entry, message, watermark != watermarks.end() && entry.sequence <= watermark->second);
-    };
-    store.recover([&journal](Record stored) { journal.keepRecovered(std::move(stored)); }, onEntry);
-    endRecords();
+    }
+    queues.leftovers().begin(std::move(gone), lastBody);
 }
 
 } // namespace orchard::core

@@ -4,7 +4,8 @@
 
 namespace orchard::core {
 
-/// Reads the store. It restores the clock, the objects and the messages, and leaves the other records in the journal.
+/// Reads the store into the objects and queues. Of a deep queue it reads only the pages' records and the entries that
+/// were in memory. The other records are left in the journal, for the parts that wrote them.
 void recoverQueues(Store& store, Objects& objects, Queues& queues);
 
 } // namespace orchard::core

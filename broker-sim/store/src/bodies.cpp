@@ -55,7 +55,9 @@ BodyWriter::BodyWriter(const Database& database)
       reduceShared_(database, "UPDATE shared_chunks SET live = live - ?2 WHERE id = ?1"),
       deleteSharedIfEmptied_(database, "DELETE FROM shared_chunks WHERE id = ? AND live = ?"),
       deleteShared_(database, "DELETE FROM shared_chunks WHERE id = ?"),
-      selectSparse_(database, "SELECT id FROM shared_chunks WHERE live * 2 < size ORDER BY id DESC LIMIT ? OFFSET ?"),
+      selectSparse_(database,
+                    "SELECT id FROM shared_chunks INDEXED BY chunks_to_evacuate WHERE size > live * 2 ORDER BY id "
+                    "DESC LIMIT ? OFFSET ?"),
       selectSurvivors_(database,
                        "SELECT chunk, start, b.size, checksum, b.id FROM shared_chunks s JOIN bodies b"
                        " ON b.id BETWEEN first_body AND last_body AND chunk = s.id WHERE s.id = ? ORDER BY b.id"),
@@ -139,16 +141,22 @@ void BodyWriter::erase(core::BodyId id) {
 void BodyWriter::finish() {
     writeWaiting();
     if (const std::int64_t touched = std::ssize(releasedBytes_); touched > 0) {
-        releaseSharedChunks();
+        // A chunk turns sparse only by losing more than it keeps, so moving as much as was erased keeps up.
+        std::int64_t allowance = releaseSharedChunks();
         for (const std::int64_t chunk : sparseChunks(sparseChunksSparedWhenBusy, touched)) {
-            evacuate(chunk);
+            if ((allowance -= evacuate(chunk)) <= 0) {
+                break;
+            }
         }
         writeWaiting();
     }
 }
 
-void BodyWriter::releaseSharedChunks() {
+/// Returns how many bytes have died in them.
+std::int64_t BodyWriter::releaseSharedChunks() {
+    std::int64_t total = 0;
     for (const auto& [chunk, bytes] : releasedBytes_) {
+        total += bytes;
         if (deleteSharedIfEmptied_.run(chunk, bytes)) {
             deleteChunk_.run(chunk);
         } else {
@@ -156,6 +164,7 @@ void BodyWriter::releaseSharedChunks() {
         }
     }
     releasedBytes_.clear();
+    return total;
 }
 
 std::vector<std::int64_t> BodyWriter::sparseChunks(std::int64_t spared, std::int64_t limit) {
@@ -167,7 +176,7 @@ std::vector<std::int64_t> BodyWriter::sparseChunks(std::int64_t spared, std::int
     return chunks;
 }
 
-void BodyWriter::evacuate(std::int64_t chunk) {
+std::int64_t BodyWriter::evacuate(std::int64_t chunk) {
     std::vector<Body> survivors;
     for (Rows rows = selectSurvivors_.query(chunk); rows.next();) {
         // The old checksum moves along, so that a damaged body is still found to be so.
@@ -175,12 +184,15 @@ void BodyWriter::evacuate(std::int64_t chunk) {
         survivors.push_back(
             {rows.integer(4), std::make_shared<const std::string>(readBytes(database_, location)), location.checksum});
     }
+    std::int64_t moved = 0;
     for (Body& body : survivors) {
+        moved += std::ssize(*body.bytes);
         deleteBody_.run(body.id);
         add(std::move(body));
     }
     deleteShared_.run(chunk);
     deleteChunk_.run(chunk);
+    return moved;
 }
 
 BodyReader::BodyReader(const Database& database) : database_(database), findBody_(database, findBodySql) {}

@@ -21,8 +21,8 @@ public:
 
     /// Shared chunks that are more than half dead, leaving out the `spared` newest: those are likely being consumed.
     std::vector<std::int64_t> sparseChunks(std::int64_t spared, std::int64_t limit);
-    /// Writes the survivors of a shared chunk anew, so that it is freed.
-    void evacuate(std::int64_t chunk);
+    /// Writes the survivors of a shared chunk anew, so that it is freed. Returns their size.
+    std::int64_t evacuate(std::int64_t chunk);
 
 private:
     struct Body {
@@ -35,7 +35,7 @@ private:
     void writeAlone(const Body& body);
     void writeWaiting();
     void locate(const Body& body, std::int64_t chunk, std::int64_t start);
-    void releaseSharedChunks();
+    std::int64_t releaseSharedChunks();
 
     const Database& database_;
     Statement insertBody_, findBody_, deleteBody_;

@@ -8,7 +8,15 @@ namespace {
 namespace change = core::change;
 
 /// The numbers are stored.
-enum class Tag : std::uint8_t { WriteBody = 1, EraseBody, WriteEntry, EraseEntry, WriteRecord, EraseRecord };
+enum class Tag : std::uint8_t {
+    WriteBody = 1,
+    EraseBody,
+    WriteEntry,
+    EraseEntry,
+    WriteRecord,
+    EraseRecord,
+    WriteRankedEntry
+};
 
 /// Enough to refuse a large batch without copying any of it.
 std::size_t leastLength(const core::Batch& batch) {
@@ -21,7 +29,8 @@ std::size_t leastLength(const core::Batch& batch) {
 } // namespace
 
 std::optional<std::string> encodeBatch(const core::Batch& batch, std::size_t limit) {
-    if (leastLength(batch) > limit) {
+    const auto isRelease = [](const core::Change& each) { return std::holds_alternative<change::ReleaseBody>(each); };
+    if (leastLength(batch) > limit || std::ranges::any_of(batch, isRelease)) {
         return std::nullopt;
     }
     std::string bytes;
@@ -33,12 +42,18 @@ std::optional<std::string> encodeBatch(const core::Batch& batch, std::size_t lim
         (writeField(fields), ...);
     };
     const auto writeEntry = [&](const core::StoredEntry& entry) {
-        std::apply([&](auto... numbers) { write(Tag::WriteEntry, entry.*numbers..., entry.envelope); }, entryNumbers);
+        const Tag tag = hasAddedNumbers(entry) ? Tag::WriteRankedEntry : Tag::WriteEntry;
+        std::apply([&](auto... numbers) { write(tag, entry.*numbers..., entry.envelope); }, entryNumbers);
+        if (tag == Tag::WriteRankedEntry) {
+            writer.int64(entry.rank);
+            writer.int64(entry.messageKey);
+        }
     };
     forEachChange(
         batch,
         Overloaded{[&](const change::WriteBody& body) { write(Tag::WriteBody, body.id, *body.bytes); },
-                   [&](const change::EraseBody& body) { write(Tag::EraseBody, body.id); }, writeEntry,
+                   [&](const change::EraseBody& body) { write(Tag::EraseBody, body.id); },
+                   [](const change::ReleaseBody&) {}, writeEntry,
                    [&](const change::EraseEntry& entry) { write(Tag::EraseEntry, entry.queue, entry.sequence); },
                    [&](const core::Record& record) { write(Tag::WriteRecord, record.kind, record.key, record.value); },
                    [&](const change::EraseRecord& record) { write(Tag::EraseRecord, record.kind, record.key); }});
@@ -47,17 +62,22 @@ std::optional<std::string> encodeBatch(const core::Batch& batch, std::size_t lim
 
 core::Change readChange(wire::Reader& reader) {
     const auto text = [&reader] { return std::string(reader.counted()); };
-    switch (static_cast<Tag>(reader.integer<std::uint8_t>(storedOrder))) {
+    switch (const auto tag = static_cast<Tag>(reader.integer<std::uint8_t>(storedOrder))) {
     case Tag::WriteBody:
         return change::WriteBody{reader.int64(), std::make_shared<const std::string>(text())};
     case Tag::EraseBody:
         return change::EraseBody{reader.int64()};
-    case Tag::WriteEntry: {
+    case Tag::WriteEntry:
+    case Tag::WriteRankedEntry: {
         core::StoredEntry entry;
         for (const auto number : entryNumbers) {
             entry.*number = reader.int64();
         }
         entry.envelope = text();
+        if (tag == Tag::WriteRankedEntry) {
+            entry.rank = reader.int64();
+            entry.messageKey = reader.int64();
+        }
         return entry;
     }
     case Tag::EraseEntry:
@@ -85,6 +105,7 @@ void NetChanges::add(const core::Batch& batch) {
     };
     forEachChange(
         batch, Overloaded{[this](const change::WriteBody& body) { bodies[body.id] = body.bytes; }, eraseBody,
+                          [](const change::ReleaseBody&) {},
                           [this](const core::StoredEntry& entry) { entries[{entry.queue, entry.sequence}] = entry; },
                           [this](const change::EraseEntry& entry) { entries[{entry.queue, entry.sequence}].reset(); },
                           [this](const core::Record& record) { records[{record.kind, record.key}] = record.value; },

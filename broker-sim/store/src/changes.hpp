@@ -15,23 +15,14 @@ struct Overloaded : Cases... {
     using Cases::operator()...;
 };
 
-/// Hands over each change of a batch, with an EraseMany taken apart.
 void forEachChange(const core::Batch& batch, const auto& take) {
-    const Overloaded unpack{[&](const core::change::EraseMany& many) {
-                                for (const core::change::EraseEntry& entry : many.entries) {
-                                    take(entry);
-                                }
-                                for (const core::BodyId id : many.bodies) {
-                                    take(core::change::EraseBody{id});
-                                }
-                            },
-                            [&](const auto& change) { take(change); }};
     for (const core::Change& change : batch) {
-        std::visit(unpack, change);
+        std::visit(take, change);
     }
 }
 
 /// The stored form of a batch, or nothing if that would be longer than `limit`. Forms can be joined end to end.
+/// A ReleaseBody has none: what it does depends on the tables, and on its place among the changes.
 std::optional<std::string> encodeBatch(const core::Batch& batch, std::size_t limit);
 /// These two throw wire::WireError.
 core::Change readChange(wire::Reader& reader);
@@ -39,6 +30,7 @@ core::Batch decodeBatch(std::string_view bytes);
 
 /// What a run of batches comes to: the last word on each key. An empty value stands for an erasure.
 struct NetChanges {
+    /// Takes only a batch that has a stored form.
     void add(const core::Batch& batch);
     core::Batch asBatch() const;
     std::size_t size() const { return records.size() + entries.size() + bodies.size(); }

@@ -44,12 +44,15 @@ void checkRows(const Database& database, const NetChanges& recent, CheckReport& 
         }
         report.records += recent.records.contains({record.kind, record.key}) ? 0 : 1;
     };
-    readRecords(database, countRecord, onDamage);
+    scanRecords(database, countRecord, onDamage);
     report.records += std::ranges::count_if(recent.records, [](const auto& item) { return item.second.has_value(); });
 
     Statement findBody(database, "SELECT 1 FROM bodies WHERE id = ?");
     const auto checkEntry = [&](const core::StoredEntry& entry) {
-        report.entries += !erasing.empty() && erasing.contains(std::to_string(entry.queue)) ? 0 : 1;
+        if (!erasing.empty() && erasing.contains(std::to_string(entry.queue))) {
+            return;
+        }
+        ++report.entries;
         const auto body = recent.bodies.find(entry.body);
         if (body != recent.bodies.end() ? !body->second : !findBody.query(entry.body).next()) {
             onDamage("entry " + std::to_string(entry.sequence) + " of queue " + std::to_string(entry.queue) +
@@ -61,7 +64,7 @@ void checkRows(const Database& database, const NetChanges& recent, CheckReport& 
             checkEntry(entry);
         }
     };
-    readEntries(database, checkUnlessReplaced, onDamage);
+    scanEntries(database, checkUnlessReplaced, onDamage);
     for (const auto& [place, entry] : recent.entries) {
         if (entry) {
             checkEntry(*entry);

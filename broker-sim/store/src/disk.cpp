@@ -40,16 +40,16 @@ DiskSpace Disk::space() const {
 
 std::int64_t Disk::measureRoom() const {
     const std::int64_t room = space().free - reserve_;
-    nearlyFull_ = room < 0;
+    room_ = room;
     measuredAt_ = Clock::now();
     return room;
 }
 
-bool Disk::isNearlyFull() const {
+std::int64_t Disk::room() const {
     if (Clock::now() - measuredAt_.load() > measurementLifetime) {
         measureRoom();
     }
-    return nearlyFull_;
+    return room_;
 }
 
 } // namespace orchard::store

@@ -18,8 +18,9 @@ public:
     std::int64_t reserve() const { return reserve_; }
     /// The free bytes beyond the reserve; negative once that is being used.
     std::int64_t measureRoom() const;
-    /// From a recent measurement.
-    bool isNearlyFull() const;
+    /// These two are from a recent measurement.
+    std::int64_t room() const;
+    bool isNearlyFull() const { return room() < 0; }
 
 private:
     using Clock = std::chrono::steady_clock;
@@ -29,7 +30,7 @@ private:
     sqlite3_file& file_;
     std::string path_;
     std::int64_t reserve_;
-    mutable std::atomic<bool> nearlyFull_{false};
+    mutable std::atomic<std::int64_t> room_{0};
     mutable std::atomic<Clock::time_point> measuredAt_{};
 };
 

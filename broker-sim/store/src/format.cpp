@@ -12,10 +12,10 @@
 namespace orchard::store {
 namespace {
 
-constexpr std::int64_t formatVersion = 1;
+constexpr std::int64_t formatVersion = 2;
 constexpr std::int64_t applicationId = 0x4F524348; // "ORCH"
 
-constexpr const char* schema = R"(
+constexpr const char* firstSchema = R"(
     CREATE TABLE records(kind BLOB, key BLOB, value BLOB, checksum INTEGER, PRIMARY KEY(kind, key)) WITHOUT ROWID;
     CREATE TABLE entries(queue INTEGER, sequence INTEGER, body INTEGER, size INTEGER, priority INTEGER,
         expires_at INTEGER, deliver_at INTEGER, group_key INTEGER, correlation_key INTEGER, backouts INTEGER,
@@ -26,6 +26,17 @@ constexpr const char* schema = R"(
         live INTEGER);
     CREATE INDEX sparse_chunks ON shared_chunks(id) WHERE live * 2 < size;
     CREATE TABLE recent(id INTEGER PRIMARY KEY, bytes BLOB);
+)";
+
+/// It rewrites no row, and moves no table from the page where salvage looks for it: the last root takes the place of
+/// one that is dropped. SQLite never uses `sparse_chunks`, because it turns that comparison round in a query.
+constexpr const char* stepToFormat2 = R"(
+    ALTER TABLE entries ADD COLUMN rank INTEGER DEFAULT 0;
+    ALTER TABLE entries ADD COLUMN message_key INTEGER DEFAULT 0;
+    CREATE INDEX chunks_to_evacuate ON shared_chunks(id) WHERE size > live * 2;
+    DROP INDEX sparse_chunks;
+    CREATE INDEX entries_by_body ON entries(body);
+    PRAGMA user_version = 2;
 )";
 
 void requireVersion(const std::string& path, std::int64_t version) {
@@ -53,8 +64,7 @@ void buildDatabase(const Folder& folder, const std::function<void(const Database
         draft.execute("PRAGMA page_size = " + std::to_string(pageSize) +
                       "; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA auto_vacuum = INCREMENTAL;"
                       "BEGIN; PRAGMA application_id = " +
-                      std::to_string(applicationId) + "; PRAGMA user_version = " + std::to_string(formatVersion) + ";" +
-                      schema);
+                      std::to_string(applicationId) + ";" + firstSchema + stepToFormat2);
         RecentWriter(draft).clear();
         draft.execute("COMMIT");
         fill(draft);
@@ -90,6 +100,19 @@ void requireKnownHeader(const Folder& folder) {
 
 void requireKnownVersion(const Database& database) {
     requireVersion(database.path(), database.queryInteger("PRAGMA user_version"));
+}
+
+void upgradeDatabase(const Database& database) {
+    if (database.queryInteger("PRAGMA user_version") != 1) {
+        return;
+    }
+    // The index must not be made from a damaged entry, or its body would be taken for loose. `recent` stays as it is,
+    // because format 2 only adds a kind of change to it.
+    readRecent(database);
+    scanRecords(database, [](const core::Record&) {}, refusingDamage(database));
+    scanEntries(database, [](const core::StoredEntry&) {}, refusingDamage(database));
+    // The index is sorted in a temporary file, not in memory.
+    database.execute(std::string("PRAGMA temp_store = FILE; BEGIN IMMEDIATE;") + stepToFormat2 + "COMMIT");
 }
 
 std::int64_t extendChecksum(std::int64_t checksum, std::string_view bytes) {
@@ -138,50 +161,90 @@ std::int64_t checksumOf(const core::Record& record) {
 }
 
 std::int64_t checksumOf(const core::StoredEntry& entry) {
-    std::array<std::uint64_t, entryNumbers.size()> numbers{};
-    std::ranges::transform(entryNumbers, numbers.begin(),
-                           [&](auto number) { return htole64(static_cast<std::uint64_t>(entry.*number)); });
-    return extendChecksum(checksumOf(entry.envelope), {reinterpret_cast<const char*>(numbers.data()), sizeof numbers});
+    std::array<std::uint64_t, entryNumbers.size() + 2> numbers{};
+    std::size_t count = 0;
+    const auto add = [&](std::int64_t number) { numbers[count++] = htole64(static_cast<std::uint64_t>(number)); };
+    for (const auto number : entryNumbers) {
+        add(entry.*number);
+    }
+    if (hasAddedNumbers(entry)) {
+        add(entry.rank);
+        add(entry.messageKey);
+    }
+    return extendChecksum(checksumOf(entry.envelope),
+                          {reinterpret_cast<const char*>(numbers.data()), count * sizeof numbers[0]});
 }
 
-void readRecords(const Database& database, const std::function<void(core::Record)>& onRecord,
+std::optional<core::Record> intactRecordIn(const Rows& row) {
+    core::Record record{std::string(row.bytes(0)), std::string(row.bytes(1)), std::string(row.bytes(2))};
+    return checksumOf(record) == row.integer(3) ? std::optional(std::move(record)) : std::nullopt;
+}
+
+std::optional<core::StoredEntry> intactEntryIn(const Rows& row) {
+    core::StoredEntry entry;
+    int column = 0;
+    for (const auto number : entryNumbers) {
+        entry.*number = row.integer(column++);
+    }
+    entry.envelope = row.bytes(column++);
+    const std::int64_t checksum = row.integer(column++);
+    if (column < row.columnCount()) {
+        entry.rank = row.integer(column++);
+        entry.messageKey = row.integer(column);
+    }
+    return checksumOf(entry) == checksum ? std::optional(std::move(entry)) : std::nullopt;
+}
+
+void scanRecords(const Database& database, const std::function<void(core::Record)>& onRecord,
                  const DamageHandler& onDamage) {
     Statement select(database, "SELECT * FROM records ORDER BY kind, key");
     std::int64_t count = 0;
     for (Rows rows = select.query(); rows.next();) {
         ++count;
-        core::Record record{std::string(rows.bytes(0)), std::string(rows.bytes(1)), std::string(rows.bytes(2))};
-        if (checksumOf(record) == rows.integer(3)) {
-            onRecord(std::move(record));
+        if (std::optional<core::Record> record = intactRecordIn(rows)) {
+            onRecord(std::move(*record));
         } else {
             onDamage("record " + std::to_string(count) + " in " + database.path() + " fails its checksum");
         }
     }
 }
 
-void readEntries(const Database& database, const std::function<void(core::StoredEntry)>& onEntry,
+void scanEntries(const Database& database, const std::function<void(core::StoredEntry)>& onEntry,
                  const DamageHandler& onDamage) {
     Statement select(database, "SELECT * FROM entries ORDER BY queue, sequence");
     for (Rows rows = select.query(); rows.next();) {
-        core::StoredEntry entry;
-        int column = 0;
-        for (const auto number : entryNumbers) {
-            entry.*number = rows.integer(column++);
-        }
-        entry.envelope = rows.bytes(column++);
-        if (checksumOf(entry) == rows.integer(column)) {
-            onEntry(std::move(entry));
+        if (std::optional<core::StoredEntry> entry = intactEntryIn(rows)) {
+            onEntry(std::move(*entry));
         } else {
-            onDamage("entry " + std::to_string(entry.sequence) + " of queue " + std::to_string(entry.queue) + " in " +
-                     database.path() + " fails its checksum");
+            onDamage("entry " + std::to_string(rows.integer(1)) + " of queue " + std::to_string(rows.integer(0)) +
+                     " in " + database.path() + " fails its checksum");
         }
     }
+}
+
+DamageHandler refusingDamage(const Database& database) {
+    return [&database](const std::string& damage) { throw Corruption(damage + remedyFor(database.path())); };
+}
+
+RecordReader::RecordReader(const Database& database)
+    : database_(database), select_(database, "SELECT * FROM records WHERE kind = ? AND key >= ? ORDER BY key") {}
+
+std::vector<core::Record> RecordReader::read(std::string_view kind, std::string_view firstKey, std::size_t most) {
+    std::vector<core::Record> records;
+    for (Rows rows = select_.query(kind, firstKey); records.size() < most && rows.next();) {
+        std::optional<core::Record> record = intactRecordIn(rows);
+        if (!record) {
+            throw Corruption("a record in " + database_.path() + " fails its checksum" + remedyFor(database_.path()));
+        }
+        records.push_back(std::move(*record));
+    }
+    return records;
 }
 
 RowWriter::RowWriter(const Database& database)
     : putRecord_(database, "REPLACE INTO records VALUES(?, ?, ?, ?)"),
       eraseRecord_(database, "DELETE FROM records WHERE kind = ? AND key = ?"),
-      putEntry_(database, "REPLACE INTO entries VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"),
+      putEntry_(database, "REPLACE INTO entries VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"),
       eraseEntry_(database, "DELETE FROM entries WHERE queue = ? AND sequence = ?") {}
 
 void RowWriter::apply(const core::Record& record) {
@@ -193,8 +256,11 @@ void RowWriter::apply(const core::change::EraseRecord& erase) {
 }
 
 void RowWriter::apply(const core::StoredEntry& entry) {
-    std::apply([&](auto... numbers) { putEntry_.run(entry.*numbers..., entry.envelope, checksumOf(entry)); },
-               entryNumbers);
+    std::apply(
+        [&](auto... numbers) {
+            putEntry_.run(entry.*numbers..., entry.envelope, checksumOf(entry), entry.rank, entry.messageKey);
+        },
+        entryNumbers);
 }
 
 void RowWriter::apply(const core::change::EraseEntry& erase) {

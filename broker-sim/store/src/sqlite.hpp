@@ -66,6 +66,7 @@ public:
     ~Rows() { sqlite3_reset(statement_); }
 
     bool next();
+    int columnCount() const { return sqlite3_column_count(statement_); }
     std::int64_t integer(int column) const { return sqlite3_column_int64(statement_, column); }
     /// Valid until the next row.
     std::string_view bytes(int column) const;

@@ -1,80 +1,95 @@
 #include <store/sqlite_store.hpp>
 
 #include "log_scan.hpp"
+#include "overlay.hpp"
+#include "reader.hpp"
 #include "writer.hpp"
 
 #include <api/guarded.hpp>
 
 #include <algorithm>
-#include <deque>
 
 namespace orchard::store {
 namespace {
 
-/// Bounds the log that one commit needs, since the disk may be nearly full.
-constexpr std::size_t orphansPerCommit = 1000;
-
 class SqliteStore final : public core::Store {
 public:
     SqliteStore(std::unique_ptr<FolderLock> lock, const Folder& folder)
-        : lock_(std::move(lock)), writer_(folder), readConnection_(folder.database(), Database::Access::Read),
-          reader_(std::make_unique<BodyReader>(readConnection_)) {
-        readConnection_.execute("PRAGMA cache_size = -1024");
+        : lock_(std::move(lock)), writer_(folder), reader_(std::make_unique<Reader>(folder)) {}
+
+    void recover(const std::function<void(core::Record)>& onRecord) override {
+        scanRecords(settled(), onRecord, refusingDamage(writer_.database()));
     }
 
-    void recover(const std::function<void(core::Record)>& onRecord,
-                 const std::function<void(core::StoredEntry)>& onEntry) override {
-        const auto stop = [this](const std::string& damage) {
-            throw Corruption(damage + remedyFor(writer_.database().path()));
-        };
-        readRecords(writer_.database(), onRecord, stop);
-        std::deque<core::BodyId> named;
-        const auto noteBody = [&](core::StoredEntry entry) {
-            named.push_back(entry.body);
-            onEntry(std::move(entry));
-        };
-        readEntries(writer_.database(), noteBody, stop);
-        eraseBodiesExcept(std::move(named));
-        writer_.settle();
+    std::vector<core::QueueId> queuesWithEntries() override { return EntryReader(settled()).queues(); }
+
+    core::BodyId lastBody() override {
+        return std::max(settled().queryInteger("SELECT max(id) FROM bodies"),
+                        settled().queryInteger("SELECT max(body) FROM entries"));
     }
 
     void commit(const core::Batch& batch) override { writer_.commit(batch); }
     bool tidy() override { return writer_.tidy(); }
-    bool isNearlyFull() const override { return writer_.disk().isNearlyFull(); }
+    std::int64_t room() const override { return writer_.disk().room(); }
 
     core::SharedBytes readBody(core::BodyId id) override {
-        const std::optional<core::SharedBytes> recent = writer_.recentBody(id);
-        if (recent && !*recent) {
+        const auto latest = writer_.lookAtRecent([&](const NetChanges& recent) {
+            const auto found = recent.bodies.find(id);
+            return found != recent.bodies.end() ? std::optional(found->second) : std::nullopt;
+        });
+        if (latest && !*latest) {
             throw core::DamagedBody("message body " + std::to_string(id) + " has been erased");
         }
-        return recent ? *recent : std::make_shared<const std::string>((*reader_.lock())->read(id));
+        return latest ? *latest : std::make_shared<const std::string>((*reader_.lock())->bodies.read(id));
+    }
+
+    core::StoredEntries readEntries(const core::EntryRange& range, std::size_t most) override {
+        using Key = std::pair<core::QueueId, std::int64_t>;
+        const auto isInRange = [&](const Key& key) { return key <= Key{range.queue, range.last}; };
+        auto overlay = writer_.lookAtRecent([&](const NetChanges& recent) {
+            return Overlay<Key, core::StoredEntry>(recent.entries, {range.queue, range.first}, isInRange, most);
+        });
+        core::StoredEntries found = (*reader_.lock())->entries.read(range, overlay.rowsNeeded());
+        if (!overlay.isEmpty()) {
+            for (core::StoredEntry& entry : found.entries) {
+                const Key key{entry.queue, entry.sequence};
+                overlay.addRow(key, std::move(entry));
+            }
+            found.entries.clear();
+            overlay.forEach([&](const Key&, core::StoredEntry entry) { found.entries.push_back(std::move(entry)); });
+        }
+        return found;
+    }
+
+    std::vector<core::Record> readRecords(std::string_view kind, std::string_view firstKey, std::size_t most) override {
+        using Key = std::pair<std::string, std::string>;
+        const auto isInRange = [&](const Key& key) { return key.first == kind; };
+        auto overlay = writer_.lookAtRecent([&](const NetChanges& recent) {
+            return Overlay<Key, std::string>(recent.records, Key(kind, firstKey), isInRange, most);
+        });
+        for (core::Record& record : (*reader_.lock())->records.read(kind, firstKey, overlay.rowsNeeded())) {
+            overlay.addRow({std::move(record.kind), std::move(record.key)}, std::move(record.value));
+        }
+        std::vector<core::Record> records;
+        overlay.forEach(
+            [&](const Key& key, std::string value) { records.push_back({key.first, key.second, std::move(value)}); });
+        return records;
+    }
+
+    core::LooseBodies readLooseBodies(core::BodyId after, std::size_t count) override {
+        return (*reader_.lock())->index.findLoose(after, count);
     }
 
 private:
-    void eraseBodiesExcept(std::deque<core::BodyId> named) {
-        std::ranges::sort(named);
-        Statement select(writer_.database(), "SELECT id FROM bodies WHERE id > ? ORDER BY id");
-        auto next = named.begin();
-        for (core::BodyId last = 0;;) {
-            core::Batch orphans;
-            for (Rows rows = select.query(last); orphans.size() < orphansPerCommit && rows.next();) {
-                last = rows.integer(0);
-                next = std::find_if(next, named.end(), [&](core::BodyId id) { return id >= last; });
-                if (next == named.end() || *next != last) {
-                    orphans.emplace_back(core::change::EraseBody{last});
-                }
-            }
-            if (orphans.empty()) {
-                return;
-            }
-            writer_.commit(orphans);
-        }
+    const Database& settled() {
+        writer_.settle();
+        return writer_.database();
     }
 
     std::unique_ptr<FolderLock> lock_;
     Writer writer_;
-    Database readConnection_; ///< Closed first, so that the writer's close can fold the log in and remove it
-    api::Guarded<std::unique_ptr<BodyReader>> reader_;
+    /// Closed first, so that the writer's close can fold the log in and remove it.
+    api::Guarded<std::unique_ptr<Reader>> reader_;
 };
 
 } // namespace

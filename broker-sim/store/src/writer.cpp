@@ -11,6 +11,9 @@ constexpr std::int64_t toleratedFreePages = 4 * mebibyte / pageSize;
 constexpr std::int64_t toleratedSparseChunks = 4;
 constexpr std::int64_t chunksPerStep = 16;
 constexpr std::int64_t pagesPerStep = 128;
+constexpr std::chrono::milliseconds longestStep{10};
+/// The file system takes its time over cutting a file, too.
+constexpr std::int64_t mostPagesCutOff = 32 * mebibyte / pageSize;
 /// A longer batch fills its pages well enough in the other tables, and is not worth writing twice.
 constexpr std::size_t longestRecentBatch = 64 * kibibyte;
 /// Bounds the pause that settling makes.
@@ -24,11 +27,13 @@ Writer::Connection::Connection(const Folder& folder) : Database(folder.database(
     requireKnownVersion(*this);
     // Some distributions turn secure_delete on, which writes every freed page once more.
     execute("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = OFF;"
-            "PRAGMA cache_size = -2048; PRAGMA temp_store = MEMORY");
+            "PRAGMA cache_size = -2048");
+    upgradeDatabase(*this);
+    execute("PRAGMA temp_store = MEMORY");
 }
 
 Writer::Writer(const Folder& folder)
-    : database_(folder), disk_(database_), rows_(database_), bodies_(database_), recent_(database_),
+    : database_(folder), disk_(database_), rows_(database_), bodies_(database_), index_(database_), recent_(database_),
       begin_(database_, "BEGIN IMMEDIATE"), commit_(database_, "COMMIT"),
       checkpointBytes_(std::min(usualCheckpointBytes, disk_.reserve() / 4)) {
     // Overwriting the log syncs faster than growing it, so it is cut back only after an unusually large commit.
@@ -75,7 +80,7 @@ void Writer::transact(auto work) {
     work();
     bodies_.finish();
     commit_.run();
-    if (logBytes_ >= checkpointBytes_) {
+    if (logBytes_ >= checkpointBytes_ || pagesToCutOff_ >= mostPagesCutOff) {
         checkpoint(SQLITE_CHECKPOINT_PASSIVE);
     }
 }
@@ -89,12 +94,18 @@ bool Writer::checkpoint(int mode) {
     }
     sqlite3_busy_timeout(database_.handle(), Database::busyTimeoutMs);
     logBytes_ = 0;
+    pagesToCutOff_ = 0;
     return result == SQLITE_OK;
 }
 
 void Writer::apply(const core::Batch& batch) {
+    const auto release = [this](const core::change::ReleaseBody& body) {
+        if (!index_.isNamed(body.id)) {
+            bodies_.erase(body.id);
+        }
+    };
     forEachChange(batch, Overloaded{[this](const core::change::WriteBody& body) { bodies_.write(body.id, body.bytes); },
-                                    [this](const core::change::EraseBody& body) { bodies_.erase(body.id); },
+                                    [this](const core::change::EraseBody& body) { bodies_.erase(body.id); }, release,
                                     [this](const auto& row) { rows_.apply(row); }});
 }
 
@@ -132,12 +143,6 @@ void Writer::settle() {
     }
 }
 
-std::optional<core::SharedBytes> Writer::recentBody(core::BodyId id) const {
-    const std::scoped_lock lock(mutex_);
-    const auto found = unsettled_.bodies.find(id);
-    return found != unsettled_.bodies.end() ? std::optional(found->second) : std::nullopt;
-}
-
 bool Writer::tidy() {
     if (unsettled_.freesSpace) {
         settle();
@@ -160,7 +165,7 @@ bool Writer::shrinkFile() {
     const std::int64_t tolerated = shrinking_ || disk_.isNearlyFull() ? 0 : toleratedFreePages;
     if (database_.queryInteger("PRAGMA freelist_count") > tolerated) {
         shrinking_ = true;
-        transact([&] { database_.execute("PRAGMA incremental_vacuum(" + std::to_string(pagesPerStep) + ")"); });
+        transact([&] { dropFreePages(); });
         return true;
     }
     // The file gets shorter only at a checkpoint. If a backup is in the way, a later call tries again.
@@ -168,6 +173,15 @@ bool Writer::shrinkFile() {
         shrinking_ = !checkpoint(SQLITE_CHECKPOINT_TRUNCATE);
     }
     return false;
+}
+
+/// SQLite may search its whole list of free pages for each one, so a count alone does not keep the step short.
+void Writer::dropFreePages() {
+    const auto deadline = std::chrono::steady_clock::now() + longestStep;
+    Statement vacuum(database_, ("PRAGMA incremental_vacuum(" + std::to_string(pagesPerStep) + ")").c_str());
+    for (Rows pages = vacuum.query(); pages.next() && std::chrono::steady_clock::now() < deadline;) {
+        ++pagesToCutOff_;
+    }
 }
 
 } // namespace orchard::store

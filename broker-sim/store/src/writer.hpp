@@ -2,6 +2,7 @@
 
 #include "bodies.hpp"
 #include "disk.hpp"
+#include "entries.hpp"
 #include "format.hpp"
 #include "recent.hpp"
 
@@ -24,8 +25,11 @@ public:
     bool tidy();
     /// Brings the other tables up to date with `recent`.
     void settle();
-    /// Safe from any thread. Empty if the other tables have the last word on the body; null if it is erased.
-    std::optional<core::SharedBytes> recentBody(core::BodyId id) const;
+    /// Shows `look` what `recent` holds beyond the other tables. Safe from any thread, which must look here first.
+    auto lookAtRecent(const auto& look) const {
+        const std::scoped_lock lock(mutex_);
+        return look(unsettled_);
+    }
 
 private:
     /// A connection that is configured before any statement is prepared on it.
@@ -40,11 +44,13 @@ private:
     bool checkpoint(int mode);
     bool evacuateSparseChunks();
     bool shrinkFile();
+    void dropFreePages();
 
     Connection database_;
     Disk disk_;
     RowWriter rows_;
     BodyWriter bodies_;
+    BodyIndex index_;
     RecentWriter recent_;
     /// What `recent` comes to. Only the writing thread changes it, under the mutex.
     NetChanges unsettled_;
@@ -52,6 +58,7 @@ private:
     Statement begin_, commit_;
     std::int64_t checkpointBytes_;
     std::int64_t logBytes_ = 0;
+    std::int64_t pagesToCutOff_ = 0; ///< At the next checkpoint
     bool mayHaveWaste_ = true;
     bool shrinking_ = false;
     std::string failure_;

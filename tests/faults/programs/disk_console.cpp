@@ -74,3 +74,11 @@ struct Installation {
 
 } // namespace
 } // namespace orchard::faults
+
+namespace orchard::cli {
+
+std::size_t smallestBudget() {
+    return 0;
+}
+
+} // namespace orchard::cli

@@ -16,7 +16,9 @@ constexpr int faultsPerOperation = 4;
 class Run {
 public:
     explicit Run(const RunOptions& options)
-        : options_(options), random_(options.seed), broker_({}, options.simulatedDisk ? faultyOrchard() : "") {
+        : options_(options), random_(options.seed),
+          broker_(options.pages ? test::Arguments{"--memory", "39790KiB"} : test::Arguments{},
+                  options.simulatedDisk || options.pages ? faultyOrchard() : "") {
         Administrator::prepare(broker_);
         prepareDisk();
         clients_.emplace(broker_.port(), seed());
@@ -31,10 +33,14 @@ public:
             result_.lostOnPurpose = administrator_->loseOneMessage();
         }
         for (int count = 1; count <= options_.faults; ++count) {
+            if (options_.pages && count % 2 == 1) {
+                buildBacklog(upTo(1) == 0 ? "clones" : "relay");
+            }
             // One fault in four strikes while the last is still being repaired.
             if (options_.withoutSyncing || upTo(3) != 0) {
                 clients_->awaitWork(upTo(Clients::publishers - 1), 2 + upTo(20));
             }
+            result_.faultsWhilePaged += options_.pages && isPaged() ? 1 : 0;
             ++result_.faults[strike()];
             if (count % faultsPerOperation == 0) {
                 ++result_.operations[administrator_->operate()];
@@ -59,6 +65,19 @@ private:
         if (options_.withoutSyncing) {
             orderDisk(broker_, "ignore-syncs");
         }
+    }
+
+    bool isPaged() const {
+        return test::run(broker_.client({"mqsc"}), "DISPLAY QSTATUS(*) WHERE(PAGED GT 0)").out.find("QUEUE(") !=
+               std::string::npos;
+    }
+
+    void buildBacklog(const char* sink) {
+        clients_->takeDown(sink);
+        for (int tries = 0; tries < 20 && (tries == 0 || !isPaged()); ++tries) {
+            clients_->awaitWork(0, 40);
+        }
+        clients_->bringUp(sink);
     }
 
     void requireBroker() {
@@ -198,7 +217,8 @@ RunResult runWithFaults(const RunOptions& options) {
 
 std::string RunResult::describe() const {
     return listed(faults) + "\n" + listed(operations) + "; faults in the middle of those " +
-           std::to_string(faultsInOperations) + "\n" + verdict.describe();
+           std::to_string(faultsInOperations) + "; while queues were paged " + std::to_string(faultsWhilePaged) + "\n" +
+           verdict.describe();
 }
 
 } // namespace orchard::faults

@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <fstream>
 
+#include <sqlite3.h>
+
 namespace orchard::faults {
 
 namespace fs = std::filesystem;
@@ -63,13 +65,44 @@ void flipBit(const std::string& path, std::size_t offset) {
     std::fstream(path, std::ios::in | std::ios::out | std::ios::binary).seekp(std::streamoff(offset)).put(flipped);
 }
 
+std::vector<core::StoredEntry> allEntries(core::Store& store) {
+    std::vector<core::StoredEntry> entries;
+    for (const core::QueueId queue : store.queuesWithEntries()) {
+        core::StoredEntries found = store.readEntries({queue, INT64_MIN}, SIZE_MAX);
+        if (!found.damage.empty()) {
+            throw core::StoreError(found.damage);
+        }
+        std::ranges::move(found.entries, std::back_inserter(entries));
+    }
+    return entries;
+}
+
+void turnIntoFormat1(const std::string& folder) {
+    sqlite3* database = nullptr;
+    sqlite3_open((folder + "/store.db").c_str(), &database);
+    const int result = sqlite3_exec(database,
+                                    "BEGIN; DROP INDEX entries_by_body; ALTER TABLE entries DROP COLUMN message_key;"
+                                    "CREATE INDEX sparse_chunks ON shared_chunks(id) WHERE live * 2 < size;"
+                                    "DROP INDEX chunks_to_evacuate;"
+                                    "ALTER TABLE entries DROP COLUMN rank; PRAGMA user_version = 1; COMMIT",
+                                    nullptr, nullptr, nullptr);
+    sqlite3_close(database);
+    if (result != SQLITE_OK) {
+        throw std::runtime_error(sqlite3_errstr(result));
+    }
+}
+
+int formatOf(const std::string& folder) {
+    return readFile(folder + "/store.db").at(63);
+}
+
 void TestStore::reopen() {
     close();
     records.clear();
     entries.clear();
     store_ = store::openStore(folder());
-    store_->recover([&](core::Record record) { records.push_back(std::move(record)); },
-                    [&](core::StoredEntry entry) { entries.push_back(std::move(entry)); });
+    store_->recover([&](core::Record record) { records.push_back(std::move(record)); });
+    entries = allEntries(*store_);
 }
 
 Ids TestStore::survivors() {
@@ -87,6 +120,19 @@ Ids TestStore::survivors() {
 void TestStore::tidyFully() const {
     while (store_->tidy()) {
     }
+}
+
+Ids TestStore::sweep() const {
+    Ids ids;
+    for (core::LooseBodies loose; (loose = store_->readLooseBodies(loose.reached, 256)).reached != 0;) {
+        core::Batch batch;
+        for (const core::BodyId id : loose.ids) {
+            batch.emplace_back(core::change::ReleaseBody{id});
+            ids.insert(id);
+        }
+        store_->commit(batch);
+    }
+    return ids;
 }
 
 std::map<std::string, std::string> TestStore::files() const {

@@ -55,6 +55,12 @@ std::set<std::string> settingsIn(std::istream&& dump) {
     return settings;
 }
 
+std::string contentOf(const std::string& file) {
+    std::ostringstream content;
+    content << std::ifstream{file, std::ios::binary}.rdbuf();
+    return content.str();
+}
+
 } // namespace
 
 class FoldersTest : public QObject {
@@ -87,6 +93,26 @@ private slots:
     void cleanup() {
         qm1_.reset();
         VERIFY_EXIT(runOrchard({"store", "check", copy_->path("QM1")}), 0);
+    }
+
+    void aCopyIsMadeWithoutUpgradingTheFolder() {
+        QFETCH_GLOBAL(QString, archive);
+        const TemporaryFolder old;
+        VERIFY_EXIT(run({{"tar", "-xzf", archive.toStdString(), "--no-same-owner", "-C", old.path()}}), 0);
+        const auto content = [&] {
+            return contentOf(old.path("QM1/store.db")) + contentOf(old.path("QM1/store.db-wal"));
+        };
+        const std::string before = content();
+        VERIFY_EXIT(runOrchard({"store", "check", old.path("QM1")}), 0);
+        for (const char* command : {"backup", "salvage"}) {
+            VERIFY_EXIT(runOrchard({"store", command, old.path("QM1"), old.path(command)}), 0);
+            VERIFY_EXIT(runOrchard({"store", "check", old.path(command)}), 0);
+            qm1_.emplace(orchard::BrokerOptions{.dataFolder = old.path(command)});
+            QCOMPARE(drain(*qm1_, "ORDERED"), "high, group 1, group 2, low, picked");
+            QCOMPARE(drain(*qm1_, "CRASHED"), "in hand, recent");
+            qm1_.reset();
+        }
+        QVERIFY(content() == before);
     }
 
     void everyDefinitionIsAsItWas() {

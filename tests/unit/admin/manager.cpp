@@ -50,10 +50,8 @@ void Manager::pass(core::Millis time) {
         manager_->env().clock.now = now_ = std::min(end, now_ + step);
         manager_->env().clock.alarms.ringUntil(now_);
         manager_->dispatch();
-        std::vector<core::BodyRead> reads = manager_->messages().pageIns().take();
-        for (core::BodyRead& read : reads) {
-            read.bytes = store_->readBody(read.id);
-        }
+        core::Reads reads = manager_->messages().pageIns().take();
+        reads.carryOut(*store_);
         manager_->queues().finishReads(std::move(reads));
     }
 }

@@ -6,14 +6,24 @@
 
 namespace orchard::test {
 
+/// Counts the reads that the core makes itself.
 struct CountingStore final : fuzz::MemoryStore {
     core::SharedBytes readBody(core::BodyId id) override {
-        ++blockingReads;
+        blockingReads += isInBackground ? 0 : 1;
+        ++bodiesRead;
         return MemoryStore::readBody(id);
     }
-    core::SharedBytes readInBackground(core::BodyId id) { return MemoryStore::readBody(id); }
+    core::StoredEntries readEntries(const core::EntryRange& range, std::size_t most) override {
+        blockingReads += isInBackground ? 0 : 1;
+        core::StoredEntries read = MemoryStore::readEntries(range, most);
+        entriesRead += read.entries.size();
+        return read;
+    }
 
+    bool isInBackground = false;
     int blockingReads = 0;
+    std::size_t bodiesRead = 0;
+    std::size_t entriesRead = 0;
 };
 
 /// The core with no socket or thread, on a store in memory and a clock that the test moves.
@@ -39,27 +49,46 @@ public:
         }
     }
 
-    /// Makes the next reads that consumers have asked for.
-    void read() {
-        std::vector<core::BodyRead> reads = manager_->messages().pageIns().take();
-        for (core::BodyRead& each : reads) {
-            each.bytes = store_.readInBackground(each.id);
-        }
+    /// Makes the next reads that have been asked for, and says whether there were any.
+    bool read() {
+        core::Reads reads = manager_->messages().pageIns().take();
+        const bool wereAny = !reads.empty();
+        store_.isInBackground = true;
+        reads.carryOut(store_);
+        store_.isInBackground = false;
         manager_->dispatch();
         manager_->queues().finishReads(std::move(reads));
+        return wereAny;
     }
+
+    /// One round of an event loop with a quick disk. Returns the number of changes in its batch.
+    std::size_t turn() {
+        pass(1);
+        read();
+        if (!manager_->journal().hasChanges()) {
+            return 0;
+        }
+        const core::Batch batch = manager_->journal().take();
+        store_.commit(batch);
+        manager_->markSynced();
+        return batch.size();
+    }
+    /// Turns until the work in the background has ended.
+    void settle() {
+        constexpr int quietTurns = 12;
+        for (int quiet = 0; quiet < quietTurns;) {
+            const std::size_t before = store_.entriesRead;
+            quiet = turn() > 0 || store_.entriesRead > before || !manager_->queues().services().finishing.empty()
+                        ? 0
+                        : quiet + 1;
+        }
+    }
+
+    CountingStore& store() { return store_; }
+    /// Since the start ended.
     int blockingReads() const { return store_.blockingReads; }
-    std::size_t storedRecords(core::RecordKind kind) {
-        std::size_t count = 0;
-        store_.recover([&](const core::Record& record) { count += record.kind == kind.name ? 1 : 0; },
-                       [](const core::StoredEntry&) {});
-        return count;
-    }
-    std::size_t storedEntries() {
-        std::size_t count = 0;
-        store_.recover([](const core::Record&) {}, [&count](const core::StoredEntry&) { ++count; });
-        return count;
-    }
+    std::size_t storedRecords(core::RecordKind kind) { return store_.readRecords(kind.name, {}, SIZE_MAX).size(); }
+    std::size_t storedEntries() const { return store_.entryCount(); }
 
     /// Starts again from what is synced. No session may be left.
     void crash() {
@@ -68,6 +97,7 @@ public:
                                                    .seed = ++runs_ << 32,
                                                    .now = now_,
                                                    .log = [](core::Severity, const std::string&) {}});
+        store_.blockingReads = 0;
         await(manager_->journal().latest());
     }
 

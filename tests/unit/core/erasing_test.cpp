@@ -69,6 +69,8 @@ private slots:
         for (int start = 0; start < 2; ++start) {
             deep.driven.crash();
             QCOMPARE(deep.queue().status().depth, 2U);
+            deep.driven.settle();
+            QCOMPARE(deep.driven.store().bodyCount(), 2U);
             QCOMPARE(deep.driven.storedEntries(), 2U);
             QCOMPARE(deep.driven.storedRecords(core::record::erasing), 0U);
         }

@@ -72,7 +72,7 @@ private slots:
     void aSearchGoesOnWhereItHadToWait() {
         QFETCH(bool, browses);
         DeepQueue deep;
-        deep.consumer->setFilter({.messageId = wire::Id::from("wanted")});
+        deep.consumer->setFilter({core::compileSelector("JMSMessageID LIKE 'ID:77616e746564%'")});
         std::vector<int> numbers;
         core::EntryKey key = 0;
         while (const auto found = deep.find([&] {

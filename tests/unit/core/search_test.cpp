@@ -9,6 +9,11 @@ namespace {
 
 constexpr auto background = core::Consumer::Reads::Background;
 
+/// Chooses by MsgId, in a way that no index serves.
+match::Selector unindexed(std::string_view id) {
+    return core::compileSelector(fmt::format("JMSMessageID LIKE 'ID:{}%'", wire::toHex(id, false)));
+}
+
 struct Item {
     int priority = 4;
     /// 0 for none.
@@ -41,7 +46,7 @@ struct Site {
         core::Consumer* consumer =
             driven.open(*session, {{.name = "Q"}}, wire::openOption::inputShared | wire::openOption::browse)
                 .consumer.get();
-        consumer->setFilter({.messageId = wire::Id::from(selects ? "wanted" : "")});
+        consumer->setFilter({selects ? unindexed("wanted") : match::Selector()});
         return {std::move(session), consumer};
     }
 
@@ -195,7 +200,7 @@ private slots:
         }
         site.put({.isWanted = true});
         const Site::Reader deep = site.open(true), shallow = site.open(false);
-        shallow.consumer->setFilter({.messageId = wire::Id::from("other")});
+        shallow.consumer->setFilter({unindexed("other")});
         int turns = 1;
         std::optional<core::Consumer::Position> found;
         for (; !(found = deep.consumer->next(background)); ++turns) {

@@ -41,7 +41,7 @@ int permissionsOf(const std::string& path) {
 
 auto fieldsOf(const core::StoredEntry& e) {
     return std::tie(e.queue, e.sequence, e.body, e.size, e.priority, e.expiresAt, e.deliverAt, e.groupKey,
-                    e.correlationKey, e.backouts, e.failures, e.envelope);
+                    e.correlationKey, e.backouts, e.failures, e.envelope, e.rank, e.messageKey);
 }
 
 Ids exceptEveryHundredth(Ids ids) {
@@ -75,7 +75,8 @@ private slots:
     void recordsAndEntriesComeBackWholeAndInOrder() {
         using namespace std::string_literals;
         TestStore store;
-        const core::StoredEntry full{2, -5, (1LL << 48) - 1, 4, 5, INT64_MAX, 7, INT64_MIN, 9, 10, 11, "a\0\xFF"s};
+        const core::StoredEntry full{2,  -5, (1LL << 48) - 1, 4,  5,  INT64_MAX, 7, INT64_MIN, 9,
+                                     10, 11, "a\0\xFF"s,      12, -13};
         store->commit({core::StoredEntry{3, 1, 1}, core::StoredEntry{2, 7, 1}, core::StoredEntry{2, -5, 1},
                        core::StoredEntry{2, 8, 1}, core::Record{"q", "a\0b"s, "old"}, core::Record{"", "", ""},
                        core::Record{"q", "a", "gone"}});
@@ -137,19 +138,110 @@ private slots:
         for (const auto& [id, body] : expected) {
             QVERIFY(*store->readBody(id) == body);
         }
-        store.reopen(); // No entry names them.
+        store.reopen();
+        QCOMPARE(store.sweep().size(), expected.size()); // No entry names them.
         QCOMPARE(query(store.database(), "SELECT count(*) FROM chunks"), "0");
     }
 
-    void recoveryErasesOnlyTheBodiesThatNoEntryNames() {
+    void aSweepErasesOnlyTheBodiesThatNoEntryNames() {
         TestStore store;
         core::Batch batch = putting(range(1, 2500), 10);
         for (const core::BodyId id : exceptEveryHundredth(range(1, 2500))) {
             batch.emplace_back(core::change::EraseEntry{1, id});
         }
         store->commit(batch);
+        QCOMPARE(store->readLooseBodies(98, 3).ids, (std::vector<core::BodyId>{99, 101}));
+        QCOMPARE(store->readLooseBodies(99, 1).reached, 100);
+        QVERIFY(store.sweep() == exceptEveryHundredth(range(1, 2500)));
         QCOMPARE(store.survivors().size(), 25U);
         QCOMPARE(store::checkStore(store.folder()).bodies, 25);
+    }
+
+    void aReleaseActsAtItsPlaceAmongTheChanges() {
+        using core::change::EraseEntry, core::change::ReleaseBody;
+        TestStore store;
+        store->commit(putting(range(1, 4)));
+        store->commit({core::StoredEntry{.queue = 2, .sequence = 1, .body = 3}, EraseEntry{1, 4}});
+        store->commit({EraseEntry{1, 1}, ReleaseBody{1}, ReleaseBody{2}, EraseEntry{1, 2}, EraseEntry{1, 3},
+                       ReleaseBody{3}, ReleaseBody{4}, ReleaseBody{77}});
+        store->commit({EraseEntry{2, 1}});
+        store.reopen();
+        QCOMPARE(store.sweep(), (Ids{2, 3}));
+    }
+
+    void readsSeeEveryCommitWhereverItIs() {
+        TestStore store;
+        std::map<std::pair<core::QueueId, std::int64_t>, std::int64_t> expected;
+        std::mt19937 random(4);
+        const auto below = [&](unsigned limit) { return static_cast<std::int64_t>(random() % limit); };
+        const auto keyOf = [](std::int64_t sequence) { return std::to_string(100 + sequence); };
+        for (std::int64_t round = 1; round <= 300; ++round) {
+            core::Batch batch;
+            for (int change = 0; change < 8; ++change) {
+                const core::QueueId queue = 1 + below(3);
+                const std::int64_t sequence = below(40);
+                if (below(2) == 0) {
+                    batch.emplace_back(core::change::EraseEntry{queue, sequence});
+                    batch.emplace_back(core::change::EraseRecord{keyOf(queue), keyOf(sequence)});
+                    expected.erase({queue, sequence});
+                } else {
+                    batch.emplace_back(core::StoredEntry{.queue = queue, .sequence = sequence, .rank = round});
+                    batch.emplace_back(core::Record{keyOf(queue), keyOf(sequence), std::to_string(round)});
+                    expected[{queue, sequence}] = round;
+                }
+            }
+            if (round % 10 == 0) {
+                batch.emplace_back(core::change::ReleaseBody{1}); // Settles all.
+            }
+            store->commit(batch);
+
+            const core::EntryRange range{1 + below(3), below(30), below(60)};
+            const std::size_t most = random() % 12;
+            std::string wantedEntries, wantedRecords, entries, records;
+            auto each = expected.lower_bound({range.queue, range.first});
+            for (std::size_t n = 0; n < most && each != expected.end() && each->first.first == range.queue;
+                 ++n, ++each) {
+                const std::string line = keyOf(each->first.second) + "=" + std::to_string(each->second) + " ";
+                wantedRecords += line;
+                wantedEntries += each->first.second <= range.last ? line : "";
+            }
+            const core::StoredEntries found = store->readEntries(range, most);
+            for (const core::StoredEntry& entry : found.entries) {
+                entries += keyOf(entry.sequence) + "=" + std::to_string(entry.rank) + " ";
+            }
+            for (const core::Record& record : store->readRecords(keyOf(range.queue), keyOf(range.first), most)) {
+                records += record.key + "=" + record.value + " ";
+            }
+            QCOMPARE(entries + found.damage, wantedEntries);
+            QCOMPARE(records, wantedRecords);
+        }
+    }
+
+    void aStartLearnsTheQueuesAndTheLastBody() {
+        const TestStore store;
+        QCOMPARE(store->lastBody(), 0);
+        QVERIFY(store->queuesWithEntries().empty());
+        store->commit({core::StoredEntry{9, 1, 5}, core::StoredEntry{3, 1, 2}, core::StoredEntry{3, 2, 2}});
+        QCOMPARE(store->queuesWithEntries(), (std::vector<core::QueueId>{3, 9}));
+        QCOMPARE(store->lastBody(), 5);
+        store->commit({core::change::WriteBody{8, std::make_shared<std::string>()}});
+        QCOMPARE(store->lastBody(), 8);
+    }
+
+    void anUpgradeSortsOutsideMemory() {
+        constexpr std::int64_t large = std::int64_t{1} << 47;
+        TestStore store;
+        core::Batch batch;
+        for (std::int64_t number = 0; number < 300000; ++number) {
+            batch.emplace_back(core::StoredEntry{large, large + number, large + number});
+        }
+        store->commit(batch);
+        store.close();
+        turnIntoFormat1(store.folder());
+        sqlite3_memory_highwater(1);
+        store::openStore(store.folder());
+        QVERIFY2(sqlite3_memory_highwater(0) < 8 * mebibyte, std::to_string(sqlite3_memory_highwater(0)).c_str());
+        QCOMPARE(formatOf(store.folder()), 2);
     }
 
     void spaceIsGivenBackThoughOneMessageInAHundredStays_data() {
@@ -189,7 +281,7 @@ private slots:
         }
         QCOMPARE(query(store.database(), "PRAGMA page_size"), "16384");
         QCOMPARE(query(store.database(), "PRAGMA auto_vacuum"), "2");
-        QCOMPARE(query(store.database(), "PRAGMA user_version"), "1");
+        QCOMPARE(query(store.database(), "PRAGMA user_version"), "2");
     }
 
     void aFolderHeldInThisProcessIsRefusedUntilReleased() {
@@ -227,7 +319,7 @@ private slots:
     void aNewerOrForeignDatabaseIsRefusedUntouched_data() {
         QTest::addColumn<QByteArray>("sql");
         QTest::addColumn<QByteArray>("cause");
-        QTest::newRow("newer") << QByteArray("PRAGMA user_version = 2") << QByteArray("has format 2");
+        QTest::newRow("newer") << QByteArray("PRAGMA user_version = 3") << QByteArray("has format 3");
         QTest::newRow("foreign") << QByteArray("PRAGMA application_id = 0") << QByteArray("not an Orchard store");
     }
     void aNewerOrForeignDatabaseIsRefusedUntouched() {
@@ -351,6 +443,9 @@ private slots:
             QTRY_VERIFY_WITH_TIMEOUT(load.last() > confirmed, 60000);
             const core::BodyId newest = load.last();
             QCOMPARE(*store->readBody(newest), bodyOf(newest, 100));
+            const core::StoredEntries entries = store->readEntries({1, 1, newest}, SIZE_MAX);
+            QCOMPARE(entries.damage, "");
+            QCOMPARE(std::ssize(entries.entries), newest);
         }
     }
 

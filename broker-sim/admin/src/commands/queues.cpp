@@ -22,6 +22,7 @@ Row queueRow(const core::Queue& queue, const core::Environment& env) {
             {"NUMGETS", std::to_string(status.gets.messages())},
             {"EXPIRED", std::to_string(status.removed[core::Removal::Expired])},
             {"FAILED", std::to_string(status.failedDeliveries)},
+            {"PAGED", std::to_string(queue.pagedCount())},
             {"RESTING", std::to_string(queue.restingCount())},
             {"SETASIDE", std::to_string(status.removed[core::Removal::SetAside])}};
     setMoment(row, "LGETDATE", "LGETTIME", env.clock.wallTime(status.lastGet));
@@ -31,10 +32,11 @@ Row queueRow(const core::Queue& queue, const core::Environment& env) {
 
 /// In seconds, of the oldest message that is ready. Its body may have to be read from the store.
 std::string oldestAge(core::Queue& queue, core::Millis now) {
-    if (queue.backlog().empty()) {
+    const std::optional<core::Queue::Position> oldest = queue.oldestReady();
+    if (!oldest) {
         return "0";
     }
-    const core::Millis putAt = queue.content(queue.backlog().oldest()).descriptor().putTimeMillis().value_or(now);
+    const core::Millis putAt = queue.content(*oldest).descriptor().putTimeMillis().value_or(now);
     return std::to_string(std::max<core::Millis>(now - putAt, 0) / 1000);
 }
 
@@ -156,6 +158,7 @@ void addQueueStatusCommands(std::vector<Form>& forms) {
                                   {"NUMGETS", aCount},
                                   {"EXPIRED", aCount},
                                   {"FAILED", aCount},
+                                  {"PAGED", aCount},
                                   {"RESTING", aCount},
                                   {"SETASIDE", aCount}},
                      .run = displayQueues});

@@ -35,6 +35,7 @@ Json showOverview(Call& call) {
                     {"startedAt", env.clock.wallTime(call.history.startedAt())},
                     {"connections", call.manager().sessions().size()},
                     {"subscriptions", call.manager().subscriptions().all().size()},
+                    {"shortage", call.manager().router().shortage().describe(call.principal.isUnrestricted)},
                     {"isDiskNearlyFull", call.manager().isDiskNearlyFull()}};
         for (History::Sample sample : call.history.samples()) {
             sample.time = env.clock.wallTime(sample.time);

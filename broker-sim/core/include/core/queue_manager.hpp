@@ -75,7 +75,7 @@ private:
     MessagePool messages_{store_, journal_, env_.memory};
     Events events_;
     Objects objects_{journal_};
-    Queues queues_{env_, journal_, messages_, events_, objects_};
+    Queues queues_{env_, store_, journal_, messages_, events_, objects_};
     Resolver resolver_{env_, objects_, queues_};
     TopicTree topics_{env_};
     TopicObjects topicObjects_{objects_, topics_};

@@ -16,11 +16,17 @@ std::size_t shareOfQueues(std::size_t total) {
     return total - std::min(total, fixedCost + smallestCache + total / 8);
 }
 
+/// A deep queue takes about a twentieth of the share, beyond what the pages that are being read need.
+std::size_t residentEntriesFor(std::size_t share) {
+    constexpr std::size_t forPages = 2 << 20;
+    return std::clamp<std::size_t>((share - std::min(share, forPages)) / 4096, 8, 32768);
+}
+
 } // namespace
 
 MemoryBudget::MemoryBudget(std::size_t total)
     : total_(total), forQueues_(shareOfQueues(total)), forDeepQueues_(forQueues_ - forQueues_ / 16),
-      largeHolding_(std::max<std::size_t>(forQueues_ / 32, 64 << 10)) {}
+      largeHolding_(std::max<std::size_t>(forQueues_ / 32, 64 << 10)), mostResident_(residentEntriesFor(forQueues_)) {}
 
 bool MemoryBudget::hasReserveFor(std::size_t depth, bool isAbandoned) const {
     constexpr std::size_t deep = 1000;

@@ -61,6 +61,40 @@ Envelope Envelope::decode(std::string_view bytes) {
     return envelope;
 }
 
+Entry Entry::of(const StoredEntry& stored, MessageRef message) {
+    return {std::move(message),
+            stored.envelope.empty() ? nullptr : std::make_unique<Envelope>(Envelope::decode(stored.envelope)),
+            stored.deliverAt,
+            static_cast<std::uint16_t>(stored.backouts),
+            static_cast<std::uint16_t>(stored.failures),
+            static_cast<std::uint8_t>(stored.priority)};
+}
+
+StoredEntry Entry::stored(QueueId queue, EntryKey key) const {
+    return {.queue = queue,
+            .sequence = sequenceOf(key),
+            .body = message->id,
+            .size = message->size,
+            .priority = priority,
+            .expiresAt = message->expiresAt,
+            .deliverAt = deliverAt,
+            .groupKey = message->groupKey,
+            .correlationKey = message->correlationKey,
+            .backouts = backouts,
+            .failures = failures,
+            .envelope = envelope ? envelope->encode() : std::string(),
+            .rank = static_cast<std::int64_t>(rankOf(key)) + 1,
+            .messageKey = message->messageKey};
+}
+
+std::int64_t Entry::messageKey() const {
+    return envelope && !envelope->messageId.isZero() ? messageKeyOf(envelope->messageId) : message->messageKey;
+}
+
+std::array<std::int64_t, 2> Entry::correlationKeys() const {
+    return {message->correlationKey, envelope ? keyOf(envelope->correlationId) : 0};
+}
+
 Entry Entry::copy() const {
     return {message, envelope ? std::make_unique<Envelope>(*envelope) : nullptr, deliverAt, backouts, failures,
             priority};

@@ -40,21 +40,32 @@ bool Filter::needsContent() const {
     return !selector.selectsEverything() || !messageId.isZero() || !correlationId.isZero() || !groupId.isZero();
 }
 
-std::int64_t Filter::correlationKey() const {
+Probe Filter::probe() const {
+    using enum Probe::Field;
+    if (!messageId.isZero()) {
+        return {MessageId, messageKeyOf(messageId)};
+    }
     if (!correlationId.isZero()) {
-        return keyOf(correlationId);
+        return {Correlation, keyOf(correlationId)};
     }
     const std::optional<match::Equality> equality = selector.requiredEquality();
     const std::string* text = equality ? std::get_if<std::string>(&equality->literal) : nullptr;
-    if (text != nullptr && equality->identifier == match::correlationBytes) {
-        return keyOf(wire::Id::from(wire::fromHex(text->substr(3)).value()));
+    if (text == nullptr) {
+        return {};
+    }
+    const std::optional<std::string> bytes = text->starts_with("ID:") ? wire::fromHex(text->substr(3)) : std::nullopt;
+    if (equality->identifier == "JMSMessageID") { // Whatever is no id matches nothing, so any key will do for it.
+        return {MessageId, messageKeyOf(wire::Id::from(bytes.value_or("")))};
+    }
+    if (equality->identifier == match::correlationBytes) {
+        return {Correlation, keyOf(wire::Id::from(bytes.value()))};
     }
     // Clients agree on the descriptor's CorrelId only for ASCII, and not for a text that merely begins like an id.
-    if (text == nullptr || equality->identifier != "JMSCorrelationID" || text->starts_with("ID:") ||
+    if (equality->identifier != "JMSCorrelationID" || text->starts_with("ID:") ||
         std::ranges::any_of(*text, [](unsigned char byte) { return byte >= 0x80; })) {
-        return 0;
+        return {};
     }
-    return keyOf(wire::Id::from(*text));
+    return {Correlation, keyOf(wire::Id::from(*text))};
 }
 
 bool Filter::matches(const wire::Descriptor& descriptor, const Content& content, const wire::SetAside* aside,

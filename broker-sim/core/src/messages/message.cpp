@@ -10,6 +10,8 @@ constexpr wire::ByteOrder storedOrder = wire::ByteOrder::Little;
 /// What a resident body costs beyond its bytes and its slot.
 constexpr std::size_t residentOverhead = 80;
 
+constexpr std::size_t namedOnDiskCost = treeNodeCost<std::pair<BodyId, Message*>>;
+
 wire::Reader afterDescriptor(const SharedBytes& bytes) {
     return {std::string_view(*bytes).substr(sizeof(wire::Descriptor)), storedOrder};
 }
@@ -73,6 +75,15 @@ std::int64_t keyOf(const wire::Id& id) {
     return id.isZero() ? 0 : keyOf(id.view());
 }
 
+std::int64_t messageKeyOf(const wire::Id& id) {
+    std::uint64_t hash = 0;
+    for (wire::Reader reader(id.view(), storedOrder); !reader.rest().empty();) {
+        hash = (hash ^ static_cast<std::uint64_t>(reader.int64())) * 0x9E3779B97F4A7C15;
+        hash ^= hash >> 32;
+    }
+    return static_cast<std::int64_t>(hash >> 1 | 1);
+}
+
 MessageRef MessagePool::make(BodyId id) {
     Message* message = nullptr;
     if (spareMessages_.empty()) {
@@ -132,20 +143,52 @@ MessageRef MessagePool::add(const Content& content) {
     return message;
 }
 
-MessageRef MessagePool::addRecovered(const StoredEntry& entry) {
+void MessagePool::noteNamedOnDisk(Message& message) {
+    if (!message.isNamedOnDisk_) {
+        message.isNamedOnDisk_ = true;
+        namedOnDisk_.emplace_hint(namedOnDisk_.end(), message.id, &message);
+        memory_.take(namedOnDiskCost);
+    }
+}
+
+void MessagePool::park(MessageRef message) {
+    if (message->references_ == 1) {
+        message->stored_ = false;
+    } else {
+        noteNamedOnDisk(*message);
+    }
+}
+
+MessageRef MessagePool::recall(const StoredEntry& entry, bool isPersistent) {
+    if (Message* known = api::valueIn(namedOnDisk_, entry.body)) {
+        return MessageRef(known);
+    }
     MessageRef message = make(entry.body);
     message->expiresAt = entry.expiresAt;
     message->groupKey = entry.groupKey;
     message->correlationKey = entry.correlationKey;
+    message->messageKey = entry.messageKey;
     message->size = static_cast<std::uint32_t>(entry.size);
-    message->persistent = true;
+    message->persistent = isPersistent;
     message->stored_ = true;
+    noteNamedOnDisk(*message);
     return message;
 }
 
+void MessagePool::releaseUnlessInUse(BodyId id) {
+    if (!namedOnDisk_.contains(id)) {
+        journal_.add(change::ReleaseBody{id});
+    }
+}
+
 void MessagePool::store(Message& message) {
+    spill(message);
+    message.batch = std::max(message.batch, message.storedIn_);
+}
+
+void MessagePool::spill(Message& message) {
     if (!message.stored_) {
-        message.batch = journal_.add(change::WriteBody{message.id, slotOf(message)->bytes});
+        message.storedIn_ = journal_.add(change::WriteBody{message.id, slotOf(message)->bytes});
         message.stored_ = true;
     }
 }
@@ -182,8 +225,13 @@ void MessagePool::release(Message* message) {
         }
         vacate(*slot);
     }
+    if (message->isNamedOnDisk_) {
+        namedOnDisk_.erase(message->id);
+        memory_.giveBack(namedOnDiskCost);
+    }
     if (message->stored_) {
-        journal_.add(change::EraseBody{message->id});
+        journal_.add(message->isNamedOnDisk_ ? Change(change::ReleaseBody{message->id})
+                                             : change::EraseBody{message->id});
     }
     memory_.giveBack(heapCost(sizeof(Message)));
     std::unique_ptr<Message> gone(message);
@@ -194,7 +242,8 @@ void MessagePool::release(Message* message) {
 
 MessagePool::Slot* MessagePool::slotOf(const Message& message) {
     const auto newer = static_cast<std::size_t>(lastId_ - message.id);
-    return newer < slots_.size() ? &slots_[slots_.size() - 1 - newer] : nullptr;
+    Slot* slot = newer < slots_.size() ? &slots_[slots_.size() - 1 - newer] : nullptr;
+    return slot != nullptr && slot->message != nullptr ? slot : nullptr;
 }
 
 void MessagePool::vacate(Slot& slot) {
@@ -208,10 +257,10 @@ void MessagePool::vacate(Slot& slot) {
 void MessagePool::evictOldest() {
     Slot& slot = slots_.front();
     Message& message = *slot.message;
-    store(message);
-    if (!journal_.isSynced(message.batch)) {
+    spill(message);
+    if (!journal_.isSynced(message.storedIn_)) {
         writing_.emplace(message.id, slot.bytes);
-        writingOrder_.emplace_back(message.batch, message.id);
+        writingOrder_.emplace_back(message.storedIn_, message.id);
     }
     vacate(slot);
 }

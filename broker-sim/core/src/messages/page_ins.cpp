@@ -2,6 +2,19 @@
 
 namespace orchard::core {
 
+void Reads::carryOut(Store& store) {
+    for (BodyRead& each : bodies) {
+        try {
+            each.bytes = store.readBody(each.id);
+        } catch (const DamagedBody&) {
+            continue; // It may only have been erased meanwhile. If not, its queue reports it.
+        }
+    }
+    for (const StoreRead& each : others) {
+        each.read(store);
+    }
+}
+
 void PageIns::request(BodyId id, std::size_t size) {
     constexpr std::size_t overhead = 512; // for its descriptor, and for keeping track of it
     if (byId_.emplace(id, nullptr).second) {
@@ -9,20 +22,29 @@ void PageIns::request(BodyId id, std::size_t size) {
     }
 }
 
-std::vector<BodyRead> PageIns::take() {
-    std::vector<BodyRead> reads;
-    for (std::size_t bytes = 0; !requested_.empty() && (reads.empty() || bytes + requested_.front().size <= limit_);
+Reads PageIns::take() {
+    Reads reads;
+    for (std::size_t bytes = 0;
+         !requested_.empty() && (reads.bodies.empty() || bytes + requested_.front().size <= limit_);
          requested_.pop_front()) {
-        bytes += reads.emplace_back(requested_.front()).size;
+        bytes += reads.bodies.emplace_back(requested_.front()).size;
+    }
+    // Bodies go first. Otherwise a page could be paged out again while its consumer still waits for a body.
+    for (const std::size_t most = requested_.empty() ? 8 : 1; !others_.empty() && reads.others.size() < most;
+         others_.pop_front()) {
+        reads.others.push_back(std::move(others_.front()));
     }
     return reads;
 }
 
-void PageIns::finish(std::vector<BodyRead> reads) {
-    for (BodyRead& read : reads) {
+void PageIns::finish(Reads reads) {
+    for (BodyRead& read : reads.bodies) {
         keptBytes_ += read.size;
         kept_.push_back(std::move(read));
         byId_[kept_.back().id] = &kept_.back().bytes;
+    }
+    for (const StoreRead& read : reads.others) {
+        read.done();
     }
 }
 

@@ -86,6 +86,7 @@ Entry makeEntry(const Clock& clock, MessagePool& messages, const Put& put, const
     Message& message = *entry.message;
     message.persistent = descriptor.persistence == wire::persistence::yes;
     message.correlationKey = keyOf(descriptor.correlationId);
+    message.messageKey = messageKeyOf(descriptor.messageId);
     message.groupKey = routing.group.empty() ? keyOf(descriptor.groupId) : keyOf(routing.group);
     if (descriptor.expiry > 0) {
         // The descriptor counts in tenths of a second; JMS's own time is exact, if the sender's clock agrees.

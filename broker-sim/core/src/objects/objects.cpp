@@ -80,7 +80,7 @@ void Objects::addSystemObjects(Millis wallTime) {
 
 void Objects::save(Definition definition) {
     if (definition.kind == ObjectKind::LocalQueue && definition.state.queueId == 0) {
-        definition.state.queueId = lastQueueId_ + 1;
+        definition.state.queueId = newQueueId();
     }
     if (!isTemporary(definition)) {
         journal_.write(record::object, recordKey(definition), definition.encode());

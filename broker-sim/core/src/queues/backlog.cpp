@@ -2,6 +2,13 @@
 
 namespace orchard::core {
 
+Backlog::Indexes& Backlog::indexes() {
+    if (!indexes_) {
+        indexes_ = std::make_unique<Indexes>(memory_);
+    }
+    return *indexes_;
+}
+
 Backlog::Position Backlog::insert(EntryKey key, Entry entry) {
     return index(entries_.emplace_hint(entries_.end(), key, std::move(entry)));
 }
@@ -9,180 +16,150 @@ Backlog::Position Backlog::insert(EntryKey key, Entry entry) {
 Backlog::Position Backlog::index(Position position) {
     const Message& message = *position->second.message;
     if (message.expiresAt != 0) {
-        byExpiry_.emplace(message.expiresAt, position->first);
+        indexes().byExpiry.emplace(message.expiresAt, position->first);
     }
-    if (byCorrelation_) {
-        indexCorrelation(position, true);
+    if (message.groupKey != 0) {
+        indexes().groups[message.groupKey].ready.insert(position->first);
     }
-    if (fronts_) {
-        addToFronts(position);
-    } else if (message.groupKey != 0) {
-        fronts_.emplace();
-        for (auto each = entries_.begin(); each != entries_.end(); ++each) {
-            addToFronts(each);
-        }
+    if (indexes_) {
+        indexIds(position, true);
+        countMemory();
     }
-    countGroupMemory();
     return position;
 }
 
 Entries::node_type Backlog::extract(Position position) {
-    if (const Millis expiresAt = position->second.message->expiresAt; expiresAt != 0) {
-        byExpiry_.erase({expiresAt, position->first});
+    if (indexes_) {
+        const Message& message = *position->second.message;
+        if (message.expiresAt != 0) {
+            indexes_->byExpiry.erase({message.expiresAt, position->first});
+        }
+        if (message.groupKey != 0) {
+            indexes_->groups.at(message.groupKey).ready.erase(position->first);
+            forgetIfIdle(message.groupKey);
+        }
+        indexIds(position, false);
+        if (entries_.size() == 1) {
+            indexes_->byCorrelation.reset();
+            indexes_->byMessageId.reset();
+        }
+        countMemory();
     }
-    if (byCorrelation_) {
-        indexCorrelation(position, false);
-    }
-    if (fronts_) {
-        removeFromFronts(position);
-    }
-    if (entries_.size() == 1) {
-        byCorrelation_.reset();
-        fronts_.reset();
-    }
-    countGroupMemory();
     return entries_.extract(position);
 }
 
-void Backlog::countGroupMemory() {
+void Backlog::countMemory() {
     constexpr std::size_t groupCost = heapCost(sizeof(Group) + 2 * sizeof(void*)) + 2 * sizeof(void*);
-    groupMemory_.resize(groups_.size() * groupCost + (fronts_ ? fronts_->size() * treeNodeCost<EntryKey> : 0));
+    const auto sizeOf = [](const std::optional<KeyIndex>& index) { return index ? index->size() : 0; };
+    indexes_->memory.resize(heapCost(sizeof(Indexes)) + indexes_->groups.size() * groupCost +
+                            (sizeOf(indexes_->byCorrelation) + sizeOf(indexes_->byMessageId)) *
+                                treeNodeCost<KeyIndex::value_type>);
 }
 
-void Backlog::indexCorrelation(Position position, bool present) {
-    // An envelope changes the CorrelId, but a selector still sees the publisher's JMSCorrelationID.
-    const Entry& entry = position->second;
-    for (const std::int64_t key :
-         {entry.message->correlationKey, entry.envelope ? keyOf(entry.envelope->correlationId) : 0}) {
-        if (key != 0 && present) {
-            byCorrelation_->emplace(key, position->first);
-        } else if (key != 0) {
-            byCorrelation_->erase({key, position->first});
+void Backlog::indexIds(Position position, bool isPresent) {
+    const auto update = [&](KeyIndex& index, std::int64_t key) {
+        if (isPresent) {
+            index.emplace(key, position->first);
+        } else {
+            index.erase({key, position->first});
         }
+    };
+    if (indexes_->byCorrelation) {
+        for (const std::int64_t key : position->second.correlationKeys()) {
+            if (key != 0) {
+                update(*indexes_->byCorrelation, key);
+            }
+        }
+    }
+    if (indexes_->byMessageId) {
+        update(*indexes_->byMessageId, position->second.messageKey());
     }
 }
 
-void Backlog::addToFronts(Position position) {
-    if (const std::int64_t groupKey = position->second.message->groupKey; groupKey != 0) {
-        Group& group = groups_[groupKey];
-        std::set<EntryKey>& ready = group.ready;
-        const auto added = ready.insert(position->first).first;
-        if (added != ready.begin() || group.paused > 0) {
-            return;
-        }
-        if (ready.size() > 1) {
-            fronts_->erase(*std::next(added));
-        }
+Backlog::Position Backlog::lookUp(EntryKey key, Probe probe) {
+    if (entries_.empty()) {
+        return end();
     }
-    fronts_->insert(position->first);
-}
-
-void Backlog::removeFromFronts(Position position) {
-    fronts_->erase(position->first);
-    if (const std::int64_t groupKey = position->second.message->groupKey; groupKey != 0) {
-        Group& group = groups_.at(groupKey);
-        group.ready.erase(position->first);
-        if (!group.ready.empty() && group.paused == 0) {
-            fronts_->insert(*group.ready.begin());
+    if (probe.field == Probe::Field::Group) {
+        const Group* group = indexes_ ? api::findIn(indexes_->groups, probe.key) : nullptr;
+        if (group == nullptr) {
+            return end();
         }
-        forgetIfIdle(groupKey);
+        const auto next = group->ready.lower_bound(key);
+        return next != group->ready.end() ? find(*next) : end();
     }
-}
-
-Backlog::Position Backlog::from(EntryKey key, std::int64_t correlationKey) {
-    if (correlationKey == 0 || entries_.empty()) {
-        return entries_.lower_bound(key);
-    }
-    if (!byCorrelation_) {
-        byCorrelation_.emplace();
+    std::optional<KeyIndex>& index =
+        probe.field == Probe::Field::Correlation ? indexes().byCorrelation : indexes().byMessageId;
+    if (!index) {
+        index.emplace();
         for (auto each = entries_.begin(); each != entries_.end(); ++each) {
-            indexCorrelation(each, true);
+            indexIds(each, true);
+        }
+        countMemory();
+    }
+    EntryKey first = beyondAllKeys;
+    for (const std::int64_t wanted : {probe.key, unknownMessageKey}) {
+        if (const auto found = index->lower_bound({wanted, key}); found != index->end() && found->first == wanted) {
+            first = std::min(first, found->second);
         }
     }
-    const auto found = byCorrelation_->lower_bound({correlationKey, key});
-    return found != byCorrelation_->end() && found->first == correlationKey ? find(found->second) : end();
+    return find(first);
 }
 
-Backlog::Position Backlog::firstFor(ConsumerId consumer) {
-    if (!fronts_) {
-        return entries_.begin();
-    }
-    for (const EntryKey key : *fronts_) {
-        if (const Position position = find(key); isOpenTo(position->second, consumer)) {
-            return position;
-        }
-    }
-    return end();
-}
-
-std::optional<EntryKey> Backlog::nextInGroup(std::int64_t groupKey, EntryKey key) const {
-    const Group* group = api::findIn(groups_, groupKey);
-    if (group == nullptr) {
-        return std::nullopt;
-    }
-    const auto next = group->ready.lower_bound(key);
-    return next != group->ready.end() ? std::optional(*next) : std::nullopt;
+Backlog::Position Backlog::firstToExpire() {
+    return indexes_ && !indexes_->byExpiry.empty() ? find(indexes_->byExpiry.begin()->second) : end();
 }
 
 void Backlog::swap(Backlog& other) {
     entries_.swap(other.entries_);
-    byExpiry_.swap(other.byExpiry_);
-    byCorrelation_.swap(other.byCorrelation_);
-    groups_.swap(other.groups_);
-    fronts_.swap(other.fronts_);
-    countGroupMemory();
-    other.countGroupMemory();
+    indexes_.swap(other.indexes_);
 }
 
-bool Backlog::isOpenTo(const Entry& entry, ConsumerId consumer) const {
-    const auto found = groups_.find(entry.message->groupKey);
-    return found == groups_.end() ||
-           (found->second.paused == 0 && (found->second.held == 0 || found->second.owner == consumer));
+bool Backlog::isOpenTo(std::int64_t groupKey, ConsumerId consumer) const {
+    const Group* group = groupKey != 0 && indexes_ ? api::findIn(indexes_->groups, groupKey) : nullptr;
+    return group == nullptr || (group->paused == 0 && (group->held == 0 || group->owner == consumer));
+}
+
+std::size_t Backlog::groupsWith(ConsumerId consumer) const {
+    return indexes_ ? api::valueIn(indexes_->groupCounts, consumer) : 0;
 }
 
 void Backlog::claimGroup(std::int64_t groupKey, ConsumerId consumer) {
-    if (groupKey == 0) {
-        return;
-    }
-    if (Group& group = groups_[groupKey]; group.held++ == 0) {
+    if (Group& group = indexes().groups[groupKey]; group.held++ == 0) {
         group.owner = consumer;
-        ++groupCounts_[consumer];
+        ++indexes_->groupCounts[consumer];
     }
 }
 
-void Backlog::releaseGroup(std::int64_t groupKey) {
-    if (groupKey == 0) {
-        return;
+bool Backlog::releaseGroup(std::int64_t groupKey) {
+    Group& group = indexes_->groups.at(groupKey);
+    if (--group.held > 0) {
+        return false;
     }
-    if (Group& group = groups_.at(groupKey); --group.held == 0 && --groupCounts_.at(group.owner) == 0) {
-        groupCounts_.erase(group.owner);
+    if (--indexes_->groupCounts.at(group.owner) == 0) {
+        indexes_->groupCounts.erase(group.owner);
     }
     forgetIfIdle(groupKey);
+    return true;
 }
 
-void Backlog::pauseGroup(const Entry& entry) {
-    if (entry.message->groupKey == 0) {
-        return;
-    }
-    if (Group& group = groups_[entry.message->groupKey]; group.paused++ == 0 && !group.ready.empty()) {
-        fronts_->erase(*group.ready.begin());
-    }
+void Backlog::pauseGroup(std::int64_t groupKey) {
+    ++indexes().groups[groupKey].paused;
+    ++indexes_->pauses;
 }
 
-void Backlog::resumeGroup(const Entry& entry) {
-    if (entry.message->groupKey == 0) {
-        return;
-    }
-    if (Group& group = groups_.at(entry.message->groupKey); --group.paused == 0 && !group.ready.empty()) {
-        fronts_->insert(*group.ready.begin());
-    }
-    forgetIfIdle(entry.message->groupKey);
+bool Backlog::resumeGroup(std::int64_t groupKey) {
+    --indexes_->pauses;
+    const bool wasLast = --indexes_->groups.at(groupKey).paused == 0;
+    forgetIfIdle(groupKey);
+    return wasLast;
 }
 
 void Backlog::forgetIfIdle(std::int64_t groupKey) {
-    const Group& group = groups_.at(groupKey);
+    const Group& group = indexes_->groups.at(groupKey);
     if (group.ready.empty() && group.held == 0 && group.paused == 0) {
-        groups_.erase(groupKey);
+        indexes_->groups.erase(groupKey);
+        countMemory();
     }
 }
 

@@ -10,48 +10,9 @@ constexpr std::int64_t wholeRetries = 3;
 /// A consumer that insists on whole batches hides the bad message. After so many rollbacks, all are blamed.
 constexpr int mostExcused = 12;
 
-/// What one consumer has brought to a unit of work.
-struct Share {
-    std::size_t size = 0;
-    const Taken* last = nullptr;
-    /// The strictest of its messages.
-    std::size_t limit = SIZE_MAX;
-    std::uint16_t mostBackouts = 0;
-    bool isToBeHalved = false;
-
-    bool isOverLimit() const { return size > limit; }
-};
-
 void countUp(std::uint16_t& count) {
     if (count < std::numeric_limits<std::uint16_t>::max()) {
         ++count;
-    }
-}
-
-std::map<ConsumerId, Share> sharesOf(const std::vector<Taken>& taken) {
-    std::map<ConsumerId, Share> shares;
-    for (const Taken& each : taken) {
-        const Entry& entry = each.held.mapped();
-        Share& share = shares[each.consumer];
-        ++share.size;
-        share.last = &each;
-        share.limit = entry.batchLimit != 0 ? std::min<std::size_t>(share.limit, entry.batchLimit) : share.limit;
-        share.mostBackouts = std::max(share.mostBackouts, entry.backouts);
-    }
-    for (auto& [consumer, share] : shares) {
-        if (share.size > 1 && !share.isOverLimit()) {
-            const std::int64_t threshold = share.last->queue->services().backoutPolicy->thresholdFor(
-                *share.last->queue, share.last->held.mapped());
-            share.isToBeHalved =
-                share.mostBackouts + 1 >= (threshold > 0 ? std::min(threshold, wholeRetries) : wholeRetries);
-        }
-    }
-    return shares;
-}
-
-void halve(Entry& entry, const Share& share) {
-    if (share.isToBeHalved) {
-        entry.batchLimit = static_cast<std::uint16_t>(std::min<std::size_t>((share.size + 1) / 2, UINT16_MAX));
     }
 }
 
@@ -102,34 +63,40 @@ BatchNumber giveBack(Taken taken, Return how) {
     return queue.giveBack(std::move(taken.held), how != Return::Unseen);
 }
 
-BatchNumber giveBackAll(std::vector<Taken> taken, Return earlier, Return latest) {
-    if (latest != Return::Seen) {
-        const std::map<ConsumerId, Share> shares = sharesOf(taken);
-        for (Taken& each : taken) {
-            halve(each.held.mapped(), shares.at(each.consumer));
-        }
-    }
-    BatchNumber batch = nothingToSync;
-    for (Taken& each : taken) {
-        const Return how = &each == &taken.back() ? latest : earlier;
-        batch = std::max(batch, giveBack(std::move(each), how));
-    }
-    return batch;
+void Blame::add(const Taken& taken) {
+    const Entry& entry = taken.held.mapped();
+    Share& share = shares_[taken.consumer];
+    ++share.size;
+    share.last = last_ = &taken;
+    share.limit = entry.batchLimit != 0 ? std::min<std::size_t>(share.limit, entry.batchLimit) : share.limit;
+    share.mostBackouts = std::max(share.mostBackouts, entry.backouts);
 }
 
-BatchNumber giveBackFailed(std::vector<Taken> taken) {
-    const std::map<ConsumerId, Share> shares = sharesOf(taken);
-    BatchNumber batch = nothingToSync;
-    for (Taken& each : taken) {
-        const Share& share = shares.at(each.consumer);
-        Entry& entry = each.held.mapped();
-        // A consumer that will not take a smaller batch has most likely stopped at the bad message.
-        const bool isBlamed =
-            share.size == 1 || (share.isOverLimit() && (&each == share.last || entry.backouts >= mostExcused));
-        halve(entry, share);
-        batch = std::max(batch, giveBack(std::move(each), isBlamed ? Return::Failed : Return::Involved));
+void Blame::decide(Verdict verdict) {
+    verdict_ = verdict;
+    for (auto& [consumer, share] : shares_) {
+        if (verdict.latest != Return::Seen && share.size > 1 && !share.isOverLimit()) {
+            const std::int64_t threshold = share.last->queue->services().backoutPolicy->thresholdFor(
+                *share.last->queue, share.last->held.mapped());
+            share.isToBeHalved =
+                share.mostBackouts + 1 >= (threshold > 0 ? std::min(threshold, wholeRetries) : wholeRetries);
+        }
     }
-    return batch;
+}
+
+BatchNumber Blame::giveBack(Taken& taken) const {
+    const Share& share = shares_.at(taken.consumer);
+    Entry& entry = taken.held.mapped();
+    // A consumer that will not take a smaller batch has most likely stopped at the bad message.
+    const bool isSingledOut =
+        share.size == 1 || (share.isOverLimit() && (&taken == share.last || entry.backouts >= mostExcused));
+    if (share.isToBeHalved) {
+        entry.batchLimit = static_cast<std::uint16_t>(std::min<std::size_t>((share.size + 1) / 2, UINT16_MAX));
+    }
+    const Return how = verdict_.isFailure && isSingledOut ? Return::Failed
+                       : &taken == last_                  ? verdict_.latest
+                                                          : verdict_.earlier;
+    return core::giveBack(std::move(taken), how);
 }
 
 } // namespace orchard::core

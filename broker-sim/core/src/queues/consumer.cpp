@@ -17,15 +17,13 @@ Consumer::~Consumer() {
 void Consumer::setFilter(Filter filter) {
     filter_ = std::move(filter);
     takesEverything_ = filter_.takesEverything();
-    correlationKey_ = filter_.correlationKey();
+    probe_ = filter_.probe();
     searches_ = {};
+    rejectedResting_ = {};
     accepted_.reset();
 }
 
 void Consumer::notice(EntryKey key) {
-    if (takesEverything_) {
-        return;
-    }
     if (accepted_ == key) { // A selector may depend on the count of deliveries.
         accepted_.reset();
     }
@@ -33,6 +31,12 @@ void Consumer::notice(EntryKey key) {
         if (search) {
             search->notice(key);
         }
+    }
+}
+
+void Consumer::noticeGroup(std::int64_t groupKey) {
+    if (searches_[0]) {
+        searches_[0]->noticeGroup(groupKey);
     }
 }
 
@@ -58,26 +62,15 @@ bool Consumer::wants(Position position) {
 }
 
 bool Consumer::pageIn(Position position) {
-    MessagePool& messages = queue_->services().messages;
-    isPending_ = !messages.isInMemory(*position->second.message);
-    if (!isPending_) {
-        ++hits_;
-        return true;
-    }
-    Backlog& backlog = queue_->backlog();
-    std::size_t bytes = 0;
-    for (std::size_t left = std::clamp<std::size_t>(2 * std::exchange(hits_, 0), 16, 1024); left > 0; --left) {
-        if (const Message& message = *position->second.message; !messages.isInMemory(message)) {
-            messages.pageIns().request(message.id, message.size);
-            bytes += message.size;
-        }
-        position = backlog.from(position->first + 1, correlationKey_);
-        if (position == backlog.end() || bytes + position->second.message->size > messages.pageIns().limit() / 4) {
-            break;
-        }
-    }
-    queue_->services().reading.insert(queue_);
-    return false;
+    isPending_ = !queue_->pageInBodies(position, std::clamp<std::size_t>(2 * hits_, 16, 1024), probe_);
+    hits_ = isPending_ ? 0 : hits_ + 1;
+    return !isPending_;
+}
+
+bool Consumer::reachPage(EntryKey key, Reads reads) {
+    isPending_ = reads == Reads::Background;
+    isPending_ ? queue_->requestPages(key, probe_) : queue_->loadPage(key);
+    return !isPending_;
 }
 
 std::nullopt_t Consumer::pause() {
@@ -87,15 +80,20 @@ std::nullopt_t Consumer::pause() {
     return std::nullopt;
 }
 
-std::optional<Consumer::Position> Consumer::scan(Search& search, EntryKey key, Reads reads, Slice& slice) {
-    search.startAt(key);
-    while (const std::optional<Position> candidate = search.candidateFrom(key)) {
-        const Position position = *candidate;
+std::optional<Consumer::Position> Consumer::scan(Search& search, Reads reads, Slice& slice) {
+    while (const std::optional<Sighting> candidate = search.candidate()) {
+        if (!candidate->position) {
+            if (reachPage(candidate->key, reads)) {
+                continue;
+            }
+            break;
+        }
+        const Position position = *candidate->position;
         const bool isOpen = search.isOpen(position);
-        if (isOpen && accepted_ == position->first) {
+        if (isOpen && (takesEverything_ || accepted_ == position->first)) {
             return position;
         }
-        if (reads == Reads::Background && !slice.take(position->second.message->size)) {
+        if (reads == Reads::Background && !slice.take(isOpen ? position->second.message->size : 0)) {
             return pause();
         }
         if (!isOpen) {
@@ -108,9 +106,34 @@ std::optional<Consumer::Position> Consumer::scan(Search& search, EntryKey key, R
         } else {
             search.reject(position);
         }
-        key = position->first + 1;
     }
     return std::nullopt;
+}
+
+std::optional<Consumer::Position> Consumer::findFirst(bool browses, EntryKey key, Reads reads, Slice& slice) {
+    const Backlog& backlog = queue_->backlog();
+    // Without a filter, the first entry will do, unless a busy group is in the way.
+    while (takesEverything_) {
+        const std::optional<Sighting> first = queue_->firstReady(key);
+        if (!first) {
+            return std::nullopt;
+        }
+        if (first->position && (browses || backlog.isOpenTo((*first->position)->second.message->groupKey, id_))) {
+            return first->position;
+        }
+        if (!browses && backlog.hasBusyGroups()) {
+            break;
+        }
+        if (!reachPage(first->key, reads)) {
+            return std::nullopt;
+        }
+    }
+    std::unique_ptr<Search>& search = searches_[browses ? 1 : 0];
+    if (!search) {
+        search = std::make_unique<Search>(*queue_, filter_, browses ? 0 : id_);
+    }
+    search->startAt(key);
+    return scan(*search, reads, slice);
 }
 
 std::optional<Consumer::Position> Consumer::findReady(bool browses, EntryKey key, Reads reads) {
@@ -119,23 +142,17 @@ std::optional<Consumer::Position> Consumer::findReady(bool browses, EntryKey key
     if (reads == Reads::Background && pausedAt_ == env_.now()) {
         return pause();
     }
-    Backlog& backlog = queue_->backlog();
-    std::unique_ptr<Search>& search = searches_[browses ? 1 : 0];
-    if (!takesEverything_ && !search) {
-        search = std::make_unique<Search>(backlog, env_.memory, filter_, browses ? 0 : id_);
-    }
     Slice slice(queue_->services().turnSteps, env_.now());
     for (int expired = 0; expired < mostExpired || reads == Reads::Blocking; ++expired) {
-        const Position found = search    ? scan(*search, key, reads, slice).value_or(backlog.end())
-                               : browses ? backlog.from(key)
-                                         : backlog.firstFor(id_);
-        if (found == backlog.end()) {
+        const std::optional<Position> found = findFirst(browses, key, reads, slice);
+        if (reads == Reads::Background && queue_->isBarred(found ? sequenceOf((*found)->first) : INT64_MAX)) {
+            isPending_ = true;
             return std::nullopt;
         }
-        if (!found->second.message->hasExpired(env_.now())) {
+        if (!found || !(*found)->second.message->hasExpired(env_.now())) {
             return found;
         }
-        queue_->discard(found, Removal::Expired);
+        queue_->discard(*found, Removal::Expired);
     }
     return pause();
 }
@@ -144,21 +161,38 @@ std::optional<Consumer::Position> Consumer::browseFrom(EntryKey key, Reads reads
     requireReadable();
     isPending_ = false;
     const std::optional<Position> ready = findReady(true, key, reads);
+    const std::optional<Position> resting =
+        isPending_ ? std::nullopt : findResting(key, ready ? (*ready)->first : beyondAllKeys, reads);
+    return resting || isPending_ ? resting : ready;
+}
+
+std::optional<Consumer::Position> Consumer::findResting(EntryKey first, EntryKey beyond, Reads reads) {
+    auto& rejected = rejectedResting_;
+    if (first < rejected.first || first > rejected.beyond || rejected.backouts != queue_->status().backouts) {
+        rejected = {first, first, queue_->status().backouts};
+    }
     Entries& resting = queue_->resting();
-    for (auto each = resting.lower_bound(key);
-         !isPending_ && each != resting.end() && (!ready || each->first < (*ready)->first); ++each) {
+    Slice slice(queue_->services().turnSteps, env_.now());
+    for (auto each = resting.lower_bound(rejected.beyond); each != resting.end() && each->first < beyond; ++each) {
+        if (reads == Reads::Background && !slice.take(each->second.message->size)) {
+            return pause();
+        }
+        if (reads == Reads::Background && filter_.needsContent() && !pageIn(each)) {
+            break;
+        }
         if (!each->second.message->hasExpired(env_.now()) && wants(each)) {
             return each;
         }
+        rejected.beyond = each->first + 1;
     }
-    return ready;
+    return std::nullopt;
 }
 
 std::optional<Consumer::Position> Consumer::browseAt(EntryKey key) {
     requireReadable();
     isPending_ = false;
-    const std::optional<Position> found = queue_->visibleFrom(key);
-    const bool isThere = found && (*found)->first == key && !(*found)->second.message->hasExpired(env_.now());
+    const std::optional<Position> found = queue_->findVisible(key);
+    const bool isThere = found && !(*found)->second.message->hasExpired(env_.now());
     return isThere && wants(*found) ? found : std::nullopt;
 }
 
@@ -169,10 +203,10 @@ std::optional<Consumer::Position> Consumer::next(Reads reads) {
         return std::nullopt;
     }
     const std::optional<Position> found = findReady(false, 0, reads);
-    return found && !mustWaitFor(*found) ? found : std::nullopt;
+    return found && !mustWaitFor(*found, reads) ? found : std::nullopt;
 }
 
-bool Consumer::mustWaitFor(Position next) {
+bool Consumer::mustWaitFor(Position next, Reads reads) {
     const Entry& entry = next->second;
     if (!lent_.empty() && entry.suspect) {
         return true;
@@ -182,23 +216,21 @@ bool Consumer::mustWaitFor(Position next) {
         queue_->hasIdleConsumerBesides(*this, true)) {
         return true;
     }
-    return isBehindResting(next->first) || !limiter_.admits(entry);
+    // Resting messages cannot be paged out, so when they fill the memory, no more may join them.
+    if (entry.backouts == 0 && queue_->restingCount() > env_.memory.mostResident() && env_.memory.isShort()) {
+        return true;
+    }
+    return isBehindResting(next->first, reads) || !limiter_.admits(entry);
 }
 
 /// The sole consumer of a queue or durable subscription is promised its messages in order. One that has chosen its own
 /// REDELIVERYDELAY lets the others pass.
-bool Consumer::isBehindResting(EntryKey key) {
-    Entries& resting = queue_->resting();
-    if (resting.empty() || !backOff_.isAutomatic() || queue_->status().inputHandles > 1 ||
+bool Consumer::isBehindResting(EntryKey key, Reads reads) {
+    if (queue_->restingCount() == 0 || !backOff_.isAutomatic() || queue_->status().inputHandles > 1 ||
         (queue_->settings().temporary && queue_->definition().state.isManaged)) {
         return false;
     }
-    for (auto each = resting.begin(); each != resting.end() && each->first < key; ++each) {
-        if (wants(each)) {
-            return true;
-        }
-    }
-    return false;
+    return findResting(0, key, reads) || isPending_;
 }
 
 Outgoing Consumer::render(Position position, PropertyForm form) {
@@ -250,14 +282,16 @@ void Consumer::recallAfter(std::uint32_t index) {
 }
 
 void Consumer::keepGroup(std::int64_t groupKey) {
-    queue_->backlog().claimGroup(groupKey, id_);
+    if (groupKey != 0) {
+        queue_->backlog().claimGroup(groupKey, id_);
+    }
     releaseGroup();
     keptGroup_ = groupKey;
 }
 
 void Consumer::releaseGroup() {
     if (keptGroup_ != 0) {
-        queue_->backlog().releaseGroup(std::exchange(keptGroup_, 0));
+        queue_->releaseGroup(std::exchange(keptGroup_, 0));
         queue_->wakeConsumers();
     }
 }

@@ -26,14 +26,6 @@ Entries::node_type Postponed::extract(Position position) {
     return node;
 }
 
-void Postponed::swap(Postponed& other) {
-    delayed_.swap(other.delayed_);
-    resting_.swap(other.resting_);
-    byTime_.swap(other.byTime_);
-    countMemory();
-    other.countMemory();
-}
-
 Postponed::Position Postponed::next() {
     const EntryKey key = byTime_.begin()->second;
     const Position resting = resting_.find(key);

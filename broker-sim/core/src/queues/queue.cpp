@@ -1,5 +1,6 @@
 #include "core/queues/queue.hpp"
 
+#include "core/objects/system_objects.hpp"
 #include "core/queues/consumer.hpp"
 #include "wire/pcf_ids.hpp"
 
@@ -23,10 +24,9 @@ std::size_t costOf(const Entry& entry) {
     constexpr std::size_t indexCost = treeNodeCost<std::pair<std::int64_t, EntryKey>>;
     const Message& message = *entry.message;
     std::size_t cost = treeNodeCost<Entries::value_type> + (message.expiresAt != 0 ? indexCost : 0) +
-                       (message.correlationKey != 0 ? indexCost : 0) +
                        (message.groupKey != 0 ? treeNodeCost<EntryKey> : 0);
     if (const Envelope* envelope = entry.envelope.get()) {
-        cost += heapCost(sizeof(Envelope)) + (envelope->correlationId.isZero() ? 0 : indexCost);
+        cost += heapCost(sizeof(Envelope));
         cost += envelope->aside ? heapCost(sizeof(wire::SetAside)) + heapCost(envelope->aside->queue.size()) +
                                       heapCost(envelope->aside->subscription.size())
                                 : 0;
@@ -39,21 +39,24 @@ std::size_t costOf(const Entry& entry) {
     return cost;
 }
 
-/// What an uncommitted entry takes besides: its place in the unit of work, and at the commit two in the journal.
-constexpr std::size_t commitCost = sizeof(Staged) + 2 * sizeof(Change);
+/// An uncommitted entry lies in its unit of work, and has no node yet.
+std::size_t stagedCostOf(const Entry& entry) {
+    return costOf(entry) - treeNodeCost<Entries::value_type> + sizeof(Staged);
+}
 
 } // namespace
 
 Queue::Queue(QueueServices& services, Definition definition)
     : services_(services), env_(services.env), id_(definition.state.queueId), depthEvents_(services.events, env_.clock),
-      backlog_(env_.memory), postponed_(env_.memory), watermark_(services.journal, id_),
-      alarm_(env_.clock.alarms, [this] { keepTime(); }), resuming_(env_.clock.alarms, [this] { resumeConsumers(); }) {
+      backlog_(env_.memory), watermark_(services.journal, id_), alarm_(env_.clock.alarms, [this] { keepTime(); }),
+      resuming_(env_.clock.alarms, [this] { resumeConsumers(); }) {
     redefine(std::move(definition));
 }
 
 void Queue::redefine(Definition definition) {
     definition_ = std::move(definition);
     id_ = definition_.state.queueId;
+    isPageable_ = definition_.name != retainedQueueName;
     settings_ = {.maxDepth = static_cast<std::size_t>(definition_.number(Attr::MAXDEPTH)),
                  .maxLength = static_cast<std::size_t>(definition_.number(Attr::MAXMSGL)),
                  .canPut = definition_.is(Attr::PUT, "ENABLED"),
@@ -84,6 +87,11 @@ std::size_t Queue::clear() {
     former->backlog_.swap(backlog_);
     former->postponed_.swap(postponed_);
     former->damaged_.swap(damaged_);
+    if (paged_) {
+        former->paged_ = std::move(paged_);
+        former->paged_->handTo(*former);
+    }
+    former->status_.bytes = std::exchange(status_.bytes, 0);
     former->status_.depth = messages;
     former->status_.memory.bytes = std::exchange(status_.memory, {}).bytes;
     former->beginErasing();
@@ -116,6 +124,9 @@ Reason Queue::obstacle(std::size_t size) const {
     if (status_.depth >= settings_.maxDepth) {
         return Reason::QFull;
     }
+    if (outgrowsDisk()) {
+        return Reason::QSpaceNotAvailable;
+    }
     return hasMemoryBehind(status_.depth) ? Reason::None : Reason::StorageNotAvailable;
 }
 
@@ -132,6 +143,10 @@ std::string Queue::explain(Reason reason, std::size_t size) const {
         return fmt::format("the queue manager's {} MiB of memory cannot keep track of more messages: {}; consume some, "
                            "commit sooner, or raise serve --memory. Queue {} has CURDEPTH({})",
                            env_.memory.total() >> 20, env_.memory.explainShortage(), name(), status_.depth);
+    case Reason::QSpaceNotAvailable:
+        return fmt::format("the disk of the data folder is nearly full, and queue {} takes about {} MiB of it; consume "
+                           "messages or free space",
+                           name(), diskBytes() >> 20);
     default:
         return fmt::format("queue {} has been deleted", name());
     }
@@ -156,116 +171,224 @@ void Queue::raiseDepthEvent(std::int32_t reason) {
 }
 
 void Queue::reserve(const Entry& entry) {
-    env_.memory.take(costOf(entry) + commitCost, status_.memory, name());
+    env_.memory.take(stagedCostOf(entry), status_.memory, name());
     ++status_.depth;
     ++status_.uncommittedPuts;
 }
 
 void Queue::unreserve(const Entry& entry) {
-    env_.memory.giveBack(costOf(entry) + commitCost, status_.memory);
+    env_.memory.giveBack(stagedCostOf(entry), status_.memory);
     --status_.depth;
     --status_.uncommittedPuts;
 }
 
-EntryKey Queue::keyFor(const Entry& entry, std::int64_t sequence) const {
-    const int priority = settings_.byPriority ? entry.priority : settings_.defaultPriority;
-    return static_cast<EntryKey>(wire::priority::highest - priority) << rankShift | static_cast<EntryKey>(sequence);
+EntryKey Queue::keyFor(std::int64_t priority, std::int64_t sequence) const {
+    return keyAt(static_cast<std::size_t>(wire::priority::highest -
+                                          (settings_.byPriority ? priority : settings_.defaultPriority)),
+                 sequence);
 }
 
-EntryKey Queue::place(Entry entry) {
+EntryKey Queue::keyOf(const StoredEntry& stored) const {
+    return stored.rank != 0 ? keyAt(static_cast<std::size_t>(stored.rank - 1), stored.sequence)
+                            : keyFor(stored.priority, stored.sequence);
+}
+
+void Queue::beginFilling(std::int64_t first, std::int64_t count) {
+    lastSequence_ = std::max(lastSequence_, first + count - 1);
+    fillings_.insert(std::ranges::upper_bound(fillings_, first), first);
+}
+
+void Queue::endFilling(std::int64_t first) {
+    fillings_.erase(std::ranges::find(fillings_, first));
+    resumeConsumers();
+}
+
+EntryKey Queue::place(Entry entry, std::int64_t sequence) {
     unreserve(entry);
-    const EntryKey key = keyFor(entry, ++lastSequence_);
+    const EntryKey key = keyFor(entry.priority, sequence);
     if (deleted_) {
         count(Removal::Deleted);
         return key;
     }
-    env_.memory.take(costOf(entry), status_.memory, name());
-    ++status_.depth;
-    ++services_.totalDepth;
     status_.puts.add(entry.message->persistent, entry.message->size);
     status_.lastPut = env_.wallNow();
-    if (depthEvents_.reaches(status_.depth)) {
-        raiseDepthEvent(wire::pcf::event::depthHigh);
-    }
     if (isStored(entry)) {
         services_.messages.store(*entry.message);
         entry.message->batch = write(key, entry);
+    } else if (residentCount() > env_.memory.mostResident() && isPageable()) {
+        pagedPart().spill(key, entry); // At once, so that the disk sets the pace of its publisher.
     }
-    admit(key, std::move(entry));
+    add(key, std::move(entry));
+    if (depthEvents_.reaches(status_.depth)) {
+        raiseDepthEvent(wire::pcf::event::depthHigh);
+    }
     return key;
 }
 
-void Queue::restore(const StoredEntry& stored, MessageRef message, bool mayHaveBeenSeen) {
-    Entry entry{std::move(message),
-                stored.envelope.empty() ? nullptr : std::make_unique<Envelope>(Envelope::decode(stored.envelope)),
-                stored.deliverAt,
-                static_cast<std::uint16_t>(stored.backouts),
-                static_cast<std::uint16_t>(stored.failures),
-                static_cast<std::uint8_t>(stored.priority)};
-    lastSequence_ = stored.sequence;
-    const EntryKey key = keyFor(entry, stored.sequence);
+void Queue::add(EntryKey key, Entry entry) {
+    env_.memory.take(costOf(entry), status_.memory, name());
+    ++status_.depth;
+    ++services_.totalDepth;
+    status_.bytes += entry.message->size;
+    if (const std::optional<Position> ready = admit(key, std::move(entry))) {
+        becameReady(*ready);
+    }
+}
+
+void Queue::restore(Block block, Page page) {
+    // The page may say that its block has nothing else, so no later entry may go there.
+    lastSequence_ = std::max(lastSequence_, (block + 1) * blockSize - 1);
+    status_.depth += page.paged.count();
+    services_.totalDepth += page.paged.count();
+    status_.bytes += page.bytes;
+    pagedPart().restore(block, std::move(page));
+    alarm_.set(env_.now());
+}
+
+void Queue::restore(const StoredEntry& stored, bool mayHaveBeenSeen) {
+    if (paged_ && paged_->index().contains(stored.sequence)) {
+        return;
+    }
+    Entry entry = Entry::of(stored, services_.messages.recall(stored, true));
+    lastSequence_ = std::max(lastSequence_, stored.sequence);
+    const EntryKey key = keyOf(stored);
     if (mayHaveBeenSeen && entry.backouts == 0 && entry.deliverAt <= env_.now()) {
         entry.backouts = 1;
         write(key, entry);
     }
-    env_.memory.take(costOf(entry), status_.memory, name());
-    ++status_.depth;
-    ++services_.totalDepth;
-    admit(key, std::move(entry));
+    add(key, std::move(entry));
 }
 
 BatchNumber Queue::write(EntryKey key, const Entry& entry) {
-    const Message& message = *entry.message;
-    return lastWrite_ = services_.journal.add(
-               StoredEntry{id_, sequenceOf(key), message.id, message.size, entry.priority, message.expiresAt,
-                           entry.deliverAt, message.groupKey, message.correlationKey, entry.backouts, entry.failures,
-                           entry.envelope ? entry.envelope->encode() : std::string()});
+    return lastWrite_ = services_.journal.add(entry.stored(id_, key));
 }
 
 BatchNumber Queue::erase(EntryKey key, const Entry& entry) {
     env_.memory.giveBack(costOf(entry), status_.memory);
     --services_.totalDepth;
+    status_.bytes -= entry.message->size;
     if (depthEvents_.isLow(--status_.depth)) {
         raiseDepthEvent(wire::pcf::event::depthLow);
+    }
+    if (entry.isSpilled) {
+        paged_->eraseSpilled(key);
+    }
+    if (paged_ && status_.depth == status_.uncommittedPuts) {
+        std::exchange(paged_, nullptr)->end();
     }
     return isStored(entry) ? lastWrite_ = services_.journal.add(change::EraseEntry{id_, sequenceOf(key)})
                            : nothingToSync;
 }
 
-void Queue::admit(EntryKey key, Entry entry) {
-    if (entry.deliverAt > env_.now()) {
-        if (const Entry& postponed = postponed_.insert(key, std::move(entry))->second; postponed.isResting()) {
-            backlog_.pauseGroup(postponed);
-        }
-        alarm_.setNoLaterThan(postponed_.nextTime());
-    } else if (services_.spareNodes.empty()) {
-        becameReady(backlog_.insert(key, std::move(entry)));
-    } else {
-        Entries::node_type node = std::move(services_.spareNodes.back());
-        services_.spareNodes.pop_back();
-        node.key() = key;
-        node.mapped() = std::move(entry);
-        becameReady(backlog_.insert(std::move(node)));
+std::optional<Position> Queue::admit(EntryKey key, Entry entry) {
+    if (const std::size_t most = env_.memory.mostResident();
+        residentCount() > most + std::min<std::size_t>(most, blockSize) && !isShedding_ && isPageable()) {
+        isShedding_ = true;
+        services_.deep.push_back(shared_from_this());
     }
+    if (entry.deliverAt > env_.now()) {
+        if (!postponed_) {
+            postponed_ = std::make_unique<Postponed>(env_.memory);
+        }
+        const Entry& postponed = postponed_->insert(key, std::move(entry))->second;
+        if (postponed.isResting() && postponed.message->groupKey != 0) {
+            backlog_.pauseGroup(postponed.message->groupKey);
+        }
+        alarm_.setNoLaterThan(postponed_->nextTime());
+        return std::nullopt;
+    }
+    if (services_.spareNodes.empty()) {
+        return backlog_.insert(key, std::move(entry));
+    }
+    Entries::node_type node = std::move(services_.spareNodes.back());
+    services_.spareNodes.pop_back();
+    node.key() = key;
+    node.mapped() = std::move(entry);
+    return backlog_.insert(std::move(node));
 }
 
 Queue::Held Queue::extract(Position position) {
-    if (!position->second.isPostponed) {
+    const Entry& entry = position->second;
+    if (!entry.isPostponed) {
         return backlog_.extract(position);
     }
-    if (position->second.isResting()) {
-        backlog_.resumeGroup(position->second);
+    if (entry.isResting()) {
+        if (entry.message->groupKey != 0 && backlog_.resumeGroup(entry.message->groupKey)) {
+            announceGroup(entry.message->groupKey);
+        }
         wakeConsumers(); // Others may have waited behind it.
     }
-    return postponed_.extract(position);
+    return postponed_->extract(position);
 }
 
 void Queue::becameReady(Position position) {
     if (const Millis expiresAt = position->second.message->expiresAt; expiresAt != 0) {
         alarm_.setNoLaterThan(expiresAt);
     }
+    announce(position->first);
+}
+
+void Queue::announce(EntryKey key) {
     for (Consumer* consumer : consumers_) {
-        consumer->notice(position->first);
+        consumer->notice(key);
+    }
+    wakeConsumers();
+}
+
+void Queue::announceGroup(std::int64_t groupKey) {
+    for (Consumer* consumer : consumers_) {
+        consumer->noticeGroup(groupKey);
+    }
+}
+
+void Queue::releaseGroup(std::int64_t groupKey) {
+    if (groupKey != 0 && backlog_.releaseGroup(groupKey)) {
+        announceGroup(groupKey);
+    }
+}
+
+PagedPart& Queue::pagedPart() {
+    if (!paged_) {
+        paged_ = std::make_shared<PagedPart>(*this);
+    }
+    return *paged_;
+}
+
+bool Queue::shed(Shedding& pass, Slice& slice, bool maySpill) {
+    if (!isPageable() || (!paged_ && residentCount() <= pass.keep)) {
+        return true;
+    }
+    const bool isDone = pagedPart().shed(pass, slice, maySpill);
+    if (const std::optional<Millis> time = paged_->nextTime()) {
+        alarm_.setNoLaterThan(*time);
+    }
+    return isDone;
+}
+
+bool Queue::mayHaveEntriesElsewhere() const {
+    return status_.held > 0 || restingCount() > 0 || !damaged_.empty() || !fillings_.empty();
+}
+
+void Queue::pageOut(Position position) {
+    Held gone = extract(position);
+    env_.memory.giveBack(costOf(gone.mapped()), status_.memory);
+    services_.messages.park(std::move(gone.mapped().message));
+}
+
+void Queue::pageIn(EntryKey key, Entry entry, bool wasReady) {
+    env_.memory.take(costOf(entry), status_.memory, name());
+    status_.bytes += entry.message->size;
+    if (const std::optional<Position> ready = admit(key, std::move(entry)); ready && !wasReady) {
+        announce(key);
+    }
+}
+
+void Queue::endPageIn(std::int64_t bytes, std::size_t missing) {
+    status_.bytes -= bytes;
+    status_.depth -= missing;
+    services_.totalDepth -= missing;
+    if (const Position first = backlog_.firstToExpire(); first != backlog_.end()) {
+        alarm_.setNoLaterThan(first->second.message->expiresAt);
     }
     wakeConsumers();
 }
@@ -283,8 +406,12 @@ void Queue::keepTime() {
 }
 
 bool Queue::handleDue(Slice& slice) {
-    while (!postponed_.empty() && postponed_.nextTime() <= env_.now()) {
-        const Position due = postponed_.next();
+    while (postponed_ && !postponed_->empty()) {
+        if (postponed_->nextTime() > env_.now()) {
+            alarm_.setNoLaterThan(postponed_->nextTime());
+            break;
+        }
+        const Position due = postponed_->next();
         if (!slice.take(due->second.message->size)) {
             return false;
         }
@@ -293,9 +420,6 @@ bool Queue::handleDue(Slice& slice) {
         } else {
             discard(due, Removal::Expired);
         }
-    }
-    if (!postponed_.empty()) {
-        alarm_.setNoLaterThan(postponed_.nextTime());
     }
     for (Position first = backlog_.firstToExpire(); first != backlog_.end(); first = backlog_.firstToExpire()) {
         if (first->second.message->expiresAt > env_.now()) {
@@ -307,18 +431,28 @@ bool Queue::handleDue(Slice& slice) {
         }
         discard(first, Removal::Expired);
     }
+    if (paged_ && !paged_->handleDue(slice)) {
+        return false;
+    }
+    if (const std::optional<Millis> time = paged_ ? paged_->nextTime() : std::nullopt) {
+        alarm_.setNoLaterThan(*time);
+    }
     return true;
 }
 
 bool Queue::eraseUnheld(Slice& slice) {
-    while (const std::optional<Position> first = unheldFrom(0)) {
+    while (const std::optional<Position> first = residentFrom(0, PageIndex::Scope::All)) {
         if (!slice.take((*first)->second.message->size)) {
             return false;
         }
         remove(*first);
     }
-    for (const auto& [key, entry] : std::exchange(damaged_, {})) {
-        erase(key, entry);
+    if (paged_ && !paged_->index().pages().empty()) {
+        paged_->requestOldest();
+        return false;
+    }
+    for (const Held& held : std::exchange(damaged_, {})) {
+        erase(held.key(), held.mapped());
     }
     if (std::exchange(isErasingRecorded_, false)) {
         services_.journal.erase(record::erasing, std::to_string(id_));
@@ -327,28 +461,113 @@ bool Queue::eraseUnheld(Slice& slice) {
     return true;
 }
 
-std::optional<Position> Queue::visibleFrom(EntryKey key) {
-    const auto ready = earlier(std::nullopt, backlog_.from(key), backlog_.end(), std::identity());
-    return earlier(ready, resting().lower_bound(key), resting().end(), std::identity());
-}
-
-std::optional<Position> Queue::unheldFrom(EntryKey key) {
-    Entries& delayed = postponed_.delayed();
-    return earlier(visibleFrom(key), delayed.lower_bound(key), delayed.end(), std::identity());
-}
-
-std::optional<Position> Queue::oldestUnheld() {
-    std::optional<Position> oldest = earlier(std::nullopt, backlog_.oldest(), backlog_.end(), sequenceOf);
-    for (Entries* entries : {&postponed_.resting(), &postponed_.delayed()}) {
-        oldest = earlier(oldest, oldestOf(*entries), entries->end(), sequenceOf);
+std::optional<Sighting> Queue::firstReady(EntryKey first, EntryKey beyond, Probe probe) {
+    std::optional<Sighting> found;
+    if (const Position position = backlog_.from(first, probe); position != backlog_.end() && position->first < beyond) {
+        found = {beyond = position->first, position};
     }
-    return oldest;
+    const std::optional<EntryKey> paged =
+        paged_ ? paged_->index().firstBetween(first, beyond, PageIndex::Scope::Ready, probe) : std::nullopt;
+    return paged ? Sighting{*paged} : found;
+}
+
+std::optional<Position> Queue::findVisible(EntryKey key) {
+    if (paged_ && paged_->index().contains(sequenceOf(key))) {
+        loadPage(key);
+    }
+    const std::optional<Position> found = residentFrom(key, PageIndex::Scope::Ready);
+    return found && (*found)->first == key ? found : std::nullopt;
+}
+
+std::optional<Position> Queue::residentFrom(EntryKey key, PageIndex::Scope scope) {
+    auto first = earlier(std::nullopt, backlog_.from(key), backlog_.end(), std::identity());
+    first = earlier(first, resting().lower_bound(key), resting().end(), std::identity());
+    return scope == PageIndex::Scope::All ? earlier(first, delayed().lower_bound(key), delayed().end(), std::identity())
+                                          : first;
+}
+
+std::optional<Position> Queue::entryFrom(EntryKey key, PageIndex::Scope scope) {
+    while (true) {
+        const std::optional<Position> first = residentFrom(key, scope);
+        const std::optional<EntryKey> paged =
+            paged_ ? paged_->index().firstBetween(key, first ? (*first)->first : beyondAllKeys, scope) : std::nullopt;
+        if (!paged) {
+            return first;
+        }
+        loadPage(*paged);
+    }
+}
+
+std::optional<Position> Queue::oldest(PageIndex::Scope scope) {
+    while (true) {
+        std::optional<Position> first = earlier(std::nullopt, backlog_.oldest(), backlog_.end(), sequenceOf);
+        if (scope == PageIndex::Scope::All) {
+            for (Entries* entries : {&resting(), &delayed()}) {
+                first = earlier(first, oldestOf(*entries), entries->end(), sequenceOf);
+            }
+        }
+        const std::optional<std::int64_t> paged = paged_ ? paged_->index().oldest(scope) : std::nullopt;
+        if (!paged || (first && sequenceOf((*first)->first) < *paged)) {
+            return first;
+        }
+        paged_->load(blockOf(*paged));
+    }
+}
+
+void Queue::requestPages(EntryKey key, Probe probe, PageIndex::Scope scope) {
+    // A search by id most likely needs just the one.
+    std::size_t left =
+        env_.memory.callsForPaging(0) || (probe && paged_->index().pages().at(blockOf(sequenceOf(key))).hasFingerprints)
+            ? 1
+            : 4;
+    for (std::optional<EntryKey> next = key; next;) {
+        paged_->request(blockOf(sequenceOf(*next)));
+        next = --left > 0 ? paged_->index().firstBetween(*next - slotOf(sequenceOf(*next)) + blockSize, beyondAllKeys,
+                                                         scope, probe)
+                          : std::nullopt;
+    }
+    services_.reading.insert(shared_from_this());
+}
+
+bool Queue::pageInFrom(EntryKey key) {
+    constexpr PageIndex::Scope all = PageIndex::Scope::All;
+    const std::optional<Position> first = paged_ ? residentFrom(key, all) : std::nullopt;
+    const std::optional<EntryKey> paged =
+        paged_ ? paged_->index().firstBetween(key, first ? (*first)->first : beyondAllKeys, all) : std::nullopt;
+    if (paged) {
+        requestPages(*paged, {}, all);
+    }
+    return !paged;
+}
+
+bool Queue::pageInBodies(Position position, std::size_t count, Probe probe) {
+    MessagePool& messages = services_.messages;
+    if (messages.isInMemory(*position->second.message)) {
+        return true;
+    }
+    for (std::size_t bytes = 0; count > 0; --count) {
+        if (const Message& message = *position->second.message; !messages.isInMemory(message)) {
+            messages.pageIns().request(message.id, message.size);
+            bytes += message.size;
+        }
+        const std::optional<Sighting> next = firstReady(position->first + 1, beyondAllKeys, probe);
+        if (next && !next->position && !probe) {
+            requestPages(next->key);
+        }
+        if (!next || !next->position ||
+            bytes + (*next->position)->second.message->size > messages.pageIns().limit() / 4) {
+            break;
+        }
+        position = *next->position;
+    }
+    services_.reading.insert(shared_from_this());
+    return false;
 }
 
 Content Queue::content(Position position) try {
     return services_.messages.content(*position->second.message);
 } catch (const DamagedBody& damage) {
-    damaged_.insert(extract(position));
+    damaged_.push_back(extract(position));
     const std::string text =
         fmt::format("a message on queue {} is damaged and is held back: {}", name(), damage.what());
     env_.log(Severity::Error, text);
@@ -393,7 +612,10 @@ BatchNumber Queue::prepareDelivery(Position position) {
 }
 
 Queue::Held Queue::hold(Position position, ConsumerId consumer) {
-    backlog_.claimGroup(position->second.message->groupKey, consumer);
+    if (const std::int64_t groupKey = position->second.message->groupKey; groupKey != 0) {
+        backlog_.claimGroup(groupKey, consumer);
+    }
+    position->second.isLeaving = false;
     ++status_.held;
     status_.lastGet = env_.now();
     return backlog_.extract(position);
@@ -414,8 +636,8 @@ void Queue::discard(Held held, Removal cause) {
 BatchNumber Queue::release(Held held) {
     --status_.held;
     const BatchNumber batch = erase(held.key(), held.mapped());
-    backlog_.releaseGroup(held.mapped().message->groupKey);
-    if (!backlog_.empty()) {
+    releaseGroup(held.mapped().message->groupKey);
+    if (hasReady()) {
         wakeConsumers(); // The next may have waited for this one's group, or for the end of its unit of work.
     }
     lowerWatermarkIfIdle();
@@ -432,7 +654,7 @@ BatchNumber Queue::giveBack(Held held, bool changed) {
         return release(std::move(held));
     }
     --status_.held;
-    backlog_.releaseGroup(held.mapped().message->groupKey);
+    releaseGroup(held.mapped().message->groupKey);
     const BatchNumber batch = changed && isStored(held.mapped()) ? write(held.key(), held.mapped()) : nothingToSync;
     if (held.mapped().deliverAt <= env_.now()) {
         becameReady(backlog_.insert(std::move(held)));
@@ -483,7 +705,7 @@ void Queue::serve() {
     // With no message ready, consumers are asked only so that they learn of a fault.
     const bool faulty = deleted_ || !settings_.canGet;
     std::size_t turn = nextTurn_;
-    for (std::size_t idle = 0; idle < consumers_.size() && (faulty || !backlog_.empty());) {
+    for (std::size_t idle = 0; idle < consumers_.size() && (faulty || hasReady());) {
         turn %= consumers_.size();
         Consumer::Feed* feed = consumers_[turn++]->feed();
         if (feed != nullptr && feed->serveOne()) {

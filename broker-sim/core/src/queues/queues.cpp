@@ -2,8 +2,9 @@
 
 namespace orchard::core {
 
-Queues::Queues(Environment& env, Journal& journal, MessagePool& messages, Events& events, Objects& objects)
-    : services_{env, journal, messages, events}, objects_(objects) {
+Queues::Queues(Environment& env, Store& store, Journal& journal, MessagePool& messages, Events& events,
+               Objects& objects)
+    : services_{env, store, journal, messages, events, objects}, objects_(objects) {
     following_ = objects.changed.connect([this](const Definition& object, bool removed) {
         if (object.kind != ObjectKind::LocalQueue || removed) {
             return;
@@ -68,7 +69,7 @@ void Queues::rename(Queue& queue, Definition definition) {
     objects_.save(std::move(definition));
 }
 
-void Queues::finishReads(std::vector<BodyRead> reads) {
+void Queues::finishReads(Reads reads) {
     services_.messages.pageIns().finish(std::move(reads));
     for (const std::shared_ptr<Queue>& queue : std::exchange(services_.reading, {})) {
         queue->resumeConsumers();
@@ -88,6 +89,7 @@ void Queues::dispatch() {
     }
     services_.ready.clear();
     services_.messages.pageIns().trim();
+    pager_.watch();
 }
 
 } // namespace orchard::core

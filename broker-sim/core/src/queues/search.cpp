@@ -2,18 +2,19 @@
 
 namespace orchard::core {
 
-Search::Search(Backlog& backlog, MemoryBudget& memory, const Filter& filter, ConsumerId consumer)
-    : backlog_(backlog), consumer_(consumer), correlationKey_(filter.correlationKey()), onlyKey_(filter.key),
-      memory_(memory) {
+Search::Search(Queue& queue, const Filter& filter, ConsumerId consumer)
+    : queue_(queue), consumer_(consumer), probe_(filter.probe()), onlyKey_(filter.key),
+      memory_(queue.services().env.memory) {
     restart();
 }
 
 void Search::restart() {
-    for (std::size_t rank = 0; rank < places_.size(); ++rank) {
+    for (std::size_t rank = 0; rank < rankCount; ++rank) {
         places_[rank] = firstKeyOf(rank);
     }
-    revisits_.clear();
+    returned_.clear();
     passedGroups_.clear();
+    openGroups_.clear();
     countMemory();
 }
 
@@ -23,52 +24,96 @@ void Search::startAt(EntryKey key) {
     }
 }
 
-Search::Position Search::firstAhead(EntryKey key) {
-    if (onlyKey_) {
-        const Position only = backlog_.find(*onlyKey_);
-        return only != backlog_.end() && only->first >= key && !isBehind(only->first) ? only : backlog_.end();
-    }
-    Position position = backlog_.from(key, correlationKey_);
-    while (position != backlog_.end() && isBehind(position->first)) {
-        position = backlog_.from(places_[rankOf(position->first)], correlationKey_);
-    }
-    return position;
-}
-
-std::optional<Search::Position> Search::candidateFrom(EntryKey key) {
-    const Position ahead = firstAhead(key);
-    for (auto each = revisits_.lower_bound(key);
-         each != revisits_.end() && (ahead == backlog_.end() || each->first < ahead->first);
-         each = revisits_.upper_bound(key)) {
-        key = each->first;
-        if (const Position position = backlog_.find(key); position == backlog_.end()) {
-            endRevisit(each);
-        } else if (isOpen(position)) {
-            return position;
+std::optional<Sighting> Search::candidate() {
+    std::optional<Sighting> first = firstAhead();
+    for (const auto revisit : {&Search::firstReturned, &Search::firstOfOpenGroups}) {
+        if (const std::optional<Sighting> earlier = (this->*revisit)(first ? first->key : beyondAllKeys)) {
+            first = earlier;
         }
     }
-    return ahead != backlog_.end() ? std::optional(ahead) : std::nullopt;
+    countMemory();
+    return first;
+}
+
+std::optional<Sighting> Search::firstAhead() {
+    if (onlyKey_) {
+        const bool isAhead = *onlyKey_ >= start_ && *onlyKey_ < beyondAllKeys && !isBehind(*onlyKey_);
+        return isAhead ? queue_.firstReady(*onlyKey_, *onlyKey_ + 1) : std::nullopt;
+    }
+    for (std::size_t rank = rankOf(start_); rank < rankCount; ++rank) {
+        const EntryKey end = keyAt(rank, queue_.lastSequence() + 1);
+        const std::optional<Sighting> found =
+            places_[rank] < end ? queue_.firstReady(std::max(start_, places_[rank]), end, probe_) : std::nullopt;
+        places_[rank] = found ? found->key : end;
+        if (found) {
+            return found;
+        }
+    }
+    return std::nullopt;
+}
+
+std::optional<Sighting> Search::firstReturned(EntryKey beyond) {
+    returned_.erase(returned_.begin(), returned_.lower_bound(start_));
+    while (!returned_.empty() && *returned_.begin() < beyond) {
+        const EntryKey key = *returned_.begin();
+        if (const std::optional<Sighting> found = queue_.firstReady(key, key + 1)) {
+            return found;
+        }
+        returned_.erase(key);
+    }
+    return std::nullopt;
+}
+
+std::optional<Sighting> Search::firstOfOpenGroups(EntryKey beyond) {
+    while (!openGroups_.empty() && openGroups_.begin()->first < beyond) {
+        const auto [key, groupKey] = openGroups_.extract(openGroups_.begin()).value();
+        if (!isOpen(groupKey)) {
+            continue;
+        }
+        const std::optional<Sighting> next = nextBehind(groupKey, key);
+        if (!next) {
+            passedGroups_.erase(groupKey);
+            continue;
+        }
+        passedGroups_[groupKey] = next->key;
+        openGroups_.emplace(next->key, groupKey);
+        if (next->key == key) {
+            return next;
+        }
+    }
+    return std::nullopt;
+}
+
+/// The entries ahead of a priority's place will be reached anyway.
+std::optional<Sighting> Search::nextBehind(std::int64_t groupKey, EntryKey key) {
+    for (std::size_t rank = rankOf(key); rank < rankCount; ++rank) {
+        if (const std::optional<Sighting> found =
+                queue_.firstReady(std::max(key, firstKeyOf(rank)), places_[rank], {Probe::Field::Group, groupKey})) {
+            return found;
+        }
+    }
+    return std::nullopt;
 }
 
 void Search::reject(Position candidate) {
-    if (const EntryKey key = candidate->first; isBehind(key)) {
-        endRevisit(revisits_.find(key));
-    } else {
-        places_[rankOf(key)] = key + 1;
+    const EntryKey key = candidate->first;
+    const std::int64_t groupKey = candidate->second.message->groupKey;
+    places_[rankOf(key)] = std::max(places_[rankOf(key)], key + 1);
+    returned_.erase(key);
+    if (openGroups_.erase({key, groupKey}) > 0) {
+        passedGroups_[groupKey] = key + 1;
+        openGroups_.emplace(key + 1, groupKey);
     }
 }
 
 void Search::passOver(Position candidate) {
     const EntryKey key = candidate->first;
-    places_[rankOf(key)] = key + 1;
     const std::int64_t groupKey = candidate->second.message->groupKey;
-    if (const EntryKey* passed = api::findIn(passedGroups_, groupKey)) {
-        if (*passed < key) {
-            return;
-        }
-        revisits_.at(*passed) = 0; // The group now has an entry of a higher priority.
-    }
-    revisitGroup(groupKey, key);
+    places_[rankOf(key)] = std::max(places_[rankOf(key)], key + 1);
+    returned_.erase(key);
+    EntryKey& passed = passedGroups_.try_emplace(groupKey, key).first->second;
+    openGroups_.erase({passed, groupKey});
+    passed = std::min(passed, key);
 }
 
 void Search::notice(EntryKey key) {
@@ -77,36 +122,19 @@ void Search::notice(EntryKey key) {
     if (key < start_ || !isBehind(key)) {
         return;
     }
-    revisits_.emplace(key, 0);
-    revisits_.size() > mostReturned + passedGroups_.size() ? restart() : countMemory();
+    returned_.insert(key);
+    returned_.size() > mostReturned ? restart() : countMemory();
 }
 
-void Search::endRevisit(Revisits::iterator revisit) {
-    const auto [key, groupKey] = *revisit;
-    revisits_.erase(revisit);
-    if (groupKey != 0) {
-        passedGroups_.erase(groupKey);
-        // The entries ahead of a priority's place will be reached anyway.
-        std::optional<EntryKey> next = backlog_.nextInGroup(groupKey, key + 1);
-        while (next && !isBehind(*next)) {
-            next = backlog_.nextInGroup(groupKey, firstKeyOf(rankOf(*next) + 1));
-        }
-        if (next) {
-            revisitGroup(groupKey, *next);
-        }
+void Search::noticeGroup(std::int64_t groupKey) {
+    if (const EntryKey* passed = api::findIn(passedGroups_, groupKey)) {
+        openGroups_.emplace(*passed, groupKey);
     }
-    countMemory();
-}
-
-void Search::revisitGroup(std::int64_t groupKey, EntryKey key) {
-    revisits_[key] = groupKey;
-    passedGroups_[groupKey] = key;
-    countMemory();
 }
 
 void Search::countMemory() {
-    memory_.resize(heapCost(sizeof(Search)) +
-                   (revisits_.size() + passedGroups_.size()) * treeNodeCost<Revisits::value_type>);
+    memory_.resize(heapCost(sizeof(Search)) + returned_.size() * treeNodeCost<EntryKey> +
+                   2 * passedGroups_.size() * treeNodeCost<std::pair<EntryKey, std::int64_t>>);
 }
 
 } // namespace orchard::core

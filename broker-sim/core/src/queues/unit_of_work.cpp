@@ -1,5 +1,7 @@
 #include "core/queues/unit_of_work.hpp"
 
+#include "core/queues/large_work.hpp"
+
 namespace orchard::core {
 namespace {
 
@@ -14,19 +16,64 @@ void trim(std::vector<Staged>& staged) {
 } // namespace
 
 void UnitOfWork::stage(Staged staged) {
+    // Later bodies go to disk as they come, so that the commit's batch is not long.
+    constexpr std::size_t mostBytesAtCommit = 1 << 20;
     staged.queue->reserve(staged.entry);
+    stagedBytes_ += staged.entry.message->size;
+    if (stagedBytes_ > mostBytesAtCommit && staged.queue->isStored(staged.entry)) {
+        staged.queue->services().messages.spill(*staged.entry.message);
+    }
     staged_.push_back(std::move(staged));
 }
 
+std::size_t UnitOfWork::stagedCount() const {
+    return staged_.size() + (large_ ? large_->stagedCount() : 0);
+}
+
+std::size_t UnitOfWork::takenCount() const {
+    return taken_.size() + (large_ ? large_->takenCount() : 0);
+}
+
 void UnitOfWork::unstageTo(std::size_t count) {
-    for (; staged_.size() > count; staged_.pop_back()) {
+    for (; !staged_.empty() && stagedCount() > count; staged_.pop_back()) {
         staged_.back().queue->unreserve(staged_.back().entry);
     }
     trim(staged_);
 }
 
+LargeWork& UnitOfWork::large(QueueServices& services) {
+    if (!large_) {
+        large_ = std::make_shared<LargeWork>(services, id_);
+    }
+    return *large_;
+}
+
+void UnitOfWork::keepStaged() {
+    if (staged_.size() >= LargeWork::partSize && size_ == Size::Any) {
+        large(staged_.front().queue->services()).addPuts(std::exchange(staged_, {}));
+    }
+}
+
+void UnitOfWork::add(Taken taken) {
+    if (taken_.size() >= LargeWork::partSize && size_ == Size::Any) {
+        large(taken.queue->services()).addGets(std::exchange(taken_, {}));
+    }
+    taken_.push_back(std::move(taken));
+}
+
+std::shared_ptr<LargeWork> UnitOfWork::endLarge() {
+    large_->addPuts(std::exchange(staged_, {}));
+    large_->addGets(std::exchange(taken_, {}));
+    finishing_ = large_;
+    return std::move(large_);
+}
+
 BatchNumber UnitOfWork::commit(BatchNumber outcome) {
     id_ = env_.newNumber();
+    stagedBytes_ = 0;
+    if (large_) {
+        return endLarge()->commit(outcome);
+    }
     BatchNumber batch = nothingToSync;
     for (Taken& taken : taken_) {
         batch = std::max(batch, taken.queue->settle(std::move(taken.held)));
@@ -48,10 +95,25 @@ BatchNumber UnitOfWork::commit(BatchNumber outcome) {
     return batch;
 }
 
-std::vector<Taken> UnitOfWork::abandon() {
+BatchNumber UnitOfWork::rollBack(Verdict verdict) {
     id_ = env_.newNumber();
+    stagedBytes_ = 0;
     unstageTo(0);
-    return std::exchange(taken_, {});
+    if (large_) {
+        endLarge()->rollBack(verdict);
+        return nothingToSync;
+    }
+    std::vector<Taken> taken = std::exchange(taken_, {});
+    Blame blame;
+    for (const Taken& each : taken) {
+        blame.add(each);
+    }
+    blame.decide(verdict);
+    BatchNumber batch = nothingToSync;
+    for (Taken& each : taken) {
+        batch = std::max(batch, blame.giveBack(each));
+    }
+    return batch;
 }
 
 } // namespace orchard::core

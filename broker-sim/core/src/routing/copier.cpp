@@ -56,6 +56,7 @@ MessageRef Copier::withPersistence(const MessageRef& original, bool persistent) 
     copy->expiresAt = original->expiresAt;
     copy->groupKey = original->groupKey;
     copy->correlationKey = original->correlationKey;
+    copy->messageKey = original->messageKey;
     copy->batch = original->batch;
     return copy;
 }

@@ -70,7 +70,7 @@ void Router::put(UnitOfWork& work, Queue& queue, const Put& put, Purpose purpose
     if (const Reason reason = purpose == Purpose::Reply ? obstacleToReply(queue, size) : queue.obstacle(size);
         reason != Reason::None) {
         queue.noteRefused(reason);
-        shortage_.noteRefused(reason);
+        shortage_.noteRefused(queue, reason);
         throw Refusal(reason, queue.explain(reason, size));
     }
     Entry entry = makeEntry(env_.clock, messages_, put, messages_.compose(put.descriptor, {}, put.data));
@@ -187,14 +187,15 @@ std::string Router::stageCopy(UnitOfWork& work, Subscription& subscription, cons
                                            : queue->obstacle(size);
     Entry copy = copier_.copyFor(subscription, published, put.isReplay, provenance);
     passOnDelay(copy, put);
-    const bool isFull = reason == Reason::QFull || reason == Reason::StorageNotAvailable;
+    const bool isFull =
+        reason == Reason::QFull || reason == Reason::StorageNotAvailable || reason == Reason::QSpaceNotAvailable;
     if (reason == Reason::None || (isFull && settings.dropsOldest && !subscription.remote)) {
         work.stage({subscription.destination, std::move(copy), subscription.shared_from_this()});
         return {};
     }
     if (queue != nullptr) {
         queue->noteRefused(reason);
-        shortage_.noteRefused(reason);
+        shortage_.noteRefused(*queue, reason);
     }
     const std::string text =
         fmt::format("subscription {} cannot take the publication: {}", subscription.label(),

@@ -1,5 +1,7 @@
 #include "core/sessions/session.hpp"
 
+#include "core/queues/large_work.hpp"
+
 namespace orchard::core {
 namespace {
 
@@ -15,8 +17,8 @@ BatchNumber lastWriteFor(const Subscription& subscription) {
 
 Session::Session(SessionServices& services, Peer peer)
     : services_(services), env_(services.env), peer_(std::move(peer)), startedAt_(env_.wallNow()),
-      putChecks_(env_, services.messages, services.objects, services.authorizer, peer_), work_(env_), immediate_(env_),
-      handles_(env_.counters) {
+      putChecks_(env_, services.messages, services.objects, services.authorizer, peer_),
+      work_(env_, UnitOfWork::Size::Any), immediate_(env_), handles_(env_.counters) {
     services_.authorizer.require(peer_.principal, Right::Connect, ObjectKind::QueueManager, env_.name);
     peer_.id = env_.newId("AMQC");
     services_.sessions.insert(this);
@@ -127,6 +129,7 @@ Session::PutResult Session::put(Handle& handle, wire::Descriptor& descriptor, co
         services_.router.put(work, *handle.queue, put);
     }
     uncommittedPuts_ += inSyncpoint ? 1 : 0;
+    work.keepStaged();
     return {!matched && has(options.options, putOption::warnIfUnmatched) ? Reason::NoSubsMatched : warning,
             inSyncpoint ? nothingToSync : commit(work, descriptor.persistence == wire::persistence::yes)};
 } catch (const Refusal& refusal) {
@@ -160,6 +163,14 @@ void Session::requireGet(const Handle& handle, bool browsing, bool inSyncpoint) 
     }
     if (inSyncpoint) {
         requireRoomInWork(work_.takenCount());
+        // What it has taken cannot be paged out.
+        if (work_.takenCount() > LargeWork::partSize && !env_.memory.hasRoomBehind(work_.takenCount())) {
+            throw Refusal(
+                Reason::StorageNotAvailable,
+                "the unit of work has taken {} messages, and the queue manager's memory holds no more; commit "
+                "or acknowledge sooner, or raise serve --memory",
+                work_.takenCount());
+        }
     }
 }
 

@@ -22,15 +22,14 @@ private:
     const std::function<void()>& callback_;
 };
 
-/// A key also holds a rank, which MSGDLVSQ may have changed since.
-core::Queue::Position findBySequence(core::Backlog& backlog, std::int64_t sequence) {
-    for (core::EntryKey rank = 0; rank <= wire::priority::highest; ++rank) {
-        const auto found = backlog.find(rank << core::rankShift | static_cast<core::EntryKey>(sequence));
-        if (found != backlog.end()) {
+/// A key also holds a rank, which a batch's record does not have.
+std::optional<core::Queue::Position> findBySequence(core::Queue& queue, std::int64_t sequence) {
+    for (std::size_t rank = 0; rank < core::rankCount; ++rank) {
+        if (const auto found = queue.findVisible(core::keyAt(rank, sequence)); found && !(*found)->second.isResting()) {
             return found;
         }
     }
-    return backlog.end();
+    return std::nullopt;
 }
 
 } // namespace
@@ -65,13 +64,12 @@ void Outbox::restoreBatch(const core::Record& record) {
         }
         hold(queue);
     }
-    core::Backlog& backlog = reader_->queue().backlog();
     const auto sequences = unpack<std::vector<std::int64_t>>(record.value);
     for (const std::int64_t sequence : sequences) {
-        const auto position = findBySequence(backlog, sequence);
-        inDoubt_.push_back(position != backlog.end());
-        if (inDoubt_.back()) {
-            reader_->lend(position);
+        const auto position = findBySequence(reader_->queue(), sequence);
+        inDoubt_.push_back(position.has_value());
+        if (position) {
+            reader_->lend(*position);
         }
     }
     lastOrdinal_ = std::stoll(record.key.substr(channel_.size()));

@@ -27,6 +27,23 @@ std::string& Conversation::output(core::BatchNumber batch) {
     return held_.back().bytes;
 }
 
+void Conversation::awaitWork() {
+    repliesAfter_ = untilWorkIsFinished;
+    engine().afterRead([this, alive = std::weak_ptr(alive_)] {
+        if (alive.expired()) {
+            return;
+        }
+        if (session_ && session_->isFinishingWork()) {
+            return awaitWork();
+        }
+        repliesAfter_ = engine().journal().latest();
+        for (Held& held : held_) {
+            held.batch = std::min(held.batch, repliesAfter_);
+        }
+        onSynced();
+    });
+}
+
 void Conversation::onSynced() {
     for (; !held_.empty() && engine().journal().isSynced(held_.front().batch); held_.pop_front()) {
         socket_.output().append(held_.front().bytes);

@@ -65,7 +65,13 @@ public:
         answer(call, [](wire::CallHeader&) { return core::nothingToSync; }, writeBody);
     }
     /// Makes later replies wait for the batch of something that gets no reply itself, such as an asynchronous put.
-    void holdRepliesUntil(core::BatchNumber batch) { repliesAfter_ = std::max(repliesAfter_, batch); }
+    /// They also wait until a large commit or rollback has been carried out.
+    void holdRepliesUntil(core::BatchNumber batch) {
+        repliesAfter_ = std::max(repliesAfter_, batch);
+        if (session_ && session_->isFinishingWork() && repliesAfter_ != untilWorkIsFinished) {
+            awaitWork();
+        }
+    }
     void refuse(const Call& call, const core::Refusal& refusal);
 
     /// Starts a segment that answers nothing, to be sent once `batch` is on disk.
@@ -94,6 +100,8 @@ public:
     void onSynced();
 
 private:
+    static constexpr core::BatchNumber untilWorkIsFinished = UINT64_MAX;
+
     struct Held {
         core::BatchNumber batch;
         std::string bytes;
@@ -101,6 +109,7 @@ private:
 
     wire::SegmentWriter reply(const wire::SegmentHeader& request, const wire::CallHeader& result);
     std::string& output(core::BatchNumber batch);
+    void awaitWork();
     void noteRefused(const Call& call, const core::Refusal& refusal) const;
     void takeCredentials(const wire::Segment& segment);
     void connect(Call& call);

@@ -210,10 +210,10 @@ private:
         for (wire::Reader reader(receipts, wire::nativeOrder); !reader.rest().empty();) {
             const auto receipt = reader.read<extension::Receipt>();
             const core::EntryKey key = keyOf(receipt.token);
-            const std::optional<core::Queue::Position> found = queue.visibleFrom(key);
+            const std::optional<core::Queue::Position> found = queue.findVisible(key);
             try {
                 // After a restart, the token of a message that is gone may be a new one's.
-                if (found && (*found)->first == key && (*found)->second.backouts > 0 &&
+                if (found && (*found)->second.backouts > 0 &&
                     descriptorOf((*found)->second, queue.content(*found), 0).messageId == receipt.messageId) {
                     queue.remove(*found);
                     conversation_.holdRepliesUntil(queue.lastWrite());

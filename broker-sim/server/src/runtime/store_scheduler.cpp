@@ -35,13 +35,12 @@ void StoreScheduler::syncAll() {
 }
 
 void StoreScheduler::submitReads() {
-    std::vector<core::BodyRead> reads =
-        isReading_ ? std::vector<core::BodyRead>() : manager_.messages().pageIns().take();
+    core::Reads reads = isReading_ ? core::Reads() : manager_.messages().pageIns().take();
     if (reads.empty()) {
         return;
     }
     isReading_ = true;
-    store_.read(std::move(reads), [this](std::vector<core::BodyRead> done) {
+    store_.read(std::move(reads), [this](core::Reads done) {
         isReading_ = false;
         manager_.queues().finishReads(std::move(done));
         endWaits();

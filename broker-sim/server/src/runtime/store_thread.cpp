@@ -24,15 +24,9 @@ void StoreThread::commit(core::Batch batch, std::function<void(std::chrono::micr
     });
 }
 
-void StoreThread::read(std::vector<core::BodyRead> reads, std::function<void(std::vector<core::BodyRead>)> done) {
+void StoreThread::read(core::Reads reads, std::function<void(core::Reads)> done) {
     add([this, reads = std::move(reads), done = std::move(done)]() mutable {
-        for (core::BodyRead& each : reads) {
-            try {
-                each.bytes = store_.readBody(each.id);
-            } catch (const core::DamagedBody&) {
-                continue; // It may only have been erased meanwhile. If not, its queue reports it.
-            }
-        }
+        reads.carryOut(store_);
         return [reads = std::move(reads), done = std::move(done)]() mutable { done(std::move(reads)); };
     });
 }

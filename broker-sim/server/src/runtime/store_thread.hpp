@@ -17,7 +17,7 @@ public:
 
     /// Reports, with the time that it took, once the batch is synced.
     void commit(core::Batch batch, std::function<void(std::chrono::microseconds)> done);
-    void read(std::vector<core::BodyRead> reads, std::function<void(std::vector<core::BodyRead>)> done);
+    void read(core::Reads reads, std::function<void(core::Reads)> done);
     /// Blocks until a request is complete, and reports that.
     void awaitCompletion();
 

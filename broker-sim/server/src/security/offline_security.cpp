@@ -14,16 +14,15 @@ class SecurityRecords final : public core::Store {
 public:
     explicit SecurityRecords(const std::string& folder) : whole_(store::openStore(folder)) {}
 
-    void recover(const std::function<void(core::Record)>& onRecord,
-                 const std::function<void(core::StoredEntry)>&) override {
-        whole_->recover(
-            [&](core::Record record) {
-                if (record.kind == core::record::security.name) {
-                    onRecord(std::move(record));
-                }
-            },
-            [](const core::StoredEntry&) {});
+    void recover(const std::function<void(core::Record)>& onRecord) override {
+        whole_->recover([&](core::Record record) {
+            if (record.kind == core::record::security.name) {
+                onRecord(std::move(record));
+            }
+        });
     }
+    std::vector<core::QueueId> queuesWithEntries() override { return {}; }
+    core::BodyId lastBody() override { return 0; }
 
     void commit(const core::Batch& batch) override {
         core::Batch kept;
@@ -35,7 +34,13 @@ public:
 
     bool tidy() override { return false; }
     core::SharedBytes readBody(core::BodyId id) override { return whole_->readBody(id); }
-    bool isNearlyFull() const override { return whole_->isNearlyFull(); }
+    core::StoredEntries readEntries(const core::EntryRange&, std::size_t) override { return {}; }
+    std::vector<core::Record> readRecords(std::string_view kind, std::string_view firstKey, std::size_t most) override {
+        return kind == core::record::security.name ? whole_->readRecords(kind, firstKey, most)
+                                                   : std::vector<core::Record>();
+    }
+    core::LooseBodies readLooseBodies(core::BodyId, std::size_t) override { return {}; }
+    std::int64_t room() const override { return whole_->room(); }
 
 private:
     template <class Kind>

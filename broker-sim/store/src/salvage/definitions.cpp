@@ -27,7 +27,7 @@ Definition roomyQueue(core::QueueId id, const std::string& name) {
 }
 
 void forEachRecord(const Database& database, const std::function<void(core::Record)>& take) {
-    readRecords(database, take, [](const std::string& damage) { throw core::StoreError(damage); });
+    scanRecords(database, take, [](const std::string& damage) { throw core::StoreError(damage); });
 }
 
 } // namespace

@@ -5,6 +5,7 @@
 #include "damaged_recent.hpp"
 #include "definitions.hpp"
 #include "disk.hpp"
+#include "unfinished_work.hpp"
 
 #include <core/messages/message.hpp>
 
@@ -34,12 +35,13 @@ public:
 
     SalvageReport run() {
         copyRecords();
+        work_.emplace(target_);
         copyEntries();
         Definitions definitions(target_, report_);
         addChangesBeyondGap(definitions);
         dropEntriesBeingErased(definitions);
-        const core::QueueId lastQueue =
-            std::max(definitions.lastQueueId(), target_.queryInteger("SELECT max(queue) FROM entries"));
+        const auto inUse = countEntries();
+        const core::QueueId lastQueue = std::max(definitions.lastQueueId(), inUse.empty() ? 0 : inUse.rbegin()->first);
         if (copyBodies(lastQueue + 1)) {
             const std::string name =
                 definitions.defineHoldingQueue(lastQueue + 1, "SALVAGED.UNKNOWN", "Messages whose queue is unknown");
@@ -77,6 +79,10 @@ private:
     /// After a crash, a lost record may be the watermark of a queue's deliveries.
     bool mayRedeliver() const { return areChangesLost() || (areRecordsLost_ && pages_.hasLog()); }
 
+    bool areEntriesLost() const {
+        return !gaps_.empty() || areChangesLost() || mayPartsBeLost_ || (areRecordsLost_ && work_->wasFound());
+    }
+
     void requireRoom() const {
         if (disk_.isNearlyFull()) {
             throw core::StoreError("there is no room for " + target_.path() +
@@ -84,7 +90,25 @@ private:
         }
     }
 
+    /// Records of kind `page` are left out, since they may describe entries that are lost. A start makes them anew.
     void copyRecords() {
+        // Records are in the order of their kinds, so what is lost is of its neighbours' kinds or one between.
+        std::string lastKind;
+        bool isInGap = false;
+        std::vector<std::string> unreadable;
+        const auto reach = [&](const std::string& kind) {
+            const auto [low, high] = std::minmax(lastKind, kind);
+            if (isInGap && (low != core::record::page.name || high != low)) {
+                areRecordsLost_ = true;
+                mayPartsBeLost_ |= low <= core::record::partOfWork.name && core::record::partOfWork.name <= high;
+                for (const std::string& description : unreadable) {
+                    note("a record is lost, which reads as {}", description);
+                }
+            }
+            unreadable.clear();
+            isInGap = false;
+            lastKind = kind;
+        };
         const auto onRow = [&](const TreeRow& row) {
             const std::string bytes = pages_.read(row.payload);
             const std::vector<Column> columns = columnsOf(bytes, 4);
@@ -95,23 +119,35 @@ private:
             const std::size_t kind = columns[0].bytes.size();
             const std::size_t key = columns[1].bytes.size();
             const core::Record record{joined.substr(0, kind), joined.substr(kind, key), joined.substr(kind + key)};
-            if (isIntact) {
-                rows_.apply(record);
+            if (isIntact || record.kind == core::record::page.name) {
+                reach(record.kind);
+                write(record);
             } else if (!recent_.certain.records.contains({record.kind, record.key})) {
-                note("a record is lost, which reads as {}", describe(record));
-                areRecordsLost_ = true;
+                unreadable.push_back(describe(record));
+                isInGap = true;
             }
         };
-        walkTree(pages_, rootOf(target_, "records"), Keys::InRow, {onRow, [&] { areRecordsLost_ = true; }});
+        walkTree(pages_, rootOf(target_, "records"), Keys::InRow, {onRow, [&] { isInGap = true; }});
+        reach("\xFF");
         for (const auto& [name, value] : recent_.certain.records) {
-            value ? rows_.apply(core::Record{name.first, name.second, *value})
+            value ? write(core::Record{name.first, name.second, *value})
                   : rows_.apply(core::change::EraseRecord{name.first, name.second});
         }
     }
 
+    void write(const core::Record& record) {
+        if (record.kind != core::record::page.name) {
+            rows_.apply(record);
+        }
+    }
+
+    void flagIfRedelivered(core::StoredEntry& entry) const {
+        entry.backouts = std::max<std::int64_t>(entry.backouts, mayRedeliver() ? 1 : 0);
+    }
+
     void write(core::StoredEntry entry) {
         requireRoom();
-        entry.backouts = std::max<std::int64_t>(entry.backouts, mayRedeliver() ? 1 : 0);
+        flagIfRedelivered(entry);
         rows_.apply(entry);
     }
 
@@ -127,14 +163,17 @@ private:
         };
         const auto onRow = [&](const TreeRow& row) {
             const std::string bytes = pages_.read(row.payload);
-            const std::vector<Column> columns = columnsOf(bytes, entryNumbers.size() + 2);
+            const std::vector<Column> columns = columnsOf(bytes, entryNumbers.size() + 4);
             core::StoredEntry entry;
             auto column = columns.begin();
             for (const auto number : entryNumbers) {
                 entry.*number = column++->integer;
             }
             entry.envelope = column++->bytes;
-            if (checksumOf(entry) == column->integer) {
+            const std::int64_t checksum = column++->integer;
+            entry.rank = column++->integer;
+            entry.messageKey = column->integer;
+            if (checksumOf(entry) == checksum) {
                 reach(entry.queue);
                 write(std::move(entry));
             } else {
@@ -178,25 +217,32 @@ private:
         const auto defined = definitions.list();
         Statement findRecord(target_, "SELECT 1 FROM records WHERE CAST(kind AS TEXT) = CAST(? AS TEXT) AND "
                                       "CAST(key AS TEXT) = CAST(? AS TEXT)");
-        for (const auto& [id, count] : countEntries()) {
-            if (!defined.contains(id) && findRecord.query(core::record::erasing.name, id).next()) {
+        const auto isBeingErased = [&](core::QueueId id) {
+            return !defined.contains(id) && findRecord.query(core::record::erasing.name, id).next();
+        };
+        for (const auto& [id, count] : countRows()) {
+            if (isBeingErased(id)) {
                 Statement(target_, "DELETE FROM entries WHERE queue = ?").run(id);
             }
         }
+        work_->revisePuts([&](const core::StoredEntry& put) { return !isBeingErased(put.queue); });
+        // A queue that salvage defines may get one of those ids.
+        Statement(target_, "DELETE FROM records WHERE kind = ?").run(core::record::erasing.name);
     }
 
     /// If entries are lost, the persistent bodies that none names go on the queue `unknown`. True if there are any.
     bool copyBodies(core::QueueId unknown) {
         target_.execute("CREATE TABLE scratch.named(id INTEGER PRIMARY KEY);"
                         "INSERT OR IGNORE INTO named SELECT body FROM entries");
+        Statement addName(target_, "INSERT OR IGNORE INTO named VALUES(?)");
+        work_->forEachPut([&](const core::StoredEntry& put) { addName.run(put.body); });
         Statement findName(target_, "SELECT 1 FROM named WHERE id = ?");
         BodyWriter writer(target_);
-        const bool areEntriesLost = !gaps_.empty() || areChangesLost();
         std::int64_t adopted = 0;
         const auto copy = [&](core::BodyId id, const auto& read) {
             requireRoom();
             const bool isNamed = findName.query(id).next();
-            const core::SharedBytes bytes = isNamed || areEntriesLost ? read() : nullptr;
+            const core::SharedBytes bytes = isNamed || areEntriesLost() ? read() : nullptr;
             if (bytes && (isNamed || adopt({.queue = unknown, .sequence = id, .body = id}, core::Content(bytes)))) {
                 writer.write(id, bytes);
                 adopted += isNamed ? 0 : 1;
@@ -230,7 +276,7 @@ private:
         return false;
     }
 
-    std::map<core::QueueId, std::int64_t> countEntries(const std::string& condition = "1") const {
+    std::map<core::QueueId, std::int64_t> countRows(const std::string& condition = "1") const {
         std::map<core::QueueId, std::int64_t> counts;
         Statement count(target_,
                         ("SELECT queue, count(*) FROM entries WHERE " + condition + " GROUP BY queue").c_str());
@@ -240,10 +286,26 @@ private:
         return counts;
     }
 
+    /// Includes those that committed work has yet to make.
+    std::map<core::QueueId, std::int64_t> countEntries() {
+        std::map<core::QueueId, std::int64_t> counts = countRows();
+        work_->forEachPut([&](const core::StoredEntry& put) { ++counts[put.queue]; });
+        return counts;
+    }
+
     void dropEntriesWithoutBody() {
         const std::string hasNoBody = "NOT EXISTS (SELECT 1 FROM bodies WHERE id = body)";
-        lost_ = countEntries(hasNoBody);
+        lost_ = countRows(hasNoBody);
         target_.execute("DELETE FROM entries WHERE " + hasNoBody);
+        Statement findBody(target_, "SELECT 1 FROM bodies WHERE id = ?");
+        work_->revisePuts([&](core::StoredEntry& put) {
+            flagIfRedelivered(put);
+            const bool hasBody = findBody.query(put.body).next();
+            if (!hasBody) {
+                ++lost_[put.queue];
+            }
+            return hasBody;
+        });
     }
 
     void adoptUndefinedQueues(Definitions& definitions) {
@@ -285,7 +347,9 @@ private:
     DamagedRecent recent_;
     DamagedBodies bodies_;
     SalvageReport report_;
+    std::optional<UnfinishedWork> work_; ///< Once the records are copied
     bool areRecordsLost_ = false;
+    bool mayPartsBeLost_ = false;
     /// The first and last queue that each run of unreadable entries may belong to.
     std::set<std::pair<core::QueueId, core::QueueId>> gaps_;
     std::map<core::QueueId, std::int64_t> lost_;

@@ -118,7 +118,11 @@ std::vector<Column> columnsOf(std::string_view row, std::size_t count) {
     std::vector<Column> columns(count);
     std::size_t types = 0;
     std::size_t offset = readVarint(row, types);
+    const std::size_t headerSize = offset;
     for (Column& column : columns) {
+        if (types >= headerSize) {
+            break;
+        }
         const std::uint64_t type = readVarint(row, types);
         const std::size_t size = type < sizes.size() ? sizes[type] : (type - sizes.size()) / 2;
         if (offset > row.size() || size > row.size() - offset) {

@@ -30,7 +30,7 @@ struct Column {
     std::int64_t integer = 0;
     std::string_view bytes;
 };
-/// Exactly `count` columns. Those that cannot be read are empty.
+/// Exactly `count` columns. Those that the row lacks, or that cannot be read, are empty.
 std::vector<Column> columnsOf(std::string_view row, std::size_t count);
 
 } // namespace orchard::store

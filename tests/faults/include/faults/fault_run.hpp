@@ -11,7 +11,9 @@ struct RunOptions {
     int faults = 0;
     /// Puts the broker on a simulated disk, and adds losses of power and failed syncs to the faults.
     bool simulatedDisk = false;
-    /// That disk ignores syncs and every fault is a loss of power, which the checker must notice.
+    /// Gives the broker so little memory that queues page from 16 messages on, and lets backlogs build up.
+    bool pages = false;
+    /// The simulated disk ignores syncs and every fault is a loss of power, which the checker must notice.
     bool withoutSyncing = false;
     /// One message is destroyed while it is set aside, which the checker must notice too.
     bool losesOneMessage = false;
@@ -23,6 +25,8 @@ struct RunResult {
     std::map<std::string, int> operations;
     /// These are among `faults` too.
     int faultsInOperations = 0;
+    /// Those that struck just after a queue was seen to have paged entries.
+    int faultsWhilePaged = 0;
     /// As the verdict would name it.
     std::string lostOnPurpose;
 

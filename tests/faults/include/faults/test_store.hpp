@@ -26,6 +26,13 @@ inline bool mentions(const std::string& text, const std::string& words) {
 std::string readFile(const std::string& path);
 void flipBit(const std::string& path, std::size_t offset);
 
+/// Every entry, by queue and sequence. Throws core::StoreError if one is damaged.
+std::vector<core::StoredEntry> allEntries(core::Store& store);
+/// Takes from a closed store all that format 2 has added. No entry may have a rank or a message key.
+void turnIntoFormat1(const std::string& folder);
+/// By the database's header, so a store must be closed or a backup.
+int formatOf(const std::string& folder);
+
 /// A data folder in a temporary place, and its store.
 class TestStore {
 public:
@@ -38,6 +45,8 @@ public:
     /// Reopens, and reads every message. Throws core::StoreError if one is not as it was put.
     Ids survivors();
     void tidyFully() const;
+    /// Releases the loose bodies as a queue manager does, and returns them.
+    Ids sweep() const;
 
     std::string beside(const std::string& name) const { return root_.path(name); }
     std::string folder() const { return beside("data/QM1"); }

@@ -17,8 +17,7 @@ struct MemoryHolding {
     std::shared_ptr<void> listing;
 };
 
-/// Counts the memory that cannot be paged out, which is mostly what queues keep of each message. Bodies are cached in
-/// what that leaves of the budget.
+/// Counts the memory of entries, pages, topics and subscriptions. Bodies are cached in what that leaves of the budget.
 class MemoryBudget {
 public:
     explicit MemoryBudget(std::size_t total);
@@ -60,6 +59,19 @@ public:
     /// Says what users know a queue as.
     std::function<std::string(const std::string& queue)> nameOwner;
 
+    std::size_t taken() const { return taken_; }
+    /// The most entries that one queue keeps in memory. Work on all of them, such as building an index, takes one turn.
+    std::size_t mostResident() const { return mostResident_; }
+    /// Whether all queues should page out what they can. `lowWater` is what was in use when they last had.
+    bool callsForPaging(std::size_t lowWater) const {
+        return taken_ > forQueues_ / 2 &&
+               taken_ > lowWater + std::max(forDeepQueues_ - std::min(forDeepQueues_, lowWater), reserve()) / 4;
+    }
+    /// How much of what was read last is safe from being paged out again.
+    std::size_t forPagesInUse() const { return forQueues_ / 8; }
+    /// Whether pages may have more fingerprints, which only speed up searches, than these.
+    bool hasRoomForHints(std::size_t bytes) const { return bytes < forQueues_ / 6 && !isShort(); }
+
     std::size_t cacheLimit() const;
     /// How many small blocks of one kind may be kept for reuse.
     std::size_t mostSpares() const { return total_ >> 15; }
@@ -75,6 +87,7 @@ private:
     std::size_t forQueues_;
     std::size_t forDeepQueues_;
     std::size_t largeHolding_;
+    std::size_t mostResident_;
     std::size_t taken_ = 0;
     /// So few can be large that a search of them costs nothing.
     std::map<const MemoryHolding*, const std::string*> large_;

@@ -22,12 +22,13 @@ public:
     Slice(TurnSteps& shared, Millis now) : shared_(shared), now_(now) {}
 
     /// Whether the job may go on with a message of this size. If not, it goes on from an alarm.
-    bool take(std::size_t bytes) {
+    bool take(std::size_t bytes) { return takeSteps(1 + bytes / bytesPerStep); }
+    bool takeSteps(std::size_t count) {
         if (own_ == 0 && shared_.filledAt != now_) {
             shared_ = {now_, TurnSteps::full};
         }
         std::size_t& steps = own_ > 0 ? own_ : shared_.steps;
-        return std::exchange(steps, steps - std::min(steps, 1 + bytes / bytesPerStep)) > 0;
+        return std::exchange(steps, steps - std::min(steps, count)) > 0;
     }
 
 private:

@@ -46,6 +46,9 @@ struct Envelope {
     static Envelope decode(std::string_view bytes);
 };
 
+/// Orders a queue: a rank from the priority in the top byte, then the sequence number.
+using EntryKey = std::uint64_t;
+
 /// A queue's reference to a message.
 struct Entry {
     MessageRef message;
@@ -60,30 +63,53 @@ struct Entry {
     bool suspect : 1 = false;
     /// Waits for `deliverAt`, among its queue's postponed entries.
     bool isPostponed : 1 = false;
+    /// Has a row on disk that will not outlast this run, so that it can be paged out.
+    bool isSpilled : 1 = false;
+    /// Is about to be paged out, and has not been touched since its row was written.
+    bool isLeaving : 1 = false;
     /// The most messages in a unit of work that has this one, because its batches keep failing. 0 for no limit.
     std::uint16_t batchLimit = 0;
 
+    static Entry of(const StoredEntry& stored, MessageRef message);
+    StoredEntry stored(QueueId queue, EntryKey key) const;
     Entry copy() const;
+    /// Of the MsgId that its reader gets.
+    std::int64_t messageKey() const;
+    /// An envelope changes the CorrelId, but a selector still sees the publisher's JMSCorrelationID. Either may be 0.
+    std::array<std::int64_t, 2> correlationKeys() const;
     /// Its envelope, which is made if it has none.
     Envelope& editEnvelope();
     /// Whether it waits for redelivery. Unlike a delayed message, it can be browsed and holds back its message group.
     bool isResting() const { return isPostponed && backouts > 0; }
 };
 
-/// Orders a queue: a rank from the priority in the top byte, then the sequence number.
-using EntryKey = std::uint64_t;
 using Entries = std::map<EntryKey, Entry>;
 
 constexpr int rankShift = 56;
+constexpr std::size_t rankCount = wire::priority::highest + 1;
 constexpr std::size_t rankOf(EntryKey key) {
     return key >> rankShift;
 }
 constexpr EntryKey firstKeyOf(std::size_t rank) {
     return EntryKey{rank} << rankShift;
 }
+constexpr EntryKey beyondAllKeys = firstKeyOf(rankCount);
+constexpr EntryKey keyAt(std::size_t rank, std::int64_t sequence) {
+    return firstKeyOf(rank) | static_cast<EntryKey>(sequence);
+}
 constexpr std::int64_t sequenceOf(EntryKey key) {
     return static_cast<std::int64_t>(key & ((EntryKey{1} << rankShift) - 1));
 }
+
+/// A hash that every wanted entry has, so that an index can find them. An empty probe wants all.
+struct Probe {
+    enum class Field : std::uint8_t { MessageId, Correlation, Group };
+
+    Field field = Field::MessageId;
+    std::int64_t key = 0;
+
+    explicit operator bool() const { return key != 0; }
+};
 
 /// The entry with the lowest sequence number, whatever its priority.
 Entries::iterator oldestOf(Entries& entries);

@@ -30,8 +30,8 @@ struct Filter {
 
     bool needsContent() const;
     bool takesEverything() const { return !key && !needsContent(); }
-    /// The correlation key of every message that can match, or 0.
-    std::int64_t correlationKey() const;
+    /// What every message that can match has.
+    Probe probe() const;
     bool matches(const wire::Descriptor& descriptor, const Content& content, const wire::SetAside* aside,
                  const Entry& entry, std::string_view queue) const;
 };

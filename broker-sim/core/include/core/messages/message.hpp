@@ -33,16 +33,21 @@ private:
 /// A hash for indexes that is the same in every version. 0 stands for none.
 std::int64_t keyOf(std::string_view bytes);
 std::int64_t keyOf(const wire::Id& id);
+/// The same for a MsgId, and quicker, since every put needs it.
+std::int64_t messageKeyOf(const wire::Id& id);
+/// For a message that format 1 has stored, which may have any MsgId.
+constexpr std::int64_t unknownMessageKey = 0;
 
 class MessagePool;
 
-/// What stays in memory of a message, however many queues refer to it. It is packed to fit a heap block of 64 bytes.
+/// What stays in memory of a message, however many queues refer to it. It is packed to fit a heap block of 80 bytes.
 struct Message {
     BodyId id = 0;
     /// 0 for never.
     Millis expiresAt = 0;
     std::int64_t groupKey = 0;
     std::int64_t correlationKey = 0;
+    std::int64_t messageKey = unknownMessageKey;
     /// Nobody may see the message before this is synced.
     BatchNumber batch = 0;
     std::uint32_t size = 0;
@@ -54,11 +59,15 @@ private:
     friend class MessagePool;
     friend class MessageRef;
     bool stored_ : 1 = false;
-    std::uint32_t references_ : 30 = 0;
+    /// Entries that are only on disk may name its body too.
+    bool isNamedOnDisk_ : 1 = false;
+    std::uint32_t references_ : 29 = 0;
+    /// The batch that has its body.
+    BatchNumber storedIn_ = 0;
     MessagePool* pool_ = nullptr;
 };
 
-/// A counted reference, half the size of a shared_ptr and free of atomics. The last one erases the stored body.
+/// A counted reference, half the size of a shared_ptr and free of atomics. The last one lets go of the stored body.
 class MessageRef {
 public:
     MessageRef() = default;
@@ -93,10 +102,18 @@ public:
     Content compose(const wire::Descriptor& descriptor, std::string_view topic, std::string_view data);
     MessageRef add(const Content& content);
     /// Only before the first add().
-    MessageRef addRecovered(const StoredEntry& entry);
+    void continueAfter(BodyId lastBody) { lastId_ = lastBody; }
+    /// Gives up the reference of an entry that is now only on disk. The body stays there.
+    void park(MessageRef message);
+    /// The message of such an entry.
+    MessageRef recall(const StoredEntry& entry, bool isPersistent);
+    /// Erases a body of an earlier run, unless an entry names it or it is in use.
+    void releaseUnlessInUse(BodyId id);
 
     /// Journals the body, unless that was done before.
     void store(Message& message);
+    /// The same, but readers need not wait for it.
+    void spill(Message& message);
     /// Whether content() needs no read from the store.
     bool isInMemory(const Message& message) {
         return !message.stored_ || slotOf(message) != nullptr || writing_.contains(message.id) ||
@@ -127,6 +144,7 @@ private:
 
     MessageRef make(BodyId id);
     void release(Message* message);
+    void noteNamedOnDisk(Message& message);
     /// Null while the message is paged out.
     Slot* slotOf(const Message& message);
     void vacate(Slot& slot);
@@ -144,6 +162,8 @@ private:
     /// Evicted, but not yet readable from the store.
     std::unordered_map<BodyId, SharedBytes> writing_;
     std::deque<std::pair<BatchNumber, BodyId>> writingOrder_;
+    /// One body must have one Message, or the first to go would erase it under the others.
+    std::map<BodyId, Message*> namedOnDisk_;
     std::vector<std::shared_ptr<std::string>> spares_;
     std::size_t spareBytes_ = 0;
     std::vector<std::unique_ptr<Message>> spareMessages_;

@@ -40,6 +40,9 @@ public:
     void erase(const Definition& definition);
     /// Takes up the recovered objects.
     void restore();
+    /// An id that no queue has, and that no stored entry names.
+    QueueId newQueueId() { return ++lastQueueId_; }
+    void keepQueueIdsAbove(QueueId id) { lastQueueId_ = std::max(lastQueueId_, id); }
     /// Adds the SYSTEM objects that have never existed here.
     void addSystemObjects(Millis wallTime);
 

@@ -9,12 +9,13 @@ namespace orchard::core {
 /// Tells the consumers of a queue apart. Never 0.
 using ConsumerId = std::uint64_t;
 
-/// The entries of a queue that are ready for delivery, in order, with indexes by expiry, CorrelId and message group.
+/// The entries of a queue that are ready for delivery and in memory, in order, with indexes by expiry, id and message
+/// group.
 class Backlog {
 public:
     using Position = Entries::iterator;
 
-    explicit Backlog(MemoryBudget& memory) : groupMemory_(memory) {}
+    explicit Backlog(MemoryBudget& memory) : memory_(memory) {}
 
     Position insert(Entries::node_type node) { return index(entries_.insert(entries_.end(), std::move(node))); }
     Position insert(EntryKey key, Entry entry);
@@ -24,25 +25,27 @@ public:
     std::size_t size() const { return entries_.size(); }
     Position end() { return entries_.end(); }
     Position find(EntryKey key) { return entries_.find(key); }
-    /// The first entry at or after `key`; with a correlation key, the first that may have it.
-    Position from(EntryKey key, std::int64_t correlationKey = 0);
-    /// The first entry whose group lets this consumer have it. Steps over busy groups, not over their messages.
-    Position firstFor(ConsumerId consumer);
+    /// The first entry at or after `key` that may answer the probe.
+    Position from(EntryKey key, Probe probe = {}) {
+        return probe ? lookUp(key, probe) : key == 0 ? entries_.begin() : entries_.lower_bound(key);
+    }
+    /// Only for looking: a change must go through insert() and extract().
+    Entries& entries() { return entries_; }
     Position oldest() { return oldestOf(entries_); }
-    Position firstToExpire() { return byExpiry_.empty() ? end() : find(byExpiry_.begin()->second); }
-    /// The first entry of a message group at or after `key`.
-    std::optional<EntryKey> nextInGroup(std::int64_t groupKey, EntryKey key) const;
+    Position firstToExpire();
     /// No message group of either may be claimed.
     void swap(Backlog& other);
 
     /// While a consumer holds a message of a group, no other consumer gets that group's messages.
-    bool isOpenTo(const Entry& entry, ConsumerId consumer) const;
+    bool isOpenTo(std::int64_t groupKey, ConsumerId consumer) const;
+    bool hasBusyGroups() const { return indexes_ && (!indexes_->groupCounts.empty() || indexes_->pauses > 0); }
+    std::size_t groupsWith(ConsumerId consumer) const;
+    /// These four take the key of a group, not 0. No consumer gets a paused group's messages.
     void claimGroup(std::int64_t groupKey, ConsumerId consumer);
-    void releaseGroup(std::int64_t groupKey);
-    std::size_t groupsWith(ConsumerId consumer) const { return api::valueIn(groupCounts_, consumer); }
-    /// No consumer gets a group's messages while one of them waits for redelivery.
-    void pauseGroup(const Entry& entry);
-    void resumeGroup(const Entry& entry);
+    void pauseGroup(std::int64_t groupKey);
+    /// These two say whether that was the last claim or pause.
+    bool releaseGroup(std::int64_t groupKey);
+    bool resumeGroup(std::int64_t groupKey);
 
 private:
     struct Group {
@@ -51,24 +54,31 @@ private:
         std::size_t held = 0;
         std::size_t paused = 0;
     };
+    using KeyIndex = std::set<std::pair<std::int64_t, EntryKey>>;
+    /// Most queues need none of these.
+    struct Indexes {
+        explicit Indexes(MemoryBudget& budget) : memory(budget) {}
 
+        KeyIndex byExpiry;
+        /// Each is built by the first search, and dropped when the backlog empties.
+        std::optional<KeyIndex> byCorrelation;
+        std::optional<KeyIndex> byMessageId;
+        std::unordered_map<std::int64_t, Group> groups;
+        std::unordered_map<ConsumerId, std::size_t> groupCounts;
+        std::size_t pauses = 0;
+        MemoryShare memory;
+    };
+
+    Indexes& indexes();
     Position index(Position position);
-    void indexCorrelation(Position position, bool present);
-    void addToFronts(Position position);
-    void removeFromFronts(Position position);
+    void indexIds(Position position, bool isPresent);
+    Position lookUp(EntryKey key, Probe probe);
     void forgetIfIdle(std::int64_t groupKey);
-    void countGroupMemory();
+    void countMemory();
 
+    MemoryBudget& memory_;
     Entries entries_;
-    std::set<std::pair<Millis, EntryKey>> byExpiry_;
-    /// Built by the first search, and dropped when the backlog empties.
-    std::optional<std::set<std::pair<std::int64_t, EntryKey>>> byCorrelation_;
-    std::unordered_map<std::int64_t, Group> groups_;
-    std::unordered_map<ConsumerId, std::size_t> groupCounts_;
-    /// Ungrouped entries and the first of each group that is not paused. Kept from the first grouped entry until the
-    /// backlog empties.
-    std::optional<std::set<EntryKey>> fronts_;
-    MemoryShare groupMemory_;
+    std::unique_ptr<Indexes> indexes_;
 };
 
 } // namespace orchard::core

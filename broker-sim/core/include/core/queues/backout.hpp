@@ -38,9 +38,40 @@ public:
 };
 
 BatchNumber giveBack(Taken taken, Return how);
-/// `latest` is for the message that was taken last, and `earlier` for the others.
-BatchNumber giveBackAll(std::vector<Taken> taken, Return earlier, Return latest);
-/// After the application's rollback. That counts as a failure of a message only if the message can be singled out.
-BatchNumber giveBackFailed(std::vector<Taken> taken);
+
+/// How the messages of a unit of work go back.
+struct Verdict {
+    /// `latest` is for the message that was taken last, and `earlier` for the others.
+    Return earlier = Return::Involved;
+    Return latest = Return::Involved;
+    /// The application has rolled back. That counts as a failure of a message only if the message can be singled out.
+    bool isFailure = false;
+};
+
+/// Shares a verdict out among the messages of a unit of work. They must stay where they are until they have gone back.
+class Blame {
+public:
+    /// In the order in which they were taken.
+    void add(const Taken& taken);
+    void decide(Verdict verdict);
+    BatchNumber giveBack(Taken& taken) const;
+
+private:
+    /// What one consumer has brought to the unit of work.
+    struct Share {
+        std::size_t size = 0;
+        const Taken* last = nullptr;
+        /// The strictest of its messages.
+        std::size_t limit = SIZE_MAX;
+        std::uint16_t mostBackouts = 0;
+        bool isToBeHalved = false;
+
+        bool isOverLimit() const { return size > limit; }
+    };
+
+    std::map<ConsumerId, Share> shares_;
+    const Taken* last_ = nullptr;
+    Verdict verdict_;
+};
 
 } // namespace orchard::core

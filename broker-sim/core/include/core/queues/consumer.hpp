@@ -45,7 +45,7 @@ public:
     bool isIdle() const { return feed_ && lent_.empty() && feed_->state().isWaiting; }
     void setBackOff(BackOff backOff) { backOff_ = backOff; }
 
-    /// What a search does when it needs a paged-out body, or has used up its slice of the turn.
+    /// What a search does when it needs a page or a paged-out body, or has used up its slice of the turn.
     enum class Reads {
         Blocking,
         Background, ///< it finds nothing for now, and goes on from there when it is repeated
@@ -87,16 +87,23 @@ public:
     void resume() { isPending_ = false; }
     /// The queue says that an entry has become ready.
     void notice(EntryKey key);
+    /// The queue says that a message group may have become open.
+    void noticeGroup(std::int64_t groupKey);
 
 private:
     void requireReadable() const;
     bool wants(Position position);
     /// The first wanted entry of the backlog at or after `key`, after discarding the expired ones on the way.
     std::optional<Position> findReady(bool browses, EntryKey key, Reads reads);
-    std::optional<Position> scan(Search& search, EntryKey key, Reads reads, Slice& slice);
+    std::optional<Position> findFirst(bool browses, EntryKey key, Reads reads, Slice& slice);
+    std::optional<Position> scan(Search& search, Reads reads, Slice& slice);
+    /// Says whether the page is in memory now.
+    bool reachPage(EntryKey key, Reads reads);
     std::nullopt_t pause();
-    bool mustWaitFor(Position next);
-    bool isBehindResting(EntryKey key);
+    /// The first wanted resting entry from `first` and below `beyond`.
+    std::optional<Position> findResting(EntryKey first, EntryKey beyond, Reads reads);
+    bool mustWaitFor(Position next, Reads reads);
+    bool isBehindResting(EntryKey key, Reads reads);
 
     Environment& env_;
     std::shared_ptr<Queue> queue_;
@@ -104,11 +111,17 @@ private:
     ConsumerId id_;
     Filter filter_;
     bool takesEverything_ = true;
-    std::int64_t correlationKey_ = 0;
-    /// For gets and for browses. Each is made by the first search with a filter.
+    Probe probe_;
+    /// For gets and for browses. Each is made by the first search with a filter, or that meets a busy group.
     std::array<std::unique_ptr<Search>, 2> searches_;
     /// The filter has accepted this entry, so it need not be read again.
     std::optional<EntryKey> accepted_;
+    /// The filter has rejected the resting entries in this range, as they were after so many backouts of the queue.
+    struct {
+        EntryKey first = 0;
+        EntryKey beyond = 0;
+        std::uint64_t backouts = 0;
+    } rejectedResting_;
     bool isPending_ = false;
     std::optional<Millis> pausedAt_;
     /// The bodies that were at hand since it last had to wait. It asks for twice as many next time.

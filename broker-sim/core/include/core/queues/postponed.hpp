@@ -15,7 +15,6 @@ public:
 
     Position insert(EntryKey key, Entry entry);
     Entries::node_type extract(Position position);
-    void swap(Postponed& other);
 
     Entries& delayed() { return delayed_; }
     Entries& resting() { return resting_; }
@@ -26,7 +25,9 @@ public:
     bool empty() const { return byTime_.empty(); }
 
 private:
-    void countMemory() { indexMemory_.resize(byTime_.size() * treeNodeCost<std::pair<Millis, EntryKey>>); }
+    void countMemory() {
+        indexMemory_.resize(heapCost(sizeof(Postponed)) + byTime_.size() * treeNodeCost<std::pair<Millis, EntryKey>>);
+    }
 
     Entries delayed_;
     Entries resting_;

@@ -1,37 +1,20 @@
 #pragma once
 
-#include "core/base/slice.hpp"
 #include "core/queues/backlog.hpp"
 #include "core/queues/depth_events.hpp"
+#include "core/queues/paged_part.hpp"
 #include "core/queues/postponed.hpp"
 #include "core/queues/watermark.hpp"
 
 namespace orchard::core {
 
-class BackoutPolicy;
 class Consumer;
-class Queue;
 
-/// What the queues of one queue manager share.
-struct QueueServices {
-    Environment& env;
-    Journal& journal;
-    MessagePool& messages;
-    Events& events;
-    BackoutPolicy* backoutPolicy = nullptr;
-    /// The committed messages on all queues.
-    std::size_t totalDepth = 0;
-    /// Emptied nodes for the next entries. Messages come and go in thousands, and malloc keeps only seven at hand.
-    std::vector<Entries::node_type> spareNodes;
-    /// Queues whose consumers may have something to take.
-    std::vector<std::shared_ptr<Queue>> ready;
-    /// Queues with a consumer that waits for a body to be read.
-    std::set<std::shared_ptr<Queue>> reading;
-    /// Queues whose event switches an event has changed, so that their definitions must be saved.
-    std::vector<std::shared_ptr<Queue>> unsaved;
-    /// Deleted queues whose messages are still being erased.
-    std::set<std::shared_ptr<Queue>> erasing;
-    TurnSteps turnSteps;
+/// Where a look through a queue has stopped: at an entry, or at a page that may have one with this key.
+struct Sighting {
+    EntryKey key = 0;
+    /// Absent for a page.
+    std::optional<Entries::iterator> position;
 };
 
 /// The attributes of a local queue that are read for every message.
@@ -50,7 +33,7 @@ struct QueueSettings {
     std::shared_ptr<const wire::SetAside> aside;
 };
 
-/// A local queue.
+/// A local queue. Its entries may be paged out at the start of any turn, so a Position lasts for one turn only.
 class Queue : public std::enable_shared_from_this<Queue> {
 public:
     using Position = Backlog::Position;
@@ -61,6 +44,7 @@ public:
 
     const Definition& definition() const { return definition_; }
     const std::string& name() const { return definition_.name; }
+    QueueId id() const { return id_; }
     QueueServices& services() const { return services_; }
     const QueueSettings& settings() const { return settings_; }
     QueueStatus& status() { return status_; }
@@ -78,6 +62,14 @@ public:
     bool hasMemoryBehind(std::size_t depth) const {
         return env_.memory.hasRoomBehind(depth, definition_.state.isManaged && status_.inputHandles == 0);
     }
+    /// Roughly what its messages take on disk, or would.
+    std::int64_t diskBytes() const { return status_.bytes + static_cast<std::int64_t>(status_.depth) * diskBytesEach; }
+    /// Whether it must leave the rest of the disk to smaller backlogs.
+    bool outgrowsDisk() const {
+        constexpr std::int64_t harmless = 16 << 20, timesTheRoom = 16;
+        return diskBytes() > harmless &&
+               diskBytes() / timesTheRoom > services_.store.room();
+    }
     /// Why a message of this size cannot be put, or Reason::None.
     Reason obstacle(std::size_t size) const;
     std::string explain(Reason reason, std::size_t size) const;
@@ -88,22 +80,56 @@ public:
     /// Takes up room for a put until place() or unreserve().
     void reserve(const Entry& entry);
     void unreserve(const Entry& entry);
-    EntryKey place(Entry entry);
+    EntryKey place(Entry entry) { return place(std::move(entry), ++lastSequence_); }
+    /// With a number that a Filling has reserved.
+    EntryKey place(Entry entry, std::int64_t sequence);
+    std::int64_t lastSequence() const { return lastSequence_; }
+    EntryKey keyFor(std::int64_t priority, std::int64_t sequence) const;
+    EntryKey keyOf(const StoredEntry& stored) const;
+    /// Whether a Filling keeps consumers from this sequence number.
+    bool isBarred(std::int64_t sequence) const { return !fillings_.empty() && sequence >= fillings_.front(); }
     /// Whether changes to the entry go to the store.
     bool isStored(const Entry& entry) const { return entry.message->persistent && !settings_.temporary; }
     /// The batch with the latest stored change to its messages.
     BatchNumber lastWrite() const { return lastWrite_; }
-    void restore(const StoredEntry& stored, MessageRef message, bool mayHaveBeenSeen);
+    /// These two take up what the store has. The pages come first.
+    void restore(Block block, Page page);
+    void restore(const StoredEntry& stored, bool mayHaveBeenSeen);
 
+    /// These three are the parts that are in memory. The resting entries wait for redelivery, and are never paged.
     Backlog& backlog() { return backlog_; }
-    /// The entries that wait for redelivery.
-    Entries& resting() { return postponed_.resting(); }
-    std::size_t restingCount() const { return postponed_.resting().size(); }
-    /// The first entry at or after `key` that is ready or resting.
-    std::optional<Position> visibleFrom(EntryKey key);
+    Entries& delayed() { return postponed_ ? postponed_->delayed() : services_.noEntries; }
+    Entries& resting() { return postponed_ ? postponed_->resting() : services_.noEntries; }
+    std::size_t restingCount() const { return postponed_ ? postponed_->resting().size() : 0; }
+    std::size_t pagedCount() const { return paged_ ? paged_->index().count() : 0; }
+    bool hasReady() const { return !backlog_.empty() || (paged_ && paged_->index().hasReady()); }
+    /// The first ready entry, from `first` and below `beyond`, that may answer the probe.
+    std::optional<Sighting> firstReady(EntryKey first, EntryKey beyond = beyondAllKeys, Probe probe = {});
+
+    /// These five read a page there and then if they must. The ready or resting entry with this key:
+    std::optional<Position> findVisible(EntryKey key);
+    /// The first such entry at or after `key`.
+    std::optional<Position> visibleFrom(EntryKey key) { return entryFrom(key, PageIndex::Scope::Ready); }
     /// The same, with the delayed ones: all that no consumer holds.
-    std::optional<Position> unheldFrom(EntryKey key);
-    std::optional<Position> oldestUnheld();
+    std::optional<Position> unheldFrom(EntryKey key) { return entryFrom(key, PageIndex::Scope::All); }
+    std::optional<Position> oldestReady() { return oldest(PageIndex::Scope::Ready); }
+    std::optional<Position> oldestUnheld() { return oldest(PageIndex::Scope::All); }
+    /// Reads the page of a sighting there and then.
+    void loadPage(EntryKey key) { paged_->load(blockOf(sequenceOf(key))); }
+    /// Has it read in the background, with the next few that may answer the probe. The consumers are then woken.
+    void requestPages(EntryKey key, Probe probe = {}, PageIndex::Scope scope = PageIndex::Scope::Ready);
+    /// Whether unheldFrom() needs no read. If it does, that is requested.
+    bool pageInFrom(EntryKey key);
+    /// Whether the body is in memory. If not, it is requested, with up to `count` that follow it.
+    bool pageInBodies(Position position, std::size_t count = 256, Probe probe = {});
+
+    /// For the pager. Topics point to the entries of retained publications, so those stay in memory.
+    bool isPageable() const { return isPageable_ && !deleted_; }
+    std::size_t residentCount() const { return backlog_.size() + (postponed_ ? postponed_->delayed().size() : 0); }
+    /// As PagedPart::shed().
+    bool shed(Shedding& pass, Slice& slice, bool maySpill);
+    /// The pager is to be told again when the queue is deep.
+    void endShedding() { isShedding_ = false; }
 
     /// Holds a damaged message back, where it still counts in the depth, and throws Refusal.
     Content content(Position position);
@@ -124,6 +150,9 @@ public:
     /// `changed` says that the entry's counts or delivery time must be stored again.
     BatchNumber giveBack(Held held, bool changed);
 
+    /// Ends a claim that a consumer has made on the backlog.
+    void releaseGroup(std::int64_t groupKey);
+
     void attach(Consumer& consumer);
     void detach(Consumer& consumer);
     /// Whether another consumer waits for a message, and has none to work on.
@@ -138,15 +167,38 @@ public:
     void serve();
 
 private:
-    friend class OpenQueue;
+    /// A message's descriptor and rows.
+    static constexpr std::int64_t diskBytesEach = 480;
 
-    EntryKey keyFor(const Entry& entry, std::int64_t sequence) const;
+    friend class Filling;
+    friend class OpenQueue;
+    friend class PagedPart;
+
+    void beginFilling(std::int64_t first, std::int64_t count);
+    void endFilling(std::int64_t first);
+
+    PagedPart& pagedPart();
+    /// Whether it may have entries that are neither ready, delayed nor paged.
+    bool mayHaveEntriesElsewhere() const;
+    void pageOut(Position position);
+    /// `wasReady` says that searches have had their chance to see it.
+    void pageIn(EntryKey key, Entry entry, bool wasReady);
+    /// Takes a page's bytes off the total, and the entries that could not be read off the depth.
+    void endPageIn(std::int64_t bytes, std::size_t missing);
+    std::optional<Position> residentFrom(EntryKey key, PageIndex::Scope scope);
+    std::optional<Position> entryFrom(EntryKey key, PageIndex::Scope scope);
+    std::optional<Position> oldest(PageIndex::Scope scope);
+
     BatchNumber write(EntryKey key, const Entry& entry);
     BatchNumber erase(EntryKey key, const Entry& entry);
     Held extract(Position position);
     BatchNumber release(Held held);
-    void admit(EntryKey key, Entry entry);
+    /// Returns its position if it is ready.
+    std::optional<Position> admit(EntryKey key, Entry entry);
+    void add(EntryKey key, Entry entry);
     void becameReady(Position position);
+    void announce(EntryKey key);
+    void announceGroup(std::int64_t groupKey);
     void beginErasing();
     void keepTime();
     /// These two return false if the slice has run out.
@@ -165,8 +217,12 @@ private:
     BatchNumber lastWrite_ = nothingToSync;
     std::int64_t lastSequence_ = 0;
     Backlog backlog_;
-    Postponed postponed_;
-    Entries damaged_;
+    /// These two are made when they are first needed.
+    std::unique_ptr<Postponed> postponed_;
+    std::shared_ptr<PagedPart> paged_;
+    std::vector<Held> damaged_;
+    /// Where each Filling begins, in order.
+    std::vector<std::int64_t> fillings_;
     Watermark watermark_;
     Alarm alarm_;
     /// The batch of the latest slice that left work undone.
@@ -175,6 +231,8 @@ private:
     std::vector<Consumer*> consumers_;
     std::size_t nextTurn_ = 0;
     bool isReady_ = false;
+    bool isPageable_ = true;
+    bool isShedding_ = false;
     bool deleted_ = false;
     bool isErasingRecorded_ = false;
 };

@@ -9,6 +9,8 @@ namespace orchard::core {
 struct QueueStatus {
     /// All that is not yet acknowledged: ready, delayed, held by consumers, or put and not committed.
     std::size_t depth = 0;
+    /// The sizes of the committed ones.
+    std::int64_t bytes = 0;
     std::size_t held = 0;
     std::size_t uncommittedPuts = 0;
     std::size_t inputHandles = 0;

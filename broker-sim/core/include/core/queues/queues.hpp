@@ -1,20 +1,22 @@
 #pragma once
 
-#include "core/objects/objects.hpp"
-#include "core/queues/queue.hpp"
+#include "core/queues/leftovers.hpp"
+#include "core/queues/pager.hpp"
 
 namespace orchard::core {
 
 /// The local queues. It follows Objects, and has a Queue for each local queue that is defined there.
 class Queues {
 public:
-    Queues(Environment& env, Journal& journal, MessagePool& messages, Events& events, Objects& objects);
+    Queues(Environment& env, Store& store, Journal& journal, MessagePool& messages, Events& events, Objects& objects);
 
     /// Null unless it is a local queue.
     std::shared_ptr<Queue> find(std::string_view name) const { return api::valueIn(byName_, name); }
     /// The same, but throws Refusal.
     std::shared_ptr<Queue> require(std::string_view name) const;
     QueueServices& services() { return services_; }
+    Pager& pager() { return pager_; }
+    Leftovers& leftovers() { return leftovers_; }
 
     /// A final `*` in `pattern` is replaced by unique digits. Throws Refusal.
     std::shared_ptr<Queue> createDynamic(Definition model, std::string_view pattern, bool temporary);
@@ -27,7 +29,7 @@ public:
     void rename(Queue& queue, Definition definition);
 
     /// Takes back what PageIns::take() gave, and wakes the consumers that wait for it.
-    void finishReads(std::vector<BodyRead> reads);
+    void finishReads(Reads reads);
     bool needDispatch() const { return !services_.ready.empty(); }
     /// Offers messages to the consumers that were woken.
     void dispatch();
@@ -35,7 +37,9 @@ public:
 private:
     QueueServices services_;
     Objects& objects_;
-    std::map<std::string, std::shared_ptr<Queue>, std::less<>> byName_;
+    QueuesByName byName_;
+    Pager pager_{services_, byName_};
+    Leftovers leftovers_{services_};
     Connection following_;
 };
 

@@ -22,38 +22,56 @@ struct Staged {
 /// Puts and gets that take effect together. After a commit or rollback it begins again, with a new id.
 class UnitOfWork {
 public:
-    explicit UnitOfWork(Environment& env) : env_(env), id_(env.newNumber()) {}
+    /// How large it may get.
+    enum class Size {
+        Bounded, ///< it ends in the turn of its commit or rollback
+        Any,     ///< if it is large, it goes on as a LargeWork
+    };
+
+    explicit UnitOfWork(Environment& env, Size size = Size::Bounded) : env_(env), size_(size), id_(env.newNumber()) {}
     UnitOfWork(const UnitOfWork&) = delete;
     UnitOfWork& operator=(const UnitOfWork&) = delete;
     /// Rolls back what is not committed, and blames no message.
     ~UnitOfWork() { rollBack(Return::Seen, Return::Seen); }
 
     std::uint64_t id() const { return id_; }
-    bool empty() const { return staged_.empty() && taken_.empty(); }
+    bool empty() const { return staged_.empty() && taken_.empty() && !large_; }
 
     void stage(Staged staged);
-    std::size_t stagedCount() const { return staged_.size(); }
+    std::size_t stagedCount() const;
     /// Takes back the puts beyond the first `count`.
     void unstageTo(std::size_t count);
+    /// Says that unstageTo() will not take back what is staged so far.
+    void keepStaged();
 
-    void add(Taken taken) { taken_.push_back(std::move(taken)); }
+    void add(Taken taken);
     /// Null if nothing is taken.
     const Taken* lastTaken() const { return taken_.empty() ? nullptr : &taken_.back(); }
-    std::size_t takenCount() const { return taken_.size(); }
+    std::size_t takenCount() const;
 
     /// Nobody sees its puts before the returned batch is synced, nor before `outcome` is.
     BatchNumber commit(BatchNumber outcome = nothingToSync);
-    /// These two give the messages back as giveBackAll() and giveBackFailed() do.
-    BatchNumber rollBack(Return earlier, Return latest) { return giveBackAll(abandon(), earlier, latest); }
-    BatchNumber fail() { return giveBackFailed(abandon()); }
+    /// These two give the messages back as a Verdict says.
+    BatchNumber rollBack(Return earlier, Return latest) { return rollBack({earlier, latest}); }
+    BatchNumber fail() { return rollBack({.isFailure = true}); }
+    /// Whether its latest large commit or rollback is still being carried out.
+    bool isFinishing() const { return !finishing_.expired(); }
 
 private:
-    std::vector<Taken> abandon();
+    BatchNumber rollBack(Verdict verdict);
+    LargeWork& large(QueueServices& services);
+    /// Hands all that is left to the LargeWork, and gives that up.
+    std::shared_ptr<LargeWork> endLarge();
 
     Environment& env_;
+    Size size_;
     std::uint64_t id_;
+    /// These two are what is not yet with `large_`.
     std::vector<Staged> staged_;
     std::vector<Taken> taken_;
+    std::size_t stagedBytes_ = 0;
+    std::shared_ptr<LargeWork> large_;
+    std::weak_ptr<LargeWork> finishing_;
 };
 
 } // namespace orchard::core

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/routing/dead_letters.hpp"
-#include "core/routing/memory_shortage.hpp"
 #include "core/routing/retained_publications.hpp"
+#include "core/routing/shortage.hpp"
 #include "core/topics/multicast.hpp"
 
 namespace orchard::core {
@@ -17,7 +17,7 @@ public:
           copier_(copier), retained_(retained), deadLetters_(deadLetters) {}
 
     void setBridge(Bridge* bridge) { bridge_ = bridge; }
-    const MemoryShortage& shortage() const { return shortage_; }
+    const Shortage& shortage() const { return shortage_; }
 
     /// The reply to a command has room when memory is short, since commands are how a shortage is ended.
     enum class Purpose { Ordinary, Reply };
@@ -40,7 +40,7 @@ private:
     const Copier& copier_;
     RetainedPublications& retained_;
     DeadLetters& deadLetters_;
-    MemoryShortage shortage_{env_, objects_, subscriptions_};
+    Shortage shortage_{env_, objects_, subscriptions_};
     Bridge* bridge_ = nullptr;
     /// Reused by every publication.
     std::vector<Subscription*> chosen_;

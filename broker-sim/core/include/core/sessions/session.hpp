@@ -75,6 +75,8 @@ public:
     Millis startedAt() const { return startedAt_; }
     const std::map<std::int32_t, Handle>& handles() const { return handles_.all(); }
     Handle& handle(std::int32_t number) { return handles_.at(number); }
+    /// Whether a large commit or rollback is still being carried out. Its outcome is certain by then.
+    bool isFinishingWork() const { return work_.isFinishing(); }
     bool hasUncommittedWork() const { return !work_.empty() || !commands_.empty(); }
 
     /// Fills in the resolved names, and the name of a dynamic queue.

@@ -12,9 +12,12 @@ struct RecordKind {
 namespace record {
 // The core's own.
 constexpr RecordKind clock{"clock"};
+constexpr RecordKind committing{"committing"}; ///< by unit of work; its parts that are left must be applied
 constexpr RecordKind erasing{"erasing"}; ///< by queue id; tells salvage that those entries were dropped on purpose
 constexpr RecordKind object{"object"};
-constexpr RecordKind removedObject{"removed"}; ///< keeps a deleted SYSTEM object from coming back
+constexpr RecordKind page{"page"}; ///< by queue id and block; describes entries, so that a start need not read them
+constexpr RecordKind partOfWork{"part of work"}; ///< by unit of work and number; void without `committing`
+constexpr RecordKind removedObject{"removed"};   ///< keeps a deleted SYSTEM object from coming back
 constexpr RecordKind security{"security"};
 constexpr RecordKind subscription{"subscription"};
 constexpr RecordKind watermark{"watermark"};
@@ -32,6 +35,11 @@ constexpr RecordKind stoppedClientChannel{"stopped client channel"};
 constexpr RecordKind multicastSecret{"multicast"}; ///< by COMMINFO object, so that keys survive a restart
 constexpr RecordKind ledger{"ledger"};
 constexpr RecordKind run{"run"};
+
+/// The kinds that a start does not load, because there may be any number of them.
+constexpr bool staysOnDisk(std::string_view /*kind*/) {
+    return false;
+}
 } // namespace record
 
 } // namespace orchard::core

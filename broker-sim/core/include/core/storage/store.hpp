@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -31,6 +32,9 @@ struct StoredEntry {
     std::int64_t failures = 0;
     /// Opaque bytes, usually none.
     std::string envelope;
+    /// These two are 0 in an entry that format 1 has stored. The rank is its place among the priorities, from 1.
+    std::int64_t rank = 0;
+    std::int64_t messageKey = 0;
 };
 
 /// Everything that is not a message: definitions, watermarks, request outcomes. All three parts are opaque bytes.
@@ -48,14 +52,13 @@ struct WriteBody {
 struct EraseBody {
     BodyId id;
 };
+/// Erases the body unless an entry names it at this point of the batch.
+struct ReleaseBody {
+    BodyId id;
+};
 struct EraseEntry {
     QueueId queue;
     std::int64_t sequence;
-};
-/// Many erasures in a fraction of the memory.
-struct EraseMany {
-    std::vector<EraseEntry> entries;
-    std::vector<BodyId> bodies;
 };
 struct EraseRecord {
     std::string kind;
@@ -64,7 +67,7 @@ struct EraseRecord {
 } // namespace change
 
 /// A StoredEntry or Record replaces the one with the same key. Erasing what is absent does nothing.
-using Change = std::variant<change::WriteBody, change::EraseBody, StoredEntry, change::EraseEntry, change::EraseMany,
+using Change = std::variant<change::WriteBody, change::EraseBody, change::ReleaseBody, StoredEntry, change::EraseEntry,
                             Record, change::EraseRecord>;
 using Batch = std::vector<Change>;
 
@@ -80,16 +83,38 @@ public:
     using StoreError::StoreError;
 };
 
-/// Durable state. Its calls block, so the server makes them on a thread of its own. Any thread may also call readBody()
-/// and isNearlyFull().
+/// The entries of one queue from one sequence number to another, both included.
+struct EntryRange {
+    QueueId queue = 0;
+    std::int64_t first = 0;
+    std::int64_t last = std::numeric_limits<std::int64_t>::max();
+};
+
+struct StoredEntries {
+    /// The intact ones, by sequence number.
+    std::vector<StoredEntry> entries;
+    /// Empty unless some could not be read. It names the file, the cause and the remedy.
+    std::string damage;
+};
+
+struct LooseBodies {
+    std::vector<BodyId> ids;
+    /// The highest id that was looked at, or 0 if none was left.
+    BodyId reached = 0;
+};
+
+/// Durable state. Its calls block, so the server makes them on a thread of its own. Any thread may also call the
+/// methods that begin with `read`, and room(). They see every commit that has returned.
 class Store {
 public:
     virtual ~Store() = default;
 
-    /// Called once, first. Gives every record, then every entry by queue and sequence, and then erases the bodies
-    /// that no entry names.
-    virtual void recover(const std::function<void(Record)>& onRecord,
-                         const std::function<void(StoredEntry)>& onEntry) = 0;
+    /// These three are for starting, and take no longer for a long backlog. The records come by kind and key.
+    virtual void recover(const std::function<void(Record)>& onRecord) = 0;
+    /// In ascending order.
+    virtual std::vector<QueueId> queuesWithEntries() = 0;
+    /// The highest id that a body has or an entry names, or 0.
+    virtual BodyId lastBody() = 0;
 
     /// Applies the changes in order, all or none, and returns once they are synced.
     /// After a StoreError the outcome is unknown, so the caller must stop without answering anybody.
@@ -100,9 +125,18 @@ public:
 
     /// Reads a committed body. Throws DamagedBody.
     virtual SharedBytes readBody(BodyId id) = 0;
+    /// The first `most` of the range.
+    virtual StoredEntries readEntries(const EntryRange& range, std::size_t most) = 0;
+    /// The first `most` of that kind whose keys are `firstKey` or sort after it, in that order.
+    virtual std::vector<Record> readRecords(std::string_view kind, std::string_view firstKey, std::size_t most) = 0;
+    /// Looks at the next `count` bodies after that id for those that no entry names. It may miss the bodies of the
+    /// latest commits, and list some that they name.
+    virtual LooseBodies readLooseBodies(BodyId after, std::size_t count) = 0;
 
-    /// True while only the reserve that erasing needs is left, so that new messages must be refused. Cheap.
-    virtual bool isNearlyFull() const = 0;
+    /// The free bytes beyond the reserve that erasing needs. Cheap.
+    virtual std::int64_t room() const = 0;
+    /// While it is, new messages must be refused.
+    bool isNearlyFull() const { return room() < 0; }
 };
 
 } // namespace orchard::core

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "core/queues/filling.hpp"
+#include "core/queues/unit_of_work.hpp"
+#include "core/storage/work_part.hpp"
+
+namespace orchard::core {
+
+/// A unit of work that is too large to commit or roll back in one turn, or in one batch.
+///
+/// As it grows, each part of it is stored as a record. So its commit is one more small record, and what that promises
+/// is then carried out a part at a time. If a crash comes first, the next start carries out the rest.
+class LargeWork : public std::enable_shared_from_this<LargeWork> {
+public:
+    static constexpr std::size_t partSize = 2048;
+
+    LargeWork(QueueServices& services, std::uint64_t id) : services_(services), id_(id) {}
+
+    void addPuts(std::vector<Staged> staged);
+    void addGets(std::vector<Taken> taken);
+    std::size_t stagedCount() const { return stagedCount_; }
+    std::size_t takenCount() const { return takenCount_; }
+
+    /// Returns the batch that has the commit. Nobody sees its puts before that is synced, nor before `outcome` is.
+    BatchNumber commit(BatchNumber outcome);
+    void rollBack(Verdict verdict);
+
+    /// Carries out, directly in the store, the commits that an earlier run has left unfinished.
+    static void recover(Journal& journal, Store& store);
+
+private:
+    struct Part {
+        std::vector<Staged> staged;
+        std::vector<Taken> taken;
+        /// Of its record. Empty if it has nothing persistent.
+        std::string key;
+    };
+    /// What the work does to one queue.
+    struct Share {
+        std::shared_ptr<Queue> queue;
+        std::int64_t puts = 0;
+        bool hasGets = false;
+        std::int64_t nextSequence = 0;
+        std::optional<Filling> filling;
+    };
+
+    Share& shareOf(const std::shared_ptr<Queue>& queue);
+    void add(Part part, const WorkPart& stored);
+    void begin();
+    void step();
+    void commitPart(Part& part);
+    void rollBackPart(Part& part);
+
+    QueueServices& services_;
+    std::uint64_t id_;
+    std::deque<Part> parts_;
+    std::map<const Queue*, Share> shares_;
+    Blame blame_;
+    std::size_t stagedCount_ = 0;
+    std::size_t takenCount_ = 0;
+    bool isStored_ = false;
+    bool isCommitted_ = false;
+    BatchNumber commitBatch_ = nothingToSync;
+    BatchNumber lastStep_ = nothingToSync;
+    Alarm stepping_{services_.env.clock.alarms, [this] { step(); }};
+};
+
+} // namespace orchard::core

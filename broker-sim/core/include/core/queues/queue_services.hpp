@@ -1,0 +1,52 @@
+#pragma once
+
+#include "core/base/slice.hpp"
+#include "core/messages/entry.hpp"
+#include "core/objects/events.hpp"
+#include "core/objects/objects.hpp"
+
+#include <set>
+
+namespace orchard::core {
+
+class BackoutPolicy;
+class LargeWork;
+class Queue;
+
+/// What the queues of one queue manager share.
+struct QueueServices {
+    Environment& env;
+    /// Only for what may be asked of it on the core's thread.
+    Store& store;
+    Journal& journal;
+    MessagePool& messages;
+    Events& events;
+    Objects& objects;
+    BackoutPolicy* backoutPolicy = nullptr;
+    /// The committed messages on all queues.
+    std::size_t totalDepth = 0;
+    /// Emptied nodes for the next entries. Messages come and go in thousands, and malloc keeps only seven at hand.
+    std::vector<Entries::node_type> spareNodes;
+    /// Stands in for the postponed entries of a queue that has never had one.
+    Entries noEntries;
+    std::size_t fingerprintBytes = 0;
+    /// The memory that all the pages read so far have taken.
+    std::uint64_t bytesPagedIn = 0;
+    /// Queues whose consumers may have something to take.
+    std::vector<std::shared_ptr<Queue>> ready;
+    /// Queues with a consumer that waits for a body or a page to be read.
+    std::set<std::shared_ptr<Queue>> reading;
+    /// Queues with more entries in memory than one may have.
+    std::vector<std::shared_ptr<Queue>> deep;
+    /// Queues whose event switches an event has changed, so that their definitions must be saved.
+    std::vector<std::shared_ptr<Queue>> unsaved;
+    /// Deleted queues whose messages are still being erased.
+    std::set<std::shared_ptr<Queue>> erasing;
+    /// Large units of work that have been committed or rolled back, and are still being carried out.
+    std::set<std::shared_ptr<LargeWork>> finishing;
+    TurnSteps turnSteps;
+    /// Paging out has steps of its own, so that no search keeps memory from being freed.
+    TurnSteps pagingSteps;
+};
+
+} // namespace orchard::core

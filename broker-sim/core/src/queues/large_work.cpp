@@ -1,0 +1,166 @@
+#include "core/queues/large_work.hpp"
+
+namespace orchard::core {
+
+LargeWork::Share& LargeWork::shareOf(const std::shared_ptr<Queue>& queue) {
+    Share& share = shares_[queue.get()];
+    if (!share.queue) {
+        share.queue = queue;
+    }
+    return share;
+}
+
+void LargeWork::addPuts(std::vector<Staged> staged) {
+    stagedCount_ += staged.size();
+    // One publication may have been staged for many queues.
+    for (auto first = staged.begin(); first != staged.end();) {
+        const auto last = first + std::min<std::ptrdiff_t>(partSize, staged.end() - first);
+        Part part{{std::make_move_iterator(first), std::make_move_iterator(last)}};
+        WorkPart stored;
+        for (const auto& [queue, entry, observer] : part.staged) {
+            const std::int64_t number = ++shareOf(queue).puts;
+            if (queue->isStored(entry)) {
+                services_.messages.store(*entry.message);
+                stored.puts.push_back(entry.stored(queue->id(), queue->keyFor(entry.priority, number)));
+            }
+        }
+        add(std::move(part), stored);
+        first = last;
+    }
+}
+
+void LargeWork::addGets(std::vector<Taken> taken) {
+    takenCount_ += taken.size();
+    WorkPart stored;
+    for (const Taken& each : taken) {
+        shareOf(each.queue).hasGets = true;
+        blame_.add(each);
+        if (each.queue->isStored(each.held.mapped())) {
+            stored.gets.push_back({each.queue->id(), sequenceOf(each.held.key())});
+        }
+    }
+    add({.taken = std::move(taken)}, stored);
+}
+
+void LargeWork::add(Part part, const WorkPart& stored) {
+    if (!stored.puts.empty() || !stored.gets.empty()) {
+        isStored_ = true;
+        part.key = fmt::format("{} {}", id_, parts_.size());
+        services_.journal.write(record::partOfWork, part.key, stored.encode());
+    }
+    parts_.push_back(std::move(part));
+}
+
+BatchNumber LargeWork::commit(BatchNumber outcome) {
+    isCommitted_ = true;
+    std::string ranges;
+    wire::Writer writer(ranges, wire::ByteOrder::Little);
+    for (auto& [address, share] : shares_) {
+        if (share.puts > 0) {
+            share.nextSequence = share.filling.emplace(share.queue, share.puts).first();
+            writer.int64(share.queue->id());
+            writer.int64(share.nextSequence);
+        }
+    }
+    const BatchNumber batch =
+        isStored_ ? services_.journal.write(record::committing, std::to_string(id_), std::move(ranges)) : nothingToSync;
+    commitBatch_ = std::max(batch, outcome);
+    begin();
+    return batch;
+}
+
+void LargeWork::rollBack(Verdict verdict) {
+    blame_.decide(verdict);
+    for (auto& [address, share] : shares_) {
+        if (share.hasGets) { // Later messages must not overtake those that are still to come back.
+            share.filling.emplace(share.queue, 0, 0);
+        }
+    }
+    begin();
+}
+
+void LargeWork::begin() {
+    services_.finishing.insert(shared_from_this());
+    stepping_.set(services_.env.now());
+}
+
+void LargeWork::step() {
+    Journal& journal = services_.journal;
+    // Each part waits for the one before to be on disk, so that no commit grows long.
+    if (journal.isSynced(lastStep_)) {
+        Part& part = parts_.front();
+        const std::size_t before = journal.unsyncedBytes();
+        isCommitted_ ? commitPart(part) : rollBackPart(part);
+        if (!part.key.empty()) {
+            journal.erase(record::partOfWork, part.key);
+        }
+        parts_.pop_front();
+        lastStep_ = journal.unsyncedBytes() > before ? journal.latest() : nothingToSync;
+    }
+    if (!parts_.empty()) {
+        stepping_.set(services_.env.now() + 1);
+        return;
+    }
+    if (isCommitted_ && isStored_) {
+        journal.erase(record::committing, std::to_string(id_));
+    }
+    services_.finishing.erase(shared_from_this());
+}
+
+void LargeWork::commitPart(Part& part) {
+    for (Taken& taken : part.taken) {
+        taken.queue->settle(std::move(taken.held));
+    }
+    for (auto& [queue, entry, observer] : part.staged) {
+        const MessageRef message = entry.message;
+        message->batch = std::max(message->batch, commitBatch_);
+        const EntryKey key = queue->place(std::move(entry), shareOf(queue).nextSequence++);
+        if (observer) {
+            observer->onPlaced(*queue, key, *message);
+        }
+    }
+}
+
+void LargeWork::rollBackPart(Part& part) {
+    for (const Staged& staged : part.staged) {
+        staged.queue->unreserve(staged.entry);
+    }
+    for (Taken& taken : part.taken) {
+        blame_.giveBack(taken);
+    }
+}
+
+void LargeWork::recover(Journal& journal, Store& store) {
+    // For each committed unit of work, where its puts begin on each queue.
+    std::map<std::string, std::map<QueueId, std::int64_t>, std::less<>> committed;
+    for (const Record& commit : journal.takeRecovered(record::committing)) {
+        std::map<QueueId, std::int64_t>& firsts = committed[commit.key];
+        for (wire::Reader reader(commit.value, wire::ByteOrder::Little); !reader.rest().empty();) {
+            const QueueId queue = reader.int64();
+            firsts[queue] = reader.int64();
+        }
+    }
+    Batch batch;
+    for (const Record& stored : journal.takeRecovered(record::partOfWork)) {
+        if (const auto* firsts = api::findIn(committed, stored.key.substr(0, stored.key.find(' ')))) {
+            WorkPart part = WorkPart::decode(stored.value);
+            for (StoredEntry& put : part.puts) {
+                put.sequence += firsts->at(put.queue) - 1;
+                batch.emplace_back(std::move(put));
+            }
+            batch.insert(batch.end(), part.gets.begin(), part.gets.end());
+        }
+        batch.emplace_back(change::EraseRecord{stored.kind, stored.key});
+        if (batch.size() >= 8 * partSize) {
+            store.commit(std::exchange(batch, {}));
+        }
+    }
+    for (const auto& [id, firsts] : committed) {
+        batch.emplace_back(change::EraseRecord{std::string(record::committing.name), id});
+    }
+    if (!batch.empty()) {
+        store.commit(batch);
+    }
+}
+
+} // namespace orchard::core
