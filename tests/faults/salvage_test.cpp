@@ -333,6 +333,16 @@ private slots:
         }
     }
 
+    void aDamagedPointerToARowOfBodiesCostsOnlyThatMessage() {
+        TestStore store;
+        store->commit(putting(range(1, 300), 300));
+        store.close();
+        for (unsigned bit = 0; bit < 5; ++bit) {
+            const Salvaged salvaged(flipped(store.files(), Bodies * pageSize + 7 + 2 * std::size_t{280}, bit));
+            QVERIFY(salvaged.lostOf(range(1, 300)) == Ids{280});
+        }
+    }
+
     void aFlippedBitInTheLatestCommitsCostsNothing() {
         const Files files = crashed(true);
         const std::size_t first = files.at("store.db").rfind("<1@0>");
@@ -424,10 +434,11 @@ private slots:
 
     void aRefusedStartNamesTheCommand() {
         const std::size_t column = sample_.files.at("store.db").find("first_body");
-        for (const Files& files :
-             {zeroed(sample_.files, Schema), zeroed(sample_.files, Records), zeroed(sample_.files, Recent),
-              flipped(sample_.files, column), flipped(sample_.files, (Entries + 1) * pageSize - 1),
-              flipped(crashed(false), 100, 0, "store.db-wal")}) {
+        // A start reads only the ends of a queue. The first entry's numbers are 1, so its size follows its header.
+        const std::size_t entry = sample_.files.at("store.db").rfind("\x09\x09\x09\x01\x08") + 15;
+        for (const Files& files : {zeroed(sample_.files, Schema), zeroed(sample_.files, Records),
+                                   zeroed(sample_.files, Recent), flipped(sample_.files, column),
+                                   flipped(sample_.files, entry), flipped(crashed(false), 100, 0, "store.db-wal")}) {
             const test::TemporaryFolder folder;
             writeFiles(folder.path(), files);
             VERIFY_REFUSED(test::runOrchard({"serve", "--port", "0", "--data", folder.path()}), 1,

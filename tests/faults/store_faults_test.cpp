@@ -113,6 +113,11 @@ std::string stored(std::int64_t number) {
     return {static_cast<char>(number >> 16), static_cast<char>(number >> 8), static_cast<char>(number)};
 }
 
+/// The end of an entry's header, which says that its rank and message key are 0, and its first two numbers.
+std::string rowOf(std::int64_t sequence, core::BodyId body) {
+    return "\x08\x08" + stored(sequence) + stored(body);
+}
+
 /// A closed store whose messages have ids of three bytes, so that their rows can be found. The entries fill six pages.
 struct Backlog {
     static constexpr core::BodyId first = 0x110001, last = first + 2499;
@@ -425,10 +430,8 @@ private slots:
     void aDamagedEntryIsReportedWithTheIntactOnes() {
         const Backlog backlog;
         for (const core::BodyId id : {Backlog::first, Backlog::first + 700, Backlog::last}) {
-            // A row holds the sequence number and then the body's id.
-            for (const std::string& damage :
-                 {stored(id) + stored(id ^ 1), stored(id + 0x200000), stored(id - 0x100000)}) {
-                const auto store = backlog.openWith(damage, stored(id) + stored(id) + '\x0A');
+            for (const std::string& damage : {rowOf(id, id ^ 1), rowOf(id + 0x200000, id), rowOf(id - 0x100000, id)}) {
+                const auto store = backlog.openWith(damage, rowOf(id, id));
                 const core::StoredEntries found = store->readEntries({1, Backlog::first, Backlog::last}, 5000);
                 QVERIFY(mentions(found.damage, "fails its checksum") && mentions(found.damage, "store salvage"));
                 QCOMPARE(found.entries.size(), 2499U);
@@ -440,8 +443,8 @@ private slots:
     void aSearchThatADamagedKeyMisleadsIsReported() {
         const Backlog backlog;
         // Every search of a page starts near its middle.
-        for (core::BodyId id = Backlog::first + 100; id < Backlog::first + 300; id += 7) {
-            const auto store = backlog.openWith(stored(id - 0x100000), stored(id) + stored(id) + '\x0A');
+        for (core::BodyId id = Backlog::first + 100; id < Backlog::first + 300; ++id) {
+            const auto store = backlog.openWith(rowOf(id - 0x100000, id), rowOf(id, id));
             for (core::BodyId first = id - 60; first <= id; first += 20) {
                 const core::StoredEntries found = store->readEntries({1, first, first + 9}, 10);
                 QVERIFY(found.entries.size() == 10 || !found.damage.empty());
@@ -451,10 +454,9 @@ private slots:
 
     void aDamagedPageOfEntriesCostsOnlyWhatItHeld() {
         const Backlog backlog;
-        const auto rowOf = [](core::BodyId id) { return stored(id) + stored(id) + '\x0A'; };
         for (const core::BodyId id : {Backlog::first, Backlog::first + 1200, Backlog::last}) {
             const std::string page =
-                backlog.intact.substr(backlog.intact.rfind(rowOf(id)) / pageSize * pageSize, pageSize);
+                backlog.intact.substr(backlog.intact.rfind(rowOf(id, id)) / pageSize * pageSize, pageSize);
             const auto store = backlog.openWith(std::string(pageSize, '\0'), page);
             const core::StoredEntries found = store->readEntries({1}, 5000);
             QVERIFY(mentions(found.damage, "is damaged"));

@@ -3,7 +3,6 @@
 #include "admin/script.hpp"
 #include "command_server.hpp"
 #include "commands/listing.hpp"
-#include "commands/subscription_order.hpp"
 #include "wire/pcf_ids.hpp"
 
 namespace orchard::admin {
@@ -97,8 +96,8 @@ public:
     Running(const Administrator& owner, const core::Principal& principal, std::string_view command,
             OnExisting onExisting, Later later, std::size_t mostRecords)
         : principal_(principal), command_(command), later_(std::move(later)),
-          job_{owner.manager_, owner.host_, owner.network_, *owner.subscriptionOrder_, principal_, onExisting, request_,
-               later_,         mostRecords, rest_} {}
+          job_{owner.manager_, owner.host_, owner.network_, principal_, onExisting,
+               request_,       later_,      mostRecords,    rest_} {}
 
     bool isFinished() const override { return isFinished_; }
 
@@ -148,7 +147,6 @@ private:
 
 Administrator::Administrator(core::QueueManager& manager, Host& host, network::Network& network)
     : manager_(manager), host_(host), network_(network),
-      subscriptionOrder_(std::make_unique<SubscriptionOrder>(manager)),
       commandServer_(std::make_unique<CommandServer>(manager, *this)) {}
 
 Administrator::~Administrator() = default;

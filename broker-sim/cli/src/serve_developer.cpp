@@ -53,7 +53,7 @@ void addDeveloperObjects(core::QueueManager& manager, const std::function<void(s
     run(objects);
     if (isNew) {
         core::Definition channel = *appChannel();
-        channel.state.guestUser = "app";
+        channel.state.rare.edit().guestUser = "app";
         manager.objects().save(std::move(channel));
     }
     if (isNew || !appPassword.empty()) {

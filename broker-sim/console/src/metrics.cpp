@@ -145,12 +145,12 @@ void addQueue(Exposition& out, const core::Queue& queue) {
     out.add({"orchard_queue_consumers", "Handles open for input."}, status.inputHandles, labels);
     out.add({"orchard_queue_puts_total", "Messages put on the queue."}, status.puts.messages(), labels);
     out.add({"orchard_queue_gets_total", "Messages taken from the queue."}, status.gets.messages(), labels);
-    out.add({"orchard_queue_expired_total", "Messages that expired on the queue."}, status.removed[Removal::Expired],
-            labels);
+    out.add({"orchard_queue_expired_total", "Messages that expired on the queue."},
+            status.rare->removed[Removal::Expired], labels);
     out.add({"orchard_queue_failed_deliveries_total", "Deliveries that counted as a message's failure."},
-            status.failedDeliveries, labels);
+            status.rare->failedDeliveries, labels);
     out.add({"orchard_queue_resting", "Failed messages that wait to come again."}, queue.restingCount(), labels);
-    addRemovals(out, {"orchard_queue_removed_total", "Messages that left the queue unconsumed."}, status.removed,
+    addRemovals(out, {"orchard_queue_removed_total", "Messages that left the queue unconsumed."}, status.rare->removed,
                 labels);
 }
 
@@ -168,11 +168,11 @@ void addSubscription(Exposition& out, core::QueueManager& manager, const core::S
             status.missed + status.dropped, labels);
     if (const core::Queue* queue = manager.subscriptions().queueOf(subscription)) {
         out.add({"orchard_subscription_failed_deliveries_total", "Deliveries that counted as a message's failure."},
-                queue->status().failedDeliveries, labels);
+                queue->status().rare->failedDeliveries, labels);
         out.add({"orchard_subscription_resting", "Failed messages that wait to come again."}, queue->restingCount(),
                 labels);
         addRemovals(out, {"orchard_subscription_removed_total", "Messages that left its queue unconsumed."},
-                    queue->status().removed, labels);
+                    queue->status().rare->removed, labels);
     }
 }
 

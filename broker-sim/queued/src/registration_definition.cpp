@@ -50,13 +50,13 @@ Definition registrationFor(QueueManager& manager, const Request& request, const 
          {Attr::EXPIRY, request.descriptor.expiry > 0 ? std::to_string(request.descriptor.expiry) : "UNLIMITED"}},
         {.isGrouped = true,
          .newPublicationsOnly = order.has(option::newOnly),
-         .registration = {.identity = identity.key(),
-                          .manager = identity.manager,
-                          .options = order.options & ~commandOnly,
-                          .informsIfRetained = order.has(option::informIfRetained),
-                          .persistence = persistenceFor(order),
-                          .streamLength = std::ssize(anchor.stream),
-                          .pointLength = std::ssize(anchor.point)}}};
+         .rare = core::RareState{.registration = {.identity = identity.key(),
+                                                  .manager = identity.manager,
+                                                  .options = order.options & ~commandOnly,
+                                                  .informsIfRetained = order.has(option::informIfRetained),
+                                                  .persistence = persistenceFor(order),
+                                                  .streamLength = std::ssize(anchor.stream),
+                                                  .pointLength = std::ssize(anchor.point)}}}};
     if (wanted.name.starts_with(proxyPrefix)) {
         throw Refusal(Reason::CommandSubNameError, "a SubName cannot start with {}", proxyPrefix);
     }
@@ -66,7 +66,7 @@ Definition registrationFor(QueueManager& manager, const Request& request, const 
 std::string detailsOf(const Definition& subscription) {
     std::string details;
     const std::string_view topic = subscription.state.topic;
-    const Registration& registration = subscription.state.registration;
+    const Registration& registration = subscription.state.rare->registration;
     const auto prefix = static_cast<std::size_t>(registration.streamLength + registration.pointLength);
     wire::appendText(details, "Topic", topic.substr(prefix));
     if (!subscription.name.starts_with(madeUpName)) {
@@ -92,10 +92,10 @@ std::string detailsOf(const Definition& subscription) {
 }
 
 void requireSoleUse(const Definition& subscription, const Order& order) {
-    for (const std::string& member : subscription.state.registration.members) {
+    for (const std::string& member : subscription.state.rare->registration.members) {
         if (member != order.member) {
-            throw Refusal(subscription.state.registration.isExclusive ? Reason::SubscriptionLocked
-                                                                      : Reason::CommandSubscriptionInUse,
+            throw Refusal(subscription.state.rare->registration.isExclusive ? Reason::SubscriptionLocked
+                                                                            : Reason::CommandSubscriptionInUse,
                           "subscription '{}' has been joined by '{}'", subscription.name, member);
         }
     }
@@ -107,11 +107,11 @@ bool join(Definition& subscription, const Order& order) {
         return true;
     }
     const bool exclusive = order.has(option::joinExclusive);
-    if (exclusive || subscription.state.registration.isExclusive) {
+    if (exclusive || subscription.state.rare->registration.isExclusive) {
         requireSoleUse(subscription, order);
     }
     const std::string member = order.member.value_or("");
-    std::vector<std::string>& members = subscription.state.registration.members;
+    std::vector<std::string>& members = subscription.state.rare.edit().registration.members;
     const bool isNew = std::ranges::count(members, member) == 0;
     if (isNew) {
         members.push_back(member);
@@ -120,12 +120,12 @@ bool join(Definition& subscription, const Order& order) {
         throw Refusal(Reason::SubIdentityError, "a subscription has at most {} identities, of up to {} bytes",
                       mostMembers, longestMember);
     }
-    subscription.state.registration.isExclusive = exclusive;
+    subscription.state.rare.edit().registration.isExclusive = exclusive;
     return isNew;
 }
 
 bool leave(Definition& subscription, const Order& order) {
-    std::vector<std::string>& members = subscription.state.registration.members;
+    std::vector<std::string>& members = subscription.state.rare.edit().registration.members;
     if (std::erase(members, order.member.value_or("")) == 0) {
         if (order.has(option::leaveOnly)) {
             throw Refusal(Reason::SubIdentityError, "the SubIdentity has not joined subscription '{}'",
@@ -133,7 +133,7 @@ bool leave(Definition& subscription, const Order& order) {
         }
         requireSoleUse(subscription, order);
     }
-    subscription.state.registration.isExclusive = false;
+    subscription.state.rare.edit().registration.isExclusive = false;
     return members.empty() && !order.has(option::leaveOnly);
 }
 

@@ -15,12 +15,12 @@ std::string keyFor(std::string_view identity, std::string_view topic, std::strin
 }
 
 std::string keyFor(const Definition& subscription) {
-    return keyFor(subscription.state.registration.identity, subscription.state.topic,
+    return keyFor(subscription.state.rare->registration.identity, subscription.state.topic,
                   subscription.text(Attr::SELECTOR));
 }
 
 bool isRegistration(const Subscription& subscription) {
-    return !subscription.definition().state.registration.identity.empty();
+    return !subscription.definition().state.rare->registration.identity.empty();
 }
 
 void requireClosed(const Subscription& subscription) {
@@ -59,15 +59,15 @@ Registrations::Change Registrations::plan(const Request& request, const Order& o
     if (order.has(option::noAlteration)) {
         wanted = before;
     } else {
-        if (keyFor(wanted) != keyFor(before) || before.state.registration.isExclusive) {
+        if (keyFor(wanted) != keyFor(before) || before.state.rare->registration.isExclusive) {
             requireSoleUse(before, order);
         }
         for (const Attr kept : {Attr::SUBID, Attr::CRDATE, Attr::CRTIME}) {
             wanted.set(kept, before.text(kept));
         }
         wanted.state.createdAt = before.state.createdAt;
-        wanted.state.registration.members = before.state.registration.members;
-        wanted.state.registration.isExclusive = before.state.registration.isExclusive;
+        wanted.state.rare.edit().registration.members = before.state.rare->registration.members;
+        wanted.state.rare.edit().registration.isExclusive = before.state.rare->registration.isExclusive;
     }
     wanted.name = name;
     requireClosed(*existing);
@@ -164,7 +164,8 @@ Outcome Registrations::update(const Request& request, const Order& order) {
         throw Refusal(Reason::QNameError, "the queue of subscription {} cannot be reached", registered.label());
     }
     if (manager_.retained().send(*standIn) == 0) {
-        throw Refusal(Reason::CommandNoRetainedMsg, "no retained publication matches '{}'", standIn->settings().topic);
+        throw Refusal(Reason::CommandNoRetainedMsg, "no retained publication matches '{}'",
+                      standIn->settings().topic.view());
     }
     return {};
 }

@@ -89,19 +89,21 @@ std::vector<std::string_view> splitLevels(std::string_view topic) {
 
 TopicPattern::TopicPattern(std::string_view text, WildcardScheme scheme) {
     Compiled compiled = scheme == WildcardScheme::Topic ? compileLevels(text) : compileCharacters(text);
-    stem_ = std::move(compiled.stem);
+    Parts parts{std::move(compiled.stem), nullptr};
+    parts.stem.shrink_to_fit();
     if (compiled.hasWildcards) {
-        program_ = std::make_shared<const Program>(Program{scheme, std::move(compiled.glob)});
+        parts.program = std::make_shared<const Program>(Program{scheme, std::move(compiled.glob)});
     }
+    parts_ = std::make_shared<const Parts>(std::move(parts));
 }
 
 bool TopicPattern::matches(std::string_view topic) const {
-    if (program_ != nullptr) {
-        return program_->scheme == WildcardScheme::Topic ? program_->glob.matches(Levels(topic))
-                                                         : program_->glob.matches(Characters(topic));
+    if (const Program* program = parts_->program.get()) {
+        return program->scheme == WildcardScheme::Topic ? program->glob.matches(Levels(topic))
+                                                        : program->glob.matches(Characters(topic));
     }
     Levels levels(topic);
-    for (const std::string& level : stem_) {
+    for (const std::string& level : stem()) {
         if (levels.atEnd() || levels.take() != level) {
             return false;
         }

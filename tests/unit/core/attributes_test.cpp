@@ -25,6 +25,22 @@ private slots:
         QCOMPARE(without, "AUTHLIST ENTITY ENTTYPE OBJTYPE ");
     }
 
+    void valuesOfAnyLengthAreSetInAnyOrder() {
+        for (const std::size_t length : {0U, 1U, 254U, 255U, 256U, 70'000U}) {
+            const std::string text(length, 'x');
+            core::AttributeValues values{{Attr::USERDATA, "u"}, {Attr::SELECTOR, "s"}, {Attr::DEST, "d"}};
+            const core::AttributeValues before = values;
+            values.set(Attr::SELECTOR, text);
+            values.set(Attr::ALTDATE, *values.find(Attr::SELECTOR));
+            values.erase(Attr::DEST);
+            QVERIFY((values ==
+                     core::AttributeValues{{Attr::ALTDATE, text}, {Attr::SELECTOR, text}, {Attr::USERDATA, "u"}}));
+            QVERIFY(values.find(Attr::ALTDATE) == text && values.find(Attr::USERDATA) == "u");
+            QVERIFY(!values.find(Attr::DEST) && !values.find(Attr::XMITQ));
+            QVERIFY(before.find(Attr::SELECTOR) == "s");
+        }
+    }
+
     /// The bytes are written out here, as store format 1 has them.
     void storedStateIsReadAndWrittenWhole() {
         using namespace std::string_literals;
@@ -42,6 +58,8 @@ private slots:
                                         ""s,
                                         "_GROUPED"s,
                                         "YES"s,
+                                        "_JMSNAME"s,
+                                        "aud"s,
                                         "_PERSISTENT"s,
                                         "0"s,
                                         "_RELAYED"s,
@@ -56,14 +74,15 @@ private slots:
                                         "a/#"s}) {
             writer.counted(text);
         }
-        const core::ObjectState expected{.topic = "a/#",
-                                         .blockedTopics = {"a", "bc"},
-                                         .createdAt = 17,
-                                         .isGrouped = true,
-                                         .requested = {{Attr::EXPIRY, "50"}},
+        const core::ObjectState expected{.isGrouped = true,
                                          .requestedGrouping = true,
-                                         .versions = {5},
-                                         .registration = {.persistence = 0}};
+                                         .jmsNameLength = 3,
+                                         .topic = "a/#",
+                                         .createdAt = 17,
+                                         .rare = core::RareState{.blockedTopics = {"a", "bc"},
+                                                                 .requested = {{Attr::EXPIRY, "50"}},
+                                                                 .versions = {5},
+                                                                 .registration = {.persistence = 0}}};
         const core::Definition read = core::Definition::decode(bytes);
         QCOMPARE(read.text(Attr::DEST), "Q");
         QVERIFY(read.state == expected);

@@ -104,7 +104,7 @@ private slots:
             deep.driven.pass(1);
         }
         QCOMPARE(consumer.next(background).value()->second.message->expiresAt, 0);
-        QCOMPARE(deep.queue().status().removed[core::Removal::Expired], depth);
+        QCOMPARE(deep.queue().status().rare->removed[core::Removal::Expired], depth);
     }
 };
 

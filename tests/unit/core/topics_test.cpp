@@ -2,6 +2,8 @@
 
 #include <QTest>
 
+#include <malloc.h>
+
 namespace orchard::test {
 namespace {
 
@@ -44,6 +46,15 @@ struct Site {
         session->close(*made.queue, 0);
         session->close(made.subscription, options);
     }
+    /// As DEFINE SUB. Returns its queue.
+    std::shared_ptr<core::Queue> define(const std::string& name, core::AttributeValues attributes) {
+        attributes.set(Attr::DESTCLAS, "MANAGED");
+        core::QueueManager& manager = driven.manager();
+        manager.subscriptionCommands().define({.isSystem = true}, {core::ObjectKind::Subscription, name, attributes},
+                                              false);
+        return manager.queues().find(manager.subscriptions().find(name)->settings().queue);
+    }
+    void sync() { driven.await(driven.manager().journal().latest()); }
     /// Each turn takes a millisecond.
     void turn(int turns = 1) {
         for (; turns > 0; --turns) {
@@ -259,6 +270,126 @@ private slots:
             site.close(site.subscribe("t", "", "S" + std::to_string(number)), wire::closeOption::removeSubscription);
         }
         QCOMPARE(fill(makeDurable).count, filled.count);
+    }
+
+    void subscriptionsAreSmallAndTakeNoMoreThanIsCounted() {
+        constexpr std::size_t room = 3 << 20;
+        Site site(smallBudget);
+        const std::size_t before = mallinfo2().uordblks;
+        const Filled filled = fill([&](const std::string& number) {
+            site.close(site.subscribe("prices/eu", "", "JMS:QM1:billing:" + number));
+            site.driven.pass(1000); // So that no two have the same time of creation.
+            site.driven.manager().dispatch();
+            site.driven.manager().journal().take(); // The store is in memory too.
+            site.driven.manager().markSynced();
+        });
+        const std::size_t taken = mallinfo2().uordblks - before;
+        QVERIFY2(filled.count > int{room / 1850}, std::to_string(filled.count).c_str());
+        QVERIFY2(taken < room + room / 50, std::to_string(taken).c_str());
+    }
+
+    void aTopicIsTriedOnlyAgainstPatternsThatShareALevel() {
+        Site site;
+        for (int number = 0; number < 100; ++number) {
+            site.define(fmt::format("A{}", number), {{Attr::TOPICSTR, fmt::format("+/device{}/status", number)}});
+            site.define(fmt::format("B{}", number), {{Attr::TOPICSTR, fmt::format("#/site/device{}/#", number)}});
+        }
+        const std::array others{site.subscribe("+/device7/status"), site.subscribe("+/+/+"),
+                                site.subscribe("#/site/#")};
+        const std::uint64_t tried = site.tree().patternsTried();
+        site.publish("site/device7/status");
+        QVERIFY(site.tree().patternsTried() - tried < 10);
+        QCOMPARE(site.driven.manager().env().counters.copies.messages(), 5U);
+        site.publish("site/site/device8/site");
+        QCOMPARE(site.driven.manager().env().counters.copies.messages(), 5U + 2U);
+        for (const auto& each : others) {
+            site.close(each);
+        }
+        site.publish("site/device7/status");
+        QCOMPARE(site.driven.manager().env().counters.copies.messages(), 5U + 2U + 2U);
+    }
+
+    void idleSubscriptionsEndInSlices() {
+        Site site;
+        for (int number = 0; number < 500; ++number) {
+            site.define(std::to_string(number), {{Attr::TOPICSTR, "t"}, {Attr::IDLETIME, "60"}});
+        }
+        site.define("LATER", {{Attr::TOPICSTR, "t"}, {Attr::IDLETIME, "120"}});
+        const core::Subscriptions::ById& all = site.driven.manager().subscriptions().all();
+        site.driven.pass(60'000);
+        QVERIFY(all.size() > 250 && all.size() < 500);
+        for (int turns = 0; turns < 10; ++turns) {
+            site.sync();
+            site.turn();
+        }
+        QCOMPARE(all.size(), 1U);
+        site.driven.pass(60'000);
+        QCOMPARE(all.size(), 0U);
+    }
+
+    void dropOldGoesDownToALoweredMaxDepthInSlices() {
+        Site site;
+        const auto queue = site.define("S", {{Attr::TOPICSTR, "t"}, {Attr::FULLACT, "DROPOLD"}});
+        core::Handle& topic = site.open("t");
+        for (int count = 0; count < 10'000; ++count) {
+            site.put(topic);
+        }
+        core::Definition lowered = queue->definition();
+        lowered.set(Attr::MAXDEPTH, 10);
+        site.driven.manager().objects().save(lowered);
+        for (int count = 0; count < 100; ++count) {
+            site.put(topic);
+        }
+        QVERIFY(queue->status().depth > 5000 && queue->status().depth < 10'000);
+        site.turn(10);
+        QCOMPARE(queue->status().depth, 10U);
+        QCOMPARE(site.driven.manager().subscriptions().find("S")->status.dropped, 10'090U);
+    }
+
+    void dropOldDropsNoMoreThanItMustWhenMemoryIsShort() {
+        Site site(smallBudget);
+        const auto deep = site.define("DEEP", {{Attr::TOPICSTR, "deep"}, {Attr::FULLACT, "DROPOLD"}});
+        const auto empty = site.define("EMPTY", {{Attr::TOPICSTR, "empty"}, {Attr::FULLACT, "DROPOLD"}});
+        const auto publish = [&](const std::string& topic, int count) {
+            for (; count > 0; --count) {
+                site.publish(topic);
+                site.turn();
+            }
+        };
+        publish("deep", 500);
+        {
+            const core::MemoryShare others(site.driven.manager().env().memory, smallBudget);
+            publish("deep", 20);
+            publish("empty", 20);
+        }
+        QCOMPARE(deep->status().depth, 500U);
+        QCOMPARE(empty->status().depth, 4U);
+        publish("deep", 20);
+        QCOMPARE(deep->status().depth, 520U);
+    }
+
+    void deepTwinsAreSetAsideInsteadOfMerged_data() {
+        QTest::addColumn<int>("depth");
+        QTest::addColumn<int>("setAside");
+        QTest::newRow("shallow") << 100 << 0;
+        QTest::newRow("deep") << 3000 << 3000;
+    }
+    void deepTwinsAreSetAsideInsteadOfMerged() {
+        QFETCH(int, depth);
+        QFETCH(int, setAside);
+        Site site;
+        site.close(site.subscribe("t", "", "JMS:S"));
+        const auto survivor = site.subscribe("t", "", "JMS:SANCHOR");
+        core::Definition wanted = survivor.subscription.subscription->definition();
+        site.close(survivor);
+        for (int count = 0; count < depth; ++count) {
+            site.publish("t");
+        }
+        const auto joined = site.session->subscribe(
+            {.wanted = wanted, .mayResume = true, .terms = wire::extension::Terms(), .jmsName = "JMS:S"});
+        QCOMPARE(site.driven.manager().subscriptions().all().size(), 1U);
+        QCOMPARE(static_cast<int>(depthOf(joined)), depth);
+        QCOMPARE(static_cast<int>(site.driven.manager().env().counters.removed[core::Removal::SetAside]), setAside);
     }
 };
 

@@ -9,7 +9,6 @@
 namespace orchard::admin {
 
 class CommandServer;
-class SubscriptionOrder;
 
 /// What commands need from whoever owns the sockets.
 class Host {
@@ -68,7 +67,6 @@ private:
     core::QueueManager& manager_;
     Host& host_;
     network::Network& network_;
-    std::unique_ptr<SubscriptionOrder> subscriptionOrder_;
     std::unique_ptr<CommandServer> commandServer_;
 };
 

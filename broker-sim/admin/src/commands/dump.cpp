@@ -74,7 +74,7 @@ private:
             }
         }
         for (const Definition* object : objects) {
-            const bool isTransient = object->state.isManaged || !object->state.setAside.empty() ||
+            const bool isTransient = object->state.isManaged || !object->state.rare->setAside.empty() ||
                                      (type.kind == ObjectKind::LocalQueue && object->is(Attr::DEFTYPE, "TEMPDYN"));
             if (!isTransient) {
                 const auto relaxed = relaxed_.find({type.kind, object->name});
@@ -155,7 +155,7 @@ private:
             definition.set(Attr::DEST, "");
         } else if (objects_.find(ObjectKind::LocalQueue, settings.queue) == nullptr &&
                    (settings.manager.empty() || settings.manager == job_.manager.name())) {
-            const Definition queue{ObjectKind::LocalQueue, settings.queue, {}};
+            const Definition queue{ObjectKind::LocalQueue, std::string(settings.queue), {}};
             if (afterwards_.insert(opening("DELETE", queue) + " PURGE").second) {
                 add(opening("DEFINE", queue));
             }

@@ -14,7 +14,6 @@ struct Job {
     core::QueueManager& manager;
     Host& host;
     network::Network& network;
-    const SubscriptionOrder& subscriptionOrder;
     const core::Principal& principal;
     OnExisting onExisting;
     const Request& request;

@@ -73,7 +73,7 @@ const Definition& objectToControl(const Job& job, ObjectKind kind) {
 
 Definition settableCopy(const Definition& original, std::string name) {
     Definition copy{original.kind, std::move(name), original.attributes};
-    std::erase_if(copy.attributes, [&](const auto& item) {
+    copy.attributes.eraseIf([&](const auto& item) {
         const core::Attribute* row = core::findAttribute(original.kind, item.first);
         return row == nullptr || row->access == core::Access::ReadOnly;
     });

@@ -20,11 +20,11 @@ Row queueRow(const core::Queue& queue, const core::Environment& env) {
             {"UNCOM", uncommitted == 0 ? "NO" : std::to_string(uncommitted)},
             {"NUMPUTS", std::to_string(status.puts.messages())},
             {"NUMGETS", std::to_string(status.gets.messages())},
-            {"EXPIRED", std::to_string(status.removed[core::Removal::Expired])},
-            {"FAILED", std::to_string(status.failedDeliveries)},
+            {"EXPIRED", std::to_string(status.rare->removed[core::Removal::Expired])},
+            {"FAILED", std::to_string(status.rare->failedDeliveries)},
             {"PAGED", std::to_string(queue.pagedCount())},
             {"RESTING", std::to_string(queue.restingCount())},
-            {"SETASIDE", std::to_string(status.removed[core::Removal::SetAside])}};
+            {"SETASIDE", std::to_string(status.rare->removed[core::Removal::SetAside])}};
     setMoment(row, "LGETDATE", "LGETTIME", env.clock.wallTime(status.lastGet));
     setMoment(row, "LPUTDATE", "LPUTTIME", status.lastPut);
     return row;

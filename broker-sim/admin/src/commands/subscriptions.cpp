@@ -183,10 +183,10 @@ std::vector<Heading> withQueueFigures(std::vector<Heading> headings) {
 void addQueueFigures(Row& row, const core::Queue* queue) {
     const core::QueueStatus status = queue != nullptr ? queue->status() : core::QueueStatus();
     row["BACKLOG"] = std::to_string(status.depth);
-    row["FAILED"] = std::to_string(status.failedDeliveries);
+    row["FAILED"] = std::to_string(status.rare->failedDeliveries);
     row["RESTING"] = std::to_string(queue != nullptr ? queue->restingCount() : 0);
     for (const auto& [heading, cause] : removalHeadings) {
-        row[heading] = std::to_string(status.removed[cause]);
+        row[heading] = std::to_string(status.rare->removed[cause]);
     }
 }
 

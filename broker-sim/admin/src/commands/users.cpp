@@ -21,7 +21,7 @@ Reply setUser(const Job& job) {
     Definition user = existing != nullptr ? *existing : Definition{ObjectKind::User, job.name(), {}};
     applyAttributes(job.request, user);
     if (job.request.options.contains("PWHASH")) {
-        user.state.passwordHash = job.request.option("PWHASH");
+        user.state.rare.edit().passwordHash = job.request.option("PWHASH");
     }
     job.manager.security().set(job.principal, std::move(user));
     return success(UserChanged, "Orchard user set.");
@@ -59,7 +59,7 @@ Reply displayUsers(const Job& job) {
         if (job.names(user->name)) {
             Row row = attributesRow(*user);
             row["USER"] = user->name;
-            row["PASSWORD"] = yesIf(!user->state.passwordHash.empty());
+            row["PASSWORD"] = yesIf(!user->state.rare->passwordHash.empty());
             listing.add(row);
         }
     }

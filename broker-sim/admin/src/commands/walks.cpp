@@ -1,7 +1,5 @@
 #include "commands/walks.hpp"
 
-#include "commands/subscription_order.hpp"
-
 namespace orchard::admin {
 namespace {
 
@@ -81,11 +79,11 @@ Listing::Step overObjects(const Job& job, std::vector<ObjectKind> kinds, Visit<c
 
 Listing::Step overSubscriptions(const Job& job, Visit<const core::Subscription&> visit) {
     return [&job, visit, last = std::pair(prefixOf(job), std::string())](Listing& listing) mutable {
-        const core::Subscription* next = job.subscriptionOrder.after({last.first, last.second});
+        const core::Subscription* next = job.manager.subscriptions().after({last.first, last.second});
         if (next == nullptr || !job.names(next->definition().name)) {
             return false;
         }
-        last = SubscriptionOrder::keyOf(next);
+        last = std::pair(next->definition().name, next->definition().text(Attr::SUBID));
         visit(listing, *next);
         return true;
     };
@@ -134,13 +132,14 @@ Listing::Step overSubscribers(const Job& job, std::string topic, Visit<const cor
         if (node == nullptr) {
             return false;
         }
-        const auto next = firstFew<core::Subscription>(job.manager.topics().subscribers(*node).all(), keyOf,
-                                                       [&](const auto* each) { return keyOf(each) > last; });
+        const std::vector<core::Subscription*> all = job.manager.topics().subscribers(*node).all();
+        const auto next =
+            firstFew<core::Subscription>(all, keyOf, [&](const auto* each) { return keyOf(each) > last; });
         for (const core::Subscription* subscription : next) {
             last = keyOf(subscription);
             visit(listing, *subscription);
         }
-        listing.spend(next.size());
+        listing.spend(next.size() + all.size() / 512);
         return next.size() == few;
     };
 }

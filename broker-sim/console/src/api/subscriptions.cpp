@@ -45,11 +45,11 @@ Json subscriptionRow(core::QueueManager& manager, const core::Subscription& subs
     const core::SubscriptionStatus& status = subscription.status;
     const core::Queue* queue = manager.subscriptions().queueOf(subscription);
     const SubscriptionLoad load = loadOf(manager, subscription);
-    const core::Removals removed = queue != nullptr ? queue->status().removed : core::Removals();
+    const core::Removals removed = queue != nullptr ? queue->status().rare->removed : core::Removals();
     return {{"id", definition.text(Attr::SUBID)},
             {"name", definition.name},
             {"type", definition.text(Attr::SUBTYPE)},
-            {"topic", subscription.settings().topic},
+            {"topic", subscription.settings().topic.view()},
             {"durable", subscription.settings().durable},
             {"managed", subscription.settings().managed},
             {"queue", queue != nullptr ? queue->name() : ""},
@@ -77,7 +77,7 @@ Json listSubscriptions(Call& call) {
     Pager pager(call);
     forEachSubscription(call.engine, [&](const core::Subscription& each) {
         const core::Definition& definition = each.definition();
-        if (pager.matches({definition.name, each.settings().topic}) &&
+        if (pager.matches({definition.name, each.settings().topic.view()}) &&
             mayDisplay(call.manager(), call.principal, each)) {
             pager.offer(definition.text(Attr::SUBID), definition.name, weightOf(each));
         }

@@ -74,7 +74,7 @@ private:
     Journal journal_;
     MessagePool messages_{store_, journal_, env_.memory};
     Events events_;
-    Objects objects_{journal_};
+    Objects objects_{journal_, env_.memory};
     Queues queues_{env_, store_, journal_, messages_, events_, objects_};
     Resolver resolver_{env_, objects_, queues_};
     TopicTree topics_{env_};

@@ -9,8 +9,8 @@
 namespace orchard::core {
 
 std::string_view Definition::text(Attr attribute) const {
-    const SharedText* found = attributes.find(attribute);
-    return found != nullptr ? found->view() : builtInDefault(kind, attribute);
+    const std::optional<std::string_view> found = attributes.find(attribute);
+    return found ? *found : builtInDefault(kind, attribute);
 }
 
 std::int64_t Definition::number(Attr attribute, std::int64_t otherwise) const {
@@ -32,22 +32,19 @@ void Definition::markDefined(const Definition* before, Millis wallTime) {
 }
 
 std::size_t Definition::heapBytes() const {
-    std::size_t bytes = heapCost(attributes.size() * sizeof(AttributeValues::value_type));
-    const auto count = [&bytes](std::string_view text) {
-        bytes += text.size() > std::string().capacity() ? heapCost(text.size() + sizeof(void*)) : 0;
+    const auto bytesOf = [](const std::string& text) {
+        return text.size() > std::string().capacity() ? heapCost(text.size() + 1) : 0;
     };
-    for (const std::string_view text :
-         {std::string_view(name), state.topic.view(), state.excludedOrigin.view(), state.jmsName.view()}) {
-        count(text);
-    }
-    for (const AttributeValues* values : {&attributes, &state.requested}) {
-        for (const auto& [attribute, value] : *values) {
-            count(value);
+    std::size_t bytes = bytesOf(name) + attributes.heapBytes();
+    if (const Sparse<RareState>& rare = state.rare) {
+        bytes += heapCost(sizeof(RareState)) + rare->requested.heapBytes() + rare->excludedOrigin.heapBytes() +
+                 rare->registration.identity.heapBytes() +
+                 heapCost((rare->formerNames.size() + rare->versions.size()) * sizeof(std::int64_t));
+        for (const std::vector<std::string>* texts : {&rare->blockedTopics, &rare->registration.members}) {
+            for (const std::string& text : *texts) {
+                bytes += sizeof text + bytesOf(text);
+            }
         }
-    }
-    for (const std::vector<std::string>* texts : {&state.blockedTopics, &state.registration.members}) {
-        bytes += texts->size() * sizeof(std::string);
-        std::ranges::for_each(*texts, count);
     }
     return bytes;
 }
@@ -61,7 +58,7 @@ std::string Definition::encode() const {
         writer.counted(nameOf(attribute));
         writer.counted(value);
     }
-    state.write(writer);
+    state.write(writer, name);
     return bytes;
 }
 

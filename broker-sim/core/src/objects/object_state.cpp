@@ -3,30 +3,32 @@
 namespace orchard::core {
 namespace {
 
-constexpr std::string_view requestedPrefix = "_STATED_";
+constexpr std::string_view requestedPrefix = "_STATED_", jmsNameKey = "_JMSNAME";
 
-/// Gives each member with the name that it is stored under.
+/// These two give each member with the name that it is stored under.
 void forEachMember(auto& state, auto visit) {
     visit("_ID", state.queueId);
     visit("_MANAGED", state.isManaged);
-    visit("_CREATOR", state.creator);
-    visit("_ASIDE", state.setAside);
     visit("_TOPIC", state.topic);
-    visit("_BLOCKED", state.blockedTopics);
-    visit("_NOLOCAL", state.excludedOrigin);
     visit("_CREATED", state.createdAt);
     visit("_IDLESINCE", state.idleSince);
     visit("_GROUPED", state.isGrouped);
     visit("_SHARED", state.isShared);
     visit("_NEWONLY", state.newPublicationsOnly);
-    visit("_JMSNAME", state.jmsName);
-    visit("_FORMERLY", state.formerNames);
     visit("_STATED__GROUPED", state.requestedGrouping);
+    visit("_RELAYED", state.isRelayed);
+}
+
+void forEachRareMember(auto& state, auto visit) {
+    visit("_CREATOR", state.creator);
+    visit("_ASIDE", state.setAside);
+    visit("_BLOCKED", state.blockedTopics);
+    visit("_NOLOCAL", state.excludedOrigin);
+    visit("_FORMERLY", state.formerNames);
     visit("_STATEMENTS", state.versions);
     visit("_STATEMENT", state.version);
     visit("_LISTENER", state.multicastListener);
     visit("_CLUSTER", state.cluster);
-    visit("_RELAYED", state.isRelayed);
     visit("_IDENTITY", state.registration.identity);
     visit("_MANAGER", state.registration.manager);
     visit("_OPTIONS", state.registration.options);
@@ -87,28 +89,39 @@ void readStored(Member& member, std::string_view value) {
 
 } // namespace
 
-void ObjectState::write(wire::Writer& writer) const {
-    const auto writeOne = [&writer](std::string_view name, const auto& member) {
-        if (const std::string value = storedForm(member); !value.empty()) {
+void ObjectState::write(wire::Writer& writer, std::string_view objectName) const {
+    const auto writeText = [&writer](std::string_view name, std::string_view value) {
+        if (!value.empty()) {
             writer.counted(name);
             writer.counted(value);
         }
     };
+    const auto writeOne = [&](std::string_view name, const auto& member) { writeText(name, storedForm(member)); };
     forEachMember(*this, writeOne);
-    for (const auto& [attribute, value] : requested) {
-        writeOne(std::string(requestedPrefix).append(nameOf(attribute)), value);
+    forEachRareMember(*rare, writeOne);
+    writeText(jmsNameKey, objectName.substr(0, jmsNameLength));
+    for (const auto& [attribute, value] : rare->requested) {
+        writeText(std::string(requestedPrefix).append(nameOf(attribute)), value);
     }
 }
 
 void ObjectState::read(std::string_view name, std::string_view value) {
-    forEachMember(*this, [&](std::string_view storedName, auto& member) {
+    bool isRead = false;
+    const auto readOne = [&](std::string_view storedName, auto& member) {
         if (storedName == name) {
             readStored(member, value);
+            isRead = true;
         }
-    });
+    };
+    forEachMember(*this, readOne);
+    if (name == jmsNameKey) {
+        jmsNameLength = static_cast<std::uint16_t>(value.size());
+    } else if (!isRead) {
+        forEachRareMember(rare.edit(), readOne);
+    }
     if (name.starts_with(requestedPrefix) && !value.empty()) {
         if (const std::optional<Attr> attribute = attributeNamed(name.substr(requestedPrefix.size()))) {
-            requested[*attribute] = value;
+            rare.edit().requested.set(*attribute, value);
         }
     }
 }

@@ -40,16 +40,17 @@ Objects::Key Objects::keyFor(ObjectKind kind, std::string_view name) {
 }
 
 const Definition* Objects::find(ObjectKind kind, std::string_view name) const {
-    return api::findIn(definitions_, keyFor(kind, name));
+    const auto found = definitions_.find(keyFor(kind, name));
+    return found != definitions_.end() ? &*found : nullptr;
 }
 
 std::vector<const Definition*> Objects::list(ObjectKind kind) const {
     std::vector<const Definition*> found;
     const Key first = keyFor(kind, "");
-    for (auto each = definitions_.lower_bound(first); each != definitions_.end() && each->first.first == first.first;
-         ++each) {
-        if (each->second.kind == kind) {
-            found.push_back(&each->second);
+    for (auto each = definitions_.lower_bound(first);
+         each != definitions_.end() && ByKey::keyOf(*each).first == first.first; ++each) {
+        if (each->kind == kind) {
+            found.push_back(&*each);
         }
     }
     return found;
@@ -58,12 +59,13 @@ std::vector<const Definition*> Objects::list(ObjectKind kind) const {
 const Definition* Objects::after(ObjectKind kind, std::string_view name) const {
     const Key key = keyFor(kind, name);
     const auto next = definitions_.upper_bound(key);
-    return next != definitions_.end() && next->first.first == key.first ? &next->second : nullptr;
+    return next != definitions_.end() && ByKey::keyOf(*next).first == key.first ? &*next : nullptr;
 }
 
 void Objects::restore() {
-    for (const Record& stored : journal_.takeRecovered(record::object)) {
-        install(Definition::decode(stored.value));
+    for (Record& stored : journal_.takeRecovered(record::object)) {
+        // Each record is freed at once, so that its object can use the room.
+        install(Definition::decode(std::exchange(stored, {}).value));
     }
 }
 
@@ -88,15 +90,33 @@ void Objects::save(Definition definition) {
     install(std::move(definition));
 }
 
+/// Each run of neighbours with shared values counts once. This is how much less would count without the one at `place`.
+std::size_t Objects::bytesAddedBy(Definitions::iterator place) const {
+    const AttributeValues none;
+    const auto costOf = [](const AttributeValues& values, const AttributeValues& previous) {
+        return values.isSharedWith(previous) ? 0 : values.heapBytes();
+    };
+    const AttributeValues& before = place != definitions_.begin() ? std::prev(place)->attributes : none;
+    const AttributeValues& after = std::next(place) != definitions_.end() ? std::next(place)->attributes : none;
+    return costOf(place->attributes, before) + costOf(after, place->attributes) - costOf(after, before);
+}
+
 void Objects::install(Definition definition) {
     lastQueueId_ = std::max(lastQueueId_, definition.state.queueId);
-    definition.attributes.shareWith(latestValues_);
-    latestValues_ = definition.attributes;
+    const auto [former, isNew] = definitions_.insert(definition);
+    if (!isNew) {
+        memory_.giveBack(bytesAddedBy(former));
+    }
+    if (former != definitions_.begin() && std::prev(former)->attributes == definition.attributes) {
+        definition.attributes = std::prev(former)->attributes;
+    }
     // The node is kept, because others point to the definition in it.
-    auto node = definitions_.extract(definitions_.try_emplace(keyFor(definition.kind, definition.name)).first);
-    node.mapped() = std::move(definition);
-    node.key() = keyFor(node.mapped().kind, node.mapped().name);
-    const Definition& placed = definitions_.insert(std::move(node)).position->second;
+    const auto next = std::next(former);
+    auto node = definitions_.extract(former);
+    node.value() = std::move(definition);
+    const auto place = definitions_.insert(next, std::move(node));
+    memory_.take(bytesAddedBy(place));
+    const Definition& placed = *place;
     if (placed.kind == ObjectKind::QueueManager) {
         settings_ = settingsOf(placed);
     }
@@ -111,7 +131,9 @@ void Objects::erase(const Definition& definition) {
         }
     }
     changed(definition, true);
-    definitions_.erase(definitions_.find(keyFor(definition.kind, definition.name)));
+    const auto place = definitions_.find(definition);
+    memory_.giveBack(bytesAddedBy(place));
+    definitions_.erase(place);
 }
 
 } // namespace orchard::core

@@ -32,11 +32,11 @@ Definition baseTopic() {
 Definition adminTopic() {
     Definition topic = baseTopic();
     topic.name = "SYSTEM.ADMIN.TOPIC";
-    topic.attributes[Attr::DESCR] = "Root of the queue manager's own publications";
-    topic.attributes[Attr::TOPICSTR] = "$SYS/MQ";
-    topic.attributes[Attr::PUBSCOPE] = "QMGR";
-    topic.attributes[Attr::SUBSCOPE] = "QMGR";
-    topic.attributes[Attr::WILDCARD] = "BLOCK";
+    topic.set(Attr::DESCR, "Root of the queue manager's own publications");
+    topic.set(Attr::TOPICSTR, "$SYS/MQ");
+    topic.set(Attr::PUBSCOPE, "QMGR");
+    topic.set(Attr::SUBSCOPE, "QMGR");
+    topic.set(Attr::WILDCARD, "BLOCK");
     return topic;
 }
 
@@ -56,13 +56,13 @@ Definition eventsOf(const char* name, const std::string& subject) {
 
 /// Lets the queue hold as many messages, and as long ones, as any can.
 Definition roomy(Definition queue) {
-    queue.attributes[Attr::MAXDEPTH] = "999999999";
-    queue.attributes[Attr::MAXMSGL] = std::to_string(limits::messageLength);
+    queue.set(Attr::MAXDEPTH, "999999999");
+    queue.set(Attr::MAXMSGL, std::to_string(limits::messageLength));
     return queue;
 }
 
 Definition model(const char* name, const std::string& purpose, AttributeValues attributes = {}) {
-    attributes[Attr::DESCR] = "Model for " + purpose;
+    attributes.set(Attr::DESCR, "Model for " + purpose);
     return roomy({ObjectKind::ModelQueue, name, std::move(attributes)});
 }
 

@@ -19,10 +19,10 @@ void countUp(std::uint16_t& count) {
 void logRest(Queue& queue, const Entry& entry, Millis rest) {
     constexpr Millis quietFor = 10'000;
     const Environment& env = queue.services().env;
-    if (std::abs(env.now() - queue.status().lastFailureLogged) < quietFor) {
+    if (std::abs(env.now() - queue.status().rare->lastFailureLogged) < quietFor) {
         return;
     }
-    queue.status().lastFailureLogged = env.now();
+    queue.rareTotals().lastFailureLogged = env.now();
     env.warn("{}, and comes again {}; other messages resting there: {}; BOTHRESH and BOQNAME set such messages aside",
              queue.services().backoutPolicy->describeFailure(queue, entry),
              rest > 0 ? fmt::format("in {} ms", rest) : "at once", queue.restingCount());
@@ -36,14 +36,14 @@ BatchNumber giveBack(Taken taken, Return how) {
     Environment& env = queue.services().env;
     if (how != Return::Unseen) {
         countUp(entry.backouts);
-        ++queue.status().backouts;
+        ++queue.rareTotals().backouts;
         ++env.counters.backouts;
     }
     entry.suspect = entry.suspect || how == Return::Suspect;
     Millis rest = 0;
     if (how == Return::Failed && !queue.isDeleted()) {
         countUp(entry.failures);
-        ++queue.status().failedDeliveries;
+        ++queue.rareTotals().failedDeliveries;
         ++env.counters.failedDeliveries;
         if (const std::optional<BatchNumber> moved = queue.services().backoutPolicy->backOutIfDue(queue, entry)) {
             queue.discard(std::move(taken.held), Removal::SetAside);

@@ -168,8 +168,8 @@ std::optional<Consumer::Position> Consumer::browseFrom(EntryKey key, Reads reads
 
 std::optional<Consumer::Position> Consumer::findResting(EntryKey first, EntryKey beyond, Reads reads) {
     auto& rejected = rejectedResting_;
-    if (first < rejected.first || first > rejected.beyond || rejected.backouts != queue_->status().backouts) {
-        rejected = {first, first, queue_->status().backouts};
+    if (first < rejected.first || first > rejected.beyond || rejected.backouts != queue_->status().rare->backouts) {
+        rejected = {first, first, queue_->status().rare->backouts};
     }
     Entries& resting = queue_->resting();
     Slice slice(queue_->services().turnSteps, env_.now());

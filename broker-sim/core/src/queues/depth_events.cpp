@@ -24,20 +24,17 @@ void DepthEvents::follow(const Definition& queue) {
     lowBelow_ = queue.is(Attr::QDPLOEV, "ENABLED") ? hundredths(Attr::QDEPTHLO) / 100 + 1 : 0;
 }
 
-bool DepthEvents::raise(std::int32_t reason, Definition& queue, const QueueStatus& status) {
-    if (!events_.enabled().performance) {
-        return false;
-    }
-    const Millis elapsed = std::max<Millis>(clock_.now - since_, 0);
-    events_.raise({eventQueue::performance,
-                   pcf::command::performanceEvent,
-                   reason,
-                   {{pcf::id::baseObjectName, queue.name},
-                    {pcf::id::timeSinceReset, clamped(static_cast<std::uint64_t>(elapsed / 1000))},
-                    {pcf::id::highDepth, clamped(std::max(highest_, status.depth))},
-                    {pcf::id::enqueued, clamped(status.puts.messages() - putsBefore_)},
-                    {pcf::id::dequeued, clamped(status.gets.messages() - getsBefore_)}}});
-    since_ = clock_.now;
+Event DepthEvents::raise(std::int32_t reason, Definition& queue, const QueueStatus& status, Millis now) {
+    const Millis elapsed = std::max<Millis>(now - since_, 0);
+    Event event{eventQueue::performance,
+                pcf::command::performanceEvent,
+                reason,
+                {{pcf::id::baseObjectName, queue.name},
+                 {pcf::id::timeSinceReset, clamped(static_cast<std::uint64_t>(elapsed / 1000))},
+                 {pcf::id::highDepth, clamped(std::max(highest_, status.depth))},
+                 {pcf::id::enqueued, clamped(status.puts.messages() - putsBefore_)},
+                 {pcf::id::dequeued, clamped(status.gets.messages() - getsBefore_)}}};
+    since_ = now;
     highest_ = status.depth;
     putsBefore_ = status.puts.messages();
     getsBefore_ = status.gets.messages();
@@ -51,7 +48,7 @@ bool DepthEvents::raise(std::int32_t reason, Definition& queue, const QueueStatu
     queue.set(Attr::QDPLOEV, reason == pcf::event::depthLow ? "DISABLED" : "ENABLED");
     queue.set(Attr::QDPMAXEV, reason == pcf::event::queueFull ? "DISABLED" : "ENABLED");
     follow(queue);
-    return true;
+    return event;
 }
 
 } // namespace orchard::core

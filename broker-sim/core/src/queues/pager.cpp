@@ -29,10 +29,10 @@ bool Pager::goRound(Slice& slice) {
     const std::size_t head = std::min<std::size_t>(blockSize, services_.env.memory.mostResident() - 1);
     for (auto each = queues_.lower_bound(*round_); each != queues_.end(); ++each) {
         if (!slice.takeSteps(1)) {
-            round_ = each->first;
+            round_ = (*each)->name();
             return false;
         }
-        const std::shared_ptr<Queue>& queue = each->second;
+        const std::shared_ptr<Queue>& queue = *each;
         const std::size_t keep = queue->status().inputHandles > 0 ? head : 0;
         if (queue->isPageable() && queue->residentCount() >= keep + fewestWorthPaging) {
             tasks_.push_back({queue, {keep}});

@@ -15,7 +15,7 @@ std::optional<Position> earlier(std::optional<Position> one, Position other, Pos
 }
 
 std::shared_ptr<const wire::SetAside> asideIn(const Definition& queue) {
-    wire::Reader reader(queue.state.setAside, wire::ByteOrder::Little);
+    wire::Reader reader(queue.state.rare->setAside, wire::ByteOrder::Little);
     return reader.rest().empty() ? nullptr : std::make_shared<wire::SetAside>(wire::SetAside::read(reader));
 }
 
@@ -46,34 +46,64 @@ std::size_t stagedCostOf(const Entry& entry) {
 
 } // namespace
 
-Queue::Queue(QueueServices& services, Definition definition)
-    : services_(services), env_(services.env), id_(definition.state.queueId), depthEvents_(services.events, env_.clock),
-      backlog_(env_.memory), watermark_(services.journal, id_), alarm_(env_.clock.alarms, [this] { keepTime(); }),
-      resuming_(env_.clock.alarms, [this] { resumeConsumers(); }) {
-    redefine(std::move(definition));
+Queue::Queue(QueueServices& services, const Definition& definition)
+    : services_(services), env_(services.env), depthEvents_(env_.now()), backlog_(env_.memory) {
+    redefine(definition);
 }
 
-void Queue::redefine(Definition definition) {
-    definition_ = std::move(definition);
-    id_ = definition_.state.queueId;
-    isPageable_ = definition_.name != retainedQueueName;
-    settings_ = {.maxDepth = static_cast<std::size_t>(definition_.number(Attr::MAXDEPTH)),
-                 .maxLength = static_cast<std::size_t>(definition_.number(Attr::MAXMSGL)),
-                 .canPut = definition_.is(Attr::PUT, "ENABLED"),
-                 .canGet = definition_.is(Attr::GET, "ENABLED"),
-                 .byPriority = definition_.is(Attr::MSGDLVSQ, "PRIORITY"),
-                 .temporary = definition_.is(Attr::DEFTYPE, "TEMPDYN"),
-                 .persistentByDefault = definition_.is(Attr::DEFPSIST, "YES"),
-                 .defaultPriority = static_cast<std::int32_t>(definition_.number(Attr::DEFPRTY)),
-                 .backoutThreshold = definition_.number(Attr::BOTHRESH),
-                 .aside = asideIn(definition_)};
-    depthEvents_.follow(definition_);
+Queue::~Queue() {
+    env_.memory.giveBack(status_.rare ? heapCost(sizeof(RareTotals)) : 0);
+}
+
+RareTotals& Queue::rareTotals() {
+    env_.memory.take(status_.rare ? 0 : heapCost(sizeof(RareTotals)));
+    return status_.rare.edit();
+}
+
+Alarm& Queue::alarm() {
+    if (!alarm_) {
+        alarm_ = std::make_unique<Alarm>(env_.clock.alarms, [this] { keepTime(); });
+    }
+    return *alarm_;
+}
+
+void Queue::referTo(const Definition& definition) {
+    definition_ = &definition;
+    if (std::exchange(status_.memory.listing, nullptr)) { // The budget points to the name.
+        env_.memory.take(0, status_.memory, name());
+    }
+}
+
+Definition& Queue::ownDefinition() {
+    if (!ownDefinition_) {
+        ownDefinition_ = std::make_unique<Definition>(*definition_);
+        referTo(*ownDefinition_);
+    }
+    return *ownDefinition_;
+}
+
+void Queue::redefine(const Definition& definition) {
+    referTo(definition);
+    ownDefinition_.reset();
+    id_ = definition_->state.queueId;
+    isPageable_ = definition_->name != retainedQueueName;
+    settings_ = {.maxDepth = static_cast<std::size_t>(definition_->number(Attr::MAXDEPTH)),
+                 .maxLength = static_cast<std::size_t>(definition_->number(Attr::MAXMSGL)),
+                 .canPut = definition_->is(Attr::PUT, "ENABLED"),
+                 .canGet = definition_->is(Attr::GET, "ENABLED"),
+                 .byPriority = definition_->is(Attr::MSGDLVSQ, "PRIORITY"),
+                 .temporary = definition_->is(Attr::DEFTYPE, "TEMPDYN"),
+                 .persistentByDefault = definition_->is(Attr::DEFPSIST, "YES"),
+                 .defaultPriority = static_cast<std::int32_t>(definition_->number(Attr::DEFPRTY)),
+                 .backoutThreshold = definition_->number(Attr::BOTHRESH),
+                 .aside = asideIn(definition)};
+    depthEvents_.follow(definition);
     wakeConsumers();
 }
 
 void Queue::markDeleted() {
     count(Removal::Deleted, status_.depth - status_.held - status_.uncommittedPuts);
-    watermark_.clear();
+    clearWatermark();
     beginErasing();
     wakeConsumers();
 }
@@ -82,11 +112,11 @@ std::size_t Queue::clear() {
     std::ranges::for_each(consumers_, &Consumer::releaseGroup);
     const std::size_t messages = std::exchange(status_.depth, 0);
     count(Removal::Cleared, messages);
-    watermark_.clear();
-    const auto former = std::make_shared<Queue>(services_, definition_);
+    clearWatermark();
+    const auto former = std::make_shared<Queue>(services_, *definition_);
     former->backlog_.swap(backlog_);
     former->postponed_.swap(postponed_);
-    former->damaged_.swap(damaged_);
+    former->damaged_ = std::move(damaged_);
     if (paged_) {
         former->paged_ = std::move(paged_);
         former->paged_->handTo(*former);
@@ -103,6 +133,7 @@ std::size_t Queue::clear() {
 
 void Queue::beginErasing() {
     deleted_ = true;
+    ownDefinition();
     services_.erasing.insert(shared_from_this());
     keepTime();
     if (services_.erasing.contains(shared_from_this()) && !settings_.temporary) {
@@ -159,13 +190,14 @@ void Queue::requireRoomFor(std::size_t size) const {
 }
 
 void Queue::noteRefused(Reason reason) {
-    if (reason == Reason::QFull && definition_.is(Attr::QDPMAXEV, "ENABLED")) {
+    if (reason == Reason::QFull && definition_->is(Attr::QDPMAXEV, "ENABLED")) {
         raiseDepthEvent(wire::pcf::event::queueFull);
     }
 }
 
 void Queue::raiseDepthEvent(std::int32_t reason) {
-    if (!deleted_ && depthEvents_.raise(reason, definition_, status_)) {
+    if (!deleted_ && services_.events.enabled().performance) {
+        services_.events.raise(depthEvents_.raise(reason, ownDefinition(), status_, env_.now()));
         services_.unsaved.push_back(shared_from_this());
     }
 }
@@ -242,7 +274,7 @@ void Queue::restore(Block block, Page page) {
     services_.totalDepth += page.paged.count();
     status_.bytes += page.bytes;
     pagedPart().restore(block, std::move(page));
-    alarm_.set(env_.now());
+    alarm().set(env_.now());
 }
 
 void Queue::restore(const StoredEntry& stored, bool mayHaveBeenSeen) {
@@ -294,7 +326,7 @@ std::optional<Position> Queue::admit(EntryKey key, Entry entry) {
         if (postponed.isResting() && postponed.message->groupKey != 0) {
             backlog_.pauseGroup(postponed.message->groupKey);
         }
-        alarm_.setNoLaterThan(postponed_->nextTime());
+        alarm().setNoLaterThan(postponed_->nextTime());
         return std::nullopt;
     }
     if (services_.spareNodes.empty()) {
@@ -323,7 +355,7 @@ Queue::Held Queue::extract(Position position) {
 
 void Queue::becameReady(Position position) {
     if (const Millis expiresAt = position->second.message->expiresAt; expiresAt != 0) {
-        alarm_.setNoLaterThan(expiresAt);
+        alarm().setNoLaterThan(expiresAt);
     }
     announce(position->first);
 }
@@ -360,13 +392,13 @@ bool Queue::shed(Shedding& pass, Slice& slice, bool maySpill) {
     }
     const bool isDone = pagedPart().shed(pass, slice, maySpill);
     if (const std::optional<Millis> time = paged_->nextTime()) {
-        alarm_.setNoLaterThan(*time);
+        alarm().setNoLaterThan(*time);
     }
     return isDone;
 }
 
 bool Queue::mayHaveEntriesElsewhere() const {
-    return status_.held > 0 || restingCount() > 0 || !damaged_.empty() || !fillings_.empty();
+    return status_.held > 0 || restingCount() > 0 || !damaged_->empty() || !fillings_.empty();
 }
 
 void Queue::pageOut(Position position) {
@@ -388,7 +420,7 @@ void Queue::endPageIn(std::int64_t bytes, std::size_t missing) {
     status_.depth -= missing;
     services_.totalDepth -= missing;
     if (const Position first = backlog_.firstToExpire(); first != backlog_.end()) {
-        alarm_.setNoLaterThan(first->second.message->expiresAt);
+        alarm().setNoLaterThan(first->second.message->expiresAt);
     }
     wakeConsumers();
 }
@@ -402,13 +434,13 @@ void Queue::keepTime() {
         }
         lastSlice_ = services_.journal.latest();
     }
-    alarm_.set(env_.now() + 1);
+    alarm().set(env_.now() + 1);
 }
 
 bool Queue::handleDue(Slice& slice) {
     while (postponed_ && !postponed_->empty()) {
         if (postponed_->nextTime() > env_.now()) {
-            alarm_.setNoLaterThan(postponed_->nextTime());
+            alarm().setNoLaterThan(postponed_->nextTime());
             break;
         }
         const Position due = postponed_->next();
@@ -423,7 +455,7 @@ bool Queue::handleDue(Slice& slice) {
     }
     for (Position first = backlog_.firstToExpire(); first != backlog_.end(); first = backlog_.firstToExpire()) {
         if (first->second.message->expiresAt > env_.now()) {
-            alarm_.setNoLaterThan(first->second.message->expiresAt);
+            alarm().setNoLaterThan(first->second.message->expiresAt);
             break;
         }
         if (!slice.take(first->second.message->size)) {
@@ -435,7 +467,7 @@ bool Queue::handleDue(Slice& slice) {
         return false;
     }
     if (const std::optional<Millis> time = paged_ ? paged_->nextTime() : std::nullopt) {
-        alarm_.setNoLaterThan(*time);
+        alarm().setNoLaterThan(*time);
     }
     return true;
 }
@@ -451,13 +483,13 @@ bool Queue::eraseUnheld(Slice& slice) {
         paged_->requestOldest();
         return false;
     }
-    for (const Held& held : std::exchange(damaged_, {})) {
+    for (const auto damaged = std::move(damaged_); const Held& held : *damaged) {
         erase(held.key(), held.mapped());
     }
     if (std::exchange(isErasingRecorded_, false)) {
         services_.journal.erase(record::erasing, std::to_string(id_));
     }
-    alarm_.cancel();
+    alarm_.reset();
     return true;
 }
 
@@ -567,7 +599,7 @@ bool Queue::pageInBodies(Position position, std::size_t count, Probe probe) {
 Content Queue::content(Position position) try {
     return services_.messages.content(*position->second.message);
 } catch (const DamagedBody& damage) {
-    damaged_.push_back(extract(position));
+    damaged_.edit().push_back(extract(position));
     const std::string text =
         fmt::format("a message on queue {} is damaged and is held back: {}", name(), damage.what());
     env_.log(Severity::Error, text);
@@ -601,14 +633,21 @@ void Queue::discard(Position position, Removal cause) {
 }
 
 void Queue::count(Removal cause, std::size_t messages) {
-    status_.removed[cause] += messages;
-    env_.counters.removed[cause] += messages;
+    if (messages > 0) {
+        rareTotals().removed[cause] += messages;
+        env_.counters.removed[cause] += messages;
+    }
 }
 
 BatchNumber Queue::prepareDelivery(Position position) {
     const Entry& entry = position->second;
-    return std::max(entry.message->batch,
-                    isStored(entry) ? watermark_.cover(sequenceOf(position->first)) : nothingToSync);
+    if (!isStored(entry)) {
+        return entry.message->batch;
+    }
+    if (!watermark_) {
+        watermark_ = std::make_unique<Watermark>(services_.journal, id_);
+    }
+    return std::max(entry.message->batch, watermark_->cover(sequenceOf(position->first)));
 }
 
 Queue::Held Queue::hold(Position position, ConsumerId consumer) {
@@ -666,9 +705,13 @@ BatchNumber Queue::giveBack(Held held, bool changed) {
     return batch;
 }
 
+BatchNumber Queue::clearWatermark() {
+    return watermark_ ? std::exchange(watermark_, nullptr)->clear() : nothingToSync;
+}
+
 void Queue::lowerWatermarkIfIdle() {
     if (status_.inputHandles == 0 && status_.held == 0) {
-        lastWrite_ = std::max(lastWrite_, watermark_.clear());
+        lastWrite_ = std::max(lastWrite_, clearWatermark());
     }
 }
 
@@ -679,6 +722,10 @@ void Queue::attach(Consumer& consumer) {
 
 void Queue::detach(Consumer& consumer) {
     std::erase(consumers_, &consumer);
+    if (consumers_.empty()) {
+        consumers_.shrink_to_fit();
+        resuming_.reset();
+    }
     lowerWatermarkIfIdle();
 }
 
@@ -700,6 +747,13 @@ void Queue::resumeConsumers() {
     wakeConsumers();
 }
 
+void Queue::resumeConsumersSoon() {
+    if (!resuming_) {
+        resuming_ = std::make_unique<Alarm>(env_.clock.alarms, [this] { resumeConsumers(); });
+    }
+    resuming_->setNoLaterThan(env_.now() + 1);
+}
+
 void Queue::serve() {
     isReady_ = false;
     // With no message ready, consumers are asked only so that they learn of a fault.
@@ -709,7 +763,7 @@ void Queue::serve() {
         turn %= consumers_.size();
         Consumer::Feed* feed = consumers_[turn++]->feed();
         if (feed != nullptr && feed->serveOne()) {
-            nextTurn_ = turn;
+            nextTurn_ = static_cast<std::uint32_t>(turn);
             idle = 0;
         } else {
             ++idle;

@@ -9,12 +9,17 @@ Queues::Queues(Environment& env, Store& store, Journal& journal, MessagePool& me
         if (object.kind != ObjectKind::LocalQueue || removed) {
             return;
         }
-        if (std::shared_ptr<Queue>& queue = byName_[object.name]) {
+        if (const std::shared_ptr<Queue> queue = find(object.name)) {
             queue->redefine(object);
         } else {
-            queue = std::make_shared<Queue>(services_, object);
+            byName_.insert(std::make_shared<Queue>(services_, object));
         }
     });
+}
+
+std::shared_ptr<Queue> Queues::find(std::string_view name) const {
+    const auto found = byName_.find(name);
+    return found != byName_.end() ? *found : nullptr;
 }
 
 std::shared_ptr<Queue> Queues::require(std::string_view name) const {
@@ -49,7 +54,7 @@ void Queues::discard(Queue& queue) {
     if (!queue.isDeleted()) {
         const std::shared_ptr<Queue> alive = queue.shared_from_this();
         queue.markDeleted();
-        byName_.erase(queue.name());
+        byName_.erase(alive);
         objects_.erase(*objects_.find(ObjectKind::LocalQueue, queue.name()));
     }
 }
@@ -63,9 +68,11 @@ std::size_t Queues::clear(Queue& queue) {
 }
 
 void Queues::rename(Queue& queue, Definition definition) {
-    byName_.emplace(definition.name, queue.shared_from_this());
-    byName_.erase(queue.name());
-    objects_.erase(*objects_.find(ObjectKind::LocalQueue, queue.name()));
+    const Definition& former = *objects_.find(ObjectKind::LocalQueue, queue.name());
+    QueuesByName::node_type place = byName_.extract(queue.shared_from_this());
+    queue.ownDefinition().name = definition.name;
+    byName_.insert(std::move(place));
+    objects_.erase(former);
     objects_.save(std::move(definition));
 }
 

@@ -6,7 +6,7 @@ const Definition* Copier::aliasOf(const Subscription& subscription) const {
     if (subscription.isDirect) {
         return nullptr;
     }
-    const std::string& name = subscription.settings().queue;
+    const std::string_view name = subscription.settings().queue;
     const bool isNamedHere = !subscription.remote || subscription.settings().manager.empty();
     return subscription.destination && subscription.destination->name() != name && isNamedHere
                ? objects_.find(ObjectKind::AliasQueue, name)
@@ -30,7 +30,8 @@ Entry Copier::copyFor(const Subscription& subscription, const Entry& published, 
                                                          : *settings.persistence == wire::persistence::yes);
     }
     if (settings.envelope || isRetained) {
-        copy.envelope = std::make_unique<Envelope>(settings.envelope.value_or(Envelope()));
+        copy.envelope = std::make_unique<Envelope>(*settings.envelope->others);
+        copy.envelope->correlationId = settings.envelope->correlationId;
         copy.envelope->retained = isRetained;
         if (settings.givesNewMessageIds) {
             copy.envelope->messageId = env_.newId();

@@ -234,7 +234,7 @@ void DeadLetters::retire(const Subscription& subscription, Queue& queue) {
         retired.name += 'X';
     }
     retired.state.isManaged = false;
-    retired.state.setAside = aside;
+    retired.state.rare.edit().setAside = aside;
     retired.set(Attr::DESCR, "The backlog of a subscription that was replaced");
     retired.set(Attr::PUT, "DISABLED");
     retired.set(Attr::BOTHRESH, 0);

@@ -22,7 +22,7 @@ bool isExcluded(const Subscription& subscription, const Put& put, const MessageF
     }
     if (put.sender == nullptr) {
         if (!put.excludedIdentity.empty()) {
-            return subscription.definition().state.registration.identity == put.excludedIdentity;
+            return subscription.definition().state.rare->registration.identity == put.excludedIdentity;
         }
         return !put.provenance.empty() && (settings.staysLocal || (put.isReplay && settings.newPublicationsOnly));
     }
@@ -197,16 +197,16 @@ std::string Router::stageCopy(UnitOfWork& work, Subscription& subscription, cons
         queue->noteRefused(reason);
         shortage_.noteRefused(*queue, reason);
     }
-    const std::string text =
-        fmt::format("subscription {} cannot take the publication: {}", subscription.label(),
-                    queue == nullptr ? fmt::format("there is no queue {}{}, or no route to it", settings.queue,
-                                                   settings.manager.empty() ? "" : " at " + settings.manager)
-                    : aliasForbids   ? fmt::format("queue {} has PUT(DISABLED)", alias->name)
-                                     : queue->explain(reason, size));
+    const std::string text = fmt::format(
+        "subscription {} cannot take the publication: {}", subscription.label(),
+        queue == nullptr ? fmt::format("there is no queue {}{}, or no route to it", settings.queue,
+                                       settings.manager.empty() ? "" : " at " + std::string(settings.manager))
+        : aliasForbids ? fmt::format("queue {} has PUT(DISABLED)", alias->name)
+                         : queue->explain(reason, size));
     const bool diverted =
         topic.usesDeadLetterQueue &&
-        deadLetters_.stage(work, copy, subscription.remote.value_or(Remote{settings.queue, env_.name}), reason,
-                           subscription.definition().name);
+        deadLetters_.stage(work, copy, subscription.remote.value_or(Remote{std::string(settings.queue), env_.name}),
+                           reason, subscription.definition().name);
     const auto need = published.message->persistent ? topic.persistentNeeds : topic.nonPersistentNeeds;
     if (!diverted &&
         (need == TopicSettings::Need::Everybody || (need == TopicSettings::Need::Durable && settings.durable))) {

@@ -144,7 +144,7 @@ Principal identify(const Objects& objects, const Applicant& applicant, const Def
 
 bool isGuest(const Objects& objects, const Applicant& applicant, const Principal& principal) {
     const Definition* channel = objects.find(ObjectKind::Channel, applicant.channel);
-    return channel != nullptr && !principal.isUnrestricted && channel->state.guestUser == principal.user;
+    return channel != nullptr && !principal.isUnrestricted && channel->state.rare->guestUser == principal.user;
 }
 
 void requireLogin(std::string_view check, const std::string& source, bool isPrivileged) {

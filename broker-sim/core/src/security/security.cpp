@@ -122,7 +122,7 @@ bool Security::allows(const Principal& principal, Right right, ObjectKind kind, 
     }
     // The creator of a dynamic queue may use and delete it, but may not alter it or set a message's context.
     const Definition* queue = isQueue(kind) ? objects_.find(kind, name) : nullptr;
-    if (queue != nullptr && !principal.user.empty() && queue->state.creator == principal.user &&
+    if (queue != nullptr && !principal.user.empty() && queue->state.rare->creator == principal.user &&
         right != Right::SetIdentity && right != Right::SetContext && right != Right::Change) {
         return true;
     }

@@ -35,7 +35,7 @@ void requireUserName(std::string_view name) {
 void checkUser(const Definition& user) {
     requireUserName(user.name);
     require(user.name != anonymousUser, "the user nobody stands for clients without a login");
-    const std::string_view hash = user.state.passwordHash;
+    const std::string_view hash = user.state.rare->passwordHash;
     require(hash.empty() || PasswordHash::parse(hash), "PWHASH takes what `orchard user hash` prints, not a password");
     std::ranges::for_each(itemsOf(user.text(Attr::GROUPS)), requireUserName);
 }

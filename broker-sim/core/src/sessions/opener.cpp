@@ -133,7 +133,7 @@ Handle Opener::openQueue(const Principal& principal, UnitOfWork& work, wire::Obj
     std::shared_ptr<Queue> queue;
     if (named->kind == ObjectKind::ModelQueue) {
         Definition model = *named;
-        model.state.creator = principal.user;
+        model.state.rare.edit().creator = principal.user;
         queue = queues_.createDynamic(model, descriptor.dynamicName.view(), named->is(Attr::DEFTYPE, "TEMPDYN"));
         handle.createdQueue = true;
         handle.kind = ObjectKind::LocalQueue;
@@ -185,7 +185,7 @@ Handle Opener::openManagedQueue(UnitOfWork& work, Subscription& subscription) {
         throw Refusal(Reason::InvalidDestination, "there is no queue {}", subscription.settings().queue);
     }
     Handle handle{.kind = ObjectKind::LocalQueue,
-                  .name = subscription.settings().queue,
+                  .name = std::string(subscription.settings().queue),
                   .options = openOption::inputShared | openOption::browse | openOption::inquire};
     setDefaults(handle, subscription.destination->definition());
     attachQueue(handle, subscription.destination);

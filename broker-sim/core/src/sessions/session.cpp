@@ -181,7 +181,7 @@ Session::Requested Session::requestPublications(Handle& handle) {
     const std::size_t count = services_.retained.send(*handle.subscription);
     if (count == 0) {
         throw Refusal(Reason::NoRetainedMsg, "no retained publication matches '{}'",
-                      handle.subscription->settings().topic);
+                      handle.subscription->settings().topic.view());
     }
     return {count, lastWriteFor(*handle.subscription)};
 }

@@ -13,7 +13,7 @@ constexpr Millis revertAfter = 60'000;
 const SubscriptionUser* cloneToFollow(const Subscription& subscription) {
     const Definition& definition = subscription.definition();
     const std::vector<SubscriptionUser>& users = subscription.status.users;
-    if (users.empty() || definition.state.version == 0) {
+    if (users.empty() || definition.state.rare->version == 0) {
         return nullptr;
     }
     const auto age = [&definition](const SubscriptionUser& user) { return ageOf(definition, user.version); };
@@ -31,7 +31,7 @@ std::shared_ptr<Subscription> Attachments::attach(const Peer& peer, SubscribeReq
     request.wanted.set(Attr::SUBUSER, peer.principal.user);
     const Sharing sharing = request.terms ? request.terms->sharing : Sharing::Exclusive;
     request.wanted.state.isShared = sharing == Sharing::Shared;
-    request.wanted.state.jmsName = request.jmsName;
+    request.wanted.state.jmsNameLength = static_cast<std::uint16_t>(request.jmsName.size());
     // IBM's JMS client does not let the application choose VARUSER.
     recordRequested(request.wanted, !request.terms || peer.isOrchardClient());
     Resumer resumer(*this, peer, request);
@@ -94,6 +94,7 @@ void Attachments::detach(const Peer& peer, Subscription& subscription, bool remo
     if (subscription.isRemoved() || !users.empty()) {
         return;
     }
+    users.shrink_to_fit();
     subscription.status.leftAt = env_.now();
     if (remove || !subscription.settings().durable) {
         if (const std::size_t dropped = lifecycle_.erase(subscription);
@@ -115,9 +116,9 @@ void Attachments::retire(Subscription& former, Subscription& successor) {
                                 queue->name(), queue->status().depth);
         }
         if (Queue* next = subscriptions_.managedQueueOf(successor)) { // Its figures go on from the former's.
-            const Removals removed = std::exchange(queue->status().removed, {});
-            std::ranges::transform(removed.counts, next->status().removed.counts, next->status().removed.counts.begin(),
-                                   std::plus());
+            const Removals removed = std::exchange(queue->rareTotals().removed, {});
+            std::ranges::transform(removed.counts, next->rareTotals().removed.counts,
+                                   next->rareTotals().removed.counts.begin(), std::plus());
         }
     }
     Definition renamed = successor.definition();

@@ -22,7 +22,7 @@ std::optional<Fixed> firstDifference(const Definition& before, const Definition&
             return Fixed{nameOf(attribute), reason, attribute == Attr::TOPICOBJ || attribute == Attr::TOPICSTR};
         }
     }
-    if (before.state.excludedOrigin != after.state.excludedOrigin) {
+    if (before.state.rare->excludedOrigin != after.state.rare->excludedOrigin) {
         return Fixed{"noLocal", Reason::SelectorNotAlterable, true};
     }
     if (!isSameSelector(before.text(Attr::SELECTOR), after.text(Attr::SELECTOR))) {
@@ -35,7 +35,8 @@ std::string summary(const Definition& subscription) {
     const std::string anchor(subscription.text(Attr::TOPICOBJ));
     return fmt::format("topic '{}'{}, selector '{}'{}", subscription.state.topic.view(),
                        anchor.empty() ? "" : fmt::format(" (anchored at {})", anchor),
-                       subscription.text(Attr::SELECTOR), subscription.state.excludedOrigin.empty() ? "" : ", noLocal");
+                       subscription.text(Attr::SELECTOR),
+                       subscription.state.rare->excludedOrigin.empty() ? "" : ", noLocal");
 }
 
 Refusal notAlterable(const Subscription& subscription, const Fixed& fixed) {

@@ -14,8 +14,7 @@ constexpr std::array requestable{Attr::USERDATA, Attr::REQONLY, Attr::SUBSCOPE, 
                                  Attr::PUBAPPID, Attr::PUBACCT, Attr::EXPIRY,   Attr::VARUSER};
 
 std::string_view requestedValue(const Definition& definition, Attr attribute) {
-    const SharedText* found = definition.state.requested.find(attribute);
-    return found != nullptr ? found->view() : std::string_view();
+    return definition.state.rare->requested.find(attribute).value_or("");
 }
 
 void remember(std::vector<std::int64_t>& hashes, std::int64_t hash) {
@@ -35,7 +34,7 @@ void recordRequested(Definition& wanted, bool withVarUser) {
     for (const Attr attribute : requestable) {
         if (!wanted.is(attribute, builtInDefault(wanted.kind, attribute)) &&
             (withVarUser || attribute != Attr::VARUSER)) {
-            wanted.state.requested[attribute] = wanted.text(attribute);
+            wanted.state.rare.edit().requested.set(attribute, wanted.text(attribute));
         }
     }
 }
@@ -54,10 +53,10 @@ void applyRequested(Definition& subscription, const Definition& wanted, Millis n
         }
         subscription.set(attribute, wanted.text(attribute));
         if (value.empty()) {
-            state.requested.erase(attribute);
+            state.rare.edit().requested.erase(attribute);
             continue;
         }
-        state.requested[attribute] = value;
+        state.rare.edit().requested.set(attribute, value);
         if (attribute == Attr::EXPIRY) {
             // EXPIRY counts from creation, which would end an old subscription at once.
             subscription.set(attribute,
@@ -82,28 +81,28 @@ std::int64_t versionOf(const Definition& definition) {
 
 void noteVersion(Definition& subscription, std::int64_t former, std::int64_t adopted) {
     if (former != adopted) {
-        remember(subscription.state.versions, former);
-        remember(subscription.state.versions, adopted);
-        subscription.state.version = adopted;
+        remember(subscription.state.rare.edit().versions, former);
+        remember(subscription.state.rare.edit().versions, adopted);
+        subscription.state.rare.edit().version = adopted;
     }
 }
 
 std::int64_t currentVersion(const Definition& subscription) {
-    return subscription.state.version != 0 ? subscription.state.version : versionOf(subscription);
+    return subscription.state.rare->version != 0 ? subscription.state.rare->version : versionOf(subscription);
 }
 
 int ageOf(const Definition& subscription, std::int64_t version) {
-    const std::vector<std::int64_t>& versions = subscription.state.versions;
+    const std::vector<std::int64_t>& versions = subscription.state.rare->versions;
     const auto found = std::find(versions.rbegin(), versions.rend(), version);
     return found != versions.rend() ? static_cast<int>(found - versions.rbegin()) : unknownAge;
 }
 
 void noteFormerName(Definition& subscription, const Definition& former) {
-    for (const std::int64_t hash : former.state.formerNames) {
-        remember(subscription.state.formerNames, hash);
+    for (const std::int64_t hash : former.state.rare->formerNames) {
+        remember(subscription.state.rare.edit().formerNames, hash);
     }
     if (former.name != subscription.name) {
-        remember(subscription.state.formerNames, keyOf(former.name));
+        remember(subscription.state.rare.edit().formerNames, keyOf(former.name));
     }
 }
 

@@ -7,11 +7,14 @@ namespace {
 
 /// A subscription that release 1.0 stored does not say which part of its name is the anchor.
 bool hasJmsName(const Definition& subscription, std::string_view jmsName) {
-    const std::string_view stated = subscription.state.jmsName;
+    const std::string_view stated = std::string_view(subscription.name).substr(0, subscription.state.jmsNameLength);
     return stated.empty() ? subscription.name == jmsName ||
                                 subscription.name == std::string(jmsName).append(subscription.text(Attr::TOPICOBJ))
                           : stated == jmsName;
 }
+
+/// Merging takes one turn.
+constexpr std::size_t mostMerged = 5000;
 
 /// Leaves `into` with one copy of each publication that either queue had, in the order in which they were published.
 void mergeBacklogs(Environment& env, Queue& from, Queue& into) {
@@ -181,7 +184,7 @@ void Attachments::Resumer::requireSameQueue(const Subscription& existing) const 
     if (wanted_.is(Attr::DESTCLAS, "MANAGED") ? !settings.managed : !wanted_.is(Attr::DEST, settings.queue)) {
         throw Refusal(Reason::DestClassNotAlterable,
                       "subscription {} delivers to {}, and the consumer would read another", existing.label(),
-                      settings.managed ? "a queue of its own" : "queue " + settings.queue);
+                      settings.managed ? "a queue of its own" : fmt::format("queue {}", settings.queue));
     }
 }
 
@@ -285,8 +288,15 @@ void Attachments::Resumer::absorb(Subscription& duplicate, Subscription& survivo
     }
     // What another selector has chosen is only set aside.
     if (Queue* into = subscriptions_.managedQueueOf(survivor);
-        into != nullptr && !firstDifference(duplicate.definition(), survivor.definition(), true)) {
-        mergeBacklogs(owner_.env_, *from, *into);
+        into != nullptr && from->status().depth > 0 &&
+        !firstDifference(duplicate.definition(), survivor.definition(), true)) {
+        if (from->status().depth + into->status().depth <= mostMerged) {
+            mergeBacklogs(owner_.env_, *from, *into);
+        } else {
+            owner_.env_.warn("the backlogs of {} and {} are not merged, because they have more than {} messages; the "
+                             "first is set aside, and may repeat publications of the second",
+                             duplicate.label(), survivor.label(), mostMerged);
+        }
     }
     owner_.retire(duplicate, survivor);
 }

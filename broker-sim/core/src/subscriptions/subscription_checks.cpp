@@ -14,7 +14,9 @@ void SubscriptionChecks::locate(Definition& definition) const {
 
 void SubscriptionChecks::place(Definition& definition, const std::string& topic) const {
     definition.state.topic = topic;
-    definition.state.blockedTopics.clear();
+    if (definition.state.rare) {
+        definition.state.rare.edit().blockedTopics.clear();
+    }
     const SubscriptionSettings settings = SubscriptionSettings::of(definition);
     if (!settings.pattern.hasWildcards()) {
         return;
@@ -27,7 +29,7 @@ void SubscriptionChecks::place(Definition& definition, const std::string& topic)
     for (const Definition* object : topicObjects_.inForce()) {
         const std::string_view top = object->text(Attr::TOPICSTR);
         if (object->is(Attr::WILDCARD, "BLOCK") && top != stem && isWithin(top, stem)) {
-            definition.state.blockedTopics.emplace_back(top);
+            definition.state.rare.edit().blockedTopics.emplace_back(top);
         }
     }
 }
@@ -90,9 +92,10 @@ void SubscriptionChecks::requireServed(const SubscriptionSettings& settings) con
     }
     // A durable one may outlast its queue, or come before it.
     const std::string ofQueues = own + "/Monitor/STATQ/";
-    if (const std::size_t end = settings.topic.rfind('/');
-        !settings.durable && settings.topic.starts_with(ofQueues) && end > ofQueues.size()) {
-        std::string queue = settings.topic.substr(ofQueues.size(), end - ofQueues.size());
+    const std::string_view topic = settings.topic;
+    if (const std::size_t end = topic.rfind('/');
+        !settings.durable && topic.starts_with(ofQueues) && end > ofQueues.size()) {
+        std::string queue(topic.substr(ofQueues.size(), end - ofQueues.size()));
         std::ranges::replace(queue, '&', '/');
         if (!queues_.find(queue)) {
             throw Refusal(Reason::UnknownObjectName, "there is no local queue {} to monitor", queue);
@@ -119,7 +122,7 @@ void SubscriptionChecks::prepare(const Principal& principal, Definition& definit
     if (const auto setting = TopicTree::resolve(node, Attr::SUB); setting.value != "ENABLED") {
         throw Refusal(Reason::SubInhibited, "topic object {} has SUB(DISABLED)", setting.source);
     }
-    if (TopicTree::resolve(node, Attr::MCAST).value == "ONLY" && definition.state.multicastListener == 0) {
+    if (TopicTree::resolve(node, Attr::MCAST).value == "ONLY" && definition.state.rare->multicastListener == 0) {
         refuseAsMulticastOnly(node, "plain subscriptions that are neither durable nor shared,");
     }
     if (const auto setting = TopicTree::resolve(node, Attr::DURSUB); durable && setting.value != "YES") {

@@ -22,20 +22,44 @@ Counters::Lifetimes& lifetimesOf(Counters& counters, const Definition& subscript
     return subscription.is(Attr::DURABLE, "YES") ? counters.durableSubscriptions : counters.nonDurableSubscriptions;
 }
 
-/// An estimate, with its managed queue and its places in the indexes.
+/// An estimate, with its places in the indexes and its managed queue, whose attributes Objects counts. It stays the
+/// same while the subscription is listed.
 std::size_t memoryOf(const Subscription& subscription) {
-    constexpr std::size_t indexes = 480, managedQueueTexts = 640;
-    // A compiled selector or pattern has a node or step for every few characters.
-    constexpr std::size_t forEachCharacter = 40, forEachLevel = 112;
+    constexpr std::size_t sharedCounts = 16, placeInAudience = 2 * sizeof(void*);
+    // A compiled selector has a node for every few characters.
+    constexpr std::size_t forEachCharacter = 40;
+    // Its audience counts the topic. A long one counts here too, so that such subscriptions are refused in time.
+    constexpr std::size_t longTopic = 1024;
     const Definition& definition = subscription.definition();
     const SubscriptionSettings& settings = subscription.settings();
-    const bool hasCharacterSteps = settings.pattern.hasWildcards() && definition.is(Attr::WSCHEMA, "CHAR");
-    return heapCost(sizeof(Subscription)) + indexes + definition.heapBytes() +
-           (settings.envelope ? heapCost(sizeof(Envelope)) : 0) +
-           definition.text(Attr::SELECTOR).size() * forEachCharacter +
-           settings.topic.size() * (hasCharacterSteps ? 2 * forEachCharacter : 2) +
-           static_cast<std::size_t>(std::ranges::count(settings.topic, '/')) * forEachLevel +
-           (settings.managed ? heapCost(sizeof(Queue)) + treeNodeCost<Definition> + managedQueueTexts : 0);
+    std::size_t bytes = heapCost(sharedCounts + sizeof(Subscription)) + definition.heapBytes() + placeInAudience +
+                        Subscriptions::indexBytesOf(definition) +
+                        definition.text(Attr::SELECTOR).size() * forEachCharacter;
+    if (const std::size_t topicBytes = settings.topicBytes(definition); topicBytes > longTopic) {
+        bytes += topicBytes;
+    }
+    for (const std::string& blocked : *settings.blocked) {
+        bytes += heapCost(sizeof blocked + blocked.size());
+    }
+    if (settings.envelope) {
+        const Sparse<Envelope>& others = settings.envelope->others;
+        bytes += heapCost(sizeof(CopyMarks)) + (others ? heapCost(sizeof(Envelope) + others->userData.size()) : 0);
+    }
+    if (expiryOf(definition) || definition.number(Attr::IDLETIME) > 0) {
+        bytes += treeNodeCost<std::pair<Millis, Subscription*>>;
+    }
+    if (settings.managed) {
+        bytes += heapCost(sharedCounts + sizeof(Queue)) + treeNodeCost<std::shared_ptr<Queue>> +
+                 treeNodeCost<Definition> + heapCost(settings.queue.size() + 1);
+    }
+    return bytes;
+}
+
+Definition compacted(Definition definition) {
+    definition.attributes.eraseIf(
+        [](const auto& item) { return item.second == builtInDefault(ObjectKind::Subscription, item.first); });
+    definition.state.rare.resetIfDefault();
+    return definition;
 }
 
 } // namespace
@@ -104,15 +128,15 @@ std::shared_ptr<Subscription> SubscriptionLifecycle::create(Definition definitio
 }
 
 std::shared_ptr<Subscription> SubscriptionLifecycle::install(Definition definition) {
-    auto subscription =
-        std::make_shared<Subscription>(env_, std::move(definition), [this](Subscription& due) { onTimeout(due); });
+    auto subscription = std::make_shared<Subscription>(env_, compacted(std::move(definition)));
     list(*subscription);
     return subscription;
 }
 
 void SubscriptionLifecycle::restore() {
-    for (const Record& stored : journal_.takeRecovered(record::subscription)) {
-        Subscription& subscription = *install(Definition::decode(stored.value));
+    for (Record& stored : journal_.takeRecovered(record::subscription)) {
+        // Each record is freed at once, so that its subscription can use the room.
+        Subscription& subscription = *install(Definition::decode(std::exchange(stored, {}).value));
         // While the queue manager was down no consumer could come, so the idle time starts again.
         subscription.definition_.state.idleSince = 0;
         noteUse(subscription);
@@ -129,8 +153,8 @@ void SubscriptionLifecycle::noteUse(Subscription& subscription) {
 void SubscriptionLifecycle::moveTo(Subscription& subscription, const std::string& topic) {
     Definition moved = subscription.definition();
     // A queued subscriber does not see the stream's part of its topics.
-    if (std::int64_t& hidden = moved.state.registration.streamLength; hidden > 0) {
-        hidden += std::ssize(topic) - std::ssize(subscription.settings().topic);
+    if (moved.state.rare->registration.streamLength > 0) {
+        moved.state.rare.edit().registration.streamLength += std::ssize(topic) - std::ssize(moved.state.topic.view());
     }
     checks_.place(moved, topic);
     redefine(subscription, std::move(moved));
@@ -145,6 +169,7 @@ void SubscriptionLifecycle::rename(Subscription& subscription, const std::string
 }
 
 void SubscriptionLifecycle::redefine(Subscription& subscription, Definition definition) {
+    definition = compacted(std::move(definition));
     SubscriptionSettings settings = SubscriptionSettings::of(definition);
     const std::shared_ptr<Subscription> alive = subscription.shared_from_this();
     unlist(subscription);
@@ -156,21 +181,19 @@ void SubscriptionLifecycle::redefine(Subscription& subscription, Definition defi
 }
 
 void SubscriptionLifecycle::list(Subscription& subscription) {
-    AttributeValues& values = subscription.definition_.attributes;
-    std::erase_if(values,
-                  [](const auto& item) { return item.second == builtInDefault(ObjectKind::Subscription, item.first); });
-    values.shareWith(latestValues_);
-    latestValues_ = values;
     // In this order, because a listener may publish what the subscription is about to get as retained.
     subscriptions_.add(subscription);
     topics_.add(subscription);
-    subscription.cost_ = static_cast<std::uint32_t>(memoryOf(subscription));
-    allowanceFor(subscription.definition()).add(subscription.cost_);
+    subscription.isInTree_ = true;
+    allowanceFor(subscription.definition()).add(memoryOf(subscription));
 }
 
 void SubscriptionLifecycle::unlist(Subscription& subscription) {
-    if (subscription.cost_ > 0) {
-        allowanceFor(subscription.definition()).remove(std::exchange(subscription.cost_, 0));
+    // The next publication starts it again, if FULLACT and DEST still call for it.
+    subscription.trimming_.reset();
+    if (subscription.isInTree_) {
+        subscription.isInTree_ = false;
+        allowanceFor(subscription.definition()).remove(memoryOf(subscription));
         topics_.remove(subscription);
     }
     subscriptions_.remove(subscription);
@@ -189,13 +212,34 @@ void SubscriptionLifecycle::save(Subscription& subscription) {
     setTimeout(subscription);
 }
 
+void SubscriptionLifecycle::cancelTimeout(Subscription& subscription) {
+    timeouts_.erase({std::exchange(subscription.endsAt_, 0), &subscription});
+}
+
 void SubscriptionLifecycle::setTimeout(Subscription& subscription) {
-    subscription.timeout_.cancel();
-    for (const std::optional<Millis> time :
-         {expiryOf(subscription.definition()), idleLimitOf(subscription.definition())}) {
-        if (time) {
-            subscription.timeout_.setNoLaterThan(*time);
+    constexpr Millis never = std::numeric_limits<Millis>::max();
+    cancelTimeout(subscription);
+    const Definition& definition = subscription.definition();
+    if (const Millis time = std::min(expiryOf(definition).value_or(never), idleLimitOf(definition).value_or(never));
+        time != never && !subscription.isRemoved()) {
+        timeouts_.emplace(subscription.endsAt_ = time, &subscription);
+        timingOut_.setNoLaterThan(time);
+    }
+}
+
+/// After a start, all that have the same IDLETIME are due at once.
+void SubscriptionLifecycle::handleTimeouts() {
+    constexpr std::size_t mostInOneTurn = 100;
+    // Each slice waits for the one before to be on disk, so that no commit grows long.
+    if (journal_.isSynced(lastSlice_)) {
+        std::size_t left = mostInOneTurn;
+        for (; left > 0 && !timeouts_.empty() && timeouts_.begin()->first <= env_.now(); --left) {
+            onTimeout(*timeouts_.begin()->second);
         }
+        lastSlice_ = left == 0 ? journal_.latest() : nothingToSync;
+    }
+    if (!timeouts_.empty()) {
+        timingOut_.set(std::max(timeouts_.begin()->first, env_.now() + 1));
     }
 }
 
@@ -225,7 +269,7 @@ std::size_t SubscriptionLifecycle::erase(Subscription& subscription) {
     const Definition& definition = subscription.definition();
     subscription.removed_ = true;
     ++lifetimesOf(env_.counters, definition).removed;
-    subscription.timeout_.cancel();
+    cancelTimeout(subscription);
     subscription.reverting.reset();
     unlist(subscription);
     if (subscription.settings().durable) {

@@ -1,31 +1,62 @@
 #include "core/topics/subscriptions.hpp"
 
 namespace orchard::core {
+namespace {
+
+std::strong_ordering compareWith(const Subscription& one, Subscriptions::NameAndId other) {
+    const std::strong_ordering order = std::string_view(one.definition().name) <=> other.first;
+    return std::is_neq(order) ? order : one.definition().text(Attr::SUBID) <=> other.second;
+}
+
+} // namespace
+
+bool Subscriptions::ByName::operator()(const Subscription* one, const Subscription* other) const {
+    const int order = one->definition().name.compare(other->definition().name);
+    return order != 0 ? order < 0 : one->definition().text(Attr::SUBID) < other->definition().text(Attr::SUBID);
+}
+
+bool Subscriptions::ByName::operator()(NameAndId key, const Subscription* other) const {
+    return std::is_gt(compareWith(*other, key));
+}
+
+bool Subscriptions::ByName::operator()(const Subscription* one, NameAndId key) const {
+    return std::is_lt(compareWith(*one, key));
+}
+
+Subscription* Subscriptions::find(std::string_view name) const {
+    for (auto each = name.empty() ? byName_.end() : byName_.lower_bound(NameAndId(name, {}));
+         each != byName_.end() && (*each)->definition().name == name; ++each) {
+        if (!(*each)->hasLostName_) {
+            return *each;
+        }
+    }
+    return nullptr;
+}
 
 Subscription* Subscriptions::findSuccessor(std::string_view name) const {
     if (Subscription* same = find(name); same != nullptr || name.empty()) {
         return same;
     }
-    const auto found = std::ranges::find_if(byName_, [hash = keyOf(name)](const auto& item) {
-        return std::ranges::count(item.second->definition().state.formerNames, hash) > 0;
-    });
-    return found != byName_.end() ? found->second : nullptr;
+    const auto found = byFormerName_.lower_bound({keyOf(name), nullptr});
+    return found != byFormerName_.end() && found->first == keyOf(name) ? found->second : nullptr;
 }
 
 std::vector<Subscription*> Subscriptions::withPrefix(std::string_view start) const {
     std::vector<Subscription*> found;
-    for (auto each = byName_.lower_bound(start); each != byName_.end() && each->first.starts_with(start); ++each) {
-        found.push_back(each->second);
+    for (auto each = byName_.lower_bound(NameAndId(start, {}));
+         each != byName_.end() && (*each)->definition().name.starts_with(start); ++each) {
+        found.push_back(*each);
     }
     return found;
 }
 
-std::vector<Subscription*> Subscriptions::lookUp(const Index& index, std::string_view key) {
-    std::vector<Subscription*> found;
-    for (auto each = index.lower_bound({key, nullptr}); each != index.end() && each->first == key; ++each) {
-        found.push_back(each->second);
-    }
-    return found;
+const Subscription* Subscriptions::after(NameAndId last) const {
+    const auto next = byName_.upper_bound(last);
+    return next != byName_.end() ? *next : nullptr;
+}
+
+std::vector<Subscription*> Subscriptions::lookUp(const Index& index, std::string_view value) {
+    return {index.lower_bound(ByValue::Key(value, 0)), index.upper_bound(ByValue::Key(value, UINTPTR_MAX))};
 }
 
 Queue* Subscriptions::managedQueueOf(Subscription& subscription) const {
@@ -43,10 +74,10 @@ Queue* Subscriptions::destinationOf(Subscription& subscription) const {
     subscription.remote.reset();
     try {
         if (settings.isProxy) {
-            subscription.remote = {settings.queue, settings.manager};
+            subscription.remote = Remote{std::string(settings.queue), settings.manager};
             subscription.destination = resolver_.transmissionQueueFor(settings.manager);
         } else if (Resolution resolution = resolver_.resolve(settings.queue, settings.manager); resolution.remote) {
-            subscription.remote = std::move(resolution.remote);
+            subscription.remote = std::move(*resolution.remote);
             subscription.destination = std::move(resolution.transmission);
         } else if (const Definition* named = objects_.find(ObjectKind::LocalQueue, resolution.queue)) {
             subscription.destination = resolver_.baseQueueOf(*named);
@@ -70,16 +101,26 @@ const Queue* Subscriptions::queueOf(const Subscription& subscription) const {
     return named != nullptr ? resolver_.baseQueueOf(*named).get() : nullptr;
 }
 
+std::size_t Subscriptions::indexBytesOf(const Definition& definition) {
+    const std::size_t sets = definition.text(Attr::TOPICOBJ).empty() ? 2 : 3;
+    return treeNodeCost<ById::value_type> + sets * treeNodeCost<Subscription*> +
+           definition.state.rare->formerNames.size() * treeNodeCost<decltype(byFormerName_)::value_type>;
+}
+
 void Subscriptions::add(Subscription& subscription) {
     const Definition& definition = subscription.definition();
     byId_.emplace(definition.text(Attr::SUBID), subscription.shared_from_this());
-    if (!definition.name.empty()) {
-        byName_.erase(definition.name);
-        byName_.emplace(definition.name, &subscription);
+    if (Subscription* namesake = find(definition.name)) {
+        namesake->hasLostName_ = true;
     }
-    for (const auto& [index, attribute] : {std::pair(&byAnchor_, Attr::TOPICOBJ), std::pair(&byQueue_, Attr::DEST)}) {
-        if (const std::string_view key = definition.text(attribute); !key.empty()) {
-            index->emplace(key, &subscription);
+    subscription.hasLostName_ = false;
+    byName_.insert(&subscription);
+    for (const std::int64_t hash : definition.state.rare->formerNames) {
+        byFormerName_.emplace(hash, &subscription);
+    }
+    for (Index* index : {&byAnchor_, &byQueue_}) {
+        if (!definition.text(index->key_comp().attribute).empty()) {
+            index->insert(&subscription);
         }
     }
     listed(subscription, true);
@@ -88,12 +129,13 @@ void Subscriptions::add(Subscription& subscription) {
 void Subscriptions::remove(Subscription& subscription) {
     const Definition& definition = subscription.definition();
     listed(subscription, false);
-    byAnchor_.erase({definition.text(Attr::TOPICOBJ), &subscription});
-    byQueue_.erase({definition.text(Attr::DEST), &subscription});
-    if (find(definition.name) == &subscription) {
-        byName_.erase(definition.name);
+    byAnchor_.erase(&subscription);
+    byQueue_.erase(&subscription);
+    for (const std::int64_t hash : definition.state.rare->formerNames) {
+        byFormerName_.erase({hash, &subscription});
     }
-    byId_.erase(std::string(definition.text(Attr::SUBID)));
+    byName_.erase(&subscription);
+    byId_.erase(definition.text(Attr::SUBID));
 }
 
 } // namespace orchard::core

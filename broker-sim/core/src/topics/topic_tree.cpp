@@ -58,6 +58,13 @@ std::size_t nodeCost(std::string_view level) {
            (level.size() > std::string().capacity() ? heapCost(level.size() + 1) : 0);
 }
 
+/// The same for each of its members.
+std::size_t audienceCost(const Subscription& member) {
+    constexpr std::size_t firstList = 32, mapAtHome = 64;
+    return treeNodeCost<std::pair<std::string, Audience>> + firstList + mapAtHome +
+           member.settings().topicBytes(member.definition());
+}
+
 std::size_t cacheCost(const auto& cache) {
     return heapCost(2 * sizeof(void*) + sizeof cache) + cache.subscribers.heapBytes();
 }
@@ -234,7 +241,7 @@ TopicNode::Cache& TopicTree::refresh(TopicNode& node) {
     std::vector<const Audience*> audiences;
     node.exact.appendMatching(topic, audiences);
     for (const TopicNode* above = &node; above != nullptr; above = above->parent) {
-        above->wild.appendMatching(topic, audiences);
+        patternsTried_ += above->wild.appendMatching(topic, audiences);
     }
     node.cache_ =
         caches_.insert(caches_.end(), {&node, generation_, settingsOf(node), Subscribers(std::move(audiences))});
@@ -267,8 +274,7 @@ TopicNode& TopicTree::homeOf(const Subscription& subscription) {
 }
 
 void TopicTree::noteChange(TopicNode& home, const Subscription& subscription, bool changesAudiences) {
-    constexpr std::size_t audienceCost = 320;
-    audienceMemory_.resize(audiences_ * audienceCost);
+    audienceMemory_.resize(audienceBytes_);
     noteUse(home);
     if (!changesAudiences && !subscription.settings().isProxy) {
         return;
@@ -284,7 +290,7 @@ void TopicTree::add(Subscription& subscription) {
     TopicNode& home = homeOf(subscription);
     Audiences& audiences = subscription.settings().pattern.hasWildcards() ? home.wild : home.exact;
     const bool hasStarted = audiences.add(subscription);
-    audiences_ += hasStarted ? 1 : 0;
+    audienceBytes_ += hasStarted ? audienceCost(subscription) : 0;
     noteChange(home, subscription, hasStarted);
 }
 
@@ -292,7 +298,7 @@ void TopicTree::remove(Subscription& subscription) {
     TopicNode& home = homeOf(subscription);
     Audiences& audiences = subscription.settings().pattern.hasWildcards() ? home.wild : home.exact;
     const bool hasEnded = audiences.remove(subscription);
-    audiences_ -= hasEnded ? 1 : 0;
+    audienceBytes_ -= hasEnded ? audienceCost(subscription) : 0;
     noteChange(home, subscription, hasEnded);
 }
 

@@ -3,7 +3,7 @@
 namespace orchard::network {
 
 Neighbour ownerOf(const core::Subscription& proxy) {
-    return {proxy.definition().state.cluster, proxy.settings().manager};
+    return {proxy.definition().state.rare->cluster, proxy.settings().manager};
 }
 
 bool isRelayed(const core::Subscription& proxy) {
@@ -46,12 +46,13 @@ void Proxies::apply(const core::Principal& principal, const Neighbour& neighbour
 
 void Proxies::add(const core::Principal& principal, const Neighbour& neighbour, const ProxyRequest::Topic& wanted) {
     const std::string via = neighbour.cluster.empty() ? "" : neighbour.cluster + ' ';
-    core::Definition definition{core::ObjectKind::Subscription,
-                                std::string(core::proxyPrefix) + neighbour.manager + ' ' + via + wanted.pattern,
-                                {{Attr::TOPICSTR, wanted.pattern},
-                                 {Attr::DEST, std::string(core::networkQueue::publications)},
-                                 {Attr::DESTQMGR, neighbour.manager}},
-                                {.cluster = neighbour.cluster, .isRelayed = wanted.want == Want::Relayed}};
+    core::Definition definition{
+        core::ObjectKind::Subscription,
+        std::string(core::proxyPrefix) + neighbour.manager + ' ' + via + wanted.pattern,
+        {{Attr::TOPICSTR, wanted.pattern},
+         {Attr::DEST, std::string(core::networkQueue::publications)},
+         {Attr::DESTQMGR, neighbour.manager}},
+        {.isRelayed = wanted.want == Want::Relayed, .rare = core::RareState{.cluster = neighbour.cluster}}};
     try {
         core::Subscription& proxy = manager_.subscriptionCommands().addProxy(principal, std::move(definition));
         byNeighbour_[neighbour].emplace(wanted.pattern, &proxy);

@@ -12,7 +12,7 @@ using core::Subscription;
 
 constexpr std::size_t mostHops = 256;
 
-const std::string& managerOf(const Subscription* proxy) {
+std::string_view managerOf(const Subscription* proxy) {
     return proxy->settings().manager;
 }
 
@@ -52,7 +52,7 @@ std::vector<core::ProxyCopy> Publications::choose(std::span<Subscription* const>
     onward.path.push_back(manager_.name());
     std::vector<core::ProxyCopy> proxyCopies;
     for (Subscription* proxy : chosen) {
-        onward.cluster = proxy->definition().state.cluster;
+        onward.cluster = proxy->definition().state.rare->cluster;
         onward.isForRelay = proxy == host;
         proxyCopies.push_back({proxy, pack(onward)});
     }
@@ -67,7 +67,7 @@ Subscription* Publications::chooseHost(const std::vector<Subscription*>& candida
     return *std::ranges::max_element(candidates, {}, [&](const Subscription* proxy) {
         const Sender* sender = clusters_.senderTo(ownerOf(*proxy), false);
         const bool works = sender == nullptr || (sender->cause().empty() && sender->statusName() != "STOPPED");
-        return std::pair(works, core::keyOf(managerOf(proxy) + ' ' + std::string(topic)));
+        return std::pair(works, core::keyOf(fmt::format("{} {}", managerOf(proxy), topic)));
     });
 }
 

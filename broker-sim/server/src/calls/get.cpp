@@ -252,7 +252,7 @@ std::optional<Fetched> fetch(Conversation& conversation, core::Handle& handle, c
     }
     if (browsing) {
         handle.browsed = fetched.key;
-        handle.queue->status().browses.add(stored.persistent, stored.size);
+        handle.queue->rareTotals().browses.add(stored.persistent, stored.size);
         conversation.env().counters.browses.add(stored.persistent, stored.size);
         if (has(options, getOption::lock) && !(*position)->second.isResting()) {
             consumer.lend(*position);

@@ -128,7 +128,7 @@ void inquire(Conversation& conversation, Call& call) {
             result.reason = Reason::CharAttrsTooShort;
         }
         if (handle.queue) {
-            ++handle.queue->status().inquiries;
+            ++handle.queue->rareTotals().inquiries;
         }
         return core::nothingToSync;
     };
@@ -154,7 +154,7 @@ void set(Conversation& conversation, Call& call) {
         // The right to set was checked when the queue was opened.
         conversation.manager().objectCommands().define({.isSystem = true}, std::move(definition), true);
         if (handle.queue) {
-            ++handle.queue->status().sets;
+            ++handle.queue->rareTotals().sets;
         }
         return conversation.engine().journal().latest();
     });

@@ -75,7 +75,7 @@ public:
             request.jmsName = withoutAnchor(request.wanted.name, request.wanted.text(Attr::TOPICOBJ));
         }
         if (request.terms && request.terms->noLocal) {
-            request.wanted.state.excludedOrigin = excludedClientId_;
+            request.wanted.state.rare.edit().excludedOrigin = excludedClientId_;
         }
     }
 

@@ -88,7 +88,7 @@ Figures queueHandles(const Subject& subject) {
 
 Figures queueInquiries(const Subject& subject) {
     const core::QueueStatus& status = subject.queue->status();
-    return {total("MQINQ count", status.inquiries), total("MQSET count", status.sets)};
+    return {total("MQINQ count", status.rare->inquiries), total("MQSET count", status.rare->sets)};
 }
 
 Figures queuePuts(const Subject& subject) {
@@ -109,17 +109,17 @@ Figures queueGets(const Subject& subject) {
             total("destructive MQGET persistent message count", status.gets.persistent.messages),
             total("destructive MQGET non-persistent byte count", status.gets.nonPersistent.bytes),
             total("destructive MQGET persistent byte count", status.gets.persistent.bytes),
-            total("MQGET browse non-persistent message count", status.browses.nonPersistent.messages),
-            total("MQGET browse persistent message count", status.browses.persistent.messages),
-            total("MQGET browse non-persistent byte count", status.browses.nonPersistent.bytes),
-            total("MQGET browse persistent byte count", status.browses.persistent.bytes),
-            total("rolled back MQGET count", status.backouts)};
+            total("MQGET browse non-persistent message count", status.rare->browses.nonPersistent.messages),
+            total("MQGET browse persistent message count", status.rare->browses.persistent.messages),
+            total("MQGET browse non-persistent byte count", status.rare->browses.nonPersistent.bytes),
+            total("MQGET browse persistent byte count", status.rare->browses.persistent.bytes),
+            total("rolled back MQGET count", status.rare->backouts)};
 }
 
 Figures queueState(const Subject& subject) {
     const core::QueueStatus& status = subject.queue->status();
-    return {total("messages expired", status.removed[core::Removal::Expired]),
-            total("messages purged", status.removed[core::Removal::Cleared]), level("Queue depth", status.depth),
+    return {total("messages expired", status.rare->removed[core::Removal::Expired]),
+            total("messages purged", status.rare->removed[core::Removal::Cleared]), level("Queue depth", status.depth),
             level("open input count", status.inputHandles), level("open output count", status.outputHandles)};
 }
 

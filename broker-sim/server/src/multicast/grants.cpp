@@ -40,7 +40,7 @@ struct Grants::Holder final : core::MulticastUse {
           subscription(std::move(itsSubscription)) {
         grants.holders_.insert(this);
         if (subscription) {
-            listener = static_cast<std::uint64_t>(subscription->definition().state.multicastListener);
+            listener = static_cast<std::uint64_t>(subscription->definition().state.rare->multicastListener);
             subscription->status.multicast = this;
         }
     }
@@ -54,7 +54,7 @@ struct Grants::Holder final : core::MulticastUse {
         }
     }
 
-    const std::string& topic() const { return subscription ? subscription->settings().topic : handle.topic; }
+    std::string topic() const { return subscription ? std::string(subscription->settings().topic) : handle.topic; }
     /// Brings the status up to date, and raises the event that COMMEV asks for. The counts start at the first report.
     void record(const MulticastReport& report, const Zones::Known& zone);
     core::Event eventOf(const MulticastReport& interval, const Zones::Known& zone) const;
@@ -118,7 +118,7 @@ void Grants::prepareSubscribe(const Conversation& conversation, core::SubscribeR
     core::Definition& wanted = request.wanted;
     if (request.terms && request.terms->listener != 0 && allowsMulticast(conversation) && wanted.name.empty() &&
         wanted.is(Attr::DESTCLAS, "MANAGED")) {
-        wanted.state.multicastListener = static_cast<std::int64_t>(request.terms->listener);
+        wanted.state.rare.edit().multicastListener = static_cast<std::int64_t>(request.terms->listener);
     }
 }
 
@@ -137,7 +137,7 @@ core::BatchNumber Grants::admitPublisher(Conversation& conversation, core::Handl
 
 core::BatchNumber Grants::admitSubscriber(Conversation& conversation, const core::Session::Subscribed& handles) try {
     const std::shared_ptr<core::Subscription>& subscription = handles.subscription.subscription;
-    const bool isListener = handles.queue != nullptr && subscription->definition().state.multicastListener != 0;
+    const bool isListener = handles.queue != nullptr && subscription->definition().state.rare->multicastListener != 0;
     return isListener ? admit(conversation, *handles.queue, subscription) : core::nothingToSync;
 } catch (const std::exception&) {
     conversation.session().close(*handles.queue, 0);
@@ -201,7 +201,7 @@ void Grants::addZonesBelow(const core::SubscriptionSettings& subscription, std::
     for (const core::Definition* object : engine_.manager().topicObjects().inForce()) {
         const std::string_view top = object->text(Attr::TOPICSTR);
         const auto hides = [top](const std::string& blocked) { return core::isWithin(top, blocked); };
-        if (top == stem || !core::isWithin(top, stem) || std::ranges::any_of(subscription.blocked, hides)) {
+        if (top == stem || !core::isWithin(top, stem) || std::ranges::any_of(*subscription.blocked, hides)) {
             continue;
         }
         if (const Zones::Known* known = zones_.findUsable(top);

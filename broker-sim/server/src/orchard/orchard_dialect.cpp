@@ -63,7 +63,7 @@ public:
         Grants::prepareSubscribe(conversation_, request);
         if (request.terms && request.terms->noLocal) {
             const core::Peer& peer = session().peer();
-            request.wanted.state.excludedOrigin =
+            request.wanted.state.rare.edit().excludedOrigin =
                 request.wanted.is(Attr::DURABLE, "YES") ? peer.clientId : peer.connectionKey;
         }
     }

@@ -95,7 +95,7 @@ void Admission::admit(const Applicant& applicant, const Callback& then) {
 
 std::string Admission::hashOf(const std::string& user) const {
     const core::Definition* known = manager_.security().findUser(user);
-    return std::string(known != nullptr ? known->state.passwordHash : "");
+    return std::string(known != nullptr ? known->state.rare->passwordHash : "");
 }
 
 void Admission::checkPassword(const Applicant& applicant, const Callback& then) {

@@ -51,8 +51,11 @@ public:
             }
             if (cell.payload) {
                 const std::int64_t after = isLast ? limit + 1 : page.cells[index + 1].rowId;
-                visitor_.onRow(
-                    {cell.rowId, keys_ == Keys::RowId && isDoubtful(lastId_, cell.rowId, after), *cell.payload});
+                // A damaged pointer to a cell makes up a row, with any id.
+                const bool mayBeMadeUp = !page.isSound && (cell.rowId <= lastId_ || cell.rowId >= after);
+                const bool isIdDoubtful =
+                    keys_ == Keys::RowId && (mayBeMadeUp || isDoubtful(lastId_, cell.rowId, after));
+                visitor_.onRow({cell.rowId, isIdDoubtful, *cell.payload});
                 lastId_ = cell.rowId;
             }
         }

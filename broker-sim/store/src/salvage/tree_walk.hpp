@@ -8,7 +8,7 @@ namespace orchard::store {
 
 struct TreeRow {
     std::int64_t id = 0;
-    /// The id is out of order, and would be in order but for one bit.
+    /// The id is out of order, and its page is damaged or it would be in order but for one bit.
     bool isIdDoubtful = false;
     Payload payload;
 };

@@ -32,16 +32,19 @@ public:
     /// Throws PatternError.
     TopicPattern(std::string_view text, WildcardScheme scheme);
 
-    bool hasWildcards() const { return program_ != nullptr; }
+    bool hasWildcards() const { return parts_->program != nullptr; }
     /// The whole levels in front of the first one with a wildcard, unescaped. Every matching topic starts with them.
-    const std::vector<std::string>& stem() const { return stem_; }
+    const std::vector<std::string>& stem() const { return parts_->stem; }
     /// Takes at most pattern x topic steps.
     bool matches(std::string_view topic) const;
 
 private:
     struct Program;
-    std::vector<std::string> stem_;
-    std::shared_ptr<const Program> program_;
+    struct Parts {
+        std::vector<std::string> stem;
+        std::shared_ptr<const Program> program;
+    };
+    std::shared_ptr<const Parts> parts_;
 };
 
 } // namespace orchard::match

@@ -41,11 +41,12 @@ struct Definition {
     AttributeValues attributes;
     ObjectState state;
 
+    /// The view lasts until any attribute is set.
     std::string_view text(Attr attribute) const;
     /// `otherwise` stands in for a keyword such as UNLIMITED.
     std::int64_t number(Attr attribute, std::int64_t otherwise = 0) const;
     bool is(Attr attribute, std::string_view value) const { return text(attribute) == value; }
-    void set(Attr attribute, std::string_view value) { attributes[attribute] = value; }
+    void set(Attr attribute, std::string_view value) { attributes.set(attribute, value); }
     void set(Attr attribute, std::int64_t value) { set(attribute, std::to_string(value)); }
 
     /// Sets ALTDATE and ALTTIME.
@@ -53,7 +54,7 @@ struct Definition {
     /// The same. Sets CRDATE and CRTIME too if there is no `before`, and otherwise takes them and the state from that.
     void markDefined(const Definition* before, Millis wallTime);
 
-    /// An estimate of what it takes beyond its own size. Short values are mostly shared, and do not count.
+    /// An estimate of what it takes beyond its own size. A subscription's whole topic is shared, and does not count.
     std::size_t heapBytes() const;
 
     std::string encode() const;

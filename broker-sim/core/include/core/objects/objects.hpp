@@ -6,6 +6,8 @@
 
 #include <api/lookup.hpp>
 
+#include <set>
+
 namespace orchard::core {
 
 /// The attributes of the queue manager object that are read for every message.
@@ -24,7 +26,7 @@ struct ManagerSettings {
 /// checks nothing: commands go through ObjectCommands.
 class Objects {
 public:
-    explicit Objects(Journal& journal) : journal_(journal) {}
+    Objects(Journal& journal, MemoryBudget& memory) : journal_(journal), memory_(memory) {}
 
     /// All kinds of queue share their names, so the result may be of another kind than was asked for.
     const Definition* find(ObjectKind kind, std::string_view name) const;
@@ -50,15 +52,22 @@ public:
     Signal<const Definition&, bool> changed;
 
 private:
-    /// In the map, the name is a view of the definition's own.
     using Key = std::pair<ObjectKind, std::string_view>;
     static Key keyFor(ObjectKind kind, std::string_view name);
+    struct ByKey {
+        using is_transparent = void;
+        static Key keyOf(Key key) { return key; }
+        static Key keyOf(const Definition& definition) { return keyFor(definition.kind, definition.name); }
+        bool operator()(const auto& one, const auto& other) const { return keyOf(one) < keyOf(other); }
+    };
+    using Definitions = std::set<Definition, ByKey>;
     void install(Definition definition);
+    std::size_t bytesAddedBy(Definitions::iterator place) const;
 
     Journal& journal_;
-    std::map<Key, Definition> definitions_;
-    /// Of the latest definition. Queues that are made from one model share most of their values.
-    AttributeValues latestValues_;
+    Definitions definitions_;
+    /// Counts the values of attributes. Neighbours share equal ones, as queues made from one model in one second have.
+    MemoryBudget& memory_;
     ManagerSettings settings_;
     std::int64_t lastQueueId_ = 0;
 };

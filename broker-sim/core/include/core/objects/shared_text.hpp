@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/base/memory_budget.hpp"
+
 #include <atomic>
 #include <concepts>
 #include <cstdint>
@@ -31,6 +33,7 @@ public:
     std::string_view view() const {
         return empty() ? "" : std::string_view(reinterpret_cast<const char*>(block_ + 1), block_->size);
     }
+    std::size_t heapBytes() const { return empty() ? 0 : heapCost(sizeof(Block) + block_->size); }
     operator std::string_view() const { return view(); }
     operator std::string() const { return std::string(view()); }
     friend bool operator==(std::string_view one, std::string_view other) { return one.compare(other) == 0; }

@@ -8,7 +8,7 @@ namespace orchard::core {
 /// The performance events of one queue: depth high, depth low and full.
 class DepthEvents {
 public:
-    DepthEvents(Events& events, const Clock& clock) : events_(events), clock_(clock), since_(clock.now) {}
+    explicit DepthEvents(Millis now) : since_(now) {}
 
     void follow(const Definition& queue);
     /// Notes the depth after a put, and says whether it calls for a high event.
@@ -17,12 +17,10 @@ public:
         return depth >= highFrom_;
     }
     bool isLow(std::size_t depth) const { return depth < lowBelow_; }
-    /// False if performance events are off. Otherwise it has changed the queue's event switches.
-    bool raise(std::int32_t reason, Definition& queue, const QueueStatus& status);
+    /// Makes the event, and changes the queue's event switches.
+    Event raise(std::int32_t reason, Definition& queue, const QueueStatus& status, Millis now);
 
 private:
-    Events& events_;
-    const Clock& clock_;
     std::size_t highFrom_ = 0;
     std::size_t lowBelow_ = 0;
     /// An event reports the figures since the last one.

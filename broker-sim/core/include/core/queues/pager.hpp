@@ -4,7 +4,13 @@
 
 namespace orchard::core {
 
-using QueuesByName = std::map<std::string, std::shared_ptr<Queue>, std::less<>>;
+struct ByQueueName {
+    using is_transparent = void;
+    static std::string_view nameIn(std::string_view name) { return name; }
+    static std::string_view nameIn(const std::shared_ptr<Queue>& queue) { return queue->name(); }
+    bool operator()(const auto& one, const auto& other) const { return nameIn(one) < nameIn(other); }
+};
+using QueuesByName = std::set<std::shared_ptr<Queue>, ByQueueName>;
 
 /// Decides which queues page their entries out: each deep one, and all but the shortest when memory runs low.
 class Pager {

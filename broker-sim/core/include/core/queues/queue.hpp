@@ -40,16 +40,23 @@ public:
     /// An entry that a consumer holds. It must come back through settle(), discard() or giveBack().
     using Held = Entries::node_type;
 
-    Queue(QueueServices& services, Definition definition);
+    /// It refers to the definition, here and in redefine(), and makes no copy until ownDefinition().
+    Queue(QueueServices& services, const Definition& definition);
+    Queue(const Queue&) = delete;
+    Queue& operator=(const Queue&) = delete;
+    ~Queue();
 
-    const Definition& definition() const { return definition_; }
-    const std::string& name() const { return definition_.name; }
+    const Definition& definition() const { return *definition_; }
+    const std::string& name() const { return definition_->name; }
     QueueId id() const { return id_; }
     QueueServices& services() const { return services_; }
     const QueueSettings& settings() const { return settings_; }
     QueueStatus& status() { return status_; }
     const QueueStatus& status() const { return status_; }
-    void redefine(Definition definition);
+    RareTotals& rareTotals();
+    void redefine(const Definition& definition);
+    /// A copy that is its definition until redefine().
+    Definition& ownDefinition();
     bool isDeleted() const { return deleted_; }
     /// Its messages are erased in slices, and those that consumers hold as they come back. Its stored definition must
     /// go in the same batch, so that a start after a crash erases the rest.
@@ -60,7 +67,7 @@ public:
 
     /// Whether the memory budget lets it have more than `depth` messages.
     bool hasMemoryBehind(std::size_t depth) const {
-        return env_.memory.hasRoomBehind(depth, definition_.state.isManaged && status_.inputHandles == 0);
+        return env_.memory.hasRoomBehind(depth, definition_->state.isManaged && status_.inputHandles == 0);
     }
     /// Roughly what its messages take on disk, or would.
     std::int64_t diskBytes() const { return status_.bytes + static_cast<std::int64_t>(status_.depth) * diskBytesEach; }
@@ -162,7 +169,7 @@ public:
     /// Lets the consumers that wait for a read or for their next slice go on.
     void resumeConsumers();
     /// The same, in the next millisecond.
-    void resumeConsumersSoon() { resuming_.setNoLaterThan(env_.now() + 1); }
+    void resumeConsumersSoon();
     /// Offers messages to the consumers in turn, until none takes any.
     void serve();
 
@@ -204,13 +211,17 @@ private:
     /// These two return false if the slice has run out.
     bool handleDue(Slice& slice);
     bool eraseUnheld(Slice& slice);
+    void referTo(const Definition& definition);
+    Alarm& alarm();
+    BatchNumber clearWatermark();
     void lowerWatermarkIfIdle();
     void raiseDepthEvent(std::int32_t reason);
 
     QueueServices& services_;
     Environment& env_;
     QueueId id_;
-    Definition definition_;
+    const Definition* definition_ = nullptr;
+    std::unique_ptr<Definition> ownDefinition_;
     QueueSettings settings_;
     QueueStatus status_;
     DepthEvents depthEvents_;
@@ -220,16 +231,17 @@ private:
     /// These two are made when they are first needed.
     std::unique_ptr<Postponed> postponed_;
     std::shared_ptr<PagedPart> paged_;
-    std::vector<Held> damaged_;
+    Sparse<std::vector<Held>> damaged_;
     /// Where each Filling begins, in order.
     std::vector<std::int64_t> fillings_;
-    Watermark watermark_;
-    Alarm alarm_;
+    /// These two and `resuming_` are null on an idle queue, of which there may be very many.
+    std::unique_ptr<Watermark> watermark_;
+    std::unique_ptr<Alarm> alarm_;
     /// The batch of the latest slice that left work undone.
     BatchNumber lastSlice_ = nothingToSync;
-    Alarm resuming_;
+    std::unique_ptr<Alarm> resuming_;
     std::vector<Consumer*> consumers_;
-    std::size_t nextTurn_ = 0;
+    std::uint32_t nextTurn_ = 0;
     bool isReady_ = false;
     bool isPageable_ = true;
     bool isShedding_ = false;

@@ -11,7 +11,7 @@ public:
     Queues(Environment& env, Store& store, Journal& journal, MessagePool& messages, Events& events, Objects& objects);
 
     /// Null unless it is a local queue.
-    std::shared_ptr<Queue> find(std::string_view name) const { return api::valueIn(byName_, name); }
+    std::shared_ptr<Queue> find(std::string_view name) const;
     /// The same, but throws Refusal.
     std::shared_ptr<Queue> require(std::string_view name) const;
     QueueServices& services() { return services_; }

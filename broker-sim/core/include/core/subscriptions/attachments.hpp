@@ -17,7 +17,7 @@ struct SubscribeRequest {
     bool newPublicationsOnly = false;
     /// As in SubscriptionLifecycle::Creation.
     bool marksCopies = false;
-    /// For JMS: the name without the factory's BROKERPUBQ, which clients put at its end.
+    /// For JMS: the start of the name, without the factory's BROKERPUBQ, which clients put at its end.
     std::string jmsName;
 };
 

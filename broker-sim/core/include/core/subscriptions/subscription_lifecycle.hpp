@@ -42,7 +42,9 @@ private:
     void list(Subscription& subscription);
     void unlist(Subscription& subscription);
     void save(Subscription& subscription);
-    static void setTimeout(Subscription& subscription);
+    void cancelTimeout(Subscription& subscription);
+    void setTimeout(Subscription& subscription);
+    void handleTimeouts();
     void onTimeout(Subscription& subscription);
 
     Environment& env_;
@@ -56,8 +58,10 @@ private:
     /// Apart, so that too many of one kind do not keep out the other.
     Allowance durable_{env_, "durable subscriptions", "delete some"};
     Allowance nonDurable_{env_, "non-durable subscriptions", "close some consumers"};
-    /// Of the latest subscription, with which the next one shares those that are equal.
-    AttributeValues latestValues_;
+    /// For EXPIRY and IDLETIME.
+    std::set<std::pair<Millis, Subscription*>> timeouts_;
+    Alarm timingOut_{env_.clock.alarms, [this] { handleTimeouts(); }};
+    BatchNumber lastSlice_ = nothingToSync;
     std::uint64_t removedAsIdle_ = 0;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/peer.hpp"
+#include "core/objects/sparse.hpp"
 #include "core/queues/unit_of_work.hpp"
 #include "match/selector.hpp"
 #include "match/topic_pattern.hpp"
@@ -14,46 +15,50 @@ using wire::extension::Sharing;
 /// Starts the name of every proxy subscription, and of no other.
 constexpr std::string_view proxyPrefix = "SYSTEM.PROXY.";
 
-/// Like std::optional, but small while it is absent.
-struct OptionalEnvelope : std::shared_ptr<const Envelope> {
-    Envelope value_or(const Envelope& otherwise) const { return *this ? **this : otherwise; }
+/// What a subscription puts on its copies.
+struct CopyMarks {
+    wire::Id correlationId;
+    /// The rest of their envelope.
+    Sparse<Envelope> others;
 };
 
-/// What a subscription's definition means for each publication.
+/// What a subscription's definition means for each publication. It holds while that definition is unchanged.
 struct SubscriptionSettings {
     /// The topic object's string and the given one, joined.
-    std::string topic;
-    std::string queue;
+    SharedText topic;
+    std::string_view queue;
     /// DESTQMGR.
-    std::string manager;
+    SharedText manager;
     match::TopicPattern pattern;
     match::Selector selector;
-    /// These two are as in ObjectState.
-    std::vector<std::string> blocked;
+    /// These two are as in RareState.
+    Sparse<std::vector<std::string>> blocked;
     SharedText excludedOrigin;
-    bool durable = false;
-    bool managed = false;
-    bool onRequestOnly = false;
-    bool grouped = false;
-    bool dropsOldest = false;
-    bool givesNewMessageIds = false;
+    bool durable : 1 = false;
+    bool managed : 1 = false;
+    bool onRequestOnly : 1 = false;
+    bool grouped : 1 = false;
+    bool dropsOldest : 1 = false;
+    bool givesNewMessageIds : 1 = false;
     /// It stands for another queue manager's subscribers.
-    bool isProxy = false;
+    bool isProxy : 1 = false;
     /// Takes nothing from other queue managers.
-    bool staysLocal = false;
-    bool newPublicationsOnly = false;
-    std::int32_t level = 1;
-    std::int32_t priority = wire::priority::asPublished;
+    bool staysLocal : 1 = false;
+    bool newPublicationsOnly : 1 = false;
+    std::int32_t level : 8 = 1;
+    std::int32_t priority : 8 = wire::priority::asPublished;
     /// Of its copies. Absent when they keep the publication's.
-    std::optional<std::int32_t> persistence;
+    std::optional<std::int8_t> persistence;
     /// Absent when copies equal the publication.
-    OptionalEnvelope envelope;
+    Sparse<CopyMarks> envelope;
 
     /// Throws Refusal.
     static SubscriptionSettings of(const Definition& definition);
     /// The topic up to its first level with a wildcard.
     std::string stem() const { return api::joined(pattern.stem(), "/"); }
     bool matchesTopic(std::string_view published) const;
+    /// An estimate of what the topic and its pattern take.
+    std::size_t topicBytes(const Definition& definition) const;
 };
 
 /// One handle of a subscription.
@@ -84,7 +89,7 @@ struct SubscriptionStatus {
 /// It observes its own copies, to count them and to apply FULLACT(DROPOLD).
 class Subscription final : public PutObserver, public std::enable_shared_from_this<Subscription> {
 public:
-    Subscription(Environment& env, Definition definition, std::function<void(Subscription&)> onTimeout = {});
+    Subscription(const Environment& env, Definition definition);
 
     const Definition& definition() const { return definition_; }
     const SubscriptionSettings& settings() const { return settings_; }
@@ -97,24 +102,35 @@ public:
     /// Found by name when it is needed, because a provided queue may be deleted and defined again.
     std::shared_ptr<Queue> destination;
     /// Set with the destination, if that is a transmission queue.
-    std::optional<Remote> remote;
-    /// The destination is the very queue that the settings name, so it holds until that is deleted.
-    bool isDirect = false;
+    Sparse<Remote> remote;
     /// Set while only older clones are attached than the one that last changed it.
     std::unique_ptr<Alarm> reverting;
+    /// The destination is the very queue that the settings name, so it holds until that is deleted.
+    bool isDirect = false;
 
 private:
+    friend class Audience;
     friend class SubscriptionLifecycle;
-    BatchNumber dropOldestIfOverfull(Queue& queue);
+    friend class Subscriptions;
 
-    Environment& env_;
+    /// False if consumers hold all that is there.
+    bool dropOldest(Queue& queue);
+    void trim(Queue& queue);
+
+    bool removed_ : 1 = false;
+    bool isInTree_ : 1 = false;
+    /// Its successor has the same name.
+    bool hasLostName_ : 1 = false;
+    /// Its selector is just the equality by which its audience finds it, so it need not be evaluated.
+    bool isSelectedByIndex_ : 1 = false;
+    /// Where it stands in its audience's list.
+    std::uint32_t place_ = 0;
     Definition definition_;
     SubscriptionSettings settings_;
-    /// For EXPIRY and IDLETIME.
-    Alarm timeout_;
-    /// What it has of the memory budget, while it is in the tree.
-    std::uint32_t cost_ = 0;
-    bool removed_ = false;
+    /// By EXPIRY or IDLETIME; 0 for never.
+    Millis endsAt_ = 0;
+    /// Set while it is on its way down to a lowered MAXDEPTH.
+    std::unique_ptr<Alarm> trimming_;
 };
 
 } // namespace orchard::core

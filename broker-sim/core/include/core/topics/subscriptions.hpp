@@ -28,17 +28,22 @@ struct ProxyCopy {
 /// seconds without a consumer.
 class Subscriptions {
 public:
-    using ById = std::map<std::string, std::shared_ptr<Subscription>, std::less<>>;
+    /// Its keys are views into the definitions.
+    using ById = std::map<std::string_view, std::shared_ptr<Subscription>>;
+    /// The name, which may be empty, and SUBID.
+    using NameAndId = std::pair<std::string_view, std::string_view>;
 
     Subscriptions(const Environment& env, const Objects& objects, const Resolver& resolver)
         : env_(env), objects_(objects), resolver_(resolver) {}
 
     /// By SUBID, in upper-case hexadecimal.
     const ById& all() const { return byId_; }
-    Subscription* find(std::string_view name) const { return api::valueIn(byName_, name); }
+    Subscription* find(std::string_view name) const;
     /// The same, or else the one that has taken that one's place under another name.
     Subscription* findSuccessor(std::string_view name) const;
     std::vector<Subscription*> withPrefix(std::string_view start) const;
+    /// The next in the order of a display, or null, for a walk that pauses.
+    const Subscription* after(NameAndId last) const;
     /// By TOPICOBJ, and by DEST.
     std::vector<Subscription*> anchoredAt(std::string_view object) const { return lookUp(byAnchor_, object); }
     std::vector<Subscription*> feeding(std::string_view queue) const { return lookUp(byQueue_, queue); }
@@ -54,23 +59,44 @@ public:
     void add(Subscription& subscription);
     void remove(Subscription& subscription);
 
+    /// What it takes here.
+    static std::size_t indexBytesOf(const Definition& definition);
+
     /// Tells of each add(), and with `false` of each remove().
     Signal<const Subscription&, bool> listed;
     /// Set by the network. Of the proxy subscriptions that match a publication, it chooses those that get a copy.
     std::function<std::vector<ProxyCopy>(std::span<Subscription* const>, const OutboundPublication&)> chooseProxyCopies;
 
 private:
-    /// These texts, and the keys of `byName_`, are views into the definitions.
-    using Index = std::set<std::pair<std::string_view, Subscription*>>;
-    static std::vector<Subscription*> lookUp(const Index& index, std::string_view key);
+    // The indexes keep no keys, because they would take more than the rest.
+    struct ByName {
+        using is_transparent = void;
+        bool operator()(const Subscription* one, const Subscription* other) const;
+        bool operator()(NameAndId key, const Subscription* other) const;
+        bool operator()(const Subscription* one, NameAndId key) const;
+    };
+    struct ByValue {
+        using is_transparent = void;
+        using Key = std::pair<std::string_view, std::uintptr_t>;
+        Key keyOf(Key key) const { return key; }
+        Key keyOf(const Subscription* each) const {
+            return {each->definition().text(attribute), reinterpret_cast<std::uintptr_t>(each)};
+        }
+        bool operator()(const auto& one, const auto& other) const { return keyOf(one) < keyOf(other); }
+
+        Attr attribute;
+    };
+    using Index = std::set<Subscription*, ByValue>;
+    static std::vector<Subscription*> lookUp(const Index& index, std::string_view value);
 
     const Environment& env_;
     const Objects& objects_;
     const Resolver& resolver_;
     ById byId_;
-    std::map<std::string_view, Subscription*> byName_;
-    Index byAnchor_;
-    Index byQueue_;
+    std::set<Subscription*, ByName> byName_;
+    std::set<std::pair<std::int64_t, Subscription*>> byFormerName_;
+    Index byAnchor_{ByValue{Attr::TOPICOBJ}};
+    Index byQueue_{ByValue{Attr::DEST}};
 };
 
 } // namespace orchard::core

@@ -119,8 +119,9 @@ public:
     const TopicSettings& settings(TopicNode& node) { return cacheOf(node).settings; }
     /// The subscriptions that match the node's topic.
     const Subscribers& subscribers(TopicNode& node) { return cacheOf(node).subscribers; }
-    /// How often those had to be worked out.
+    /// How often those had to be worked out, and how many wildcard patterns were tried for that.
     std::uint64_t cachesBuilt() const { return cachesBuilt_; }
+    std::uint64_t patternsTried() const { return patternsTried_; }
 
     /// Null takes the object away.
     void setObject(std::string_view topic, const Definition* object);
@@ -161,7 +162,7 @@ private:
     /// The oldest first.
     std::list<TopicNode::Cache> caches_;
     Allowance cacheMemory_{env_, "routes", "use fewer topics"};
-    std::size_t audiences_ = 0;
+    std::size_t audienceBytes_ = 0;
     MemoryShare audienceMemory_{env_.memory};
     Millis life_ = 0;
     Alarm pruning_{env_.clock.alarms, [this] { prune(); }};
@@ -171,6 +172,7 @@ private:
     std::uint64_t generation_ = 0;
     std::uint64_t objectChanges_ = 0;
     std::uint64_t cachesBuilt_ = 0;
+    std::uint64_t patternsTried_ = 0;
 };
 
 constexpr std::string_view adminTopicRoot = "$SYS/MQ";
