@@ -346,26 +346,29 @@ private slots:
         QCOMPARE(site.driven.manager().subscriptions().find("S")->status.dropped, 10'090U);
     }
 
-    void dropOldDropsNoMoreThanItMustWhenMemoryIsShort() {
+    void dropOldDropsForWantOfDiskAndNeverOfMemory() {
         Site site(smallBudget);
         const auto deep = site.define("DEEP", {{Attr::TOPICSTR, "deep"}, {Attr::FULLACT, "DROPOLD"}});
-        const auto empty = site.define("EMPTY", {{Attr::TOPICSTR, "empty"}, {Attr::FULLACT, "DROPOLD"}});
         const auto publish = [&](const std::string& topic, int count) {
             for (; count > 0; --count) {
                 site.publish(topic);
                 site.turn();
             }
         };
-        publish("deep", 500);
+        publish("deep", 5);
         {
             const core::MemoryShare others(site.driven.manager().env().memory, smallBudget);
-            publish("deep", 20);
-            publish("empty", 20);
+            QVERIFY_THROWS_EXCEPTION(core::Refusal, publish("deep", 1));
         }
-        QCOMPARE(deep->status().depth, 500U);
-        QCOMPARE(empty->status().depth, 4U);
+        QCOMPARE(deep->status().depth, 5U);
+
+        deep->status().bytes += 100 << 20;
+        site.driven.store().freeBytes = 1 << 20;
         publish("deep", 20);
-        QCOMPARE(deep->status().depth, 520U);
+        QCOMPARE(deep->status().depth, 5U);
+        site.driven.store().freeBytes = 100 << 20;
+        publish("deep", 20);
+        QCOMPARE(deep->status().depth, 25U);
     }
 
     void deepTwinsAreSetAsideInsteadOfMerged_data() {

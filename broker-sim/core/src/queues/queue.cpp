@@ -158,7 +158,9 @@ Reason Queue::obstacle(std::size_t size) const {
     if (outgrowsDisk()) {
         return Reason::QSpaceNotAvailable;
     }
-    return hasMemoryBehind(status_.depth) ? Reason::None : Reason::StorageNotAvailable;
+    // Only what is in memory makes a queue the cause of a shortage.
+    const bool isAbandoned = definition().state.isManaged && status_.inputHandles == 0;
+    return env_.memory.hasRoomBehind(status_.depth - pagedCount(), isAbandoned) ? Reason::None : Reason::StorageNotAvailable;
 }
 
 std::string Queue::explain(Reason reason, std::size_t size) const {

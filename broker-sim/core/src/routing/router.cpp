@@ -187,8 +187,7 @@ std::string Router::stageCopy(UnitOfWork& work, Subscription& subscription, cons
                                            : queue->obstacle(size);
     Entry copy = copier_.copyFor(subscription, published, put.isReplay, provenance);
     passOnDelay(copy, put);
-    const bool isFull =
-        reason == Reason::QFull || reason == Reason::StorageNotAvailable || reason == Reason::QSpaceNotAvailable;
+    const bool isFull = reason == Reason::QFull || reason == Reason::QSpaceNotAvailable;
     if (reason == Reason::None || (isFull && settings.dropsOldest && !subscription.remote)) {
         work.stage({subscription.destination, std::move(copy), subscription.shared_from_this()});
         return {};
@@ -203,6 +202,9 @@ std::string Router::stageCopy(UnitOfWork& work, Subscription& subscription, cons
                                        settings.manager.empty() ? "" : " at " + std::string(settings.manager))
         : aliasForbids ? fmt::format("queue {} has PUT(DISABLED)", alias->name)
                          : queue->explain(reason, size));
+    if (reason == Reason::StorageNotAvailable) { // What a subscriber gets must not depend on the budget.
+        throw Refusal(reason, text);
+    }
     const bool diverted =
         topic.usesDeadLetterQueue &&
         deadLetters_.stage(work, copy, subscription.remote.value_or(Remote{std::string(settings.queue), env_.name}),

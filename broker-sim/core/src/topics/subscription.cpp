@@ -128,7 +128,7 @@ BatchNumber Subscription::onPlaced(Queue& queue, EntryKey, const Message& messag
         return nothingToSync;
     }
     // One goes for the one that has come, and only if that would otherwise have been refused.
-    if ((!isOverfull(queue) && queue.hasMemoryBehind(committedOn(queue) - 1)) || !dropOldest(queue)) {
+    if ((!isOverfull(queue) && !queue.outgrowsDisk()) || !dropOldest(queue)) {
         return nothingToSync;
     }
     if (!trimming_) {
@@ -146,7 +146,7 @@ bool Subscription::dropOldest(Queue& queue) {
     if (std::has_single_bit(++status.dropped)) {
         queue.services().env.warn("subscription {} is full at {}; oldest messages dropped so far: {}", label(),
                                   isOverfull(queue) ? fmt::format("MAXDEPTH({})", queue.settings().maxDepth)
-                                                    : "the memory budget",
+                                                    : "its share of the disk",
                                   status.dropped);
     }
     queue.discard(*oldest, Removal::Dropped);

@@ -65,10 +65,6 @@ public:
     /// uncommitted, and it must be given a new id in the same batch.
     std::size_t clear();
 
-    /// Whether the memory budget lets it have more than `depth` messages.
-    bool hasMemoryBehind(std::size_t depth) const {
-        return env_.memory.hasRoomBehind(depth, definition_->state.isManaged && status_.inputHandles == 0);
-    }
     /// Roughly what its messages take on disk, or would.
     std::int64_t diskBytes() const { return status_.bytes + static_cast<std::int64_t>(status_.depth) * diskBytesEach; }
     /// Whether it must leave the rest of the disk to smaller backlogs.
