@@ -16,6 +16,7 @@ foreach(program faults.orchard faults.actor)
     add_dependencies(faults.fault_run ${program})
 endforeach()
 add_dependencies(faults.broker_faults faults.orchard)
+add_dependencies(faults.neighbours faults.orchard)
 
 # It moves gigabytes, which takes minutes under a sanitizer on a busy machine.
 set_tests_properties(faults.memory PROPERTIES TIMEOUT 1200)

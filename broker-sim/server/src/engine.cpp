@@ -136,6 +136,7 @@ void Engine::flushClients() {
 }
 
 void Engine::onSynced() {
+    pace_.onSynced();
     network_.onSynced();
     for (ClientSocket* socket : std::exchange(awaitingSync_, {})) {
         socket->onSynced();
@@ -151,14 +152,6 @@ void Engine::whenSynced(std::function<void()> action) {
     } else {
         afterSync_.emplace_back(journal().latest(), std::move(action));
     }
-}
-
-bool Engine::isDiskBehind() {
-    return journal().unsyncedBytes() > std::min<std::size_t>(options_.memoryBudget / 32, 8 << 20);
-}
-
-bool Engine::isDiskFarBehind() {
-    return journal().unsyncedBytes() > options_.memoryBudget / 16;
 }
 
 void Engine::accept(net::Descriptor socket) {

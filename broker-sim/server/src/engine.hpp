@@ -1,6 +1,7 @@
 #pragma once
 
 #include "channels/partner_sockets.hpp"
+#include "clients/disk_pace.hpp"
 #include "clients/quiescence.hpp"
 #include "monitor/system_topics.hpp"
 #include "multicast/grants.hpp"
@@ -44,10 +45,8 @@ public:
 
     void whenSynced(std::function<void()> action);
     void afterRead(std::function<void()> action) { disk_.afterRead(std::move(action)); }
-    /// While it is, publishers get no more credit.
-    bool isDiskBehind();
-    /// While it is, a socket that has made a put is not read: the credit of many publishers adds up.
-    bool isDiskFarBehind();
+    const DiskPace& pace() const { return pace_; }
+    bool isDiskBehind() const { return pace_.isBehind(); }
 
     /// Has the socket flushed, or removed if it is closed, at the end of this turn.
     void scheduleFlush(ClientSocket& socket) { toFlush_.push_back(&socket); }
@@ -80,6 +79,7 @@ private:
     SteadyClock clock_{manager_};
     Resumptions resumptions_{manager_};
     StoreScheduler disk_;
+    DiskPace pace_{manager_};
     BufferBudget buffers_{manager_, loop_};
     PartnerSockets partners_;
     network::Network network_;

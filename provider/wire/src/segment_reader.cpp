@@ -74,6 +74,15 @@ std::size_t SegmentReader::expectedBytes() const {
     return bytes;
 }
 
+void SegmentReader::takeUnfinished(const std::function<void(std::uint32_t, std::string_view)>& take) {
+    for (auto& [conversation, call] : unfinished_) {
+        take(conversation, call.body);
+        call.taken += call.body.size();
+        call.announced = 0;
+        std::string().swap(call.body);
+    }
+}
+
 std::optional<Segment> SegmentReader::nextPart() {
     const std::string_view waiting(buffer_.data() + begin_, end_ - begin_);
     if (waiting.size() < 8) {
@@ -137,7 +146,7 @@ std::optional<Segment> SegmentReader::assemble(const Segment& part) {
         reader.read<DeliveryPrefix>();
     }
     unfinishedBytes_ += reader.rest().size();
-    if (call.body.size() + reader.rest().size() > maxCall_ || unfinishedBytes_ > 2 * maxCall_ ||
+    if (call.taken + call.body.size() + reader.rest().size() > maxCall_ || unfinishedBytes_ > 2 * maxCall_ ||
         unfinished_.size() > mostUnfinished) {
         throw tooLong(part.header.type, maxCall_);
     }
@@ -150,9 +159,9 @@ std::optional<Segment> SegmentReader::assemble(const Segment& part) {
     if ((part.header.flags & flag::last) == 0) {
         return std::nullopt;
     }
-    unfinishedBytes_ -= call.body.size();
+    unfinishedBytes_ -= call.taken + call.body.size();
     assembled_ = std::move(call.body);
-    const Segment whole{call.header, part.order, assembled_};
+    const Segment whole{call.header, part.order, assembled_, call.taken > 0};
     unfinished_.erase(place);
     return whole;
 }

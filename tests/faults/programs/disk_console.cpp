@@ -52,6 +52,8 @@ private:
             disk_.crashAfter(static_cast<int>(number));
         } else if (order == "ignore-syncs") {
             disk_.ignoreSyncs();
+        } else if (order == "hold-syncs") {
+            disk_.holdSyncs(number != 0);
         } else if (order == "fail-sync-after") {
             disk_.failSyncAfter(static_cast<int>(number));
         } else if (order == "capacity") {

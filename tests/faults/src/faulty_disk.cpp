@@ -5,6 +5,7 @@
 #include <sqlite3.h>
 
 #include <algorithm>
+#include <atomic>
 #include <filesystem>
 #include <fstream>
 #include <map>
@@ -57,6 +58,7 @@ struct FaultyDisk::State {
     std::optional<int> syncsUntilFailure;
     std::optional<std::int64_t> capacity;
     bool ignoresSyncs = false;
+    std::atomic<bool> holdsSyncs = false;
     std::int64_t syncs = 0;
     std::int64_t bytesRead = 0;
 
@@ -152,6 +154,11 @@ auto pass(sqlite3_file* base, Arguments... arguments) {
     return (real->pMethods->*Method)(real, arguments...);
 }
 
+int syncWhenAllowed(sqlite3_file* base, int flags) {
+    static_cast<File*>(base)->disk->holdsSyncs.wait(true);
+    return intercept<&File::sync>(base, flags);
+}
+
 using Methods = sqlite3_io_methods;
 const Methods methods{
     .iVersion = 2,
@@ -159,7 +166,7 @@ const Methods methods{
     .xRead = intercept<&File::read>,
     .xWrite = intercept<&File::write>,
     .xTruncate = intercept<&File::truncate>,
-    .xSync = intercept<&File::sync>,
+    .xSync = syncWhenAllowed,
     .xFileSize = pass<&Methods::xFileSize>,
     .xLock = pass<&Methods::xLock>,
     .xUnlock = pass<&Methods::xUnlock>,
@@ -259,6 +266,11 @@ void FaultyDisk::failSyncAfter(int syncs) {
 void FaultyDisk::ignoreSyncs() {
     const std::scoped_lock lock(state_->mutex);
     state_->ignoresSyncs = true;
+}
+
+void FaultyDisk::holdSyncs(bool holds) {
+    state_->holdsSyncs = holds;
+    state_->holdsSyncs.notify_all();
 }
 
 void FaultyDisk::setCapacity(std::int64_t bytes) {

@@ -25,6 +25,7 @@ struct End {
     net::Stream stream;
     std::uint16_t linkNumber = 0;
     std::string pending;
+    std::size_t untilStall = SIZE_MAX;
     bool stalled = false;
     bool ended = false;
 
@@ -116,7 +117,11 @@ private:
         }
         try {
             if (source.wantsOutput()) {
-                source.pending.erase(0, link[1 - from].stream.write(source.pending));
+                const std::size_t count =
+                    link[1 - from].stream.write(std::string_view(source.pending).substr(0, source.untilStall));
+                source.pending.erase(0, count);
+                source.untilStall -= count;
+                source.stalled = source.untilStall == 0;
             }
         } catch (const net::NetworkError&) {
             source.pending.clear();
@@ -170,10 +175,21 @@ void Proxy::stall(Way way) {
     });
 }
 
+void Proxy::stallAfter(std::size_t bytes, Way way) {
+    relay_->change([&] {
+        for (Link& link : relay_->links) {
+            for (const std::size_t end : {client, broker}) {
+                link[end].untilStall = travels(end, way) ? bytes : link[end].untilStall;
+            }
+        }
+    });
+}
+
 void Proxy::resume() {
     relay_->change([this] {
         for (Link& link : relay_->links) {
             link[client].stalled = link[broker].stalled = false;
+            link[client].untilStall = link[broker].untilStall = SIZE_MAX;
         }
     });
 }

@@ -1,2 +1,4 @@
 orchard_suite(server orchard_server)
-orchard_look_inside(server.protocol orchard_server)
+foreach(test ledgers long_segment protocol)
+    orchard_look_inside(server.${test} orchard_server)
+endforeach()

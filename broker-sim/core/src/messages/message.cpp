@@ -132,13 +132,20 @@ void MessagePool::keepAsSpare(const SharedBytes& bytes) {
 MessageRef MessagePool::add(const Content& content) {
     const std::size_t cost = content.bytes()->size() + residentOverhead + sizeof(Slot);
     // An old message that nobody takes must not keep the empty slots of all that have passed it.
-    const auto isMostlyHoles = [this] { return slots_.size() * sizeof(Slot) > residentBytes_ / 2 + (256 << 10); };
+    // That can wait for the disk, or a whole cache would go in one batch.
+    const auto isMostlyHoles = [this] {
+        return slots_.size() * sizeof(Slot) > residentBytes_ / 2 + (256 << 10) && journal_.unsyncedBytes() < 1 << 20;
+    };
     while (!slots_.empty() && (residentBytes_ + cost > memory_.cacheLimit() || isMostlyHoles())) {
         evictOldest();
     }
     MessageRef message = make(lastId_ + 1);
     message->size = static_cast<std::uint32_t>(content.data().size());
     slots_.push_back({&*message, content.bytes()});
+    if (Footprint* sender = journal_.author()) {
+        sender->cachedBytes += content.bytes()->size();
+        slots_.back().sender = sender->shared_from_this();
+    }
     residentBytes_ += cost;
     return message;
 }
@@ -188,7 +195,9 @@ void MessagePool::store(Message& message) {
 
 void MessagePool::spill(Message& message) {
     if (!message.stored_) {
-        message.storedIn_ = journal_.add(change::WriteBody{message.id, slotOf(message)->bytes});
+        const Slot& slot = *slotOf(message);
+        const Journal::OnBehalfOf sender(journal_, slot.sender.get());
+        message.storedIn_ = journal_.add(change::WriteBody{message.id, slot.bytes});
         message.stored_ = true;
     }
 }
@@ -248,6 +257,9 @@ MessagePool::Slot* MessagePool::slotOf(const Message& message) {
 
 void MessagePool::vacate(Slot& slot) {
     residentBytes_ -= slot.bytes->size() + residentOverhead;
+    if (slot.sender) {
+        slot.sender->cachedBytes -= slot.bytes->size();
+    }
     slot = {};
     for (; !slots_.empty() && slots_.front().message == nullptr; slots_.pop_front()) {
         residentBytes_ -= sizeof(Slot);

@@ -153,7 +153,7 @@ wire::Descriptor descriptorOf(const Entry& entry, const Content& content, Millis
 
 Outgoing render(const Entry& entry, Content content, PropertyForm form, Millis now) {
     const std::string_view data = content.data();
-    Outgoing message{descriptorOf(entry, content, now), std::move(content), {}, data};
+    Outgoing message{descriptorOf(entry, content, now), std::move(content), {}, data, entry.message};
     static constexpr wire::Chars<8> rfh2 = wire::format::rfh2;
     const bool passesUntouched = form == PropertyForm::JmsRfh2 && !entry.envelope && message.descriptor.format == rfh2;
     if (form == PropertyForm::Stripped || (!passesUntouched && !message.content.topic().empty())) {

@@ -13,6 +13,9 @@ BatchNumber Journal::add(Change change) {
     const std::size_t bytes = sizeof change + (body != nullptr     ? body->bytes->size()
                                                : record != nullptr ? record->value.size()
                                                                    : 0);
+    if (author_ != nullptr) {
+        author_->noteJournaled(taken_ + 1, bytes);
+    }
     openBytes_ += bytes;
     unsyncedBytes_ += bytes;
     open_.push_back(std::move(change));

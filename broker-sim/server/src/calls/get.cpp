@@ -141,6 +141,9 @@ private:
         body_.length = static_cast<std::int32_t>(fetched.message.size());
         body_.options.returnedLength = static_cast<std::int32_t>(fetched.length);
         body_.options.token = tokenOf(fetched.key);
+        if (conversation_.socket().isLong(fetched.length)) {
+            return answerInParts(fetched);
+        }
         conversation_.answer(
             call_,
             [&](wire::CallHeader& result) {
@@ -151,6 +154,17 @@ private:
                 write(writer, body_);
                 writeData(writer, fetched.message, fetched.length);
             });
+    }
+
+    void answerInParts(const Fetched& fetched) {
+        const wire::Framing& framing = conversation_.terms().framing;
+        std::string structures;
+        wire::Writer writer(structures, framing.order);
+        write(writer, body_);
+        const wire::CallHeader result{fetched.reason == Reason::None ? wire::Completion::Ok : wire::Completion::Warning,
+                                      fetched.reason, call_.handle};
+        conversation_.answer(LongSegment(framing, call_.header, result, structures, fetched.message, fetched.length),
+                             fetched.batch);
     }
 
     Conversation& conversation_;

@@ -22,9 +22,6 @@ void ChannelProtocol::received(std::size_t count, core::Millis now) {
 bool ChannelProtocol::handleNext() try {
     const std::optional<wire::Segment> segment = ending_ ? std::nullopt : reader_.next();
     if (segment) {
-        if (trace_ != nullptr) {
-            trace_->received(*segment);
-        }
         handle(*segment);
     }
     return segment.has_value();
@@ -33,7 +30,18 @@ bool ChannelProtocol::handleNext() try {
     return false;
 }
 
+void ChannelProtocol::handleWhole(const wire::Segment& segment) try {
+    if (!ending_) {
+        handle(segment);
+    }
+} catch (const wire::WireError& error) {
+    close({wire::StatusCode::ProtocolError, error.what()}, error.what());
+}
+
 void ChannelProtocol::handle(const wire::Segment& segment) {
+    if (trace_ != nullptr && !segment.isTail) {
+        trace_->received(segment);
+    }
     const wire::SegmentHeader& header = segment.header;
     if (header.type == SegmentType::InitialData) {
         return takeOffer(segment);

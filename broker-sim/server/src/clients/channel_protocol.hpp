@@ -43,6 +43,8 @@ public:
     void received(std::size_t count, core::Millis now);
     /// Handles one segment. False if no whole one is waiting, or if the channel has ended.
     bool handleNext();
+    /// Handles a call that the host has put together, after it was given its tail.
+    void handleWhole(const wire::Segment& segment);
     /// Sends a heartbeat or ends the channel, if that is due, and returns when to call it again. While the host has
     /// paused its reading, silence is not the client's fault.
     std::optional<core::Millis> keepTime(core::Millis now, bool isPaused);

@@ -11,8 +11,12 @@ ClientSocket::ClientSocket(Engine& engine, std::uint64_t number, net::Descriptor
       applicant_{.address = net::peerAddress(socket.get()), .isOwner = net::isOwnUsersSocket(socket.get())},
       trace_(engine.options().trace ? std::make_unique<Trace>(engine.options().log, number) : nullptr),
       socket_(engine.loop(), *this, trace_.get()), protocol_(*this, applicant_, engine.loop().now(), trace_.get()),
-      buffers_(
-          engine.buffers(), [this] { resume(); }, [this] { wakeConsumers(); }),
+      seat_(engine.buffers()), longInput_(engine, protocol_, [this] { scheduleFlush(); }),
+      longOutput_(engine,
+                  [this] {
+                      scheduleFlush();
+                      wakeConsumers();
+                  }),
       timer_(engine.loop().alarms(), [this] { keepTime(); }) {
     socket_.attach(net::Stream(std::move(socket)));
     keepTime();
@@ -53,10 +57,16 @@ void ClientSocket::openConversation(std::uint32_t number) {
 
 void ClientSocket::closeConversation(std::uint32_t number) {
     conversations_.erase(number);
+    scheduleFlush(); // It may have had a body on loan.
 }
 
 void ClientSocket::handle(const wire::Segment& segment) {
-    conversations_.at(segment.header.conversation)->handle(segment);
+    if (segment.isTail) {
+        return longInput_.complete(segment);
+    }
+    Conversation& conversation = *conversations_.at(segment.header.conversation);
+    const core::Journal::OnBehalfOf client(engine_.journal(), &conversation.footprint());
+    conversation.handle(segment);
 }
 
 void ClientSocket::onEnd(const std::string& fault) {
@@ -86,7 +96,12 @@ void ClientSocket::keepTime() {
 bool ClientSocket::isReading() const {
     // Deliveries alone stay below this; only a client that calls and never reads gets there.
     const std::size_t mostUnsent = (16 << 20) + 2 * protocol_.terms().maxMessage;
-    return !isPaused() && !protocol_.ending() && socket_.unsent() < mostUnsent;
+    return !isPaused() && !protocol_.ending() && socket_.unsent() + longOutput_.memory() < mostUnsent;
+}
+
+bool ClientSocket::isDiskBehind() const {
+    return longInput_.isDiskBehind() ||
+           std::ranges::any_of(conversations_, [](const auto& item) { return item.second->isDiskBehind(); });
 }
 
 void ClientSocket::resume() {
@@ -137,58 +152,42 @@ void ClientSocket::onReady(bool readable, bool writable) {
 
 void ClientSocket::handleInput() {
     while (isReading() && protocol_.handleNext()) {
-        if (buffers_.hasInputTurn() && protocol_.input().expectedBytes() == 0) {
-            buffers_.endInput();
-        }
+        longInput_.endTurnIfDone();
     }
     if (isReading()) {
-        protocol_.input().setLargestBuffer(buffers_.share() / 2);
-        requestInputTurn();
+        protocol_.input().setLargestBuffer(seat_.share() / 2);
+        if (longInput_.needsRoom()) {
+            isDiskBehind() ? throttle() : longInput_.makeRoom();
+        }
     }
     // A socket that was refused its turn also comes here again, to ask once more before it reads on.
     hasUnhandledInput_ = !isReading();
 }
 
-void ClientSocket::requestInputTurn() {
-    const std::size_t expected = protocol_.input().expectedBytes();
-    if (!buffers_.needsInputTurn(expected)) {
-        return;
-    }
-    if (engine_.isDiskBehind()) {
-        throttle();
-    } else if (!buffers_.requestInput(expected)) {
-        suspend();
-    }
-}
-
 std::string& ClientSocket::output() {
     scheduleFlush();
-    return socket_.output();
+    return longOutput_.empty() ? socket_.output() : longOutput_.behind();
 }
 
-std::size_t ClientSocket::bufferedOutput() const {
-    std::size_t bytes = socket_.unsent();
-    for (const auto& [number, conversation] : conversations_) {
-        bytes += conversation->heldBytes();
-    }
-    return bytes;
+void ClientSocket::send(LongSegment segment) {
+    scheduleFlush();
+    longOutput_.add(std::move(segment));
+    // At once, because a body that was read ahead may be dropped before the turn ends.
+    write();
 }
 
 bool ClientSocket::isCongested() {
-    const bool congested = socket_.unsent() > buffers_.share();
-    hasWaitingConsumers_ = hasWaitingConsumers_ || congested;
-    return congested;
+    hasWaitingConsumers_ = hasWaitingConsumers_ || hasMuchUnsent();
+    return hasMuchUnsent();
 }
 
 bool ClientSocket::mayDeliver(core::Consumer& consumer, core::Consumer::Position position, std::size_t size) {
-    if (size <= buffers_.share()) {
-        return consumer.pageIn(position);
-    }
-    if (!keepsTurnForRead_ && !buffers_.requestOutput(bufferedOutput() + size)) {
+    const core::MessageRef& message = position->second.message;
+    if (isLong(message->size) && !longOutput_.prepare(message) && isLong(size)) {
+        hasWaitingConsumers_ = true;
         return false;
     }
-    keepsTurnForRead_ = !consumer.pageIn(position);
-    return !keepsTurnForRead_;
+    return consumer.pageIn(position);
 }
 
 void ClientSocket::wakeConsumers() {
@@ -197,9 +196,13 @@ void ClientSocket::wakeConsumers() {
     }
 }
 
-void ClientSocket::write() {
-    socket_.write(buffers_.share());
-    isFull_ = socket_.unsent() > 0;
+void ClientSocket::write() try {
+    do {
+        socket_.write(seat_.share());
+        isFull_ = socket_.unsent() > 0;
+    } while (!isFull_ && longOutput_.refill(socket_.output(), seat_.share()));
+} catch (const core::DamagedBody& damage) {
+    protocol_.end(core::Ending::Lost, damage.what()); // A segment that has begun cannot be taken back.
 }
 
 void ClientSocket::sendIfPlenty() {
@@ -223,10 +226,12 @@ void ClientSocket::flush() {
     if (protocol_.ending()) {
         return;
     }
-    if (buffers_.hasOutputTurn() && !keepsTurnForRead_ && bufferedOutput() <= buffers_.share()) {
-        buffers_.endOutput();
+    // It has been sent, or another consumer has taken its message.
+    if (longOutput_.hasSpareBody() &&
+        std::ranges::none_of(conversations_, [](const auto& item) { return item.second->holdsLongSegment(); })) {
+        longOutput_.returnBody();
     }
-    if (hasWaitingConsumers_ && socket_.unsent() <= buffers_.share()) {
+    if (hasWaitingConsumers_ && !hasMuchUnsent()) {
         hasWaitingConsumers_ = false;
         wakeConsumers();
     }
@@ -237,7 +242,7 @@ void ClientSocket::onSynced() {
     for (const auto& [number, conversation] : conversations_) {
         conversation->onSynced();
     }
-    if (isThrottled_ && engine_.isDiskBehind()) {
+    if (isThrottled_ && isDiskBehind()) {
         engine_.awaitSync(*this);
     } else if (std::exchange(isThrottled_, false)) {
         scheduleFlush();

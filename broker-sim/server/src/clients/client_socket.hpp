@@ -2,6 +2,8 @@
 
 #include "clients/channel_protocol.hpp"
 #include "clients/client_channels.hpp"
+#include "clients/long_input.hpp"
+#include "clients/long_output.hpp"
 #include "sockets/buffered_socket.hpp"
 
 namespace orchard::server {
@@ -25,12 +27,15 @@ public:
 
     /// What is appended is sent at the end of the turn.
     std::string& output() override;
+    /// Whether so much of a message must be sent as a LongSegment.
+    bool isLong(std::size_t length) const { return length > seat_.share(); }
+    void send(LongSegment segment);
     /// Whether much output is unsent. The consumers are woken when that is over.
     bool isCongested();
     /// Sends ahead of the end of the turn, while the bytes are still in the processor's cache.
     void sendIfPlenty();
-    /// False while the message's body is being read, or while `size` bytes must wait for the large messages of other
-    /// sockets. The consumer is woken to ask again.
+    /// False while the message's body is being read, or while `size` bytes must wait for their turn to be
+    /// read. The consumer is woken to ask again.
     bool mayDeliver(core::Consumer& consumer, core::Consumer::Position position, std::size_t size);
 
     /// Leaves further segments unread until each suspend() has had its resume().
@@ -55,18 +60,18 @@ private:
     void onEnd(const std::string& fault) override;
 
     void onReady(bool readable, bool writable) override;
-    bool isPaused() const { return suspensions_ > 0 || isThrottled_; }
+    bool isPaused() const { return suspensions_ > 0 || isThrottled_ || longInput_.isWaiting(); }
     bool isReading() const;
+    /// For any of its conversations.
+    bool isDiskBehind() const;
     bool detectTls();
     void noteProtection();
     void handleInput();
-    void requestInputTurn();
+    bool hasMuchUnsent() const { return !longOutput_.empty() || socket_.unsent() > seat_.share(); }
     void write();
     void scheduleFlush();
     void keepTime();
     void wakeConsumers();
-    /// With what the conversations hold back for the disk.
-    std::size_t bufferedOutput() const;
 
     Engine& engine_;
     std::uint64_t number_;
@@ -74,7 +79,9 @@ private:
     std::unique_ptr<Trace> trace_;
     BufferedSocket socket_;
     ChannelProtocol protocol_;
-    BufferBudget::Account buffers_;
+    BufferBudget::Seat seat_;
+    LongInput longInput_;
+    LongOutput longOutput_;
     core::Alarm timer_;
     std::optional<ClientChannels::Instance> instance_;
     int suspensions_ = 0;
@@ -82,8 +89,6 @@ private:
     /// The first byte has shown whether the client uses TLS.
     bool isTlsDetected_ = false;
     bool hasWaitingConsumers_ = false;
-    /// A large message has its turn, and waits for its body. If it yielded now, no socket would ever have both.
-    bool keepsTurnForRead_ = false;
     /// The socket did not take all that it was last offered.
     bool isFull_ = false;
     bool isFlushScheduled_ = false;

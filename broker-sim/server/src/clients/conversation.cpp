@@ -27,6 +27,14 @@ std::string& Conversation::output(core::BatchNumber batch) {
     return held_.back().bytes;
 }
 
+void Conversation::send(LongSegment segment, core::BatchNumber batch) {
+    if (output(batch); held_.empty()) {
+        socket_.send(std::move(segment));
+    } else {
+        held_.push_back({held_.back().batch, {}, std::make_unique<LongSegment>(std::move(segment))});
+    }
+}
+
 void Conversation::awaitWork() {
     repliesAfter_ = untilWorkIsFinished;
     engine().afterRead([this, alive = std::weak_ptr(alive_)] {
@@ -46,6 +54,9 @@ void Conversation::awaitWork() {
 
 void Conversation::onSynced() {
     for (; !held_.empty() && engine().journal().isSynced(held_.front().batch); held_.pop_front()) {
+        if (held_.front().segment) {
+            socket_.send(std::move(*held_.front().segment));
+        }
         socket_.output().append(held_.front().bytes);
     }
     if (!held_.empty()) {
@@ -59,12 +70,8 @@ void Conversation::onSynced() {
     }
 }
 
-std::size_t Conversation::heldBytes() const {
-    std::size_t bytes = 0;
-    for (const Held& held : held_) {
-        bytes += held.bytes.size();
-    }
-    return bytes;
+bool Conversation::holdsLongSegment() const {
+    return std::ranges::any_of(held_, [](const Held& held) { return held.segment != nullptr; });
 }
 
 bool Conversation::isCongested() {
@@ -127,6 +134,11 @@ void Conversation::deliver(wire::Delivery& delivery, const core::Outgoing& messa
     dialect_->beforeDelivery();
     delivery.prefix.globalIndex = ++lastGlobalIndex_;
     delivery.totalLength = static_cast<std::int32_t>(message.size());
+    if (socket_.isLong(length)) {
+        const wire::SegmentHeader header{SegmentType::AsyncMessage, number_, wire::flowRequest, wire::flag::whole,
+                                         kind_};
+        return send(LongSegment(terms().framing, header, delivery, message, length), batch);
+    }
     wire::SegmentWriter writer = send(SegmentType::AsyncMessage, batch);
     writeDeliveryHead(writer, delivery, length);
     writeData(writer, message, length);
@@ -166,7 +178,7 @@ void Conversation::handle(const wire::Segment& segment) try {
         throw wire::WireError(nameOf(type) + " is not expected from a client here");
     }
     const bool isPut = type == SegmentType::Put || type == SegmentType::Put1;
-    if ((isPut && engine().isDiskFarBehind()) ||
+    if ((isPut && engine().pace().isFarBehindFor(*footprint_)) ||
         (!held_.empty() && held_.back().bytes.size() > (16 << 20) + terms().maxMessage)) {
         socket_.throttle();
     }

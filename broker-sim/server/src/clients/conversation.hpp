@@ -33,6 +33,8 @@ public:
     core::Session& session() const { return *session_; }
     Dialect& dialect() const { return *dialect_; }
     AsyncPuts& asyncPuts() { return asyncPuts_; }
+    core::Footprint& footprint() const { return *footprint_; }
+    bool isDiskBehind() const { return engine().pace().isBehindFor(*footprint_); }
 
     /// Null unless the handle is open for reading.
     core::Handle* findReader(std::int32_t number) const;
@@ -60,6 +62,10 @@ public:
     void answer(const Call& call, auto action) {
         answer(call, action, [](wire::Writer&) {});
     }
+    void answer(LongSegment reply, core::BatchNumber batch) {
+        holdRepliesUntil(batch);
+        send(std::move(reply), repliesAfter_);
+    }
     /// Answers a call that cannot fail, and has changed nothing on disk.
     void confirm(const Call& call, auto writeBody) {
         answer(call, [](wire::CallHeader&) { return core::nothingToSync; }, writeBody);
@@ -85,8 +91,8 @@ public:
     /// Whether so much output waits that busy consumers should get no more. wakeConsumers() is called when that is
     /// over.
     bool isCongested();
-    /// Of the output that waits for the disk.
-    std::size_t heldBytes() const;
+    /// Whether one waits for the disk.
+    bool holdsLongSegment() const;
     /// While it is, consumers must take nothing more.
     bool isClosing() const { return socket_.protocol().ending().has_value(); }
     /// The call in hand was begun before, and had to wait for a name look-up or a search.
@@ -105,10 +111,13 @@ private:
     struct Held {
         core::BatchNumber batch;
         std::string bytes;
+        /// It goes in front of the bytes.
+        std::unique_ptr<LongSegment> segment = {};
     };
 
     wire::SegmentWriter reply(const wire::SegmentHeader& request, const wire::CallHeader& result);
     std::string& output(core::BatchNumber batch);
+    void send(LongSegment segment, core::BatchNumber batch);
     void awaitWork();
     void noteRefused(const Call& call, const core::Refusal& refusal) const;
     void takeCredentials(const wire::Segment& segment);
@@ -125,6 +134,7 @@ private:
     std::unique_ptr<Dialect> dialect_;
     std::unique_ptr<core::Session> session_;
     AsyncPuts asyncPuts_;
+    std::shared_ptr<core::Footprint> footprint_ = std::make_shared<core::Footprint>();
     std::deque<Held> held_;
     core::BatchNumber repliesAfter_ = core::nothingToSync;
     std::uint32_t lastGlobalIndex_ = 0;

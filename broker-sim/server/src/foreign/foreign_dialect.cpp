@@ -81,7 +81,7 @@ public:
 
     void afterAsyncPut(std::size_t, const Refusal*) override {
         // Such a client has no flow control by credit, so only a paused socket slows it.
-        if (conversation_.engine().isDiskBehind()) {
+        if (conversation_.isDiskBehind()) {
             conversation_.socket().throttle();
         }
     }

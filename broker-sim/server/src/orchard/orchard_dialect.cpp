@@ -72,7 +72,7 @@ public:
         if (refusal != nullptr && conversation_.asyncPuts().status.failures == 1) {
             notify(conversation_, extension::PutFailure{refusal->reason(), refusal->what()});
         }
-        if (spent_ >= extension::initialPutCredit && conversation_.engine().isDiskBehind()) {
+        if (spent_ >= extension::initialPutCredit && conversation_.isDiskBehind()) {
             conversation_.socket().throttle(); // it sends without credit
         }
         spent_ += extension::creditCost(length);
@@ -134,7 +134,7 @@ private:
         if (spent_ < extension::initialPutCredit / 4) {
             return;
         }
-        if (conversation_.engine().isDiskBehind()) {
+        if (conversation_.isDiskBehind()) {
             conversation_.engine().awaitSync(conversation_.socket());
         } else {
             notify(conversation_, extension::PutCredit{std::exchange(spent_, 0)});
@@ -191,15 +191,20 @@ private:
     }
 
     void resume(const Call& call, const extension::Resume& resume) {
-        if (claim_) {
+        if (claim_ && !conversation_.isRepeatingCall()) {
             throw wire::WireError("a conversation was resumed twice");
         }
         const auto claim = [&](wire::CallHeader&) {
-            claim_.emplace(conversation_.engine().resumptions(), conversation_, resume);
+            if (!claim_) {
+                claim_.emplace(conversation_.engine().resumptions(), conversation_, resume);
+            }
+            if (claim_->ledger() == nullptr) {
+                throw SearchPending();
+            }
             session().recordOutcome = [this] { return claim_->saveLater(); };
             return conversation_.engine().journal().latest(); // which has the claimed ledger
         };
-        conversation_.answer(call, claim, [this](wire::Writer& writer) { write(writer, claim_->ledger()); });
+        conversation_.answer(call, claim, [this](wire::Writer& writer) { write(writer, *claim_->ledger()); });
     }
 
     void acknowledgeAgain(std::int32_t handle, std::string_view receipts) {

@@ -75,6 +75,8 @@ struct Segment {
     SegmentHeader header;
     ByteOrder order = nativeOrder;
     std::string_view body;
+    /// The body is only what came after SegmentReader::takeUnfinished().
+    bool isTail = false;
 
     Reader reader() const { return {body, order}; }
 };

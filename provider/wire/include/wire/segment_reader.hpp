@@ -2,6 +2,7 @@
 
 #include "wire/segment.hpp"
 
+#include <functional>
 #include <map>
 #include <span>
 #include <vector>
@@ -25,6 +26,8 @@ public:
 
     /// The memory that the calls which have begun to arrive will take, by what they announce or have already.
     std::size_t expectedBytes() const;
+    /// Gives away what has come of each of those calls, and expects no more memory for it.
+    void takeUnfinished(const std::function<void(std::uint32_t conversation, std::string_view bytes)>& take);
     /// Stops the buffer from growing past this, other than to hold one segment.
     void setLargestBuffer(std::size_t size) { largestBuffer_ = size; }
 
@@ -33,6 +36,7 @@ private:
         SegmentHeader header;
         std::string body;
         std::size_t announced = 0;
+        std::size_t taken = 0;
     };
 
     std::optional<Segment> nextPart();

@@ -24,6 +24,8 @@ public:
     void failSyncAfter(int syncs);
     /// From now on a sync reports success and does nothing: the fault that a durability check must notice.
     void ignoreSyncs();
+    /// While it is set, a sync does not return.
+    void holdSyncs(bool holds);
     /// Limits the total size of the files.
     void setCapacity(std::int64_t bytes);
 

@@ -38,6 +38,8 @@ public:
     void orphan();
     /// Holds back what travels that way, and the news that its sender has closed.
     void stall(Way way = Way::Both);
+    /// Stalls each link once this much more has passed that way.
+    void stallAfter(std::size_t bytes, Way way);
     void resume();
 
     /// While it is set, new links are closed at once.

@@ -140,6 +140,7 @@ private:
     struct Slot {
         Message* message = nullptr;
         SharedBytes bytes;
+        std::shared_ptr<Footprint> sender = {};
     };
 
     MessageRef make(BodyId id);

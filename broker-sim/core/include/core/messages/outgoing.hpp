@@ -18,6 +18,8 @@ struct Outgoing {
     Content content;
     std::string head;
     std::string_view rest;
+    /// A copy of this keeps the body, in memory or on disk, for as long as it is being sent.
+    MessageRef source = {};
 
     std::size_t size() const { return head.size() + rest.size(); }
 };

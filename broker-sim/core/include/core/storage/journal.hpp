@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/storage/footprint.hpp"
 #include "core/storage/record_kind.hpp"
 #include "core/storage/store.hpp"
 
@@ -17,6 +18,21 @@ constexpr BatchNumber nothingToSync = 0;
 /// back its outcome until its batch is synced. A batch is taken only between operations, so each operation is atomic.
 class Journal {
 public:
+    /// Has changes and new bodies counted in a footprint, or in none, for as long as it lives.
+    class OnBehalfOf {
+    public:
+        OnBehalfOf(Journal& journal, Footprint* author)
+            : journal_(journal), former_(std::exchange(journal.author_, author)) {}
+        OnBehalfOf(const OnBehalfOf&) = delete;
+        OnBehalfOf& operator=(const OnBehalfOf&) = delete;
+        ~OnBehalfOf() { journal_.author_ = former_; }
+
+    private:
+        Journal& journal_;
+        Footprint* former_;
+    };
+    Footprint* author() const { return author_; }
+
     /// These four return the batch that has the change.
     BatchNumber add(Change change);
     BatchNumber write(RecordKind kind, std::string key, std::string value = {}) {
@@ -32,6 +48,7 @@ public:
     BatchNumber latest() const { return hasChanges() ? taken_ + 1 : taken_; }
     bool isSynced(BatchNumber batch) const { return batch <= synced_; }
     std::size_t unsyncedBytes() const { return unsyncedBytes_; }
+    std::size_t unsyncedBytesOf(const Footprint& author) const { return author.journaledAfter(synced_); }
 
     bool hasChanges() const { return !open_.empty() || !lastWriters_.empty(); }
     Batch take();
@@ -45,6 +62,7 @@ public:
     std::vector<Record> takeRecovered(RecordKind kind) { return std::move(recovered_[std::string(kind.name)]); }
 
 private:
+    Footprint* author_ = nullptr;
     Batch open_;
     std::vector<std::function<void()>> lastWriters_;
     std::size_t openBytes_ = 0;

@@ -37,8 +37,8 @@ constexpr RecordKind ledger{"ledger"};
 constexpr RecordKind run{"run"};
 
 /// The kinds that a start does not load, because there may be any number of them.
-constexpr bool staysOnDisk(std::string_view /*kind*/) {
-    return false;
+constexpr bool staysOnDisk(std::string_view kind) {
+    return kind == ledger.name;
 }
 } // namespace record
 
