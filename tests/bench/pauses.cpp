@@ -56,6 +56,12 @@ void run(Site& site, const std::string& command, Watch watch = Watch::Operation)
     measure(site, command, [&] { site.broker.runMqsc(command); }, watch);
 }
 
+void awaitReport(const Site& site, const std::string& command, std::string_view text) {
+    while (site.broker.runMqsc(command).find(text) == std::string::npos) {
+        std::this_thread::sleep_for(500ms);
+    }
+}
+
 void selectors(Site& site) {
     measure(site, "Filling a queue", [&] { site.fill(site.queue); });
     const jms::JMSContext context = site.connect();
@@ -106,8 +112,8 @@ void expiry(Site& site) {
     site.fill(site.queue, [&](jms::JMSProducer& producer) {
         producer.setTimeToLive(std::chrono::ceil<std::chrono::milliseconds>(time - Clock::now()));
     });
-    std::this_thread::sleep_until(time - 1s);
-    measure(site, "All expire at once", [&] { std::this_thread::sleep_until(time); }, Watch::Aftermath);
+    std::this_thread::sleep_until(time - 500ms);
+    measure(site, "All expire at once", [&] { awaitReport(site, "DISPLAY QLOCAL(A) CURDEPTH", "CURDEPTH(0)"); });
 }
 
 void transactions(Site& site) {
@@ -150,15 +156,21 @@ void topics(Site& site) {
             throw std::runtime_error(outcome.err);
         }
     });
-    measure(site, "Pruning topics", [&] { site.broker.runMqsc("ALTER QMGR TREELIFE(1)"); }, Watch::Aftermath);
+    measure(site, "Pruning topics", [&] {
+        site.broker.runMqsc("ALTER QMGR TREELIFE(1)");
+        awaitReport(site, "DISPLAY PUBSUB TPCOUNT WHERE(TPCOUNT LT 1000)", "TPCOUNT(");
+    });
 }
 
 void retained(Site& site) {
     site.broker.runMqsc("ALTER QLOCAL(SYSTEM.RETAINED.PUB.QUEUE) MAXDEPTH(999999999)");
     publishToEach(site, true);
-    measure(site, "Subscribing to retained publications", [&] {
+    measure(site, "Subscribing to retained publications, and receiving them", [&] {
         const jms::JMSContext context = site.connect();
-        context.createSharedDurableConsumer(jms::Topic{"t/#"}, "S").receive();
+        const jms::MessageConsumer consumer = context.createSharedDurableConsumer(jms::Topic{"topic://t/#?readAheadAllowed=1"}, "S");
+        for (int number = 0; number < site.count; ++number) {
+            consumer.receive(30s).value();
+        }
     });
 }
 

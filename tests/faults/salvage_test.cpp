@@ -1,5 +1,6 @@
 // What `orchard store salvage` recovers: from every page and many bits of a store, and through a real broker.
 
+#include <core/storage/record_kind.hpp>
 #include <core/storage/work_part.hpp>
 #include <faults/broker.hpp>
 #include <faults/test_store.hpp>
@@ -233,6 +234,26 @@ private slots:
         QCOMPARE(salvaged.records, Sample::records);
         QCOMPARE(salvaged.redelivered, 0U);
         QVERIFY(Salvaged(crashed(false)).ids == range(6, 60));
+    }
+
+    void entriesThatHaveComeAndGoneAreNoDamage() {
+        TestStore store;
+        std::mt19937 random(1);
+        store->commit(putting(range(1, 50), 10));
+        for (int round = 0; round < 20; ++round) {
+            core::Batch batch;
+            for (int change = 0; change < 2000; ++change) {
+                const auto sequence = static_cast<std::int64_t>(random() % 3000);
+                batch.emplace_back(core::StoredEntry{
+                    .queue = 99, .sequence = sequence, .body = 1, .envelope = std::string(random() % 12, 'x')});
+                batch.emplace_back(core::change::EraseEntry{99, sequence + 1});
+            }
+            batch.emplace_back(core::Record{std::string(core::record::erasing.name), "99", ""});
+            store->commit(batch);
+        }
+        store.close();
+        const test::TemporaryFolder target;
+        QVERIFY(store::salvageStore(store.folder(), target.path("new")).isWhole);
     }
 
     void aZeroedPageCostsOnlyWhatItHeld() {

@@ -97,9 +97,10 @@ public:
             OnExisting onExisting, Later later, std::size_t mostRecords)
         : principal_(principal), command_(command), later_(std::move(later)),
           job_{owner.manager_, owner.host_, owner.network_, principal_, onExisting,
-               request_,       later_,      mostRecords,    rest_} {}
+               request_,       later_,      mostRecords,    rest_,      isWaiting_} {}
 
     bool isFinished() const override { return isFinished_; }
+    bool isWaiting() const override { return isWaiting_ && !isFinished_; }
 
     Reply next() override {
         job_.network.refresh();
@@ -109,8 +110,9 @@ public:
             const core::EventSwitches switches = events.enabled();
             Reply part = rest_ ? std::exchange(rest_, nullptr)() : begin();
             isFinished_ = !rest_;
-            // With the first records, because the reader of a list need not stay for the last.
-            if ((part.records.empty() ? isFinished_ : part.succeeded()) && !std::exchange(isAudited_, true)) {
+            // As soon as it is under way, because the client need not stay for the end.
+            if ((part.records.empty() ? isFinished_ || isWaiting_ : part.succeeded()) &&
+                !std::exchange(isAudited_, true)) {
                 raiseCommandEvent(events, switches, principal_, request_, command_);
             }
             return part;
@@ -142,6 +144,7 @@ private:
     std::function<Reply()> rest_;
     Job job_;
     bool isFinished_ = false;
+    bool isWaiting_ = false;
     bool isAudited_ = false;
 };
 

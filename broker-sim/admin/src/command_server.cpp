@@ -93,6 +93,9 @@ bool CommandServer::advance(Client& client) {
     if (replies.wantsMore()) {
         const Reply part = client.execution->next();
         replies.add(part, client.execution->isFinished());
+        if (client.execution->isWaiting()) {
+            replies.keepAlive();
+        }
         replies.flush();
         hasMoved = true;
     }

@@ -45,6 +45,15 @@ void ReplyStream::add(const Reply& part, bool isLast) {
     }
 }
 
+void ReplyStream::keepAlive() {
+    constexpr core::Millis interval = 500; // The shortest wait of `orchard mqsc` is a second.
+    if (form_ == ReplyForm::Fields && manager_.env().now() - aliveAt_ >= interval) {
+        aliveAt_ = manager_.env().now();
+        pending_.push_back(toResponses({}, form_).front());
+        pending_.back().last = false;
+    }
+}
+
 bool ReplyStream::flush() {
     // Not before now, because the command itself may have made the queue.
     queue_ = queue_ ? queue_ : manager_.queues().find(queueName_);

@@ -14,6 +14,8 @@ public:
     ReplyStream(core::QueueManager& manager, const core::Command& command, std::int32_t code, ReplyForm form);
 
     void add(const Reply& part, bool isLast);
+    /// Adds an empty response now and then, so that Orchard's own client goes on waiting.
+    void keepAlive();
     /// Puts what the reader has room for. False if nothing has moved since the last call.
     bool flush();
     /// Ends the reply with this failure, in place of what is not yet put.
@@ -40,6 +42,7 @@ private:
     ReplyForm form_;
     std::deque<wire::pcf::Message> pending_;
     core::MemoryShare memory_;
+    core::Millis aliveAt_ = manager_.env().now();
     std::int32_t sent_ = 0;
     std::int64_t unread_ = 0;
     std::int64_t departures_ = 0;

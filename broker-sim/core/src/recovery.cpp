@@ -32,6 +32,7 @@ std::vector<EntryRange> unpagedRanges(QueueId queue, const std::map<Block, Page>
 
 void restoreMessages(Store& store, Pager& pager, const std::shared_ptr<Queue>& queue, Recorded recorded) {
     constexpr std::size_t entriesPerRead = 4096;
+    constexpr std::size_t mostUnsynced = 4 << 20;
     Journal& journal = queue->services().journal;
     const auto sync = [&] {
         if (journal.hasChanges()) {
@@ -56,6 +57,9 @@ void restoreMessages(Store& store, Pager& pager, const std::shared_ptr<Queue>& q
             }
             hasMore = read.entries.size() == entriesPerRead;
             pager.shedNow(*queue, sync);
+            if (journal.unsyncedBytes() > mostUnsynced) {
+                sync();
+            }
         }
     }
 }

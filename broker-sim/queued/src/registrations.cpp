@@ -163,7 +163,7 @@ Outcome Registrations::update(const Request& request, const Order& order) {
     if (manager_.subscriptions().destinationOf(*standIn) == nullptr) {
         throw Refusal(Reason::QNameError, "the queue of subscription {} cannot be reached", registered.label());
     }
-    if (manager_.retained().send(*standIn) == 0) {
+    if (manager_.retained().send(*standIn).isNone()) {
         throw Refusal(Reason::CommandNoRetainedMsg, "no retained publication matches '{}'",
                       standIn->settings().topic.view());
     }

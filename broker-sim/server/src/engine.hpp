@@ -44,6 +44,8 @@ public:
     void log(core::Severity severity, const std::string& text) const { options_.log(severity, text); }
 
     void whenSynced(std::function<void()> action);
+    /// Blocks until every change is on disk.
+    void syncAll() { disk_.syncAll(); }
     void afterRead(std::function<void()> action) { disk_.afterRead(std::move(action)); }
     const DiskPace& pace() const { return pace_; }
     bool isDiskBehind() const { return pace_.isBehind(); }

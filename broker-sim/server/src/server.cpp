@@ -17,6 +17,7 @@ core::QueueManager& Server::manager() {
 }
 
 admin::ScriptResult Server::runScript(std::string_view script, admin::OnExisting onExisting) {
+    manager().messageCommands().finishRestored([this] { engine_->syncAll(); });
     return engine_->administrator().runScript({.user = "orchard", .isSystem = true}, script, onExisting);
 }
 

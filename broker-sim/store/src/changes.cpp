@@ -116,14 +116,14 @@ core::Batch NetChanges::asBatch() const {
     core::Batch batch;
     batch.reserve(size());
     for (const auto& [name, value] : records) {
-        batch.push_back(value ? core::Change(core::Record{name.first, name.second, *value})
-                              : change::EraseRecord{name.first, name.second});
+        value ? batch.emplace_back(core::Record{name.first, name.second, *value})
+              : batch.emplace_back(change::EraseRecord{name.first, name.second});
     }
     for (const auto& [place, entry] : entries) {
-        batch.push_back(entry ? core::Change(*entry) : change::EraseEntry{place.first, place.second});
+        entry ? batch.emplace_back(*entry) : batch.emplace_back(change::EraseEntry{place.first, place.second});
     }
     for (const auto& [id, bytes] : bodies) {
-        batch.push_back(bytes ? core::Change(change::WriteBody{id, bytes}) : change::EraseBody{id});
+        bytes ? batch.emplace_back(change::WriteBody{id, bytes}) : batch.emplace_back(change::EraseBody{id});
     }
     return batch;
 }

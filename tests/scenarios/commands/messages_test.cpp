@@ -323,6 +323,16 @@ private slots:
         VERIFY_PRINTS(drain(a_), "");
     }
 
+    void aMoveOfManyTurnsAnswersAtItsEnd() {
+        std::string lines;
+        for (int number = 0; number < 4000; ++number) {
+            lines += std::to_string(number) + '\n';
+        }
+        VERIFY_EXIT(orchard({"send", a_, "--non-persistent"}, lines), 0);
+        VERIFY_PRINTS(orchard({"move", "A", "B"}), "moved 4000\n");
+        VERIFY_PRINTS(drain(b_), lines);
+    }
+
     void aMoveThatDoesNotFitMovesNothing() {
         VERIFY_EXIT(orchard({"send", a_, "1", "2", "3"}), 0);
         VERIFY_REFUSED(orchard({"move", "A", "SMALL"}), 1, "2053", "MQRC_Q_FULL");

@@ -280,15 +280,24 @@ private slots:
         }
         web.mqsc(script);
         VERIFY_CONTAINS(web.get("/metrics").body, "orchard_memory_short 0\n");
-        VERIFY_CONTAINS(run(web.broker.client({"send", "topic://t"}), numberedLines(200)).err,
-                        "queue HOG holds the most");
+        // What is not committed cannot be paged out.
+        const jms::JMSContext context = web.broker.connectionFactory().createContext(jms::SessionMode::Transacted);
+        std::string refusal;
+        try {
+            for (int number = 0; number < 200; ++number) {
+                context.createProducer().send(jms::Topic{"t"}, "x");
+            }
+        } catch (const jms::JMSException& error) {
+            refusal = error.what();
+        }
+        VERIFY_CONTAINS(refusal, "queue HOG holds the most");
         VERIFY_CONTAINS(web.get("/metrics").body, "orchard_memory_largest_holder_bytes{queue=\"HOG\"");
         VERIFY_STATUS(web.get("/healthz"), 200);
         VERIFY_CONTAINS(web.get("/healthz").body, "memory is short: queue HOG holds the most");
         VERIFY_CONTAINS(web.mqsc("DISPLAY SUB(*) ALL"), "SUB(S9)");
         web.mqsc("ALTER QMGR CONNAUTH(SYSTEM.DEFAULT.AUTHINFO.IDPWOS)");
         QCOMPARE(web.get("/healthz").body, "memory is short: /metrics names what holds the most\n");
-        web.mqsc("CLEAR QLOCAL(HOG)");
+        context.rollback();
         QVERIFY(waitUntil([&] { return web.get("/healthz").body == "ok\n"; }));
     }
 

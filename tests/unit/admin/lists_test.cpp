@@ -129,6 +129,29 @@ class ListsTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void aLongMoveGivesSignsOfLifeAndThenItsCount() {
+        Manager m;
+        m.script("DEFINE QLOCAL(A)\nDEFINE QLOCAL(B)\nALTER QMGR CMDEV(NODISPLAY)");
+        for (int number = 0; number < 5000; ++number) {
+            m.put("A", "x");
+        }
+        Asker asker(m, "R");
+        m.pass(1);
+        const int events = m.depth("SYSTEM.ADMIN.COMMAND.EVENT");
+        asker.ask("MOVE QLOCAL(A) TOQLOCAL(B)");
+        m.pass(1000); // The disk does not answer.
+        QCOMPARE(m.depth("SYSTEM.ADMIN.COMMAND.EVENT"), events + 1);
+        QCOMPARE(m.depth("R"), 2);
+        for (int turn = 0; turn < 100 && asker.replies.empty(); ++turn) {
+            m.sync();
+            m.pass(1);
+            asker.read();
+        }
+        QCOMPARE(asker.replies.at(0).records.size(), 1U);
+        QCOMPARE(asker.replies.at(0).field("MOVED"), "5000");
+        QCOMPARE(m.depth("B"), 5000);
+    }
+
     void everyListComesInSlices() {
         constexpr std::size_t count = 450;
         Manager m;

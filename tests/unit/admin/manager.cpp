@@ -44,6 +44,11 @@ void Manager::restart() {
     start();
 }
 
+void Manager::sync() {
+    store_->commit(manager_->journal().take());
+    manager_->markSynced();
+}
+
 void Manager::pass(core::Millis time) {
     constexpr core::Millis step = 100;
     for (const core::Millis end = now_ + time; now_ < end;) {

@@ -54,6 +54,7 @@ public:
     admin::Administrator& administrator() { return *administrator_; }
     void restart();
     void pass(core::Millis time);
+    void sync();
 
     admin::Reply run(std::string_view command);
     /// Throws, with the report, unless every command succeeds.

@@ -150,6 +150,30 @@ private slots:
         QCOMPARE(site.driven.storedEntries() + site.driven.store().bodyCount(), 0U);
     }
 
+    void entriesOfFormat1KeepTheirOrderWhenMsgdlvsqChanges() {
+        Site site;
+        site.put(3000, {.priority = 5, .persistence = wire::persistence::yes});
+        core::Batch older;
+        for (core::StoredEntry entry : site.driven.store().readEntries({site.queue().id()}, SIZE_MAX).entries) {
+            entry.rank = entry.messageKey = 0;
+            older.emplace_back(entry);
+        }
+        for (const core::Record& page : site.driven.store().readRecords(core::record::page.name, {}, SIZE_MAX)) {
+            older.emplace_back(core::change::EraseRecord{page.kind, page.key});
+        }
+        site.driven.store().commit(older);
+        site.crash();
+        QVERIFY(site.queue().pagedCount() > 2000);
+        core::Definition inOrder = site.queue().definition();
+        inOrder.set(core::Attr::MSGDLVSQ, "FIFO");
+        site.driven.manager().objectCommands().define({.isSystem = true}, inOrder, true);
+        site.driven.settle();
+        Consumer& consumer = site.open();
+        consumer.setFilter({.messageId = wire::Id::from("3000")});
+        QCOMPARE(site.take(consumer), 3000);
+        QVERIFY(site.drains(1, 2999));
+    }
+
     void aGetByIdReadsOnePageAndOneBody() {
         Site site;
         site.put(20'000);
@@ -226,6 +250,22 @@ private slots:
         QCOMPARE(site.driven.storedEntries() + site.driven.store().bodyCount(), 0U);
         QCOMPARE(site.driven.storedRecords(core::record::partOfWork), 0U);
         QCOMPARE(site.driven.storedRecords(core::record::committing), 0U);
+    }
+
+    void theNewerRetainedPublicationOutlivesACrashInALargeCommit() {
+        Site site(64 << 20);
+        const auto retain = [&](std::string_view body, int priority, std::int32_t options) {
+            core::Handle& topic =
+                site.driven.open(*site.session, {{.type = wire::object::topic}, "t"}, wire::openOption::output);
+            wire::Descriptor descriptor{.priority = priority, .persistence = wire::persistence::yes};
+            site.session->put(topic, descriptor, {.options = options | wire::putOption::retain}, body);
+        };
+        retain("1", 4, 0);
+        site.putInWork(5000);
+        retain("2", 7, wire::putOption::syncpoint);
+        site.driven.await(site.session->commit());
+        site.crash();
+        QVERIFY(site.drains(2, 2, core::retainedQueueName));
     }
 
     void nothingOvertakesALargeCommit() {

@@ -55,7 +55,8 @@ public:
 
     using Later = std::function<void(const Reply&)>;
     /// Takes one command, with its lines joined. If it must wait for the network, its reply has no records, and `later`
-    /// gets the real one. A display stops, with a notice, at `mostRecords`.
+    /// gets the real one. Without `later`, a MOVE or REPLAY takes one turn. A display stops, with a notice, at
+    /// `mostRecords`.
     std::unique_ptr<Execution> start(const core::Principal& principal, std::string_view command, OnExisting onExisting,
                                      Later later = nullptr, std::size_t mostRecords = SIZE_MAX);
     /// Runs it to its end, however long that takes.

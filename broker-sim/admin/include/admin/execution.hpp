@@ -13,6 +13,8 @@ public:
     /// part has the outcome. It has records too, unless the command waits for the network.
     virtual Reply next() = 0;
     virtual bool isFinished() const = 0;
+    /// Its work goes on by itself in later turns, and next() gives empty parts until that has ended.
+    virtual bool isWaiting() const = 0;
 };
 
 } // namespace orchard::admin

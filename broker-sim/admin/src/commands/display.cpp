@@ -17,7 +17,7 @@ Row rowOf(const Job& job, const Definition& definition) {
     }
     if (type.kind == ObjectKind::LocalQueue) {
         const core::QueueStatus& status = job.manager.queues().find(definition.name)->status();
-        row["CURDEPTH"] = std::to_string(status.depth);
+        row["CURDEPTH"] = std::to_string(status.depthAfterMove());
         row["IPPROCS"] = std::to_string(status.inputHandles);
         row["OPPROCS"] = std::to_string(status.outputHandles);
     } else if (type.kind == ObjectKind::Namelist) {

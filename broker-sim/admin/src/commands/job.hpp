@@ -22,6 +22,8 @@ struct Job {
     std::size_t mostRecords;
     /// A command that returns only a part of its reply leaves here what gives the next. The job lasts until the end.
     std::function<Reply()>& rest;
+    /// Set by a command whose work goes on in the core, so that `rest` only looks whether it has ended.
+    bool& isWaiting;
 
     /// Empty for a command that has none.
     std::string name() const { return request.name.value_or(""); }

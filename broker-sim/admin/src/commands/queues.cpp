@@ -14,7 +14,7 @@ Row queueRow(const core::Queue& queue, const core::Environment& env) {
     const std::size_t uncommitted = status.held + status.uncommittedPuts;
     Row row{{"QUEUE", queue.name()},
             {"TYPE", "QUEUE"},
-            {"CURDEPTH", std::to_string(status.depth)},
+            {"CURDEPTH", std::to_string(status.depthAfterMove())},
             {"IPPROCS", std::to_string(status.inputHandles)},
             {"OPPROCS", std::to_string(status.outputHandles)},
             {"UNCOM", uncommitted == 0 ? "NO" : std::to_string(uncommitted)},
@@ -105,15 +105,30 @@ wire::Id idIn(const Request& request, const std::string& option) {
     return id;
 }
 
-core::Filter filterOf(const Request& request) {
-    return {core::compileSelector(request.option("SELECTOR")), idIn(request, "MSGID"), idIn(request, "CORRELID")};
+core::Selection selectionOf(const Request& request) {
+    return {std::string(request.option("SELECTOR")), idIn(request, "MSGID"), idIn(request, "CORRELID")};
 }
 
-Reply replay(const Job& job) {
-    job.authorize(Right::Get, local, job.name());
-    requireObject(job, local, job.name());
-    const core::Replayed result = job.manager.messageCommands().replay(
-        job.principal, *job.manager.queues().find(job.name()), filterOf(job.request));
+/// A script runs within one turn.
+core::MessageCommands::Pace paceOf(const Job& job) {
+    return job.later ? core::MessageCommands::Pace::InSlices : core::MessageCommands::Pace::AtOnce;
+}
+
+/// An empty part, until the transfer has ended.
+Reply await(const Job& job, const std::shared_ptr<const core::Transfer>& transfer,
+            Reply (*report)(const core::Transfer&)) {
+    if (!transfer->hasEnded) {
+        job.isWaiting = true;
+        job.rest = [&job, transfer, report] { return await(job, transfer, report); };
+        return {};
+    }
+    if (transfer->refusal) {
+        throw Refusal(*transfer->refusal);
+    }
+    return report(*transfer);
+}
+
+Reply reportReplay(const core::Transfer& result) {
     Reply reply = success(Replayed, "Orchard messages replayed.",
                           {{"REPLAYED", std::to_string(result.sent), FieldType::Number},
                            {"LEFT", std::to_string(result.left), FieldType::Number}});
@@ -123,6 +138,17 @@ Reply replay(const Job& job) {
     return reply;
 }
 
+Reply replay(const Job& job) {
+    job.authorize(Right::Get, local, job.name());
+    requireObject(job, local, job.name());
+    core::MessageCommands& commands = job.manager.messageCommands();
+    return await(job, commands.replay(job.principal, job.name(), selectionOf(job.request), paceOf(job)), reportReplay);
+}
+
+Reply reportMove(const core::Transfer& result) {
+    return success(Moved, "Orchard messages moved.", {{"MOVED", std::to_string(result.sent), FieldType::Number}});
+}
+
 Reply move(const Job& job) {
     const std::string_view to = job.request.option("TOQLOCAL");
     job.authorize(Right::Put, local, to);
@@ -130,8 +156,8 @@ Reply move(const Job& job) {
     if (job.request.option("TYPE") != "ADD" && job.manager.queues().find(to)->status().depth > 0) {
         throw Refusal(Reason::QNotEmpty, "Queue {} is not empty; TYPE(ADD) adds to what it holds", to);
     }
-    const std::size_t count = job.manager.messageCommands().move(job.principal, job.name(), to, filterOf(job.request));
-    return success(Moved, "Orchard messages moved.", {{"MOVED", std::to_string(count), FieldType::Number}});
+    core::MessageCommands& commands = job.manager.messageCommands();
+    return await(job, commands.move(job.principal, job.name(), to, selectionOf(job.request), paceOf(job)), reportMove);
 }
 
 } // namespace

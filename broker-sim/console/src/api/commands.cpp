@@ -6,6 +6,8 @@
 #include <admin/script.hpp>
 #include <admin/vocabulary.hpp>
 
+#include <thread>
+
 namespace orchard::console {
 namespace {
 
@@ -22,6 +24,9 @@ admin::Reply execute(const Call& call, std::string_view command) {
         }
     });
     while (!execution->isFinished()) {
+        if (execution->isWaiting()) {
+            std::this_thread::sleep_for(std::chrono::milliseconds(10));
+        }
         call.engine.run([&] { reply.append(execution->next()); });
     }
     return reply;

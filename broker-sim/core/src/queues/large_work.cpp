@@ -15,7 +15,8 @@ void LargeWork::addPuts(std::vector<Staged> staged) {
     // One publication may have been staged for many queues.
     for (auto first = staged.begin(); first != staged.end();) {
         const auto last = first + std::min<std::ptrdiff_t>(partSize, staged.end() - first);
-        Part part{{std::make_move_iterator(first), std::make_move_iterator(last)}};
+        Part& part = parts_.emplace_back();
+        part.staged.assign(std::make_move_iterator(first), std::make_move_iterator(last));
         WorkPart stored;
         for (const auto& [queue, entry, observer] : part.staged) {
             const std::int64_t number = ++shareOf(queue).puts;
@@ -24,31 +25,34 @@ void LargeWork::addPuts(std::vector<Staged> staged) {
                 stored.puts.push_back(entry.stored(queue->id(), queue->keyFor(entry.priority, number)));
             }
         }
-        add(std::move(part), stored);
+        store(part, stored);
         first = last;
     }
 }
 
 void LargeWork::addGets(std::vector<Taken> taken) {
     takenCount_ += taken.size();
+    Part& part = parts_.emplace_back();
+    std::ranges::move(taken, std::back_inserter(part.taken));
     WorkPart stored;
-    for (const Taken& each : taken) {
+    for (const Taken& each : part.taken) {
         shareOf(each.queue).hasGets = true;
         blame_.add(each);
         if (each.queue->isStored(each.held.mapped())) {
             stored.gets.push_back({each.queue->id(), sequenceOf(each.held.key())});
         }
     }
-    add({.taken = std::move(taken)}, stored);
+    store(part, stored);
 }
 
-void LargeWork::add(Part part, const WorkPart& stored) {
+void LargeWork::store(Part& part, const WorkPart& stored) {
+    constexpr std::size_t overheadOfDeque = 8;
+    memory_.resize(takenCount_ * sizeof(Taken) + (takenCount_ + stagedCount_) * overheadOfDeque);
     if (!stored.puts.empty() || !stored.gets.empty()) {
         isStored_ = true;
         part.key = fmt::format("{} {}", id_, parts_.size());
         services_.journal.write(record::partOfWork, part.key, stored.encode());
     }
-    parts_.push_back(std::move(part));
 }
 
 BatchNumber LargeWork::commit(BatchNumber outcome) {

@@ -272,8 +272,10 @@ void PagedPart::pageIn(Block block, Rows& rows) {
     queue_->endPageIn(page.bytes, missing);
     if (missing > 0) {
         services_.env.log(Severity::Error,
-                          fmt::format("{} messages of queue {} cannot be read, and are left out: {}", missing,
-                                      queue_->name(), rows.damage.empty() ? "their entries are missing" : rows.damage));
+                          fmt::format("{} messages of queue {} cannot be read, and are left out. The next start will "
+                                      "be refused until the folder is salvaged: {}",
+                                      missing, queue_->name(),
+                                      rows.damage.empty() ? "their entries are missing" : rows.damage));
     }
 }
 

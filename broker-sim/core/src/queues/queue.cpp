@@ -152,7 +152,7 @@ Reason Queue::obstacle(std::size_t size) const {
     if (size > settings_.maxLength) {
         return Reason::MsgTooBigForQ;
     }
-    if (status_.depth >= settings_.maxDepth) {
+    if (status_.depth + status_.arriving >= settings_.maxDepth) {
         return Reason::QFull;
     }
     if (outgrowsDisk()) {
@@ -160,7 +160,8 @@ Reason Queue::obstacle(std::size_t size) const {
     }
     // Only what is in memory makes a queue the cause of a shortage.
     const bool isAbandoned = definition().state.isManaged && status_.inputHandles == 0;
-    return env_.memory.hasRoomBehind(status_.depth - pagedCount(), isAbandoned) ? Reason::None : Reason::StorageNotAvailable;
+    return env_.memory.hasRoomBehind(status_.depth - pagedCount(), isAbandoned) ? Reason::None
+                                                                                : Reason::StorageNotAvailable;
 }
 
 std::string Queue::explain(Reason reason, std::size_t size) const {
@@ -170,8 +171,8 @@ std::string Queue::explain(Reason reason, std::size_t size) const {
     case Reason::MsgTooBigForQ:
         return fmt::format("queue {} has MAXMSGL({}), and the message has {} bytes", name(), settings_.maxLength, size);
     case Reason::QFull:
-        return fmt::format("queue {} is full, with CURDEPTH({}) and MAXDEPTH({})", name(), status_.depth,
-                           settings_.maxDepth);
+        return fmt::format("queue {} is full, with CURDEPTH({}) and MAXDEPTH({})", name(),
+                           status_.depth + status_.arriving, settings_.maxDepth);
     case Reason::StorageNotAvailable:
         return fmt::format("the queue manager's {} MiB of memory cannot keep track of more messages: {}; consume some, "
                            "commit sooner, or raise serve --memory. Queue {} has CURDEPTH({})",
@@ -286,8 +287,10 @@ void Queue::restore(const StoredEntry& stored, bool mayHaveBeenSeen) {
     Entry entry = Entry::of(stored, services_.messages.recall(stored, true));
     lastSequence_ = std::max(lastSequence_, stored.sequence);
     const EntryKey key = keyOf(stored);
-    if (mayHaveBeenSeen && entry.backouts == 0 && entry.deliverAt <= env_.now()) {
-        entry.backouts = 1;
+    const bool needsFlag = mayHaveBeenSeen && entry.backouts == 0 && entry.deliverAt <= env_.now();
+    entry.backouts += needsFlag ? 1 : 0;
+    // Without its rank, an entry would come back from a page with another key once MSGDLVSQ or DEFPRTY has changed.
+    if (needsFlag || stored.rank == 0) {
         write(key, entry);
     }
     add(key, std::move(entry));

@@ -81,6 +81,7 @@ void Queues::finishReads(Reads reads) {
     for (const std::shared_ptr<Queue>& queue : std::exchange(services_.reading, {})) {
         queue->resumeConsumers();
     }
+    services_.readsEnded();
 }
 
 void Queues::dispatch() {

@@ -1,6 +1,6 @@
 #include "core/routing/retained_publications.hpp"
 
-#include "core/messages/filter.hpp"
+#include "routing/retained_delivery.hpp"
 
 namespace orchard::core {
 
@@ -44,22 +44,33 @@ BatchNumber RetainedPublications::replace(std::string_view topic, EntryKey key) 
     return batch;
 }
 
-const Entry* RetainedPublications::find(const TopicNode& node) const {
+std::optional<Queue::Position> RetainedPublications::positionOf(const TopicNode& node) const {
     const std::shared_ptr<Queue> queue =
         node.retained && node.retainedEpoch == epoch_ ? queues_.find(retainedQueueName) : nullptr;
     if (!queue) {
-        return nullptr;
+        return std::nullopt;
     }
     const auto position = queue->backlog().find(*node.retained);
-    return position != queue->backlog().end() ? &position->second : nullptr;
+    return position != queue->backlog().end() ? std::optional(position) : std::nullopt;
+}
+
+const Entry* RetainedPublications::find(const TopicNode& node) const {
+    const std::optional<Queue::Position> position = positionOf(node);
+    return position ? &(*position)->second : nullptr;
 }
 
 BatchNumber RetainedPublications::clear(TopicNode& node) {
+    if (node.retained && !deliveries_.empty()) {
+        const std::string topic = node.topic();
+        for (const auto& [subscription, delivery] : deliveries_) {
+            delivery->sendBeforeItGoes(node, topic);
+        }
+    }
     BatchNumber batch = nothingToSync;
-    if (const Entry* entry = find(node)) {
+    if (const std::optional<Queue::Position> position = positionOf(node)) {
         Queue& queue = *queues_.find(retainedQueueName);
-        const bool isStored = queue.isStored(*entry);
-        queue.remove(queue.backlog().find(*node.retained));
+        const bool isStored = queue.isStored((*position)->second);
+        queue.remove(*position);
         batch = isStored ? queue.lastWrite() : nothingToSync;
     }
     forget(node);
@@ -89,6 +100,9 @@ void RetainedPublications::forgetLostIfAny() {
 
 void RetainedPublications::forgetAll() {
     ++epoch_;
+    while (!deliveries_.empty()) {
+        deliveries_.begin()->second->end();
+    }
     forgetLost();
 }
 
@@ -104,67 +118,49 @@ void RetainedPublications::sweep() {
 }
 
 void RetainedPublications::stageCopies(UnitOfWork& work, Subscription& subscription) {
-    const SubscriptionSettings& settings = subscription.settings();
-    const std::shared_ptr<Queue> retained = queues_.find(retainedQueueName);
-    if (!retained || retained->backlog().empty() || settings.level > 1) {
-        return;
-    }
-    topics_.forEachMatch(settings.pattern, [&](TopicNode& node, const std::string& topic) {
-        if (find(node) == nullptr || !settings.matchesTopic(topic)) {
-            return;
-        }
-        const auto position = retained->backlog().find(*node.retained);
-        const Envelope envelope = position->second.envelope ? *position->second.envelope : Envelope();
-        std::vector<ProxyCopy> proxyCopies;
-        if (settings.isProxy && !envelope.staysLocal && topics_.settings(node).sendsOut) {
-            proxyCopies =
-                subscriptions_.chooseProxyCopies(std::array{&subscription}, {topic, envelope.provenance, true, true});
-        }
-        const bool isForeign = !envelope.provenance.empty();
-        if (settings.isProxy ? proxyCopies.empty()
-                             : isForeign && (settings.staysLocal || !topics_.settings(node).takesIn)) {
-            return;
-        }
-        Queue* queue = subscriptions_.destinationOf(subscription);
-        if (queue == nullptr) {
-            return;
-        }
-        if (!settings.selector.selectsEverything()) {
-            const Content content = retained->content(position);
-            if (!settings.selector.matches(MessageFields(content.descriptor(), content, true))) {
-                return;
-            }
-        }
-        const std::size_t size = position->second.message->size;
-        if (const Reason reason = queue->obstacle(size); reason != Reason::None) {
-            throw Refusal(Reason::RetainedNotDelivered, queue->explain(reason, size));
-        }
-        work.stage({subscription.destination,
-                    copier_.copyFor(subscription, position->second, true,
-                                    proxyCopies.empty() ? "" : proxyCopies.front().provenance),
-                    subscription.shared_from_this()});
-    });
+    Walk(*this, subscription).stageFirstSlice(work);
 }
 
-std::size_t RetainedPublications::send(Subscription& subscription) {
+RetainedPublications::Sent RetainedPublications::send(Subscription& subscription) {
     UnitOfWork work(env_);
-    stageCopies(work, subscription);
-    const std::size_t count = work.stagedCount();
+    Walk walk(*this, subscription);
+    const bool hasEnded = walk.stageFirstSlice(work);
+    const Sent sent{work.stagedCount(), !hasEnded && subscriptions_.destinationOf(subscription) != nullptr};
     work.commit();
-    return count;
+    if (Delivery* earlier = api::valueIn(deliveries_, &subscription)) {
+        earlier->end();
+    }
+    if (sent.goesOn) {
+        jobs_.add(std::make_unique<Delivery>(*this, std::move(walk)));
+    }
+    return sent;
 }
 
 void RetainedPublications::restore() {
-    const std::shared_ptr<Queue> queue = queues_.find(retainedQueueName);
-    for (EntryKey key = 0; queue && queue->backlog().from(key) != queue->backlog().end(); ++key) {
-        const auto position = queue->backlog().from(key);
-        key = position->first;
-        try {
-            if (const Content content = queue->content(position); !content.topic().empty()) {
-                replace(content.topic(), key);
+    if (const std::shared_ptr<Queue> queue = queues_.find(retainedQueueName)) {
+        Backlog& backlog = queue->backlog();
+        for (auto position = backlog.from(0); position != backlog.end();) {
+            const Queue::Position each = position++; // A damaged one leaves the backlog.
+            try {
+                const Content content = queue->content(each);
+                // A crash during a large commit leaves a publication beside the one that it replaces.
+                const TopicNode* node = content.topic().empty() ? nullptr : topics_.find(content.topic());
+                if (node != nullptr && node->retained && sequenceOf(*node->retained) > sequenceOf(each->first)) {
+                    queue->remove(each);
+                } else if (!content.topic().empty()) {
+                    replace(content.topic(), each->first);
+                }
+            } catch (const Refusal&) {
+                // The queue has logged the damage and set the message aside.
             }
-        } catch (const Refusal&) {
-            // The queue has logged the damage and set the message aside.
+        }
+    }
+    Journal& journal = queues_.services().journal;
+    for (const Record& stored : journal.takeRecovered(record::retainedDelivery)) {
+        if (const std::shared_ptr<Subscription> subscription = api::valueIn(subscriptions_.all(), stored.key)) {
+            jobs_.add(std::make_unique<Delivery>(*this, *subscription, stored.value));
+        } else {
+            journal.erase(record::retainedDelivery, stored.key);
         }
     }
 }

@@ -178,12 +178,12 @@ Session::Requested Session::requestPublications(Handle& handle) {
     if (!handle.subscription || !handle.subscription->settings().onRequestOnly) {
         throw Refusal(Reason::OptionsError, "only a subscription for publications on request can ask for them");
     }
-    const std::size_t count = services_.retained.send(*handle.subscription);
-    if (count == 0) {
+    const RetainedPublications::Sent sent = services_.retained.send(*handle.subscription);
+    if (sent.isNone()) {
         throw Refusal(Reason::NoRetainedMsg, "no retained publication matches '{}'",
                       handle.subscription->settings().topic.view());
     }
-    return {count, lastWriteFor(*handle.subscription)};
+    return {sent.count, sent.goesOn ? services_.journal.latest() : lastWriteFor(*handle.subscription)};
 }
 
 BatchNumber Session::commit(UnitOfWork& work, bool isRecorded) {

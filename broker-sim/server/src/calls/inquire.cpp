@@ -110,7 +110,7 @@ void inquire(Conversation& conversation, Call& call) {
             definition.set(Attr::BOQNAME, rule.queue);
         }
         const core::QueueStatus status = handle.queue ? handle.queue->status() : core::QueueStatus();
-        definition.set(Attr::CURDEPTH, std::to_string(status.depth));
+        definition.set(Attr::CURDEPTH, std::to_string(status.depthAfterMove()));
         definition.set(Attr::IPPROCS, std::to_string(status.inputHandles));
         definition.set(Attr::OPPROCS, std::to_string(status.outputHandles));
         std::size_t count = 0;

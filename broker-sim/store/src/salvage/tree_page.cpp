@@ -50,8 +50,9 @@ Cell readCell(std::string_view page, PageNumber number, Keys keys, bool isLeaf, 
     return cell;
 }
 
-/// True if the cells, the free blocks and the fragments fill the page's content exactly.
-bool readCells(std::string_view page, PageNumber number, Keys keys, std::vector<Cell>& cells) {
+/// True if the cells, the free blocks and the fragments fill the page's content exactly. A fragment has under four
+/// bytes, but fragments may lie side by side.
+bool readCells(std::string_view page, PageNumber number, Keys keys, std::size_t widestGap, std::vector<Cell>& cells) {
     constexpr std::size_t leastSize = 4;
     constexpr char leafFlag = 8;
     const bool isLeaf = (page[0] & leafFlag) != 0;
@@ -88,7 +89,7 @@ bool readCells(std::string_view page, PageNumber number, Keys keys, std::vector<
     std::size_t reached = content;
     std::size_t fragments = 0;
     for (const auto& [start, end] : extents) {
-        isSound = isSound && start >= reached && start - reached < leastSize;
+        isSound = isSound && start >= reached && start - reached <= widestGap;
         fragments += start - std::exchange(reached, end);
     }
     return isSound && fragments == numberAt(page, 7, 1);
@@ -98,11 +99,14 @@ bool readCells(std::string_view page, PageNumber number, Keys keys, std::vector<
 
 TreePage::TreePage(const Pages& pages, PageNumber number, Keys keys) {
     std::string page = pages.read(number);
-    const auto read = [&] { return readCells(page, number, keys, cells); };
+    const auto read = [&] { return readCells(page, number, keys, UINT8_MAX, cells); };
+    // A wrong mend could pass off a lost cell as a wide gap.
+    const auto readStrictly = [&] { return readCells(page, number, keys, 3, cells); };
     // One wrong bit costs much in the header, and in the pointers to a few long rows. Failing a mend, the page is
     // taken as it is.
     constexpr std::size_t mendable = 64;
-    isSound = read() || flipUntil(std::as_writable_bytes(std::span(page)).first(mendable), read) || read();
+    const std::span<std::byte> start = std::as_writable_bytes(std::span(page)).first(mendable);
+    isSound = read() || flipUntil(start, readStrictly) || read();
 }
 
 std::int64_t localSizeOf(std::int64_t size, Keys keys) {

@@ -1,38 +1,80 @@
 #pragma once
 
 #include "core/messages/filter.hpp"
+#include "core/queues/long_jobs.hpp"
 #include "core/security/authorizer.hpp"
 #include "core/topics/subscriptions.hpp"
 
 namespace orchard::core {
 
-struct Replayed {
-    std::size_t sent = 0;
-    /// Those that match but cannot go back now, and the cause for the first of them.
-    std::size_t left = 0;
-    std::string obstacle;
+/// The messages that a command means. Unlike a Filter, it can be stored.
+struct Selection {
+    std::string selector;
+    wire::Id messageId;
+    wire::Id correlationId;
+
+    /// Throws Refusal.
+    Filter filter() const { return {compileSelector(selector), messageId, correlationId}; }
 };
 
-/// What administrators do to the messages of a queue. Methods throw Refusal.
+/// How far a move or a replay has come.
+struct Transfer {
+    bool hasEnded = false;
+    std::size_t sent = 0;
+    /// In a replay, those that match but cannot go back now, and the cause for the first of them.
+    std::size_t left = 0;
+    std::string obstacle;
+    /// Set if it has failed.
+    std::optional<Refusal> refusal;
+};
+
+/// What administrators do to the messages of a queue. Methods throw Refusal, also while a move or a replay uses the
+/// queue.
 class MessageCommands {
 public:
     MessageCommands(Environment& env, Queues& queues, const Resolver& resolver, const Subscriptions& subscriptions,
                     const Authorizer& authorizer)
         : env_(env), queues_(queues), resolver_(resolver), subscriptions_(subscriptions), authorizer_(authorizer) {}
 
+    enum class Pace {
+        AtOnce,
+        InSlices, ///< it goes on to its end, whether or not the caller keeps the Transfer
+    };
+
     /// CLEAR QLOCAL. Refused while consumers hold messages or puts are uncommitted. Returns how many went.
     std::size_t clear(const Principal& principal, std::string_view queue);
-    /// Moves the ready and resting messages that match, unchanged and all or none. Returns their number.
-    std::size_t move(const Principal& principal, std::string_view from, std::string_view to, const Filter& filter);
+    /// Moves the ready and resting messages that match, unchanged and all or none.
+    std::shared_ptr<const Transfer> move(const Principal& principal, std::string_view from, std::string_view to,
+                                         const Selection& selection, Pace pace);
+    /// The same at once. Returns their number.
+    std::size_t move(const Principal& principal, std::string_view from, std::string_view to,
+                     const Selection& selection);
     /// Sends the set-aside messages that match back to where each came from.
-    Replayed replay(const Principal& principal, Queue& queue, const Filter& filter);
+    std::shared_ptr<const Transfer> replay(const Principal& principal, std::string_view queue,
+                                           const Selection& selection, Pace pace);
+    /// Takes up the moves that the last run did not finish.
+    void restore();
+    /// Finishes those now, for a script that could not wait for their queues. `sync` must put the journal on disk.
+    void finishRestored(const std::function<void()>& sync);
 
 private:
+    class Move;
+    class Replay;
+
+    std::shared_ptr<Queue> requireIdle(std::string_view name) const;
+    std::shared_ptr<Queue> requireSource(std::string_view name, Pace pace) const;
+    /// Keeps other commands from the queue, until the result is destroyed.
+    std::shared_ptr<void> claim(const Queue& queue);
+    void run(std::unique_ptr<LongJob> job, Pace pace);
+
     Environment& env_;
     Queues& queues_;
     const Resolver& resolver_;
     const Subscriptions& subscriptions_;
     const Authorizer& authorizer_;
+    std::set<const Queue*> claimed_;
+    LongJobs jobs_{queues_.services()};
+    LongJobs restored_{queues_.services()};
 };
 
 } // namespace orchard::core

@@ -30,8 +30,9 @@ public:
 
 private:
     struct Part {
-        std::vector<Staged> staged;
-        std::vector<Taken> taken;
+        /// A deque's small blocks fit the holes that paged entries have left in the heap.
+        std::deque<Staged> staged;
+        std::deque<Taken> taken;
         /// Of its record. Empty if it has nothing persistent.
         std::string key;
     };
@@ -45,7 +46,7 @@ private:
     };
 
     Share& shareOf(const std::shared_ptr<Queue>& queue);
-    void add(Part part, const WorkPart& stored);
+    void store(Part& part, const WorkPart& stored);
     void begin();
     void step();
     void commitPart(Part& part);
@@ -62,6 +63,8 @@ private:
     bool isCommitted_ = false;
     BatchNumber commitBatch_ = nothingToSync;
     BatchNumber lastStep_ = nothingToSync;
+    /// What its parts take beyond what their queues count.
+    MemoryShare memory_{services_.env.memory};
     Alarm stepping_{services_.env.clock.alarms, [this] { step(); }};
 };
 

@@ -70,8 +70,7 @@ public:
     /// Whether it must leave the rest of the disk to smaller backlogs.
     bool outgrowsDisk() const {
         constexpr std::int64_t harmless = 16 << 20, timesTheRoom = 16;
-        return diskBytes() > harmless &&
-               diskBytes() / timesTheRoom > services_.store.room();
+        return diskBytes() > harmless && diskBytes() / timesTheRoom > services_.store.room();
     }
     /// Why a message of this size cannot be put, or Reason::None.
     Reason obstacle(std::size_t size) const;

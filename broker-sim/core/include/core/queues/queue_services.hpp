@@ -36,6 +36,8 @@ struct QueueServices {
     std::vector<std::shared_ptr<Queue>> ready;
     /// Queues with a consumer that waits for a body or a page to be read.
     std::set<std::shared_ptr<Queue>> reading;
+    /// Told when the reads that were asked for have been made.
+    Signal<> readsEnded;
     /// Queues with more entries in memory than one may have.
     std::vector<std::shared_ptr<Queue>> deep;
     /// Queues whose event switches an event has changed, so that their definitions must be saved.

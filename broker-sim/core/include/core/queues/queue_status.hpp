@@ -26,6 +26,9 @@ struct QueueStatus {
     std::int64_t bytes = 0;
     std::size_t held = 0;
     std::size_t uncommittedPuts = 0;
+    /// What a move that has begun is still to bring, and to take.
+    std::size_t arriving = 0;
+    std::size_t leaving = 0;
     std::uint32_t inputHandles = 0;
     std::uint32_t outputHandles = 0;
     std::uint32_t handles = 0;
@@ -42,6 +45,8 @@ struct QueueStatus {
     std::uint64_t opens = 0;
     /// Changed through Queue::rareTotals().
     Sparse<RareTotals> rare;
+
+    std::size_t depthAfterMove() const { return depth + arriving - std::min(depth, leaving); }
 };
 
 } // namespace orchard::core

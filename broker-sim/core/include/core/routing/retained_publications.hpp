@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/messages/put.hpp"
+#include "core/queues/long_jobs.hpp"
 #include "core/routing/copier.hpp"
 #include "core/topics/subscriptions.hpp"
 #include "core/topics/topic_tree.hpp"
@@ -10,7 +11,7 @@ namespace orchard::core {
 /// The retained publications. Each lies on SYSTEM.RETAINED.PUB.QUEUE, and its topic's node has its key.
 class RetainedPublications {
 public:
-    RetainedPublications(Environment& env, const Queues& queues, TopicTree& topics, const Subscriptions& subscriptions,
+    RetainedPublications(Environment& env, Queues& queues, TopicTree& topics, const Subscriptions& subscriptions,
                          const Copier& copier)
         : env_(env), queues_(queues), topics_(topics), subscriptions_(subscriptions), copier_(copier) {}
 
@@ -20,10 +21,18 @@ public:
     void stage(UnitOfWork& work, const std::string& topic, const Entry& published, const Put& put);
     BatchNumber clear(TopicNode& node);
 
-    /// Stages a copy of each one that the subscription takes. Throws Refusal if its queue has no room for them.
+    struct Sent {
+        std::size_t count = 0;
+        /// There are more topics to look at, in later turns.
+        bool goesOn = false;
+
+        bool isNone() const { return count == 0 && !goesOn; }
+    };
+    /// Gives the subscription a copy of each one that it takes. The first slice is all or none, and throws Refusal if
+    /// the queue has no room for it. What an earlier call has not yet sent gives way to this one.
+    Sent send(Subscription& subscription);
+    /// Stages the copies of that first slice. Throws likewise.
     void stageCopies(UnitOfWork& work, Subscription& subscription);
-    /// Gives the subscription those copies, all or none, and returns their number.
-    std::size_t send(Subscription& subscription);
 
     /// Frees, in slices, the nodes whose retained publications have expired or been taken.
     void forgetLost();
@@ -31,17 +40,21 @@ public:
     void forgetLostIfAny();
     /// Their queue is being deleted.
     void forgetAll();
-    /// Finds the topics of the recovered ones.
+    /// Finds the topics of the recovered ones, and takes up the deliveries that the last run did not finish.
     void restore();
 
 private:
     class Replacement;
+    class Walk;
+    class Delivery;
+
+    std::optional<Queue::Position> positionOf(const TopicNode& node) const;
     BatchNumber replace(std::string_view topic, EntryKey key);
     void forget(TopicNode& node);
     void sweep();
 
     Environment& env_;
-    const Queues& queues_;
+    Queues& queues_;
     TopicTree& topics_;
     const Subscriptions& subscriptions_;
     const Copier& copier_;
@@ -49,6 +62,9 @@ private:
     std::size_t marked_ = 0;
     std::uint32_t epoch_ = 0;
     Alarm sweeping_{env_.clock.alarms, [this] { sweep(); }};
+    /// They enter and leave it themselves.
+    std::map<const Subscription*, Delivery*> deliveries_;
+    LongJobs jobs_{queues_.services()};
 };
 
 } // namespace orchard::core

@@ -21,6 +21,9 @@ constexpr RecordKind removedObject{"removed"};   ///< keeps a deleted SYSTEM obj
 constexpr RecordKind security{"security"};
 constexpr RecordKind subscription{"subscription"};
 constexpr RecordKind watermark{"watermark"};
+// The core's long jobs.
+constexpr RecordKind move{"move"};                          ///< by the source's queue id
+constexpr RecordKind retainedDelivery{"retained delivery"}; ///< by SUBID
 // Queued publish/subscribe.
 constexpr RecordKind deferredPut{"deferred put"};
 // The network.

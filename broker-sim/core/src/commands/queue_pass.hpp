@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/queues/long_jobs.hpp"
+
+namespace orchard::core {
+
+/// Goes through the messages of a queue that no consumer holds, over any number of turns.
+struct QueuePass {
+    /// True at the end, or if the queue is deleted. When `visit` returns false, the pass comes back to that message.
+    bool goOn(Effort& effort, const std::function<bool(Queue::Position)>& visit);
+    /// Whether its body can be used now. If not, it is read in the background.
+    bool hasBody(Queue::Position position, Effort& effort) const;
+
+    std::shared_ptr<Queue> queue;
+    /// What has come later is left out, so that the pass ends.
+    std::int64_t lastSequence = 0;
+    bool takesDelayed = false;
+    /// A large commit may still be placing messages that belong to the pass.
+    bool waitsForFillings = true;
+    EntryKey next = 0;
+    EntryKey last = std::numeric_limits<EntryKey>::max();
+};
+
+} // namespace orchard::core
