@@ -57,7 +57,7 @@ void run(Site& site, const std::string& command, Watch watch = Watch::Operation)
 }
 
 void awaitReport(const Site& site, const std::string& command, std::string_view text) {
-    while (site.broker.runMqsc(command).find(text) == std::string::npos) {
+    while (test::run(site.broker.client({"mqsc"}), command).out.find(text) == std::string::npos) {
         std::this_thread::sleep_for(500ms);
     }
 }
@@ -158,7 +158,7 @@ void topics(Site& site) {
     });
     measure(site, "Pruning topics", [&] {
         site.broker.runMqsc("ALTER QMGR TREELIFE(1)");
-        awaitReport(site, "DISPLAY PUBSUB TPCOUNT WHERE(TPCOUNT LT 1000)", "TPCOUNT(");
+        awaitReport(site, "DISPLAY PUBSUB TPCOUNT WHERE(TPCOUNT LT 1000)", "AMQ8723I");
     });
 }
 
@@ -167,7 +167,8 @@ void retained(Site& site) {
     publishToEach(site, true);
     measure(site, "Subscribing to retained publications, and receiving them", [&] {
         const jms::JMSContext context = site.connect();
-        const jms::MessageConsumer consumer = context.createSharedDurableConsumer(jms::Topic{"topic://t/#?readAheadAllowed=1"}, "S");
+        const jms::MessageConsumer consumer =
+            context.createSharedDurableConsumer(jms::Topic{"topic://t/#?readAheadAllowed=1"}, "S");
         for (int number = 0; number < site.count; ++number) {
             consumer.receive(30s).value();
         }

@@ -120,6 +120,22 @@ private slots:
         QVERIFY(site.drains(29'501, 30'000, "S59"));
     }
 
+    void aPublisherPaysForSpillingOnceMemoryFillsFasterThanPagingFreesIt() {
+        Site site;
+        site.put(1000, {.priority = 0});
+        Consumer& consumer = site.open();
+        while (site.queue().residentCount() > 100) {
+            site.take(consumer);
+        }
+        site.driven.settle();
+        const std::size_t before = site.driven.storedEntries();
+        site.put(1, {.priority = 0});
+        QCOMPARE(site.driven.storedEntries(), before);
+        const core::MemoryShare others(site.driven.manager().env().memory, 2500 << 10);
+        site.put(1, {.priority = 0});
+        QCOMPARE(site.driven.storedEntries(), before + 1);
+    }
+
     void theBacklogThatFillsTheDiskIsRefusedFirstAndNamed() {
         Site site;
         const core::Shortage& shortage = site.driven.manager().router().shortage();

@@ -124,7 +124,6 @@ bool PagedPart::hasJustArrived(Block block) const {
 }
 
 bool PagedPart::shed(Shedding& pass, Slice& slice, bool maySpill) {
-    constexpr std::size_t bytesPerStep = 512;
     std::size_t leaving = 0;
     for (auto each = leaving_.begin(); each != leaving_.end();) {
         if (!services_.journal.isSynced(each->second.batch)) {
@@ -146,31 +145,40 @@ bool PagedPart::shed(Shedding& pass, Slice& slice, bool maySpill) {
             continue;
         }
         const std::vector<Entries::iterator> entries = entriesIn(*block);
-        const auto rowless = static_cast<std::size_t>(std::ranges::count_if(entries, [this](Entries::iterator each) {
-            return !queue_->isStored(each->second) && !each->second.isSpilled;
-        }));
-        if ((rowless > 0 && !maySpill) || !slice.takeSteps(1 + entries.size() / 8)) {
+        if (!slice.takeSteps(1 + entries.size() / 8) || !prepareToLeave(*block, entries, slice, maySpill)) {
             return false;
         }
-        const std::size_t before = services_.journal.unsyncedBytes();
-        leaving += prepareToLeave(*block, entries);
-        slice.takeSteps((services_.journal.unsyncedBytes() - before) / bytesPerStep);
+        leaving += leaving_.contains(*block) ? leaving_.at(*block).count : 0;
     }
     pass.below = 0;
     return leaving_.empty();
 }
 
-std::size_t PagedPart::prepareToLeave(Block block, const std::vector<Entries::iterator>& entries) {
+bool PagedPart::prepareToLeave(Block block, const std::vector<Entries::iterator>& entries, Slice& slice,
+                               bool maySpill) {
+    // The rows of a spilled entry may lie far apart, each in a page of its own, so a slice has few of them,
+    // unless memory runs low.
+    constexpr std::size_t stepsOfSpilling = 4, bytesPerStep = 256;
+    const bool isUrgent = services_.env.memory.callsForPaging(0);
     std::size_t count = 0;
     for (const Entries::iterator position : entries) {
         Entry& entry = position->second;
-        entry.isLeaving = mayLeave(entry, services_.env.now()) && spill(position->first, entry);
+        bool isFree = mayLeave(entry, services_.env.now());
+        if (isFree && !queue_->isStored(entry) && !entry.isSpilled &&
+            (!maySpill || !slice.takeSteps((isUrgent ? (count % 4 == 0 ? 1 : 0) : stepsOfSpilling) +
+                                           entry.message->size / bytesPerStep))) {
+            if (!services_.env.memory.isPagingBehind()) {
+                return false;
+            }
+            isFree = false; // Those that have their rows must not wait for it.
+        }
+        entry.isLeaving = isFree && spill(position->first, entry);
         count += entry.isLeaving ? 1 : 0;
     }
     if (count > 0) {
         leaving_[block] = {services_.journal.latest(), count};
     }
-    return count;
+    return true;
 }
 
 void PagedPart::pageOut(Block block) {

@@ -44,8 +44,12 @@ bool Pager::goRound(Slice& slice) {
 }
 
 void Pager::work() {
-    // Spilling must not make a commit so long that others wait for it.
+    // Unless memory runs low, each slice of spilling waits for the one before to be on disk.
     constexpr std::size_t mostUnsynced = 4 << 20;
+    Journal& journal = services_.journal;
+    const bool maySpill = journal.isSynced(lastSpill_) ||
+                          (services_.env.memory.callsForPaging(0) && journal.unsyncedBytes() < mostUnsynced);
+    const std::size_t bytesBefore = journal.unsyncedBytes();
     const MemoryBudget& memory = services_.env.memory;
     Slice slice(services_.pagingSteps, services_.env.now());
     bool hasRoundEnded = round_ && goRound(slice);
@@ -53,13 +57,16 @@ void Pager::work() {
         Task task = std::move(tasks_.front());
         tasks_.pop_front();
         const bool isOfRound = task.pass.keep < memory.mostResident();
-        if (!task.queue->shed(task.pass, slice, services_.journal.unsyncedBytes() < mostUnsynced)) {
+        if (!task.queue->shed(task.pass, slice, maySpill)) {
             tasks_.push_back(std::move(task));
         } else if (isOfRound) {
             hasRoundEnded = --tasksOfRound_ == 0 || hasRoundEnded;
         } else {
             task.queue->endShedding();
         }
+    }
+    if (maySpill && journal.unsyncedBytes() > bytesBefore) {
+        lastSpill_ = journal.latest();
     }
     if (hasRoundEnded) {
         lowWater_ = memory.taken();

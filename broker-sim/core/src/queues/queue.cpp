@@ -250,7 +250,8 @@ EntryKey Queue::place(Entry entry, std::int64_t sequence) {
     if (isStored(entry)) {
         services_.messages.store(*entry.message);
         entry.message->batch = write(key, entry);
-    } else if (residentCount() > env_.memory.mostResident() && isPageable()) {
+    } else if (isPageable() &&
+               (residentCount() > env_.memory.mostResident() || (paged_ && env_.memory.isPagingBehind()))) {
         pagedPart().spill(key, entry); // At once, so that the disk sets the pace of its publisher.
     }
     add(key, std::move(entry));

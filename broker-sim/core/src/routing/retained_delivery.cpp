@@ -61,10 +61,12 @@ LongJob::State RetainedPublications::Delivery::goOn(Effort& effort) {
         end();
         return State::Ended;
     }
+    // The bodies come in the order of their topics, so each copy may dirty another page of the store.
+    constexpr std::size_t stepsOfCopying = 8;
     bool isFull = false;
     try {
         if (walk_.goOn(effort, [&](Entry copy) {
-                effort.spend(1);
+                effort.spend(stepsOfCopying);
                 isFull = !give(std::move(copy));
                 return !isFull;
             })) {

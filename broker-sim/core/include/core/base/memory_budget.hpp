@@ -67,6 +67,8 @@ public:
         return taken_ > forQueues_ / 2 &&
                taken_ > lowWater + std::max(forDeepQueues_ - std::min(forDeepQueues_, lowWater), reserve()) / 4;
     }
+    /// Whether memory fills faster than paging frees it.
+    bool isPagingBehind() const { return taken_ > forQueues_ - forQueues_ / 4; }
     /// How much of what was read last is safe from being paged out again.
     std::size_t forPagesInUse() const { return forQueues_ / 8; }
     /// Whether pages may have more fingerprints, which only speed up searches, than these.

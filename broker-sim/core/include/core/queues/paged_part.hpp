@@ -65,7 +65,8 @@ private:
     std::vector<Entries::iterator> entriesIn(Block block) const;
     std::optional<Block> residentBlockBelow(Block block) const;
     bool hasJustArrived(Block block) const;
-    std::size_t prepareToLeave(Block block, const std::vector<Entries::iterator>& entries);
+    /// False if it must be repeated.
+    bool prepareToLeave(Block block, const std::vector<Entries::iterator>& entries, Slice& slice, bool maySpill);
     void pageOut(Block block);
     Rows rowsFor(Block block) const;
     void pageIn(Block block, Rows& rows);

@@ -41,6 +41,7 @@ private:
     /// The least memory that was in use since the last round. Another round is worth while only well above it.
     std::size_t lowWater_ = 0;
     Millis roundEndedAt_ = 0;
+    BatchNumber lastSpill_ = nothingToSync;
     Alarm working_{services_.env.clock.alarms, [this] { work(); }};
 };
 
