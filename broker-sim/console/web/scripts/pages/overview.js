@@ -82,7 +82,8 @@ export function overviewPage(view) {
         const [published, , put, consumed] = lines.map((line) => line.at(-1)?.y ?? 0);
         return [
             overview.isDiskNearlyFull && notice("The disk is nearly full, so persistent messages are refused.", "bad"),
-            overview.shortage !== "" && notice(`The largest backlogs are refused, because ${overview.shortage}.`, "bad"),
+            overview.shortage !== "" &&
+                notice(`The largest backlogs are refused, because ${overview.shortage}.`, "bad"),
             tiles([
                 ["Coming in", rate(published + put)],
                 ["Consumed", rate(consumed)],
