@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <vector>
 
 #include <sys/socket.h>
 
@@ -43,6 +44,16 @@ std::size_t Stream::read(std::span<char> into) {
 
 std::size_t Stream::write(std::string_view bytes) {
     return tls_ ? tls_->write(bytes) : transferred(::send(socket_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL));
+}
+
+std::size_t Stream::write(std::span<const std::string_view> pieces) {
+    std::vector<iovec> places;
+    places.reserve(pieces.size());
+    for (const std::string_view piece : pieces) {
+        places.push_back({const_cast<char*>(piece.data()), piece.size()});
+    }
+    const msghdr message{.msg_iov = places.data(), .msg_iovlen = places.size()};
+    return transferred(::sendmsg(socket_.get(), &message, MSG_NOSIGNAL));
 }
 
 void Stream::connectTls(const TlsContext& context, const std::string& host, Deadline deadline) {

@@ -2,6 +2,19 @@
 
 namespace orchard::wire {
 
+void appendRfh2(std::string& out, std::string_view header, std::string_view folder) {
+    Writer writer(out, ByteOrder::Big);
+    const std::size_t start = writer.position();
+    writer.bytes(header);
+    if (!folder.empty()) {
+        const std::size_t padded = folderSize(folder) - 4;
+        writer.int32(static_cast<std::int32_t>(padded));
+        writer.bytes(folder);
+        writer.fill(padded - folder.size(), ' ');
+        writer.patch(start + offsetof(Rfh2Header, length), writer.position() - start, ByteOrder::Big);
+    }
+}
+
 Rfh2Writer::Rfh2Writer(std::string& out, ByteOrder order, const Rfh2Header& header)
     : writer_(out, order), start_(out.size()) {
     writer_.write(header);

@@ -13,7 +13,7 @@ constexpr std::size_t smallestWorthCompressing = 256;
 
 bool carriesMessage(SegmentType type) {
     return type == SegmentType::Put || type == SegmentType::Put1 || type == SegmentType::AsyncMessage ||
-           type == replyTo(SegmentType::Get);
+           type == replyTo(SegmentType::Get) || type == SegmentType::Spi || type == replyTo(SegmentType::Spi);
 }
 
 } // namespace
@@ -146,11 +146,24 @@ void SegmentWriter::cutIntoParts() {
     buffer().resize(end);
 }
 
-void SegmentWriter::finish() {
-    const std::size_t bodyStart = start_ + headerSize(header_.kind);
-    if (hasCallHeader_) {
-        patch(bodyStart, headerSize(HeaderKind::Plain) + position() - bodyStart, ByteOrder::Big);
+void SegmentWriter::patchCallLength(std::size_t end) {
+    if (const std::size_t bodyStart = start_ + headerSize(header_.kind); hasCallHeader_) {
+        patch(bodyStart, headerSize(HeaderKind::Plain) + end - bodyStart, ByteOrder::Big);
     }
+}
+
+bool SegmentWriter::finishBefore(std::size_t length) {
+    const std::size_t end = position() + length;
+    finished_ = end - start_ <= framing_.maxSegment && framing_.compression == 0;
+    if (finished_) {
+        patchCallLength(end);
+        patch(start_ + lengthOffset, end - start_, ByteOrder::Big);
+    }
+    return finished_;
+}
+
+void SegmentWriter::finish() {
+    patchCallLength(position());
     if (position() - start_ > framing_.maxSegment) {
         cutIntoParts();
     } else {

@@ -59,8 +59,7 @@ void readAsClient(const wire::Descriptor& descriptor, std::string_view data) {
     } catch (const jms::JMSException&) {
         return;
     }
-    const jms::Message again =
-        decoder.decode(forwarded->descriptor, std::string(forwarded->header).append(forwarded->body));
+    const jms::Message again = decoder.decode(forwarded->descriptor, forwarded->data());
     if (message.is<jms::MapMessage>() || message.is<jms::StreamMessage>() || message.is<jms::TextMessage>()) {
         require(again.getBodyType() == message.getBodyType(), "a forwarded message keeps its kind");
     }

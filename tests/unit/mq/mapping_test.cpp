@@ -11,7 +11,7 @@ namespace {
 struct Mapping {
     jms::Message carry(const jms::Message& message, const mq::SendHeaders& headers = {}) {
         const mq::EncodedMessage& encoded = encoder.encode(message, headers);
-        return decoder.decode(encoded.descriptor, std::string(encoded.header).append(encoded.body));
+        return decoder.decode(encoded.descriptor, encoded.data());
     }
 
     api::Settings factory;

@@ -87,6 +87,7 @@ private:
     Copier copier_{env_, messages_, objects_};
     RetainedPublications retained_{env_, queues_, topics_, subscriptions_, copier_};
     Router router_{env_, messages_, objects_, topics_, subscriptions_, copier_, retained_, deadLetters_};
+    FrameRouter frameRouter_{env_, objects_, topics_, subscriptions_};
     DirectPuts directPuts_{env_, objects_, resolver_, topicObjects_, authorizer_, router_};
     SubscriptionChecks subscriptionChecks_{env_, objects_, queues_, resolver_, topics_, topicObjects_, authorizer_};
     SubscriptionLifecycle subscriptionLifecycle_{
@@ -97,8 +98,8 @@ private:
                                                subscriptionLifecycle_};
     Opener opener_{env_,          objects_,       queues_,     resolver_,   topics_,
                    topicObjects_, subscriptions_, authorizer_, attachments_};
-    SessionServices sessionServices_{env_,        journal_,  messages_, events_, objects_,
-                                     authorizer_, retained_, router_,   opener_};
+    SessionServices sessionServices_{env_,        journal_,  messages_, events_,      objects_,
+                                     authorizer_, retained_, router_,   frameRouter_, opener_};
     ObjectCommands objectCommands_{env_,
                                    objects_,
                                    queues_,

@@ -9,10 +9,6 @@ Backlog::Indexes& Backlog::indexes() {
     return *indexes_;
 }
 
-Backlog::Position Backlog::insert(EntryKey key, Entry entry) {
-    return index(entries_.emplace_hint(entries_.end(), key, std::move(entry)));
-}
-
 Backlog::Position Backlog::index(Position position) {
     const Message& message = *position->second.message;
     if (message.expiresAt != 0) {

@@ -15,6 +15,7 @@ Consumer::~Consumer() {
 }
 
 void Consumer::setFilter(Filter filter) {
+    queue_->unpackFrames();
     filter_ = std::move(filter);
     takesEverything_ = filter_.takesEverything();
     probe_ = filter_.probe();
@@ -158,6 +159,7 @@ std::optional<Consumer::Position> Consumer::findReady(bool browses, EntryKey key
 }
 
 std::optional<Consumer::Position> Consumer::browseFrom(EntryKey key, Reads reads) {
+    queue_->unpackFrames();
     requireReadable();
     isPending_ = false;
     const std::optional<Position> ready = findReady(true, key, reads);
@@ -199,11 +201,43 @@ std::optional<Consumer::Position> Consumer::browseAt(EntryKey key) {
 std::optional<Consumer::Position> Consumer::next(Reads reads) {
     requireReadable();
     isPending_ = false;
+    FramedPart* framed = queue_->framed();
+    if (framed != nullptr) {
+        framed->unpackLent();
+    }
     if (!lent_.empty() && lent_.back().mapped().suspect) {
         return std::nullopt;
     }
-    const std::optional<Position> found = findReady(false, 0, reads);
+    std::optional<Position> found = findReady(false, 0, reads);
+    // Frames that wait behind the backlog stay as they are, so that a consumer which catches up gets them so.
+    if (framed = queue_->framed(); framed != nullptr && framed->waiting() != nullptr && !isPending_ &&
+                                   (!found || (*found)->first > framed->waiting()->key)) {
+        queue_->unpackFrames();
+        found = findReady(false, 0, reads);
+    }
     return found && !mustWaitFor(*found, reads) ? found : std::nullopt;
+}
+
+const FrameRange* Consumer::nextFramed() {
+    const FrameRange* range = queue_->framed() != nullptr ? queue_->framed()->waiting() : nullptr;
+    if (range == nullptr || queue_->firstReady(0, range->key) || queue_->restingCount() > 0 ||
+        queue_->isBarred(sequenceOf(range->key)) || limiter_.hasLimit() ||
+        (!lent_.empty() && lent_.back().mapped().suspect)) {
+        return nullptr;
+    }
+    isPending_ = false;
+    return range;
+}
+
+const FrameRange& Consumer::lendFramed(std::size_t most) {
+    const FrameRange& range = queue_->framed()->lend(most);
+    lastIndex_ += static_cast<std::uint32_t>(range.size());
+    return range;
+}
+
+void Consumer::adoptLent(Queue::Held held) {
+    lentBytes_ += held.mapped().message->size;
+    lent_.push_back(std::move(held));
 }
 
 bool Consumer::mustWaitFor(Position next, Reads reads) {
@@ -253,17 +287,36 @@ BatchNumber Consumer::takeIntoWork(Position position) {
 BatchNumber Consumer::lend(Position position) {
     const BatchNumber batch = queue_->prepareDelivery(position);
     limiter_.noteGiven(position->second);
-    lentBytes_ += position->second.message->size;
-    lent_.push_back(queue_->hold(position, id_));
+    adoptLent(queue_->hold(position, id_));
     ++lastIndex_;
     return batch;
 }
 
 void Consumer::markSeen(std::uint32_t index, std::uint32_t expired) {
-    const std::uint32_t unseen = lastIndex_ - index; // right across a wrap too
-    for (; lent_.size() > unseen; lent_.pop_front()) {
+    const std::size_t seen = lentUpTo(index);
+    if (seen > lent_.size()) {
+        queue_->framed()->unpackLent(seen - lent_.size());
+    }
+    moveIntoWork(seen, expired);
+}
+
+void Consumer::markAcknowledged(std::uint32_t index) {
+    const std::size_t seen = lentUpTo(index);
+    if (seen > lent_.size()) {
+        queue_->framed()->settle(seen - lent_.size());
+    }
+    moveIntoWork(std::min(seen, lent_.size()), 0);
+}
+
+std::size_t Consumer::lentUpTo(std::uint32_t index) const {
+    const std::uint32_t later = lastIndex_ - index; // right across a wrap too
+    return lentCount() - std::min<std::size_t>(lentCount(), later);
+}
+
+void Consumer::moveIntoWork(std::size_t count, std::size_t expired) {
+    for (; count > 0; --count, lent_.pop_front()) {
         lentBytes_ -= lent_.front().mapped().message->size;
-        if (lent_.size() - unseen <= expired) {
+        if (count <= expired) {
             queue_->discard(std::move(lent_.front()), Removal::Expired);
         } else {
             limiter_.noteJoining();
@@ -274,6 +327,7 @@ void Consumer::markSeen(std::uint32_t index, std::uint32_t expired) {
 }
 
 void Consumer::recallAfter(std::uint32_t index) {
+    queue_->unpackFrames();
     for (; !lent_.empty() && lastIndex_ != index; lent_.pop_back()) {
         --lastIndex_;
         lentBytes_ -= lent_.back().mapped().message->size;
@@ -297,6 +351,7 @@ void Consumer::releaseGroup() {
 }
 
 BatchNumber Consumer::recall(Return how) {
+    queue_->unpackFrames();
     // It was lent alone and lost again. It counts as failed even if the session has other consumers, or it would never
     // reach BOTHRESH.
     if (how == Return::Suspect && lent_.size() == 1 && lent_.front().mapped().suspect) {

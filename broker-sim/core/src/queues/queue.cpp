@@ -83,6 +83,7 @@ Definition& Queue::ownDefinition() {
 }
 
 void Queue::redefine(const Definition& definition) {
+    unpackFrames();
     referTo(definition);
     ownDefinition_.reset();
     id_ = definition_->state.queueId;
@@ -102,6 +103,7 @@ void Queue::redefine(const Definition& definition) {
 }
 
 void Queue::markDeleted() {
+    unpackFrames();
     count(Removal::Deleted, status_.depth - status_.held - status_.uncommittedPuts);
     clearWatermark();
     beginErasing();
@@ -109,6 +111,7 @@ void Queue::markDeleted() {
 }
 
 std::size_t Queue::clear() {
+    unpackFrames();
     std::ranges::for_each(consumers_, &Consumer::releaseGroup);
     const std::size_t messages = std::exchange(status_.depth, 0);
     count(Removal::Cleared, messages);
@@ -271,6 +274,17 @@ void Queue::add(EntryKey key, Entry entry) {
     }
 }
 
+void Queue::adopt(EntryKey key, Entry entry) {
+    env_.memory.take(costOf(entry), status_.memory, name());
+    admit(key, std::move(entry));
+    announce(key);
+}
+
+Queue::Held Queue::adoptHeld(EntryKey key, Entry entry) {
+    env_.memory.take(costOf(entry), status_.memory, name());
+    return makeNode(key, std::move(entry));
+}
+
 void Queue::restore(Block block, Page page) {
     // The page may say that its block has nothing else, so no later entry may go there.
     lastSequence_ = std::max(lastSequence_, (block + 1) * blockSize - 1);
@@ -335,14 +349,19 @@ std::optional<Position> Queue::admit(EntryKey key, Entry entry) {
         alarm().setNoLaterThan(postponed_->nextTime());
         return std::nullopt;
     }
+    return backlog_.insert(makeNode(key, std::move(entry)));
+}
+
+Queue::Held Queue::makeNode(EntryKey key, Entry entry) {
     if (services_.spareNodes.empty()) {
-        return backlog_.insert(key, std::move(entry));
+        Entries maker; // Only a map can make a node.
+        return maker.extract(maker.emplace(key, std::move(entry)).first);
     }
     Entries::node_type node = std::move(services_.spareNodes.back());
     services_.spareNodes.pop_back();
     node.key() = key;
     node.mapped() = std::move(entry);
-    return backlog_.insert(std::move(node));
+    return node;
 }
 
 Queue::Held Queue::extract(Position position) {
@@ -387,6 +406,7 @@ void Queue::releaseGroup(std::int64_t groupKey) {
 
 PagedPart& Queue::pagedPart() {
     if (!paged_) {
+        unpackFrames();
         paged_ = std::make_shared<PagedPart>(*this);
     }
     return *paged_;
@@ -518,6 +538,7 @@ std::optional<Position> Queue::findVisible(EntryKey key) {
 }
 
 std::optional<Position> Queue::residentFrom(EntryKey key, PageIndex::Scope scope) {
+    unpackFrames();
     auto first = earlier(std::nullopt, backlog_.from(key), backlog_.end(), std::identity());
     first = earlier(first, resting().lower_bound(key), resting().end(), std::identity());
     return scope == PageIndex::Scope::All ? earlier(first, delayed().lower_bound(key), delayed().end(), std::identity())
@@ -537,6 +558,7 @@ std::optional<Position> Queue::entryFrom(EntryKey key, PageIndex::Scope scope) {
 }
 
 std::optional<Position> Queue::oldest(PageIndex::Scope scope) {
+    unpackFrames();
     while (true) {
         std::optional<Position> first = earlier(std::nullopt, backlog_.oldest(), backlog_.end(), sequenceOf);
         if (scope == PageIndex::Scope::All) {
@@ -722,11 +744,13 @@ void Queue::lowerWatermarkIfIdle() {
 }
 
 void Queue::attach(Consumer& consumer) {
+    unpackFrames();
     consumers_.push_back(&consumer);
     wakeConsumers(); // A consumer that was alone need no longer wait behind a resting message.
 }
 
 void Queue::detach(Consumer& consumer) {
+    unpackFrames();
     std::erase(consumers_, &consumer);
     if (consumers_.empty()) {
         consumers_.shrink_to_fit();
@@ -765,7 +789,8 @@ void Queue::serve() {
     // With no message ready, consumers are asked only so that they learn of a fault.
     const bool faulty = deleted_ || !settings_.canGet;
     std::size_t turn = nextTurn_;
-    for (std::size_t idle = 0; idle < consumers_.size() && (faulty || hasReady());) {
+    for (std::size_t idle = 0;
+         idle < consumers_.size() && (faulty || hasReady() || (framed_ && framed_->waiting() != nullptr));) {
         turn %= consumers_.size();
         Consumer::Feed* feed = consumers_[turn++]->feed();
         if (feed != nullptr && feed->serveOne()) {

@@ -9,8 +9,9 @@ namespace {
 using wire::has;
 namespace putOption = wire::putOption;
 
+constexpr std::size_t tooShortToCount = limits::properties * std::string_view("<a/>").size();
+
 void requireModestProperties(const wire::Descriptor& descriptor, std::string_view data, std::size_t maxLength) try {
-    constexpr std::size_t tooShortToCount = limits::properties * std::string_view("<a/>").size();
     if (data.size() <= std::min(maxLength, tooShortToCount)) {
         return;
     }
@@ -123,6 +124,25 @@ void PutChecks::requireAcceptable(const Handle& handle, const wire::Descriptor& 
                       "the disk of the data folder is nearly full; consume messages or free space");
     }
     requireModestProperties(descriptor, data, objects_.settings().maxPropertyLength);
+}
+
+bool PutChecks::completeIfPlain(wire::Frame& frame, const wire::FrameSummary& summary, const Handle& handle,
+                                std::int32_t options) try {
+    constexpr std::int32_t plainOptions =
+        putOption::asyncResponse | putOption::noSyncpoint | putOption::failIfQuiescing;
+    wire::Descriptor& descriptor = frame.descriptor;
+    if ((options & ~plainOptions) != 0 || descriptor.expiry != wire::unlimited || !descriptor.groupId.isZero() ||
+        descriptor.priority > wire::priority::highest || frame.header.find("<mqext>") != std::string_view::npos ||
+        handle.remote || isCommandQueue(handle)) {
+        return false;
+    }
+    complete(descriptor, handle, options);
+    const ManagerSettings& limits = objects_.settings();
+    return descriptor.persistence == wire::persistence::no && summary.largest <= limits.maxLength &&
+           summary.longestHeader <= std::min(limits.maxPropertyLength, tooShortToCount) &&
+           !aliasForbids(objects_, handle, Attr::PUT) && messages_.hasRoomFor(summary.bytes, false);
+} catch (const Refusal&) {
+    return false;
 }
 
 bool isCommandQueue(const Handle& handle) {

@@ -137,6 +137,22 @@ Session::PutResult Session::put(Handle& handle, wire::Descriptor& descriptor, co
     throw;
 }
 
+bool Session::putWhole(Handle& handle, wire::Frame frame, const wire::FrameSummary& summary, std::int32_t options) {
+    if (!has(handle.options, wire::openOption::output) ||
+        !putChecks_.completeIfPlain(frame, summary, handle, options)) {
+        return false;
+    }
+    if (handle.node == nullptr) {
+        return services_.frameRouter.put(*handle.queue, frame, summary);
+    }
+    if (!services_.frameRouter.publish(*handle.node, handle.topic, frame, summary)) {
+        return false;
+    }
+    handle.publications += summary.count;
+    handle.lastPublishedAt = env_.wallNow();
+    return true;
+}
+
 void Session::takeCommand(const wire::Descriptor& descriptor, std::string_view data, bool inSyncpoint) {
     if (!inSyncpoint) {
         services_.commands.push_back({peer_.principal, descriptor, std::string(data)});

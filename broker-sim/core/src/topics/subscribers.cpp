@@ -24,6 +24,16 @@ std::vector<Subscription*> Subscribers::all() const {
     return all;
 }
 
+bool Subscribers::appendIfUnindexed(std::vector<Subscription*>& all) const {
+    if (!std::ranges::all_of(audiences_, &Audience::isUnindexed)) {
+        return false;
+    }
+    for (const Audience* audience : audiences_) {
+        audience->appendAll(all);
+    }
+    return true;
+}
+
 std::size_t Subscribers::heapBytes() const {
     return heapCost(audiences_.capacity() * sizeof(void*)) + heapCost(proxies_.capacity() * sizeof(void*));
 }

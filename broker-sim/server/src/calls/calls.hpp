@@ -11,6 +11,8 @@ void refuseXa(Conversation& conversation, const wire::Segment& segment);
 
 void put(Conversation& conversation, Call& call);
 void putOne(Conversation& conversation, Call& call);
+/// Takes what follows the verb.
+void putFrame(Conversation& conversation, Call& call);
 void get(Conversation& conversation, Call& call);
 void inquire(Conversation& conversation, Call& call);
 void set(Conversation& conversation, Call& call);
@@ -60,9 +62,6 @@ struct Fetched {
     core::BatchNumber batch = 0;
 };
 
-/// Names a message for matchOption::token.
-wire::Octets<16> tokenOf(core::EntryKey key);
-core::EntryKey keyOf(const wire::Octets<16>& token);
 /// Narrows what the handle's consumer wants, beside its selector.
 void select(core::Handle& handle, const wire::Selection& selection);
 

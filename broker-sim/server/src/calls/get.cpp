@@ -140,7 +140,7 @@ private:
         body_.descriptor.version = version;
         body_.length = static_cast<std::int32_t>(fetched.message.size());
         body_.options.returnedLength = static_cast<std::int32_t>(fetched.length);
-        body_.options.token = tokenOf(fetched.key);
+        body_.options.token = wire::tokenOf(fetched.key);
         if (conversation_.socket().isLong(fetched.length)) {
             return answerInParts(fetched);
         }
@@ -177,18 +177,6 @@ private:
 
 } // namespace
 
-wire::Octets<16> tokenOf(core::EntryKey key) {
-    wire::Octets<16> token;
-    std::memcpy(token.raw.data(), &key, sizeof key);
-    return token;
-}
-
-core::EntryKey keyOf(const wire::Octets<16>& token) {
-    core::EntryKey key = 0;
-    std::memcpy(&key, token.raw.data(), sizeof key);
-    return key;
-}
-
 void select(core::Handle& handle, const wire::Selection& selection) {
     const auto ifMatched = [&selection](std::int32_t option, const wire::Id& id) {
         return has(selection.matchOptions, option) ? id : wire::Id();
@@ -199,7 +187,7 @@ void select(core::Handle& handle, const wire::Selection& selection) {
                         ifMatched(wire::matchOption::correlationId, selection.correlationId),
                         ifMatched(wire::matchOption::groupId, selection.groupId)};
     if (has(selection.matchOptions, wire::matchOption::token) && !selection.token.isZero()) {
-        filter.key = keyOf(selection.token);
+        filter.key = wire::keyInToken(selection.token);
     }
     // A new filter starts its search again from the front.
     if (std::tie(filter.messageId, filter.correlationId, filter.groupId, filter.key) !=

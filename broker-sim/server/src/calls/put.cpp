@@ -46,11 +46,11 @@ void putAsynchronously(Conversation& conversation, const wire::PutCall& message,
     const auto [warning, batch] = put();
     conversation.holdRepliesUntil(batch);
     count(conversation.asyncPuts(), message, warning, nullptr);
-    conversation.dialect().afterAsyncPut(message.data.size(), nullptr);
+    conversation.dialect().afterAsyncPut({1, message.data.size()}, nullptr);
 } catch (const Refusal& refusal) {
     count(conversation.asyncPuts(), message, Reason::None, &refusal);
     const bool inTransaction = has(message.options.options, wire::putOption::syncpoint);
-    conversation.dialect().afterAsyncPut(message.data.size(), inTransaction ? nullptr : &refusal);
+    conversation.dialect().afterAsyncPut({1, message.data.size()}, inTransaction ? nullptr : &refusal);
 }
 
 /// `put` gives a core::Session::PutResult. `writeFront` writes what the reply has before the descriptor.
@@ -72,6 +72,16 @@ void carryOutPut(Conversation& conversation, const Call& call, const wire::PutCa
         writeFront(writer);
         writePutHead(writer, message.descriptor, message.options, message.data.size());
     });
+}
+
+/// False, and nothing has changed, if the messages must be put one by one. That also tells why each one fails.
+bool putWhole(Conversation& conversation, std::int32_t handle, const wire::Frame& frame,
+              const wire::FrameSummary& summary, std::int32_t options) try {
+    conversation.checkQuiescing(options);
+    requireFitsChannel(conversation, summary.largest);
+    return conversation.session().putWhole(conversation.session().handle(handle), frame, summary, options);
+} catch (const Refusal&) {
+    return false;
 }
 
 } // namespace
@@ -109,6 +119,28 @@ void put(Conversation& conversation, Call& call) {
     carryOutPut(
         conversation, call, message,
         [&] { return putOn(conversation, conversation.session().handle(call.handle), message); }, [](wire::Writer&) {});
+}
+
+void putFrame(Conversation& conversation, Call& call) {
+    const wire::PutOptions options{.options = wire::extension::read<wire::extension::PutFrame>(call.body).options |
+                                              wire::putOption::asyncResponse};
+    const wire::Frame frame = wire::readFrame(call.body);
+    const wire::FrameSummary summary = wire::summarize(frame);
+    if (putWhole(conversation, call.handle, frame, summary, options.options)) {
+        std::int32_t& successes = conversation.asyncPuts().status.successes;
+        successes += std::min(static_cast<std::int32_t>(summary.count), INT32_MAX - successes);
+        return conversation.dialect().afterAsyncPut({summary.count, summary.bytes}, nullptr);
+    }
+    std::string data;
+    for (std::string_view items = frame.items; !items.empty();) {
+        const wire::FrameItem item = wire::FrameItem::take(items);
+        frame.unpack(item, data);
+        wire::PutCall message{frame.descriptor, options, data};
+        message.descriptor.messageId = item.messageId;
+        putAsynchronously(conversation, message,
+                          [&] { return putOn(conversation, conversation.session().handle(call.handle), message); });
+    }
+    conversation.throttleIfFarAhead();
 }
 
 void putOne(Conversation& conversation, Call& call) {

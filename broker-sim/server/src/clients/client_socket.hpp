@@ -30,6 +30,10 @@ public:
     /// Whether so much of a message must be sent as a LongSegment.
     bool isLong(std::size_t length) const { return length > seat_.share(); }
     void send(LongSegment segment);
+    /// Whether so many bytes may be sent from where they are, and are worth it.
+    bool canGather(std::size_t length) const { return longOutput_.empty() && !isFull_ && socket_.canGather(length); }
+    /// Sends them behind the output so far, and keeps their owner until then.
+    void gather(std::string_view bytes, std::shared_ptr<const void> owner) { socket_.gather(bytes, std::move(owner)); }
     /// Whether much output is unsent. The consumers are woken when that is over.
     bool isCongested();
     /// Sends ahead of the end of the turn, while the bytes are still in the processor's cache.

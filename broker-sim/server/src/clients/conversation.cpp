@@ -146,6 +146,22 @@ void Conversation::deliver(wire::Delivery& delivery, const core::Outgoing& messa
     socket_.sendIfPlenty();
 }
 
+void Conversation::deliver(std::int32_t handle, std::uint32_t firstIndex, const core::FrameRange& range) {
+    dialect_->beforeDelivery();
+    lastGlobalIndex_ += static_cast<std::uint32_t>(range.size());
+    wire::SegmentWriter writer = sendNotice(handle);
+    wire::extension::write(writer, wire::extension::DeliveryFrame{firstIndex, range.key});
+    writeFrameHead(writer, range.frame->frame().descriptor, range.frame->frame().header);
+    if (const std::string_view items = range.items();
+        held_.empty() && socket_.canGather(items.size()) && writer.finishBefore(items.size())) {
+        socket_.gather(items, range.frame);
+    } else {
+        writer.bytes(items);
+        writer.finish();
+    }
+    socket_.sendIfPlenty();
+}
+
 void Conversation::refuse(const Call& call, const Refusal& refusal) {
     answer(call, [&refusal](wire::CallHeader&) -> core::BatchNumber { throw refusal; });
 }
@@ -177,15 +193,22 @@ void Conversation::handle(const wire::Segment& segment) try {
     } else {
         throw wire::WireError(nameOf(type) + " is not expected from a client here");
     }
-    const bool isPut = type == SegmentType::Put || type == SegmentType::Put1;
-    if ((isPut && engine().pace().isFarBehindFor(*footprint_)) ||
-        (!held_.empty() && held_.back().bytes.size() > (16 << 20) + terms().maxMessage)) {
+    if (type == SegmentType::Put || type == SegmentType::Put1) {
+        throttleIfFarAhead();
+    }
+    if (!held_.empty() && held_.back().bytes.size() > (16 << 20) + terms().maxMessage) {
         socket_.throttle();
     }
 } catch (const LookUpPending&) {
     engine().grants().zones().afterLookUp(suspendFor(segment));
 } catch (const SearchPending&) {
     engine().afterRead(suspendFor(segment));
+}
+
+void Conversation::throttleIfFarAhead() {
+    if (engine().pace().isFarBehindFor(*footprint_)) {
+        socket_.throttle();
+    }
 }
 
 void Conversation::carryOut(Call& call) {

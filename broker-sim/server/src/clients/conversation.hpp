@@ -35,6 +35,8 @@ public:
     AsyncPuts& asyncPuts() { return asyncPuts_; }
     core::Footprint& footprint() const { return *footprint_; }
     bool isDiskBehind() const { return engine().pace().isBehindFor(*footprint_); }
+    /// After a put: stops reading the socket while the disk is far behind this conversation.
+    void throttleIfFarAhead();
 
     /// Null unless the handle is open for reading.
     core::Handle* findReader(std::int32_t number) const;
@@ -86,6 +88,7 @@ public:
     wire::SegmentWriter sendNotice(std::int32_t handle);
     /// Sends an ASYNC_MESSAGE with the first `length` bytes of the message, and fills in the global index.
     void deliver(wire::Delivery& delivery, const core::Outgoing& message, std::size_t length, core::BatchNumber batch);
+    void deliver(std::int32_t handle, std::uint32_t firstIndex, const core::FrameRange& range);
     std::uint32_t lastGlobalIndex() const { return lastGlobalIndex_; }
 
     /// Whether so much output waits that busy consumers should get no more. wakeConsumers() is called when that is

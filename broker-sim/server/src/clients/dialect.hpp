@@ -30,8 +30,8 @@ public:
 
     /// May give the request the rules of JMS.
     virtual void prepareSubscribe(core::SubscribeRequest& request) = 0;
-    /// After each asynchronous put, with the refusal if it failed.
-    virtual void afterAsyncPut(std::size_t length, const core::Refusal* refusal) = 0;
+    /// After each asynchronous put, with the refusal if it failed, or after a whole frame of them.
+    virtual void afterAsyncPut(core::Tally puts, const core::Refusal* refusal) = 0;
     /// After each MQPUT that gets a reply, and each MQCMIT. `durable` if the client counts on it beyond a crash.
     virtual void afterCountedCall(wire::Reason /*failure*/, bool /*durable*/) {}
     /// Whether the client comes back by itself after a stop.

@@ -79,7 +79,7 @@ public:
         }
     }
 
-    void afterAsyncPut(std::size_t, const Refusal*) override {
+    void afterAsyncPut(core::Tally, const Refusal*) override {
         // Such a client has no flow control by credit, so only a paused socket slows it.
         if (conversation_.isDiskBehind()) {
             conversation_.socket().throttle();

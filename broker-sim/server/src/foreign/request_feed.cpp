@@ -218,7 +218,7 @@ wire::Delivery RequestFeed::startDelivery(Reason reason) {
 
 void RequestFeed::send(const Fetched& fetched) {
     wire::Delivery delivery = startDelivery(fetched.reason);
-    delivery.token = tokenOf(fetched.key);
+    delivery.token = wire::tokenOf(fetched.key);
     delivery.descriptor = fetched.message.descriptor;
     delivery.descriptor.version = selection_.descriptorVersion == 1 ? 1 : 2;
     conversation_.deliver(delivery, fetched.message, fetched.length, fetched.batch);

@@ -23,7 +23,11 @@ void LendingFeed::take(const wire::extension::Progress& progress) {
         windowMessages_ = static_cast<std::size_t>(progress.windowMessages);
         microsecondsEach_ = std::max<std::int64_t>(progress.microsecondsEach, 1);
     }
-    handle_.consumer->markSeen(progress.seenIndex, progress.expired);
+    if (progress.acknowledge && progress.expired == 0) {
+        handle_.consumer->markAcknowledged(progress.seenIndex);
+    } else {
+        handle_.consumer->markSeen(progress.seenIndex, progress.expired);
+    }
 }
 
 void LendingFeed::watch() {
@@ -88,6 +92,24 @@ bool LendingFeed::hasRoom() {
     return consumer.lentCount() < window() && consumer.lentBytes() < windowBytes_ && !conversation_.isCongested();
 }
 
+bool LendingFeed::takesFrames() const {
+    return streams_ && conversation_.session().peer().revision >= 1;
+}
+
+bool LendingFeed::lendFramed() {
+    core::Consumer& consumer = *handle_.consumer;
+    const core::FrameRange* next = consumer.nextFramed();
+    if (next == nullptr || next->frame->summary().largest > conversation_.terms().maxMessage ||
+        conversation_.socket().isLong(next->items().size())) {
+        return false;
+    }
+    conversation_.session().requireGet(handle_, false, true);
+    const std::uint32_t firstIndex = consumer.lastIndex() + 1;
+    const std::size_t room = std::max(window(), consumer.lentCount() + 1) - consumer.lentCount();
+    conversation_.deliver(handle_.number, firstIndex, consumer.lendFramed(room));
+    return true;
+}
+
 bool LendingFeed::serveOne() {
     if (!requested_ || isReclaiming_ || conversation_.isClosing() || !hasRoom()) {
         return false;
@@ -98,12 +120,17 @@ bool LendingFeed::serveOne() {
             return false; // It will ask again when it has reconnected.
         }
         core::Consumer& consumer = *handle_.consumer;
-        const std::optional<core::Consumer::Position> position = consumer.next(core::Consumer::Reads::Background);
-        if (!position || !conversation_.socket().mayDeliver(consumer, *position,
-                                                            isFencing_ ? 0 : (*position)->second.message->size)) {
-            return false;
+        if (!lendFramed()) {
+            const std::optional<core::Consumer::Position> position = consumer.next(core::Consumer::Reads::Background);
+            if (!position || !conversation_.socket().mayDeliver(consumer, *position,
+                                                                isFencing_ ? 0 : (*position)->second.message->size)) {
+                return false;
+            }
+            lend(*position);
         }
-        lend(*position);
+        if (streams_ && !watchedIndex_ && conversation_.session().peer().revision >= 1) {
+            watch();
+        }
         isFencing_ = false;
         requested_ = streams_;
         return true;
@@ -122,7 +149,7 @@ void LendingFeed::lend(core::Consumer::Position position) {
     const std::size_t size = position->second.message->size;
     requireFitsChannel(conversation_, size - std::min(size, sizeof(wire::DeadLetterHeader)));
     const core::Outgoing message = renderFor(conversation_, consumer, position, core::PropertyForm::JmsRfh2);
-    const wire::Octets<16> token = tokenOf(position->first);
+    const wire::Octets<16> token = wire::tokenOf(position->first);
     const core::BatchNumber batch = consumer.lend(position);
     wire::Delivery delivery{.prefix = {.handle = handle_.number, .index = consumer.lastIndex()},
                             .token = token,
@@ -134,9 +161,6 @@ void LendingFeed::lend(core::Consumer::Position position) {
         delivery.descriptor.version = 1;
     }
     conversation_.deliver(delivery, message, message.size(), batch);
-    if (streams_ && !watchedIndex_ && conversation_.session().peer().revision >= 1) {
-        watch();
-    }
 }
 
 } // namespace orchard::server

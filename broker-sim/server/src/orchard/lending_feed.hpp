@@ -18,6 +18,7 @@ public:
     void takeBack(std::uint32_t keptIndex);
     void withdraw() { requested_ = false; }
     State state() const override { return {requested_, streams_, Listener::Unknown}; }
+    bool takesFrames() const override;
     bool serveOne() override;
     /// Serves the queue. A consumer with no message skips the wait for a buffer turn, or it would report an empty
     /// queue.
@@ -27,6 +28,8 @@ private:
     bool hasRoom();
     std::size_t window() const;
     void lend(core::Consumer::Position position);
+    /// False if the next message is in no frame, or must be unpacked.
+    bool lendFramed();
     void watch();
     void reclaimIfSlow();
 

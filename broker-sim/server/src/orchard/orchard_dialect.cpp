@@ -15,7 +15,12 @@ public:
         switch (extension::readVerb(call.body)) {
         case extension::Verb::Identify:
             session().identify(extension::read<extension::Identify>(call.body));
+            if (session().peer().revision >= 1) {
+                notify(conversation_, extension::Revision{extension::revision});
+            }
             return tellCheckpoint();
+        case extension::Verb::PutFrame:
+            return putFrame(conversation_, call);
         case extension::Verb::Terms:
             terms_ = extension::read<extension::Terms>(call.body);
             return;
@@ -68,14 +73,14 @@ public:
         }
     }
 
-    void afterAsyncPut(std::size_t length, const Refusal* refusal) override {
+    void afterAsyncPut(core::Tally puts, const Refusal* refusal) override {
         if (refusal != nullptr && conversation_.asyncPuts().status.failures == 1) {
             notify(conversation_, extension::PutFailure{refusal->reason(), refusal->what()});
         }
         if (spent_ >= extension::initialPutCredit && conversation_.isDiskBehind()) {
             conversation_.socket().throttle(); // it sends without credit
         }
-        spent_ += extension::creditCost(length);
+        spent_ += extension::creditCost(puts.bytes, puts.messages);
         returnCredit();
     }
 
@@ -214,7 +219,7 @@ private:
         core::Queue& queue = *session().handle(handle).queue;
         for (wire::Reader reader(receipts, wire::nativeOrder); !reader.rest().empty();) {
             const auto receipt = reader.read<extension::Receipt>();
-            const core::EntryKey key = keyOf(receipt.token);
+            const core::EntryKey key = wire::keyInToken(receipt.token);
             const std::optional<core::Queue::Position> found = queue.findVisible(key);
             try {
                 // After a restart, the token of a message that is gone may be a new one's.

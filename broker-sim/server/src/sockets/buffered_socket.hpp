@@ -22,19 +22,33 @@ public:
 
     /// Only to append to.
     std::string& output() { return output_; }
-    std::size_t unsent() const { return output_.size() - sent_; }
+    bool canGather(std::size_t length) const;
+    /// Adds bytes to the output without a copy. What the next write() cannot send is copied then.
+    void gather(std::string_view bytes, std::shared_ptr<const void> owner);
+    std::size_t unsent() const { return output_.size() - sent_ + gatheredBytes_; }
     /// Writes as much as the socket takes. An emptied buffer is freed if it is far larger than the socket's `share`.
     void write(std::size_t share);
     /// Asks the event loop to report input if `reading`, and room for output if any is unsent.
     void watch(bool reading);
 
 private:
+    /// Bytes that belong in `output_` at this offset.
+    struct Gathered {
+        std::size_t at;
+        std::string_view bytes;
+        std::shared_ptr<const void> owner;
+    };
+
+    void writeGathered();
+
     EventLoop& loop_;
     EventLoop::Watcher& watcher_;
     Trace* trace_;
     std::optional<net::Stream> stream_;
     std::string output_;
     std::size_t sent_ = 0;
+    std::vector<Gathered> gathered_;
+    std::size_t gatheredBytes_ = 0;
     /// Output is dropped from then on. Reading goes on, because what the peer sent before it left still counts.
     bool hasWriteFailed_ = false;
     bool watchesInput_ = true;

@@ -154,13 +154,23 @@ void Consumer::sendReceipts(std::span<const extension::Receipt> receipts) {
     }
 }
 
-void Consumer::add(const wire::Delivery& delivery) {
+void Consumer::noteArrival() {
     requested_ = requested_ && readsAhead_;
     idle_ = false;
     if (arrived_.empty()) {
         conversation_.makeActivity();
     }
+}
+
+void Consumer::add(const wire::Delivery& delivery) {
+    noteArrival();
     arrived_.add(delivery);
+}
+
+void Consumer::add(const extension::DeliveryFrame& first, const wire::Frame& frame) {
+    wire::summarize(frame); // so that reading it later cannot fail
+    noteArrival();
+    arrived_.add(first, frame);
 }
 
 void Consumer::setFault(const extension::ConsumerFault& fault) {
@@ -204,7 +214,7 @@ void Consumer::report(extension::Progress progress) {
 }
 
 void Consumer::noteTaken(Lock& lock, Stamp stamp, const DeliveryBuffer::Head& head) {
-    if (head.descriptor.persistence == wire::persistence::yes) {
+    if (head.isPersistent) {
         session_.sendAcknowledgements(lock);
     }
     const bool current = isCurrent(stamp);
@@ -216,7 +226,7 @@ void Consumer::noteTaken(Lock& lock, Stamp stamp, const DeliveryBuffer::Head& he
     if (readsAhead_) {
         window_.noteTaken();
     }
-    session_.noteTaken(lock, *this, current, {head.token, head.descriptor.messageId});
+    session_.noteTaken(lock, *this, current, {head.token, head.messageId});
 }
 
 bool Consumer::hasUsedHalfItsWindow() const {

@@ -59,6 +59,8 @@ public:
     /// The queue's handle; 0 while it is not open.
     std::int32_t handle() const { return handle_; }
     void add(const wire::Delivery& delivery);
+    /// Throws wire::WireError.
+    void add(const wire::extension::DeliveryFrame& first, const wire::Frame& frame);
     void setFault(const wire::extension::ConsumerFault& fault);
     /// Answers Reclaim: gives back the deliveries that the application has not reached.
     void yield();
@@ -88,6 +90,7 @@ private:
     /// Makes the call ask for the subscription that this consumer had before its link was lost.
     void prepareResubscribe(wire::SubscribeCall& call) const;
     void sendReceipts(std::span<const wire::extension::Receipt> receipts);
+    void noteArrival();
     void throwFault();
     void report(wire::extension::Progress progress);
 

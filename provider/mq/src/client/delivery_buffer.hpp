@@ -1,52 +1,71 @@
 #pragma once
 
+#include "mapping/frame_decoder.hpp"
 #include "transport/common.hpp"
 
 #include <wire/delivery.hpp>
+#include <wire/extension.hpp>
 
 namespace orchard::mq {
 
-/// Deliveries end to end in one buffer, so that keeping one allocates nothing and handing many over is a swap.
+/// Deliveries and frames end to end in one buffer, so that keeping one allocates nothing and handing many over is a
+/// swap.
 class DeliveryBuffer {
 public:
+    /// What is needed of a message to report on it.
     struct Head {
-        wire::Descriptor descriptor;
         wire::Octets<16> token;
+        wire::Id messageId;
         std::uint32_t index;
         std::uint32_t length;
         Deadline expiry;
+        bool isPersistent;
     };
+    class Reader;
 
-    bool empty() const { return read_ == bytes_.size(); }
-
-    void add(const wire::Delivery& delivery) {
-        const std::int32_t tenths = delivery.descriptor.expiry;
-        const Head head{delivery.descriptor, delivery.token, delivery.prefix.index,
-                        static_cast<std::uint32_t>(delivery.data.size()),
-                        tenths > 0 ? Clock::now() + std::chrono::milliseconds{100} * tenths : never};
-        bytes_.append(reinterpret_cast<const char*>(&head), sizeof head).append(delivery.data);
-    }
-
-    /// Removes the oldest delivery and returns its data, which is valid until the next add() or clear().
-    std::string_view take(Head& head) {
-        std::memcpy(&head, bytes_.data() + read_, sizeof head);
-        const std::string_view data(bytes_.data() + read_ + sizeof head, head.length);
-        read_ += sizeof head + head.length;
-        return data;
-    }
-
-    void clear() {
-        constexpr std::size_t largestKept = 8 << 20;
-        bytes_.clear();
-        read_ = 0;
-        if (bytes_.capacity() > largestKept) {
-            bytes_.shrink_to_fit();
-        }
-    }
+    bool empty() const { return bytes_.empty(); }
+    void add(const wire::Delivery& delivery);
+    void add(const wire::extension::DeliveryFrame& first, const wire::Frame& frame);
+    void clear();
 
 private:
+    /// Its data follows: a message's, or a frame's header and items.
+    struct Record {
+        wire::Descriptor descriptor;
+        Head first;
+        /// 0 unless it is a frame.
+        std::size_t headerLength;
+    };
+
+    void append(const Record& record) { bytes_.append(reinterpret_cast<const char*>(&record), sizeof record); }
+
     std::string bytes_;
+};
+
+/// Steps through the messages of a buffer of its own.
+class DeliveryBuffer::Reader {
+public:
+    explicit Reader(MessageDecoder& decoder) : decoder_{decoder}, frames_{decoder} {}
+
+    bool empty() const { return items_.empty() && read_ == buffer_.bytes_.size(); }
+    /// Drops what is left, and returns the buffer to be filled again.
+    DeliveryBuffer& clear();
+
+    /// These two are of the message that next() has come to.
+    const Head& head() const { return record_.first; }
+    jms::Message decode();
+    void next();
+
+private:
+    MessageDecoder& decoder_;
+    FrameDecoder frames_;
+    DeliveryBuffer buffer_;
     std::size_t read_ = 0;
+    Record record_{};
+    /// For a message that is in no frame, only the body, which is all of its data.
+    wire::FrameItem item_;
+    /// The rest of the frame.
+    std::string_view items_;
 };
 
 } // namespace orchard::mq

@@ -12,14 +12,10 @@ constexpr Transport::Linger putLinger = 1ms;
 constexpr std::size_t fullWrite = 128 << 10;
 constexpr std::size_t mostCallBytes = 4 << 20;
 
-std::size_t lengthOf(const EncodedMessage& message) {
-    return message.header.size() + message.body.size();
-}
-
 auto putBody(const EncodedMessage& message, const wire::PutOptions& options) {
     return [&](wire::Writer& writer) {
-        wire::writePutHead(writer, message.descriptor, options, lengthOf(message));
-        writer.bytes(message.header);
+        wire::writePutHead(writer, message.descriptor, options, message.size());
+        message.appendHeader(writer.buffer());
         writer.bytes(message.body);
     };
 }
@@ -39,8 +35,10 @@ Outbox::Outbox(Conversation& conversation, bool transacted, api::FailureSink sen
 
 void Outbox::stream(Lock& lock, const Target& target, const EncodedMessage& message, wire::PutOptions options) {
     options.options |= wire::putOption::asyncResponse;
-    conversation_.send(SegmentType::Put, target.handle, putBody(message, options));
-    credit_ -= extension::creditCost(lengthOf(message));
+    if (!frames_.write(target.handle, message, options)) {
+        conversation_.send(SegmentType::Put, target.handle, putBody(message, options));
+    }
+    credit_ -= extension::creditCost(message.size());
     sendBatched(conversation_);
     if (!transacted_ && ++unchecked_ == checkCount_ &&
         !completes([&] { conversation_.await(lock, askForStatus(), conversation_.transport().sendDeadline()); })) {
@@ -59,10 +57,9 @@ void Outbox::add(Call call, const EncodedMessage& message, wire::PutOptions opti
     call.persistent = (persistence == wire::persistence::asDefined ? call.target->defaults.persistence : persistence) ==
                       wire::persistence::yes;
     if (conversation_.transport().reconnects() && !transacted_) {
-        call.copy =
-            std::make_unique<Call::Copy>(message.descriptor, options, std::string(message.header).append(message.body));
+        call.copy = std::make_unique<Call::Copy>(message.descriptor, options, message.data());
     }
-    call.size = lengthOf(message);
+    call.size = message.size();
     callBytes_ += call.size;
     calls_.push_back(std::move(call));
 }

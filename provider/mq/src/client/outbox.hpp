@@ -1,7 +1,7 @@
 #pragma once
 
 #include "client/call_ledger.hpp"
-#include "mapping/encoder.hpp"
+#include "client/frame_writer.hpp"
 
 namespace orchard::mq {
 
@@ -62,6 +62,7 @@ private:
     CallLedger ledger_{conversation_, transacted_};
     std::deque<std::exception_ptr> outcomes_;
 
+    FrameWriter frames_{conversation_};
     std::int64_t credit_ = wire::extension::initialPutCredit;
     /// Asynchronous puts outside a transaction since the last MQSTAT.
     std::int64_t unchecked_ = 0;

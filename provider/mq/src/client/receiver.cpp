@@ -3,8 +3,8 @@
 namespace orchard::mq {
 
 bool Receiver::refill() {
-    batch_.clear();
-    stamp_ = consumer_.takeArrived(session_.lock(), batch_);
+    DeliveryBuffer& emptied = batch_.clear();
+    stamp_ = consumer_.takeArrived(session_.lock(), emptied);
     return !batch_.empty();
 }
 
@@ -16,23 +16,24 @@ const jms::Message* Receiver::peek() {
         next_.reset();
         batch_.clear();
     }
-    const auto hasExpired = [this] { return head_.expiry != never && Clock::now() >= head_.expiry; };
+    const DeliveryBuffer::Head& head = batch_.head();
+    const auto hasExpired = [&head] { return head.expiry != never && Clock::now() >= head.expiry; };
     if (next_ && hasExpired()) {
         next_.reset();
-        consumer_.reportExpired(session_.lock(), stamp_, head_.index, 1);
+        consumer_.reportExpired(session_.lock(), stamp_, head.index, 1);
     }
     while (!next_ && (!batch_.empty() || refill())) {
         std::uint32_t expired = 0;
         std::uint32_t lastExpired = 0;
         while (!next_ && !batch_.empty()) {
-            const std::string_view data = batch_.take(head_);
-            if (!consumer_.claim(stamp_, head_.index)) {
+            batch_.next();
+            if (!consumer_.claim(stamp_, head.index)) {
                 batch_.clear();
             } else if (hasExpired()) {
                 ++expired;
-                lastExpired = head_.index;
+                lastExpired = head.index;
             } else {
-                next_ = decoder_.decode(head_.descriptor, data);
+                next_ = batch_.decode();
             }
         }
         if (expired > 0) {
@@ -44,7 +45,7 @@ const jms::Message* Receiver::peek() {
 
 jms::Message Receiver::take() {
     Lock lock = session_.lock();
-    consumer_.noteTaken(lock, stamp_, head_);
+    consumer_.noteTaken(lock, stamp_, batch_.head());
     return *std::exchange(next_, std::nullopt);
 }
 

@@ -34,9 +34,8 @@ private:
     Session& session_;
     MessageDecoder decoder_;
     Consumer consumer_;
-    DeliveryBuffer batch_;
+    DeliveryBuffer::Reader batch_{decoder_};
     Consumer::Stamp stamp_;
-    DeliveryBuffer::Head head_{};
     std::optional<jms::Message> next_;
 };
 

@@ -58,7 +58,7 @@ bool Sender::trySend(const jms::Message& message, api::Envelope& envelope) {
     if (!isReady(lock)) {
         return false;
     }
-    const std::size_t length = encoded.header.size() + encoded.body.size();
+    const std::size_t length = encoded.size();
     if (const std::int32_t most = session_.conversation(lock).link().agreed().maxMessage;
         std::cmp_greater(length, most)) {
         constexpr std::int32_t alwaysHeld = 4 << 20;

@@ -98,6 +98,11 @@ void Session::delivered(const wire::Delivery& delivery) {
 void Session::noticed(extension::Verb verb, std::int32_t handle, wire::Reader& reader) {
     if (verb == extension::Verb::PutCredit || verb == extension::Verb::PutFailure) {
         outbox_.noticed(verb, reader);
+    } else if (verb == extension::Verb::DeliveryFrame) {
+        if (Consumer* consumer = find(handle)) {
+            const auto first = extension::read<extension::DeliveryFrame>(reader);
+            consumer->add(first, wire::readFrame(reader));
+        }
     } else if (verb != extension::Verb::ConsumerFault && verb != extension::Verb::Reclaim) {
         observer_.noticed(conversation_, verb, handle, reader);
     } else if (Consumer* consumer = find(handle)) {
@@ -178,6 +183,7 @@ void Session::sendAcknowledgements(Lock& lock) {
     sendDeferred();
     owesAcknowledgement_ = false;
     Link& link = conversation_.link();
+    link.output(); // Ends an open frame, which may shrink by being compressed.
     const std::uint64_t wanted = link.bytesSent() + link.unsent();
     link.flush();
     if (link.unsent() > 0) {

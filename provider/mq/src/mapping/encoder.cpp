@@ -74,6 +74,14 @@ void converting(auto action) try { action(); } catch (const wire::CharsetError& 
 
 } // namespace
 
+std::string EncodedMessage::data() const {
+    std::string bytes;
+    bytes.reserve(size());
+    appendHeader(bytes);
+    bytes += body;
+    return bytes;
+}
+
 MessageEncoder::MessageEncoder(const api::Settings& factory, const jms::Destination& destination) {
     const api::DestinationData& data = DestinationAccess::data(destination);
     anchor_ = factory.isSet(Property::BrokerPubQ) ? factory.text(Property::BrokerPubQ) : "";
@@ -284,8 +292,8 @@ void MessageEncoder::addHeader(const jms::Message& message, const SendHeaders& h
     static const wire::Chars<8> rfh2Format{wire::format::rfh2};
     const api::MessageData& data = MessageAccess::data(message);
     wire::Descriptor& descriptor = encoded_.descriptor;
-    const bool isPlain =
-        data.properties.empty() && !data.type && !data.replyTo && !data.correlationId.isSet() && !data.body.empty();
+    const bool isPlain = given.groupId == nullptr && !given.groupSequence && !data.type && !data.replyTo &&
+                         !data.correlationId.isSet() && !data.body.empty();
     const PlainHeader plain{message.getBodyType(), headers.timestamp,   headers.expiration,
                             headers.deliveryTime,  descriptor.priority, descriptor.persistence,
                             descriptor.encoding,   descriptor.ccsid,    descriptor.format};
@@ -297,7 +305,22 @@ void MessageEncoder::addHeader(const jms::Message& message, const SendHeaders& h
     descriptor.encoding = wire::bigEndianEncoding;
     descriptor.ccsid = wire::utf8;
     descriptor.format = rfh2Format;
+    properties_.clear();
+    if (given.hasUserProperties) {
+        writeUserFolder(data);
+    }
     encoded_.header = header_;
+    encoded_.properties = properties_;
+}
+
+void MessageEncoder::writeUserFolder(const api::MessageData& data) {
+    properties_ += "<usr>";
+    for (const api::NamedValue& property : data.properties) {
+        if (findReserved(property.name) == nullptr) {
+            writeProperty(properties_, property);
+        }
+    }
+    properties_ += "</usr>";
 }
 
 void MessageEncoder::writeHeader(const jms::Message& message, const SendHeaders& headers, const ReservedValues& given) {
@@ -327,15 +350,6 @@ void MessageEncoder::writeHeader(const jms::Message& message, const SendHeaders&
         appendNumber(header_, "<Dly>", millis(headers.deliveryTime) - millis(headers.timestamp), "</Dly>");
         appendNumber(header_, "<Dtm>", millis(headers.deliveryTime), "</Dtm>");
         writer.endFolder("mqext");
-    }
-    if (given.hasUserProperties) {
-        writer.beginFolder("usr");
-        for (const api::NamedValue& property : data.properties) {
-            if (findReserved(property.name) == nullptr) {
-                writeProperty(header_, property);
-            }
-        }
-        writer.endFolder("usr");
     }
     if (const UriMark reply = data.replyTo ? replyMark(*data.replyTo, anchor_) : UriMark::None;
         toTemporary_ || reply != UriMark::None) {

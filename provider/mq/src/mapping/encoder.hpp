@@ -22,15 +22,20 @@ struct SendHeaders {
     int priority = jms::Message::defaultPriority;
 };
 
-/// A message as MQPUT takes it: its data is `header` and then `body`.
+/// A message as MQPUT takes it: its data is an RFH2, if any, and then the body.
 struct EncodedMessage {
     /// With MDWRITE, its messageId may differ from the one in SendHeaders.
     wire::Descriptor descriptor;
-    /// The RFH2, or nothing.
+    /// The RFH2 but for its usr folder, and the text of that. Either may be empty.
     std::string_view header;
+    std::string_view properties;
     std::string_view body;
     /// What the message adds to the put's options: retain, setIdentity, setAllContext.
     std::int32_t putOptions = 0;
+
+    std::size_t size() const { return header.size() + wire::folderSize(properties) + body.size(); }
+    void appendHeader(std::string& out) const { wire::appendRfh2(out, header, properties); }
+    std::string data() const;
 };
 
 /// Maps messages for one destination to MQMD, RFH2 and body. docs/messages.md describes the mapping.
@@ -57,7 +62,7 @@ private:
         bool hasUserProperties = false;
     };
 
-    /// All that the RFH2 depends on, for a message without properties, type, reply destination or correlation id.
+    /// All that `header_` depends on, for a message without message group, type, reply destination or correlation id.
     struct PlainHeader {
         jms::BodyType type;
         jms::Timestamp timestamp, expiration, deliveryTime;
@@ -75,6 +80,7 @@ private:
     void setMessageGroup(const ReservedValues& given);
     void encodeBody(const jms::Message& message, const ReservedValues& given);
     void addHeader(const jms::Message& message, const SendHeaders& headers, const ReservedValues& given);
+    void writeUserFolder(const api::MessageData& data);
     void writeHeader(const jms::Message& message, const SendHeaders& headers, const ReservedValues& given);
     void writeJmsFolder(const api::MessageData& data, const SendHeaders& headers, const ReservedValues& given);
 
@@ -99,6 +105,7 @@ private:
     std::string header_;
     /// Set while `header_` can be reused for a message with these values.
     std::optional<PlainHeader> plainHeader_;
+    std::string properties_;
     std::string markup_;
     std::string converted_;
     EncodedMessage encoded_;

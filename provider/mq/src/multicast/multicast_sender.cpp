@@ -137,8 +137,7 @@ bool MulticastSender::trySend(const jms::Message& message, api::Envelope& envelo
 }
 
 void MulticastSender::publish(const jms::Message& message, const EncodedMessage& encoded) {
-    if (const std::size_t length = encoded.header.size() + encoded.body.size();
-        std::cmp_greater(length, grant_.maxLength)) {
+    if (const std::size_t length = encoded.size(); std::cmp_greater(length, grant_.maxLength)) {
         fail(Reason::MsgTooBigForChannel, "{}: the message has {} bytes, and MAXMSGL allows {}", target_.attempt,
              length, grant_.maxLength);
     }
@@ -154,9 +153,11 @@ void MulticastSender::publish(const jms::Message& message, const EncodedMessage&
     if (renumbers) {
         writeNumbers(renumbered_, data, {stream_->zone.encoding});
     }
+    header_.clear();
+    encoded.appendHeader(header_);
     try {
         stream_->publisher->publish(shaper_->shape(
-            {descriptor, grant_.topic, origin_, encoded.header, renumbers ? renumbered_ : encoded.body}, renumbers));
+            {descriptor, grant_.topic, origin_, header_, renumbers ? renumbered_ : encoded.body}, renumbers));
     } catch (const wire::WireError& error) {
         throw jms::MessageFormatException(
             fmt::format("{} in the CCSID of its COMMINFO object. {}", target_.attempt, error.what()),

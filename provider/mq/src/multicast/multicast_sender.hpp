@@ -45,6 +45,7 @@ private:
     wire::Descriptor context_;
     jms::DeliveryMode defaultMode_ = jms::DeliveryMode::NonPersistent;
     std::string origin_;
+    std::string header_;
     std::string renumbered_;
     std::atomic<std::uint64_t> sent_ = 0;
 };

@@ -68,6 +68,8 @@ public:
     void setSessionNumber(std::int64_t number) { sessionNumber_ = number; }
     /// As the queue manager gave it at the latest begin(), if the connection reconnects.
     const wire::extension::Ledger& ledger() const { return ledger_; }
+    /// Of the queue manager's private verbs. 0 until it has said, which it does before it answers a call.
+    std::int32_t peerRevision() const { return peerRevision_; }
     /// Sends MQDISC if the link is up, and leaves the link. Never throws.
     void end(Lock& lock);
 
@@ -86,6 +88,10 @@ public:
         wire::SegmentWriter writer(carrier.output(), carrier.framing(), {type, number_}, {.handle = handle});
         writeBody(writer);
         writer.finish();
+    }
+    /// The same, but as Link::open().
+    wire::SegmentWriter& sendOpen(wire::SegmentType type, std::int32_t handle) {
+        return link().open(*this, {type, number_}, handle);
     }
     void tell(std::int32_t handle, const auto& verb) { send(wire::SegmentType::Spi, handle, bodyOf(verb)); }
     Ticket post(wire::SegmentType type, std::int32_t handle, auto writeBody, OnReply onReply = {}) {
@@ -161,6 +167,7 @@ private:
     std::shared_ptr<Link> link_;
     std::uint32_t number_ = 0;
     bool loggedIn_ = false;
+    std::int32_t peerRevision_ = 0;
     std::int64_t sessionNumber_ = 0;
     wire::extension::Ledger ledger_;
     std::atomic<std::uint64_t> epoch_ = 1;

@@ -22,8 +22,21 @@ Link::Link(Transport& transport, Dialled socket)
       framing_{.maxSegment = static_cast<std::size_t>(agreed().maxSegment),
                .compression = wire::compression::levelOf(agreed().messageCompression.front())} {}
 
+std::string& Link::output() {
+    if (open_) {
+        open_->finish();
+        open_.reset();
+    }
+    return output_;
+}
+
+wire::SegmentWriter& Link::open(const Conversation& caller, const wire::SegmentHeader& header, std::int32_t handle) {
+    opener_ = &caller;
+    return open_.emplace(output(), framing_, header, wire::CallHeader{.handle = handle});
+}
+
 void Link::sendControl(SegmentType type, std::uint8_t flags, std::optional<wire::SocketAction> action) {
-    wire::SegmentWriter writer(output_, framing_, {.type = type, .flags = flags, .kind = wire::HeaderKind::Control});
+    wire::SegmentWriter writer(output(), framing_, {.type = type, .flags = flags, .kind = wire::HeaderKind::Control});
     if (action) {
         writer.write(*action);
     }
@@ -63,7 +76,7 @@ void Link::close() {
 }
 
 void Link::flush() {
-    if (blocked_ || closed_ || output_.empty()) {
+    if (blocked_ || closed_ || output().empty()) {
         return;
     }
     try {

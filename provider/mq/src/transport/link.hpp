@@ -29,7 +29,13 @@ public:
     void close();
 
     /// Segments are appended here, and wait for flush().
-    std::string& output() { return output_; }
+    std::string& output();
+    /// Begins a call that can be added to, until the output is next used or flushed.
+    wire::SegmentWriter& open(const Conversation& caller, const wire::SegmentHeader& header, std::int32_t handle);
+    /// Null once that has happened.
+    wire::SegmentWriter* openSegmentOf(const Conversation& caller) {
+        return open_ && opener_ == &caller ? &*open_ : nullptr;
+    }
     const wire::Framing& framing() const { return framing_; }
     std::size_t unsent() const { return output_.size() - written_; }
     /// Counts all that was ever handed to the socket.
@@ -64,6 +70,8 @@ private:
     bool closed_ = false;
 
     std::string output_;
+    std::optional<wire::SegmentWriter> open_;
+    const Conversation* opener_ = nullptr;
     std::size_t written_ = 0;
     std::uint64_t bytesSent_ = 0;
     bool blocked_ = false;

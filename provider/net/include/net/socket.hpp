@@ -44,6 +44,9 @@ public:
     std::size_t read(std::span<char> into);
     /// 0 when there is no room. The next call must start with the bytes that were not taken. Throws NetworkError.
     std::size_t write(std::string_view bytes);
+    /// Whether write() takes several pieces at once. TLS would have to join them.
+    bool gathers() const { return !tls_; }
+    std::size_t write(std::span<const std::string_view> pieces);
 
     /// Makes the client's handshake, and checks that the certificate is for `host`. Throws TlsError or NetworkError.
     void connectTls(const TlsContext& context, const std::string& host, Deadline deadline);

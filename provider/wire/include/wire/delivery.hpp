@@ -41,6 +41,15 @@ struct Selection {
 };
 Selection readSelection(Reader& reader);
 
+/// Orchard's token for a message holds the key that orders it on its queue.
+inline Octets<16> tokenOf(std::uint64_t key) {
+    return std::bit_cast<Octets<16>>(
+        std::array<std::uint64_t, 2>{nativeOrder == ByteOrder::Little ? key : swapped(key)});
+}
+inline std::uint64_t keyInToken(const Octets<16>& token) {
+    return static_cast<std::uint64_t>(Reader(token.view(), ByteOrder::Little).int64());
+}
+
 /// Starts every part of an ASYNC_MESSAGE.
 struct DeliveryPrefix {
     std::int32_t version = 1;

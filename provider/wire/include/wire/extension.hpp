@@ -18,6 +18,7 @@ enum class Verb : std::int32_t {
     Acknowledged,
     MulticastReport, ///< this, Grant and SubscriberPresence are in wire/multicast.hpp
     Yield,
+    PutFrame,
     Explanation = 0x4F81,
     PutCredit,
     PutFailure,
@@ -26,6 +27,8 @@ enum class Verb : std::int32_t {
     SubscriberPresence,
     Reclaim,
     Checkpoint, ///< in wire/resumption.hpp
+    Revision,
+    DeliveryFrame,
 };
 
 /// The version of these verbs. A client is sent only the notices that its revision knows. Release 1.0 has 0.
@@ -39,6 +42,13 @@ struct Identify {
     std::string clientId;
     std::int32_t revision = 0;
     void fields(auto f) { f(connectionKey, clientId, revision); }
+};
+
+/// Notice: follows Identify, with the queue manager's own revision.
+struct Revision {
+    static constexpr Verb verb = Verb::Revision;
+    std::int32_t number = 0;
+    void fields(auto f) { f(number); }
 };
 
 enum class Sharing : std::int32_t {
@@ -128,6 +138,24 @@ struct Fence {
     void fields(auto f) { f(action); }
 };
 
+/// Asynchronous puts on the handle in the call header. A wire::Frame follows the fields. Not answered.
+struct PutFrame {
+    static constexpr Verb verb = Verb::PutFrame;
+    /// wire::putOption bits.
+    std::int32_t options = 0;
+    void fields(auto f) { f(options); }
+};
+
+/// Notice: deliveries to the handle in the call header, none of which is persistent or expires. A wire::Frame follows
+/// the fields, which are those of its first message. Each of the others has one more.
+struct DeliveryFrame {
+    static constexpr Verb verb = Verb::DeliveryFrame;
+    std::uint32_t index = 0;
+    /// For wire::tokenOf().
+    std::uint64_t key = 0;
+    void fields(auto f) { f(index, key); }
+};
+
 /// Notice: why the conversation's next reply is a failure.
 struct Explanation {
     static constexpr Verb verb = Verb::Explanation;
@@ -137,8 +165,8 @@ struct Explanation {
 
 /// A conversation starts with this credit, and may make an asynchronous put while some is left.
 constexpr std::int64_t initialPutCredit = 1 << 20;
-constexpr std::int64_t creditCost(std::size_t dataLength) {
-    return static_cast<std::int64_t>(dataLength) + 512;
+constexpr std::int64_t creditCost(std::size_t dataLength, std::size_t messages = 1) {
+    return static_cast<std::int64_t>(dataLength + 512 * messages);
 }
 
 /// Notice: more credit.

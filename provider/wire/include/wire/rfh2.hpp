@@ -74,6 +74,13 @@ MessageParts takeAllApart(const Descriptor& descriptor, std::string_view data);
 /// The valid MQDLH that the data starts with, if any.
 std::optional<DeadLetterHeader> findDeadLetterHeader(const Descriptor& descriptor, std::string_view data);
 
+/// What a folder adds to an RFH2. An empty text stands for none.
+constexpr std::size_t folderSize(std::string_view text) {
+    return text.empty() ? 0 : 4 + (text.size() + 3) / 4 * 4;
+}
+/// Appends a big-endian RFH2 with such a folder added to it.
+void appendRfh2(std::string& out, std::string_view header, std::string_view folder);
+
 /// Appends an RFH2 to a string, folder by folder. Its byte order must be that of the descriptor's encoding.
 class Rfh2Writer {
 public:

@@ -116,9 +116,13 @@ public:
     ~SegmentWriter();
 
     void finish();
+    /// Finishes a segment whose last `length` bytes the caller will send behind `out`. False, and it is not finished,
+    /// if it needs them here, to be cut or compressed.
+    bool finishBefore(std::size_t length);
 
 private:
     void writeHeader(std::uint8_t flags);
+    void patchCallLength(std::size_t end);
     void endPart(std::size_t start);
     void cutIntoParts();
 

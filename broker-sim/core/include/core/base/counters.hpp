@@ -15,6 +15,8 @@ struct Tally {
         ++messages;
         bytes += size;
     }
+    void operator+=(const Tally& other) { *this = {messages + other.messages, bytes + other.bytes}; }
+    void operator-=(const Tally& other) { *this = {messages - other.messages, bytes - other.bytes}; }
 };
 
 struct Traffic {

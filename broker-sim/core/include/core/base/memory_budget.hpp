@@ -74,6 +74,8 @@ public:
     /// Whether pages may have more fingerprints, which only speed up searches, than these.
     bool hasRoomForHints(std::size_t bytes) const { return bytes < forQueues_ / 6 && !isShort(); }
 
+    /// The most that frames may take, which cannot be paged out.
+    std::size_t forFrames() const { return forQueues_ / 12; }
     std::size_t cacheLimit() const;
     /// How many small blocks of one kind may be kept for reuse.
     std::size_t mostSpares() const { return total_ >> 15; }

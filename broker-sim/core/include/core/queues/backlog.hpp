@@ -18,7 +18,6 @@ public:
     explicit Backlog(MemoryBudget& memory) : memory_(memory) {}
 
     Position insert(Entries::node_type node) { return index(entries_.insert(entries_.end(), std::move(node))); }
-    Position insert(EntryKey key, Entry entry);
     Entries::node_type extract(Position position);
 
     bool empty() const { return entries_.empty(); }

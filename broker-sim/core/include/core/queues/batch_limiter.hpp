@@ -14,7 +14,8 @@ public:
     BatchLimiter(Clock& clock, Queue& queue, const UnitOfWork& work, const std::deque<Queue::Held>& lent)
         : clock_(clock), work_(work), lent_(lent), retry_(clock.alarms, [&queue] { queue.wakeConsumers(); }) {}
 
-    bool admits(const Entry& next) { return (next.batchLimit == 0 && limit_ == noLimit) || admitsLimited(next); }
+    bool hasLimit() const { return limit_ != noLimit; }
+    bool admits(const Entry& next) { return (next.batchLimit == 0 && !hasLimit()) || admitsLimited(next); }
     /// Before the consumer is given the message.
     void noteGiven(const Entry& entry);
     /// Before the message joins the unit of work.

@@ -25,6 +25,8 @@ public:
 
         virtual ~Feed() = default;
         virtual State state() const { return {}; }
+        /// Whether it uses nextFramed().
+        virtual bool takesFrames() const { return false; }
         /// Called when there may be a message. Passes on one at most, and says whether it did.
         virtual bool serveOne() = 0;
     };
@@ -42,7 +44,7 @@ public:
     void setFilter(Filter filter);
     bool takesEverything() const { return takesEverything_; }
     /// It waits for a message, and has none lent.
-    bool isIdle() const { return feed_ && lent_.empty() && feed_->state().isWaiting; }
+    bool isIdle() const { return feed_ && lentCount() == 0 && feed_->state().isWaiting; }
     void setBackOff(BackOff backOff) { backOff_ = backOff; }
 
     /// What a search does when it needs a page or a paged-out body, or has used up its slice of the turn.
@@ -67,13 +69,22 @@ public:
     BatchNumber takeIntoWork(Position position);
     BatchNumber lend(Position position);
 
+    /// The next messages, if they are still in a frame and need not be unpacked. Otherwise next() has them.
+    const FrameRange* nextFramed();
+    /// Lends up to `most` of those. The result lasts until the queue changes.
+    const FrameRange& lendFramed(std::size_t most);
+    /// The queue has unpacked the first message that was lent in a frame.
+    void adoptLent(Queue::Held held);
+
     /// Lent messages are numbered from 1.
     std::uint32_t lastIndex() const { return lastIndex_; }
-    std::size_t lentCount() const { return lent_.size(); }
-    std::size_t lentBytes() const { return lentBytes_; }
+    std::size_t lentCount() const { return lent_.size() + lentInFrames().messages; }
+    std::size_t lentBytes() const { return lentBytes_ + lentInFrames().bytes; }
     /// Moves what is lent, up to this number, into the unit of work. The last `expired` of those are discarded instead,
     /// because they expired in the client.
     void markSeen(std::uint32_t index, std::uint32_t expired = 0);
+    /// The same, when the unit of work is committed next. Messages in frames are removed at once.
+    void markAcknowledged(std::uint32_t index);
     /// Gives back all that is lent.
     BatchNumber recall(Return how);
     /// Gives back, unflagged, what is lent after this number, and goes on counting from there.
@@ -91,6 +102,9 @@ public:
     void noticeGroup(std::int64_t groupKey);
 
 private:
+    Tally lentInFrames() const { return queue_->framed() != nullptr ? queue_->framed()->lent() : Tally(); }
+    std::size_t lentUpTo(std::uint32_t index) const;
+    void moveIntoWork(std::size_t count, std::size_t expired);
     void requireReadable() const;
     bool wants(Position position);
     /// The first wanted entry of the backlog at or after `key`, after discarding the expired ones on the way.
@@ -127,6 +141,7 @@ private:
     /// The bodies that were at hand since it last had to wait. It asks for twice as many next time.
     std::size_t hits_ = 0;
     BackOff backOff_{.first = 0};
+    /// Those that are lent in frames come after these.
     std::deque<Queue::Held> lent_;
     BatchLimiter limiter_;
     std::int64_t keptGroup_ = 0;

@@ -17,6 +17,7 @@ public:
         return depth >= highFrom_;
     }
     bool isLow(std::size_t depth) const { return depth < lowBelow_; }
+    bool areOff() const { return highFrom_ == SIZE_MAX && lowBelow_ == 0; }
     /// Makes the event, and changes the queue's event switches.
     Event raise(std::int32_t reason, Definition& queue, const QueueStatus& status, Millis now);
 

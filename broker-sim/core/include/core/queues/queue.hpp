@@ -2,6 +2,7 @@
 
 #include "core/queues/backlog.hpp"
 #include "core/queues/depth_events.hpp"
+#include "core/queues/framed_part.hpp"
 #include "core/queues/paged_part.hpp"
 #include "core/queues/postponed.hpp"
 #include "core/queues/watermark.hpp"
@@ -133,6 +134,14 @@ public:
     /// The pager is to be told again when the queue is deep.
     void endShedding() { isShedding_ = false; }
 
+    /// Null unless messages have lately come in frames.
+    FramedPart* framed() const { return framed_.get(); }
+    void unpackFrames() {
+        if (framed_) {
+            std::exchange(framed_, nullptr)->unpack();
+        }
+    }
+
     /// Holds a damaged message back, where it still counts in the depth, and throws Refusal.
     Content content(Position position);
     /// Null unless it was set aside.
@@ -173,11 +182,16 @@ private:
     static constexpr std::int64_t diskBytesEach = 480;
 
     friend class Filling;
+    friend class FramedPart;
     friend class OpenQueue;
     friend class PagedPart;
 
     void beginFilling(std::int64_t first, std::int64_t count);
     void endFilling(std::int64_t first);
+
+    /// These two give an entry to a message of a frame, which is counted already.
+    void adopt(EntryKey key, Entry entry);
+    Held adoptHeld(EntryKey key, Entry entry);
 
     PagedPart& pagedPart();
     /// Whether it may have entries that are neither ready, delayed nor paged.
@@ -195,6 +209,7 @@ private:
     BatchNumber erase(EntryKey key, const Entry& entry);
     Held extract(Position position);
     BatchNumber release(Held held);
+    Held makeNode(EntryKey key, Entry entry);
     /// Returns its position if it is ready.
     std::optional<Position> admit(EntryKey key, Entry entry);
     void add(EntryKey key, Entry entry);
@@ -226,6 +241,8 @@ private:
     /// These two are made when they are first needed.
     std::unique_ptr<Postponed> postponed_;
     std::shared_ptr<PagedPart> paged_;
+    /// A queue never has this and a paged part.
+    std::unique_ptr<FramedPart> framed_;
     Sparse<std::vector<Held>> damaged_;
     /// Where each Filling begins, in order.
     std::vector<std::int64_t> fillings_;

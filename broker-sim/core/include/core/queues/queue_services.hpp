@@ -25,6 +25,13 @@ struct QueueServices {
     BackoutPolicy* backoutPolicy = nullptr;
     /// The committed messages on all queues.
     std::size_t totalDepth = 0;
+    struct {
+        /// What all frames take, and their messages on all queues.
+        std::size_t bytes = 0;
+        std::size_t messages = 0;
+        /// Reused to put a message together.
+        std::string unpacked;
+    } frames;
     /// Emptied nodes for the next entries. Messages come and go in thousands, and malloc keeps only seven at hand.
     std::vector<Entries::node_type> spareNodes;
     /// Stands in for the postponed entries of a queue that has never had one.

@@ -3,6 +3,7 @@
 #include "core/objects/objects.hpp"
 #include "core/security/authorizer.hpp"
 #include "core/sessions/handle.hpp"
+#include "wire/frame.hpp"
 
 namespace orchard::core {
 
@@ -15,6 +16,9 @@ public:
     /// Fills in the defaults, the ids and the context fields. Takes wire::putOption bits.
     void complete(wire::Descriptor& descriptor, const Handle& handle, std::int32_t options);
     void requireAcceptable(const Handle& handle, const wire::Descriptor& descriptor, std::string_view data) const;
+    /// Does both for a frame, but throws nothing. False unless all its messages are acceptable, and suit a SharedFrame.
+    bool completeIfPlain(wire::Frame& frame, const wire::FrameSummary& summary, const Handle& handle,
+                         std::int32_t options);
 
 private:
     Environment& env_;

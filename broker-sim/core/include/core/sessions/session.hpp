@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/routing/frame_router.hpp"
 #include "core/routing/router.hpp"
 #include "core/sessions/handle_table.hpp"
 #include "core/sessions/opener.hpp"
@@ -27,6 +28,7 @@ struct SessionServices {
     const Authorizer& authorizer;
     RetainedPublications& retained;
     Router& router;
+    FrameRouter& frameRouter;
     Opener& opener;
     std::set<Session*> sessions;
     /// Those that wait for the next dispatch.
@@ -88,6 +90,9 @@ public:
     /// Completes the descriptor.
     PutResult put(Handle& handle, wire::Descriptor& descriptor, const wire::PutOptions& options, std::string_view data,
                   Millis delay = 0);
+    /// Puts all the messages of a frame, with these wire::putOption bits. False, and nothing has changed, if they must
+    /// be put one by one.
+    bool putWhole(Handle& handle, wire::Frame frame, const wire::FrameSummary& summary, std::int32_t options);
     /// Throws unless the handle may now take, or browse, one more message.
     void requireGet(const Handle& handle, bool browsing, bool inSyncpoint) const;
     /// Sends the subscription its retained publications.

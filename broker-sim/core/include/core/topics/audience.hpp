@@ -14,6 +14,8 @@ public:
     std::size_t size() const { return size_; }
     bool matchesTopic(std::string_view topic) const { return anyMember().settings().matchesTopic(topic); }
     void appendAll(std::vector<Subscription*>& all) const;
+    /// Whether none is a proxy, or has a selector that is in the index.
+    bool isUnindexed() const { return unindexed_.size() == size_; }
     void appendProxies(std::vector<Subscription*>& proxies) const;
     /// Appends those whose selectors take the message, proxies apart.
     void select(const match::Fields& fields, std::vector<Subscription*>& chosen) const;

@@ -18,6 +18,8 @@ public:
             audience->select(fields, chosen);
         }
     }
+    /// Appends all, unless one is a proxy or has a selector that is in an index.
+    bool appendIfUnindexed(std::vector<Subscription*>& all) const;
     std::size_t heapBytes() const;
 
 private:

@@ -1,0 +1,64 @@
+#include "core/routing/frame_router.hpp"
+
+namespace orchard::core {
+namespace {
+
+/// Whether it gets every publication as it is, on a queue of its own.
+bool takesAllUnchanged(const Subscription& subscription) {
+    const SubscriptionSettings& settings = subscription.settings();
+    return settings.managed && settings.selector.selectsEverything() && settings.level == 1 &&
+           !settings.onRequestOnly && !settings.grouped && settings.excludedOrigin.empty() && !settings.envelope &&
+           !settings.persistence && settings.priority == wire::priority::asPublished;
+}
+
+} // namespace
+
+bool FrameRouter::hasRoom(const Queue& queue, const wire::FrameSummary& summary) const {
+    const QueueStatus& status = queue.status();
+    return !env_.memory.isPagingBehind() && queue.obstacle(summary.largest) == Reason::None &&
+           status.depth + status.arriving + summary.count <= queue.settings().maxDepth;
+}
+
+bool FrameRouter::put(Queue& queue, const wire::Frame& frame, const wire::FrameSummary& summary) {
+    if (queue.status().takesCommands || !FramedPart::suits(queue) || !hasRoom(queue, summary)) {
+        return false;
+    }
+    FramedPart::place(queue, std::make_shared<SharedFrame>(queue.services(), frame, summary, ""));
+    env_.counters.puts.nonPersistent += {summary.count, summary.bytes};
+    return true;
+}
+
+bool FrameRouter::publish(TopicNode& node, std::string_view topic, const wire::Frame& frame,
+                          const wire::FrameSummary& summary) {
+    const TopicSettings& settings = topics_.settings(node);
+    const Subscribers& subscribers = topics_.subscribers(node);
+    chosen_.clear();
+    if (!objects_.settings().publishSubscribe || !settings.canPublish ||
+        settings.multicast != TopicSettings::Multicast::Disabled ||
+        subscribers.size() * summary.count > env_.memory.mostResident() || !subscribers.appendIfUnindexed(chosen_)) {
+        return false;
+    }
+    bool anyKeepsIt = false;
+    for (Subscription* subscription : chosen_) {
+        const Queue* queue = takesAllUnchanged(*subscription) ? subscriptions_.destinationOf(*subscription) : nullptr;
+        if (queue == nullptr || !hasRoom(*queue, summary)) {
+            return false;
+        }
+        anyKeepsIt = anyKeepsIt || FramedPart::suits(*queue);
+    }
+    if (!anyKeepsIt) {
+        return false;
+    }
+    const Tally tally{summary.count, summary.bytes};
+    const auto shared = std::make_shared<SharedFrame>(chosen_.front()->destination->services(), frame, summary, topic);
+    for (Subscription* subscription : chosen_) {
+        FramedPart::place(*subscription->destination, shared);
+        subscription->status.messages += tally.messages;
+        subscription->status.lastMessageAt = env_.wallNow();
+        env_.counters.copies.nonPersistent += tally;
+    }
+    env_.counters.publications.nonPersistent += tally;
+    return true;
+}
+
+} // namespace orchard::core
