@@ -146,7 +146,7 @@ void declareBench(CLI::App& command, BenchOptions& options) {
     addNumber(command, "--seconds", options.length, 0.1, 3600.0, "a number from 0.1 to 3600",
               "How long to run, warm-up included; the default is 10");
     addText(command, "--peer", options.peers, "ADDR",
-            "Another queue manager, where the subscribers connect; for reach, several with commas");
+            "Another queue manager, where the subscribers connect; for propagation, several with commas");
     command.add_flag("--no-read-ahead", options.noReadAhead, "Consumers ask for each message");
     command.add_flag("--no-async-put", options.noAsyncPut, "Every send waits for its reply");
     addNumber(command, "--idle-connections", options.idleConnections, 0, 100'000, "a whole number up to 100000",

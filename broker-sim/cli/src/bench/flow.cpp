@@ -93,7 +93,7 @@ public:
         }
         const double rate = trial_.measure([this](Clock::time_point end) { return rateUntil(end); });
         publishers_.clear();
-        awaitAllMessages();
+        trial_.awaitArrivals(sent_, sent_ * (isDurable() ? 1 : flow_.subscribers), [this] { return total(); });
         if (publisherSeconds_) {
             std::cout << fmt::format("publisher CPU {:f} s\n", *publisherSeconds_);
         }
@@ -108,6 +108,8 @@ private:
 
     bool isDurable() const { return flow_.batch > 0; }
     bool isTransacted() const { return flow_.batch > 1; }
+    /// The property `id` counts up to this, and begins again.
+    int ids() const { return flow_.selectors > 0 ? flow_.selectors : 1'000'000; }
 
     std::int64_t total() const {
         std::int64_t sum = 0;
@@ -132,7 +134,11 @@ private:
             consumers_.push_back(isDurable() ? session.createDurableSubscriber(topic_, trial_.name(), selector)
                                              : session.createConsumer(topic_, selector));
             consumers_.back().setMessageListener([this, &counter, id](const jms::Message& message) {
-                checkPayload(message, flow_.size);
+                if (!flow_.fresh) {
+                    checkPayload(message, flow_.size);
+                } else if (readFreshMessage(message, flow_.size) != counter.count % ids()) {
+                    throw std::runtime_error{"a message arrived out of order"};
+                }
                 if (flow_.selectors > 0 && message.getIntProperty("id") != id) {
                     throw std::runtime_error{"a message reached a subscription whose selector it does not match"};
                 }
@@ -150,15 +156,21 @@ private:
         const jms::MessageProducer producer = session.createProducer(topic_);
         producer.setDeliveryMode(isDurable() ? jms::DeliveryMode::Persistent : jms::DeliveryMode::NonPersistent);
         jms::BytesMessage message = makePayload(flow_.size);
+        const std::string text(flow_.size, 'x');
         const int burst = isDurable() ? flow_.batch : 50;
         for (int id = 0; !stop.stop_requested();) {
             if (sent_ - delivered() > flow_.window) {
                 std::this_thread::sleep_for(200us);
                 continue;
             }
-            for (int i = 0; i < burst; ++i) {
+            for (int i = 0; i < burst; ++i, id = (id + 1) % ids()) {
+                if (flow_.fresh) {
+                    jms::TextMessage fresh = makeFreshMessage(text, id);
+                    producer.send(fresh);
+                    continue;
+                }
                 if (flow_.selectors > 0) {
-                    message.setIntProperty("id", std::exchange(id, (id + 1) % flow_.selectors));
+                    message.setIntProperty("id", id);
                 }
                 producer.send(message);
             }
@@ -181,25 +193,6 @@ private:
             trial_.check();
         } while (Clock::now() < end);
         return static_cast<double>(total() - before) / std::chrono::duration<double>{Clock::now() - began}.count();
-    }
-
-    /// A figure counts only if every message arrived, and only once.
-    void awaitAllMessages() {
-        constexpr auto longestSilence = 10s;
-        const std::int64_t expected = sent_ * (isDurable() ? 1 : flow_.subscribers);
-        Clock::time_point lastArrival = Clock::now();
-        for (std::int64_t seen = 0; total() < expected && Clock::now() - lastArrival < longestSilence;) {
-            trial_.check();
-            std::this_thread::sleep_for(5ms);
-            if (const std::int64_t now = total(); std::exchange(seen, now) != now) {
-                lastArrival = Clock::now();
-            }
-        }
-        trial_.check();
-        std::cout << "sent " << sent_ << " received " << total() << '\n';
-        if (total() != expected) {
-            throw std::runtime_error{fmt::format("{} messages arrived instead of {}", total(), expected)};
-        }
     }
 
     Trial& trial_;

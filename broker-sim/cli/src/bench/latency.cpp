@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <iostream>
+#include <sys/prctl.h>
 
 namespace orchard::cli {
 namespace {
@@ -54,6 +55,48 @@ double measureRoundTrip(Trial& trial, std::size_t size) {
     tails.erase(tails.begin()); // The warm-up's.
     std::cout << "99th percentile " << quantile(tails, 0.5) << '\n';
     return median;
+}
+
+double measureLatency(Trial& trial, std::size_t size, int perSecond) {
+    const int count = static_cast<int>(trial.options().length.count() * perSecond);
+    const Clock::duration interval = Clock::duration{1s} / perSecond;
+    std::vector<double> delays(static_cast<std::size_t>(count));
+    std::atomic<Clock::time_point> began;
+    std::atomic<int> received = 0;
+    // A send that stalls makes later ones late. Their wait counts, because it is measured from the schedule.
+    const auto dueTime = [&](int id) { return began.load() + id * interval; };
+
+    const jms::MessageConsumer consumer = trial.connectSubscriber().createSession().createConsumer(trial.topic());
+    consumer.setMessageListener([&](const jms::Message& message) {
+        const int id = readFreshMessage(message, size);
+        if (id != received) {
+            throw std::runtime_error{"a message arrived out of order"};
+        }
+        delays.at(static_cast<std::size_t>(id)) =
+            std::chrono::duration<double, std::micro>{Clock::now() - dueTime(id)}.count();
+        ++received;
+    });
+    awaitSubscriptions(trial);
+    const jms::MessageProducer producer = nonPersistent(trial.connect().createSession().createProducer(trial.topic()));
+    const std::string text(size, 'x');
+    // Linux otherwise lets a sleep end 50 microseconds late. Threads that have started keep their setting.
+    ::prctl(PR_SET_TIMERSLACK, 1UL);
+    trial.withProgress([&] {
+        began = Clock::now();
+        for (int id = 0; id < count; ++id) {
+            trial.check();
+            std::this_thread::sleep_until(dueTime(id));
+            jms::TextMessage message = makeFreshMessage(text, id);
+            producer.send(message);
+        }
+    });
+    trial.awaitArrivals(count, count, [&] { return received.load(); });
+
+    delays.erase(delays.begin(), delays.begin() + count / 10); // The warm-up's.
+    for (const auto& [name, share] : {std::pair{"50th", 0.5}, {"99th", 0.99}, {"99.9th", 0.999}}) {
+        std::cout << name << " percentile " << quantile(delays, share) << '\n';
+    }
+    return quantile(delays, 0.99);
 }
 
 double measureEmbeddedStart(int brokers) {

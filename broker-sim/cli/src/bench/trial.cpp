@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <iostream>
 #include <random>
+#include <thread>
 #include <unistd.h>
 
 namespace orchard::cli {
@@ -44,22 +45,28 @@ jms::Connection Trial::connectTo(jms::ConnectionFactory factory, bool clone) {
 }
 
 double Trial::measure(const std::function<double(Clock::time_point end)>& round) {
+    const auto after = [this](double share) {
+        return Clock::now() + std::chrono::duration_cast<Clock::duration>(options_.length * share);
+    };
+    std::vector<double> figures(3);
+    withProgress([&] {
+        round(after(0.1));
+        for (double& figure : figures) {
+            figure = round(after(0.3));
+        }
+    });
+    std::cout << "rounds " << figures[0] << ' ' << figures[1] << ' ' << figures[2] << '\n';
+    return quantile(figures, 0.5);
+}
+
+void Trial::withProgress(const std::function<void()>& work) {
     began_ = Clock::now();
     if (::isatty(STDERR_FILENO) != 0) {
         nextProgress_ = began_;
     }
-    const auto after = [this](double share) {
-        return Clock::now() + std::chrono::duration_cast<Clock::duration>(options_.length * share);
-    };
-    round(after(0.1));
-    std::vector<double> figures(3);
-    for (double& figure : figures) {
-        figure = round(after(0.3));
-    }
+    work();
     showProgress({});
     nextProgress_.reset();
-    std::cout << "rounds " << figures[0] << ' ' << figures[1] << ' ' << figures[2] << '\n';
-    return quantile(figures, 0.5);
 }
 
 std::vector<double> Trial::sampleUntil(Clock::time_point end, const std::function<double()>& sample) {
@@ -69,6 +76,23 @@ std::vector<double> Trial::sampleUntil(Clock::time_point end, const std::functio
         check();
     } while (Clock::now() < end);
     return samples;
+}
+
+void Trial::awaitArrivals(std::int64_t sent, std::int64_t expected, const std::function<std::int64_t()>& received) {
+    constexpr std::chrono::seconds longestSilence{10};
+    Clock::time_point lastArrival = Clock::now();
+    for (std::int64_t seen = 0; received() < expected && Clock::now() - lastArrival < longestSilence;) {
+        check();
+        std::this_thread::sleep_for(std::chrono::milliseconds{5});
+        if (const std::int64_t now = received(); std::exchange(seen, now) != now) {
+            lastArrival = Clock::now();
+        }
+    }
+    check();
+    std::cout << "sent " << sent << " received " << received() << '\n';
+    if (received() != expected) {
+        throw std::runtime_error{fmt::format("{} messages arrived instead of {}", received(), expected)};
+    }
 }
 
 void Trial::check() {
@@ -106,6 +130,20 @@ void checkPayload(const jms::Message& message, std::size_t size) {
     if (message.as<jms::BytesMessage>().getBodyLength() != static_cast<std::int64_t>(size)) {
         throw std::runtime_error{"a message arrived with the wrong length"};
     }
+}
+
+jms::TextMessage makeFreshMessage(const std::string& text, int id) {
+    jms::TextMessage message{text};
+    message.setIntProperty("id", id);
+    message.setStringProperty("region", id % 2 == 0 ? "europe" : "asia");
+    return message;
+}
+
+int readFreshMessage(const jms::Message& message, std::size_t size) {
+    if (message.as<jms::TextMessage>().getText().size() != size) {
+        throw std::runtime_error{"a message arrived with the wrong length"};
+    }
+    return message.getIntProperty("id");
 }
 
 double quantile(std::vector<double> samples, double share) {

@@ -32,8 +32,12 @@ public:
     /// A tenth of the time warms up, and three rounds share the rest. `round` works until the time that it is
     /// given, and returns its figure. Returns the median.
     double measure(const std::function<double(Clock::time_point end)>& round);
+    /// Runs `work`, during which check() shows on a terminal how much of the time has passed.
+    void withProgress(const std::function<void()>& work);
     /// Takes one sample after another until `end`, and at least one.
     std::vector<double> sampleUntil(Clock::time_point end, const std::function<double()>& sample);
+    /// Throws unless `received` comes to `expected`: a figure counts only if every message arrived, and only once.
+    void awaitArrivals(std::int64_t sent, std::int64_t expected, const std::function<std::int64_t()>& received);
     /// Throws if any thread has failed, or a signal has come, and updates the progress line. Main thread only.
     void check();
     void fail(const std::string& why);
@@ -73,11 +77,17 @@ double timed(auto work) {
 jms::BytesMessage makePayload(std::size_t size);
 /// Throws unless the message is such a payload.
 void checkPayload(const jms::Message& message, std::size_t size);
+/// A new message as an application makes it, with `id` as one of its two properties.
+jms::TextMessage makeFreshMessage(const std::string& text, int id);
+/// Reads the text and the id of such a message, and returns the id. Throws unless the text has this size.
+int readFreshMessage(const jms::Message& message, std::size_t size);
 double quantile(std::vector<double> samples, double share);
 
 /// Publishers and subscribers on one topic, each with its own connection.
 struct Flow {
     std::size_t size = 0;
+    /// A new text message each time, whose text and id the subscriber reads. Otherwise one bytes message is resent.
+    bool fresh = false;
     int publishers = 1;
     int subscribers = 1;
     /// 0 for a non-persistent stream. Otherwise the subscribers are clones of a durable subscription, and this many
@@ -95,6 +105,8 @@ struct Flow {
 double measureFlow(Trial& trial, const Flow& flow);
 /// The median, in microseconds.
 double measureRoundTrip(Trial& trial, std::size_t size);
+/// The 99th percentile of the time from when a message was due to be sent until it is received, in microseconds.
+double measureLatency(Trial& trial, std::size_t size, int perSecond);
 /// Waits until the subscriptions that were made on the other queue manager, if there is one, are in effect.
 void awaitSubscriptions(Trial& trial);
 /// The median time from subscribing until a publication has come from every other queue manager, in milliseconds.
