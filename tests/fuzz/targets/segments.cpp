@@ -9,6 +9,7 @@
 #include <engine.hpp>
 #include <wire/delivery.hpp>
 #include <wire/extension.hpp>
+#include <wire/frame.hpp>
 #include <wire/rfh2.hpp>
 
 #include <QCoreApplication>
@@ -122,6 +123,18 @@ private:
         writer.bytes(data);
     }
 
+    void writeFrame(wire::Writer& writer) {
+        std::string header;
+        wire::Rfh2Writer(header, wire::ByteOrder::Big, {}).addFolder("<mcd><Msd>jms_bytes</Msd></mcd>");
+        extension::write(writer, extension::PutFrame{someOf({wire::putOption::syncpoint, wire::putOption::retain})});
+        writeFrameHead(writer, {.format = wire::format::rfh2, .priority = upTo(9), .persistence = upTo(1)}, header);
+        const std::string body(static_cast<std::size_t>(upTo(3)) * 500, 'x');
+        for (std::int32_t count = upTo(3); count > 0; --count) {
+            wire::FrameItem{wire::Id::from("m"), text({"", "<usr><a dt='i4'>1</a></usr>"}), body}.write(
+                writer.buffer());
+        }
+    }
+
     void writeSubscribe(wire::Writer& writer) {
         using namespace wire::subscribeOption;
         const std::int32_t options = someOf({create, managed, resume, durable, alter, group, onRequest,
@@ -151,7 +164,7 @@ private:
     void act() {
         using Writer = wire::Writer;
         using namespace wire::openOption;
-        switch (upTo(15)) {
+        switch (upTo(17)) {
         case 0:
             return call(SegmentType::Open, [&](Writer& writer) {
                 write(writer,
@@ -206,6 +219,10 @@ private:
             writer.bytes(text({}));
             return writer.finish();
         }
+        case 15:
+            return verb(extension::Identify{"key", text({"", "c"}), upTo(1)});
+        case 16:
+            return call(SegmentType::Spi, [&](Writer& writer) { writeFrame(writer); });
         default:
             out_.insert(choices_.ConsumeBool() ? 0 : out_.size(), text({}));
         }
