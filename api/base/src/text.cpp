@@ -8,6 +8,7 @@
 #include <array>
 #include <charconv>
 #include <cstring>
+#include <numeric>
 
 namespace orchard::api {
 namespace {
@@ -47,10 +48,18 @@ std::size_t editDistance(std::string_view a, std::string_view b) {
     return previous.back();
 }
 
-bool areEightAscii(const char* bytes) noexcept {
-    std::uint64_t word = 0;
-    std::memcpy(&word, bytes, sizeof word);
-    return (word & 0x8080808080808080) == 0;
+/// How many bytes at the front are ASCII, nearly: it may stop short by less than a block.
+template <std::size_t BlockSize>
+std::size_t asciiBlocks(std::string_view text) noexcept {
+    std::size_t at = 0;
+    for (; at + BlockSize <= text.size(); at += BlockSize) {
+        std::array<std::uint64_t, BlockSize / 8> words;
+        std::memcpy(words.data(), text.data() + at, BlockSize);
+        if ((std::reduce(words.begin(), words.end(), std::uint64_t{0}, std::bit_or()) & 0x8080808080808080) != 0) {
+            break;
+        }
+    }
+    return at;
 }
 
 /// Calls one of ICU's u_strTo... or u_strFrom... functions, and again if the result needs more room.
@@ -237,11 +246,7 @@ void appendUtf8(std::string& text, char32_t codePoint) {
 }
 
 std::size_t findInvalidUtf8(std::string_view text) noexcept {
-    for (std::size_t at = 0; at < text.size();) {
-        if (at + 8 <= text.size() && areEightAscii(text.data() + at)) {
-            at += 8;
-            continue;
-        }
+    for (std::size_t at = asciiBlocks<64>(text); (at += asciiBlocks<8>(text.substr(at))) < text.size();) {
         const std::size_t start = at;
         UChar32 codePoint = 0;
         U8_NEXT(text.data(), at, text.size(), codePoint);

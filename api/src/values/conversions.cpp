@@ -127,7 +127,8 @@ bool isIdentifier(std::string_view name) {
 bool isSelectorKeyword(std::string_view name) {
     static constexpr std::string_view keywords[] = {"NULL",    "TRUE", "FALSE", "NOT", "AND",   "OR",
                                                     "BETWEEN", "LIKE", "IN",    "IS",  "ESCAPE"};
-    return std::ranges::any_of(keywords, [&](std::string_view word) { return equalsIgnoringCase(word, name); });
+    return std::ranges::any_of(
+        keywords, [&](std::string_view word) { return word.size() == name.size() && equalsIgnoringCase(word, name); });
 }
 
 } // namespace

@@ -14,7 +14,9 @@ struct SharedMessage {
 namespace {
 
 void release(SharedMessage* shared) noexcept {
-    if (shared != nullptr && shared->holders.fetch_sub(1, std::memory_order_acq_rel) == 1) {
+    // Most messages have one holder, who needs no atomic change.
+    if (shared != nullptr && (shared->holders.load(std::memory_order_acquire) == 1 ||
+                              shared->holders.fetch_sub(1, std::memory_order_acq_rel) == 1)) {
         delete shared;
     }
 }

@@ -21,6 +21,7 @@ void MessageData::setProperty(std::string_view name, jms::Value value) {
     if (const auto found = std::ranges::find(properties, name, &NamedValue::name); found != properties.end()) {
         found->value = std::move(value);
     } else {
+        properties.reserve(4); // spares the usual few from growing it three times
         properties.push_back({std::string{name}, std::move(value)});
     }
 }

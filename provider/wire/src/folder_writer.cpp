@@ -47,6 +47,23 @@ void appendEscaped(std::string& out, std::string_view text) {
     }
 }
 
+bool needsEscape(unsigned char character) {
+    return character >= 0xF0 || character == '&' || character == '<' || character == '>' || character == '"';
+}
+
+/// Grows the string once for all the pieces.
+void appendAll(std::string& out, auto... pieces) {
+    const std::size_t start = out.size();
+    out.resize(start + (pieces.size() + ...));
+    char* next = out.data() + start;
+    ((next = std::ranges::copy(pieces, next).out), ...);
+}
+
+void appendPlain(std::string& out, std::string_view name, std::string_view attributes, std::string_view text) {
+    using namespace std::string_view_literals;
+    appendAll(out, "<"sv, name, attributes, ">"sv, text, "</"sv, name, ">"sv);
+}
+
 bool readsAsItself(std::string_view raw) {
     return Element{.rawText = raw}.text() == raw;
 }
@@ -80,6 +97,9 @@ void appendContent(std::string& out, const T& value) {
 } // namespace
 
 void appendText(std::string& out, std::string_view name, std::string_view text) {
+    if (std::ranges::none_of(text, needsEscape)) {
+        return appendPlain(out, name, {}, text);
+    }
     out.append(1, '<').append(name).push_back('>');
     appendEscaped(out, text);
     out.append("</").append(name).push_back('>');
@@ -87,6 +107,11 @@ void appendText(std::string& out, std::string_view name, std::string_view text) 
 
 void appendValue(std::string& out, std::string_view name, const FolderValue& value,
                  std::optional<std::string_view> key) {
+    if (const auto* number = std::get_if<std::int32_t>(&value); number != nullptr && !key) { // the commonest
+        std::array<char, 12> digits{};
+        char* end = std::to_chars(digits.data(), digits.data() + digits.size(), *number).ptr;
+        return appendPlain(out, name, " dt='i4'", {digits.data(), end});
+    }
     out.append(1, '<').append(name);
     if (key) {
         out += " name=\"";

@@ -54,6 +54,11 @@ void readAsClient(const wire::Frame& frame) {
                     framed.getJMSCorrelationID() == alone.getJMSCorrelationID() &&
                     framed.getPropertyNames() == alone.getPropertyNames(),
                 "a message has the same headers and properties in a frame and alone");
+        for (const api::NamedValue& property : api::MessageAccess::data(alone).properties) {
+            const jms::Value value = framed.getObjectProperty(property.name);
+            const bool isNotANumber = property.value != alone.getObjectProperty(property.name);
+            require(isNotANumber || value == property.value, "a property has the same value in a frame and alone");
+        }
     });
 }
 

@@ -68,6 +68,15 @@ const std::vector<std::pair<const char*, Maker>>& makers() {
                  message.setStringProperty("p" + n, n.ends_with('3') ? std::nullopt : std::optional("</usr>&'\"🍎"));
              });
          }},
+        {"the same properties with other values",
+         [](const std::string& n) {
+             return textWith(n, [&](jms::Message& message) {
+                 message.setIntProperty("number", -std::stoi(n));
+                 message.setDoubleProperty("half", std::stoi(n) / 2.0);
+                 message.setStringProperty("text", n.ends_with('3') ? "<a>&amp;🍎" : n.substr(1));
+                 message.setObjectProperty("any", n.ends_with("55") ? jms::Value(true) : jms::Value(n));
+             });
+         }},
         {"headers",
          [](const std::string& n) {
              return textWith(n, [&](jms::Message& message) {

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 #include <unordered_map>
 
 namespace orchard::mq {
@@ -21,6 +22,23 @@ std::int64_t readNumber(const wire::Element& element) {
 
 bool isNull(const wire::Element& element) {
     return !element.attributes.empty() && element.attribute("xsi:nil") == "true";
+}
+
+/// Reads the two commonest types without a copy between variants. The text is known to be UTF-8.
+void readValue(const wire::Element& element, jms::Value& value) {
+    const std::string_view text = element.rawText;
+    if (element.attributes.empty() && text.find('&') == std::string_view::npos) {
+        value.emplace<std::string>(text);
+        return;
+    }
+    if (element.attributes == " dt='i4'") {
+        const auto [end, error] =
+            std::from_chars(text.data(), text.data() + text.size(), value.emplace<std::int32_t>());
+        if (error == std::errc() && end == text.data() + text.size()) {
+            return;
+        }
+    }
+    value = toValue(element.value());
 }
 
 /// Finds properties by name: by looking at each while they are few, then through an index.
@@ -125,8 +143,58 @@ void readUserFolder(std::string_view folder, std::vector<api::NamedValue>& prope
         }
         // A sender must not be able to forge what the queue manager vouches for, such as JMSXUserID.
         if (findReserved(name) == nullptr) {
-            places[std::move(name)] = toValue(element->value());
+            readValue(*element, places[std::move(name)]);
         }
+    }
+}
+
+void UserFolderCache::read(std::string_view folder, std::vector<api::NamedValue>& properties) {
+    if (readValues(folder, properties)) {
+        return;
+    }
+    properties.clear();
+    readUserFolder(folder, properties);
+    // Remembering costs a second parse, which is wasted where the properties keep changing.
+    constexpr unsigned missesBetweenTries = 16;
+    if (misses_++ % missesBetweenTries == 0) {
+        remember(folder, properties);
+    }
+}
+
+bool UserFolderCache::readValues(std::string_view folder, std::vector<api::NamedValue>& properties) const {
+    if (places_.empty() || api::findInvalidUtf8(folder) != std::string_view::npos) {
+        return false;
+    }
+    properties.reserve(places_.size());
+    for (const Place& place : places_) {
+        if (!folder.starts_with(place.tags)) {
+            return false;
+        }
+        folder.remove_prefix(place.tags.size());
+        const std::string_view text = folder.substr(0, folder.find('<'));
+        folder.remove_prefix(text.size());
+        if (!folder.starts_with("</")) {
+            return false;
+        }
+        api::NamedValue& property = properties.emplace_back();
+        property.name = place.name;
+        readValue({.attributes = place.attributes, .rawText = text}, property.value);
+    }
+    return folder == lastTags_;
+}
+
+void UserFolderCache::remember(std::string_view folder, const std::vector<api::NamedValue>& properties) {
+    lastTags_ = text_ = folder;
+    places_.clear();
+    wire::FolderReader reader(text_);
+    while (const std::optional<wire::Element> element = reader.next()) {
+        // An element such as <a/> has no place for a value, and one whose name is reserved or repeated no property.
+        if (element->rawText.data() == nullptr || places_.size() == properties.size()) {
+            return places_.clear();
+        }
+        const auto length = static_cast<std::size_t>(element->rawText.data() - lastTags_.data());
+        places_.push_back({lastTags_.substr(0, length), properties[places_.size()].name, element->attributes});
+        lastTags_.remove_prefix(length + element->rawText.size());
     }
 }
 

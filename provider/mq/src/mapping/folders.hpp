@@ -52,4 +52,28 @@ std::optional<std::string> findElement(std::string_view folder, std::string_view
 /// Adds the properties of a usr folder. Of two with one name, the later counts.
 void readUserFolder(std::string_view folder, std::vector<api::NamedValue>& properties);
 
+/// Does the same, but parses only the values of a folder whose tags are those of an earlier one.
+class UserFolderCache {
+public:
+    /// `properties` is empty.
+    void read(std::string_view folder, std::vector<api::NamedValue>& properties);
+
+private:
+    /// Its views are into `text_`.
+    struct Place {
+        /// All from the value before to this one.
+        std::string_view tags;
+        std::string name;
+        std::string_view attributes;
+    };
+
+    bool readValues(std::string_view folder, std::vector<api::NamedValue>& properties) const;
+    void remember(std::string_view folder, const std::vector<api::NamedValue>& properties);
+
+    std::string text_;
+    std::vector<Place> places_;
+    std::string_view lastTags_;
+    unsigned misses_ = 0;
+};
+
 } // namespace orchard::mq

@@ -25,7 +25,7 @@ std::optional<jms::Message> FrameDecoder::decodeHeaders() const {
                                                                        : std::nullopt;
 }
 
-std::optional<jms::Message> FrameDecoder::copyPrototype(const wire::FrameItem& item) const try {
+std::optional<jms::Message> FrameDecoder::copyPrototype(const wire::FrameItem& item) try {
     const bool isText = prototype_->getBodyType() == jms::BodyType::Text;
     if (isText && api::findInvalidUtf8(item.body) != std::string_view::npos) {
         return std::nullopt;
@@ -33,10 +33,10 @@ std::optional<jms::Message> FrameDecoder::copyPrototype(const wire::FrameItem& i
     jms::Message message = *prototype_;
     api::MessageData& data = api::MessageAccess::edit(message);
     data.messageId = std::bit_cast<api::RawId>(item.messageId);
-    data.body = item.body;
+    data.body = std::string(item.body);
     data.bodySet = isText ? data.bodySet : !item.body.empty();
     if (!item.properties.empty()) {
-        readUserFolder(item.properties, data.properties);
+        userFolder_.read(item.properties, data.properties);
     }
     return message;
 } catch (const wire::WireError&) {

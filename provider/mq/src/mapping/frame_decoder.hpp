@@ -18,12 +18,13 @@ public:
 private:
     std::optional<jms::Message> decodeHeaders() const;
     /// Nothing if the message needs all of the decoder.
-    std::optional<jms::Message> copyPrototype(const wire::FrameItem& item) const;
+    std::optional<jms::Message> copyPrototype(const wire::FrameItem& item);
 
     MessageDecoder& decoder_;
     wire::Frame frame_;
     /// A message with just the frame's headers. Absent if those change how an item is read.
     std::optional<jms::Message> prototype_;
+    UserFolderCache userFolder_;
     std::string unpacked_;
 };
 
