@@ -60,6 +60,9 @@ FrameSummary summarize(const Frame& frame) {
         summary.largest = std::max(summary.largest, size);
         summary.longestHeader = std::max(summary.longestHeader, size - item.body.size());
     } while (!items.empty());
+    if (summary.bytes > Frame::mostUnpackedBytes) {
+        throw WireError("the messages of a frame have more than 256 KiB");
+    }
     return summary;
 }
 

@@ -220,7 +220,7 @@ private:
             return writer.finish();
         }
         case 15:
-            return verb(extension::Identify{"key", text({"", "c"}), upTo(1)});
+            return verb(extension::Identify{"key", text({"", "c"}), upTo(2)});
         case 16:
             return call(SegmentType::Spi, [&](Writer& writer) { writeFrame(writer); });
         default:

@@ -73,8 +73,10 @@ void FramedPart::add(const std::shared_ptr<SharedFrame>& frame) {
 FrameRange FramedPart::takeFront(Ranges& ranges, std::size_t most) {
     FrameRange& front = ranges.front();
     if (most < front.size()) {
-        return {front.frame, std::exchange(front.first, front.first + most), front.first,
-                std::exchange(front.key, front.key + most)};
+        FrameRange part{front.frame, front.first, front.first + most, front.key};
+        front.first += most;
+        front.key += most;
+        return part;
     }
     FrameRange whole = std::move(front);
     ranges.pop_front();

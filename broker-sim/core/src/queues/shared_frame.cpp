@@ -22,12 +22,12 @@ SharedFrame::SharedFrame(QueueServices& services, const wire::Frame& frame, cons
                            static_cast<std::uint32_t>(totals_.back().dataBytes + frame_.dataSize(item))});
     }
     services_.env.memory.take(cost_);
-    services_.frames.bytes += cost_;
+    services_.frames.bytes += std::max(cost_, summary_.bytes);
 }
 
 SharedFrame::~SharedFrame() {
     services_.env.memory.giveBack(cost_);
-    services_.frames.bytes -= cost_;
+    services_.frames.bytes -= std::max(cost_, summary_.bytes);
 }
 
 std::string_view SharedFrame::items(std::size_t first, std::size_t beyond) const {

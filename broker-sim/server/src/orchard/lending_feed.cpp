@@ -93,7 +93,7 @@ bool LendingFeed::hasRoom() {
 }
 
 bool LendingFeed::takesFrames() const {
-    return streams_ && conversation_.session().peer().revision >= 1;
+    return streams_ && conversation_.session().peer().revision >= wire::extension::firstRevisionWithFrames;
 }
 
 bool LendingFeed::lendFramed() {

@@ -15,7 +15,7 @@ public:
         switch (extension::readVerb(call.body)) {
         case extension::Verb::Identify:
             session().identify(extension::read<extension::Identify>(call.body));
-            if (session().peer().revision >= 1) {
+            if (session().peer().revision >= extension::firstRevisionWithFrames) {
                 notify(conversation_, extension::Revision{extension::revision});
             }
             return tellCheckpoint();

@@ -22,6 +22,7 @@ private:
     std::string header_;
     /// Of its header and items.
     std::size_t size_ = 0;
+    std::size_t unpackedSize_ = 0;
 };
 
 } // namespace orchard::mq

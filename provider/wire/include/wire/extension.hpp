@@ -32,7 +32,8 @@ enum class Verb : std::int32_t {
 };
 
 /// The version of these verbs. A client is sent only the notices that its revision knows. Release 1.0 has 0.
-constexpr std::int32_t revision = 1;
+constexpr std::int32_t revision = 2;
+constexpr std::int32_t firstRevisionWithFrames = 2;
 
 /// Follows each MQCONN. Not answered.
 struct Identify {

@@ -32,7 +32,8 @@ struct FrameItem {
 
 /// The views are into a segment.
 struct Frame {
-    static constexpr std::size_t mostBytes = UINT16_MAX;
+    /// Of its header and items, and of its messages when each has the header.
+    static constexpr std::size_t mostBytes = UINT16_MAX, mostUnpackedBytes = 256 << 10;
 
     /// Its messageId means nothing.
     Descriptor descriptor;

@@ -26,7 +26,7 @@ struct QueueServices {
     /// The committed messages on all queues.
     std::size_t totalDepth = 0;
     struct {
-        /// What all frames take, and their messages on all queues.
+        /// What all frames take, or would when unpacked, and their messages on all queues.
         std::size_t bytes = 0;
         std::size_t messages = 0;
         /// Reused to put a message together.
