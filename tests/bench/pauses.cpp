@@ -202,6 +202,33 @@ void subscriptions(Site& site) {
     run(site, "DISPLAY SBSTATUS(*) WHERE(BACKLOG GT 0)");
 }
 
+void fanout(Site& site) {
+    constexpr int makers = 20;
+    std::vector<std::future<void>> making;
+    making.reserve(makers);
+    for (int maker = 0; maker < makers; ++maker) {
+        making.push_back(std::async(std::launch::async, [&site, maker] {
+            const jms::JMSContext context = site.connect();
+            for (int number = maker; number < site.count; number += makers) {
+                context.createSharedDurableConsumer(jms::Topic{"t"}, fmt::format("S{}", number)).close();
+            }
+        }));
+    }
+    std::ranges::for_each(making, &std::future<void>::get);
+    const jms::Topic topic{"t"}, asynchronous{"topic://t?putAsyncAllowed=1"};
+    measure(site, "One publication for all subscriptions", [&] { site.connect().createProducer().send(topic, "x"); });
+    for (const jms::SessionMode mode : {jms::SessionMode::Transacted, jms::SessionMode::AutoAcknowledge}) {
+        const bool commits = mode == jms::SessionMode::Transacted;
+        measure(site, commits ? "Three in a transaction" : "Three asynchronous ones, and one more", [&] {
+            const jms::JMSContext context = site.connect(mode);
+            for (int number = 0; number < 3; ++number) {
+                context.createProducer().send(asynchronous, "x");
+            }
+            commits ? context.commit() : void(context.createProducer().send(topic, "x"));
+        });
+    }
+}
+
 struct Operation {
     std::string name;
     void (*run)(Site&);
@@ -223,6 +250,7 @@ int main(int count, char** arguments) try {
                                     {"transactions", transactions, 512},
                                     {"topics", topics, 1024},
                                     {"retained", retained, 2048},
+                                    {"fanout", fanout, 384, 10},
                                     {"subscriptions", subscriptions, 256, 10}};
     fmt::print("| Operation | Count | Takes, ms | Pause, non-persistent | Pause, persistent | Peak memory, MiB |\n"
                "|---|---|---|---|---|---|\n");

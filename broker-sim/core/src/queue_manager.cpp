@@ -19,7 +19,7 @@ QueueManager::~QueueManager() {
 }
 
 void QueueManager::recover() {
-    recoverQueues(store_, objects_, queues_);
+    const LargeWork::Commits commits = recoverQueues(store_, objects_, queues_);
     security_.restore();
     if (const Definition* stored = objects_.find(ObjectKind::QueueManager, ""); stored == nullptr) {
         Definition definition{ObjectKind::QueueManager, name(), {}};
@@ -30,6 +30,7 @@ void QueueManager::recover() {
     }
     objects_.addSystemObjects(env_.wallNow());
     subscriptionLifecycle_.restore();
+    endCommits(commits, queues_.services(), subscriptions_);
     retained_.restore();
     messageCommands_.restore();
 }

@@ -1,7 +1,5 @@
 #include "recovery.hpp"
 
-#include "core/queues/large_work.hpp"
-
 namespace orchard::core {
 namespace {
 
@@ -30,16 +28,19 @@ std::vector<EntryRange> unpagedRanges(QueueId queue, const std::map<Block, Page>
     return ranges;
 }
 
+constexpr std::size_t mostUnsynced = 4 << 20;
+
+void syncNow(Store& store, Journal& journal) {
+    if (journal.hasChanges()) {
+        store.commit(journal.take());
+        journal.markSynced();
+    }
+}
+
 void restoreMessages(Store& store, Pager& pager, const std::shared_ptr<Queue>& queue, Recorded recorded) {
     constexpr std::size_t entriesPerRead = 4096;
-    constexpr std::size_t mostUnsynced = 4 << 20;
     Journal& journal = queue->services().journal;
-    const auto sync = [&] {
-        if (journal.hasChanges()) {
-            store.commit(journal.take());
-            journal.markSynced();
-        }
-    };
+    const auto sync = [&] { syncNow(store, journal); };
     const Filling unfinished(queue, 0, 0);
     const std::vector<EntryRange> ranges = unpagedRanges(queue->id(), recorded.pages);
     for (auto page = recorded.pages.begin(); page != recorded.pages.end(); page = recorded.pages.erase(page)) {
@@ -66,7 +67,7 @@ void restoreMessages(Store& store, Pager& pager, const std::shared_ptr<Queue>& q
 
 } // namespace
 
-void recoverQueues(Store& store, Objects& objects, Queues& queues) {
+LargeWork::Commits recoverQueues(Store& store, Objects& objects, Queues& queues) {
     QueueServices& services = queues.services();
     Journal& journal = services.journal;
     std::map<QueueId, Recorded> recorded;
@@ -78,7 +79,7 @@ void recoverQueues(Store& store, Objects& objects, Queues& queues) {
             journal.keepRecovered(std::move(stored));
         }
     });
-    LargeWork::recover(journal, store);
+    LargeWork::Commits commits = LargeWork::recover(journal, store);
     for (const Record& saved : journal.takeRecovered(record::clock)) {
         services.env.clock.restore(saved.value);
     }
@@ -110,13 +111,37 @@ void recoverQueues(Store& store, Objects& objects, Queues& queues) {
     std::vector<QueueId> gone;
     for (const auto& [id, left] : recorded) {
         for (const auto& [block, page] : left.pages) {
-            journal.erase(record::page, fmt::format("{} {}", id, block));
+            journal.erase(record::page, Page::recordKey(id, block));
         }
         if (left.hasEntries) {
             gone.push_back(id);
         }
     }
     queues.leftovers().begin(std::move(gone), lastBody);
+    return commits;
+}
+
+void endCommits(const LargeWork::Commits& commits, QueueServices& services, const Subscriptions& subscriptions) {
+    if (commits.empty()) {
+        return;
+    }
+    for (const auto& [id, subscription] : subscriptions.all()) {
+        Queue* queue = subscription->settings().dropsOldest ? subscriptions.destinationOf(*subscription) : nullptr;
+        if (queue == nullptr || subscription->remote ||
+            std::ranges::none_of(commits, [queue](const auto& each) { return each.second.contains(queue->id()); })) {
+            continue;
+        }
+        while (subscription->dropIfOverfull(*queue)) {
+            if (services.journal.unsyncedBytes() > mostUnsynced) {
+                syncNow(services.store, services.journal);
+            }
+        }
+    }
+    // Only now, so that after another crash the next start does the same.
+    for (const auto& [key, firsts] : commits) {
+        services.journal.erase(record::committing, key);
+    }
+    syncNow(services.store, services.journal);
 }
 
 } // namespace orchard::core

@@ -31,6 +31,14 @@ void requireClosed(const Subscription& subscription) {
 
 } // namespace
 
+Registrations::Registrations(QueueManager& manager)
+    : manager_(manager),
+      following_(manager.subscriptions().listed.connect(std::bind_front(&Registrations::note, this))) {
+    for (const auto& [id, subscription] : manager.subscriptions().all()) {
+        note(*subscription, true);
+    }
+}
+
 Registrations::Change Registrations::plan(const Request& request, const Order& order, const std::string& topic) {
     Subscription* existing = findNamed(order);
     if (existing != nullptr && order.has(option::noAlteration)) {
@@ -78,8 +86,7 @@ Subscription& Registrations::apply(Change change) {
     SubscriptionLifecycle& subscriptions = manager_.subscriptionLifecycle();
     Subscription* existing = change.existing;
     Definition& wanted = change.wanted;
-    const std::string key = keyFor(wanted);
-    const bool takesTheSame = existing != nullptr && keyFor(existing->definition()) == key;
+    const bool takesTheSame = existing != nullptr && keyFor(existing->definition()) == keyFor(wanted);
     if (takesTheSame && existing->definition().name == wanted.name) {
         subscriptions.redefine(*existing, std::move(wanted));
         return *existing;
@@ -87,14 +94,12 @@ Subscription& Registrations::apply(Change change) {
     const bool sendsRetained = !takesTheSame && !wanted.state.newPublicationsOnly;
     Subscription& made = *subscriptions.create(std::move(wanted), {.sendsRetained = sendsRetained});
     if (existing != nullptr) {
-        erase(*existing);
+        subscriptions.erase(*existing);
     }
-    index_[key] = made.definition().text(Attr::SUBID);
     return made;
 }
 
 Outcome Registrations::add(const Request& request, const Order& order) {
-    refreshIndex();
     const Millis now = manager_.env().now();
     Outcome outcome;
     std::vector<Change> changes;
@@ -143,7 +148,7 @@ Outcome Registrations::remove(const Request& request, const Order& order) {
             outcome.details = detailsOf(change.wanted);
         }
         if (ends) {
-            erase(*change.existing);
+            manager_.subscriptionLifecycle().erase(*change.existing);
         } else {
             apply(std::move(change));
         }
@@ -181,7 +186,6 @@ Subscription* Registrations::findNamed(const Order& order) const {
 
 /// Those that a DeregSub or ReqUpdate means: at least one, and all the sender's to use.
 std::vector<Subscription*> Registrations::find(const Request& request, const Order& order) {
-    refreshIndex();
     const Anchor anchor = Anchor::of(manager_, order);
     const std::string identity = order.name ? std::string() : identityOf(request, order, manager_.name()).key();
     std::set<std::string> topics;
@@ -244,16 +248,16 @@ void Registrations::requireMayUse(const Principal& sender, const Subscription& s
     manager_.subscriptionChecks().requireDestination(sender, definition);
 }
 
-void Registrations::refreshIndex() {
-    const Subscriptions::ById& all = manager_.subscriptions().all();
-    if (std::exchange(isIndexed_, true) && index_.size() <= 2 * all.size()) {
+void Registrations::note(const Subscription& subscription, bool exists) {
+    if (!isRegistration(subscription)) {
         return;
     }
-    index_.clear();
-    for (const auto& [id, subscription] : all) {
-        if (isRegistration(*subscription)) {
-            index_.emplace(keyFor(subscription->definition()), id);
-        }
+    const std::string key = keyFor(subscription.definition());
+    const std::string_view id = subscription.definition().text(Attr::SUBID);
+    if (exists) {
+        index_[key] = id;
+    } else if (const auto found = index_.find(key); found != index_.end() && found->second == id) {
+        index_.erase(found); // Unless its successor has taken its place.
     }
 }
 
@@ -261,16 +265,9 @@ std::vector<Subscription*> Registrations::startingWith(const std::string& prefix
     const Subscriptions::ById& all = manager_.subscriptions().all();
     std::vector<Subscription*> found;
     for (auto each = index_.lower_bound(prefix); each != index_.end() && each->first.starts_with(prefix); ++each) {
-        if (const auto alive = all.find(each->second); alive != all.end()) {
-            found.push_back(alive->second.get());
-        }
+        found.push_back(all.at(each->second).get());
     }
     return found;
-}
-
-void Registrations::erase(Subscription& subscription) {
-    index_.erase(keyFor(subscription.definition()));
-    manager_.subscriptionLifecycle().erase(subscription);
 }
 
 void Registrations::endWithQueue(const std::string& queue) {
@@ -279,7 +276,7 @@ void Registrations::endWithQueue(const std::string& queue) {
     }
     for (Subscription* subscription : startingWith(queue + ' ' + manager_.name() + ' ')) {
         if (!subscription->settings().durable) {
-            erase(*subscription);
+            manager_.subscriptionLifecycle().erase(*subscription);
         }
     }
 }

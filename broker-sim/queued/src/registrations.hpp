@@ -9,7 +9,7 @@ namespace orchard::queued {
 /// A registration is an ordinary subscription. Its state has a Registration besides.
 class Registrations {
 public:
-    explicit Registrations(QueueManager& manager) : manager_(manager) {}
+    explicit Registrations(QueueManager& manager);
 
     Outcome add(const Request& request, const Order& order);
     Outcome remove(const Request& request, const Order& order);
@@ -31,15 +31,13 @@ private:
     Subscription* findNamed(const Order& order) const;
     void requireMayUse(const Principal& sender, const Subscription& subscription);
 
-    void refreshIndex();
+    void note(const Subscription& subscription, bool exists);
     std::vector<Subscription*> startingWith(const std::string& prefix) const;
-    void erase(Subscription& subscription);
 
     QueueManager& manager_;
-    /// SUBIDs by identity, topic and filter. It is made at the first command, and may still list what an
-    /// administrator or an expiry has removed.
+    /// SUBIDs by identity, topic and filter.
     std::map<std::string, std::string> index_;
-    bool isIndexed_ = false;
+    core::Connection following_;
 };
 
 } // namespace orchard::queued

@@ -28,6 +28,22 @@ class HierarchyTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void aNewParentIsAskedForMoreTopicsThanOneTurnLooksAt() {
+        constexpr int topics = 2500;
+        Node parent{"QM1"};
+        Node child{"QM2"};
+        const jms::Session session = child.session();
+        std::vector<jms::MessageConsumer> consumers;
+        consumers.reserve(topics);
+        for (int number = 0; number < topics; ++number) {
+            consumers.push_back(session.createConsumer(jms::Topic{"t/" + std::to_string(number)}));
+        }
+        adopt(parent, child);
+        parent.await("DISPLAY PUBSUB", "SUBCOUNT", std::to_string(topics));
+        child.run({"DEFINE TOPIC(T) TOPICSTR('t') PROXYSUB(FORCE)"});
+        awaitProxyTopics(parent, "t/#");
+    }
+
     void publicationsWaitForAStoppedMemberInTheMiddle() {
         Node one{"QM1"};
         Node two{"QM2"};

@@ -83,10 +83,10 @@ private:
     Authorizer authorizer_{env_, topics_};
     Security security_{env_, journal_, objects_, authorizer_};
     AdmissionRules admissionRules_{env_, objects_, security_};
-    DeadLetters deadLetters_{env_, messages_, objects_, queues_, resolver_, subscriptions_};
+    DeadLetters deadLetters_{env_, messages_, objects_, queues_, resolver_, topics_, subscriptions_};
     Copier copier_{env_, messages_, objects_};
     RetainedPublications retained_{env_, queues_, topics_, subscriptions_, copier_};
-    Router router_{env_, messages_, objects_, topics_, subscriptions_, copier_, retained_, deadLetters_};
+    Router router_{env_, queues_.services(), topics_, subscriptions_, copier_, retained_, deadLetters_};
     DirectPuts directPuts_{env_, objects_, resolver_, topicObjects_, authorizer_, router_};
     SubscriptionChecks subscriptionChecks_{env_, objects_, queues_, resolver_, topics_, topicObjects_, authorizer_};
     SubscriptionLifecycle subscriptionLifecycle_{
@@ -98,7 +98,8 @@ private:
     Opener opener_{env_,          objects_,       queues_,     resolver_,   topics_,
                    topicObjects_, subscriptions_, authorizer_, attachments_};
     SessionServices sessionServices_{env_,        journal_,  messages_, events_, objects_,
-                                     authorizer_, retained_, router_,   opener_};
+                                     authorizer_, retained_, router_,   opener_, closingSessions_};
+    LongJobs closingSessions_{queues_.services()};
     ObjectCommands objectCommands_{env_,
                                    objects_,
                                    queues_,

@@ -2,14 +2,6 @@
 
 namespace orchard::core {
 
-LargeWork::Share& LargeWork::shareOf(const std::shared_ptr<Queue>& queue) {
-    Share& share = shares_[queue.get()];
-    if (!share.queue) {
-        share.queue = queue;
-    }
-    return share;
-}
-
 void LargeWork::addPuts(std::vector<Staged> staged) {
     stagedCount_ += staged.size();
     // One publication may have been staged for many queues.
@@ -19,7 +11,9 @@ void LargeWork::addPuts(std::vector<Staged> staged) {
         part.staged.assign(std::make_move_iterator(first), std::make_move_iterator(last));
         WorkPart stored;
         for (const auto& [queue, entry, observer] : part.staged) {
-            const std::int64_t number = ++shareOf(queue).puts;
+            Share& share = shares_[queue.get()];
+            const std::int64_t number = ++share.puts;
+            ++share.left;
             if (queue->isStored(entry)) {
                 services_.messages.store(*entry.message);
                 stored.puts.push_back(entry.stored(queue->id(), queue->keyFor(entry.priority, number)));
@@ -36,7 +30,7 @@ void LargeWork::addGets(std::vector<Taken> taken) {
     std::ranges::move(taken, std::back_inserter(part.taken));
     WorkPart stored;
     for (const Taken& each : part.taken) {
-        shareOf(each.queue).hasGets = true;
+        ++shares_[each.queue.get()].left;
         blame_.add(each);
         if (each.queue->isStored(each.held.mapped())) {
             stored.gets.push_back({each.queue->id(), sequenceOf(each.held.key())});
@@ -47,7 +41,8 @@ void LargeWork::addGets(std::vector<Taken> taken) {
 
 void LargeWork::store(Part& part, const WorkPart& stored) {
     constexpr std::size_t overheadOfDeque = 8;
-    memory_.resize(takenCount_ * sizeof(Taken) + (takenCount_ + stagedCount_) * overheadOfDeque);
+    memory_.resize(takenCount_ * sizeof(Taken) + (takenCount_ + stagedCount_) * overheadOfDeque +
+                   shares_.size() * treeNodeCost<Shares::value_type>);
     if (!stored.puts.empty() || !stored.gets.empty()) {
         isStored_ = true;
         part.key = fmt::format("{} {}", id_, parts_.size());
@@ -59,31 +54,28 @@ BatchNumber LargeWork::commit(BatchNumber outcome) {
     isCommitted_ = true;
     std::string ranges;
     wire::Writer writer(ranges, wire::ByteOrder::Little);
-    for (auto& [address, share] : shares_) {
+    for (auto& [queue, share] : shares_) {
         if (share.puts > 0) {
-            share.nextSequence = share.filling.emplace(share.queue, share.puts).first();
-            writer.int64(share.queue->id());
+            share.nextSequence = share.filling.emplace(queue->shared_from_this(), share.puts).first();
+            writer.int64(queue->id());
             writer.int64(share.nextSequence);
         }
     }
     const BatchNumber batch =
         isStored_ ? services_.journal.write(record::committing, std::to_string(id_), std::move(ranges)) : nothingToSync;
     commitBatch_ = std::max(batch, outcome);
-    begin();
+    services_.finishing.insert(shared_from_this());
+    step();
     return batch;
 }
 
 void LargeWork::rollBack(Verdict verdict) {
     blame_.decide(verdict);
-    for (auto& [address, share] : shares_) {
-        if (share.hasGets) { // Later messages must not overtake those that are still to come back.
-            share.filling.emplace(share.queue, 0, 0);
+    for (auto& [queue, share] : shares_) {
+        if (share.left > share.puts) { // Later messages must not overtake those that are still to come back.
+            share.filling.emplace(queue->shared_from_this(), 0, 0);
         }
     }
-    begin();
-}
-
-void LargeWork::begin() {
     services_.finishing.insert(shared_from_this());
     stepping_.set(services_.env.now());
 }
@@ -111,32 +103,43 @@ void LargeWork::step() {
     services_.finishing.erase(shared_from_this());
 }
 
+void LargeWork::noteDone(Shares::iterator share) {
+    if (--share->second.left == 0) {
+        shares_.erase(share);
+    }
+}
+
 void LargeWork::commitPart(Part& part) {
     for (Taken& taken : part.taken) {
         taken.queue->settle(std::move(taken.held));
+        noteDone(shares_.find(taken.queue.get()));
     }
     for (auto& [queue, entry, observer] : part.staged) {
         const MessageRef message = entry.message;
         message->batch = std::max(message->batch, commitBatch_);
-        const EntryKey key = queue->place(std::move(entry), shareOf(queue).nextSequence++);
+        const auto share = shares_.find(queue.get());
+        const EntryKey key = queue->place(std::move(entry), share->second.nextSequence++);
         if (observer) {
             observer->onPlaced(*queue, key, *message);
         }
+        noteDone(share);
     }
 }
 
 void LargeWork::rollBackPart(Part& part) {
     for (const Staged& staged : part.staged) {
         staged.queue->unreserve(staged.entry);
+        noteDone(shares_.find(staged.queue.get()));
     }
     for (Taken& taken : part.taken) {
+        const auto share = shares_.find(taken.queue.get());
         blame_.giveBack(taken);
+        noteDone(share);
     }
 }
 
-void LargeWork::recover(Journal& journal, Store& store) {
-    // For each committed unit of work, where its puts begin on each queue.
-    std::map<std::string, std::map<QueueId, std::int64_t>, std::less<>> committed;
+LargeWork::Commits LargeWork::recover(Journal& journal, Store& store) {
+    Commits committed;
     for (const Record& commit : journal.takeRecovered(record::committing)) {
         std::map<QueueId, std::int64_t>& firsts = committed[commit.key];
         for (wire::Reader reader(commit.value, wire::ByteOrder::Little); !reader.rest().empty();) {
@@ -159,12 +162,10 @@ void LargeWork::recover(Journal& journal, Store& store) {
             store.commit(std::exchange(batch, {}));
         }
     }
-    for (const auto& [id, firsts] : committed) {
-        batch.emplace_back(change::EraseRecord{std::string(record::committing.name), id});
-    }
     if (!batch.empty()) {
         store.commit(batch);
     }
+    return committed;
 }
 
 } // namespace orchard::core

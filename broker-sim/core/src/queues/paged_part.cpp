@@ -48,10 +48,6 @@ PagedPart::PagedPart(Queue& queue)
     : queue_(&queue), services_(queue.services()), index_(services_.env.memory, services_.fingerprintBytes),
       memory_(services_.env.memory, heapCost(sizeof(PagedPart))) {}
 
-std::string PagedPart::recordKey(Block block) const {
-    return fmt::format("{} {}", queue_->id(), block);
-}
-
 bool PagedPart::isRecorded(const Page& page) const {
     return page.persistent.any() && !queue_->settings().temporary;
 }
@@ -213,7 +209,7 @@ void PagedPart::pageOut(Block block) {
         page.nextExpiry = page.nextExpiry != 0 ? std::min(page.nextExpiry, time) : time;
     }
     if (isRecorded(page)) {
-        services_.journal.write(record::page, recordKey(block), page.encode());
+        services_.journal.write(record::page, Page::recordKey(queue_->id(), block), page.encode());
     }
     index_.insert(block, std::move(page));
 }
@@ -258,7 +254,7 @@ void PagedPart::pageIn(Block block, Rows& rows) {
     const Page page = index_.extract(block);
     // A start takes paged entries to be unseen, so none may be delivered while the record could come back.
     const BatchNumber batch =
-        isRecorded(page) ? services_.journal.erase(record::page, recordKey(block)) : nothingToSync;
+        isRecorded(page) ? services_.journal.erase(record::page, Page::recordKey(queue_->id(), block)) : nothingToSync;
     std::size_t missing = page.paged.count();
     for (const StoredEntry& row : rows.entries) {
         if (const std::size_t slot = slotOf(row.sequence); page.paged[slot]) {

@@ -235,6 +235,7 @@ void Queue::beginFilling(std::int64_t first, std::int64_t count) {
 
 void Queue::endFilling(std::int64_t first) {
     fillings_.erase(std::ranges::find(fillings_, first));
+    fillings_.shrink_to_fit();
     resumeConsumers();
 }
 

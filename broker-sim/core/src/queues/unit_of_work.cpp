@@ -54,6 +54,12 @@ void UnitOfWork::keepStaged() {
     }
 }
 
+void UnitOfWork::takeStaged(UnitOfWork& other) {
+    std::ranges::move(other.staged_, std::back_inserter(staged_));
+    other.staged_.clear();
+    keepStaged();
+}
+
 void UnitOfWork::add(Taken taken) {
     if (taken_.size() >= LargeWork::partSize && size_ == Size::Any) {
         large(taken.queue->services()).addGets(std::exchange(taken_, {}));

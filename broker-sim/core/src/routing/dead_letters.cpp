@@ -34,12 +34,13 @@ std::optional<Content> DeadLetters::contentOf(const Entry& entry) try {
 }
 
 const Subscription* DeadLetters::ownerOf(const Queue& queue) const {
-    const std::vector<Subscription*> feeders = subscriptions_.feeding(queue.name());
+    const std::vector<Subscription*> feeders = subscriptions_.feeding(queue.name(), 1);
     return !feeders.empty() && feeders.front()->settings().managed ? feeders.front() : nullptr;
 }
 
 const Subscription* DeadLetters::subscriptionOf(const Queue& queue, const Entry& entry) {
-    const std::vector<Subscription*> feeders = subscriptions_.feeding(queue.name());
+    constexpr std::size_t many = 32;
+    std::vector<Subscription*> feeders = subscriptions_.feeding(queue.name(), many);
     if (feeders.empty() || feeders.front()->settings().managed) {
         return ownerOf(queue);
     }
@@ -51,9 +52,19 @@ const Subscription* DeadLetters::subscriptionOf(const Queue& queue, const Entry&
     const wire::Descriptor descriptor = content->descriptor();
     const MessageFields fields(descriptor, *content, entry.envelope && entry.envelope->retained);
     const wire::Id mark = entry.envelope ? entry.envelope->correlationId : wire::Id();
+    if (feeders.size() == many) { // The mark or the topic leads to it sooner.
+        feeders.clear();
+        if (const std::shared_ptr<Subscription> marker = api::valueIn(subscriptions_.all(), wire::toHex(mark.view()));
+            marker && marker->settings().queue == queue.name()) {
+            feeders.push_back(marker.get());
+        } else {
+            topics_.subscribers(topics_.reach(content->topic())).select(fields, feeders);
+        }
+    }
     const auto found = std::ranges::find_if(feeders, [&](const Subscription* each) {
         const SubscriptionSettings& settings = each->settings();
-        return mark == (settings.envelope ? settings.envelope->correlationId : wire::Id()) &&
+        return settings.queue == queue.name() &&
+               mark == (settings.envelope ? settings.envelope->correlationId : wire::Id()) &&
                (wire::toHex(mark.view()) == each->definition().text(Attr::SUBID) ||
                 (settings.matchesTopic(content->topic()) && settings.selector.matches(fields)));
     });

@@ -133,7 +133,27 @@ RetainedPublications::Sent RetainedPublications::send(Subscription& subscription
     if (sent.goesOn) {
         jobs_.add(std::make_unique<Delivery>(*this, std::move(walk)));
     }
+    // A stand-in has the SUBID of another.
+    if (!subscription.settings().onRequestOnly && subscription.settings().level <= 1 &&
+        api::valueIn(subscriptions_.all(), subscription.definition().text(Attr::SUBID)).get() == &subscription) {
+        sentToNew(subscription);
+    }
     return sent;
+}
+
+void RetainedPublications::sendOne(Subscription& subscription, const std::string& topic) try {
+    if (subscription.isRemoved()) {
+        return;
+    }
+    UnitOfWork work(env_);
+    Effort unlimited;
+    Walk walk(*this, subscription);
+    walk.visit(topics_.reach(topic), topic, unlimited, [&](Entry copy) { return walk.stage(work, std::move(copy)); });
+    work.commit();
+} catch (const Refusal& refusal) {
+    ++env_.counters.missedCopies;
+    ++subscription.status.missed;
+    env_.warn("subscription {} cannot take a retained publication: {}", subscription.label(), refusal.what());
 }
 
 void RetainedPublications::restore() {

@@ -17,14 +17,16 @@ bool RetainedPublications::Walk::stageFirstSlice(UnitOfWork& work) {
     }
     TurnSteps own{all_.env_.now(), steps};
     Effort effort({own, all_.env_.now()}, reads);
-    return goOn(effort, [&](Entry copy) {
-        const std::shared_ptr<Queue>& queue = subscription->destination;
-        if (const Reason reason = queue->obstacle(copy.message->size); reason != Reason::None) {
-            throw Refusal(Reason::RetainedNotDelivered, queue->explain(reason, copy.message->size));
-        }
-        work.stage({queue, std::move(copy), subscription});
-        return true;
-    });
+    return goOn(effort, [&](Entry copy) { return stage(work, std::move(copy)); });
+}
+
+bool RetainedPublications::Walk::stage(UnitOfWork& work, Entry copy) const {
+    const std::shared_ptr<Queue>& queue = subscription->destination;
+    if (const Reason reason = queue->obstacle(copy.message->size); reason != Reason::None) {
+        throw Refusal(Reason::RetainedNotDelivered, queue->explain(reason, copy.message->size));
+    }
+    work.stage({queue, std::move(copy), subscription});
+    return true;
 }
 
 bool RetainedPublications::Walk::goOn(Effort& effort, const Receive& receive) {

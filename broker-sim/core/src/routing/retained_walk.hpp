@@ -16,6 +16,8 @@ public:
     /// These two return true at the end. The first throws Refusal if the queue has no room.
     bool stageFirstSlice(UnitOfWork& work);
     bool goOn(Effort& effort, const Receive& receive);
+    /// Throws likewise, or else returns true.
+    bool stage(UnitOfWork& work, Entry copy) const;
     /// One step, which may be out of turn. False if it must be repeated. Throws Refusal for a damaged body.
     bool visit(TopicNode& node, const std::string& topic, Effort& effort, const Receive& receive);
 

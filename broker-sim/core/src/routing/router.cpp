@@ -1,6 +1,7 @@
 #include "core/routing/router.hpp"
 
 #include "core/messages/filter.hpp"
+#include "core/routing/fanout.hpp"
 
 #include <bit>
 
@@ -110,7 +111,32 @@ void Router::choose(const Subscribers& subscribers, const TopicSettings& topic, 
     }
 }
 
-std::size_t Router::publish(UnitOfWork& work, TopicNode& node, const std::string& topic, const Put& put) {
+/// Goes on with the first Fanout, while there is one.
+class Router::Line final : public LongJob {
+public:
+    explicit Line(Router& router) : fanouts_(router.fanouts_) {}
+
+    State goOn(Effort& effort) override {
+        if (!fanouts_.front()->goOn(effort)) {
+            fanouts_.pop_front();
+        }
+        return fanouts_.empty() ? State::Ended : State::Going;
+    }
+
+private:
+    std::deque<std::shared_ptr<Fanout>>& fanouts_;
+};
+
+std::weak_ptr<Fanout> Router::publishInSlices(UnitOfWork* transaction, const std::string& topic, const Put& put) {
+    fanouts_.push_back(std::make_shared<Fanout>(*this, transaction, topic, put));
+    if (fanouts_.size() == 1) {
+        jobs_.add(std::make_unique<Line>(*this));
+    }
+    return fanouts_.back();
+}
+
+std::size_t Router::route(UnitOfWork& work, TopicNode& node, const std::string& topic, const Put& put, Width width,
+                          Fanout* fanout) {
     const TopicSettings& settings = topics_.settings(node);
     if (!objects_.settings().publishSubscribe) {
         throw Refusal(Reason::PubsubInhibited, "the queue manager has PSMODE(DISABLED)");
@@ -119,11 +145,18 @@ std::size_t Router::publish(UnitOfWork& work, TopicNode& node, const std::string
         throw Refusal(Reason::PutInhibited, "topic object {} has PUB(DISABLED)",
                       TopicTree::resolve(node, Attr::PUB).source);
     }
-    const Content content = messages_.compose(put.descriptor, topic, put.data);
     const Subscribers& subscribers = topics_.subscribers(node);
+    // Even choosing takes too long, if many publishers come in one turn.
+    if (!fanouts_.empty() && width == Width::OneTurn && subscribers.unindexedCount() > mostCopies) {
+        return tooWide;
+    }
+    const Content content = messages_.compose(put.descriptor, topic, put.data);
     choose(subscribers, settings, put, content);
     const bool isBridged = settings.multicast != TopicSettings::Multicast::Disabled &&
                            routeByMulticast(bridge_, node, settings, topic, put, chosen_);
+    if (chosen_.size() > mostCopies && width == Width::OneTurn) {
+        return tooWide;
+    }
     const bool intercepted = !chosen_.empty() && chosen_.front()->settings().level > 1;
     const bool retains = wire::has(put.options, wire::putOption::retain) && !intercepted;
     std::vector<ProxyCopy> proxyCopies;
@@ -135,24 +168,26 @@ std::size_t Router::publish(UnitOfWork& work, TopicNode& node, const std::string
         std::erase_if(chosen_,
                       [&](const Subscription* each) { return each->settings().level == 0 && !proxyCopies.empty(); });
     }
-    Counters& counters = env_.counters;
-    const bool isPersistent = put.descriptor.persistence == wire::persistence::yes;
-    if (chosen_.empty() && proxyCopies.empty() && !retains && !isBridged) {
-        counters.publications.add(isPersistent, put.data.size());
+    const std::size_t matched = chosen_.size() + proxyCopies.size() + (isBridged ? 1 : 0);
+    if (matched == 0 && !retains) {
         return 0;
     }
     const Entry published = makeEntry(env_.clock, messages_, put, content);
     const std::size_t stagedBefore = work.stagedCount();
-    std::vector<std::pair<Subscription*, std::string>> misses;
+    if (fanout != nullptr) {
+        fanout->takeOver(chosen_, published, settings, retains);
+        chosen_.clear();
+    }
+    Misses misses;
     try {
         for (Subscription* subscription : chosen_) {
             if (std::string why = stageCopy(work, *subscription, published, settings, put); !why.empty()) {
-                misses.emplace_back(subscription, std::move(why));
+                misses.emplace_back(subscription->shared_from_this(), std::move(why));
             }
         }
         for (const auto& [proxy, provenance] : proxyCopies) {
             if (std::string why = stageCopy(work, *proxy, published, settings, put, provenance); !why.empty()) {
-                misses.emplace_back(proxy, std::move(why));
+                misses.emplace_back(proxy->shared_from_this(), std::move(why));
             }
         }
         if (retains) {
@@ -165,14 +200,17 @@ std::size_t Router::publish(UnitOfWork& work, TopicNode& node, const std::string
         work.unstageTo(stagedBefore);
         throw;
     }
-    counters.publications.add(isPersistent, put.data.size());
+    noteMisses(misses);
+    return matched;
+}
+
+void Router::noteMisses(const Misses& misses) {
     for (const auto& [subscription, why] : misses) {
-        ++counters.missedCopies;
+        ++env_.counters.missedCopies;
         if (std::has_single_bit(++subscription->status.missed)) {
             env_.warn("{}; missed so far: {}", why, subscription->status.missed);
         }
     }
-    return chosen_.size() + proxyCopies.size() + (isBridged ? 1 : 0);
 }
 
 std::string Router::stageCopy(UnitOfWork& work, Subscription& subscription, const Entry& published,

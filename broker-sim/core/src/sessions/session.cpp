@@ -1,12 +1,16 @@
 #include "core/sessions/session.hpp"
 
 #include "core/queues/large_work.hpp"
+#include "core/routing/fanout.hpp"
 
 namespace orchard::core {
 namespace {
 
 using wire::has;
 namespace putOption = wire::putOption;
+
+/// What one read of a socket brings of such publications makes no long turn.
+constexpr std::size_t fewCopies = 16;
 
 /// Covers the retained publications that the subscription has just been given.
 BatchNumber lastWriteFor(const Subscription& subscription) {
@@ -122,9 +126,19 @@ Session::PutResult Session::put(Handle& handle, wire::Descriptor& descriptor, co
                   handle.remote ? &*handle.remote : nullptr};
     bool matched = true;
     if (handle.node != nullptr) {
-        matched = services_.router.publish(work, *handle.node, handle.topic, put) > 0;
+        const std::size_t copies =
+            services_.router.publish(work, *handle.node, handle.topic, put, Router::Width::OneTurn);
+        matched = copies > 0;
         ++handle.publications;
         handle.lastPublishedAt = env_.wallNow();
+        if (copies == Router::tooWide) {
+            fanout_ = services_.router.publishInSlices(inSyncpoint ? &work_ : nullptr, handle.topic, put);
+            pendingWarning_ = warning;
+            throw PutPending();
+        }
+        if (copies > fewCopies) {
+            copies_ = copies + (std::exchange(copiedAt_, env_.now()) == env_.now() ? copies_ : 0);
+        }
     } else {
         services_.router.put(work, *handle.queue, put);
     }
@@ -135,6 +149,27 @@ Session::PutResult Session::put(Handle& handle, wire::Descriptor& descriptor, co
 } catch (const Refusal& refusal) {
     noteRefused(Verb::Put, handle, refusal);
     throw;
+}
+
+bool Session::isPutPending() const {
+    const std::shared_ptr<Fanout> fanout = fanout_.lock();
+    return fanout && fanout->isPending();
+}
+
+Session::PutResult Session::finishPut() {
+    const std::shared_ptr<Fanout> fanout = fanout_.lock();
+    const Put& put = fanout->put();
+    try {
+        const BatchNumber batch = fanout->finish(
+            [&](UnitOfWork& work) { return commit(work, put.descriptor.persistence == wire::persistence::yes); });
+        uncommittedPuts_ += has(put.options, putOption::syncpoint) ? 1 : 0;
+        const bool warns = fanout->matched() == 0 && has(put.options, putOption::warnIfUnmatched);
+        return {warns ? Reason::NoSubsMatched : pendingWarning_, batch};
+    } catch (const Refusal& refusal) {
+        reportRefusal(env_.counters, services_.events, peer_,
+                      {Verb::Put, ObjectKind::Topic, {}, fanout->topic(), wire::openOption::output}, refusal);
+        throw;
+    }
 }
 
 void Session::takeCommand(const wire::Descriptor& descriptor, std::string_view data, bool inSyncpoint) {
@@ -212,8 +247,11 @@ BatchNumber Session::rollBack() {
     return std::max(batch, handles_.recallAll(Return::Unseen));
 }
 
-BatchNumber Session::end(Ending ending) {
+BatchNumber Session::endWork(Ending ending) {
     forgetPuts();
+    if (const std::shared_ptr<Fanout> fanout = fanout_.lock()) {
+        fanout->abandon();
+    }
     Return earlier = Return::Seen, latest = Return::Seen, lent = Return::Seen;
     if (ending == Ending::Lost) {
         // A message is blamed for a crash only if no other can have been in hand.
@@ -225,12 +263,8 @@ BatchNumber Session::end(Ending ending) {
         latest = Return::Failed;
         lent = Return::Unseen;
     }
-    BatchNumber batch = work_.rollBack(earlier, latest);
-    batch = std::max(batch, handles_.recallAll(lent));
-    while (!handles().empty()) {
-        batch = std::max(batch, close(handle(handles().rbegin()->first), 0));
-    }
-    return batch;
+    const BatchNumber batch = work_.rollBack(earlier, latest);
+    return std::max(batch, handles_.recallAll(lent));
 }
 
 void Session::noteRefused(Verb verb, const Handle& handle, const Refusal& refusal) {

@@ -109,6 +109,7 @@ void Attachments::detach(const Peer& peer, Subscription& subscription, bool remo
 void Attachments::retire(Subscription& former, Subscription& successor) {
     std::string text = fmt::format("subscription {} with {} is replaced by {} with {}", former.label(),
                                    summary(former.definition()), successor.label(), summary(successor.definition()));
+    subscriptions_.retiring(former);
     if (Queue* queue = subscriptions_.managedQueueOf(former)) {
         if (queue->status().depth > 0) {
             deadLetters_.retire(former, *queue);

@@ -16,6 +16,14 @@ std::size_t Subscribers::size() const {
     return count;
 }
 
+std::size_t Subscribers::unindexedCount() const {
+    std::size_t count = 0;
+    for (const Audience* audience : audiences_) {
+        count += audience->unindexedCount();
+    }
+    return count;
+}
+
 std::vector<Subscription*> Subscribers::all() const {
     std::vector<Subscription*> all;
     for (const Audience* audience : audiences_) {

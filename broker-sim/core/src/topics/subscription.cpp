@@ -137,6 +137,10 @@ BatchNumber Subscription::onPlaced(Queue& queue, EntryKey, const Message& messag
     return queue.lastWrite();
 }
 
+bool Subscription::dropIfOverfull(Queue& queue) {
+    return isOverfull(queue) && dropOldest(queue);
+}
+
 bool Subscription::dropOldest(Queue& queue) {
     const std::optional<Queue::Position> oldest = queue.oldestUnheld();
     if (!oldest) {

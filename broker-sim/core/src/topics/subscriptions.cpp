@@ -55,8 +55,13 @@ const Subscription* Subscriptions::after(NameAndId last) const {
     return next != byName_.end() ? *next : nullptr;
 }
 
-std::vector<Subscription*> Subscriptions::lookUp(const Index& index, std::string_view value) {
-    return {index.lower_bound(ByValue::Key(value, 0)), index.upper_bound(ByValue::Key(value, UINTPTR_MAX))};
+std::vector<Subscription*> Subscriptions::lookUp(const Index& index, std::string_view value, std::size_t most) {
+    std::vector<Subscription*> found;
+    const auto end = index.upper_bound(ByValue::Key(value, UINTPTR_MAX));
+    for (auto each = index.lower_bound(ByValue::Key(value, 0)); each != end && found.size() < most; ++each) {
+        found.push_back(*each);
+    }
+    return found;
 }
 
 Queue* Subscriptions::managedQueueOf(Subscription& subscription) const {

@@ -55,12 +55,11 @@ void Interests::reconsider(const Neighbours& neighbours) {
     if (asked_.empty()) {
         sources_.clear();
         changed_.clear();
+        notedTo_ = evaluatedTo_ = std::nullopt;
         return;
     }
     if (hadNone) {
-        for (const auto& [id, subscription] : manager_.subscriptions().all()) {
-            note(*subscription, true);
-        }
+        notedTo_.emplace();
     }
     for (const core::Definition* topic : manager_.topicObjects().inForce()) {
         if (topic->is(Attr::PROXYSUB, "FORCE")) {
@@ -68,9 +67,30 @@ void Interests::reconsider(const Neighbours& neighbours) {
         }
     }
     changed_.insert(forced_.begin(), forced_.end());
-    for (const auto& [pattern, subscriptions] : sources_) {
-        changed_.insert(pattern);
+    evaluatedTo_.emplace();
+    isSliceDue_ = true;
+}
+
+bool Interests::walkOn() {
+    constexpr std::size_t stepsEach = 2;
+    core::Slice slice(steps_, manager_.env().now());
+    const core::Subscriptions::ById& all = manager_.subscriptions().all();
+    while (evaluatedTo_ && slice.takeSteps(stepsEach)) {
+        if (const auto next = sources_.upper_bound(*evaluatedTo_); next != sources_.end()) {
+            evaluate(*(evaluatedTo_ = next->first));
+        } else {
+            evaluatedTo_.reset();
+        }
     }
+    while (notedTo_ && slice.takeSteps(stepsEach)) {
+        if (const auto next = all.upper_bound(*notedTo_); next != all.end()) {
+            notedTo_ = next->first;
+            note(*next->second, true);
+        } else {
+            notedTo_.reset();
+        }
+    }
+    return !evaluatedTo_ && !notedTo_;
 }
 
 void Interests::repeatTo(const Neighbour& neighbour) {
@@ -123,7 +143,7 @@ Want Interests::wantFrom(const Neighbour& neighbour, const std::string& pattern)
     return isOwn && reach.delivers ? Want::Own : reach.needsRelay ? Want::Relayed : Want::No;
 }
 
-bool Interests::evaluate(const std::string& pattern) {
+void Interests::evaluate(const std::string& pattern) {
     const bool isHeld = isHeldBack(pattern);
     bool isWithdrawn = false;
     for (auto& [neighbour, asked] : asked_) {
@@ -140,20 +160,26 @@ bool Interests::evaluate(const std::string& pattern) {
             asked.patterns[pattern] = want;
         }
     }
-    return isWithdrawn;
+    if (isWithdrawn) {
+        withdrawn_.push_back(pattern);
+    }
 }
 
 void Interests::sendUpdates() {
-    std::vector<std::string> withdrawn;
+    isSliceDue_ = false;
+    const bool isWhole = walkOn();
     for (const std::string& pattern : std::exchange(changed_, {})) {
-        if (evaluate(pattern)) {
-            withdrawn.push_back(pattern);
-        }
+        evaluate(pattern);
+    }
+    // Half a list would have a neighbour end proxy subscriptions that are still needed.
+    if (!isWhole) {
+        nextSlice_.setNoLaterThan(manager_.env().now() + 1);
+        return;
     }
     if (std::exchange(checksAllRetained_, false)) {
-        withdrawn = {"#"};
+        withdrawn_ = {"#"};
     }
-    for (const std::string& pattern : withdrawn) {
+    for (const std::string& pattern : std::exchange(withdrawn_, {})) {
         dropStaleRetained(pattern);
     }
     for (auto& [neighbour, asked] : asked_) {
@@ -200,6 +226,9 @@ bool Interests::isKeptFresh(const std::string& topic, const RoutingHeader& routi
 
 /// A copy of another queue manager's retained publication is replaced only while its topic is asked for.
 void Interests::dropStaleRetained(const std::string& pattern) {
+    if (const auto queue = manager_.queues().find(core::retainedQueueName); !queue || queue->status().depth == 0) {
+        return;
+    }
     manager_.topics().forEachMatch(
         {pattern, match::WildcardScheme::Topic}, [&](core::TopicNode& node, const std::string& topic) {
             const core::Entry* entry = manager_.retained().find(node);

@@ -18,7 +18,7 @@ public:
     bool isNeighbour(const Neighbour& neighbour) const { return asked_.contains(neighbour); }
     void repeatTo(const Neighbour& neighbour);
 
-    bool hasChanges() const { return !changed_.empty(); }
+    bool hasChanges() const { return !changed_.empty() || isSliceDue_; }
     void sendUpdates();
 
 private:
@@ -33,8 +33,10 @@ private:
         bool isNew = true;
     };
 
-    /// Decides which neighbours to ask for it. Returns whether it is withdrawn from any.
-    bool evaluate(const std::string& pattern);
+    /// Decides which neighbours to ask for it.
+    void evaluate(const std::string& pattern);
+    /// Does a slice of what reconsider() has asked for. True if nothing is left.
+    bool walkOn();
     /// Whether SUBSCOPE keeps it local, or a forced proxy subscription covers it.
     bool isHeldBack(const std::string& pattern);
     Want wantFrom(const Neighbour& neighbour, const std::string& pattern) const;
@@ -51,6 +53,14 @@ private:
     /// The patterns of PROXYSUB(FORCE).
     std::set<std::string> forced_;
     std::set<std::string> changed_;
+    /// The walks of reconsider(), by the last SUBID and the last pattern that they have passed.
+    std::optional<std::string> notedTo_;
+    std::optional<std::string> evaluatedTo_;
+    core::TurnSteps steps_;
+    bool isSliceDue_ = false;
+    core::Alarm nextSlice_{manager_.env().clock.alarms, [this] { isSliceDue_ = true; }};
+    /// The patterns that are no longer asked of some neighbour, whose retained copies are still to be checked.
+    std::vector<std::string> withdrawn_;
     /// Any retained copy may have lost its source.
     bool checksAllRetained_ = false;
 };

@@ -31,6 +31,8 @@ core::BatchNumber openWith(Conversation& conversation, wire::OpenCall& body, wir
 core::BatchNumber subscribeWith(Conversation& conversation, wire::SubscribeCall& body, wire::CallHeader& result);
 core::Session::PutResult putOn(Conversation& conversation, core::Handle& handle, wire::PutCall& message,
                                core::Millis delay = 0);
+/// Where that has thrown core::PutPending, this takes its place in Conversation::afterPut().
+core::Session::PutResult finishPut(Conversation& conversation, wire::PutCall& message);
 
 /// The name of a JMS subscription without the factory's BROKERPUBQ at its end.
 std::string withoutAnchor(std::string_view name, std::string_view anchor);

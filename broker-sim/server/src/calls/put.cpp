@@ -54,8 +54,7 @@ void putAsynchronously(Conversation& conversation, const wire::PutCall& message,
 }
 
 /// `put` gives a core::Session::PutResult. `writeFront` writes what the reply has before the descriptor.
-void carryOutPut(Conversation& conversation, const Call& call, const wire::PutCall& message, auto put,
-                 auto writeFront) {
+void answerPut(Conversation& conversation, const Call& call, const wire::PutCall& message, auto put, auto writeFront) {
     if (has(message.options.options, wire::putOption::asyncResponse)) {
         return putAsynchronously(conversation, message, put);
     }
@@ -72,6 +71,37 @@ void carryOutPut(Conversation& conversation, const Call& call, const wire::PutCa
         writeFront(writer);
         writePutHead(writer, message.descriptor, message.options, message.data.size());
     });
+}
+
+/// The same, for a put that may be pending. `object` goes in front of the reply, unless it is null.
+void carryOutPut(Conversation& conversation, const Call& call, const wire::PutCall& message, auto put,
+                 const wire::ObjectName* object) {
+    const auto front = [](const wire::ObjectName* named) {
+        return [named](wire::Writer& writer) {
+            if (named != nullptr) {
+                write(writer, *named);
+            }
+        };
+    };
+    try {
+        answerPut(conversation, call, message, put, front(object));
+    } catch (const core::PutPending&) {
+        // The segment is gone by then, but the answer needs only the length of its data.
+        conversation.afterPut([&conversation, call, front, kept = message,
+                               named = object != nullptr ? std::optional(*object) : std::nullopt]() mutable {
+            answerPut(
+                conversation, call, kept, [&] { return finishPut(conversation, kept); },
+                front(named ? &*named : nullptr));
+        });
+    }
+}
+
+void noteResolved(const Conversation& conversation, wire::PutOptions& options, const core::Queue* queue) {
+    if (!has(options.options, wire::putOption::asyncResponse)) {
+        options.knownDestinations = 1;
+        options.resolvedQueue = queue != nullptr ? queue->name() : std::string();
+        options.resolvedQueueManager = conversation.manager().name();
+    }
 }
 
 } // namespace
@@ -96,11 +126,13 @@ core::Session::PutResult putOn(Conversation& conversation, core::Handle& handle,
         copyGroupToDescriptor(message);
     }
     const auto result = conversation.session().put(handle, message.descriptor, message.options, message.data, delay);
-    if (!has(message.options.options, wire::putOption::asyncResponse)) {
-        message.options.knownDestinations = 1;
-        message.options.resolvedQueue = handle.queue ? handle.queue->name() : std::string();
-        message.options.resolvedQueueManager = conversation.manager().name();
-    }
+    noteResolved(conversation, message.options, handle.queue ? &*handle.queue : nullptr);
+    return result;
+}
+
+core::Session::PutResult finishPut(Conversation& conversation, wire::PutCall& message) {
+    const auto result = conversation.session().finishPut();
+    noteResolved(conversation, message.options, nullptr);
     return result;
 }
 
@@ -108,7 +140,7 @@ void put(Conversation& conversation, Call& call) {
     wire::PutCall message = wire::readPutCall(call.body);
     carryOutPut(
         conversation, call, message,
-        [&] { return putOn(conversation, conversation.session().handle(call.handle), message); }, [](wire::Writer&) {});
+        [&] { return putOn(conversation, conversation.session().handle(call.handle), message); }, nullptr);
 }
 
 void putOne(Conversation& conversation, Call& call) {
@@ -124,12 +156,12 @@ void putOne(Conversation& conversation, Call& call) {
             const auto result = putOn(conversation, handle, message);
             session.close(handle, 0);
             return result;
-        } catch (const Refusal&) {
+        } catch (...) {
             session.close(handle, 0);
             throw;
         }
     };
-    carryOutPut(conversation, call, message, openPutAndClose, [&](wire::Writer& writer) { write(writer, object); });
+    carryOutPut(conversation, call, message, openPutAndClose, &object);
 }
 
 } // namespace orchard::server

@@ -52,6 +52,24 @@ void Conversation::awaitWork() {
     });
 }
 
+void Conversation::afterPut(std::function<void()> action) {
+    socket_.suspend();
+    awaitPut(std::move(action));
+}
+
+void Conversation::awaitPut(std::function<void()> action) {
+    engine().afterRead([this, alive = std::weak_ptr(alive_), action = std::move(action)] {
+        if (alive.expired() || isClosing()) {
+            return;
+        }
+        if (session_->isPutPending()) {
+            return awaitPut(action);
+        }
+        action();
+        socket_.resume();
+    });
+}
+
 void Conversation::onSynced() {
     for (; !held_.empty() && engine().journal().isSynced(held_.front().batch); held_.pop_front()) {
         if (held_.front().segment) {
@@ -182,6 +200,9 @@ void Conversation::handle(const wire::Segment& segment) try {
         (!held_.empty() && held_.back().bytes.size() > (16 << 20) + terms().maxMessage)) {
         socket_.throttle();
     }
+    if (session_ && session_->mustYield()) {
+        afterPut([] {});
+    }
 } catch (const LookUpPending&) {
     engine().grants().zones().afterLookUp(suspendFor(segment));
 } catch (const SearchPending&) {
@@ -287,8 +308,7 @@ core::BatchNumber Conversation::disconnect(core::Ending ending) {
     if (!session_) {
         return core::nothingToSync;
     }
-    const core::BatchNumber batch = session_->end(ending);
-    session_.reset();
+    const core::BatchNumber batch = core::Session::dispose(std::move(session_), ending);
     asyncPuts_ = {};
     return std::max(batch, dialect_->afterEnd());
 }

@@ -78,6 +78,8 @@ public:
             awaitWork();
         }
     }
+    /// Pauses the socket until a later turn in which the session's put is not pending, and then runs the action.
+    void afterPut(std::function<void()> action);
     void refuse(const Call& call, const core::Refusal& refusal);
 
     /// Starts a segment that answers nothing, to be sent once `batch` is on disk.
@@ -119,6 +121,7 @@ private:
     std::string& output(core::BatchNumber batch);
     void send(LongSegment segment, core::BatchNumber batch);
     void awaitWork();
+    void awaitPut(std::function<void()> action);
     void noteRefused(const Call& call, const core::Refusal& refusal) const;
     void takeCredentials(const wire::Segment& segment);
     void connect(Call& call);

@@ -144,16 +144,29 @@ private:
 
     void put(const Call& call, const spi::Frame& frame) {
         spi::Put body = spi::readPut(frame);
+        try {
+            answerPut(call, frame, body, [&]() -> core::Session::PutResult {
+                core::Handle& handle = session().handle(call.handle);
+                if (body.isDeferred) {
+                    return {.batch = deferred_.add(session(), handle, body.call.descriptor, body.call.options.options,
+                                                   body.call.data)};
+                }
+                return putOn(conversation_, handle, body.call, body.delayMillis);
+            });
+        } catch (const core::PutPending&) {
+            // The segment is gone by then, but the answer needs none of its bytes.
+            conversation_.afterPut([this, call, frame, body]() mutable {
+                answerPut(call, frame, body, [&] { return finishPut(conversation_, body.call); });
+            });
+        }
+    }
+
+    void answerPut(const Call& call, const spi::Frame& frame, const spi::Put& body, auto put) {
         // The client waits for this reply even if the put is asynchronous.
         conversation_.answer(
             call,
             [&](wire::CallHeader& result) {
-                core::Handle& handle = session().handle(call.handle);
-                if (body.isDeferred) {
-                    return deferred_.add(session(), handle, body.call.descriptor, body.call.options.options,
-                                         body.call.data);
-                }
-                const auto [warning, batch] = putOn(conversation_, handle, body.call, body.delayMillis);
+                const auto [warning, batch] = put();
                 result.reason = warning;
                 return batch;
             },

@@ -21,12 +21,16 @@ public:
     std::size_t stagedCount() const { return stagedCount_; }
     std::size_t takenCount() const { return takenCount_; }
 
-    /// Returns the batch that has the commit. Nobody sees its puts before that is synced, nor before `outcome` is.
+    /// Carries out the first part, and returns the batch that has the commit. Nobody sees its puts before that is
+    /// synced, nor before `outcome` is.
     BatchNumber commit(BatchNumber outcome);
     void rollBack(Verdict verdict);
 
-    /// Carries out, directly in the store, the commits that an earlier run has left unfinished.
-    static void recover(Journal& journal, Store& store);
+    /// By the key of its record `committing`: where a unit of work's puts begin on each queue.
+    using Commits = std::map<std::string, std::map<QueueId, std::int64_t>, std::less<>>;
+    /// Carries out, directly in the store, the commits that an earlier run has left unfinished. It leaves those
+    /// records for the caller to erase.
+    static Commits recover(Journal& journal, Store& store);
 
 private:
     struct Part {
@@ -38,16 +42,19 @@ private:
     };
     /// What the work does to one queue.
     struct Share {
-        std::shared_ptr<Queue> queue;
-        std::int64_t puts = 0;
-        bool hasGets = false;
+        std::uint32_t puts = 0;
+        /// Its puts and gets that are not yet carried out.
+        std::uint32_t left = 0;
         std::int64_t nextSequence = 0;
         std::optional<Filling> filling;
     };
 
-    Share& shareOf(const std::shared_ptr<Queue>& queue);
+    /// The parts keep the queues alive.
+    using Shares = std::map<Queue*, Share>;
+
+    /// Each queue goes free as soon as it has its share, so that not all consumers wake in one turn.
+    void noteDone(Shares::iterator share);
     void store(Part& part, const WorkPart& stored);
-    void begin();
     void step();
     void commitPart(Part& part);
     void rollBackPart(Part& part);
@@ -55,7 +62,7 @@ private:
     QueueServices& services_;
     std::uint64_t id_;
     std::deque<Part> parts_;
-    std::map<const Queue*, Share> shares_;
+    Shares shares_;
     Blame blame_;
     std::size_t stagedCount_ = 0;
     std::size_t takenCount_ = 0;

@@ -3,6 +3,7 @@
 #include "core/messages/entry.hpp"
 
 #include <bitset>
+#include <fmt/core.h>
 
 namespace orchard::core {
 
@@ -43,6 +44,7 @@ struct Page {
     /// The first paged slot at or after this one.
     std::optional<std::size_t> firstFrom(std::size_t slot) const;
 
+    static std::string recordKey(QueueId queue, Block block) { return fmt::format("{} {}", queue, block); }
     /// Leaves out the entries that a restart drops.
     std::string encode() const;
     /// Throws wire::WireError.

@@ -70,7 +70,6 @@ private:
     void pageOut(Block block);
     Rows rowsFor(Block block) const;
     void pageIn(Block block, Rows& rows);
-    std::string recordKey(Block block) const;
     bool isRecorded(const Page& page) const;
 
     Queue* queue_;

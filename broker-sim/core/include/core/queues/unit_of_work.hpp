@@ -43,6 +43,8 @@ public:
     void unstageTo(std::size_t count);
     /// Says that unstageTo() will not take back what is staged so far.
     void keepStaged();
+    /// Takes over what a bounded one has staged, and keeps it.
+    void takeStaged(UnitOfWork& other);
 
     void add(Taken taken);
     /// Null if nothing is taken.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/topics/subscriptions.hpp"
+#include "core/topics/topic_tree.hpp"
 
 namespace orchard::core {
 
@@ -15,8 +16,8 @@ public:
     };
 
     DeadLetters(Environment& env, MessagePool& messages, const Objects& objects, Queues& queues,
-                const Resolver& resolver, const Subscriptions& subscriptions)
-        : env_(env), messages_(messages), objects_(objects), queues_(queues), resolver_(resolver),
+                const Resolver& resolver, TopicTree& topics, const Subscriptions& subscriptions)
+        : env_(env), messages_(messages), objects_(objects), queues_(queues), resolver_(resolver), topics_(topics),
           subscriptions_(subscriptions) {}
 
     /// The rule for all the messages of a queue. For a managed queue, its subscription's values go first.
@@ -60,6 +61,7 @@ private:
     const Objects& objects_;
     Queues& queues_;
     const Resolver& resolver_;
+    TopicTree& topics_;
     const Subscriptions& subscriptions_;
 };
 

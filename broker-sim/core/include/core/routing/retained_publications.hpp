@@ -33,6 +33,10 @@ public:
     Sent send(Subscription& subscription);
     /// Stages the copies of that first slice. Throws likewise.
     void stageCopies(UnitOfWork& work, Subscription& subscription);
+    /// Gives it the one of this topic, if it takes that and has room.
+    void sendOne(Subscription& subscription, const std::string& topic);
+    /// Tells of each subscription that starts with the retained publications.
+    Signal<Subscription&> sentToNew;
 
     /// Frees, in slices, the nodes whose retained publications have expired or been taken.
     void forgetLost();

@@ -28,10 +28,15 @@ struct SessionServices {
     RetainedPublications& retained;
     Router& router;
     Opener& opener;
+    /// For the handles that ended sessions have left.
+    LongJobs& closing;
     std::set<Session*> sessions;
     /// Those that wait for the next dispatch.
     std::deque<Command> commands;
 };
+
+/// Thrown for a publication that takes several turns. Its session must get no other call before finishPut().
+struct PutPending {};
 
 enum class Ending {
     Orderly, ///< the client has said what it saw
@@ -76,8 +81,8 @@ public:
     const std::map<std::int32_t, Handle>& handles() const { return handles_.all(); }
     Handle& handle(std::int32_t number) { return handles_.at(number); }
     /// Whether a large commit or rollback is still being carried out. Its outcome is certain by then.
-    bool isFinishingWork() const { return work_.isFinishing(); }
-    bool hasUncommittedWork() const { return !work_.empty() || !commands_.empty(); }
+    bool isFinishingWork() const { return work_.isFinishing() || !fanout_.expired(); }
+    bool hasUncommittedWork() const { return !work_.empty() || !commands_.empty() || !fanout_.expired(); }
 
     /// Fills in the resolved names, and the name of a dynamic queue.
     Opened open(wire::ObjectName& object, std::int32_t options);
@@ -85,9 +90,14 @@ public:
     /// Takes wire::closeOption bits.
     BatchNumber close(Handle& handle, std::int32_t options);
 
-    /// Completes the descriptor.
+    /// Completes the descriptor. It may throw PutPending.
     PutResult put(Handle& handle, wire::Descriptor& descriptor, const wire::PutOptions& options, std::string_view data,
                   Millis delay = 0);
+    bool isPutPending() const;
+    /// Gives the outcome of the put that is no longer pending.
+    PutResult finishPut();
+    /// Whether its publications have made so many copies that the next call should wait for another turn.
+    bool mustYield() const { return copies_ >= Router::mostCopies && copiedAt_ == env_.now(); }
     /// Throws unless the handle may now take, or browse, one more message.
     void requireGet(const Handle& handle, bool browsing, bool inSyncpoint) const;
     /// Sends the subscription its retained publications.
@@ -97,6 +107,8 @@ public:
     /// What is lent goes back too, so that order holds.
     BatchNumber rollBack();
     BatchNumber end(Ending ending);
+    /// The same, but of many handles, those that keep nobody else from anything are closed in slices.
+    static BatchNumber dispose(std::unique_ptr<Session> session, Ending ending);
 
     /// Counts the failure and raises its event. The session does so itself, except for gets.
     void noteRefused(Verb verb, const Handle& handle, const Refusal& refusal);
@@ -108,6 +120,11 @@ public:
     std::function<BatchNumber()> recordOutcome;
 
 private:
+    class Closing;
+
+    /// Gives back all the messages that it has.
+    BatchNumber endWork(Ending ending);
+    BatchNumber closeLast();
     void requireRoomInWork(std::size_t uncommitted) const;
     void takeCommand(const wire::Descriptor& descriptor, std::string_view data, bool inSyncpoint);
     void forgetPuts();
@@ -122,6 +139,11 @@ private:
     std::size_t uncommittedPuts_ = 0;
     /// For puts outside syncpoint.
     UnitOfWork immediate_;
+    std::weak_ptr<Fanout> fanout_;
+    Reason pendingWarning_ = Reason::None;
+    /// What its publications have made in one turn, and when that was.
+    std::size_t copies_ = 0;
+    Millis copiedAt_ = 0;
     HandleTable handles_;
     /// Put on the command queue under syncpoint. They run at the commit.
     std::vector<MessageRef> commands_;

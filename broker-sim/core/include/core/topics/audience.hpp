@@ -12,6 +12,7 @@ public:
     void remove(Subscription& subscription);
 
     std::size_t size() const { return size_; }
+    std::size_t unindexedCount() const { return unindexed_.size(); }
     bool matchesTopic(std::string_view topic) const { return anyMember().settings().matchesTopic(topic); }
     void appendAll(std::vector<Subscription*>& all) const;
     void appendProxies(std::vector<Subscription*>& proxies) const;

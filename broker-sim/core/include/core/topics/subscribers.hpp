@@ -10,6 +10,8 @@ public:
     explicit Subscribers(std::vector<const Audience*> audiences);
 
     std::size_t size() const;
+    /// Those that every publication is tried against.
+    std::size_t unindexedCount() const;
     std::vector<Subscription*> all() const;
     const std::vector<Subscription*>& proxies() const { return proxies_; }
     /// Appends those whose selectors take the message, proxies apart.

@@ -97,6 +97,8 @@ public:
     std::string label() const;
     bool isRemoved() const { return removed_; }
     BatchNumber onPlaced(Queue& queue, EntryKey key, const Message& message) override;
+    /// Drops the oldest message of a queue that is over its MAXDEPTH. False if none has gone.
+    bool dropIfOverfull(Queue& queue);
 
     SubscriptionStatus status;
     /// Found by name when it is needed, because a provided queue may be deleted and defined again.

@@ -46,7 +46,10 @@ public:
     const Subscription* after(NameAndId last) const;
     /// By TOPICOBJ, and by DEST.
     std::vector<Subscription*> anchoredAt(std::string_view object) const { return lookUp(byAnchor_, object); }
-    std::vector<Subscription*> feeding(std::string_view queue) const { return lookUp(byQueue_, queue); }
+    /// The first `most` of them.
+    std::vector<Subscription*> feeding(std::string_view queue, std::size_t most = SIZE_MAX) const {
+        return lookUp(byQueue_, queue, most);
+    }
 
     /// Null if its queue does not exist, or no route leads there.
     Queue* destinationOf(Subscription& subscription) const;
@@ -64,6 +67,8 @@ public:
 
     /// Tells of each add(), and with `false` of each remove().
     Signal<const Subscription&, bool> listed;
+    /// Tells of one that is replaced, before its backlog is set aside.
+    Signal<const Subscription&> retiring;
     /// Set by the network. Of the proxy subscriptions that match a publication, it chooses those that get a copy.
     std::function<std::vector<ProxyCopy>(std::span<Subscription* const>, const OutboundPublication&)> chooseProxyCopies;
 
@@ -87,7 +92,7 @@ private:
         Attr attribute;
     };
     using Index = std::set<Subscription*, ByValue>;
-    static std::vector<Subscription*> lookUp(const Index& index, std::string_view value);
+    static std::vector<Subscription*> lookUp(const Index& index, std::string_view value, std::size_t most = SIZE_MAX);
 
     const Environment& env_;
     const Objects& objects_;
