@@ -25,18 +25,21 @@ bool FramedPart::suits(const Queue& queue) {
            queue.depthEvents_.areOff();
 }
 
-void FramedPart::place(Queue& queue, const std::shared_ptr<SharedFrame>& frame) {
+std::size_t FramedPart::place(Queue& queue, const std::shared_ptr<SharedFrame>& frame) {
     if (suits(queue)) {
         if (!queue.framed_) {
             queue.framed_ = std::make_unique<FramedPart>(queue, *queue.consumers_.front());
         }
-        return queue.framed_->add(frame);
+        const std::size_t most = queue.services().frames.messages + frame->summary().count;
+        queue.framed_->add(frame);
+        return most - queue.services().frames.messages;
     }
     for (std::size_t index = 0; index < frame->summary().count; ++index) {
         Entry entry = frame->unpack(index);
         queue.reserve(entry);
         queue.place(std::move(entry));
     }
+    return frame->summary().count;
 }
 
 void FramedPart::add(const std::shared_ptr<SharedFrame>& frame) {

@@ -1,5 +1,7 @@
 #include "core/routing/frame_router.hpp"
 
+#include "core/routing/router.hpp"
+
 namespace orchard::core {
 namespace {
 
@@ -28,37 +30,39 @@ bool FrameRouter::put(Queue& queue, const wire::Frame& frame, const wire::FrameS
     return true;
 }
 
-bool FrameRouter::publish(TopicNode& node, std::string_view topic, const wire::Frame& frame,
+std::size_t FrameRouter::publish(TopicNode& node, std::string_view topic, const wire::Frame& frame,
                           const wire::FrameSummary& summary) {
     const TopicSettings& settings = topics_.settings(node);
     const Subscribers& subscribers = topics_.subscribers(node);
-    chosen_.clear();
     if (!objects_.settings().publishSubscribe || !settings.canPublish ||
         settings.multicast != TopicSettings::Multicast::Disabled ||
-        subscribers.size() * summary.count > env_.memory.mostResident() || !subscribers.appendIfUnindexed(chosen_)) {
-        return false;
+        subscribers.size() * summary.count > std::min(env_.memory.mostResident(), 2 * Router::mostCopies) || subscribers.size() > Router::mostCopies || subscribers.unindexedCount() != subscribers.size()) {
+        return 0;
     }
+    const std::vector<Subscription*> chosen = subscribers.all();
     bool anyKeepsIt = false;
-    for (Subscription* subscription : chosen_) {
+    for (Subscription* subscription : chosen) {
         const Queue* queue = takesAllUnchanged(*subscription) ? subscriptions_.destinationOf(*subscription) : nullptr;
         if (queue == nullptr || !hasRoom(*queue, summary)) {
-            return false;
+            return 0;
         }
         anyKeepsIt = anyKeepsIt || FramedPart::suits(*queue);
     }
     if (!anyKeepsIt) {
-        return false;
+        return 0;
     }
+    constexpr std::size_t bytesOfACopy = 2048;
+    std::size_t effort = 0;
     const Tally tally{summary.count, summary.bytes};
-    const auto shared = std::make_shared<SharedFrame>(chosen_.front()->destination->services(), frame, summary, topic);
-    for (Subscription* subscription : chosen_) {
-        FramedPart::place(*subscription->destination, shared);
+    const auto shared = std::make_shared<SharedFrame>(chosen.front()->destination->services(), frame, summary, topic);
+    for (Subscription* subscription : chosen) {
+        effort += FramedPart::place(*subscription->destination, shared) + 1 + summary.bytes / bytesOfACopy;
         subscription->status.messages += tally.messages;
         subscription->status.lastMessageAt = env_.wallNow();
         env_.counters.copies.nonPersistent += tally;
     }
     env_.counters.publications.nonPersistent += tally;
-    return true;
+    return effort;
 }
 
 } // namespace orchard::core

@@ -16,22 +16,20 @@ std::size_t Subscribers::size() const {
     return count;
 }
 
+std::size_t Subscribers::unindexedCount() const {
+    std::size_t count = 0;
+    for (const Audience* audience : audiences_) {
+        count += audience->unindexedCount();
+    }
+    return count;
+}
+
 std::vector<Subscription*> Subscribers::all() const {
     std::vector<Subscription*> all;
     for (const Audience* audience : audiences_) {
         audience->appendAll(all);
     }
     return all;
-}
-
-bool Subscribers::appendIfUnindexed(std::vector<Subscription*>& all) const {
-    if (!std::ranges::all_of(audiences_, &Audience::isUnindexed)) {
-        return false;
-    }
-    for (const Audience* audience : audiences_) {
-        audience->appendAll(all);
-    }
-    return true;
 }
 
 std::size_t Subscribers::heapBytes() const {

@@ -54,8 +54,7 @@ void putAsynchronously(Conversation& conversation, const wire::PutCall& message,
 }
 
 /// `put` gives a core::Session::PutResult. `writeFront` writes what the reply has before the descriptor.
-void carryOutPut(Conversation& conversation, const Call& call, const wire::PutCall& message, auto put,
-                 auto writeFront) {
+void answerPut(Conversation& conversation, const Call& call, const wire::PutCall& message, auto put, auto writeFront) {
     if (has(message.options.options, wire::putOption::asyncResponse)) {
         return putAsynchronously(conversation, message, put);
     }
@@ -74,6 +73,37 @@ void carryOutPut(Conversation& conversation, const Call& call, const wire::PutCa
     });
 }
 
+/// The same, for a put that may be pending. `object` goes in front of the reply, unless it is null.
+void carryOutPut(Conversation& conversation, const Call& call, const wire::PutCall& message, auto put,
+                 const wire::ObjectName* object) {
+    const auto front = [](const wire::ObjectName* named) {
+        return [named](wire::Writer& writer) {
+            if (named != nullptr) {
+                write(writer, *named);
+            }
+        };
+    };
+    try {
+        answerPut(conversation, call, message, put, front(object));
+    } catch (const core::PutPending&) {
+        // The segment is gone by then, but the answer needs only the length of its data.
+        conversation.afterPut([&conversation, call, front, kept = message,
+                               named = object != nullptr ? std::optional(*object) : std::nullopt]() mutable {
+            answerPut(
+                conversation, call, kept, [&] { return finishPut(conversation, kept); },
+                front(named ? &*named : nullptr));
+        });
+    }
+}
+
+void noteResolved(const Conversation& conversation, wire::PutOptions& options, const core::Queue* queue) {
+    if (!has(options.options, wire::putOption::asyncResponse)) {
+        options.knownDestinations = 1;
+        options.resolvedQueue = queue != nullptr ? queue->name() : std::string();
+        options.resolvedQueueManager = conversation.manager().name();
+    }
+}
+
 /// False, and nothing has changed, if the messages must be put one by one. That also tells why each one fails.
 bool putWhole(Conversation& conversation, std::int32_t handle, const wire::Frame& frame,
               const wire::FrameSummary& summary, std::int32_t options) try {
@@ -82,6 +112,35 @@ bool putWhole(Conversation& conversation, std::int32_t handle, const wire::Frame
     return conversation.session().putWhole(conversation.session().handle(handle), frame, summary, options);
 } catch (const Refusal&) {
     return false;
+}
+
+void putOneByOne(Conversation& conversation, std::int32_t handle, const wire::PutOptions& options, wire::Frame frame) {
+    std::string data;
+    std::optional<wire::PutCall> pending;
+    while (!frame.items.empty() && !pending && !conversation.session().mustYield()) {
+        const wire::FrameItem item = wire::FrameItem::take(frame.items);
+        frame.unpack(item, data);
+        wire::PutCall message{frame.descriptor, options, data};
+        message.descriptor.messageId = item.messageId;
+        try {
+            putAsynchronously(conversation, message,
+                              [&] { return putOn(conversation, conversation.session().handle(handle), message); });
+        } catch (const core::PutPending&) {
+            pending = message; // Only the length of its data is used.
+        }
+    }
+    conversation.throttleIfFarAhead();
+    if (frame.items.empty() && !pending) {
+        return;
+    }
+    conversation.afterPut([&conversation, handle, options, pending, descriptor = frame.descriptor,
+                           header = std::string(frame.header), items = std::string(frame.items)]() mutable {
+        const core::Journal::OnBehalfOf client(conversation.engine().journal(), &conversation.footprint());
+        if (pending) {
+            putAsynchronously(conversation, *pending, [&] { return finishPut(conversation, *pending); });
+        }
+        putOneByOne(conversation, handle, options, {descriptor, header, items});
+    });
 }
 
 } // namespace
@@ -106,11 +165,13 @@ core::Session::PutResult putOn(Conversation& conversation, core::Handle& handle,
         copyGroupToDescriptor(message);
     }
     const auto result = conversation.session().put(handle, message.descriptor, message.options, message.data, delay);
-    if (!has(message.options.options, wire::putOption::asyncResponse)) {
-        message.options.knownDestinations = 1;
-        message.options.resolvedQueue = handle.queue ? handle.queue->name() : std::string();
-        message.options.resolvedQueueManager = conversation.manager().name();
-    }
+    noteResolved(conversation, message.options, handle.queue ? &*handle.queue : nullptr);
+    return result;
+}
+
+core::Session::PutResult finishPut(Conversation& conversation, wire::PutCall& message) {
+    const auto result = conversation.session().finishPut();
+    noteResolved(conversation, message.options, nullptr);
     return result;
 }
 
@@ -118,7 +179,7 @@ void put(Conversation& conversation, Call& call) {
     wire::PutCall message = wire::readPutCall(call.body);
     carryOutPut(
         conversation, call, message,
-        [&] { return putOn(conversation, conversation.session().handle(call.handle), message); }, [](wire::Writer&) {});
+        [&] { return putOn(conversation, conversation.session().handle(call.handle), message); }, nullptr);
 }
 
 void putFrame(Conversation& conversation, Call& call) {
@@ -131,16 +192,7 @@ void putFrame(Conversation& conversation, Call& call) {
         successes += std::min(static_cast<std::int32_t>(summary.count), INT32_MAX - successes);
         return conversation.dialect().afterAsyncPut({summary.count, summary.bytes}, nullptr);
     }
-    std::string data;
-    for (std::string_view items = frame.items; !items.empty();) {
-        const wire::FrameItem item = wire::FrameItem::take(items);
-        frame.unpack(item, data);
-        wire::PutCall message{frame.descriptor, options, data};
-        message.descriptor.messageId = item.messageId;
-        putAsynchronously(conversation, message,
-                          [&] { return putOn(conversation, conversation.session().handle(call.handle), message); });
-    }
-    conversation.throttleIfFarAhead();
+    putOneByOne(conversation, call.handle, options, frame);
 }
 
 void putOne(Conversation& conversation, Call& call) {
@@ -156,12 +208,12 @@ void putOne(Conversation& conversation, Call& call) {
             const auto result = putOn(conversation, handle, message);
             session.close(handle, 0);
             return result;
-        } catch (const Refusal&) {
+        } catch (...) {
             session.close(handle, 0);
             throw;
         }
     };
-    carryOutPut(conversation, call, message, openPutAndClose, [&](wire::Writer& writer) { write(writer, object); });
+    carryOutPut(conversation, call, message, openPutAndClose, &object);
 }
 
 } // namespace orchard::server

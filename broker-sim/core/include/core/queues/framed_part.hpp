@@ -18,8 +18,9 @@ public:
 
     /// Whether the queue could keep a frame as it is.
     static bool suits(const Queue& queue);
-    /// Puts all of a frame's messages on a queue that has room for them, as entries if it must.
-    static void place(Queue& queue, const std::shared_ptr<SharedFrame>& frame);
+    /// Puts all of a frame's messages on a queue that has room for them, as entries if it must. Returns how many
+    /// entries that has made.
+    static std::size_t place(Queue& queue, const std::shared_ptr<SharedFrame>& frame);
 
     /// The first of those that wait for the consumer, or null.
     const FrameRange* waiting() const { return waiting_.empty() ? nullptr : &waiting_.front(); }

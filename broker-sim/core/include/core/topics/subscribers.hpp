@@ -10,6 +10,8 @@ public:
     explicit Subscribers(std::vector<const Audience*> audiences);
 
     std::size_t size() const;
+    /// Those that every publication is tried against.
+    std::size_t unindexedCount() const;
     std::vector<Subscription*> all() const;
     const std::vector<Subscription*>& proxies() const { return proxies_; }
     /// Appends those whose selectors take the message, proxies apart.
@@ -18,8 +20,6 @@ public:
             audience->select(fields, chosen);
         }
     }
-    /// Appends all, unless one is a proxy or has a selector that is in an index.
-    bool appendIfUnindexed(std::vector<Subscription*>& all) const;
     std::size_t heapBytes() const;
 
 private:
