@@ -56,6 +56,16 @@ void run(Site& site, const std::string& command, Watch watch = Watch::Operation)
     measure(site, command, [&] { site.broker.runMqsc(command); }, watch);
 }
 
+/// For a script that takes longer than a test would wait.
+void awaitMqsc(const Site& site, const std::string& script) {
+    test::Process mqsc(site.broker.client({"mqsc"}));
+    mqsc.write(script);
+    mqsc.closeInput();
+    if (const test::Outcome outcome = mqsc.wait(10min); outcome.exitCode != 0) {
+        throw std::runtime_error(outcome.err);
+    }
+}
+
 void awaitReport(const Site& site, const std::string& command, std::string_view text) {
     while (test::run(site.broker.client({"mqsc"}), command).out.find(text) == std::string::npos) {
         std::this_thread::sleep_for(500ms);
@@ -148,14 +158,7 @@ void publishToEach(Site& site, bool retains) {
 
 void topics(Site& site) {
     publishToEach(site, false);
-    measure(site, "DISPLAY TPSTATUS('#')", [&] {
-        test::Process display(site.broker.client({"mqsc"}));
-        display.write("DISPLAY TPSTATUS('#') SUBCOUNT\n");
-        display.closeInput();
-        if (const test::Outcome outcome = display.wait(10min); outcome.exitCode != 0) {
-            throw std::runtime_error(outcome.err);
-        }
-    });
+    measure(site, "DISPLAY TPSTATUS('#')", [&] { awaitMqsc(site, "DISPLAY TPSTATUS('#') SUBCOUNT\n"); });
     measure(site, "Pruning topics", [&] {
         site.broker.runMqsc("ALTER QMGR TREELIFE(1)");
         awaitReport(site, "DISPLAY PUBSUB TPCOUNT WHERE(TPCOUNT LT 1000)", "AMQ8723I");
@@ -202,6 +205,26 @@ void subscriptions(Site& site) {
     run(site, "DISPLAY SBSTATUS(*) WHERE(BACKLOG GT 0)");
 }
 
+void anchor(Site& site) {
+    constexpr int makers = 10;
+    site.broker.runMqsc("DEFINE TOPIC(T) TOPICSTR('old')");
+    std::vector<std::future<void>> making;
+    making.reserve(makers);
+    for (int maker = 0; maker < makers; ++maker) {
+        making.push_back(std::async(std::launch::async, [&site, maker] {
+            std::string script;
+            for (int number = maker; number < site.count; number += makers) {
+                script +=
+                    fmt::format("DEFINE SUB(S{}) TOPICOBJ(T) TOPICSTR('{}/+') DEST(A)\n", number, number % 10'000);
+            }
+            awaitMqsc(site, script);
+        }));
+    }
+    std::ranges::for_each(making, &std::future<void>::get);
+    measure(site, "Moving an anchor", [&] { awaitMqsc(site, "DELETE TOPIC(T)\nDEFINE TOPIC(T) TOPICSTR('new')\n"); });
+    measure(site, "DUMP QMGR", [&] { awaitMqsc(site, "DUMP QMGR\n"); });
+}
+
 struct Operation {
     std::string name;
     void (*run)(Site&);
@@ -223,7 +246,8 @@ int main(int count, char** arguments) try {
                                     {"transactions", transactions, 512},
                                     {"topics", topics, 1024},
                                     {"retained", retained, 2048},
-                                    {"subscriptions", subscriptions, 256, 10}};
+                                    {"subscriptions", subscriptions, 256, 10},
+                                    {"anchor", anchor, 256, 10}};
     fmt::print("| Operation | Count | Takes, ms | Pause, non-persistent | Pause, persistent | Peak memory, MiB |\n"
                "|---|---|---|---|---|---|\n");
     for (const Operation& operation : operations) {

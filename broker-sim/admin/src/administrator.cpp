@@ -1,6 +1,5 @@
 #include "admin/administrator.hpp"
 
-#include "admin/script.hpp"
 #include "command_server.hpp"
 #include "commands/listing.hpp"
 #include "wire/pcf_ids.hpp"
@@ -50,53 +49,14 @@ void raiseCommandRefused(core::Events& events, const core::Principal& principal,
     }
 }
 
-/// Where a password's hash may start, or a password that was given by mistake.
-std::optional<std::size_t> startOfSecret(std::string_view text) {
-    const std::string upper = api::upperCased(text);
-    for (const std::string_view word : {"PASSWORD(", "PASSWORD (", "PWHASH"}) {
-        if (const std::size_t at = upper.find(word); at != std::string::npos) {
-            return std::min(at, upper.find("PWHASH"));
-        }
-    }
-    return std::nullopt;
-}
-
-/// A script's report may go to a log, so it shows each command only as far as its secret.
-class RedactedReport {
-public:
-    void echo(const std::string& line) {
-        const bool startsCommand = line[line.find_first_not_of(' ')] != ':';
-        if (isHiding_ && !startsCommand) {
-            return;
-        }
-        const std::optional<std::size_t> secret = startOfSecret(line);
-        isHiding_ = secret.has_value();
-        text_ += secret ? line.substr(0, *secret) + "...\n" : line;
-    }
-
-    void conclude(const std::string& command, Reply reply) {
-        if (reply.hasSyntaxError() && startOfSecret(command)) {
-            reply.records.erase(reply.records.begin()); // It quotes the command.
-        }
-        text_ += reply.text();
-        isHiding_ = false;
-    }
-
-    const std::string& text() const { return text_; }
-
-private:
-    std::string text_;
-    bool isHiding_ = false;
-};
-
 } // namespace
 
 class Administrator::Running final : public Execution {
 public:
     Running(const Administrator& owner, const core::Principal& principal, std::string_view command,
-            OnExisting onExisting, Later later, std::size_t mostRecords)
+            OnExisting onExisting, core::Pace pace, Later later, std::size_t mostRecords)
         : principal_(principal), command_(command), later_(std::move(later)),
-          job_{owner.manager_, owner.host_, owner.network_, principal_, onExisting,
+          job_{owner.manager_, owner.host_, owner.network_, principal_, onExisting, pace,
                request_,       later_,      mostRecords,    rest_,      isWaiting_} {}
 
     bool isFinished() const override { return isFinished_; }
@@ -156,25 +116,26 @@ Administrator::~Administrator() = default;
 
 ScriptResult Administrator::runScript(const core::Principal& principal, std::string_view script,
                                       OnExisting onExisting) {
-    RedactedReport report;
-    ScriptRun run({
-        .execute = [&](const std::string& command) { return execute(principal, command, onExisting); },
-        .echo = [&](const std::string& line) { report.echo(line); },
-        .report = [&](const std::string& command, std::size_t, const Reply& reply) { report.conclude(command, reply); },
-    });
-    run.feed(script);
-    run.finish();
-    return {reportOpening(manager_.name()) + report.text() + run.summary(), run.exitCode()};
+    ScriptExecution execution(*this, principal, script, onExisting, core::Pace::AtOnce);
+    while (execution.goOn() != ScriptExecution::State::Ended) {
+    }
+    return execution.result();
 }
 
 std::unique_ptr<Execution> Administrator::start(const core::Principal& principal, std::string_view command,
                                                 OnExisting onExisting, Later later, std::size_t mostRecords) {
-    return std::make_unique<Running>(*this, principal, command, onExisting, std::move(later), mostRecords);
+    return std::make_unique<Running>(*this, principal, command, onExisting, core::Pace::InSlices, std::move(later),
+                                     mostRecords);
+}
+
+std::unique_ptr<Execution> Administrator::start(const core::Principal& principal, std::string_view command,
+                                                OnExisting onExisting, core::Pace pace) {
+    return std::make_unique<Running>(*this, principal, command, onExisting, pace, nullptr, SIZE_MAX);
 }
 
 Reply Administrator::execute(const core::Principal& principal, std::string_view command, OnExisting onExisting) {
     Reply reply;
-    for (const std::unique_ptr<Execution> execution = start(principal, command, onExisting);
+    for (const std::unique_ptr<Execution> execution = start(principal, command, onExisting, core::Pace::AtOnce);
          !execution->isFinished();) {
         reply.append(execution->next());
     }

@@ -31,6 +31,7 @@ void QueueManager::recover() {
     objects_.addSystemObjects(env_.wallNow());
     subscriptionLifecycle_.restore();
     retained_.restore();
+    objectCommands_.restore();
     messageCommands_.restore();
 }
 

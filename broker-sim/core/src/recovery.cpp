@@ -1,6 +1,7 @@
 #include "recovery.hpp"
 
 #include "core/queues/large_work.hpp"
+#include "core/queues/leftovers.hpp"
 
 namespace orchard::core {
 namespace {
@@ -116,7 +117,7 @@ void recoverQueues(Store& store, Objects& objects, Queues& queues) {
             gone.push_back(id);
         }
     }
-    queues.leftovers().begin(std::move(gone), lastBody);
+    services.upkeep->add(std::make_unique<Leftovers>(services, std::move(gone), lastBody));
 }
 
 } // namespace orchard::core

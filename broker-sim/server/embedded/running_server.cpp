@@ -127,19 +127,29 @@ void RunningServer::restart() {
 
 admin::ScriptResult RunningServer::runScript(const std::string& script) {
     const auto run = run_.lock();
-    auto promise = std::make_shared<std::promise<admin::ScriptResult>>();
-    std::future<admin::ScriptResult> future = promise->get_future();
-    if (Server* server = run->server.get()) {
-        server->post([server, &script, promise = std::move(promise)] {
-            server->whenSynced([promise, result = server->runScript(script)] { promise->set_value(result); });
+    const auto stopped = [this] { return std::runtime_error(fmt::format("queue manager {} has stopped", name())); };
+    if (!run->server) {
+        throw stopped();
+    }
+    using State = admin::ScriptExecution::State;
+    Server& server = *run->server;
+    admin::ScriptExecution execution = server.prepareScript(script);
+    for (State state = State::Going; state != State::Ended;) {
+        if (state == State::Waiting) {
+            std::this_thread::sleep_for(std::chrono::milliseconds(2));
+        }
+        auto promise = std::make_shared<std::promise<State>>();
+        std::future<State> future = promise->get_future();
+        server.post([&server, &execution, promise = std::move(promise)] {
+            server.whenSynced([promise, reached = execution.goOn()] { promise->set_value(reached); });
         });
+        try {
+            state = future.get();
+        } catch (const std::future_error&) {
+            throw stopped();
+        }
     }
-    promise.reset();
-    try {
-        return future.get();
-    } catch (const std::future_error&) {
-        throw std::runtime_error(fmt::format("queue manager {} has stopped", name()));
-    }
+    return execution.result();
 }
 
 } // namespace orchard::server

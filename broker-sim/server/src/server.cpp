@@ -3,8 +3,17 @@
 #include "engine.hpp"
 
 namespace orchard::server {
+namespace {
 
-Server::Server(ServerOptions options) : engine_(std::make_unique<Engine>(std::move(options))) {}
+core::Principal scriptUser() {
+    return {.user = "orchard", .isSystem = true};
+}
+
+} // namespace
+
+Server::Server(ServerOptions options) : engine_(std::make_unique<Engine>(std::move(options))) {
+    manager().queues().services().syncNow = [this] { engine_->syncAll(); };
+}
 
 Server::~Server() = default;
 
@@ -17,8 +26,11 @@ core::QueueManager& Server::manager() {
 }
 
 admin::ScriptResult Server::runScript(std::string_view script, admin::OnExisting onExisting) {
-    manager().messageCommands().finishRestored([this] { engine_->syncAll(); });
-    return engine_->administrator().runScript({.user = "orchard", .isSystem = true}, script, onExisting);
+    return engine_->administrator().runScript(scriptUser(), script, onExisting);
+}
+
+admin::ScriptExecution Server::prepareScript(std::string_view script) {
+    return {engine_->administrator(), scriptUser(), script, admin::OnExisting::Fail, core::Pace::InSlices};
 }
 
 void Server::whenSynced(std::function<void()> action) {

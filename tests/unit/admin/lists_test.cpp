@@ -129,6 +129,48 @@ class ListsTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void aDumpComesInSlicesAndWaitsForItsReader() {
+        Manager m;
+        for (const std::string& name : numbered("Q", 2000)) {
+            m.script(fmt::format("DEFINE QLOCAL({0})\nDEFINE SUB({0}) TOPICSTR(t) DEST({0})", name));
+        }
+        Asker asker(m, "R", "MAXDEPTH(4)");
+        const admin::Reply whole = m.run("DUMP QMGR");
+        QVERIFY(whole.records.size() > 4000);
+        asker.ask("DUMP QMGR");
+        takeTurns(m, 100);
+        QCOMPARE(m.depth("R"), 4);
+        QVERIFY(asker.readUntil(1) < 500);
+        QVERIFY(asker.replies.at(0) == whole);
+    }
+
+    void aScriptInSlicesWaitsForEachLongCommand() {
+        Manager m;
+        m.script("DEFINE QLOCAL(A)\nDEFINE QLOCAL(B)\nDEFINE TOPIC(T) TOPICSTR(old)");
+        for (int number = 0; number < 5000; ++number) {
+            m.put("A", "x");
+        }
+        for (const std::string& name : numbered("S", 600)) {
+            m.script(fmt::format("DEFINE SUB({0}) TOPICOBJ(T) TOPICSTR({0}) DEST(A)", name));
+        }
+        using State = admin::ScriptExecution::State;
+        admin::ScriptExecution script(m.administrator(), {.isSystem = true},
+                                      "MOVE QLOCAL(A) TOQLOCAL(B)\nCLEAR QLOCAL(B)\nDELETE TOPIC(T)\n"
+                                      "DEFINE TOPIC(T) TOPICSTR(new)\nDISPLAY TPSTATUS('NEW/S0599') SUBCOUNT",
+                                      admin::OnExisting::Fail, core::Pace::InSlices);
+        QCOMPARE(script.goOn(), State::Waiting);
+        QCOMPARE(m.depth("B"), 0);
+        for (int turns = 0; script.goOn() != State::Ended; ++turns) {
+            QVERIFY(turns < 200);
+            m.sync();
+            m.pass(1);
+        }
+        const admin::ScriptResult result = script.result();
+        QVERIFY2(result.exitCode == 0, result.report.c_str());
+        VERIFY_HAS(result.report, "MOVED(5000)");
+        VERIFY_HAS(result.report, "SUBCOUNT(1)");
+    }
+
     void aLongMoveGivesSignsOfLifeAndThenItsCount() {
         Manager m;
         m.script("DEFINE QLOCAL(A)\nDEFINE QLOCAL(B)\nALTER QMGR CMDEV(NODISPLAY)");

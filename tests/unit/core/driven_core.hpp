@@ -92,11 +92,12 @@ public:
 
     /// Starts again from what is synced. No session may be left.
     void crash() {
-        manager_.emplace(store_, core::CoreOptions{.name = "QM1",
-                                                   .memoryBudget = memoryBudget_,
-                                                   .seed = ++runs_ << 32,
-                                                   .now = now_,
-                                                   .log = [](core::Severity, const std::string&) {}});
+        manager_.emplace(
+            store_, core::CoreOptions{.name = "QM1",
+                                      .memoryBudget = memoryBudget_,
+                                      .seed = ++runs_ << 32,
+                                      .now = now_,
+                                      .log = [this](core::Severity, const std::string& line) { log += line + '\n'; }});
         store_.blockingReads = 0;
         await(manager_->journal().latest());
     }
@@ -116,6 +117,8 @@ public:
         await(opened.batch);
         return opened.handle;
     }
+
+    std::string log;
 
 private:
     std::size_t memoryBudget_;

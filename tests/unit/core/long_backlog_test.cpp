@@ -41,6 +41,22 @@ struct Site {
         put(count, {.priority = 0, .persistence = wire::persistence::yes}, wire::putOption::syncpoint, name);
     }
 
+    void alter(core::ObjectKind kind, const char* name, core::Attr attribute, const std::string& value) {
+        core::Definition definition = *driven.manager().objects().find(kind, name);
+        definition.set(attribute, value);
+        driven.manager().objectCommands().define({.isSystem = true}, definition, true);
+    }
+    /// Rolls each of the next messages back by itself, which counts as its failure.
+    void fail(Consumer& consumer, int count) {
+        for (; count > 0; --count) {
+            take(consumer, true);
+            session->rollBack();
+            if (count % 100 == 1) {
+                turn();
+            }
+        }
+    }
+
     void turn() { mostChanges = std::max(mostChanges, driven.turn()); }
     void crash() {
         session.reset();
@@ -150,6 +166,145 @@ private slots:
         QVERIFY(site.drains(1, 36'001));
         QCOMPARE(shortage.describe(true), "");
         QCOMPARE(site.queue().diskBytes(), 0);
+    }
+
+    void messagesRestAndComeBackOnAPagedQueue_data() { aBacklogOutgrowsMemory_data(); }
+    void messagesRestAndComeBackOnAPagedQueue() {
+        QFETCH(int, persistence);
+        Site site;
+        site.put(5000, {.priority = 0, .persistence = persistence});
+        Consumer& consumer = site.open();
+        consumer.setBackOff({.first = 60'000});
+        site.fail(consumer, 2000);
+        QCOMPARE(site.queue().restingCount(), 2000U);
+        QVERIFY(site.queue().pagedCount() > 0);
+        QCOMPARE(site.take(consumer), 2001);
+        site.driven.pass(60'000);
+        site.driven.settle();
+        QVERIFY(site.queue().pagedCount() > 3500); // Some of those that have rested, too.
+        for (int number = 1; number <= 1000; ++number) {
+            QCOMPARE(site.take(consumer), number);
+        }
+        QCOMPARE(site.flagged, 1000);
+        if (persistence == wire::persistence::yes) {
+            site.turn();
+            site.crash();
+        }
+        Consumer& next = site.open();
+        for (int number = 1001; number <= 2000; ++number) {
+            QCOMPARE(site.take(next), number);
+        }
+        QCOMPARE(site.flagged, 2000);
+        QVERIFY(site.drains(2002, 5000));
+    }
+
+    void messagesAreSetAsideOnAPagedQueueAndReplayed_data() {
+        QTest::addColumn<bool>("isDeadLetterQueue");
+        QTest::addColumn<int>("persistence");
+        for (const int persistence : {wire::persistence::no, wire::persistence::yes}) {
+            QTest::addRow("BOQNAME, persistence %d", persistence) << false << persistence;
+            QTest::addRow("DEADQ, persistence %d", persistence) << true << persistence;
+        }
+    }
+    void messagesAreSetAsideOnAPagedQueueAndReplayed() {
+        QFETCH(bool, isDeadLetterQueue);
+        QFETCH(int, persistence);
+        using enum core::ObjectKind;
+        Site site;
+        site.alter(LocalQueue, "Q", core::Attr::BOTHRESH, "1");
+        site.alter(isDeadLetterQueue ? QueueManager : LocalQueue, isDeadLetterQueue ? "QM1" : "Q",
+                   isDeadLetterQueue ? core::Attr::DEADQ : core::Attr::BOQNAME, "OTHER");
+        site.put(3000, {.priority = 0, .persistence = persistence});
+        QVERIFY(site.queue().pagedCount() > 1000);
+        site.fail(site.open(), 3000);
+        site.driven.settle();
+        QCOMPARE(site.queue().status().depth, 0U);
+        QVERIFY(site.queue("OTHER").pagedCount() > 1000);
+        if (persistence == wire::persistence::yes) {
+            site.crash();
+        }
+        const auto replay =
+            site.driven.manager().messageCommands().replay({.isSystem = true}, "OTHER", {}, core::Pace::InSlices);
+        site.driven.settle();
+        QCOMPARE(replay->sent, 3000U);
+        QVERIFY(site.drains(1, 3000));
+        site.driven.settle();
+        QCOMPARE(site.driven.storedEntries() + site.driven.store().bodyCount(), 0U);
+    }
+
+    void aTemporaryQueuePagesAndLeavesNothingBehind_data() {
+        QTest::addColumn<bool>("crashes");
+        QTest::newRow("deleted") << false;
+        QTest::newRow("after a crash") << true;
+    }
+    void aTemporaryQueuePagesAndLeavesNothingBehind() {
+        QFETCH(bool, crashes);
+        Site site;
+        const std::size_t before = site.driven.manager().env().memory.taken();
+        site.driven.manager().queues().createDynamic(site.queue().definition(), "TEMP", true);
+        // As a JMS client sends them, which is persistent unless it is told otherwise.
+        for (const int persistence : {wire::persistence::yes, wire::persistence::no, wire::persistence::yes}) {
+            site.put(2100, {.format = wire::format::rfh2, .priority = 0, .persistence = persistence}, 0, "TEMP");
+        }
+        QVERIFY(site.queue("TEMP").pagedCount() > 5000);
+        Consumer& consumer = site.open("TEMP");
+        for (int number = 1; number <= 4500; ++number) {
+            QCOMPARE(site.take(consumer), number);
+        }
+        site.turn();
+        site.session.reset();
+        crashes ? site.crash() : site.driven.manager().queues().discard(site.queue("TEMP"));
+        site.driven.settle();
+        QCOMPARE(site.driven.storedEntries() + site.driven.store().bodyCount(), 0U);
+        QCOMPARE(site.driven.storedRecords(core::record::erasing) + site.driven.storedRecords(core::record::page), 0U);
+        QVERIFY(site.driven.manager().env().memory.taken() < before + 4096);
+    }
+
+    void aPagedQueueIsMovedAndDrainedOnANearlyFullDisk_data() { aBacklogOutgrowsMemory_data(); }
+    void aPagedQueueIsMovedAndDrainedOnANearlyFullDisk() {
+        QFETCH(int, persistence);
+        Site site;
+        site.put(20'000, {.priority = 0, .persistence = persistence});
+        site.driven.settle();
+        const std::size_t rows = site.driven.storedEntries();
+        site.driven.store().freeBytes = -1;
+        const auto move =
+            site.driven.manager().messageCommands().move({.isSystem = true}, "Q", "OTHER", {}, core::Pace::InSlices);
+        for (int turns = 0; !move->hasEnded; ++turns, site.turn()) {
+            QVERIFY(turns < 1000 && !site.driven.manager().env().memory.isShort());
+            QVERIFY(site.driven.storedEntries() <= rows);
+        }
+        QVERIFY(site.drains(1, 20'000, "OTHER"));
+        site.driven.settle();
+        QCOMPARE(site.driven.storedEntries() + site.driven.store().bodyCount(), 0U);
+    }
+
+    void aQueueThatCannotSpillIsRefusedAndPagesOnceTheDiskHasRoom() {
+        Site site;
+        site.put(2000, {.priority = 0});
+        site.driven.settle();
+        const std::size_t rows = site.driven.storedEntries();
+        site.driven.store().freeBytes = -1;
+        QVERIFY_THROWS_EXCEPTION(core::Refusal, site.put(30'000, {.priority = 0}));
+        const int taken = --site.last;
+        QCOMPARE(site.driven.storedEntries(), rows);
+        site.driven.store().freeBytes = 1 << 30;
+        site.driven.pass(2000);
+        site.driven.settle();
+        site.put(1, {.priority = 0});
+        site.driven.settle();
+        QVERIFY(site.queue().residentCount() < 2000);
+        QVERIFY(site.drains(1, taken + 1));
+    }
+
+    void unreadableEntriesAreLoggedWithoutAFalseWarning() {
+        Site site;
+        site.put(3000);
+        site.driven.store().commit({core::change::EraseEntry{site.queue().id(), 2000}});
+        site.driven.log.clear();
+        QVERIFY(!site.drains(1, 3000));
+        QCOMPARE(site.driven.log,
+                 "1 messages of queue Q cannot be read, and are left out: their entries are missing\n");
     }
 
     void aStartReadsNoPagedEntry() {

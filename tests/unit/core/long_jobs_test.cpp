@@ -11,7 +11,7 @@ using Numbers = std::vector<int>;
 using Transfer = std::shared_ptr<const core::Transfer>;
 
 constexpr int many = 3 * core::TurnSteps::full;
-constexpr auto inSlices = core::MessageCommands::Pace::InSlices;
+constexpr auto inSlices = core::Pace::InSlices;
 const core::Principal operatorUser{.isSystem = true};
 
 Numbers numbers(int first, int end, int step = 1) {
@@ -213,7 +213,8 @@ private slots:
         site.turnUntil([&] { return move->sent > 0; });
         site.sync();
         site.driven.crash();
-        site.commands().finishRestored([&] { site.sync(); });
+        site.manager().queues().services().syncNow = [&] { site.sync(); };
+        site.commands().finishRestored();
         QVERIFY(site.manager().queues().find("B")->pagedCount() > many);
         QCOMPARE(site.commands().clear(operatorUser, "A"), 0U);
         QCOMPARE(site.drain("B"), numbers(0, 2 * many));
@@ -243,6 +244,61 @@ private slots:
         QCOMPARE(site.drain("A"), numbers(0, many, hasBegun ? 2 : 1) + Numbers({-7, -9}));
         QCOMPARE(site.drain("B"), numbers(1, hasBegun ? many : 0, 2) + Numbers({-7, -9}));
         QVERIFY(!site.hasStored(core::record::move));
+    }
+
+    void whatConsumersHoldStaysEvenIfItComesBack_data() {
+        QTest::addColumn<bool>("crashes");
+        QTest::newRow("by a rollback") << false;
+        QTest::newRow("by a crash") << true;
+    }
+    void whatConsumersHoldStaysEvenIfItComesBack() {
+        QFETCH(bool, crashes);
+        Site site;
+        site.put("A", numbers(0, many));
+        site.limit("B", Attr::MAXDEPTH, many - 1);
+        auto session = site.driven.connect();
+        core::Consumer& consumer = *site.driven.open(*session, {{.name = "A"}}, wire::openOption::inputShared).consumer;
+        const auto hold = [&](int number) {
+            consumer.takeIntoWork(consumer.browseAt(consumer.queue().keyFor(0, number + 1)).value());
+        };
+        hold(many - 10);
+        const Transfer move = site.commands().move(operatorUser, "A", "B", {}, inSlices);
+        hold(3000); // It has been counted by now.
+        site.turnUntil([&] { return move->sent > 0; });
+        QVERIFY(move->sent < 3000);
+        site.sync();
+        session.reset();
+        if (crashes) {
+            site.driven.crash();
+        }
+        QCOMPARE(site.drain("A"), Numbers({3000, many - 10}));
+        QCOMPARE(site.drain("B"), numbers(0, 3000) + numbers(3001, many - 10) + numbers(many - 9, many));
+        QVERIFY(!site.hasStored(core::record::chosenToMove));
+    }
+
+    void aMoveOrReplayAtOnceKeepsWithinASmallBudget_data() {
+        QTest::addColumn<bool>("replays");
+        QTest::newRow("move") << false;
+        QTest::newRow("replay") << true;
+    }
+    void aMoveOrReplayAtOnceKeepsWithinASmallBudget() {
+        QFETCH(bool, replays);
+        Site site(40 << 20);
+        for (int first = 0; first < 2 * many; first += 1024) {
+            site.put("A", numbers(first, first + 1024));
+            site.turn(3);
+        }
+        site.setAside("A");
+        bool wasShort = false;
+        site.manager().queues().services().syncNow = [&] {
+            wasShort = wasShort || site.manager().env().memory.isShort();
+            site.sync();
+        };
+        const Transfer transfer = replays ? site.commands().replay(operatorUser, "A", {}, core::Pace::AtOnce)
+                                          : site.commands().move(operatorUser, "A", "B", {}, core::Pace::AtOnce);
+        QCOMPARE(transfer->sent, std::size_t{2} * many);
+        QVERIFY(!wasShort && site.manager().queues().find("B")->pagedCount() > many);
+        QCOMPARE(site.drain("B"), numbers(0, 2 * many));
     }
 
     void aTargetThatFillsWhileTheMessagesAreCountedGetsNone() {

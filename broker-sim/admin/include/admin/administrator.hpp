@@ -1,6 +1,6 @@
 #pragma once
 
-#include "admin/execution.hpp"
+#include "admin/script_execution.hpp"
 #include "core/queue_manager.hpp"
 #include "network/network.hpp"
 
@@ -30,16 +30,6 @@ public:
     virtual void reloadCertificates() {}
 };
 
-struct ScriptResult {
-    /// As `orchard mqsc` prints it.
-    std::string report;
-    /// 0 if every command succeeded, else 10.
-    int exitCode = 0;
-};
-
-/// What DEFINE without REPLACE does about an object that exists.
-enum class OnExisting { Fail, Skip };
-
 /// Carries out MQSC, from scripts and from messages on the command queue. Lives on the queue manager's thread.
 class Administrator {
 public:
@@ -49,16 +39,20 @@ public:
     Administrator& operator=(const Administrator&) = delete;
     ~Administrator();
 
-    /// A command that fails changes nothing, and the run goes on.
+    core::QueueManager& manager() const { return manager_; }
+    /// Runs it to its end, however long that takes.
     ScriptResult runScript(const core::Principal& principal, std::string_view script,
                            OnExisting onExisting = OnExisting::Fail);
 
     using Later = std::function<void(const Reply&)>;
     /// Takes one command, with its lines joined. If it must wait for the network, its reply has no records, and `later`
-    /// gets the real one. Without `later`, a MOVE or REPLAY takes one turn. A display stops, with a notice, at
+    /// gets the real one. A display stops, with a notice, at
     /// `mostRecords`.
     std::unique_ptr<Execution> start(const core::Principal& principal, std::string_view command, OnExisting onExisting,
-                                     Later later = nullptr, std::size_t mostRecords = SIZE_MAX);
+                                     Later later, std::size_t mostRecords = SIZE_MAX);
+    /// The same for a script, which does not wait for the network.
+    std::unique_ptr<Execution> start(const core::Principal& principal, std::string_view command, OnExisting onExisting,
+                                     core::Pace pace);
     /// Runs it to its end, however long that takes.
     Reply execute(const core::Principal& principal, std::string_view command, OnExisting onExisting = OnExisting::Fail);
 

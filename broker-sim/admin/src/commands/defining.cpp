@@ -65,8 +65,9 @@ Reply defineObject(const Job& job, const ObjectType& type) {
     }
     Definition definition = templateFor(job, type);
     applyAttributes(job.request, definition);
-    job.manager.objectCommands().define(job.principal, std::move(definition), replaces);
-    return confirmation(job, type, type.created, "created");
+    const auto progress = job.manager.objectCommands().define(job.principal, std::move(definition), replaces, job.pace);
+    const auto report = [&job, &type] { return confirmation(job, type, type.created, "created"); };
+    return progress ? job.await(progress, report) : report();
 }
 
 Reply alterObject(const Job& job, const ObjectType& type) {

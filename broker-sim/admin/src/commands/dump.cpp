@@ -35,52 +35,149 @@ std::string opening(std::string_view verb, const Definition& object) {
     return object.kind == ObjectKind::QueueManager ? text : text + '(' + admin::quoted(object.name) + ')';
 }
 
+/// Goes through the configuration three times: for authority, so that a refusal comes before any text; for what the
+/// subscriptions need; and to write it. Each stage keeps its place by name.
 class Dump {
 public:
-    explicit Dump(const Job& job) : job_(job), objects_(job.manager.objects()) {}
-
-    Reply write() {
+    explicit Dump(const Job& job) : job_(job), objects_(job.manager.objects()), memory_(job.manager.env().memory) {
+        const auto authorize = [this](const Definition& each) { job_.authorize(Right::Display, each.kind, each.name); };
         job_.authorizeOnManager(Right::Display);
-        add(fmt::format("* The configuration of queue manager {}. Load it with: orchard mqsc -f FILE",
-                        job_.manager.name()));
-        const std::vector<Definition> subscriptions = prepareSubscriptions();
         for (const ObjectType& type : objectTypes()) {
-            writeObjects(type);
+            overObjects(type.kind, authorize);
         }
-        for (const Definition& subscription : subscriptions) {
-            define(subscription);
+        overSubscriptions([authorize](const core::Subscription& each) { authorize(each.definition()); });
+        once([this] {
+            add(fmt::format("* The configuration of queue manager {}. Load it with: orchard mqsc -f FILE",
+                            job_.manager.name()));
+        });
+        overSubscriptions([this](const core::Subscription& each) { prepareFor(each); });
+        for (const ObjectType& type : objectTypes()) {
+            once([this, &type] { writeSystemObjects(type); });
+            overObjects(type.kind, [this, &type](const Definition& each) {
+                if (!isDefault(type, each)) {
+                    defineRelaxed(each);
+                }
+            });
         }
-        for (const std::string& command : afterwards_) {
-            add(command);
+        overSubscriptions([this](const core::Subscription& each) { define(loadable(each)); });
+        stages_.emplace_back([this] {
+            if (!afterwards_.empty()) {
+                add(std::move(afterwards_.extract(afterwards_.begin()).value()));
+            }
+            return !afterwards_.empty();
+        });
+        for (const ObjectKind kind : {ObjectKind::User, ObjectKind::ChannelRule, ObjectKind::AuthorityRecord}) {
+            overSecurity(kind);
         }
-        writeSecurity();
-        return std::move(reply_);
+    }
+
+    /// As a Listing::Step.
+    bool step(Listing& listing) {
+        constexpr int itemsPassedOver = 8;
+        listing_ = &listing;
+        hasWritten_ = false;
+        for (int items = 0; items < itemsPassedOver && !hasWritten_ && !stages_.empty(); ++items) {
+            if (!stages_.front()()) {
+                stages_.pop_front();
+            }
+        }
+        memory_.resize(afterwards_.size() * lineCost);
+        return !stages_.empty();
     }
 
 private:
-    void add(std::string text) { reply_.records.push_back({std::move(text), {}}); }
+    /// Takes one item, and returns false if none is left.
+    using Stage = std::function<bool()>;
+    static constexpr std::size_t lineCost = core::treeNodeCost<std::string> + core::heapCost(80);
 
-    /// The default object comes first, because the others omit some attributes that they inherit from it.
-    void writeObjects(const ObjectType& type) {
-        std::vector<const Definition*> objects = objects_.list(type.kind);
-        std::ranges::stable_partition(objects, [&](const Definition* each) {
-            return each->name == defaultObjectOf(type, each->text(Attr::CHLTYPE));
+    void add(std::string text) {
+        listing_->addText(std::move(text));
+        hasWritten_ = true;
+    }
+
+    void once(const std::function<void()>& action) {
+        stages_.emplace_back([action] {
+            action();
+            return false;
         });
+    }
+
+    /// Without those that go with a subscription or a connection.
+    void overObjects(ObjectKind kind, const std::function<void(const Definition&)>& visit) {
+        if (kind == ObjectKind::QueueManager) {
+            once([this, visit] { visit(objects_.queueManager()); });
+            return;
+        }
+        stages_.emplace_back([this, kind, visit, name = std::string()]() mutable {
+            const Definition* object = objects_.after(kind, name);
+            if (object == nullptr) {
+                return false;
+            }
+            name = object->name;
+            if (object->kind == kind && !isTransient(*object)) {
+                visit(*object);
+            }
+            return true;
+        });
+    }
+
+    /// Only those that DEFINE SUB has made.
+    void overSubscriptions(const std::function<void(const core::Subscription&)>& visit) {
+        stages_.emplace_back([this, visit, last = std::pair<std::string, std::string>()]() mutable {
+            const core::Subscription* next = job_.manager.subscriptions().after({last.first, last.second});
+            if (next == nullptr) {
+                return false;
+            }
+            last = std::pair(next->definition().name, next->definition().text(Attr::SUBID));
+            if (next->definition().is(Attr::SUBTYPE, "ADMIN")) {
+                visit(*next);
+            }
+            return true;
+        });
+    }
+
+    void overSecurity(ObjectKind kind) {
+        stages_.emplace_back([this, kind, key = std::string()]() mutable {
+            const Definition* next = job_.manager.security().after(kind, key);
+            if (next != nullptr) {
+                key = core::Security::keyOf(*next);
+                add(securityCommand(*next));
+            }
+            return next != nullptr;
+        });
+    }
+
+    static bool isTransient(const Definition& object) {
+        return object.state.isManaged || !object.state.rare->setAside.empty() ||
+               (object.kind == ObjectKind::LocalQueue && object.is(Attr::DEFTYPE, "TEMPDYN"));
+    }
+
+    static bool isDefault(const ObjectType& type, const Definition& object) {
+        return object.name == defaultObjectOf(type, object.text(Attr::CHLTYPE));
+    }
+
+    /// The default objects come first, because the others omit some attributes that they inherit from them.
+    void writeSystemObjects(const ObjectType& type) {
+        std::map<std::string_view, const Definition*> defaults;
         for (const Definition& shipped : core::systemObjects()) {
-            if (const Definition* now = objects_.find(shipped.kind, shipped.name);
-                shipped.kind == type.kind && (now == nullptr || now->kind != shipped.kind)) {
+            if (const Definition* now = objects_.find(type.kind, shipped.name);
+                now != nullptr && now->kind == type.kind) {
+                if (isDefault(type, *now) && !isTransient(*now)) {
+                    defaults.emplace(now->name, now);
+                }
+            } else if (shipped.kind == type.kind) {
                 add(fmt::format("{}{} IGNSTATE(YES)", opening("DELETE", shipped),
                                 type.kind == ObjectKind::ClientChannel ? " CHLTABLE(CLNTTBL)" : ""));
             }
         }
-        for (const Definition* object : objects) {
-            const bool isTransient = object->state.isManaged || !object->state.rare->setAside.empty() ||
-                                     (type.kind == ObjectKind::LocalQueue && object->is(Attr::DEFTYPE, "TEMPDYN"));
-            if (!isTransient) {
-                const auto relaxed = relaxed_.find({type.kind, object->name});
-                define(relaxed != relaxed_.end() ? relaxed->second : *object);
-            }
+        for (const auto& [name, object] : defaults) {
+            defineRelaxed(*object);
         }
+    }
+
+    void defineRelaxed(const Definition& object) {
+        const auto relaxed = relaxed_.find({object.kind, object.name});
+        define(relaxed != relaxed_.end() ? relaxed->second : object);
     }
 
     void define(const Definition& object) {
@@ -102,21 +199,18 @@ private:
     }
 
     /// Without password hashes, because a dump is often kept where many can read it. Loading it leaves them alone.
-    void writeSecurity() {
-        const core::Security& security = job_.manager.security();
-        for (const Definition* user : security.list(ObjectKind::User)) {
-            add(fmt::format("SET USER({}){}", admin::quoted(user->name),
-                            parameters(*user, {Attr::DESCR, Attr::GROUPS})));
-        }
-        for (const Definition* rule : security.list(ObjectKind::ChannelRule)) {
-            add(fmt::format("SET CHLAUTH({}){}{}{}ACTION(REPLACE)", admin::quoted(rule->name),
-                            parameters(*rule, {Attr::TYPE}), parameters(*rule, parametersOf(*rule)), nextLine));
-        }
-        for (const Definition* record : security.list(ObjectKind::AuthorityRecord)) {
-            add(fmt::format("SET AUTHREC PROFILE({}) OBJTYPE({}){}{}({}){}AUTHRMV(ALL) AUTHADD({})",
-                            admin::quoted(record->name), record->text(Attr::OBJTYPE), nextLine,
-                            record->text(Attr::ENTTYPE), admin::quoted(record->text(Attr::ENTITY)), nextLine,
-                            record->text(Attr::AUTHLIST)));
+    static std::string securityCommand(const Definition& entry) {
+        const std::string name = admin::quoted(entry.name);
+        switch (entry.kind) {
+        case ObjectKind::User:
+            return fmt::format("SET USER({}){}", name, parameters(entry, {Attr::DESCR, Attr::GROUPS}));
+        case ObjectKind::ChannelRule:
+            return fmt::format("SET CHLAUTH({}){}{}{}ACTION(REPLACE)", name, parameters(entry, {Attr::TYPE}),
+                               parameters(entry, parametersOf(entry)), nextLine);
+        default:
+            return fmt::format("SET AUTHREC PROFILE({}) OBJTYPE({}){}{}({}){}AUTHRMV(ALL) AUTHADD({})", name,
+                               entry.text(Attr::OBJTYPE), nextLine, entry.text(Attr::ENTTYPE),
+                               admin::quoted(entry.text(Attr::ENTITY)), nextLine, entry.text(Attr::AUTHLIST));
         }
     }
 
@@ -128,37 +222,30 @@ private:
         return text;
     }
 
-    std::vector<Definition> prepareSubscriptions() {
-        std::vector<Definition> definitions;
-        for (const auto& [id, subscription] : job_.manager.subscriptions().all()) {
-            if (subscription->definition().is(Attr::SUBTYPE, "ADMIN")) {
-                definitions.push_back(loadable(*subscription));
-            }
-        }
-        std::ranges::sort(definitions, {}, &Definition::name);
-        return definitions;
-    }
-
     /// Settings changed since a subscription was made may now forbid it, so the script relaxes them while it loads.
-    Definition loadable(const core::Subscription& subscription) {
+    void prepareFor(const core::Subscription& subscription) {
         const core::SubscriptionSettings& settings = subscription.settings();
-        Definition definition = subscription.definition();
         relax(objects_.queueManager(), Attr::PSMODE, "DISABLED", "ENABLED");
         const core::TopicNode& node = job_.manager.topics().nearest(api::joined(settings.pattern.stem(), "/"));
         relaxTopic(node, Attr::SUB, "DISABLED", "ENABLED");
         relaxTopic(node, Attr::DURSUB, "NO", "YES");
-        if (!stillNamesItsTopic(subscription)) {
-            definition.set(Attr::TOPICOBJ, "");
-            definition.set(Attr::TOPICSTR, settings.topic);
-        }
-        if (settings.managed) {
-            definition.set(Attr::DEST, "");
-        } else if (objects_.find(ObjectKind::LocalQueue, settings.queue) == nullptr &&
-                   (settings.manager.empty() || settings.manager == job_.manager.name())) {
+        if (!settings.managed && objects_.find(ObjectKind::LocalQueue, settings.queue) == nullptr &&
+            (settings.manager.empty() || settings.manager == job_.manager.name())) {
             const Definition queue{ObjectKind::LocalQueue, std::string(settings.queue), {}};
             if (afterwards_.insert(opening("DELETE", queue) + " PURGE").second) {
                 add(opening("DEFINE", queue));
             }
+        }
+    }
+
+    Definition loadable(const core::Subscription& subscription) const {
+        Definition definition = subscription.definition();
+        if (!stillNamesItsTopic(subscription)) {
+            definition.set(Attr::TOPICOBJ, "");
+            definition.set(Attr::TOPICSTR, subscription.settings().topic);
+        }
+        if (subscription.settings().managed) {
+            definition.set(Attr::DEST, "");
         }
         return definition;
     }
@@ -166,9 +253,10 @@ private:
     bool stillNamesItsTopic(const core::Subscription& subscription) const {
         const Definition& definition = subscription.definition();
         try {
-            return job_.manager.topicObjects().wholeTopic(definition.text(Attr::TOPICOBJ),
-                                                          definition.text(Attr::TOPICSTR)) ==
-                   subscription.settings().topic;
+            const std::string_view anchor = definition.text(Attr::TOPICOBJ);
+            return job_.manager.topicObjects().wholeTopic(anchor, definition.text(Attr::TOPICSTR)) ==
+                       subscription.settings().topic ||
+                   job_.manager.objectCommands().isMoving(anchor);
         } catch (const Refusal&) {
             return false;
         }
@@ -192,13 +280,21 @@ private:
     const core::Objects& objects_;
     std::map<std::pair<ObjectKind, std::string>, Definition> relaxed_;
     std::set<std::string> afterwards_;
-    Reply reply_;
+    core::MemoryShare memory_;
+    std::deque<Stage> stages_;
+    /// These two are of the present step.
+    Listing* listing_ = nullptr;
+    bool hasWritten_ = false;
 };
 
 } // namespace
 
 void addDumpCommand(std::vector<Form>& forms) {
-    const auto dump = [](const Job& job) { return Dump(job).write(); };
+    const auto dump = [](const Job& job) {
+        return Listing(job, 0, {}, false)
+            .walk(std::bind_front(&Dump::step, std::make_shared<Dump>(job)),
+                  [](Listing& listing) { return listing.finish({Reason::CommandFailed, "the dump is empty"}); });
+    };
     forms.push_back({.title = "DUMP QMGR", .naming = Naming::None, .run = dump});
 }
 

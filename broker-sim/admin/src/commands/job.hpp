@@ -16,6 +16,7 @@ struct Job {
     network::Network& network;
     const core::Principal& principal;
     OnExisting onExisting;
+    core::Pace pace;
     const Request& request;
     /// For a command that waits for the network: it returns an empty reply, and calls this. Empty in a script.
     const std::function<void(const Reply&)>& later;
@@ -33,6 +34,18 @@ struct Job {
         manager.authorizer().require(principal, right, kind, object);
     }
     void authorizeOnManager(Right right) const { authorize(right, ObjectKind::QueueManager, manager.name()); }
+    /// An empty part until the work has ended, and then the report. Throws the work's refusal.
+    Reply await(const std::shared_ptr<const core::Progress>& progress, const std::function<Reply()>& report) const {
+        if (!progress->hasEnded) {
+            isWaiting = true;
+            rest = [this, progress, report] { return await(progress, report); };
+            return {};
+        }
+        if (progress->refusal) {
+            throw Refusal(*progress->refusal);
+        }
+        return report();
+    }
 };
 
 // Shorthands for the domains of options and headings.

@@ -68,6 +68,11 @@ void Listing::add(const Row& row) {
     }
 }
 
+void Listing::addText(std::string text) {
+    bytes_ += text.size();
+    reply_.records.push_back({std::move(text), {}});
+}
+
 Reply Listing::finish(const Refusal& ifEmpty, int number) {
     if (!reply_.records.empty()) {
         return std::move(reply_);

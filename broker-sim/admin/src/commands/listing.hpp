@@ -24,6 +24,8 @@ public:
     bool needs(std::string_view heading) const;
     /// Throws ListingFull.
     void add(const Row& row);
+    /// A record that is only text, and that no limit applies to.
+    void addText(std::string text);
     /// An empty listing is a failure, with this message number unless it is 0.
     Reply finish(const Refusal& ifEmpty, int number = 0);
 

@@ -32,7 +32,7 @@ Row queueRow(const core::Queue& queue, const core::Environment& env) {
 
 /// In seconds, of the oldest message that is ready. Its body may have to be read from the store.
 std::string oldestAge(core::Queue& queue, core::Millis now) {
-    const std::optional<core::Queue::Position> oldest = queue.oldestReady();
+    const std::optional<core::Queue::Position> oldest = queue.finder().oldestReady();
     if (!oldest) {
         return "0";
     }
@@ -109,25 +109,6 @@ core::Selection selectionOf(const Request& request) {
     return {std::string(request.option("SELECTOR")), idIn(request, "MSGID"), idIn(request, "CORRELID")};
 }
 
-/// A script runs within one turn.
-core::MessageCommands::Pace paceOf(const Job& job) {
-    return job.later ? core::MessageCommands::Pace::InSlices : core::MessageCommands::Pace::AtOnce;
-}
-
-/// An empty part, until the transfer has ended.
-Reply await(const Job& job, const std::shared_ptr<const core::Transfer>& transfer,
-            Reply (*report)(const core::Transfer&)) {
-    if (!transfer->hasEnded) {
-        job.isWaiting = true;
-        job.rest = [&job, transfer, report] { return await(job, transfer, report); };
-        return {};
-    }
-    if (transfer->refusal) {
-        throw Refusal(*transfer->refusal);
-    }
-    return report(*transfer);
-}
-
 Reply reportReplay(const core::Transfer& result) {
     Reply reply = success(Replayed, "Orchard messages replayed.",
                           {{"REPLAYED", std::to_string(result.sent), FieldType::Number},
@@ -141,8 +122,9 @@ Reply reportReplay(const core::Transfer& result) {
 Reply replay(const Job& job) {
     job.authorize(Right::Get, local, job.name());
     requireObject(job, local, job.name());
-    core::MessageCommands& commands = job.manager.messageCommands();
-    return await(job, commands.replay(job.principal, job.name(), selectionOf(job.request), paceOf(job)), reportReplay);
+    const auto transfer =
+        job.manager.messageCommands().replay(job.principal, job.name(), selectionOf(job.request), job.pace);
+    return job.await(transfer, [transfer] { return reportReplay(*transfer); });
 }
 
 Reply reportMove(const core::Transfer& result) {
@@ -156,8 +138,9 @@ Reply move(const Job& job) {
     if (job.request.option("TYPE") != "ADD" && job.manager.queues().find(to)->status().depth > 0) {
         throw Refusal(Reason::QNotEmpty, "Queue {} is not empty; TYPE(ADD) adds to what it holds", to);
     }
-    core::MessageCommands& commands = job.manager.messageCommands();
-    return await(job, commands.move(job.principal, job.name(), to, selectionOf(job.request), paceOf(job)), reportMove);
+    const auto transfer =
+        job.manager.messageCommands().move(job.principal, job.name(), to, selectionOf(job.request), job.pace);
+    return job.await(transfer, [transfer] { return reportMove(*transfer); });
 }
 
 } // namespace

@@ -127,13 +127,13 @@ Json browseMessages(Call& call) {
     Json rows = gatherMessages(call.engine, pageOfMessages, [&]() -> std::optional<Snapshot> {
         const std::shared_ptr<core::Queue> queue = call.manager().queues().find(name);
         hasMore = false;
-        const std::optional<core::Queue::Position> next = queue ? queue->visibleFrom(from) : std::nullopt;
+        const std::optional<core::Queue::Position> next = queue ? queue->finder().visibleFrom(from) : std::nullopt;
         if (!next) {
             return std::nullopt;
         }
         Snapshot snapshot = snapshotOf(*queue, *next, call.manager().env().now());
         from = snapshot.key + 1;
-        hasMore = queue->visibleFrom(from).has_value();
+        hasMore = queue->finder().visibleFrom(from).has_value();
         return snapshot;
     });
     return {{"rows", std::move(rows)}, {"hasMore", hasMore}};

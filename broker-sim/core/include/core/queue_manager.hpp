@@ -106,6 +106,7 @@ private:
                                    topicObjects_,
                                    subscriptions_,
                                    authorizer_,
+                                   subscriptionChecks_,
                                    subscriptionLifecycle_,
                                    sessionServices_.sessions};
     MessageCommands messageCommands_{env_, queues_, resolver_, subscriptions_, authorizer_};

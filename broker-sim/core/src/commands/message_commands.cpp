@@ -30,8 +30,9 @@ void MessageCommands::run(std::unique_ptr<LongJob> job, Pace pace) {
     if (pace == Pace::InSlices) {
         jobs_.start(std::move(job));
     } else {
-        Effort unlimited;
-        job->goOn(unlimited);
+        LongJobs alone(queues_.services());
+        alone.add(std::move(job));
+        alone.finish([this] { queues_.pager().catchUp(); });
     }
 }
 
@@ -57,7 +58,7 @@ std::shared_ptr<const Transfer> MessageCommands::move(const Principal& principal
     if (!source->settings().canGet) {
         throw Refusal(Reason::GetInhibited, "queue {} has GET(DISABLED)", source->name());
     }
-    auto job = std::make_unique<Move>(*this, source, target, MovePlan{.principal = principal, .selection = selection});
+    auto job = std::make_unique<Move>(*this, source, target, principal, selection.filter());
     std::shared_ptr<const Transfer> transfer = job->transfer();
     run(std::move(job), pace);
     return transfer;
@@ -91,30 +92,29 @@ void MessageCommands::restore() {
         return nullptr;
     };
     Journal& journal = queues_.services().journal;
+    std::map<std::string, std::string> chosen;
+    for (Record& stored : journal.takeRecovered(record::chosenToMove)) {
+        chosen.emplace(stored.key, std::move(stored.value));
+    }
     for (const Record& stored : journal.takeRecovered(record::move)) {
         MovePlan plan = MovePlan::decode(stored.value);
         const std::shared_ptr<Queue> source = withId(plan.source);
         const std::shared_ptr<Queue> target = withId(plan.target);
-        if (source && target) {
-            auto job = std::make_unique<Move>(*this, source, target, std::move(plan));
-            job->resume();
+        if (source && target && chosen.contains(stored.key)) {
+            auto job = std::make_unique<Move>(*this, source, target, plan.principal, Filter());
+            job->resume(std::move(plan), chosen.extract(stored.key).mapped());
             restored_.add(std::move(job));
         } else {
             journal.erase(record::move, stored.key);
         }
     }
+    for (const auto& [key, unused] : chosen) {
+        journal.erase(record::chosenToMove, key);
+    }
 }
 
-void MessageCommands::finishRestored(const std::function<void()>& sync) {
-    restored_.finish([&] {
-        sync();
-        for (const Queue* claimed : std::set(claimed_)) {
-            if (const std::shared_ptr<Queue> queue =
-                    claimed_.contains(claimed) ? queues_.find(claimed->name()) : nullptr) {
-                queues_.pager().shedNow(*queue, sync);
-            }
-        }
-    });
+void MessageCommands::finishRestored() {
+    restored_.finish([this] { queues_.pager().catchUp(); });
 }
 
 } // namespace orchard::core

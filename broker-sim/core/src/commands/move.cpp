@@ -8,19 +8,28 @@ namespace {
 
 /// False if the entry alone shows that no filter with this probe wants it.
 bool mayCorrelate(const Entry& entry, Probe probe) {
-    return probe.field != Probe::Field::Correlation || entry.message->correlationKey == probe.key ||
-           (entry.envelope && keyOf(entry.envelope->correlationId) == probe.key);
+    return probe.field != Probe::Field::Correlation || std::ranges::count(entry.correlationKeys(), probe.key) > 0;
 }
 
 } // namespace
 
 MessageCommands::Move::Move(MessageCommands& owner, const std::shared_ptr<Queue>& source,
-                            const std::shared_ptr<Queue>& target, MovePlan plan)
-    : env_(owner.env_), journal_(source->services().journal), plan_(std::move(plan)), filter_(plan_.selection.filter()),
+                            const std::shared_ptr<Queue>& target, const Principal& principal, Filter filter)
+    : env_(owner.env_), journal_(source->services().journal), plan_{.principal = principal}, filter_(std::move(filter)),
       pass_{.queue = source, .lastSequence = source->lastSequence()}, source_(source, {}), target_(target, {}),
-      claims_{owner.claim(*source), owner.claim(*target)} {}
+      claims_{owner.claim(*source), owner.claim(*target)}, chosen_(env_.memory),
+      // What a consumer takes stays, even if it comes back by a rollback or a crash.
+      followingConsumers_(
+          source->services().holding.connect([this](const Queue& queue, EntryKey key, const Message& message) {
+              if (&queue == source_.get()) {
+                  strikeOff(key, message);
+              }
+          })) {}
 
-void MessageCommands::Move::resume() {
+void MessageCommands::Move::resume(MovePlan plan, std::string_view chosen) {
+    plan_ = std::move(plan);
+    chosen_.decode(chosen);
+    isSaved_ = true;
     // The numbers of non-persistent messages that the crash has taken are given out again.
     pass_.lastSequence = plan_.lastSequence = std::min(plan_.lastSequence, pass_.lastSequence);
     holdQueues();
@@ -47,38 +56,53 @@ LongJob::State MessageCommands::Move::goOn(Effort& effort) {
     return State::Ended;
 }
 
-bool MessageCommands::Move::forEachMatch(Effort& effort, const std::function<void(Queue::Position)>& action) {
+bool MessageCommands::Move::matches(Queue::Position position) {
+    const Entry& entry = position->second;
+    const Content content = source_->content(position);
+    return filter_.matches(descriptorOf(entry, content, env_.now()), content, source_->asideOf(entry, content).get(),
+                           entry, source_->name());
+}
+
+void MessageCommands::Move::choose(EntryKey key, const Message& message) {
+    chosen_.insert(sequenceOf(key));
+    firstKey_ = std::min(firstKey_, key);
+    lastKey_ = key;
+    longest_ = std::max<std::size_t>(longest_, message.size);
+    ++left_;
+    plan_.storedLeft += message.persistent ? 1 : 0;
+    requireRoom();
+}
+
+bool MessageCommands::Move::strikeOff(EntryKey key, const Message& message) {
+    if (sequenceOf(key) > pass_.lastSequence || !chosen_.erase(sequenceOf(key))) {
+        return false;
+    }
+    plan_.storedLeft -= message.persistent && plan_.storedLeft > 0 ? 1 : 0;
+    left_ -= left_ > 0 ? 1 : 0;
+    if (filling_) {
+        setLeft(left_);
+    }
+    return true;
+}
+
+bool MessageCommands::Move::count(Effort& effort) {
     const bool needsContent = filter_.needsContent();
     const Probe probe = filter_.probe();
-    return pass_.goOn(effort, [&](Queue::Position position) {
-        const Entry& entry = position->second;
-        if (entry.message->hasExpired(env_.now()) || !mayCorrelate(entry, probe)) {
+    const bool hasEnded = pass_.goOn(effort, [&](Queue::Position position) {
+        const Message& message = *position->second.message;
+        if (message.hasExpired(env_.now()) || !mayCorrelate(position->second, probe)) {
             return true;
         }
         if (needsContent) {
             if (!pass_.hasBody(position, effort)) {
                 return false;
             }
-            effort.spend(1, entry.message->size);
-            const Content content = source_->content(position);
-            if (!filter_.matches(descriptorOf(entry, content, env_.now()), content,
-                                 source_->asideOf(entry, content).get(), entry, source_->name())) {
-                return true;
-            }
+            effort.spend(1, message.size);
         }
-        action(position);
+        if (!needsContent || matches(position)) {
+            choose(position->first, message);
+        }
         return true;
-    });
-}
-
-bool MessageCommands::Move::count(Effort& effort) {
-    const bool hasEnded = forEachMatch(effort, [this](Queue::Position position) {
-        const Message& message = *position->second.message;
-        firstKey_ = left_++ == 0 ? position->first : firstKey_;
-        lastKey_ = position->first;
-        longest_ = std::max<std::size_t>(longest_, message.size);
-        plan_.storedLeft += message.persistent ? 1 : 0;
-        requireRoom();
     });
     if (hasEnded && left_ > 0) {
         requireRoom();
@@ -110,7 +134,6 @@ void MessageCommands::Move::commit() {
     plan_.source = source_->id();
     plan_.target = target_->settings().temporary ? 0 : target_->id(); // The next start may give its id to another.
     plan_.lastSequence = pass_.lastSequence;
-    plan_.maxLength = target_->settings().maxLength;
     pass_.next = firstKey_;
     pass_.last = lastKey_;
     plan_.places = {target_->lastSequence() + 1, static_cast<std::int64_t>(left_)};
@@ -126,16 +149,14 @@ void MessageCommands::Move::holdQueues() {
 
 bool MessageCommands::Move::carry(Effort& effort) {
     const std::size_t sentBefore = transfer_->sent;
-    bool hasEnded = false;
-    try {
-        hasEnded = forEachMatch(effort, [&](Queue::Position position) {
+    const bool hasEnded = pass_.goOn(effort, [&](Queue::Position position) {
+        const Message& message = *position->second.message;
+        if (strikeOff(position->first, message) && !message.hasExpired(env_.now())) {
             effort.spend(2);
             carryOne(position);
-        });
-    } catch (const Refusal&) {
-        // The queue has logged the damage and holds that message back. The others must still go.
-        hasEnded = carry(effort);
-    }
+        }
+        return true;
+    });
     if (!hasEnded && (!isSaved_ || transfer_->sent > sentBefore)) {
         save();
         filling_->letConsumersFollow();
@@ -145,10 +166,7 @@ bool MessageCommands::Move::carry(Effort& effort) {
 
 void MessageCommands::Move::carryOne(Queue::Position position) {
     const Entry& entry = position->second;
-    const bool isPersistent = entry.message->persistent;
-    if (entry.message->size > plan_.maxLength || (isPersistent && target_->settings().temporary)) {
-        return; // It was held or delayed when the others were checked.
-    }
+    const bool wasSpilled = entry.isSpilled;
     Entry copy = entry.copy();
     if (source_->settings().aside) { // Then the queue knows the origin, and the body is not looked at.
         copy.editEnvelope().aside = source_->asideOf(entry, Content(nullptr));
@@ -158,10 +176,11 @@ void MessageCommands::Move::carryOne(Queue::Position position) {
         noteSender(copy, plan_.principal);
     }
     source_->discard(position, Removal::Moved);
-    filling_->place(std::move(copy));
+    const EntryKey key = filling_->place(std::move(copy));
+    if (wasSpilled) {
+        target_->keepSpilled(key);
+    }
     ++transfer_->sent;
-    plan_.storedLeft -= isPersistent && plan_.storedLeft > 0 ? 1 : 0;
-    setLeft(left_ > 0 ? left_ - 1 : 0);
 }
 
 void MessageCommands::Move::setLeft(std::size_t left) {
@@ -171,13 +190,16 @@ void MessageCommands::Move::setLeft(std::size_t left) {
 void MessageCommands::Move::save() {
     plan_.places = filling_->range();
     journal_.write(record::move, std::to_string(plan_.source), plan_.encode());
-    isSaved_ = true;
+    if (!std::exchange(isSaved_, true)) {
+        journal_.write(record::chosenToMove, std::to_string(plan_.source), chosen_.encode());
+    }
 }
 
 void MessageCommands::Move::end() {
     setLeft(0);
     if (isSaved_) { // Its client may be gone by now.
         journal_.erase(record::move, std::to_string(plan_.source));
+        journal_.erase(record::chosenToMove, std::to_string(plan_.source));
         env_.info("the move from queue {} to {} has ended: {}", source_->name(), target_->name(),
                   transfer_->refusal ? transfer_->refusal->what()
                                      : fmt::format("{} messages were moved", transfer_->sent));

@@ -2,20 +2,21 @@
 
 #include "commands/move_plan.hpp"
 #include "commands/queue_pass.hpp"
+#include "commands/sequence_set.hpp"
 #include "core/queues/open_queue.hpp"
 
 namespace orchard::core {
 
-/// Moves messages in two passes. The first counts them and changes nothing. The second begins only if the target can
-/// take them all, and then only the deletion of a queue stops it: its plan is stored with each slice, and no consumer
-/// finds a message on the source that is to go, or misses one on the target.
+/// Moves messages in two passes. The first chooses and counts them, and changes nothing. The second begins only if the
+/// target can take them all, and then only the deletion of a queue stops it: its plan is stored with each slice, and no
+/// consumer finds a message on the source that is to go, or misses one on the target.
 class MessageCommands::Move final : public LongJob {
 public:
     Move(MessageCommands& owner, const std::shared_ptr<Queue>& source, const std::shared_ptr<Queue>& target,
-         MovePlan plan);
+         const Principal& principal, Filter filter);
 
     /// Goes straight to the second pass, for a plan that was stored.
-    void resume();
+    void resume(MovePlan plan, std::string_view chosen);
     std::shared_ptr<const Transfer> transfer() const { return transfer_; }
     State goOn(Effort& effort) override;
 
@@ -23,7 +24,10 @@ private:
     /// These two return true at the end of their pass.
     bool count(Effort& effort);
     bool carry(Effort& effort);
-    bool forEachMatch(Effort& effort, const std::function<void(Queue::Position)>& action);
+    bool matches(Queue::Position position);
+    void choose(EntryKey key, const Message& message);
+    /// False if the message is not one of those that are to move.
+    bool strikeOff(EntryKey key, const Message& message);
     void requireQueues() const;
     void requireRoom() const;
     void commit();
@@ -43,14 +47,16 @@ private:
     OpenQueue target_;
     std::array<std::shared_ptr<void>, 2> claims_;
     /// What the first pass has found.
+    SequenceSet chosen_;
     std::size_t left_ = 0;
     std::size_t longest_ = 0;
-    EntryKey firstKey_ = 0;
+    EntryKey firstKey_ = beyondAllKeys;
     EntryKey lastKey_ = 0;
     /// These two are set in the second pass. The first only keeps consumers away.
     std::optional<Filling> emptying_;
     std::optional<GradualFilling> filling_;
     bool isSaved_ = false;
+    Connection followingConsumers_;
     std::shared_ptr<Transfer> transfer_ = std::make_shared<Transfer>();
 };
 

@@ -8,11 +8,8 @@ std::string MovePlan::encode() const {
     writer.counted(principal.user);
     writer.int32(principal.isSystem ? 1 : 0);
     writer.int32(principal.isUnrestricted ? 1 : 0);
-    writer.counted(selection.selector);
-    writer.bytes(selection.messageId.view());
-    writer.bytes(selection.correlationId.view());
-    for (const std::int64_t number : {source, target, lastSequence, static_cast<std::int64_t>(maxLength), places.next,
-                                      places.count, static_cast<std::int64_t>(storedLeft)}) {
+    for (const std::int64_t number :
+         {source, target, lastSequence, places.next, places.count, static_cast<std::int64_t>(storedLeft)}) {
         writer.int64(number);
     }
     return bytes;
@@ -21,12 +18,9 @@ std::string MovePlan::encode() const {
 MovePlan MovePlan::decode(std::string_view bytes) {
     wire::Reader reader(bytes, wire::ByteOrder::Little);
     return {.principal = {std::string(reader.counted()), reader.int32() != 0, reader.int32() != 0},
-            .selection = {std::string(reader.counted()), wire::Id::from(reader.bytes(sizeof(wire::Id))),
-                          wire::Id::from(reader.bytes(sizeof(wire::Id)))},
             .source = reader.int64(),
             .target = reader.int64(),
             .lastSequence = reader.int64(),
-            .maxLength = static_cast<std::size_t>(reader.int64()),
             .places = {reader.int64(), reader.int64()},
             .storedLeft = static_cast<std::size_t>(reader.int64())};
 }

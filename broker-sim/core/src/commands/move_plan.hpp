@@ -5,16 +5,13 @@
 
 namespace orchard::core {
 
-/// All that a start needs to finish a move.
+/// What a start needs to finish a move, beside the set of its messages.
 struct MovePlan {
     Principal principal;
-    Selection selection;
     QueueId source = 0;
     QueueId target = 0;
     /// Of the source. Later messages stay.
     std::int64_t lastSequence = 0;
-    /// The target's MAXMSGL when the messages were checked.
-    std::size_t maxLength = 0;
     /// The sequence numbers that are left for them on the target.
     GradualFilling::Range places;
     /// How many of those that are still to move would survive a crash.

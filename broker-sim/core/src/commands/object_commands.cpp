@@ -12,7 +12,29 @@ constexpr Attr guardingAttributes[] = {Attr::CHLAUTH,  Attr::CONNAUTH, Attr::MCA
 
 } // namespace
 
-void ObjectCommands::define(const Principal& principal, Definition definition, bool replace) {
+std::shared_ptr<const Progress> ObjectCommands::define(const Principal& principal, Definition definition, bool replace,
+                                                       Pace pace) {
+    const Definition* existing = requireDefinable(principal, definition, replace);
+    if (definition.kind != ObjectKind::Topic || existing != nullptr) {
+        install(principal, std::move(definition), existing);
+        return nullptr;
+    }
+    auto move = std::make_unique<AnchorMove>(
+        *this, AnchorPlan{definition.name, std::string(definition.text(Attr::TOPICSTR))},
+        [=, this] { install(principal, definition, requireDefinable(principal, definition, replace)); });
+    const std::shared_ptr<const Progress> progress = move->progress();
+    jobs_.start(std::move(move));
+    if (pace == Pace::AtOnce && !progress->hasEnded) {
+        jobs_.finish([this] { queues_.pager().catchUp(); });
+    }
+    if (progress->refusal) {
+        throw Refusal(*progress->refusal);
+    }
+    return progress->hasEnded ? nullptr : progress;
+}
+
+const Definition* ObjectCommands::requireDefinable(const Principal& principal, const Definition& definition,
+                                                   bool replace) const {
     const Definition* existing = objects_.find(definition.kind, definition.name);
     authorizer_.require(principal, existing != nullptr && replace ? Right::Change : Right::Create, definition.kind,
                         definition.name);
@@ -22,10 +44,10 @@ void ObjectCommands::define(const Principal& principal, Definition definition, b
     authorizeReferences(principal, definition, existing);
     requireSound(definition);
     requireFit(definition, existing);
-    std::optional<AnchorMove> move;
-    if (definition.kind == ObjectKind::Topic && existing == nullptr) {
-        move.emplace(subscriptions_, sessions_, definition);
-    }
+    return existing;
+}
+
+void ObjectCommands::install(const Principal& principal, Definition definition, const Definition* existing) {
     changing(principal, existing, &definition);
     definition.state = {};
     definition.markDefined(existing, env_.wallNow());
@@ -36,9 +58,6 @@ void ObjectCommands::define(const Principal& principal, Definition definition, b
         definition.set(Attr::QMID, existing->text(Attr::QMID));
     }
     objects_.save(std::move(definition));
-    if (move) {
-        move->carryOut(env_, topics_, lifecycle_);
-    }
 }
 
 void ObjectCommands::remove(const Principal& principal, ObjectKind kind, std::string_view name, bool purge) {
@@ -119,11 +138,20 @@ void ObjectCommands::authorizeReferences(const Principal& principal, const Defin
 
 void ObjectCommands::shareTopics(const std::vector<Definition>& topics) {
     for (const Definition* moved : topicObjects_.share(topics)) {
-        try {
-            AnchorMove(subscriptions_, sessions_, *moved).carryOut(env_, topics_, lifecycle_);
-        } catch (const Refusal& refusal) {
-            env_.log(Severity::Error, refusal.what());
-        }
+        const AnchorPlan plan{moved->name, std::string(moved->text(Attr::TOPICSTR))};
+        jobs_.start(std::make_unique<AnchorMove>(*this, plan, [this, plan] {
+            if (topicObjects_.wholeTopic(plan.object, {}) != plan.string) {
+                throw Refusal(Reason::ObjectChanged, "topic object {} has changed again", plan.object);
+            }
+        }));
+    }
+}
+
+void ObjectCommands::restore() {
+    for (const Record& stored : queues_.services().journal.takeRecovered(record::anchorMove)) {
+        auto move = std::make_unique<AnchorMove>(*this, AnchorPlan::decode(stored.value), nullptr);
+        move->resume();
+        jobs_.add(std::move(move));
     }
 }
 

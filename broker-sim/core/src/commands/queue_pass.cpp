@@ -6,19 +6,26 @@ bool QueuePass::goOn(Effort& effort, const std::function<bool(Queue::Position)>&
     if (waitsForFillings && queue->isBarred(lastSequence)) {
         return false;
     }
+    const EntryFinder finder = queue->finder();
     while (next <= last && !queue->isDeleted()) {
-        if (!effort.take() || !(effort.takeRead() || queue->pageInFrom(next))) {
+        if (!effort.take()) {
             return false;
         }
-        const std::optional<Queue::Position> found = takesDelayed ? queue->unheldFrom(next) : queue->visibleFrom(next);
-        if (!found || (*found)->first > last) {
+        const std::optional<Sighting> found = finder.firstFrom(next, scope);
+        if (!found || found->key > last) {
             break;
         }
-        if (const EntryKey key = (*found)->first; sequenceOf(key) > lastSequence) {
-            next = firstKeyOf(rankOf(key) + 1);
-        } else if (visit(*found)) {
-            next = key + 1;
+        if (sequenceOf(found->key) > lastSequence) {
+            next = firstKeyOf(rankOf(found->key) + 1);
+        } else if (found->position) {
+            if (!visit(*found->position)) {
+                return false;
+            }
+            next = found->key + 1;
+        } else if (effort.takeRead()) {
+            finder.loadPage(found->key);
         } else {
+            finder.requestPages(found->key, {}, scope);
             return false;
         }
     }
@@ -27,7 +34,7 @@ bool QueuePass::goOn(Effort& effort, const std::function<bool(Queue::Position)>&
 
 bool QueuePass::hasBody(Queue::Position position, Effort& effort) const {
     constexpr std::size_t readAhead = 1024;
-    return effort.takeRead() || queue->pageInBodies(position, readAhead);
+    return effort.takeRead() || queue->finder().pageInBodies(position, readAhead);
 }
 
 } // namespace orchard::core

@@ -14,7 +14,7 @@ struct QueuePass {
     std::shared_ptr<Queue> queue;
     /// What has come later is left out, so that the pass ends.
     std::int64_t lastSequence = 0;
-    bool takesDelayed = false;
+    PageIndex::Scope scope = PageIndex::Scope::Ready;
     /// A large commit may still be placing messages that belong to the pass.
     bool waitsForFillings = true;
     EntryKey next = 0;

@@ -62,14 +62,14 @@ bool Consumer::wants(Position position) {
 }
 
 bool Consumer::pageIn(Position position) {
-    isPending_ = !queue_->pageInBodies(position, std::clamp<std::size_t>(2 * hits_, 16, 1024), probe_);
+    isPending_ = !queue_->finder().pageInBodies(position, std::clamp<std::size_t>(2 * hits_, 16, 1024), probe_);
     hits_ = isPending_ ? 0 : hits_ + 1;
     return !isPending_;
 }
 
 bool Consumer::reachPage(EntryKey key, Reads reads) {
     isPending_ = reads == Reads::Background;
-    isPending_ ? queue_->requestPages(key, probe_) : queue_->loadPage(key);
+    isPending_ ? queue_->finder().requestPages(key, probe_) : queue_->finder().loadPage(key);
     return !isPending_;
 }
 
@@ -114,7 +114,7 @@ std::optional<Consumer::Position> Consumer::findFirst(bool browses, EntryKey key
     const Backlog& backlog = queue_->backlog();
     // Without a filter, the first entry will do, unless a busy group is in the way.
     while (takesEverything_) {
-        const std::optional<Sighting> first = queue_->firstReady(key);
+        const std::optional<Sighting> first = queue_->finder().firstReady(key);
         if (!first) {
             return std::nullopt;
         }
@@ -191,7 +191,7 @@ std::optional<Consumer::Position> Consumer::findResting(EntryKey first, EntryKey
 std::optional<Consumer::Position> Consumer::browseAt(EntryKey key) {
     requireReadable();
     isPending_ = false;
-    const std::optional<Position> found = queue_->findVisible(key);
+    const std::optional<Position> found = queue_->finder().findVisible(key);
     const bool isThere = found && !(*found)->second.message->hasExpired(env_.now());
     return isThere && wants(*found) ? found : std::nullopt;
 }

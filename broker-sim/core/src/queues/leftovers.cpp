@@ -7,33 +7,45 @@ constexpr std::size_t leftoversPerStep = 2048;
 
 } // namespace
 
-void Leftovers::begin(std::vector<QueueId> queues, BodyId lastBody) {
-    queues_ = std::move(queues);
-    lastBody_ = lastBody;
-    stepping_.set(services_.env.now());
+LongJob::State Leftovers::goOn(Effort&) {
+    if (isReading_ || services_.env.now() < restsUntil_) {
+        return State::Stalled;
+    }
+    const auto read = std::exchange(read_, {});
+    if (const auto* entries = std::get_if<StoredEntries>(&read)) {
+        erase(*entries);
+    } else if (const auto* loose = std::get_if<LooseBodies>(&read)) {
+        release(*loose);
+    } else if (queues_.empty() && sweptUpTo_ >= lastBody_) {
+        return State::Ended;
+    } else {
+        requestNext();
+    }
+    return State::Going;
 }
 
-void Leftovers::step() {
-    PageIns& reads = services_.messages.pageIns();
-    if (!services_.journal.isSynced(lastStep_)) {
-        stepping_.set(services_.env.now() + 1);
-    } else if (!queues_.empty()) {
-        const auto read = std::make_shared<StoredEntries>();
-        reads.request({[read, range = EntryRange{queues_.back(), nextSequence_}](Store& store) {
-                           *read = store.readEntries(range, leftoversPerStep);
-                       },
-                       [this, read] { erase(*read); }});
-    } else if (sweptUpTo_ < lastBody_) {
-        const auto loose = std::make_shared<LooseBodies>();
-        reads.request(
-            {[loose, after = sweptUpTo_](Store& store) { *loose = store.readLooseBodies(after, leftoversPerStep); },
-             [this, loose] { release(*loose); }});
+void Leftovers::requestNext() {
+    const auto read = std::make_shared<decltype(read_)>();
+    StoreRead request{.done = [this, read] {
+        read_ = std::move(*read);
+        isReading_ = false;
+    }};
+    if (queues_.empty()) {
+        request.read = [read, after = sweptUpTo_](Store& store) {
+            *read = store.readLooseBodies(after, leftoversPerStep);
+        };
+    } else {
+        request.read = [read, range = EntryRange{queues_.back(), nextSequence_}](Store& store) {
+            *read = store.readEntries(range, leftoversPerStep);
+        };
     }
+    isReading_ = true;
+    services_.messages.pageIns().request(std::move(request));
 }
 
 void Leftovers::erase(const StoredEntries& read) {
     for (const StoredEntry& entry : read.entries) {
-        lastStep_ = services_.journal.add(change::EraseEntry{entry.queue, entry.sequence});
+        services_.journal.add(change::EraseEntry{entry.queue, entry.sequence});
         services_.messages.releaseUnlessInUse(entry.body);
         nextSequence_ = entry.sequence + 1;
     }
@@ -45,7 +57,6 @@ void Leftovers::erase(const StoredEntries& read) {
         queues_.pop_back();
         nextSequence_ = 0;
     }
-    stepping_.set(services_.env.now());
 }
 
 void Leftovers::release(const LooseBodies& loose) {
@@ -54,11 +65,10 @@ void Leftovers::release(const LooseBodies& loose) {
     for (const BodyId id : loose.ids) {
         if (id <= lastBody_) {
             services_.messages.releaseUnlessInUse(id);
-            lastStep_ = services_.journal.latest();
         }
     }
     sweptUpTo_ = loose.reached != 0 ? loose.reached : lastBody_;
-    stepping_.set(services_.env.now() + (loose.ids.empty() ? rest : 0));
+    restsUntil_ = services_.env.now() + (loose.ids.empty() ? rest : 0);
 }
 
 } // namespace orchard::core

@@ -31,14 +31,18 @@ void LongJobs::add(std::unique_ptr<LongJob> job) {
     alarm_.setNoLaterThan(services_.env.now() + 1);
 }
 
-void LongJobs::finish(const std::function<void()>& afterEachSlice) {
+void LongJobs::finish(const std::function<void()>& betweenSlices) {
     while (!jobs_.empty()) {
         TurnSteps steps;
         if (Effort effort({steps, services_.env.now()}, SIZE_MAX);
             jobs_.front()->goOn(effort) == LongJob::State::Ended) {
             jobs_.pop_front();
+        } else { // It may wait for one of the others.
+            jobs_.splice(jobs_.end(), jobs_, jobs_.begin());
         }
-        afterEachSlice();
+        if (!jobs_.empty()) {
+            betweenSlices();
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 #include "core/queues/paged_part.hpp"
 
-#include "core/queues/queue.hpp"
+#include "core/queues/long_jobs.hpp"
 
 namespace orchard::core {
 namespace {
@@ -32,6 +32,8 @@ struct PagedPart::Rows {
     std::vector<EntryRange> ranges;
     std::vector<StoredEntry> entries;
     std::string damage;
+    /// The queue id under which it was found first.
+    QueueId damaged = 0;
 
     void readFrom(Store& store) {
         for (const EntryRange& range : ranges) {
@@ -39,7 +41,10 @@ struct PagedPart::Rows {
             const auto before = std::ssize(entries);
             std::ranges::move(read.entries, std::back_inserter(entries));
             std::ranges::inplace_merge(entries, entries.begin() + before, {}, &StoredEntry::sequence);
-            damage = read.damage.empty() ? damage : read.damage;
+            if (damage.empty() && !read.damage.empty()) {
+                damage = read.damage;
+                damaged = range.queue;
+            }
         }
     }
 };
@@ -74,6 +79,11 @@ bool PagedPart::spill(EntryKey key, Entry& entry) {
     if (services_.store.isNearlyFull()) {
         return false;
     }
+    writeSpilled(key, entry);
+    return true;
+}
+
+void PagedPart::writeSpilled(EntryKey key, Entry& entry) {
     if (spareId_ == 0) {
         spareId_ = services_.objects.newQueueId();
         services_.journal.write(record::erasing, std::to_string(spareId_));
@@ -81,7 +91,6 @@ bool PagedPart::spill(EntryKey key, Entry& entry) {
     services_.messages.spill(*entry.message);
     services_.journal.add(entry.stored(spareId_, key));
     entry.isSpilled = true;
-    return true;
 }
 
 void PagedPart::eraseSpilled(EntryKey key) {
@@ -123,7 +132,7 @@ bool PagedPart::hasJustArrived(Block block) const {
     });
 }
 
-bool PagedPart::shed(Shedding& pass, Slice& slice, bool maySpill) {
+bool PagedPart::shed(Shedding& pass, Slice& slice, SpillPace& pace) {
     std::size_t leaving = 0;
     for (auto each = leaving_.begin(); each != leaving_.end();) {
         if (!services_.journal.isSynced(each->second.batch)) {
@@ -145,7 +154,7 @@ bool PagedPart::shed(Shedding& pass, Slice& slice, bool maySpill) {
             continue;
         }
         const std::vector<Entries::iterator> entries = entriesIn(*block);
-        if (!slice.takeSteps(1 + entries.size() / 8) || !prepareToLeave(*block, entries, slice, maySpill)) {
+        if (!slice.takeSteps(1 + entries.size() / 8) || !prepareToLeave(*block, entries, slice, pace)) {
             return false;
         }
         leaving += leaving_.contains(*block) ? leaving_.at(*block).count : 0;
@@ -155,22 +164,17 @@ bool PagedPart::shed(Shedding& pass, Slice& slice, bool maySpill) {
 }
 
 bool PagedPart::prepareToLeave(Block block, const std::vector<Entries::iterator>& entries, Slice& slice,
-                               bool maySpill) {
-    // The rows of a spilled entry may lie far apart, each in a page of its own, so a slice has few of them,
-    // unless memory runs low.
-    constexpr std::size_t stepsOfSpilling = 4, bytesPerStep = 256;
-    const bool isUrgent = services_.env.memory.callsForPaging(0);
+                               SpillPace& pace) {
     std::size_t count = 0;
     for (const Entries::iterator position : entries) {
         Entry& entry = position->second;
         bool isFree = mayLeave(entry, services_.env.now());
-        if (isFree && !queue_->isStored(entry) && !entry.isSpilled &&
-            (!maySpill || !slice.takeSteps((isUrgent ? (count % 4 == 0 ? 1 : 0) : stepsOfSpilling) +
-                                           entry.message->size / bytesPerStep))) {
-            if (!services_.env.memory.isPagingBehind()) {
+        if (isFree && !queue_->isStored(entry) && !entry.isSpilled) {
+            const SpillPace::Verdict verdict = pace.judge(entry, slice);
+            if (verdict == SpillPace::Verdict::Wait) {
                 return false;
             }
-            isFree = false; // Those that have their rows must not wait for it.
+            isFree = verdict == SpillPace::Verdict::Spill;
         }
         entry.isLeaving = isFree && spill(position->first, entry);
         count += entry.isLeaving ? 1 : 0;
@@ -279,18 +283,20 @@ void PagedPart::pageIn(Block block, Rows& rows) {
     arrivals_.push_back({block, services_.env.now(), services_.bytesPagedIn});
     queue_->endPageIn(page.bytes, missing);
     if (missing > 0) {
+        // A start reads only the rows under the id of a queue that exists, and does not notice an absent one.
+        const bool stopsStart = rows.damaged == queue_->id() && !queue_->isDeleted();
         services_.env.log(Severity::Error,
-                          fmt::format("{} messages of queue {} cannot be read, and are left out. The next start will "
-                                      "be refused until the folder is salvaged: {}",
-                                      missing, queue_->name(),
+                          fmt::format("{} messages of queue {} cannot be read, and are left out{}: {}", missing,
+                                      queue_->name(),
+                                      stopsStart ? ". The next start will be refused until the folder is salvaged" : "",
                                       rows.damage.empty() ? "their entries are missing" : rows.damage));
     }
 }
 
-bool PagedPart::handleDue(Slice& slice) {
+bool PagedPart::handleDue(Effort& effort) {
     const Millis now = services_.env.now();
     while (!index_.byDelivery().empty() && index_.byDelivery().begin()->first <= now) {
-        if (!slice.takeSteps(1)) {
+        if (!effort.take()) {
             return false;
         }
         const Block block = index_.byDelivery().begin()->second;

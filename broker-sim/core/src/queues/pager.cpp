@@ -44,12 +44,7 @@ bool Pager::goRound(Slice& slice) {
 }
 
 void Pager::work() {
-    // Unless memory runs low, each slice of spilling waits for the one before to be on disk.
-    constexpr std::size_t mostUnsynced = 4 << 20;
-    Journal& journal = services_.journal;
-    const bool maySpill = journal.isSynced(lastSpill_) ||
-                          (services_.env.memory.callsForPaging(0) && journal.unsyncedBytes() < mostUnsynced);
-    const std::size_t bytesBefore = journal.unsyncedBytes();
+    pace_.beginSlice();
     const MemoryBudget& memory = services_.env.memory;
     Slice slice(services_.pagingSteps, services_.env.now());
     bool hasRoundEnded = round_ && goRound(slice);
@@ -57,7 +52,7 @@ void Pager::work() {
         Task task = std::move(tasks_.front());
         tasks_.pop_front();
         const bool isOfRound = task.pass.keep < memory.mostResident();
-        if (!task.queue->shed(task.pass, slice, maySpill)) {
+        if (!task.queue->shed(task.pass, slice, pace_)) {
             tasks_.push_back(std::move(task));
         } else if (isOfRound) {
             hasRoundEnded = --tasksOfRound_ == 0 || hasRoundEnded;
@@ -65,14 +60,23 @@ void Pager::work() {
             task.queue->endShedding();
         }
     }
-    if (maySpill && journal.unsyncedBytes() > bytesBefore) {
-        lastSpill_ = journal.latest();
-    }
+    pace_.endSlice();
     if (hasRoundEnded) {
         lowWater_ = memory.taken();
         roundEndedAt_ = services_.env.now();
     }
     watch();
+}
+
+void Pager::catchUp() {
+    if (!services_.syncNow) {
+        return;
+    }
+    services_.syncNow();
+    for (watch(); round_ || !tasks_.empty(); services_.syncNow()) {
+        services_.pagingSteps = {};
+        work();
+    }
 }
 
 void Pager::shedNow(Queue& queue, const std::function<void()>& sync) {
@@ -82,8 +86,9 @@ void Pager::shedNow(Queue& queue, const std::function<void()>& sync) {
         return;
     }
     Shedding pass{keep};
+    SpillPace unhindered(services_);
     for (TurnSteps steps;; steps = {}) {
-        if (Slice slice(steps, services_.env.now()); queue.shed(pass, slice, true)) {
+        if (Slice slice(steps, services_.env.now()); queue.shed(pass, slice, unhindered)) {
             return;
         }
         sync();

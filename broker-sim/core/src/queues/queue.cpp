@@ -2,17 +2,13 @@
 
 #include "core/objects/system_objects.hpp"
 #include "core/queues/consumer.hpp"
+#include "core/queues/long_jobs.hpp"
 #include "wire/pcf_ids.hpp"
 
 namespace orchard::core {
 namespace {
 
 using Position = Queue::Position;
-
-/// Of two entries that may be absent, the one that `order` puts first.
-std::optional<Position> earlier(std::optional<Position> one, Position other, Position othersEnd, auto order) {
-    return other != othersEnd && (!one || order(other->first) < order((*one)->first)) ? other : one;
-}
 
 std::shared_ptr<const wire::SetAside> asideIn(const Definition& queue) {
     wire::Reader reader(queue.state.rare->setAside, wire::ByteOrder::Little);
@@ -45,6 +41,20 @@ std::size_t stagedCostOf(const Entry& entry) {
 }
 
 } // namespace
+
+/// Goes on with what one slice has left undone. It also keeps a deleted queue alive until that is empty.
+class Queue::Upkeep final : public LongJob {
+public:
+    explicit Upkeep(std::shared_ptr<Queue> queue) : queue_(std::move(queue)) {}
+
+    State goOn(Effort& effort) override {
+        queue_->isBehind_ = !(queue_->deleted_ ? queue_->eraseUnheld(effort) : queue_->handleDue(effort));
+        return queue_->isBehind_ ? State::Going : State::Ended;
+    }
+
+private:
+    std::shared_ptr<Queue> queue_;
+};
 
 Queue::Queue(QueueServices& services, const Definition& definition)
     : services_(services), env_(services.env), depthEvents_(env_.now()), backlog_(env_.memory) {
@@ -134,10 +144,9 @@ std::size_t Queue::clear() {
 void Queue::beginErasing() {
     deleted_ = true;
     ownDefinition();
-    services_.erasing.insert(shared_from_this());
     keepTime();
-    if (services_.erasing.contains(shared_from_this()) && !settings_.temporary) {
-        lastSlice_ = services_.journal.write(record::erasing, std::to_string(id_));
+    if (isBehind_ && !settings_.temporary) {
+        services_.journal.write(record::erasing, std::to_string(id_));
         isErasingRecorded_ = true;
     }
 }
@@ -250,15 +259,20 @@ EntryKey Queue::place(Entry entry, std::int64_t sequence) {
     if (isStored(entry)) {
         services_.messages.store(*entry.message);
         entry.message->batch = write(key, entry);
-    } else if (isPageable() &&
-               (residentCount() > env_.memory.mostResident() || (paged_ && env_.memory.isPagingBehind()))) {
-        pagedPart().spill(key, entry); // At once, so that the disk sets the pace of its publisher.
+    } else if (isPageable() && SpillPace::isDueAtPut(env_.memory, residentCount(), paged_ != nullptr)) {
+        pagedPart().spill(key, entry);
     }
     add(key, std::move(entry));
     if (depthEvents_.reaches(status_.depth)) {
         raiseDepthEvent(wire::pcf::event::depthHigh);
     }
     return key;
+}
+
+void Queue::keepSpilled(EntryKey key) {
+    if (Entry& entry = backlog_.find(key)->second; isPageable() && !isStored(entry) && !entry.isSpilled) {
+        pagedPart().writeSpilled(key, entry);
+    }
 }
 
 void Queue::add(EntryKey key, Entry entry) {
@@ -392,11 +406,11 @@ PagedPart& Queue::pagedPart() {
     return *paged_;
 }
 
-bool Queue::shed(Shedding& pass, Slice& slice, bool maySpill) {
+bool Queue::shed(Shedding& pass, Slice& slice, SpillPace& pace) {
     if (!isPageable() || (!paged_ && residentCount() <= pass.keep)) {
         return true;
     }
-    const bool isDone = pagedPart().shed(pass, slice, maySpill);
+    const bool isDone = pagedPart().shed(pass, slice, pace);
     if (const std::optional<Millis> time = paged_->nextTime()) {
         alarm().setNoLaterThan(*time);
     }
@@ -432,29 +446,25 @@ void Queue::endPageIn(std::int64_t bytes, std::size_t missing) {
 }
 
 void Queue::keepTime() {
-    // Each slice waits for the one before to be on disk, so that no commit grows long.
-    if (services_.journal.isSynced(lastSlice_)) {
-        if (Slice slice(services_.turnSteps, env_.now()); deleted_ ? eraseUnheld(slice) : handleDue(slice)) {
-            services_.erasing.erase(shared_from_this());
-            return;
-        }
-        lastSlice_ = services_.journal.latest();
+    if (!isBehind_) {
+        services_.upkeep->start(std::make_unique<Upkeep>(shared_from_this()));
     }
-    alarm().set(env_.now() + 1);
 }
 
-bool Queue::handleDue(Slice& slice) {
+bool Queue::handleDue(Effort& effort) {
     while (postponed_ && !postponed_->empty()) {
         if (postponed_->nextTime() > env_.now()) {
             alarm().setNoLaterThan(postponed_->nextTime());
             break;
         }
         const Position due = postponed_->next();
-        if (!slice.take(due->second.message->size)) {
+        if (!effort.take(due->second.message->size)) {
             return false;
         }
         if (due->second.deliverAt <= env_.now()) {
-            becameReady(backlog_.insert(extract(due)));
+            // Resting entries are not paged, so it may take the queue past what it may have in memory.
+            const Held woken = extract(due);
+            becameReady(admit(woken.key(), std::move(woken.mapped())).value());
         } else {
             discard(due, Removal::Expired);
         }
@@ -464,12 +474,12 @@ bool Queue::handleDue(Slice& slice) {
             alarm().setNoLaterThan(first->second.message->expiresAt);
             break;
         }
-        if (!slice.take(first->second.message->size)) {
+        if (!effort.take(first->second.message->size)) {
             return false;
         }
         discard(first, Removal::Expired);
     }
-    if (paged_ && !paged_->handleDue(slice)) {
+    if (paged_ && !paged_->handleDue(effort)) {
         return false;
     }
     if (const std::optional<Millis> time = paged_ ? paged_->nextTime() : std::nullopt) {
@@ -478,9 +488,9 @@ bool Queue::handleDue(Slice& slice) {
     return true;
 }
 
-bool Queue::eraseUnheld(Slice& slice) {
-    while (const std::optional<Position> first = residentFrom(0, PageIndex::Scope::All)) {
-        if (!slice.take((*first)->second.message->size)) {
+bool Queue::eraseUnheld(Effort& effort) {
+    while (const std::optional<Position> first = finder().residentFrom(0, PageIndex::Scope::All)) {
+        if (!effort.take((*first)->second.message->size)) {
             return false;
         }
         remove(*first);
@@ -497,109 +507,6 @@ bool Queue::eraseUnheld(Slice& slice) {
     }
     alarm_.reset();
     return true;
-}
-
-std::optional<Sighting> Queue::firstReady(EntryKey first, EntryKey beyond, Probe probe) {
-    std::optional<Sighting> found;
-    if (const Position position = backlog_.from(first, probe); position != backlog_.end() && position->first < beyond) {
-        found = {beyond = position->first, position};
-    }
-    const std::optional<EntryKey> paged =
-        paged_ ? paged_->index().firstBetween(first, beyond, PageIndex::Scope::Ready, probe) : std::nullopt;
-    return paged ? Sighting{*paged} : found;
-}
-
-std::optional<Position> Queue::findVisible(EntryKey key) {
-    if (paged_ && paged_->index().contains(sequenceOf(key))) {
-        loadPage(key);
-    }
-    const std::optional<Position> found = residentFrom(key, PageIndex::Scope::Ready);
-    return found && (*found)->first == key ? found : std::nullopt;
-}
-
-std::optional<Position> Queue::residentFrom(EntryKey key, PageIndex::Scope scope) {
-    auto first = earlier(std::nullopt, backlog_.from(key), backlog_.end(), std::identity());
-    first = earlier(first, resting().lower_bound(key), resting().end(), std::identity());
-    return scope == PageIndex::Scope::All ? earlier(first, delayed().lower_bound(key), delayed().end(), std::identity())
-                                          : first;
-}
-
-std::optional<Position> Queue::entryFrom(EntryKey key, PageIndex::Scope scope) {
-    while (true) {
-        const std::optional<Position> first = residentFrom(key, scope);
-        const std::optional<EntryKey> paged =
-            paged_ ? paged_->index().firstBetween(key, first ? (*first)->first : beyondAllKeys, scope) : std::nullopt;
-        if (!paged) {
-            return first;
-        }
-        loadPage(*paged);
-    }
-}
-
-std::optional<Position> Queue::oldest(PageIndex::Scope scope) {
-    while (true) {
-        std::optional<Position> first = earlier(std::nullopt, backlog_.oldest(), backlog_.end(), sequenceOf);
-        if (scope == PageIndex::Scope::All) {
-            for (Entries* entries : {&resting(), &delayed()}) {
-                first = earlier(first, oldestOf(*entries), entries->end(), sequenceOf);
-            }
-        }
-        const std::optional<std::int64_t> paged = paged_ ? paged_->index().oldest(scope) : std::nullopt;
-        if (!paged || (first && sequenceOf((*first)->first) < *paged)) {
-            return first;
-        }
-        paged_->load(blockOf(*paged));
-    }
-}
-
-void Queue::requestPages(EntryKey key, Probe probe, PageIndex::Scope scope) {
-    // A search by id most likely needs just the one.
-    std::size_t left =
-        env_.memory.callsForPaging(0) || (probe && paged_->index().pages().at(blockOf(sequenceOf(key))).hasFingerprints)
-            ? 1
-            : 4;
-    for (std::optional<EntryKey> next = key; next;) {
-        paged_->request(blockOf(sequenceOf(*next)));
-        next = --left > 0 ? paged_->index().firstBetween(*next - slotOf(sequenceOf(*next)) + blockSize, beyondAllKeys,
-                                                         scope, probe)
-                          : std::nullopt;
-    }
-    services_.reading.insert(shared_from_this());
-}
-
-bool Queue::pageInFrom(EntryKey key) {
-    constexpr PageIndex::Scope all = PageIndex::Scope::All;
-    const std::optional<Position> first = paged_ ? residentFrom(key, all) : std::nullopt;
-    const std::optional<EntryKey> paged =
-        paged_ ? paged_->index().firstBetween(key, first ? (*first)->first : beyondAllKeys, all) : std::nullopt;
-    if (paged) {
-        requestPages(*paged, {}, all);
-    }
-    return !paged;
-}
-
-bool Queue::pageInBodies(Position position, std::size_t count, Probe probe) {
-    MessagePool& messages = services_.messages;
-    if (messages.isInMemory(*position->second.message)) {
-        return true;
-    }
-    for (std::size_t bytes = 0; count > 0; --count) {
-        if (const Message& message = *position->second.message; !messages.isInMemory(message)) {
-            messages.pageIns().request(message.id, message.size);
-            bytes += message.size;
-        }
-        const std::optional<Sighting> next = firstReady(position->first + 1, beyondAllKeys, probe);
-        if (next && !next->position && !probe) {
-            requestPages(next->key);
-        }
-        if (!next || !next->position ||
-            bytes + (*next->position)->second.message->size > messages.pageIns().limit() / 4) {
-            break;
-        }
-        position = *next->position;
-    }
-    services_.reading.insert(shared_from_this());
-    return false;
 }
 
 Content Queue::content(Position position) try {
@@ -661,6 +568,7 @@ Queue::Held Queue::hold(Position position, ConsumerId consumer) {
         backlog_.claimGroup(groupKey, consumer);
     }
     position->second.isLeaving = false;
+    services_.holding(*this, position->first, *position->second.message);
     ++status_.held;
     status_.lastGet = env_.now();
     return backlog_.extract(position);

@@ -5,6 +5,7 @@ namespace orchard::core {
 Queues::Queues(Environment& env, Store& store, Journal& journal, MessagePool& messages, Events& events,
                Objects& objects)
     : services_{env, store, journal, messages, events, objects}, objects_(objects) {
+    services_.upkeep = &upkeep_;
     following_ = objects.changed.connect([this](const Definition& object, bool removed) {
         if (object.kind != ObjectKind::LocalQueue || removed) {
             return;

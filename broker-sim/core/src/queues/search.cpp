@@ -38,12 +38,13 @@ std::optional<Sighting> Search::candidate() {
 std::optional<Sighting> Search::firstAhead() {
     if (onlyKey_) {
         const bool isAhead = *onlyKey_ >= start_ && *onlyKey_ < beyondAllKeys && !isBehind(*onlyKey_);
-        return isAhead ? queue_.firstReady(*onlyKey_, *onlyKey_ + 1) : std::nullopt;
+        return isAhead ? queue_.finder().firstReady(*onlyKey_, *onlyKey_ + 1) : std::nullopt;
     }
     for (std::size_t rank = rankOf(start_); rank < rankCount; ++rank) {
         const EntryKey end = keyAt(rank, queue_.lastSequence() + 1);
         const std::optional<Sighting> found =
-            places_[rank] < end ? queue_.firstReady(std::max(start_, places_[rank]), end, probe_) : std::nullopt;
+            places_[rank] < end ? queue_.finder().firstReady(std::max(start_, places_[rank]), end, probe_)
+                                : std::nullopt;
         places_[rank] = found ? found->key : end;
         if (found) {
             return found;
@@ -56,7 +57,7 @@ std::optional<Sighting> Search::firstReturned(EntryKey beyond) {
     returned_.erase(returned_.begin(), returned_.lower_bound(start_));
     while (!returned_.empty() && *returned_.begin() < beyond) {
         const EntryKey key = *returned_.begin();
-        if (const std::optional<Sighting> found = queue_.firstReady(key, key + 1)) {
+        if (const std::optional<Sighting> found = queue_.finder().firstReady(key, key + 1)) {
             return found;
         }
         returned_.erase(key);
@@ -87,8 +88,8 @@ std::optional<Sighting> Search::firstOfOpenGroups(EntryKey beyond) {
 /// The entries ahead of a priority's place will be reached anyway.
 std::optional<Sighting> Search::nextBehind(std::int64_t groupKey, EntryKey key) {
     for (std::size_t rank = rankOf(key); rank < rankCount; ++rank) {
-        if (const std::optional<Sighting> found =
-                queue_.firstReady(std::max(key, firstKeyOf(rank)), places_[rank], {Probe::Field::Group, groupKey})) {
+        if (const std::optional<Sighting> found = queue_.finder().firstReady(
+                std::max(key, firstKeyOf(rank)), places_[rank], {Probe::Field::Group, groupKey})) {
             return found;
         }
     }

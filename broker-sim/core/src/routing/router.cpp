@@ -96,6 +96,7 @@ void Router::choose(const Subscribers& subscribers, const TopicSettings& topic, 
     const MessageFields fields(put.descriptor, content, put.isReplay);
     if (topic.takesIn || put.provenance.empty()) {
         subscribers.select(fields, chosen_);
+        subscriptions_.selected(content, fields, chosen_);
     }
     std::erase_if(chosen_, [&](const Subscription* subscription) { return isExcluded(*subscription, put, fields); });
     std::int32_t highestLevel = 0;

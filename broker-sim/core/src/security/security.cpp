@@ -51,6 +51,11 @@ std::vector<const Definition*> Security::list(ObjectKind kind) const {
     return startingWith(keyFrom(kind, {}));
 }
 
+const Definition* Security::after(ObjectKind kind, const std::string& key) const {
+    const auto next = entries_.upper_bound(key.empty() ? keyFrom(kind, {}) : key);
+    return next != entries_.end() && next->second.kind == kind ? &next->second : nullptr;
+}
+
 void Security::set(const Principal& principal, Definition definition) {
     authorizer_.require(principal, Right::Administer, ObjectKind::QueueManager, env_.name);
     requireSound(definition);

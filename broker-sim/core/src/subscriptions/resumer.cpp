@@ -20,7 +20,7 @@ constexpr std::size_t mostMerged = 5000;
 void mergeBacklogs(Environment& env, Queue& from, Queue& into) {
     std::map<BodyId, Entry> merged;
     for (Queue* queue : {&into, &from}) {
-        while (const std::optional<Queue::Position> first = queue->unheldFrom(0)) {
+        while (const std::optional<Queue::Position> first = queue->finder().unheldFrom(0)) {
             merged.try_emplace((*first)->second.message->id, (*first)->second.copy());
             queue->remove(*first);
         }

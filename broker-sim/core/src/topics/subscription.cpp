@@ -138,7 +138,7 @@ BatchNumber Subscription::onPlaced(Queue& queue, EntryKey, const Message& messag
 }
 
 bool Subscription::dropOldest(Queue& queue) {
-    const std::optional<Queue::Position> oldest = queue.oldestUnheld();
+    const std::optional<Queue::Position> oldest = queue.finder().oldestUnheld();
     if (!oldest) {
         return false;
     }

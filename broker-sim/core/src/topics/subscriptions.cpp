@@ -55,6 +55,11 @@ const Subscription* Subscriptions::after(NameAndId last) const {
     return next != byName_.end() ? *next : nullptr;
 }
 
+Subscription* Subscriptions::nextAnchoredAt(std::string_view object, std::uintptr_t address) const {
+    const auto next = byAnchor_.upper_bound(ByValue::Key(object, address));
+    return next != byAnchor_.end() && (*next)->definition().text(Attr::TOPICOBJ) == object ? *next : nullptr;
+}
+
 std::vector<Subscription*> Subscriptions::lookUp(const Index& index, std::string_view value) {
     return {index.lower_bound(ByValue::Key(value, 0)), index.upper_bound(ByValue::Key(value, UINTPTR_MAX))};
 }

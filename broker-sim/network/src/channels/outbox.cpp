@@ -25,7 +25,8 @@ private:
 /// A key also holds a rank, which a batch's record does not have.
 std::optional<core::Queue::Position> findBySequence(core::Queue& queue, std::int64_t sequence) {
     for (std::size_t rank = 0; rank < core::rankCount; ++rank) {
-        if (const auto found = queue.findVisible(core::keyAt(rank, sequence)); found && !(*found)->second.isResting()) {
+        if (const auto found = queue.finder().findVisible(core::keyAt(rank, sequence));
+            found && !(*found)->second.isResting()) {
             return found;
         }
     }

@@ -36,7 +36,7 @@ public:
     net::Address listen();
 
     core::QueueManager& manager();
-    /// Runs MQSC with full authority. While run() is running, the changes are durable only after whenSynced().
+    /// Runs MQSC with full authority, before run(). It blocks for as long as the commands take.
     admin::ScriptResult runScript(std::string_view script, admin::OnExisting onExisting = admin::OnExisting::Fail);
     /// Calls the action once every change so far is on disk, or drops it if the store fails.
     void whenSynced(std::function<void()> action);
@@ -46,6 +46,8 @@ public:
     void run();
     /// An action that comes after the end of run() is dropped.
     void post(std::function<void()> action);
+    /// MQSC with full authority, to be run a slice at a time inside post(). Its changes are durable after whenSynced().
+    admin::ScriptExecution prepareScript(std::string_view script);
     void stop();
     /// The same, after clients have had up to five seconds to finish their work.
     void quiesce();

@@ -215,7 +215,7 @@ private:
         for (wire::Reader reader(receipts, wire::nativeOrder); !reader.rest().empty();) {
             const auto receipt = reader.read<extension::Receipt>();
             const core::EntryKey key = keyOf(receipt.token);
-            const std::optional<core::Queue::Position> found = queue.findVisible(key);
+            const std::optional<core::Queue::Position> found = queue.finder().findVisible(key);
             try {
                 // After a restart, the token of a message that is gone may be a new one's.
                 if (found && (*found)->second.backouts > 0 &&

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/commands/progress.hpp"
 #include "core/messages/filter.hpp"
 #include "core/queues/long_jobs.hpp"
 #include "core/security/authorizer.hpp"
@@ -7,7 +8,7 @@
 
 namespace orchard::core {
 
-/// The messages that a command means. Unlike a Filter, it can be stored.
+/// The messages that a command means.
 struct Selection {
     std::string selector;
     wire::Id messageId;
@@ -18,14 +19,11 @@ struct Selection {
 };
 
 /// How far a move or a replay has come.
-struct Transfer {
-    bool hasEnded = false;
+struct Transfer : Progress {
     std::size_t sent = 0;
     /// In a replay, those that match but cannot go back now, and the cause for the first of them.
     std::size_t left = 0;
     std::string obstacle;
-    /// Set if it has failed.
-    std::optional<Refusal> refusal;
 };
 
 /// What administrators do to the messages of a queue. Methods throw Refusal, also while a move or a replay uses the
@@ -35,11 +33,6 @@ public:
     MessageCommands(Environment& env, Queues& queues, const Resolver& resolver, const Subscriptions& subscriptions,
                     const Authorizer& authorizer)
         : env_(env), queues_(queues), resolver_(resolver), subscriptions_(subscriptions), authorizer_(authorizer) {}
-
-    enum class Pace {
-        AtOnce,
-        InSlices, ///< it goes on to its end, whether or not the caller keeps the Transfer
-    };
 
     /// CLEAR QLOCAL. Refused while consumers hold messages or puts are uncommitted. Returns how many went.
     std::size_t clear(const Principal& principal, std::string_view queue);
@@ -54,8 +47,9 @@ public:
                                            const Selection& selection, Pace pace);
     /// Takes up the moves that the last run did not finish.
     void restore();
-    /// Finishes those now, for a script that could not wait for their queues. `sync` must put the journal on disk.
-    void finishRestored(const std::function<void()>& sync);
+    bool hasRestored() const { return !restored_.empty(); }
+    /// Finishes those at once.
+    void finishRestored();
 
 private:
     class Move;

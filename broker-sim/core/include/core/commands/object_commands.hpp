@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/commands/progress.hpp"
+#include "core/queues/long_jobs.hpp"
 #include "core/sessions/session.hpp"
 
 namespace orchard::core {
@@ -9,23 +11,36 @@ namespace orchard::core {
 class ObjectCommands {
 public:
     ObjectCommands(const Environment& env, Objects& objects, Queues& queues, TopicTree& topics,
-                   TopicObjects& topicObjects, const Subscriptions& subscriptions, const Authorizer& authorizer,
-                   SubscriptionLifecycle& lifecycle, const std::set<Session*>& sessions)
+                   TopicObjects& topicObjects, Subscriptions& subscriptions, const Authorizer& authorizer,
+                   const SubscriptionChecks& checks, SubscriptionLifecycle& lifecycle,
+                   const std::set<Session*>& sessions)
         : env_(env), objects_(objects), queues_(queues), topics_(topics), topicObjects_(topicObjects),
-          subscriptions_(subscriptions), authorizer_(authorizer), lifecycle_(lifecycle), sessions_(sessions) {}
+          subscriptions_(subscriptions), authorizer_(authorizer), checks_(checks), lifecycle_(lifecycle),
+          sessions_(sessions) {}
 
-    /// Creates the object, or with `replace` gives it this whole new definition. Messages stay.
-    void define(const Principal& principal, Definition definition, bool replace);
+    /// Creates the object, or with `replace` gives it this whole new definition. Messages stay. Returns null if that is
+    /// done. A new topic object may take longer, since the subscriptions that name it move to its string.
+    std::shared_ptr<const Progress> define(const Principal& principal, Definition definition, bool replace,
+                                           Pace pace = Pace::AtOnce);
     /// A local queue must be closed, and empty unless `purge` is given.
     void remove(const Principal& principal, ObjectKind kind, std::string_view name, bool purge);
     /// Replaces the topic objects that other members of a cluster share.
     void shareTopics(const std::vector<Definition>& topics);
+    /// Whether some subscriptions that name the topic object may be on their way to its string.
+    bool isMoving(std::string_view topicObject) const { return movingAnchors_.contains(topicObject); }
+    /// Takes up the moves of anchors that the last run did not finish.
+    void restore();
 
     /// The last check of a change, for modules beside the core, which may throw Refusal. It gives the definitions
     /// before and after, and either may be null.
     Signal<const Principal&, const Definition*, const Definition*> changing;
 
 private:
+    class AnchorMove;
+
+    /// Returns the definition that it would replace, or null.
+    const Definition* requireDefinable(const Principal& principal, const Definition& definition, bool replace) const;
+    void install(const Principal& principal, Definition definition, const Definition* existing);
     void authorizeReferences(const Principal& principal, const Definition& definition,
                              const Definition* existing) const;
     void requireFit(const Definition& definition, const Definition* existing) const;
@@ -35,10 +50,13 @@ private:
     Queues& queues_;
     TopicTree& topics_;
     TopicObjects& topicObjects_;
-    const Subscriptions& subscriptions_;
+    Subscriptions& subscriptions_;
     const Authorizer& authorizer_;
+    const SubscriptionChecks& checks_;
     SubscriptionLifecycle& lifecycle_;
     const std::set<Session*>& sessions_;
+    std::set<std::string, std::less<>> movingAnchors_;
+    LongJobs jobs_{queues_.services()};
 };
 
 } // namespace orchard::core

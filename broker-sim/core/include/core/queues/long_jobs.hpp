@@ -13,8 +13,8 @@ public:
     Effort() = default;
     Effort(Slice slice, std::size_t reads) : slice_(slice), reads_(reads) {}
 
-    /// Whether the job may take another step.
-    bool take() { return !slice_ || slice_->takeSteps(1); }
+    /// Whether the job may take another step, with a message of this size.
+    bool take(std::size_t bytes = 0) { return !slice_ || slice_->take(bytes); }
     /// Counts what the step has cost besides: one step or more.
     void spend(std::size_t steps, std::size_t bytes = 0);
     /// Whether the job may block on the store for one more read.
@@ -47,8 +47,9 @@ public:
     void start(std::unique_ptr<LongJob> job);
     /// Its next slice comes in a later turn.
     void add(std::unique_ptr<LongJob> job);
-    /// Does all their slices now, so they must wait for nothing but the store.
-    void finish(const std::function<void()>& afterEachSlice);
+    /// Does all their slices now, so they must wait for nothing but the store and each other.
+    void finish(const std::function<void()>& betweenSlices);
+    bool empty() const { return jobs_.empty(); }
 
 private:
     void goOn();

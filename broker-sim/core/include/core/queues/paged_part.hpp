@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/queues/page_index.hpp"
-#include "core/queues/queue_services.hpp"
+#include "core/queues/spill_pace.hpp"
 
 #include <deque>
 
@@ -33,9 +33,10 @@ public:
 
     /// Gives a row to an entry that has none, unless the disk is nearly full. Says whether it has one.
     bool spill(EntryKey key, Entry& entry);
+    void writeSpilled(EntryKey key, Entry& entry);
     void eraseSpilled(EntryKey key);
-    /// False if the pass has to go on later. Without `maySpill`, it adds little to the journal.
-    bool shed(Shedding& pass, Slice& slice, bool maySpill);
+    /// False if the pass has to go on later.
+    bool shed(Shedding& pass, Slice& slice, SpillPace& pace);
 
     /// Has the page read in the background, after which the queue's consumers are woken.
     void request(Block block);
@@ -43,7 +44,7 @@ public:
     void load(Block block);
     /// Makes the pages count as ready whose delayed entries are due, and requests those with expired ones. False if
     /// there is more to do.
-    bool handleDue(Slice& slice);
+    bool handleDue(Effort& effort);
     /// When handleDue() next has something to do.
     std::optional<Millis> nextTime() const;
     /// Requests the first few pages.
@@ -66,7 +67,7 @@ private:
     std::optional<Block> residentBlockBelow(Block block) const;
     bool hasJustArrived(Block block) const;
     /// False if it must be repeated.
-    bool prepareToLeave(Block block, const std::vector<Entries::iterator>& entries, Slice& slice, bool maySpill);
+    bool prepareToLeave(Block block, const std::vector<Entries::iterator>& entries, Slice& slice, SpillPace& pace);
     void pageOut(Block block);
     Rows rowsFor(Block block) const;
     void pageIn(Block block, Rows& rows);

@@ -19,6 +19,8 @@ public:
 
     /// Call it in every turn. The work is done in slices, from an alarm.
     void watch();
+    /// Syncs the journal, and does all those slices now. For long work that keeps the event loop from turning.
+    void catchUp();
     /// Pages out at once what the queue has too much of. `sync` must put the journal on disk.
     void shedNow(Queue& queue, const std::function<void()>& sync);
 
@@ -41,7 +43,7 @@ private:
     /// The least memory that was in use since the last round. Another round is worth while only well above it.
     std::size_t lowWater_ = 0;
     Millis roundEndedAt_ = 0;
-    BatchNumber lastSpill_ = nothingToSync;
+    SpillPace pace_{services_};
     Alarm working_{services_.env.clock.alarms, [this] { work(); }};
 };
 

@@ -2,6 +2,7 @@
 
 #include "core/queues/backlog.hpp"
 #include "core/queues/depth_events.hpp"
+#include "core/queues/entry_finder.hpp"
 #include "core/queues/paged_part.hpp"
 #include "core/queues/postponed.hpp"
 #include "core/queues/watermark.hpp"
@@ -9,13 +10,6 @@
 namespace orchard::core {
 
 class Consumer;
-
-/// Where a look through a queue has stopped: at an entry, or at a page that may have one with this key.
-struct Sighting {
-    EntryKey key = 0;
-    /// Absent for a page.
-    std::optional<Entries::iterator> position;
-};
 
 /// The attributes of a local queue that are read for every message.
 struct QueueSettings {
@@ -85,6 +79,9 @@ public:
     EntryKey place(Entry entry) { return place(std::move(entry), ++lastSequence_); }
     /// With a number that a Filling has reserved.
     EntryKey place(Entry entry, std::int64_t sequence);
+    /// For a ready entry that has just given up a spilled row on another queue. It gets one here, even from the disk's
+    /// reserve, or a move would bring a whole backlog into memory.
+    void keepSpilled(EntryKey key);
     std::int64_t lastSequence() const { return lastSequence_; }
     EntryKey keyFor(std::int64_t priority, std::int64_t sequence) const;
     EntryKey keyOf(const StoredEntry& stored) const;
@@ -105,31 +102,13 @@ public:
     std::size_t restingCount() const { return postponed_ ? postponed_->resting().size() : 0; }
     std::size_t pagedCount() const { return paged_ ? paged_->index().count() : 0; }
     bool hasReady() const { return !backlog_.empty() || (paged_ && paged_->index().hasReady()); }
-    /// The first ready entry, from `first` and below `beyond`, that may answer the probe.
-    std::optional<Sighting> firstReady(EntryKey first, EntryKey beyond = beyondAllKeys, Probe probe = {});
-
-    /// These five read a page there and then if they must. The ready or resting entry with this key:
-    std::optional<Position> findVisible(EntryKey key);
-    /// The first such entry at or after `key`.
-    std::optional<Position> visibleFrom(EntryKey key) { return entryFrom(key, PageIndex::Scope::Ready); }
-    /// The same, with the delayed ones: all that no consumer holds.
-    std::optional<Position> unheldFrom(EntryKey key) { return entryFrom(key, PageIndex::Scope::All); }
-    std::optional<Position> oldestReady() { return oldest(PageIndex::Scope::Ready); }
-    std::optional<Position> oldestUnheld() { return oldest(PageIndex::Scope::All); }
-    /// Reads the page of a sighting there and then.
-    void loadPage(EntryKey key) { paged_->load(blockOf(sequenceOf(key))); }
-    /// Has it read in the background, with the next few that may answer the probe. The consumers are then woken.
-    void requestPages(EntryKey key, Probe probe = {}, PageIndex::Scope scope = PageIndex::Scope::Ready);
-    /// Whether unheldFrom() needs no read. If it does, that is requested.
-    bool pageInFrom(EntryKey key);
-    /// Whether the body is in memory. If not, it is requested, with up to `count` that follow it.
-    bool pageInBodies(Position position, std::size_t count = 256, Probe probe = {});
+    EntryFinder finder() { return EntryFinder(*this); }
 
     /// For the pager. Topics point to the entries of retained publications, so those stay in memory.
     bool isPageable() const { return isPageable_ && !deleted_; }
     std::size_t residentCount() const { return backlog_.size() + (postponed_ ? postponed_->delayed().size() : 0); }
     /// As PagedPart::shed().
-    bool shed(Shedding& pass, Slice& slice, bool maySpill);
+    bool shed(Shedding& pass, Slice& slice, SpillPace& pace);
     /// The pager is to be told again when the queue is deep.
     void endShedding() { isShedding_ = false; }
 
@@ -172,6 +151,8 @@ private:
     /// A message's descriptor and rows.
     static constexpr std::int64_t diskBytesEach = 480;
 
+    class Upkeep;
+    friend class EntryFinder;
     friend class Filling;
     friend class OpenQueue;
     friend class PagedPart;
@@ -187,9 +168,6 @@ private:
     void pageIn(EntryKey key, Entry entry, bool wasReady);
     /// Takes a page's bytes off the total, and the entries that could not be read off the depth.
     void endPageIn(std::int64_t bytes, std::size_t missing);
-    std::optional<Position> residentFrom(EntryKey key, PageIndex::Scope scope);
-    std::optional<Position> entryFrom(EntryKey key, PageIndex::Scope scope);
-    std::optional<Position> oldest(PageIndex::Scope scope);
 
     BatchNumber write(EntryKey key, const Entry& entry);
     BatchNumber erase(EntryKey key, const Entry& entry);
@@ -204,8 +182,8 @@ private:
     void beginErasing();
     void keepTime();
     /// These two return false if the slice has run out.
-    bool handleDue(Slice& slice);
-    bool eraseUnheld(Slice& slice);
+    bool handleDue(Effort& effort);
+    bool eraseUnheld(Effort& effort);
     void referTo(const Definition& definition);
     Alarm& alarm();
     BatchNumber clearWatermark();
@@ -232,14 +210,14 @@ private:
     /// These two and `resuming_` are null on an idle queue, of which there may be very many.
     std::unique_ptr<Watermark> watermark_;
     std::unique_ptr<Alarm> alarm_;
-    /// The batch of the latest slice that left work undone.
-    BatchNumber lastSlice_ = nothingToSync;
     std::unique_ptr<Alarm> resuming_;
     std::vector<Consumer*> consumers_;
     std::uint32_t nextTurn_ = 0;
     bool isReady_ = false;
     bool isPageable_ = true;
     bool isShedding_ = false;
+    /// It has an Upkeep.
+    bool isBehind_ = false;
     bool deleted_ = false;
     bool isErasingRecorded_ = false;
 };

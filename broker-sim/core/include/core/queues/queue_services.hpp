@@ -10,7 +10,9 @@
 namespace orchard::core {
 
 class BackoutPolicy;
+class Effort;
 class LargeWork;
+class LongJobs;
 class Queue;
 
 /// What the queues of one queue manager share.
@@ -23,6 +25,10 @@ struct QueueServices {
     Events& events;
     Objects& objects;
     BackoutPolicy* backoutPolicy = nullptr;
+    /// For work that nobody waits for: expiry, and erasing what is gone.
+    LongJobs* upkeep = nullptr;
+    /// Blocks until the journal is on disk. Empty if whoever drives the core cannot do that.
+    std::function<void()> syncNow;
     /// The committed messages on all queues.
     std::size_t totalDepth = 0;
     /// Emptied nodes for the next entries. Messages come and go in thousands, and malloc keeps only seven at hand.
@@ -42,8 +48,8 @@ struct QueueServices {
     std::vector<std::shared_ptr<Queue>> deep;
     /// Queues whose event switches an event has changed, so that their definitions must be saved.
     std::vector<std::shared_ptr<Queue>> unsaved;
-    /// Deleted queues whose messages are still being erased.
-    std::set<std::shared_ptr<Queue>> erasing;
+    /// Told of each message that a consumer takes.
+    Signal<const Queue&, EntryKey, const Message&> holding;
     /// Large units of work that have been committed or rolled back, and are still being carried out.
     std::set<std::shared_ptr<LargeWork>> finishing;
     TurnSteps turnSteps;

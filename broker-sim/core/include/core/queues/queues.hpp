@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/queues/leftovers.hpp"
+#include "core/queues/long_jobs.hpp"
 #include "core/queues/pager.hpp"
 
 namespace orchard::core {
@@ -16,7 +16,6 @@ public:
     std::shared_ptr<Queue> require(std::string_view name) const;
     QueueServices& services() { return services_; }
     Pager& pager() { return pager_; }
-    Leftovers& leftovers() { return leftovers_; }
 
     /// A final `*` in `pattern` is replaced by unique digits. Throws Refusal.
     std::shared_ptr<Queue> createDynamic(Definition model, std::string_view pattern, bool temporary);
@@ -39,7 +38,7 @@ private:
     Objects& objects_;
     QueuesByName byName_;
     Pager pager_{services_, byName_};
-    Leftovers leftovers_{services_};
+    LongJobs upkeep_{services_};
     Connection following_;
 };
 

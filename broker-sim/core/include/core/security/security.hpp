@@ -21,6 +21,8 @@ public:
     const Definition* find(const Definition& like) const { return api::findIn(entries_, keyOf(like)); }
     const Definition* findUser(std::string_view name) const { return find({ObjectKind::User, std::string(name), {}}); }
     std::vector<const Definition*> list(ObjectKind kind) const;
+    /// The next of that list after this key, or the first for an empty one, or null. For a walk that pauses.
+    const Definition* after(ObjectKind kind, const std::string& key) const;
 
     /// Adds it, or replaces the one with the same key.
     void set(const Principal& principal, Definition definition);

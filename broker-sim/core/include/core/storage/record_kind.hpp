@@ -22,6 +22,8 @@ constexpr RecordKind security{"security"};
 constexpr RecordKind subscription{"subscription"};
 constexpr RecordKind watermark{"watermark"};
 // The core's long jobs.
+constexpr RecordKind anchorMove{"anchor move"};             ///< by topic object
+constexpr RecordKind chosenToMove{"chosen to move"};        ///< the sequence numbers for the `move` with its key
 constexpr RecordKind move{"move"};                          ///< by the source's queue id
 constexpr RecordKind retainedDelivery{"retained delivery"}; ///< by SUBID
 // Queued publish/subscribe.

@@ -44,8 +44,9 @@ public:
     std::vector<Subscription*> withPrefix(std::string_view start) const;
     /// The next in the order of a display, or null, for a walk that pauses.
     const Subscription* after(NameAndId last) const;
-    /// By TOPICOBJ, and by DEST.
-    std::vector<Subscription*> anchoredAt(std::string_view object) const { return lookUp(byAnchor_, object); }
+    /// Of those with this TOPICOBJ, the one with the next address, or null, for a walk that pauses.
+    Subscription* nextAnchoredAt(std::string_view object, std::uintptr_t address) const;
+    /// By DEST.
     std::vector<Subscription*> feeding(std::string_view queue) const { return lookUp(byQueue_, queue); }
 
     /// Null if its queue does not exist, or no route leads there.
@@ -64,6 +65,8 @@ public:
 
     /// Tells of each add(), and with `false` of each remove().
     Signal<const Subscription&, bool> listed;
+    /// Told which ones a publication's topic and fields have selected. The move of an anchor revises that.
+    Signal<const Content&, const match::Fields&, std::vector<Subscription*>&> selected;
     /// Set by the network. Of the proxy subscriptions that match a publication, it chooses those that get a copy.
     std::function<std::vector<ProxyCopy>(std::span<Subscription* const>, const OutboundPublication&)> chooseProxyCopies;
 
