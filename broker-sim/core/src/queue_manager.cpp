@@ -32,6 +32,7 @@ void QueueManager::recover() {
     subscriptionLifecycle_.restore();
     endCommits(commits, queues_.services(), subscriptions_);
     retained_.restore();
+    objectCommands_.restore();
     messageCommands_.restore();
 }
 

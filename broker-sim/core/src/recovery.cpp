@@ -1,5 +1,7 @@
 #include "recovery.hpp"
 
+#include "core/queues/leftovers.hpp"
+
 namespace orchard::core {
 namespace {
 
@@ -117,7 +119,7 @@ LargeWork::Commits recoverQueues(Store& store, Objects& objects, Queues& queues)
             gone.push_back(id);
         }
     }
-    queues.leftovers().begin(std::move(gone), lastBody);
+    services.upkeep->add(std::make_unique<Leftovers>(services, std::move(gone), lastBody));
     return commits;
 }
 

@@ -208,6 +208,28 @@ private slots:
         QCOMPARE(drain(consumer), numbers(0, 100));
     }
 
+    /// The queue manager pauses within a frame, so that others get their turn.
+    void aFrameForManySubscribersArrivesWhole_data() {
+        QTest::addColumn<int>("subscriptions");
+        QTest::addColumn<int>("messages");
+        QTest::newRow("a few messages a turn") << 500 << 200;
+        QTest::newRow("several turns a message") << 8200 << 8;
+    }
+    void aFrameForManySubscribersArrivesWhole() {
+        QFETCH(int, subscriptions);
+        QFETCH(int, messages);
+        std::string script = "DEFINE QLOCAL(Q) MAXDEPTH(999999)\n";
+        for (const std::string& number : numbers(0, subscriptions)) {
+            script += "DEFINE SUB(S" + number + ") TOPICSTR('t') DEST(Q)\n";
+        }
+        broker->runMqsc(script);
+        const jms::JMSConsumer consumer = factory.createContext().createConsumer(ahead);
+        stream(streamed, numbers(0, messages));
+        QCOMPARE(drain(consumer), numbers(0, messages));
+        const std::string depth = "CURDEPTH(" + std::to_string(subscriptions * messages) + ")";
+        QCOMPARE(occurrences(broker->runMqsc("DISPLAY QLOCAL(Q) CURDEPTH"), depth), 1);
+    }
+
     void aRollbackFlagsOnlyWhatWasSeen() {
         const jms::JMSContext context = factory.createContext(jms::SessionMode::Transacted);
         const jms::JMSConsumer consumer = context.createConsumer(ahead);

@@ -63,14 +63,14 @@ bool Consumer::wants(Position position) {
 }
 
 bool Consumer::pageIn(Position position) {
-    isPending_ = !queue_->pageInBodies(position, std::clamp<std::size_t>(2 * hits_, 16, 1024), probe_);
+    isPending_ = !queue_->finder().pageInBodies(position, std::clamp<std::size_t>(2 * hits_, 16, 1024), probe_);
     hits_ = isPending_ ? 0 : hits_ + 1;
     return !isPending_;
 }
 
 bool Consumer::reachPage(EntryKey key, Reads reads) {
     isPending_ = reads == Reads::Background;
-    isPending_ ? queue_->requestPages(key, probe_) : queue_->loadPage(key);
+    isPending_ ? queue_->finder().requestPages(key, probe_) : queue_->finder().loadPage(key);
     return !isPending_;
 }
 
@@ -115,7 +115,7 @@ std::optional<Consumer::Position> Consumer::findFirst(bool browses, EntryKey key
     const Backlog& backlog = queue_->backlog();
     // Without a filter, the first entry will do, unless a busy group is in the way.
     while (takesEverything_) {
-        const std::optional<Sighting> first = queue_->firstReady(key);
+        const std::optional<Sighting> first = queue_->finder().firstReady(key);
         if (!first) {
             return std::nullopt;
         }
@@ -193,7 +193,7 @@ std::optional<Consumer::Position> Consumer::findResting(EntryKey first, EntryKey
 std::optional<Consumer::Position> Consumer::browseAt(EntryKey key) {
     requireReadable();
     isPending_ = false;
-    const std::optional<Position> found = queue_->findVisible(key);
+    const std::optional<Position> found = queue_->finder().findVisible(key);
     const bool isThere = found && !(*found)->second.message->hasExpired(env_.now());
     return isThere && wants(*found) ? found : std::nullopt;
 }
@@ -220,7 +220,7 @@ std::optional<Consumer::Position> Consumer::next(Reads reads) {
 
 const FrameRange* Consumer::nextFramed() {
     const FrameRange* range = queue_->framed() != nullptr ? queue_->framed()->waiting() : nullptr;
-    if (range == nullptr || queue_->firstReady(0, range->key) || queue_->restingCount() > 0 ||
+    if (range == nullptr || queue_->finder().firstReady(0, range->key) || queue_->restingCount() > 0 ||
         queue_->isBarred(sequenceOf(range->key)) || limiter_.hasLimit() ||
         (!lent_.empty() && lent_.back().mapped().suspect)) {
         return nullptr;

@@ -34,7 +34,7 @@ std::size_t FrameRouter::publish(TopicNode& node, std::string_view topic, const 
                           const wire::FrameSummary& summary) {
     const TopicSettings& settings = topics_.settings(node);
     const Subscribers& subscribers = topics_.subscribers(node);
-    if (!objects_.settings().publishSubscribe || !settings.canPublish ||
+    if (!objects_.settings().publishSubscribe || !settings.canPublish || subscriptions_.selected.isConnected() ||
         settings.multicast != TopicSettings::Multicast::Disabled ||
         subscribers.size() * summary.count > std::min(env_.memory.mostResident(), 2 * Router::mostCopies) || subscribers.size() > Router::mostCopies || subscribers.unindexedCount() != subscribers.size()) {
         return 0;

@@ -142,7 +142,7 @@ bool Subscription::dropIfOverfull(Queue& queue) {
 }
 
 bool Subscription::dropOldest(Queue& queue) {
-    const std::optional<Queue::Position> oldest = queue.oldestUnheld();
+    const std::optional<Queue::Position> oldest = queue.finder().oldestUnheld();
     if (!oldest) {
         return false;
     }

@@ -17,6 +17,7 @@ public:
         const auto place = slots_.insert(slots_.end(), std::move(slot));
         return {nullptr, [this, place](void*) { slots_.erase(place); }};
     }
+    bool isConnected() const { return !slots_.empty(); }
     void operator()(Args... args) const {
         for (const auto& slot : slots_) {
             slot(args...);

@@ -44,9 +44,9 @@ public:
     std::vector<Subscription*> withPrefix(std::string_view start) const;
     /// The next in the order of a display, or null, for a walk that pauses.
     const Subscription* after(NameAndId last) const;
-    /// By TOPICOBJ, and by DEST.
-    std::vector<Subscription*> anchoredAt(std::string_view object) const { return lookUp(byAnchor_, object); }
-    /// The first `most` of them.
+    /// Of those with this TOPICOBJ, the one with the next address, or null, for a walk that pauses.
+    Subscription* nextAnchoredAt(std::string_view object, std::uintptr_t address) const;
+    /// The first `most` of those with this DEST.
     std::vector<Subscription*> feeding(std::string_view queue, std::size_t most = SIZE_MAX) const {
         return lookUp(byQueue_, queue, most);
     }
@@ -69,6 +69,8 @@ public:
     Signal<const Subscription&, bool> listed;
     /// Tells of one that is replaced, before its backlog is set aside.
     Signal<const Subscription&> retiring;
+    /// Told which ones a publication's topic and fields have selected. The move of an anchor revises that.
+    Signal<const Content&, const match::Fields&, std::vector<Subscription*>&> selected;
     /// Set by the network. Of the proxy subscriptions that match a publication, it chooses those that get a copy.
     std::function<std::vector<ProxyCopy>(std::span<Subscription* const>, const OutboundPublication&)> chooseProxyCopies;
 
