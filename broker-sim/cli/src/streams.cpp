@@ -74,6 +74,11 @@ std::optional<std::string> Input::readTextLine() {
     return takeLine('\r');
 }
 
+bool Input::hasLine() const {
+    const bool endsLastLine = afterCarriageReturn_ && buffer_[start_] == '\n';
+    return buffer_.find_first_of(decoder_ ? "\r\n" : "\n", start_ + (endsLastLine ? 1 : 0)) != std::string::npos;
+}
+
 std::optional<std::string> Input::takeLine(char otherEnd) {
     if (!has(1)) {
         return std::nullopt;

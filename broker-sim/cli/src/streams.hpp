@@ -28,6 +28,8 @@ public:
     std::optional<std::string> readRawLine() { return takeLine('\n'); }
     /// The next line, decoded by api::TextDecoder. It ends at LF, CRLF or CR.
     std::optional<std::string> readTextLine();
+    /// Whether the next line has already been read from the system, up to its end.
+    bool hasLine() const;
 
     /// Buffers what a pipe holds and closes it, so that its writer's next write fails. The reading functions then
     /// return what was buffered, without waiting. Does nothing and returns false if the input is not a pipe.

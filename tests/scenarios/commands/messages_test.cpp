@@ -1,6 +1,7 @@
 #include <support/broker_process.hpp>
 #include <support/checks.hpp>
 #include <support/desk.hpp>
+#include <support/proxy.hpp>
 
 using namespace orchard::test;
 using namespace std::string_literals;
@@ -19,6 +20,24 @@ QJsonObject withoutDelivery(const std::string& line) {
 /// The file that a failed `send --json` names.
 std::string unsentFile(const Outcome& outcome) {
     return QString::fromStdString(outcome.err).section("not sent are in ", 1).section('\n', 0, 0).toStdString();
+}
+
+/// The numbers from `first` to `last`, each on a line between `before` and `after`.
+std::string numbered(int first, int last, const std::string& before = "", const std::string& after = "") {
+    std::string lines;
+    for (int number = first; number <= last; ++number) {
+        lines.append(before).append(std::to_string(number)).append(after).append("\n");
+    }
+    return lines;
+}
+
+std::string numberedJson(int first, int last) {
+    return numbered(first, last, "{\"body\": \"", "\"}");
+}
+
+Command commandThrough(const Proxy& proxy, Arguments arguments) {
+    arguments.insert(arguments.end(), {"--server", "127.0.0.1:" + std::to_string(proxy.port())});
+    return orchardCommand(arguments);
 }
 
 } // namespace
@@ -257,6 +276,74 @@ private slots:
         VERIFY_REFUSED(orchard({"send", "queue:///SMALL?putAsyncAllowed=1", "--non-persistent", "4"}), 1, "2053");
     }
 
+    void waitingLinesShareAConfirmation() {
+        Proxy proxy{broker_.port()};
+        proxy.startRecording();
+        const Outcome outcome = run(commandThrough(proxy, {"send", a_, "--print-ids"}), numbered(1, 450));
+        VERIFY_EXIT(outcome, 0);
+        QCOMPARE_LT(std::ranges::count(proxy.recording(), false, &Proxy::Packet::fromClient), 60);
+        const std::vector<std::string> ids = outcome.lines(), received = drain(a_, {"--json"}).lines();
+        QCOMPARE(ids.size(), 450U);
+        QCOMPARE(received.size(), ids.size());
+        for (std::size_t i = 0; i < ids.size(); ++i) {
+            QCOMPARE(parseLine(received[i])["messageId"].toString().toStdString(), ids[i]);
+            QCOMPARE(parseLine(received[i])["body"].toString(), QString::number(i + 1));
+        }
+    }
+
+    void wholeLinesDoNotWaitForAnUnfinishedOne() {
+        Process sender{broker_.client({"send", a_, "--print-ids"})};
+        sender.write("1\r\n2\r\n");
+        QVERIFY(sender.waitForLines(2));
+        sender.write("3\n4\r");
+        QVERIFY(sender.waitForLines(4));
+        sender.write("\n5\n6");
+        QVERIFY(sender.waitForLines(5));
+        VERIFY_PRINTS(drain(a_), numbered(1, 5));
+        sender.closeInput();
+        VERIFY_EXIT(sender.wait(), 0);
+        VERIFY_PRINTS(drain(a_), "6\n");
+    }
+
+    void aQueueThatFillsInMidGroupTakesAllThatFit() {
+        broker_.runMqsc("DEFINE QLOCAL(MEDIUM) MAXDEPTH(137)");
+        const Outcome outcome = orchard({"send", "queue:///MEDIUM", "--json", "--print-ids"},
+                                        numberedJson(1, 120) + "# skipped\n" + numberedJson(121, 250));
+        VERIFY_REFUSED(outcome, 1, "line 139:", "MQRC_Q_FULL", "(137 sent)");
+        QCOMPARE(outcome.lines().size(), 137U);
+        VERIFY_PRINTS(drain("queue:///MEDIUM"), numbered(1, 137));
+        VERIFY_EXIT(orchard({"send", b_, "--json", "--file", unsentFile(outcome)}), 0);
+        VERIFY_PRINTS(drain(b_), numbered(138, 250));
+    }
+
+    void aBadLineInMidGroupStopsAllThatFollow_data() {
+        QTest::addColumn<QByteArray>("line");
+        QTest::newRow("refused by the command") << QByteArray{"\xFF"};
+        QTest::newRow("refused by the queue manager") << QByteArray(5000, 'x');
+    }
+
+    void aBadLineInMidGroupStopsAllThatFollow() {
+        const QFETCH(QByteArray, line);
+        broker_.runMqsc("DEFINE QLOCAL(SHORT) MAXMSGL(4000) REPLACE");
+        VERIFY_REFUSED(
+            orchard({"send", "queue:///SHORT"}, numbered(1, 41) + line.toStdString() + "\n" + numbered(43, 80)), 1,
+            "line 42:", "(41 sent)");
+        VERIFY_PRINTS(drain("queue:///SHORT"), numbered(1, 41));
+    }
+
+    void aGroupWhoseAnswerIsLostIsNamedAndNotRepeated() {
+        Proxy proxy{broker_.port()};
+        Process sender{commandThrough(proxy, {"send", a_, "--print-ids"})};
+        sender.write(numbered(1, 2));
+        QVERIFY(sender.waitForLines(2));
+        proxy.stall(Proxy::Way::ToClient);
+        sender.write(numbered(3, 6));
+        VERIFY_PRINTS(orchard({"receive", a_, "--count", "6"}), numbered(1, 6));
+        proxy.cut();
+        VERIFY_REFUSED(sender.wait(), 1, "line 3:", "the next 3 may have arrived", "(2 sent)");
+        VERIFY_PRINTS(drain(a_), "");
+    }
+
     void receiveTakesNoMoreThanItsCount() {
         VERIFY_EXIT(orchard({"send", a_, "1", "2", "3"}), 0);
         VERIFY_PRINTS(orchard({"receive", a_ + "?readAheadAllowed=1", "--count", "2"}), "1\n2\n");
@@ -379,7 +466,8 @@ private slots:
 
     void eachWorkloadEndsWithItsFigure_data() {
         QTest::addColumn<QString>("workload");
-        for (const char* name : {"w1-2k", "w1-128", "w2", "w3", "w4-1", "w4-8", "w5", "w6", "pick-10", "embedded"}) {
+        for (const char* name : {"w1-2k", "w1-128", "w2", "w3", "w4-1", "w4-8", "w5", "w6", "pick-10", "embedded",
+                                 "stream-2k", "fresh-2k", "fresh-128", "latency"}) {
             QTest::newRow(name) << name;
         }
     }
@@ -395,6 +483,21 @@ private slots:
         QString::fromStdString(outcome.lines().back()).toDouble(&isNumber);
         QVERIFY2(isNumber, outcome.out.c_str());
         QVERIFY(orchard({"mqsc"}, "DISPLAY SUB(*)").out.find("orchard-bench") == std::string::npos);
+    }
+
+    void latencyCountsAStallForEveryMessageThatWasDue() {
+        Proxy proxy{broker_.port()};
+        Process bench{commandThrough(proxy, {"bench", "latency", "--seconds", "0.5", "--no-async-put"})};
+        QTRY_VERIFY_WITH_TIMEOUT(proxy.bytes(Proxy::Way::ToBroker) > 100'000, 60'000);
+        // It holds up one send. The stall is the load here, and a slow machine can only lengthen it.
+        proxy.stall();
+        QTest::qSleep(1000);
+        proxy.resume();
+        const Outcome outcome = bench.wait();
+        VERIFY_EXIT(outcome, 0);
+        VERIFY_CONTAINS(outcome.out, "sent 5000 received 5000");
+        VERIFY_CONTAINS(outcome.out, "99.9th percentile");
+        QVERIFY2(std::stod(outcome.lines().back()) > 500'000, outcome.out.c_str());
     }
 };
 
