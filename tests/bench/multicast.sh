@@ -41,7 +41,7 @@ SET AUTHREC PROFILE(SYSTEM.BASE.TOPIC) OBJTYPE(TOPIC) GROUP('readers') AUTHRMV(A
 SET AUTHREC PROFILE(SYSTEM.BASE.TOPIC) OBJTYPE(TOPIC) GROUP('readers') AUTHADD($4)
 END
     before=$(broker_ticks)
-    if ! { time orchard bench --seconds "$seconds" "fan-$1"; } >"$work/out" 2>&1; then
+    if ! { time orchard bench --seconds "$seconds" "subscribers-$1"; } >"$work/out" 2>&1; then
         cat "$work/out" >&2
         return 1
     fi

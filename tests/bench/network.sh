@@ -29,13 +29,13 @@ share_everything() {
 throughput() {
     local workload alone joined
     share_everything DIRECT
-    printf '%-8s %14s %14s\n' workload "one broker" "two brokers"
-    for workload in w1-2k w1-128 w2 w3 w4-1 w4-8 w5; do
+    printf '%-20s %14s %14s\n' workload "one broker" "two brokers"
+    for workload in stream-2k stream-128 fan-out persistent-by-100 persistent-singly persistent-singly-8 round-trip; do
         alone=$(figure "$workload" --server "$QM1")
         joined=$(figure "$workload" --server "$QM1" --peer "$QM2")
-        printf '%-8s %14s %14s\n' "$workload" "$alone" "$joined"
+        printf '%-20s %14s %14s\n' "$workload" "$alone" "$joined"
     done
-    echo "(w5 is a round trip in microseconds; the others are messages received a second)"
+    echo "(round-trip is in microseconds; the others are messages received a second)"
 }
 
 subscription() {
@@ -45,8 +45,8 @@ subscription() {
         name=QM$n
         peers+=("${!name}")
     done
-    time=$(figure reach --server "${!last}" --peer "$(IFS=, && echo "${peers[*]}")")
-    echo "reach, $1 members, $2: a subscription takes effect on all in $time ms"
+    time=$(figure propagation --server "${!last}" --peer "$(IFS=, && echo "${peers[*]}")")
+    echo "propagation, $1 members, $2: a subscription takes effect on all in $time ms"
 }
 
 export -f figure share_everything throughput subscription

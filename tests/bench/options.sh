@@ -48,9 +48,9 @@ compare() {
 
 echo "| Arguments | Figure | Baseline | Its figure | Ratio |"
 echo "|---|---|---|---|---|"
-compare plain w5 w5 --idle-connections 2000
-compare plain w1-2k w1-2k --other-subscriptions 100000
-compare plain pick-10 pick-100k
-compare tls w1-2k w1-2k
-compare plain w1-2k w1-2k --no-read-ahead
-compare plain w1-2k w1-2k --no-async-put
+compare plain round-trip round-trip --idle-connections 2000
+compare plain stream-2k stream-2k --other-subscriptions 100000
+compare plain correlation-10 correlation-100k
+compare tls stream-2k stream-2k
+compare plain stream-2k stream-2k --no-read-ahead
+compare plain stream-2k stream-2k --no-async-put
