@@ -43,7 +43,7 @@ BARS
 set terminal svg size 860, 50 + 18 * $last font "sans-serif,13" noenhanced name "Throughput"
 set datafile separator tab
 grey = "#777777"
-set title "Messages received a second. Each group has its own scale." textcolor rgb grey
+set title "Messages received a second. Each group has its own scale. The streams below the first use asynchronous put." textcolor rgb grey
 unset border; unset tics; unset key
 set margins 0, 0, 0, 2
 set xrange [-0.62:1.58]

@@ -70,7 +70,7 @@ on_new_broker() (
   "tls": { "type": "ConnectionFactory", "like": "plain", "SSLCAFILE": "tls.crt" }
 }
 END
-        "$orchard" bench "${arguments[@]}" --seconds 6 --directory directory.json --factory "$1" | tail -n 1
+        "$orchard" bench "${arguments[@]}" --seconds $((3 * period + 1)) --directory directory.json --factory "$1" | tail -n 1
         ;;
     esac
 )
@@ -81,6 +81,9 @@ select_row() {
     [[ $1 != *:* ]] || peers=${1#*:}
     [[ -n ${ORCHARD_PEERS:-} || $peers == plain ]] || peers=
     read -ra arguments <<<"$words"
+    # Each figure is the median of three periods. A store needs longer ones, to include its work in the background.
+    period=1
+    [[ $row != persistent* ]] || period=2
 }
 
 # measure SYSTEM: prints the figure for the selected row.
@@ -90,8 +93,7 @@ measure() {
     orchard/idle-memory) on_new_broker idle-memory ;;
     orchard/*-tls) on_new_broker tls ;;
     orchard/* | plain/*) on_new_broker plain ;;
-    # Three periods of about two seconds, as for Orchard. The length of the warm-up is the peer's own.
-    *) SECS=2 RUNS=3 "$ORCHARD_PEERS/run.sh" "$theirs" "$1" | tail -n 1 ;;
+    *) SECS=$period RUNS=3 "$ORCHARD_PEERS/run.sh" "$theirs" "$1" | tail -n 1 ;;
     esac
 }
 
