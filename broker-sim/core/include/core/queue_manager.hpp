@@ -98,8 +98,8 @@ private:
                                                subscriptionLifecycle_};
     Opener opener_{env_,          objects_,       queues_,     resolver_,   topics_,
                    topicObjects_, subscriptions_, authorizer_, attachments_};
-    SessionServices sessionServices_{env_,        journal_,  messages_, events_, objects_,
-                                     authorizer_, retained_, router_, frameRouter_,   opener_, closingSessions_};
+    SessionServices sessionServices_{env_,      journal_, messages_,    events_, objects_,        authorizer_,
+                                     retained_, router_,  frameRouter_, opener_, closingSessions_};
     LongJobs closingSessions_{queues_.services()};
     ObjectCommands objectCommands_{env_,
                                    objects_,

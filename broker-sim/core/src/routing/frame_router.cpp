@@ -31,12 +31,13 @@ bool FrameRouter::put(Queue& queue, const wire::Frame& frame, const wire::FrameS
 }
 
 std::size_t FrameRouter::publish(TopicNode& node, std::string_view topic, const wire::Frame& frame,
-                          const wire::FrameSummary& summary) {
+                                 const wire::FrameSummary& summary) {
     const TopicSettings& settings = topics_.settings(node);
     const Subscribers& subscribers = topics_.subscribers(node);
     if (!objects_.settings().publishSubscribe || !settings.canPublish || subscriptions_.selected.isConnected() ||
         settings.multicast != TopicSettings::Multicast::Disabled ||
-        subscribers.size() * summary.count > std::min(env_.memory.mostResident(), 2 * Router::mostCopies) || subscribers.size() > Router::mostCopies || subscribers.unindexedCount() != subscribers.size()) {
+        subscribers.size() * summary.count > std::min(env_.memory.mostResident(), 2 * Router::mostCopies) ||
+        subscribers.size() > Router::mostCopies || subscribers.unindexedCount() != subscribers.size()) {
         return 0;
     }
     const std::vector<Subscription*> chosen = subscribers.all();

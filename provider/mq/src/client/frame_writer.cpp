@@ -10,14 +10,16 @@ bool FrameWriter::write(std::int32_t handle, const EncodedMessage& message, cons
     // With room to spare, the queue manager can pass the frame on in one segment too.
     constexpr std::size_t roomForHeads = 128 + sizeof(wire::Descriptor);
     const std::size_t most = std::min(link.framing().maxSegment, wire::Frame::mostBytes) - roomForHeads;
-    if (conversation_.peerRevision() < wire::extension::firstRevisionWithFrames || options.version != 1 || message.header.empty() || item.messageId.isZero() ||
-        message.header.size() + item.size() > most) {
+    if (conversation_.peerRevision() < wire::extension::firstRevisionWithFrames || options.version != 1 ||
+        message.header.empty() || item.messageId.isZero() || message.header.size() + item.size() > most) {
         return false;
     }
     descriptor_.messageId = item.messageId;
     wire::SegmentWriter* frame = link.openSegmentOf(conversation_);
-    if (frame == nullptr || size_ + item.size() > most || unpackedSize_ + message.size() > wire::Frame::mostUnpackedBytes || handle != handle_ || options.options != options_ ||
-        message.header != header_ || std::memcmp(&message.descriptor, &descriptor_, sizeof descriptor_) != 0) {
+    if (frame == nullptr || size_ + item.size() > most ||
+        unpackedSize_ + message.size() > wire::Frame::mostUnpackedBytes || handle != handle_ ||
+        options.options != options_ || message.header != header_ ||
+        std::memcmp(&message.descriptor, &descriptor_, sizeof descriptor_) != 0) {
         frame = &conversation_.sendOpen(wire::SegmentType::Spi, handle_ = handle);
         wire::extension::write(*frame, wire::extension::PutFrame{options_ = options.options});
         writeFrameHead(*frame, descriptor_ = message.descriptor, header_ = message.header);

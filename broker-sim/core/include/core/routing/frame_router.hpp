@@ -15,7 +15,8 @@ public:
 
     bool put(Queue& queue, const wire::Frame& frame, const wire::FrameSummary& summary);
     /// Returns how many single copies would take as long.
-    std::size_t publish(TopicNode& node, std::string_view topic, const wire::Frame& frame, const wire::FrameSummary& summary);
+    std::size_t publish(TopicNode& node, std::string_view topic, const wire::Frame& frame,
+                        const wire::FrameSummary& summary);
 
 private:
     bool hasRoom(const Queue& queue, const wire::FrameSummary& summary) const;
