@@ -250,7 +250,9 @@ private slots:
         for (auto at = calls.find(identify); at != std::string::npos; at = calls.find(identify, at + 1)) {
             calls[at + identify.size() + 4 + 32 + 4] = 1;
         }
-        const jms::JMSContext listed = factory.createContext(); // DISPLAY CONN fails while there is none.
+        // DISPLAY CONN fails while there is no handle at all.
+        const jms::JMSConsumer listed =
+            factory.createContext().createConsumer(jms::Topic{"topic://u?readAheadAllowed=0"});
         orchard::net::Stream older(
             orchard::net::connectTcp({"127.0.0.1", broker->port()}, std::chrono::steady_clock::now() + patience));
         QCOMPARE(older.write(calls), calls.size());
