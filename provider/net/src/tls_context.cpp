@@ -95,6 +95,8 @@ TlsContext::TlsContext(Role role, const TlsSettings& settings) {
 
     // Segments carry their length, so a stream that is cut short is noticed without a closing alert.
     SSL_CTX_set_options(context, SSL_OP_NO_RENEGOTIATION | SSL_OP_NO_TICKET | SSL_OP_IGNORE_UNEXPECTED_EOF);
+    // Reading ahead needs each record to be at least as long as its text, whatever the system's configuration says.
+    SSL_CTX_set_options(context, SSL_OP_NO_COMPRESSION);
     SSL_CTX_set_mode(context,
                      SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER | SSL_MODE_RELEASE_BUFFERS);
     // Without resumption, every connection has its certificates checked anew.

@@ -6,46 +6,13 @@
 #include <openssl/err.h>
 #include <openssl/x509v3.h>
 
+#include <algorithm>
 #include <cerrno>
 
 #include <sys/socket.h>
 
 namespace orchard::net {
 namespace {
-
-int socketOf(BIO* bio) {
-    return *static_cast<const int*>(BIO_get_data(bio));
-}
-
-int receiveFor(BIO* bio, char* into, int size) {
-    BIO_clear_retry_flags(bio);
-    const ssize_t count = ::recv(socketOf(bio), into, static_cast<std::size_t>(size), 0);
-    if (count < 0 && (errno == EAGAIN || errno == EINTR)) {
-        BIO_set_retry_read(bio);
-    }
-    return static_cast<int>(count);
-}
-
-int sendFor(BIO* bio, const char* bytes, int size) {
-    BIO_clear_retry_flags(bio);
-    const ssize_t count = ::send(socketOf(bio), bytes, static_cast<std::size_t>(size), MSG_NOSIGNAL);
-    if (count < 0 && (errno == EAGAIN || errno == EINTR)) {
-        BIO_set_retry_write(bio);
-    }
-    return static_cast<int>(count);
-}
-
-/// OpenSSL's own socket BIO raises SIGPIPE.
-const BIO_METHOD* socketMethod() {
-    static const BIO_METHOD* const method = [] {
-        BIO_METHOD* made = BIO_meth_new(BIO_get_new_index() | BIO_TYPE_SOURCE_SINK, "orchard socket");
-        BIO_meth_set_read(made, receiveFor);
-        BIO_meth_set_write(made, sendFor);
-        BIO_meth_set_ctrl(made, [](BIO*, int command, long, void*) { return command == BIO_CTRL_FLUSH ? 1L : 0L; });
-        return made;
-    }();
-    return method;
-}
 
 std::string textOfName(const X509_NAME* name) {
     const std::unique_ptr<BIO, decltype(&BIO_free)> text(BIO_new(BIO_s_mem()), &BIO_free);
@@ -86,15 +53,13 @@ void TlsFacts::readNames(const X509* certificate) {
     issuer = textOfName(X509_get_issuer_name(certificate));
 }
 
-TlsSession::TlsSession(const TlsContext& context, int socket) : socket_(socket) {
+TlsSession::TlsSession(const TlsContext& context, int socket) : state_(State{RecordSocket(socket)}) {
     const auto state = state_.lock();
     state->ssl.reset(SSL_new(context.get()));
-    BIO* bio = state->ssl ? BIO_new(socketMethod()) : nullptr;
+    BIO* bio = state->ssl ? state->socket.makeBio() : nullptr;
     if (bio == nullptr) {
         throw NetworkError("cannot start TLS: " + takeOpenSslError());
     }
-    BIO_set_data(bio, &socket_);
-    BIO_set_init(bio, 1);
     SSL_set_bio(state->ssl.get(), bio, bio);
 }
 
@@ -115,7 +80,7 @@ void TlsSession::connect(const std::string& host, Deadline deadline) {
         if (result == 1) {
             return;
         }
-        pollfd wanted{socket_, awaitedEvent(*state, result), 0};
+        pollfd wanted{state->socket.descriptor(), awaitedEvent(*state, result), 0};
         pollUntil({&wanted, 1}, deadline);
         if (Deadline::clock::now() >= deadline) {
             throw NetworkError(fmt::format("the TLS handshake with {} ran out of time", host));
@@ -126,6 +91,12 @@ void TlsSession::connect(const std::string& host, Deadline deadline) {
 std::size_t TlsSession::read(std::span<char> into) {
     const auto state = state_.lock();
     state->throwIfFailed();
+    // Records are received into the same buffer, a record's length ahead of where their text goes. The text cannot
+    // catch up: it is no longer than its records, of which OpenSSL may hold a part of one from the last time.
+    const bool readsAhead = into.size() >= 2 * recordSize && SSL_is_init_finished(state->ssl.get()) == 1;
+    if (readsAhead) {
+        state->socket.readAheadInto(into.subspan(recordSize));
+    }
     std::size_t total = 0;
     try {
         // Only whole records are taken, because the rest of one would wait where poll() cannot see it.
@@ -138,37 +109,53 @@ std::size_t TlsSession::read(std::span<char> into) {
                 break;
             }
             total += count;
-        } while (into.size() - total >= recordSize);
+        } while (readsAhead ? total < into.size() : into.size() - total >= recordSize);
     } catch (const NetworkError&) {
         if (total == 0) {
             throw;
         }
         // Makes the socket readable, so that the caller comes back for the failure.
-        ::shutdown(socket_, SHUT_RD);
+        ::shutdown(state->socket.descriptor(), SHUT_RD);
     }
+    state->socket.stopReadingAhead();
     return total;
 }
 
 std::size_t TlsSession::write(std::string_view bytes) {
     const auto state = state_.lock();
     state->throwIfFailed();
-    std::size_t total = 0;
-    while (total < bytes.size()) {
+    if (state->encrypted == 0) {
+        // With more, malloc() would map the buffer afresh each time.
+        constexpr std::size_t mostAtOnce = 7 * recordSize;
+        encrypt(*state, bytes.substr(0, mostAtOnce));
+    }
+    if (!state->socket.flush(/*moreFollows=*/bytes.size() > state->encrypted)) {
+        const int systemError = errno;
+        // With TLS 1.3 a server refuses a certificate after the client's handshake, in an alert yet unread.
+        char ignored = 0;
+        ERR_clear_error();
+        SSL_peek(state->ssl.get(), &ignored, 1);
+        fail(*state, ERR_peek_error() != 0 ? SSL_ERROR_SSL : SSL_ERROR_SYSCALL, systemError);
+    }
+    // As many bytes as are unsent do not count as taken, so that the caller comes back until all have gone.
+    const std::size_t taken =
+        std::min(bytes.size(), state->encrypted - std::min(state->encrypted, state->socket.unsent()));
+    state->encrypted -= taken;
+    return taken;
+}
+
+void TlsSession::encrypt(State& state, std::string_view bytes) const {
+    state.socket.gather(bytes.size() + (bytes.size() / recordSize + 1) * SSL3_RT_SEND_MAX_ENCRYPTED_OVERHEAD);
+    for (std::size_t count = 0; state.encrypted < bytes.size(); state.encrypted += count) {
         ERR_clear_error();
         errno = 0;
-        std::size_t count = 0;
-        if (SSL_write_ex(state->ssl.get(), bytes.data() + total, bytes.size() - total, &count) != 1) {
-            if (errno == EPIPE || errno == ECONNRESET) {
-                // With TLS 1.3 a server refuses a certificate after the client's handshake, in an alert yet unread.
-                char ignored = 0;
-                SSL_peek_ex(state->ssl.get(), &ignored, 1, &count);
-            }
-            awaitedEvent(*state, 0);
+        const std::string_view rest = bytes.substr(state.encrypted);
+        if (SSL_write_ex(state.ssl.get(), rest.data(), rest.size(), &count) != 1) {
+            awaitedEvent(state, 0);
             break;
         }
-        total += count;
     }
-    return total;
+    state.socket.stopGathering();
 }
 
 TlsFacts TlsSession::facts() const {
@@ -188,6 +175,10 @@ short TlsSession::awaitedEvent(State& state, int result) const {
     if (kind == SSL_ERROR_WANT_READ || kind == SSL_ERROR_WANT_WRITE) {
         return kind == SSL_ERROR_WANT_READ ? POLLIN : POLLOUT;
     }
+    fail(state, kind, systemError);
+}
+
+void TlsSession::fail(State& state, int kind, int systemError) const {
     try {
         throwFailure(state.ssl.get(), kind, systemError);
     } catch (const NetworkError&) {

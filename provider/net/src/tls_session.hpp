@@ -1,6 +1,7 @@
 #pragma once
 
 #include "net/tls.hpp"
+#include "record_socket.hpp"
 
 #include <api/guarded.hpp>
 
@@ -27,19 +28,23 @@ public:
 private:
     /// OpenSSL lets only one thread at a time use a session, so the reader and the writer take turns.
     struct State {
+        RecordSocket socket;
         std::unique_ptr<SSL, decltype(&SSL_free)> ssl{nullptr, &SSL_free};
+        /// How many of the bytes that the next write() begins with are already in records.
+        std::size_t encrypted = 0;
         /// Kept and thrown again, because OpenSSL must not be called after a failure.
         std::exception_ptr failure;
 
         void throwIfFailed() const { failure ? std::rethrow_exception(failure) : void(); }
     };
 
+    void encrypt(State& state, std::string_view bytes) const;
     /// For a call that returned `result`: the poll() event that it waits for. Throws if it failed.
     short awaitedEvent(State& state, int result) const;
+    [[noreturn]] void fail(State& state, int kind, int systemError) const;
     [[noreturn]] void throwFailure(const SSL* ssl, int kind, int systemError) const;
     std::string explainCertificate(long verdict) const;
 
-    int socket_;
     std::string host_;
     api::Guarded<State> state_;
 };

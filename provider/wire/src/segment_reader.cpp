@@ -29,21 +29,21 @@ WireError tooLong(SegmentType type, std::size_t limit) {
 } // namespace
 
 std::span<char> SegmentReader::space(std::size_t least) {
+    // TLS reads whole records, and so fills the buffer without reaching its end.
+    const bool wasFull = end_ >= least && buffer_.size() - end_ < 2 * least;
     if (begin_ != 0) {
         std::memmove(buffer_.data(), buffer_.data() + begin_, end_ - begin_);
         end_ -= begin_;
         begin_ = 0;
     }
-    if (buffer_.size() - end_ < least || (wasFull_ && buffer_.size() < largestBuffer_)) {
+    if (buffer_.size() - end_ < least || (wasFull && buffer_.size() < largestBuffer_)) {
         buffer_.resize(std::max({smallestBuffer, buffer_.size() * 2, end_ + least}));
-        wasFull_ = false;
     }
     return {buffer_.data() + end_, buffer_.size() - end_};
 }
 
 void SegmentReader::filled(std::size_t count) {
     end_ += count;
-    wasFull_ = end_ == buffer_.size();
 }
 
 std::optional<Segment> SegmentReader::next() {

@@ -98,6 +98,25 @@ class SegmentTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void theBufferGrowsUnderReadsOfWholeRecords() {
+        constexpr std::size_t record = 16 << 10;
+        std::string stream;
+        while (stream.size() < (2 << 20)) {
+            append(stream, {}, {.type = SegmentType::Put, .data = std::string(2048, 'x')});
+        }
+        SegmentReader reader(maxCall);
+        std::size_t reads = 0;
+        for (std::string_view rest = stream; !rest.empty(); ++reads) {
+            const std::span<char> space = reader.space(record);
+            const std::size_t count = rest.copy(space.data(), space.size() / record * record);
+            rest.remove_prefix(count);
+            reader.filled(count);
+            while (reader.next()) {
+            }
+        }
+        QCOMPARE_LT(reads, 20U);
+    }
+
     void messagesSurviveAnyFramingAndAnyReadSizes() {
         Chance chance{1};
         for (int round = 0; round < 100; ++round) {

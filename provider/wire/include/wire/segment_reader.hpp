@@ -48,7 +48,6 @@ private:
     std::size_t begin_ = 0;
     std::size_t end_ = 0;
     std::size_t largestBuffer_ = 256 << 10;
-    bool wasFull_ = false;
     std::map<std::uint32_t, Unfinished> unfinished_;
     std::size_t unfinishedBytes_ = 0;
     std::string assembled_;
