@@ -279,38 +279,39 @@ private slots:
     void waitingLinesShareAConfirmation() {
         Proxy proxy{broker_.port()};
         proxy.startRecording();
-        const Outcome outcome = run(commandThrough(proxy, {"send", a_, "--print-ids"}), numbered(1, 450));
-        VERIFY_EXIT(outcome, 0);
+        VERIFY_EXIT(run(commandThrough(proxy, {"send", a_}), numbered(1, 450)), 0);
         QCOMPARE_LT(std::ranges::count(proxy.recording(), false, &Proxy::Packet::fromClient), 60);
-        const std::vector<std::string> ids = outcome.lines(), received = drain(a_, {"--json"}).lines();
-        QCOMPARE(ids.size(), 450U);
-        QCOMPARE(received.size(), ids.size());
-        for (std::size_t i = 0; i < ids.size(); ++i) {
-            QCOMPARE(parseLine(received[i])["messageId"].toString().toStdString(), ids[i]);
-            QCOMPARE(parseLine(received[i])["body"].toString(), QString::number(i + 1));
-        }
+        VERIFY_PRINTS(drain(a_), numbered(1, 450));
     }
 
     void wholeLinesDoNotWaitForAnUnfinishedOne() {
-        Process sender{broker_.client({"send", a_, "--print-ids"})};
+        Process sender{broker_.client({"send", a_})};
         sender.write("1\r\n2\r\n");
-        QVERIFY(sender.waitForLines(2));
+        VERIFY_PRINTS(orchard({"receive", a_, "--count", "2"}), "1\n2\n");
         sender.write("3\n4\r");
-        QVERIFY(sender.waitForLines(4));
+        VERIFY_PRINTS(orchard({"receive", a_, "--count", "2"}), "3\n4\n");
         sender.write("\n5\n6");
-        QVERIFY(sender.waitForLines(5));
-        VERIFY_PRINTS(drain(a_), numbered(1, 5));
+        VERIFY_PRINTS(orchard({"receive", a_, "--count", "1"}), "5\n");
         sender.closeInput();
         VERIFY_EXIT(sender.wait(), 0);
         VERIFY_PRINTS(drain(a_), "6\n");
     }
 
+    void groupsKeepTheirPlaceAmongNonPersistentLines() {
+        std::string lines;
+        for (int first = 1; first < 60; first += 6) {
+            lines += numberedJson(first, first + 2) +
+                     numbered(first + 3, first + 5, "{\"persistent\": false, \"body\": \"", "\"}");
+        }
+        VERIFY_EXIT(orchard({"send", a_ + "?putAsyncAllowed=1", "--json"}, lines), 0);
+        VERIFY_PRINTS(drain(a_), numbered(1, 60));
+    }
+
     void aQueueThatFillsInMidGroupTakesAllThatFit() {
         broker_.runMqsc("DEFINE QLOCAL(MEDIUM) MAXDEPTH(137)");
-        const Outcome outcome = orchard({"send", "queue:///MEDIUM", "--json", "--print-ids"},
+        const Outcome outcome = orchard({"send", "queue:///MEDIUM", "--json"},
                                         numberedJson(1, 120) + "# skipped\n" + numberedJson(121, 250));
         VERIFY_REFUSED(outcome, 1, "line 139:", "MQRC_Q_FULL", "(137 sent)");
-        QCOMPARE(outcome.lines().size(), 137U);
         VERIFY_PRINTS(drain("queue:///MEDIUM"), numbered(1, 137));
         VERIFY_EXIT(orchard({"send", b_, "--json", "--file", unsentFile(outcome)}), 0);
         VERIFY_PRINTS(drain(b_), numbered(138, 250));
@@ -333,12 +334,14 @@ private slots:
 
     void aGroupWhoseAnswerIsLostIsNamedAndNotRepeated() {
         Proxy proxy{broker_.port()};
-        Process sender{commandThrough(proxy, {"send", a_, "--print-ids"})};
+        Process sender{commandThrough(proxy, {"send", a_})};
         sender.write(numbered(1, 2));
-        QVERIFY(sender.waitForLines(2));
+        // The answer to a commit leaves before the next client has connected.
+        VERIFY_PRINTS(orchard({"receive", a_, "--count", "2"}), numbered(1, 2));
+        VERIFY_PRINTS(drain(a_), "");
         proxy.stall(Proxy::Way::ToClient);
         sender.write(numbered(3, 6));
-        VERIFY_PRINTS(orchard({"receive", a_, "--count", "6"}), numbered(1, 6));
+        VERIFY_PRINTS(orchard({"receive", a_, "--count", "4"}), numbered(3, 6));
         proxy.cut();
         VERIFY_REFUSED(sender.wait(), 1, "line 3:", "the next 3 may have arrived", "(2 sent)");
         VERIFY_PRINTS(drain(a_), "");

@@ -45,6 +45,10 @@ std::chrono::milliseconds timeToLive(const jms::Message& message) {
     return std::max(1ms, message.getJMSExpiration() - now);
 }
 
+bool isPersistent(const jms::Message& message) {
+    return message.getJMSDeliveryMode() == jms::DeliveryMode::Persistent;
+}
+
 void sendAsItSays(const jms::MessageProducer& producer, jms::Message& message) {
     producer.send(message, message.getJMSDeliveryMode(), message.getJMSPriority(), timeToLive(message));
 }
@@ -62,10 +66,12 @@ Sender::Sender(const SendOptions& options)
     }
     const jms::ConnectionFactory factory = options.connection.factory();
     connection_ = factory.createConnection();
-    producer_ = connection_.createSession().createProducer(destination_, {.retain = options.retain});
-    // A transaction would keep non-persistent publications from multicast, and SENDTIMEOUT does not bound a commit.
+    session_ = connection_.createSession();
+    producer_ = session_.createProducer(destination_, {.retain = options.retain});
+    // Ids account for all that was sent but one. A transaction would keep non-persistent publications from multicast,
+    // and SENDTIMEOUT does not bound a commit.
     const std::string persistence = destination_.getProperty("PERSISTENCE");
-    if (options.nonPersistent || (persistence != "APP" && persistence != "PERS") ||
+    if (!options.texts.empty() || options.printIds || (persistence != "APP" && persistence != "PERS") ||
         factory.getProperty("SENDTIMEOUT") != "0") {
         largestGroup_ = 1;
     }
@@ -73,9 +79,7 @@ Sender::Sender(const SendOptions& options)
 
 void Sender::send(std::string content) {
     jms::Message message = makeMessage(std::move(content));
-    sendAsItSays(producer_, message);
-    noteSent(message);
-    writeOut(std::exchange(unprintedIds_, {}));
+    sendAlone(message);
 }
 
 void Sender::sendAll(const std::string& place, Items& unsent, const std::function<void()>& refill) {
@@ -84,9 +88,7 @@ void Sender::sendAll(const std::string& place, Items& unsent, const std::functio
         for (refill(); !unsent.empty();) {
             const std::size_t count = sendFirst(unsent);
             unsent.erase(unsent.begin(), unsent.begin() + static_cast<std::ptrdiff_t>(count));
-            number += count - 1; // If printing fails, the error names the last that was sent.
-            writeOut(std::exchange(unprintedIds_, {}));
-            ++number;
+            number += count;
             if (unsent.empty()) {
                 refill();
             }
@@ -97,7 +99,9 @@ void Sender::sendAll(const std::string& place, Items& unsent, const std::functio
 }
 
 void Sender::confirm() {
-    producer_.close();
+    if (producer_) {
+        producer_->close();
+    }
     connection_.close();
 }
 
@@ -134,12 +138,10 @@ std::size_t Sender::sendFirst(const Items& items) {
     }
     for (;;) {
         std::vector<jms::Message> group{makeMessage(items.front())};
-        const auto isPersistent = [](const jms::Message& message) {
-            return message.getJMSDeliveryMode() == jms::DeliveryMode::Persistent;
-        };
+        const bool mayGroup = largestGroup_ > 1 && isPersistent(group.front());
         std::size_t count = 1;
         try {
-            for (; count < items.size() && group.size() < largestGroup_ && isPersistent(group.front()); ++count) {
+            for (; mayGroup && count < items.size() && group.size() < largestGroup_; ++count) {
                 if (isSkipped(items[count])) {
                     continue;
                 }
@@ -151,35 +153,53 @@ std::size_t Sender::sendFirst(const Items& items) {
             }
         } catch (const std::runtime_error&) { // A bad item ends the group, and is reported when it comes first.
         }
-        if (group.size() == 1) {
-            sendAsItSays(producer_, group.front());
-        } else if (!sendTogether(group)) {
-            continue;
+        if (!mayGroup || (group.size() == 1 && producer_)) {
+            sendAlone(group.front());
+            return count;
         }
-        for (const jms::Message& message : group) {
-            noteSent(message);
+        if (sendTogether(group)) {
+            return count;
         }
-        return count;
+    }
+}
+
+void Sender::sendAlone(jms::Message& message) {
+    if (!producer_) {
+        producer_ = session_.createProducer(destination_, {.retain = options_.retain});
+    }
+    sendAsItSays(*producer_, message);
+    ++sent_;
+    if (options_.printIds) {
+        writeOut(message.getJMSMessageID() + "\n");
     }
 }
 
 bool Sender::sendTogether(std::vector<jms::Message>& messages) {
+    if (producer_) {
+        producer_->close(); // It waits for its asynchronous puts, which the group must not pass.
+        producer_.reset();
+    }
     bool isCommitting = false;
     try {
         if (!transacted_) {
             transacted_ = connection_.createSession(jms::SessionMode::Transacted);
-            destination_.setProperty("PUTASYNCALLOWED", true); // The commit tells of a failure.
-            groupProducer_ = transacted_->createProducer(destination_, {.retain = options_.retain});
+            jms::Destination streamed = destination_;
+            streamed.setProperty("PUTASYNCALLOWED", true); // The commit tells of a failure.
+            groupProducer_ = transacted_->createProducer(streamed, {.retain = options_.retain});
         }
         for (jms::Message& message : messages) {
             sendAsItSays(groupProducer_, message);
         }
         isCommitting = true;
         transacted_->commit();
+        sent_ += messages.size();
         return true;
     } catch (const jms::TransactionRolledBackException&) {
         largestGroup_ = messages.size() / 2;
     } catch (const jms::JMSException& error) {
+        if (isCommitting && messages.size() == 1) {
+            throw;
+        }
         if (isCommitting) {
             throw std::runtime_error{fmt::format("{}; this message and the next {} may have arrived, all or none",
                                                  error.what(), messages.size() - 1)};
@@ -194,13 +214,6 @@ bool Sender::sendTogether(std::vector<jms::Message>& messages) {
         largestGroup_ = 1; // What the session may still hold is then never committed.
     }
     return false;
-}
-
-void Sender::noteSent(const jms::Message& message) {
-    ++sent_;
-    if (options_.printIds) {
-        unprintedIds_ += message.getJMSMessageID() + "\n";
-    }
 }
 
 } // namespace orchard::cli

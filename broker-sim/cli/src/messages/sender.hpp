@@ -11,7 +11,7 @@ namespace orchard::cli {
 
 /// Makes messages of texts or lines, and sends them in order. A failure leaves no gap.
 ///
-/// Persistent messages that are waiting together go in one transaction, and so share a sync. One that is refused is
+/// Persistent messages whose lines wait together go in one transaction, and so share a sync. One that is refused is
 /// tried again at half its size, until a message that is sent alone shows where the failure lies.
 class Sender {
 public:
@@ -33,20 +33,20 @@ private:
     std::size_t sendFirst(const Items& items);
     /// False if none was sent. Throws if that is unknown.
     bool sendTogether(std::vector<jms::Message>& messages);
-    void noteSent(const jms::Message& message);
+    void sendAlone(jms::Message& message);
 
     const SendOptions& options_;
     jms::ValueMap properties_;
     jms::Destination destination_;
     jms::Connection connection_;
-    jms::MessageProducer producer_;
+    jms::Session session_;
+    /// Empty while groups are sent.
+    std::optional<jms::MessageProducer> producer_;
     /// These two are made for the first group.
     std::optional<jms::Session> transacted_;
     jms::MessageProducer groupProducer_;
     std::size_t largestGroup_ = 100;
     std::size_t sent_ = 0;
-    /// For --print-ids. They are printed once their items are counted as sent, because printing may fail.
-    std::string unprintedIds_;
 };
 
 } // namespace orchard::cli
