@@ -14,6 +14,10 @@ void LargeWork::addPuts(std::vector<Staged> staged) {
             Share& share = shares_[queue.get()];
             const std::int64_t number = ++share.puts;
             ++share.left;
+            if (number == 1) {
+                share.queue = queue;
+                toFill_.push_back(&share);
+            }
             if (queue->isStored(entry)) {
                 services_.messages.store(*entry.message);
                 stored.puts.push_back(entry.stored(queue->id(), queue->keyFor(entry.priority, number)));
@@ -42,7 +46,7 @@ void LargeWork::addGets(std::vector<Taken> taken) {
 void LargeWork::store(Part& part, const WorkPart& stored) {
     constexpr std::size_t overheadOfDeque = 8;
     memory_.resize(takenCount_ * sizeof(Taken) + (takenCount_ + stagedCount_) * overheadOfDeque +
-                   shares_.size() * treeNodeCost<Shares::value_type>);
+                   shares_.size() * (treeNodeCost<Shares::value_type> + sizeof(void*)));
     if (!stored.puts.empty() || !stored.gets.empty()) {
         isStored_ = true;
         part.key = fmt::format("{} {}", id_, parts_.size());
@@ -54,12 +58,17 @@ BatchNumber LargeWork::commit(BatchNumber outcome) {
     isCommitted_ = true;
     std::string ranges;
     wire::Writer writer(ranges, wire::ByteOrder::Little);
-    for (auto& [queue, share] : shares_) {
-        if (share.puts > 0) {
-            share.nextSequence = share.filling.emplace(queue->shared_from_this(), share.puts).first();
-            writer.int64(queue->id());
-            writer.int64(share.nextSequence);
-        }
+    ranges.reserve(2 * sizeof(std::int64_t) * toFill_.size());
+    // Loops this short let the processor fetch many queues at once.
+    for (Share* share : toFill_) {
+        share->nextSequence = share->queue->lastSequence() + 1;
+    }
+    for (const Share* share : toFill_) {
+        writer.int64(share->queue->id());
+        writer.int64(share->nextSequence);
+    }
+    for (Share* share : std::exchange(toFill_, {})) {
+        share->filling.emplace(std::move(share->queue), share->nextSequence, share->puts);
     }
     const BatchNumber batch =
         isStored_ ? services_.journal.write(record::committing, std::to_string(id_), std::move(ranges)) : nothingToSync;

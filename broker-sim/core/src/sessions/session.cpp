@@ -256,8 +256,9 @@ BatchNumber Session::endWork(Ending ending) {
     if (ending == Ending::Lost) {
         // A message is blamed for a crash only if no other can have been in hand.
         earlier = Return::Suspect;
-        latest = handles_.lentCount() == 0 ? Return::Failed : Return::Suspect;
-        lent = handles_.lentCount() == 1 ? Return::Failed : Return::Suspect;
+        const std::size_t lentCount = handles_.lentCount();
+        latest = lentCount == 0 ? Return::Failed : Return::Suspect;
+        lent = lentCount == 1 ? Return::Failed : Return::Suspect;
     } else if (ending == Ending::Orderly) {
         // An exception that unwinds a consumer closes it in order, and must count against the message in hand too.
         latest = Return::Failed;

@@ -42,6 +42,8 @@ private:
     };
     /// What the work does to one queue.
     struct Share {
+        /// Set if it has puts, until the commit hands it to the filling.
+        std::shared_ptr<Queue> queue;
         std::uint32_t puts = 0;
         /// Its puts and gets that are not yet carried out.
         std::uint32_t left = 0;
@@ -63,6 +65,8 @@ private:
     std::uint64_t id_;
     std::deque<Part> parts_;
     Shares shares_;
+    /// Those with puts. The commit must pass them all in one turn, and a walk of the map would wait for each node.
+    std::vector<Share*> toFill_;
     Blame blame_;
     std::size_t stagedCount_ = 0;
     std::size_t takenCount_ = 0;
