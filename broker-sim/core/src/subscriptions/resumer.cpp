@@ -7,10 +7,13 @@ namespace {
 
 /// A subscription that release 1.0 stored does not say which part of its name is the anchor.
 bool hasJmsName(const Definition& subscription, std::string_view jmsName) {
-    const std::string_view stated = std::string_view(subscription.name).substr(0, subscription.state.jmsNameLength);
-    return stated.empty() ? subscription.name == jmsName ||
-                                subscription.name == std::string(jmsName).append(subscription.text(Attr::TOPICOBJ))
-                          : stated == jmsName;
+    const std::string_view name = subscription.name;
+    if (subscription.state.jmsNameLength > 0) {
+        return name.substr(0, subscription.state.jmsNameLength) == jmsName;
+    }
+    // It is asked of every subscription whose name starts so, and must therefore not allocate.
+    return name == jmsName ||
+           (name.starts_with(jmsName) && name.substr(jmsName.size()) == subscription.text(Attr::TOPICOBJ));
 }
 
 /// Merging takes one turn.
