@@ -18,7 +18,7 @@ bool isPrivate(wire::SegmentType type) {
 std::string dumpLine(std::size_t offset, std::string_view bytes) {
     std::string line = fmt::format("{:6}", offset);
     for (std::size_t word = 0; word < bytes.size(); word += 4) {
-        line += " " + wire::toHex(bytes.substr(word, 4), false);
+        line.append(" ").append(wire::toHex(bytes.substr(word, 4), false));
     }
     line.resize(8 + bytesInLine / 4 * 9, ' ');
     for (const char byte : bytes) {
