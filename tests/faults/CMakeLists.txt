@@ -1,4 +1,4 @@
-orchard_module(orchard_faults PUBLIC orchard_store orchard_test_support PRIVATE SQLite::SQLite3)
+orchard_module(orchard_faults PUBLIC orchard_store orchard_test_support PRIVATE SQLite::SQLite3 ZLIB::ZLIB)
 orchard_suite(faults orchard_faults orchard_net orchard_wire)
 
 # The `orchard` command, from the same objects, with a simulated disk beneath it.

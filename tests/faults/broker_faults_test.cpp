@@ -64,7 +64,7 @@ private slots:
         QVERIFY(refusalOf([&] { site.send(11, 11); }).reason != 0);
         const test::Outcome outcome = site.broker.process().wait();
         QCOMPARE(outcome.exitCode, 1);
-        QVERIFY2(mentions(outcome.err, "store.db"), outcome.err.c_str());
+        QVERIFY2(mentions(outcome.err, "cannot sync " + site.file("store.")), outcome.err.c_str());
         site.broker.restart();
         site.receive(1, 10);
     }
@@ -165,6 +165,11 @@ private slots:
         Site site(faultyOrchard());
         site.send(1, 100);
         orderDisk(site.broker, "capacity 1");
+        // The log has some space of its own, which lasts until the broker notices.
+        const auto sendUncommitted = [&, session = site.session()] {
+            sendNumbered(session, site.queue, 101, 101, 10, jms::DeliveryMode::Persistent, 0);
+        };
+        QVERIFY(test::waitUntil([&] { return refusalOf(sendUncommitted).reason != 0; }));
         QVERIFY(refusalOf([&] { site.receive(1, 100); }).reason != 0);
         const test::Outcome outcome = site.broker.process().wait();
         QCOMPARE(outcome.exitCode, 1);
@@ -217,13 +222,13 @@ private slots:
             site.send(number, number);
         }
         site.broker.kill();
-        damageMessage(site.file("store.db-wal"), 2);
-        const std::string before = readFile(site.file("store.db-wal"));
+        damageMessage(site.file("store.log"), 2);
+        const std::string before = readFile(site.file("store.log"));
         const test::Outcome outcome = site.serve();
         QCOMPARE(outcome.exitCode, 1);
-        QVERIFY2(mentions(outcome.err, "store.db-wal"), outcome.err.c_str());
+        QVERIFY2(mentions(outcome.err, "store.log"), outcome.err.c_str());
         QCOMPARE(site.check().exitCode, 1);
-        QVERIFY(readFile(site.file("store.db-wal")) == before);
+        QVERIFY(readFile(site.file("store.log")) == before);
     }
 
     void aNewerFormatIsRefusedUntouched() {

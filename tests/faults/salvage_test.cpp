@@ -23,7 +23,7 @@ namespace {
 using Files = std::map<std::string, std::string>;
 
 constexpr std::size_t pageSize = 16384;
-constexpr std::size_t logHeaderSize = 32;
+constexpr std::size_t walHeaderSize = 32;
 constexpr std::size_t frameHeaderSize = 24;
 constexpr std::size_t frameSize = frameHeaderSize + pageSize;
 /// The first pages of every store.
@@ -36,7 +36,7 @@ enum Page : std::size_t {
     Chunks,
     SharedChunks,
     SparseChunks,
-    Recent,
+    Checkpoint,
     Index
 };
 
@@ -113,10 +113,10 @@ struct Sample {
             notes.push_back(core::Record{"note", std::to_string(key), bodyOf(static_cast<core::BodyId>(key), 600)});
         }
         store->commit(notes);
-        store->commit(putting(range(1, 900), 100));
-        store->commit(putting(range(901, 940), 2000));
-        store->commit(putting({941}, 70000));
-        store->commit(putting(range(942, 1700), 100));
+        store->commit(bypassingLog(putting(range(1, 900), 100)));
+        store->commit(bypassingLog(putting(range(901, 940), 2000)));
+        store->commit(bypassingLog(putting({941}, 70000)));
+        store->commit(bypassingLog(putting(range(942, 1700), 100)));
         store->commit(erasing(range(942, 1700)));
         store.close();
         files = store.files();
@@ -126,20 +126,32 @@ struct Sample {
     Ids ids = range(1, 941);
 };
 
-/// After a crash, with 1 to 5 consumed, and 6 to 60 in four rows of `recent` that are still in the log.
-Files crashed(bool isLogFolded) {
+enum class Latest { InLog, InWal, InRecent };
+
+/// After a crash, with 1 to 5 consumed and 6 to 60 kept. In format 1's `recent` they take four rows.
+Files crashed(Latest latest) {
     TestStore store;
+    core::Batch recent;
+    const auto commit = [&](const core::Batch& batch) {
+        if (latest == Latest::InRecent) {
+            std::ranges::copy(batch, std::back_inserter(recent));
+        } else {
+            store->commit(latest == Latest::InWal ? bypassingLog(batch) : batch);
+        }
+    };
     for (core::BodyId id = 1; id <= 60; id += 5) {
-        store->commit(putting(range(id, id + 4), 800));
+        commit(putting(range(id, id + 4), 800));
         if (id == 31) {
-            store->commit(erasing(range(1, 5)));
+            commit(erasing(range(1, 5)));
         }
     }
-    if (!isLogFolded) {
-        return store.files();
+    if (latest == Latest::InWal) {
+        commit({core::Record{"other", "last", ""}});
+    } else if (latest == Latest::InRecent) {
+        store.close();
+        turnIntoFormat1(store.folder(), recent);
     }
-    store::backUpStore(store.folder(), store.beside("copy"));
-    return readFiles(store.beside("copy"));
+    return store.files();
 }
 
 std::string at(std::size_t place) {
@@ -233,7 +245,10 @@ private slots:
         QVERIFY(salvaged.ids == sample_.ids);
         QCOMPARE(salvaged.records, Sample::records);
         QCOMPARE(salvaged.redelivered, 0U);
-        QVERIFY(Salvaged(crashed(false)).ids == range(6, 60));
+        for (const Latest latest : {Latest::InLog, Latest::InWal, Latest::InRecent}) {
+            const Salvaged afterCrash(crashed(latest));
+            QVERIFY(afterCrash.report.isWhole && afterCrash.ids == range(6, 60));
+        }
     }
 
     void entriesThatHaveComeAndGoneAreNoDamage() {
@@ -364,8 +379,8 @@ private slots:
         }
     }
 
-    void aFlippedBitInTheLatestCommitsCostsNothing() {
-        const Files files = crashed(true);
+    void aFlippedBitInTheLatestCommitsOfFormat1CostsNothing() {
+        const Files files = crashed(Latest::InRecent);
         const std::size_t first = files.at("store.db").rfind("<1@0>");
         // The first body follows the row's count, its checksum, and the change's tag, id and length.
         for (const std::size_t offset :
@@ -376,7 +391,7 @@ private slots:
     }
 
     void aLostErasureBringsMessagesBackAsRedelivered() {
-        const Files files = crashed(true);
+        const Files files = crashed(Latest::InRecent);
         const Salvaged salvaged(zeroed(files, files.at("store.db").rfind("<35@0>") / pageSize));
         QVERIFY(!salvaged.report.isWhole);
         QVERIFY(salvaged.lostOf(range(1, 17)).empty() && salvaged.lostOf(range(38, 60)).empty());
@@ -392,20 +407,82 @@ private slots:
         store.reopen();
         store->commit(erasing(range(15, 20)));
         store.close();
+        QCOMPARE(Salvaged(zeroed(store.files(), Checkpoint)).ids.size(), 24U);
+        // Format 1 leaves them in the rows after the first.
+        turnIntoFormat1(store.folder(), putting(range(1, 30)));
         const Files files = store.files();
-        for (std::size_t page = Recent; page < Recent + 4; ++page) {
-            const Ids ids = Salvaged(zeroed(files, page)).ids;
-            QVERIFY2(ids.size() == 24 && !ids.contains(18), at(page).c_str());
-        }
+        const std::size_t firstRow = files.at("store.db").rfind(std::string("\x08\0\0<1@0>", 8)) / pageSize;
+        const Ids ids = Salvaged(zeroed(files, firstRow)).ids;
+        QVERIFY(ids.size() == 24 && !ids.contains(18));
     }
 
     void aFlippedBitInTheLogCostsNothing() {
-        const Files files = crashed(false);
+        const Files files = crashed(Latest::InLog);
+        for (const char* mark : {"<1@0>", "<26@0>", "<56@0>"}) {
+            // A frame's header has 32 bytes. The change's tag, id and length follow it, and then the body.
+            const std::size_t frame = files.at("store.log").find(mark) - 13 - 32;
+            for (const std::size_t field : {0, 8, 16, 20, 23, 24, 28, 32, 2000}) {
+                const Salvaged salvaged(flipped(files, frame + field, 7, "store.log"));
+                QVERIFY2(salvaged.report.isWhole && salvaged.ids == range(6, 60), at(frame + field).c_str());
+            }
+        }
+    }
+
+    void commitsBeyondZerosInTheLogAreKept() {
+        const Files files = crashed(Latest::InLog);
+        for (std::size_t offset = 0; offset < files.at("store.log").find("<60@0>"); offset += 4096) {
+            Files damaged = files;
+            damaged.at("store.log").replace(offset, 4096, 4096, '\0');
+            const Salvaged salvaged(damaged);
+            QVERIFY2(!salvaged.report.isWhole && salvaged.lostOf(range(6, 60)).size() <= 10, at(offset).c_str());
+            QCOMPARE(salvaged.redelivered, salvaged.ids.size());
+        }
+    }
+
+    void damageToALongCommitInTheLogCostsOneFrame() {
+        TestStore store;
+        store->commit(putting({1}));
+        const std::string countBefore = store.files().at("store.log-synced");
+        store->commit(putting(range(2, 200)));
+        Files files = store.files();
+        files.at("store.log").replace(files.at("store.log").find("<100@0>"), 7, 7, '\0');
+        const Salvaged synced(files);
+        QVERIFY(!synced.report.isWhole && !synced.ids.contains(100) && synced.ids.size() >= 191);
+        files.at("store.log-synced") = countBefore;
+        const Salvaged cutShort(files);
+        QVERIFY(cutShort.report.isWhole && cutShort.ids == Ids{1});
+    }
+
+    void withoutItsCheckpointTheLogOnlyAdds() {
+        const Salvaged unsettled(zeroed(crashed(Latest::InLog), Checkpoint));
+        QVERIFY(!unsettled.report.isWhole && unsettled.ids == range(6, 60));
+
+        TestStore store;
+        store->commit(putting(range(1, 30)));
+        store->commit(bypassingLog());
+        store->commit(bypassingLog(erasing(range(15, 20))));
+        store::backUpStore(store.folder(), store.beside("copy"));
+        const Files files{{"store.db", readFile(store.beside("copy/store.db"))}, {"store.log", readFile(store.log())}};
+        QCOMPARE(Salvaged(files).ids.size(), 24U);
+        QCOMPARE(Salvaged(zeroed(files, Checkpoint)).ids.size(), 24U);
+    }
+
+    void aLogThatIsAheadOfItsDatabaseIsKept() {
+        TestStore store;
+        store->commit(putting({1}));
+        store->commit(bypassingLog());
+        store->commit(putting({2}));
+        const Salvaged salvaged({{"store.db", readFile(store.database())}, {"store.log", readFile(store.log())}});
+        QVERIFY(!salvaged.report.isWhole && salvaged.ids == Ids{2});
+    }
+
+    void aFlippedBitInTheWalCostsNothing() {
+        const Files files = crashed(Latest::InWal);
         const std::size_t frames = files.at("store.db-wal").size() / frameSize;
         std::vector<std::size_t> offsets{3, 17, 25};
         for (const std::size_t frame : {std::size_t{0}, frames / 2, frames - 1}) {
             for (const std::size_t field : {3, 7, 9, 17, 2000}) {
-                offsets.push_back(logHeaderSize + frame * frameSize + field);
+                offsets.push_back(walHeaderSize + frame * frameSize + field);
             }
         }
         for (const std::size_t offset : offsets) {
@@ -414,24 +491,28 @@ private slots:
         }
     }
 
-    void commitsBeyondZerosInTheLogAreKept() {
-        const Files files = crashed(false);
-        for (std::size_t block = 0; block < files.at("store.db-wal").size() / pageSize; ++block) {
+    void commitsBeyondZerosInTheWalAreKept() {
+        const Files files = crashed(Latest::InWal);
+        // The last messages come with the one page of entries that no later commit replaces.
+        const std::size_t blocks = files.at("store.db-wal").size() / pageSize, lastMessages = blocks - 10;
+        for (std::size_t block = 0; block < blocks; ++block) {
             const Salvaged salvaged(zeroed(files, block, "store.db-wal"));
             const std::size_t lost = salvaged.lostOf(range(6, 60)).size();
-            QVERIFY2(salvaged.report.isWhole ? salvaged.ids == range(6, 60) : lost <= 40, at(block).c_str());
+            QVERIFY2(salvaged.report.isWhole ? salvaged.ids == range(6, 60) : lost <= 40 || block >= lastMessages,
+                     at(block).c_str());
             QVERIFY2(block > 2 || lost == 0, at(block).c_str());
         }
     }
 
     void aCommitThatWasCutShortIsLeftOut() {
         TestStore store;
-        store->commit(putting({1}));
+        store->commit(bypassingLog(putting({1})));
         const std::string index = store.files().at("store.db-shm");
-        store->commit(putting(range(2, 100)));
+        const std::size_t end = store.files().at("store.db-wal").size();
+        store->commit(bypassingLog(putting(range(2, 100))));
         Files files = store.files();
         files.at("store.db-shm") = index;
-        const Salvaged salvaged(flipped(files, logHeaderSize + 3 * frameSize + 100, 0, "store.db-wal"));
+        const Salvaged salvaged(flipped(files, end + 2 * frameSize + 100, 0, "store.db-wal"));
         QVERIFY(salvaged.report.isWhole && salvaged.ids == Ids{1});
     }
 
@@ -457,9 +538,11 @@ private slots:
         const std::size_t column = sample_.files.at("store.db").find("first_body");
         // A start reads only the ends of a queue. The first entry's numbers are 1, so its size follows its header.
         const std::size_t entry = sample_.files.at("store.db").rfind("\x09\x09\x09\x01\x08") + 15;
-        for (const Files& files : {zeroed(sample_.files, Schema), zeroed(sample_.files, Records),
-                                   zeroed(sample_.files, Recent), flipped(sample_.files, column),
-                                   flipped(sample_.files, entry), flipped(crashed(false), 100, 0, "store.db-wal")}) {
+        for (const Files& files :
+             {zeroed(sample_.files, Schema), zeroed(sample_.files, Records), zeroed(sample_.files, Checkpoint),
+              flipped(sample_.files, column), flipped(sample_.files, entry),
+              flipped(crashed(Latest::InWal), 100, 0, "store.db-wal"),
+              flipped(crashed(Latest::InLog), 100, 0, "store.log")}) {
             const test::TemporaryFolder folder;
             writeFiles(folder.path(), files);
             VERIFY_REFUSED(test::runOrchard({"serve", "--port", "0", "--data", folder.path()}), 1,

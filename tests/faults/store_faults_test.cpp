@@ -14,7 +14,6 @@ using namespace orchard::faults;
 
 namespace {
 
-constexpr std::size_t logHeaderSize = 32;
 constexpr std::size_t pageSize = 16384;
 constexpr std::size_t frameSize = 24 + pageSize;
 
@@ -96,12 +95,12 @@ std::string firstBreach(FaultyDisk& disk) {
     return report.problems.empty() ? "" : report.problems.front();
 }
 
-/// Leaves messages 1 to 5 in the log, a commit each, and gives the log's size after each.
+/// Leaves messages 1 to 5 in the WAL, a commit each, and gives its size after each.
 std::vector<std::size_t> crashAfterFiveCommits(FaultyDisk& disk, TestStore& store) {
     std::vector<std::size_t> ends;
     for (core::BodyId id = 1; id <= 5; ++id) {
-        store->commit(putting({id}));
-        ends.push_back(static_cast<std::size_t>(QFile(store.log().c_str()).size()));
+        store->commit(bypassingLog(putting({id})));
+        ends.push_back(static_cast<std::size_t>(QFile(store.wal().c_str()).size()));
     }
     disk.crash();
     store.close();
@@ -146,10 +145,10 @@ struct Backlog {
 void makeFormat1(const std::string& folder) {
     const TestStore store;
     store->commit(putting(range(1, 300), 300));
-    store->commit(erasing(range(1, 5)));
-    store->commit(putting({301}));
     store::backUpStore(store.folder(), folder);
-    turnIntoFormat1(folder);
+    core::Batch recent = erasing(range(1, 5));
+    std::ranges::move(putting({301}), std::back_inserter(recent));
+    turnIntoFormat1(folder, recent);
 }
 
 } // namespace
@@ -173,7 +172,8 @@ private slots:
         const FaultyDisk disk;
         const TestStore store;
         QCOMPARE(disk.syncs(), 1);
-        store->commit(putting({1})); // Also syncs the new log's header.
+        store->commit(putting({1}));
+        QCOMPARE(disk.syncs(), 2);
         const std::int64_t before = disk.syncs();
         store->commit(putting({2}));
         store.tidyFully();
@@ -181,27 +181,21 @@ private slots:
         QCOMPARE(disk.syncs() - before, 2);
     }
 
-    void aSmallCommitLogsOnePage() {
+    void aSmallCommitSurvivesWhereverInAFrameItEnds() {
         FaultyDisk disk;
         TestStore store;
-        QCOMPARE(crashAfterFiveCommits(disk, store).back(), logHeaderSize + 5 * frameSize);
-    }
-
-    void aSmallCommitSurvivesWhereverInAPageItEnds() {
-        FaultyDisk disk;
-        TestStore store;
-        for (std::int64_t size = 16150; size < 16250; ++size) {
+        for (std::int64_t size = 16300; size < 16400; ++size) {
             store->commit(putting({size}, size));
             disk.crash();
             QVERIFY(store.survivors().contains(size));
         }
     }
 
-    void aFlippedBitAmongTheLatestCommitsStopsRecovery() {
+    void aFlippedBitAmongTheLatestCommitsOfFormat1StopsRecovery() {
         const TestStore store;
-        store->commit(putting(range(1, 20)));
         const std::string copy = store.beside("copy");
         store::backUpStore(store.folder(), copy);
+        turnIntoFormat1(copy, putting(range(1, 20)));
         const std::string bytes = readFile(copy + "/store.db");
         // SQLite leaves dead copies of rows behind, so every copy is hit.
         const auto flipBefore = [&](const char* mark, std::size_t distance) {
@@ -234,8 +228,8 @@ private slots:
     void aFailedSyncInACheckpointIsReported() {
         FaultyDisk disk;
         TestStore store;
-        store->commit(putting({1}));
-        disk.failSyncAfter(2); // The commit's, the log's again, then the database's.
+        store->commit(bypassingLog(putting({1})));
+        disk.failSyncAfter(2); // The commit's, the WAL's again, then the database's.
         QVERIFY(mentions(errorOf([&] { store->commit(putting({2}, 20 * mebibyte)); }), "cannot sync"));
         disk.losePower();
         QCOMPARE(store.survivors(), range(1, 2));
@@ -289,7 +283,7 @@ private slots:
         QCOMPARE(store.survivors(), Ids{1});
     }
 
-    void aFlippedBitInTheLogStopsTheStoreUntouched_data() {
+    void aFlippedBitInTheWalStopsTheStoreUntouched_data() {
         QTest::addColumn<int>("commit"); // The damage is in its last frame; 0 is the header.
         QTest::addColumn<int>("offset");
         QTest::addColumn<bool>("indexSurvives");
@@ -302,7 +296,7 @@ private slots:
         }
         QTest::newRow("the last commit but one") << 4 << 9000 << false;
     }
-    void aFlippedBitInTheLogStopsTheStoreUntouched() {
+    void aFlippedBitInTheWalStopsTheStoreUntouched() {
         QFETCH(const int, commit);
         QFETCH(const int, offset);
         QFETCH(const bool, indexSurvives);
@@ -313,13 +307,13 @@ private slots:
             disk.losePower();
         }
         const std::size_t place = (commit == 0 ? 0 : ends.at(commit - 1) - frameSize) + offset;
-        flipBit(store.log(), place);
+        flipBit(store.wal(), place);
         const auto before = store.files();
         QVERIFY(mentions(errorOf([&] { store.reopen(); }), "store.db-wal is damaged"));
         QCOMPARE(store::checkStore(store.folder()).problemCount, 1);
         QVERIFY(mentions(errorOf([&] { store::backUpStore(store.folder(), store.beside("copy")); }), "is damaged"));
         QVERIFY(store.files() == before);
-        flipBit(store.log(), place);
+        flipBit(store.wal(), place);
         QCOMPARE(store.survivors(), range(1, 5));
     }
 
@@ -328,19 +322,19 @@ private slots:
         TestStore store;
         const std::vector<std::size_t> ends = crashAfterFiveCommits(disk, store);
         disk.losePower();
-        flipBit(store.log(), ends.at(3) + 9000);
+        flipBit(store.wal(), ends.at(3) + 9000);
         QCOMPARE(store.survivors(), range(1, 4));
     }
 
-    void aLogThatLostItsEndIsRefused() {
+    void aWalThatLostItsEndIsRefused() {
         FaultyDisk disk;
         TestStore store;
-        crashAfterFiveCommits(disk, store);
-        QVERIFY(QFile::resize(store.log().c_str(), logHeaderSize + 4 * frameSize));
+        const std::vector<std::size_t> ends = crashAfterFiveCommits(disk, store);
+        QVERIFY(QFile::resize(store.wal().c_str(), static_cast<qint64>(ends.at(3))));
         QVERIFY(mentions(errorOf([&] { store.reopen(); }), "is damaged"));
     }
 
-    void aLogWithoutItsDatabaseIsRefused() {
+    void aWalWithoutItsDatabaseIsRefused() {
         FaultyDisk disk;
         TestStore store;
         crashAfterFiveCommits(disk, store);
@@ -351,7 +345,7 @@ private slots:
     void aFlippedBitInABodyIsReportedEvenAfterItMoves() {
         TestStore store;
         for (core::BodyId done = 0; done < 1000; done += 100) {
-            store->commit(putting(range(done + 1, done + 100)));
+            store->commit(bypassingLog(putting(range(done + 1, done + 100))));
         }
         store.close();
         flipBit(store.database(), readFile(store.database()).find("<7@500>"));

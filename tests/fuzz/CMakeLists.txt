@@ -29,3 +29,6 @@ orchard_fuzzer(rfh2 fuzz_mapping orchard_core)
 
 orchard_fuzzer(segments orchard_server Qt6::Core)
 orchard_look_inside(fuzz.segments orchard_server)
+
+orchard_fuzzer(log orchard_store orchard_base SQLite::SQLite3)
+orchard_look_inside(fuzz.log orchard_store)

@@ -2,6 +2,7 @@
 
 #include "format.hpp"
 #include "snapshot.hpp"
+#include "tables.hpp"
 
 #include <filesystem>
 
@@ -11,7 +12,8 @@ namespace {
 constexpr int pagesPerCopy = 64;
 
 void copyPages(const Snapshot& snapshot, const Database& copy) {
-    const std::int64_t size = snapshot.database().queryInteger("PRAGMA page_count") * pageSize;
+    const std::int64_t size = snapshot.database().queryInteger("PRAGMA page_count") * pageSize +
+                              static_cast<std::int64_t>(snapshot.logged().weight());
     // The target may share the broker's disk, and must not take its reserve.
     if (Disk(copy).measureRoom() < size) {
         throw core::StoreError("there is no room for the " + std::to_string(size / mebibyte + 1) + " MiB of " +
@@ -30,6 +32,18 @@ void copyPages(const Snapshot& snapshot, const Database& copy) {
     snapshot.requireUndisturbed();
 }
 
+/// Format 1 has the latest commits in the pages that were copied.
+void addLogged(const NetChanges& logged, const Database& copy) {
+    if (logged.size() == 0 || copy.queryInteger("PRAGMA user_version") == 1) {
+        return;
+    }
+    copy.execute("PRAGMA journal_mode = OFF; BEGIN");
+    Tables tables(copy);
+    tables.apply(logged);
+    tables.bodies().finish();
+    copy.execute("COMMIT; PRAGMA journal_mode = WAL");
+}
+
 } // namespace
 
 std::int64_t backUpStore(const std::string& folder, const std::string& target, std::int64_t maxLogGrowth) {
@@ -40,6 +54,7 @@ std::int64_t backUpStore(const std::string& folder, const std::string& target, s
     try {
         const Database copy(destination.draft(), Database::Access::Write);
         copyPages(*snapshot, copy);
+        addLogged(snapshot->logged(), copy);
         snapshot.reset(); // The broker need not wait for the sync.
         copy.syncFile();
     } catch (...) {

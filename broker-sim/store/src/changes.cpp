@@ -18,23 +18,29 @@ enum class Tag : std::uint8_t {
     WriteRankedEntry
 };
 
-/// Enough to refuse a large batch without copying any of it.
-std::size_t leastLength(const core::Batch& batch) {
-    std::size_t length = 0;
-    forEachChange(batch, Overloaded{[&](const change::WriteBody& body) { length += body.bytes->size(); },
-                                    [&](const auto&) { length += sizeof(std::int64_t); }});
-    return length;
+/// What a node of a map takes, with the headers of its strings.
+constexpr std::size_t entryWeight = 208, recordWeight = 192, bodyWeight = 64;
+
+std::size_t variableBytesOf(const core::SharedBytes& bytes) {
+    return bytes ? bytes->size() + bodyWeight : 0;
+}
+
+std::size_t variableBytesOf(const std::optional<core::StoredEntry>& entry) {
+    return entry ? entry->envelope.size() : 0;
+}
+
+std::size_t variableBytesOf(const std::optional<std::string>& value) {
+    return value ? value->size() : 0;
 }
 
 } // namespace
 
-std::optional<std::string> encodeBatch(const core::Batch& batch, std::size_t limit) {
-    const auto isRelease = [](const core::Change& each) { return std::holds_alternative<change::ReleaseBody>(each); };
-    if (leastLength(batch) > limit || std::ranges::any_of(batch, isRelease)) {
-        return std::nullopt;
-    }
-    std::string bytes;
-    wire::Writer writer(bytes, storedOrder);
+bool hasStoredForm(const core::Batch& batch) {
+    return std::ranges::none_of(
+        batch, [](const core::Change& each) { return std::holds_alternative<change::ReleaseBody>(each); });
+}
+
+void writeChange(wire::Writer& writer, const core::Change& change) {
     const auto write = [&writer](Tag tag, const auto&... fields) {
         const Overloaded writeField{[&](std::int64_t number) { writer.int64(number); },
                                     [&](const std::string& text) { writer.counted(text); }};
@@ -49,15 +55,27 @@ std::optional<std::string> encodeBatch(const core::Batch& batch, std::size_t lim
             writer.int64(entry.messageKey);
         }
     };
-    forEachChange(
-        batch,
+    std::visit(
         Overloaded{[&](const change::WriteBody& body) { write(Tag::WriteBody, body.id, *body.bytes); },
                    [&](const change::EraseBody& body) { write(Tag::EraseBody, body.id); },
                    [](const change::ReleaseBody&) {}, writeEntry,
                    [&](const change::EraseEntry& entry) { write(Tag::EraseEntry, entry.queue, entry.sequence); },
                    [&](const core::Record& record) { write(Tag::WriteRecord, record.kind, record.key, record.value); },
-                   [&](const change::EraseRecord& record) { write(Tag::EraseRecord, record.kind, record.key); }});
-    return bytes.size() <= limit ? std::optional(std::move(bytes)) : std::nullopt;
+                   [&](const change::EraseRecord& record) { write(Tag::EraseRecord, record.kind, record.key); }},
+        change);
+}
+
+std::size_t weightOf(const core::Batch& batch) {
+    const Overloaded weigh{
+        [](const change::WriteBody& body) { return bodyWeight + variableBytesOf(body.bytes); },
+        [](const core::StoredEntry& entry) { return entryWeight + entry.envelope.size(); },
+        [](const change::EraseEntry&) { return entryWeight; },
+        [](const core::Record& record) { return recordWeight + record.key.size() + record.value.size(); },
+        [](const change::EraseRecord& record) { return recordWeight + record.key.size(); },
+        [](const auto&) { return bodyWeight; }};
+    std::size_t weight = 0;
+    forEachChange(batch, [&](const auto& each) { weight += weigh(each); });
+    return weight;
 }
 
 core::Change readChange(wire::Reader& reader) {
@@ -99,33 +117,31 @@ core::Batch decodeBatch(std::string_view bytes) {
 }
 
 void NetChanges::add(const core::Batch& batch) {
-    const auto eraseBody = [this](const change::EraseBody& body) {
-        const bool isOlder = bodies.insert_or_assign(body.id, nullptr).second;
-        freesSpace = freesSpace || isOlder;
+    // Most keys come in ascending order. True if this one is new.
+    const auto set = [this]<class Map>(Map& map, typename Map::key_type key, typename Map::mapped_type value) {
+        const std::size_t before = map.size();
+        auto& slot = map.try_emplace(map.end(), std::move(key))->second;
+        variableBytes = variableBytes - variableBytesOf(slot) + variableBytesOf(value);
+        slot = std::move(value);
+        return map.size() > before;
+    };
+    const auto setRecord = [&](const auto& record, std::optional<std::string> value) {
+        const bool isNew = set(records, {record.kind, record.key}, std::move(value));
+        variableBytes += isNew ? record.key.size() : 0;
     };
     forEachChange(
-        batch, Overloaded{[this](const change::WriteBody& body) { bodies[body.id] = body.bytes; }, eraseBody,
-                          [](const change::ReleaseBody&) {},
-                          [this](const core::StoredEntry& entry) { entries[{entry.queue, entry.sequence}] = entry; },
-                          [this](const change::EraseEntry& entry) { entries[{entry.queue, entry.sequence}].reset(); },
-                          [this](const core::Record& record) { records[{record.kind, record.key}] = record.value; },
-                          [this](const change::EraseRecord& record) { records[{record.kind, record.key}].reset(); }});
+        batch,
+        Overloaded{[&](const change::WriteBody& body) { set(bodies, body.id, body.bytes); },
+                   [&](const change::EraseBody& body) { freesSpace |= set(bodies, body.id, nullptr); },
+                   [](const change::ReleaseBody&) {},
+                   [&](const core::StoredEntry& entry) { set(entries, {entry.queue, entry.sequence}, entry); },
+                   [&](const change::EraseEntry& entry) { set(entries, {entry.queue, entry.sequence}, std::nullopt); },
+                   [&](const core::Record& record) { setRecord(record, record.value); },
+                   [&](const change::EraseRecord& record) { setRecord(record, std::nullopt); }});
 }
 
-core::Batch NetChanges::asBatch() const {
-    core::Batch batch;
-    batch.reserve(size());
-    for (const auto& [name, value] : records) {
-        value ? batch.emplace_back(core::Record{name.first, name.second, *value})
-              : batch.emplace_back(change::EraseRecord{name.first, name.second});
-    }
-    for (const auto& [place, entry] : entries) {
-        entry ? batch.emplace_back(*entry) : batch.emplace_back(change::EraseEntry{place.first, place.second});
-    }
-    for (const auto& [id, bytes] : bodies) {
-        bytes ? batch.emplace_back(change::WriteBody{id, bytes}) : batch.emplace_back(change::EraseBody{id});
-    }
-    return batch;
+std::size_t NetChanges::weight() const {
+    return variableBytes + records.size() * recordWeight + entries.size() * entryWeight + bodies.size() * bodyWeight;
 }
 
 } // namespace orchard::store

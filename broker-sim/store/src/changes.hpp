@@ -21,9 +21,12 @@ void forEachChange(const core::Batch& batch, const auto& take) {
     }
 }
 
-/// The stored form of a batch, or nothing if that would be longer than `limit`. Forms can be joined end to end.
-/// A ReleaseBody has none: what it does depends on the tables, and on its place among the changes.
-std::optional<std::string> encodeBatch(const core::Batch& batch, std::size_t limit);
+/// Stored forms can be joined end to end. A ReleaseBody has none: what it does depends on the tables, and on its place
+/// among the changes.
+bool hasStoredForm(const core::Batch& batch);
+void writeChange(wire::Writer& writer, const core::Change& change);
+/// At least what a batch takes in the log, and what it adds to the memory of a NetChanges.
+std::size_t weightOf(const core::Batch& batch);
 /// These two throw wire::WireError.
 core::Change readChange(wire::Reader& reader);
 core::Batch decodeBatch(std::string_view bytes);
@@ -32,14 +35,17 @@ core::Batch decodeBatch(std::string_view bytes);
 struct NetChanges {
     /// Takes only a batch that has a stored form.
     void add(const core::Batch& batch);
-    core::Batch asBatch() const;
     std::size_t size() const { return records.size() + entries.size() + bodies.size(); }
+    /// About the memory that add() has left it with.
+    std::size_t weight() const;
 
     std::map<std::pair<std::string, std::string>, std::optional<std::string>> records;
     std::map<std::pair<core::QueueId, std::int64_t>, std::optional<core::StoredEntry>> entries;
     std::map<core::BodyId, core::SharedBytes> bodies;
     /// A body from before these batches is erased, so applying them frees space.
     bool freesSpace = false;
+    /// Of bodies, envelopes, and the keys and values of records.
+    std::size_t variableBytes = 0;
 };
 
 } // namespace orchard::store

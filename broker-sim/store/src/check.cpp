@@ -2,7 +2,6 @@
 
 #include "bodies.hpp"
 #include "format.hpp"
-#include "recent.hpp"
 #include "snapshot.hpp"
 
 #include <algorithm>
@@ -30,22 +29,22 @@ void checkStructure(const Database& database, CheckReport& report) {
     }
 }
 
-void checkRows(const Database& database, const NetChanges& recent, CheckReport& report) {
+void checkRows(const Database& database, const NetChanges& logged, CheckReport& report) {
     const auto onDamage = [&](const std::string& problem) { addProblem(report, problem); };
     std::set<std::string> erasing;
-    for (const auto& [name, value] : recent.records) {
+    for (const auto& [name, value] : logged.records) {
         if (value && name.first == core::record::erasing.name) {
             erasing.insert(name.second);
         }
     }
     const auto countRecord = [&](const core::Record& record) {
-        if (record.kind == core::record::erasing.name && !recent.records.contains({record.kind, record.key})) {
+        if (record.kind == core::record::erasing.name && !logged.records.contains({record.kind, record.key})) {
             erasing.insert(record.key);
         }
-        report.records += recent.records.contains({record.kind, record.key}) ? 0 : 1;
+        report.records += logged.records.contains({record.kind, record.key}) ? 0 : 1;
     };
     scanRecords(database, countRecord, onDamage);
-    report.records += std::ranges::count_if(recent.records, [](const auto& item) { return item.second.has_value(); });
+    report.records += std::ranges::count_if(logged.records, [](const auto& item) { return item.second.has_value(); });
 
     Statement findBody(database, "SELECT 1 FROM bodies WHERE id = ?");
     const auto checkEntry = [&](const core::StoredEntry& entry) {
@@ -53,30 +52,31 @@ void checkRows(const Database& database, const NetChanges& recent, CheckReport& 
             return;
         }
         ++report.entries;
-        const auto body = recent.bodies.find(entry.body);
-        if (body != recent.bodies.end() ? !body->second : !findBody.query(entry.body).next()) {
+        const auto body = logged.bodies.find(entry.body);
+        if (body != logged.bodies.end() ? !body->second : !findBody.query(entry.body).next()) {
             onDamage("entry " + std::to_string(entry.sequence) + " of queue " + std::to_string(entry.queue) +
                      " names message body " + std::to_string(entry.body) + ", which is missing");
         }
     };
     const auto checkUnlessReplaced = [&](const core::StoredEntry& entry) {
-        if (!recent.entries.contains({entry.queue, entry.sequence})) {
+        if (!logged.entries.contains({entry.queue, entry.sequence})) {
             checkEntry(entry);
         }
     };
     scanEntries(database, checkUnlessReplaced, onDamage);
-    for (const auto& [place, entry] : recent.entries) {
+    for (const auto& [place, entry] : logged.entries) {
         if (entry) {
             checkEntry(*entry);
         }
     }
 }
 
-void checkBodies(const Snapshot& snapshot, const NetChanges& recent, CheckReport& report) {
+void checkBodies(const Snapshot& snapshot, CheckReport& report) {
+    const NetChanges& logged = snapshot.logged();
     BodyReader reader(snapshot.database());
     Statement select(snapshot.database(), "SELECT id FROM bodies");
     for (Rows rows = select.query(); rows.next(); snapshot.requireAffordable()) {
-        if (recent.bodies.contains(rows.integer(0))) {
+        if (logged.bodies.contains(rows.integer(0))) {
             continue;
         }
         ++report.bodies;
@@ -86,7 +86,7 @@ void checkBodies(const Snapshot& snapshot, const NetChanges& recent, CheckReport
             addProblem(report, damage.what());
         }
     }
-    for (const auto& [id, bytes] : recent.bodies) {
+    for (const auto& [id, bytes] : logged.bodies) {
         if (bytes) {
             ++report.bodies;
             report.bodyBytes += std::ssize(*bytes);
@@ -102,9 +102,8 @@ CheckReport checkStore(const std::string& folder, std::int64_t maxLogGrowth) {
     try {
         snapshot.emplace(Folder{folder}, maxLogGrowth);
         checkStructure(snapshot->database(), report);
-        const NetChanges recent = readRecent(snapshot->database());
-        checkRows(snapshot->database(), recent, report);
-        checkBodies(*snapshot, recent, report);
+        checkRows(snapshot->database(), snapshot->logged(), report);
+        checkBodies(*snapshot, report);
     } catch (const Corruption& damage) {
         addProblem(report, damage.what());
     } catch (const core::StoreError&) {

@@ -10,7 +10,7 @@
 namespace orchard::store {
 namespace {
 
-/// Room for the largest message in both the log and the database, and for erasing after that.
+/// Room for the largest message in both the WAL and the database, and for erasing after that.
 constexpr std::int64_t fullReserve = 256 * mebibyte;
 /// Others use the disk too, so the answer can change while the store does nothing.
 constexpr std::chrono::milliseconds measurementLifetime{100};

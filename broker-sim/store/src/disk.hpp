@@ -9,7 +9,7 @@
 
 namespace orchard::store {
 
-/// Watches the space on a database's disk. Even erasing writes to the log, so a reserve is kept for it.
+/// Watches the space on a database's disk. Even erasing writes to the WAL, so a reserve is kept for it.
 /// Safe from any thread.
 class Disk {
 public:

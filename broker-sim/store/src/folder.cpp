@@ -36,19 +36,31 @@ File::File(std::string path, int flags)
     }
 }
 
-bool File::read(std::int64_t offset, std::span<std::byte> into) const {
-    while (!into.empty()) {
-        const ssize_t count = TEMP_FAILURE_RETRY(::pread(descriptor(), into.data(), into.size(), offset));
+std::size_t File::readSome(std::int64_t offset, std::span<std::byte> into) const {
+    std::size_t done = 0;
+    while (done < into.size()) {
+        const ssize_t count = TEMP_FAILURE_RETRY(::pread(descriptor(), &into[done], into.size() - done, offset));
         if (count < 0) {
             failWithErrno("read", path_);
         }
         if (count == 0) {
-            return false;
+            break;
         }
         offset += count;
-        into = into.subspan(static_cast<std::size_t>(count));
+        done += static_cast<std::size_t>(count);
     }
-    return true;
+    return done;
+}
+
+void File::write(std::int64_t offset, std::string_view bytes) const {
+    while (!bytes.empty()) {
+        const ssize_t count = TEMP_FAILURE_RETRY(::pwrite(descriptor(), bytes.data(), bytes.size(), offset));
+        if (count < 0) {
+            failWithErrno("write", path_);
+        }
+        offset += count;
+        bytes.remove_prefix(static_cast<std::size_t>(count));
+    }
 }
 
 void File::sync() const {

@@ -23,7 +23,11 @@ public:
 
     int descriptor() const { return descriptor_.get(); }
     /// False if the file ends first.
-    bool read(std::int64_t offset, std::span<std::byte> into) const;
+    bool read(std::int64_t offset, std::span<std::byte> into) const { return readSome(offset, into) == into.size(); }
+    /// Fills less than all only if the file ends first.
+    std::size_t readSome(std::int64_t offset, std::span<std::byte> into) const;
+    void write(std::int64_t offset, std::string_view bytes) const;
+    std::int64_t size() const { return fileSize(path_).value_or(0); }
     void sync() const;
 
 private:
@@ -36,8 +40,11 @@ struct Folder {
     std::string path;
 
     std::string database() const { return path + "/store.db"; }
-    std::string log() const { return database() + "-wal"; }
-    std::string logIndex() const { return database() + "-shm"; }
+    std::string log() const { return path + "/store.log"; }
+    std::string syncedCount() const { return log() + "-synced"; }
+    /// SQLite's own write-ahead log.
+    std::string wal() const { return database() + "-wal"; }
+    std::string walIndex() const { return database() + "-shm"; }
     std::string lock() const { return path + "/lock"; }
     /// A database is built under this name, so that one that is found is always whole.
     std::string draft() const { return database() + ".new"; }

@@ -1,6 +1,8 @@
 #include "format.hpp"
 
+#include "log_format.hpp"
 #include "recent.hpp"
+#include "tables.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -12,7 +14,6 @@
 namespace orchard::store {
 namespace {
 
-constexpr std::int64_t formatVersion = 2;
 constexpr std::int64_t applicationId = 0x4F524348; // "ORCH"
 
 constexpr const char* firstSchema = R"(
@@ -36,6 +37,8 @@ constexpr const char* stepToFormat2 = R"(
     CREATE INDEX chunks_to_evacuate ON shared_chunks(id) WHERE size > live * 2;
     DROP INDEX sparse_chunks;
     CREATE INDEX entries_by_body ON entries(body);
+    CREATE TABLE checkpoint(id INTEGER PRIMARY KEY, bytes BLOB);
+    DROP TABLE recent;
     PRAGMA user_version = 2;
 )";
 
@@ -49,7 +52,7 @@ void requireVersion(const std::string& path, std::int64_t version) {
 } // namespace
 
 void createDatabase(const Folder& folder) {
-    if (fileSize(folder.log()).value_or(0) > 0) {
+    if (fileSize(folder.log()).value_or(0) > 0 || fileSize(folder.wal()).value_or(0) > 0) {
         throw core::StoreError(folder.database() + " is missing but its log is there; put it back, or empty " +
                                folder.path + " to start afresh");
     }
@@ -65,7 +68,7 @@ void buildDatabase(const Folder& folder, const std::function<void(const Database
                       "; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA auto_vacuum = INCREMENTAL;"
                       "BEGIN; PRAGMA application_id = " +
                       std::to_string(applicationId) + ";" + firstSchema + stepToFormat2);
-        RecentWriter(draft).clear();
+        writeRound(draft, Round().next());
         draft.execute("COMMIT");
         fill(draft);
         draft.execute("PRAGMA journal_mode = WAL");
@@ -74,16 +77,17 @@ void buildDatabase(const Folder& folder, const std::function<void(const Database
     folder.publishDraft();
 }
 
+std::int64_t versionInHeader(std::string_view header) {
+    constexpr std::size_t offset = 60;
+    return static_cast<std::uint32_t>(wire::Reader(header.substr(offset), wire::ByteOrder::Big).int32());
+}
+
 bool isOwnHeader(const std::string& path, std::string_view header) {
-    constexpr std::size_t versionOffset = 60;
     constexpr std::size_t applicationOffset = 68;
-    const auto word = [&](std::size_t offset) {
-        return wire::Reader(header.substr(offset), wire::ByteOrder::Big).int32();
-    };
-    if (word(applicationOffset) != applicationId) {
+    if (wire::Reader(header.substr(applicationOffset), wire::ByteOrder::Big).int32() != applicationId) {
         return false;
     }
-    requireVersion(path, static_cast<std::uint32_t>(word(versionOffset)));
+    requireVersion(path, versionInHeader(header));
     return true;
 }
 
@@ -106,13 +110,17 @@ void upgradeDatabase(const Database& database) {
     if (database.queryInteger("PRAGMA user_version") != 1) {
         return;
     }
-    // The index must not be made from a damaged entry, or its body would be taken for loose. `recent` stays as it is,
-    // because format 2 only adds a kind of change to it.
-    readRecent(database);
+    // The index must not be made from a damaged entry, or its body would be taken for loose.
+    const NetChanges recent = readRecent(database);
     scanRecords(database, [](const core::Record&) {}, refusingDamage(database));
     scanEntries(database, [](const core::StoredEntry&) {}, refusingDamage(database));
     // The index is sorted in a temporary file, not in memory.
-    database.execute(std::string("PRAGMA temp_store = FILE; BEGIN IMMEDIATE;") + stepToFormat2 + "COMMIT");
+    database.execute(std::string("PRAGMA temp_store = FILE; BEGIN IMMEDIATE;") + stepToFormat2);
+    Tables tables(database);
+    tables.apply(recent);
+    tables.bodies().finish();
+    writeRound(database, Round().next());
+    database.execute("COMMIT");
 }
 
 std::int64_t extendChecksum(std::int64_t checksum, std::string_view bytes) {

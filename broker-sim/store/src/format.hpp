@@ -11,6 +11,7 @@ namespace orchard::store {
 constexpr std::int64_t kibibyte = 1024;
 constexpr std::int64_t mebibyte = 1024 * kibibyte;
 constexpr std::int64_t pageSize = 16 * kibibyte;
+constexpr std::int64_t formatVersion = 2;
 
 /// The first columns of `entries`, in order. Then come the envelope, the checksum, and what format 2 has added.
 constexpr std::array entryNumbers = [] {
@@ -20,7 +21,7 @@ constexpr std::array entryNumbers = [] {
                       &Entry::correlationKey, &Entry::backouts,  &Entry::failures};
 }();
 
-/// An entry without them has the checksum, and the form in `recent`, that it had in format 1.
+/// An entry without them has the checksum, and the stored form, that it had in format 1.
 inline bool hasAddedNumbers(const core::StoredEntry& entry) {
     return entry.rank != 0 || entry.messageKey != 0;
 }
@@ -29,11 +30,12 @@ void createDatabase(const Folder& folder);
 /// The same, with what `fill` adds. The database appears whole or not at all.
 void buildDatabase(const Folder& folder, const std::function<void(const Database&)>& fill);
 
+std::int64_t versionInHeader(std::string_view header);
 /// Whether the start of a file is a store's. Throws if it is a newer one's.
 bool isOwnHeader(const std::string& path, std::string_view header);
 /// Refuses a file that is no store, or a newer one, by its header alone: nothing in the folder changes.
 void requireKnownHeader(const Folder& folder);
-/// The same for a version that may so far stand only in the log.
+/// The same for a version that may so far stand only in the WAL.
 void requireKnownVersion(const Database& database);
 /// Brings an older database to this format, in one transaction. Throws Corruption, and changes nothing, if it is
 /// damaged.

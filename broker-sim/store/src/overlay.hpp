@@ -6,7 +6,7 @@
 
 namespace orchard::store {
 
-/// What `recent` says of a run of keys, to be laid over what the tables say afterwards.
+/// What the log says of a run of keys, to be laid over what the tables say afterwards.
 template <class Key, class Value>
 class Overlay {
 public:

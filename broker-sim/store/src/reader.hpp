@@ -6,7 +6,7 @@
 
 namespace orchard::store {
 
-/// The reading half of a store, with a connection of its own. It sees every table but `recent`.
+/// The reading half of a store, with a connection of its own. It sees the tables, and not the log.
 struct Reader {
     explicit Reader(const Folder& folder) : database(folder.database(), Database::Access::Read) {
         database.execute("PRAGMA cache_size = -1024");

@@ -5,7 +5,7 @@
 namespace orchard::store {
 namespace {
 
-/// A row always has this length, so that SQLite overwrites it where it is. The first that is not full is the last.
+/// A row always has this length. The first that is not full is the last.
 constexpr std::size_t rowSize = pageSize - 64;
 /// The count of bytes in use, and their checksum.
 constexpr std::size_t headerSize = 8;
@@ -60,45 +60,6 @@ std::optional<RecentRow> mendRecentRow(std::int64_t number, std::string_view row
         }
     }
     return std::nullopt;
-}
-
-RecentWriter::RecentWriter(const Database& database)
-    : updateRow_(database, "UPDATE recent SET bytes = ?2 WHERE id = ?1"),
-      insertRow_(database, "INSERT INTO recent VALUES(?1, ?2)"), checksum_(initialChecksum(0)), row_(rowSize, '\0') {}
-
-std::size_t RecentWriter::room() const {
-    return static_cast<std::size_t>(mostRecentRows - lastRow_) * capacity - used_ - 1;
-}
-
-void RecentWriter::append(std::string_view bytes) {
-    while (true) {
-        const std::size_t count = bytes.copy(&row_[headerSize + used_], capacity - used_);
-        checksum_ = extendChecksum(checksum_, bytes.substr(0, count));
-        used_ += count;
-        bytes.remove_prefix(count);
-        writeLastRow();
-        if (used_ < capacity) {
-            return;
-        }
-        used_ = 0;
-        checksum_ = initialChecksum(++lastRow_);
-    }
-}
-
-void RecentWriter::clear() {
-    lastRow_ = 0;
-    used_ = 0;
-    checksum_ = initialChecksum(0);
-    writeLastRow();
-}
-
-void RecentWriter::writeLastRow() {
-    wire::Writer header(row_, storedOrder);
-    header.patch(0, used_, storedOrder);
-    header.patch(4, static_cast<std::size_t>(checksum_), storedOrder);
-    if (!updateRow_.run(lastRow_, row_)) {
-        insertRow_.run(lastRow_, row_);
-    }
 }
 
 } // namespace orchard::store

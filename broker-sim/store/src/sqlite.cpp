@@ -18,13 +18,12 @@ auto openDatabases() {
     return paths->lock();
 }
 
-/// Being absolute, the result cannot be mistaken for a `file:` URI either.
+} // namespace
+
 std::string realPath(const std::string& path) {
     const std::unique_ptr<char, void (*)(void*)> resolved(::realpath(path.c_str(), nullptr), std::free);
     return resolved ? resolved.get() : path;
 }
-
-} // namespace
 
 std::string remedyFor(const std::string& file) {
     return "; restore a backup, or copy what is intact with: orchard store salvage " +
@@ -33,19 +32,19 @@ std::string remedyFor(const std::string& file) {
 
 Database::Database(const std::string& path, Access access) : path_(path), realPath_(realPath(path)) {
     const int mode = access == Access::Write ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY | SQLITE_OPEN_URI;
-    // SQLite reads an immutable file without making a log beside it.
+    // SQLite reads an immutable file without making a WAL beside it.
     const std::string name =
         access == Access::ReadAlone ? "file:" + api::percentEncoded(realPath_, "?#") + "?immutable=1" : realPath_;
     sqlite3* opened = nullptr;
     const int result = sqlite3_open_v2(name.c_str(), &opened, mode | SQLITE_OPEN_NOMUTEX,
-                                       access == Access::ReadAloneWithLog ? "unix-none" : nullptr);
+                                       access == Access::ReadAloneWithWal ? "unix-none" : nullptr);
     handle_.reset(opened);
     require(result);
     sqlite3_extended_result_codes(opened, 1);
     sqlite3_busy_timeout(opened, busyTimeoutMs);
     checkpointOnClose(false);
-    if (access == Access::ReadAloneWithLog) {
-        execute("PRAGMA locking_mode = EXCLUSIVE"); // The log's index is then kept in memory.
+    if (access == Access::ReadAloneWithWal) {
+        execute("PRAGMA locking_mode = EXCLUSIVE"); // The WAL's index is then kept in memory.
     }
     openDatabases()->insert(realPath_);
 }
@@ -89,10 +88,10 @@ void Database::readBlob(const char* table, const char* column, std::int64_t row,
     require(result == SQLITE_ERROR ? SQLITE_CORRUPT : result);
 }
 
-void Database::syncLog() const {
-    sqlite3_file* log = nullptr;
-    require(sqlite3_file_control(handle(), "main", SQLITE_FCNTL_JOURNAL_POINTER, static_cast<void*>(&log)));
-    require(log->pMethods->xSync(log, SQLITE_SYNC_NORMAL));
+void Database::syncWal() const {
+    sqlite3_file* wal = nullptr;
+    require(sqlite3_file_control(handle(), "main", SQLITE_FCNTL_JOURNAL_POINTER, static_cast<void*>(&wal)));
+    require(wal->pMethods->xSync(wal, SQLITE_SYNC_NORMAL));
 }
 
 void Database::checkpointOnClose(bool wanted) const {

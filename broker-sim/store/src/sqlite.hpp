@@ -17,7 +17,10 @@ public:
 /// The end of a sentence on damage to a file of a data folder.
 std::string remedyFor(const std::string& file);
 
-/// One connection, for one thread at a time. Closing it leaves the log as it is, unless told otherwise.
+/// Being absolute, the result cannot be mistaken for a `file:` URI either.
+std::string realPath(const std::string& path);
+
+/// One connection, for one thread at a time. Closing it leaves the WAL as it is, unless told otherwise.
 class Database {
 public:
     enum class Access {
@@ -25,7 +28,7 @@ public:
         Write,
         /// These two read what no broker has open. They make no file and take no lock, so they see no writer.
         ReadAlone,
-        ReadAloneWithLog,
+        ReadAloneWithWal,
     };
     static constexpr int busyTimeoutMs = 10000;
 
@@ -37,7 +40,7 @@ public:
 
     sqlite3* handle() const { return handle_.get(); }
     const std::string& path() const { return path_; }
-    /// The database file, beneath SQLite's cache and log.
+    /// The database file, beneath SQLite's cache and wal.
     sqlite3_file& file() const;
 
     void execute(const std::string& sql) const;
@@ -45,7 +48,7 @@ public:
     void readBlob(const char* table, const char* column, std::int64_t row, std::int64_t offset,
                   std::span<char> into) const;
     void syncFile() const { require(file().pMethods->xSync(&file(), SQLITE_SYNC_NORMAL)); }
-    void syncLog() const;
+    void syncWal() const;
     void checkpointOnClose(bool wanted) const;
 
     /// Throws Corruption or core::StoreError unless `result` is SQLITE_OK.

@@ -1,8 +1,8 @@
 #include <store/sqlite_store.hpp>
 
-#include "log_scan.hpp"
 #include "overlay.hpp"
 #include "reader.hpp"
+#include "wal_scan.hpp"
 #include "writer.hpp"
 
 #include <api/guarded.hpp>
@@ -33,9 +33,9 @@ public:
     std::int64_t room() const override { return writer_.disk().room(); }
 
     core::SharedBytes readBody(core::BodyId id) override {
-        const auto latest = writer_.lookAtRecent([&](const NetChanges& recent) {
-            const auto found = recent.bodies.find(id);
-            return found != recent.bodies.end() ? std::optional(found->second) : std::nullopt;
+        const auto latest = writer_.lookAtLog([&](const NetChanges& logged) {
+            const auto found = logged.bodies.find(id);
+            return found != logged.bodies.end() ? std::optional(found->second) : std::nullopt;
         });
         if (latest && !*latest) {
             throw core::DamagedBody("message body " + std::to_string(id) + " has been erased");
@@ -46,8 +46,8 @@ public:
     core::StoredEntries readEntries(const core::EntryRange& range, std::size_t most) override {
         using Key = std::pair<core::QueueId, std::int64_t>;
         const auto isInRange = [&](const Key& key) { return key <= Key{range.queue, range.last}; };
-        auto overlay = writer_.lookAtRecent([&](const NetChanges& recent) {
-            return Overlay<Key, core::StoredEntry>(recent.entries, {range.queue, range.first}, isInRange, most);
+        auto overlay = writer_.lookAtLog([&](const NetChanges& logged) {
+            return Overlay<Key, core::StoredEntry>(logged.entries, {range.queue, range.first}, isInRange, most);
         });
         core::StoredEntries found = (*reader_.lock())->entries.read(range, overlay.rowsNeeded());
         if (!overlay.isEmpty()) {
@@ -64,8 +64,8 @@ public:
     std::vector<core::Record> readRecords(std::string_view kind, std::string_view firstKey, std::size_t most) override {
         using Key = std::pair<std::string, std::string>;
         const auto isInRange = [&](const Key& key) { return key.first == kind; };
-        auto overlay = writer_.lookAtRecent([&](const NetChanges& recent) {
-            return Overlay<Key, std::string>(recent.records, Key(kind, firstKey), isInRange, most);
+        auto overlay = writer_.lookAtLog([&](const NetChanges& logged) {
+            return Overlay<Key, std::string>(logged.records, Key(kind, firstKey), isInRange, most);
         });
         for (core::Record& record : (*reader_.lock())->records.read(kind, firstKey, overlay.rowsNeeded())) {
             overlay.addRow({std::move(record.kind), std::move(record.key)}, std::move(record.value));
@@ -88,7 +88,7 @@ private:
 
     std::unique_ptr<FolderLock> lock_;
     Writer writer_;
-    /// Closed first, so that the writer's close can fold the log in and remove it.
+    /// Closed first, so that the writer's close can fold the WAL in and remove it.
     api::Guarded<std::unique_ptr<Reader>> reader_;
 };
 
@@ -104,7 +104,7 @@ std::unique_ptr<core::Store> openStore(const std::string& path) {
     if (!fileSize(folder.database())) {
         createDatabase(folder);
     }
-    requireIntactLog(folder);
+    requireIntactWal(folder);
     return std::make_unique<SqliteStore>(std::move(lock), folder);
 }
 

@@ -1,11 +1,15 @@
 #include "writer.hpp"
 
+#include "log_reader.hpp"
+
 #include <algorithm>
+#include <utility>
 
 namespace orchard::store {
 namespace {
 
-constexpr std::int64_t usualCheckpointBytes = 16 * mebibyte;
+constexpr std::int64_t usualLogCapacity = 16 * mebibyte;
+constexpr std::int64_t usualWalBytes = 16 * mebibyte;
 /// Less waste than this is left alone: a working queue is about to use it again.
 constexpr std::int64_t toleratedFreePages = 4 * mebibyte / pageSize;
 constexpr std::int64_t toleratedSparseChunks = 4;
@@ -14,10 +18,10 @@ constexpr std::int64_t pagesPerStep = 128;
 constexpr std::chrono::milliseconds longestStep{10};
 /// The file system takes its time over cutting a file, too.
 constexpr std::int64_t mostPagesCutOff = 32 * mebibyte / pageSize;
-/// A longer batch fills its pages well enough in the other tables, and is not worth writing twice.
-constexpr std::size_t longestRecentBatch = 64 * kibibyte;
-/// Bounds the pause that settling makes.
-constexpr std::size_t mostUnsettled = 4096;
+/// These two bound the memory that the log's changes take, and the pause that a checkpoint makes.
+constexpr std::size_t mostUnsettledWeight = 4 * mebibyte;
+constexpr std::size_t mostUnsettled = 8192;
+static_assert(mostUnsettledWeight < FrameHeader::mostChangeBytes);
 /// Long enough for a body to be read, without stalling the writer behind a backup.
 constexpr int readerPatienceMs = 20;
 
@@ -33,28 +37,31 @@ Writer::Connection::Connection(const Folder& folder) : Database(folder.database(
 }
 
 Writer::Writer(const Folder& folder)
-    : database_(folder), disk_(database_), rows_(database_), bodies_(database_), index_(database_), recent_(database_),
-      begin_(database_, "BEGIN IMMEDIATE"), commit_(database_, "COMMIT"),
-      checkpointBytes_(std::min(usualCheckpointBytes, disk_.reserve() / 4)) {
-    // Overwriting the log syncs faster than growing it, so it is cut back only after an unusually large commit.
-    database_.execute("PRAGMA journal_size_limit = " + std::to_string(2 * checkpointBytes_));
+    : database_(folder), disk_(database_), tables_(database_),
+      log_(folder, readRound(database_), std::min(usualLogCapacity, disk_.reserve() / 8)),
+      unsettled_(readIntactLog(folder, log_.round())), begin_(database_, "BEGIN IMMEDIATE"),
+      commit_(database_, "COMMIT"), mostWalBytes_(std::min(usualWalBytes, disk_.reserve() / 4)) {
+    // Overwriting the WAL syncs faster than growing it, so it is cut back only after an unusually large commit.
+    database_.execute("PRAGMA journal_size_limit = " + std::to_string(2 * mostWalBytes_));
     // This replaces SQLite's own checkpoints, which hide their errors.
-    const auto noteLogSize = [](void* logBytes, sqlite3*, const char*, int frames) {
-        *static_cast<std::int64_t*>(logBytes) = frames * pageSize;
+    const auto noteWalSize = [](void* walBytes, sqlite3*, const char*, int frames) {
+        *static_cast<std::int64_t*>(walBytes) = frames * pageSize;
         return SQLITE_OK;
     };
-    sqlite3_wal_hook(database_.handle(), noteLogSize, &logBytes_);
+    sqlite3_wal_hook(database_.handle(), noteWalSize, &walBytes_);
     // A commit that was killed before its sync, or whose sync failed, can be read now and still vanish with the power.
-    if (fileSize(folder.log()).value_or(0) > 0 && !checkpoint(SQLITE_CHECKPOINT_TRUNCATE)) {
-        database_.syncLog();
+    if (fileSize(folder.wal()).value_or(0) > 0 && !foldWal(SQLITE_CHECKPOINT_TRUNCATE)) {
+        database_.syncWal();
     }
-    unsettled_ = readRecent(database_);
     settle();
 }
 
 Writer::~Writer() {
     try {
         settle();
+        if (failure_.empty()) {
+            log_.remove();
+        }
     } catch (const core::StoreError&) {
         // Nothing is lost: the next start settles them.
     }
@@ -71,74 +78,76 @@ void Writer::unlessFailed(auto work) {
         failure_ = error.what();
         throw core::StoreError(failure_);
     }
-    disk_.measureRoom();
 }
 
 /// A transaction that fails is rolled back when the connection closes.
 void Writer::transact(auto work) {
     begin_.run();
     work();
-    bodies_.finish();
+    tables_.bodies().finish();
     commit_.run();
-    if (logBytes_ >= checkpointBytes_ || pagesToCutOff_ >= mostPagesCutOff) {
-        checkpoint(SQLITE_CHECKPOINT_PASSIVE);
+    if (walBytes_ >= mostWalBytes_ || pagesToCutOff_ >= mostPagesCutOff) {
+        foldWal(SQLITE_CHECKPOINT_PASSIVE);
     }
+    disk_.measureRoom();
 }
 
 /// False if a reader was in the way.
-bool Writer::checkpoint(int mode) {
+bool Writer::foldWal(int mode) {
     sqlite3_busy_timeout(database_.handle(), readerPatienceMs);
     const int result = sqlite3_wal_checkpoint_v2(database_.handle(), "main", mode, nullptr, nullptr);
     if ((result & 0xFF) != SQLITE_BUSY) {
         database_.require(result);
     }
     sqlite3_busy_timeout(database_.handle(), Database::busyTimeoutMs);
-    logBytes_ = 0;
+    walBytes_ = 0;
     pagesToCutOff_ = 0;
     return result == SQLITE_OK;
 }
 
-void Writer::apply(const core::Batch& batch) {
-    const auto release = [this](const core::change::ReleaseBody& body) {
-        if (!index_.isNamed(body.id)) {
-            bodies_.erase(body.id);
-        }
-    };
-    forEachChange(batch, Overloaded{[this](const core::change::WriteBody& body) { bodies_.write(body.id, body.bytes); },
-                                    [this](const core::change::EraseBody& body) { bodies_.erase(body.id); }, release,
-                                    [this](const auto& row) { rows_.apply(row); }});
-}
-
-void Writer::commitToTables(const core::Batch& batch) {
-    transact([&] {
-        if (unsettled_.size() > 0) {
-            apply(unsettled_.asBatch());
-            recent_.clear();
-        }
-        apply(batch);
-    });
-    mayHaveWaste_ = true;
-    const std::scoped_lock lock(mutex_);
-    unsettled_ = {};
-}
-
 void Writer::commit(const core::Batch& batch) {
-    unlessFailed([&] {
-        // On a full disk, an erasure must free its space at once.
-        const bool mayWait = unsettled_.size() < mostUnsettled && !disk_.isNearlyFull();
-        const auto bytes = mayWait ? encodeBatch(batch, std::min(recent_.room(), longestRecentBatch)) : std::nullopt;
-        if (!bytes) {
-            commitToTables(batch);
-            return;
+    unlessFailed([&] { fitsLog(batch) ? commitToLog(batch) : commitToTables(batch); });
+}
+
+bool Writer::fitsLog(const core::Batch& batch) const {
+    const std::size_t weight = weightOf(batch);
+    // On a full disk, an erasure must free its space at once.
+    return unsettled_.size() + batch.size() <= mostUnsettled && unsettled_.weight() + weight <= mostUnsettledWeight &&
+           std::cmp_less_equal(weight, log_.room()) && hasStoredForm(batch) && !disk_.isNearlyFull();
+}
+
+void Writer::commitToLog(const core::Batch& batch) {
+    if (batch.empty()) {
+        return;
+    }
+    const std::int64_t size = log_.size();
+    log_.append(batch);
+    if (log_.size() != size) {
+        disk_.measureRoom();
+    }
+    const std::scoped_lock lock(mutex_);
+    unsettled_.add(batch);
+}
+
+/// The log's changes go first, in the same transaction, which also ends its round.
+void Writer::commitToTables(const core::Batch& batch) {
+    const Round round = log_.isUsed() ? log_.round().next() : log_.round();
+    transact([&] {
+        if (log_.isUsed()) {
+            tables_.apply(unsettled_);
+            writeRound(database_, round);
         }
-        transact([&] { recent_.append(*bytes); });
-        const std::scoped_lock lock(mutex_);
-        unsettled_.add(batch);
+        tables_.apply(batch);
     });
+    log_.startRound(round);
+    mayHaveWaste_ = true;
+    NetChanges settled; // Freed after the lock is released.
+    const std::scoped_lock lock(mutex_);
+    std::swap(settled, unsettled_);
 }
 
 void Writer::settle() {
-    if (unsettled_.size() > 0) {
+    if (log_.isUsed()) {
         unlessFailed([&] { commitToTables({}); });
     }
 }
@@ -154,9 +163,9 @@ bool Writer::tidy() {
 
 bool Writer::evacuateSparseChunks() {
     const std::vector<std::int64_t> chunks =
-        bodies_.sparseChunks(disk_.isNearlyFull() ? 0 : toleratedSparseChunks, chunksPerStep);
+        tables_.bodies().sparseChunks(disk_.isNearlyFull() ? 0 : toleratedSparseChunks, chunksPerStep);
     if (!chunks.empty()) {
-        transact([&] { std::ranges::for_each(chunks, [&](std::int64_t chunk) { bodies_.evacuate(chunk); }); });
+        transact([&] { std::ranges::for_each(chunks, [&](std::int64_t chunk) { tables_.bodies().evacuate(chunk); }); });
     }
     return !chunks.empty();
 }
@@ -168,9 +177,12 @@ bool Writer::shrinkFile() {
         transact([&] { dropFreePages(); });
         return true;
     }
-    // The file gets shorter only at a checkpoint. If a backup is in the way, a later call tries again.
+    // The file gets shorter only when the WAL is folded in. If a backup is in the way, a later call tries again.
     if (shrinking_) {
-        shrinking_ = !checkpoint(SQLITE_CHECKPOINT_TRUNCATE);
+        settle();
+        log_.giveSpaceBack();
+        shrinking_ = !foldWal(SQLITE_CHECKPOINT_TRUNCATE);
+        disk_.measureRoom();
     }
     return false;
 }

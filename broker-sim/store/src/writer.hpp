@@ -1,20 +1,18 @@
 #pragma once
 
-#include "bodies.hpp"
 #include "disk.hpp"
-#include "entries.hpp"
-#include "format.hpp"
-#include "recent.hpp"
+#include "log_writer.hpp"
+#include "tables.hpp"
 
 #include <mutex>
 
 namespace orchard::store {
 
-/// The writing half of a store: transactions, checkpoints and giving space back.
+/// The writing half of a store: commits, checkpoints and giving space back.
 /// After its first failure it refuses everything, since a later sync that succeeds says nothing of the one that failed.
 class Writer {
 public:
-    /// Makes all that can be read from the database durable.
+    /// Makes all that can be read from the log and the database durable. Throws Corruption if the log is damaged.
     explicit Writer(const Folder& folder);
     ~Writer();
 
@@ -23,10 +21,10 @@ public:
 
     void commit(const core::Batch& batch);
     bool tidy();
-    /// Brings the other tables up to date with `recent`.
+    /// Makes a checkpoint: brings the tables up to date with the log.
     void settle();
-    /// Shows `look` what `recent` holds beyond the other tables. Safe from any thread, which must look here first.
-    auto lookAtRecent(const auto& look) const {
+    /// Shows `look` what the log holds beyond the tables. Safe from any thread, which must look here first.
+    auto lookAtLog(const auto& look) const {
         const std::scoped_lock lock(mutex_);
         return look(unsettled_);
     }
@@ -39,26 +37,25 @@ private:
 
     void unlessFailed(auto work);
     void transact(auto work);
-    void apply(const core::Batch& batch);
+    bool fitsLog(const core::Batch& batch) const;
+    void commitToLog(const core::Batch& batch);
     void commitToTables(const core::Batch& batch);
-    bool checkpoint(int mode);
+    bool foldWal(int mode);
     bool evacuateSparseChunks();
     bool shrinkFile();
     void dropFreePages();
 
     Connection database_;
     Disk disk_;
-    RowWriter rows_;
-    BodyWriter bodies_;
-    BodyIndex index_;
-    RecentWriter recent_;
-    /// What `recent` comes to. Only the writing thread changes it, under the mutex.
+    Tables tables_;
+    LogWriter log_;
+    /// What the log comes to. Only the writing thread changes it, under the mutex.
     NetChanges unsettled_;
     mutable std::mutex mutex_;
     Statement begin_, commit_;
-    std::int64_t checkpointBytes_;
-    std::int64_t logBytes_ = 0;
-    std::int64_t pagesToCutOff_ = 0; ///< At the next checkpoint
+    std::int64_t mostWalBytes_;
+    std::int64_t walBytes_ = 0;
+    std::int64_t pagesToCutOff_ = 0; ///< When the WAL is next folded in
     bool mayHaveWaste_ = true;
     bool shrinking_ = false;
     std::string failure_;

@@ -33,8 +33,18 @@ std::int64_t sizeOf(const std::string& path) {
     return missing ? 0 : static_cast<std::int64_t>(size);
 }
 
-void overwrite(const std::string& path, std::int64_t offset, const std::string& bytes) {
-    std::fstream(path, std::ios::in | std::ios::out | std::ios::binary).seekp(offset) << bytes;
+/// With `tearing`, each sector is written or not at random.
+void overwrite(const std::string& path, std::int64_t offset, std::string_view bytes, std::mt19937* tearing = nullptr) {
+    constexpr std::int64_t sector = 512;
+    std::fstream file(path, std::ios::in | std::ios::out | std::ios::binary);
+    while (!bytes.empty()) {
+        const std::string_view part = tearing != nullptr ? bytes.substr(0, sector - offset % sector) : bytes;
+        if (tearing == nullptr || (*tearing)() % 2 == 0) {
+            file.seekp(offset) << part;
+        }
+        offset += std::ssize(part);
+        bytes.remove_prefix(part.size());
+    }
 }
 
 /// True the moment that a countdown runs out, which also ends it.
@@ -236,7 +246,9 @@ void FaultyDisk::losePower(double survivingShare, unsigned seed) {
     std::mt19937 random(seed);
     std::bernoulli_distribution survives(survivingShare);
     for (auto& [path, changes] : state_->files) {
-        fs::remove(path + "-shm"); // Written through memory, and never synced.
+        // These are written beside the VFS, and never synced.
+        fs::remove(path + "-shm");
+        fs::remove(path + "-synced");
         if (!fs::exists(path)) {
             changes.clear();
         }
@@ -249,7 +261,9 @@ void FaultyDisk::losePower(double survivingShare, unsigned seed) {
                 continue;
             }
             if (change.after) {
-                overwrite(path, change.offset, *change.after);
+                // One write in four is torn.
+                overwrite(path, change.offset, *change.after,
+                          random() % 4 == 0 && survivingShare < 1 ? &random : nullptr);
             } else {
                 fs::resize_file(path, static_cast<std::uintmax_t>(change.offset));
             }

@@ -1,14 +1,64 @@
 #include <faults/test_store.hpp>
 
+#include <api/text.hpp>
+#include <wire/bytes.hpp>
+
 #include <cstring>
 #include <filesystem>
 #include <fstream>
 
 #include <sqlite3.h>
+#include <zlib.h>
 
 namespace orchard::faults {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+std::string asFormat1Stores(const core::Batch& batch) {
+    std::string bytes;
+    wire::Writer writer(bytes, wire::ByteOrder::Little);
+    const auto write = [&](char tag, std::initializer_list<std::int64_t> numbers) {
+        writer.fill(1, tag);
+        std::ranges::for_each(numbers, [&](std::int64_t number) { writer.int64(number); });
+    };
+    for (const core::Change& change : batch) {
+        if (const auto* body = std::get_if<core::change::WriteBody>(&change)) {
+            write(1, {body->id});
+            writer.counted(*body->bytes);
+        } else if (const auto* erased = std::get_if<core::change::EraseBody>(&change)) {
+            write(2, {erased->id});
+        } else if (const auto* entry = std::get_if<core::StoredEntry>(&change)) {
+            write(3, {entry->queue, entry->sequence, entry->body, entry->size, 0, 0, 0, 0, 0, 0, 0});
+            writer.counted(entry->envelope);
+        } else {
+            const auto& [queue, sequence] = std::get<core::change::EraseEntry>(change);
+            write(4, {queue, sequence});
+        }
+    }
+    return bytes;
+}
+
+std::string sqlToFillRecent(std::string_view bytes) {
+    constexpr std::size_t capacity = 16384 - 64 - 8;
+    std::string sql;
+    for (std::size_t number = 0; number * capacity <= bytes.size(); ++number) {
+        const std::string_view part = bytes.substr(number * capacity, capacity);
+        const std::string checked = "row " + std::to_string(number) + std::string(part);
+        std::string row;
+        wire::Writer writer(row, wire::ByteOrder::Little);
+        writer.int32(static_cast<std::int32_t>(part.size()));
+        writer.int32(
+            static_cast<std::int32_t>(crc32_z(0, reinterpret_cast<const Bytef*>(checked.data()), checked.size())));
+        writer.bytes(part);
+        writer.fill(capacity - part.size());
+        sql += "INSERT INTO recent VALUES(" + std::to_string(number) + ", x'" + api::toHex(row) + "');";
+    }
+    return sql;
+}
+
+} // namespace
 
 std::string bodyOf(core::BodyId id, std::int64_t size) {
     std::string body(static_cast<std::size_t>(size), '.');
@@ -45,6 +95,11 @@ core::Batch erasing(const Ids& ids) {
     return batch;
 }
 
+core::Batch bypassingLog(core::Batch batch) {
+    batch.emplace_back(core::change::ReleaseBody{core::BodyId{1} << 47});
+    return batch;
+}
+
 std::string errorOf(const std::function<void()>& action) {
     try {
         action();
@@ -77,15 +132,15 @@ std::vector<core::StoredEntry> allEntries(core::Store& store) {
     return entries;
 }
 
-void turnIntoFormat1(const std::string& folder) {
+void turnIntoFormat1(const std::string& folder, const core::Batch& recent) {
+    const std::string sql = "BEGIN; DROP INDEX entries_by_body; ALTER TABLE entries DROP COLUMN message_key;"
+                            "CREATE INDEX sparse_chunks ON shared_chunks(id) WHERE live * 2 < size;"
+                            "DROP INDEX chunks_to_evacuate; ALTER TABLE entries DROP COLUMN rank;"
+                            "CREATE TABLE recent(id INTEGER PRIMARY KEY, bytes BLOB); DROP TABLE checkpoint;" +
+                            sqlToFillRecent(asFormat1Stores(recent)) + "PRAGMA user_version = 1; COMMIT";
     sqlite3* database = nullptr;
     sqlite3_open((folder + "/store.db").c_str(), &database);
-    const int result = sqlite3_exec(database,
-                                    "BEGIN; DROP INDEX entries_by_body; ALTER TABLE entries DROP COLUMN message_key;"
-                                    "CREATE INDEX sparse_chunks ON shared_chunks(id) WHERE live * 2 < size;"
-                                    "DROP INDEX chunks_to_evacuate;"
-                                    "ALTER TABLE entries DROP COLUMN rank; PRAGMA user_version = 1; COMMIT",
-                                    nullptr, nullptr, nullptr);
+    const int result = sqlite3_exec(database, sql.c_str(), nullptr, nullptr, nullptr);
     sqlite3_close(database);
     if (result != SQLITE_OK) {
         throw std::runtime_error(sqlite3_errstr(result));

@@ -100,7 +100,8 @@ private slots:
         const TemporaryFolder old;
         VERIFY_EXIT(run({{"tar", "-xzf", archive.toStdString(), "--no-same-owner", "-C", old.path()}}), 0);
         const auto content = [&] {
-            return contentOf(old.path("QM1/store.db")) + contentOf(old.path("QM1/store.db-wal"));
+            return contentOf(old.path("QM1/store.db")) + contentOf(old.path("QM1/store.db-wal")) +
+                   contentOf(old.path("QM1/store.log"));
         };
         const std::string before = content();
         VERIFY_EXIT(runOrchard({"store", "check", old.path("QM1")}), 0);

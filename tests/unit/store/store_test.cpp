@@ -149,7 +149,7 @@ private slots:
         for (const core::BodyId id : exceptEveryHundredth(range(1, 2500))) {
             batch.emplace_back(core::change::EraseEntry{1, id});
         }
-        store->commit(batch);
+        store->commit(bypassingLog(batch));
         QCOMPARE(store->readLooseBodies(98, 3).ids, (std::vector<core::BodyId>{99, 101}));
         QCOMPARE(store->readLooseBodies(99, 1).reached, 100);
         QVERIFY(store.sweep() == exceptEveryHundredth(range(1, 2500)));
@@ -276,7 +276,8 @@ private slots:
         const TestStore store;
         store->commit(putting({1}));
         QCOMPARE(permissionsOf(store.folder()), 0700);
-        for (const char* name : {"/lock", "/store.db", "/store.db-wal", "/store.db-shm"}) {
+        for (const char* name :
+             {"/lock", "/store.db", "/store.db-wal", "/store.db-shm", "/store.log", "/store.log-synced"}) {
             QCOMPARE(permissionsOf(store.folder() + name), 0600);
         }
         QCOMPARE(query(store.database(), "PRAGMA page_size"), "16384");
@@ -372,8 +373,11 @@ private slots:
         QTest::addColumn<QStringList>("files");
         QTest::addColumn<int>("messages");
         QTest::newRow("a backup") << QStringList{"store.db"} << 2;
-        QTest::newRow("with a log") << QStringList{"store.db", "store.db-wal"} << 3;
-        QTest::newRow("after a crash") << QStringList{"store.db", "store.db-wal", "store.db-shm"} << 3;
+        QTest::newRow("with a log") << QStringList{"store.db", "store.log"} << 3;
+        QTest::newRow("with a WAL") << QStringList{"store.db", "store.db-wal", "store.log"} << 3;
+        QTest::newRow("after a crash") << QStringList{"store.db", "store.db-wal", "store.db-shm", "store.log",
+                                                      "store.log-synced"}
+                                       << 3;
     }
     void aFolderAtRestIsReadAsItIs() {
         QFETCH(const QStringList, files);

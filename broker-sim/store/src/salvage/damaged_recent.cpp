@@ -55,7 +55,7 @@ core::Batch findChanges(std::string_view bytes) {
 
 } // namespace
 
-DamagedRecent::DamagedRecent(const Pages& pages, PageNumber root) {
+DamagedLog readDamagedRecent(const Pages& pages, PageNumber root) {
     std::multimap<std::int64_t, std::string> stored;
     walkTree(pages, root, Keys::RowId, {[&](const TreeRow& row) {
                  if (row.payload.overflow == 0 && std::ssize(stored) < 2 * mostRecentRows) {
@@ -87,11 +87,13 @@ DamagedRecent::DamagedRecent(const Pages& pages, PageNumber root) {
         }
     }
     std::string_view rest = runs.front();
-    certain.add(takeChanges(rest, [](const core::Change&) { return true; }));
-    hasGap = runs.size() > 1 || !rest.empty();
+    DamagedLog log;
+    log.certain.add(takeChanges(rest, [](const core::Change&) { return true; }));
+    log.hasGap = runs.size() > 1 || !rest.empty();
     for (std::size_t run = 1; run < runs.size(); ++run) {
-        beyondGap.add(findChanges(runs[run]));
+        log.doubtful.add(findChanges(runs[run]));
     }
+    return log;
 }
 
 } // namespace orchard::store

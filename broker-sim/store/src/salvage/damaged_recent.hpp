@@ -1,19 +1,10 @@
 #pragma once
 
-#include "changes.hpp"
-#include "pages.hpp"
+#include "damaged_log.hpp"
 
 namespace orchard::store {
 
-/// What can be read of the table `recent`.
-struct DamagedRecent {
-    DamagedRecent(const Pages& pages, PageNumber root);
-
-    /// Up to the first row that is lost.
-    NetChanges certain;
-    bool hasGap = false;
-    /// The lost row may have been the last, and then these are left over from commits that were settled long ago.
-    NetChanges beyondGap;
-};
+/// What can be read of format 1's table `recent`. A lost row may have been the last, so all beyond it is doubtful.
+DamagedLog readDamagedRecent(const Pages& pages, PageNumber root);
 
 } // namespace orchard::store

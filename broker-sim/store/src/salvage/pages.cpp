@@ -30,10 +30,10 @@ std::uint32_t numberAt(std::string_view bytes, std::size_t offset, std::size_t s
 Pages::Pages(const Folder& folder)
     : database_(folder.database(), O_RDONLY),
       count_(static_cast<PageNumber>((fileSize(folder.database()).value_or(0) + pageSize - 1) / pageSize)) {
-    if (fileSize(folder.log())) {
-        logged_ = readLoggedPages(folder, log_.emplace(folder.log(), O_RDONLY));
-        count_ = std::max(count_, logged_.offsets.empty() ? 0 : logged_.offsets.rbegin()->first);
-        count_ = logged_.pageCount != 0 ? std::min(count_, logged_.pageCount) : count_;
+    if (fileSize(folder.wal())) {
+        inWal_ = readWalPages(folder, wal_.emplace(folder.wal(), O_RDONLY));
+        count_ = std::max(count_, inWal_.offsets.empty() ? 0 : inWal_.offsets.rbegin()->first);
+        count_ = inWal_.pageCount != 0 ? std::min(count_, inWal_.pageCount) : count_;
     }
 }
 
@@ -41,8 +41,8 @@ std::string Pages::read(PageNumber page, std::int64_t offset, std::int64_t size)
     std::string bytes(static_cast<std::size_t>(size), '\0');
     const auto into = std::as_writable_bytes(std::span(bytes));
     try {
-        if (const auto logged = logged_.offsets.find(page); logged != logged_.offsets.end()) {
-            log_->read(logged->second + offset, into);
+        if (const auto logged = inWal_.offsets.find(page); logged != inWal_.offsets.end()) {
+            wal_->read(logged->second + offset, into);
         } else if (page != 0) {
             database_.read((page - 1) * pageSize + offset, into);
         }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "log_scan.hpp"
+#include "wal_scan.hpp"
 
 #include <string_view>
 #include <vector>
@@ -35,14 +35,14 @@ struct Payload {
     bool operator==(const Payload&) const = default;
 };
 
-/// The pages of a database as its log leaves them. What is missing or unreadable comes as zeros.
+/// The pages of a database as its WAL leaves them. What is missing or unreadable comes as zeros.
 class Pages {
 public:
     explicit Pages(const Folder& folder);
 
     PageNumber count() const { return count_; }
-    bool hasLog() const { return log_.has_value(); }
-    bool mayBeOutOfDate() const { return logged_.hasGap; }
+    bool hasWal() const { return wal_.has_value(); }
+    bool mayBeOutOfDate() const { return inWal_.hasGap; }
 
     std::string read(PageNumber page) const;
     /// Shorter than it should be if its chain breaks off.
@@ -58,8 +58,8 @@ private:
     PageNumber nextOverflow(PageNumber page, PageNumber stated) const;
 
     File database_;
-    std::optional<File> log_;
-    LoggedPages logged_;
+    std::optional<File> wal_;
+    WalPages inWal_;
     PageNumber count_;
     mutable std::map<PageNumber, PageNumber> mendedChains_;
 };

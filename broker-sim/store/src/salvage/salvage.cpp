@@ -2,7 +2,7 @@
 
 #include "bodies.hpp"
 #include "damaged_bodies.hpp"
-#include "damaged_recent.hpp"
+#include "damaged_log.hpp"
 #include "definitions.hpp"
 #include "disk.hpp"
 #include "unfinished_work.hpp"
@@ -29,8 +29,9 @@ PageNumber rootOf(const Database& fresh, std::string_view table) {
 /// Fills a new database, within the caller's transaction.
 class Salvage {
 public:
-    Salvage(const Pages& pages, const Database& target)
-        : pages_(pages), target_(target), disk_(target), rows_(target), recent_(pages, rootOf(target, "recent")),
+    Salvage(const Folder& source, const Pages& pages, const Database& target)
+        : pages_(pages), target_(target), disk_(target), rows_(target),
+          log_(readDamagedLog(source, pages, rootOf(target, "checkpoint"))),
           bodies_(pages, rootOf(target, "bodies"), rootOf(target, "chunks"), rootOf(target, "shared_chunks"), target) {}
 
     SalvageReport run() {
@@ -38,7 +39,7 @@ public:
         work_.emplace(target_);
         copyEntries();
         Definitions definitions(target_, report_);
-        addChangesBeyondGap(definitions);
+        addDoubtfulChanges(definitions);
         dropEntriesBeingErased(definitions);
         const auto inUse = countEntries();
         const core::QueueId lastQueue = std::max(definitions.lastQueueId(), inUse.empty() ? 0 : inUse.rbegin()->first);
@@ -75,9 +76,9 @@ private:
         report_.isWhole = false;
     }
 
-    bool areChangesLost() const { return recent_.hasGap || pages_.mayBeOutOfDate(); }
+    bool areChangesLost() const { return log_.hasGap || pages_.mayBeOutOfDate(); }
     /// After a crash, a lost record may be the watermark of a queue's deliveries.
-    bool mayRedeliver() const { return areChangesLost() || (areRecordsLost_ && pages_.hasLog()); }
+    bool mayRedeliver() const { return areChangesLost() || (areRecordsLost_ && pages_.hasWal()); }
 
     bool areEntriesLost() const {
         return !gaps_.empty() || areChangesLost() || mayPartsBeLost_ || (areRecordsLost_ && work_->wasFound());
@@ -122,14 +123,14 @@ private:
             if (isIntact || record.kind == core::record::page.name) {
                 reach(record.kind);
                 write(record);
-            } else if (!recent_.certain.records.contains({record.kind, record.key})) {
+            } else if (!log_.certain.records.contains({record.kind, record.key})) {
                 unreadable.push_back(describe(record));
                 isInGap = true;
             }
         };
         walkTree(pages_, rootOf(target_, "records"), Keys::InRow, {onRow, [&] { isInGap = true; }});
         reach("\xFF");
-        for (const auto& [name, value] : recent_.certain.records) {
+        for (const auto& [name, value] : log_.certain.records) {
             value ? write(core::Record{name.first, name.second, *value})
                   : rows_.apply(core::change::EraseRecord{name.first, name.second});
         }
@@ -182,18 +183,18 @@ private:
         };
         walkTree(pages_, rootOf(target_, "entries"), Keys::InRow, {onRow, [&] { isInGap = true; }});
         reach(std::numeric_limits<core::QueueId>::max());
-        for (const auto& [place, entry] : recent_.certain.entries) {
+        for (const auto& [place, entry] : log_.certain.entries) {
             entry ? write(*entry) : rows_.apply(core::change::EraseEntry{place.first, place.second});
         }
     }
 
     /// These may be older than the tables, so they only ever add.
-    void addChangesBeyondGap(Definitions& definitions) {
-        NetChanges& changes = recent_.beyondGap;
+    void addDoubtfulChanges(Definitions& definitions) {
+        NetChanges& changes = log_.doubtful;
         std::erase_if(changes.bodies, [](const auto& body) { return !body.second; });
         // A body is written once, so one that is known already shows that they are.
         const auto isKnown = [&](const auto& body) {
-            return recent_.certain.bodies.contains(body.first) || bodies_.after(body.first - 1) == body.first;
+            return log_.certain.bodies.contains(body.first) || bodies_.after(body.first - 1) == body.first;
         };
         if (std::ranges::any_of(changes.bodies, isKnown)) {
             return;
@@ -209,7 +210,7 @@ private:
                 write(*entry);
             }
         }
-        recent_.certain.bodies.merge(changes.bodies);
+        log_.certain.bodies.merge(changes.bodies);
     }
 
     /// What a CLEAR or DELETE has left must not come back, nor hide that a body has lost its other entries.
@@ -249,11 +250,11 @@ private:
             }
         };
         for (core::BodyId id = bodies_.after(0); id != 0; id = bodies_.after(id)) {
-            if (!recent_.certain.bodies.contains(id)) {
+            if (!log_.certain.bodies.contains(id)) {
                 copy(id, [&] { return bodies_.read(id); });
             }
         }
-        for (const auto& body : recent_.certain.bodies) {
+        for (const auto& body : log_.certain.bodies) {
             copy(body.first, [&] { return body.second; });
         }
         writer.finish();
@@ -344,7 +345,7 @@ private:
     const Database& target_;
     Disk disk_;
     RowWriter rows_;
-    DamagedRecent recent_;
+    DamagedLog log_;
     DamagedBodies bodies_;
     SalvageReport report_;
     std::optional<UnfinishedWork> work_; ///< Once the records are copied
@@ -385,7 +386,7 @@ SalvageReport salvageStore(const std::string& folder, const std::string& target)
         const File created(scratch, O_WRONLY | O_CREAT);
         Statement(draft, "ATTACH ? AS scratch").run(scratch);
         draft.execute("PRAGMA scratch.journal_mode = OFF; PRAGMA scratch.synchronous = OFF; BEGIN");
-        report = Salvage(pages, draft).run();
+        report = Salvage(source, pages, draft).run();
         draft.execute("COMMIT; DETACH scratch");
         fs::remove(scratch);
         if (!hasOwnHeader && report.records == 0 && report.queues.empty()) {

@@ -17,7 +17,7 @@ public:
     void crash();
     /// Crashes in place of a write or sync, after letting this many through.
     void crashAfter(int operations);
-    /// Crashes, and undoes the writes that were not synced, except for a random share of them.
+    /// Crashes, and undoes the writes that were not synced, except for a random share of them, some in part.
     void losePower(double survivingShare = 0, unsigned seed = 0);
 
     /// One sync fails, after this many more succeed. Its writes stay readable and unsynced.

@@ -17,6 +17,8 @@ std::string bodyOf(core::BodyId id, std::int64_t size = 2048);
 Ids range(core::BodyId first, core::BodyId last);
 core::Batch putting(const Ids& ids, std::int64_t size = 2048);
 core::Batch erasing(const Ids& ids);
+/// The batch, with a change that does nothing but take it straight to the tables, after all that the log holds.
+core::Batch bypassingLog(core::Batch batch = {});
 
 /// The text of the core::StoreError that the action throws, or nothing.
 std::string errorOf(const std::function<void()>& action);
@@ -29,7 +31,8 @@ void flipBit(const std::string& path, std::size_t offset);
 /// Every entry, by queue and sequence. Throws core::StoreError if one is damaged.
 std::vector<core::StoredEntry> allEntries(core::Store& store);
 /// Takes from a closed store all that format 2 has added. No entry may have a rank or a message key.
-void turnIntoFormat1(const std::string& folder);
+/// `recent` is what a crash has left in that table. It may only put and erase messages.
+void turnIntoFormat1(const std::string& folder, const core::Batch& recent = {});
 /// By the database's header, so a store must be closed or a backup.
 int formatOf(const std::string& folder);
 
@@ -51,7 +54,8 @@ public:
     std::string beside(const std::string& name) const { return root_.path(name); }
     std::string folder() const { return beside("data/QM1"); }
     std::string database() const { return folder() + "/store.db"; }
-    std::string log() const { return database() + "-wal"; }
+    std::string log() const { return folder() + "/store.log"; }
+    std::string wal() const { return database() + "-wal"; }
     /// The name and content of each file in the folder.
     std::map<std::string, std::string> files() const;
     std::int64_t bytesOnDisk() const;
