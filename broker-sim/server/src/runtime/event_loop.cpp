@@ -39,12 +39,14 @@ class Waiter {
 public:
     explicit Waiter(int epoll) : epoll_(epoll) {}
 
-    std::span<const epoll_event> wait(core::Millis timeout) {
+    std::span<const epoll_event> wait(core::Millis timeout, std::chrono::steady_clock::time_point awakeUntil) {
         constexpr std::chrono::microseconds soon{80};
         const auto start = std::chrono::steady_clock::now();
-        const auto isSoon = [&] { return std::chrono::steady_clock::now() - start < soon; };
+        const auto isSoon = [end = std::max(start + soon, awakeUntil)] {
+            return std::chrono::steady_clock::now() < end;
+        };
         std::size_t count = 0;
-        while (cameSoon_ && timeout > 0 && isSoon() && (count = poll(0)) == 0) {
+        while ((cameSoon_ || start < awakeUntil) && timeout > 0 && isSoon() && (count = poll(0)) == 0) {
             std::this_thread::yield();
         }
         count = count > 0 ? count : poll(timeout);
@@ -143,7 +145,7 @@ core::Millis EventLoop::takeTurnsWhileBusy(Turn& turn) {
     const core::Millis end = monotonicNow() + longestStay;
     Waiter waiter(epoll_.get());
     for (core::Millis wait = 0;;) {
-        const std::span<const epoll_event> events = waiter.wait(wait);
+        const std::span<const epoll_event> events = waiter.wait(wait, awakeUntil_);
         const std::optional<core::Millis> wanted = takeTurn(turn, events);
         const core::Millis sleep = std::clamp<core::Millis>(wanted.value_or(longestSleep), 0, longestSleep);
         if (events.empty() || quitting_ || now_ >= end) {

@@ -5,6 +5,7 @@
 
 #include <api/guarded.hpp>
 
+#include <chrono>
 #include <span>
 #include <vector>
 
@@ -46,6 +47,8 @@ public:
     /// Throws what a watcher, an alarm or an action threw.
     void run(Turn& turn);
     void quit() { quitting_ = true; }
+    /// Until then the loop looks for events without sleeping, because one is about to come.
+    void stayAwakeUntil(std::chrono::steady_clock::time_point time) { awakeUntil_ = time; }
     /// Safe from any thread.
     void post(std::function<void()> action) { posts_->add(std::move(action)); }
     /// Runs `work` on a new thread, and then `then` on the event loop, with the text of any exception. It is for work
@@ -74,6 +77,7 @@ private:
     std::shared_ptr<Posts> posts_ = std::make_shared<Posts>();
     core::Alarms alarms_;
     core::Millis now_;
+    std::chrono::steady_clock::time_point awakeUntil_;
     bool quitting_ = false;
 };
 

@@ -3,6 +3,13 @@
 #include <api/quiet_thread.hpp>
 
 namespace orchard::server {
+namespace {
+
+constexpr std::chrono::microseconds shortCommit{400};
+/// A client can answer a reply in this time.
+constexpr std::chrono::microseconds closeBehind{150};
+
+} // namespace
 
 StoreThread::StoreThread(core::Store& store, EventLoop& loop)
     : store_(store), loop_(loop), thread_(api::startQuietThread("orchard-disk", [this] { work(); })) {}
@@ -14,13 +21,18 @@ StoreThread::~StoreThread() {
 }
 
 void StoreThread::commit(core::Batch batch, std::function<void(std::chrono::microseconds)> done) {
+    if (const auto now = Clock::now(); now - shortCommitAt_ < closeBehind) {
+        loop_.stayAwakeUntil(now + shortCommit);
+    }
     add([this, batch = std::move(batch), done = std::move(done)]() mutable {
-        const auto start = std::chrono::steady_clock::now();
+        const auto start = Clock::now();
         store_.commit(batch);
-        const auto took =
-            std::chrono::duration_cast<std::chrono::microseconds>(std::chrono::steady_clock::now() - start);
+        const auto took = std::chrono::duration_cast<std::chrono::microseconds>(Clock::now() - start);
         // The batch goes back, so that its bodies are freed by the thread that allocated them.
-        return [batch = std::move(batch), done = std::move(done), took] { done(took); };
+        return [this, batch = std::move(batch), done = std::move(done), took] {
+            shortCommitAt_ = took < shortCommit ? Clock::now() : Clock::time_point();
+            done(took);
+        };
     });
 }
 
@@ -33,12 +45,18 @@ void StoreThread::read(core::Reads reads, std::function<void(core::Reads)> done)
 
 void StoreThread::add(Request request) {
     queues_.lock()->requests.push_back(std::move(request));
+    ++requestCount_;
     changed_.notify_all();
 }
 
 void StoreThread::work() try {
     constexpr std::chrono::milliseconds quietBeforeTidying{50};
-    for (auto queues = queues_.lock();; queues.lock()) {
+    for (bool cameClose = false;;) {
+        const auto close = Clock::now() + closeBehind;
+        if (cameClose) {
+            lookForRequestUntil(close);
+        }
+        auto queues = queues_.lock();
         const auto isCalled = [&queues] { return !queues->requests.empty() || queues->isStopping; };
         for (bool untidy = !changed_.wait_for(queues, quietBeforeTidying, isCalled); untidy && !isCalled();
              queues.lock()) {
@@ -51,11 +69,20 @@ void StoreThread::work() try {
         }
         const Request request = std::move(queues->requests.front());
         queues->requests.pop_front();
+        --requestCount_;
         queues.unlock();
+        const auto start = Clock::now();
         complete(request());
+        cameClose = start < close && Clock::now() - start < shortCommit;
     }
 } catch (...) {
     complete([failure = std::current_exception()] { std::rethrow_exception(failure); });
+}
+
+void StoreThread::lookForRequestUntil(Clock::time_point end) const {
+    while (requestCount_ <= 0 && Clock::now() < end) {
+        std::this_thread::yield();
+    }
 }
 
 void StoreThread::complete(std::function<void()> report) {

@@ -3,6 +3,7 @@
 #include "core/messages/page_ins.hpp"
 #include "runtime/event_loop.hpp"
 
+#include <atomic>
 #include <condition_variable>
 #include <thread>
 
@@ -10,6 +11,9 @@ namespace orchard::server {
 
 /// The store as the event loop uses it. Requests are carried out in order on a thread of their own, and each reports
 /// its completion on the event loop. A failure of the store is thrown from there, or from awaitCompletion().
+///
+/// Waking a thread takes a good part of a fast sync. So while short commits follow each other closely, neither thread
+/// sleeps as it waits for the other. The loop never syncs by itself, since any sync may stall.
 class StoreThread {
 public:
     StoreThread(core::Store& store, EventLoop& loop);
@@ -22,6 +26,7 @@ public:
     void awaitCompletion();
 
 private:
+    using Clock = std::chrono::steady_clock;
     /// Does the work, and gives what reports it.
     using Request = std::function<std::function<void()>()>;
     struct Queues {
@@ -32,6 +37,7 @@ private:
 
     void add(Request request);
     void work();
+    void lookForRequestUntil(Clock::time_point end) const;
     void complete(std::function<void()> report);
     void report();
 
@@ -39,6 +45,10 @@ private:
     EventLoop& loop_;
     api::Guarded<Queues> queues_;
     std::condition_variable changed_;
+    /// About the length of `requests`, for looking without the lock.
+    std::atomic<int> requestCount_ = 0;
+    /// When the latest commit was reported, if it was short. Only the loop uses it.
+    Clock::time_point shortCommitAt_;
     std::thread thread_;
 };
 
