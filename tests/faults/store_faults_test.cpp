@@ -492,6 +492,7 @@ private slots:
                 QCOMPARE(report.problemCount, 0);
                 QCOMPARE(report.entries, 296);
                 store::backUpStore(store.folder(), store.beside("copy"));
+                QCOMPARE(std::distance(fs::directory_iterator(store.beside("copy")), {}), 1);
                 formats.insert(formatOf(store.beside("copy")));
                 QVERIFY(store.survivors() == range(6, 301));
                 QVERIFY(store.sweep().empty());

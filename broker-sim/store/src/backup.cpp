@@ -33,13 +33,13 @@ void copyPages(const Snapshot& snapshot, const Database& copy) {
 }
 
 /// Format 1 has the latest commits in the pages that were copied.
-void addLogged(const NetChanges& logged, const Database& copy) {
-    if (logged.size() == 0 || copy.queryInteger("PRAGMA user_version") == 1) {
+void addLogged(const Snapshot& snapshot, const Database& copy) {
+    if (snapshot.logged().size() == 0 || snapshot.database().queryInteger("PRAGMA user_version") == 1) {
         return;
     }
     copy.execute("PRAGMA journal_mode = OFF; BEGIN");
     Tables tables(copy);
-    tables.apply(logged);
+    tables.apply(snapshot.logged());
     tables.bodies().finish();
     copy.execute("COMMIT; PRAGMA journal_mode = WAL");
 }
@@ -54,7 +54,7 @@ std::int64_t backUpStore(const std::string& folder, const std::string& target, s
     try {
         const Database copy(destination.draft(), Database::Access::Write);
         copyPages(*snapshot, copy);
-        addLogged(snapshot->logged(), copy);
+        addLogged(*snapshot, copy);
         snapshot.reset(); // The broker need not wait for the sync.
         copy.syncFile();
     } catch (...) {

@@ -7,7 +7,7 @@ namespace {
 
 constexpr std::chrono::microseconds shortCommit{400};
 /// A client can answer a reply in this time.
-constexpr std::chrono::microseconds closeBehind{150};
+constexpr std::chrono::microseconds closeBehind{250};
 
 } // namespace
 
