@@ -59,15 +59,18 @@ BatchNumber LargeWork::commit(BatchNumber outcome) {
     std::string ranges;
     wire::Writer writer(ranges, wire::ByteOrder::Little);
     ranges.reserve(2 * sizeof(std::int64_t) * toFill_.size());
-    // Loops this short let the processor fetch many queues at once.
-    for (Share* share : toFill_) {
+    const std::vector<Share*> toFill = std::exchange(toFill_, {});
+    for (std::size_t index = 0; index < toFill.size(); ++index) {
+        // This cannot go in slices, and would otherwise spend nearly all its time waiting for memory.
+        if (constexpr std::size_t ahead = 8; index + 2 * ahead < toFill.size()) {
+            __builtin_prefetch(toFill[index + 2 * ahead]);
+            __builtin_prefetch(&toFill[index + 2 * ahead]->filling);
+            toFill[index + ahead]->queue->prefetch();
+        }
+        Share* share = toFill[index];
         share->nextSequence = share->queue->lastSequence() + 1;
-    }
-    for (const Share* share : toFill_) {
         writer.int64(share->queue->id());
         writer.int64(share->nextSequence);
-    }
-    for (Share* share : std::exchange(toFill_, {})) {
         share->filling.emplace(std::move(share->queue), share->nextSequence, share->puts);
     }
     const BatchNumber batch =

@@ -242,12 +242,22 @@ EntryKey Queue::keyOf(const StoredEntry& stored) const {
 
 void Queue::beginFilling(std::int64_t first, std::int64_t count) {
     lastSequence_ = std::max(lastSequence_, first + count - 1);
-    fillings_.insert(std::ranges::upper_bound(fillings_, first), first);
+    if (firstFilling_) {
+        laterFillings_.edit().insert(std::max(first, *firstFilling_));
+    }
+    firstFilling_ = std::min(first, firstFilling_.value_or(first));
 }
 
 void Queue::endFilling(std::int64_t first) {
-    fillings_.erase(std::ranges::find(fillings_, first));
-    fillings_.shrink_to_fit();
+    if (!laterFillings_) {
+        firstFilling_.reset();
+    } else {
+        std::multiset<std::int64_t>& later = laterFillings_.edit();
+        later.insert(*firstFilling_);
+        later.erase(later.find(first));
+        firstFilling_ = later.extract(later.begin()).value();
+        laterFillings_.resetIfDefault();
+    }
     resumeConsumers();
 }
 
@@ -439,7 +449,7 @@ bool Queue::shed(Shedding& pass, Slice& slice, SpillPace& pace) {
 }
 
 bool Queue::mayHaveEntriesElsewhere() const {
-    return status_.held > 0 || restingCount() > 0 || !damaged_->empty() || !fillings_.empty();
+    return status_.held > 0 || restingCount() > 0 || !damaged_->empty() || firstFilling_.has_value();
 }
 
 void Queue::pageOut(Position position) {

@@ -99,14 +99,22 @@ void Router::choose(const Subscribers& subscribers, const TopicSettings& topic, 
         subscribers.select(fields, chosen_);
         subscriptions_.selected(content, fields, chosen_);
     }
-    std::erase_if(chosen_, [&](const Subscription* subscription) { return isExcluded(*subscription, put, fields); });
-    std::int32_t highestLevel = 0;
+    // One pass usually does, since with very many subscriptions each pass waits for memory.
+    std::uint32_t levels = 0;
     bool anyGrouped = false;
-    for (const Subscription* subscription : chosen_) {
-        highestLevel = std::max(highestLevel, subscription->settings().level);
+    std::erase_if(chosen_, [&](const Subscription* subscription) {
+        if (isExcluded(*subscription, put, fields)) {
+            return true;
+        }
+        levels |= 1U << subscription->settings().level;
         anyGrouped = anyGrouped || subscription->settings().grouped;
+        return false;
+    });
+    if (std::popcount(levels) > 1) {
+        std::erase_if(chosen_, [highest = std::bit_floor(levels)](const Subscription* each) {
+            return 1U << each->settings().level != highest;
+        });
     }
-    std::erase_if(chosen_, [=](const Subscription* each) { return each->settings().level != highestLevel; });
     if (anyGrouped) {
         keepOnePerGroup(chosen_);
     }
@@ -147,8 +155,8 @@ std::size_t Router::route(UnitOfWork& work, TopicNode& node, const std::string& 
                       TopicTree::resolve(node, Attr::PUB).source);
     }
     const Subscribers& subscribers = topics_.subscribers(node);
-    // Even choosing takes too long, if many publishers come in one turn.
-    if (!fanouts_.empty() && width == Width::OneTurn && subscribers.unindexedCount() > mostCopies) {
+    // Even choosing takes too long to be done twice, or for many publishers in one turn.
+    if (width == Width::OneTurn && subscribers.unindexedCount() > (fanouts_.empty() ? 4 : 1) * mostCopies) {
         return tooWide;
     }
     const Content content = messages_.compose(put.descriptor, topic, put.data);

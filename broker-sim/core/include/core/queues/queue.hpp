@@ -84,10 +84,15 @@ public:
     /// reserve, or a move would bring a whole backlog into memory.
     void keepSpilled(EntryKey key);
     std::int64_t lastSequence() const { return lastSequence_; }
+    /// Has the processor load what a Filling needs.
+    void prefetch() const {
+        __builtin_prefetch(&id_);
+        __builtin_prefetch(&firstFilling_);
+    }
     EntryKey keyFor(std::int64_t priority, std::int64_t sequence) const;
     EntryKey keyOf(const StoredEntry& stored) const;
     /// Whether a Filling keeps consumers from this sequence number.
-    bool isBarred(std::int64_t sequence) const { return !fillings_.empty() && sequence >= fillings_.front(); }
+    bool isBarred(std::int64_t sequence) const { return firstFilling_ && sequence >= *firstFilling_; }
     /// Whether changes to the entry go to the store.
     bool isStored(const Entry& entry) const { return entry.message->persistent && !settings_.temporary; }
     /// The batch with the latest stored change to its messages.
@@ -208,14 +213,17 @@ private:
 
     QueueServices& services_;
     Environment& env_;
+    /// These three lie together, because a commit may read them on 100,000 queues in one turn.
     QueueId id_;
+    std::int64_t lastSequence_ = 0;
+    /// Where the earliest Filling begins.
+    std::optional<std::int64_t> firstFilling_;
     const Definition* definition_ = nullptr;
     std::unique_ptr<Definition> ownDefinition_;
     QueueSettings settings_;
     QueueStatus status_;
     DepthEvents depthEvents_;
     BatchNumber lastWrite_ = nothingToSync;
-    std::int64_t lastSequence_ = 0;
     Backlog backlog_;
     /// These two are made when they are first needed.
     std::unique_ptr<Postponed> postponed_;
@@ -223,8 +231,7 @@ private:
     /// A queue never has this and a paged part.
     std::unique_ptr<FramedPart> framed_;
     Sparse<std::vector<Held>> damaged_;
-    /// Where each Filling begins, in order.
-    std::vector<std::int64_t> fillings_;
+    Sparse<std::multiset<std::int64_t>> laterFillings_;
     /// These two and `resuming_` are null on an idle queue, of which there may be very many.
     std::unique_ptr<Watermark> watermark_;
     std::unique_ptr<Alarm> alarm_;
