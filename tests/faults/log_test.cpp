@@ -153,6 +153,20 @@ private slots:
         QVERIFY(mentions(crashed.refusal(), "out of date"));
     }
 
+    void aDatabaseThatLostACommitTooLargeForTheLogIsRefused() {
+        FaultyDisk disk;
+        TestStore store;
+        store->commit(putting({1}, 5 * mebibyte));
+        const auto walBefore = fs::file_size(store.wal());
+        store->commit(putting({2}, 5 * mebibyte));
+        store->commit(putting({3}));
+        disk.losePower();
+        store.close();
+        fs::resize_file(store.wal(), walBefore);
+        fs::remove(store.database() + "-shm");
+        QVERIFY(mentions(errorOf([&] { store.reopen(); }), "out of date"));
+    }
+
     void framesInAMessageAreNotTakenForTheLogs() {
         Crashed other;
         const auto frames = std::make_shared<const std::string>(readFile(other.store.log()));

@@ -129,14 +129,13 @@ void Writer::commitToLog(const core::Batch& batch) {
     unsettled_.add(batch);
 }
 
-/// The log's changes go first, in the same transaction, which also ends its round.
+/// The log's changes go first, in the same transaction, which also ends its round. It does so even if the round is
+/// empty, or a database that has lost this commit would still match the log.
 void Writer::commitToTables(const core::Batch& batch) {
-    const Round round = log_.isUsed() ? log_.round().next() : log_.round();
+    const Round round = log_.round().next();
     transact([&] {
-        if (log_.isUsed()) {
-            tables_.apply(unsettled_);
-            writeRound(database_, round);
-        }
+        tables_.apply(unsettled_);
+        writeRound(database_, round);
         tables_.apply(batch);
     });
     log_.startRound(round);

@@ -174,6 +174,17 @@ private slots:
         VERIFY_STATUS(web.call("publish", {{"topic", "$SYS/MQ/INFO"}, {"body", ""}}), 409);
     }
 
+    void aPublicationReachesVeryManySubscriptions() {
+        const Web web;
+        std::string script = "DEFINE QLOCAL(WIDE) MAXDEPTH(99999)\n";
+        for (int number = 0; number < 8300; ++number) {
+            script += "DEFINE SUB(S" + std::to_string(number) + ") TOPICSTR('wide') DEST(WIDE)\n";
+        }
+        web.broker.runMqsc(script);
+        QCOMPARE(web.call("publish", {{"topic", "wide"}, {"body", "x"}}).json()["matched"], true);
+        QVERIFY(web.broker.runMqsc("DISPLAY QLOCAL(WIDE) CURDEPTH").find("CURDEPTH(8300)") != std::string::npos);
+    }
+
     void aTestSubscriberThatDoesNotReadStopsNoPublisher() {
         const Web web;
         web.mqsc("DEFINE TOPIC(STRICT) TOPICSTR('Price') PMSGDLV(ALL) NPMSGDLV(ALL)");

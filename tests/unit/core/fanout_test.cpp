@@ -14,7 +14,8 @@ const core::Principal operatorUser{.isSystem = true};
 
 struct Publisher {
     explicit Publisher(DrivenCore& driven, const std::string& name = "t")
-        : session(driven.connect()),
+        : session(std::make_unique<core::Session>(driven.manager().sessionServices(),
+                                                  core::Peer{.principal = {"app"}, .socketNumber = 1})),
           topic(driven.open(*session, {{.type = wire::object::topic}, name}, wire::openOption::output)) {}
 
     /// False if it is pending.

@@ -141,7 +141,7 @@ std::size_t Sender::sendFirst(const Items& items) {
         const bool mayGroup = largestGroup_ > 1 && isPersistent(group.front());
         std::size_t count = 1;
         try {
-            for (; mayGroup && count < items.size() && group.size() < largestGroup_; ++count) {
+            for (; mayGroup && count < items.size() && group.size() < std::min(largestGroup_, timelyGroup_); ++count) {
                 if (isSkipped(items[count])) {
                     continue;
                 }
@@ -187,11 +187,14 @@ bool Sender::sendTogether(std::vector<jms::Message>& messages) {
             streamed.setProperty("PUTASYNCALLOWED", true); // The commit tells of a failure.
             groupProducer_ = transacted_->createProducer(streamed, {.retain = options_.retain});
         }
+        const auto began = std::chrono::steady_clock::now();
         for (jms::Message& message : messages) {
             sendAsItSays(groupProducer_, message);
         }
         isCommitting = true;
         transacted_->commit();
+        const auto took = std::max<std::chrono::nanoseconds>(std::chrono::steady_clock::now() - began, 1ms);
+        timelyGroup_ = std::max<std::size_t>(2, static_cast<std::size_t>(std::ssize(messages) * 1s / took));
         sent_ += messages.size();
         return true;
     } catch (const jms::TransactionRolledBackException&) {

@@ -45,7 +45,10 @@ private:
     /// These two are made for the first group.
     std::optional<jms::Session> transacted_;
     jms::MessageProducer groupProducer_;
+    /// Refusals lower the first. The second is what takes about a second, since a group for thousands of subscriptions
+    /// would fill the queue manager's memory.
     std::size_t largestGroup_ = 100;
+    std::size_t timelyGroup_ = 10;
     std::size_t sent_ = 0;
 };
 

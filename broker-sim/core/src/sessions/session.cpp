@@ -126,8 +126,9 @@ Session::PutResult Session::put(Handle& handle, wire::Descriptor& descriptor, co
                   handle.remote ? &*handle.remote : nullptr};
     bool matched = true;
     if (handle.node != nullptr) {
-        const std::size_t copies =
-            services_.router.publish(work, *handle.node, handle.topic, put, Router::Width::OneTurn);
+        // Only a client on a socket can be made to wait. The console's session ends with its call.
+        const Router::Width width = peer_.socketNumber != 0 ? Router::Width::OneTurn : Router::Width::Any;
+        const std::size_t copies = services_.router.publish(work, *handle.node, handle.topic, put, width);
         matched = copies > 0;
         ++handle.publications;
         handle.lastPublishedAt = env_.wallNow();
