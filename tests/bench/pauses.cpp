@@ -178,22 +178,28 @@ void retained(Site& site) {
     });
 }
 
-void subscriptions(Site& site) {
+/// Twenty clients share the work, and so the syncs. `make` takes every `step`th number from `first`.
+void makeTogether(const std::function<void(int first, int step)>& make) {
     constexpr int makers = 20;
     std::vector<std::future<void>> making;
     making.reserve(makers);
     for (int maker = 0; maker < makers; ++maker) {
-        making.push_back(std::async(std::launch::async, [&site, maker] {
-            const jms::JMSContext context = site.connect();
-            for (int number = maker; number < site.count; number += makers) {
-                context
-                    .createSharedDurableConsumer(jms::Topic{fmt::format("t/{}/+", number % 10'000)},
-                                                 fmt::format("S{}", number))
-                    .close();
-            }
-        }));
+        making.push_back(std::async(std::launch::async, make, maker, makers));
     }
     std::ranges::for_each(making, &std::future<void>::get);
+}
+
+void subscribeAll(Site& site, const std::function<std::string(int number)>& topicOf) {
+    makeTogether([&](int first, int step) {
+        const jms::JMSContext context = site.connect();
+        for (int number = first; number < site.count; number += step) {
+            context.createSharedDurableConsumer(jms::Topic{topicOf(number)}, fmt::format("S{}", number)).close();
+        }
+    });
+}
+
+void subscriptions(Site& site) {
+    subscribeAll(site, [](int number) { return fmt::format("t/{}/+", number % 10'000); });
     measure(site, "1,000 wildcard subscriptions come and go", [&] {
         const jms::JMSContext context = site.connect();
         for (int number = 0; number < 1000; ++number) {
@@ -206,18 +212,7 @@ void subscriptions(Site& site) {
 }
 
 void fanout(Site& site) {
-    constexpr int makers = 20;
-    std::vector<std::future<void>> making;
-    making.reserve(makers);
-    for (int maker = 0; maker < makers; ++maker) {
-        making.push_back(std::async(std::launch::async, [&site, maker] {
-            const jms::JMSContext context = site.connect();
-            for (int number = maker; number < site.count; number += makers) {
-                context.createSharedDurableConsumer(jms::Topic{"t"}, fmt::format("S{}", number)).close();
-            }
-        }));
-    }
-    std::ranges::for_each(making, &std::future<void>::get);
+    subscribeAll(site, [](int) { return "t"; });
     const jms::Topic topic{"t"}, asynchronous{"topic://t?putAsyncAllowed=1"};
     measure(site, "One publication for all subscriptions", [&] { site.connect().createProducer().send(topic, "x"); });
     for (const jms::SessionMode mode : {jms::SessionMode::Transacted, jms::SessionMode::AutoAcknowledge}) {
@@ -233,21 +228,14 @@ void fanout(Site& site) {
 }
 
 void anchor(Site& site) {
-    constexpr int makers = 10;
     site.broker.runMqsc("DEFINE TOPIC(T) TOPICSTR('old')");
-    std::vector<std::future<void>> making;
-    making.reserve(makers);
-    for (int maker = 0; maker < makers; ++maker) {
-        making.push_back(std::async(std::launch::async, [&site, maker] {
-            std::string script;
-            for (int number = maker; number < site.count; number += makers) {
-                script +=
-                    fmt::format("DEFINE SUB(S{}) TOPICOBJ(T) TOPICSTR('{}/+') DEST(A)\n", number, number % 10'000);
-            }
-            awaitMqsc(site, script);
-        }));
-    }
-    std::ranges::for_each(making, &std::future<void>::get);
+    makeTogether([&site](int first, int step) {
+        std::string script;
+        for (int number = first; number < site.count; number += step) {
+            script += fmt::format("DEFINE SUB(S{}) TOPICOBJ(T) TOPICSTR('{}/+') DEST(A)\n", number, number % 10'000);
+        }
+        awaitMqsc(site, script);
+    });
     measure(site, "Moving an anchor", [&] { awaitMqsc(site, "DELETE TOPIC(T)\nDEFINE TOPIC(T) TOPICSTR('new')\n"); });
     measure(site, "DUMP QMGR", [&] { awaitMqsc(site, "DUMP QMGR\n"); });
 }

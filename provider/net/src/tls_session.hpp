@@ -33,7 +33,7 @@ private:
         /// How many of the bytes that the next write() begins with are already in records.
         std::size_t encrypted = 0;
         /// Kept and thrown again, because OpenSSL must not be called after a failure.
-        std::exception_ptr failure;
+        std::exception_ptr failure = nullptr;
 
         void throwIfFailed() const { failure ? std::rethrow_exception(failure) : void(); }
     };
