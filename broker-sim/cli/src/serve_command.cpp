@@ -36,6 +36,7 @@ struct ServeOptions {
     std::vector<std::string> scripts;
     bool developerObjects = false;
     std::size_t memoryBudget = std::size_t{256} << 20;
+    bool standard = false;
     bool trace = false;
     std::string logLevel = "info";
     std::string logFormat = "plain";
@@ -119,6 +120,7 @@ void startAndRun(const ServeOptions& options) {
          .address = {options.host, static_cast<std::uint16_t>(options.port)},
          .insecure = options.insecure,
          .localSocket = true,
+         .standard = options.standard,
          .trace = options.trace,
          .memoryBudget = options.memoryBudget,
          .log = log});
@@ -184,6 +186,7 @@ void addServeCommand(CLI::App& app) {
         ->allow_extra_args(false)
         ->type_name("FILE");
     command->add_flag("--dev", options->developerObjects, "Add the objects of IBM's developer image");
+    command->add_flag("--standard", options->standard, "Offer clients none of Orchard's extensions to the protocol");
     command->add_option("--memory", options->memoryBudget, "The memory budget (default 256MiB, at least 64MiB)")
         ->transform(CLI::AsSizeValue(false).description(""))
         ->type_name("SIZE");

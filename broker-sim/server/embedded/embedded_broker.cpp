@@ -11,12 +11,19 @@ auto translated(auto action) try { return action(); } catch (const std::runtime_
     throw jms::JMSException(error.what(), static_cast<int>(wire::Reason::QMgrNotAvailable), std::current_exception());
 }
 
+server::ServerOptions optionsFor(const BrokerOptions& options) {
+    return {.name = options.name,
+            .dataFolder = options.dataFolder,
+            .address = {"127.0.0.1", options.port},
+            .log = server::logToStandardError(core::Severity::Warning)};
+}
+
 } // namespace
 
 /// A child made by fork() leaves the server, and above all its data folder, to the parent.
 struct EmbeddedBroker::State : api::HomeProcess {
     explicit State(server::ServerOptions options)
-        : server(std::make_shared<server::RunningServer>(std::move(options))) {}
+        : server(translated([&] { return std::make_shared<server::RunningServer>(std::move(options)); })) {}
     State(const State&) = delete;
     ~State() {
         if (isInherited()) {
@@ -36,14 +43,15 @@ struct EmbeddedBroker::State : api::HomeProcess {
 
 EmbeddedBroker::EmbeddedBroker() : EmbeddedBroker(BrokerOptions()) {}
 
-EmbeddedBroker::EmbeddedBroker(const BrokerOptions& options)
-    : state_(translated([&options] {
-          return std::make_unique<State>(
-              server::ServerOptions{.name = options.name,
-                                    .dataFolder = options.dataFolder,
-                                    .address = {"127.0.0.1", options.port},
-                                    .log = server::logToStandardError(core::Severity::Warning)});
-      })) {}
+EmbeddedBroker::EmbeddedBroker(const BrokerOptions& options) : state_(std::make_unique<State>(optionsFor(options))) {}
+
+EmbeddedBroker::EmbeddedBroker(std::unique_ptr<State> state) : state_(std::move(state)) {}
+
+EmbeddedBroker EmbeddedBroker::standard(const BrokerOptions& options) {
+    server::ServerOptions own = optionsFor(options);
+    own.standard = true;
+    return EmbeddedBroker(std::make_unique<State>(std::move(own)));
+}
 
 EmbeddedBroker::EmbeddedBroker(EmbeddedBroker&&) noexcept = default;
 EmbeddedBroker& EmbeddedBroker::operator=(EmbeddedBroker&&) noexcept = default;

@@ -40,7 +40,8 @@ public:
     void restart() override { broker_.restart(); }
 
 private:
-    orchard::EmbeddedBroker broker_;
+    orchard::EmbeddedBroker broker_ =
+        Provider::isStandard() ? orchard::EmbeddedBroker::standard() : orchard::EmbeddedBroker();
 };
 
 class SharedArtemis final : public Provider::Broker {
@@ -104,6 +105,10 @@ Provider::~Provider() = default;
 
 bool Provider::isArtemis() {
     return Artemis::shared().has_value();
+}
+
+bool Provider::isStandard() {
+    return qEnvironmentVariableIsSet("ORCHARD_TEST_STANDARD");
 }
 
 std::string Provider::newName(const std::string& prefix) {

@@ -14,6 +14,8 @@ public:
     ~Provider();
 
     static bool isArtemis();
+    /// The queue manager is in standard mode, because ORCHARD_TEST_STANDARD is set.
+    static bool isStandard();
 
     /// Its connections do not reconnect.
     jms::ConnectionFactory factory() const;

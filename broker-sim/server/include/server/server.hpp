@@ -14,6 +14,8 @@ struct ServerOptions {
     bool insecure = false;
     /// Also listens on the local socket that TRANSPORT(BIND) uses.
     bool localSocket = false;
+    /// Treats Orchard's client like any other, so that it finds none of Orchard's extensions.
+    bool standard = false;
     /// Logs every segment.
     bool trace = false;
     std::size_t memoryBudget = std::size_t{256} << 20;

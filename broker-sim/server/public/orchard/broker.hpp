@@ -26,6 +26,8 @@ public:
     /// Returns once clients can connect. Throws jms::JMSException.
     EmbeddedBroker();
     explicit EmbeddedBroker(const BrokerOptions& options);
+    /// One that offers none of Orchard's extensions, so that clients speak to it as to an IBM queue manager.
+    static EmbeddedBroker standard(const BrokerOptions& options = {});
     /// One that was moved from can only be assigned to or destroyed.
     EmbeddedBroker(EmbeddedBroker&&) noexcept;
     EmbeddedBroker& operator=(EmbeddedBroker&&) noexcept;
@@ -48,6 +50,8 @@ public:
 
 private:
     struct ORCHARD_HIDDEN State;
+    ORCHARD_HIDDEN explicit EmbeddedBroker(std::unique_ptr<State> state);
+
     std::unique_ptr<State> state_;
 };
 

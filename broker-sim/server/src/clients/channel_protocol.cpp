@@ -10,8 +10,9 @@ constexpr std::size_t longestCallBeforeLogin = 64 << 10;
 
 } // namespace
 
-ChannelProtocol::ChannelProtocol(Host& host, Applicant& applicant, core::Millis now, const Trace* trace)
-    : host_(host), trace_(trace), handshake_(applicant), reader_(longestCallBeforeLogin),
+ChannelProtocol::ChannelProtocol(Host& host, Applicant& applicant, core::Millis now, const Trace* trace,
+                                 bool isStandard)
+    : host_(host), trace_(trace), handshake_(applicant, isStandard), reader_(longestCallBeforeLogin),
       connectDeadline_(now + timeToConnect), lastHeard_(now) {}
 
 void ChannelProtocol::received(std::size_t count, core::Millis now) {

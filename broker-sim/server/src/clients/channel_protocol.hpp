@@ -32,7 +32,8 @@ public:
     };
 
     /// `trace` may be null.
-    ChannelProtocol(Host& host, Applicant& applicant, core::Millis now, const Trace* trace = nullptr);
+    ChannelProtocol(Host& host, Applicant& applicant, core::Millis now, const Trace* trace = nullptr,
+                    bool isStandard = false);
 
     const ChannelTerms& terms() const { return handshake_.terms(); }
     /// Empty while the channel runs.

@@ -10,7 +10,8 @@ ClientSocket::ClientSocket(Engine& engine, std::uint64_t number, net::Descriptor
     : engine_(engine), number_(number),
       applicant_{.address = net::peerAddress(socket.get()), .isOwner = net::isOwnUsersSocket(socket.get())},
       trace_(engine.options().trace ? std::make_unique<Trace>(engine.options().log, number) : nullptr),
-      socket_(engine.loop(), *this, trace_.get()), protocol_(*this, applicant_, engine.loop().now(), trace_.get()),
+      socket_(engine.loop(), *this, trace_.get()),
+      protocol_(*this, applicant_, engine.loop().now(), trace_.get(), engine.options().standard),
       seat_(engine.buffers()), longInput_(engine, protocol_, [this] { scheduleFlush(); }),
       longOutput_(engine,
                   [this] {

@@ -38,7 +38,10 @@ std::int32_t chooseHeartbeat(const wire::InitialData& offer, const core::Definit
 
 wire::InitialData Handshake::takeOffer(const wire::Segment& segment) {
     wire::Reader reader = segment.reader();
-    const wire::InitialData offer = wire::readInitialData(reader);
+    wire::InitialData offer = wire::readInitialData(reader);
+    if (isStandard_ && !offer.isFromQueueManager()) {
+        offer.product = {};
+    }
     if (isComplete_ || (hasAnswered() && offer.channel.view() != terms_.channel)) {
         throw wire::WireError("the initial data came again after it was settled");
     }

@@ -31,8 +31,8 @@ struct ChannelSettings {
 /// Methods throw wire::WireError.
 class Handshake {
 public:
-    /// Adds to `applicant` what the client says of itself.
-    explicit Handshake(Applicant& applicant) : applicant_(applicant) {}
+    /// Adds to `applicant` what the client says of itself. `isStandard` is as in ServerOptions.
+    Handshake(Applicant& applicant, bool isStandard) : applicant_(applicant), isStandard_(isStandard) {}
 
     const ChannelTerms& terms() const { return terms_; }
     bool hasAnswered() const { return !terms_.channel.empty(); }
@@ -47,6 +47,7 @@ public:
 
 private:
     Applicant& applicant_;
+    const bool isStandard_;
     ChannelTerms terms_;
     bool isComplete_ = false;
 };
