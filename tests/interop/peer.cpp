@@ -1,6 +1,7 @@
 // interop-peer PORT ROLE: the C++ end of CrossLanguageTest.java, which has the same samples.
-// In the role "obey" it is the C++ end of PairwiseTest.java.
+// In the role "obey" it is the C++ end of PairwiseTest.java, and in "interpret" of DifferentialTest.java.
 
+#include "interpret.hpp"
 #include "obey.hpp"
 
 #include <orchard/jms.hpp>
@@ -155,6 +156,10 @@ void takeTen(const jms::MessageConsumer& consumer) {
 }
 
 void play(const std::string& port, const std::string& role) {
+    if (role == "interpret") {
+        interpret();
+        return;
+    }
     jms::ConnectionFactory factory;
     factory.setProperty("HOSTNAME", "127.0.0.1");
     factory.setProperty("PORT", port);

@@ -47,6 +47,11 @@
   <build>
     <directory>${project.basedir}/${build.folder}</directory>
     <testSourceDirectory>src</testSourceDirectory>
+    <testResources>
+      <testResource>
+        <directory>resources</directory>
+      </testResource>
+    </testResources>
     <plugins>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
