@@ -39,12 +39,17 @@ private slots:
         }
         site_->send(topic, words.join(' '));
 
-        std::array<int, 3> handled{};
+        // A clone that has had its third waits until each has a fifth, so no outcome depends on who gets the processor.
+        // How evenly groups are shared at an equal pace is tested in core.groups.
+        std::array<std::atomic<int>, 3> handled{};
+        const auto hasEachAFifth = [&handled] {
+            return std::ranges::all_of(handled, [](int each) { return each >= total / 5; });
+        };
         std::array<std::atomic<int>, groups> due{};
         std::atomic<int> done = 0, outOfOrder = 0;
         std::barrier opened{3};
         std::list<Task> clones;
-        for (int& own : handled) {
+        for (std::atomic<int>& own : handled) {
             clones.emplace_back([&] {
                 const Client client = site_->clone({}, SessionMode::Transacted);
                 const jms::MessageConsumer consumer = client.session.createDurableSubscriber(topic, "audit");
@@ -54,12 +59,15 @@ private slots:
                     if (message) {
                         const QStringList parts = label(*message).split(':');
                         outOfOrder += due[parts[0].toInt()]++ != parts[1].toInt() ? 1 : 0;
-                        std::this_thread::sleep_for(1ms); // The work, which is what makes the clones equal.
                         ++own;
                         ++done;
                     }
                     if (!message || batch == 0 || own % batch == 0) {
                         client.session.commit();
+                    }
+                    if (own == total / 3) {
+                        client.session.commit();
+                        (void)orchard::test::waitUntil(hasEachAFifth, 2 * patience);
                     }
                 }
                 client.session.commit();
@@ -69,8 +77,7 @@ private slots:
             QVERIFY(clone.finishes(4 * patience));
         }
         QCOMPARE(outOfOrder, 0);
-        QVERIFY2(std::ranges::min(handled) >= total / 5,
-                 qPrintable(QString("%1 %2 %3").arg(handled[0]).arg(handled[1]).arg(handled[2])));
+        QVERIFY2(hasEachAFifth(), qPrintable(QString("%1 %2 %3").arg(+handled[0]).arg(+handled[1]).arg(+handled[2])));
     }
 
     void whatAStuckCloneHasNotSeenGoesToAnIdleOne_data() {

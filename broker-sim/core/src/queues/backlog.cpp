@@ -124,6 +124,7 @@ void Backlog::claimGroup(std::int64_t groupKey, ConsumerId consumer) {
     if (Group& group = indexes().groups[groupKey]; group.held++ == 0) {
         group.owner = consumer;
         ++indexes_->groupCounts[consumer];
+        ++indexes_->claimed;
     }
 }
 
@@ -132,6 +133,7 @@ bool Backlog::releaseGroup(std::int64_t groupKey) {
     if (--group.held > 0) {
         return false;
     }
+    --indexes_->claimed;
     if (--indexes_->groupCounts.at(group.owner) == 0) {
         indexes_->groupCounts.erase(group.owner);
     }

@@ -245,9 +245,7 @@ bool Consumer::mustWaitFor(Position next, Reads reads) {
     if (!lent_.empty() && entry.suspect) {
         return true;
     }
-    // A message group can move to an idle consumer only when none of it is held, so reading ahead must pause for that.
-    if (!lent_.empty() && entry.message->groupKey != 0 && queue_->backlog().groupsWith(id_) > 1 &&
-        queue_->hasIdleConsumerBesides(*this, true)) {
+    if (!lent_.empty() && entry.message->groupKey != 0 && mustShareGroups()) {
         return true;
     }
     // Resting messages cannot be paged out, so when they fill the memory, no more may join them.
@@ -255,6 +253,40 @@ bool Consumer::mustWaitFor(Position next, Reads reads) {
         return true;
     }
     return isBehindResting(next->first, reads) || !limiter_.admits(entry);
+}
+
+/// A message group can move only when none of it is held. So a consumer with more than its share stops reading ahead,
+/// and one with less keeps room for the groups that will come free, instead of filling its window from its own.
+/// Nobody stops for a consumer that has no room, so a stuck one holds up nobody.
+bool Consumer::mustShareGroups() const {
+    if (queue_->status().inputHandles <= 1) {
+        return false;
+    }
+    const Backlog& backlog = queue_->backlog();
+    const bool hasSeveral = backlog.groupsWith(id_) > 1;
+    const bool mayKeepRoom =
+        takesEverything_ && feed_ && 4 * lentCount() >= 3 * feed_->window() && backlog.areAllGroupsClaimed();
+    return std::ranges::any_of(queue_->consumers(), [&](const Consumer* other) {
+        if (other == this || !other->feed_) {
+            return false;
+        }
+        if (hasSeveral && other->takesEverything_ &&
+            (other->isIdle() || (hasGroupToSpareFor(*other) && other->wouldReadFurther()))) {
+            return true;
+        }
+        return mayKeepRoom && other->hasGroupToSpareFor(*this);
+    });
+}
+
+bool Consumer::hasGroupToSpareFor(const Consumer& other) const {
+    const std::size_t own = queue_->backlog().groupsWith(id_);
+    const std::size_t others = queue_->backlog().groupsWith(other.id_);
+    return own > 1 && feed_ && (own - 1) * other.feed_->window() >= (others + 1) * feed_->window();
+}
+
+bool Consumer::wouldReadFurther() const {
+    return feed_->state().isWaiting && feed_->hasRoom() && !limiter_.hasLimit() &&
+           (lent_.empty() || !lent_.back().mapped().suspect);
 }
 
 /// The sole consumer of a queue or durable subscription is promised its messages in order. One that has chosen its own

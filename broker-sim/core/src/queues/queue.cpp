@@ -676,10 +676,9 @@ void Queue::detach(Consumer& consumer) {
     lowerWatermarkIfIdle();
 }
 
-bool Queue::hasIdleConsumerBesides(const Consumer& busy, bool thatTakesEverything) const {
-    return status_.inputHandles > 1 && std::ranges::any_of(consumers_, [&](const Consumer* other) {
-               return other != &busy && other->isIdle() && (!thatTakesEverything || other->takesEverything());
-           });
+bool Queue::hasIdleConsumerBesides(const Consumer& busy) const {
+    return status_.inputHandles > 1 &&
+           std::ranges::any_of(consumers_, [&](const Consumer* other) { return other != &busy && other->isIdle(); });
 }
 
 void Queue::wakeConsumers() {

@@ -43,7 +43,7 @@ void LendingFeed::reclaimIfSlow() {
         return;
     }
     const bool hasTooMuch = lent > 1 && std::cmp_greater(microsecondsEach_, mostMicrosecondsLent / lent);
-    if (isStuck && (hasTooMuch || handle_.queue->hasIdleConsumerBesides(consumer, false))) {
+    if (isStuck && (hasTooMuch || handle_.queue->hasIdleConsumerBesides(consumer))) {
         isReclaiming_ = true;
         notify(conversation_, wire::extension::Reclaim{}, handle_.number);
     } else {
@@ -60,7 +60,7 @@ void LendingFeed::takeBack(std::uint32_t keptIndex) {
 std::size_t LendingFeed::window() const {
     // Until its pace is known, it shares one first window with the others.
     const std::size_t consumers = microsecondsEach_ == 0 ? handle_.queue->status().inputHandles : 1;
-    return windowMessages_ / std::clamp<std::size_t>(consumers, 1, 16);
+    return std::max<std::size_t>(windowMessages_ / std::clamp<std::size_t>(consumers, 1, 16), 1);
 }
 
 void LendingFeed::request(std::int32_t options) {
@@ -86,8 +86,8 @@ void LendingFeed::serveNow() {
 
 bool LendingFeed::hasRoom() {
     const core::Consumer& consumer = *handle_.consumer;
-    if (consumer.lentCount() == 0) {
-        return true;
+    if (isReclaiming_ || consumer.lentCount() == 0) {
+        return !isReclaiming_;
     }
     return consumer.lentCount() < window() && consumer.lentBytes() < windowBytes_ && !conversation_.isCongested();
 }
@@ -111,7 +111,7 @@ bool LendingFeed::lendFramed() {
 }
 
 bool LendingFeed::serveOne() {
-    if (!requested_ || isReclaiming_ || conversation_.isClosing() || !hasRoom()) {
+    if (!requested_ || conversation_.isClosing() || !hasRoom()) {
         return false;
     }
     try {

@@ -19,14 +19,14 @@ public:
     void withdraw() { requested_ = false; }
     State state() const override { return {requested_, streams_, Listener::Unknown}; }
     bool takesFrames() const override;
+    std::size_t window() const override;
+    bool hasRoom() override;
     bool serveOne() override;
     /// Serves the queue. A consumer with no message skips the wait for a buffer turn, or it would report an empty
     /// queue.
     void serveNow();
 
 private:
-    bool hasRoom();
-    std::size_t window() const;
     void lend(core::Consumer::Position position);
     /// False if the next message is in no frame, or must be unpacked.
     bool lendFramed();

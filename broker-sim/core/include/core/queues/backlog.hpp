@@ -39,6 +39,7 @@ public:
     bool isOpenTo(std::int64_t groupKey, ConsumerId consumer) const;
     bool hasBusyGroups() const { return indexes_ && (!indexes_->groupCounts.empty() || indexes_->pauses > 0); }
     std::size_t groupsWith(ConsumerId consumer) const;
+    bool areAllGroupsClaimed() const { return !indexes_ || indexes_->claimed == indexes_->groups.size(); }
     /// These four take the key of a group, not 0. No consumer gets a paused group's messages.
     void claimGroup(std::int64_t groupKey, ConsumerId consumer);
     void pauseGroup(std::int64_t groupKey);
@@ -64,6 +65,7 @@ private:
         std::optional<KeyIndex> byMessageId;
         std::unordered_map<std::int64_t, Group> groups;
         std::unordered_map<ConsumerId, std::size_t> groupCounts;
+        std::size_t claimed = 0;
         std::size_t pauses = 0;
         MemoryShare memory;
     };

@@ -27,6 +27,10 @@ public:
         virtual State state() const { return {}; }
         /// Whether it uses nextFramed().
         virtual bool takesFrames() const { return false; }
+        /// How many messages it may have lent, which says how fast its application is.
+        virtual std::size_t window() const { return 1; }
+        /// Whether it would send a message ahead of those that are lent.
+        virtual bool hasRoom() { return false; }
         /// Called when there may be a message. Passes on one at most, and says whether it did.
         virtual bool serveOne() = 0;
     };
@@ -117,6 +121,10 @@ private:
     /// The first wanted resting entry from `first` and below `beyond`.
     std::optional<Position> findResting(EntryKey first, EntryKey beyond, Reads reads);
     bool mustWaitFor(Position next, Reads reads);
+    bool mustShareGroups() const;
+    /// Whether a message group would be better placed with the other consumer, for their paces.
+    bool hasGroupToSpareFor(const Consumer& other) const;
+    bool wouldReadFurther() const;
     bool isBehindResting(EntryKey key, Reads reads);
 
     Environment& env_;

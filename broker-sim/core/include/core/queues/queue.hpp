@@ -151,8 +151,9 @@ public:
 
     void attach(Consumer& consumer);
     void detach(Consumer& consumer);
+    const std::vector<Consumer*>& consumers() const { return consumers_; }
     /// Whether another consumer waits for a message, and has none to work on.
-    bool hasIdleConsumerBesides(const Consumer& busy, bool thatTakesEverything) const;
+    bool hasIdleConsumerBesides(const Consumer& busy) const;
     /// Asks for serve() in the next dispatch.
     void wakeConsumers();
     /// Lets the consumers that wait for a read or for their next slice go on.
