@@ -1,8 +1,8 @@
 #pragma once
 
-#include "client/receiver.hpp"
 #include "multicast/multicast_inbox.hpp"
 #include "multicast/multicast_session.hpp"
+#include "orchard/receiver.hpp"
 
 #include <multicast/subscriber.hpp>
 

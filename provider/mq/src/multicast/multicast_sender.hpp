@@ -1,7 +1,7 @@
 #pragma once
 
-#include "client/sender.hpp"
 #include "multicast/multicast_session.hpp"
+#include "orchard/sender.hpp"
 
 #include <multicast/shaper.hpp>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "client/outbox.hpp"
 #include "mapping/decoder.hpp"
+#include "orchard/outbox.hpp"
 
 #include <unordered_map>
 

@@ -1,4 +1,4 @@
-#include "client/frame_writer.hpp"
+#include "orchard/frame_writer.hpp"
 
 #include <wire/frame.hpp>
 

@@ -1,4 +1,4 @@
-#include "client/read_ahead_window.hpp"
+#include "orchard/read_ahead_window.hpp"
 
 #include <algorithm>
 

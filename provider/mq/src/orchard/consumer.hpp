@@ -1,8 +1,8 @@
 #pragma once
 
-#include "client/delivery_buffer.hpp"
 #include "client/objects.hpp"
-#include "client/read_ahead_window.hpp"
+#include "orchard/delivery_buffer.hpp"
+#include "orchard/read_ahead_window.hpp"
 
 namespace orchard::mq {
 

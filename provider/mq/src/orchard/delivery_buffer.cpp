@@ -1,4 +1,4 @@
-#include "client/delivery_buffer.hpp"
+#include "orchard/delivery_buffer.hpp"
 
 namespace orchard::mq {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "client/call_ledger.hpp"
-#include "client/frame_writer.hpp"
+#include "orchard/call_ledger.hpp"
+#include "orchard/frame_writer.hpp"
 
 namespace orchard::mq {
 

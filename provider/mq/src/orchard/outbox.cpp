@@ -1,4 +1,4 @@
-#include "client/outbox.hpp"
+#include "orchard/outbox.hpp"
 
 namespace orchard::mq {
 namespace {

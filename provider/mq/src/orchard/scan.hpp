@@ -1,6 +1,6 @@
 #pragma once
 
-#include "client/session.hpp"
+#include "orchard/session.hpp"
 
 namespace orchard::mq {
 

@@ -1,4 +1,4 @@
-#include "client/call_ledger.hpp"
+#include "orchard/call_ledger.hpp"
 
 namespace orchard::mq {
 

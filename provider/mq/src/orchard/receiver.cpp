@@ -1,4 +1,4 @@
-#include "client/receiver.hpp"
+#include "orchard/receiver.hpp"
 
 namespace orchard::mq {
 

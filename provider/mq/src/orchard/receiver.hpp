@@ -1,7 +1,7 @@
 #pragma once
 
-#include "client/consumer.hpp"
-#include "client/session.hpp"
+#include "orchard/consumer.hpp"
+#include "orchard/session.hpp"
 
 namespace orchard::mq {
 

@@ -1,8 +1,8 @@
-#include "client/session.hpp"
+#include "orchard/session.hpp"
 
-#include "client/receiver.hpp"
-#include "client/scan.hpp"
-#include "client/sender.hpp"
+#include "orchard/receiver.hpp"
+#include "orchard/scan.hpp"
+#include "orchard/sender.hpp"
 
 namespace orchard::mq {
 namespace {

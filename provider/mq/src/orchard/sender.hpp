@@ -1,6 +1,6 @@
 #pragma once
 
-#include "client/outbox.hpp"
+#include "orchard/outbox.hpp"
 
 namespace orchard::mq {
 

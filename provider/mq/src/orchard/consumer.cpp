@@ -1,6 +1,6 @@
-#include "client/consumer.hpp"
+#include "orchard/consumer.hpp"
 
-#include "client/session.hpp"
+#include "orchard/session.hpp"
 
 namespace orchard::mq {
 namespace {

@@ -1,6 +1,6 @@
-#include "client/sender.hpp"
+#include "orchard/sender.hpp"
 
-#include "client/session.hpp"
+#include "orchard/session.hpp"
 
 namespace orchard::mq {
 
