@@ -14,8 +14,8 @@ enum class Property : std::uint8_t {
     ApplicationName, ProviderVersion, ShareConvAllowed, CompHdr, CompMsg, ConnectTimeout, SendTimeout,
     ClientReconnectOptions, ClientReconnectTimeout,
     // Security
-    UserId, Password, SslCaFile, SslCertFile, SslKeyFile, SslKeyPassword, SslCipherSuite, SslPeerName, SslResetCount,
-    SslCrl, SslFipsRequired, SecExit, SecExitInit, SendExit, SendExitInit, RecExit, RecExitInit,
+    UserId, Password, SslCaFile, SslCertFile, SslKeyFile, SslKeyPassword, SslCipherSuite, SslPeerName, OutboundSni,
+    SslResetCount, SslCrl, SslFipsRequired, SecExit, SecExitInit, SendExit, SendExitInit, RecExit, RecExitInit,
     // Sessions and subscriptions
     ClientId, CloneSupp, SubChange, RedeliveryDelay, RedeliveryMaxDelay, SendCheckCount, AsyncException,
     TempModel, TempQPrefix, TempTopicPrefix, TargClientMatching, MapNameStyle,

@@ -117,6 +117,7 @@ std::vector<Section> table() {
         {P::SslKeyPassword, {"SSLKEYPASSWORD"}, f, {.kind = Kind::Secret}, "", ActsOverTcp, "The password of an encrypted key, and of PKCS#12 files."},
         {P::SslCipherSuite, {"SSLCIPHERSUITE", "SCPHS"}, f, text(), "", ActsOverTcp, "The cipher suite. Like every TLS setting, it turns TLS on.", "", "XMSC_WMQ_SSL_CIPHER_SUITE"},
         {P::SslPeerName, {"SSLPEERNAME", "SPEER"}, f, text(), "", ActsOverTcp, "A pattern that the subject of the queue manager's certificate must match.", "", "XMSC_WMQ_SSL_PEER_NAME"},
+        {P::OutboundSni, {"OUTBOUNDSNI"}, f, choice({{"CHANNEL", 0}, {"HOSTNAME", 1}}), "CHANNEL", ActsOverTcp, "Which name TLS sends by SNI, for a router to choose by. It does not turn TLS on."},
         {P::SslResetCount, {"SSLRESETCOUNT", "SRC"}, f, number(0, 999999999), "0", None, "Orchard does not renegotiate keys by byte count."},
         {P::SslCrl, {"SSLCRL", "SCRL"}, f, text(), "", Refused, "Orchard does not fetch revocation lists.", "", "XMSC_WMQ_SSL_CERT_STORES_STR"},
         {P::SslFipsRequired, {"SSLFIPSREQUIRED", "SFIPS"}, f, yesNo, "NO", Refused, "Orchard cannot promise FIPS-certified cryptography.", "", "XMSC_WMQ_SSL_FIPS_REQUIRED"},

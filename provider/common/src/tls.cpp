@@ -53,8 +53,9 @@ std::optional<ClientTls> ClientTls::of(const api::Settings& factory, const std::
     }
 }
 
-void ClientTls::secure(net::Stream& stream, const net::Address& address, net::Deadline deadline) const {
-    stream.connectTls(context_, address.host, deadline);
+void ClientTls::secure(net::Stream& stream, const net::Address& address, net::Deadline deadline,
+                       const std::string& serverName) const {
+    stream.connectTls(context_, address.host, deadline, serverName);
     if (const std::string subject = stream.tlsFacts()->subject; !peerPattern_.matches(subject)) {
         fail(Reason::SslPeerNameError, "the certificate of {} is for {}, but SSLPEERNAME is {}", address.toString(),
              subject, peerName_);

@@ -108,6 +108,16 @@ Descriptor accept(const Descriptor& listener) {
     return socket;
 }
 
+void keepAlive(int socket) {
+    const auto set = [socket](int level, int option, int value) {
+        setsockopt(socket, level, option, &value, sizeof value);
+    };
+    set(SOL_SOCKET, SO_KEEPALIVE, 1);
+    set(IPPROTO_TCP, TCP_KEEPIDLE, 30);
+    set(IPPROTO_TCP, TCP_KEEPINTVL, 10);
+    set(IPPROTO_TCP, TCP_KEEPCNT, 3);
+}
+
 void pollUntil(std::span<pollfd> wanted, Deadline deadline) {
     using Clock = Deadline::clock;
     constexpr Deadline never = Deadline::max();

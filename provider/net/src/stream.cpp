@@ -56,9 +56,10 @@ std::size_t Stream::write(std::span<const std::string_view> pieces) {
     return transferred(::sendmsg(socket_.get(), &message, MSG_NOSIGNAL));
 }
 
-void Stream::connectTls(const TlsContext& context, const std::string& host, Deadline deadline) {
+void Stream::connectTls(const TlsContext& context, const std::string& host, Deadline deadline,
+                        const std::string& serverName) {
     tls_ = std::make_unique<TlsSession>(context, socket_.get());
-    tls_->connect(host, deadline);
+    tls_->connect(host, serverName, deadline);
 }
 
 std::optional<bool> Stream::opensWithTls() const {

@@ -63,7 +63,7 @@ TlsSession::TlsSession(const TlsContext& context, int socket) : state_(State{Rec
     SSL_set_bio(state->ssl.get(), bio, bio);
 }
 
-void TlsSession::connect(const std::string& host, Deadline deadline) {
+void TlsSession::connect(const std::string& host, std::string serverName, Deadline deadline) {
     const auto state = state_.lock();
     host_ = host;
     if (X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(state->ssl.get()), host.c_str()) != 1) {
@@ -71,7 +71,10 @@ void TlsSession::connect(const std::string& host, Deadline deadline) {
         if (host.empty() || SSL_set1_host(state->ssl.get(), host.c_str()) != 1) {
             throw TlsError(fmt::format("no certificate can be checked against the host name '{}'", host));
         }
-        SSL_set_tlsext_host_name(state->ssl.get(), host.c_str());
+        serverName = serverName.empty() ? host : serverName;
+    }
+    if (!serverName.empty()) {
+        SSL_set_tlsext_host_name(state->ssl.get(), serverName.c_str());
     }
     for (;;) {
         ERR_clear_error();

@@ -19,7 +19,7 @@ public:
 
     TlsSession(const TlsContext& context, int socket);
 
-    void connect(const std::string& host, Deadline deadline);
+    void connect(const std::string& host, std::string serverName, Deadline deadline);
     void accept() { SSL_set_accept_state(state_.lock()->ssl.get()); }
     std::size_t read(std::span<char> into);
     std::size_t write(std::string_view bytes);

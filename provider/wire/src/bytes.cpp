@@ -4,6 +4,11 @@
 
 namespace orchard::wire {
 
+bool staysAscii(const Chars<4>& eyeCatcher) {
+    const std::string_view name = eyeCatcher.view();
+    return name == "ID" || name == "UID" || name == "FCNO" || name == "FOPA" || name.starts_with("SP");
+}
+
 void Reader::throwShort(std::size_t wanted) const {
     throw WireError(fmt::format("a structure needs {} bytes where {} are left", wanted, rest_.size()));
 }

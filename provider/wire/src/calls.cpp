@@ -1,5 +1,7 @@
 #include "wire/calls.hpp"
 
+#include <api/text_decoder.hpp>
+
 #include <utility>
 
 namespace orchard::wire {
@@ -31,8 +33,8 @@ std::string withoutSurrogates(std::string_view text) {
 /// Reads the strings that a structure points to.
 class StringSource {
 public:
-    /// `bytes` runs from the start of the structure to the end of the segment.
-    explicit StringSource(std::string_view bytes) : bytes_(bytes) {}
+    /// `start` is at the start of the structure.
+    explicit StringSource(const Reader& start) : bytes_(start.rest()), order_(start.order()), ebcdic_(start.ebcdic()) {}
 
     std::string at(const StringPlace& place) {
         if (place.length <= 0) {
@@ -40,7 +42,7 @@ public:
         }
         Reader reader(bytes_, nativeOrder);
         reader.bytes(static_cast<std::uint32_t>(place.offset));
-        std::string text = withoutSurrogates(reader.bytes(static_cast<std::size_t>(place.length)));
+        std::string text = decoded(reader.bytes(static_cast<std::size_t>(place.length)), place.ccsid);
         end_ = std::max(end_, bytes_.size() - reader.rest().size());
         return text;
     }
@@ -49,7 +51,21 @@ public:
     std::size_t end() const { return end_; }
 
 private:
+    std::string decoded(std::string_view bytes, std::int32_t ccsid) const {
+        std::string text(bytes);
+        if (ccsid > 0 && ccsid != utf8) {
+            Transcoder().toUtf8(bytes, ccsid, order_ == ByteOrder::Big ? bigEndianEncoding : littleEndianEncoding,
+                                text);
+        } else if (ccsid <= 0 && ebcdic_ != nullptr) { // It is in the connection's CCSID.
+            ebcdic_->decode(text);
+            text = api::TextDecoder(api::latin1Charset, false).decode(text);
+        }
+        return withoutSurrogates(text);
+    }
+
     std::string_view bytes_;
+    ByteOrder order_;
+    const Ebcdic* ebcdic_;
     std::size_t end_ = 0;
 };
 
@@ -115,7 +131,7 @@ void write(Writer& writer, const ObjectName& object) {
 }
 
 ObjectName readObjectName(Reader& reader) {
-    StringSource strings(reader.rest());
+    StringSource strings(reader);
     ObjectName object = readObject(reader, strings);
     if (const std::size_t size = wireSize(object.descriptor); strings.end() > size) {
         reader.bytes((strings.end() - size + 3) / 4 * 4);
@@ -142,7 +158,7 @@ void write(Writer& writer, const OpenCall& call, OpenLayout layout) {
 }
 
 OpenCall readOpenCall(Reader& reader) {
-    StringSource strings(reader.rest());
+    StringSource strings(reader);
     OpenCall call{.object = layoutOfOpenCall(reader) == OpenLayout::StringsLast ? readObject(reader, strings)
                                                                                 : readObjectName(reader)};
     call.options = reader.int32();
@@ -203,7 +219,7 @@ void writeSubscription(Writer& writer, const SubscribeCall& call) {
 
 SubscribeCall readSubscription(Reader& reader) {
     SubscribeCall call;
-    StringSource strings(reader.rest());
+    StringSource strings(reader);
     call.descriptor = reader.read<SubscriptionDescriptor>();
     call.topic = strings.at(call.descriptor.topicPlace);
     call.name = strings.at(call.descriptor.namePlace);

@@ -61,6 +61,17 @@ std::size_t firstUnmappable(std::string_view text, const auto& fits) {
 
 } // namespace
 
+bool writesAscii(std::int32_t ccsid) try {
+    if (ccsid == latin1 || ccsid == utf8) {
+        return true;
+    }
+    std::string letter;
+    Transcoder().fromUtf8("A", ccsid, bigEndianEncoding, letter);
+    return letter == "A";
+} catch (const CharsetError&) {
+    return false;
+}
+
 std::string unlabelledText(std::string_view bytes) {
     return isValidUtf8(bytes) ? std::string(bytes) : api::TextDecoder(api::latin1Charset, false).decode(bytes);
 }

@@ -22,16 +22,11 @@ void describeBody(MessageParts& parts, const Header& header) {
     }
 }
 
-/// Eye-catchers are capitals, which in EBCDIC have the top bit set.
-bool isEbcdic(std::string_view header) {
-    return !header.empty() && static_cast<unsigned char>(header.front()) >= 0x80;
-}
-
 /// Reads the header that `parts` describes, whose characters are in the CCSID that it gives.
 template <class Header>
 Header readHeader(const MessageParts& parts, auto... characterFields) {
     auto header = Reader(parts.body, orderOfEncoding(parts.encoding)).prefixOf<Header>(sizeof(Header));
-    if (isEbcdic(parts.body)) {
+    if (Ebcdic::starts(parts.body)) {
         convertFields(parts.ccsid, header.id, header.format, header.*characterFields...);
     }
     return header;

@@ -47,7 +47,10 @@ CallHeader readCallHeader(Reader& reader) {
 }
 
 SegmentWriter::SegmentWriter(std::string& out, const Framing& framing, const SegmentHeader& header)
-    : Writer(out, framing.order), framing_(framing), header_(header), start_(out.size()) {
+    : Writer(out, framing.order, framing.ebcdic), framing_(framing), header_(header), start_(out.size()) {
+    if (!framing.isShared) {
+        header_.kind = HeaderKind::Plain;
+    }
     writeHeader(header.flags);
 }
 
@@ -84,8 +87,8 @@ void SegmentWriter::writeHeader(std::uint8_t flags) {
     *next++ = static_cast<char>(header_.type);
     *next++ = static_cast<char>(flags);
     next += 1 + 8; // second flags, unit of work id
-    put(std::int32_t{order() == ByteOrder::Little ? 0x222 : 0x111}, order());
-    put(std::int16_t{819}, order());
+    put(std::int32_t{order() == ByteOrder::Little && !framing_.isStandardClient ? 0x222 : 0x111}, order());
+    put(framing_.ccsid, order());
     bytes({raw.data(), headerSize(header_.kind)});
 }
 
@@ -104,6 +107,9 @@ void SegmentWriter::endPart(std::size_t start) {
             integer(static_cast<std::uint32_t>(bodySize), ByteOrder::Big);
             bytes({packed.data(), packedSize});
         }
+    }
+    if (framing_.isStandardClient && framing_.isShared && (header_.flags & flag::last) != 0) {
+        align(start);
     }
     patch(start + lengthOffset, position() - start, ByteOrder::Big);
 }
@@ -148,7 +154,10 @@ void SegmentWriter::cutIntoParts() {
 
 void SegmentWriter::patchCallLength(std::size_t end) {
     if (const std::size_t bodyStart = start_ + headerSize(header_.kind); hasCallHeader_) {
-        patch(bodyStart, headerSize(HeaderKind::Plain) + end - bodyStart, ByteOrder::Big);
+        patch(bodyStart,
+              framing_.isStandardClient ? end - start_ + replyGrowth()
+                                        : headerSize(HeaderKind::Plain) + end - bodyStart,
+              ByteOrder::Big);
     }
 }
 

@@ -19,6 +19,9 @@ HeaderKind kindOf(std::string_view eyeCatcher) {
             return static_cast<HeaderKind>(kind);
         }
     }
+    if (constexpr std::string_view inEbcdic = "\xE3\xE2\xC8"; eyeCatcher.starts_with(inEbcdic)) {
+        return kindOf({eyeCatcherOf(eyeCatcher).data(), 4});
+    }
     throw WireError("not an MQ segment: it starts with the bytes " + toHex(eyeCatcher));
 }
 

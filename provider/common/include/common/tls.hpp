@@ -14,8 +14,9 @@ public:
     static std::optional<ClientTls> of(const api::Settings& factory, const std::string& channelCipher = {},
                                        const std::string& channelPeerName = {});
 
-    /// Makes the handshake, and checks the broker's certificate.
-    void secure(net::Stream& stream, const net::Address& address, net::Deadline deadline) const;
+    /// Makes the handshake, and checks the broker's certificate. `serverName` is as in net::Stream::connectTls().
+    void secure(net::Stream& stream, const net::Address& address, net::Deadline deadline,
+                const std::string& serverName = {}) const;
 
 private:
     ClientTls(const net::TlsSettings& settings, std::string peerName);

@@ -8,6 +8,18 @@ using api::Property;
 using wire::SegmentType;
 namespace extension = wire::extension;
 
+namespace {
+
+wire::Credentials encoded(const wire::Credentials& credentials, const Link& link) try {
+    return link.agreed().isOrchard() ? credentials : inCcsid(credentials, link.framing().ccsid);
+} catch (const wire::CharsetError&) {
+    fail(Reason::NotAuthorized,
+         "cannot log in: USERID or PASSWORD has a character that the queue manager's CCSID {} lacks",
+         link.framing().ccsid);
+}
+
+} // namespace
+
 std::exception_ptr Result::failure(const std::string& attempt) const {
     return failed() ? mq::failure(header.reason, attempt + (explanation.empty() ? "" : ": " + explanation)) : nullptr;
 }
@@ -30,6 +42,9 @@ void Conversation::begin(Lock& lock, std::shared_ptr<Link> link) {
     link_ = std::move(link);
     number_ = link_->add(*this);
     try {
+        if (number_ != 1) {
+            awaitConsent(lock, SegmentType::SocketAction);
+        }
         logIn(lock);
     } catch (const jms::JMSException&) {
         leaveLink();
@@ -44,13 +59,16 @@ void Conversation::logIn(Lock& lock) {
         if (credentials.user.size() + credentials.password.size() > link_->framing().maxSegment / 2) {
             fail(Reason::NotAuthorized, "cannot log in: PASSWORD is too long");
         }
-        sendSegment({SegmentType::Credentials}, [&](wire::Writer& writer) { write(writer, credentials); });
+        sendSegment({SegmentType::Credentials},
+                    [&](wire::Writer& writer) { write(writer, encoded(credentials, *link_)); });
+        awaitConsent(lock, SegmentType::Status);
     }
     const std::string application = factory.text(Property::ApplicationName);
     const wire::ConnectCall connect{.queueManager = transport_.route().queueManager,
                                     .application = application.empty() ? program_invocation_short_name : application};
     call(
-        lock, SegmentType::Connect, 0, [&](wire::Writer& writer) { writer.write(connect); }, noBody)
+        lock, SegmentType::Connect, 0, [&](wire::Writer& writer) { write(writer, connect, link_->agreed().level); },
+        noBody)
         .require("cannot connect to the queue manager at " + transport_.route().describe());
     if (transport_.reconnects()) {
         extension::Resume resume = transport_.resume();
@@ -62,6 +80,22 @@ void Conversation::logIn(Lock& lock) {
     }
     loggedIn_ = true;
     identify();
+}
+
+/// Only Orchard's queue manager is known to take further segments before it has answered.
+void Conversation::awaitConsent(Lock& lock, SegmentType type) {
+    if (!link().agreed().isOrchard()) {
+        expected_.push_back({type, {}});
+        await(lock, answered_ + expected_.size());
+    }
+}
+
+void Conversation::receiveConsent(SegmentType type) {
+    if (!expected_.empty() && expected_.front().type == type) {
+        expected_.pop_front();
+        ++answered_;
+        wakeWaiters();
+    }
 }
 
 void Conversation::identify() {

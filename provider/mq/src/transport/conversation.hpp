@@ -147,6 +147,11 @@ public:
     // For its link.
 
     void receive(const wire::Segment& segment);
+    /// The answer to the start of the conversation, or to its credentials.
+    void receiveConsent(wire::SegmentType type);
+    bool awaitsReplyTo(wire::SegmentType call) const {
+        return !expected_.empty() && expected_.front().type == wire::replyTo(call);
+    }
     void loseLink();
 
 private:
@@ -156,6 +161,7 @@ private:
     };
 
     void logIn(Lock& lock);
+    void awaitConsent(Lock& lock, wire::SegmentType type);
     void leaveLink();
     void awaitUsable(Lock& lock);
     bool wait(Lock& lock, const auto& done, const auto& deadline);

@@ -12,7 +12,11 @@ namespace orchard::mq {
 struct Dialled {
     net::Stream stream;
     wire::SegmentReader input;
+    /// Only a queue manager that is not Orchard's leaves the heartbeat or the conversations at 0.
     wire::InitialData agreed;
+    wire::Framing framing;
+    /// What `framing` points to.
+    std::shared_ptr<const wire::Ebcdic> ebcdic;
 };
 
 /// Connects and negotiates, within CONNECTTIMEOUT. Throws JMSException.

@@ -17,10 +17,7 @@ constexpr std::size_t largestKeptBuffer = 2 << 20;
 
 } // namespace
 
-Link::Link(Transport& transport, Dialled socket)
-    : transport_{transport}, socket_{std::move(socket)},
-      framing_{.maxSegment = static_cast<std::size_t>(agreed().maxSegment),
-               .compression = wire::compression::levelOf(agreed().messageCompression.front())} {}
+Link::Link(Transport& transport, Dialled socket) : transport_{transport}, socket_{std::move(socket)} {}
 
 std::string& Link::output() {
     if (open_) {
@@ -32,11 +29,11 @@ std::string& Link::output() {
 
 wire::SegmentWriter& Link::open(const Conversation& caller, const wire::SegmentHeader& header, std::int32_t handle) {
     opener_ = &caller;
-    return open_.emplace(output(), framing_, header, wire::CallHeader{.handle = handle});
+    return open_.emplace(output(), framing(), header, wire::CallHeader{.handle = handle});
 }
 
 void Link::sendControl(SegmentType type, std::uint8_t flags, std::optional<wire::SocketAction> action) {
-    wire::SegmentWriter writer(output(), framing_, {.type = type, .flags = flags, .kind = wire::HeaderKind::Control});
+    wire::SegmentWriter writer(output(), framing(), {.type = type, .flags = flags, .kind = wire::HeaderKind::Control});
     if (action) {
         writer.write(*action);
     }
@@ -44,18 +41,33 @@ void Link::sendControl(SegmentType type, std::uint8_t flags, std::optional<wire:
 }
 
 std::uint32_t Link::add(Conversation& conversation) {
-    conversations_.emplace_back(++lastNumber_, &conversation);
-    if (lastNumber_ != 1) {
+    // A client's numbers are odd.
+    const std::uint32_t number = std::exchange(nextNumber_, nextNumber_ + 2);
+    conversations_.emplace_back(number, &conversation);
+    if (number != 1) {
+        // The parameters stand where IBM's client has the ids of its thread and trace.
         sendControl(SegmentType::SocketAction, wire::flag::whole,
-                    {{.conversation = lastNumber_, .action = wire::SocketAction::start, .parameter1 = 1}});
+                    {{.conversation = number,
+                      .action = wire::SocketAction::start,
+                      .parameter1 = 1,
+                      .parameter2 = static_cast<std::int32_t>(number / 2 + 1)}});
     }
-    return lastNumber_;
+    return number;
+}
+
+Conversation* Link::find(std::uint32_t number) const {
+    const auto found = std::ranges::find(conversations_, number, [](auto& held) { return held.first; });
+    return found != conversations_.end() ? found->second : nullptr;
 }
 
 void Link::remove(std::uint32_t number) {
     std::erase_if(conversations_, [&](const auto& held) { return held.first == number; });
-    sendControl(SegmentType::SocketAction, wire::flag::whole | (conversations_.empty() ? wire::flag::closeChannel : 0),
-                {{.conversation = number, .action = wire::SocketAction::end}});
+    const std::uint8_t flags = wire::flag::whole | (conversations_.empty() ? wire::flag::closeChannel : 0);
+    if (framing().isShared) {
+        sendControl(SegmentType::SocketAction, flags, {{.conversation = number, .action = wire::SocketAction::end}});
+    } else {
+        sendControl(SegmentType::Status, flags);
+    }
     flush();
     if (conversations_.empty()) {
         close();
@@ -164,6 +176,7 @@ void Link::read() {
             lastHeard_ = Clock::now();
         }
         for (std::optional<wire::Segment> segment; !closed_ && (segment = socket_.input.next());) {
+            segment->ebcdic = framing().ebcdic;
             dispatch(*segment);
         }
     } catch (const net::NetworkError& error) {
@@ -180,37 +193,56 @@ void Link::dispatch(const wire::Segment& segment) {
             sendControl(SegmentType::Heartbeat, wire::flag::whole);
             flush();
         }
-    } else if (header.type == SegmentType::Status) {
-        if ((header.flags & (wire::flag::closeChannel | wire::flag::error)) != 0) {
-            wire::Reader reader = segment.reader();
-            const auto [code, text] = wire::readStatus(reader);
-            using enum wire::StatusCode;
-            const bool mayReturn = code != ClosedByUser && code != ProtocolError && code != Security;
-            transport_.abortConnection(
-                text.empty() ? fmt::format("it ended the channel with status {}", int(code)) : text, mayReturn);
+    } else if (header.type == SegmentType::Status &&
+               (header.flags & (wire::flag::closeChannel | wire::flag::error)) != 0) {
+        wire::Reader reader = segment.reader();
+        const auto [code, text] = wire::readStatus(reader);
+        using enum wire::StatusCode;
+        const bool mayReturn = code != ClosedByUser && code != ProtocolError && code != Security;
+        transport_.abortConnection(text.empty() ? fmt::format("it ended the channel with status {}", int(code)) : text,
+                                   mayReturn);
+    } else if (header.type == SegmentType::SocketAction) {
+        const auto action = segment.reader().read<wire::SocketAction>();
+        if (Conversation* named = find(action.conversation);
+            named != nullptr && action.action == wire::SocketAction::end) {
+            transport_.abortConnection("it ended a conversation");
+        } else if (named != nullptr && action.action == wire::SocketAction::started) {
+            named->receiveConsent(header.type);
         }
-    } else if (header.type != SegmentType::SocketAction) {
-        // A segment for a conversation that has just ended is dropped.
-        const auto found =
-            std::ranges::find(conversations_, header.conversation, [](auto& held) { return held.first; });
-        if (found != conversations_.end()) {
-            found->second->receive(segment);
-        }
+    } else if (Conversation* conversation = find(header.conversation)) { // It may have just ended.
+        header.type == SegmentType::Status ? conversation->receiveConsent(header.type) : conversation->receive(segment);
     }
 }
 
-pollfd Link::preparePoll(Deadline now, Deadline& wakeUp) {
+/// Returns when to look again.
+Deadline Link::watchSilence(Deadline now) {
     const std::chrono::seconds interval{agreed().heartbeatSeconds};
+    if (interval == 0s) {
+        return never;
+    }
+    // IBM's rule gives a heartbeat at most a minute to be answered.
+    const auto allowance =
+        agreed().isOrchard() ? interval : std::min(interval, 60s) + (framing().isShared ? 0s : interval);
     // The time counts from our heartbeat request, so that a process that was suspended does not blame the queue
     // manager.
-    if (lastAsked_ > lastHeard_ && now >= lastAsked_ + interval) {
-        transport_.abortConnection(fmt::format("it has been silent for {} s", 2 * interval.count()));
+    if (lastAsked_ > lastHeard_ && now >= lastAsked_ + allowance) {
+        transport_.abortConnection(fmt::format("it has been silent for {} s", (interval + allowance).count()));
     } else if (lastAsked_ <= lastHeard_ && now >= lastHeard_ + interval) {
-        lastAsked_ = now;
-        sendControl(SegmentType::Heartbeat, wire::flag::whole | wire::flag::confirmRequest);
-        flush();
+        if (framing().isShared) {
+            lastAsked_ = now;
+            sendControl(SegmentType::Heartbeat, wire::flag::whole | wire::flag::confirmRequest);
+            flush();
+        } else {
+            // Here only the queue manager sends heartbeats, and only while a get waits, which may have just begun.
+            const Conversation* only = find(1);
+            (only != nullptr && only->awaitsReplyTo(SegmentType::Get) ? lastAsked_ : lastHeard_) = now;
+        }
     }
-    wakeUp = std::min(wakeUp, std::max(lastAsked_, lastHeard_) + interval);
+    return lastAsked_ > lastHeard_ ? lastAsked_ + allowance : lastHeard_ + interval;
+}
+
+pollfd Link::preparePoll(Deadline now, Deadline& wakeUp) {
+    wakeUp = std::min(wakeUp, watchSilence(now));
 
     if (now >= leftToCallersUntil_ && std::exchange(callersRead_, false)) {
         leftToCallersUntil_ = now + callersTurn;

@@ -19,7 +19,7 @@ public:
     const wire::InitialData& agreed() const { return socket_.agreed; }
     bool isClosed() const { return closed_; }
     int descriptor() const { return socket_.stream.descriptor(); }
-    bool hasRoom() const { return std::ssize(conversations_) < agreed().conversations && !closed_; }
+    bool hasRoom() const { return std::ssize(conversations_) < std::max(agreed().conversations, 1) && !closed_; }
 
     /// Starts a conversation, and returns its number.
     std::uint32_t add(Conversation& conversation);
@@ -36,7 +36,7 @@ public:
     wire::SegmentWriter* openSegmentOf(const Conversation& caller) {
         return open_ && opener_ == &caller ? &*open_ : nullptr;
     }
-    const wire::Framing& framing() const { return framing_; }
+    const wire::Framing& framing() const { return socket_.framing; }
     std::size_t unsent() const { return output_.size() - written_; }
     /// Counts all that was ever handed to the socket.
     std::uint64_t bytesSent() const { return bytesSent_; }
@@ -60,13 +60,14 @@ private:
     void sendControl(wire::SegmentType type, std::uint8_t flags, std::optional<wire::SocketAction> action = {});
     void read();
     void dispatch(const wire::Segment& segment);
+    Conversation* find(std::uint32_t number) const;
     void resumeWriting();
+    Deadline watchSilence(Deadline now);
 
     Transport& transport_;
     Dialled socket_;
-    const wire::Framing framing_;
     std::vector<std::pair<std::uint32_t, Conversation*>> conversations_;
-    std::uint32_t lastNumber_ = 0;
+    std::uint32_t nextNumber_ = 1;
     bool closed_ = false;
 
     std::string output_;

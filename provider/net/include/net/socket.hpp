@@ -49,7 +49,9 @@ public:
     std::size_t write(std::span<const std::string_view> pieces);
 
     /// Makes the client's handshake, and checks that the certificate is for `host`. Throws TlsError or NetworkError.
-    void connectTls(const TlsContext& context, const std::string& host, Deadline deadline);
+    /// SNI carries `serverName` if there is one, and otherwise `host` unless that is an address.
+    void connectTls(const TlsContext& context, const std::string& host, Deadline deadline,
+                    const std::string& serverName = {});
     /// Whether the peer opens with a TLS handshake. Empty until its first byte has come. Throws NetworkError.
     std::optional<bool> opensWithTls() const;
     /// The server's handshake is then made by read(), which gives 0 until it is done.
@@ -80,6 +82,9 @@ Descriptor listenTcp(const Address& address);
 Descriptor listenLocal(std::string_view queueManager);
 /// Empty when nobody is waiting. Throws NetworkError when descriptors have run out.
 Descriptor accept(const Descriptor& listener);
+
+/// Has the system break an idle TCP socket within a minute of the other host's going away.
+void keepAlive(int socket);
 
 /// May return early. Deadline::max() sets no limit.
 void pollUntil(std::span<pollfd> wanted, Deadline deadline);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "wire/ebcdic.hpp"
+
 #include <api/text.hpp>
 
 #include <algorithm>
@@ -51,6 +53,7 @@ struct Chars {
     }
     std::string str() const { return std::string(view()); }
     bool operator==(const Chars& other) const { return std::memcmp(raw.data(), other.raw.data(), N) == 0; }
+    void integers(auto) {}
 };
 
 /// A zero-padded byte field.
@@ -87,6 +90,47 @@ void swapIntegers(T& value) {
     value.integers([](auto&... field) { ((field = swapped(field)), ...); });
 }
 
+/// Finds the Chars of a Layout by initialising each member from this, so that no list of them can be incomplete.
+struct CharsMarker {
+    static constexpr char mark = 1;
+
+    template <class Field>
+    constexpr operator Field() const {
+        if constexpr (requires(Field field) { field.str(); }) {
+            Field field;
+            field.raw.fill(mark);
+            return field;
+        } else if constexpr (Layout<Field>) {
+            return initialise<Field>();
+        } else {
+            return {};
+        }
+    }
+
+    template <class T>
+    static constexpr T initialise(auto... members) {
+        if constexpr (requires { T{members..., CharsMarker{}}; }) {
+            return initialise<T>(members..., CharsMarker{});
+        } else {
+            return T{members...};
+        }
+    }
+};
+
+/// Hands `convert` each run of characters in the first `size` bytes of a Layout.
+template <Layout T>
+void forCharacters(T& value, std::size_t size, auto convert) {
+    static constexpr auto marks = std::bit_cast<std::array<char, sizeof(T)>>(CharsMarker{}.operator T());
+    for (auto first = marks.begin(), end = first + size; (first = std::find(first, end, CharsMarker::mark)) != end;) {
+        const auto last = std::find(first, end, 0);
+        convert(std::span(reinterpret_cast<char*>(&value) + (first - marks.begin()), std::size_t(last - first)));
+        first = last;
+    }
+}
+
+/// IBM's client writes the eye-catchers of the protocol's own structures in ASCII, whatever the CCSID.
+bool staysAscii(const Chars<4>& eyeCatcher);
+
 template <Layout T>
 std::size_t wireSize(const T& value) {
     if constexpr (Versioned<T>) {
@@ -97,11 +141,14 @@ std::size_t wireSize(const T& value) {
 }
 
 /// Reads from bytes that it does not own. Reading past their end throws WireError.
+/// With `ebcdic`, here and in Writer, the Chars of a Layout are converted as its integers are.
 class Reader {
 public:
-    Reader(std::string_view bytes, ByteOrder order) : rest_(bytes), order_(order) {}
+    Reader(std::string_view bytes, ByteOrder order, const Ebcdic* ebcdic = nullptr)
+        : rest_(bytes), order_(order), ebcdic_(ebcdic) {}
 
     ByteOrder order() const { return order_; }
+    const Ebcdic* ebcdic() const { return ebcdic_; }
     std::string_view rest() const { return rest_; }
 
     std::string_view bytes(std::size_t count) {
@@ -141,6 +188,9 @@ public:
         if (order_ != nativeOrder) {
             swapIntegers(value);
         }
+        if (ebcdic_ != nullptr) [[unlikely]] {
+            return decoded(value, source.size());
+        }
         return value;
     }
 
@@ -157,10 +207,21 @@ private:
     template <Layout T>
     static constexpr T defaults{};
 
+    template <Layout T>
+    [[gnu::noinline]] T decoded(const T& raw, std::size_t size) const {
+        T value = raw;
+        forCharacters(value, size, [this](std::span<char> text) { ebcdic_->decode(text); });
+        if constexpr (requires { value.id.str(); }) {
+            value.id.raw = eyeCatcherOf({raw.id.raw.data(), raw.id.raw.size()});
+        }
+        return value;
+    }
+
     std::size_t peekVersion(const Chars<4>& eyeCatcher, std::size_t highest) const {
         Reader ahead = *this;
         const std::string_view found = ahead.bytes(4);
-        if (std::memcmp(found.data(), eyeCatcher.raw.data(), 4) != 0) {
+        if (std::memcmp(found.data(), eyeCatcher.raw.data(), 4) != 0 &&
+            (ebcdic_ == nullptr || eyeCatcherOf(found) != eyeCatcher.raw)) {
             throwUnexpected(eyeCatcher, found);
         }
         const std::int32_t version = ahead.int32();
@@ -176,17 +237,23 @@ private:
 
     std::string_view rest_;
     ByteOrder order_;
+    const Ebcdic* ebcdic_;
 };
 
 /// Appends to a string that it does not own.
 class Writer {
 public:
-    Writer(std::string& out, ByteOrder order) : out_(out), order_(order) {}
+    Writer(std::string& out, ByteOrder order, const Ebcdic* ebcdic = nullptr)
+        : out_(out), order_(order), ebcdic_(ebcdic) {}
 
     ByteOrder order() const { return order_; }
     std::size_t position() const { return out_.size(); }
     /// For encoders that append by themselves.
     std::string& buffer() { return out_; }
+
+    /// Says that the reply to this call may be so much longer than the call, which IBM's client announces.
+    void expectInReply(std::size_t count) { replyGrowth_ += count; }
+    std::size_t replyGrowth() const { return replyGrowth_; }
 
     void bytes(std::string_view data) { out_.append(data); }
     void fill(std::size_t count, char with = '\0') { out_.append(count, with); }
@@ -216,6 +283,26 @@ public:
     template <Layout T>
     void write(const T& value) {
         const std::size_t size = wireSize(value);
+        if (ebcdic_ != nullptr) [[unlikely]] {
+            append(encoded(value), size);
+        } else {
+            append(value, size);
+        }
+    }
+
+private:
+    template <Layout T>
+    [[gnu::noinline]] T encoded(const T& plain) const {
+        T value = plain;
+        forCharacters(value, sizeof value, [this](std::span<char> text) { ebcdic_->encode(text); });
+        if constexpr (requires { value.id.str(); }) {
+            value.id = staysAscii(plain.id) ? plain.id : value.id;
+        }
+        return value;
+    }
+
+    template <Layout T>
+    void append(const T& value, std::size_t size) {
         if (order_ == nativeOrder) {
             out_.append(reinterpret_cast<const char*>(&value), size);
             return;
@@ -225,9 +312,10 @@ public:
         out_.append(reinterpret_cast<const char*>(&copy), size);
     }
 
-private:
     std::string& out_;
     ByteOrder order_;
+    const Ebcdic* ebcdic_;
+    std::size_t replyGrowth_ = 0;
 };
 
 } // namespace orchard::wire

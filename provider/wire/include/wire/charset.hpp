@@ -9,6 +9,8 @@
 
 namespace orchard::wire {
 
+constexpr std::uint16_t latin1 = 819;
+
 class CharsetError : public WireError {
 public:
     CharsetError(const std::string& text, Reason reason) : WireError(text), reason_(reason) {}
@@ -20,6 +22,8 @@ private:
 
 /// Throws CharsetError unless text can be converted to and from this CCSID.
 void requireCharset(std::int32_t ccsid);
+/// Whether a peer with this CCSID is known to write names as ASCII does.
+bool writesAscii(std::int32_t ccsid);
 /// The name by which Java knows a character set, else the number.
 std::string charsetName(std::int32_t ccsid);
 /// The CCSID of a character set given by number or by name, if it is one that can be converted.

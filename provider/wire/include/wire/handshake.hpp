@@ -7,7 +7,10 @@
 /// What opens a socket and its conversations, and what ends them.
 namespace orchard::wire {
 
+/// From level 13 a password must be obscured by an algorithm that is not published.
 constexpr std::uint8_t protocolLevel = 12;
+/// IBM MQ 7's, which brought shared sockets and the calls of publish/subscribe.
+constexpr std::uint8_t lowestProtocolLevel = 9;
 /// An end that starts its product id with this understands wire/extension.hpp.
 constexpr std::string_view orchardProduct = "ORCH";
 constexpr std::string_view orchardProductId = "ORCH01000000";
@@ -22,7 +25,8 @@ constexpr int levelOf(std::uint8_t method) {
 
 /// Bits of InitialData::refused and refused2.
 namespace refusal {
-constexpr std::uint8_t ccsid = 0x01, segmentSize = 0x04, level = 0x08, messageSize = 0x10, heartbeat = 0x80;
+constexpr std::uint8_t ccsid = 0x01, encoding = 0x02, segmentSize = 0x04, level = 0x08, messageSize = 0x10,
+                       heartbeat = 0x80;
 constexpr std::uint8_t headerCompression = 0x01, messageCompression = 0x02;
 } // namespace refusal
 
@@ -41,7 +45,7 @@ struct InitialData {
     Chars<20> channel;
     std::uint8_t capabilities2 = 0x41;
     std::uint8_t refusedCapabilities2 = 0;
-    std::uint16_t ccsid = 819;
+    std::uint16_t ccsid = latin1;
     Chars<48> queueManager;
     std::int32_t heartbeatSeconds = 0;
     std::uint16_t extensionLength = 138;
@@ -84,8 +88,8 @@ static_assert(sizeof(InitialData) == 240);
 
 /// Takes the shorter forms of earlier levels too, and translates names from EBCDIC.
 InitialData readInitialData(Reader& reader);
-/// Whether a peer with this CCSID is known to write names as ASCII does.
-bool writesAscii(std::int32_t ccsid);
+/// A client's offer, in the form that its level has.
+void writeOffer(Writer& writer, const InitialData& offer);
 
 /// The operating-system user, sent once on a socket and not answered.
 struct UserIdData {
@@ -104,6 +108,8 @@ struct Credentials {
     std::string password;
 };
 void write(Writer& writer, const Credentials& credentials);
+/// As a queue manager with this CCSID reads them. Throws CharsetError.
+Credentials inCcsid(const Credentials& credentials, std::int32_t ccsid);
 Credentials readCredentials(Reader& reader);
 
 enum class StatusCode : std::int32_t {
@@ -116,13 +122,22 @@ enum class StatusCode : std::int32_t {
     CannotStore = 6,
     ClosedByUser = 7,
     Timeout = 8,
+    WrongSegmentType = 10,
+    WrongLength = 11,
+    InvalidData = 12,
+    WrongSegment = 13,
+    WrongInitialData = 14,
     ProtocolError = 16,
+    WrongMessageLength = 18,
     Security = 20,
     WrapValue = 21,
     ChannelUnavailable = 22,
+    ClosedByExit = 23,
     CipherSpec = 24,
     PeerName = 25,
     ClientCertificate = 26,
+    RefreshingTls = 28,
+    Standby = 32,
 };
 
 /// The body of a Status segment, which ends the socket when it has flag::closeChannel.
@@ -161,5 +176,10 @@ struct ConnectCall {
     void integers(auto f) { f(applicationType, callFlags, options, version, flags); }
 };
 static_assert(sizeof(ConnectCall) == 332);
+/// In the form that the agreed level has.
+void write(Writer& writer, ConnectCall call, std::uint8_t level);
+
+/// What a client sends by SNI to ask for a channel, as in `to2e-qmgr1.chl.mq.ibm.com` for TO.QMGR1.
+std::string serverNameOf(std::string_view channel);
 
 } // namespace orchard::wire

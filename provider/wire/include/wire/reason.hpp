@@ -111,8 +111,10 @@ namespace orchard::wire {
     X(2533, DestClassNotAlterable, "DEST_CLASS_NOT_ALTERABLE") \
     X(2537, ChannelNotAvailable, "CHANNEL_NOT_AVAILABLE") \
     X(2538, HostNotAvailable, "HOST_NOT_AVAILABLE") \
+    X(2539, ChannelConfigError, "CHANNEL_CONFIG_ERROR") \
     X(2540, UnknownChannelName, "UNKNOWN_CHANNEL_NAME") \
     X(2541, LoopingPublication, "LOOPING_PUBLICATION") \
+    X(2543, StandbyQMgr, "STANDBY_Q_MGR") \
     X(2546, ReconnectQmidMismatch, "RECONNECT_QMID_MISMATCH") \
     X(2547, ReconnectIncompatible, "RECONNECT_INCOMPATIBLE") \
     X(2548, ReconnectFailed, "RECONNECT_FAILED") \

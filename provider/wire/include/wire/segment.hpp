@@ -1,6 +1,6 @@
 #pragma once
 
-#include "wire/bytes.hpp"
+#include "wire/charset.hpp"
 #include "wire/reason.hpp"
 
 namespace orchard::wire {
@@ -77,8 +77,9 @@ struct Segment {
     std::string_view body;
     /// The body is only what came after SegmentReader::takeUnfinished().
     bool isTail = false;
+    const Ebcdic* ebcdic = nullptr;
 
-    Reader reader() const { return {body, order}; }
+    Reader reader() const { return {body, order, ebcdic}; }
 };
 
 constexpr std::size_t defaultSegmentSize = 32748;
@@ -89,6 +90,13 @@ struct Framing {
     std::size_t maxSegment = defaultSegmentSize;
     /// A zlib level from 1 to 9 for segments that carry messages; 0 for none.
     int compression = 0;
+    /// A client's, towards a queue manager that is not Orchard's: headers, lengths and padding are as IBM's client's.
+    bool isStandardClient = false;
+    /// If not, every header is plain.
+    bool isShared = true;
+    /// Of the character fields. `ebcdic` must be set if it is such a page.
+    std::uint16_t ccsid = latin1;
+    const Ebcdic* ebcdic = nullptr;
 };
 
 enum class Completion : std::int32_t { Ok = 0, Warning = 1, Failed = 2 };
