@@ -51,6 +51,11 @@ class Receiver {
 public:
     virtual ~Receiver() = default;
     virtual bool readsAhead() const = 0;
+    /// If not, what has arrived should reach the application before it stops or closes.
+    virtual bool canGiveBack() const { return true; }
+    /// These two say who the requests that follow are for: a listener, or a receive with this timeout.
+    virtual void setListener(bool /*isSet*/) {}
+    virtual void setTimeout(std::chrono::nanoseconds) {}
     /// The next message, if it has arrived. It is not yet seen.
     virtual const jms::Message* peek() = 0;
     /// Hands over what peek() gave, which is now seen.
@@ -82,6 +87,10 @@ public:
     virtual ~ProviderSession() = default;
 
     virtual std::unique_ptr<Sender> openSender(const jms::Destination& destination) = 0;
+    /// For a producer that has no destination of its own.
+    virtual std::unique_ptr<Sender> openOccasionalSender(const jms::Destination& destination) {
+        return openSender(destination);
+    }
     /// For a queue, the only option that applies is the selector.
     virtual std::unique_ptr<Receiver> openReceiver(const jms::Destination& source,
                                                    const jms::SubscriptionOptions& options) = 0;
@@ -134,8 +143,8 @@ public:
 
     /// `sendFailed` is told of failed sends that nobody waits for.
     virtual std::unique_ptr<ProviderSession> openSession(jms::SessionMode mode, FailureSink sendFailed) = 0;
-    /// Returns its name.
-    virtual std::string createTemporary(ObjectKind kind) = 0;
+    /// Returns its name, and may set properties that it needs.
+    virtual std::string createTemporary(ObjectKind kind, Settings& settings) = 0;
     virtual void removeTemporary(ObjectKind kind, const std::string& name) = 0;
     /// Is called after its sessions are closed, and removes the temporary destinations. Never throws.
     virtual void close() = 0;

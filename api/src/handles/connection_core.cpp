@@ -132,11 +132,13 @@ void ConnectionCore::stop() {
 
 jms::Destination ConnectionCore::createTemporary(ObjectKind kind) {
     use();
-    std::string name = provider_->createTemporary(kind);
+    Settings settings;
+    std::string name = provider_->createTemporary(kind, settings);
     const auto temporary = std::make_shared<Temporary>(weak_from_this());
     const auto state = state_.lock();
     state->temporaries[{kind, name}] = temporary;
-    DestinationData data{.kind = kind, .name = std::move(name), .temporary = true, .owner = temporary};
+    DestinationData data{
+        .kind = kind, .name = std::move(name), .settings = std::move(settings), .temporary = true, .owner = temporary};
     if (kind == ObjectKind::Topic) { // Always set, so that another factory's BROKERPUBQ never applies to it.
         data.settings.set(Property::BrokerPubQ, temporaryAnchor_);
     }

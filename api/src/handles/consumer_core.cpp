@@ -87,6 +87,7 @@ std::optional<jms::Message> ConsumerCore::receive(std::chrono::nanoseconds timeo
         } else if (const jms::Message* next = peek(state)) {
             return takeForReceive(lock, *next, accepts);
         } else {
+            state.receiver->setTimeout(timeout);
             state.receiver->request();
         }
         const Deadline now = Clock::now();
@@ -102,6 +103,12 @@ std::optional<jms::Message> ConsumerCore::receive(std::chrono::nanoseconds timeo
         ++state.threadsInReceive;
         session_.awaitActivity(lock, mark, *deadline);
         --state.threadsInReceive;
+    }
+    if (state.receiver && !state.receiver->canGiveBack() && !session_.isClosed() && session_.connection().isStarted()) {
+        state.receiver->withdraw();
+        if (const jms::Message* next = peek(state)) { // It has crossed the close.
+            return takeForReceive(lock, *next, accepts);
+        }
     }
     return std::nullopt;
 }
@@ -149,10 +156,12 @@ void ConsumerCore::setListener(jms::MessageListener listener) {
     if (listener && !state.listener) {
         session_.startThreadIfNeeded(lock);
         session_.dispatcher(lock).add(shared_from_this());
+        state.receiver->setListener(true);
         session_.wakeWaiters();
     } else if (!listener && state.listener) {
         session_.dispatcher(lock).remove(shared_from_this());
         pause(lock);
+        state.receiver->setListener(false);
     }
     std::swap(listener, state.listener); // The old listener is destroyed with the parameter, outside the lock.
 }
@@ -168,7 +177,8 @@ int ConsumerCore::requestPublications() {
 
 bool ConsumerCore::hasMessageForListener(const SessionLock& lock, Deadline& retry) {
     State& state = state_.under(lock);
-    if (!session_.connection().isStarted() || (isClosed() && !state.draining)) {
+    const bool mayRun = session_.connection().isStarted() || (state.draining && !state.receiver->canGiveBack());
+    if (!mayRun || (isClosed() && !state.draining)) {
         stopDraining(state);
         return false;
     }
@@ -180,6 +190,7 @@ bool ConsumerCore::hasMessageForListener(const SessionLock& lock, Deadline& retr
         if (state.draining) {
             stopDraining(state);
         } else if (!state.retry || Clock::now() >= *state.retry) {
+            state.hasAsked = true;
             state.receiver->request();
             return false;
         }
@@ -237,20 +248,37 @@ void ConsumerCore::reportError(State& state, const jms::JMSException& error) {
 void ConsumerCore::pause(const SessionLock& lock) {
     State& state = state_.under(lock);
     stopDraining(state);
+    state.hasAsked = false;
     ignoringFailure([&] { state.receiver->giveBack(); });
 }
 
 void ConsumerCore::startDraining(const SessionLock& lock, CloseCause cause) {
     State& state = state_.under(lock);
     const Settings& settings = DestinationAccess::data(source_).settings;
-    if (cause == CloseCause::Call && !callingThread.inCallback && lifecycle_.isOpen() && state.listener &&
-        state.receiver->readsAhead() && session_.connection().isStarted() &&
-        settings.choice<ClosePolicy>(Property::ReadAheadClosePolicy) == ClosePolicy::DeliverAll) {
-        ignoringFailure([&] {
-            state.receiver->withdraw();
-            state.draining = true;
-        });
+    if (callingThread.inCallback || !lifecycle_.isOpen() || !state.listener || !session_.connection().isStarted()) {
+        return;
     }
+    if (!state.receiver->canGiveBack() ||
+        (cause == CloseCause::Call && state.receiver->readsAhead() &&
+         settings.choice<ClosePolicy>(Property::ReadAheadClosePolicy) == ClosePolicy::DeliverAll)) {
+        drain(state);
+    }
+}
+
+bool ConsumerCore::startDrainingForStop(const SessionLock& lock) {
+    State& state = state_.under(lock);
+    if (state.receiver && !state.receiver->canGiveBack() && state.hasAsked) {
+        drain(state);
+        return state.draining;
+    }
+    return false;
+}
+
+void ConsumerCore::drain(State& state) {
+    ignoringFailure([&] {
+        state.receiver->withdraw();
+        state.draining = true;
+    });
 }
 
 void ConsumerCore::stopDraining(State& state) {

@@ -27,8 +27,11 @@ public:
     bool hasMessageForListener(const SessionLock& lock, Deadline& retry);
     /// Runs the listener with the lock released, and then acknowledges the message or, if it threw, rolls back.
     void deliverToListener(SessionLock& lock);
-    /// Under DELIVER_ALL, lets the listener have what is read ahead although the consumer or its session is closing.
+    /// Lets the listener have what has arrived, although the consumer or its session is closing: under DELIVER_ALL, or
+    /// if it cannot be given back.
     void startDraining(const SessionLock& lock, CloseCause cause);
+    /// Likewise for a stop, but only for what cannot be given back. Says whether it now drains.
+    bool startDrainingForStop(const SessionLock& lock);
     bool isDraining(const SessionLock& lock) { return state_.under(lock).draining; }
     void pause(const SessionLock& lock) override;
     void discard(const SessionLock& lock, RemovedListeners& listeners) override;
@@ -40,6 +43,8 @@ private:
         std::unique_ptr<Receiver> receiver;
         jms::MessageListener listener;
         bool draining = false;
+        /// The listener has asked for a message since the last stop.
+        bool hasAsked = false;
         int threadsInReceive = 0;
         /// Set from an error until the next message comes.
         std::optional<Deadline> retry;
@@ -51,6 +56,7 @@ private:
     const jms::Message* peek(State& state);
     jms::Message take(State& state);
     jms::Message takeForReceive(const SessionLock& lock, const jms::Message& next, Filter accepts);
+    static void drain(State& state);
     void stopDraining(State& state);
     void reportError(State& state, const jms::JMSException& error);
 

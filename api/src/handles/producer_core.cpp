@@ -115,7 +115,8 @@ ProducerCore::OpenDestination& ProducerCore::findOrOpen(State& state, const jms:
             }
             cache.push_back({destination, std::move(uri), data.settings.choice<Persistence>(Property::Persistence),
                              data.settings.number(Property::Priority), data.settings.number(Property::Expiry),
-                             session_.provider().openSender(destination)});
+                             destination_ ? session_.provider().openSender(destination)
+                                          : session_.provider().openOccasionalSender(destination)});
             found = cache.end() - 1;
         }
         found->destination = destination;

@@ -103,7 +103,17 @@ void SessionCore::unsubscribe(const std::string& name) {
 
 void SessionCore::pause() {
     SessionLock held = lock();
-    changed_.wait(held, [&] { return dispatcher(held).running() == nullptr || connection_->isStarted(); });
+    std::vector<std::shared_ptr<ConsumerCore>> draining;
+    const auto isQuiet = [&] {
+        const auto isDraining = [&](const auto& consumer) { return consumer->isDraining(held); };
+        return dispatcher(held).running() == nullptr && std::ranges::none_of(draining, isDraining);
+    };
+    const auto awaitListeners = [&] { changed_.wait(held, [&] { return isQuiet() || connection_->isStarted(); }); };
+    awaitListeners();
+    std::ranges::copy_if(dispatcher(held).consumers(), std::back_inserter(draining),
+                         [&](const auto& consumer) { return consumer->startDrainingForStop(held); });
+    wakeWaiters();
+    awaitListeners();
     for (const auto& child : state_.under(held).children) {
         child->pause(held);
     }

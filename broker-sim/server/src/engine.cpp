@@ -11,8 +11,8 @@ namespace {
 
 core::CoreOptions coreOptions(const ServerOptions& options) {
     std::random_device source;
-    return {options.name, options.memoryBudget, std::uniform_int_distribution<std::uint64_t>()(source), wallClock(),
-            options.log};
+    return {options.name, options.memoryBudget, std::uniform_int_distribution<std::uint64_t>()(source),
+            wallClock(),  options.log,          options.standard};
 }
 
 std::unique_ptr<core::Store> openStore(const ServerOptions& options) {

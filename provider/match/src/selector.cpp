@@ -89,4 +89,10 @@ std::string normalSelector(std::string_view text) {
     return normal;
 }
 
+bool isSameSelector(std::string_view one, std::string_view other) try {
+    return one == other || normalSelector(one) == normalSelector(other);
+} catch (const SelectorError&) {
+    return false;
+}
+
 } // namespace orchard::match

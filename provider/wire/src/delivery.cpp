@@ -23,6 +23,22 @@ struct DeliveryFront {
 
 } // namespace
 
+void write(Writer& writer, const Selection& selection) {
+    writer.integer(selection.index, writer.order());
+    writer.integer(static_cast<std::uint16_t>(selection.descriptorVersion), writer.order());
+    writer.int32(selection.ccsid);
+    writer.int32(bigEndianEncoding);
+    writer.fill(8); // sequence number, offset
+    writer.int32(selection.matchOptions);
+    const auto writeIfMatched = [&](std::int32_t option, const auto& value) {
+        writer.bytes(has(selection.matchOptions, option) ? value.view() : "");
+    };
+    writeIfMatched(matchOption::messageId, selection.messageId);
+    writeIfMatched(matchOption::correlationId, selection.correlationId);
+    writeIfMatched(matchOption::groupId, selection.groupId);
+    writeIfMatched(matchOption::token, selection.token);
+}
+
 Selection readSelection(Reader& reader) {
     Selection selection;
     selection.index = reader.integer<std::uint16_t>(reader.order());

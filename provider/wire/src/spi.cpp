@@ -1,5 +1,7 @@
 #include "wire/spi.hpp"
 
+#include "wire/pcf.hpp"
+
 namespace orchard::wire::spi {
 namespace {
 
@@ -24,18 +26,27 @@ struct OpenOptions {
 };
 static_assert(sizeof(OpenOptions) == OpenOptions::sizes.back());
 
-/// LSD, in front of the subscription descriptor. What the unnamed bytes mean is not known.
+/// LSD, in front of the subscription descriptor. What the unknown fields mean is not known; their values are those
+/// that IBM's client always sends.
 struct SubscribeOptions {
     static constexpr std::array<std::size_t, 1> sizes{196};
-    static constexpr std::int32_t admitsOthers = 0x10, shared = 0x40;
+    static constexpr std::int32_t admitsOthers = 0x10, shared = 0x40, named = 0x40000000;
     Chars<4> id{"LSD"};
     std::int32_t version = 1;
     std::int32_t privateOptions = 0;
-    Octets<44> unknown;
+    StringPlace unknownPlace{.offset = sizes.back()};
+    Octets<24> unknown1;
     std::int32_t readAhead = 0;
     std::int32_t openOptions = 0;
-    Octets<132> moreUnknown;
-    void integers(auto f) { f(version, privateOptions, readAhead, openOptions); }
+    Chars<96> unknownNames;
+    Octets<24> unknown2;
+    std::int32_t unknown3 = 3;
+    Octets<4> unknown4;
+    std::int32_t unknown5 = 1;
+    void integers(auto f) {
+        f(version, privateOptions, readAhead, openOptions, unknown3, unknown5);
+        unknownPlace.integers(f);
+    }
 };
 static_assert(sizeof(SubscribeOptions) == SubscribeOptions::sizes.back());
 
@@ -59,7 +70,9 @@ constexpr std::array supportedVerbs{supported(Verb::Query, 1, 1),     supported(
                                     supported(Verb::Open, 2, 2)};
 
 Block readBlock(Reader& reader) {
-    Block block{reader.bytes(4), reader.int32(), {}};
+    Block block{{}, 0, {}};
+    block.id.raw = eyeCatcherOf(reader.bytes(4));
+    block.version = reader.int32();
     const std::size_t length = reader.integer<std::uint32_t>(reader.order());
     if (!block.id.view().starts_with("SP") || length < blockHeaderSize) {
         throw WireError("a block of an SPI call is malformed");
@@ -90,18 +103,66 @@ void writeReply(Writer& writer, const Frame& frame, std::int32_t outputVersion, 
 constexpr auto nothing = [] {};
 
 Reader inputOf(const Frame& frame) {
-    return {frame.input.content, frame.order};
+    return {frame.input.content, frame.order, frame.ebcdic};
+}
+
+/// `letter` is the third of the blocks' eye-catchers. The reply is said to be as long as the input block.
+void writeCall(Writer& writer, Verb verb, char letter, std::int32_t version, auto writeInput) {
+    writer.int32(static_cast<std::int32_t>(verb));
+    writer.int32(version);
+    const std::size_t replySize = writer.position();
+    writer.int32(0);
+    writeBlock(writer, std::string{'S', 'P', letter, 'U'}, 1, nothing);
+    const std::size_t start = writer.position();
+    writeBlock(writer, std::string{'S', 'P', letter, 'I'}, version, writeInput);
+    writer.patch(replySize, writer.position() - start, writer.order());
+}
+
+void expectStrings(Writer& writer, std::initializer_list<std::int32_t> rooms) {
+    for (const std::int32_t room : rooms) {
+        writer.expectInReply(static_cast<std::size_t>(room));
+    }
+}
+
+/// Real queue managers give a record of PCF parameters, in which these two are 0 for an object without a policy.
+/// That they are the two algorithms is inferred.
+bool namesAlgorithm(std::string_view policy) try {
+    const pcf::Message record = pcf::decode(policy);
+    return std::ranges::any_of(std::array{7, 8}, [&](std::int32_t id) {
+        const auto* algorithm = record.find<std::int32_t>(id);
+        return algorithm != nullptr && *algorithm != 0;
+    });
+} catch (const WireError&) {
+    return false;
 }
 
 } // namespace
 
 Frame readFrame(Reader& reader) {
     const auto verb = static_cast<Verb>(reader.int32());
-    return {verb, reader.int32(), reader.int32(), reader.order(), readBlock(reader), readBlock(reader)};
+    return {verb,           reader.int32(), reader.int32(), reader.order(), readBlock(reader), readBlock(reader),
+            reader.ebcdic()};
 }
 
 void writeEmptyReply(Writer& writer, const Frame& frame) {
     writeReply(writer, frame, 1, nothing, nothing);
+}
+
+void writeQuery(Writer& writer) {
+    constexpr std::int32_t replySize = 256, rows = 12;
+    const std::size_t start = writer.position();
+    writeCall(writer, Verb::Query, 'Q', 1, nothing);
+    writer.patch(start + 8, replySize, writer.order());
+    writer.expectInReply(rows * sizeof(VerbSupport));
+}
+
+std::vector<Verb> readQueryReply(Reader& reader) {
+    Reader output = inputOf(spi::readFrame(reader));
+    std::vector<Verb> verbs;
+    for (std::int32_t rows = output.int32(); rows > 0; --rows) {
+        verbs.push_back(static_cast<Verb>(output.read<VerbSupport>().verb));
+    }
+    return verbs;
 }
 
 void writeQueryReply(Writer& writer, const Frame& frame) {
@@ -114,6 +175,27 @@ void writeQueryReply(Writer& writer, const Frame& frame) {
             writer.write(found != supportedVerbs.end() ? *found : VerbSupport());
         }
     });
+}
+
+void writeOpen(Writer& writer, const OpenCall& call) {
+    // A reader keeps the identity and origin of what it gets, so that it can pass them on with a backout.
+    constexpr std::int32_t always = 0x20, savesContext = 0x3;
+    writeCall(writer, Verb::Open, 'O', 2, [&] {
+        writer.write(OpenOptions{.options = call.options,
+                                 .privateOptions = always | (has(call.options, openOption::input) ? savesContext : 0),
+                                 .policyLength = call.policyRoom});
+        write(writer, call.object);
+    });
+    expectStrings(writer, {call.object.descriptor.selectorPlace.bufferSize});
+}
+
+OpenReply readOpenReply(Reader& reader) {
+    const Frame frame = spi::readFrame(reader);
+    const auto options = inputOf(frame).read<OpenOptions>();
+    const std::size_t start = static_cast<std::uint32_t>(options.policyOffset) - blockHeaderSize;
+    const bool hasPolicy = options.policyLength > 0 && start < frame.input.content.size();
+    return {options.defaults, hasPolicy && namesAlgorithm(frame.input.content.substr(
+                                               start, static_cast<std::size_t>(options.policyLength)))};
 }
 
 OpenCall readOpen(const Frame& frame) {
@@ -132,12 +214,32 @@ void writeOpenReply(Writer& writer, const Frame& frame, const OpenCall& call) {
     });
 }
 
+void writeSubscribe(Writer& writer, const Subscribe& subscribe) {
+    const SubscriptionDescriptor& descriptor = subscribe.call.descriptor;
+    writeCall(writer, Verb::Subscribe, 'B', 1, [&] {
+        writer.int32(0);
+        writer.write(SubscribeOptions{.privateOptions = (subscribe.admitsOthers ? SubscribeOptions::admitsOthers : 0) |
+                                                        (subscribe.isShared ? SubscribeOptions::shared : 0) |
+                                                        (subscribe.isNamed ? SubscribeOptions::named : 0),
+                                      .openOptions = subscribe.openOptions});
+        writeSubscription(writer, subscribe.call);
+    });
+    const auto userData = static_cast<std::int32_t>(subscribe.call.userData.size());
+    expectStrings(writer, {subscribe.call.topic.empty() ? descriptor.topicPlace.bufferSize : 0,
+                           descriptor.selectorPlace.bufferSize, descriptor.resolvedTopicPlace.bufferSize,
+                           std::max(descriptor.userDataPlace.bufferSize, userData)});
+}
+
 Subscribe readSubscribe(const Frame& frame) {
     Reader reader = inputOf(frame);
     const std::int32_t handle = reader.int32();
-    const std::int32_t options = reader.read<SubscribeOptions>().privateOptions;
-    Subscribe subscribe{readSubscription(reader), has(options, SubscribeOptions::admitsOthers),
-                        has(options, SubscribeOptions::shared)};
+    const auto options = reader.read<SubscribeOptions>();
+    Subscribe subscribe{readSubscription(reader),
+                        has(options.privateOptions, SubscribeOptions::admitsOthers),
+                        has(options.privateOptions, SubscribeOptions::shared),
+                        has(options.privateOptions, SubscribeOptions::named),
+                        options.openOptions,
+                        options.readAhead};
     subscribe.call.subscriptionHandle = handle;
     return subscribe;
 }
@@ -152,6 +254,31 @@ void writeSubscribeReply(Writer& writer, const Frame& frame, const Subscribe& su
         writer.write(options);
         writeSubscription(writer, subscribe.call);
     });
+}
+
+void writePutHead(Writer& writer, const Descriptor& descriptor, const PutOptions& options, std::size_t dataLength,
+                  std::int32_t delayMillis) {
+    constexpr std::int32_t versionWithDelay = 3;
+    writer.int32(static_cast<std::int32_t>(Verb::Put));
+    writer.int32(1);
+    writer.int32(blockHeaderSize);
+    writeBlock(writer, "SPPU", 1, [&] {
+        writer.write(descriptor);
+        writer.write(options);
+    });
+    const std::size_t start = writer.position();
+    writeBlock(writer, "SPPI", versionWithDelay, [&] {
+        writer.int32(0); // options
+        writer.int32(static_cast<std::int32_t>(dataLength));
+        writer.fill(8);
+        writer.int32(delayMillis);
+    });
+    writer.patch(start + 8, writer.position() - start + dataLength, writer.order());
+}
+
+Descriptor readPutReply(Reader& reader) {
+    const Frame frame = spi::readFrame(reader);
+    return Reader(frame.shared.content, frame.order, frame.ebcdic).read<Descriptor>();
 }
 
 Put readPut(const Frame& frame) {

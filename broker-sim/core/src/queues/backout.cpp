@@ -28,6 +28,10 @@ void logRest(Queue& queue, const Entry& entry, Millis rest) {
              rest > 0 ? fmt::format("in {} ms", rest) : "at once", queue.restingCount());
 }
 
+bool isLeftToClient(const Queue& queue) {
+    return queue.services().env.leavesBackoutToClients && !queue.status().takesCommands;
+}
+
 } // namespace
 
 BatchNumber giveBack(Taken taken, Return how) {
@@ -35,6 +39,7 @@ BatchNumber giveBack(Taken taken, Return how) {
     Queue& queue = *taken.queue;
     Environment& env = queue.services().env;
     if (how != Return::Unseen) {
+        how = isLeftToClient(queue) ? Return::Seen : how;
         countUp(entry.backouts);
         ++queue.rareTotals().backouts;
         ++env.counters.backouts;
@@ -75,7 +80,8 @@ void Blame::add(const Taken& taken) {
 void Blame::decide(Verdict verdict) {
     verdict_ = verdict;
     for (auto& [consumer, share] : shares_) {
-        if (verdict.latest != Return::Seen && share.size > 1 && !share.isOverLimit()) {
+        if (verdict.latest != Return::Seen && share.size > 1 && !share.isOverLimit() &&
+            !isLeftToClient(*share.last->queue)) {
             const std::int64_t threshold = share.last->queue->services().backoutPolicy->thresholdFor(
                 *share.last->queue, share.last->held.mapped());
             share.isToBeHalved =

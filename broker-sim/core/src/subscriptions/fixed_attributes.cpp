@@ -2,12 +2,6 @@
 
 namespace orchard::core {
 
-bool isSameSelector(std::string_view one, std::string_view other) try {
-    return one == other || match::normalSelector(one) == match::normalSelector(other);
-} catch (const match::SelectorError&) {
-    return false;
-}
-
 std::optional<Fixed> firstDifference(const Definition& before, const Definition& after, bool skipTopic) {
     const bool hasWildcard = before.state.topic.view().find_first_of("#+*?%") != std::string::npos;
     const std::tuple<Attr, Reason, bool> attributes[] = {
@@ -25,7 +19,7 @@ std::optional<Fixed> firstDifference(const Definition& before, const Definition&
     if (before.state.rare->excludedOrigin != after.state.rare->excludedOrigin) {
         return Fixed{"noLocal", Reason::SelectorNotAlterable, true};
     }
-    if (!isSameSelector(before.text(Attr::SELECTOR), after.text(Attr::SELECTOR))) {
+    if (!match::isSameSelector(before.text(Attr::SELECTOR), after.text(Attr::SELECTOR))) {
         return Fixed{nameOf(Attr::SELECTOR), Reason::SelectorNotAlterable, true};
     }
     return std::nullopt;

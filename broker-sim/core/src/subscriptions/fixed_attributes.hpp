@@ -16,7 +16,6 @@ struct Fixed {
 
 /// SELECTOR is given only if nothing else differs.
 std::optional<Fixed> firstDifference(const Definition& before, const Definition& after, bool skipTopic);
-bool isSameSelector(std::string_view one, std::string_view other);
 /// Its topic, selector and noLocal, for messages.
 std::string summary(const Definition& subscription);
 

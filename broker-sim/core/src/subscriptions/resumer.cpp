@@ -202,7 +202,7 @@ std::optional<Fixed> Attachments::Resumer::compare(const Subscription& existing)
     } else {
         owner_.checks_.locate(wanted_);
     }
-    if (isSameSelector(before.text(Attr::SELECTOR), wanted_.text(Attr::SELECTOR))) {
+    if (match::isSameSelector(before.text(Attr::SELECTOR), wanted_.text(Attr::SELECTOR))) {
         wanted_.set(Attr::SELECTOR, before.text(Attr::SELECTOR));
     }
     if (wanted_.state.topic != before.state.topic || wanted_.text(Attr::SELECTOR) != before.text(Attr::SELECTOR)) {

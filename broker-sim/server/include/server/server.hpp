@@ -14,7 +14,8 @@ struct ServerOptions {
     bool insecure = false;
     /// Also listens on the local socket that TRANSPORT(BIND) uses.
     bool localSocket = false;
-    /// Treats Orchard's client like any other, so that it finds none of Orchard's extensions.
+    /// Treats Orchard's client like any other, so that it finds none of Orchard's extensions, and leaves backout to
+    /// clients.
     bool standard = false;
     /// Logs every segment.
     bool trace = false;

@@ -241,7 +241,9 @@ std::optional<Fetched> fetch(Conversation& conversation, core::Handle& handle, c
         if (!isJms && handle.defaults.propertyControl != forceRfh2 && wouldKeepAddedRfh2(fetched.message)) {
             fetched.message = consumer.render(*position, core::PropertyForm::Stripped);
         }
-        capBackoutCount(conversation.manager(), *handle.queue, fetched.message.descriptor);
+        if (!conversation.env().leavesBackoutToClients) {
+            capBackoutCount(conversation.manager(), *handle.queue, fetched.message.descriptor);
+        }
     }
     fetched.length = std::min(fetched.message.size(), room);
     fetched.batch = stored.batch;

@@ -1,5 +1,7 @@
 #include "calls/calls.hpp"
 
+#include "wire/no_local.hpp"
+
 namespace orchard::server {
 namespace {
 
@@ -58,6 +60,33 @@ core::Definition definitionOf(const wire::SubscribeCall& body) {
     return wanted;
 }
 
+/// A call that only resumes is told what the subscription is, as far as it has room for the strings.
+void describeResumed(const core::Definition& found, wire::SubscribeCall& body) {
+    wire::SubscriptionDescriptor& descriptor = body.descriptor;
+    const auto ifRoom = [](const wire::StringPlace& place, std::string& field, std::string_view text) {
+        if (std::cmp_less_equal(text.size(), place.bufferSize)) {
+            field = text;
+        }
+    };
+    const std::string_view selector = found.text(Attr::SELECTOR), origin = found.state.rare->excludedOrigin.view();
+    ifRoom(descriptor.topicPlace, body.topic, found.text(Attr::TOPICSTR));
+    ifRoom(descriptor.selectorPlace, body.selector,
+           origin.empty() ? std::string(selector) : wire::withNoLocal(selector, origin));
+    ifRoom(descriptor.userDataPlace, body.userData, found.text(Attr::USERDATA));
+    descriptor.topicObject = found.text(Attr::TOPICOBJ);
+    descriptor.level = static_cast<std::int32_t>(found.number(Attr::SUBLEVEL));
+    descriptor.priority = found.is(Attr::PUBPRTY, "ASQDEF")
+                              ? wire::priority::asDefined
+                              : static_cast<std::int32_t>(
+                                    api::parseInteger(found.text(Attr::PUBPRTY)).value_or(wire::priority::asPublished));
+    descriptor.correlationId = wire::Id::from(wire::fromHex(found.text(Attr::DESTCORL)).value_or(""));
+    descriptor.applicationIdentity = found.text(Attr::PUBAPPID);
+    descriptor.accountingToken = wire::Octets<32>::from(wire::fromHex(found.text(Attr::PUBACCT)).value_or(""));
+    descriptor.options |= (found.is(Attr::WSCHEMA, "CHAR") ? option::characterWildcards : option::topicWildcards) |
+                          (found.is(Attr::REQONLY, "YES") ? option::onRequest : 0) |
+                          (found.is(Attr::SUBSCOPE, "QMGR") ? option::scopeQueueManager : 0);
+}
+
 } // namespace
 
 std::string withoutAnchor(std::string_view name, std::string_view anchor) {
@@ -95,6 +124,9 @@ core::BatchNumber subscribeWith(Conversation& conversation, wire::SubscribeCall&
         const std::string_view digits =
             made.subscription.subscription->definition().text(isJms ? Attr::SUBID : Attr::DESTCORL);
         body.descriptor.correlationId = wire::Id::from(wire::fromHex(digits).value_or(""));
+    }
+    if (!conversation.terms().isOrchard && !has(options, option::create | option::alter)) {
+        describeResumed(made.subscription.subscription->definition(), body);
     }
     body.subscriptionHandle = made.subscription.number;
     body.resolvedTopic = made.subscription.topic;

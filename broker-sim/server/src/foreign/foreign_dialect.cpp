@@ -1,5 +1,6 @@
 #include "foreign/request_feed.hpp"
 #include "queued/deferred_puts.hpp"
+#include "wire/no_local.hpp"
 #include "wire/spi.hpp"
 
 namespace orchard::server {
@@ -7,25 +8,6 @@ namespace {
 
 using wire::Notification;
 namespace spi = wire::spi;
-
-/// IBM's client expresses noLocal by adding a term to the selector, with neither parentheses round the application's
-/// part nor doubled quotes in the client id. Takes that term off, and returns the id.
-std::optional<std::string> takeNoLocal(std::string& selector) {
-    constexpr std::string_view joint = " AND ", opening = "( XMSC_CLIENT_ID IS NULL OR XMSC_CLIENT_ID <> '",
-                               closing = "' )";
-    const std::size_t start = selector.rfind(opening);
-    if (start == std::string::npos) {
-        return std::nullopt;
-    }
-    const std::string_view own = std::string_view(selector).substr(0, start);
-    const std::string_view rest = std::string_view(selector).substr(start + opening.size());
-    if (!rest.ends_with(closing) || !(own.empty() || own.ends_with(joint))) {
-        return std::nullopt;
-    }
-    std::string clientId(rest.substr(0, rest.size() - closing.size()));
-    selector.resize(own.empty() ? 0 : own.size() - joint.size());
-    return clientId;
-}
 
 /// Clients other than Orchard's.
 class ForeignDialect final : public Dialect {
@@ -114,14 +96,16 @@ private:
         using wire::extension::Sharing;
         spi::Subscribe body = spi::readSubscribe(frame);
         const auto action = [&](wire::CallHeader& result) {
+            const Sharing sharing = body.isShared       ? Sharing::Shared
+                                    : body.admitsOthers ? Sharing::Cloned
+                                                        : Sharing::Exclusive;
             // To unsubscribe, it resumes by name alone.
             if (has(body.call.descriptor.options, wire::subscribeOption::create)) {
-                const std::optional<std::string> clientId = takeNoLocal(body.call.selector);
+                const std::optional<std::string> clientId = wire::takeNoLocal(body.call.selector);
                 excludedClientId_ = clientId.value_or("");
-                terms_ = {.sharing = body.isShared       ? Sharing::Shared
-                                     : body.admitsOthers ? Sharing::Cloned
-                                                         : Sharing::Exclusive,
-                          .noLocal = clientId.has_value()};
+                terms_ = {.sharing = sharing, .noLocal = clientId.has_value()};
+            } else if (body.isNamed) {
+                terms_ = {.sharing = sharing, .change = wire::extension::Change::Never};
             }
             const core::BatchNumber batch = subscribeWith(conversation_, body.call, result);
             if (result.handle <= 0) {

@@ -71,7 +71,7 @@ public:
         return std::make_unique<Session>(transport_, mode, std::move(sendFailed));
     }
 
-    std::string createTemporary(ObjectKind kind) override {
+    std::string createTemporary(ObjectKind kind, api::Settings&) override {
         transport_.requireWorking();
         if (kind == ObjectKind::Topic) {
             return common::newTemporaryTopic(transport_.factory());

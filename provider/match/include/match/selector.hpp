@@ -76,5 +76,7 @@ private:
 
 /// The same text for selectors that differ only in spacing or the case of keywords. Throws SelectorError.
 std::string normalSelector(std::string_view text);
+/// Whether they differ only so. One that cannot be parsed is the same only as itself.
+bool isSameSelector(std::string_view one, std::string_view other);
 
 } // namespace orchard::match

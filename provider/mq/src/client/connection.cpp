@@ -1,5 +1,6 @@
 #include "client/objects.hpp"
-#include "multicast/switch.hpp"
+#include "orchard/orchard_dialect.hpp"
+#include "standard/standard_dialect.hpp"
 
 #include <mq/connect.hpp>
 
@@ -9,10 +10,18 @@ namespace {
 using api::ObjectKind;
 using api::Property;
 
+std::unique_ptr<Dialect> chooseDialect(Transport& transport) {
+    if (transport.peer().isOrchard()) {
+        return std::make_unique<OrchardDialect>(transport);
+    }
+    return std::make_unique<standard::StandardDialect>(transport);
+}
+
 /// A JMS connection. Its own conversation holds the temporary queues, which outlive sessions.
 class Connection final : public api::ProviderConnection, Conversation::Owner {
 public:
-    Connection(const api::Settings& factory, api::ConnectionEvents& events) : transport_{factory, events} {
+    Connection(const api::Settings& factory, api::ConnectionEvents& events)
+        : transport_{factory, events, chooseDialect} {
         Lock lock = transport_.lock();
         transport_.connect(lock, conversation_);
     }
@@ -29,17 +38,22 @@ public:
     void setClientId(const std::string& clientId) override { transport_.setClientId(transport_.lock(), clientId); }
 
     std::unique_ptr<api::ProviderSession> openSession(jms::SessionMode mode, api::FailureSink sendFailed) override {
-        return openSessionWithMulticast(transport_, mode, std::move(sendFailed));
+        return transport_.dialect().openSession(mode, std::move(sendFailed));
     }
 
-    std::string createTemporary(ObjectKind kind) override {
+    std::string createTemporary(ObjectKind kind, api::Settings& settings) override {
         transport_.requireWorking();
         if (kind == ObjectKind::Topic) {
             return newTemporaryTopic(transport_.factory());
         }
         const std::string prefix = transport_.factory().text(Property::TempQPrefix);
         Lock lock = transport_.lock();
-        return conversation_.retrying(lock, [&] { return makeQueue(lock, prefix.empty() ? "AMQ.*" : prefix); });
+        const std::string name =
+            conversation_.retrying(lock, [&] { return makeQueue(lock, prefix.empty() ? "AMQ.*" : prefix); });
+        conversation_.retrying(lock, [&] {
+            transport_.dialect().describeTemporaryQueue(lock, conversation_, queues_.at(name).number, settings);
+        });
+        return name;
     }
 
     void removeTemporary(ObjectKind kind, const std::string& name) override {
@@ -73,7 +87,7 @@ private:
     std::string makeQueue(Lock& lock, const std::string& dynamicName) {
         const std::string model = transport_.factory().text(Property::TempModel);
         const std::string attempt = "cannot make a temporary queue from TEMPMODEL " + model;
-        wire::OpenCall call{.options = wire::openOption::inquire};
+        wire::OpenCall call = transport_.dialect().temporaryQueueCall();
         call.object.descriptor.name = model;
         call.object.descriptor.dynamicName = dynamicName;
         const Opened opened = openObject(lock, conversation_, call, attempt);
@@ -98,7 +112,7 @@ private:
 
     /// A permanent dynamic queue outlives the link, so it is opened again. If that fails, its users get the error.
     void adoptIfThere(Lock& lock, const std::string& name, Handle& handle) {
-        wire::OpenCall call{.options = wire::openOption::inquire};
+        wire::OpenCall call = transport_.dialect().temporaryQueueCall();
         call.object.descriptor.name = name;
         try {
             handle = {openObject(lock, conversation_, call, name).handle, conversation_.epoch()};

@@ -85,6 +85,15 @@ std::string subscriptionName(const Transport& transport, std::string_view name, 
            factoryAnchor(transport.factory());
 }
 
+void addPublishOptions(wire::PutOptions& options, const jms::PublishOptions& publish) {
+    options.options |= (publish.retain ? wire::putOption::retain : 0) |
+                       (publish.queueManagerScope ? wire::putOption::scopeQueueManager : 0);
+    if (publish.level != options.publicationLevel) {
+        options.version = 3;
+        options.publicationLevel = publish.level;
+    }
+}
+
 Opened openObject(Lock& lock, Conversation& conversation, const wire::OpenCall& call, const std::string& attempt) {
     Opened opened;
     const auto writeBody = [&](wire::Writer& writer) { write(writer, call); };
@@ -111,6 +120,24 @@ Subscribed subscribe(Lock& lock, Conversation& conversation, const wire::Subscri
     };
     handles.queue = conversation.call(lock, call.type, providedQueue, writeBody, readBody).require(attempt);
     return handles;
+}
+
+int requestPublications(Lock& lock, Conversation& conversation, std::int32_t subscription,
+                        const jms::Destination& topic) {
+    wire::PublicationRequest request;
+    const auto writeBody = [&](wire::Writer& writer) {
+        writer.int32(1);
+        writer.write(request);
+    };
+    const auto readBody = [&](wire::Reader& reply) {
+        reply.int32();
+        request = reply.read<wire::PublicationRequest>();
+    };
+    const Result result = conversation.call(lock, SegmentType::RequestPublications, subscription, writeBody, readBody);
+    if (result.header.reason != Reason::NoRetainedMsg) {
+        result.require("cannot request the publications of " + topic.toString());
+    }
+    return request.publications;
 }
 
 void closeHandles(Lock& lock, Conversation& conversation, std::initializer_list<std::int32_t> handles) {

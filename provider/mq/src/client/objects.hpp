@@ -20,6 +20,7 @@ wire::SubscribeCall subscribeCallFor(const api::Settings& factory, const jms::De
 std::string factoryAnchor(const api::Settings& factory);
 /// As with IBM's client, it ends with the factory's anchor.
 std::string subscriptionName(const Transport& transport, std::string_view name, bool durable);
+void addPublishOptions(wire::PutOptions& options, const jms::PublishOptions& publish);
 
 // These throw JMSException, whose text starts with `attempt`, or Interrupted.
 
@@ -50,6 +51,10 @@ struct Subscribed {
 };
 Subscribed subscribe(Lock& lock, Conversation& conversation, const wire::SubscribeCall& call,
                      std::int32_t providedQueue, const std::string& attempt);
+
+/// MQSUBRQ. Returns how many retained publications are on their way.
+int requestPublications(Lock& lock, Conversation& conversation, std::int32_t subscription,
+                        const jms::Destination& topic);
 
 /// Closes in this order, and skips what is not a handle. Nothing is left to close on a lost link, so it never throws.
 void closeHandles(Lock& lock, Conversation& conversation, std::initializer_list<std::int32_t> handles);

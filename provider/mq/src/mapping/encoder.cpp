@@ -82,7 +82,9 @@ std::string EncodedMessage::data() const {
     return bytes;
 }
 
-MessageEncoder::MessageEncoder(const api::Settings& factory, const jms::Destination& destination) {
+MessageEncoder::MessageEncoder(const api::Settings& factory, const jms::Destination& destination,
+                               const std::optional<Publisher>& standard)
+    : isStandard_{standard.has_value()} {
     const api::DestinationData& data = DestinationAccess::data(destination);
     anchor_ = factory.isSet(Property::BrokerPubQ) ? factory.text(Property::BrokerPubQ) : "";
     withRfh2_ = usesRfh2(data.settings);
@@ -93,6 +95,15 @@ MessageEncoder::MessageEncoder(const api::Settings& factory, const jms::Destinat
     encoding_ = static_cast<std::int32_t>(data.settings.number(Property::Encoding));
     converting([this] { wire::requireCharset(ccsid_); });
     wire::appendText(destinationElement_, "Dst", destination.toString());
+    if (standard && data.kind == api::ObjectKind::Topic) {
+        connectionElement_ = "<Uci dt='bin.hex'>" + wire::toHex(standard->connectionId.view()) + "</Uci>";
+        wire::appendValue(clientElement_, "XMSC_CLIENT_ID",
+                          standard->clientId.empty() ? wire::FolderValue() : wire::FolderValue(standard->clientId));
+    }
+    if (standard) {
+        wire::fillWithZeros(prototype_.user, prototype_.applicationIdentity, prototype_.application, prototype_.putDate,
+                            prototype_.putTime, prototype_.applicationOrigin);
+    }
 }
 
 std::int32_t MessageEncoder::openOptions() const {
@@ -120,7 +131,8 @@ const EncodedMessage& MessageEncoder::encode(const jms::Message& message, const 
 }
 
 void MessageEncoder::fillDescriptor(const api::MessageData& data, const SendHeaders& headers) {
-    if (const std::int64_t hundredths = millis(headers.timestamp) / 10; hundredths != prototypeTime_) {
+    if (const std::int64_t hundredths = millis(headers.timestamp) / 10;
+        hundredths != prototypeTime_ && (!isStandard_ || context_ == MessageContext::SetAll)) {
         prototype_.setPutTime(millis(headers.timestamp));
         prototypeTime_ = hundredths;
     }
@@ -231,7 +243,8 @@ void MessageEncoder::applyProperty(const api::NamedValue& property, ReservedValu
 
 void MessageEncoder::setMessageGroup(const ReservedValues& given) {
     wire::Descriptor& descriptor = encoded_.descriptor;
-    if (given.groupId != nullptr && !given.groupId->empty()) {
+    // IBM MQ refuses a publication whose descriptor names a group.
+    if (given.groupId != nullptr && !given.groupId->empty() && connectionElement_.empty()) {
         descriptor.version = 2;
         descriptor.groupId = toId(*given.groupId);
         descriptor.flags |= wire::messageFlag::inGroup;
@@ -306,7 +319,7 @@ void MessageEncoder::addHeader(const jms::Message& message, const SendHeaders& h
     descriptor.ccsid = wire::utf8;
     descriptor.format = rfh2Format;
     properties_.clear();
-    if (given.hasUserProperties) {
+    if (given.hasUserProperties || !clientElement_.empty()) {
         writeUserFolder(data);
     }
     encoded_.header = header_;
@@ -314,7 +327,7 @@ void MessageEncoder::addHeader(const jms::Message& message, const SendHeaders& h
 }
 
 void MessageEncoder::writeUserFolder(const api::MessageData& data) {
-    properties_ += "<usr>";
+    properties_.append("<usr>").append(clientElement_);
     for (const api::NamedValue& property : data.properties) {
         if (findReserved(property.name) == nullptr) {
             writeProperty(properties_, property);
@@ -352,7 +365,7 @@ void MessageEncoder::writeHeader(const jms::Message& message, const SendHeaders&
         writer.endFolder("mqext");
     }
     if (const UriMark reply = data.replyTo ? replyMark(*data.replyTo, anchor_) : UriMark::None;
-        toTemporary_ || reply != UriMark::None) {
+        !isStandard_ && (toTemporary_ || reply != UriMark::None)) {
         writer.beginFolder(temporaryFolder);
         header_ += toTemporary_ ? "<Dst>1</Dst>" : "";
         header_ += reply == UriMark::Temporary ? "<Rto>1</Rto>" : reply == UriMark::Absolute ? "<Abs>1</Abs>" : "";
@@ -372,7 +385,8 @@ void MessageEncoder::writeJmsFolder(const api::MessageData& data, const SendHead
         appendNumber(header_, "<Exp>", millis(headers.expiration), "</Exp>");
     }
     // An id of 24 bytes needs only the descriptor, unless it is all zeros, which there means "none".
-    if (data.correlationId.isSet() && (data.correlationId.raw() == nullptr || descriptor.correlationId.isZero())) {
+    if (data.correlationId.isSet() &&
+        (isStandard_ || data.correlationId.raw() == nullptr || descriptor.correlationId.isZero())) {
         const std::string text = data.correlationId.text();
         requireUtf8(text, "JMSCorrelationID");
         wire::appendText(header_, "Cid", text);
@@ -383,6 +397,7 @@ void MessageEncoder::writeJmsFolder(const api::MessageData& data, const SendHead
     if (descriptor.persistence != wire::persistence::asDefined) {
         header_ += descriptor.persistence == wire::persistence::yes ? "<Dlv>2</Dlv>" : "<Dlv>1</Dlv>";
     }
+    header_ += connectionElement_;
     if (given.groupId != nullptr) {
         wire::appendText(header_, "Gid", *given.groupId);
     }

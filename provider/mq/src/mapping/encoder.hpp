@@ -38,11 +38,19 @@ struct EncodedMessage {
     std::string data() const;
 };
 
+/// With a standard queue manager, a publication says who has made it, so that noLocal can leave it out.
+struct Publisher {
+    std::string clientId;
+    wire::Id connectionId;
+};
+
 /// Maps messages for one destination to MQMD, RFH2 and body. docs/messages.md describes the mapping.
 class MessageEncoder {
 public:
     /// `factory` gives the anchor of reply topics. Throws JMSException for an unknown CCSID.
-    MessageEncoder(const api::Settings& factory, const jms::Destination& destination);
+    /// `standard` is set for a queue manager that is not Orchard's. Messages are then just as IBM's client makes them.
+    MessageEncoder(const api::Settings& factory, const jms::Destination& destination,
+                   const std::optional<Publisher>& standard = {});
 
     /// What MDMSGCTX adds to the options with which the destination is opened.
     std::int32_t openOptions() const;
@@ -92,6 +100,10 @@ private:
     std::int32_t ccsid_;
     std::int32_t encoding_;
     std::string destinationElement_;
+    bool isStandard_;
+    /// Empty but for a publication on a standard queue manager. They go in the folders jms and usr.
+    std::string connectionElement_;
+    std::string clientElement_;
 
     jms::Destination replyTo_;
     std::string replyToElement_;

@@ -331,25 +331,12 @@ void Consumer::linkLost() {
 }
 
 int Consumer::requestPublications(Lock& lock) {
-    wire::PublicationRequest request;
-    const auto writeBody = [&](wire::Writer& writer) {
-        writer.int32(1);
-        writer.write(request);
-    };
-    const auto readBody = [&](wire::Reader& reply) {
-        reply.int32();
-        request = reply.read<wire::PublicationRequest>();
-    };
-    const Result result = conversation_.retrying(lock, [&] {
+    return conversation_.retrying(lock, [&] {
         if (handle_ == 0) {
             open(lock);
         }
-        return conversation_.call(lock, SegmentType::RequestPublications, subscription_, writeBody, readBody);
+        return mq::requestPublications(lock, conversation_, subscription_, source_);
     });
-    if (result.header.reason != Reason::NoRetainedMsg) {
-        result.require("cannot request the publications of " + source_.toString());
-    }
-    return request.publications;
 }
 
 void Consumer::close(Lock& lock) {

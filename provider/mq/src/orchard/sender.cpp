@@ -21,12 +21,8 @@ Sender::Sender(Session& session, const jms::Destination& destination)
 }
 
 wire::PutOptions Sender::optionsFor(const EncodedMessage& message, const jms::PublishOptions& publish) const {
-    wire::PutOptions options{.options = putOptions_ | message.putOptions | (publish.retain ? putOption::retain : 0) |
-                                        (publish.queueManagerScope ? putOption::scopeQueueManager : 0)};
-    if (publish.level != options.publicationLevel) {
-        options.version = 3;
-        options.publicationLevel = publish.level;
-    }
+    wire::PutOptions options{.options = putOptions_ | message.putOptions};
+    addPublishOptions(options, publish);
     return options;
 }
 

@@ -8,6 +8,18 @@ using api::Property;
 using wire::SegmentType;
 namespace extension = wire::extension;
 
+namespace {
+
+wire::Credentials encoded(const wire::Credentials& credentials, const Link& link) try {
+    return link.agreed().isOrchard() ? credentials : inCcsid(credentials, link.framing().ccsid);
+} catch (const wire::CharsetError&) {
+    fail(Reason::NotAuthorized,
+         "cannot log in: USERID or PASSWORD has a character that the queue manager's CCSID {} lacks",
+         link.framing().ccsid);
+}
+
+} // namespace
+
 std::exception_ptr Result::failure(const std::string& attempt) const {
     return failed() ? mq::failure(header.reason, attempt + (explanation.empty() ? "" : ": " + explanation)) : nullptr;
 }
@@ -30,6 +42,9 @@ void Conversation::begin(Lock& lock, std::shared_ptr<Link> link) {
     link_ = std::move(link);
     number_ = link_->add(*this);
     try {
+        if (number_ != 1) {
+            awaitConsent(lock, SegmentType::SocketAction);
+        }
         logIn(lock);
     } catch (const jms::JMSException&) {
         leaveLink();
@@ -44,29 +59,53 @@ void Conversation::logIn(Lock& lock) {
         if (credentials.user.size() + credentials.password.size() > link_->framing().maxSegment / 2) {
             fail(Reason::NotAuthorized, "cannot log in: PASSWORD is too long");
         }
-        sendSegment({SegmentType::Credentials}, [&](wire::Writer& writer) { write(writer, credentials); });
+        sendSegment({SegmentType::Credentials},
+                    [&](wire::Writer& writer) { write(writer, encoded(credentials, *link_)); });
+        awaitConsent(lock, SegmentType::Status);
     }
     const std::string application = factory.text(Property::ApplicationName);
-    const wire::ConnectCall connect{.queueManager = transport_.route().queueManager,
-                                    .application = application.empty() ? program_invocation_short_name : application};
-    call(
-        lock, SegmentType::Connect, 0, [&](wire::Writer& writer) { writer.write(connect); }, noBody)
+    wire::ConnectCall connect{.queueManager = transport_.route().queueManager,
+                              .application = application.empty() ? program_invocation_short_name : application};
+    transport_.dialect().prepareConnect(*this, connect);
+    const auto writeBody = [&](wire::Writer& writer) { write(writer, connect, link_->agreed().level); };
+    const auto readBody = [this](wire::Reader& reply) {
+        connectionId_ = reply.prefixOf<wire::ConnectCall>(reply.rest().size()).connectionId;
+    };
+    call(lock, SegmentType::Connect, 0, writeBody, readBody)
         .require("cannot connect to the queue manager at " + transport_.route().describe());
-    if (transport_.reconnects()) {
-        extension::Resume resume = transport_.resume();
-        resume.session = sessionNumber_;
-        call(lock, SegmentType::Spi, 0, bodyOf(resume), [this](wire::Reader& answer) {
-            extension::readVerb(answer);
-            ledger_ = extension::readLedger(answer);
-        }).require(resume.known.run != 0 ? "cannot resume the connection" : "cannot arrange for reconnection");
-    }
+    transport_.dialect().afterConnect(lock, *this);
     loggedIn_ = true;
     identify();
 }
 
+void Conversation::resume(Lock& lock) {
+    extension::Resume resume = transport_.resume();
+    resume.session = sessionNumber_;
+    call(lock, SegmentType::Spi, 0, bodyOf(resume), [this](wire::Reader& answer) {
+        extension::readVerb(answer);
+        ledger_ = extension::readLedger(answer);
+    }).require(resume.known.run != 0 ? "cannot resume the connection" : "cannot arrange for reconnection");
+}
+
+/// Only Orchard's queue manager is known to take further segments before it has answered.
+void Conversation::awaitConsent(Lock& lock, SegmentType type) {
+    if (!link().agreed().isOrchard()) {
+        expected_.push_back({type, {}});
+        await(lock, answered_ + expected_.size());
+    }
+}
+
+void Conversation::receiveConsent(SegmentType type) {
+    if (!expected_.empty() && expected_.front().type == type) {
+        expected_.pop_front();
+        ++answered_;
+        wakeWaiters();
+    }
+}
+
 void Conversation::identify() {
     if (loggedIn_) {
-        tell(0, transport_.identity());
+        transport_.dialect().identify(*this);
     }
 }
 
@@ -103,10 +142,11 @@ void Conversation::receive(const wire::Segment& segment) {
         return;
     }
     if (type == SegmentType::Notification) {
-        return; // Orchard's own notices carry the same information.
+        return receiveNotification(segment.header, reader.read<wire::Notification>());
     }
     const wire::CallHeader header = wire::readCallHeader(reader);
-    if (type == wire::replyTo(SegmentType::Spi) && segment.header.request == wire::flowRequest) {
+    if (type == wire::replyTo(SegmentType::Spi) && segment.header.request == wire::flowRequest &&
+        link_->agreed().isOrchard()) {
         receiveNotice(header.handle, reader);
         return;
     }
@@ -121,6 +161,19 @@ void Conversation::receive(const wire::Segment& segment) {
     }
     ++answered_;
     wakeWaiters();
+}
+
+void Conversation::receiveNotification(const wire::SegmentHeader& header, wire::Notification notification) {
+    if (header.request == confirmedRequest) {
+        return receiveConsent(SegmentType::Notification);
+    }
+    owner_.notified(notification);
+    if ((header.flags & wire::flag::confirmRequest) != 0) {
+        ++notification.code;
+        sendSegment({.type = SegmentType::Notification, .request = header.request},
+                    [&](wire::Writer& writer) { writer.write(notification); });
+        link().flush();
+    }
 }
 
 void Conversation::receiveNotice(std::int32_t handle, wire::Reader& reader) {

@@ -31,6 +31,7 @@ public:
     public:
         virtual ~Owner() = default;
         virtual void delivered(const wire::Delivery&) {}
+        virtual void notified(const wire::Notification&) {}
         virtual void noticed(wire::extension::Verb, std::int32_t /*handle*/, wire::Reader&) {}
         /// The time that Transport::sendSoon() allowed is up.
         virtual void sendDeferred() {}
@@ -64,7 +65,11 @@ public:
 
     /// Starts on a link, and logs in. Throws JMSException or Interrupted.
     void begin(Lock& lock, std::shared_ptr<Link> link);
+    /// Tells Orchard's queue manager which session this was before a reconnection, and learns its ledger.
+    void resume(Lock& lock);
     void identify();
+    /// As the queue manager gave it at the latest login.
+    const wire::Id& connectionId() const { return connectionId_; }
     void setSessionNumber(std::int64_t number) { sessionNumber_ = number; }
     /// As the queue manager gave it at the latest begin(), if the connection reconnects.
     const wire::extension::Ledger& ledger() const { return ledger_; }
@@ -84,8 +89,11 @@ public:
     }
     /// A call that gets no reply.
     void send(wire::SegmentType type, std::int32_t handle, auto writeBody) {
+        send(type, wire::CallHeader{.handle = handle}, writeBody);
+    }
+    void send(wire::SegmentType type, const wire::CallHeader& header, auto writeBody) {
         Link& carrier = link();
-        wire::SegmentWriter writer(carrier.output(), carrier.framing(), {type, number_}, {.handle = handle});
+        wire::SegmentWriter writer(carrier.output(), carrier.framing(), {type, number_}, header);
         writeBody(writer);
         writer.finish();
     }
@@ -94,7 +102,8 @@ public:
         return link().open(*this, {type, number_}, handle);
     }
     void tell(std::int32_t handle, const auto& verb) { send(wire::SegmentType::Spi, handle, bodyOf(verb)); }
-    Ticket post(wire::SegmentType type, std::int32_t handle, auto writeBody, OnReply onReply = {}) {
+    /// `handle` may be a whole wire::CallHeader.
+    Ticket post(wire::SegmentType type, auto handle, auto writeBody, OnReply onReply = {}) {
         send(type, handle, writeBody);
         expected_.push_back({wire::replyTo(type), std::move(onReply)});
         return answered_ + expected_.size();
@@ -117,6 +126,13 @@ public:
                   }
               }));
         return result;
+    }
+    /// Sends a request or notification, and waits for the notification that confirms it. Throws Interrupted.
+    void confirm(Lock& lock, wire::SegmentType type, auto writeBody) {
+        sendSegment(
+            {.type = type, .request = confirmedRequest, .flags = wire::flag::whole | wire::flag::confirmRequest},
+            writeBody);
+        awaitConsent(lock, wire::SegmentType::Notification);
     }
     /// Runs `step` once the connection is up, and again whenever it is interrupted. Throws JMSException.
     auto retrying(Lock& lock, auto step) {
@@ -147,19 +163,28 @@ public:
     // For its link.
 
     void receive(const wire::Segment& segment);
+    /// The answer to the start of the conversation, or to its credentials.
+    void receiveConsent(wire::SegmentType type);
+    bool awaitsReplyTo(wire::SegmentType call) const {
+        return !expected_.empty() && expected_.front().type == wire::replyTo(call);
+    }
     void loseLink();
 
 private:
+    static constexpr std::uint32_t confirmedRequest = 3;
+
     struct Expected {
         wire::SegmentType type;
         OnReply onReply;
     };
 
     void logIn(Lock& lock);
+    void awaitConsent(Lock& lock, wire::SegmentType type);
     void leaveLink();
     void awaitUsable(Lock& lock);
     bool wait(Lock& lock, const auto& done, const auto& deadline);
     Deadline limitOfWait(Deadline waitingSince) const;
+    void receiveNotification(const wire::SegmentHeader& header, wire::Notification notification);
     void receiveNotice(std::int32_t handle, wire::Reader& reader);
 
     Transport& transport_;
@@ -167,6 +192,7 @@ private:
     std::shared_ptr<Link> link_;
     std::uint32_t number_ = 0;
     bool loggedIn_ = false;
+    wire::Id connectionId_;
     std::int32_t peerRevision_ = 0;
     std::int64_t sessionNumber_ = 0;
     wire::extension::Ledger ledger_;

@@ -12,8 +12,8 @@ Dialled dialUnlocked(Lock& lock, const Route route, const api::Settings& factory
 
 } // namespace
 
-Transport::Transport(api::Settings factory, api::ConnectionEvents& events)
-    : Lifecycle{std::move(factory), events},
+Transport::Transport(api::Settings factory, api::ConnectionEvents& events, ChooseDialect chooseDialect)
+    : Lifecycle{std::move(factory), events}, chooseDialect_{chooseDialect},
       identity_{.connectionKey = wire::toHex(randomBytes(16)), .revision = wire::extension::revision},
       resume_{.token = randomBytes(24)} {}
 
@@ -36,6 +36,7 @@ void Transport::connect(Lock& lock, Conversation& first) {
     reach(lock, [&] {
         reconnect_ = route_.reconnect;
         firstQueueManagerId_ = peer_.queueManagerId.str();
+        dialect_ = chooseDialect_(*this);
         first.begin(lock, links_.front());
         thread_ = api::startThread("orchard-io", [this] { run(); });
     });
@@ -54,6 +55,10 @@ void Transport::tryRoute(Lock& lock, const Route& route, const std::function<voi
         socket.agreed.queueManagerId.view() != firstQueueManagerId_) {
         fail(Reason::ReconnectQmidMismatch, "{} now leads to another queue manager, {}", route.describe(),
              socket.agreed.queueManagerId.str());
+    }
+    if (thread_.joinable() && socket.agreed.isOrchard() != peer_.isOrchard()) {
+        fail(Reason::ReconnectIncompatible, "{} is {} queue manager, and the connection began with the other kind",
+             route.describe(), socket.agreed.isOrchard() ? "Orchard's" : "a standard");
     }
     ++resume_.attempt;
     resume_.known = checkpoints_[socket.agreed.queueManagerId.str()];
@@ -164,6 +169,7 @@ void Transport::restore(Lock& lock) {
     // Only now, so that a message which is sent again finds the connection's own subscriptions.
     for (Conversation* conversation : conversations_) {
         conversation->owner().resend(lock);
+        dialect_->afterRestore(*conversation);
     }
     std::ranges::for_each(links_, &Link::flush);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "transport/dialect.hpp"
 #include "transport/link.hpp"
 
 #include <common/lifecycle.hpp>
@@ -17,8 +18,13 @@ public:
     /// How long output may be held back, so that more can be sent with it.
     using Linger = std::chrono::milliseconds;
 
-    Transport(api::Settings factory, api::ConnectionEvents& events);
+    /// Is called once peer() is known. Throws JMSException.
+    using ChooseDialect = std::unique_ptr<Dialect> (*)(Transport&);
 
+    Transport(api::Settings factory, api::ConnectionEvents& events, ChooseDialect chooseDialect);
+
+    /// It stays the same once connect() has returned, and then needs no lock.
+    Dialect& dialect() const { return *dialect_; }
     const Route& route() const { return route_; }
     /// What the queue manager said of itself.
     const wire::InitialData& peer() const { return peer_; }
@@ -62,6 +68,8 @@ private:
     void pollLinks(Lock& lock);
     void sendDeferred();
 
+    const ChooseDialect chooseDialect_;
+    std::unique_ptr<Dialect> dialect_;
     std::thread::id settingUp_;
     Route route_;
     wire::InitialData peer_;

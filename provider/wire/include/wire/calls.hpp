@@ -34,6 +34,8 @@ struct OpenCall {
     ObjectName object;
     std::int32_t options = 0;
     ObjectDefaults defaults;
+    /// In a call, the room for the object's protection policy.
+    std::int32_t policyRoom = 0;
 };
 OpenCall readOpenCall(Reader& reader);
 

@@ -9,8 +9,8 @@ namespace orchard::wire {
 struct MessageRequest {
     /// Flags. `byListener` and `byGet` say who wants a message now; with neither, the request only renews credit.
     static constexpr std::int32_t byListener = 0x1, noWait = 0x2, withdraw = 0x4, byGet = 0x8, selectionFollows = 0x10;
-    /// In the queue status: `bytesRequested` is credit for a stream.
-    static constexpr std::int32_t readsAhead = 0x1;
+    /// The queue status: `bytesRequested` is credit for a stream; the handle could stream, but must not.
+    static constexpr std::int32_t readsAhead = 0x1, readAheadInhibited = 0x4;
     std::int32_t version = 1;
     std::int32_t handle = 0;
     std::int32_t bytesReceived = 0;
@@ -39,6 +39,7 @@ struct Selection {
     Id groupId;
     Octets<16> token;
 };
+void write(Writer& writer, const Selection& selection);
 Selection readSelection(Reader& reader);
 
 /// Orchard's token for a message holds the key that orders it on its queue.
@@ -84,8 +85,9 @@ Delivery readDelivery(Reader& reader);
 /// A notification that asks for confirmation is answered with its code plus one.
 struct Notification {
     /// Codes.
-    static constexpr std::int32_t connectionState = 3, queueState = 5, listenersReady = 8, requestDone = 11,
-                                  streamPaused = 16;
+    static constexpr std::int32_t getInhibited = 1, getAllowed = 2, connectionState = 3, queueState = 5,
+                                  listenersReady = 8, requestDone = 11, tooLong = 13, streamFailed = 14,
+                                  streamPaused = 16, reconnected = 17;
     /// Values of the two states.
     static constexpr std::int32_t started = 0x2, hasListener = 0x10;
     std::int32_t version = 1;

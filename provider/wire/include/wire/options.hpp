@@ -12,8 +12,8 @@ constexpr std::int32_t queue = 1, queueManager = 5, topic = 8;
 namespace openOption {
 constexpr std::int32_t inputAsDefined = 0x1, inputShared = 0x2, inputExclusive = 0x4,
                        input = inputAsDefined | inputShared | inputExclusive, browse = 0x8, output = 0x10,
-                       inquire = 0x20, set = 0x40, setIdentity = 0x400, setAllContext = 0x800, alternateUser = 0x1000,
-                       failIfQuiescing = 0x2000, noReadAhead = 0x80000, readAhead = 0x100000;
+                       inquire = 0x20, set = 0x40, passAllContext = 0x200, setIdentity = 0x400, setAllContext = 0x800,
+                       alternateUser = 0x1000, failIfQuiescing = 0x2000, noReadAhead = 0x80000, readAhead = 0x100000;
 }
 
 namespace closeOption {

@@ -6,6 +6,11 @@
 /// The structures of the MQ interface as they travel: pointers take four bytes and are zero.
 namespace orchard::wire {
 
+/// IBM's client writes character fields that it does not use as zeros.
+void fillWithZeros(auto&... fields) {
+    (fields.raw.fill('\0'), ...);
+}
+
 /// MQMD
 struct Descriptor {
     static constexpr std::array<std::size_t, 2> sizes{324, 364};
