@@ -98,7 +98,7 @@ struct OpenParameters {
     std::int32_t version = 1;
     std::int32_t length = 28;
     ObjectDefaults defaults;
-    Octets<48> protectionErrorQueue;
+    Chars<48> protectionErrorQueue;
     std::int32_t policyOffset = 0;
     std::int32_t policyLength = 0;
     void integers(auto f) {

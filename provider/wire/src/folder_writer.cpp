@@ -41,6 +41,9 @@ void appendEscaped(std::string& out, std::string_view text) {
         case '"':
             out += "&quot;";
             break;
+        case '\'':
+            out += "&apos;";
+            break;
         default:
             out += character;
         }
@@ -48,7 +51,8 @@ void appendEscaped(std::string& out, std::string_view text) {
 }
 
 bool needsEscape(unsigned char character) {
-    return character >= 0xF0 || character == '&' || character == '<' || character == '>' || character == '"';
+    return character >= 0xF0 || character == '&' || character == '<' || character == '>' || character == '"' ||
+           character == '\'';
 }
 
 /// Grows the string once for all the pieces.

@@ -87,7 +87,9 @@ final class Comparison {
     private Move alone(String side, Request request, int index, int ibm, int orchard) {
         String text = request.toString();
         if (allowances.stream().anyMatch(
-                row -> row.subject.pattern().equals("only " + side) && row.detail.matcher(text).lookingAt())) {
+                row -> row.subject.pattern().equals("only " + side)
+                       && (row.detail.matcher(text).lookingAt()
+                           || row.detail.matcher(request.conversation() + " " + text).lookingAt()))) {
             return new Move(ibm, orchard, 0, List.of());
         }
         return new Move(ibm, orchard, LACKING,

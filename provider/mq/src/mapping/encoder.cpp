@@ -101,8 +101,7 @@ MessageEncoder::MessageEncoder(const api::Settings& factory, const jms::Destinat
                           standard->clientId.empty() ? wire::FolderValue() : wire::FolderValue(standard->clientId));
     }
     if (standard) {
-        wire::fillWithZeros(prototype_.user, prototype_.applicationIdentity, prototype_.application, prototype_.putDate,
-                            prototype_.putTime, prototype_.applicationOrigin);
+        wire::clearContext(prototype_);
     }
 }
 

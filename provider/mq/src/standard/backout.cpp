@@ -77,6 +77,7 @@ bool Backout::moveIfDue(Lock& lock, const Source& source, const Arrival& arrival
                                      (keepsContext ? wire::putOption::passAllContext : 0)),
                           arrival.data};
     message.options.context = source.handle();
+    wire::clearContext(message.descriptor);
     if (put(lock, rule_->queue, access, message)) {
         return true;
     }

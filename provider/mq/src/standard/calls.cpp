@@ -28,6 +28,7 @@ wire::OpenCall destinationOpen(const api::Settings& factory, const jms::Destinat
     wire::ObjectDescriptor& descriptor = call.object.descriptor;
     call.policyRoom = roomForString;
     call.object.selector = selector;
+    wire::fillWithZeros(descriptor.resolvedQueue, descriptor.resolvedQueueManager);
     if (descriptor.type == wire::object::topic) {
         descriptor.topicPlace.bufferSize = roomForString;
     } else if (!selector.empty()) {
@@ -80,7 +81,7 @@ std::int32_t Calls::subscribe(Lock& lock, spi::Subscribe& subscribe, const std::
     requireVerb(lock, spi::Verb::Subscribe, attempt);
     return conversation_
         .call(
-            lock, SegmentType::Spi, noHandle, [&](wire::Writer& writer) { spi::writeSubscribe(writer, subscribe); },
+            lock, SegmentType::Spi, 0, [&](wire::Writer& writer) { spi::writeSubscribe(writer, subscribe); },
             [&](wire::Reader& body) { subscribe = spi::readSubscribe(spi::readFrame(body)); })
         .require(attempt);
 }

@@ -115,9 +115,9 @@ void Inbox::poll(Lock& lock, Source& source) {
 }
 
 void Inbox::notify(std::int32_t handle, std::int32_t code, std::int32_t value) {
-    conversation_.sendSegment({SegmentType::Notification}, [&](wire::Writer& writer) {
-        writer.write(Notification{.handle = handle, .code = code, .value = value});
-    });
+    conversation_.sendSegment(
+        {.type = SegmentType::Notification, .request = wire::flowRequest},
+        [&](wire::Writer& writer) { writer.write(Notification{.handle = handle, .code = code, .value = value}); });
 }
 
 void Inbox::listen(Lock& lock, Source& source) {

@@ -110,7 +110,11 @@ const jms::Message* Receiver::peek() {
         } else if (next.hasFailedHere && source_.isWithdrawn) {
             return nullptr;
         } else if (!next.message) {
-            examine(lock, next);
+            if (!examine(lock, next) && isLastLook) { // The receive must not come back empty because of that one.
+                const Unlocked unlocked{lock};
+                catchUp(never);
+                isLastLook_ = false;
+            }
         } else if (next.due != Deadline{} && !isLastLook && Clock::now() < next.due) {
             inbox.lookAgainAt(next.due);
             return nullptr;
@@ -122,7 +126,7 @@ const jms::Message* Receiver::peek() {
     return nullptr;
 }
 
-void Receiver::examine(Lock& lock, Arrival& arrival) {
+bool Receiver::examine(Lock& lock, Arrival& arrival) {
     Work& work = session_.work(lock);
     const bool isLocal = subscription_ && subscription_->isLocal(arrival);
     bool isMoved = false;
@@ -136,7 +140,7 @@ void Receiver::examine(Lock& lock, Arrival& arrival) {
             work.noteDealtWith(lock);
         }
         session_.conversation(lock).makeActivity();
-        return;
+        return false;
     }
     // The rest of a batch was rolled back with its first message, and need not wait again.
     if (const std::int64_t rest = backOff_.delayAfter(arrival.descriptor.backoutCount); rest > 0 && !work.isBegun()) {
@@ -144,6 +148,7 @@ void Receiver::examine(Lock& lock, Arrival& arrival) {
     }
     const Unlocked unlocked{lock};
     arrival.message = decoder_.decode(arrival.descriptor, arrival.data);
+    return true;
 }
 
 jms::Message Receiver::take() {

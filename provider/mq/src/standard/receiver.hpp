@@ -35,8 +35,8 @@ private:
     void open(Lock& lock);
     /// Runs `ask` if a message is wanted and can be asked for, and throws what stands in the way.
     void fetch(auto ask);
-    /// Decodes the first message, or removes it if it is not for the application.
-    void examine(Lock& lock, Arrival& arrival);
+    /// Decodes the first message. If it is not for the application, removes it and returns false.
+    bool examine(Lock& lock, Arrival& arrival);
     void returnRest(Lock& lock);
 
     Session& session_;

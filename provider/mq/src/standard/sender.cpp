@@ -32,10 +32,11 @@ Sender::Sender(Session& session, const jms::Destination& destination, Use use)
           api::DestinationAccess::data(destination).settings.choice<api::Allowed>(api::Property::PutAsyncAllowed)},
       keepsOpen_{use == Use::Steady || asynchronous_ == api::Allowed::Yes} {
     requireStandard(api::DestinationAccess::data(destination).settings, target_.attempt);
+    Lock lock = session_.lock();
     if (keepsOpen_) {
-        Lock lock = session_.lock();
         session_.retrying(lock, [&] { open(lock); });
     }
+    session_.add(lock, *this);
 }
 
 void Sender::open(Lock& lock) {
@@ -197,6 +198,10 @@ wire::Descriptor Sender::put(Lock& lock, const EncodedMessage& message, wire::Pu
 
 void Sender::close() {
     Lock lock = session_.lock();
+    close(lock);
+}
+
+void Sender::close(Lock& lock) {
     session_.closeHandle(lock, std::exchange(target_.epoch, 0), target_.handle);
 }
 

@@ -11,9 +11,11 @@ public:
     enum class Use { Steady, Occasional };
 
     Sender(Session& session, const jms::Destination& destination, Use use);
+    ~Sender() override { session_.remove(session_.lock(), *this); }
 
     bool trySend(const jms::Message& message, api::Envelope& envelope) override;
     void close() override;
+    void close(Lock& lock);
 
 private:
     void open(Lock& lock);

@@ -156,6 +156,9 @@ void Session::close() {
     }
     completes([&] { inbox_.beforeEndOfWork(lock); });
     work_.abandon(lock);
+    for (Sender* sender : senders_) {
+        sender->close(lock);
+    }
     transport_.leave(lock, conversation_);
 }
 

@@ -7,6 +7,7 @@
 namespace orchard::mq::standard {
 
 class Receiver;
+class Sender;
 
 /// A JMS session: one conversation, and its parts.
 class Session final : public api::ProviderSession, Conversation::Owner {
@@ -62,6 +63,8 @@ public:
 
     void add(const Lock&, Receiver& receiver) { receivers_.push_back(&receiver); }
     void remove(Lock& lock, const Receiver& receiver);
+    void add(const Lock&, Sender& sender) { senders_.push_back(&sender); }
+    void remove(const Lock&, const Sender& sender) { std::erase(senders_, &sender); }
     /// The result of a send with a completion listener.
     void addOutcome(const Lock&, std::exception_ptr outcome);
     /// Counts an asynchronous put outside a transaction, and now and then asks how those have fared.
@@ -88,6 +91,7 @@ private:
 
     bool closed_ = false;
     std::vector<Receiver*> receivers_;
+    std::vector<Sender*> senders_;
     std::deque<std::exception_ptr> outcomes_;
     std::int64_t uncheckedPuts_ = 0;
 };

@@ -59,9 +59,10 @@ void StandardDialect::afterConnect(Lock& lock, Conversation& conversation) {
 
 void StandardDialect::afterRestore(Conversation& conversation) {
     if (Calls{conversation}.isShared()) {
-        conversation.sendSegment({wire::SegmentType::Notification}, [](wire::Writer& writer) {
-            writer.write(wire::Notification{.handle = -1, .code = wire::Notification::reconnected});
-        });
+        conversation.sendSegment(
+            {.type = wire::SegmentType::Notification, .request = wire::flowRequest}, [](wire::Writer& writer) {
+                writer.write(wire::Notification{.handle = -1, .code = wire::Notification::reconnected});
+            });
     }
 }
 

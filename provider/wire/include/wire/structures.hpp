@@ -6,11 +6,6 @@
 /// The structures of the MQ interface as they travel: pointers take four bytes and are zero.
 namespace orchard::wire {
 
-/// IBM's client writes character fields that it does not use as zeros.
-void fillWithZeros(auto&... fields) {
-    (fields.raw.fill('\0'), ...);
-}
-
 /// MQMD
 struct Descriptor {
     static constexpr std::array<std::size_t, 2> sizes{324, 364};
@@ -55,6 +50,17 @@ struct Descriptor {
     }
 };
 static_assert(sizeof(Descriptor) == Descriptor::sizes.back());
+
+/// IBM's client writes character fields that it does not use as zeros.
+void fillWithZeros(auto&... fields) {
+    (fields.raw.fill('\0'), ...);
+}
+/// For a put whose context the queue manager will set.
+inline void clearContext(Descriptor& descriptor) {
+    fillWithZeros(descriptor.user, descriptor.accountingToken, descriptor.applicationIdentity, descriptor.application,
+                  descriptor.putDate, descriptor.putTime, descriptor.applicationOrigin);
+    descriptor.applicationType = 0;
+}
 
 /// MQCHARV: where a string of any length lies, counted from the start of the enclosing structure.
 struct StringPlace {
