@@ -11,7 +11,7 @@ enum class ObjectKind : std::uint8_t { Factory = 1, Queue = 2, Topic = 4 };
 enum class Property : std::uint8_t {
     // Where to connect
     Provider, Transport, QManager, HostName, Port, Channel, ConnectionNameList, CcdtUrl, LocalAddress,
-    ApplicationName, ProviderVersion, ShareConvAllowed, CompHdr, CompMsg, ConnectTimeout, SendTimeout,
+    ApplicationName, ProviderVersion, ShareConvAllowed, CompHdr, CompMsg, ConnectTimeout, SendTimeout, TraceFile,
     ClientReconnectOptions, ClientReconnectTimeout,
     // Security
     UserId, Password, SslCaFile, SslCertFile, SslKeyFile, SslKeyPassword, SslCipherSuite, SslPeerName, OutboundSni,

@@ -137,6 +137,7 @@ std::vector<Section> table() {
         {P::CompMsg, {"COMPMSG", "MC"}, f, list({{"NONE", 0}, {"RLE", 1}, {"ZLIBFAST", 2}, {"ZLIBHIGH", 4}}), "NONE", Acts, "Message compression to offer, best first."},
         {P::ConnectTimeout, {"CONNECTTIMEOUT"}, f, number(1), "10", Acts, "Seconds to wait for each host to answer. All of its addresses are tried within them."},
         {P::SendTimeout, {"SENDTIMEOUT"}, f, number(), "0", Acts, "Seconds that a send may wait; 0 sets no limit."},
+        {P::TraceFile, {"TRACEFILE"}, f, text(), "", Acts, "A file to which each segment of the MQ protocol is appended, without logins and messages."},
         {P::ClientReconnectOptions, {"CLIENTRECONNECTOPTIONS", "CROPT"}, f, choice({{"ASDEF", 0}, {"ANY", 16777216}, {"QMGR", 67108864}, {"DISABLED", 33554432}}), "ASDEF", Acts,
          "Reconnect to any queue manager, to the same one only, or never. ASDEF follows the CCDT, and is DISABLED without one."},
         {P::ClientReconnectTimeout, {"CLIENTRECONNECTTIMEOUT", "CRT"}, f, number(0, maxInt, {{"UNLIMITED", unlimited}}), "1800", Acts, "Seconds after which reconnection gives up with 2548."},

@@ -56,6 +56,9 @@ void CommandServer::begin(Client& client, const core::Command& command, std::opt
     try {
         request = wire::pcf::decode(command.data);
         escape = fromRequest(request);
+        if (env_.isStandard && std::exchange(escape.form, ReplyForm::Text) != ReplyForm::Text) {
+            throw core::Refusal(wire::Reason::CommandFailed, "the escape command has a parameter of Orchard's own");
+        }
     } catch (const wire::WireError& error) {
         refusal.emplace(wire::Reason::CommandFailed, std::string("the command is not valid PCF: ") + error.what());
     } catch (const core::Refusal& fault) {

@@ -33,7 +33,57 @@ bool isControl(char32_t character) {
     return (character < ' ' && character != '\t') || (character >= 0x7F && character < 0xA0);
 }
 
+/// A value is not quoted, so it ends at the first `)` that is followed by a blank and has no `(` to match.
+std::size_t endOfValue(std::string_view line, std::size_t opening) {
+    int depth = 0;
+    for (std::size_t at = opening; at < line.size(); ++at) {
+        depth += line[at] == '(' ? 1 : line[at] == ')' ? -1 : 0;
+        if (depth <= 0 && line[at] == ')' && (at + 1 == line.size() || line[at + 1] == ' ')) {
+            return at;
+        }
+    }
+    return line.ends_with(')') ? line.size() - 1 : std::string_view::npos;
+}
+
+/// Empty unless the line is nothing but items.
+std::vector<Field> itemsIn(std::string_view line) {
+    std::vector<Field> fields;
+    while (!(line = api::trimmed(line)).empty()) {
+        const std::string_view name = line.substr(0, line.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"));
+        const std::string_view next = line.substr(name.size(), 1);
+        const std::size_t end = next == "(" ? endOfValue(line, name.size()) : name.size();
+        if (name.empty() || end == std::string_view::npos || (next != "(" && next != " " && !next.empty())) {
+            return {};
+        }
+        if (next == "(") {
+            const std::string_view value = line.substr(name.size() + 1, end - name.size() - 1);
+            fields.push_back({std::string(name), std::string(value == " " ? "" : value)});
+        } else {
+            const bool isOff = name.starts_with("NO");
+            fields.push_back({std::string(name.substr(isOff ? 2 : 0)), isOff ? "NO" : "YES", FieldType::Flag});
+        }
+        line.remove_prefix(std::min(end + 1, line.size()));
+    }
+    return fields;
+}
+
 } // namespace
+
+Reply withFieldsOfText(const Reply& reply) {
+    Reply parsed{.reason = reply.reason};
+    const std::string text = reply.text();
+    for (const auto& line : api::split(text, "\n")) {
+        const std::vector<Field> fields = line.starts_with(' ') ? itemsIn(line) : std::vector<Field>();
+        if (parsed.records.empty() || line.starts_with("AMQ")) {
+            parsed.records.push_back({std::string(line), {}});
+        } else if (Record& record = parsed.records.back(); !fields.empty()) {
+            record.fields.insert(record.fields.end(), fields.begin(), fields.end());
+        } else if (!api::trimmed(line).empty()) {
+            record.text.append("\n").append(line);
+        }
+    }
+    return parsed;
+}
 
 void Reply::append(Reply part) {
     records.insert(records.end(), std::move_iterator(part.records.begin()), std::move_iterator(part.records.end()));

@@ -119,6 +119,10 @@ void declareReplay(CLI::App& command, ReplayOptions& options) {
 
 void declarePing(CLI::App& command, PingOptions& options) {
     addWait(command, options.wait, "Keep trying for this long while it is absent");
+    CLI::Option* check =
+        addText(command, "--check", options.checkedQueue, "QUEUE", "Try each feature of the client on this queue");
+    addText(command, "--topic", options.checkedTopic, "TOPIC", "Also try publish/subscribe, beneath this topic")
+        ->needs(check);
 }
 
 void declareMonitor(CLI::App& command, MonitorOptions& options) {

@@ -86,8 +86,11 @@ void replay(const ReplayOptions& options);
 struct PingOptions {
     ConnectionOptions connection;
     std::optional<Seconds> wait;
+    std::string checkedQueue;
+    std::string checkedTopic;
 };
 void ping(const PingOptions& options);
+void checkFeatures(const PingOptions& options, const jms::ConnectionFactory& factory);
 
 struct MonitorOptions {
     ConnectionOptions connection;

@@ -45,6 +45,9 @@ struct Reply {
     bool operator==(const Reply&) const = default;
 };
 
+/// Finds the records and fields in a reply that has only text, laid out as in the report. Numbers and lists stay text.
+Reply withFieldsOfText(const Reply& reply);
+
 /// The text on one line and safe for a terminal: `?` stands for control characters and for bytes that are not UTF-8.
 std::string printable(std::string_view text);
 

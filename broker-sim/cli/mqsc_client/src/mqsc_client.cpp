@@ -32,8 +32,8 @@ MqscClient::MqscClient(jms::ConnectionFactory factory, std::chrono::seconds wait
 }
 
 admin::Reply MqscClient::run(std::string_view command, const std::function<void(const admin::Reply&)>& onPart) {
-    const std::string bytes =
-        wire::pcf::encode(admin::toRequest({std::string{command}, admin::ReplyForm::Fields}), wire::ByteOrder::Big);
+    const admin::ReplyForm form = isOrchard() ? admin::ReplyForm::Fields : admin::ReplyForm::Text;
+    const std::string bytes = wire::pcf::encode(admin::toRequest({std::string{command}, form}), wire::ByteOrder::Big);
     jms::BytesMessage request = session_.createBytesMessage({bytes.data(), bytes.size()});
     request.setStringProperty("JMS_IBM_Format", wire::format::admin);
     request.setJMSReplyTo(replyQueue_);
@@ -59,7 +59,8 @@ admin::Reply MqscClient::run(std::string_view command, const std::function<void(
             reply.records = {std::move(open)};
         }
     }
-    return reply;
+    // Whoever prints a reply as it comes wants its text as it is.
+    return form == admin::ReplyForm::Text && !onPart ? admin::withFieldsOfText(reply) : reply;
 }
 
 } // namespace orchard::cli

@@ -21,10 +21,7 @@ bool isUnavailable(const jms::JMSException& error) {
            reason == QMgrQuiescing || reason == QMgrStopping;
 }
 
-} // namespace
-
-void ping(const PingOptions& options) {
-    const jms::ConnectionFactory factory = options.connection.factory();
+void awaitReady(const jms::ConnectionFactory& factory, Seconds wait) {
     const Clock::time_point began = Clock::now();
     for (;;) {
         try {
@@ -32,14 +29,27 @@ void ping(const PingOptions& options) {
             const jms::Connection connection = factory.createConnection();
             const std::chrono::duration<double, std::milli> taken = Clock::now() - attempt;
             connection.close();
-            std::cout << fmt::format("ready: connected in {:.1f} ms\n", taken.count());
+            std::cout << fmt::format("ready: connected in {:.1f} ms\n", taken.count()) << std::flush;
             return;
         } catch (const jms::JMSException& error) {
-            if (!isUnavailable(error) || Clock::now() - began >= options.wait.value_or(Seconds{})) {
+            if (!isUnavailable(error) || Clock::now() - began >= wait) {
                 throw;
             }
         }
         std::this_thread::sleep_for(std::chrono::milliseconds{100});
+    }
+}
+
+} // namespace
+
+void ping(const PingOptions& options) {
+    const jms::ConnectionFactory factory = options.connection.factory();
+    // The checks connect by themselves, and give the trace if that fails.
+    if (options.checkedQueue.empty() || options.wait) {
+        awaitReady(factory, options.wait.value_or(Seconds{}));
+    }
+    if (!options.checkedQueue.empty()) {
+        checkFeatures(options, factory);
     }
 }
 

@@ -81,7 +81,7 @@ void printPart(const Reply& part) {
 
 Reply execute(std::optional<Target>& target, const std::string& command, bool printsParts) {
     // The queue manager checks too, but a command that is too long or not UTF-8 might never reach it.
-    if (Reply fault = admin::checkSyntax(command); !target || !fault.succeeded()) {
+    if (Reply fault = admin::checkSyntax(command); !target || (!fault.succeeded() && target->client.isOrchard())) {
         return fault;
     }
     try {

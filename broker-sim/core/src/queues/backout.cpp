@@ -29,7 +29,7 @@ void logRest(Queue& queue, const Entry& entry, Millis rest) {
 }
 
 bool isLeftToClient(const Queue& queue) {
-    return queue.services().env.leavesBackoutToClients && !queue.status().takesCommands;
+    return queue.services().env.isStandard && !queue.status().takesCommands;
 }
 
 } // namespace

@@ -241,7 +241,7 @@ std::optional<Fetched> fetch(Conversation& conversation, core::Handle& handle, c
         if (!isJms && handle.defaults.propertyControl != forceRfh2 && wouldKeepAddedRfh2(fetched.message)) {
             fetched.message = consumer.render(*position, core::PropertyForm::Stripped);
         }
-        if (!conversation.env().leavesBackoutToClients) {
+        if (!conversation.env().isStandard) {
             capBackoutCount(conversation.manager(), *handle.queue, fetched.message.descriptor);
         }
     }

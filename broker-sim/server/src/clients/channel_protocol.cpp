@@ -10,7 +10,7 @@ constexpr std::size_t longestCallBeforeLogin = 64 << 10;
 
 } // namespace
 
-ChannelProtocol::ChannelProtocol(Host& host, Applicant& applicant, core::Millis now, const Trace* trace,
+ChannelProtocol::ChannelProtocol(Host& host, Applicant& applicant, core::Millis now, const wire::Trace* trace,
                                  bool isStandard)
     : host_(host), trace_(trace), handshake_(applicant, isStandard), reader_(longestCallBeforeLogin),
       connectDeadline_(now + timeToConnect), lastHeard_(now) {}

@@ -2,7 +2,7 @@
 
 #include "clients/handshake.hpp"
 #include "core/sessions/session.hpp"
-#include "sockets/trace.hpp"
+#include "wire/trace.hpp"
 
 #include <set>
 #include <variant>
@@ -32,7 +32,7 @@ public:
     };
 
     /// `trace` may be null.
-    ChannelProtocol(Host& host, Applicant& applicant, core::Millis now, const Trace* trace = nullptr,
+    ChannelProtocol(Host& host, Applicant& applicant, core::Millis now, const wire::Trace* trace = nullptr,
                     bool isStandard = false);
 
     const ChannelTerms& terms() const { return handshake_.terms(); }
@@ -67,7 +67,7 @@ private:
     wire::HeaderKind controlKind() const;
 
     Host& host_;
-    const Trace* trace_;
+    const wire::Trace* trace_;
     Handshake handshake_;
     wire::SegmentReader reader_;
     std::set<std::uint32_t> conversations_;

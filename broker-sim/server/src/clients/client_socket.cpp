@@ -9,7 +9,9 @@ namespace orchard::server {
 ClientSocket::ClientSocket(Engine& engine, std::uint64_t number, net::Descriptor socket)
     : engine_(engine), number_(number),
       applicant_{.address = net::peerAddress(socket.get()), .isOwner = net::isOwnUsersSocket(socket.get())},
-      trace_(engine.options().trace ? std::make_unique<Trace>(engine.options().log, number) : nullptr),
+      trace_(engine.options().trace
+                 ? std::make_unique<wire::Trace>(std::bind_front(engine.options().log, core::Severity::Info), number)
+                 : nullptr),
       socket_(engine.loop(), *this, trace_.get()),
       protocol_(*this, applicant_, engine.loop().now(), trace_.get(), engine.options().standard),
       seat_(engine.buffers()), longInput_(engine, protocol_, [this] { scheduleFlush(); }),

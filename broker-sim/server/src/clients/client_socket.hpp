@@ -80,7 +80,7 @@ private:
     Engine& engine_;
     std::uint64_t number_;
     Applicant applicant_;
-    std::unique_ptr<Trace> trace_;
+    std::unique_ptr<wire::Trace> trace_;
     BufferedSocket socket_;
     ChannelProtocol protocol_;
     BufferBudget::Seat seat_;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "runtime/event_loop.hpp"
-#include "sockets/trace.hpp"
+#include "wire/trace.hpp"
 
 namespace orchard::server {
 
@@ -9,7 +9,7 @@ namespace orchard::server {
 class BufferedSocket {
 public:
     /// `trace` may be null.
-    BufferedSocket(EventLoop& loop, EventLoop::Watcher& watcher, Trace* trace = nullptr)
+    BufferedSocket(EventLoop& loop, EventLoop::Watcher& watcher, wire::Trace* trace = nullptr)
         : loop_(loop), watcher_(watcher), trace_(trace) {}
     BufferedSocket(const BufferedSocket&) = delete;
     BufferedSocket& operator=(const BufferedSocket&) = delete;
@@ -43,7 +43,7 @@ private:
 
     EventLoop& loop_;
     EventLoop::Watcher& watcher_;
-    Trace* trace_;
+    wire::Trace* trace_;
     std::optional<net::Stream> stream_;
     std::string output_;
     std::size_t sent_ = 0;

@@ -27,7 +27,10 @@ public:
     }
     ~Connection() override { close(); }
 
-    std::string providerName() const override { return "Orchard"; }
+    std::string providerName() const override {
+        const Lock lock = transport_.lock();
+        return transport_.peer().isOrchard() ? "Orchard" : "Orchard standard MQ";
+    }
 
     std::string brokerIdentity() const override {
         const Lock lock = transport_.lock();

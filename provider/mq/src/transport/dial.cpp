@@ -42,7 +42,9 @@ wire::InitialData offerFor(const Route& route) {
                                                                                                 : none;
         }
     }
-    offer.messageCompression[count] = none;
+    if (count == 0 || offer.messageCompression[count - 1] != none) {
+        offer.messageCompression[count] = none;
+    }
     return offer;
 }
 
@@ -230,6 +232,9 @@ private:
         wire::SegmentWriter writer(bytes, socket_.framing, header);
         writeBody(writer);
         writer.finish();
+        if (socket_.trace) {
+            socket_.trace->sent(bytes);
+        }
         for (std::string_view rest = bytes; rest.remove_prefix(socket_.stream.write(rest)), !rest.empty();) {
             await(POLLOUT);
         }
@@ -238,6 +243,9 @@ private:
     wire::Segment receive() {
         while (true) {
             if (const std::optional<wire::Segment> segment = socket_.input.next()) {
+                if (socket_.trace) {
+                    socket_.trace->received(*segment);
+                }
                 return *segment;
             }
             const std::size_t count = socket_.stream.read(socket_.input.space(socket_.stream.smallestRead()));
@@ -269,6 +277,7 @@ Dialled dial(const Route& route, const api::Settings& factory) {
     std::optional<Dialled> socket;
     const auto greet = [&](net::Descriptor connected, Deadline limit) {
         socket.emplace(net::Stream(std::move(connected)), wire::SegmentReader(longestMessage + roomForHeaders));
+        socket->trace = openTrace(factory);
         try {
             if (tls) {
                 const bool namesChannel = factory.text(Property::OutboundSni) == "CHANNEL";

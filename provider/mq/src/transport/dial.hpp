@@ -1,6 +1,7 @@
 #pragma once
 
 #include "transport/route.hpp"
+#include "transport/trace_file.hpp"
 
 #include <net/socket.hpp>
 #include <wire/handshake.hpp>
@@ -17,6 +18,8 @@ struct Dialled {
     wire::Framing framing;
     /// What `framing` points to.
     std::shared_ptr<const wire::Ebcdic> ebcdic;
+    /// Usually null.
+    std::unique_ptr<wire::Trace> trace;
 };
 
 /// Connects and negotiates, within CONNECTTIMEOUT. Throws JMSException.

@@ -94,6 +94,9 @@ void Link::flush() {
     try {
         while (unsent() > 0 && !blocked_) {
             const std::size_t count = socket_.stream.write(std::string_view(output_).substr(written_));
+            if (socket_.trace) {
+                socket_.trace->sent(std::string_view(output_).substr(written_, count));
+            }
             written_ += count;
             bytesSent_ += count;
             blocked_ = count == 0;
@@ -177,6 +180,9 @@ void Link::read() {
         }
         for (std::optional<wire::Segment> segment; !closed_ && (segment = socket_.input.next());) {
             segment->ebcdic = framing().ebcdic;
+            if (socket_.trace) {
+                socket_.trace->received(*segment);
+            }
             dispatch(*segment);
         }
     } catch (const net::NetworkError& error) {

@@ -17,6 +17,8 @@ public:
     /// exception, the outcome is unknown. `onPart` gets the records of a long reply as they come, and the result then
     /// has only the rest.
     admin::Reply run(std::string_view command, const std::function<void(const admin::Reply&)>& onPart = nullptr);
+    /// If not, it has commands that Orchard does not know, and answers only in text.
+    bool isOrchard() const { return connection_.getMetaData().getJMSProviderName() == "Orchard"; }
 
 private:
     std::chrono::seconds wait_;

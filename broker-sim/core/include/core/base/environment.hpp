@@ -20,16 +20,17 @@ struct CoreOptions {
     /// The wall clock.
     Millis now = 0;
     Log log;
-    /// As in IBM MQ, a message that is rolled back only has its backout count raised. The rest is up to the client.
-    bool leavesBackoutToClients = false;
+    /// Standard mode. As in IBM MQ, a rollback then only raises a message's backout count, and the client does the
+    /// rest.
+    bool isStandard = false;
 };
 
 /// The queue manager's name, time, log, memory budget and counters. It leads to no other part of the core.
 class Environment {
 public:
     explicit Environment(const CoreOptions& options)
-        : name(options.name), leavesBackoutToClients(options.leavesBackoutToClients), clock{options.now},
-          log(options.log), memory(options.memoryBudget), lastNumber_(options.seed) {}
+        : name(options.name), isStandard(options.isStandard), clock{options.now}, log(options.log),
+          memory(options.memoryBudget), lastNumber_(options.seed) {}
 
     Millis now() const { return clock.now; }
     Millis wallNow() const { return clock.wallNow(); }
@@ -48,7 +49,7 @@ public:
     }
 
     const std::string name;
-    const bool leavesBackoutToClients;
+    const bool isStandard;
     Clock clock;
     Log log;
     MemoryBudget memory;

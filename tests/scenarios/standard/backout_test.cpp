@@ -1,0 +1,130 @@
+// With a standard queue manager, the client itself deals with messages that keep failing.
+#include "standard_site.hpp"
+
+using namespace kit;
+
+class BackoutTest : public QObject {
+    Q_OBJECT
+
+    std::optional<StandardSite> site_;
+    const jms::Queue queue_{"Q"};
+
+    static jms::MessageListener failingOnPoison(Log& log) {
+        return [&log](const jms::Message& message) {
+            log.add(label(message));
+            if (label(message).startsWith("poison")) {
+                throw std::domain_error("poison");
+            }
+        };
+    }
+
+private slots:
+    void init() { site_.emplace(); }
+
+    void aMessageGoesWhereBothreshSays_data() {
+        QTest::addColumn<QString>("objects");
+        QTest::addColumn<QString>("opened");
+        QTest::addColumn<QString>("target");
+        QTest::addRow("backout queue") << "ALTER QLOCAL(Q) BOQNAME(BACKOUT)" << "Q" << "BACKOUT";
+        QTest::addRow("alias") << "ALTER QLOCAL(Q) BOQNAME(BACKOUT)\nDEFINE QALIAS(A) TARGET(Q)" << "A" << "BACKOUT";
+        QTest::addRow("no backout queue") << "" << "Q" << "DEAD";
+        QTest::addRow("a full one") << "ALTER QLOCAL(Q) BOQNAME(BACKOUT)\nALTER QLOCAL(BACKOUT) MAXDEPTH(0)" << "Q" << "DEAD";
+    }
+
+    void aMessageGoesWhereBothreshSays() {
+        QFETCH(QString, objects);
+        QFETCH(QString, opened);
+        QFETCH(QString, target);
+        site_->broker.runMqsc("ALTER QMGR DEADQ(DEAD)\nALTER QLOCAL(Q) BOTHRESH(2)\n" + objects.toStdString());
+        site_->send(queue_, "poison good");
+        const Client client{site_->factory(), SessionMode::Transacted};
+        const jms::MessageConsumer consumer = client.session.createConsumer(jms::Queue{opened.toStdString()});
+        QCOMPARE(next(consumer), "poison");
+        client.session.rollback();
+        QCOMPARE(next(consumer), "poison*");
+        client.session.rollback();
+        QCOMPARE(site_->depth("Q"), "2"); // The queue manager has not moved it.
+        QCOMPARE(label(consumer.receiveNoWait().value()), "good");
+        client.session.rollback();
+        QCOMPARE(site_->browse("Q"), "good*");
+        const jms::Message moved = take(Client{site_->factory()}.session.createConsumer(jms::Queue{target.toStdString()}));
+        QCOMPARE(moved.getBody<std::string>(), "poison");
+        QCOMPARE(moved.getStringProperty("word"), "poison");
+    }
+
+    void aMessageThatNoQueueTakesIsNotDiscarded() {
+        site_->broker.runMqsc("ALTER QMGR DEADQ('')\nALTER QLOCAL(Q) BOTHRESH(1)");
+        site_->send(queue_, "poison");
+        const Client client{site_->factory(), SessionMode::ClientAcknowledge};
+        const jms::MessageConsumer consumer = client.session.createConsumer(queue_);
+        QCOMPARE(next(consumer), "poison");
+        client.session.recover();
+        QCOMPARE(next(consumer), "poison*");
+    }
+
+    void aListenerThatThrowsGetsItsMessageUntilBothresh_data() {
+        QTest::addColumn<bool>("isPersistent");
+        QTest::addColumn<bool>("isDurable");
+        for (const bool isPersistent : {true, false}) {
+            QTest::addRow("queue, persistent %d", isPersistent) << isPersistent << false;
+            QTest::addRow("subscription, persistent %d", isPersistent) << isPersistent << true;
+        }
+    }
+
+    void aListenerThatThrowsGetsItsMessageUntilBothresh() {
+        QFETCH(bool, isPersistent);
+        QFETCH(bool, isDurable);
+        site_->broker.runMqsc("ALTER QLOCAL(Q) BOTHRESH(3) BOQNAME(BACKOUT)\n"
+                              "ALTER QMODEL(SYSTEM.DURABLE.MODEL.QUEUE) BOTHRESH(3) BOQNAME(BACKOUT)");
+        Log log;
+        const Client client = site_->clone();
+        const jms::Topic topic{"prices"};
+        const jms::MessageConsumer consumer =
+            isDurable ? client.session.createDurableSubscriber(topic, "audit") : client.session.createConsumer(queue_);
+        const jms::Destination source = isDurable ? jms::Destination{topic} : jms::Destination{queue_};
+        isPersistent ? client.send(source, "poison good") : sendNonPersistent(client, source, "poison good");
+        consumer.setMessageListener(failingOnPoison(log));
+        QCOMPARE(log.await(4), "poison poison* poison* good");
+        QCOMPARE(site_->browse("BACKOUT"), "poison");
+    }
+
+    void aFailingMessageRestsAndOutlivesItsConsumer_data() {
+        QTest::addColumn<bool>("isPersistent");
+        QTest::addRow("persistent") << true;
+        QTest::addRow("non-persistent") << false;
+    }
+
+    void aFailingMessageRestsAndOutlivesItsConsumer() {
+        QFETCH(bool, isPersistent);
+        Log log;
+        const Client client = site_->clone();
+        isPersistent ? client.send(queue_, "poison") : sendNonPersistent(client, queue_, "poison");
+        const jms::MessageConsumer consumer = client.session.createConsumer(queue_);
+        const auto began = std::chrono::steady_clock::now();
+        consumer.setMessageListener(failingOnPoison(log));
+        QVERIFY(log.await(8).count("poison") >= 8);
+        QVERIFY(std::chrono::steady_clock::now() - began >= 100ms + 200ms);
+        consumer.close();
+        QCOMPARE(site_->browse("Q"), isPersistent ? "poison*" : "poison");
+    }
+
+    void aCloseSaysWhenItCannotKeepANonPersistentMessage() {
+        Log log, errors;
+        const Client client = site_->clone({{"REDELIVERYDELAY", 0}});
+        client.connection.setExceptionListener([&](const jms::JMSException& error) {
+            if (QString{error.what()}.contains("could not be put back")) {
+                errors.add("told");
+            }
+        });
+        const jms::Topic topic{"prices"};
+        const jms::MessageConsumer consumer = client.session.createDurableSubscriber(topic, "audit");
+        sendNonPersistent(client, topic, "poison");
+        consumer.setMessageListener(failingOnPoison(log));
+        log.await(2);
+        consumer.close();
+        QCOMPARE(errors.await(1), "told");
+    }
+};
+
+QTEST_GUILESS_MAIN(BackoutTest)
+#include "backout_test.moc"
