@@ -149,9 +149,10 @@ OpenLayout layoutOfOpenCall(Reader reader) {
 
 void write(Writer& writer, const OpenCall& call, OpenLayout layout) {
     // IBM's client reads the fields of version 2 whatever the reply says, from what its buffer held before.
-    const OpenParameters parameters{
-        .version = 2, .length = sizeof(OpenParameters), .defaults = call.defaults, .policyLength = call.policyRoom};
-    writer.expectInReply(static_cast<std::size_t>(call.policyRoom));
+    OpenParameters parameters{
+        .version = call.isShort ? 1 : 2, .defaults = call.defaults, .policyLength = call.policyRoom};
+    parameters.length = static_cast<std::int32_t>(wireSize(parameters));
+    writer.expectInReply(call.isShort ? 0 : static_cast<std::size_t>(call.policyRoom));
     const bool isLast = layout == OpenLayout::StringsLast;
     StringSink strings(wireSize(call.object.descriptor) + (isLast ? sizeof call.options + wireSize(parameters) : 0));
     writer.write(placeStrings(call.object, strings));

@@ -179,10 +179,12 @@ void writeQueryReply(Writer& writer, const Frame& frame) {
 
 void writeOpen(Writer& writer, const OpenCall& call) {
     // A reader keeps the identity and origin of what it gets, so that it can pass them on with a backout.
-    constexpr std::int32_t always = 0x20, savesContext = 0x3;
-    writeCall(writer, Verb::Open, 'O', 2, [&] {
-        writer.write(OpenOptions{.options = call.options,
-                                 .privateOptions = always | (has(call.options, openOption::input) ? savesContext : 0),
+    constexpr std::int32_t wantsPolicy = 0x20, savesContext = 0x3;
+    writeCall(writer, Verb::Open, 'O', call.isShort ? 1 : 2, [&] {
+        writer.write(OpenOptions{.version = call.isShort ? 1 : 3,
+                                 .options = call.options,
+                                 .privateOptions = (call.isShort ? 0 : wantsPolicy) |
+                                                   (has(call.options, openOption::input) ? savesContext : 0),
                                  .policyLength = call.policyRoom});
         write(writer, call.object);
     });

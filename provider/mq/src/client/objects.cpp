@@ -96,7 +96,7 @@ void addPublishOptions(wire::PutOptions& options, const jms::PublishOptions& pub
 
 Opened openObject(Lock& lock, Conversation& conversation, const wire::OpenCall& call, const std::string& attempt) {
     Opened opened;
-    const auto writeBody = [&](wire::Writer& writer) { write(writer, call); };
+    const auto writeBody = [&](wire::Writer& writer) { write(writer, conversation.suited(call)); };
     const auto readBody = [&](wire::Reader& reply) { opened.reply = wire::readOpenCall(reply); };
     opened.handle = conversation.call(lock, SegmentType::Open, 0, writeBody, readBody).require(attempt);
     return opened;

@@ -65,7 +65,8 @@ Opened Calls::open(Lock& lock, const wire::OpenCall& call, const std::string& at
     const std::int32_t handle =
         conversation_
             .call(
-                lock, SegmentType::Spi, noHandle, [&](wire::Writer& writer) { spi::writeOpen(writer, call); },
+                lock, SegmentType::Spi, noHandle,
+                [&](wire::Writer& writer) { spi::writeOpen(writer, conversation_.suited(call)); },
                 [&](wire::Reader& body) { reply = spi::readOpenReply(body); })
             .require(attempt);
     if (reply.isProtected) {

@@ -69,7 +69,10 @@ void Conversation::logIn(Lock& lock) {
     transport_.dialect().prepareConnect(*this, connect);
     const auto writeBody = [&](wire::Writer& writer) { write(writer, connect, link_->agreed().level); };
     const auto readBody = [this](wire::Reader& reply) {
-        connectionId_ = reply.prefixOf<wire::ConnectCall>(reply.rest().size()).connectionId;
+        const auto answer = reply.prefixOf<wire::ConnectCall>(reply.rest().size());
+        connectionId_ = answer.connectionId;
+        // IBM's client decides by these two.
+        takesLongOpens_ = link_->agreed().isOrchard() || (link_->agreed().level >= 12 && wire::has(answer.flags, 1));
     };
     call(lock, SegmentType::Connect, 0, writeBody, readBody)
         .require("cannot connect to the queue manager at " + transport_.route().describe());

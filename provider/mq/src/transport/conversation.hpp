@@ -70,6 +70,11 @@ public:
     void identify();
     /// As the queue manager gave it at the latest login.
     const wire::Id& connectionId() const { return connectionId_; }
+    /// In the form that the queue manager knows.
+    wire::OpenCall suited(wire::OpenCall call) const {
+        call.isShort = !takesLongOpens_;
+        return call;
+    }
     void setSessionNumber(std::int64_t number) { sessionNumber_ = number; }
     /// As the queue manager gave it at the latest begin(), if the connection reconnects.
     const wire::extension::Ledger& ledger() const { return ledger_; }
@@ -193,6 +198,7 @@ private:
     std::uint32_t number_ = 0;
     bool loggedIn_ = false;
     wire::Id connectionId_;
+    bool takesLongOpens_ = true;
     std::int32_t peerRevision_ = 0;
     std::int64_t sessionNumber_ = 0;
     wire::extension::Ledger ledger_;

@@ -36,6 +36,8 @@ struct OpenCall {
     ObjectDefaults defaults;
     /// In a call, the room for the object's protection policy.
     std::int32_t policyRoom = 0;
+    /// The call is in its first version, which has no policy.
+    bool isShort = false;
 };
 OpenCall readOpenCall(Reader& reader);
 
