@@ -28,6 +28,8 @@ orchard_mapping(fuzz_mapping orchard_mq fuzz_api)
 orchard_fuzzer(rfh2 fuzz_mapping orchard_core)
 orchard_fuzzer(frame fuzz_mapping orchard_core)
 
+orchard_fuzzer(replies Orchard::jms orchard_net orchard_wire)
+
 orchard_fuzzer(segments orchard_server Qt6::Core)
 orchard_look_inside(fuzz.segments orchard_server)
 

@@ -189,7 +189,7 @@ public:
             swapIntegers(value);
         }
         if (ebcdic_ != nullptr) [[unlikely]] {
-            return decoded(value, source.size());
+            decode(value, source.size());
         }
         return value;
     }
@@ -208,13 +208,12 @@ private:
     static constexpr T defaults{};
 
     template <Layout T>
-    [[gnu::noinline]] T decoded(const T& raw, std::size_t size) const {
-        T value = raw;
+    [[gnu::noinline]] void decode(T& value, std::size_t size) const {
+        const T raw = value;
         forCharacters(value, size, [this](std::span<char> text) { ebcdic_->decode(text); });
         if constexpr (requires { value.id.str(); }) {
             value.id.raw = eyeCatcherOf({raw.id.raw.data(), raw.id.raw.size()});
         }
-        return value;
     }
 
     std::size_t peekVersion(const Chars<4>& eyeCatcher, std::size_t highest) const {
