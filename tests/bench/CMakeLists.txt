@@ -1,6 +1,6 @@
 foreach(name backlog pauses)
     add_executable(bench.${name} ${name}.cpp)
-    target_link_libraries(bench.${name} PRIVATE orchard_test_support fmt::fmt)
+    target_link_libraries(bench.${name} PRIVATE orchard_test_support orchard_wire fmt::fmt)
     target_compile_options(bench.${name} PRIVATE -O0)
     set_target_properties(bench.${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
     orchard_warnings(bench.${name})

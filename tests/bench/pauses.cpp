@@ -2,6 +2,7 @@
 //
 //   build/tests/bin/bench.pauses [COUNT [OPERATION...]]
 
+#include "../unit/queued/folders.hpp"
 #include "site.hpp"
 
 #include <algorithm>
@@ -211,6 +212,60 @@ void subscriptions(Site& site) {
     run(site, "DISPLAY SBSTATUS(*) WHERE(BACKLOG GT 0)");
 }
 
+/// A second queue manager, with channels to and from the site's.
+struct Neighbour {
+    explicit Neighbour(const Site& site) {
+        const auto addChannels = [](const test::BrokerProcess& own, std::string_view name,
+                                    const test::BrokerProcess& other, std::string_view othersName) {
+            own.runMqsc(fmt::format("DEFINE CHANNEL({1}.{0}) CHLTYPE(RCVR)\nDEFINE QLOCAL({1}) USAGE(XMITQ)\n"
+                                    "DEFINE CHANNEL({0}.{1}) CHLTYPE(SDR) CONNAME('127.0.0.1({2})') XMITQ({1}) "
+                                    "SHORTTMR(1) SHORTRTY(999)\nSTART CHANNEL({0}.{1})",
+                                    name, othersName, other.port()));
+        };
+        addChannels(site.broker, "QM1", broker, "QM2");
+        addChannels(broker, "QM2", site.broker, "QM1");
+    }
+
+    test::BrokerProcess broker{{"QM2", "--memory", "512MiB"}};
+};
+
+/// Each waits until the subscription S0 has got it.
+void publishIndirectly(Site& site) {
+    const jms::JMSContext context = site.connect();
+    const jms::MessageConsumer first = context.createSharedDurableConsumer(jms::Topic{"t"}, "S0");
+    while (first.receiveNoWait()) {
+    }
+    const auto measureOne = [&](std::string_view source, const std::function<void()>& publish) {
+        const auto publishAndReceive = [&] {
+            publish();
+            first.receive(60s).value();
+        };
+        measure(site, fmt::format("One {}", source), publishAndReceive, Watch::Aftermath);
+    };
+    measureOne("from the console", [&site] {
+        const std::string log = site.broker.process().err();
+        const std::size_t start = log.find("http://");
+        const std::string address = log.substr(start, log.find_first_not_of("0123456789.:", start + 7) - start);
+        test::run({{"curl", "-s", "--noproxy", "*", "-H", "Content-Type: application/json", "-d",
+                    R"({"topic": "t", "body": "x", "persistent": true})", address + "/api/publish"}});
+    });
+    measureOne("by a queued command", [&context] {
+        jms::BytesMessage command = context.createBytesMessage();
+        command.writeBytes(test::withFolders({test::psc("Publish;Topic=t")}, "x"));
+        command.setStringProperty("JMS_IBM_Format", wire::format::rfh2);
+        command.setIntProperty("JMS_IBM_Encoding", wire::littleEndianEncoding);
+        context.createProducer().send(jms::Queue{fmt::format("queue:///{}?targetClient=1", test::stream)}, command);
+    });
+    const Neighbour neighbour(site);
+    neighbour.broker.runMqsc("ALTER QMGR PARENT(QM1)");
+    while (neighbour.broker.runMqsc("DISPLAY PUBSUB").find("SUBCOUNT(1)") == std::string::npos) {
+        std::this_thread::sleep_for(100ms);
+    }
+    measureOne("from another queue manager", [&neighbour] {
+        neighbour.broker.connectionFactory().createContext().createProducer().send(jms::Topic{"t"}, "x");
+    });
+}
+
 void fanout(Site& site) {
     subscribeAll(site, [](int) { return "t"; });
     const jms::Topic topic{"t"}, asynchronous{"topic://t?putAsyncAllowed=1"};
@@ -225,6 +280,56 @@ void fanout(Site& site) {
             commits ? context.commit() : void(context.createProducer().send(topic, "x"));
         });
     }
+    publishIndirectly(site);
+}
+
+void closing(Site& site) {
+    subscribeAll(site, [](int) { return "t"; });
+    for (const bool areNamed : {true, false}) {
+        const jms::JMSContext context = site.connect();
+        std::vector<jms::MessageConsumer> consumers;
+        consumers.reserve(site.count);
+        for (int number = 0; number < site.count; ++number) {
+            consumers.push_back(areNamed
+                                    ? context.createSharedDurableConsumer(jms::Topic{"t"}, fmt::format("S{}", number))
+                                    : context.createConsumer(jms::Topic{"u"}));
+        }
+        measure(
+            site, fmt::format("Closing a session with {} subscriptions", areNamed ? "named" : "anonymous"),
+            [&] { context.close(); }, Watch::Aftermath);
+    }
+}
+
+void proxies(Site& site) {
+    const Neighbour neighbour(site);
+    neighbour.broker.runMqsc("ALTER QMGR MAXHANDS(999999999)");
+    const jms::JMSContext context = neighbour.broker.connectionFactory().createContext();
+    std::vector<jms::MessageConsumer> consumers;
+    consumers.reserve(site.count);
+    for (int number = 0; number < site.count; ++number) {
+        consumers.push_back(context.createConsumer(jms::Topic{fmt::format("t/{}", number)}));
+    }
+    const auto setParent = [&](std::string_view name, int proxyCount) {
+        neighbour.broker.runMqsc(fmt::format("ALTER QMGR PARENT('{}')", name));
+        awaitReport(site, "DISPLAY PUBSUB", fmt::format("SUBCOUNT({})", proxyCount));
+    };
+    measure(site, "Taking a neighbour's proxy subscriptions", [&] { setParent("QM1", site.count); });
+    measure(site, "Dropping them", [&] { setParent("", 0); });
+}
+
+void producers(Site& site) {
+    site.broker.runMqsc("DEFINE TOPIC(T) TOPICSTR('old')");
+    jms::ConnectionFactory factory = site.broker.connectionFactory();
+    factory.setProperty("BROKERPUBQ", "T");
+    const jms::Connection connection = factory.createConnection();
+    const jms::Session session = connection.createSession();
+    std::vector<jms::MessageProducer> open;
+    open.reserve(site.count);
+    for (int number = 0; number < site.count; ++number) {
+        open.push_back(session.createProducer(jms::Topic{fmt::format("{}", number)}));
+    }
+    measure(site, "Moving an anchor's open producers",
+            [&] { awaitMqsc(site, "DELETE TOPIC(T)\nDEFINE TOPIC(T) TOPICSTR('new')\n"); });
 }
 
 void anchor(Site& site) {
@@ -262,6 +367,9 @@ int main(int count, char** arguments) try {
                                     {"topics", topics, 1024},
                                     {"retained", retained, 2048},
                                     {"fanout", fanout, 384, 10},
+                                    {"closing", closing, 512, 10},
+                                    {"proxies", proxies, 256, 10},
+                                    {"producers", producers, 256, 10},
                                     {"subscriptions", subscriptions, 256, 10},
                                     {"anchor", anchor, 256, 10}};
     fmt::print("| Operation | Count | Takes, ms | Pause, non-persistent | Pause, persistent | Peak memory, MiB |\n"

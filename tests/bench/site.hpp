@@ -13,15 +13,15 @@ namespace orchard::bench {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-/// A queue manager process with default settings but for its memory, and with deep queues A and B.
+/// A queue manager process with default settings but for its memory and console, and with deep queues A and B.
 class Site {
 public:
     using Prepare = std::function<void(jms::JMSProducer&)>;
 
     Site(int count, int mebibytes)
-        : count(count), mebibytes(mebibytes), broker({"--memory", fmt::format("{}MiB", mebibytes)}) {
+        : count(count), mebibytes(mebibytes), broker({"--memory", fmt::format("{}MiB", mebibytes), "--http", "0"}) {
         broker.runMqsc("DEFINE QLOCAL(A) MAXDEPTH(999999999)\nDEFINE QLOCAL(B) MAXDEPTH(999999999)\n"
-                       "DEFINE QLOCAL(FAST)\nDEFINE QLOCAL(SAFE)\nALTER QMGR MAXUMSGS(999999999)");
+                       "DEFINE QLOCAL(FAST)\nDEFINE QLOCAL(SAFE)\nALTER QMGR MAXUMSGS(999999999) MAXHANDS(999999999)");
     }
 
     jms::JMSContext connect(jms::SessionMode mode = jms::SessionMode::AutoAcknowledge) const {

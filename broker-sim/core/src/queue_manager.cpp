@@ -15,6 +15,8 @@ QueueManager::QueueManager(Store& store, const CoreOptions& options) : store_(st
 
 QueueManager::~QueueManager() {
     journal_.close();
+    closingSessions_.clear();
+    unattendedSessions_.clear();
     queues_.services().finishing.clear(); // They refer to subscriptions, which go before the queues.
 }
 

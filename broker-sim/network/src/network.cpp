@@ -39,7 +39,7 @@ class Network::Parts final : SystemQueues {
 public:
     Parts(core::QueueManager& queueManager, Carrier& carrier)
         : manager(queueManager), channels(manager, carrier, *this), hierarchy(channels),
-          clusters(channels, [this] { isStale = true; }), proxies(manager), publications(manager, clusters),
+          clusters(channels, [this] { isStale = true; }), proxies(manager), publications(manager, clusters, proxies),
           interests(manager, hierarchy, clusters) {
         manager.resolver().clusterQueueFor = std::bind_front(&Clusters::queueFor, &clusters);
         manager.subscriptions().chooseProxyCopies = std::bind_front(&Publications::choose, &publications);
@@ -120,31 +120,34 @@ private:
             authorize();
             isStale = clusters.receive(origin, unpack<ClusterUpdate>(arrival.data));
         } else {
-            const auto request = unpack<ProxyRequest>(arrival.data);
+            auto request = unpack<ProxyRequest>(arrival.data);
             const Neighbour neighbour{request.cluster, origin.manager};
             // One that is not a neighbour yet is asked again when it becomes one.
             if (interests.isNeighbour(neighbour) &&
                 (request.cluster.empty() || clusters.isReceiverOf(origin.channel, request.cluster))) {
                 authorize();
-                proxies.apply(origin.principal, neighbour, request);
                 if (request.wantsYours) {
                     interests.repeatTo(neighbour);
                 }
+                proxies.apply(origin.principal, neighbour, std::move(request));
             }
         }
         channels.noteChange();
         return true;
     }
 
-    bool takePublication(core::UnitOfWork& work, const Origin& origin, const Arrival& arrival) override {
+    bool takePublication(core::Publisher& publisher, core::UnitOfWork& work, const Origin& origin,
+                         const Arrival& arrival) override {
         if (arrival.destination.queue != core::networkQueue::publications ||
             arrival.destination.manager != manager.name()) {
             return false;
         }
         refresh();
-        publications.take(work, origin.principal, arrival);
+        publications.take(publisher, work, origin.principal, arrival);
         return true;
     }
+
+    bool isBusyWith(const Origin& origin) const override { return proxies.isChanging(origin.manager); }
 };
 
 Network::Network(core::QueueManager& manager, Carrier& carrier) {

@@ -76,7 +76,13 @@ BodyId placeOf(const Entry& retained) {
 
 } // namespace
 
-void Publishing::publish(UnitOfWork& work, const Request& request, const Order& order) {
+bool Publishing::publish(UnitOfWork& work, const Request& request, const Order& order, std::size_t& begun) {
+    if (publisher_.isUnfinished()) {
+        publisher_.fanout()->finish({});
+    }
+    if (begun == order.topics.size()) {
+        return true;
+    }
     const Anchor anchor = Anchor::of(manager_, order);
     const Publication publication = publicationIn(request, order);
     // Each topic has a copy of its own.
@@ -84,7 +90,12 @@ void Publishing::publish(UnitOfWork& work, const Request& request, const Order& 
     const std::string command = std::to_string(request.entry.message->id); // for placeOf()
     const std::string excluded =
         order.has(publishOption::othersOnly) ? identityOf(request, order, manager_.name()).key() : std::string();
-    for (const std::string& given : order.topics) {
+    while (begun < order.topics.size()) {
+        if (publisher_.mustYield()) {
+            work.keepStaged();
+            return false;
+        }
+        const std::string& given = order.topics[begun++];
         const std::string topic = anchor.whole(given);
         if (given.find_first_of("#+") != std::string::npos && patternFor(given).pattern.hasWildcards()) {
             throw Refusal(Reason::TopicError, "the topic of a publication cannot have wildcards");
@@ -96,7 +107,17 @@ void Publishing::publish(UnitOfWork& work, const Request& request, const Order& 
                                  (order.has(publishOption::local) ? wire::putOption::scopeQueueManager : 0),
                       .excludedIdentity = excluded,
                       .command = command};
-        manager_.router().publish(work, manager_.authorizer().reachForPublishing(request.sender, topic), topic, put);
+        if (!publisher_.publish(work, true, manager_.authorizer().reachForPublishing(request.sender, topic), topic,
+                                put)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void Publishing::noteCommitted() {
+    if (const std::shared_ptr<Fanout> fanout = publisher_.fanout()) {
+        fanout->noteCommitted();
     }
 }
 

@@ -58,8 +58,13 @@ struct Reader::Feed final : Consumer::Feed {
 
 Reader::Reader(QueueManager& manager, Registrations& registrations, const std::shared_ptr<Queue>& queue)
     : manager_(manager), registrations_(registrations), input_(queue, {.input = true, .isHandle = false}),
-      work_(manager.env()), consumer_(*queue, work_), resuming_(manager.env().clock.alarms, [this] {
+      work_(manager.env(), UnitOfWork::Size::Any), consumer_(*queue, work_),
+      resuming_(manager.env().clock.alarms, [this] {
           served_ = 0;
+          // A queue does not serve a consumer that has its only message.
+          if (attempt_ && !mustYield()) {
+              conclude(goOn(*attempt_));
+          }
           consumer_.queue().wakeConsumers();
       }) {
     consumer_.setBackOff(retryPause);
@@ -71,23 +76,32 @@ Reader::Reader(QueueManager& manager, Registrations& registrations, const std::s
 bool Reader::mustYield() {
     const Environment& env = manager_.env();
     const bool isDiskBehind = manager_.journal().unsyncedBytes() > env.memory.total() / 32;
-    if (served_ < mostInOneTurn && !isDiskBehind) {
+    const bool awaitsSlices = publishing_.mustYield() || work_.isFinishing();
+    if (served_ < mostInOneTurn && !isDiskBehind && !awaitsSlices) {
         return false;
     }
-    resuming_.setNoLaterThan(env.now() + (isDiskBehind ? 2 : 0));
+    resuming_.setNoLaterThan(env.now() + (isDiskBehind ? 2 : awaitsSlices ? 1 : 0));
     return true;
 }
 
 bool Reader::serveOne() {
-    Queue& queue = consumer_.queue();
-    if (queue.isDeleted() || !queue.settings().canGet || mustYield()) {
+    const Queue& queue = consumer_.queue();
+    if (attempt_ || queue.isDeleted() || !queue.settings().canGet || mustYield() || !takeNext()) {
         return false;
     }
+    if (attempt_) {
+        conclude(goOn(*attempt_));
+    }
+    return true;
+}
+
+bool Reader::takeNext() {
     const std::optional<Consumer::Position> position = consumer_.next(Consumer::Reads::Background);
     if (!position || !consumer_.pageIn(*position)) {
         return false;
     }
     ++served_;
+    Queue& queue = consumer_.queue();
     std::optional<Content> content;
     try {
         content = queue.content(*position);
@@ -95,45 +109,62 @@ bool Reader::serveOne() {
         return true; // The queue has logged the damage and set the message aside.
     }
     const Entry& entry = (*position)->second;
-    const Request request{queue, entry, senderOf(entry), descriptorOf(entry, *content, manager_.env().now()), *content};
-    const Disposition disposition = attempt(request);
-    if (disposition == Disposition::Rests) {
-        publishing_.noteResting(request);
-    }
-    consumer_.takeIntoWork(*position);
-    if (disposition == Disposition::Done) {
-        work_.commit();
-        if (queue.status().depth == 0) {
-            publishing_.forgetResting();
-        }
-    } else {
-        work_.rollBack(Return::Failed, Return::Failed);
+    attempt_.emplace(
+        manager_, work_,
+        Request{queue, entry, senderOf(entry), descriptorOf(entry, *content, manager_.env().now()), *content});
+    consumer_.lend(*position);
+    if (const std::optional<Refusal>& obstacle = attempt_->responder.obstacle()) {
+        raiseIfUnauthorized(manager_.events(), attempt_->request, *obstacle);
     }
     return true;
 }
 
-Reader::Disposition Reader::attempt(const Request& request) {
-    Responder responder(manager_, work_, request);
-    Events& events = manager_.events();
-    if (const std::optional<Refusal>& obstacle = responder.obstacle()) {
-        raiseIfUnauthorized(events, request, *obstacle);
+void Reader::conclude(Disposition disposition) {
+    if (disposition == Disposition::GoesOn) {
+        resuming_.setNoLaterThan(manager_.env().now() + 1);
+        return;
     }
-    bool isPublication = false;
+    if (disposition == Disposition::Rests) {
+        publishing_.noteResting(attempt_->request);
+    }
+    const bool hasPublishedOnce = attempt_->topicsBegun == 1;
+    attempt_.reset();
+    consumer_.markSeen(consumer_.lastIndex());
+    if (disposition == Disposition::Rests) {
+        work_.rollBack(Return::Failed, Return::Failed);
+        return;
+    }
+    work_.commit();
+    if (hasPublishedOnce) {
+        publishing_.noteCommitted();
+    }
+    if (consumer_.queue().status().depth == 0) {
+        publishing_.forgetResting();
+    }
+}
+
+Reader::Disposition Reader::goOn(Attempt& attempt) {
+    auto& [request, responder, order, topicsBegun] = attempt;
     try {
-        const Order order = readOrder(request);
-        isPublication = order.verb == Verb::Publish;
-        if (responder.isWanted(Completion::Ok) && responder.isStuck()) {
-            warn(request, *responder.obstacle(), "it waits until it can be answered");
-            return Disposition::Rests;
+        if (!order) {
+            order = readOrder(request);
+            if (responder.isWanted(Completion::Ok) && responder.isStuck()) {
+                warn(request, *responder.obstacle(), "it waits until it can be answered");
+                return Disposition::Rests;
+            }
         }
-        return answer(request, responder, carryOut(request, order));
+        if (order->verb == Verb::Publish && !publishing_.publish(work_, request, *order, topicsBegun)) {
+            return Disposition::GoesOn;
+        }
+        return answer(request, responder, carryOut(request, *order));
     } catch (const Refusal& refusal) {
-        work_.unstageTo(0);
-        raiseIfUnauthorized(events, request, refusal);
+        work_.rollBack(Return::Seen, Return::Seen);
+        topicsBegun = 0;
+        raiseIfUnauthorized(manager_.events(), request, refusal);
         const Refusal cause(translated(refusal.reason()), refusal.what());
         // A sender who is not told of success does not wait for the outcome, and has kept no copy.
-        const bool isOnlyCopy =
-            isPublication && request.entry.message->persistent && !responder.isWanted(Completion::Ok);
+        const bool isOnlyCopy = order && order->verb == Verb::Publish && request.entry.message->persistent &&
+                                !responder.isWanted(Completion::Ok);
         return isOnlyCopy ? failAndReport(request, responder, cause) : fail(request, responder, cause);
     }
 }
@@ -146,8 +177,7 @@ Outcome Reader::carryOut(const Request& request, const Order& order) {
         return registrations_.remove(request, order);
     case Verb::RequestUpdate:
         return registrations_.update(request, order);
-    case Verb::Publish:
-        publishing_.publish(work_, request, order);
+    case Verb::Publish: // Its copies are staged by now.
         break;
     case Verb::DeletePublication:
         publishing_.deletePublications(request, order);

@@ -17,11 +17,24 @@ public:
 
 private:
     struct Feed;
-    enum class Disposition { Done, Rests };
+    enum class Disposition { Done, Rests, GoesOn };
+    /// The command that is being carried out. It is lent to the reader, which leaves its entry at the same address.
+    struct Attempt {
+        Attempt(QueueManager& manager, UnitOfWork& work, Request itsRequest)
+            : request(std::move(itsRequest)), responder(manager, work, request) {}
+
+        Request request;
+        Responder responder;
+        std::optional<Order> order;
+        std::size_t topicsBegun = 0;
+    };
 
     bool serveOne();
     bool mustYield();
-    Disposition attempt(const Request& request);
+    /// False if there is no command to take. It makes no Attempt for one that is damaged.
+    bool takeNext();
+    Disposition goOn(Attempt& attempt);
+    void conclude(Disposition disposition);
     Outcome carryOut(const Request& request, const Order& order);
     Disposition fail(const Request& request, Responder& responder, const Refusal& refusal);
     Disposition retryOrSetAside(const Request& request, const Refusal& refusal);
@@ -32,11 +45,12 @@ private:
 
     QueueManager& manager_;
     Registrations& registrations_;
-    Publishing publishing_{manager_};
     /// Applications look at IPPROCS to learn whether the interface is running.
     OpenQueue input_;
     UnitOfWork work_;
+    Publishing publishing_{manager_};
     Consumer consumer_;
+    std::optional<Attempt> attempt_;
     Alarm resuming_;
     /// Since the last time that it let the sockets have a turn.
     std::size_t served_ = 0;

@@ -80,6 +80,7 @@ void Engine::shutDown() {
     }
     network_.shutDown();
     flushClients();
+    manager_.finishClosing();
     raiseStop(manager_.events(), isQuiescing());
     manager_.deliverEvents();
     resumptions_.saveAsComplete();

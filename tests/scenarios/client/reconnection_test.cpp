@@ -36,6 +36,22 @@ private slots:
         factory = with(proxy->through(direct), {{"CLIENTRECONNECTOPTIONS", "QMGR"}});
     }
 
+    void aSessionReturnsToMoreSubscriptionsThanOneTurnCloses() {
+        const jms::Topic topic{"news"};
+        const auto context = with(factory, {{"CLIENTID", "c"}}).createContext();
+        const Events events(context);
+        std::vector<jms::JMSConsumer> consumers;
+        consumers.reserve(2000);
+        while (consumers.size() < consumers.capacity()) {
+            consumers.push_back(context.createDurableConsumer(topic, std::to_string(consumers.size())));
+        }
+        proxy->cut();
+        QVERIFY(events.restored());
+        direct.createContext().createProducer().send(topic, "a");
+        QVERIFY(consumers.front().receive(orchard::test::patience));
+        QVERIFY(consumers.back().receive(orchard::test::patience));
+    }
+
     void aReturningCloneLeavesAnUpdatedSubscriptionAlone() {
         const jms::Topic topic{"news"};
         const auto asClone = [](const jms::ConnectionFactory& base, const char* change) {

@@ -3,6 +3,7 @@
 #include "fixture.hpp"
 
 #include <faults/broker.hpp>
+#include <support/many_subscriptions.hpp>
 
 #include <QStandardPaths>
 
@@ -176,12 +177,13 @@ private slots:
 
     void aPublicationReachesVeryManySubscriptions() {
         const Web web;
-        std::string script = "DEFINE QLOCAL(WIDE) MAXDEPTH(99999)\n";
-        for (int number = 0; number < 8300; ++number) {
-            script += "DEFINE SUB(S" + std::to_string(number) + ") TOPICSTR('wide') DEST(WIDE)\n";
-        }
-        web.broker.runMqsc(script);
+        web.mqsc("DEFINE QLOCAL(WIDE) MAXDEPTH(99999)");
+        defineSubscriptions(web.broker, 8300, "TOPICSTR('wide') DEST(WIDE)");
         QCOMPARE(web.call("publish", {{"topic", "wide"}, {"body", "x"}}).json()["matched"], true);
+        QVERIFY(web.broker.runMqsc("DISPLAY QLOCAL(WIDE) CURDEPTH").find("CURDEPTH(8300)") != std::string::npos);
+        web.mqsc("ALTER QMGR DEADQ('')");
+        web.mqsc("ALTER QLOCAL(WIDE) MAXDEPTH(16000)");
+        VERIFY_STATUS(web.call("publish", {{"topic", "wide"}, {"body", "x"}, {"persistent", true}}), 409);
         QVERIFY(web.broker.runMqsc("DISPLAY QLOCAL(WIDE) CURDEPTH").find("CURDEPTH(8300)") != std::string::npos);
     }
 

@@ -46,6 +46,24 @@ private slots:
         QCOMPARE(site.shown("DISPLAY QLOCAL(ALL) CURDEPTH", "CURDEPTH"), QString::number(subscriptions * sends));
     }
 
+    void theDurableSubscriptionsOfAClosedSessionAreFreeAtOnce() {
+        constexpr int many = 1500;
+        Site site;
+        const auto subscribe = [](const Client& client, int number) {
+            return client.session.createDurableSubscriber(jms::Topic{"t"}, "S" + std::to_string(number));
+        };
+        const Properties named{{"CLIENTID", "many"}};
+        const Client client{site.factory(named)};
+        std::vector<jms::MessageConsumer> consumers;
+        consumers.reserve(many);
+        for (int number = 0; number < many; ++number) {
+            consumers.push_back(subscribe(client, number));
+        }
+        site.send(jms::Topic{"t"}, "a");
+        client.connection.close();
+        QCOMPARE(next(subscribe(Client{site.factory(named)}, 0), 1), "a");
+    }
+
     void theSubscribersOfAClosedSessionGo() {
         Site site;
         {

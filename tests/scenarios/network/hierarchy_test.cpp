@@ -1,6 +1,7 @@
 #include "fixture.hpp"
 
 #include <support/checks.hpp>
+#include <support/many_subscriptions.hpp>
 
 using namespace orchard::test;
 namespace jms = orchard::jms;
@@ -42,6 +43,30 @@ private slots:
         parent.await("DISPLAY PUBSUB", "SUBCOUNT", std::to_string(topics));
         child.run({"DEFINE TOPIC(T) TOPICSTR('t') PROXYSUB(FORCE)"});
         awaitProxyTopics(parent, "t/#");
+        child.run({"DELETE TOPIC(T)"});
+        parent.await("DISPLAY PUBSUB", "SUBCOUNT", std::to_string(topics));
+        child.run({"ALTER QMGR PARENT('')"});
+        parent.await("DISPLAY PUBSUB", "SUBCOUNT", "0");
+    }
+
+    void publicationsForVeryManySubscriptionsKeepTheirOrder() {
+        constexpr int many = 8300;
+        Family family;
+        auto& [parent, child] = family;
+        child.run({"DEFINE QLOCAL(REST) MAXDEPTH(999999)", "DEFINE QLOCAL(LAST)", "DEFINE TOPIC(T) TOPICSTR('t')",
+                   "DEFINE QALIAS(T) TARGTYPE(TOPIC) TARGET(T)"});
+        defineSubscriptions(child.process, many, "TOPICSTR('t') DEST(REST)");
+        child.run({"DEFINE SUB(LAST) TOPICSTR('t') DEST(LAST)"});
+        awaitProxyTopics(parent, "t");
+        parent.publish("t", {"a", "b"}, {.retain = true});
+        parent.send(jms::Queue{"queue://QM2/T"}, {"c"});
+        parent.send(jms::Queue{"queue://QM2/LAST"}, {"d"});
+        QCOMPARE(child.take("LAST", 4), "a b c d");
+        parent.publish("t", {"e"});
+        child.restart();
+        parent.send(jms::Queue{"queue://QM2/LAST"}, {"f"});
+        QCOMPARE(child.take("LAST", 2), "e f");
+        child.await("DISPLAY QLOCAL(REST) CURDEPTH", "CURDEPTH", std::to_string(4 * many));
     }
 
     void publicationsWaitForAStoppedMemberInTheMiddle() {

@@ -108,6 +108,27 @@ private slots:
         QCOMPARE(site.driven.storedRecords(core::record::anchorMove), 0U);
     }
 
+    void manyProducersMoveInSlicesOrWhenTheyAreUsed() {
+        Site site;
+        site.define("ANCHOR", "old");
+        site.turnUntil([&] { return site.isDefined(); });
+        std::vector<core::Handle*> producers(4000);
+        std::ranges::generate(producers, [&site] {
+            return &site.driven.open(*site.session, {{.type = wire::object::topic, .name = "ANCHOR"}, "x"},
+                                     wire::openOption::output);
+        });
+        const auto moved = [&] { return std::ranges::count(producers, "new/x", &core::Handle::topic); };
+        site.remove();
+        const auto move = site.define("ANCHOR", "new");
+        site.turnUntil([&] { return site.isDefined(); });
+        QVERIFY(moved() < std::ssize(producers) / 2);
+        wire::Descriptor descriptor{.priority = 0};
+        site.session->put(*producers.back(), descriptor, {}, "x");
+        QCOMPARE(site.manager().queues().find("Q")->status().depth, many);
+        site.turnUntil([&] { return move->hasEnded; });
+        QCOMPARE(moved(), std::ssize(producers));
+    }
+
     void itIsAllOrNoneAcrossCrashes() {
         Site site;
         site.define("ANCHOR", "new");

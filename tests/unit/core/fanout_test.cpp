@@ -14,8 +14,7 @@ const core::Principal operatorUser{.isSystem = true};
 
 struct Publisher {
     explicit Publisher(DrivenCore& driven, const std::string& name = "t")
-        : session(std::make_unique<core::Session>(driven.manager().sessionServices(),
-                                                  core::Peer{.principal = {"app"}, .socketNumber = 1})),
+        : session(driven.connect()),
           topic(driven.open(*session, {{.type = wire::object::topic}, name}, wire::openOption::output)) {}
 
     /// False if it is pending.
@@ -259,6 +258,45 @@ private slots:
             QVERIFY(site.manager().deadLetters().describeFailure(queue, position->second).find(label) !=
                     std::string::npos);
         }
+    }
+
+    void aSessionsNamedSubscriptionsAreLeftInSlices() {
+        struct Counter final : core::Consumer::Feed {
+            explicit Counter(int& itsOffers) : offers(itsOffers) {}
+            bool serveOne() override { return ++offers < 0; }
+            int& offers;
+        };
+        constexpr std::size_t many = 3000;
+        Site site(0);
+        auto session = site.driven.connect();
+        int offers = 0;
+        std::vector<core::Consumer*> consumers;
+        for (std::size_t number = 0; number < many; ++number) {
+            const core::Definition wanted{core::ObjectKind::Subscription,
+                                          fmt::format("S{}", number),
+                                          {{Attr::TOPICSTR, "u"}, {Attr::DESTCLAS, "MANAGED"}, {Attr::DURABLE, "YES"}}};
+            consumers.push_back(session->subscribe({.wanted = wanted, .mayCreate = true}).queue->consumer.get());
+            consumers.back()->setFeed(std::make_unique<Counter>(offers));
+        }
+        QVERIFY(Publisher(site.driven, "u").begin("a"));
+        consumers.front()->lend(consumers.front()->next().value());
+        core::Queue& first = consumers.front()->queue();
+        const auto attached = [&site] {
+            return std::ranges::count_if(site.manager().subscriptions().all(),
+                                         [](const auto& each) { return !each.second->status.users.empty(); });
+        };
+
+        const auto closing = core::Session::dispose(std::move(session), core::Ending::Lost).closing;
+        // The only message that was lent is back at once, and is blamed.
+        QCOMPARE(first.backlog().from(0)->second.failures, 1);
+        for (auto before = std::ssize(consumers); !closing.expired(); site.driven.turn()) {
+            QCOMPARE(site.manager().sessionServices().closingConnections.size(), 1U);
+            QVERIFY(std::exchange(before, attached()) - attached() < std::ssize(consumers) / 2);
+        }
+        QCOMPARE(attached(), 0);
+        QCOMPARE(offers, 0);
+        QVERIFY(site.manager().sessionServices().closingConnections.empty());
+        QCOMPARE(site.manager().queues().services().totalDepth, many);
     }
 
     void aSessionsAnonymousSubscriptionsEndInSlices() {

@@ -110,6 +110,35 @@ core::EntryKey firstKeyOf(const Call& call) {
     return key + 1;
 }
 
+using SendOutcome = std::variant<wire::Reason, core::Refusal>;
+
+/// Keeps the session of a publication that goes in slices, since that cannot leave the queue manager's thread.
+class PendingSend final : public core::LongJob {
+public:
+    PendingSend(std::unique_ptr<core::Session> session, std::function<void(SendOutcome)> tell)
+        : session_(std::move(session)), tell_(std::move(tell)) {}
+
+    State goOn(core::Effort&) override {
+        if (!outcome_ && !session_->isPutPending()) {
+            try {
+                outcome_ = session_->finishPut().warning;
+            } catch (const core::Refusal& refusal) {
+                outcome_ = refusal;
+            }
+        }
+        if (!outcome_ || session_->isFinishingWork()) {
+            return State::Going;
+        }
+        tell_(*outcome_);
+        return State::Ended;
+    }
+
+private:
+    std::unique_ptr<core::Session> session_;
+    std::function<void(SendOutcome)> tell_;
+    std::optional<SendOutcome> outcome_;
+};
+
 } // namespace
 
 Json browseMessages(Call& call) {
@@ -148,15 +177,23 @@ Json sendMessage(Call& call) {
     descriptor.persistence = call.flag("persistent") ? wire::persistence::yes : wire::persistence::no;
     wire::PutOptions options;
     options.options = wire::putOption::warnIfUnmatched | (call.flag("retain") ? wire::putOption::retain : 0);
-    const wire::Reason warning = call.engine.ask([&] {
-        core::Session session(call.manager().sessionServices(), call.peer());
-        core::Handle& handle = openExisting(call, session, object, wire::openOption::output);
+    const auto outcome = call.engine.await<SendOutcome>([&](const std::function<void(SendOutcome)>& tell) {
+        auto session = std::make_unique<core::Session>(call.manager().sessionServices(), call.peer());
+        core::Handle& handle = openExisting(call, *session, object, wire::openOption::output);
         if (handle.node == nullptr && wire::has(options.options, wire::putOption::retain)) {
             throw core::Refusal(wire::Reason::OptionsError, "only a publication can be retained");
         }
-        return session.put(handle, descriptor, options, data).warning;
+        try {
+            tell(session->put(handle, descriptor, options, data).warning);
+        } catch (const core::PutPending&) {
+            call.manager().sessionServices().unattended.add(std::make_unique<PendingSend>(std::move(session), tell));
+        }
     });
-    return {{"messageId", wire::toHex(descriptor.messageId.view())}, {"matched", warning == wire::Reason::None}};
+    if (const auto* refusal = std::get_if<core::Refusal>(&outcome)) {
+        throw *refusal;
+    }
+    return {{"messageId", wire::toHex(descriptor.messageId.view())},
+            {"matched", std::get<wire::Reason>(outcome) == wire::Reason::None}};
 }
 
 Json openTap(Call& call) {

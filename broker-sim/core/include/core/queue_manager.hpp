@@ -57,6 +57,9 @@ public:
     /// Stores how the clock stands, so that the next start can go on from there.
     void saveClock() { journal_.write(record::clock, {}, env_.clock.encode()); }
 
+    /// Before a stop: closes what ended sessions have left open.
+    void finishClosing() { closingSessions_.finish(queues_.pager()); }
+
     /// Carries out commands. Its answers go through DirectPuts::putOwn().
     std::function<void(const Command&)> onCommand;
     /// Told of a topic or pattern within `$SYS/MQ` before it is subscribed to or displayed. It may publish.
@@ -98,9 +101,10 @@ private:
                                                subscriptionLifecycle_};
     Opener opener_{env_,          objects_,       queues_,     resolver_,   topics_,
                    topicObjects_, subscriptions_, authorizer_, attachments_};
-    SessionServices sessionServices_{env_,      journal_, messages_,    events_, objects_,        authorizer_,
-                                     retained_, router_,  frameRouter_, opener_, closingSessions_};
+    SessionServices sessionServices_{env_,      journal_, messages_,    events_, objects_,         authorizer_,
+                                     retained_, router_,  frameRouter_, opener_, closingSessions_, unattendedSessions_};
     LongJobs closingSessions_{queues_.services()};
+    LongJobs unattendedSessions_{queues_.services()};
     ObjectCommands objectCommands_{env_,
                                    objects_,
                                    queues_,
@@ -110,7 +114,7 @@ private:
                                    authorizer_,
                                    subscriptionChecks_,
                                    subscriptionLifecycle_,
-                                   sessionServices_.sessions};
+                                   sessionServices_};
     MessageCommands messageCommands_{env_, queues_, resolver_, subscriptions_, authorizer_};
     Alarm watchingRetained_{env_.clock.alarms, [this] { watchRetained(); }};
     Connection following_ = objects_.changed.connect(std::bind_front(&QueueManager::follow, this));

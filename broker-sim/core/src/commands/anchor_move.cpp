@@ -22,12 +22,12 @@ LongJob::State ObjectCommands::AnchorMove::goOn(Effort& effort) {
     }
     try {
         if (!detour_) {
-            if (!pass(effort, &AnchorMove::check)) {
+            if (!pass(effort)) {
                 return State::Going;
             }
             switchOver();
         }
-        if (!pass(effort, &AnchorMove::carry)) {
+        if (!pass(effort)) {
             if (!std::exchange(isSaved_, true)) {
                 journal_.write(record::anchorMove, plan_.object, plan_.encode());
             }
@@ -40,22 +40,56 @@ LongJob::State ObjectCommands::AnchorMove::goOn(Effort& effort) {
     return State::Ended;
 }
 
-bool ObjectCommands::AnchorMove::pass(Effort& effort, void (AnchorMove::*visit)(Subscription&)) {
+bool ObjectCommands::AnchorMove::pass(Effort& effort) {
+    place_.isPastProducers = place_.isPastProducers || passProducers(effort);
+    if (!place_.isPastProducers || !passSubscriptions(effort)) {
+        return false;
+    }
+    place_ = {};
+    return true;
+}
+
+bool ObjectCommands::AnchorMove::passProducers(Effort& effort) {
+    constexpr std::size_t handlesInStep = 16, stepsOfMoving = 4;
+    const std::set<Session*>& sessions = owner_.sessions_.sessions;
+    std::size_t seen = 0;
+    for (auto each = sessions.lower_bound(place_.session); each != sessions.end(); ++each) {
+        if (std::exchange(place_.session, *each) != *each) {
+            place_.handle = 0;
+        }
+        const std::map<std::int32_t, Handle>& handles = (*each)->handles();
+        for (auto next = handles.upper_bound(place_.handle); next != handles.end(); ++next) {
+            const bool isConcerned = concerns(next->second);
+            if ((isConcerned || ++seen % handlesInStep == 0) && !effort.take()) {
+                return false;
+            }
+            place_.handle = next->first;
+            if (isConcerned && detour_) {
+                effort.spend(stepsOfMoving);
+                carry((*each)->handle(next->first));
+            } else if (isConcerned) {
+                check((*each)->handle(next->first));
+            }
+        }
+    }
+    return true;
+}
+
+bool ObjectCommands::AnchorMove::passSubscriptions(Effort& effort) {
     constexpr std::size_t stepsOfChecking = 4, stepsOfMoving = 16, objectsInStep = 32;
     std::optional<std::size_t> topicObjects; // Each is looked at for a subscription with wildcards.
-    while (Subscription* subscription = owner_.subscriptions_.nextAnchoredAt(plan_.object, place_)) {
+    while (Subscription* subscription = owner_.subscriptions_.nextAnchoredAt(plan_.object, place_.subscription)) {
         if (!effort.take()) {
             return false;
         }
-        place_ = reinterpret_cast<std::uintptr_t>(subscription);
+        place_.subscription = reinterpret_cast<std::uintptr_t>(subscription);
         if (plan_.concerns(*subscription)) {
             topicObjects = topicObjects ? *topicObjects : owner_.topicObjects_.inForce().size();
             effort.spend((detour_ ? stepsOfMoving : stepsOfChecking) +
                          (subscription->settings().pattern.hasWildcards() ? *topicObjects / objectsInStep : 0));
-            (this->*visit)(*subscription);
+            detour_ ? carry(*subscription) : check(*subscription);
         }
     }
-    place_ = 0;
     return true;
 }
 
@@ -84,23 +118,21 @@ void ObjectCommands::AnchorMove::check(Subscription& subscription) try {
     throw explained(refusal);
 }
 
-ObjectCommands::AnchorMove::Producers ObjectCommands::AnchorMove::findProducers() const try {
-    Producers producers;
-    for (Session* session : owner_.sessions_) {
-        for (const auto& [number, handle] : session->handles()) {
-            if (handle.node != nullptr && handle.anchor == plan_.object &&
-                joinTopic(plan_.string, handle.given) != handle.topic) {
-                producers.emplace_back(&session->handle(number), topicFor(handle.given));
-            }
-        }
+bool ObjectCommands::AnchorMove::concerns(const Handle& handle) const {
+    return handle.node != nullptr && handle.anchor == plan_.object &&
+           joinTopic(plan_.string, handle.given) != handle.topic;
+}
+
+void ObjectCommands::AnchorMove::check(Handle& producer) try {
+    topicFor(producer.given);
+    if (producer.multicast && !producer.multicast->zones.empty()) {
+        multicasting_.emplace_back(producer.multicast, &producer);
     }
-    return producers;
 } catch (const Refusal& refusal) {
     throw explained(refusal);
 }
 
 void ObjectCommands::AnchorMove::switchOver() {
-    Producers producers = findProducers();
     putInForce_();
     detour_.emplace(plan_, owner_.topics_, owner_.subscriptions_);
     for (const std::weak_ptr<Subscription>& each : std::exchange(unserved_, {})) {
@@ -109,11 +141,34 @@ void ObjectCommands::AnchorMove::switchOver() {
             carry(*subscription);
         }
     }
-    for (auto& [handle, topic] : producers) {
-        handle->node = owner_.topics_.open(owner_.topics_.reach(topic));
-        handle->topic = std::move(topic);
+    for (const auto& [use, producer] : std::exchange(multicasting_, {})) {
+        if (!use.expired()) {
+            carry(*producer);
+        }
     }
-    producersMoved_ = producers.size();
+    followingPuts_ = owner_.sessions_.putting.connect([this](Handle& handle) {
+        if (concerns(handle)) {
+            carry(handle);
+        }
+    });
+    // With a slice of their own, a few producers all show their new topics at once.
+    TurnSteps steps;
+    Effort effort({steps, owner_.env_.now()}, 0);
+    place_.isPastProducers = passProducers(effort);
+}
+
+void ObjectCommands::AnchorMove::carry(Handle& producer) try {
+    std::string topic = topicFor(producer.given);
+    producer.node = owner_.topics_.open(owner_.topics_.reach(topic));
+    producer.topic = std::move(topic);
+    ++producersMoved_;
+    if (producer.multicast) {
+        producer.multicast->noteMoved();
+    }
+} catch (const Refusal& refusal) {
+    // It was opened under a cluster's object of this name, after the first pass had gone by.
+    owner_.env_.warn("a producer stays on '{}': {}", producer.topic, refusal.what());
+    producer.anchor.clear();
 }
 
 void ObjectCommands::AnchorMove::carry(Subscription& subscription) try {

@@ -5,9 +5,9 @@
 
 namespace orchard::core {
 
-/// Moves the open producers and the subscriptions that name a topic object to its new string. A first pass checks the
-/// subscriptions and changes nothing. Then all switch at one moment, so that no publication falls between them: the
-/// producers move, and a detour serves the subscriptions until a second pass has moved them. A start finishes that.
+/// Moves the open producers and the subscriptions that name a topic object to its new string. A first pass checks them
+/// and changes nothing. Then all switch at one moment, so that no publication falls between them. Until a second pass
+/// has come to them, a producer moves when it is used, and a detour serves the subscriptions. A start finishes that.
 class ObjectCommands::AnchorMove final : public LongJob {
 public:
     /// `putInForce` is called at that moment, and may throw Refusal.
@@ -19,19 +19,20 @@ public:
     State goOn(Effort& effort) override;
 
 private:
-    /// Each with its new topic.
-    using Producers = std::vector<std::pair<Handle*, std::string>>;
-
     /// False while another move of the same object is at work.
     bool claim();
-    /// Visits those that have yet to move. True at the end of the pass.
-    bool pass(Effort& effort, void (AnchorMove::*visit)(Subscription&));
+    /// Checks or carries those that have yet to move. These three return true at the end of the pass.
+    bool pass(Effort& effort);
+    bool passProducers(Effort& effort);
+    bool passSubscriptions(Effort& effort);
+    bool concerns(const Handle& handle) const;
     std::string topicFor(std::string_view given) const;
     Refusal explained(const Refusal& cause) const;
     void check(Subscription& subscription);
-    Producers findProducers() const;
+    void check(Handle& producer);
     void switchOver();
     void carry(Subscription& subscription);
+    void carry(Handle& producer);
     void end();
 
     ObjectCommands& owner_;
@@ -39,12 +40,21 @@ private:
     AnchorPlan plan_;
     std::function<void()> putInForce_;
     bool hasClaim_ = false;
-    /// The address of the last subscription that the pass has seen.
-    std::uintptr_t place_ = 0;
-    /// Those that no detour can serve. They move with the producers.
+    /// The last that the pass has seen. The session and the subscription may have gone.
+    struct Place {
+        Session* session = nullptr;
+        std::int32_t handle = 0;
+        bool isPastProducers = false;
+        std::uintptr_t subscription = 0;
+    };
+    Place place_;
+    /// These two move at the switch: subscriptions that no detour can serve, and producers that send by multicast,
+    /// whose use ends with their handle.
     std::vector<std::weak_ptr<Subscription>> unserved_;
-    /// Set from the switch on.
+    std::vector<std::pair<std::weak_ptr<MulticastUse>, Handle*>> multicasting_;
+    /// These two are set from the switch on.
     std::optional<AnchorDetour> detour_;
+    Connection followingPuts_;
     bool isSaved_ = false;
     std::size_t producersMoved_ = 0;
     std::size_t subscriptionsMoved_ = 0;

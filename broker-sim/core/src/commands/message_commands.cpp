@@ -32,7 +32,7 @@ void MessageCommands::run(std::unique_ptr<LongJob> job, Pace pace) {
     } else {
         LongJobs alone(queues_.services());
         alone.add(std::move(job));
-        alone.finish([this] { queues_.pager().catchUp(); });
+        alone.finish(queues_.pager());
     }
 }
 
@@ -114,7 +114,7 @@ void MessageCommands::restore() {
 }
 
 void MessageCommands::finishRestored() {
-    restored_.finish([this] { queues_.pager().catchUp(); });
+    restored_.finish(queues_.pager());
 }
 
 } // namespace orchard::core

@@ -25,7 +25,7 @@ std::shared_ptr<const Progress> ObjectCommands::define(const Principal& principa
     const std::shared_ptr<const Progress> progress = move->progress();
     jobs_.start(std::move(move));
     if (pace == Pace::AtOnce && !progress->hasEnded) {
-        jobs_.finish([this] { queues_.pager().catchUp(); });
+        jobs_.finish(queues_.pager());
     }
     if (progress->refusal) {
         throw Refusal(*progress->refusal);

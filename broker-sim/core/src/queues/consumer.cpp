@@ -267,7 +267,7 @@ bool Consumer::mustShareGroups() const {
     const bool mayKeepRoom =
         takesEverything_ && feed_ && 4 * lentCount() >= 3 * feed_->window() && backlog.areAllGroupsClaimed();
     return std::ranges::any_of(queue_->consumers(), [&](const Consumer* other) {
-        if (other == this || !other->feed_) {
+        if (other == this || other->feed() == nullptr) {
             return false;
         }
         if (hasSeveral && other->takesEverything_ &&

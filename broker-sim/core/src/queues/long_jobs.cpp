@@ -1,5 +1,7 @@
 #include "core/queues/long_jobs.hpp"
 
+#include "core/queues/pager.hpp"
+
 namespace orchard::core {
 
 void Effort::spend(std::size_t steps, std::size_t bytes) {
@@ -31,7 +33,7 @@ void LongJobs::add(std::unique_ptr<LongJob> job) {
     alarm_.setNoLaterThan(services_.env.now() + 1);
 }
 
-void LongJobs::finish(const std::function<void()>& betweenSlices) {
+void LongJobs::finish(Pager& pager) {
     while (!jobs_.empty()) {
         TurnSteps steps;
         if (Effort effort({steps, services_.env.now()}, SIZE_MAX);
@@ -41,7 +43,7 @@ void LongJobs::finish(const std::function<void()>& betweenSlices) {
             jobs_.splice(jobs_.end(), jobs_, jobs_.begin());
         }
         if (!jobs_.empty()) {
-            betweenSlices();
+            pager.catchUp();
         }
     }
 }

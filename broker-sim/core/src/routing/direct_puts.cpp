@@ -4,7 +4,8 @@
 
 namespace orchard::core {
 
-void DirectPuts::stage(UnitOfWork& work, const Principal& principal, const Remote& destination, Put put) {
+void DirectPuts::stage(UnitOfWork& work, const Principal& principal, const Remote& destination, Put put,
+                       Publisher* publisher) {
     objects_.settings().requireFits(put.data.size());
     const Resolution resolution = resolver_.resolve(destination.queue, destination.manager);
     const Definition* named =
@@ -17,7 +18,12 @@ void DirectPuts::stage(UnitOfWork& work, const Principal& principal, const Remot
     const bool isAlias = named->kind == ObjectKind::AliasQueue;
     if (isAlias && named->is(Attr::TARGTYPE, "TOPIC")) {
         const std::string topic = topicObjects_.wholeTopic(named->text(Attr::TARGET), "");
-        router_.publish(work, authorizer_.reachForPublishing(principal, topic), topic, put);
+        TopicNode& node = authorizer_.reachForPublishing(principal, topic);
+        if (publisher != nullptr) {
+            publisher->publish(work, false, node, topic, put);
+        } else {
+            router_.publish(work, node, topic, put);
+        }
         return;
     }
     const std::shared_ptr<Queue> queue = resolution.remote ? resolution.transmission : resolver_.baseQueueOf(*named);

@@ -5,8 +5,17 @@
 namespace orchard::core {
 
 Fanout::Fanout(Router& router, UnitOfWork* transaction, std::string topic, const Put& put)
-    : router_(router), topic_(std::move(topic)), descriptor_(put.descriptor),
-      put_{descriptor_, {}, put.options, put.level, put.sender, put.delay},
+    : router_(router), topic_(std::move(topic)), descriptor_(put.descriptor), provenance_(put.provenance),
+      excludedIdentity_(put.excludedIdentity), command_(put.command), put_{.descriptor = descriptor_,
+                                                                           .data = {},
+                                                                           .options = put.options,
+                                                                           .level = put.level,
+                                                                           .sender = put.sender,
+                                                                           .delay = put.delay,
+                                                                           .provenance = provenance_,
+                                                                           .isReplay = put.isReplay,
+                                                                           .excludedIdentity = excludedIdentity_,
+                                                                           .command = command_},
       waiting_(router.messages_.add(router.messages_.compose(descriptor_, {}, put.data))),
       own_(router.env_, UnitOfWork::Size::Any), transaction_(transaction), size_(put.data.size()) {}
 
@@ -65,7 +74,7 @@ void Fanout::takeOver(const std::vector<Subscription*>& chosen, const Entry& pub
             stageNext();
         }
     });
-    if (retains && transaction_ == nullptr) {
+    if (retains) {
         followingLatecomers_ = router_.retained_.sentToNew.connect([this](Subscription& subscription) {
             if (subscription.settings().matchesTopic(topic_)) {
                 latecomers_.insert(subscription.shared_from_this());
@@ -110,12 +119,16 @@ BatchNumber Fanout::finish(const std::function<BatchNumber(UnitOfWork&)>& commit
     if (transaction_ != nullptr) {
         return nothingToSync;
     }
-    // The retained copy is in the first part, which the commit places at once.
     const BatchNumber batch = commit(own_);
+    noteCommitted();
+    return batch;
+}
+
+/// The retained copy is in the first part, which the commit places at once.
+void Fanout::noteCommitted() {
     for (const std::shared_ptr<Subscription>& subscription : std::exchange(latecomers_, {})) {
         router_.retained_.sendOne(*subscription, topic_);
     }
-    return batch;
 }
 
 void Fanout::abandon() {

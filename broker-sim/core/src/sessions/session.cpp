@@ -1,16 +1,12 @@
 #include "core/sessions/session.hpp"
 
 #include "core/queues/large_work.hpp"
-#include "core/routing/fanout.hpp"
 
 namespace orchard::core {
 namespace {
 
 using wire::has;
 namespace putOption = wire::putOption;
-
-/// What one read of a socket brings of such publications makes no long turn.
-constexpr std::size_t fewCopies = 16;
 
 /// Covers the retained publications that the subscription has just been given.
 BatchNumber lastWriteFor(const Subscription& subscription) {
@@ -104,6 +100,7 @@ Session::PutResult Session::put(Handle& handle, wire::Descriptor& descriptor, co
     if (!has(handle.options, wire::openOption::output)) {
         throw Refusal(Reason::NotOpenForOutput, handle.name + " is not open for output");
     }
+    services_.putting(handle);
     const Reason warning =
         descriptor.priority > wire::priority::highest ? Reason::PriorityExceedsMaximum : Reason::None;
     putChecks_.complete(descriptor, handle, options.options);
@@ -126,18 +123,15 @@ Session::PutResult Session::put(Handle& handle, wire::Descriptor& descriptor, co
                   handle.remote ? &*handle.remote : nullptr};
     bool matched = true;
     if (handle.node != nullptr) {
-        // Only a client on a socket can be made to wait. The console's session ends with its call.
-        const Router::Width width = peer_.socketNumber != 0 ? Router::Width::OneTurn : Router::Width::Any;
-        const std::size_t copies = services_.router.publish(work, *handle.node, handle.topic, put, width);
-        matched = copies > 0;
+        const std::optional<std::size_t> copies =
+            publisher_.publish(work, inSyncpoint, *handle.node, handle.topic, put);
         ++handle.publications;
         handle.lastPublishedAt = env_.wallNow();
-        if (copies == Router::tooWide) {
-            fanout_ = services_.router.publishInSlices(inSyncpoint ? &work_ : nullptr, handle.topic, put);
+        if (!copies) {
             pendingWarning_ = warning;
             throw PutPending();
         }
-        noteCopies(copies);
+        matched = *copies > 0;
     } else {
         services_.router.put(work, *handle.queue, put);
     }
@@ -150,13 +144,8 @@ Session::PutResult Session::put(Handle& handle, wire::Descriptor& descriptor, co
     throw;
 }
 
-void Session::noteCopies(std::size_t copies) {
-    if (copies > fewCopies) {
-        copies_ = copies + (std::exchange(copiedAt_, env_.now()) == env_.now() ? copies_ : 0);
-    }
-}
-
 bool Session::putWhole(Handle& handle, wire::Frame frame, const wire::FrameSummary& summary, std::int32_t options) {
+    services_.putting(handle);
     if (!has(handle.options, wire::openOption::output) ||
         !putChecks_.completeIfPlain(frame, summary, handle, options)) {
         return false;
@@ -168,19 +157,14 @@ bool Session::putWhole(Handle& handle, wire::Frame frame, const wire::FrameSumma
     if (copies == 0) {
         return false;
     }
-    noteCopies(copies);
+    publisher_.noteCopies(copies);
     handle.publications += summary.count;
     handle.lastPublishedAt = env_.wallNow();
     return true;
 }
 
-bool Session::isPutPending() const {
-    const std::shared_ptr<Fanout> fanout = fanout_.lock();
-    return fanout && fanout->isPending();
-}
-
 Session::PutResult Session::finishPut() {
-    const std::shared_ptr<Fanout> fanout = fanout_.lock();
+    const std::shared_ptr<Fanout> fanout = publisher_.fanout();
     const Put& put = fanout->put();
     try {
         const BatchNumber batch = fanout->finish(
@@ -268,27 +252,6 @@ BatchNumber Session::rollBack() {
     forgetPuts();
     const BatchNumber batch = work_.fail();
     return std::max(batch, handles_.recallAll(Return::Unseen));
-}
-
-BatchNumber Session::endWork(Ending ending) {
-    forgetPuts();
-    if (const std::shared_ptr<Fanout> fanout = fanout_.lock()) {
-        fanout->abandon();
-    }
-    Return earlier = Return::Seen, latest = Return::Seen, lent = Return::Seen;
-    if (ending == Ending::Lost) {
-        // A message is blamed for a crash only if no other can have been in hand.
-        earlier = Return::Suspect;
-        const std::size_t lentCount = handles_.lentCount();
-        latest = lentCount == 0 ? Return::Failed : Return::Suspect;
-        lent = lentCount == 1 ? Return::Failed : Return::Suspect;
-    } else if (ending == Ending::Orderly) {
-        // An exception that unwinds a consumer closes it in order, and must count against the message in hand too.
-        latest = Return::Failed;
-        lent = Return::Unseen;
-    }
-    const BatchNumber batch = work_.rollBack(earlier, latest);
-    return std::max(batch, handles_.recallAll(lent));
 }
 
 void Session::noteRefused(Verb verb, const Handle& handle, const Refusal& refusal) {

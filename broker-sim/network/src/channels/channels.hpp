@@ -24,7 +24,10 @@ class SystemQueues {
 public:
     virtual ~SystemQueues() = default;
     virtual bool takeControl(const Origin& origin, const Arrival& arrival) = 0;
-    virtual bool takePublication(core::UnitOfWork& work, const Origin& origin, const Arrival& arrival) = 0;
+    virtual bool takePublication(core::Publisher& publisher, core::UnitOfWork& work, const Origin& origin,
+                                 const Arrival& arrival) = 0;
+    /// Whether a control message of that queue manager is still being carried out.
+    virtual bool isBusyWith(const Origin& origin) const = 0;
 };
 
 /// All the channels between this queue manager and others.

@@ -31,6 +31,7 @@ ReceivingAgent::ReceivingAgent(Channels& channels, Connection& connection, const
       origin_{.channel = {core::ObjectKind::Channel, caller.offer.channel.str(), {}},
               .manager = caller.offer.queueManager.str()},
       address_(caller.address), senderId_(caller.offer.queueManagerId.str()), work_(channels.manager().env()),
+      publisher_(channels.manager().router(), channels.manager().env().clock),
       retry_(channels.carrier().alarms(), [this] { retry(); }) {}
 
 std::optional<wire::Status> ReceivingAgent::admit(const Caller& caller) {
@@ -162,6 +163,10 @@ void ReceivingAgent::take(const Arrival& arrival) {
     try {
         if (arrival.number == unnumbered && channels_.systemQueues().takeControl(origin_, arrival)) {
             confirmAfter_ = journal().latest();
+            awaitsControl_ = channels_.systemQueues().isBusyWith(origin_);
+            if (awaitsControl_) {
+                yield();
+            }
             return;
         }
     } catch (const Refusal& refusal) {
@@ -173,9 +178,16 @@ void ReceivingAgent::take(const Arrival& arrival) {
     if (!dispose(arrival)) {
         stalled_ = arrival;
         pause();
+    } else if (publisher_.mustYield()) {
+        yield();
     } else if (journal().unsyncedBytes() > manager().env().memory.total() / 16) {
         pause();
     }
+}
+
+void ReceivingAgent::yield() {
+    pause();
+    retry_.set(carrier().now() + 1);
 }
 
 bool ReceivingAgent::dispose(const Arrival& arrival) {
@@ -184,7 +196,12 @@ bool ReceivingAgent::dispose(const Arrival& arrival) {
         channels_.inboxes().store(channel(), senderId_, {last_, origin_.manager});
     }
     try {
-        deliver(arrival);
+        if (publisher_.isUnfinished()) {
+            publisher_.fanout()->finish([this](core::UnitOfWork& copies) { return copies.commit(journal().latest()); });
+        } else if (deliver(arrival); publisher_.isUnfinished()) {
+            yield();
+            return false;
+        }
     } catch (const Refusal& refusal) {
         if (isTemporary(refusal.reason()) && ++tries_ <= origin_.channel.number(Attr::MRRTY)) {
             stallCause_ = refusal.what();
@@ -209,8 +226,9 @@ void ReceivingAgent::deliver(const Arrival& arrival) {
     if (manager().isDiskNearlyFull()) {
         throw Refusal(Reason::QSpaceNotAvailable, "the disk of the data folder is nearly full");
     }
-    if (!channels_.systemQueues().takePublication(work_, origin_, arrival)) {
-        manager().directPuts().stage(work_, origin_.principal, arrival.destination, {arrival.descriptor, arrival.data});
+    if (!channels_.systemQueues().takePublication(publisher_, work_, origin_, arrival)) {
+        manager().directPuts().stage(work_, origin_.principal, arrival.destination, {arrival.descriptor, arrival.data},
+                                     &publisher_);
     }
 }
 
@@ -236,6 +254,15 @@ bool ReceivingAgent::setAside(const Arrival& arrival, const Refusal& why) {
 }
 
 void ReceivingAgent::retry() {
+    if (publisher_.isPending() || (awaitsControl_ && channels_.systemQueues().isBusyWith(origin_))) {
+        return yield();
+    }
+    if (!stalled_) {
+        if (std::exchange(awaitsControl_, false)) {
+            confirmAfter_ = journal().latest();
+        }
+        return onRoom();
+    }
     try {
         if (dispose(*stalled_)) {
             stalled_.reset();
@@ -270,7 +297,8 @@ void ReceivingAgent::onSynced() {
 }
 
 void ReceivingAgent::onRoom() {
-    if (!hasEnded() && isPaused() && !stalled_ && connection().mayReceive(assembler_.expectedBytes())) {
+    if (!hasEnded() && isPaused() && !stalled_ && !awaitsControl_ &&
+        connection().mayReceive(assembler_.expectedBytes())) {
         resume();
     }
 }
@@ -283,6 +311,7 @@ void ReceivingAgent::close(const wire::Status& status) {
 
 void ReceivingAgent::onEnd(const std::string& cause) {
     retry_.cancel();
+    publisher_.abandon();
     storeNumber();
     if (running_) {
         const std::int32_t how = channels_.inboxes().isStopped(channel()) ? wire::pcf::qualifier::stoppedDisabled
@@ -297,10 +326,11 @@ void ReceivingAgent::onEnd(const std::string& cause) {
 }
 
 ChannelStatus ReceivingAgent::status() const {
+    const bool isRefused = stalled_ && tries_ > 0;
     ChannelStatus status{{{"CHANNEL", channel()},
                           {"CHLTYPE", std::string(origin_.channel.text(Attr::CHLTYPE))},
                           {"CONNAME", address_},
-                          {"STATUS", stalled_ ? "PAUSED" : "RUNNING"},
+                          {"STATUS", isRefused ? "PAUSED" : "RUNNING"},
                           {"RQMNAME", origin_.manager},
                           {"MCAUSER", origin_.principal.user},
                           {"LSTSEQNO", std::to_string(last_)},
@@ -308,7 +338,7 @@ ChannelStatus ReceivingAgent::status() const {
                           {"BYTSRCVD", std::to_string(bytes_)},
                           {"BATCHES", std::to_string(batches_)}},
                          startedAt()};
-    if (stalled_) {
+    if (isRefused) {
         status.facts["CAUSE"] = stallCause_;
     }
     return status;

@@ -39,10 +39,12 @@ private:
     void resynchronise(std::int32_t confirmed, std::int32_t inDoubt);
     void confirmBatch(std::int32_t number);
     void take(const Arrival& arrival);
-    /// False if it is to be tried again.
+    /// False if it is to be tried again, or goes on in slices.
     bool dispose(const Arrival& arrival);
     void deliver(const Arrival& arrival);
     bool setAside(const Arrival& arrival, const core::Refusal& why);
+    /// Reads on in a later turn.
+    void yield();
     void retry();
     void releaseArrival();
     void storeNumber();
@@ -54,6 +56,7 @@ private:
     Terms terms_;
     MessageAssembler assembler_;
     core::UnitOfWork work_;
+    core::Publisher publisher_;
     bool running_ = false;
     std::optional<std::int32_t> resetTo_;
     std::int32_t last_ = 0;
@@ -61,9 +64,11 @@ private:
     /// The batch of the journal that the next confirmation waits for.
     core::BatchNumber confirmAfter_ = 0;
 
-    /// The message that waits for room. Its data stays valid because nothing is read meanwhile.
+    /// The message that waits for room, or for its slices. Its data stays valid because nothing is read meanwhile.
     std::optional<Arrival> stalled_;
     std::string stallCause_;
+    /// A control message of this connection is still being carried out.
+    bool awaitsControl_ = false;
     std::int64_t tries_ = 0;
     core::Alarm retry_;
     std::uint64_t messages_ = 0;

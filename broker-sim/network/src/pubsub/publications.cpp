@@ -1,7 +1,6 @@
 #include "pubsub/publications.hpp"
 
 #include "packing.hpp"
-#include "pubsub/proxies.hpp"
 
 namespace orchard::network {
 namespace {
@@ -31,6 +30,9 @@ std::vector<core::ProxyCopy> Publications::choose(std::span<Subscription* const>
     std::vector<Subscription*> hosts;
     for (Subscription* proxy : proxies) {
         const Neighbour owner = ownerOf(*proxy);
+        if (proxies_.hasLeft(owner)) {
+            continue;
+        }
         if (owner.cluster.empty()) {
             if (from.path.empty() || owner.manager != from.path.back()) {
                 chosen.push_back(proxy);
@@ -87,7 +89,8 @@ bool Publications::hasNoOlderRetained(const core::TopicNode& node, const wire::D
     }
 }
 
-void Publications::take(core::UnitOfWork& work, const core::Principal& principal, const Arrival& arrival) {
+void Publications::take(core::Publisher& publisher, core::UnitOfWork& work, const core::Principal& principal,
+                        const Arrival& arrival) {
     wire::Reader reader(arrival.data, wire::ByteOrder::Little);
     const std::string_view packed = reader.counted();
     const std::string topic(reader.counted());
@@ -104,14 +107,14 @@ void Publications::take(core::UnitOfWork& work, const core::Principal& principal
         return;
     }
     manager_.objects().settings().requireFits(reader.rest().size());
-    manager_.router().publish(work, node, topic,
-                              {.descriptor = arrival.descriptor,
-                               .data = reader.rest(),
-                               .options = routing.isRetained ? wire::putOption::retain : 0,
-                               // Interceptors have already run where it was published.
-                               .level = 1,
-                               .provenance = packed,
-                               .isReplay = routing.isReplay});
+    publisher.publish(work, false, node, topic,
+                      {.descriptor = arrival.descriptor,
+                       .data = reader.rest(),
+                       .options = routing.isRetained ? wire::putOption::retain : 0,
+                       // Interceptors have already run where it was published.
+                       .level = 1,
+                       .provenance = packed,
+                       .isReplay = routing.isReplay});
 }
 
 } // namespace orchard::network

@@ -33,8 +33,22 @@ core::BatchNumber openWith(Conversation& conversation, wire::OpenCall& body, wir
 core::BatchNumber subscribeWith(Conversation& conversation, wire::SubscribeCall& body, wire::CallHeader& result);
 core::Session::PutResult putOn(Conversation& conversation, core::Handle& handle, wire::PutCall& message,
                                core::Millis delay = 0);
-/// Where that has thrown core::PutPending, this takes its place in Conversation::afterPut().
+/// Gives the outcome of a put that has thrown core::PutPending.
 core::Session::PutResult finishPut(Conversation& conversation, wire::PutCall& message);
+
+/// Calls `conclude(message, length, put)`, which is to run `put` and tell its outcome. If that takes several turns, it
+/// returns false, and the socket waits until a copy of `conclude` has been called again. The segment is gone by then,
+/// so the message has no data.
+bool carryOutPut(Conversation& conversation, const wire::PutCall& message, auto put, const auto& conclude) try {
+    conclude(message, message.data.size(), put);
+    return true;
+} catch (const core::PutPending&) {
+    conversation.afterPut([&conversation, conclude, length = message.data.size(),
+                           kept = wire::PutCall{message.descriptor, message.options, {}}]() mutable {
+        conclude(kept, length, [&] { return finishPut(conversation, kept); });
+    });
+    return false;
+}
 
 /// The name of a JMS subscription without the factory's BROKERPUBQ at its end.
 std::string withoutAnchor(std::string_view name, std::string_view anchor);

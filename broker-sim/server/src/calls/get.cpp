@@ -88,8 +88,12 @@ void capBackoutCount(core::QueueManager& manager, const core::Queue& queue, wire
 class PendingGet final : public core::Consumer::Feed {
 public:
     PendingGet(Conversation& conversation, const Call& call, const wire::GetCall& body)
-        : conversation_(conversation), call_{call.header, call.handle, {{}, wire::nativeOrder}}, body_(body),
-          timeout_(conversation.engine().loop().alarms(), [this] { attempt(true); }) {
+        : conversation_(conversation), call_(call.withoutBody()), body_(body),
+          timeout_(conversation.engine().loop().alarms(), [this, &session = conversation.session()] {
+              if (!session.hasEnded()) {
+                  attempt(true);
+              }
+          }) {
         body_.data = {};
     }
 

@@ -41,60 +41,50 @@ void copyGroupToDescriptor(wire::PutCall& message) try {
     return; // A malformed header names no message group.
 }
 
-/// A put that gets no reply. Whatever the client asks next is answered only once this is on disk.
-void putAsynchronously(Conversation& conversation, const wire::PutCall& message, auto put) try {
-    const auto [warning, batch] = put();
-    conversation.holdRepliesUntil(batch);
-    count(conversation.asyncPuts(), message, warning, nullptr);
-    conversation.dialect().afterAsyncPut({1, message.data.size()}, nullptr);
-} catch (const Refusal& refusal) {
-    count(conversation.asyncPuts(), message, Reason::None, &refusal);
-    const bool inTransaction = has(message.options.options, wire::putOption::syncpoint);
-    conversation.dialect().afterAsyncPut({1, message.data.size()}, inTransaction ? nullptr : &refusal);
-}
+/// Concludes a put that gets no reply. Whatever the client asks next is answered only once this is on disk.
+struct AsyncOutcome {
+    Conversation& conversation;
 
-/// `put` gives a core::Session::PutResult. `writeFront` writes what the reply has before the descriptor.
-void answerPut(Conversation& conversation, const Call& call, const wire::PutCall& message, auto put, auto writeFront) {
-    if (has(message.options.options, wire::putOption::asyncResponse)) {
-        return putAsynchronously(conversation, message, put);
+    void operator()(const wire::PutCall& message, std::size_t length, auto put) const try {
+        const auto [warning, batch] = put();
+        conversation.holdRepliesUntil(batch);
+        count(conversation.asyncPuts(), message, warning, nullptr);
+        conversation.dialect().afterAsyncPut({1, length}, nullptr);
+    } catch (const Refusal& refusal) {
+        count(conversation.asyncPuts(), message, Reason::None, &refusal);
+        const bool inTransaction = has(message.options.options, wire::putOption::syncpoint);
+        conversation.dialect().afterAsyncPut({1, length}, inTransaction ? nullptr : &refusal);
     }
-    const auto isDurable = [&message] {
-        return message.descriptor.persistence != wire::persistence::no &&
-               !has(message.options.options, wire::putOption::syncpoint);
-    };
-    const auto action = [&](wire::CallHeader& result) {
-        const auto [warning, batch] = runCounted(conversation, put, isDurable);
-        result.reason = warning;
-        return batch; // The reply waits until this is on disk.
-    };
-    conversation.answer(call, action, [&](wire::Writer& writer) {
-        writeFront(writer);
-        writePutHead(writer, message.descriptor, message.options, message.data.size());
-    });
-}
+};
 
-/// The same, for a put that may be pending. `object` goes in front of the reply, unless it is null.
-void carryOutPut(Conversation& conversation, const Call& call, const wire::PutCall& message, auto put,
-                 const wire::ObjectName* object) {
-    const auto front = [](const wire::ObjectName* named) {
-        return [named](wire::Writer& writer) {
-            if (named != nullptr) {
-                write(writer, *named);
-            }
+/// Concludes an MQPUT or MQPUT1.
+struct PutAnswer {
+    Conversation& conversation;
+    Call call;
+    /// Of an MQPUT1. It goes in front of the reply.
+    std::optional<wire::ObjectName> object;
+
+    void operator()(const wire::PutCall& message, std::size_t length, auto put) const {
+        if (has(message.options.options, wire::putOption::asyncResponse)) {
+            return AsyncOutcome{conversation}(message, length, put);
+        }
+        const auto isDurable = [&message] {
+            return message.descriptor.persistence != wire::persistence::no &&
+                   !has(message.options.options, wire::putOption::syncpoint);
         };
-    };
-    try {
-        answerPut(conversation, call, message, put, front(object));
-    } catch (const core::PutPending&) {
-        // The segment is gone by then, but the answer needs only the length of its data.
-        conversation.afterPut([&conversation, call, front, kept = message,
-                               named = object != nullptr ? std::optional(*object) : std::nullopt]() mutable {
-            answerPut(
-                conversation, call, kept, [&] { return finishPut(conversation, kept); },
-                front(named ? &*named : nullptr));
+        const auto action = [&](wire::CallHeader& result) {
+            const auto [warning, batch] = runCounted(conversation, put, isDurable);
+            result.reason = warning;
+            return batch; // The reply waits until this is on disk.
+        };
+        conversation.answer(call, action, [&](wire::Writer& writer) {
+            if (object) {
+                write(writer, *object);
+            }
+            writePutHead(writer, message.descriptor, message.options, length);
         });
     }
-}
+};
 
 void noteResolved(const Conversation& conversation, wire::PutOptions& options, const core::Queue* queue) {
     if (!has(options.options, wire::putOption::asyncResponse)) {
@@ -116,31 +106,22 @@ bool putWhole(Conversation& conversation, std::int32_t handle, const wire::Frame
 
 void putOneByOne(Conversation& conversation, std::int32_t handle, const wire::PutOptions& options, wire::Frame frame) {
     std::string data;
-    std::optional<wire::PutCall> pending;
-    while (!frame.items.empty() && !pending && !conversation.session().mustYield()) {
+    for (bool isDone = true; isDone && !frame.items.empty() && !conversation.session().mustYield();) {
         const wire::FrameItem item = wire::FrameItem::take(frame.items);
         frame.unpack(item, data);
         wire::PutCall message{frame.descriptor, options, data};
         message.descriptor.messageId = item.messageId;
-        try {
-            putAsynchronously(conversation, message,
-                              [&] { return putOn(conversation, conversation.session().handle(handle), message); });
-        } catch (const core::PutPending&) {
-            pending = message; // Only the length of its data is used.
-        }
+        isDone = carryOutPut(
+            conversation, message, [&] { return putOn(conversation, conversation.session().handle(handle), message); },
+            AsyncOutcome{conversation});
     }
     conversation.throttleIfFarAhead();
-    if (frame.items.empty() && !pending) {
-        return;
+    if (!frame.items.empty()) {
+        conversation.afterPut([&conversation, handle, options, descriptor = frame.descriptor,
+                               header = std::string(frame.header), items = std::string(frame.items)] {
+            putOneByOne(conversation, handle, options, {descriptor, header, items});
+        });
     }
-    conversation.afterPut([&conversation, handle, options, pending, descriptor = frame.descriptor,
-                           header = std::string(frame.header), items = std::string(frame.items)]() mutable {
-        const core::Journal::OnBehalfOf client(conversation.engine().journal(), &conversation.footprint());
-        if (pending) {
-            putAsynchronously(conversation, *pending, [&] { return finishPut(conversation, *pending); });
-        }
-        putOneByOne(conversation, handle, options, {descriptor, header, items});
-    });
 }
 
 } // namespace
@@ -178,8 +159,8 @@ core::Session::PutResult finishPut(Conversation& conversation, wire::PutCall& me
 void put(Conversation& conversation, Call& call) {
     wire::PutCall message = wire::readPutCall(call.body);
     carryOutPut(
-        conversation, call, message,
-        [&] { return putOn(conversation, conversation.session().handle(call.handle), message); }, nullptr);
+        conversation, message, [&] { return putOn(conversation, conversation.session().handle(call.handle), message); },
+        PutAnswer{conversation, call.withoutBody(), {}});
 }
 
 void putFrame(Conversation& conversation, Call& call) {
@@ -196,13 +177,13 @@ void putFrame(Conversation& conversation, Call& call) {
 }
 
 void putOne(Conversation& conversation, Call& call) {
-    wire::ObjectName object = wire::readObjectName(call.body);
+    PutAnswer answer{conversation, call.withoutBody(), wire::readObjectName(call.body)};
     wire::PutCall message = wire::readPutCall(call.body);
     const auto openPutAndClose = [&] {
         core::Session& session = conversation.session();
         const bool isAlternate = has(message.options.options, wire::putOption::alternateUser);
-        const auto [handle, opened] =
-            session.open(object, wire::openOption::output | (isAlternate ? wire::openOption::alternateUser : 0));
+        const auto [handle, opened] = session.open(
+            *answer.object, wire::openOption::output | (isAlternate ? wire::openOption::alternateUser : 0));
         conversation.holdRepliesUntil(opened);
         try {
             const auto result = putOn(conversation, handle, message);
@@ -213,7 +194,7 @@ void putOne(Conversation& conversation, Call& call) {
             throw;
         }
     };
-    carryOutPut(conversation, call, message, openPutAndClose, &object);
+    carryOutPut(conversation, message, openPutAndClose, answer);
 }
 
 } // namespace orchard::server

@@ -41,7 +41,7 @@ void Conversation::awaitWork() {
         if (alive.expired()) {
             return;
         }
-        if (session_ && session_->isFinishingWork()) {
+        if (isFinishingWork()) {
             return awaitWork();
         }
         repliesAfter_ = engine().journal().latest();
@@ -65,6 +65,7 @@ void Conversation::awaitPut(std::function<void()> action) {
         if (session_->isPutPending()) {
             return awaitPut(action);
         }
+        const core::Journal::OnBehalfOf client(engine().journal(), footprint_.get());
         action();
         socket_.resume();
     });
@@ -331,7 +332,8 @@ core::BatchNumber Conversation::disconnect(core::Ending ending) {
     if (!session_) {
         return core::nothingToSync;
     }
-    const core::BatchNumber batch = core::Session::dispose(std::move(session_), ending);
+    const auto [batch, closing] = core::Session::dispose(std::move(session_), ending);
+    closing_ = closing;
     asyncPuts_ = {};
     return std::max(batch, dialect_->afterEnd());
 }

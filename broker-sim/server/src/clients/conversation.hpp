@@ -73,14 +73,15 @@ public:
         answer(call, [](wire::CallHeader&) { return core::nothingToSync; }, writeBody);
     }
     /// Makes later replies wait for the batch of something that gets no reply itself, such as an asynchronous put.
-    /// They also wait until a large commit or rollback has been carried out.
+    /// They also wait until a large commit or rollback has been carried out, or an ended session has been closed.
     void holdRepliesUntil(core::BatchNumber batch) {
         repliesAfter_ = std::max(repliesAfter_, batch);
-        if (session_ && session_->isFinishingWork() && repliesAfter_ != untilWorkIsFinished) {
+        if (isFinishingWork() && repliesAfter_ != untilWorkIsFinished) {
             awaitWork();
         }
     }
     /// Pauses the socket until a later turn in which the session's put is not pending, and then runs the action.
+    /// Actions run in the order in which they came.
     void afterPut(std::function<void()> action);
     void refuse(const Call& call, const core::Refusal& refusal);
 
@@ -123,6 +124,7 @@ private:
     wire::SegmentWriter reply(const wire::SegmentHeader& request, const wire::CallHeader& result);
     std::string& output(core::BatchNumber batch);
     void send(LongSegment segment, core::BatchNumber batch);
+    bool isFinishingWork() const { return !closing_.expired() || (session_ && session_->isFinishingWork()); }
     void awaitWork();
     void awaitPut(std::function<void()> action);
     void noteRefused(const Call& call, const core::Refusal& refusal) const;
@@ -139,6 +141,7 @@ private:
     std::optional<wire::Credentials> credentials_;
     std::unique_ptr<Dialect> dialect_;
     std::unique_ptr<core::Session> session_;
+    std::weak_ptr<const core::Session> closing_;
     AsyncPuts asyncPuts_;
     std::shared_ptr<core::Footprint> footprint_ = std::make_shared<core::Footprint>();
     std::deque<Held> held_;

@@ -14,10 +14,13 @@ struct Call {
     wire::SegmentHeader header;
     std::int32_t handle = 0;
     wire::Reader body;
+
+    /// For an answer that comes when the segment is gone.
+    Call withoutBody() const { return {header, handle, {{}, wire::nativeOrder}}; }
 };
 
-/// What differs between Orchard's client and the others. One lives as long as its conversation's session, and its
-/// consumers' feeds go before it does.
+/// What differs between Orchard's client and the others. One lives as long as its conversation's session. Its
+/// consumers' feeds outlive it only if core::Session::hasEnded().
 class Dialect {
 public:
     virtual ~Dialect() = default;

@@ -126,35 +126,30 @@ private:
                              [&](wire::Writer& writer) { spi::writeSubscribeReply(writer, frame, body); });
     }
 
-    void put(const Call& call, const spi::Frame& frame) {
+    void put(const Call& call, spi::Frame frame) {
         spi::Put body = spi::readPut(frame);
-        try {
-            answerPut(call, frame, body, [&]() -> core::Session::PutResult {
-                core::Handle& handle = session().handle(call.handle);
-                if (body.isDeferred) {
-                    return {.batch = deferred_.add(session(), handle, body.call.descriptor, body.call.options.options,
-                                                   body.call.data)};
-                }
-                return putOn(conversation_, handle, body.call, body.delayMillis);
-            });
-        } catch (const core::PutPending&) {
-            // The segment is gone by then, but the answer needs none of its bytes.
-            conversation_.afterPut([this, call, frame, body]() mutable {
-                answerPut(call, frame, body, [&] { return finishPut(conversation_, body.call); });
-            });
-        }
-    }
-
-    void answerPut(const Call& call, const spi::Frame& frame, const spi::Put& body, auto put) {
+        const auto putOrDefer = [&]() -> core::Session::PutResult {
+            core::Handle& handle = session().handle(call.handle);
+            if (body.isDeferred) {
+                return {.batch = deferred_.add(session(), handle, body.call.descriptor, body.call.options.options,
+                                               body.call.data)};
+            }
+            return putOn(conversation_, handle, body.call, body.delayMillis);
+        };
+        frame.shared.content = frame.input.content = {}; // The answer may come when the segment is gone.
         // The client waits for this reply even if the put is asynchronous.
-        conversation_.answer(
-            call,
-            [&](wire::CallHeader& result) {
-                const auto [warning, batch] = put();
-                result.reason = warning;
-                return batch;
-            },
-            [&](wire::Writer& writer) { spi::writePutReply(writer, frame, body.call); });
+        const auto answer = [this, frame, head = call.withoutBody()](const wire::PutCall& message, std::size_t,
+                                                                     auto outcome) {
+            conversation_.answer(
+                head,
+                [&](wire::CallHeader& result) {
+                    const auto [warning, batch] = outcome();
+                    result.reason = warning;
+                    return batch;
+                },
+                [&](wire::Writer& writer) { spi::writePutReply(writer, frame, message); });
+        };
+        carryOutPut(conversation_, body.call, putOrDefer, answer);
     }
 
     void activate(const Call& call, const spi::Frame& frame) {

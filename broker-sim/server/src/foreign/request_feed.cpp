@@ -95,7 +95,7 @@ void RequestFeed::stopListening() {
 
 RequestFeed::~RequestFeed() {
     // Not releaseGate(): the session's handles are changing. The client restarts its listeners around a close.
-    if (gate_.busyHandle == handle_.number) {
+    if (!session_.hasEnded() && gate_.busyHandle == handle_.number) {
         gate_.busyHandle = 0;
     }
 }

@@ -19,7 +19,7 @@ struct ListenerGate {
 class RequestFeed final : public core::Consumer::Feed {
 public:
     RequestFeed(Conversation& conversation, core::Handle& handle, ListenerGate& gate)
-        : conversation_(conversation), handle_(handle), gate_(gate) {}
+        : conversation_(conversation), session_(conversation.session()), handle_(handle), gate_(gate) {}
     ~RequestFeed() override;
 
     /// Says that the handle reads a JMS subscription.
@@ -57,6 +57,7 @@ private:
     wire::Delivery startDelivery(wire::Reason reason);
 
     Conversation& conversation_;
+    const core::Session& session_;
     core::Handle& handle_;
     ListenerGate& gate_;
     wire::MessageRequest request_;

@@ -36,7 +36,7 @@ MulticastReport since(const MulticastReport& before, MulticastReport now) {
 struct Grants::Holder final : core::MulticastUse {
     Holder(Grants& itsGrants, Conversation& itsConversation, core::Handle& itsHandle,
            std::shared_ptr<core::Subscription> itsSubscription)
-        : grants(itsGrants), conversation(itsConversation), handle(itsHandle),
+        : grants(itsGrants), conversation(itsConversation), session(conversation.session()), handle(itsHandle),
           subscription(std::move(itsSubscription)) {
         grants.holders_.insert(this);
         if (subscription) {
@@ -49,18 +49,22 @@ struct Grants::Holder final : core::MulticastUse {
     ~Holder() override {
         grants.place(*this, {});
         grants.holders_.erase(this);
+        grants.moved_.erase(this);
         if (subscription) {
             subscription->status.multicast = nullptr;
         }
     }
 
+    void noteMoved() override { grants.moved_.insert(this); }
     std::string topic() const { return subscription ? std::string(subscription->settings().topic) : handle.topic; }
     /// Brings the status up to date, and raises the event that COMMEV asks for. The counts start at the first report.
     void record(const MulticastReport& report, const Zones::Known& zone);
     core::Event eventOf(const MulticastReport& interval, const Zones::Known& zone) const;
 
     Grants& grants;
+    /// It may be gone once the session has ended.
     Conversation& conversation;
+    const core::Session& session;
     core::Handle& handle;
     /// Null for a publisher.
     std::shared_ptr<core::Subscription> subscription;
@@ -113,6 +117,12 @@ core::Event Grants::Holder::eventOf(const MulticastReport& interval, const Zones
 Grants::Grants(Engine& engine)
     : engine_(engine), zones_(engine.manager(), engine.loop()),
       bridges_(engine, zones_, [this](std::string_view zone) { return listenersIn(zone); }) {}
+
+Grants::~Grants() {
+    while (!holders_.empty()) { // They belong to sessions that are still being closed.
+        (*holders_.begin())->handle.multicast.reset();
+    }
+}
 
 void Grants::prepareSubscribe(const Conversation& conversation, core::SubscribeRequest& request) {
     core::Definition& wanted = request.wanted;
@@ -267,6 +277,9 @@ void Grants::send(const Holder& holder) {
 }
 
 void Grants::renew(Holder& holder) {
+    if (holder.session.hasEnded()) {
+        return;
+    }
     std::vector<Zone> zones = zonesFor(holder, false);
     // Until a zone's new address is known, the holder keeps what it was granted there.
     for (Zone& zone : zones) {
@@ -324,6 +337,9 @@ void Grants::dispatch() {
         }
         bridges_.follow();
     }
+    for (Holder* holder : std::exchange(moved_, {})) {
+        renew(*holder);
+    }
     for (const extension::SubscriberPresence& presence : std::exchange(presences_, {})) {
         bridges_.notePresence(presence);
         const auto found = byZone_.find(presence.top);
@@ -332,7 +348,8 @@ void Grants::dispatch() {
         }
         std::set<Conversation*> told;
         for (const Holder* publisher : found->second.publishers) {
-            if (!publisher->conversation.isClosing() && told.insert(&publisher->conversation).second) {
+            if (!publisher->session.hasEnded() && !publisher->conversation.isClosing() &&
+                told.insert(&publisher->conversation).second) {
                 notify(publisher->conversation, presence);
             }
         }

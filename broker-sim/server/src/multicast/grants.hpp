@@ -12,6 +12,9 @@ class Conversation;
 class Grants {
 public:
     explicit Grants(Engine& engine);
+    Grants(const Grants&) = delete;
+    Grants& operator=(const Grants&) = delete;
+    ~Grants();
 
     Zones& zones() { return zones_; }
 
@@ -25,7 +28,7 @@ public:
 
     void takeReport(core::Session& session, std::int32_t number, const wire::extension::MulticastReport& report);
 
-    bool needsDispatch() const { return !presences_.empty() || version_ != zones_.version(); }
+    bool needsDispatch() const { return !presences_.empty() || !moved_.empty() || version_ != zones_.version(); }
     /// Tells clients what has changed.
     void dispatch();
 
@@ -52,6 +55,8 @@ private:
     std::uint64_t version_ = 0;
     /// Includes those whose topics have no multicast at present.
     std::set<Holder*> holders_;
+    /// The publishers among them whose anchor has moved since the last dispatch.
+    std::set<Holder*> moved_;
     std::map<std::string, Members, std::less<>> byZone_;
     /// Subscribers that have come or gone. Publishers are told in dispatch(), since a socket may be half destroyed now.
     std::vector<wire::extension::SubscriberPresence> presences_;

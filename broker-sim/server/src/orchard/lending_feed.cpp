@@ -39,7 +39,7 @@ void LendingFeed::reclaimIfSlow() {
     const core::Consumer& consumer = *handle_.consumer;
     const std::size_t lent = consumer.lentCount();
     const bool isStuck = lent > consumer.lastIndex() - *std::exchange(watchedIndex_, std::nullopt);
-    if (lent == 0 || conversation_.isClosing()) {
+    if (lent == 0 || consumer.feed() != this || conversation_.isClosing()) {
         return;
     }
     const bool hasTooMuch = lent > 1 && std::cmp_greater(microsecondsEach_, mostMicrosecondsLent / lent);

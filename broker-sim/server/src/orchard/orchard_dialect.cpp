@@ -203,7 +203,9 @@ private:
             if (!claim_) {
                 claim_.emplace(conversation_.engine().resumptions(), conversation_, resume);
             }
-            if (claim_->ledger() == nullptr) {
+            // It will ask for the subscriptions and queues that its earlier sessions may still have open.
+            if (claim_->ledger() == nullptr ||
+                conversation_.manager().sessionServices().closingConnections.contains(session().peer().connectionKey)) {
                 throw SearchPending();
             }
             session().recordOutcome = [this] { return claim_->saveLater(); };

@@ -12,8 +12,7 @@ class ObjectCommands {
 public:
     ObjectCommands(const Environment& env, Objects& objects, Queues& queues, TopicTree& topics,
                    TopicObjects& topicObjects, Subscriptions& subscriptions, const Authorizer& authorizer,
-                   const SubscriptionChecks& checks, SubscriptionLifecycle& lifecycle,
-                   const std::set<Session*>& sessions)
+                   const SubscriptionChecks& checks, SubscriptionLifecycle& lifecycle, SessionServices& sessions)
         : env_(env), objects_(objects), queues_(queues), topics_(topics), topicObjects_(topicObjects),
           subscriptions_(subscriptions), authorizer_(authorizer), checks_(checks), lifecycle_(lifecycle),
           sessions_(sessions) {}
@@ -54,7 +53,7 @@ private:
     const Authorizer& authorizer_;
     const SubscriptionChecks& checks_;
     SubscriptionLifecycle& lifecycle_;
-    const std::set<Session*>& sessions_;
+    SessionServices& sessions_;
     std::set<std::string, std::less<>> movingAnchors_;
     LongJobs jobs_{queues_.services()};
 };

@@ -42,13 +42,13 @@ public:
     ~Consumer();
 
     Queue& queue() const { return *queue_; }
-    Feed* feed() const { return feed_.get(); }
+    Feed* feed() const { return work_.isClosed() ? nullptr : feed_.get(); }
     void setFeed(std::unique_ptr<Feed> feed) { feed_ = std::move(feed); }
     const Filter& filter() const { return filter_; }
     void setFilter(Filter filter);
     bool takesEverything() const { return takesEverything_; }
     /// It waits for a message, and has none lent.
-    bool isIdle() const { return feed_ && lentCount() == 0 && feed_->state().isWaiting; }
+    bool isIdle() const { return feed() != nullptr && lentCount() == 0 && feed_->state().isWaiting; }
     void setBackOff(BackOff backOff) { backOff_ = backOff; }
 
     /// What a search does when it needs a page or a paged-out body, or has used up its slice of the turn.

@@ -6,6 +6,8 @@
 
 namespace orchard::core {
 
+class Pager;
+
 /// What a job may do before it lets the event loop go on.
 class Effort {
 public:
@@ -47,9 +49,12 @@ public:
     void start(std::unique_ptr<LongJob> job);
     /// Its next slice comes in a later turn.
     void add(std::unique_ptr<LongJob> job);
-    /// Does all their slices now, so they must wait for nothing but the store and each other.
-    void finish(const std::function<void()>& betweenSlices);
+    /// Does all their slices now, with the paging that they call for. So they must wait for nothing but the store and
+    /// each other.
+    void finish(Pager& pager);
     bool empty() const { return jobs_.empty(); }
+    /// Drops them unfinished.
+    void clear() { jobs_.clear(); }
 
 private:
     void goOn();

@@ -58,6 +58,9 @@ public:
     BatchNumber fail() { return rollBack({.isFailure = true}); }
     /// Whether its latest large commit or rollback is still being carried out.
     bool isFinishing() const { return !finishing_.expired(); }
+    /// Its owner has gone, so the consumers that fill it are served no more.
+    void close() { isClosed_ = true; }
+    bool isClosed() const { return isClosed_; }
 
 private:
     BatchNumber rollBack(Verdict verdict);
@@ -67,6 +70,7 @@ private:
 
     Environment& env_;
     Size size_;
+    bool isClosed_ = false;
     std::uint64_t id_;
     /// These two are what is not yet with `large_`.
     std::vector<Staged> staged_;

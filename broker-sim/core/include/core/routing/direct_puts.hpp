@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/routing/router.hpp"
+#include "core/routing/publisher.hpp"
 #include "core/security/authorizer.hpp"
 #include "core/topics/topic_objects.hpp"
 
@@ -15,8 +15,10 @@ public:
         : env_(env), objects_(objects), resolver_(resolver), topicObjects_(topicObjects), authorizer_(authorizer),
           router_(router) {}
 
-    /// Puts, publishes or passes on a message, with its descriptor as it is.
-    void stage(UnitOfWork& work, const Principal& principal, const Remote& destination, Put put);
+    /// Puts, publishes or passes on a message, with its descriptor as it is. Only with a `publisher` may a
+    /// publication go on in slices.
+    void stage(UnitOfWork& work, const Principal& principal, const Remote& destination, Put put,
+               Publisher* publisher = nullptr);
     /// Completes the descriptor as the queue manager's own, and puts the message on a local queue.
     void putOwn(const Principal& onBehalfOf, Queue& queue, wire::Descriptor descriptor, std::string_view data,
                 Router::Purpose purpose = Router::Purpose::Ordinary);

@@ -16,10 +16,14 @@ public:
     const Put& put() const { return put_; }
     /// Whether finish() must wait.
     bool isPending() const { return phase_ < Phase::Ready; }
+    bool isOver() const { return phase_ == Phase::Over; }
     std::size_t matched() const { return matched_; }
 
     /// Throws the Refusal that it has met, if any. Outside a transaction, it has its copies committed.
     BatchNumber finish(const std::function<BatchNumber(UnitOfWork&)>& commit);
+    /// For a transaction that had nothing before it, and is committed in the turn of finish(). Those who have
+    /// subscribed meanwhile then get a retained publication, as they do outside a transaction.
+    void noteCommitted();
     /// Its publisher has gone. A transaction must then be rolled back.
     void abandon();
 
@@ -54,6 +58,9 @@ private:
     Router& router_;
     std::string topic_;
     wire::Descriptor descriptor_;
+    std::string provenance_;
+    std::string excludedIdentity_;
+    std::string command_;
     Put put_;
     /// The pool keeps its data while it waits, so that the budget has them.
     MessageRef waiting_;

@@ -26,7 +26,7 @@ public:
     static Reason obstacleToReply(const Queue& queue, std::size_t size);
     void put(UnitOfWork& work, Queue& queue, const Put& put, Purpose purpose = Purpose::Ordinary);
 
-    /// The most copies that one client has made in one turn.
+    /// The most copies that one Publisher has made in one turn.
     static constexpr std::size_t mostCopies = 8192;
     static constexpr std::size_t tooWide = SIZE_MAX;
     enum class Width { Any, OneTurn };
@@ -39,7 +39,7 @@ public:
         }
         return matched;
     }
-    /// For a client's publication that is too wide. They go one at a time, which bounds their memory and gives all
+    /// For a publication that is too wide. They go one at a time, which bounds their memory and gives all
     /// subscribers the same order. It lasts until it has been finished or abandoned, and carried out.
     std::weak_ptr<Fanout> publishInSlices(UnitOfWork* transaction, const std::string& topic, const Put& put);
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/routing/frame_router.hpp"
-#include "core/routing/router.hpp"
+#include "core/routing/publisher.hpp"
 #include "core/sessions/handle_table.hpp"
 #include "core/sessions/opener.hpp"
 #include "core/sessions/put_checks.hpp"
@@ -32,7 +32,13 @@ struct SessionServices {
     Opener& opener;
     /// For the handles that ended sessions have left.
     LongJobs& closing;
+    /// For jobs that own a session. A stop drops them.
+    LongJobs& unattended;
     std::set<Session*> sessions;
+    /// The connection keys of the ended sessions whose handles are still being closed.
+    std::multiset<std::string> closingConnections;
+    /// Told of a handle before it is put on.
+    Signal<Handle&> putting;
     /// Those that wait for the next dispatch.
     std::deque<Command> commands;
 };
@@ -64,6 +70,11 @@ public:
         Reason warning = Reason::None;
         BatchNumber batch = nothingToSync;
     };
+    struct Disposed {
+        BatchNumber batch;
+        /// It expires when the last handle is closed. The batch does not cover what is done until then.
+        std::weak_ptr<const Session> closing;
+    };
     struct Requested {
         std::size_t publications;
         BatchNumber batch;
@@ -83,8 +94,8 @@ public:
     const std::map<std::int32_t, Handle>& handles() const { return handles_.all(); }
     Handle& handle(std::int32_t number) { return handles_.at(number); }
     /// Whether a large commit or rollback is still being carried out. Its outcome is certain by then.
-    bool isFinishingWork() const { return work_.isFinishing() || !fanout_.expired(); }
-    bool hasUncommittedWork() const { return !work_.empty() || !commands_.empty() || !fanout_.expired(); }
+    bool isFinishingWork() const { return work_.isFinishing() || publisher_.fanout(); }
+    bool hasUncommittedWork() const { return !work_.empty() || !commands_.empty() || publisher_.fanout(); }
 
     /// Fills in the resolved names, and the name of a dynamic queue.
     Opened open(wire::ObjectName& object, std::int32_t options);
@@ -98,11 +109,11 @@ public:
     /// Puts all the messages of a frame, with these wire::putOption bits. False, and nothing has changed, if they must
     /// be put one by one.
     bool putWhole(Handle& handle, wire::Frame frame, const wire::FrameSummary& summary, std::int32_t options);
-    bool isPutPending() const;
+    bool isPutPending() const { return publisher_.isPending(); }
     /// Gives the outcome of the put that is no longer pending.
     PutResult finishPut();
     /// Whether its publications have made so many copies that the next call should wait for another turn.
-    bool mustYield() const { return copies_ >= Router::mostCopies && copiedAt_ == env_.now(); }
+    bool mustYield() const { return publisher_.mustYield(); }
     /// Throws unless the handle may now take, or browse, one more message.
     void requireGet(const Handle& handle, bool browsing, bool inSyncpoint) const;
     /// Sends the subscription its retained publications.
@@ -112,8 +123,10 @@ public:
     /// What is lent goes back too, so that order holds.
     BatchNumber rollBack();
     BatchNumber end(Ending ending);
-    /// The same, but of many handles, those that keep nobody else from anything are closed in slices.
-    static BatchNumber dispose(std::unique_ptr<Session> session, Ending ending);
+    /// The same, but many handles are closed in slices.
+    static Disposed dispose(std::unique_ptr<Session> session, Ending ending);
+    /// Whether it has been disposed of. What its handles still have must then leave its former owner alone.
+    bool hasEnded() const { return work_.isClosed(); }
 
     /// Counts the failure and raises its event. The session does so itself, except for gets.
     void noteRefused(Verb verb, const Handle& handle, const Refusal& refusal);
@@ -127,12 +140,9 @@ public:
 private:
     class Closing;
 
-    /// Gives back all the messages that it has.
-    BatchNumber endWork(Ending ending);
     BatchNumber closeLast();
     void requireRoomInWork(std::size_t uncommitted) const;
     void takeCommand(const wire::Descriptor& descriptor, std::string_view data, bool inSyncpoint);
-    void noteCopies(std::size_t copies);
     void forgetPuts();
     BatchNumber commit(UnitOfWork& work, bool isRecorded);
 
@@ -145,11 +155,8 @@ private:
     std::size_t uncommittedPuts_ = 0;
     /// For puts outside syncpoint.
     UnitOfWork immediate_;
-    std::weak_ptr<Fanout> fanout_;
+    Publisher publisher_{services_.router, env_.clock};
     Reason pendingWarning_ = Reason::None;
-    /// What its publications have made in one turn, and when that was.
-    std::size_t copies_ = 0;
-    Millis copiedAt_ = 0;
     HandleTable handles_;
     /// Put on the command queue under syncpoint. They run at the commit.
     std::vector<MessageRef> commands_;

@@ -18,6 +18,8 @@ void requireMulticastLength(std::string_view topic);
 /// How a handle takes part, as far as its client has said. It ends with the handle.
 struct MulticastUse {
     virtual ~MulticastUse() = default;
+    /// Its producer has followed its anchor to another topic.
+    virtual void noteMoved() {}
 
     /// The zones that its client receives by multicast, so that its subscription needs no copies from there.
     std::set<std::string, std::less<>> zones;
