@@ -116,6 +116,18 @@ core::Batch decodeBatch(std::string_view bytes) {
     return batch;
 }
 
+void BacklogTrend::add(const core::Batch& batch, std::size_t weight) {
+    // As much as the log's changes may weigh: a body that lasts longer reaches the tables anyway.
+    constexpr std::size_t period = 4 << 20;
+    forEachChange(batch, Overloaded{[this](const change::WriteBody&) { ++written_; },
+                                    [this](const change::EraseBody&) { ++erased_; }, [](const auto&) {}});
+    weight_ += weight;
+    if (weight_ >= period) {
+        isGrowing_ = written_ > 4 * erased_;
+        weight_ = written_ = erased_ = 0;
+    }
+}
+
 void NetChanges::add(const core::Batch& batch) {
     // Most keys come in ascending order. True if this one is new.
     const auto set = [this]<class Map>(Map& map, typename Map::key_type key, typename Map::mapped_type value) {

@@ -31,6 +31,20 @@ std::size_t weightOf(const core::Batch& batch);
 core::Change readChange(wire::Reader& reader);
 core::Batch decodeBatch(std::string_view bytes);
 
+/// Tells from the latest batches whether bodies come to stay. The log saves work only for those that are soon erased.
+class BacklogTrend {
+public:
+    void add(const core::Batch& batch, std::size_t weight);
+    bool isGrowing() const { return isGrowing_; }
+
+private:
+    /// These three are of the period that has not yet been judged.
+    std::size_t weight_ = 0;
+    std::size_t written_ = 0;
+    std::size_t erased_ = 0;
+    bool isGrowing_ = false;
+};
+
 /// What a run of batches comes to: the last word on each key. An empty value stands for an erasure.
 struct NetChanges {
     /// Takes only a batch that has a stored form.

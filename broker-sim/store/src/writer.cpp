@@ -22,6 +22,8 @@ constexpr std::int64_t mostPagesCutOff = 32 * mebibyte / pageSize;
 constexpr std::size_t mostUnsettledWeight = 4 * mebibyte;
 constexpr std::size_t mostUnsettled = 8192;
 static_assert(mostUnsettledWeight < FrameHeader::mostChangeBytes);
+/// From this weight on, writing a batch twice costs more than a transaction of its own.
+constexpr std::size_t bulkWeight = 256 * kibibyte;
 /// Long enough for a body to be read, without stalling the writer behind a backup.
 constexpr int readerPatienceMs = 20;
 
@@ -106,11 +108,15 @@ bool Writer::foldWal(int mode) {
 }
 
 void Writer::commit(const core::Batch& batch) {
-    unlessFailed([&] { fitsLog(batch) ? commitToLog(batch) : commitToTables(batch); });
+    const std::size_t weight = weightOf(batch);
+    unlessFailed([&] { suitsLog(batch, weight) ? commitToLog(batch) : commitToTables(batch); });
+    trend_.add(batch, weight);
 }
 
-bool Writer::fitsLog(const core::Batch& batch) const {
-    const std::size_t weight = weightOf(batch);
+bool Writer::suitsLog(const core::Batch& batch, std::size_t weight) const {
+    if (trend_.isGrowing() && weight >= bulkWeight) {
+        return false;
+    }
     // On a full disk, an erasure must free its space at once.
     return unsettled_.size() + batch.size() <= mostUnsettled && unsettled_.weight() + weight <= mostUnsettledWeight &&
            std::cmp_less_equal(weight, log_.room()) && hasStoredForm(batch) && !disk_.isNearlyFull();

@@ -37,7 +37,7 @@ private:
 
     void unlessFailed(auto work);
     void transact(auto work);
-    bool fitsLog(const core::Batch& batch) const;
+    bool suitsLog(const core::Batch& batch, std::size_t weight) const;
     void commitToLog(const core::Batch& batch);
     void commitToTables(const core::Batch& batch);
     bool foldWal(int mode);
@@ -52,6 +52,7 @@ private:
     /// What the log comes to. Only the writing thread changes it, under the mutex.
     NetChanges unsettled_;
     mutable std::mutex mutex_;
+    BacklogTrend trend_;
     Statement begin_, commit_;
     std::int64_t mostWalBytes_;
     std::int64_t walBytes_ = 0;
