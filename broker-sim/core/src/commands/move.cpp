@@ -56,13 +56,6 @@ LongJob::State MessageCommands::Move::goOn(Effort& effort) {
     return State::Ended;
 }
 
-bool MessageCommands::Move::matches(Queue::Position position) {
-    const Entry& entry = position->second;
-    const Content content = source_->content(position);
-    return filter_.matches(descriptorOf(entry, content, env_.now()), content, source_->asideOf(entry, content).get(),
-                           entry, source_->name());
-}
-
 void MessageCommands::Move::choose(EntryKey key, const Message& message) {
     chosen_.insert(sequenceOf(key));
     firstKey_ = std::min(firstKey_, key);
@@ -99,7 +92,7 @@ bool MessageCommands::Move::count(Effort& effort) {
             }
             effort.spend(1, message.size);
         }
-        if (!needsContent || matches(position)) {
+        if (!needsContent || source_->matches(position, filter_)) {
             choose(position->first, message);
         }
         return true;

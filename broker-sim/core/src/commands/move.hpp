@@ -24,7 +24,6 @@ private:
     /// These two return true at the end of their pass.
     bool count(Effort& effort);
     bool carry(Effort& effort);
-    bool matches(Queue::Position position);
     void choose(EntryKey key, const Message& message);
     /// False if the message is not one of those that are to move.
     bool strikeOff(EntryKey key, const Message& message);

@@ -77,6 +77,11 @@ constexpr char restricted = 'R', unrestricted = 'U';
 
 } // namespace
 
+void setKeys(Message& message, const wire::Descriptor& descriptor) {
+    message.correlationKey = keyOf(descriptor.correlationId);
+    message.messageKey = messageKeyOf(descriptor.messageId);
+}
+
 Entry makeEntry(const Clock& clock, MessagePool& messages, const Put& put, const Content& content) {
     const wire::Descriptor& descriptor = put.descriptor;
     const Routing routing = routingOf(descriptor, put.data);
@@ -85,8 +90,7 @@ Entry makeEntry(const Clock& clock, MessagePool& messages, const Put& put, const
                 .priority = static_cast<std::uint8_t>(descriptor.priority)};
     Message& message = *entry.message;
     message.persistent = descriptor.persistence == wire::persistence::yes;
-    message.correlationKey = keyOf(descriptor.correlationId);
-    message.messageKey = messageKeyOf(descriptor.messageId);
+    setKeys(message, descriptor);
     message.groupKey = routing.group.empty() ? keyOf(descriptor.groupId) : keyOf(routing.group);
     if (descriptor.expiry > 0) {
         // The descriptor counts in tenths of a second; JMS's own time is exact, if the sender's clock agrees.

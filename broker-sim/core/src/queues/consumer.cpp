@@ -54,12 +54,7 @@ bool Consumer::wants(Position position) {
     if (filter_.key && *filter_.key != position->first) {
         return false;
     }
-    if (!filter_.needsContent()) {
-        return true;
-    }
-    const Content content = queue_->content(position);
-    return filter_.matches(descriptorOf(position->second, content, env_.now()), content,
-                           queue_->asideOf(position->second, content).get(), position->second, queue_->name());
+    return !filter_.needsContent() || queue_->matches(position, filter_);
 }
 
 bool Consumer::pageIn(Position position) {

@@ -2,7 +2,7 @@
 
 #include "core/objects/system_objects.hpp"
 #include "core/queues/consumer.hpp"
-#include "core/queues/long_jobs.hpp"
+#include "queues/queue_upkeep.hpp"
 #include "wire/pcf_ids.hpp"
 
 namespace orchard::core {
@@ -41,20 +41,6 @@ std::size_t stagedCostOf(const Entry& entry) {
 }
 
 } // namespace
-
-/// Goes on with what one slice has left undone. It also keeps a deleted queue alive until that is empty.
-class Queue::Upkeep final : public LongJob {
-public:
-    explicit Upkeep(std::shared_ptr<Queue> queue) : queue_(std::move(queue)) {}
-
-    State goOn(Effort& effort) override {
-        queue_->isBehind_ = !(queue_->deleted_ ? queue_->eraseUnheld(effort) : queue_->handleDue(effort));
-        return queue_->isBehind_ ? State::Going : State::Ended;
-    }
-
-private:
-    std::shared_ptr<Queue> queue_;
-};
 
 Queue::Queue(QueueServices& services, const Definition& definition)
     : services_(services), env_(services.env), depthEvents_(env_.now()), backlog_(env_.memory) {
@@ -478,66 +464,8 @@ void Queue::endPageIn(std::int64_t bytes, std::size_t missing) {
 
 void Queue::keepTime() {
     if (!isBehind_) {
-        services_.upkeep->start(std::make_unique<Upkeep>(shared_from_this()));
+        services_.upkeep->start(std::make_unique<QueueUpkeep>(shared_from_this()));
     }
-}
-
-bool Queue::handleDue(Effort& effort) {
-    while (postponed_ && !postponed_->empty()) {
-        if (postponed_->nextTime() > env_.now()) {
-            alarm().setNoLaterThan(postponed_->nextTime());
-            break;
-        }
-        const Position due = postponed_->next();
-        if (!effort.take(due->second.message->size)) {
-            return false;
-        }
-        if (due->second.deliverAt <= env_.now()) {
-            // Resting entries are not paged, so it may take the queue past what it may have in memory.
-            const Held woken = extract(due);
-            becameReady(admit(woken.key(), std::move(woken.mapped())).value());
-        } else {
-            discard(due, Removal::Expired);
-        }
-    }
-    for (Position first = backlog_.firstToExpire(); first != backlog_.end(); first = backlog_.firstToExpire()) {
-        if (first->second.message->expiresAt > env_.now()) {
-            alarm().setNoLaterThan(first->second.message->expiresAt);
-            break;
-        }
-        if (!effort.take(first->second.message->size)) {
-            return false;
-        }
-        discard(first, Removal::Expired);
-    }
-    if (paged_ && !paged_->handleDue(effort)) {
-        return false;
-    }
-    if (const std::optional<Millis> time = paged_ ? paged_->nextTime() : std::nullopt) {
-        alarm().setNoLaterThan(*time);
-    }
-    return true;
-}
-
-bool Queue::eraseUnheld(Effort& effort) {
-    while (const std::optional<Position> first = finder().residentFrom(0, PageIndex::Scope::All)) {
-        if (!effort.take((*first)->second.message->size)) {
-            return false;
-        }
-        remove(*first);
-    }
-    if (paged_ && !paged_->index().pages().empty()) {
-        paged_->requestOldest();
-        return false;
-    }
-    for (const auto damaged = std::move(damaged_); const Held& held : *damaged) {
-        erase(held.key(), held.mapped());
-    }
-    if (std::exchange(isErasingRecorded_, false)) {
-        services_.journal.erase(record::erasing, std::to_string(id_));
-    }
-    alarm_.reset();
-    return true;
 }
 
 Content Queue::content(Position position) try {
@@ -548,6 +476,12 @@ Content Queue::content(Position position) try {
         fmt::format("a message on queue {} is damaged and is held back: {}", name(), damage.what());
     env_.log(Severity::Error, text);
     throw Refusal(Reason::ObjectDamaged, text);
+}
+
+bool Queue::matches(Position position, const Filter& filter) {
+    const Entry& entry = position->second;
+    const Content body = content(position);
+    return filter.matches(descriptorOf(entry, body, env_.now()), body, asideOf(entry, body).get(), entry, name());
 }
 
 std::shared_ptr<const wire::SetAside> Queue::asideOf(const Entry& entry, const Content& content) const {

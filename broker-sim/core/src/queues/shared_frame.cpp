@@ -1,5 +1,7 @@
 #include "core/queues/shared_frame.hpp"
 
+#include "core/messages/put.hpp"
+
 namespace orchard::core {
 
 SharedFrame::SharedFrame(QueueServices& services, const wire::Frame& frame, const wire::FrameSummary& summary,
@@ -49,8 +51,7 @@ Entry SharedFrame::unpack(std::size_t index) {
         frame_.unpack(item, services_.frames.unpacked);
         const Journal::OnBehalfOf sender(services_.journal, sender_.get());
         message = services_.messages.add(services_.messages.compose(descriptor, topic_, services_.frames.unpacked));
-        message->correlationKey = keyOf(descriptor.correlationId);
-        message->messageKey = messageKeyOf(descriptor.messageId);
+        setKeys(*message, descriptor);
     }
     return {.message = message, .priority = static_cast<std::uint8_t>(frame_.descriptor.priority)};
 }

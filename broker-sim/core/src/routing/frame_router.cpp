@@ -3,17 +3,6 @@
 #include "core/routing/router.hpp"
 
 namespace orchard::core {
-namespace {
-
-/// Whether it gets every publication as it is, on a queue of its own.
-bool takesAllUnchanged(const Subscription& subscription) {
-    const SubscriptionSettings& settings = subscription.settings();
-    return settings.managed && settings.selector.selectsEverything() && settings.level == 1 &&
-           !settings.onRequestOnly && !settings.grouped && settings.excludedOrigin.empty() && !settings.envelope &&
-           !settings.persistence && settings.priority == wire::priority::asPublished;
-}
-
-} // namespace
 
 bool FrameRouter::hasRoom(const Queue& queue, const wire::FrameSummary& summary) const {
     const QueueStatus& status = queue.status();
@@ -43,7 +32,8 @@ std::size_t FrameRouter::publish(TopicNode& node, std::string_view topic, const 
     const std::vector<Subscription*> chosen = subscribers.all();
     bool anyKeepsIt = false;
     for (Subscription* subscription : chosen) {
-        const Queue* queue = takesAllUnchanged(*subscription) ? subscriptions_.destinationOf(*subscription) : nullptr;
+        const Queue* queue =
+            subscription->settings().takesAllUnchanged ? subscriptions_.destinationOf(*subscription) : nullptr;
         if (queue == nullptr || !hasRoom(*queue, summary)) {
             return 0;
         }

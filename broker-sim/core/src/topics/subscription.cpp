@@ -89,6 +89,10 @@ SubscriptionSettings SubscriptionSettings::of(const Definition& definition) {
         settings.persistence = static_cast<std::int8_t>(*persistence);
     }
     settings.envelope = marksOf(definition, settings.level);
+    settings.takesAllUnchanged = settings.managed && settings.selector.selectsEverything() && settings.level == 1 &&
+                                 !settings.onRequestOnly && !settings.grouped && settings.excludedOrigin.empty() &&
+                                 !settings.envelope && !settings.persistence &&
+                                 settings.priority == wire::priority::asPublished;
     return settings;
 }
 

@@ -37,6 +37,9 @@ struct Put {
 /// A new message, with what its descriptor and folders say of its expiry, group and delivery time.
 Entry makeEntry(const Clock& clock, MessagePool& messages, const Put& put, const Content& content);
 
+/// Gives the message the keys by which gets find it.
+void setKeys(Message& message, const wire::Descriptor& descriptor);
+
 /// A complete descriptor for a non-persistent message that the queue manager itself makes now.
 wire::Descriptor ownDescriptor(Environment& env, const char* format);
 

@@ -11,6 +11,7 @@
 namespace orchard::core {
 
 class Consumer;
+struct Filter;
 
 /// The attributes of a local queue that are read for every message.
 struct QueueSettings {
@@ -129,6 +130,8 @@ public:
 
     /// Holds a damaged message back, where it still counts in the depth, and throws Refusal.
     Content content(Position position);
+    /// Reads its content, likewise.
+    bool matches(Position position, const Filter& filter);
     /// Null unless it was set aside.
     std::shared_ptr<const wire::SetAside> asideOf(const Entry& entry, const Content& content) const;
     /// Removes a message that is not lost by that, such as a retained publication that a newer one replaces.
@@ -167,12 +170,12 @@ private:
     /// A message's descriptor and rows.
     static constexpr std::int64_t diskBytesEach = 480;
 
-    class Upkeep;
     friend class EntryFinder;
     friend class Filling;
     friend class FramedPart;
     friend class OpenQueue;
     friend class PagedPart;
+    friend class QueueUpkeep;
 
     void beginFilling(std::int64_t first, std::int64_t count);
     void endFilling(std::int64_t first);
@@ -203,9 +206,6 @@ private:
     void announceGroup(std::int64_t groupKey);
     void beginErasing();
     void keepTime();
-    /// These two return false if the slice has run out.
-    bool handleDue(Effort& effort);
-    bool eraseUnheld(Effort& effort);
     void referTo(const Definition& definition);
     Alarm& alarm();
     BatchNumber clearWatermark();
@@ -242,7 +242,7 @@ private:
     bool isReady_ = false;
     bool isPageable_ = true;
     bool isShedding_ = false;
-    /// It has an Upkeep.
+    /// It has a QueueUpkeep.
     bool isBehind_ = false;
     bool deleted_ = false;
     bool isErasingRecorded_ = false;

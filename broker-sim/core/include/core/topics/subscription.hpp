@@ -47,6 +47,8 @@ struct SubscriptionSettings {
     bool newPublicationsOnly : 1 = false;
     std::int32_t level : 8 = 1;
     std::int32_t priority : 8 = wire::priority::asPublished;
+    /// It gets every publication as it is, on a queue of its own, so frames can reach it whole.
+    bool takesAllUnchanged : 1 = false;
     /// Of its copies. Absent when they keep the publication's.
     std::optional<std::int8_t> persistence;
     /// Absent when copies equal the publication.
