@@ -83,6 +83,12 @@ public:
     using StoreError::StoreError;
 };
 
+/// Another process may own the store by now. The caller must answer nobody, and may stand by again.
+class OwnershipLost : public StoreError {
+public:
+    using StoreError::StoreError;
+};
+
 /// The entries of one queue from one sequence number to another, both included.
 struct EntryRange {
     QueueId queue = 0;
@@ -132,6 +138,11 @@ public:
     /// Looks at the next `count` bodies after that id for those that no entry names. It may miss the bodies of the
     /// latest commits, and list some that they name.
     virtual LooseBodies readLooseBodies(BodyId after, std::size_t count) = 0;
+
+    /// For a store that others can take over: call it before anything is sent to a client. Any thread may, and it is
+    /// cheap while the lease is being renewed. Once a renewal is a second overdue, it waits for the outcome, because a
+    /// standby may be taking over. Throws OwnershipLost, or the StoreError that the renewal met.
+    virtual void checkOwnership() const {}
 
     /// The free bytes beyond the reserve that erasing needs. Cheap.
     virtual std::int64_t room() const = 0;
