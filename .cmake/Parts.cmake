@@ -1,4 +1,4 @@
-# Finds the libraries, and sets build_PART for each optional part: BROKER, COMMAND, QT and AMQP.
+# Finds the libraries, and sets build_PART for each optional part: BROKER, COMMAND, QT, AMQP and POSTGRES.
 
 # orchard_part(PART DEFAULT DESCRIPTION)
 function(orchard_part part default description)
@@ -40,7 +40,8 @@ orchard_part(BROKER ${usual} "Orchard::broker")
 orchard_part(COMMAND ${ORCHARD_BROKER} "the orchard command")
 orchard_part(QT ${usual} "Orchard::qt")
 orchard_part(AMQP AUTO "PROVIDER amqp")
-foreach(part BROKER COMMAND QT AMQP)
+orchard_part(POSTGRES AUTO "the store in PostgreSQL")
+foreach(part BROKER COMMAND QT AMQP POSTGRES)
     set(build_${part} FALSE)
 endforeach()
 
@@ -95,6 +96,15 @@ elseif(ORCHARD_COMMAND)
         ORCHARD_EDIT_LIBRARY "libedit (libedit-dev)"
         ORCHARD_CHART_JS "Chart.js 3 or 4 (libjs-chart.js, or `npm install chart.js`, or set ORCHARD_CHART_JS to the \
 path of its chart.umd.js or chart.min.js)")
+endif()
+
+string(TOUPPER "${ORCHARD_POSTGRES}" postgres_choice)
+if(ORCHARD_POSTGRES AND build_BROKER)
+    # Version 14 brought pipelines.
+    find_package(PostgreSQL 14 QUIET)
+    orchard_needs(POSTGRES PostgreSQL_FOUND "libpq 14 or later (libpq-dev)")
+elseif(ORCHARD_POSTGRES AND NOT postgres_choice STREQUAL "AUTO")
+    orchard_needs(POSTGRES build_BROKER "ORCHARD_BROKER")
 endif()
 
 if(ORCHARD_AMQP)

@@ -1,1 +1,10 @@
 orchard_module(orchard_store PUBLIC orchard_core PRIVATE orchard_base SQLite::SQLite3 ZLIB::ZLIB)
+
+if(build_POSTGRES)
+    target_link_libraries(orchard_store PRIVATE PostgreSQL::PostgreSQL)
+    target_compile_definitions(orchard_store PUBLIC ORCHARD_HAS_POSTGRES)
+else()
+    get_target_property(sources orchard_store SOURCES)
+    list(FILTER sources EXCLUDE REGEX ^src/postgres/)
+    set_target_properties(orchard_store PROPERTIES SOURCES "${sources}")
+endif()

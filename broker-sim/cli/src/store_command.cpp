@@ -1,12 +1,17 @@
 #include "exit.hpp"
 #include "subcommands.hpp"
 
+#include <store/copy.hpp>
 #include <store/maintenance.hpp>
+#include <store/postgres.hpp>
 #include <store/salvage.hpp>
 
 #include <fmt/core.h>
 
 #include <iostream>
+#include <utility>
+
+#include <unistd.h>
 
 namespace orchard::cli {
 namespace {
@@ -14,14 +19,72 @@ namespace {
 struct StoreOptions {
     std::string folder;
     std::string target;
+    std::string queueManager;
     std::int64_t maxLogGrowth = store::defaultMaxLogGrowth;
 };
 
-void check(const StoreOptions& options) {
-    const store::CheckReport report = store::checkStore(options.folder, options.maxLogGrowth);
+/// Whether it is a database. A mistyped URL is not taken for a folder, whose name would be shown, password and all.
+bool namesDatabase(const std::string& place) {
+    const bool looksLikeOne = place.find("://") != std::string::npos || place.find("password=") != std::string::npos ||
+                              place.starts_with("postgresql:") || place.starts_with("postgres:");
+    if (looksLikeOne && !store::isDatabaseUrl(place)) {
+        throw UsageError("a database's URL must begin with postgresql://");
+    }
+    return looksLikeOne;
+}
+
+std::string describePlace(const std::string& place) {
+    return namesDatabase(place) ? store::describeDatabase(place) : place;
+}
+
+void requireFolders(const StoreOptions& options, const std::string& advice) {
+    if (namesDatabase(options.folder) || namesDatabase(options.target)) {
+        throw UsageError("this command is for data folders. " + advice +
+                         "; `orchard store copy` moves a queue manager into or out of one");
+    }
+}
+
+/// One line at a terminal, which is rewritten as the copy goes on and erased when it ends.
+class CopyProgress {
+public:
+    ~CopyProgress() { std::cerr << (shown_.empty() ? "" : "\r\x1b[K"); }
+
+    void show(const store::CopyReport& soFar) {
+        const std::int64_t percent = 100 * (soFar.entries + soFar.bodies) / std::max<std::int64_t>(soFar.expected, 1);
+        const std::string line =
+            fmt::format("\rcopying {}: {}%, {} MiB", soFar.queueManager, percent, soFar.bodyBytes >> 20);
+        if (::isatty(STDERR_FILENO) != 0 && std::exchange(shown_, line) != line) {
+            std::cerr << line;
+        }
+    }
+
+private:
+    std::string shown_;
+};
+
+void copyQueueManager(const StoreOptions& options) {
+    const std::string from = describePlace(options.folder);
+    const std::string to = describePlace(options.target);
+    const store::CopyReport report = [&] {
+        CopyProgress progress;
+        return store::copyStore(options.folder, options.target, options.queueManager,
+                                [&](const store::CopyReport& soFar) { progress.show(soFar); });
+    }();
+    std::cout << fmt::format(
+        "copied {} from {} to {}: {} queued messages, {} bodies of {} bytes in all, {} other records\n",
+        report.queueManager, from, to, report.entries, report.bodies, report.bodyBytes, report.records);
+}
+
+void check(const StoreOptions& options, bool limitsLogGrowth) {
+    const bool isDatabase = namesDatabase(options.folder);
+    if (isDatabase ? limitsLogGrowth : !options.queueManager.empty()) {
+        throw UsageError(isDatabase ? "--max-log-growth is for a data folder" : "--qmgr is for a database");
+    }
+    const store::CheckReport report = isDatabase ? store::checkDatabase(options.folder, options.queueManager)
+                                                 : store::checkStore(options.folder, options.maxLogGrowth);
     if (report.problemCount == 0) {
         std::cout << fmt::format("{} is intact: {} queued messages, {} bodies of {} bytes in all, {} other records\n",
-                                 options.folder, report.entries, report.bodies, report.bodyBytes, report.records);
+                                 report.store, report.entries, report.bodies, report.bodyBytes, report.records);
         return;
     }
     for (const std::string& problem : report.problems) {
@@ -30,15 +93,17 @@ void check(const StoreOptions& options) {
     if (const std::int64_t unlisted = report.problemCount - std::ssize(report.problems); unlisted > 0) {
         std::cout << "and " << unlisted << " more\n";
     }
-    throw std::runtime_error(fmt::format("{} is damaged; problems found: {}", options.folder, report.problemCount));
+    throw std::runtime_error(fmt::format("{} is damaged; problems found: {}", report.store, report.problemCount));
 }
 
 void backUp(const StoreOptions& options) {
+    requireFolders(options, "Back a database up with pg_dump or pg_basebackup");
     const std::int64_t size = store::backUpStore(options.folder, options.target, options.maxLogGrowth);
     std::cout << fmt::format("backed up {} to {} ({} bytes)\n", options.folder, options.target, size);
 }
 
 void salvage(const StoreOptions& options) {
+    requireFolders(options, "Restore a damaged database from its replica or its backup");
     const store::SalvageReport report = store::salvageStore(options.folder, options.target);
     std::int64_t kept = 0;
     for (const store::SalvagedQueue& queue : report.queues) {
@@ -59,8 +124,13 @@ void salvage(const StoreOptions& options) {
     }
 }
 
-void addSourceOptions(CLI::App& command, StoreOptions& options) {
-    command.add_option("DIR", options.folder, "The data folder, such as orchard-data/QM1")->required();
+void addQueueManagerOption(CLI::App& command, StoreOptions& options) {
+    command.add_option("--qmgr", options.queueManager, "The queue manager, if the database has several")
+        ->type_name("NAME");
+}
+
+void addSourceOptions(CLI::App& command, StoreOptions& options, const std::string& alternative = {}) {
+    command.add_option("DIR", options.folder, "The data folder, such as orchard-data/QM1" + alternative)->required();
     command
         .add_option("--max-log-growth", options.maxLogGrowth,
                     "Give up once a running broker's log has grown by this much (default 1GiB)")
@@ -72,12 +142,19 @@ void addSourceOptions(CLI::App& command, StoreOptions& options) {
 
 void addStoreCommand(CLI::App& app) {
     const auto options = std::make_shared<StoreOptions>();
-    CLI::App* command = app.add_subcommand("store", "Check, back up or salvage a data folder");
+    CLI::App* command = app.add_subcommand("store", "Check, copy, back up or salvage a store");
     command->require_subcommand(1);
 
     CLI::App* checkCommand = command->add_subcommand("check", "Verify the files and the checksum of every message");
-    addSourceOptions(*checkCommand, *options);
-    checkCommand->callback([options] { check(*options); });
+    addSourceOptions(*checkCommand, *options, ", or a postgresql:// URL");
+    addQueueManagerOption(*checkCommand, *options);
+    checkCommand->callback([options, checkCommand] { check(*options, checkCommand->count("--max-log-growth") > 0); });
+
+    CLI::App* copyCommand = command->add_subcommand("copy", "Copy a stopped queue manager to or from a database");
+    copyCommand->add_option("FROM", options->folder, "A data folder or a postgresql:// URL")->required();
+    copyCommand->add_option("TO", options->target, "A postgresql:// URL, or a new or empty folder")->required();
+    addQueueManagerOption(*copyCommand, *options);
+    copyCommand->callback([options] { copyQueueManager(*options); });
 
     CLI::App* backupCommand = command->add_subcommand("backup", "Copy one moment's state to a new data folder");
     addSourceOptions(*backupCommand, *options);

@@ -13,24 +13,17 @@
 namespace orchard::store {
 namespace {
 
-void addProblem(CheckReport& report, const std::string& problem) {
-    ++report.problemCount;
-    if (report.problems.size() < CheckReport::maxListedProblems) {
-        report.problems.push_back(problem);
-    }
-}
-
 void checkStructure(const Database& database, CheckReport& report) {
     Statement check(database, "PRAGMA integrity_check");
     for (Rows rows = check.query(); rows.next();) {
         if (rows.bytes(0) != "ok") {
-            addProblem(report, database.path() + ": " + std::string(rows.bytes(0)));
+            report.addProblem(database.path() + ": " + std::string(rows.bytes(0)));
         }
     }
 }
 
 void checkRows(const Database& database, const NetChanges& logged, CheckReport& report) {
-    const auto onDamage = [&](const std::string& problem) { addProblem(report, problem); };
+    const auto onDamage = [&](const std::string& problem) { report.addProblem(problem); };
     std::set<std::string> erasing;
     for (const auto& [name, value] : logged.records) {
         if (value && name.first == core::record::erasing.name) {
@@ -83,7 +76,7 @@ void checkBodies(const Snapshot& snapshot, CheckReport& report) {
         try {
             report.bodyBytes += std::ssize(reader.read(rows.integer(0)));
         } catch (const core::DamagedBody& damage) {
-            addProblem(report, damage.what());
+            report.addProblem(damage.what());
         }
     }
     for (const auto& [id, bytes] : logged.bodies) {
@@ -97,7 +90,7 @@ void checkBodies(const Snapshot& snapshot, CheckReport& report) {
 } // namespace
 
 CheckReport checkStore(const std::string& folder, std::int64_t maxLogGrowth) {
-    CheckReport report;
+    CheckReport report{folder};
     std::optional<Snapshot> snapshot;
     try {
         snapshot.emplace(Folder{folder}, maxLogGrowth);
@@ -105,7 +98,7 @@ CheckReport checkStore(const std::string& folder, std::int64_t maxLogGrowth) {
         checkRows(snapshot->database(), snapshot->logged(), report);
         checkBodies(*snapshot, report);
     } catch (const Corruption& damage) {
-        addProblem(report, damage.what());
+        report.addProblem(damage.what());
     } catch (const core::StoreError&) {
         if (snapshot) {
             snapshot->requireAffordable(); // Explains an interrupted statement.

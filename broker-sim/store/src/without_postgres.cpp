@@ -1,4 +1,7 @@
+#include <store/maintenance.hpp>
 #include <store/postgres.hpp>
+
+#include "contents.hpp"
 
 #ifndef ORCHARD_HAS_POSTGRES
 
@@ -15,9 +18,20 @@ std::string describeDatabase(const std::string&) {
     refuseDatabase();
 }
 
-class Standby::Watch {};
+CheckReport checkDatabase(const std::string&, const std::string&) {
+    refuseDatabase();
+}
 
-// NOLINTBEGIN(performance-unnecessary-value-param): the real ones keep their arguments.
+std::unique_ptr<Contents> contentsOfDatabase(const std::string&, const std::string&) {
+    refuseDatabase();
+}
+
+void buildInDatabase(const std::string&, const std::string&, const Filler&) {
+    refuseDatabase();
+}
+
+struct Standby::Memory {};
+
 Standby::Standby(DatabaseOptions) {
     refuseDatabase();
 }
@@ -27,7 +41,6 @@ Standby::~Standby() = default;
 std::unique_ptr<core::Store> Standby::takeOver(std::stop_token, const std::function<void(const std::string&)>&) {
     refuseDatabase();
 }
-// NOLINTEND(performance-unnecessary-value-param)
 
 } // namespace orchard::store
 

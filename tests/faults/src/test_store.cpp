@@ -155,7 +155,7 @@ void TestStore::reopen() {
     close();
     records.clear();
     entries.clear();
-    store_ = store::openStore(folder());
+    store_ = opener_ ? opener_() : store::openStore(folder());
     store_->recover([&](core::Record record) { records.push_back(std::move(record)); });
     entries = allEntries(*store_);
 }

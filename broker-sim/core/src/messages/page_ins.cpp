@@ -3,12 +3,14 @@
 namespace orchard::core {
 
 void Reads::carryOut(Store& store) {
-    for (BodyRead& each : bodies) {
-        try {
-            each.bytes = store.readBody(each.id);
-        } catch (const DamagedBody&) {
-            continue; // It may only have been erased meanwhile. If not, its queue reports it.
-        }
+    std::vector<BodyId> ids;
+    for (const BodyRead& each : bodies) {
+        ids.push_back(each.id);
+    }
+    // One that cannot be read may only have been erased meanwhile. If not, its queue reports it.
+    auto each = bodies.begin();
+    for (SharedBytes& bytes : store.readBodies(ids)) {
+        (each++)->bytes = std::move(bytes);
     }
     for (const StoreRead& each : others) {
         each.read(store);

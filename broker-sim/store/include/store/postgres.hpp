@@ -38,8 +38,8 @@ public:
                                           const std::function<void(const std::string& why)>& onWaiting);
 
 private:
-    class Watch;
-    std::unique_ptr<Watch> watch_;
+    struct Memory;
+    std::unique_ptr<Memory> memory_;
 };
 
 } // namespace orchard::store

@@ -39,7 +39,10 @@ int formatOf(const std::string& folder);
 /// A data folder in a temporary place, and its store.
 class TestStore {
 public:
-    TestStore() { reopen(); }
+    using Opener = std::function<std::unique_ptr<core::Store>()>;
+
+    /// With an opener, the store is of another kind, and has no folder.
+    explicit TestStore(Opener opener = {}) : opener_(std::move(opener)) { reopen(); }
 
     core::Store* operator->() const { return store_.get(); }
     void close() { store_.reset(); }
@@ -65,6 +68,7 @@ public:
     std::vector<core::StoredEntry> entries;
 
 private:
+    Opener opener_;
     test::TemporaryFolder root_;
     std::unique_ptr<core::Store> store_;
 };

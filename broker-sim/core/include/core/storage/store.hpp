@@ -119,7 +119,7 @@ public:
     virtual void recover(const std::function<void(Record)>& onRecord) = 0;
     /// In ascending order.
     virtual std::vector<QueueId> queuesWithEntries() = 0;
-    /// The highest id that a body has or an entry names, or 0.
+    /// At least the highest id that a body has or an entry names. A new store gives 0.
     virtual BodyId lastBody() = 0;
 
     /// Applies the changes in order, all or none, and returns once they are synced.
@@ -131,6 +131,18 @@ public:
 
     /// Reads a committed body. Throws DamagedBody.
     virtual SharedBytes readBody(BodyId id) = 0;
+    /// Null for each that is missing or damaged. A store across a network saves round trips with it.
+    virtual std::vector<SharedBytes> readBodies(const std::vector<BodyId>& ids) {
+        std::vector<SharedBytes> bodies;
+        for (const BodyId id : ids) {
+            try {
+                bodies.push_back(readBody(id));
+            } catch (const DamagedBody&) {
+                bodies.emplace_back();
+            }
+        }
+        return bodies;
+    }
     /// The first `most` of the range.
     virtual StoredEntries readEntries(const EntryRange& range, std::size_t most) = 0;
     /// The first `most` of that kind whose keys are `firstKey` or sort after it, in that order.
