@@ -7,8 +7,8 @@ ORCHARD_ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 declare -gA ORCHARD_PACKAGES=(
     [build]="ccache cmake g++ ninja-build pkg-config qt6-base-dev libssl-dev nlohmann-json3-dev libsqlite3-dev
              libcli11-dev zlib1g-dev libicu-dev libedit-dev libboost-dev libjs-chart.js libqpid-proton11-dev
-             libfmt-dev libfast-float-dev dpkg-dev file"
-    [test]="tshark iproute2 nftables openssl faketime"
+             libfmt-dev libfast-float-dev libpq-dev dpkg-dev file"
+    [test]="tshark iproute2 nftables openssl faketime postgresql"
     [browser]="chromium"
     [java]="default-jdk-headless maven"
     [clang]="clang-19 libclang-rt-19-dev llvm-19"
@@ -45,7 +45,15 @@ orchard_install() {
     local apt=("${root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -q -y -o DPkg::Lock::Timeout=300)
     # One unreachable source fails the update, though the others may have all that is needed.
     "${apt[@]}" update >&2 </dev/null || true
-    "${apt[@]}" install --no-install-recommends "${missing[@]}" >&2 </dev/null
+    # PostgreSQL's package would make a cluster and start it. The tests start servers of their own.
+    local no_cluster=/etc/postgresql-common/createcluster.d/orchard.conf status=0
+    if [[ " ${missing[*]} " == *" postgresql "* ]]; then
+        "${root[@]}" mkdir -p "${no_cluster%/*}" &&
+            "${root[@]}" tee "$no_cluster" <<<'create_main_cluster = false' >/dev/null || return
+    fi
+    "${apt[@]}" install --no-install-recommends "${missing[@]}" >&2 </dev/null || status=$?
+    [[ ! -e $no_cluster ]] || "${root[@]}" rm "$no_cluster"
+    return $status
 }
 
 # orchard_promtool: puts promtool on PATH. Installing Debian's package would start a Prometheus server, so only that

@@ -14,6 +14,7 @@ depends=$(dpkg-deb --field orchard_*.deb Depends)
 for package in adduser libc6 libedit libfmt libqt6core6 libqt6network6 libsqlite3 libssl; do
     [[ $depends == *$package* ]]
 done
+[[ $(ldd root/usr/bin/orchard) != *libpq* || $depends == *libpq5* ]]
 grep -q ldconfig root/DEBIAN/triggers
 grep -q '^liborchard 1 orchard' root/DEBIAN/shlibs
 for script in postinst prerm postrm; do

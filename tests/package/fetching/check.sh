@@ -23,6 +23,11 @@ commands | grep broker-sim && exit 1
 [[ $(commands orchard) == *broker-sim/cli/src* ]]
 installs && exit 1
 
+# Without libpq, only the store in PostgreSQL is left out.
+configure -DCMAKE_DISABLE_FIND_PACKAGE_PostgreSQL=ON
+[[ $(commands orchard) == *broker-sim/store/src* ]]
+commands orchard | grep -E 'src_postgres|libpq' && exit 1
+
 # A Proton whose transaction states are typed is refused by name.
 mkdir -p "$work/newer/proton"
 echo 'pn_transactional_disposition_t *pn_transactional_disposition(pn_disposition_t *);' >"$work/newer/proton/disposition.h"

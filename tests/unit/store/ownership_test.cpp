@@ -345,8 +345,9 @@ private slots:
         owner->commit(putting({1}));
         QVERIFY(comesTrue(replica, "to_regclass('" + table("head") + "') IS NOT NULL"));
         replica.stop();
-        owner->commit(putting({2}));
-        owner->commit(putting({3}));
+        for (core::BodyId id = 2; id < 20; ++id) {
+            owner->commit(putting({id}));
+        }
         standby.standBy();
         QVERIFY(standby.waitsBecause("is owned"));
         primary.kill();
@@ -358,9 +359,19 @@ private slots:
         }
         proxy.setRefusing(false);
         VERIFY_CONTAINS(owner.end(), "has gone back in time");
-        VERIFY_CONTAINS(errorOf([&] { owner->commit(putting({4})); }), "has gone back in time");
+        VERIFY_CONTAINS(errorOf([&] { owner->commit(putting({20})); }), "has gone back in time");
         VERIFY_CONTAINS(errorOf([&] { std::ignore = owner.takesOver(); }), "has gone back in time");
         VERIFY_CONTAINS(errorOf([&] { std::ignore = standby.becomesOwner(); }), "has gone back in time");
+    }
+
+    void aStandbyLeavesAStoreThatHasBeenUpgradedMeanwhile() {
+        Contender owner(server_->url(), name_), standby(server_->url(), name_);
+        QVERIFY(owner.takesOver());
+        standby.standBy();
+        QVERIFY(standby.waitsBecause("is owned"));
+        server_->sql("UPDATE " + table("format") + " SET version = 2");
+        owner.close();
+        VERIFY_CONTAINS(errorOf([&] { std::ignore = standby.becomesOwner(); }), "has format 2");
     }
 
     void aStoreThatHasVanishedIsNotMadeAnew() {

@@ -25,7 +25,8 @@ std::variant<std::unique_ptr<core::Store>, std::string> Candidate::attempt() try
     }
     const Lease lease = look();
     const bool wasBlocked = std::exchange(wasBlocked_, false);
-    if (hasRunOut(lease)) {
+    // A newer Orchard may have changed the format since this process connected.
+    if (hasRunOut(lease) && tenure_->schema().exists(*connection_)) {
         if (wasBlocked) {
             Schema::evictStuckWriters(*connection_);
         }

@@ -21,9 +21,9 @@ std::string_view fieldOf(const PGresult* result, int field) {
 /// sessions, a schema that another process has just made, or the fence. See PostgreSQL's appendix of error codes.
 bool mayPass(std::string_view state) {
     const auto matches = [state](std::string_view start) { return state.starts_with(start); };
-    return state.empty() ||
-           std::ranges::any_of(std::array{"08", "40", "57", "25006", "53200", "53300", "23505", "42P06", "42P07", "OR"},
-                               matches);
+    return state.empty() || std::ranges::any_of(std::array{"08", "40", "57", "25006", "53200", "53300", "23505",
+                                                           "42P06", "42P07", "42710", "OR"},
+                                                matches);
 }
 
 } // namespace
