@@ -1,1 +1,1 @@
-orchard_suite(store orchard_faults orchard_base SQLite::SQLite3 Threads::Threads)
+orchard_suite(store orchard_faults orchard_base OpenSSL::Crypto SQLite::SQLite3 Threads::Threads)

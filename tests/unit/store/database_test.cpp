@@ -3,12 +3,16 @@
 #include <store/copy.hpp>
 #include <store/maintenance.hpp>
 #include <support/broker_process.hpp>
+#include <support/certificates.hpp>
 #include <support/checks.hpp>
 #include <support/proxy.hpp>
 
 #include <fmt/core.h>
 
 #include <filesystem>
+
+#include <sys/stat.h>
+#include <unistd.h>
 
 using namespace orchard;
 using namespace orchard::faults;
@@ -104,6 +108,26 @@ private slots:
         TestStore store(inDatabase(url("app", "postgres?passfile=" + folder.path("passwords")), name_));
         store->commit(putting({1}));
         QCOMPARE(store.survivors(), Ids{1});
+    }
+
+    void tlsCarriesLargeAndSmallBodies() {
+        namespace fs = std::filesystem;
+        const test::TemporaryFolder folder;
+        const Certificate certificate(folder, "database", {});
+        // The server may be another user, and wants a key of its own.
+        const std::string data = server_->sql("SHOW data_directory");
+        struct stat owner{};
+        fs::copy(certificate.file, data + "/server.crt");
+        fs::copy(certificate.keyFile, data + "/server.key");
+        for (const std::string& file : {data + "/server.crt", data + "/server.key"}) {
+            fs::permissions(file, fs::perms::owner_read);
+            QVERIFY(::stat(data.c_str(), &owner) == 0 && ::chown(file.c_str(), owner.st_uid, owner.st_gid) == 0);
+        }
+        server_->set("ssl", "on");
+        TestStore store(inDatabase(url() + "?sslmode=verify-full&sslrootcert=" + certificate.file, name_));
+        store->commit(putting({1}, 20 * mebibyte));
+        store->commit(putting(range(2, 50), 16000));
+        QCOMPARE(store.survivors(), range(1, 50));
     }
 
     void aMistakeIsReportedWithoutThePassword_data() {
@@ -246,6 +270,17 @@ private slots:
         store::copyStore(url(), back, name_);
         QVERIFY(contentsOf(TestStore([&] { return store::openStore(back); })) == contentsOf(folder));
         QCOMPARE(store::checkStore(back).problemCount, 0);
+    }
+
+    void aDumpCanBeRestored() {
+        inDatabase(url(), name_)()->commit(putting({1, 2}));
+        server_->sql("CREATE DATABASE restored");
+        const test::Outcome dump = test::run({{"pg_dump", "--schema=orchard_" + name_, url()}});
+        VERIFY_EXIT(dump, 0);
+        VERIFY_EXIT(test::run({{"psql", "-Xq", "--set=ON_ERROR_STOP=1", url("orchard", "restored")}}, dump.out), 0);
+        TestStore store(inDatabase(url("orchard", "restored"), name_));
+        store->commit(erasing({1}));
+        QCOMPARE(store.survivors(), Ids{2});
     }
 
     void aCopyIsAllOrNone() {

@@ -100,6 +100,11 @@ void Connection::await(short events) {
     require(socket.fd >= 0);
     for (auto left = patience_.silence; ::poll(&socket, 1, betweenInterrupts.count()) <= 0;) {
         patience_.interrupt();
+        // The end of an answer may lie in TLS's buffer, where poll() cannot see it.
+        require(PQconsumeInput(handle_.get()));
+        if (events == POLLIN && PQisBusy(handle_.get()) == 0) {
+            return;
+        }
         if ((left -= betweenInterrupts).count() <= 0) {
             throw Interruption(fmt::format("{} has not answered for {} ms; it may be waiting for a synchronous replica",
                                            database_, patience_.silence.count()));
