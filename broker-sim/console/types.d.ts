@@ -15,6 +15,7 @@ interface Page<Row> {
 interface SessionInfo {
     queueManager: string;
     version: string;
+    isInDatabase: boolean;
     user: string;
     isUnrestricted: boolean;
 }

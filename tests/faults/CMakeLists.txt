@@ -14,9 +14,14 @@ foreach(program faults.orchard faults.actor)
     target_compile_options(${program} PRIVATE -O0)
     orchard_warnings(${program})
     add_dependencies(faults.fault_run ${program})
+    add_dependencies(faults.takeover ${program})
 endforeach()
 add_dependencies(faults.broker_faults faults.orchard)
 add_dependencies(faults.neighbours faults.orchard)
 
 # It moves gigabytes, which takes minutes under a sanitizer on a busy machine.
 set_tests_properties(faults.memory PROPERTIES TIMEOUT 1200)
+
+if(NOT build_POSTGRES)
+    set_tests_properties(faults.takeover PROPERTIES DISABLED ON)
+endif()

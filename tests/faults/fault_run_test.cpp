@@ -25,6 +25,8 @@ private slots:
         QTest::newRow("unflagged") << sent + "got s p 1 0,returned,got s p 1 0,unknown" << "unflagged";
         QTest::newRow("back again") << sent + "got s p 1 0,acknowledged,got s p 1 1,acknowledged" << "resurrected";
         QTest::newRow("overtaken") << sent + "sending p 2 2,got s p 2 0,got s p 1 0,unknown" << "order";
+        QTest::newRow("confirmed, then replaced") << "confirmed 1,replaced 1,confirmed 2" << "";
+        QTest::newRow("replaced, then confirmed") << "replaced 1,confirmed 1" << "two owners";
         QTest::newRow("a failed call") << "error 2009" << "error";
 
         const QString failed = sent + "got s p 1 0,failing,returned,";

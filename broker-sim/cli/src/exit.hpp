@@ -11,6 +11,8 @@ constexpr int exitUsage = 2;
 constexpr int exitShortOfCount = 3;
 /// A salvage has made a usable data folder, but not of everything.
 constexpr int exitPartial = 3;
+/// The database has lost confirmed work. A service manager must not start it again, which would accept that.
+constexpr int exitGoneBackInTime = 4;
 
 /// Ends the command with its own exit code. The message, if there is one, goes to standard error.
 /// Any other exception exits with exitFailure.

@@ -1,16 +1,12 @@
 #include "exit.hpp"
-#include "serve.hpp"
+#include "serve_process.hpp"
 #include "subcommands.hpp"
 
-#include <api/quiet_thread.hpp>
 #include <api/text_file.hpp>
-#include <console/console.hpp>
-#include <server/server.hpp>
+#include <store/postgres.hpp>
 
 #include <QCoreApplication>
-#include <QScopeGuard>
 
-#include <csignal>
 #include <iostream>
 #include <optional>
 #include <string>
@@ -28,6 +24,8 @@ namespace {
 struct ServeOptions {
     std::string name = "QM1";
     std::string dataFolder;
+    std::optional<std::string> databaseUrl;
+    double takeoverSeconds = 10;
     std::string host = "127.0.0.1";
     int port = 1414;
     std::optional<int> httpPort;
@@ -53,47 +51,7 @@ core::Log logOf(const ServeOptions& options) {
                                       options.logFormat == "json" ? server::LogFormat::Json : server::LogFormat::Plain);
 }
 
-void runAtStart(server::Server& server, const ServeOptions& options, const std::string& origin,
-                std::string_view script) {
-    const admin::ScriptResult result = server.runScript(script, admin::OnExisting::Skip);
-    if (result.exitCode != 0) {
-        if (options.logFormat == "json") {
-            logOf(options)(core::Severity::Error, result.report);
-        } else {
-            std::cerr << result.report;
-        }
-        throw Exit(exitFailure, "a command in " + origin + " failed");
-    }
-}
-
-/// Blocks the signals that sigwait() will take, so that none is lost or ends the process during start-up.
-sigset_t blockSignals() {
-    sigset_t awaited;
-    sigemptyset(&awaited);
-    sigaddset(&awaited, SIGTERM);
-    sigaddset(&awaited, SIGINT);
-    sigaddset(&awaited, SIGHUP);
-    pthread_sigmask(SIG_BLOCK, &awaited, nullptr);
-    return awaited;
-}
-
-void runUntilStopped(const sigset_t& awaited, server::Server& server, const core::Log& log) {
-    std::thread waiter = api::startQuietThread("orchard-signals", [&] {
-        int signal = 0;
-        while (sigwait(&awaited, &signal) == 0 && signal == SIGHUP) {
-            server.reloadCertificates();
-        }
-        notifyServiceManager("STOPPING=1", log);
-        server.quiesce();
-    });
-    const auto endWaiter = qScopeGuard([&waiter] {
-        pthread_kill(waiter.native_handle(), SIGTERM);
-        waiter.join();
-    });
-    server.run();
-}
-
-void startAndRun(const ServeOptions& options) {
+void checkUsage(const ServeOptions& options) {
     if (options.memoryBudget < smallestBudget()) {
         throw UsageError("--memory must be at least 64MiB");
     }
@@ -102,62 +60,68 @@ void startAndRun(const ServeOptions& options) {
             throw UsageError("--http-host takes one host name, without a scheme, port or wildcard");
         }
     }
-    std::vector<std::string> scripts;
-    for (const std::string& path : options.scripts) {
-        scripts.push_back(api::readTextFile(path).text);
+    if (options.databaseUrl && !store::isDatabaseUrl(*options.databaseUrl)) {
+        throw UsageError("--store takes a URL that begins with postgresql://; give a folder with --data");
     }
-    const sigset_t awaited = blockSignals();
+    if (store::isDatabaseUrl(options.dataFolder)) {
+        throw UsageError("--data takes a folder; give a database with --store");
+    }
+    if (!(options.takeoverSeconds >= 0.5 && options.takeoverSeconds <= 3600)) {
+        throw UsageError("--takeover-after takes 0.5 to 3600 seconds");
+    }
+}
+
+ServeSettings settingsOf(const ServeOptions& options) {
+    ServeSettings settings{.server = {.name = options.name,
+                                      .address = {options.host, static_cast<std::uint16_t>(options.port)},
+                                      .insecure = options.insecure,
+                                      .localSocket = true,
+                                      .standard = options.standard,
+                                      .trace = options.trace,
+                                      .memoryBudget = options.memoryBudget,
+                                      .log = logOf(options)},
+                           .developerObjects = options.developerObjects};
+    if (options.databaseUrl) {
+        settings.databaseUrl = *options.databaseUrl;
+        settings.server.takeoverAfter =
+            std::chrono::round<std::chrono::milliseconds>(std::chrono::duration<double>(options.takeoverSeconds));
+    } else {
+        settings.server.dataFolder = options.dataFolder.empty() ? "orchard-data/" + options.name : options.dataFolder;
+    }
+    if (options.httpPort) {
+        settings.console = {{options.host, static_cast<std::uint16_t>(*options.httpPort)}, options.httpHosts};
+    }
+    for (const std::string& path : options.scripts) {
+        settings.scripts.push_back({path, api::readTextFile(path).text});
+    }
+    if (options.logFormat == "json") {
+        settings.showReport = std::bind_front(settings.server.log, core::Severity::Error);
+    } else {
+        settings.showReport = [](const std::string& report) { std::cerr << report; };
+    }
+    return settings;
+}
+
+void startAndRun(const ServeOptions& options) {
+    checkUsage(options);
     qputenv("QT_NO_GLIB", "1"); // Qt's own dispatcher takes fewer system calls for each turn
     int count = 1;
     std::string program = "orchard";
     std::array<char*, 2> arguments{program.data(), nullptr};
     const QCoreApplication application(count, arguments.data());
-
-    const core::Log log = logOf(options);
-    server::Server server(
-        {.name = options.name,
-         .dataFolder = options.dataFolder.empty() ? "orchard-data/" + options.name : options.dataFolder,
-         .address = {options.host, static_cast<std::uint16_t>(options.port)},
-         .insecure = options.insecure,
-         .localSocket = true,
-         .standard = options.standard,
-         .trace = options.trace,
-         .memoryBudget = options.memoryBudget,
-         .log = log});
-    if (options.developerObjects) {
-        addDeveloperObjects(server.manager(),
-                            [&](std::string_view script) { runAtStart(server, options, "--dev", script); });
-    }
-    for (std::size_t index = 0; index < scripts.size(); ++index) {
-        runAtStart(server, options, options.scripts[index], scripts[index]);
-    }
-    if (options.developerObjects) {
-        warnOfOpenAdministration(server.manager());
-    }
-    const net::Address address = server.listen();
-    log(core::Severity::Info, fmt::format("queue manager {} has started on {}", options.name, address.toString()));
-    std::optional<console::Console> web;
-    if (options.httpPort) {
-        web.emplace(server, console::ConsoleOptions{{options.host, static_cast<std::uint16_t>(*options.httpPort)},
-                                                    options.httpHosts});
-        log(core::Severity::Info, "the console is at http://" + web->address().toString() + '/');
-    }
-    std::cout << "ready " << options.name << ' ' << address.toString() << std::endl;
-    notifyServiceManager("READY=1", log);
-    runUntilStopped(awaited, server, log);
-    log(core::Severity::Info, "queue manager " + options.name + " has stopped");
+    ServeProcess(settingsOf(options)).run();
 }
 
-/// Returns after SIGTERM or SIGINT. SIGHUP reloads the certificates.
 void serve(const ServeOptions& options) try { startAndRun(options); } catch (const UsageError&) {
     throw;
 } catch (const std::exception& error) {
+    const int code = dynamic_cast<const store::GoneBackInTime*>(&error) != nullptr ? exitGoneBackInTime : exitFailure;
     if (options.logFormat != "json") {
-        throw;
+        throw Exit(code, error.what());
     }
     // A collector that expects JSON would drop a plain line, and with it the reason for the exit.
     logOf(options)(core::Severity::Error, error.what());
-    throw Exit(exitFailure);
+    throw Exit(code);
 }
 
 } // namespace
@@ -168,6 +132,15 @@ void addServeCommand(CLI::App& app) {
     command->add_option("NAME", options->name, "The queue manager's name (default QM1)");
     command->add_option("--data", options->dataFolder, "Its data folder (default ./orchard-data/NAME)")
         ->type_name("DIR");
+    command
+        ->add_option("--store", options->databaseUrl, "Keep it in PostgreSQL; stand by while another process is active")
+        ->excludes("--data")
+        ->type_name("URL");
+    command
+        ->add_option("--takeover-after", options->takeoverSeconds,
+                     "The silence after which a standby takes over (default 10)")
+        ->needs("--store")
+        ->type_name("SECONDS");
     const auto addPort = [command](const char* name, auto& port, const char* description) {
         return command->add_option(name, port, description)
             ->check(CLI::Range(0, 65535).description(""))

@@ -1,3 +1,4 @@
+#include "exit.hpp"
 #include "subcommands.hpp"
 
 #include <admin/lexer.hpp>
@@ -5,6 +6,7 @@
 #include <cli/mqsc_client.hpp>
 #include <server/offline_security.hpp>
 #include <server/passwords.hpp>
+#include <store/postgres.hpp>
 
 #include <fmt/core.h>
 #include <openssl/evp.h>
@@ -138,7 +140,13 @@ void addUserCommand(CLI::App& app) {
         addText(command, "--data", options->dataFolder, "DIR",
                 "Work on this data folder, not on a running queue manager")
             ->excludes("--server", "--channel", "--qmgr", "--user", "--directory");
-        command.callback([options, action] { action(*options); });
+        command.callback([options, action] {
+            if (store::isDatabaseUrl(options->dataFolder)) {
+                throw UsageError("--data takes a folder; for a queue manager in a database, leave it out while that "
+                                 "runs, or give serve --mqsc a script with SET USER");
+            }
+            action(*options);
+        });
         return &command;
     };
     add("add", "Add a user, with a password", addUser, true)

@@ -1,33 +1,42 @@
 #include "console/console.hpp"
 
+#include "front.hpp"
 #include "http/listener.hpp"
-#include "site.hpp"
 
 namespace orchard::console {
-namespace {
-
-net::Descriptor listenOn(const net::Address& address, const server::Gateway& gateway) {
-    net::Descriptor socket = net::listenTcp(address);
-    gateway.requireMayListen(net::localAddress(socket.get()));
-    return socket;
-}
-
-} // namespace
 
 struct Console::Parts {
-    Parts(server::Server& server, const ConsoleOptions& options)
-        : gateway(server, "SYSTEM.HTTP.SVRCONN"), engine(server, gateway), site(engine, options.hostNames),
-          listener(listenOn(options.address, gateway), site) {}
-    ~Parts() { engine.abandon(); }
+    Parts(const ConsoleOptions& options, const server::ServerOptions& server)
+        : front(options, server), listener(net::listenTcp(options.address), front) {}
 
-    server::Gateway gateway;
-    EngineCalls engine;
-    Site site;
+    Front front;
     http::Listener listener;
 };
 
-Console::Console(server::Server& server, const ConsoleOptions& options)
-    : parts_(std::make_unique<Parts>(server, options)) {}
+struct Console::Showing::Parts {
+    Parts(Console& console, server::Server& server)
+        : front(console.parts_->front), gateway(server, "SYSTEM.HTTP.SVRCONN"), engine(server, gateway), site(engine) {
+        gateway.requireMayListen(console.address());
+        front.show(site);
+    }
+    ~Parts() {
+        engine.abandon();
+        front.withdraw();
+    }
+
+    Front& front;
+    server::Gateway gateway;
+    EngineCalls engine;
+    Site site;
+};
+
+Console::Showing::Showing(Console& console, server::Server& server)
+    : parts_(std::make_unique<Parts>(console, server)) {}
+
+Console::Showing::~Showing() = default;
+
+Console::Console(const ConsoleOptions& options, const server::ServerOptions& server)
+    : parts_(std::make_unique<Parts>(options, server)) {}
 
 Console::~Console() = default;
 

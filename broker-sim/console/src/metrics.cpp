@@ -14,6 +14,7 @@ using core::ObjectKind;
 using core::Removal;
 
 constexpr std::size_t longestText = 16 << 20;
+constexpr Metric activeMetric{"orchard_active", "1 while this process serves the queue manager, and 0 on a standby."};
 
 struct TrafficMetrics {
     core::Traffic Counters::* traffic;
@@ -96,6 +97,7 @@ void addCounters(Exposition& out, const Counters& counters) {
 
 void addManager(Exposition& out, core::QueueManager& manager, core::Millis startedAt) {
     const core::Environment& env = manager.env();
+    out.add(activeMetric, 1);
     out.add({"orchard_info", "The queue manager's name and version."}, 1,
             label("queue_manager", manager.name()) + ',' + label("version", orchard::api::version()));
     out.addSeconds({"orchard_start_time_seconds", "When the queue manager started, since 1970."},
@@ -195,6 +197,12 @@ void addChannels(Exposition& out, const EngineCalls& engine, const core::Princip
 }
 
 } // namespace
+
+std::string standbyMetrics() {
+    Exposition out;
+    out.add(activeMetric, 0);
+    return out.finish();
+}
 
 std::string gatherMetrics(EngineCalls& engine, const core::Principal& principal, core::Millis startedAt) {
     core::QueueManager& manager = engine.manager();

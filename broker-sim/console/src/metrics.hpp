@@ -6,5 +6,6 @@ namespace orchard::console {
 
 /// The text of /metrics, with the objects that this user may display. Throws core::Refusal.
 std::string gatherMetrics(EngineCalls& engine, const core::Principal& principal, core::Millis startedAt);
+std::string standbyMetrics();
 
 } // namespace orchard::console

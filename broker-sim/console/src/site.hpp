@@ -7,22 +7,20 @@
 namespace orchard::console {
 
 /// Routes requests to pages and operations. Made and destroyed on the queue manager's thread.
-class Site final : public http::Handler {
+class Site {
 public:
-    Site(EngineCalls& engine, std::vector<std::string> hostNames)
-        : engine_(engine), hostNames_(std::move(hostNames)), logins_(engine), taps_(engine.manager()),
-          history_(engine.manager()) {}
+    explicit Site(EngineCalls& engine)
+        : engine_(engine), logins_(engine), taps_(engine.manager()), history_(engine.manager()) {}
 
-    http::Response answer(const http::Request& request) override;
-    std::optional<net::TlsContext> tlsContext() override;
+    /// Throws http::Error or core::Refusal.
+    http::Response answer(const http::Request& request);
+    std::optional<net::TlsContext> tlsContext();
 
 private:
-    http::Response route(const http::Request& request);
     http::Response metrics(const http::Request& request);
     http::Response callApi(const http::Request& request);
 
     EngineCalls& engine_;
-    std::vector<std::string> hostNames_;
     Logins logins_;
     Taps taps_;
     History history_;

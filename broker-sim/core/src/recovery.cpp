@@ -83,7 +83,7 @@ LargeWork::Commits recoverQueues(Store& store, Objects& objects, Queues& queues)
     });
     LargeWork::Commits commits = LargeWork::recover(journal, store);
     for (const Record& saved : journal.takeRecovered(record::clock)) {
-        services.env.clock.restore(saved.value);
+        services.env.clock.restore(saved.value, store.sharedTime());
     }
     const std::vector<Record> watermarks = journal.takeRecovered(record::watermark);
     for (const Record& watermark : watermarks) {

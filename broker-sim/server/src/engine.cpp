@@ -2,8 +2,6 @@
 
 #include "monitor/events.hpp"
 
-#include <store/sqlite_store.hpp>
-
 #include <random>
 
 namespace orchard::server {
@@ -15,21 +13,26 @@ core::CoreOptions coreOptions(const ServerOptions& options) {
             wallClock(),  options.log,          options.standard};
 }
 
-std::unique_ptr<core::Store> openStore(const ServerOptions& options) {
-    if (!core::isValidObjectName(options.name)) {
-        throw std::runtime_error("a queue manager's name is 1 to 48 letters, digits and the characters . _ / %");
-    }
-    return store::openStore(options.dataFolder);
-}
-
 } // namespace
 
-Engine::Engine(ServerOptions options)
-    : options_(std::move(options)), store_(openStore(options_)), manager_(*store_, coreOptions(options_)),
+Engine::Engine(ServerOptions options, std::unique_ptr<core::Store> store)
+    : options_(std::move(options)), store_(std::move(store)), manager_(*store_, coreOptions(options_)),
       disk_(
           manager_, *store_, loop_, [this] { resumptions_.markTimeline(); }, [this] { onSynced(); }),
       partners_(*this), network_(manager_, partners_), administrator_(manager_, *this, network_),
-      listeners_(loop_, options_, admission_, [this](net::Descriptor socket) { accept(std::move(socket)); }) {}
+      listeners_(loop_, options_, admission_, [this](net::Descriptor socket) { accept(std::move(socket)); }) {
+    if (options_.takeoverAfter) {
+        loop_.guardOutput([this] { store_->checkOwnership(); });
+        saveClockEachSecond();
+    }
+}
+
+/// Or a change of the database's clock would later count as time that nobody served. The turn also lets an idle loop
+/// see that it has lost the store.
+void Engine::saveClockEachSecond() {
+    manager_.saveClock();
+    savingClock_.set(loop_.now() + 1000);
+}
 
 net::Address Engine::listen() {
     const net::Address address = listeners_.startOwn();

@@ -18,7 +18,7 @@ namespace orchard::server {
 /// Joins the core, the disk and the sockets, and gives each turn of the event loop its order.
 class Engine final : EventLoop::Turn, admin::Host {
 public:
-    explicit Engine(ServerOptions options);
+    Engine(ServerOptions options, std::unique_ptr<core::Store> store);
 
     net::Address listen();
     void run();
@@ -40,6 +40,7 @@ public:
     ClientChannels& clientChannels() { return clientChannels_; }
     BufferBudget& buffers() { return buffers_; }
     Admission& admission() { return admission_; }
+    Listeners& listeners() { return listeners_; }
     Grants& grants() { return grants_; }
     void log(core::Severity severity, const std::string& text) const { options_.log(severity, text); }
 
@@ -60,6 +61,7 @@ public:
 private:
     void begin() override;
     std::optional<core::Millis> end() override;
+    void saveClockEachSecond();
     void onSynced();
     void submitChanges();
     void flushClients();
@@ -79,6 +81,7 @@ private:
     core::QueueManager manager_;
     queued::QueuedInterface queued_{manager_};
     SteadyClock clock_{manager_};
+    core::Alarm savingClock_{loop_.alarms(), [this] { saveClockEachSecond(); }};
     Resumptions resumptions_{manager_};
     StoreScheduler disk_;
     DiskPace pace_{manager_};
@@ -87,7 +90,7 @@ private:
     network::Network network_;
     admin::Administrator administrator_;
     Admission admission_{manager_, loop_, options_};
-    ClientChannels clientChannels_{manager_, admission_, buffers_};
+    ClientChannels clientChannels_{manager_, admission_, buffers_, options_.takeoverAfter};
     Listeners listeners_;
     SystemTopics systemTopics_{manager_, loop_, options_.dataFolder};
     Grants grants_{*this};

@@ -25,6 +25,10 @@ bool Gateway::isQuiescing() const {
     return engine_.isQuiescing();
 }
 
+bool Gateway::isInDatabase() const {
+    return engine_.options().takeoverAfter.has_value();
+}
+
 bool Gateway::isChannelStopped(std::string_view channel) const {
     return engine_.isChannelStopped(channel);
 }

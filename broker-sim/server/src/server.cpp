@@ -2,6 +2,9 @@
 
 #include "engine.hpp"
 
+#include <store/postgres.hpp>
+#include <store/sqlite_store.hpp>
+
 namespace orchard::server {
 namespace {
 
@@ -11,7 +14,24 @@ core::Principal scriptUser() {
 
 } // namespace
 
-Server::Server(ServerOptions options) : engine_(std::make_unique<Engine>(std::move(options))) {
+void requireValid(const ServerOptions& options) {
+    if (!core::isValidObjectName(options.name)) {
+        throw std::runtime_error("a queue manager's name is 1 to 48 letters, digits and the characters . _ / %");
+    }
+    if (store::isDatabaseUrl(options.dataFolder)) {
+        throw std::runtime_error("the data folder cannot be a database; only `orchard serve --store` uses one");
+    }
+}
+
+Server::Server(ServerOptions options, std::unique_ptr<core::Store> store) {
+    requireValid(options);
+    if (!store) {
+        store = store::openStore(options.dataFolder);
+    }
+    // After a takeover, clients wait out the recovery in its backlog, and not in ever longer pauses between attempts.
+    net::Descriptor early = options.takeoverAfter ? net::listenTcp(options.address) : net::Descriptor();
+    engine_ = std::make_unique<Engine>(std::move(options), std::move(store));
+    engine_->listeners().keepForOwnAddress(std::move(early));
     manager().queues().services().syncNow = [this] { engine_->syncAll(); };
 }
 

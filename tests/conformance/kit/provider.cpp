@@ -4,6 +4,8 @@
 
 #include <orchard/broker.hpp>
 #include <server/passwords.hpp>
+#include <support/database_broker.hpp>
+#include <support/postgres.hpp>
 
 #include <QtGlobal>
 
@@ -22,26 +24,70 @@ public:
 
 namespace {
 
-class QueueManager final : public Provider::Broker {
+class QueueManager : public Provider::Broker {
 public:
-    jms::ConnectionFactory factory() override { return broker_.connectionFactory(); }
-
     void defineQueue(const std::string& name, bool full) override {
-        broker_.runMqsc("DEFINE QLOCAL(" + name + ")" + (full ? " MAXDEPTH(0)" : ""));
+        runMqsc("DEFINE QLOCAL(" + name + ")" + (full ? " MAXDEPTH(0)" : ""));
     }
 
     void requireLogin(const std::string& user, const std::string& password) override {
         const auto hash = orchard::server::hashPassword(password, orchard::core::PasswordHash::fewestRounds);
-        broker_.runMqsc("SET USER('" + user + "') GROUPS('mqm') PWHASH('" + hash.text() + "')\n" +
-                        "DEFINE AUTHINFO(LOGIN) AUTHTYPE(IDPWOS) CHCKCLNT(REQUIRED) FAILDLAY(0)\n" +
-                        "ALTER QMGR CONNAUTH(LOGIN)");
+        runMqsc("SET USER('" + user + "') GROUPS('mqm') PWHASH('" + hash.text() + "')\n" +
+                "DEFINE AUTHINFO(LOGIN) AUTHTYPE(IDPWOS) CHCKCLNT(REQUIRED) FAILDLAY(0)\n" +
+                "ALTER QMGR CONNAUTH(LOGIN)");
     }
 
+private:
+    virtual void runMqsc(const std::string& script) = 0;
+};
+
+class EmbeddedQueueManager final : public QueueManager {
+public:
+    jms::ConnectionFactory factory() override { return broker_.connectionFactory(); }
     void restart() override { broker_.restart(); }
 
 private:
+    void runMqsc(const std::string& script) override { broker_.runMqsc(script); }
+
     orchard::EmbeddedBroker broker_ =
         Provider::isStandard() ? orchard::EmbeddedBroker::standard() : orchard::EmbeddedBroker();
+};
+
+class QueueManagerInPostgres final : public QueueManager {
+public:
+    jms::ConnectionFactory factory() override {
+        jms::ConnectionFactory factory = broker_.connectionFactory();
+        factory.setProperty("QMANAGER", "QM1");
+        return factory;
+    }
+
+    void restart() override {
+        broker_.process().stop();
+        broker_.start();
+        broker_.awaitActive();
+    }
+
+private:
+    static std::string newDatabase() {
+        static const orchard::test::Postgres server;
+        static int made = 0;
+        const std::string name = std::to_string(++made);
+        server.sql("CREATE DATABASE postgres" + name);
+        return server.url() + name;
+    }
+
+    /// A busy machine must not look like a hung one.
+    static orchard::test::Command serve() {
+        orchard::test::Command command = orchard::test::orchardCommand({"--takeover-after", "300"});
+        if (Provider::isStandard()) {
+            command.arguments.emplace_back("--standard");
+        }
+        return command;
+    }
+
+    void runMqsc(const std::string& script) override { broker_.runMqsc(script); }
+
+    orchard::test::DatabaseBroker broker_{newDatabase(), serve()};
 };
 
 class SharedArtemis final : public Provider::Broker {
@@ -96,8 +142,10 @@ private:
 Provider::Provider() {
     if (isArtemis()) {
         broker_ = std::make_unique<SharedArtemis>();
+    } else if (qEnvironmentVariableIsSet("ORCHARD_TEST_POSTGRES")) {
+        broker_ = std::make_unique<QueueManagerInPostgres>();
     } else {
-        broker_ = std::make_unique<QueueManager>();
+        broker_ = std::make_unique<EmbeddedQueueManager>();
     }
 }
 

@@ -7,7 +7,8 @@ namespace kit {
 namespace jms = orchard::jms;
 
 /// All that the conformance tests know of the provider beyond the public API: a running broker, and how to set it up.
-/// That is an embedded queue manager, or the Artemis that tests/artemis/run.sh has started.
+/// That is an embedded queue manager, or the Artemis that tests/artemis/run.sh has started. With
+/// ORCHARD_TEST_POSTGRES set, it is `orchard serve` on a new database.
 class Provider {
 public:
     Provider();

@@ -1,5 +1,5 @@
-// One client of the fault run: `faults.actor ROLE NAME PORT SEED RELEASE`. It works until its standard input ends, and
-// writes what it does to standard output in the form of faults/history.hpp. A byte of input spurs a publisher.
+// One client of the fault run: `faults.actor ROLE NAME SERVERS SEED RELEASE`. It works until its standard input ends,
+// and writes what it does to standard output in the form of faults/history.hpp. A byte of input spurs a publisher.
 
 #include <orchard/jms.hpp>
 
@@ -51,13 +51,16 @@ void noteUnlessAnchorIsAbsent(const jms::JMSException& error) {
 
 class Actor {
 public:
-    Actor(std::string role, std::string name, const std::string& port, unsigned seed, int release)
+    Actor(std::string role, std::string name, const std::string& servers, unsigned seed, int release)
         : role_(std::move(role)), name_(std::move(name)), random_(seed), release_(release),
           isSlow_(role_ == "clones-slow") {
         if (isSlow_) {
             role_ = upTo(2) == 0 ? "clones-auto" : upTo(1) == 0 ? "clones-client" : "clones-transacted";
         }
-        factory_.setProperty("CONNECTIONNAMELIST", "127.0.0.1(" + port + ")");
+        factory_.setProperty("CONNECTIONNAMELIST", servers);
+        if (servers.find(',') != std::string::npos) {
+            factory_.setProperty("CONNECTTIMEOUT", 3); // The first may be paused.
+        }
         factory_.setProperty("CLIENTRECONNECTOPTIONS", "ANY");
         factory_.setProperty("CLIENTID", "run");
         factory_.setProperty("CLONESUP", "ENABLED");
@@ -287,7 +290,7 @@ private:
 
 int main(int argc, char** argv) try {
     if (argc != 6) {
-        throw std::invalid_argument("usage: faults.actor ROLE NAME PORT SEED RELEASE");
+        throw std::invalid_argument("usage: faults.actor ROLE NAME SERVERS SEED RELEASE");
     }
     Actor(argv[1], argv[2], argv[3], static_cast<unsigned>(std::stoul(argv[4])), std::stoi(argv[5])).run();
 } catch (const std::exception& error) {

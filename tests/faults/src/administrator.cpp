@@ -18,6 +18,11 @@ constexpr std::string_view objects = "DEFINE QLOCAL(LEDGER) MAXDEPTH(999999999)\
                                      "ALTER QMGR DEADQ(DEAD)\n"
                                      "ALTER CHANNEL(SYSTEM.DEF.SVRCONN) CHLTYPE(SVRCONN) HBINT(2)\n";
 
+bool isUnreachable(int reason) {
+    constexpr std::array reasons{2009, 2059, 2161, 2162, 2538};
+    return std::ranges::count(reasons, reason) > 0;
+}
+
 std::string subscriptionOf(const std::string& sink) {
     return "JMS:QM1:run:" + sink + "ANCHOR";
 }
@@ -70,13 +75,9 @@ std::string selectorOf(const std::vector<jms::Message>& messages) {
     return selector + ")";
 }
 
-std::string now() {
-    return std::to_string(std::chrono::steady_clock::now().time_since_epoch().count());
-}
-
 } // namespace
 
-void Administrator::prepare(const test::BrokerProcess& broker) {
+void Administrator::prepare(const test::BrokerAddress& broker) {
     broker.runMqsc(objects);
     for (const char* sink : {"clones", "relay"}) {
         subscribe(broker.connectionFactory(), sink, "ANCHOR", "orders", "");
@@ -125,7 +126,7 @@ void Administrator::deployWrongly(const std::string& sink) {
         Refused refused;
         (void)test::waitUntil([&] {
             refused = refusalOf([&] { subscribe(broker_.connectionFactory(), sink, slip[0], slip[1], slip[2]); });
-            return refused.reason != subscriptionInUse;
+            return refused.reason != subscriptionInUse && !(settle_ && isUnreachable(refused.reason));
         });
         if (refused.reason != topicNotAlterable && refused.reason != selectorNotAlterable) {
             throw std::runtime_error("a wrong deployment of " + sink + " was not refused as such: " + refused.text);
@@ -151,7 +152,7 @@ void Administrator::moveAnchor() {
     const std::string site = "site/" + std::to_string(operations_);
     carryOut({"mqsc"}, "DELETE TOPIC(ANCHOR)", "not found");
     carryOut({"mqsc"}, "DEFINE TOPIC(ANCHOR) TOPICSTR('" + site + "')", "already exists");
-    const std::string report = broker_.runMqsc("DISPLAY SBSTATUS('JMS:*') TOPICSTR");
+    const std::string report = display("DISPLAY SBSTATUS('JMS:*') TOPICSTR");
     if (valuesIn(report, "TOPICSTR") != std::vector(2, site + "/orders")) {
         throw std::runtime_error("the subscriptions have not moved to " + site + ": " + report);
     }
@@ -159,7 +160,7 @@ void Administrator::moveAnchor() {
 
 void Administrator::replay(const std::string& queue) {
     const std::vector<jms::Message> messages = browse(queue);
-    const std::string time = now();
+    const std::string time = timeOfLine();
     for (const jms::Message& message : messages) {
         const bool hasFailed = message.getIntProperty("JMS_Orchard_SetAsideReason") == backoutThresholdReached;
         log_.push_back(time + " replaying " + identify(message) + (hasFailed ? " 1" : " 0"));
@@ -182,7 +183,7 @@ std::string Administrator::loseOneMessage() {
 void Administrator::takeStock() {
     for (const std::string& queue : setAsideQueues()) {
         for (const jms::Message& message : browse(queue)) {
-            log_.push_back(now() + " aside " + identify(message));
+            log_.push_back(timeOfLine() + " aside " + identify(message));
         }
     }
 }
@@ -191,10 +192,13 @@ void Administrator::carryOut(const test::Arguments& arguments, const std::string
     test::Process process(broker_.client(arguments));
     process.write(input);
     process.closeInput();
-    const bool wasStruck = mayStrike([&] { return !process.isRunning(); });
+    const bool wasStruck = mayStrike([&] { return !process.isRunning(); }) || settle_;
     test::Outcome outcome = process.wait();
     // What the broker has confirmed is not repeated, so it has to last.
-    if (wasStruck && outcome.exitCode != 0) {
+    for (int left = settle_ ? 3 : 1; wasStruck && outcome.exitCode != 0 && left > 0; --left) {
+        if (settle_) {
+            settle_();
+        }
         outcome = test::run(broker_.client(arguments), input);
     }
     if (outcome.exitCode != 0 && !(wasStruck && (outcome.out + outcome.err).find(done) != std::string::npos)) {
@@ -211,12 +215,30 @@ bool Administrator::mayStrike(const std::function<bool()>& hasEnded) {
     return true;
 }
 
+void Administrator::look(const std::function<void()>& action) const {
+    for (int left = settle_ ? 3 : 0; left > 0; --left) {
+        try {
+            action();
+            return;
+        } catch (const std::exception&) {
+            settle_();
+        }
+    }
+    action();
+}
+
+std::string Administrator::display(const std::string& command) const {
+    std::string report;
+    look([&] { report = broker_.runMqsc(command); });
+    return report;
+}
+
 std::string Administrator::subscriptionId(const std::string& sink) const {
-    return valuesIn(broker_.runMqsc("DISPLAY SBSTATUS('" + subscriptionOf(sink) + "') ALL"), "SUBID").at(0);
+    return valuesIn(display("DISPLAY SBSTATUS('" + subscriptionOf(sink) + "') ALL"), "SUBID").at(0);
 }
 
 std::vector<std::string> Administrator::setAsideQueues() const {
-    std::vector<std::string> queues = valuesIn(broker_.runMqsc("DISPLAY QLOCAL(*) WHERE(CURDEPTH GT 0)"), "QUEUE");
+    std::vector<std::string> queues = valuesIn(display("DISPLAY QLOCAL(*) WHERE(CURDEPTH GT 0)"), "QUEUE");
     std::erase_if(queues, [](const std::string& queue) {
         return queue != "BACKOUT" && queue != "DEAD" && !queue.starts_with("SYSTEM.REPLACED.");
     });
@@ -225,10 +247,13 @@ std::vector<std::string> Administrator::setAsideQueues() const {
 
 std::vector<jms::Message> Administrator::browse(const std::string& queue) const {
     std::vector<jms::Message> messages;
-    const jms::Session session = broker_.connectionFactory().createConnection().createSession();
-    for (const jms::Message& message : session.createBrowser(jms::Queue(queue))) {
-        messages.push_back(message);
-    }
+    look([&] {
+        messages.clear();
+        const jms::Session session = broker_.connectionFactory().createConnection().createSession();
+        for (const jms::Message& message : session.createBrowser(jms::Queue(queue))) {
+            messages.push_back(message);
+        }
+    });
     return messages;
 }
 

@@ -13,11 +13,14 @@ namespace orchard::faults {
 class Administrator {
 public:
     /// Defines what the clients need, before they start.
-    static void prepare(const test::BrokerProcess& broker);
+    static void prepare(const test::BrokerAddress& broker);
 
     /// `strike` ends the broker and starts it again. It is called in the middle of some operations.
-    Administrator(const test::BrokerProcess& broker, Clients& clients, unsigned seed, std::function<void()> strike)
-        : broker_(broker), clients_(clients), random_(seed), strike_(std::move(strike)) {}
+    /// `settle` waits until the broker serves. It is for one with a standby, which a busy machine can make take over
+    /// at any time, and is empty otherwise.
+    Administrator(const test::BrokerAddress& broker, Clients& clients, unsigned seed, std::function<void()> strike,
+                  std::function<void()> settle)
+        : broker_(broker), clients_(clients), random_(seed), strike_(std::move(strike)), settle_(std::move(settle)) {}
 
     /// Does the next of its operations, and names it.
     std::string operate();
@@ -44,14 +47,18 @@ private:
     /// Strikes, one time in three, at some moment before `hasEnded` holds or just after. Says whether it did.
     bool mayStrike(const std::function<bool()>& hasEnded);
 
+    /// Does something that changes nothing, and again if a takeover may have made it fail.
+    void look(const std::function<void()>& action) const;
+    std::string display(const std::string& command) const;
     std::string subscriptionId(const std::string& sink) const;
     std::vector<std::string> setAsideQueues() const;
     std::vector<jms::Message> browse(const std::string& queue) const;
 
-    const test::BrokerProcess& broker_;
+    const test::BrokerAddress& broker_;
     Clients& clients_;
     std::mt19937 random_;
     std::function<void()> strike_;
+    std::function<void()> settle_;
     int operations_ = 0;
     Log log_;
 };

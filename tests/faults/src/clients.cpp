@@ -2,6 +2,7 @@
 
 #include <faults/broker.hpp>
 
+#include <algorithm>
 #include <filesystem>
 
 namespace orchard::faults {
@@ -14,9 +15,11 @@ std::string sinkOf(std::size_t index) {
 
 } // namespace
 
-Clients::Clients(std::uint16_t brokerPort, unsigned seed) : random_(seed) {
+Clients::Clients(const test::BrokerAddress& broker, unsigned seed) : random_(seed) {
     for (std::size_t index = 0; index < roles.size(); ++index) {
-        clients_.at(index).proxy.emplace(brokerPort);
+        for (const std::uint16_t port : broker.ports()) {
+            clients_.at(index).proxies.emplace_back(port);
+        }
         start(index);
     }
 }
@@ -24,8 +27,10 @@ Clients::Clients(std::uint16_t brokerPort, unsigned seed) : random_(seed) {
 void Clients::start(std::size_t index) {
     const std::filesystem::path actor = std::filesystem::path(faultyOrchard()).replace_filename("faults.actor");
     const std::string role = roles.at(index);
+    std::vector<std::uint16_t> ports;
+    std::ranges::transform(clients_.at(index).proxies, std::back_inserter(ports), &test::Proxy::port);
     clients_.at(index).process.emplace(test::Command{{actor.string(), role, role + "." + std::to_string(++started_),
-                                                      std::to_string(proxy(index).port()), std::to_string(random_()),
+                                                      test::BrokerAddress(ports).server(), std::to_string(random_()),
                                                       std::to_string(releases_[sinkOf(index)])}});
 }
 
@@ -54,7 +59,8 @@ void Clients::takeDown(std::string_view sink) {
     for (std::size_t index = 0; index < roles.size(); ++index) {
         if (sinkOf(index) == sink) {
             kill(index);
-            proxy(index).cut(); // A stalled link would keep the subscription in use until a heartbeat is missed.
+            // A stalled link would keep the subscription in use until a heartbeat is missed.
+            std::ranges::for_each(clients_.at(index).proxies, &test::Proxy::cut);
         }
     }
 }
@@ -69,7 +75,7 @@ void Clients::bringUp(std::string_view sink) {
 
 void Clients::endPublishers() {
     for (Client& client : clients_) {
-        client.proxy->resume();
+        std::ranges::for_each(client.proxies, &test::Proxy::resume);
     }
     for (std::size_t index = 0; index < publishers; ++index) {
         awaitWork(index, 10);

@@ -5,11 +5,13 @@
 #include <support/proxy.hpp>
 
 #include <array>
+#include <deque>
 #include <random>
 
 namespace orchard::faults {
 
-/// The client processes of a fault run, each behind a proxy of its own. Failures throw std::runtime_error.
+/// The client processes of a fault run, each with its own proxy to each of the broker's ports.
+/// Failures throw std::runtime_error.
 class Clients {
 public:
     /// The publishers come first. The role of a consumer starts with its sink.
@@ -18,9 +20,9 @@ public:
                                       "clones-slow", "relay",         "ledger"};
     static constexpr std::size_t publishers = 3;
 
-    Clients(std::uint16_t brokerPort, unsigned seed);
+    Clients(const test::BrokerAddress& broker, unsigned seed);
 
-    test::Proxy& proxy(std::size_t index) { return *clients_.at(index).proxy; }
+    test::Proxy& proxy(std::size_t index, std::size_t port) { return clients_.at(index).proxies.at(port); }
     /// Kills it, and starts another.
     void restart(std::size_t index);
     /// Spurs the publishers, and waits until this one has written so many more lines.
@@ -41,7 +43,7 @@ public:
 
 private:
     struct Client {
-        std::optional<test::Proxy> proxy;
+        std::deque<test::Proxy> proxies;
         std::optional<test::Process> process;
     };
 

@@ -1,6 +1,7 @@
 #include <faults/fault_run.hpp>
 
 #include "administrator.hpp"
+#include "replicated_site.hpp"
 
 #include <faults/broker.hpp>
 
@@ -15,17 +16,26 @@ constexpr int faultsPerOperation = 4;
 
 class Run {
 public:
-    explicit Run(const RunOptions& options)
-        : options_(options), random_(options.seed),
-          broker_(options.pages ? test::Arguments{"--memory", "39790KiB"} : test::Arguments{},
-                  options.simulatedDisk || options.pages ? faultyOrchard() : "") {
-        Administrator::prepare(broker_);
+    explicit Run(const RunOptions& options) : options_(options), random_(options.seed) {
+        const test::Arguments arguments = options.pages ? test::Arguments{"--memory", "39790KiB"} : test::Arguments{};
+        const std::string program = options.simulatedDisk || options.pages ? faultyOrchard() : "";
+        std::function<void()> settle;
+        if (options.replicated) {
+            test::Command serve = test::orchardCommand(arguments);
+            serve.arguments.front() = program.empty() ? serve.arguments.front() : program;
+            site_.emplace(serve, options.takeoverSeconds, seed());
+            settle = [this] { site_->settle(); };
+        } else {
+            broker_.emplace(arguments, program);
+        }
+        Administrator::prepare(address());
         prepareDisk();
-        clients_.emplace(broker_.port(), seed());
-        administrator_.emplace(broker_, *clients_, seed(), [this] {
-            ++result_.faults[strikeBroker(upTo(options_.simulatedDisk ? 8 : 2))];
+        clients_.emplace(address(), seed());
+        const auto strike = [this] {
+            ++result_.faults[site_ ? site_->strike() : strikeBroker(upTo(options_.simulatedDisk ? 8 : 2))];
             ++result_.faultsInOperations;
-        });
+        };
+        administrator_.emplace(address(), *clients_, seed(), strike, settle);
     }
 
     RunResult run() try {
@@ -54,21 +64,24 @@ public:
         return result_;
     } catch (const std::exception& error) {
         gatherLogs();
-        throw std::runtime_error(error.what() + ("\nthe broker: " + broker_.process().kill().describe()));
+        throw std::runtime_error(error.what() +
+                                 (site_ ? site_->describe() : "\nthe broker: " + broker_->process().kill().describe()));
     }
 
 private:
     std::size_t upTo(std::size_t most) { return std::uniform_int_distribution<std::size_t>(0, most)(random_); }
     unsigned seed() { return static_cast<unsigned>(random_()); }
 
+    const test::BrokerAddress& address() const { return site_ ? site_->address() : *broker_; }
+
     void prepareDisk() {
         if (options_.withoutSyncing) {
-            orderDisk(broker_, "ignore-syncs");
+            orderDisk(*broker_, "ignore-syncs");
         }
     }
 
     bool isPaged() const {
-        return test::run(broker_.client({"mqsc"}), "DISPLAY QSTATUS(*) WHERE(PAGED GT 0)").out.find("QUEUE(") !=
+        return test::run(address().client({"mqsc"}), "DISPLAY QSTATUS(*) WHERE(PAGED GT 0)").out.find("QUEUE(") !=
                std::string::npos;
     }
 
@@ -81,19 +94,22 @@ private:
     }
 
     void requireBroker() {
-        if (!broker_.process().isRunning()) {
+        if (!broker_->process().isRunning()) {
             throw std::runtime_error("the broker has ended by itself");
         }
     }
 
     std::string strike() {
+        if (site_) {
+            return ++strikes_ % 6 != 0 ? site_->strike() : upTo(2) != 0 ? strikeLink(upTo(9)) : killClient();
+        }
         requireBroker();
         const std::size_t choice = options_.withoutSyncing ? 16 : upTo(options_.simulatedDisk ? 21 : 15);
         return choice < 10 ? strikeLink(choice) : choice < 13 ? killClient() : strikeBroker(choice - 13);
     }
 
     std::string strikeLink(std::size_t choice) {
-        Proxy& proxy = clients_->proxy(upTo(Clients::roles.size() - 1));
+        Proxy& proxy = clients_->proxy(upTo(Clients::roles.size() - 1), site_ ? site_->settle() : 0);
         const auto stallBriefly = [&](Proxy::Way way) {
             proxy.stall(way);
             (void)test::waitUntil([&] { return proxy.heldBack(way) > 0; }, test::Duration(300));
@@ -137,27 +153,27 @@ private:
         std::string fault = "power lost";
         if (choice == 0) {
             fault = "broker stopped";
-            if (broker_.stop().exitCode != 0) {
+            if (broker_->stop().exitCode != 0) {
                 throw std::runtime_error("the broker did not stop in order");
             }
         } else if (choice < 3) {
             fault = "broker killed";
-            broker_.kill();
+            broker_->kill();
         } else if (choice == 8) {
             fault = "sync failed";
-            orderDisk(broker_, "fail-sync-after " + std::to_string(upTo(5)));
-            if (broker_.process().wait().exitCode != EXIT_FAILURE) {
+            orderDisk(*broker_, "fail-sync-after " + std::to_string(upTo(5)));
+            if (broker_->process().wait().exitCode != EXIT_FAILURE) {
                 throw std::runtime_error("the broker went on after a failed sync");
             }
         } else {
             const int survivingPercent = options_.withoutSyncing ? 0 : static_cast<int>(upTo(2)) * 45;
-            losePower(broker_, survivingPercent, seed());
+            losePower(*broker_, survivingPercent, seed());
         }
         // A broker that does not sync forgets their sessions too, which would only end them with an error.
         for (std::size_t index = 0; options_.withoutSyncing && index < Clients::roles.size(); ++index) {
             clients_->restart(index);
         }
-        broker_.restart();
+        broker_->restart();
         prepareDisk();
         return fault;
     }
@@ -166,7 +182,7 @@ private:
         std::string report;
         const auto isDrained = [&] {
             std::this_thread::sleep_for(test::Duration(200)); // each look starts a process
-            report = test::run(broker_.client({"mqsc"}), "DISPLAY QLOCAL(*) WHERE(CURDEPTH GT 0)").out;
+            report = test::run(address().client({"mqsc"}), "DISPLAY QLOCAL(*) WHERE(CURDEPTH GT 0)").out;
             return report.find("QUEUE(LEDGER)") == std::string::npos &&
                    report.find("MANAGED.DURABLE") == std::string::npos &&
                    report.find("command read.") != std::string::npos;
@@ -182,6 +198,9 @@ private:
     std::vector<Log> gatherLogs() const {
         std::vector<Log> logs = clients_->logs();
         logs.push_back(administrator_->log());
+        if (site_) {
+            logs.push_back(site_->log());
+        }
         if (const char* path = std::getenv("ORCHARD_FAULT_HISTORY")) {
             std::ofstream file(path);
             for (std::size_t process = 0; process < logs.size(); ++process) {
@@ -195,9 +214,12 @@ private:
 
     RunOptions options_;
     std::mt19937 random_;
-    test::BrokerProcess broker_;
+    /// One of these two.
+    std::optional<test::BrokerProcess> broker_;
+    std::optional<ReplicatedSite> site_;
     std::optional<Clients> clients_;
     std::optional<Administrator> administrator_;
+    int strikes_ = 0;
     RunResult result_;
 };
 
@@ -213,6 +235,15 @@ std::string listed(const std::map<std::string, int>& counts) {
 
 RunResult runWithFaults(const RunOptions& options) {
     return Run(options).run();
+}
+
+Verdict pauseAnOwner(bool withoutFencing) {
+    ReplicatedSite site(test::orchardCommand({}), {300, 1.5}, 1);
+    if (withoutFencing) {
+        site.removeFence();
+    }
+    site.pausePastTakeover();
+    return check({site.log()}, {});
 }
 
 std::string RunResult::describe() const {

@@ -1,6 +1,7 @@
 #include <faults/history.hpp>
 
 #include <algorithm>
+#include <chrono>
 #include <set>
 #include <span>
 #include <sstream>
@@ -56,6 +57,7 @@ public:
             std::int64_t time = 0;
             std::string event;
             std::string sink;
+            std::string owner;
             MessageId id;
             words >> time >> event;
             if (event == "sending" && words >> id.first >> id.second) {
@@ -78,6 +80,10 @@ public:
                 ++(replay.hadFailed ? verdict_.replayedAfterFailing : verdict_.replayedAfterReplacement);
             } else if (event == "aside" && words >> sink >> id.first >> id.second) {
                 setAside_[sink].remaining.insert(id);
+            } else if (event == "replaced" && words >> owner) {
+                replacedAt_[owner] = time;
+            } else if (event == "confirmed" && words >> owner) {
+                confirmations_.emplace(owner, time);
             } else {
                 verdict_.violations["error"].push_back(line);
             }
@@ -102,6 +108,12 @@ public:
         for (const std::string& sink : sinks) {
             judgeCompleteness(sink, judgeDeliveries(sink));
         }
+        for (const auto& [owner, time] : confirmations_) {
+            if (replacedAt_.contains(owner) && replacedAt_[owner] <= time) {
+                verdict_.violations["two owners"].push_back(owner);
+            }
+        }
+        verdict_.replacedOwners = replacedAt_.size();
         verdict_.deliveries = deliveries_.size();
         return verdict_;
     }
@@ -202,10 +214,16 @@ private:
     std::vector<Delivery> deliveries_;
     /// By stream and first number.
     std::set<MessageId> tookEffect_;
+    std::map<std::string, std::int64_t> replacedAt_;
+    std::multimap<std::string, std::int64_t> confirmations_;
     Verdict verdict_;
 };
 
 } // namespace
+
+std::string timeOfLine() {
+    return std::to_string(std::chrono::steady_clock::now().time_since_epoch().count());
+}
 
 Verdict check(const std::vector<Log>& logs, const std::vector<std::string>& sinks,
               const std::map<std::string, std::string>& sources) {
@@ -222,6 +240,9 @@ std::string Verdict::describe() const {
          << deliveries << " deliveries, " << repeats << " of them repeats and " << failures
          << " failures on poison; replayed " << replayedAfterFailing << " that had failed and "
          << replayedAfterReplacement << " of replaced backlogs";
+    if (replacedOwners > 0) {
+        text << "; " << replacedOwners << " replaced owners asked for more";
+    }
     for (const auto& [sink, account] : accounts) {
         text << "\n" << sink << ": " << account.handled << " handled, " << account.setAside << " set aside";
     }

@@ -1,6 +1,7 @@
 // A queue manager whose wall clock is stepped, while that of its clients is not.
 #include <support/broker_process.hpp>
 #include <support/checks.hpp>
+#include <support/faketime.hpp>
 
 #include <orchard/jms.hpp>
 
@@ -14,25 +15,6 @@ namespace jms = orchard::jms;
 namespace fs = std::filesystem;
 
 namespace {
-
-#if defined(__has_feature)
-constexpr bool isSanitized = __has_feature(address_sanitizer) || __has_feature(thread_sanitizer);
-#else
-constexpr bool isSanitized = false;
-#endif
-
-/// Empty if it is not installed.
-std::string findFaketime() {
-    for (const char* root : {"/usr", "/usr/lib"}) {
-        for (const fs::directory_entry& folder : fs::directory_iterator(root)) {
-            std::error_code ignored;
-            if (const fs::path library = folder.path() / "faketime/libfaketimeMT.so.1"; fs::exists(library, ignored)) {
-                return library;
-            }
-        }
-    }
-    return {};
-}
 
 class Site {
 public:

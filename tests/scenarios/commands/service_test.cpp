@@ -1,46 +1,11 @@
 // What `orchard serve` tells a service manager.
 #include <support/checks.hpp>
+#include <support/notify_socket.hpp>
 #include <support/temporary_folder.hpp>
-
-#include <api/descriptor.hpp>
-
-#include <array>
-#include <cstddef>
-
-#include <sys/socket.h>
-#include <sys/un.h>
 
 using namespace orchard::test;
 
 namespace {
-
-class NotifySocket {
-public:
-    explicit NotifySocket(const std::string& name) {
-        sockaddr_un address{.sun_family = AF_UNIX};
-        const std::size_t size = name.copy(address.sun_path, sizeof address.sun_path);
-        if (name.starts_with('@')) {
-            address.sun_path[0] = '\0';
-        }
-        if (bind(socket_.get(), reinterpret_cast<const sockaddr*>(&address), offsetof(sockaddr_un, sun_path) + size)) {
-            throw std::runtime_error("cannot bind " + name);
-        }
-    }
-
-    /// Empty if nothing is waiting.
-    QByteArray take() const {
-        std::array<char, 256> bytes{};
-        return {bytes.data(), std::max<ssize_t>(0, recv(socket_.get(), bytes.data(), bytes.size(), MSG_DONTWAIT))};
-    }
-
-    QByteArray await() const {
-        QByteArray state;
-        return waitUntil([&] { return !(state = take()).isEmpty(); }) ? state : "nothing";
-    }
-
-private:
-    orchard::api::Descriptor socket_{socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0)};
-};
 
 Command serve(const TemporaryFolder& folder, const std::string& socket, const std::string& script) {
     Command command = orchardCommand(

@@ -20,6 +20,7 @@ Json logOut(Call& call) {
 Json showSession(Call& call) {
     return {{"queueManager", call.engine.ask([&] { return call.manager().name(); })},
             {"version", orchard::api::version()},
+            {"isInDatabase", call.engine.gateway().isInDatabase()},
             {"user", call.principal.user},
             {"isUnrestricted", call.principal.isUnrestricted}};
 }

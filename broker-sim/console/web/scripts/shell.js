@@ -97,7 +97,7 @@ export function showShell(session) {
             html(
                 "aside",
                 { class: "side" },
-                brand(session.queueManager, `Orchard ${session.version}`),
+                brand(session.queueManager, `${session.isInDatabase ? "Active · " : ""}Orchard ${session.version}`),
                 html("nav", { "aria-label": "Pages" }, links),
                 html("footer", {}, themeChoice(), account(session, close)),
             ),

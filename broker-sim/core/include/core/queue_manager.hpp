@@ -55,7 +55,7 @@ public:
     /// The oldest batch that was taken from the journal is on disk.
     void markSynced();
     /// Stores how the clock stands, so that the next start can go on from there.
-    void saveClock() { journal_.write(record::clock, {}, env_.clock.encode()); }
+    void saveClock() { journal_.write(record::clock, {}, env_.clock.encode(store_.sharedTime())); }
 
     /// Before a stop: closes what ended sessions have left open.
     void finishClosing() { closingSessions_.finish(queues_.pager()); }

@@ -41,6 +41,8 @@ public:
     admin::Administrator& administrator() const;
     network::Network& network() const;
     bool isQuiescing() const;
+    /// Safe from any thread.
+    bool isInDatabase() const;
     bool isChannelStopped(std::string_view channel) const;
     std::size_t instancesOf(const std::string& channel) const;
 

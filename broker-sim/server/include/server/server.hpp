@@ -3,11 +3,16 @@
 #include "admin/administrator.hpp"
 #include "net/address.hpp"
 
+#include <chrono>
+
 namespace orchard::server {
 
 struct ServerOptions {
     std::string name = "QM1";
+    /// Empty if the server is given its store.
     std::string dataFolder;
+    /// Set if other processes may stand by for that store.
+    std::optional<std::chrono::milliseconds> takeoverAfter;
     /// Port 0 picks a free one.
     net::Address address{"127.0.0.1"};
     /// Allows listeners beyond loopback without authentication, and logins there without TLS.
@@ -24,14 +29,17 @@ struct ServerOptions {
     core::Log log;
 };
 
+/// Throws std::runtime_error if no server can have these options.
+void requireValid(const ServerOptions& options);
+
 class Engine;
 
 /// A queue manager with its store and its sockets. Until run(), and inside post(), any method may be called;
 /// post() and the methods below it are safe from any thread.
 class Server {
 public:
-    /// Takes the data folder and recovers from it. Throws std::runtime_error.
-    explicit Server(ServerOptions options);
+    /// Recovers from the store, or else from the data folder. Throws std::runtime_error.
+    explicit Server(ServerOptions options, std::unique_ptr<core::Store> store = nullptr);
     ~Server();
 
     /// Opens the server's own address and the listeners that start with it, and syncs what start-up has changed.
@@ -46,6 +54,7 @@ public:
 
     /// Serves until stop(), then ends its connections in order. Needs a QCoreApplication.
     /// If the store fails, it throws core::StoreError without sending the replies that were waiting for the disk.
+    /// After core::OwnershipLost it has sent nothing at all, and its destructor drops the clients.
     void run();
     /// An action that comes after the end of run() is dropped.
     void post(std::function<void()> action);

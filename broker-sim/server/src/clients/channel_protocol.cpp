@@ -18,6 +18,7 @@ ChannelProtocol::ChannelProtocol(Host& host, Applicant& applicant, core::Millis 
 void ChannelProtocol::received(std::size_t count, core::Millis now) {
     reader_.filled(count);
     lastHeard_ = now;
+    missed_ = 0;
 }
 
 bool ChannelProtocol::handleNext() try {
@@ -145,8 +146,8 @@ std::optional<core::Millis> ChannelProtocol::keepTime(core::Millis now, bool isP
     if (interval == 0 || ending_) {
         return std::nullopt;
     }
-    if (now - lastHeard_ >= 2 * interval && !isPaused) {
-        end(core::Ending::Lost, fmt::format("it was silent for {} seconds", 2 * terms().heartbeatSeconds));
+    if (now - lastHeard_ >= 2 * interval && !isPaused && ++missed_ >= terms().heartbeatsToMiss) {
+        end(core::Ending::Lost, fmt::format("it was silent for {} seconds", (missed_ + 1) * terms().heartbeatSeconds));
         return std::nullopt;
     }
     if (now - lastHeard_ < interval) {

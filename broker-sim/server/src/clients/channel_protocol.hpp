@@ -73,6 +73,8 @@ private:
     std::set<std::uint32_t> conversations_;
     core::Millis connectDeadline_;
     core::Millis lastHeard_;
+    /// Heartbeats since then that got no answer.
+    int missed_ = 0;
     int refusals_ = 0;
     std::optional<core::Ending> ending_;
 };

@@ -17,8 +17,12 @@ ClientChannels::Instance::~Instance() {
     }
 }
 
-ClientChannels::ClientChannels(core::QueueManager& manager, const Admission& admission, const BufferBudget& buffers)
-    : manager_(manager), admission_(admission), buffers_(buffers) {
+// A client leaves after two silent heartbeats, and may then spend its CONNECTTIMEOUT on the same address.
+ClientChannels::ClientChannels(core::QueueManager& manager, const Admission& admission, const BufferBudget& buffers,
+                               std::optional<std::chrono::milliseconds> takeoverAfter)
+    : manager_(manager), admission_(admission), buffers_(buffers),
+      longestHeartbeat_(takeoverAfter ? std::max<std::int64_t>(*takeoverAfter / std::chrono::seconds(5), 1)
+                                      : INT32_MAX) {
     for (const core::Record& record : manager_.journal().takeRecovered(core::record::stoppedClientChannel)) {
         stopped_.insert(record.key);
     }
@@ -63,7 +67,8 @@ std::variant<ChannelSettings, wire::Status> ClientChannels::admit(const Applican
     if (isFull(Attr::MAXINSTC, applicant.address.host)) {
         return because("has reached its MAXINSTC for this address");
     }
-    return ChannelSettings{*channel, manager_.objects().queueManager(), manager_.env().memory.longestMessage()};
+    return ChannelSettings{*channel, manager_.objects().queueManager(), manager_.env().memory.longestMessage(),
+                           longestHeartbeat_};
 }
 
 std::size_t ClientChannels::instancesOf(const std::string& channel, const std::string& host) const {

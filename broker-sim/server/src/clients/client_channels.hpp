@@ -21,7 +21,8 @@ public:
         std::array<std::pair<std::string, std::string>, 2> keys_;
     };
 
-    ClientChannels(core::QueueManager& manager, const Admission& admission, const BufferBudget& buffers);
+    ClientChannels(core::QueueManager& manager, const Admission& admission, const BufferBudget& buffers,
+                   std::optional<std::chrono::milliseconds> takeoverAfter);
 
     /// The settings of the applicant's channel, or why it may not use that. `isCounted` if it has an Instance.
     std::variant<ChannelSettings, wire::Status> admit(const Applicant& applicant, bool isCounted) const;
@@ -34,6 +35,7 @@ private:
     core::QueueManager& manager_;
     const Admission& admission_;
     const BufferBudget& buffers_;
+    const std::int64_t longestHeartbeat_;
     std::set<std::string, std::less<>> stopped_;
     std::map<std::pair<std::string, std::string>, std::size_t> instances_;
 };

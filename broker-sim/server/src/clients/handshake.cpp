@@ -25,8 +25,8 @@ std::uint8_t chooseCompression(const wire::InitialData& offer, const core::Defin
     return wire::compression::none;
 }
 
-std::int32_t chooseHeartbeat(const wire::InitialData& offer, const core::Definition& channel) {
-    const auto own = static_cast<std::int32_t>(channel.number(Attr::HBINT));
+std::int32_t chooseHeartbeat(const wire::InitialData& offer, std::int64_t interval) {
+    const auto own = static_cast<std::int32_t>(interval);
     const std::int32_t offered = std::clamp(offer.heartbeatSeconds, 0, 999'999);
     if (offer.isOrchard()) {
         return own != 0 && offered != 0 ? std::min(own, offered) : std::max(own, offered);
@@ -52,7 +52,7 @@ wire::InitialData Handshake::takeOffer(const wire::Segment& segment) {
 
 void Handshake::answer(const wire::InitialData& offer, wire::SegmentHeader header, const ChannelSettings& own,
                        std::string& output) {
-    const auto& [channel, queueManager, longestMessage] = own;
+    const auto& [channel, queueManager, longestMessage, longestHeartbeat] = own;
     if (offer.maxSegment < smallestSegment) {
         throw wire::WireError(fmt::format("segments of {} bytes are too short", offer.maxSegment));
     }
@@ -72,7 +72,13 @@ void Handshake::answer(const wire::InitialData& offer, wire::SegmentHeader heade
     settle(answer.maxSegment, offer.maxSegment, lower(offer.maxSegment, wire::defaultSegmentSize),
            wire::refusal::segmentSize);
     settle(answer.maxMessage, offer.maxMessage, lower(offer.maxMessage, maxMessage), wire::refusal::messageSize);
-    settle(answer.heartbeatSeconds, offer.heartbeatSeconds, chooseHeartbeat(offer, channel), wire::refusal::heartbeat);
+    const std::int64_t heartbeat = channel.number(Attr::HBINT);
+    settle(answer.heartbeatSeconds, offer.heartbeatSeconds,
+           chooseHeartbeat(offer, std::min(heartbeat, longestHeartbeat)), wire::refusal::heartbeat);
+    // Shorter heartbeats do not shorten the silence that HBINT allows a client. A second offer only repeats them.
+    if (!hasAnswered()) {
+        allowedSilence_ = 2 * chooseHeartbeat(offer, heartbeat);
+    }
     // The client then starts again in the answer's CCSID.
     answer.refused |= wire::writesAscii(offer.ccsid) ? 0 : wire::refusal::ccsid;
     answer.conversations = offer.conversations > 0 ? lower(offer.conversations, channel.number(Attr::SHARECNV)) : 0;
@@ -95,6 +101,7 @@ void Handshake::answer(const wire::InitialData& offer, wire::SegmentHeader heade
               .maxMessage = static_cast<std::size_t>(answer.maxMessage),
               .conversations = static_cast<std::size_t>(answer.conversations),
               .heartbeatSeconds = answer.heartbeatSeconds,
+              .heartbeatsToMiss = std::max(allowedSilence_ / std::max(answer.heartbeatSeconds, 1) - 1, 1),
               .processId = offer.processId};
 
     const bool isCounterOffer = answer.refused != 0 || answer.refused2 != 0 || answer.refusedCapabilities3 != 0;

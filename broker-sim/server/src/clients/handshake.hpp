@@ -16,6 +16,8 @@ struct ChannelTerms {
     /// 0 for a socket that is not shared, and keeps to plain headers.
     std::size_t conversations = 0;
     std::int32_t heartbeatSeconds = 0;
+    /// How many a client may leave unanswered in a row.
+    std::int32_t heartbeatsToMiss = 1;
     std::int32_t processId = 0;
 };
 
@@ -25,6 +27,8 @@ struct ChannelSettings {
     const core::Definition& queueManager;
     /// The most that the memory budget allows.
     std::size_t longestMessage;
+    /// Heartbeats come at least this often, whatever HBINT is, so that clients leave a hung process for its standby.
+    std::int64_t longestHeartbeat = INT32_MAX;
 };
 
 /// The opening of a client's socket: offers and counter-offers, up to the first accepted MQCONN.
@@ -49,6 +53,8 @@ private:
     Applicant& applicant_;
     const bool isStandard_;
     ChannelTerms terms_;
+    /// In seconds.
+    std::int32_t allowedSilence_ = 0;
     bool isComplete_ = false;
 };
 

@@ -1,4 +1,5 @@
 // The classes CPU and DISK, from the operating system. A figure that it does not give is 0.
+// A queue manager in a database has no figures of space, since a 0 would look like a full disk.
 
 #include "monitor/catalogue.hpp"
 
@@ -95,6 +96,9 @@ std::uint64_t sizeOfFiles(const Subject& subject, std::string_view ending) {
 }
 
 Figures fileSystemSummary(const Subject& subject) {
+    if (subject.dataFolder.empty()) {
+        return {};
+    }
     const std::filesystem::space_info space = spaceOf(subject);
     return {megabytes("File system - bytes in use", space.capacity - space.free),
             megabytes("File system - bytes max", space.capacity),
@@ -102,6 +106,9 @@ Figures fileSystemSummary(const Subject& subject) {
 }
 
 Figures folderSummary(const Subject& subject) {
+    if (subject.dataFolder.empty()) {
+        return {};
+    }
     const std::filesystem::space_info space = spaceOf(subject);
     return {megabytes("Queue Manager file system - bytes in use", sizeOfFiles(subject, "")),
             share("Queue Manager file system - free space", space.available >> 10, space.capacity >> 10)};

@@ -118,6 +118,8 @@ void Ledgers::read(std::string firstKey, std::size_t most, std::function<void(co
     const auto onDisk = [result, firstKey = std::move(firstKey), most](core::Store& store) {
         try {
             result->records = store.readRecords(core::record::ledger.name, firstKey, most);
+        } catch (const core::OwnershipLost&) {
+            throw; // The next owner can read it, and tell the client the truth.
         } catch (const core::StoreError& error) {
             result->fault = error.what();
         }

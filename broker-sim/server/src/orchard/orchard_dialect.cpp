@@ -214,6 +214,14 @@ private:
         conversation_.answer(call, claim, [this](wire::Writer& writer) { write(writer, *claim_->ledger()); });
     }
 
+    /// By the id's hash where there is one, or each of thousands of receipts would make the loop wait for the store.
+    static bool hasId(core::Queue& queue, core::Queue::Position position, const wire::Id& id) {
+        const std::int64_t key = position->second.messageKey();
+        return key != core::unknownMessageKey
+                   ? key == core::messageKeyOf(id)
+                   : descriptorOf(position->second, queue.content(position), 0).messageId == id;
+    }
+
     void acknowledgeAgain(std::int32_t handle, std::string_view receipts) {
         if (feedOf(handle) == nullptr) {
             return;
@@ -225,8 +233,7 @@ private:
             const std::optional<core::Queue::Position> found = queue.finder().findVisible(key);
             try {
                 // After a restart, the token of a message that is gone may be a new one's.
-                if (found && (*found)->second.backouts > 0 &&
-                    descriptorOf((*found)->second, queue.content(*found), 0).messageId == receipt.messageId) {
+                if (found && (*found)->second.backouts > 0 && hasId(queue, *found, receipt.messageId)) {
                     queue.remove(*found);
                     conversation_.holdRepliesUntil(queue.lastWrite());
                 }

@@ -119,7 +119,24 @@ void EventLoop::runDetached(const char* threadName, std::function<void()> work,
     post(std::bind_front(then, std::string(error.what())));
 }
 
+bool EventLoop::maySend() try {
+    if (checkOutput_ && !whySilent_) {
+        checkOutput_();
+    }
+    return !whySilent_;
+} catch (const std::exception&) {
+    whySilent_ = std::current_exception();
+    return false;
+}
+
+void EventLoop::requireMaySend() {
+    if (!maySend()) {
+        std::rethrow_exception(whySilent_);
+    }
+}
+
 std::optional<core::Millis> EventLoop::takeTurn(Turn& turn, std::span<const epoll_event> events) {
+    requireMaySend();
     now_ = monotonicNow();
     turn.begin();
     for (const epoll_event& event : events) {
@@ -131,6 +148,7 @@ std::optional<core::Millis> EventLoop::takeTurn(Turn& turn, std::span<const epol
     }
     alarms_.ringUntil(now_);
     std::optional<core::Millis> sleep = turn.end();
+    requireMaySend();
     if (const std::optional<core::Millis> alarm = alarms_.next()) {
         sleep = std::min(*alarm - now_, sleep.value_or(*alarm - now_));
     }

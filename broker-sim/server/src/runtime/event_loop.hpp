@@ -44,6 +44,11 @@ public:
     core::Millis now() const { return now_; }
     core::Alarms& alarms() { return alarms_; }
 
+    /// `check` throws once nothing more may be sent. That holds for good, and ends run().
+    void guardOutput(std::function<void()> check) { checkOutput_ = std::move(check); }
+    /// Ask just before each write, since the process may have been paused at any point of the turn.
+    bool maySend();
+
     /// Throws what a watcher, an alarm or an action threw.
     void run(Turn& turn);
     void quit() { quitting_ = true; }
@@ -72,12 +77,15 @@ private:
     /// Returns how long the loop may sleep.
     core::Millis takeTurnsWhileBusy(Turn& turn);
     void runPosted();
+    void requireMaySend();
 
     net::Descriptor epoll_;
     std::shared_ptr<Posts> posts_ = std::make_shared<Posts>();
     core::Alarms alarms_;
     core::Millis now_;
     std::chrono::steady_clock::time_point awakeUntil_;
+    std::function<void()> checkOutput_;
+    std::exception_ptr whySilent_;
     bool quitting_ = false;
 };
 

@@ -48,6 +48,11 @@ void BufferedSocket::writeGathered() {
 }
 
 void BufferedSocket::write(std::size_t share) {
+    if (unsent() > 0 && !loop_.maySend()) {
+        hasWriteFailed_ = true;
+        gathered_.clear();
+        gatheredBytes_ = 0;
+    }
     try {
         if (!gathered_.empty()) {
             writeGathered();

@@ -59,7 +59,8 @@ std::shared_ptr<Listeners::Socket> Listeners::open(const net::Address& address) 
             return socket;
         }
     }
-    net::Descriptor socket = net::listenTcp(address);
+    const bool isOwn = address.host == options_.address.host && address.port == options_.address.port;
+    net::Descriptor socket = isOwn && early_ ? std::exchange(early_, {}) : net::listenTcp(address);
     admission_.requireMayListen(net::localAddress(socket.get()));
     return std::make_shared<Socket>(*this, std::move(socket), address);
 }
@@ -67,16 +68,22 @@ std::shared_ptr<Listeners::Socket> Listeners::open(const net::Address& address) 
 net::Address Listeners::startOwn() {
     const std::shared_ptr<Socket> own = open(options_.address);
     byName_[""] = own;
-    try {
-        if (options_.localSocket) {
-            local_ = std::make_shared<Socket>(*this, net::listenLocal(options_.name), net::Address());
-        }
-    } catch (const net::NetworkError& error) {
+    if (const std::string fault = options_.localSocket ? openLocal() : ""; !fault.empty()) {
         options_.log(core::Severity::Warning,
-                     fmt::format("{}; clients that name no host or port reach the other queue manager of this name",
-                                 error.what()));
+                     fault + "; clients that name no host or port reach the other queue manager of this name");
     }
     return own->bound;
+}
+
+std::string Listeners::openLocal() try {
+    local_ = std::make_shared<Socket>(*this, net::listenLocal(options_.name), net::Address());
+    return {};
+} catch (const net::NetworkError& error) {
+    // The former owner may be paused on this machine, and gives the socket up when it wakes.
+    if (options_.takeoverAfter) {
+        openingLocal_.set(loop_.now() + 1000);
+    }
+    return error.what();
 }
 
 void Listeners::start(const core::Definition& listener) {
@@ -103,6 +110,7 @@ void Listeners::stop(std::string_view name) {
 void Listeners::stopAll() {
     byName_.clear();
     local_.reset();
+    openingLocal_.cancel();
 }
 
 std::optional<std::uint16_t> Listeners::port(std::string_view name) const {

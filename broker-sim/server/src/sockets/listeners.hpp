@@ -13,6 +13,8 @@ public:
               std::function<void(net::Descriptor)> onAccept);
     ~Listeners();
 
+    /// A socket that listens there already, or an empty one.
+    void keepForOwnAddress(net::Descriptor socket) { early_ = std::move(socket); }
     /// Throws std::runtime_error.
     net::Address startOwn();
     /// A listener for an address that is open already shares its socket. Throws core::Refusal.
@@ -26,12 +28,16 @@ public:
 private:
     class Socket;
     std::shared_ptr<Socket> open(const net::Address& address);
+    /// Returns the cause of a failure, or an empty string.
+    std::string openLocal();
 
     EventLoop& loop_;
     const ServerOptions& options_;
     const Admission& admission_;
     std::function<void(net::Descriptor)> onAccept_;
+    net::Descriptor early_;
     std::shared_ptr<Socket> local_;
+    core::Alarm openingLocal_{loop_.alarms(), [this] { openLocal(); }};
     /// The server's own has an empty name.
     std::map<std::string, std::shared_ptr<Socket>, std::less<>> byName_;
     std::vector<std::shared_ptr<Socket>> stopped_;

@@ -14,6 +14,12 @@ bool isDatabaseUrl(std::string_view text);
 /// The URL without its passwords and parameters. Throws core::StoreError if it is malformed.
 std::string describeDatabase(const std::string& url);
 
+/// The database has lost a commit that was confirmed.
+class GoneBackInTime : public core::StoreError {
+public:
+    using StoreError::StoreError;
+};
+
 struct DatabaseOptions {
     std::string url;
     std::string queueManager;

@@ -103,13 +103,14 @@ std::unique_ptr<core::Store> Candidate::take(const Lease& lease) {
                              server_started = pg_postmaster_start_time()
             WHERE owner = $2 AND renewals = $3 RETURNING renewals)
         UPDATE head SET owner = $1, number = number + 1, began = number + 1 FROM taken
-        RETURNING number, renewals, last_body)",
+        RETURNING number, renewals, last_body, (extract(epoch FROM now()) * 1000)::bigint)",
         {tenure_->token(), lease.owner, lease.renewals, tenure_->lease().count(), describeThisProcess()});
     if (taken.size() == 0) {
         return nullptr;
     }
     tenure_->confirm(taken.integer(0, 0));
     tenure_->noteRenewal(sentAt);
+    tenure_->noteServerTime(sentAt, taken.integer(0, 3));
     for (const std::string& warning : warnings_) {
         tenure_->log(warning);
     }

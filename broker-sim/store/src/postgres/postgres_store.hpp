@@ -27,6 +27,7 @@ public:
     core::LooseBodies readLooseBodies(core::BodyId after, std::size_t count) override;
 
     void checkOwnership() const override { tenure_->requireSure(); }
+    std::optional<std::int64_t> sharedTime() const override { return tenure_->serverTime(); }
     /// PostgreSQL does not tell its clients how much of its disk is free.
     std::int64_t room() const override { return std::numeric_limits<std::int64_t>::max(); }
 

@@ -36,14 +36,16 @@ void Renewer::work() try {
 void Renewer::renew(std::chrono::milliseconds lease) {
     link_.run([&](Connection& connection) {
         const auto sentAt = uptime();
-        const Result renewed = connection.query(
-            "UPDATE lease SET renewals = $2, milliseconds = $3, confirmed = $4,"
-            " server_started = pg_postmaster_start_time() WHERE owner = $1 AND renewals < $2 RETURNING owner",
-            {tenure_.token(), ++renewals_, lease.count(), tenure_.confirmed()});
+        const Result renewed =
+            connection.query("UPDATE lease SET renewals = $2, milliseconds = $3, confirmed = $4,"
+                             " server_started = pg_postmaster_start_time() WHERE owner = $1 AND renewals < $2"
+                             " RETURNING (extract(epoch FROM now()) * 1000)::bigint",
+                             {tenure_.token(), ++renewals_, lease.count(), tenure_.confirmed()});
         if (renewed.size() == 0) {
             throw Interruption("the lease on " + tenure_.schema().description() + " has changed");
         }
         tenure_.noteRenewal(sentAt);
+        tenure_.noteServerTime(sentAt, renewed.integer(0, 0));
     });
 }
 

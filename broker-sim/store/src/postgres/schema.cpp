@@ -2,6 +2,8 @@
 
 #include "settings.hpp"
 
+#include <store/postgres.hpp>
+
 #include <fmt/core.h>
 
 namespace orchard::store::postgres {
@@ -117,7 +119,7 @@ void Schema::beginCreating(Connection& connection) const {
 void Schema::requireReached(const Head& head, const Milestone& milestone) const {
     const std::int64_t kept = head.owner == milestone.owner ? head.commit : head.began - 1;
     if (milestone.commit > 0 && kept < milestone.commit) {
-        throw core::StoreError(fmt::format(
+        throw GoneBackInTime(fmt::format(
             "{} has gone back in time: commit {} was confirmed, but the database has lost it, as after promoting an "
             "asynchronous replica or restoring a backup. Messages may be lost or come again. Bring back the server "
             "that has the commit, or start the queue manager again to accept the loss",

@@ -33,6 +33,11 @@ public:
     std::int64_t confirmed() const { return confirmed_; }
     void confirm(std::int64_t commit) { confirmed_ = commit; }
     void noteRenewal(std::chrono::nanoseconds sentAt);
+    /// The server's clock, in milliseconds, as a statement that was sent then has read it.
+    void noteServerTime(std::chrono::nanoseconds sentAt, std::int64_t time) {
+        serverLead_ = std::chrono::milliseconds(time) - sentAt;
+    }
+    std::int64_t serverTime() const { return (uptime() + serverLead_.load()) / std::chrono::milliseconds(1); }
 
     /// Rises when a link that writes has failed. The others may then lead to a server that is no longer the primary.
     std::atomic<int> breaks{0};
@@ -52,6 +57,7 @@ private:
     std::int64_t token_;
     std::atomic<std::int64_t> confirmed_{0};
     std::atomic<std::chrono::nanoseconds> renewedAt_{};
+    std::atomic<std::chrono::nanoseconds> serverLead_{};
     std::atomic<bool> hasEnded_{false};
     api::Guarded<std::exception_ptr> cause_;
     std::condition_variable changed_;

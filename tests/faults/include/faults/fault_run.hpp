@@ -2,6 +2,8 @@
 
 #include <faults/history.hpp>
 
+#include <array>
+
 namespace orchard::faults {
 
 struct RunOptions {
@@ -17,6 +19,10 @@ struct RunOptions {
     bool withoutSyncing = false;
     /// One message is destroyed while it is set aside, which the checker must notice too.
     bool losesOneMessage = false;
+    /// Puts the broker and a standby on PostgreSQL with a synchronous replica. Most faults then strike those four.
+    bool replicated = false;
+    /// The --takeover-after of each. Where they differ, a former owner's own clock does not stop it.
+    std::array<double, 2> takeoverSeconds{};
 };
 
 struct RunResult {
@@ -37,5 +43,9 @@ struct RunResult {
 /// while they, their links and the broker are broken, and an administrator deploys, moves their anchor and replays.
 /// Throws std::runtime_error if the work stops, or an operation has the wrong outcome.
 RunResult runWithFaults(const RunOptions& options);
+
+/// One fault of the replicated run, with its witnesses as the only clients: an owner is paused past the takeover, and
+/// its own clock gives it no reason to stop. Without fencing it goes on, which the checker must notice.
+Verdict pauseAnOwner(bool withoutFencing);
 
 } // namespace orchard::faults

@@ -22,11 +22,13 @@
 ///                                   it is set aside, and about to go back; FLAG is 1 if that was for its failures.
 ///                                   The lines of one replay have the same time
 ///     aside SINK STREAM NUMBER      it is still set aside when all work has ended
+///     replaced OWNER                another process has taken over from this one
+///     confirmed OWNER               it has confirmed a send that began at this time
 ///     error TEXT                    a call failed in a way that no fault of the run excuses
 namespace orchard::faults {
 
 struct Verdict {
-    /// By kind: lost, phantom, rolled back, torn, unflagged, resurrected, order, error.
+    /// By kind: lost, phantom, rolled back, torn, unflagged, resurrected, order, two owners, error.
     std::map<std::string, std::vector<std::string>> violations;
     std::size_t confirmed = 0;
     std::size_t rolledBack = 0;
@@ -37,6 +39,8 @@ struct Verdict {
     std::size_t failures = 0;
     std::size_t replayedAfterFailing = 0;
     std::size_t replayedAfterReplacement = 0;
+    /// Owners that were asked for more work after they had been replaced.
+    std::size_t replacedOwners = 0;
     /// By sink, what became of the confirmed messages. The rest is lost.
     struct Account {
         std::size_t handled = 0;
@@ -50,6 +54,8 @@ struct Verdict {
 
 /// The lines of one process.
 using Log = std::vector<std::string>;
+/// The TIME of a line that is written now.
+std::string timeOfLine();
 
 /// Every sink must have handled every message, or have it set aside, and the broker must be drained otherwise.
 /// A sink that has an entry in `sources` is fed by that other sink, so it gets nothing that is set aside there.

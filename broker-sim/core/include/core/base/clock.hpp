@@ -2,6 +2,7 @@
 
 #include "core/base/alarm.hpp"
 
+#include <optional>
 #include <string>
 
 namespace orchard::core {
@@ -10,7 +11,7 @@ namespace orchard::core {
 struct Clock {
     /// Milliseconds that never jump. Every deadline is in them, stored ones too.
     Millis now = 0;
-    /// How far the wall clock is ahead of `now`. It is 0 until somebody steps the wall clock.
+    /// How far the wall clock is ahead of `now`. It is 0 until somebody steps it, or another machine takes over.
     Millis wallLead = 0;
     Alarms alarms;
 
@@ -19,9 +20,9 @@ struct Clock {
     /// Converts a time to the wall clock as it is set now. 0 means never, and stays 0.
     Millis wallTime(Millis time) const { return time != 0 ? time + wallLead : 0; }
 
-    /// These two carry `now` across a restart.
-    std::string encode() const;
-    void restore(std::string_view saved);
+    /// These two carry `now` across a restart. `shared` is Store::sharedTime().
+    std::string encode(std::optional<Millis> shared) const;
+    void restore(std::string_view saved, std::optional<Millis> shared);
 };
 
 /// A date or a time of day in the machine's zone. The format is strftime's, and must give under 16 characters.

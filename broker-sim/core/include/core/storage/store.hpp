@@ -4,6 +4,7 @@
 #include <functional>
 #include <limits>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -155,6 +156,9 @@ public:
     /// cheap while the lease is being renewed. Once a renewal is a second overdue, it waits for the outcome, because a
     /// standby may be taking over. Throws OwnershipLost, or the StoreError that the renewal met.
     virtual void checkOwnership() const {}
+
+    /// For such a store too: the milliseconds of a clock that all its owners share. Cheap.
+    virtual std::optional<std::int64_t> sharedTime() const { return std::nullopt; }
 
     /// The free bytes beyond the reserve that erasing needs. Cheap.
     virtual std::int64_t room() const = 0;
