@@ -82,6 +82,19 @@ private slots:
         QVERIFY(result.verdict.failures > 0 && result.verdict.replayedAfterReplacement > 0);
     }
 
+    void nothingConfirmedIsLostInStandardMode() {
+        const RunResult result = runWithFaults({.seed = static_cast<unsigned>(setting("ORCHARD_FAULT_SEED", 1)),
+                                                .faults = static_cast<int>(setting("ORCHARD_FAULTS", 24)),
+                                                .simulatedDisk = true,
+                                                .standard = true});
+        qInfo("%s", result.describe().c_str());
+        QVERIFY(result.verdict.violations.empty());
+        QVERIFY(result.verdict.confirmed > 0 && result.verdict.failures > 0);
+        for (const auto& [sink, account] : result.verdict.accounts) {
+            QCOMPARE(account.handled + account.setAside, result.verdict.confirmed);
+        }
+    }
+
     void oneMessageThatIsDestroyedWhileSetAsideIsMissed() {
         const RunResult result = runWithFaults({.seed = 2, .losesOneMessage = true});
         qInfo("%s", result.describe().c_str());

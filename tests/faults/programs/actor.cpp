@@ -49,6 +49,17 @@ void noteUnlessAnchorIsAbsent(const jms::JMSException& error) {
     }
 }
 
+/// Whether it is unknown if the call took effect, which the run allows only in standard mode.
+bool noteIfInterrupted(const jms::JMSException& error) {
+    constexpr int callInterrupted = 2549;
+    if (error.reason() == callInterrupted) {
+        note("interrupted");
+    }
+    return error.reason() == callInterrupted;
+}
+
+enum class Ending { Committed, RolledBack, InDoubt };
+
 class Actor {
 public:
     Actor(std::string role, std::string name, const std::string& servers, unsigned seed, int release)
@@ -150,8 +161,10 @@ private:
             note("sending", name_, number, number);
             const auto confirm = [this, number](auto&&...) { note("sent", name_, number); };
             const auto refuse = [this, number](const jms::JMSException& error) {
-                noteUnlessAnchorIsAbsent(error);
-                note("unsent", name_, number);
+                if (!noteIfInterrupted(error)) {
+                    noteUnlessAnchorIsAbsent(error);
+                    note("unsent", name_, number);
+                }
             };
             try {
                 if (role_ == "send") {
@@ -166,17 +179,28 @@ private:
         }
     }
 
-    /// Says whether the work was committed. It is rolled back if it returns false, and some on purpose.
-    bool transact(const auto& work) try {
-        if (!work() || upTo(5) == 0) {
-            session_.rollback();
-            return false;
+    /// The work is rolled back if it returns false, and some on purpose.
+    Ending transact(const auto& work) {
+        bool isCommitting = false;
+        try {
+            if (work() && upTo(5) != 0) {
+                note("acknowledging");
+                isCommitting = true;
+                session_.commit();
+                return Ending::Committed;
+            }
+        } catch (const jms::TransactionRolledBackException&) {
+            return Ending::RolledBack;
+        } catch (const jms::JMSException& error) {
+            if (!noteIfInterrupted(error)) {
+                throw;
+            }
         }
-        note("acknowledging");
-        session_.commit();
-        return true;
-    } catch (const jms::TransactionRolledBackException&) {
-        return false;
+        if (isCommitting) {
+            return Ending::InDoubt;
+        }
+        session_.rollback();
+        return Ending::RolledBack;
     }
 
     bool sendSome(std::int64_t& next) try {
@@ -194,9 +218,9 @@ private:
     void sendInTransactions() {
         for (std::int64_t next = 1; sendsMoreAfter(upTo(40));) {
             const std::int64_t first = next;
-            const bool committed = transact([&] { return sendSome(next); });
-            for (std::int64_t number = first; number < next; ++number) {
-                note(committed ? "sent" : "unsent", name_, number);
+            const Ending ending = transact([&] { return sendSome(next); });
+            for (std::int64_t number = first; number < next && ending != Ending::InDoubt; ++number) {
+                note(ending == Ending::Committed ? "sent" : "unsent", name_, number);
             }
         }
     }
@@ -250,7 +274,8 @@ private:
                 return isSound;
             };
             if (session_.getTransacted()) {
-                note(transact(takeSome) ? "acknowledged" : "returned");
+                const Ending ending = transact(takeSome);
+                note(ending == Ending::Committed ? "acknowledged" : ending == Ending::InDoubt ? "unknown" : "returned");
             } else if (takeSome()) {
                 acknowledge();
             } else {
@@ -266,6 +291,8 @@ private:
         note("acknowledged");
     } catch (const jms::TransactionRolledBackException&) { // the messages went back when the link was lost
         note("returned");
+    } catch (const jms::JMSException& error) {
+        noteIfInterrupted(error) ? note("unknown") : throw;
     }
 
     static constexpr int burstLength = 25;

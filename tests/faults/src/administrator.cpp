@@ -50,12 +50,14 @@ std::string streamOf(const jms::Message& message) {
     return message.getStringProperty("JMSXGroupID").value_or("?");
 }
 
-/// `SINK STREAM NUMBER`, with the sink that the message itself gives as its origin.
-std::string identify(const jms::Message& message) {
+/// `SINK STREAM NUMBER`, with the sink that the message itself gives as its origin. One that a client has backed out
+/// gives none, so its queue tells.
+std::string identify(const jms::Message& message, const std::string& queue) {
     const auto origin = message.getStringProperty("JMS_Orchard_SetAsideSubscription");
-    const std::string sink = origin == subscriptionOf("clones")  ? "clones"
-                             : origin == subscriptionOf("relay") ? "relay"
-                                                                 : "?";
+    const auto isFrom = [&](const char* sink, const char* backoutQueue) {
+        return origin ? origin == subscriptionOf(sink) : queue == backoutQueue;
+    };
+    const std::string sink = isFrom("clones", "BACKOUT") ? "clones" : isFrom("relay", "DEAD") ? "relay" : "?";
     return sink + " " + streamOf(message) + " " + message.getStringProperty("number").value_or("0");
 }
 
@@ -87,9 +89,9 @@ void Administrator::prepare(const test::BrokerAddress& broker) {
                    "ALTER SUB('" + subscriptionOf("relay") + "') BOTHRESH(3)\n");
 }
 
-std::string Administrator::operate() {
+std::string Administrator::operate(bool isStandard) {
     const std::string sink = oneIn(3) ? "relay" : "clones";
-    switch (operations_++ % 4) {
+    switch (isStandard ? 0 : operations_++ % 4) {
     case 0:
         deployWrongly(sink);
         return "wrong deployment";
@@ -163,7 +165,7 @@ void Administrator::replay(const std::string& queue) {
     const std::string time = timeOfLine();
     for (const jms::Message& message : messages) {
         const bool hasFailed = message.getIntProperty("JMS_Orchard_SetAsideReason") == backoutThresholdReached;
-        log_.push_back(time + " replaying " + identify(message) + (hasFailed ? " 1" : " 0"));
+        log_.push_back(time + " replaying " + identify(message, queue) + (hasFailed ? " 1" : " 0"));
     }
     // The queue of a replaced backlog goes with its last message.
     carryOut({"replay", queue, "--selector", selectorOf(messages)}, "", "not found");
@@ -177,13 +179,13 @@ std::string Administrator::loseOneMessage() {
               "JMSMessageID = '" + victim.getJMSMessageID() + "'"},
              "", "received 0");
     replay(queue);
-    return identify(victim);
+    return identify(victim, queue);
 }
 
 void Administrator::takeStock() {
     for (const std::string& queue : setAsideQueues()) {
         for (const jms::Message& message : browse(queue)) {
-            log_.push_back(timeOfLine() + " aside " + identify(message));
+            log_.push_back(timeOfLine() + " aside " + identify(message, queue));
         }
     }
 }

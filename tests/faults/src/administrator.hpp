@@ -22,8 +22,8 @@ public:
                   std::function<void()> settle)
         : broker_(broker), clients_(clients), random_(seed), strike_(std::move(strike)), settle_(std::move(settle)) {}
 
-    /// Does the next of its operations, and names it.
-    std::string operate();
+    /// Does the next of its operations, and names it. All but the first need Orchard's dialect.
+    std::string operate(bool isStandard);
     /// Replaces a subscription, and takes one message from the backlog that was set aside, without writing that down.
     /// Returns it as `SINK STREAM NUMBER`.
     std::string loseOneMessage();

@@ -17,7 +17,10 @@ constexpr int faultsPerOperation = 4;
 class Run {
 public:
     explicit Run(const RunOptions& options) : options_(options), random_(options.seed) {
-        const test::Arguments arguments = options.pages ? test::Arguments{"--memory", "39790KiB"} : test::Arguments{};
+        test::Arguments arguments = options.pages ? test::Arguments{"--memory", "39790KiB"} : test::Arguments{};
+        if (options.standard) {
+            arguments.emplace_back("--standard");
+        }
         const std::string program = options.simulatedDisk || options.pages ? faultyOrchard() : "";
         std::function<void()> settle;
         if (options.replicated) {
@@ -53,7 +56,7 @@ public:
             result_.faultsWhilePaged += options_.pages && isPaged() ? 1 : 0;
             ++result_.faults[strike()];
             if (count % faultsPerOperation == 0) {
-                ++result_.operations[administrator_->operate()];
+                ++result_.operations[administrator_->operate(options_.standard)];
             }
         }
         clients_->endPublishers();
@@ -61,6 +64,9 @@ public:
         clients_->endConsumers();
         administrator_->takeStock();
         result_.verdict = check(gatherLogs(), {"clones", "relay", "ledger"}, {{"ledger", "relay"}});
+        if (!options_.standard && result_.verdict.interruptedCalls > 0) {
+            result_.verdict.violations["error"].emplace_back("the outcome of a call stayed unknown");
+        }
         return result_;
     } catch (const std::exception& error) {
         gatherLogs();

@@ -72,6 +72,8 @@ public:
             } else if (event == "acknowledged" || event == "returned" || event == "unknown") {
                 settle(event == "acknowledged" ? Fate::Confirmed : event == "returned" ? Fate::Undone : Fate::InDoubt);
                 unsettled = deliveries_.size();
+            } else if (event == "interrupted") {
+                ++verdict_.interruptedCalls;
             } else if (event == "failing") {
                 ++verdict_.failures;
             } else if (event == "replaying" && words >> sink >> id.first >> id.second) {
@@ -240,6 +242,9 @@ std::string Verdict::describe() const {
          << deliveries << " deliveries, " << repeats << " of them repeats and " << failures
          << " failures on poison; replayed " << replayedAfterFailing << " that had failed and "
          << replayedAfterReplacement << " of replaced backlogs";
+    if (interruptedCalls > 0) {
+        text << "; " << interruptedCalls << " calls ended with 2549";
+    }
     if (replacedOwners > 0) {
         text << "; " << replacedOwners << " replaced owners asked for more";
     }

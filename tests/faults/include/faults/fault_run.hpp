@@ -19,6 +19,8 @@ struct RunOptions {
     bool withoutSyncing = false;
     /// One message is destroyed while it is set aside, which the checker must notice too.
     bool losesOneMessage = false;
+    /// The broker has --standard. Calls may then end with 2549, and the only operation is a wrong deployment.
+    bool standard = false;
     /// Puts the broker and a standby on PostgreSQL with a synchronous replica. Most faults then strike those four.
     bool replicated = false;
     /// The --takeover-after of each. Where they differ, a former owner's own clock does not stop it.

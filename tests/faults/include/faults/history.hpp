@@ -17,6 +17,7 @@
 ///     acknowledging                 all that this process has got since the last outcome may now be acknowledged
 ///     acknowledged, returned        that was confirmed; or reported as rolled back
 ///     unknown                       that has no reported outcome
+///     interrupted                   a send or commit has ended with 2549
 ///     failing                       the message that it got last is poison to this process
 ///     replaying SINK STREAM NUMBER FLAG
 ///                                   it is set aside, and about to go back; FLAG is 1 if that was for its failures.
@@ -33,6 +34,7 @@ struct Verdict {
     std::size_t confirmed = 0;
     std::size_t rolledBack = 0;
     std::size_t inDoubt = 0;
+    std::size_t interruptedCalls = 0;
     std::size_t deliveries = 0;
     std::size_t repeats = 0;
     /// Deliveries that failed as poison.
