@@ -2,6 +2,8 @@
 
 #include <api/text.hpp>
 
+#include <sstream>
+
 namespace orchard::admin {
 namespace {
 
@@ -71,11 +73,11 @@ std::vector<Field> itemsIn(std::string_view line) {
 
 Reply withFieldsOfText(const Reply& reply) {
     Reply parsed{.reason = reply.reason};
-    const std::string text = reply.text();
-    for (const auto& line : api::split(text, "\n")) {
+    std::istringstream text(reply.text());
+    for (std::string line; std::getline(text, line);) {
         const std::vector<Field> fields = line.starts_with(' ') ? itemsIn(line) : std::vector<Field>();
         if (parsed.records.empty() || line.starts_with("AMQ")) {
-            parsed.records.push_back({std::string(line), {}});
+            parsed.records.push_back({line, {}});
         } else if (Record& record = parsed.records.back(); !fields.empty()) {
             record.fields.insert(record.fields.end(), fields.begin(), fields.end());
         } else if (!api::trimmed(line).empty()) {

@@ -68,7 +68,7 @@ public:
         if (isSlow_) {
             role_ = upTo(2) == 0 ? "clones-auto" : upTo(1) == 0 ? "clones-client" : "clones-transacted";
         }
-        factory_.setProperty("CONNECTIONNAMELIST", servers);
+        factory_.setProperty(servers.starts_with('/') ? "CCDTURL" : "CONNECTIONNAMELIST", servers);
         if (servers.find(',') != std::string::npos) {
             factory_.setProperty("CONNECTTIMEOUT", 3); // The first may be paused.
         }

@@ -93,7 +93,7 @@ std::string Administrator::operate(bool isStandard) {
     const std::string sink = oneIn(3) ? "relay" : "clones";
     switch (isStandard ? 0 : operations_++ % 4) {
     case 0:
-        deployWrongly(sink);
+        deployWrongly(sink, isStandard);
         return "wrong deployment";
     case 1:
         replace(sink);
@@ -120,11 +120,15 @@ void Administrator::leaveBacklog(const std::string& sink) {
     }
 }
 
-void Administrator::deployWrongly(const std::string& sink) {
+void Administrator::deployWrongly(const std::string& sink, bool isStandard) {
     leaveBacklog(sink);
     mayStrike([] { return true; });
-    // An empty variable, a wrong topic and a wrong selector.
-    for (const auto& slip : {std::array{"", "orders", ""}, {"ANCHOR", "order", ""}, {"ANCHOR", "orders", "FALSE"}}) {
+    // A wrong topic, a wrong selector and an empty variable. In standard mode the last names another subscription.
+    std::vector<std::array<const char*, 3>> slips{{"ANCHOR", "order", ""}, {"ANCHOR", "orders", "FALSE"}};
+    if (!isStandard) {
+        slips.push_back({"", "orders", ""});
+    }
+    for (const auto& slip : slips) {
         Refused refused;
         (void)test::waitUntil([&] {
             refused = refusalOf([&] { subscribe(broker_.connectionFactory(), sink, slip[0], slip[1], slip[2]); });

@@ -35,7 +35,7 @@ public:
 private:
     bool oneIn(int cases) { return std::uniform_int_distribution(1, cases)(random_) == 1; }
 
-    void deployWrongly(const std::string& sink);
+    void deployWrongly(const std::string& sink, bool isStandard);
     void replace(const std::string& sink);
     void moveAnchor();
     void replay(const std::string& queue);

@@ -15,7 +15,8 @@ std::string sinkOf(std::size_t index) {
 
 } // namespace
 
-Clients::Clients(const test::BrokerAddress& broker, unsigned seed) : random_(seed) {
+Clients::Clients(const test::BrokerAddress& broker, unsigned seed, bool usesTables)
+    : random_(seed), usesTables_(usesTables) {
     for (std::size_t index = 0; index < roles.size(); ++index) {
         for (const std::uint16_t port : broker.ports()) {
             clients_.at(index).proxies.emplace_back(port);
@@ -24,14 +25,25 @@ Clients::Clients(const test::BrokerAddress& broker, unsigned seed) : random_(see
     }
 }
 
+std::string Clients::serversOf(std::size_t index) const {
+    std::vector<std::uint16_t> ports;
+    std::ranges::transform(clients_.at(index).proxies, std::back_inserter(ports), &test::Proxy::port);
+    if (!usesTables_) {
+        return test::BrokerAddress(ports).server();
+    }
+    return tables_.write(std::to_string(index) + ".json",
+                         R"({"channel": [{"name": "SYSTEM.DEF.SVRCONN", "type": "clientConnection",
+                             "connectionManagement": {"heartbeatInterval": 2},
+                             "clientConnection": {"connection": [{"host": "127.0.0.1", "port": )" +
+                             std::to_string(ports.front()) + "}]}}]}");
+}
+
 void Clients::start(std::size_t index) {
     const std::filesystem::path actor = std::filesystem::path(faultyOrchard()).replace_filename("faults.actor");
     const std::string role = roles.at(index);
-    std::vector<std::uint16_t> ports;
-    std::ranges::transform(clients_.at(index).proxies, std::back_inserter(ports), &test::Proxy::port);
-    clients_.at(index).process.emplace(test::Command{{actor.string(), role, role + "." + std::to_string(++started_),
-                                                      test::BrokerAddress(ports).server(), std::to_string(random_()),
-                                                      std::to_string(releases_[sinkOf(index)])}});
+    clients_.at(index).process.emplace(
+        test::Command{{actor.string(), role, role + "." + std::to_string(++started_), serversOf(index),
+                       std::to_string(random_()), std::to_string(releases_[sinkOf(index)])}});
 }
 
 void Clients::kill(std::size_t index) {

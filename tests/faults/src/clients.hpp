@@ -20,7 +20,8 @@ public:
                                       "clones-slow", "relay",         "ledger"};
     static constexpr std::size_t publishers = 3;
 
-    Clients(const test::BrokerAddress& broker, unsigned seed);
+    /// With `usesTables` they find the broker through a CCDT, whose short heartbeat counts in standard mode too.
+    Clients(const test::BrokerAddress& broker, unsigned seed, bool usesTables);
 
     test::Proxy& proxy(std::size_t index, std::size_t port) { return clients_.at(index).proxies.at(port); }
     /// Kills it, and starts another.
@@ -47,12 +48,16 @@ private:
         std::optional<test::Process> process;
     };
 
+    /// A connection name list, or the path of a CCDT.
+    std::string serversOf(std::size_t index) const;
     void start(std::size_t index);
     void kill(std::size_t index);
     void end(std::size_t first, std::size_t last);
     void collect(std::size_t index, const test::Outcome& outcome, int expectedExitCode);
 
     std::mt19937 random_;
+    bool usesTables_;
+    test::TemporaryFolder tables_;
     std::array<Client, roles.size()> clients_;
     std::map<std::string, int> releases_;
     int started_ = 0;

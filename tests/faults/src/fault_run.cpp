@@ -33,7 +33,7 @@ public:
         }
         Administrator::prepare(address());
         prepareDisk();
-        clients_.emplace(address(), seed());
+        clients_.emplace(address(), seed(), options.standard);
         const auto strike = [this] {
             ++result_.faults[site_ ? site_->strike() : strikeBroker(upTo(options_.simulatedDisk ? 8 : 2))];
             ++result_.faultsInOperations;

@@ -175,6 +175,27 @@ private slots:
         QCOMPARE(broker->process().wait().exitCode, 0);
     }
 
+    void aClientThatReconnectsSeesNoErrorOfAQuiesceInStandardMode() {
+        broker.emplace(orchard::test::Arguments{"--standard", "--mqsc", folder.path("setup.mqsc")});
+        direct = broker->connectionFactory();
+        const jms::JMSContext context = with(direct, {{"CROPT", "QMGR"}}).createContext(SessionMode::Transacted);
+        const Events events(context);
+        const jms::JMSConsumer consumer = context.createConsumer(queue);
+        context.createProducer().send(queue, "0");
+        context.commit();
+        context.createProducer().send(queue, "1");
+        QVERIFY(startToQuiesce());
+        context.createProducer().send(queue, "2");
+        QVERIFY(!consumer.receiveNoWait());
+        context.commit();
+        QCOMPARE(broker->process().wait().exitCode, 0);
+        broker->restart();
+        QVERIFY(events.restored(1));
+        QCOMPARE(next(consumer), "0");
+        context.commit();
+        QCOMPARE(remaining(), numbers(1, 3));
+    }
+
     void aClientThatReconnectsSeesNoErrorOfAQuiesce() {
         const jms::JMSContext context = factory.createContext(SessionMode::Transacted);
         context.createProducer().send(queue, "0");

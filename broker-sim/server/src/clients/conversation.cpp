@@ -108,6 +108,10 @@ void Conversation::checkQuiescing(std::int32_t options) {
     }
 }
 
+bool Conversation::waitsForRestart(std::int32_t options) const {
+    return engine().isQuiescing() && has(options, wire::getOption::failIfQuiescing) && dialect_->reconnects();
+}
+
 bool Conversation::needsTime() const {
     return ignoresQuiescing_ || !held_.empty() || session_->hasUncommittedWork() ||
            std::ranges::any_of(session_->handles(), [](const auto& item) {

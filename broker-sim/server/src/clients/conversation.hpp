@@ -106,6 +106,8 @@ public:
     /// Throws core::Refusal if the queue manager is quiescing and the options say FAIL_IF_QUIESCING, unless the client
     /// reconnects. A call without that option makes a quiescing queue manager wait for this conversation.
     void checkQuiescing(std::int32_t options);
+    /// Whether a consumer with these options gets nothing more, because it will ask again when it has reconnected.
+    bool waitsForRestart(std::int32_t options) const;
     /// Whether a quiescing queue manager should wait for it. Only while it is connected.
     bool needsTime() const;
     void wakeConsumers();

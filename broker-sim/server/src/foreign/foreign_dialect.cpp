@@ -16,8 +16,11 @@ public:
 
     void afterConnect(wire::ConnectCall& body) override {
         constexpr std::int32_t reconnectOptions = 0x5000000, mayReconnect = 0x4;
-        body.flags |= has(body.options, reconnectOptions) ? mayReconnect : 0;
+        reconnects_ = has(body.options, reconnectOptions);
+        body.flags |= reconnects_ ? mayReconnect : 0;
     }
+
+    bool reconnects() const override { return reconnects_; }
 
     void takeSpi(Call& call) override {
         switch (static_cast<spi::Verb>(wire::Reader(call.body).int32())) {
@@ -225,6 +228,7 @@ private:
     }
 
     Conversation& conversation_;
+    bool reconnects_ = false;
     ListenerGate gate_;
     queued::DeferredPuts deferred_{conversation_.manager()};
     /// These two pass from subscribe() to prepareSubscribe().

@@ -150,7 +150,7 @@ void RequestFeed::announcePause() {
 }
 
 bool RequestFeed::serveOne() {
-    if (conversation_.isClosing()) {
+    if (conversation_.isClosing() || conversation_.waitsForRestart(request_.getOptions)) {
         return false;
     }
     try {

@@ -116,8 +116,8 @@ bool LendingFeed::serveOne() {
     }
     try {
         conversation_.checkQuiescing(options_);
-        if (conversation_.engine().isQuiescing() && has(options_, wire::getOption::failIfQuiescing)) {
-            return false; // It will ask again when it has reconnected.
+        if (conversation_.waitsForRestart(options_)) {
+            return false;
         }
         core::Consumer& consumer = *handle_.consumer;
         if (!lendFramed()) {

@@ -106,11 +106,19 @@ void Calls::put(Lock& lock, std::int32_t handle, const wire::PutCall& message, c
 }
 
 Result Calls::end(Lock& lock, SegmentType commitOrBackout) {
-    Result result = conversation_.call(lock, commitOrBackout, 0, Conversation::noBody, Conversation::noBody);
-    if (result.header.reason == Reason::BackedOut) { // IBM documents it as a mere warning in some cases.
-        result.header.completion = wire::Completion::Failed;
+    std::optional<Result> result;
+    // An answer counts even if the link ends right behind it, as when a queue manager stops.
+    completes([&] {
+        conversation_.await(lock, conversation_.post(commitOrBackout, 0, Conversation::noBody,
+                                                     [&](const Result& answer, wire::Reader&) { result = answer; }));
+    });
+    if (!result) {
+        throw Interrupted{};
     }
-    return result;
+    if (result->header.reason == Reason::BackedOut) { // IBM documents it as a mere warning in some cases.
+        result->header.completion = wire::Completion::Failed;
+    }
+    return *result;
 }
 
 wire::PutStatus Calls::putStatus(Lock& lock) {

@@ -169,30 +169,28 @@ wire::Descriptor Sender::put(Lock& lock, const EncodedMessage& message, wire::Pu
         writeData(writer, message);
     };
     // The reply may come after SENDTIMEOUT has ended the wait.
-    const auto reply = std::make_shared<std::pair<Result, wire::Descriptor>>();
+    const auto reply = std::make_shared<std::pair<std::optional<Result>, wire::Descriptor>>();
     const auto onReply = [reply, type](const Result& result, wire::Reader& body) {
+        if (!result.failed()) {
+            if (type == SegmentType::Put1) {
+                wire::readObjectName(body);
+            }
+            reply->second = type == SegmentType::Spi ? wire::spi::readPutReply(body) : body.read<wire::Descriptor>();
+        }
         reply->first = result;
-        if (result.failed()) {
-            return;
-        }
-        if (type == SegmentType::Put1) {
-            wire::readObjectName(body);
-        }
-        reply->second = type == SegmentType::Spi ? wire::spi::readPutReply(body) : body.read<wire::Descriptor>();
     };
-    bool isAnswered = false;
     const bool isWhole = completes([&] {
-        isAnswered = conversation.await(lock, conversation.post(type, isOpen ? target_.handle : -1, writeBody, onReply),
-                                        conversation.transport().sendDeadline());
+        conversation.await(lock, conversation.post(type, isOpen ? target_.handle : -1, writeBody, onReply),
+                           conversation.transport().sendDeadline());
     });
-    if (!isAnswered) {
+    if (!reply->first) {
         std::rethrow_exception(failure(
             Reason::CallInterrupted,
             fmt::format("{} for certain: {}, so it may or may not have taken effect", target_.attempt,
                         isWhole ? "no answer came within SENDTIMEOUT" : "the connection broke before the answer came"),
             conversation.transport().failure()));
     }
-    reply->first.require(target_.attempt);
+    reply->first->require(target_.attempt);
     return reply->second;
 }
 
