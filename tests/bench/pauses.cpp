@@ -177,6 +177,7 @@ void retained(Site& site) {
             consumer.receive(30s).value();
         }
     });
+    measure(site, "CLEAR TOPICSTR('#')", [&] { awaitMqsc(site, "CLEAR TOPICSTR('#')\n"); }, Watch::Aftermath);
 }
 
 /// Twenty clients share the work, and so the syncs. `make` takes every `step`th number from `first`.

@@ -408,6 +408,27 @@ private slots:
         QVERIFY(!site.hasStored(core::record::retainedDelivery));
     }
 
+    void clearingRetainedPublicationsSparesLaterOnes_data() { retainedPublicationsComeOnceAndBeforeLaterOnes_data(); }
+    void clearingRetainedPublicationsSparesLaterOnes() {
+        QFETCH(bool, crashes);
+        Site site;
+        site.retainMany();
+        const auto cleared = site.driven.manager().messageCommands().clearRetained(operatorUser, "#", inSlices);
+        site.turnUntil([&] { return site.hasStored(core::record::retainedClearing); });
+        QVERIFY(site.status(std::string(core::retainedQueueName)).depth > many / 2);
+        for (const int later : {-1, -2}) {
+            if (crashes) {
+                site.driven.crash();
+            }
+            site.publish(9000 + later, later);
+            site.sync();
+        }
+        site.turnUntil([&] { return !site.hasStored(core::record::retainedClearing); });
+        QCOMPARE(cleared->hasEnded, !crashes);
+        site.subscribe();
+        QCOMPARE(site.drain("A"), Numbers({-2, -1}));
+    }
+
     void aSelectorReadsRetainedPublicationsInTheBackground() {
         Site site;
         site.retainMany();

@@ -123,22 +123,11 @@ Reply displayPublishers(const Job& job) {
 }
 
 Reply clearRetained(const Job& job) {
-    std::vector<TopicNode*> nodes;
-    job.manager.topics().forEachMatch({job.name(), match::WildcardScheme::Topic},
-                                      [&](TopicNode& node, const std::string& topic) {
-                                          if (job.manager.retained().find(node) != nullptr) {
-                                              job.manager.authorizer().requireTopic(job.principal, Right::Clear, topic);
-                                              nodes.push_back(&node);
-                                          }
-                                      });
-    if (nodes.empty()) {
-        throw Refusal(Reason::NoRetainedMsg, "no retained publication matches " + api::quote(job.name()));
-    }
-    for (TopicNode* node : nodes) {
-        job.manager.retained().clear(*node);
-    }
-    return success(RetainedCleared, "Orchard topic string cleared.",
-                   {{"CLEARED", std::to_string(nodes.size()), FieldType::Number}});
+    const auto cleared = job.manager.messageCommands().clearRetained(job.principal, job.name(), job.pace);
+    return job.await(cleared, [cleared] {
+        return success(RetainedCleared, "Orchard topic string cleared.",
+                       {{"CLEARED", std::to_string(cleared->count), FieldType::Number}});
+    });
 }
 
 Reply showEngine(const Job& job, Listing& listing, std::size_t topics) {

@@ -115,7 +115,7 @@ private:
                                    subscriptionChecks_,
                                    subscriptionLifecycle_,
                                    sessionServices_};
-    MessageCommands messageCommands_{env_, queues_, resolver_, subscriptions_, authorizer_};
+    MessageCommands messageCommands_{env_, queues_, resolver_, subscriptions_, authorizer_, topics_, retained_};
     Alarm watchingRetained_{env_.clock.alarms, [this] { watchRetained(); }};
     Connection following_ = objects_.changed.connect(std::bind_front(&QueueManager::follow, this));
     Connection followingInterest_ = subscriptions_.listed.connect([this](const Subscription& added, bool exists) {

@@ -2,6 +2,7 @@
 
 #include "commands/move.hpp"
 #include "commands/replay.hpp"
+#include "commands/retained_clearing.hpp"
 
 namespace orchard::core {
 
@@ -44,6 +45,14 @@ std::size_t MessageCommands::clear(const Principal& principal, std::string_view 
                       queue->name());
     }
     return queues_.clear(*queue);
+}
+
+std::shared_ptr<const Cleared> MessageCommands::clearRetained(const Principal& principal, std::string pattern,
+                                                              Pace pace) {
+    auto job = std::make_unique<RetainedClearing>(*this, principal, std::move(pattern));
+    std::shared_ptr<const Cleared> progress = job->progress();
+    run(std::move(job), pace);
+    return progress;
 }
 
 std::shared_ptr<const Transfer> MessageCommands::move(const Principal& principal, std::string_view from,
@@ -110,6 +119,9 @@ void MessageCommands::restore() {
     }
     for (const auto& [key, unused] : chosen) {
         journal.erase(record::chosenToMove, key);
+    }
+    for (const Record& stored : journal.takeRecovered(record::retainedClearing)) {
+        restored_.add(std::make_unique<RetainedClearing>(*this, stored));
     }
 }
 

@@ -3,6 +3,7 @@
 #include "core/commands/progress.hpp"
 #include "core/messages/filter.hpp"
 #include "core/queues/long_jobs.hpp"
+#include "core/routing/retained_publications.hpp"
 #include "core/security/authorizer.hpp"
 #include "core/topics/subscriptions.hpp"
 
@@ -26,16 +27,23 @@ struct Transfer : Progress {
     std::string obstacle;
 };
 
+struct Cleared : Progress {
+    std::size_t count = 0;
+};
+
 /// What administrators do to the messages of a queue. Methods throw Refusal, also while a move or a replay uses the
 /// queue.
 class MessageCommands {
 public:
     MessageCommands(Environment& env, Queues& queues, const Resolver& resolver, const Subscriptions& subscriptions,
-                    const Authorizer& authorizer)
-        : env_(env), queues_(queues), resolver_(resolver), subscriptions_(subscriptions), authorizer_(authorizer) {}
+                    const Authorizer& authorizer, TopicTree& topics, RetainedPublications& retained)
+        : env_(env), queues_(queues), resolver_(resolver), subscriptions_(subscriptions), authorizer_(authorizer),
+          topics_(topics), retained_(retained) {}
 
     /// CLEAR QLOCAL. Refused while consumers hold messages or puts are uncommitted. Returns how many went.
     std::size_t clear(const Principal& principal, std::string_view queue);
+    /// CLEAR TOPICSTR: the retained publications of the topics that match, all or none.
+    std::shared_ptr<const Cleared> clearRetained(const Principal& principal, std::string pattern, Pace pace);
     /// Moves the ready and resting messages that match, unchanged and all or none.
     std::shared_ptr<const Transfer> move(const Principal& principal, std::string_view from, std::string_view to,
                                          const Selection& selection, Pace pace);
@@ -45,7 +53,7 @@ public:
     /// Sends the set-aside messages that match back to where each came from.
     std::shared_ptr<const Transfer> replay(const Principal& principal, std::string_view queue,
                                            const Selection& selection, Pace pace);
-    /// Takes up the moves that the last run did not finish.
+    /// Takes up the moves and clearings that the last run did not finish.
     void restore();
     bool hasRestored() const { return !restored_.empty(); }
     /// Finishes those at once.
@@ -54,6 +62,7 @@ public:
 private:
     class Move;
     class Replay;
+    class RetainedClearing;
 
     std::shared_ptr<Queue> requireIdle(std::string_view name) const;
     std::shared_ptr<Queue> requireSource(std::string_view name, Pace pace) const;
@@ -66,6 +75,8 @@ private:
     const Resolver& resolver_;
     const Subscriptions& subscriptions_;
     const Authorizer& authorizer_;
+    TopicTree& topics_;
+    RetainedPublications& retained_;
     std::set<const Queue*> claimed_;
     LongJobs jobs_{queues_.services()};
     LongJobs restored_{queues_.services()};

@@ -22,9 +22,10 @@ constexpr RecordKind security{"security"};
 constexpr RecordKind subscription{"subscription"};
 constexpr RecordKind watermark{"watermark"};
 // The core's long jobs.
-constexpr RecordKind anchorMove{"anchor move"};             ///< by topic object
-constexpr RecordKind chosenToMove{"chosen to move"};        ///< the sequence numbers for the `move` with its key
-constexpr RecordKind move{"move"};                          ///< by the source's queue id
+constexpr RecordKind anchorMove{"anchor move"};      ///< by topic object
+constexpr RecordKind chosenToMove{"chosen to move"}; ///< the sequence numbers for the `move` with its key
+constexpr RecordKind move{"move"};                   ///< by the source's queue id
+constexpr RecordKind retainedClearing{"retained clearing"};
 constexpr RecordKind retainedDelivery{"retained delivery"}; ///< by SUBID
 // Queued publish/subscribe.
 constexpr RecordKind deferredPut{"deferred put"};
