@@ -3,6 +3,7 @@
 #include "channels/partner_sockets.hpp"
 #include "clients/disk_pace.hpp"
 #include "clients/quiescence.hpp"
+#include "foreign/returning_clients.hpp"
 #include "monitor/system_topics.hpp"
 #include "multicast/grants.hpp"
 #include "orchard/resumptions.hpp"
@@ -35,6 +36,7 @@ public:
     core::Journal& journal() { return manager_.journal(); }
     admin::Administrator& administrator() { return administrator_; }
     Resumptions& resumptions() { return resumptions_; }
+    ReturningClients& returningClients() { return returningClients_; }
     network::Network& network() { return network_; }
     PartnerSockets& partners() { return partners_; }
     ClientChannels& clientChannels() { return clientChannels_; }
@@ -98,6 +100,7 @@ private:
     std::vector<ClientSocket*> toFlush_;
     std::set<ClientSocket*> awaitingSync_;
     std::uint64_t lastSocketNumber_ = 0;
+    ReturningClients returningClients_;
     ClientSockets clients_;
     Quiescence quiescence_{loop_, clients_};
 };

@@ -28,7 +28,8 @@ private slots:
         QTest::addRow("backout queue") << "ALTER QLOCAL(Q) BOQNAME(BACKOUT)" << "Q" << "BACKOUT";
         QTest::addRow("alias") << "ALTER QLOCAL(Q) BOQNAME(BACKOUT)\nDEFINE QALIAS(A) TARGET(Q)" << "A" << "BACKOUT";
         QTest::addRow("no backout queue") << "" << "Q" << "DEAD";
-        QTest::addRow("a full one") << "ALTER QLOCAL(Q) BOQNAME(BACKOUT)\nALTER QLOCAL(BACKOUT) MAXDEPTH(0)" << "Q" << "DEAD";
+        QTest::addRow("a full one") << "ALTER QLOCAL(Q) BOQNAME(BACKOUT)\nALTER QLOCAL(BACKOUT) MAXDEPTH(0)" << "Q"
+                                    << "DEAD";
     }
 
     void aMessageGoesWhereBothreshSays() {
@@ -47,7 +48,8 @@ private slots:
         QCOMPARE(label(consumer.receiveNoWait().value()), "good");
         client.session.rollback();
         QCOMPARE(site_->browse("Q"), "good*");
-        const jms::Message moved = take(Client{site_->factory()}.session.createConsumer(jms::Queue{target.toStdString()}));
+        const jms::Message moved =
+            take(Client{site_->factory()}.session.createConsumer(jms::Queue{target.toStdString()}));
         QCOMPARE(moved.getBody<std::string>(), "poison");
         QCOMPARE(moved.getStringProperty("word"), "poison");
     }
@@ -55,11 +57,15 @@ private slots:
     void aMessageThatNoQueueTakesIsNotDiscarded() {
         site_->broker.runMqsc("ALTER QMGR DEADQ('')\nALTER QLOCAL(Q) BOTHRESH(1)");
         site_->send(queue_, "poison");
+        Log errors;
         const Client client{site_->factory(), SessionMode::ClientAcknowledge};
+        client.connection.setExceptionListener(
+            [&](const jms::JMSException& error) { errors.add(QString::number(error.reason())); });
         const jms::MessageConsumer consumer = client.session.createConsumer(queue_);
         QCOMPARE(next(consumer), "poison");
         client.session.recover();
         QCOMPARE(next(consumer), "poison*");
+        QCOMPARE(errors.await(1), "2362");
     }
 
     void aListenerThatThrowsGetsItsMessageUntilBothresh_data() {
@@ -106,6 +112,62 @@ private slots:
         QVERIFY(std::chrono::steady_clock::now() - began >= 100ms + 200ms);
         consumer.close();
         QCOMPARE(site_->browse("Q"), isPersistent ? "poison*" : "poison");
+    }
+
+    void aListenerThatFailsAfterANestedReceiveGoesOn() {
+        site_->send(queue_, "one two");
+        site_->send(jms::Queue{"DEAD"}, "nested");
+        Log log;
+        const Client client = site_->clone();
+        const jms::MessageConsumer other = client.session.createConsumer(jms::Queue{"DEAD"});
+        const jms::MessageConsumer consumer = client.session.createConsumer(queue_);
+        consumer.setMessageListener([&](const jms::Message& message) {
+            log.add(label(message));
+            if (label(message) == "one") {
+                log.add(next(other));
+                throw std::domain_error("poison");
+            }
+        });
+        QCOMPARE(log.await(4), "one nested one* two");
+        QCOMPARE(site_->browse("DEAD"), "nested*");
+    }
+
+    void aListenerThatClosesItsConsumerAndFailsLosesNothing() {
+        Log log;
+        const Client client = site_->clone();
+        sendNonPersistent(client, queue_, "poison");
+        const jms::MessageConsumer consumer = client.session.createConsumer(queue_);
+        consumer.setMessageListener([&](jms::Message& message) {
+            consumer.close();
+            failingOnPoison(log)(message);
+        });
+        log.await(1);
+        QCOMPARE(next(Client{site_->factory()}.session.createConsumer(queue_)), "poison");
+    }
+
+    void aMessageThatTheProgramHasOnlyLookedAtHasNotFailed() {
+        site_->broker.runMqsc("ALTER QLOCAL(Q) BOTHRESH(1) BOQNAME(BACKOUT)");
+        site_->send(queue_, "text");
+        const jms::JMSContext context = site_->factory().createContext();
+        const jms::JMSConsumer consumer = context.createConsumer(queue_);
+        const jms::JMSConsumer other = context.createConsumer(jms::Queue{"DEAD"});
+        for (int round = 0; round < 2; ++round) {
+            QVERIFY_THROWS_EXCEPTION(jms::MessageFormatException, consumer.receiveBody<jms::Bytes>(patience));
+            context.stop();
+            context.start();
+            QVERIFY(!other.receiveNoWait());
+        }
+        QCOMPARE(next(consumer), "text");
+    }
+
+    void aFailingMessageExpiresInTheClient() {
+        Log log;
+        const Client client = site_->clone();
+        const jms::MessageConsumer consumer = client.session.createConsumer(queue_);
+        client.session.createProducer(queue_).send(jms::TextMessage{"poison"}, DeliveryMode::Persistent, 4, 500ms);
+        client.send(queue_, "good");
+        consumer.setMessageListener(failingOnPoison(log));
+        QVERIFY(orchard::test::waitUntil([&] { return log.entries().endsWith("good"); }));
     }
 
     void aCloseSaysWhenItCannotKeepANonPersistentMessage() {

@@ -35,6 +35,12 @@ private slots:
         VERIFY_PRINTS(orchard({"receive", "topic://prices", "--durable", "audit", "--count", "1"}), "1.25\n");
     }
 
+    void messagesAreMovedAndCounted() {
+        broker_->runMqsc("DEFINE QLOCAL(OTHER)");
+        VERIFY_EXIT(orchard({"send", "queue:///ORDERS"}, "one\ntwo\n"), 0);
+        VERIFY_PRINTS(orchard({"move", "ORDERS", "OTHER"}), "moved 2\n");
+    }
+
     void mqscFindsTheFieldsOfAReplyInText() {
         const std::string script = "ALTER QLOCAL(ORDERS) DESCR('new (and old)  orders :-)') NOSHARE\n"
                                    "DISPLAY QLOCAL(ORDERS) DESCR BOQNAME SHARE\n";
@@ -63,8 +69,9 @@ private slots:
         if (!isStandard) {
             broker_.emplace(Arguments{"--mqsc", ORCHARD_SAMPLES "/objects.mqsc"});
         }
-        broker_->runMqsc("ALTER QLOCAL(ORDERS) BOTHRESH(1)\nALTER CHANNEL(SYSTEM.DEF.SVRCONN) CHLTYPE(SVRCONN) SHARECNV(" +
-                         std::to_string(conversations) + ")");
+        broker_->runMqsc(
+            "ALTER QLOCAL(ORDERS) BOTHRESH(1)\nALTER CHANNEL(SYSTEM.DEF.SVRCONN) CHLTYPE(SVRCONN) SHARECNV(" +
+            std::to_string(conversations) + ")");
         VERIFY_EXIT(orchard({"send", "queue:///ORDERS", "somebody else's"}), 0);
         const auto withoutReplyQueue = [this] {
             return QString::fromStdString(objects()).remove(QRegularExpression{"AMQ\\.MQSC\\.\\w+"});
@@ -102,7 +109,8 @@ private slots:
 
     void theClonesLoseNothingWhenOneIsKilledOrFails() {
         constexpr int total = 600;
-        broker_->runMqsc("DEFINE QLOCAL(BACKOUT)\nALTER QMODEL(SYSTEM.DURABLE.MODEL.QUEUE) BOTHRESH(3) BOQNAME(BACKOUT)");
+        broker_->runMqsc(
+            "DEFINE QLOCAL(BACKOUT)\nALTER QMODEL(SYSTEM.DURABLE.MODEL.QUEUE) BOTHRESH(3) BOQNAME(BACKOUT)");
         const std::map<std::string, std::string> environment{{"MQ_PORT", std::to_string(broker_->port())}};
         std::list<Process> clones;
         for (int count = 0; count < 3; ++count) {

@@ -87,7 +87,9 @@ private slots:
         const jms::MessageConsumer consumer = client.session.createDurableSubscriber(topic_, "audit");
         proxy.setRefusing(true);
         proxy.cut();
-        QVERIFY(waitUntil([&] { return failureOf([&] { site_->broker.runMqsc("DELETE SUB('JMS:QM1:pricing:audit')"); }) == "nothing"; }));
+        QVERIFY(waitUntil([&] {
+            return failureOf([&] { site_->broker.runMqsc("DELETE SUB('JMS:QM1:pricing:audit')"); }) == "nothing";
+        }));
         proxy.setRefusing(false);
         VERIFY_CONTAINS(failureOf([&] { consumer.receive(patience); }), "2428 ");
     }
@@ -126,10 +128,65 @@ private slots:
         client.session.createDurableSubscriber(topic_, "audit", "word <> 'x'", false).close();
         site_->send(topic_, "kept");
         VERIFY_CONTAINS(failureOf([&] {
-                            client.session.createDurableSubscriber(jms::Topic{topic.toStdString()}, "audit", selector.toStdString(), noLocal).close();
+                            client.session
+                                .createDurableSubscriber(jms::Topic{topic.toStdString()}, "audit",
+                                                         selector.toStdString(), noLocal)
+                                .close();
                         }),
                         outcome.toStdString());
         QCOMPARE(drain(client.session.createDurableSubscriber(topic_, "audit", "word <> 'x'", false)), "kept");
+    }
+
+    void aChangeBeneathAnAnchorIsRefused() {
+        site_->broker.runMqsc("DEFINE TOPIC(ANCHOR) TOPICSTR('site')");
+        const Client client = site_->clone({{"BROKERPUBQ", "ANCHOR"}});
+        const auto subscribe = [&](const char* topic) {
+            return failureOf([&] { client.session.createDurableSubscriber(jms::Topic{topic}, "audit").close(); });
+        };
+        QCOMPARE(subscribe("fruit/apples"), "nothing");
+        QCOMPARE(subscribe("fruit/apples"), "nothing");
+        VERIFY_CONTAINS(subscribe("apples"), "site/fruit/apples");
+    }
+
+    void aChangedOptionIsNotIgnored() {
+        const Client client{site_->factory({{"CLIENTID", "pricing"}})};
+        const jms::SubscriptionOptions options{.name = "audit", .durable = true, .queue = queue_, .expiry = 1h};
+        const auto subscribeWith = [&](const std::function<void(jms::SubscriptionOptions&)>& change) {
+            jms::SubscriptionOptions changed = options;
+            change(changed);
+            return failureOf([&] { client.session.subscribe(topic_, changed).close(); });
+        };
+        QCOMPARE(subscribeWith([](auto&) {}), "nothing");
+        VERIFY_CONTAINS(subscribeWith([](auto& changed) { changed.expiry = {}; }), "another expiry");
+        VERIFY_CONTAINS(subscribeWith([](auto& changed) { changed.fixedUser = true; }), "other options");
+        VERIFY_CONTAINS(subscribeWith([](auto& changed) { changed.queue = jms::Queue{"DEAD"}; }), "2533 ");
+        QCOMPARE(subscribeWith([](auto&) {}), "nothing");
+    }
+
+    void aReturningClientGetsWhatItsHalfOpenConnectionHeld() {
+        Proxy proxy{site_->broker.port()};
+        const Client client{reconnecting(proxy)};
+        const jms::TemporaryQueue inbox = client.session.createTemporaryQueue();
+        const jms::MessageConsumer replies = client.session.createConsumer(inbox);
+        const jms::MessageConsumer prices = client.session.createDurableSubscriber(topic_, "audit");
+        proxy.orphan();
+        site_->send(topic_, "one");
+        QCOMPARE(next(prices), "one");
+        site_->send(inbox, "two");
+        QCOMPARE(next(replies), "two");
+    }
+
+    void aFailedAsynchronousPutFailsOnlyItsOwnTransaction() {
+        site_->broker.runMqsc("ALTER QLOCAL(Q) MAXDEPTH(1)");
+        const jms::Queue streamed{"queue:///Q?putAsyncAllowed=1"};
+        const Client client{site_->factory(), SessionMode::Transacted};
+        sendNonPersistent(client, streamed, "one two");
+        VERIFY_CONTAINS(failureOf([&] { client.session.commit(); }), "2003 ");
+        sendNonPersistent(client, streamed, "three four");
+        client.session.rollback();
+        sendNonPersistent(client, streamed, "five");
+        client.session.commit();
+        QCOMPARE(site_->browse("Q"), "five");
     }
 
     void subchangeReplacesOrJoins() {
@@ -143,7 +200,8 @@ private slots:
 
     void optionsBeyondJmsAreKeptOrRefused() {
         const Client client{site_->factory({{"CLIENTID", "pricing"}})};
-        jms::SubscriptionOptions options{.name = "audit", .durable = true, .queue = queue_, .userData = "mine", .priority = 7};
+        jms::SubscriptionOptions options{
+            .name = "audit", .durable = true, .queue = queue_, .userData = "mine", .priority = 7};
         client.session.subscribe(topic_, options).close();
         site_->send(topic_, "one");
         const jms::MessageConsumer consumer = client.session.subscribe(topic_, options);
@@ -153,14 +211,17 @@ private slots:
         VERIFY_CONTAINS(failureOf([&] { client.session.subscribe(topic_, options); }), "has other options");
 
         client.session.createProducer(jms::Topic{"state"}, {.retain = true}).send(jms::TextMessage{"retained"});
-        const jms::MessageConsumer asking = client.session.subscribe(jms::Topic{"state"}, {.publicationsOnRequest = true});
+        const jms::MessageConsumer asking =
+            client.session.subscribe(jms::Topic{"state"}, {.publicationsOnRequest = true});
         QCOMPARE(asking.requestPublications(), 1);
         QCOMPARE(next(asking), "retained");
     }
 
     void aSettingThatNeedsOrchardIsRefusedByName() {
-        for (const auto& [name, value] : std::map<std::string, std::string>{
-                 {"SUBCHANGE", "UPDATE"}, {"REDELIVERYDELAY", "500"}, {"MULTICAST", "RELIABLE"}, {"MULTICASTINTERFACE", "lo"}}) {
+        for (const auto& [name, value] : std::map<std::string, std::string>{{"SUBCHANGE", "UPDATE"},
+                                                                            {"REDELIVERYDELAY", "500"},
+                                                                            {"MULTICAST", "RELIABLE"},
+                                                                            {"MULTICASTINTERFACE", "lo"}}) {
             const std::string refusal = name + "(" + value + ") needs Orchard's queue manager";
             VERIFY_CONTAINS(failureOf([&] { site_->factory({{name.c_str(), value}}).createConnection(); }), refusal);
             if (name != "SUBCHANGE") {
@@ -183,9 +244,11 @@ private slots:
 
     void onlyAPermanentTemporaryQueueGetsPersistentMessages() {
         site_->broker.runMqsc("DEFINE QMODEL(KEPT) DEFTYPE(PERMDYN)\nDEFINE QMODEL(GONE) DEFTYPE(TEMPDYN)");
-        for (const auto& [model, mode] : {std::pair{"KEPT", DeliveryMode::Persistent}, {"GONE", DeliveryMode::NonPersistent}}) {
+        for (const auto& [model, mode] :
+             {std::pair{"KEPT", DeliveryMode::Persistent}, {"GONE", DeliveryMode::NonPersistent}}) {
             const Client client{site_->factory({{"TEMPMODEL", model}})};
-            QCOMPARE(client.echo(client.session.createTemporaryQueue(), jms::TextMessage{"x"}).getJMSDeliveryMode(), mode);
+            QCOMPARE(client.echo(client.session.createTemporaryQueue(), jms::TextMessage{"x"}).getJMSDeliveryMode(),
+                     mode);
         }
     }
 };

@@ -14,7 +14,8 @@ class ReceivingTest : public QObject {
     const jms::Queue queue_{"Q"};
 
     [[nodiscard]] bool consumerWaits() {
-        return waitUntil([&] { return site_->shown("DISPLAY CONN(*) TYPE(HANDLE) ALL", "HSTATE").split(' ').contains("ACTIVE"); });
+        return waitUntil(
+            [&] { return site_->shown("DISPLAY CONN(*) TYPE(HANDLE) ALL", "HSTATE").split(' ').contains("ACTIVE"); });
     }
 
     /// Has `end` begin while a message is on its way to the consumer that waits behind the proxy.
@@ -146,11 +147,36 @@ private slots:
         QCOMPARE(log.await(20), numbers(20));
     }
 
+    void aListenerWithABacklogDoesNotStarveAnother_data() {
+        QTest::addColumn<bool>("isPersistent");
+        QTest::addRow("persistent") << true;
+        QTest::addRow("non-persistent") << false;
+    }
+
+    void aListenerWithABacklogDoesNotStarveAnother() {
+        QFETCH(bool, isPersistent);
+        Log log;
+        const Client client{site_->factory()};
+        client.connection.stop();
+        isPersistent ? client.send(queue_, "again again") : sendNonPersistent(client, queue_, "again again");
+        client.send(jms::Queue{"DEAD"}, "one two");
+        const jms::MessageProducer producer = client.session.createProducer(queue_);
+        producer.setDeliveryMode(isPersistent ? DeliveryMode::Persistent : DeliveryMode::NonPersistent);
+        const jms::MessageConsumer busy = client.session.createConsumer(queue_);
+        const jms::MessageConsumer other = client.session.createConsumer(jms::Queue{"DEAD"});
+        busy.setMessageListener([&](const jms::Message& message) { producer.send(message); });
+        other.setMessageListener(log.listener());
+        client.connection.start();
+        QCOMPARE(log.await(2), "one two");
+        client.connection.stop();
+    }
+
     void closingAConsumerOfAQueueLosesNothingUnderReadAhead() {
         site_->broker.runMqsc("ALTER QLOCAL(Q) DEFREADA(YES)");
         const Client client{site_->factory()};
         sendNonPersistent(client, queue_, numbers(50));
-        const jms::MessageConsumer consumer = client.session.createConsumer(jms::Queue{"queue:///Q?readAheadAllowed=1"});
+        const jms::MessageConsumer consumer =
+            client.session.createConsumer(jms::Queue{"queue:///Q?readAheadAllowed=1"});
         QCOMPARE(next(consumer), "0");
         QCOMPARE(site_->depth("Q"), "49");
     }
@@ -178,7 +204,8 @@ private slots:
         QFETCH(QString, clientId);
         const jms::Topic topic{"prices"};
         const Client client{site_->factory({{"CLIENTID", clientId.toStdString()}}), SessionMode::ClientAcknowledge};
-        const jms::MessageConsumer consumer = client.session.createConsumer(topic, "JMSPriority = 4 OR word = 'x'", true);
+        const jms::MessageConsumer consumer =
+            client.session.createConsumer(topic, "JMSPriority = 4 OR word = 'x'", true);
         client.send(topic, "own own");
         site_->send(topic, "other");
         QCOMPARE(drain(consumer), "other");

@@ -53,9 +53,10 @@ public:
         if (options.checkedTopic.empty()) {
             return;
         }
-        const jms::Destination topic = options.connection.directory.empty() && options.checkedTopic.find("://") == std::string::npos
-                                           ? jms::Topic{options.checkedTopic}
-                                           : options.connection.destination(options.checkedTopic);
+        const jms::Destination topic =
+            options.connection.directory.empty() && options.checkedTopic.find("://") == std::string::npos
+                ? jms::Topic{options.checkedTopic}
+                : options.connection.destination(options.checkedTopic);
         if (!topic.is<jms::Topic>()) {
             throw UsageError{"--topic needs a topic, and " + topic.toString() + " is a queue"};
         }
@@ -65,7 +66,8 @@ public:
     void run() {
         check({"connect and open the queue", [](Probe& probe) {
                    probe.consumer(probe.session());
-                   writeOut(fmt::format("{:<26} {}\n", "provider", probe.lastConnection().getMetaData().getJMSProviderName()));
+                   writeOut(fmt::format("{:<26} {}\n", "provider",
+                                        probe.lastConnection().getMetaData().getJMSProviderName()));
                }});
         if (failures_ == 0) {
             for (const Feature& feature : queueFeatures()) {
@@ -77,7 +79,8 @@ public:
         }
         writeOut("\nThe trace has no login and no message. It shows the bytes only of what failed.\n" + trace_);
         if (failures_ > 0 || stop_.requested()) {
-            throw Exit{exitFailure, stop_.requested() ? "the checks were interrupted" : fmt::format("checks that failed: {}", failures_)};
+            throw Exit{exitFailure, stop_.requested() ? "the checks were interrupted"
+                                                      : fmt::format("checks that failed: {}", failures_)};
         }
     }
 

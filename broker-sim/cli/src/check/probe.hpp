@@ -33,8 +33,8 @@ public:
     /// Marks it, and gives it a time to live, so that it goes even if the check is killed.
     void send(const jms::MessageProducer& producer, jms::Message message,
               jms::DeliveryMode mode = jms::DeliveryMode::Persistent) const;
-    void send(const jms::Session& session, const jms::Destination& destination, std::initializer_list<const char*> texts,
-              jms::DeliveryMode mode = jms::DeliveryMode::Persistent) const;
+    void send(const jms::Session& session, const jms::Destination& destination,
+              std::initializer_list<const char*> texts, jms::DeliveryMode mode = jms::DeliveryMode::Persistent) const;
     jms::Message marked(jms::Message message) const;
     static constexpr std::chrono::minutes timeToLive{10};
 

@@ -37,7 +37,8 @@ void checkSelector(Probe& probe) {
         message.setStringProperty("orchardCheck", id);
         probe.send(producer, message);
     }
-    const jms::MessageConsumer consumer = session.createConsumer(probe.queue(), "number > 1 AND orchardCheck = '" + id + "'");
+    const jms::MessageConsumer consumer =
+        session.createConsumer(probe.queue(), "number > 1 AND orchardCheck = '" + id + "'");
     expect(expectMessage(consumer).as<jms::MapMessage>().getInt("number") == 2, "the wrong message was chosen");
     expectNothing(consumer);
 }
@@ -153,8 +154,10 @@ void checkTemporaryQueue(Probe& probe) {
 }
 
 constexpr std::array onQueue = std::to_array<Feature>({
-    {"persistent messages", [](Probe& probe) { checkSendAndReceive(probe, SessionMode::AutoAcknowledge, DeliveryMode::Persistent); }},
-    {"non-persistent messages", [](Probe& probe) { checkSendAndReceive(probe, SessionMode::DupsOkAcknowledge, DeliveryMode::NonPersistent); }},
+    {"persistent messages",
+     [](Probe& probe) { checkSendAndReceive(probe, SessionMode::AutoAcknowledge, DeliveryMode::Persistent); }},
+    {"non-persistent messages",
+     [](Probe& probe) { checkSendAndReceive(probe, SessionMode::DupsOkAcknowledge, DeliveryMode::NonPersistent); }},
     {"long message", checkLongMessage},
     {"properties and selector", checkSelector},
     {"browser", checkBrowser},
@@ -166,8 +169,10 @@ constexpr std::array onQueue = std::to_array<Feature>({
     {"anonymous producer", checkAnonymousProducer},
     {"delivery delay", checkDelay},
     {"temporary queue, recover", checkTemporaryQueue},
-    {"reconnectable connection", [](Probe& probe) {
-         checkSendAndReceive(probe, SessionMode::AutoAcknowledge, DeliveryMode::Persistent, {{"CLIENTRECONNECTOPTIONS", "QMGR"}});
+    {"reconnectable connection",
+     [](Probe& probe) {
+         checkSendAndReceive(probe, SessionMode::AutoAcknowledge, DeliveryMode::Persistent,
+                             {{"CLIENTRECONNECTOPTIONS", "QMGR"}});
      }},
 });
 

@@ -144,6 +144,8 @@ std::shared_ptr<Subscription> Attachments::Resumer::rejoin(Subscription& existin
             requireNoBacklog(existing, *changed);
             return supersede(existing);
         }
+    } else if (!wanted_.text(Attr::DEST).empty()) {
+        requireSameQueue(existing);
     }
     return existing.shared_from_this();
 }

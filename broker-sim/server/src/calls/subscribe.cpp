@@ -60,7 +60,8 @@ core::Definition definitionOf(const wire::SubscribeCall& body) {
     return wanted;
 }
 
-/// A call that only resumes is told what the subscription is, as far as it has room for the strings.
+/// A call that only resumes is told what the subscription is, as far as it has room for the strings. IBM documents
+/// that its topic fields stay unchanged, so only the resolved string tells the topic.
 void describeResumed(const core::Definition& found, wire::SubscribeCall& body) {
     wire::SubscriptionDescriptor& descriptor = body.descriptor;
     const auto ifRoom = [](const wire::StringPlace& place, std::string& field, std::string_view text) {
@@ -69,11 +70,11 @@ void describeResumed(const core::Definition& found, wire::SubscribeCall& body) {
         }
     };
     const std::string_view selector = found.text(Attr::SELECTOR), origin = found.state.rare->excludedOrigin.view();
-    ifRoom(descriptor.topicPlace, body.topic, found.text(Attr::TOPICSTR));
     ifRoom(descriptor.selectorPlace, body.selector,
            origin.empty() ? std::string(selector) : wire::withNoLocal(selector, origin));
     ifRoom(descriptor.userDataPlace, body.userData, found.text(Attr::USERDATA));
-    descriptor.topicObject = found.text(Attr::TOPICOBJ);
+    descriptor.expiry =
+        static_cast<std::int32_t>(api::parseInteger(found.text(Attr::EXPIRY)).value_or(wire::unlimited));
     descriptor.level = static_cast<std::int32_t>(found.number(Attr::SUBLEVEL));
     descriptor.priority = found.is(Attr::PUBPRTY, "ASQDEF")
                               ? wire::priority::asDefined
@@ -82,7 +83,9 @@ void describeResumed(const core::Definition& found, wire::SubscribeCall& body) {
     descriptor.correlationId = wire::Id::from(wire::fromHex(found.text(Attr::DESTCORL)).value_or(""));
     descriptor.applicationIdentity = found.text(Attr::PUBAPPID);
     descriptor.accountingToken = wire::Octets<32>::from(wire::fromHex(found.text(Attr::PUBACCT)).value_or(""));
-    descriptor.options |= (found.is(Attr::WSCHEMA, "CHAR") ? option::characterWildcards : option::topicWildcards) |
+    descriptor.options &= ~(option::anyUser | option::fixedUser);
+    descriptor.options |= (found.is(Attr::VARUSER, "ANY") ? option::anyUser : option::fixedUser) |
+                          (found.is(Attr::WSCHEMA, "CHAR") ? option::characterWildcards : option::topicWildcards) |
                           (found.is(Attr::REQONLY, "YES") ? option::onRequest : 0) |
                           (found.is(Attr::SUBSCOPE, "QMGR") ? option::scopeQueueManager : 0);
 }

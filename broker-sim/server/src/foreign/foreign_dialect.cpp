@@ -17,7 +17,11 @@ public:
     void afterConnect(wire::ConnectCall& body) override {
         constexpr std::int32_t reconnectOptions = 0x5000000, mayReconnect = 0x4;
         reconnects_ = has(body.options, reconnectOptions);
-        body.flags |= reconnects_ ? mayReconnect : 0;
+        if (reconnects_) {
+            body.flags |= mayReconnect;
+            id_ = body.connectionId;
+            conversation_.engine().returningClients().add(conversation_, body.formerId);
+        }
     }
 
     bool reconnects() const override { return reconnects_; }
@@ -76,7 +80,10 @@ public:
         return conversation_.asyncPuts().transactionFailure ? core::nothingToSync : session().commit();
     }
 
-    core::BatchNumber afterEnd() override { return deferred_.releaseAll(); }
+    core::BatchNumber afterEnd() override {
+        conversation_.engine().returningClients().remove(id_);
+        return deferred_.releaseAll();
+    }
 
     bool explain(const Refusal&) override { return true; }
 
@@ -229,6 +236,7 @@ private:
 
     Conversation& conversation_;
     bool reconnects_ = false;
+    wire::Id id_;
     ListenerGate gate_;
     queued::DeferredPuts deferred_{conversation_.manager()};
     /// These two pass from subscribe() to prepareSubscribe().

@@ -109,6 +109,15 @@ void RequestFeed::interrupt(Reason reason) {
 void RequestFeed::releaseGate() {
     if (gate_.busyHandle == handle_.number) {
         gate_.busyHandle = 0;
+        // The listeners take turns, or one with a backlog would starve the others.
+        for (const bool comesLater : {true, false}) {
+            conversation_.forEachFeed<RequestFeed>([&](RequestFeed& feed) {
+                if (&feed != this && (feed.handle_.number > handle_.number) == comesLater &&
+                    feed.wanted_ == Wanted::ByListener && feed.isWanted()) {
+                    feed.serveOne();
+                }
+            });
+        }
         conversation_.wakeConsumers();
     }
 }

@@ -122,6 +122,10 @@ private:
         } catch (const jms::JMSException&) {
             return;
         }
+        if (!transport_.dialect().isPermanent(lock, conversation_, handle.number)) {
+            fail(Reason::ObjectInUse, "the lost connection still owns the temporary queue {}, and would take it along",
+                 name);
+        }
     }
 
     /// Purging also removes a queue whose model makes permanent ones.

@@ -78,20 +78,39 @@ bool Backout::moveIfDue(Lock& lock, const Source& source, const Arrival& arrival
                           arrival.data};
     message.options.context = source.handle();
     wire::clearContext(message.descriptor);
+    obstacles_.clear();
     if (put(lock, rule_->queue, access, message)) {
         return true;
     }
     const std::string data = asDeadLetter(message.descriptor, arrival.data, keepsContext ? queue_ : source.queueName,
                                           session_.transport(lock).peer().queueManager.view());
     message.data = data;
-    return put(lock, rule_->deadLetterQueue, access, message);
+    const bool isMoved = put(lock, rule_->deadLetterQueue, access, message);
+    if (!std::exchange(hasReportedObstacles_, !isMoved) && !isMoved) {
+        session_.reportLoss(
+            failure(Reason::BackoutThresholdReached,
+                    "a message has reached BOTHRESH, but comes again, because no backout or dead-letter "
+                    "queue takes it" +
+                        obstacles_));
+    }
+    return isMoved;
 }
 
-bool Backout::putBack(Lock& lock, const Arrival& arrival) {
-    session_.inbox(lock).beforeCall(lock);
-    return put(
-        lock, queue_, 0,
-        {arrival.descriptor, putOptions(wire::putOption::noSyncpoint | wire::putOption::syncResponse), arrival.data});
+void Backout::putBack(Lock& lock, const Arrival& arrival, const std::string& destination) {
+    bool isPut = false;
+    if (session_.conversation(lock).isUsable()) {
+        completes([&] {
+            session_.inbox(lock).beforeCall(lock);
+            isPut = put(lock, queue_, 0,
+                        {arrival.descriptor, putOptions(wire::putOption::noSyncpoint | wire::putOption::syncResponse),
+                         arrival.data});
+        });
+    }
+    if (!isPut) {
+        session_.reportLoss(failure(Reason::UnexpectedError,
+                                    "a non-persistent message of " + destination +
+                                        " had reached the consumer when it closed, and could not be put back"));
+    }
 }
 
 bool Backout::put(Lock& lock, const std::string& queue, std::int32_t openOptions, const wire::PutCall& message) {
@@ -106,7 +125,8 @@ bool Backout::put(Lock& lock, const std::string& queue, std::int32_t openOptions
     try {
         handle = openObject(lock, session_.conversation(lock), call, queue).handle;
         calls.put(lock, handle, message, queue);
-    } catch (const jms::JMSException&) {
+    } catch (const jms::JMSException& error) {
+        obstacles_.append("; ").append(error.what());
         isPut = false;
     }
     if (handle > 0) {

@@ -14,8 +14,8 @@ public:
     /// Puts the message on BOQNAME, or else on the dead-letter queue, under syncpoint. False if it is not due, or if
     /// neither takes it: no message is discarded.
     bool moveIfDue(Lock& lock, const Source& source, const Arrival& arrival);
-    /// Puts a message that has left its queue at the end of it again. False if that cannot be done.
-    bool putBack(Lock& lock, const Arrival& arrival);
+    /// Puts a message that has left its queue at the end of it again, or else reports its loss. Does not throw.
+    void putBack(Lock& lock, const Arrival& arrival, const std::string& destination);
 
 private:
     struct Rule {
@@ -31,6 +31,9 @@ private:
     const std::string queue_;
     /// Read when the first message comes again.
     std::optional<Rule> rule_;
+    /// Why the puts of the latest move have failed.
+    std::string obstacles_;
+    bool hasReportedObstacles_ = false;
 };
 
 } // namespace orchard::mq::standard

@@ -43,8 +43,9 @@ void Inbox::ask(Lock& lock, Source& source, std::int32_t waitMillis) {
         return;
     }
     const bool joinsListeners = source.hasListener && calls_.isShared();
-    if ((getter_ != nullptr && getter_ != &source) || (areListenersStarted_ && !joinsListeners)) {
+    if (source.mustPoll || (getter_ != nullptr && getter_ != &source) || (areListenersStarted_ && !joinsListeners)) {
         if (Clock::now() >= source.nextPoll) {
+            source.mustPoll = false;
             poll(lock, source);
             source.nextPoll = Clock::now() + pollInterval;
         }
@@ -228,8 +229,9 @@ void Inbox::notified(const Notification& notification) {
         source->setFault(Reason::GetInhibited);
     } else if (notification.code == Notification::tooLong) {
         source->setFault(Reason::MsgTooBigForChannel);
-    } else if (notification.code != Notification::streamPaused && notification.code != Notification::streamFailed &&
-               notification.code != Notification::getAllowed) {
+    } else if (notification.code == Notification::streamFailed) {
+        source->mustPoll = true;
+    } else if (notification.code != Notification::streamPaused && notification.code != Notification::getAllowed) {
         return;
     }
     source->isRequested = false;

@@ -105,8 +105,10 @@ const jms::Message* Receiver::peek() {
     while (!source_.arrived.empty()) {
         Arrival& next = source_.arrived.front();
         const bool hasGoneBack = next.workEpoch != 0 && !inbox.isInWork(next);
-        if (hasGoneBack || (next.expiry != never && Clock::now() >= next.expiry)) {
+        if (hasGoneBack) {
             source_.arrived.pop_front();
+        } else if (next.expiry != never && Clock::now() >= next.expiry) {
+            drop(lock, inbox.isInWork(next));
         } else if (next.hasFailedHere && source_.isWithdrawn) {
             return nullptr;
         } else if (!next.message) {
@@ -126,6 +128,14 @@ const jms::Message* Receiver::peek() {
     return nullptr;
 }
 
+void Receiver::drop(Lock& lock, bool isInWork) {
+    source_.arrived.pop_front();
+    if (isInWork) {
+        session_.work(lock).noteDealtWith(lock);
+    }
+    session_.conversation(lock).makeActivity();
+}
+
 bool Receiver::examine(Lock& lock, Arrival& arrival) {
     Work& work = session_.work(lock);
     const bool isLocal = subscription_ && subscription_->isLocal(arrival);
@@ -134,12 +144,7 @@ bool Receiver::examine(Lock& lock, Arrival& arrival) {
         completes([&] { isMoved = backout_.moveIfDue(lock, source_, arrival); });
     }
     if (isLocal || isMoved) {
-        const bool isInWork = isMoved || session_.inbox(lock).isInWork(arrival);
-        source_.arrived.pop_front();
-        if (isInWork) {
-            work.noteDealtWith(lock);
-        }
-        session_.conversation(lock).makeActivity();
+        drop(lock, isMoved || session_.inbox(lock).isInWork(arrival));
         return false;
     }
     // The rest of a batch was rolled back with its first message, and need not wait again.
@@ -215,13 +220,11 @@ void Receiver::withdraw() {
     completes([&] { session_.inbox(lock).withdraw(lock, source_); });
 }
 
+/// What has arrived waits here, because a backout would count towards BOTHRESH.
 void Receiver::giveBack() {
     Lock lock = session_.lock();
     completes([&] { session_.inbox(lock).withdraw(lock, source_); });
     source_.isParked = true;
-    if (!readsAhead_) {
-        session_.work(lock).returnUnseen(lock, source_);
-    }
 }
 
 int Receiver::requestPublications() {
@@ -244,8 +247,17 @@ void Receiver::close(Lock& lock) {
     session_.remove(lock, *this);
     source_.isWithdrawn = false; // Another listener may have started them all again.
     completes([&] { inbox.withdraw(lock, source_); });
-    session_.work(lock).release(lock, source_);
-    returnRest(lock);
+    // A message in hand may fail when this receiver has gone.
+    const Work::PutBack putBack = [backout = backout_, isKept = !subscription_ || !subscription_->endsWithConsumer(),
+                                   name = destination_.toString()](Lock& held, const Arrival& arrival) mutable {
+        if (isKept && arrival.workEpoch == 0) {
+            backout.putBack(held, arrival, name);
+        }
+    };
+    session_.work(lock).release(lock, source_, putBack);
+    for (const Arrival& arrival : std::exchange(source_.arrived, {})) {
+        putBack(lock, arrival);
+    }
     if (const std::int32_t queue = source_.handle(); queue != 0) {
         const std::uint64_t epoch = session_.conversation(lock).epoch();
         session_.closeHandle(lock, epoch, subscriptionHandle_);
@@ -254,27 +266,6 @@ void Receiver::close(Lock& lock) {
     source_.attach(0);
     inbox.remove(source_);
     session_.conversation(lock).makeActivity();
-}
-
-/// These are non-persistent messages that were got outside syncpoint, and that the application has not dealt with.
-void Receiver::returnRest(Lock& lock) {
-    if (subscription_ && subscription_->endsWithConsumer()) {
-        return;
-    }
-    int lost = 0;
-    for (const Arrival& arrival : std::exchange(source_.arrived, {})) {
-        bool isSafe = arrival.workEpoch != 0;
-        if (!isSafe && session_.conversation(lock).isUsable()) {
-            completes([&] { isSafe = backout_.putBack(lock, arrival); });
-        }
-        lost += isSafe ? 0 : 1;
-    }
-    if (lost > 0) {
-        session_.reportLoss(failure(Reason::UnexpectedError,
-                                    fmt::format("{} non-persistent message{} of {} had reached the consumer when it "
-                                                "closed, and could not be put back",
-                                                lost, lost == 1 ? "" : "s", destination_.toString())));
-    }
 }
 
 } // namespace orchard::mq::standard

@@ -37,7 +37,8 @@ private:
     void fetch(auto ask);
     /// Decodes the first message. If it is not for the application, removes it and returns false.
     bool examine(Lock& lock, Arrival& arrival);
-    void returnRest(Lock& lock);
+    /// Removes the first message, which is not for the application.
+    void drop(Lock& lock, bool isInWork);
 
     Session& session_;
     const jms::Destination destination_;

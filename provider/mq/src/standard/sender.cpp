@@ -63,6 +63,9 @@ bool Sender::prepare(Lock& lock, const EncodedMessage& message, bool isDelayed) 
     }
     return epoch == conversation.epoch() && completes([&] {
                session_.inbox(lock).beforeCall(lock);
+               if (Work& work = session_.work(lock); work.isTransacted()) {
+                   work.returnParked(lock); // It would keep this send from being committed.
+               }
                if ((keepsOpen_ || isDelayed) && target_.epoch != epoch) {
                    open(lock);
                }
@@ -105,7 +108,7 @@ bool Sender::trySend(const jms::Message& message, api::Envelope& envelope) {
                                                                                : DeliveryMode::NonPersistent;
     }
     const bool streams = !envelope.outcomeLater && delay <= 0 && mayStream(lock, encoded.descriptor);
-    work.noteSend(streams);
+    work.noteSend(streams, envelope.mode == DeliveryMode::Persistent);
     if (streams) {
         envelope.messageId = std::bit_cast<api::RawId>(encoded.descriptor.messageId);
         stream(lock, encoded, options);

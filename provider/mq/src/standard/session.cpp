@@ -135,8 +135,10 @@ void Session::settleSends() {
 void Session::linkLost() {
     inbox_.linkLost();
     work_.linkLost();
-    if (transport_.reconnects()) {
-        uncheckedPuts_ = 0; // They are non-persistent, and the Lost event has warned that they may be missing.
+    if (transport_.reconnects() && uncheckedPuts_ > 0) {
+        sendFailed_(failure(Reason::CallInterrupted,
+                            fmt::format("the connection broke before the last {} asynchronous puts were confirmed",
+                                        std::exchange(uncheckedPuts_, 0))));
     }
 }
 

@@ -88,10 +88,23 @@ void Source::keep(const wire::Descriptor& descriptor, std::string_view data, std
     const bool isInWork =
         wire::has(getOptions_, getOption::syncpoint) ||
         (wire::has(getOptions_, getOption::syncpointIfPersistent) && descriptor.persistence == wire::persistence::yes);
-    const bool mayWait = readsAhead() && !isInWork && descriptor.expiry > 0;
     arrived.push_back({descriptor, std::string(data), isInWork ? epoch : 0,
-                       mayWait ? Clock::now() + Tenths{descriptor.expiry} : never});
+                       descriptor.expiry > 0 ? Clock::now() + Tenths{descriptor.expiry} : never,
+                       descriptor.backoutCount});
+    if (sentBack_ && sentBack_->messageId == descriptor.messageId && descriptor.backoutCount > sentBack_->givenCount) {
+        const std::int64_t since = std::int64_t{descriptor.backoutCount} - sentBack_->givenCount - 1;
+        arrived.back().descriptor.backoutCount =
+            static_cast<std::int32_t>(std::clamp<std::int64_t>(sentBack_->failures + since, 0, INT32_MAX));
+    }
     isParked = false;
+}
+
+void Source::noteSentBack() {
+    for (const Arrival& arrival : arrived) {
+        if (arrival.workEpoch != 0) {
+            sentBack_ = {arrival.descriptor.messageId, arrival.givenCount, arrival.descriptor.backoutCount};
+        }
+    }
 }
 
 void Source::setFault(Reason reason) {

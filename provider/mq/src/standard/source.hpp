@@ -18,6 +18,8 @@ struct Arrival {
     /// The conversation's epoch, if it was got under syncpoint. Otherwise 0, and it has left its queue for good.
     std::uint64_t workEpoch = 0;
     Deadline expiry = never;
+    /// The backout count as the queue manager gave it.
+    std::int32_t givenCount = 0;
 
     /// Empty until its receiver has looked at it.
     std::optional<jms::Message> message;
@@ -54,6 +56,8 @@ public:
     void add(const wire::Delivery& delivery, std::uint64_t epoch);
     /// Takes the reply to an MQGET. False if that must be repeated, with more room.
     bool add(Reason reason, const wire::GetCall& reply, std::uint64_t epoch);
+    /// What has arrived is about to be backed out, though the application has not failed on it.
+    void noteSentBack();
     void setFault(Reason reason);
     void throwFault();
 
@@ -66,6 +70,8 @@ public:
     bool isParked = false;
     /// When it may next interrupt the wait of another consumer.
     Deadline nextPoll{};
+    /// Its listener's request has failed, and only a get tells why.
+    bool mustPoll = false;
 
     /// Of a listener: it is set; the queue manager knows so; it wants no more for now; its request stands.
     bool hasListener = false;
@@ -74,6 +80,13 @@ public:
     bool isRequested = false;
 
 private:
+    /// The queue manager counts every backout, so the client corrects the count if the message comes to it again.
+    struct SentBack {
+        wire::Id messageId;
+        std::int32_t givenCount;
+        std::int32_t failures;
+    };
+
     void keep(const wire::Descriptor& descriptor, std::string_view data, std::uint64_t epoch);
 
     const std::string attempt_;
@@ -83,6 +96,7 @@ private:
     ReadAhead readAhead_ = ReadAhead::Off;
     std::uint32_t deliveries_ = 0;
     std::int32_t bytesReceived_ = 0;
+    std::optional<SentBack> sentBack_;
     std::int32_t roomForGet_ = 64 << 10;
 };
 

@@ -35,11 +35,10 @@ std::unique_ptr<api::ProviderSession> StandardDialect::openSession(jms::SessionM
 
 void StandardDialect::prepareConnect(const Conversation& conversation, wire::ConnectCall& call) {
     constexpr std::int32_t jmsCallFlags = 7;
-    constexpr std::size_t placeOfFormerId = 52;
     call.callFlags = jmsCallFlags;
     if (transport_.reconnects()) {
         call.options = static_cast<std::int32_t>(transport_.route().reconnect);
-        std::ranges::copy(conversation.connectionId().raw, call.reserved.raw.begin() + placeOfFormerId);
+        call.formerId = conversation.connectionId();
     }
 }
 
@@ -71,15 +70,19 @@ wire::OpenCall StandardDialect::temporaryQueueCall() const {
     return plainOpen(wire::object::queue, "", output | inquire | failIfQuiescing);
 }
 
+bool StandardDialect::isPermanent(Lock& lock, Conversation& conversation, std::int32_t handle) {
+    constexpr std::int32_t permanentDynamic = 2;
+    return transport_.factory().isSet(Property::TempModel) &&
+           Calls{conversation}
+                   .inquire(lock, handle, {{wire::attribute::definitionType}, 1, 0}, "cannot look at TEMPMODEL")
+                   .number(wire::attribute::definitionType) == permanentDynamic;
+}
+
 /// A temporary dynamic queue refuses persistent messages, so its URI tells whoever replies to send none.
 void StandardDialect::describeTemporaryQueue(Lock& lock, Conversation& conversation, std::int32_t handle,
                                              api::Settings& settings) {
-    constexpr std::int32_t permanentDynamic = 2;
     settings.set(Property::QManager, transport_.peer().queueManager.view());
-    if (!transport_.factory().isSet(Property::TempModel) ||
-        Calls{conversation}
-                .inquire(lock, handle, {{wire::attribute::definitionType}, 1, 0}, "cannot look at TEMPMODEL")
-                .number(wire::attribute::definitionType) != permanentDynamic) {
+    if (!isPermanent(lock, conversation, handle)) {
         settings.set(Property::Persistence, "NON");
     }
 }

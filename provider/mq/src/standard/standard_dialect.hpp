@@ -31,6 +31,7 @@ public:
     wire::OpenCall temporaryQueueCall() const override;
     void describeTemporaryQueue(Lock& lock, Conversation& conversation, std::int32_t handle,
                                 api::Settings& settings) override;
+    bool isPermanent(Lock& lock, Conversation& conversation, std::int32_t handle) override;
 
 private:
     Transport& transport_;

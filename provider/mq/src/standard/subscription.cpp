@@ -106,6 +106,7 @@ Subscription::Handles Subscription::open(Lock& lock) {
             }
         }
         handles = subscribe(lock, call);
+        joinedTopic_ = call.call.resolvedTopic;
     }
     openedAt_ = openedAt_.value_or(Clock::now());
     return *handles;
@@ -131,7 +132,8 @@ Subscription::Handles Subscription::subscribe(Lock& lock, spi::Subscribe& call) 
     return {call.call.subscriptionHandle, queue, wire::readAhead::no};
 }
 
-/// The reply describes the subscription. The call names no topic, so that a mere echo cannot pass for agreement.
+/// The reply describes the subscription, but gives its topic only as the resolved string. The call names no topic or
+/// selector, so that a mere echo cannot pass for agreement.
 std::optional<Subscription::Handles> Subscription::resume(Lock& lock) {
     spi::Subscribe call = wanted_;
     call.call = byName(wanted_.call.name).call;
@@ -144,7 +146,7 @@ std::optional<Subscription::Handles> Subscription::resume(Lock& lock) {
     Handles handles;
     try {
         handles = subscribe(lock, call);
-        requireSame(call.call);
+        requireSame(lock, call.call);
         return handles;
     } catch (const jms::JMSException& error) {
         close(lock, handles);
@@ -152,7 +154,25 @@ std::optional<Subscription::Handles> Subscription::resume(Lock& lock) {
     }
 }
 
-void Subscription::requireSame(const wire::SubscribeCall& found) const {
+/// No call gives an anchor's topic string, so a subscription is made for a moment, to see where it lands.
+std::string Subscription::resolveTopic(Lock& lock) {
+    const wire::SubscribeCall& wanted = wanted_.call;
+    if (wanted.descriptor.topicObject.view().empty()) {
+        return wanted.topic;
+    }
+    spi::Subscribe trial{.openOptions = wanted_.openOptions};
+    trial.call.topic = wanted.topic;
+    trial.call.descriptor = {.options =
+                                 option::create | option::managed | option::newPublicationsOnly |
+                                 (wanted.descriptor.options & (option::characterWildcards | option::topicWildcards)),
+                             .topicObject = wanted.descriptor.topicObject};
+    trial.call.descriptor.resolvedTopicPlace.bufferSize = roomForString;
+    const std::int32_t queue = session_.calls(lock).subscribe(lock, trial, attempt_);
+    close(lock, {trial.call.subscriptionHandle, queue});
+    return trial.call.resolvedTopic;
+}
+
+void Subscription::requireSame(Lock& lock, const wire::SubscribeCall& found) {
     const wire::SubscribeCall& wanted = wanted_.call;
     const wire::SubscriptionDescriptor &is = found.descriptor, &asked = wanted.descriptor;
     if (change_ == SubChange::Never) {
@@ -166,18 +186,20 @@ void Subscription::requireSame(const wire::SubscribeCall& found) const {
                              "the backlog of another topic or selector");
         }
     };
-    refuseIf(found.topic != wanted.topic || is.topicObject.view() != asked.topicObject.view(),
-             Reason::TopicNotAlterable,
-             "the topic " + api::quote(found.topic) +
-                 (is.topicObject.view().empty() ? "" : " beneath " + is.topicObject.str()));
+    // It may have stayed behind when its anchor moved, which is no reason to end a consumer that had it.
+    refuseIf(found.resolvedTopic != joinedTopic_ && found.resolvedTopic != resolveTopic(lock),
+             Reason::TopicNotAlterable, "the topic " + api::quote(found.resolvedTopic));
+    joinedTopic_ = found.resolvedTopic;
     refuseIf(!match::isSameSelector(found.selector, wanted.selector), Reason::SelectorNotAlterable,
              found.selector.empty() ? "no selector" : "the selector " + api::quote(found.selector));
     refuseIf(is.level != asked.level, Reason::SublevelNotAlterable, fmt::format("level {}", is.level));
     const auto differsIn = [&](std::int32_t bits) { return wire::has(is.options ^ asked.options, bits); };
     refuseIf(differsIn(option::characterWildcards), Reason::TopicNotAlterable, "another scheme of wildcards");
+    refuseIf(is.expiry != asked.expiry, Reason::SubAlreadyExists, "another expiry");
     const bool setsIdentity = wire::has(asked.options, option::setIdentity);
-    refuseIf(differsIn(option::onRequest | option::scopeQueueManager) || is.priority != asked.priority ||
-                 (!options_.shared && found.userData != wanted.userData) ||
+    refuseIf(differsIn(option::onRequest | option::scopeQueueManager) ||
+                 wire::has(is.options & ~asked.options, option::anyUser | option::fixedUser) ||
+                 is.priority != asked.priority || (!options_.shared && found.userData != wanted.userData) ||
                  (wire::has(asked.options, option::setCorrelationId) && is.correlationId != asked.correlationId) ||
                  (setsIdentity && (is.applicationIdentity.view() != asked.applicationIdentity.view() ||
                                    is.accountingToken != asked.accountingToken)),

@@ -29,7 +29,8 @@ public:
 private:
     Handles subscribe(Lock& lock, wire::spi::Subscribe& call);
     std::optional<Handles> resume(Lock& lock);
-    void requireSame(const wire::SubscribeCall& found) const;
+    std::string resolveTopic(Lock& lock);
+    void requireSame(Lock& lock, const wire::SubscribeCall& found);
     void close(Lock& lock, const Handles& handles);
 
     Session& session_;
@@ -40,6 +41,7 @@ private:
     const std::string connectionId_;
     wire::spi::Subscribe wanted_;
     std::optional<Deadline> openedAt_;
+    std::optional<std::string> joinedTopic_;
 };
 
 } // namespace orchard::mq::standard

@@ -9,14 +9,15 @@ bool Work::isBegun() const {
            std::ranges::any_of(inHand_, [this](const Taken& taken) { return inbox_.isInWork(taken.arrival); });
 }
 
-void Work::noteSend(bool isAsynchronous) {
+void Work::noteSend(bool isAsynchronous, bool isPersistent) {
     hasWork_ = hasWork_ || isTransacted();
     hasAsynchronousPuts_ = hasAsynchronousPuts_ || (isAsynchronous && isTransacted());
+    mustCheckPuts_ = mustCheckPuts_ || (isAsynchronous && isTransacted() && !isPersistent);
 }
 
 void Work::noteTaken(Source& source, Arrival arrival) {
     if (isAutomatic()) {
-        inHand_.push_back({&source, std::move(arrival)});
+        inHand_.push_back({&source, std::move(arrival), {}});
     } else {
         hasWork_ = true;
         isLost_ = isLost_ || !inbox_.isInWork(arrival);
@@ -31,25 +32,29 @@ void Work::noteDealtWith(Lock& lock) {
     }
 }
 
-void Work::returnUnseen(Lock& lock, const Source& source) {
+void Work::returnUnseen(Lock& lock, Source& source) {
     if (inbox_.holdsWork(source) && !isBegun()) {
+        source.noteSentBack();
         backOut(lock);
     }
 }
 
 void Work::returnParked(Lock& lock) {
-    for (const Source* source : inbox_.sources()) {
+    for (Source* source : inbox_.sources()) {
         if (source->isParked && !source->readsAhead()) {
             returnUnseen(lock, *source);
         }
     }
 }
 
-void Work::release(Lock& lock, const Source& source) {
+void Work::release(Lock& lock, Source& source, const PutBack& putBack) {
     returnUnseen(lock, source);
     hasOrphan_ = hasOrphan_ || inbox_.holdsWork(source);
     for (Taken& taken : inHand_) {
-        taken.source = taken.source == &source ? nullptr : taken.source;
+        if (taken.source == &source) {
+            taken.source = nullptr;
+            taken.putBack = putBack;
+        }
     }
     if (hasOrphan_ && isAutomatic() && inHand_.empty()) {
         backOut(lock);
@@ -89,12 +94,25 @@ void Work::failRolledBack(Lock& lock, std::string_view why) {
                                 : fmt::format("nothing was acknowledged, because {}; the messages come again", why));
 }
 
+std::string Work::takePutFailure(Lock& lock) {
+    wire::PutStatus status;
+    mustCheckPuts_ = false;
+    if (std::exchange(hasAsynchronousPuts_, false)) {
+        completes([&] { status = calls_.putStatus(lock); });
+    }
+    return status.failures > 0 ? "a send in the transaction failed with " + describe(static_cast<Reason>(status.reason))
+                               : "";
+}
+
 void Work::commit(Lock& lock) {
     const Transport& transport = conversation_.transport();
     transport.requireWorking();
     if (conversation_.isUsable() && (hasWork_ || isTransacted())) {
         completes([&] { inbox_.beforeEndOfWork(lock); });
         transport.requireWorking();
+    }
+    if (const std::string failure = mustCheckPuts_ && !isLost_ ? takePutFailure(lock) : ""; !failure.empty()) {
+        failRolledBack(lock, failure);
     }
     if (isLost_) {
         failRolledBack(lock, "the connection was lost");
@@ -113,14 +131,7 @@ void Work::commit(Lock& lock) {
                                        "may or may not have taken effect",
                                        transport.failure()));
     }
-    if (std::exchange(hasAsynchronousPuts_, false)) {
-        completes([&] {
-            if (const wire::PutStatus status = calls_.putStatus(lock); status.failures > 0) {
-                result.explanation =
-                    "a send in the transaction failed with " + describe(static_cast<Reason>(status.reason));
-            }
-        });
-    }
+    result.explanation = takePutFailure(lock);
     if (result.failed()) {
         backOut(lock);
         result.require("cannot commit");
@@ -131,10 +142,13 @@ void Work::commit(Lock& lock) {
 /// go back, and one that is would be overtaken by those that were read ahead.
 void Work::rollback(Lock& lock) {
     bool needsBackout = !isAutomatic();
-    for (; !inHand_.empty(); inHand_.pop_back()) {
-        auto& [source, arrival] = inHand_.back();
+    while (!inHand_.empty()) {
+        auto [source, arrival, putBack] = std::move(inHand_.back());
+        inHand_.pop_back();
+        // What a listener has taken from another consumer may not be asked for again, and would hold up the session.
+        needsBackout = needsBackout || source == nullptr || (!source->hasListener && inbox_.isInWork(arrival));
         if (source == nullptr) {
-            needsBackout = true;
+            putBack(lock, arrival);
             continue;
         }
         arrival.descriptor.backoutCount += arrival.descriptor.backoutCount < INT32_MAX ? 1 : 0;
@@ -153,6 +167,7 @@ void Work::backOut(Lock& lock) {
             inbox_.beforeEndOfWork(lock);
             calls_.end(lock, SegmentType::Backout);
         });
+        takePutFailure(lock); // It must not count against the next transaction.
     }
     inbox_.forgetWork();
     std::erase_if(inHand_, [](const Taken& taken) { return taken.arrival.workEpoch != 0; });
@@ -168,7 +183,7 @@ void Work::abandon(Lock& lock) {
 void Work::linkLost() {
     isLost_ = isLost_ || (hasWork_ && !isAutomatic());
     hasWork_ = isLost_;
-    hasOrphan_ = hasAsynchronousPuts_ = false;
+    hasOrphan_ = hasAsynchronousPuts_ = mustCheckPuts_ = false;
 }
 
 } // namespace orchard::mq::standard

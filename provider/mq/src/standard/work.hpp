@@ -16,17 +16,19 @@ public:
     /// Whether the application has seen or sent something that a backout would undo.
     bool isBegun() const;
 
-    void noteSend(bool isAsynchronous);
+    void noteSend(bool isAsynchronous, bool isPersistent);
     /// The application has been given the message.
     void noteTaken(Source& source, Arrival arrival);
     /// The library has dealt with a message by itself. That is committed at once, unless it is part of more.
     void noteDealtWith(Lock& lock);
     /// Sends back what has arrived for the source, if that undoes nothing else.
-    void returnUnseen(Lock& lock, const Source& source);
+    void returnUnseen(Lock& lock, Source& source);
     /// The same for whatever the application has looked at and left, which would hold up automatic acknowledgements.
     void returnParked(Lock& lock);
     /// The same, for a source that is closing. If it cannot be done, the unit of work can only be rolled back.
-    void release(Lock& lock, const Source& source);
+    /// `putBack` gets a message in hand that then fails, if that has left its queue for good.
+    using PutBack = std::function<void(Lock&, const Arrival&)>;
+    void release(Lock& lock, Source& source, const PutBack& putBack);
 
     /// In the automatic modes. If that fails, the messages come again, flagged.
     void acknowledgeTaken(Lock& lock);
@@ -42,9 +44,12 @@ private:
         /// Null once it is closed.
         Source* source;
         Arrival arrival;
+        PutBack putBack;
     };
 
     void commitIfAlone(Lock& lock);
+    /// Why the asynchronous puts since the last call have failed. Empty if none has.
+    std::string takePutFailure(Lock& lock);
     void backOut(Lock& lock);
     [[noreturn]] void failRolledBack(Lock& lock, std::string_view why);
 
@@ -58,6 +63,8 @@ private:
     /// A commit would cover something.
     bool hasWork_ = false;
     bool hasAsynchronousPuts_ = false;
+    /// One of those is not persistent, so its failure need not fail the commit.
+    bool mustCheckPuts_ = false;
     /// Some of the work was lost with a link, so the rest must not take effect.
     bool isLost_ = false;
     /// It has a message of a closed consumer, which the application never saw.

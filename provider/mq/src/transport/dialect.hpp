@@ -31,6 +31,8 @@ public:
     virtual wire::OpenCall temporaryQueueCall() const = 0;
     /// Adds the properties that a new temporary queue needs. Throws JMSException or Interrupted.
     virtual void describeTemporaryQueue(Lock&, Conversation&, std::int32_t /*handle*/, api::Settings&) {}
+    /// Whether a temporary queue that has outlived its link will go on doing so. Throws likewise.
+    virtual bool isPermanent(Lock&, Conversation&, std::int32_t /*handle*/) { return true; }
 };
 
 } // namespace orchard::mq

@@ -172,7 +172,10 @@ struct ConnectCall {
     std::int32_t version = 2;
     std::int32_t flags = 0;
     Id connectionId;
-    Octets<176> reserved;
+    Octets<52> reserved;
+    /// Of a client that reconnects: the id of the connection that it has lost.
+    Id formerId;
+    Octets<100> rest;
     void integers(auto f) { f(applicationType, callFlags, options, version, flags); }
 };
 static_assert(sizeof(ConnectCall) == 332);
