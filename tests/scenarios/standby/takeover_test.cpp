@@ -284,6 +284,26 @@ private slots:
         VERIFY_CONTAINS(outcome.err, "has gone back in time");
     }
 
+    // A crash would make systemd start it again, even after the database has gone back in time.
+    void aStoreThatFailsWhileAMessageIsSetAsideEndsTheProcessInOrder() {
+        DatabaseBroker broker(url_, serve({"--memory", "64MiB"}));
+        broker.runMqsc("DEFINE QLOCAL(ASIDE)\nALTER QLOCAL(Q) BOTHRESH(1) BOQNAME(ASIDE)");
+        sendAll(broker.connectionFactory(), queue, {std::string(3'000'000, 'x')});
+        VERIFY_EXIT(broker.process().stop(), 0); // Its body leaves the cache.
+        broker.start();
+        broker.awaitActive();
+        Proxy proxy(broker.port());
+        const jms::JMSContext context =
+            proxy.through(broker.connectionFactory()).createContext(SessionMode::Transacted);
+        const jms::MessageConsumer consumer = context.createConsumer(queue);
+        QCOMPARE(next(consumer).size(), 3'000'000U);
+        database_.sql("ALTER TABLE \"orchard_" + name_ + "\".bodies RENAME TO gone");
+        proxy.cut();
+        const Outcome outcome = broker.process().wait();
+        VERIFY_EXIT(outcome, 1);
+        VERIFY_CONTAINS(outcome.err, "\"bodies\" does not exist");
+    }
+
     void theSampleLosesNothing() {
         const Outcome outcome = run({.arguments = {"bash", ORCHARD_SAMPLES "/standby.sh"},
                                      .environment = {{"ORCHARD_BUILD", ORCHARD_BUILD}},

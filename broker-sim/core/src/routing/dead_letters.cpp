@@ -29,10 +29,9 @@ private:
 
 std::optional<Content> DeadLetters::contentOf(const Entry& entry) try {
     return messages_.content(*entry.message);
-} catch (const DamagedBody&) {
-    return std::nullopt; // It stays where it is, and its next reader is told.
-} catch (const OwnershipLost&) {
-    return std::nullopt; // A socket's destructor may be calling. Nothing that follows is stored or sent.
+} catch (const StoreError&) {
+    // It stays where it is, and its next reader is told. A session that is ending cannot be left half way.
+    return std::nullopt;
 }
 
 const Subscription* DeadLetters::ownerOf(const Queue& queue) const {
