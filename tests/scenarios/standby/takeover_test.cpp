@@ -1,11 +1,14 @@
 // `orchard serve --store`: standing by, taking over, and what clients and operators see of it.
 #include "../client/reconnection_fixture.hpp"
 
+#include <support/broker_process.hpp>
 #include <support/checks.hpp>
 #include <support/database_broker.hpp>
 #include <support/faketime.hpp>
 #include <support/notify_socket.hpp>
 #include <support/postgres.hpp>
+
+#include <fmt/core.h>
 
 #include <QRegularExpression>
 #include <QTcpSocket>
@@ -57,7 +60,7 @@ class TakeoverTest : public QObject {
     Postgres database_;
     const std::string url_ = database_.url();
     TemporaryFolder folder_;
-    const std::string script_ = folder_.write("objects.mqsc", "DEFINE QLOCAL(Q)");
+    const std::string script_ = folder_.write("objects.mqsc", "DEFINE QLOCAL(Q)\nDEFINE CHANNEL(IN) CHLTYPE(RCVR)");
     /// The local socket goes by the name, and other tests run at the same time.
     std::string name_;
     int tests_ = 0;
@@ -169,6 +172,29 @@ private slots:
         context.createProducer().send(queue, "back");
         QCOMPARE(next(consumer), "back");
         QVERIFY(first.process().waitForLines(2));
+    }
+
+    void aChannelLeavesAHungProcess() {
+        DatabaseBroker first(url_, serve({}, "4"));
+        DatabaseBroker second(url_, serve({}, "4"));
+        BrokerProcess partner({name_ + ".P"});
+        partner.runMqsc(
+            fmt::format("DEFINE QLOCAL({0}) USAGE(XMITQ)\n"
+                        "DEFINE CHANNEL(IN) CHLTYPE(SDR) XMITQ({0}) CONNAME('127.0.0.1({1}),127.0.0.1({2})')\n"
+                        "START CHANNEL(IN)",
+                        name_, first.port(), second.port()));
+        const jms::Queue remote("queue://" + name_ + "/Q");
+        sendAll(partner.connectionFactory(), remote, {"before"});
+        QVERIFY(partner.process().waitForErr("channel IN is running"));
+
+        // It is first in CONNAME and still accepts connections, and HBINT is five minutes.
+        first.process().signal(SIGSTOP);
+        second.awaitActive();
+        sendAll(partner.connectionFactory(), remote, {"after"});
+        const jms::JMSContext context = reconnecting({second.port()}).createContext();
+        const jms::MessageConsumer consumer = context.createConsumer(queue);
+        QCOMPARE(next(consumer, 60s), "before");
+        QCOMPARE(next(consumer, 60s), "after");
     }
 
     void aSilentClientKeepsTheTimeThatItsChannelAllows() {

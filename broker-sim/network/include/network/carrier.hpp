@@ -37,6 +37,8 @@ public:
     virtual bool mayReceive(std::size_t size) = 0;
     /// That message has been dealt with.
     virtual void endReceiving() = 0;
+    /// The partner has fallen silent, so the channel's next connection starts with another address of its CONNAME.
+    virtual void noteSilence() = 0;
     /// What was sent still goes out. The listener is not called again.
     virtual void close() = 0;
 };

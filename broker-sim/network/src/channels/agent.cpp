@@ -121,8 +121,10 @@ void Agent::startHeartbeats(std::int32_t seconds) {
 void Agent::keepTime() {
     const core::Millis now = carrier_.now();
     if (interval_ == 0) {
+        connection_->noteSilence();
         close({wire::StatusCode::Timeout, fmt::format("no answer came within {} seconds", openingSeconds)});
     } else if (!paused_ && now - lastHeard_ >= 2 * interval_) {
+        connection_->noteSilence();
         close({wire::StatusCode::Timeout,
                fmt::format("nothing was heard for {} seconds, twice HBINT", 2 * interval_ / 1000)});
     } else {

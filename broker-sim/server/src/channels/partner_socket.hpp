@@ -19,6 +19,7 @@ public:
     void lose(const std::string& cause);
     void flush();
     bool isOver() const { return isOver_; }
+    void whenSilent(std::function<void()> action) { onSilence_ = std::move(action); }
 
     void setListener(Listener& listener) override { listener_ = &listener; }
     std::optional<wire::Segment> next() override { return reader_.next(); }
@@ -27,6 +28,7 @@ public:
     bool maySend(std::size_t waiting, std::size_t size) override;
     bool mayReceive(std::size_t size) override;
     void endReceiving() override { buffers_.endInput(); }
+    void noteSilence() override { onSilence_(); }
     void close() override;
 
 private:
@@ -37,6 +39,7 @@ private:
     BufferedSocket socket_;
     /// Null once it is closed.
     Listener* listener_ = nullptr;
+    std::function<void()> onSilence_ = [] {};
     wire::SegmentReader reader_{0};
     core::Alarm lingering_;
     BufferBudget::Account buffers_;

@@ -18,6 +18,13 @@ struct Route {
     std::string cipher;
     std::string peer;
     net::TlsSettings tls;
+    /// The place among the addresses to start with.
+    std::size_t first = 0;
+};
+
+struct Reached {
+    net::Stream stream;
+    std::size_t place = 0;
 };
 
 void secure(net::Stream& stream, Route route, const net::Address& address, net::Deadline deadline) {
@@ -35,7 +42,7 @@ void secure(net::Stream& stream, Route route, const net::Address& address, net::
 }
 
 /// Throws std::exception.
-net::Stream connect(const Route& route) {
+Reached connect(const Route& route) {
     std::optional<net::Address> source;
     if (!route.source.empty()) {
         const bool namesPort = route.source.ends_with(')');
@@ -43,14 +50,17 @@ net::Stream connect(const Route& route) {
         source->port = namesPort ? source->port : 0;
     }
     std::string faults;
-    for (const net::Address& address : net::parseAddressList(route.addresses)) {
+    const std::vector<net::Address> addresses = net::parseAddressList(route.addresses);
+    for (std::size_t tried = 0; tried < addresses.size(); ++tried) {
+        const std::size_t place = (route.first + tried) % addresses.size();
+        const net::Address& address = addresses[place];
         try {
             const net::Deadline deadline = std::chrono::steady_clock::now() + timeForEachAddress;
             net::Stream stream(net::connectTcp(address, deadline, source));
             if (!route.cipher.empty() || !route.peer.empty()) {
                 secure(stream, route, address, deadline);
             }
-            return stream;
+            return {std::move(stream), place};
         } catch (const net::NetworkError& error) {
             faults.append(faults.empty() ? "" : "; ").append(error.what());
         }
@@ -75,15 +85,27 @@ PartnerSocket& PartnerSockets::add() {
 network::Connection& PartnerSockets::dial(const core::Definition& channel) {
     PartnerSocket& socket = add();
     const auto text = [&channel](Attr attribute) { return std::string(channel.text(attribute)); };
-    const Route route{text(Attr::CONNAME), text(Attr::LOCLADDR), text(Attr::SSLCIPH), text(Attr::SSLPEER),
-                      engine_.admission().certificates().forDialing()};
-    const auto stream = std::make_shared<std::optional<net::Stream>>();
-    const auto finish = [this, number = lastNumber_, stream](const std::string& fault) {
-        if (const auto found = sockets_.find(number); found != sockets_.end()) {
-            *stream ? found->second->attach(std::move(**stream)) : found->second->lose(fault);
+    const auto detour = detours_.extract(channel.name);
+    const Route route{text(Attr::CONNAME),
+                      text(Attr::LOCLADDR),
+                      text(Attr::SSLCIPH),
+                      text(Attr::SSLPEER),
+                      engine_.admission().certificates().forDialing(),
+                      detour ? detour.mapped() : 0};
+    const auto reached = std::make_shared<std::optional<Reached>>();
+    const auto finish = [this, number = lastNumber_, name = channel.name, reached](const std::string& fault) {
+        const auto found = sockets_.find(number);
+        if (found == sockets_.end()) {
+            return;
         }
+        if (!*reached) {
+            found->second->lose(fault);
+            return;
+        }
+        found->second->whenSilent([this, name, next = (*reached)->place + 1] { detours_[name] = next; });
+        found->second->attach(std::move((*reached)->stream));
     };
-    engine_.loop().runDetached("orchard-dial", [route, stream] { *stream = connect(route); }, finish);
+    engine_.loop().runDetached("orchard-dial", [route, reached] { *reached = connect(route); }, finish);
     return socket;
 }
 
@@ -108,7 +130,13 @@ void PartnerSockets::adopt(net::Stream stream, Applicant applicant, const wire::
     };
     PartnerSocket& socket = add();
     socket.attach(std::move(stream));
-    engine_.network().accept(socket, {offer, applicant.address.host, admit});
+    network::Caller caller{offer, applicant.address.host, admit};
+    // The sender leaves after two silent intervals, which is when a standby takes over from a hung process.
+    if (const auto takeoverAfter = engine_.options().takeoverAfter) {
+        const auto longest = static_cast<std::int32_t>(*takeoverAfter / std::chrono::seconds(2));
+        caller.offer.heartbeatSeconds = std::min(offer.heartbeatSeconds, std::max(longest, 1));
+    }
+    engine_.network().accept(socket, caller);
 }
 
 void PartnerSockets::flush() {

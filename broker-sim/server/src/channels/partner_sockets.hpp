@@ -25,6 +25,8 @@ private:
     Engine& engine_;
     std::map<std::uint64_t, std::unique_ptr<PartnerSocket>> sockets_;
     std::uint64_t lastNumber_ = 0;
+    /// By channel, the place in its CONNAME to start with next time. A hung process still accepts connections.
+    std::map<std::string, std::size_t> detours_;
 };
 
 } // namespace orchard::server
