@@ -283,6 +283,22 @@ private slots:
         QCOMPARE(owner.messages(), (Ids{1, 2}));
     }
 
+    void aHostThatHangsUpIsPassedAndTheOneThatAnsweredComesFirst() {
+        Proxy first(server_->port()), second(server_->port());
+        first.setRefusing(true);
+        Contender owner(Postgres::urlOf({first.port(), second.port()}), name_);
+        QVERIFY(owner.takesOver());
+        first.setRefusing(false);
+        owner->commit(putting({1}));
+        QCOMPARE(owner.messages(), Ids{1});
+        QCOMPARE(first.bytes(Proxy::Way::ToClient), 0U);
+
+        second.setRefusing(true);
+        second.cut();
+        owner.committing(putting({2})).finish();
+        QCOMPARE(owner.messages(), (Ids{1, 2}));
+    }
+
     void aCommitThatIsVisibleStillWaitsForTheReplica_data() {
         QTest::addColumn<QByteArray>("function");
         QTest::newRow("cancelled") << QByteArray("pg_cancel_backend");

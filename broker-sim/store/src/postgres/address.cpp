@@ -13,7 +13,7 @@
 namespace orchard::store::postgres {
 namespace {
 
-using Settings = std::vector<std::pair<std::string, std::string>>;
+using Options = std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)>;
 
 /// The cause is left out, because libpq's would quote the URL.
 [[noreturn]] void refuseUrl() {
@@ -35,8 +35,8 @@ bool isUnambiguous(std::string_view url) {
 }
 
 std::map<std::string, std::string> parseUrl(const std::string& url) {
-    const std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)> options(
-        isDatabaseUrl(url) && isUnambiguous(url) ? PQconninfoParse(url.c_str(), nullptr) : nullptr, PQconninfoFree);
+    const Options options(isDatabaseUrl(url) && isUnambiguous(url) ? PQconninfoParse(url.c_str(), nullptr) : nullptr,
+                          PQconninfoFree);
     if (!options) {
         refuseUrl();
     }
@@ -79,6 +79,48 @@ auto callLibpq(auto function, const Settings& settings) {
     return function(keywords.data(), values.data(), 0);
 }
 
+/// A connection's hosts, addresses and ports: three lists with commas, of which libpq reads one item for each host.
+class HostLists {
+public:
+    explicit HostLists(PGconn* handle) {
+        const Options options(PQconninfo(handle), PQconninfoFree);
+        for (const PQconninfoOption* each = options.get(); each != nullptr && each->keyword != nullptr; ++each) {
+            if (lists_.contains(each->keyword) && each->val != nullptr) {
+                lists_[each->keyword] = each->val;
+            }
+        }
+    }
+
+    Settings settings() const { return {lists_.begin(), lists_.end()}; }
+    std::ptrdiff_t size() const { return std::ranges::count(lists_.at("host"), ',') + 1; }
+
+    /// Moves the first host to the end.
+    void turn() {
+        for (auto& [keyword, list] : lists_) {
+            if (const std::size_t comma = list.find(','); comma != std::string::npos) {
+                list = list.substr(comma + 1) + ',' + list.substr(0, comma);
+            }
+        }
+    }
+    /// Until the first is the one that libpq tried last. Returns how many it has passed.
+    std::ptrdiff_t turnToLastTried(PGconn* handle) {
+        std::ptrdiff_t passed = 0;
+        for (; passed + 1 < size() && !(begins("host", PQhost(handle)) && begins("port", PQport(handle))); ++passed) {
+            turn();
+        }
+        return passed;
+    }
+
+private:
+    bool begins(const char* keyword, std::string_view item) const {
+        const std::string& list = lists_.at(keyword);
+        const std::string first = list.substr(0, list.find(','));
+        return first.empty() || first == item;
+    }
+
+    std::map<std::string, std::string> lists_{{"host", ""}, {"hostaddr", ""}, {"port", ""}};
+};
+
 /// Only libpq's blocking calls go on to the next host after connect_timeout. They get a thread, which can be left.
 template <class Call>
 auto awaitBlocking(Call call, const Interrupt& interrupt) {
@@ -106,15 +148,36 @@ Address::Address(const std::string& url, Use use) {
     }
     settings_.emplace_back("fallback_application_name", "orchard");
     settings_.insert(settings_.end(), given.begin(), given.end());
+    if (!hasService) {
+        hosts_ = std::make_shared<api::Guarded<Settings>>();
+    }
 }
 
+// A host that is lost would cost each new session its connect_timeout, and a takeover opens two. And libpq never gets
+// past a host that accepts and then hangs up, as a forwarded port does while its server is down.
 Handle Address::connect(const Interrupt& interrupt) const {
-    Handle handle = awaitBlocking(
-        [settings = settings_] { return Handle(callLibpq(PQconnectdbParams, settings), PQfinish); }, interrupt);
-    if (PQstatus(handle.get()) != CONNECTION_OK) {
-        throw Interruption("cannot connect to " + description_ + ": " + onOneLine(PQerrorMessage(handle.get())));
+    Settings order = hosts_ ? *hosts_->lock() : Settings();
+    std::string faults;
+    for (std::ptrdiff_t tried = 0;;) {
+        Settings settings = settings_;
+        settings.insert(settings.end(), order.begin(), order.end());
+        Handle handle =
+            awaitBlocking([settings] { return Handle(callLibpq(PQconnectdbParams, settings), PQfinish); }, interrupt);
+        HostLists hosts(handle.get());
+        tried += hosts.turnToLastTried(handle.get()) + 1;
+        if (PQstatus(handle.get()) == CONNECTION_OK) {
+            if (hosts_) {
+                *hosts_->lock() = hosts.settings();
+            }
+            return handle;
+        }
+        faults += ' ' + onOneLine(PQerrorMessage(handle.get()));
+        if (tried >= hosts.size()) {
+            throw Interruption("cannot connect to " + description_ + ':' + faults);
+        }
+        hosts.turn();
+        order = hosts.settings();
     }
-    return handle;
 }
 
 // libpq gives no code for a failure to connect. The second ping rules out a server that has just gone down.

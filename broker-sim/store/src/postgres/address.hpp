@@ -1,5 +1,7 @@
 #pragma once
 
+#include <api/guarded.hpp>
+
 #include <functional>
 #include <memory>
 #include <string>
@@ -13,6 +15,9 @@ using Handle = std::unique_ptr<PGconn, decltype(&PQfinish)>;
 /// Called now and then during a wait, which it ends by throwing.
 using Interrupt = std::function<void()>;
 
+/// libpq's keywords and their values. Of two with one keyword, the later counts.
+using Settings = std::vector<std::pair<std::string, std::string>>;
+
 /// Where a database is. Only this class sees the URL, which may hold passwords.
 class Address {
 public:
@@ -23,14 +28,15 @@ public:
 
     /// Fit for a log.
     const std::string& description() const { return description_; }
-    /// Throws Interruption.
+    /// Of several hosts, it first tries the one that this or a copy last reached. Throws Interruption.
     Handle connect(const Interrupt& interrupt) const;
     /// Whether a server is up and turns this user away, or libpq rejects a setting.
     bool isHopeless(const Interrupt& interrupt) const;
 
 private:
-    /// libpq's keywords and their values. Of two with one keyword, the later counts.
-    std::vector<std::pair<std::string, std::string>> settings_;
+    Settings settings_;
+    /// They override settings_. Null with a service, whose file may name other hosts by the next connection.
+    std::shared_ptr<api::Guarded<Settings>> hosts_;
     std::string description_;
 };
 
