@@ -14,7 +14,8 @@ Renewer::Renewer(Tenure& tenure, std::unique_ptr<Connection> connection, std::in
       renewals_(renewals), thread_(api::startQuietThread("orchard-lease", [this] { work(); })) {}
 
 Renewer::~Renewer() {
-    *leaveBy_.lock() = uptime() + tenure_.lease();
+    // Time for a slow disk to take the handover, but not for a dead link to hold up a stop.
+    *leaveBy_.lock() = uptime() + std::min<std::chrono::milliseconds>(tenure_.silence(), std::chrono::seconds(10));
     leaving_.notify_all();
     thread_.join();
     tenure_.end(std::make_exception_ptr(core::OwnershipLost("the store is closed")));
