@@ -33,6 +33,12 @@ std::string explainMissingCommand(CLI::App& app, int argc, char** argv) {
            (nearest.empty() ? "one of " + api::joined(names, ", ") : nearest);
 }
 
+/// The parser quotes what it did not expect, and a misplaced URL may hold a password.
+std::string withoutDatabaseUrls(const std::string& message) {
+    const std::size_t start = std::min(message.find("postgresql://"), message.find("postgres://"));
+    return start != std::string::npos ? message.substr(0, start) + "postgresql://..." : message;
+}
+
 int fail(const CLI::App& app, int code, std::string_view message) {
     std::cout.flush();
     if (!message.empty()) {
@@ -66,8 +72,8 @@ int run(int argc, char** argv) {
     } catch (const CLI::Success& request) {
         app.exit(request);
     } catch (const CLI::ParseError& error) {
-        return fail(app, exitUsage,
-                    app.get_subcommands().empty() ? explainMissingCommand(app, argc, argv) : error.what());
+        const std::string why = app.get_subcommands().empty() ? explainMissingCommand(app, argc, argv) : error.what();
+        return fail(app, exitUsage, withoutDatabaseUrls(why));
     } catch (const Exit& exit) {
         return fail(app, exit.code(), exit.what());
     } catch (const std::exception& error) {

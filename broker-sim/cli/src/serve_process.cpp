@@ -4,7 +4,6 @@
 #include "serve.hpp"
 
 #include <net/socket.hpp>
-#include <store/postgres.hpp>
 
 #include <QScopeGuard>
 
@@ -46,7 +45,7 @@ void ServeProcess::serveInRounds() {
     }
 }
 
-void ServeProcess::announceWaiting(const std::string& why) {
+void ServeProcess::announceWaiting(const store::Waiting& waiting) {
     // A takeover is the worst time to learn of this. It is no error, since an address can move with the active one.
     if (!std::exchange(hasTriedAddress_, true)) {
         try {
@@ -55,9 +54,10 @@ void ServeProcess::announceWaiting(const std::string& why) {
             log_(core::Severity::Warning, fmt::format("a takeover would fail now: {}", error.what()));
         }
     }
-    log_(core::Severity::Info, fmt::format("queue manager {} stands by: {}", name_, why));
+    log_(waiting.isFault ? core::Severity::Warning : core::Severity::Info,
+         fmt::format("queue manager {} stands by: {}", name_, waiting.why));
     // A standby has started, or systemd would end it when TimeoutStartSec is up.
-    notifyServiceManager("READY=1\nSTATUS=standby: " + admin::printable(why), log_);
+    notifyServiceManager("READY=1\nSTATUS=standby: " + admin::printable(waiting.why), log_);
 }
 
 void ServeProcess::serve(std::unique_ptr<core::Store> store) {

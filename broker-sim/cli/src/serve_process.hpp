@@ -5,6 +5,7 @@
 #include <api/guarded.hpp>
 #include <console/console.hpp>
 #include <server/server.hpp>
+#include <store/postgres.hpp>
 
 #include <stop_token>
 
@@ -39,7 +40,7 @@ public:
 private:
     bool hasDatabase() const { return !settings_.databaseUrl.empty(); }
     void serveInRounds();
-    void announceWaiting(const std::string& why);
+    void announceWaiting(const store::Waiting& waiting);
     /// `store` is null for the data folder.
     void serve(std::unique_ptr<core::Store> store);
     void runScripts(server::Server& server) const;

@@ -38,7 +38,7 @@ Standby::Standby(DatabaseOptions) {
 
 Standby::~Standby() = default;
 
-std::unique_ptr<core::Store> Standby::takeOver(std::stop_token, const std::function<void(const std::string&)>&) {
+std::unique_ptr<core::Store> Standby::takeOver(std::stop_token, const std::function<void(const Waiting&)>&) {
     refuseDatabase();
 }
 

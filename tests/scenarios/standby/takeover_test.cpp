@@ -90,7 +90,16 @@ private slots:
         VERIFY_EXIT(refused, 1);
         const Outcome waiting = DatabaseBroker(urlOf(nobody.number()), serve()).process().stop();
         VERIFY_EXIT(waiting, 0);
-        QCOMPARE(occurrences(refused.err + waiting.err, "hush"), 0);
+        const Outcome misplaced = runOrchard({"serve", name_, urlOf(nobody.number())});
+        VERIFY_REFUSED(misplaced, 2, "not expected: postgresql://");
+        QCOMPARE(occurrences(refused.err + waiting.err + misplaced.err, "hush"), 0);
+    }
+
+    void aStandbyThatCannotReachItsDatabaseWarns() {
+        const ReservedPort nobody;
+        Process standby(orchardCommand(
+            {"serve", name_, "--port", "0", "--log-level", "warning", "--store", Postgres::urlOf({nobody.number()})}));
+        QVERIFY(standby.waitForErr("stands by: cannot connect"));
     }
 
     void theStandbyTakesOverFromAKilledProcess() {

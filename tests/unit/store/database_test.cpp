@@ -157,8 +157,9 @@ private slots:
         }
         std::string said;
         const auto note = [&](const std::string& line) { said += line + '\n'; };
+        const auto noteWaiting = [&](const store::Waiting& waiting) { note(waiting.why); };
         const std::string error =
-            errorOf([&] { store::Standby({mistaken, name_, longTakeover, note}).takeOver({}, note); });
+            errorOf([&] { store::Standby({mistaken, name_, longTakeover, note}).takeOver({}, noteWaiting); });
         VERIFY_CONTAINS(error, cause.toStdString());
         const test::Outcome check = runOrchard({"store", "check", mistaken});
         VERIFY_REFUSED(check, 1, cause.toStdString());
@@ -302,8 +303,8 @@ private slots:
         std::string reason;
         store::copyStore(url(), folder.path(), name_, [&](const auto&) {
             std::stop_source stop;
-            store::Standby({url(), name_}).takeOver(stop.get_token(), [&](const std::string& why) {
-                reason = why;
+            store::Standby({url(), name_}).takeOver(stop.get_token(), [&](const store::Waiting& waiting) {
+                reason = waiting.why;
                 stop.request_stop();
             });
         });

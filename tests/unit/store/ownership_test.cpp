@@ -49,7 +49,7 @@ public:
     void standBy() {
         *reason_.lock() = "";
         std::packaged_task<std::unique_ptr<core::Store>(std::stop_token)> task([this](std::stop_token stop) {
-            return standby_.takeOver(std::move(stop), [this](const std::string& why) { *reason_.lock() = why; });
+            return standby_.takeOver(std::move(stop), [this](const store::Waiting& now) { *reason_.lock() = now.why; });
         });
         outcome_ = task.get_future();
         thread_ = std::jthread(std::move(task));

@@ -29,6 +29,13 @@ struct DatabaseOptions {
     std::function<void(const std::string&)> log;
 };
 
+/// Why a process stands by.
+struct Waiting {
+    std::string why;
+    /// It cannot use the database, so it could not take over either.
+    bool isFault = false;
+};
+
 /// A process's claim to a queue manager. It remembers the highest commit that it has seen, and so notices a database
 /// that has gone back in time. Keep it for as long as the process lives.
 class Standby {
@@ -40,8 +47,7 @@ public:
     /// Blocks until this process is the owner, and makes the store if there is none. Null if it was stopped first.
     /// `onWaiting` is called on this thread whenever the reason for waiting changes. Throws core::StoreError if waiting
     /// cannot help. Destroying the store hands over at once.
-    std::unique_ptr<core::Store> takeOver(std::stop_token stop,
-                                          const std::function<void(const std::string& why)>& onWaiting);
+    std::unique_ptr<core::Store> takeOver(std::stop_token stop, const std::function<void(const Waiting&)>& onWaiting);
 
 private:
     struct Memory;

@@ -19,7 +19,7 @@ std::string describeThisProcess() {
 
 } // namespace
 
-std::variant<std::unique_ptr<core::Store>, std::string> Candidate::attempt() try {
+std::variant<std::unique_ptr<core::Store>, Waiting> Candidate::attempt() try {
     if (!connection_) {
         open();
     }
@@ -34,11 +34,11 @@ std::variant<std::unique_ptr<core::Store>, std::string> Candidate::attempt() try
             return store;
         }
     }
-    return tenure_->schema().description() + " is owned by " + lease.holder;
+    return Waiting{tenure_->schema().description() + " is owned by " + lease.holder};
 } catch (const Blocked&) {
     connection_.reset();
     wasBlocked_ = true;
-    return tenure_->schema().description() + " is locked by another session";
+    return Waiting{tenure_->schema().description() + " is locked by another session"};
 } catch (const Interruption& trouble) {
     connection_.reset();
     // At the very start, a wrong password or database is a mistake to report, and not an outage to sit out.
@@ -49,7 +49,7 @@ std::variant<std::unique_ptr<core::Store>, std::string> Candidate::attempt() try
             throw core::StoreError(trouble.what());
         }
     }
-    return trouble.what();
+    return Waiting{.why = trouble.what(), .isFault = true};
 }
 
 void Candidate::open() {

@@ -12,7 +12,7 @@ public:
         : tenure_(std::move(tenure)), seen_(seen), former_(former), interrupt_(std::move(interrupt)) {}
 
     /// Looks once. Gives the store, or why it cannot be had yet. Throws core::StoreError if waiting cannot help.
-    std::variant<std::unique_ptr<core::Store>, std::string> attempt();
+    std::variant<std::unique_ptr<core::Store>, Waiting> attempt();
 
 private:
     struct Lease {

@@ -32,7 +32,7 @@ Standby::Standby(DatabaseOptions options) {
 Standby::~Standby() = default;
 
 std::unique_ptr<core::Store> Standby::takeOver(std::stop_token stop,
-                                               const std::function<void(const std::string&)>& onWaiting) try {
+                                               const std::function<void(const Waiting&)>& onWaiting) try {
     constexpr std::chrono::milliseconds betweenLooks{100};
     auto& [schema, options, seen, latest] = *memory_;
     if (latest && latest->confirmed() > seen.commit) {
@@ -50,8 +50,8 @@ std::unique_ptr<core::Store> Standby::takeOver(std::stop_token stop,
             latest = tenure;
             return std::move(*store);
         }
-        if (const std::string& why = std::get<std::string>(outcome); std::exchange(told, why) != why && onWaiting) {
-            onWaiting(why);
+        if (const auto& now = std::get<Waiting>(outcome); std::exchange(told, now.why) != now.why && onWaiting) {
+            onWaiting(now);
         }
     }
     return nullptr;
