@@ -20,8 +20,7 @@ namespace {
 const jms::Queue queue{"Q"};
 
 jms::ConnectionFactory reconnecting(std::vector<std::uint16_t> ports) {
-    return with(BrokerAddress(std::move(ports)).connectionFactory(),
-                {{"CLIENTRECONNECTOPTIONS", "QMGR"}, {"CONNECTTIMEOUT", 3}});
+    return with(BrokerAddress(std::move(ports)).connectionFactory(), {{"CLIENTRECONNECTOPTIONS", "QMGR"}});
 }
 
 /// The status, a blank and the body.
@@ -226,9 +225,9 @@ private slots:
         std::ptrdiff_t resources = 0;
         for (int round = 0; round < 3; ++round) {
             QVERIFY(waitUntil([&] { return run(broker.client({"mqsc"}), "DELETE QLOCAL(Q) PURGE").exitCode == 0; }));
+            const int waits = occurrences(broker.process().err(), " stands by");
             link.setRefusing(true);
             link.cut();
-            const int waits = occurrences(broker.process().err(), " stands by");
             QVERIFY(waitUntil(
                 [&] { return !broker.isActive() && occurrences(broker.process().err(), " stands by") > waits; }));
             // The first count may include a try at the database.
