@@ -30,7 +30,7 @@ status=0
 for target in "${targets[@]}"; do
     work=build-fuzz/runs/$target
     mkdir -p "$work/corpus"
-    options=(-max_total_time="$seconds" -max_len=8192 -timeout=25 -print_final_stats=1 -artifact_prefix="$work/")
+    options=(-max_total_time="$seconds" -max_len=16384 -timeout=25 -print_final_stats=1 -artifact_prefix="$work/")
     if [[ -d tests/fuzz/seeds/$target ]]; then
         options+=("tests/fuzz/seeds/$target")
     fi

@@ -2,8 +2,8 @@
 //
 // An input is a digit that chooses what the program does, and then segments. In front of each stand the separator and
 // the number of segments that the client sends before it. With ORCHARD_FUZZ_RECORD=PORT, the queue manager on that
-// loopback port answers instead, and its answers are printed in this form, as a seed. Its name must be RECORDED,
-// and it needs a queue Q.
+// loopback port answers instead, and its answers are printed in this form, as a seed. It needs a queue Q, and
+// a name other than QM1, whose local socket this program then takes.
 #include "fuzz.hpp"
 
 #include <net/socket.hpp>
@@ -26,7 +26,7 @@ constexpr std::string_view separator = "\n|\n";
 
 const std::string& managerName() {
     static const std::string name =
-        std::getenv("ORCHARD_FUZZ_RECORD") != nullptr ? "RECORDED" : "FUZZ" + std::to_string(getpid());
+        std::getenv("ORCHARD_FUZZ_RECORD") != nullptr ? "QM1" : "FUZZ" + std::to_string(getpid());
     return name;
 }
 
@@ -181,7 +181,7 @@ void test(std::string_view input) {
     });
     jms::ConnectionFactory factory;
     factory.setProperty("TRANSPORT", "BIND");
-    factory.setProperty("QMANAGER", managerName());
+    factory.setProperty("QMANAGER", port != nullptr ? "" : managerName());
     factory.setProperty("CLIENTID", "id");
     factory.setProperty("CLIENTRECONNECTOPTIONS", "DISABLED");
     try {
