@@ -7,6 +7,7 @@ function(orchard_sample name)
     set_target_properties(sample_${name} PROPERTIES
         OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/samples)
     orchard_warnings(sample_${name})
+    target_compile_options(sample_${name} PRIVATE -Wmissing-field-initializers)
     add_dependencies(samples sample_${name})
 endfunction()
 

@@ -56,8 +56,8 @@ using ConnectionListener = Callback<ConnectionEvent>;
 /// Is told the outcome of an asynchronous send, on the session's thread and in the order of sending.
 /// Without `onException`, a failure goes to the exception listener, or else to a later send or close.
 struct CompletionListener {
-    Callback<Message&> onCompletion;
-    Callback<Message&, const JMSException&> onException;
+    Callback<Message&> onCompletion{};
+    Callback<Message&, const JMSException&> onException{};
 
     explicit operator bool() const noexcept { return onCompletion || onException; }
 };

@@ -14,7 +14,7 @@ struct BrokerOptions {
     /// The queue manager's.
     std::string name = "QM1";
     /// Kept afterwards. When empty, a temporary folder is used and removed.
-    std::string dataFolder;
+    std::string dataFolder{};
     /// On loopback. 0 picks a free one.
     std::uint16_t port = 0;
 };
