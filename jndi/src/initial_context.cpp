@@ -98,6 +98,15 @@ InitialContext::InitialContext(const std::string& path) : shared_{std::make_shar
 InitialContext::InitialContext(const std::string& base, const std::string& overlay)
     : shared_{std::make_shared<Shared>(std::vector{base, overlay})} {}
 
+InitialContext::InitialContext(std::shared_ptr<Shared> shared) : shared_{std::move(shared)} {}
+
+InitialContext InitialContext::merged(const std::vector<std::string>& paths) {
+    if (paths.empty()) {
+        throw ConfigurationException{"a directory needs a path; name a JSON file or a folder"};
+    }
+    return InitialContext{std::make_shared<Shared>(paths)};
+}
+
 std::string InitialContext::fullName(std::string_view name) const {
     return joinName(prefix_, name);
 }

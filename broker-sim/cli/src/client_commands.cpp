@@ -197,7 +197,12 @@ void addConnectionOptions(CLI::App& command, ConnectionOptions& options) {
     CLI::Option* user =
         add("--user", options.user, "NAME", "Log in; the password comes from ORCHARD_PASSWORD or a prompt");
     add("--password-file", options.passwordFile, "PATH", "Read the password from this file instead")->needs(user);
-    CLI::Option* directory = add("--directory", options.directory, "PATH", "A JSON directory to look names up in");
+    CLI::Option* directory = command
+                                 .add_option("--directory", options.directory,
+                                             "A JSON directory to look names up in; repeat it for overlays")
+                                 ->type_name("PATH")
+                                 ->allow_extra_args(false)
+                                 ->group("Connection");
     add("--factory", options.factoryName, "NAME", "Connect with this factory of the directory")->needs(directory);
 }
 

@@ -95,7 +95,7 @@ Kind fromCommandLine(const std::string& text) try {
 jms::ConnectionFactory ConnectionOptions::factory() const {
     jms::ConnectionFactory made;
     if (!factoryName.empty()) {
-        made = jndi::InitialContext{directory}.lookup<jms::ConnectionFactory>(factoryName);
+        made = jndi::InitialContext::merged(directory).lookup<jms::ConnectionFactory>(factoryName);
     } else if (server.empty()) {
         applyMqServer(made);
     }
@@ -128,14 +128,14 @@ jms::Destination ConnectionOptions::destination(const std::string& nameOrUri) co
             api::quote(nameOrUri) +
             " is not a URI; write topic://a/b or queue:///Q1, or give the --directory that holds the name"};
     }
-    return jndi::InitialContext{directory}.lookup<jms::Destination>(nameOrUri);
+    return jndi::InitialContext::merged(directory).lookup<jms::Destination>(nameOrUri);
 }
 
 jms::Queue ConnectionOptions::queue(const std::string& nameOrUri) const {
     if (isUri(nameOrUri) || directory.empty()) {
         return fromCommandLine<jms::Queue>(nameOrUri);
     }
-    return jndi::InitialContext{directory}.lookup<jms::Queue>(nameOrUri);
+    return jndi::InitialContext::merged(directory).lookup<jms::Queue>(nameOrUri);
 }
 
 } // namespace orchard::cli

@@ -4,6 +4,7 @@
 #include <orchard/jms/destination.hpp>
 
 #include <string>
+#include <vector>
 
 namespace orchard::cli {
 
@@ -15,7 +16,8 @@ struct ConnectionOptions {
     std::string user;
     std::string passwordFile;
     std::string clientId;
-    std::string directory;
+    /// A base and its overlays.
+    std::vector<std::string> directory;
     std::string factoryName;
 
     /// The directory's factory, or else MQSERVER's, with the other options on top. It may prompt for the password.

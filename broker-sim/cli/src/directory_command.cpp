@@ -30,9 +30,8 @@ void print(const jndi::Report& report, std::ostream& notes) {
 
 CLI::App* addReader(CLI::App& directory, const std::string& name, const std::string& description, Options& options) {
     CLI::App* command = directory.add_subcommand(name, description);
-    command->add_option("PATH", options.paths, "A JSON file or a folder of them; a second one is its overlay")
-        ->required()
-        ->expected(1, 2);
+    command->add_option("PATH", options.paths, "A JSON file or a folder of them; further ones are overlays")
+        ->required();
     return command;
 }
 

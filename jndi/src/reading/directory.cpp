@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t maxProblems = 100;
 
-/// Finds the files of one layer: the base, or the overlay.
+/// Finds the files of one layer: the base, or an overlay.
 class LayerReader {
 public:
     LayerReader(Directory& directory, int layer, const PendingFile* pending)

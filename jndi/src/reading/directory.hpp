@@ -42,7 +42,7 @@ using Values = std::map<api::Property, Place>;
 
 struct Binding {
     std::string name;
-    /// Its object in the base, then that in the overlay.
+    /// Its object in the base, then those in the overlays.
     std::vector<Place> parts;
     int lastLayer = 0;
     /// Null if a mistake keeps it from being known.
@@ -91,7 +91,7 @@ struct PendingFile {
     std::optional<api::TextFile> content;
 };
 
-/// Reads a directory, or a base and its overlay, into an empty `directory`. Mistakes go to its `problems`.
+/// Reads a directory, or a base and its overlays, into an empty `directory`. Mistakes go to its `problems`.
 void loadDirectory(Directory& directory, const std::vector<std::string>& paths, const PendingFile* pending = nullptr);
 
 /// Adds the bindings and subcontexts of one file, which lies in `context`. A file that is itself one binding is

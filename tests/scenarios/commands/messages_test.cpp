@@ -445,6 +445,19 @@ private slots:
         VERIFY_PRINTS(drain(a_), "x\n");
     }
 
+    void eachFurtherDirectoryIsAnOverlay() {
+        const std::string base =
+            folder_.write("base.json", "{\"in\": {\"type\": \"Q\", \"QUEUE\": \"LIVE\"}, \"cf\": {\"type\": \"CF\"}}");
+        const std::string site = folder_.write(
+            "site.json", "{\"in\": {\"QUEUE\": \"SITE\"}, \"cf\": {\"PORT\": " + std::to_string(broker_.port()) + "}}");
+        const std::string own = folder_.write("own.json", "{\"in\": {\"QUEUE\": \"A\"}}");
+        VERIFY_EXIT(runOrchard({"send", "--factory", "cf", "--directory", base, "--directory", site, "--directory", own,
+                                "in", "x"}),
+                    0);
+        VERIFY_PRINTS(drain(a_), "x\n");
+        VERIFY_CONTAINS(runOrchard({"directory", "show", base, own, site}).out, "SITE");
+    }
+
     void pingWaitsForABrokerThatIsStarting() {
         broker_.kill();
         VERIFY_REFUSED(orchard({"ping"}), 1, "2538");

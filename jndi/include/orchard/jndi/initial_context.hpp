@@ -28,6 +28,8 @@ public:
     explicit InitialContext(const std::string& path);
     /// Merges two directories property by property. The result cannot be changed.
     InitialContext(const std::string& base, const std::string& overlay);
+    /// The same for any number: each path is an overlay for those before it.
+    static InitialContext merged(const std::vector<std::string>& paths);
 
     /// T is jms::ConnectionFactory, jms::Topic, jms::Queue, jms::Destination, or Context for a subcontext.
     /// Throws NameNotFoundException, or another NamingException if the binding is of another type or has a mistake.
@@ -75,6 +77,8 @@ public:
 
 private:
     class ORCHARD_HIDDEN Shared;
+
+    ORCHARD_HIDDEN explicit InitialContext(std::shared_ptr<Shared> shared);
 
     jms::ConnectionFactory lookupFactory(std::string_view name) const;
     jms::Destination lookupDestination(std::string_view name, std::optional<EntryType> type) const;
