@@ -4,4 +4,6 @@
 #include <orchard/jms/connection.hpp>
 #include <orchard/jms/connection_factory.hpp>
 #include <orchard/jms/context.hpp>
+#include <orchard/jms/log.hpp>
+#include <orchard/jms/requester.hpp>
 #include <orchard/version.hpp>

@@ -37,6 +37,7 @@ ConnectionCore::ConnectionCore(const Settings& factory)
 std::shared_ptr<ConnectionCore> ConnectionCore::open(const Settings& factory) {
     const auto connection = std::make_shared<ConnectionCore>(factory);
     connection->provider_ = findProvider(factory.text(Property::Provider))(factory, *connection);
+    log(LogLevel::Info, "connected to " + connection->provider_->brokerIdentity());
     try {
         if (const std::string clientId = factory.text(Property::ClientId); !clientId.empty()) {
             connection->claim(clientId);
@@ -111,10 +112,19 @@ SessionCore* ConnectionCore::callersSession() const {
 
 void ConnectionCore::start() {
     use();
+    mayLackStart_ = false;
     if (!started_.exchange(true)) {
         for (const auto& session : sessions()) {
             session->provider().wake();
         }
+    }
+}
+
+void ConnectionCore::warnOfMissingStart(const jms::Destination& source) {
+    if (mayLackStart_.exchange(false)) {
+        log(LogLevel::Warning,
+            fmt::format("the consumer on {} gets no messages, because start() has not been called on its connection",
+                        source.toString()));
     }
 }
 
@@ -181,7 +191,7 @@ void ConnectionCore::keepUnreported(std::exception_ptr failure) {
         unreported_.keep(std::move(failure));
         return;
     }
-    printFailure(failure);
+    log(LogLevel::Error, failure);
 }
 
 void ConnectionCore::connectionFailed(std::exception_ptr cause) {
@@ -189,7 +199,15 @@ void ConnectionCore::connectionFailed(std::exception_ptr cause) {
     state_.lock()->claim.reset();
     failed_ = true;
     notifier_->report(jms::ConnectionEvent::Failed);
-    notifier_->report(std::move(cause));
+    // A call would throw the failure, but a program that only listens makes none.
+    if (!notifier_->report(cause) && hasHadListener_) {
+        withException(cause, [](const jms::JMSException& error) {
+            log(LogLevel::Error,
+                fmt::format("a connection has failed, and its listeners get no more messages: {}", error.what()));
+        });
+    } else {
+        log(LogLevel::Info, cause);
+    }
 }
 
 void ConnectionCore::close(CloseCause cause) {
@@ -225,7 +243,7 @@ void ConnectionCore::close(CloseCause cause) {
     if (cause == CloseCause::Call) {
         unreported_.rethrow();
     } else {
-        printFailure(unreported_.take());
+        log(LogLevel::Error, unreported_.take());
     }
 }
 

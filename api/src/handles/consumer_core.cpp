@@ -94,6 +94,9 @@ std::optional<jms::Message> ConsumerCore::receive(std::chrono::nanoseconds timeo
         deadline = deadline.value_or(now + timeout);
         if (now >= *deadline) {
             if (!started) {
+                if (timeout > 0ns) {
+                    session_.connection().warnOfMissingStart(source_);
+                }
                 break;
             }
             state.receiver->catchUp(timeout == 0ns ? never : now + confirmationTimeout);
@@ -101,7 +104,7 @@ std::optional<jms::Message> ConsumerCore::receive(std::chrono::nanoseconds timeo
             return next != nullptr ? std::optional{takeForReceive(lock, *next, accepts)} : std::nullopt;
         }
         ++state.threadsInReceive;
-        session_.awaitActivity(lock, mark, *deadline);
+        session_.awaitActivity(lock, mark, started ? *deadline : std::min(*deadline, watchStart(state)));
         --state.threadsInReceive;
     }
     if (state.receiver && !state.receiver->canGiveBack() && !session_.isClosed() && session_.connection().isStarted()) {
@@ -113,6 +116,19 @@ std::optional<jms::Message> ConsumerCore::receive(std::chrono::nanoseconds timeo
     return std::nullopt;
 }
 
+Deadline ConsumerCore::watchStart(State& state) {
+    constexpr auto patience = 5s;
+    if (!session_.connection().mayLackStart()) {
+        return never;
+    }
+    state.startDue = state.startDue.value_or(Clock::now() + patience);
+    if (Clock::now() < *state.startDue) {
+        return *state.startDue;
+    }
+    session_.connection().warnOfMissingStart(source_);
+    return never;
+}
+
 const jms::Message* ConsumerCore::peek(State& state) {
     while (true) {
         try {
@@ -121,7 +137,7 @@ const jms::Message* ConsumerCore::peek(State& state) {
             if (session_.connection().reportLoss(loss.failure)) {
                 continue;
             }
-            state.listener ? printFailure(loss.failure) : std::rethrow_exception(loss.failure);
+            state.listener ? log(LogLevel::Error, loss.failure) : std::rethrow_exception(loss.failure);
         }
     }
 }
@@ -154,6 +170,7 @@ void ConsumerCore::setListener(jms::MessageListener listener) {
     const SessionLock lock = enter();
     State& state = state_.under(lock);
     if (listener && !state.listener) {
+        session_.connection().noteListener();
         session_.startThreadIfNeeded(lock);
         session_.dispatcher(lock).add(shared_from_this());
         state.receiver->setListener(true);
@@ -180,6 +197,7 @@ bool ConsumerCore::hasMessageForListener(const SessionLock& lock, Deadline& retr
     const bool mayRun = session_.connection().isStarted() || (state.draining && !state.receiver->canGiveBack());
     if (!mayRun || (isClosed() && !state.draining)) {
         stopDraining(state);
+        retry = isClosed() ? retry : std::min(retry, watchStart(state));
         return false;
     }
     try {
@@ -231,6 +249,7 @@ void ConsumerCore::deliverToListener(SessionLock& lock) {
     });
     if (failure) {
         lock.unlock(); // The exception may own the last copy of a handle, as a listener may.
+        log(LogLevel::Info, failure);
         session_.connection().notifier().report(std::exchange(failure, nullptr));
         lock.lock();
     }
@@ -240,7 +259,8 @@ void ConsumerCore::reportError(State& state, const jms::JMSException& error) {
     stopDraining(state);
     const bool isNew = std::exchange(state.lastReason, error.reason()) != error.reason() || !state.retry;
     if (isNew && !session_.connection().hasFailed()) {
-        session_.connection().notifier().report(std::current_exception());
+        const bool isTold = session_.connection().notifier().report(std::current_exception());
+        log(isTold ? LogLevel::Info : LogLevel::Error, error.what());
     }
     state.retry = Clock::now() + errorRetryInterval;
 }

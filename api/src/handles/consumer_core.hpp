@@ -50,10 +50,14 @@ private:
         std::optional<Deadline> retry;
         /// The reason code of the last error, so that an error that persists is reported only once.
         int lastReason = 0;
+        /// From then on, a connection that has never been started is worth a warning.
+        std::optional<Deadline> startDue;
     };
 
-    /// Lost messages are reported to the exception listener, else to the caller of receive, else on standard error.
+    /// Lost messages are reported to the exception listener, else to the caller of receive, else to the log.
     const jms::Message* peek(State& state);
+    /// For a consumer that waits. Warns if its connection is long in starting, and otherwise says when to look again.
+    Deadline watchStart(State& state);
     jms::Message take(State& state);
     jms::Message takeForReceive(const SessionLock& lock, const jms::Message& next, Filter accepts);
     static void drain(State& state);

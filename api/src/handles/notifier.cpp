@@ -4,8 +4,6 @@
 
 #include <api/thread.hpp>
 
-#include <cstdio>
-
 namespace orchard::api {
 namespace {
 
@@ -102,10 +100,11 @@ void Notifier::deliver(const Notice& notice, const jms::ExceptionListener& onFai
         } else if (onFailure) {
             withException(notice.failure, onFailure);
         } else if (notice.isLoss) {
-            printFailure(notice.failure);
+            log(LogLevel::Error, notice.failure);
         }
     } catch (...) {
-        printFailure(currentAsJmsException(notice.failure ? "the exception listener" : "the connection listener"));
+        log(LogLevel::Error,
+            currentAsJmsException(notice.failure ? "the exception listener" : "the connection listener"));
     }
 }
 
@@ -120,13 +119,6 @@ std::exception_ptr UnreportedFailure::take() {
     const auto kept = failure_.lock();
     present_ = false;
     return std::exchange(*kept, nullptr);
-}
-
-void printFailure(const std::exception_ptr& failure) noexcept {
-    if (failure) {
-        withException(failure,
-                      [](const jms::JMSException& error) { std::fprintf(stderr, "orchard: %s\n", error.what()); });
-    }
 }
 
 std::exception_ptr currentAsJmsException(const std::string& thrower) {

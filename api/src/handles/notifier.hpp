@@ -1,6 +1,7 @@
 #pragma once
 
 #include <api/guarded.hpp>
+#include <api/log.hpp>
 #include <orchard/jms/listeners.hpp>
 
 #include <atomic>
@@ -21,7 +22,7 @@ public:
 
     /// These two return false if there is no exception listener, or too many failures are waiting for it.
     bool report(std::exception_ptr failure) { return postFailure({std::move(failure)}); }
-    /// For lost messages. The failure is printed if the listener is removed before it gets it.
+    /// For lost messages. The failure is logged if the listener is removed before it gets it.
     bool reportLoss(std::exception_ptr failure) { return postFailure({std::move(failure), true}); }
     void report(jms::ConnectionEvent event);
 
@@ -74,9 +75,6 @@ private:
     /// Spares each send the lock.
     std::atomic<bool> present_ = false;
 };
-
-/// Writes a line on standard error, for a failure that no listener or caller can be told of.
-void printFailure(const std::exception_ptr& failure) noexcept;
 
 /// The exception being handled, as a JMSException. `thrower` names the listener that threw it.
 std::exception_ptr currentAsJmsException(const std::string& thrower);

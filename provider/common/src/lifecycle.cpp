@@ -1,5 +1,6 @@
 #include <common/lifecycle.hpp>
 
+#include <api/log.hpp>
 #include <api/text.hpp>
 
 #include <random>
@@ -70,6 +71,7 @@ void Lifecycle::reconnect(Lock& lock, const std::string& peer, const std::functi
     const std::string lost = fmt::format("the connection to {} was lost ({})", peer, loss_);
     const std::int64_t seconds = factory_.number(api::Property::ClientReconnectTimeout);
     const Deadline giveUp = seconds == api::unlimited ? never : Clock::now() + std::chrono::seconds{seconds};
+    api::log(api::LogLevel::Info, lost + "; reconnecting");
     std::random_device random;
     // Pauses double, and each is cut by up to half at random, so that clients do not all return at once. There is one
     // before the first attempt too, or a socket that breaks as soon as it is made would keep the thread spinning.
@@ -81,11 +83,13 @@ void Lifecycle::reconnect(Lock& lock, const std::string& peer, const std::functi
         }
         try {
             attempt();
+            api::log(api::LogLevel::Info, fmt::format("the connection to {} is restored", peer));
             return closing_ ? void() : events_.connectionRestored();
         } catch (const jms::JMSException& error) {
             if (hasEnded()) {
                 return;
             }
+            api::log(api::LogLevel::Debug, fmt::format("an attempt to reconnect has failed: {}", error.what()));
             // More logins could lock the account, and state that the broker has forgotten will not come back.
             if (hasReason(error, Reason::NotAuthorized) || hasReason(error, Reason::ReconnectIncompatible)) {
                 return end(std::current_exception());

@@ -1,6 +1,6 @@
 # The C++ examples of the README and docs/, as PAGE-n. code_test.cpp fails if there is one that it does not run.
 set(examples README-1 clones-and-read-ahead-1 directory-1 messages-1 programming-1 programming-2 programming-3
-             programming-4 qt-1 qt-2 selectors-1)
+             programming-4 programming-5 programming-6 qt-1 qt-2 selectors-1)
 list(TRANSFORM examples APPEND .inc)
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
 add_custom_command(OUTPUT ${examples}
@@ -18,6 +18,8 @@ add_dependencies(docs_readme docs_examples)
 add_compile_definitions(ORCHARD_SOURCE="${PROJECT_SOURCE_DIR}")
 orchard_suite(docs Orchard::broker orchard_test_support)
 target_link_libraries(docs.code PRIVATE Orchard::qt)
+# Users compile the examples without the exception that this project makes for its own code.
+target_compile_options(docs.code PRIVATE -Wmissing-field-initializers)
 target_compile_definitions(docs.code PRIVATE README_PROGRAM="$<TARGET_FILE:docs_readme>")
 add_dependencies(docs.code docs_readme)
 target_link_libraries(docs.settings PRIVATE OpenSSL::Crypto)

@@ -73,7 +73,9 @@ private slots:
 
     void theReadme() {
         folder_.write("directory.json", blockOf("json", "README-1"));
-        VERIFY_PRINTS(run({{README_PROGRAM}}), "1.25\n");
+        Command program;
+        program.arguments = {README_PROGRAM};
+        VERIFY_PRINTS(run(program), "1.25\n");
     }
 
     void aFactoryInCode() {
@@ -108,6 +110,29 @@ private slots:
         folder_.write("directory.json", blockOf("json", "directory-1"));
 #include "programming-4.inc"
         QCOMPARE(factory.createContext().createConsumer(orders).receiveBodyNoWait<std::string>(), "12 apples");
+    }
+
+    void aRequest() {
+        const jms::Topic quotes{"quotes"};
+        const jms::Session service = newSession();
+        const jms::MessageConsumer requests = service.createConsumer(quotes);
+        requests.setMessageListener([&](const jms::Message& request) {
+            jms::TextMessage answer{"1.25"};
+            answer.setJMSCorrelationID(request.getJMSMessageID());
+            service.createProducer(request.getJMSReplyTo().value()).send(answer);
+        });
+        const jms::Connection connection = broker_.connectionFactory().createConnection();
+#include "programming-5.inc"
+        QCOMPARE(reply.value().getBody<std::string>(), "1.25");
+    }
+
+    void aLogHandler() {
+        std::string written;
+        const auto writeToMyLog = [&](jms::LogLevel, std::string_view line) { written += line; };
+#include "programming-6.inc"
+        broker_.connectionFactory().createConnection();
+        jms::setLogHandler(nullptr);
+        VERIFY_CONTAINS(written, "connected to QM1");
     }
 
     void aDirectory() {

@@ -4,6 +4,7 @@ add_executable(lifecycle_leaver leaver.cpp)
 target_link_libraries(lifecycle_leaver PRIVATE Orchard::jms Orchard::broker Threads::Threads)
 orchard_warnings(lifecycle_leaver)
 target_link_libraries(lifecycle.exit PRIVATE orchard_test_support)
+target_link_libraries(lifecycle.log PRIVATE orchard_test_support)
 target_compile_definitions(lifecycle.exit PRIVATE LEAVER="$<TARGET_FILE:lifecycle_leaver>")
 add_dependencies(lifecycle.exit lifecycle_leaver)
 
