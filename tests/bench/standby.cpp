@@ -94,16 +94,21 @@ double rateOfInserts(const Postgres& database, int rows, const std::string& seco
     return commits * messages / took;
 }
 
-/// Takes each figure and its baseline in turn, three times, because a shared machine's speed drifts.
+/// Takes each figure and its baseline in turn, because a shared machine's speed drifts. The ratios are those of each
+/// round.
 void compare(std::string_view what, const std::function<double()>& figure, const std::function<double()>& baseline) {
-    std::array<double, 3> figures{}, baselines{};
-    for (std::size_t round = 0; round < figures.size(); ++round) {
+    constexpr std::size_t rounds = 7, median = rounds / 2;
+    std::array<double, rounds> figures{}, baselines{}, ratios{};
+    for (std::size_t round = 0; round < rounds; ++round) {
         baselines.at(round) = baseline();
         figures.at(round) = figure();
+        ratios.at(round) = figures.at(round) / baselines.at(round);
     }
     std::ranges::sort(figures);
     std::ranges::sort(baselines);
-    fmt::print("| {} | {:.0f} | {:.0f} | {:.2f} |\n", what, figures[1], baselines[1], figures[1] / baselines[1]);
+    std::ranges::sort(ratios);
+    fmt::print("| {} | {:.0f} | {:.0f} | {:.2f} ({:.2f} to {:.2f}) |\n", what, figures[median], baselines[median],
+               ratios[median], ratios.front(), ratios.back());
     std::fflush(stdout);
 }
 
@@ -150,7 +155,7 @@ void measure(int count, const std::string& seconds) {
 } // namespace orchard::bench
 
 int main(int count, char** arguments) try {
-    orchard::bench::measure(count > 1 ? std::stoi(arguments[1]) : 1'000'000, count > 2 ? arguments[2] : "3");
+    orchard::bench::measure(count > 1 ? std::stoi(arguments[1]) : 1'000'000, count > 2 ? arguments[2] : "2");
 } catch (const std::exception& error) {
     fmt::print(stderr, "{}\n", error.what());
     return 1;
