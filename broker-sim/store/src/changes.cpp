@@ -116,13 +116,19 @@ core::Batch decodeBatch(std::string_view bytes) {
     return batch;
 }
 
+core::BodyId lastBodyOf(const core::Batch& batch) {
+    core::BodyId last = 0;
+    forEachChange(batch, Overloaded{[&](const change::WriteBody& body) { last = std::max(last, body.id); },
+                                    [&](const core::StoredEntry& entry) { last = std::max(last, entry.body); },
+                                    [](const auto&) {}});
+    return last;
+}
+
 void BacklogTrend::add(const core::Batch& batch, std::size_t weight) {
-    // As much as the log's changes may weigh: a body that lasts longer reaches the tables anyway.
-    constexpr std::size_t period = 4 << 20;
     forEachChange(batch, Overloaded{[this](const change::WriteBody&) { ++written_; },
                                     [this](const change::EraseBody&) { ++erased_; }, [](const auto&) {}});
     weight_ += weight;
-    if (weight_ >= period) {
+    if (weight_ >= NetChanges::mostWeight) { // A body that lasts longer reaches the tables anyway.
         isGrowing_ = written_ > 4 * erased_;
         weight_ = written_ = erased_ = 0;
     }
@@ -150,6 +156,22 @@ void NetChanges::add(const core::Batch& batch) {
                    [&](const change::EraseEntry& entry) { set(entries, {entry.queue, entry.sequence}, std::nullopt); },
                    [&](const core::Record& record) { setRecord(record, record.value); },
                    [&](const change::EraseRecord& record) { setRecord(record, std::nullopt); }});
+}
+
+core::Batch NetChanges::asBatch() const {
+    core::Batch batch;
+    batch.reserve(size());
+    for (const auto& [id, bytes] : bodies) {
+        bytes ? batch.emplace_back(change::WriteBody{id, bytes}) : batch.emplace_back(change::EraseBody{id});
+    }
+    for (const auto& [key, entry] : entries) {
+        entry ? batch.emplace_back(*entry) : batch.emplace_back(change::EraseEntry{key.first, key.second});
+    }
+    for (const auto& [key, value] : records) {
+        value ? batch.emplace_back(core::Record{key.first, key.second, *value})
+              : batch.emplace_back(change::EraseRecord{key.first, key.second});
+    }
+    return batch;
 }
 
 std::size_t NetChanges::weight() const {

@@ -27,6 +27,8 @@ bool hasStoredForm(const core::Batch& batch);
 void writeChange(wire::Writer& writer, const core::Change& change);
 /// At least what a batch takes in the log, and what it adds to the memory of a NetChanges.
 std::size_t weightOf(const core::Batch& batch);
+/// The highest id of a body that it writes or names, or 0.
+core::BodyId lastBodyOf(const core::Batch& batch);
 /// These two throw wire::WireError.
 core::Change readChange(wire::Reader& reader);
 core::Batch decodeBatch(std::string_view bytes);
@@ -35,7 +37,8 @@ core::Batch decodeBatch(std::string_view bytes);
 class BacklogTrend {
 public:
     void add(const core::Batch& batch, std::size_t weight);
-    bool isGrowing() const { return isGrowing_; }
+    /// Whether writing a batch of that weight twice would cost more than a transaction of its own.
+    bool isBulk(std::size_t weight) const { return isGrowing_ && weight >= 256 << 10; }
 
 private:
     /// These three are of the period that has not yet been judged.
@@ -47,8 +50,17 @@ private:
 
 /// What a run of batches comes to: the last word on each key. An empty value stands for an erasure.
 struct NetChanges {
+    /// These two bound the memory that a log's changes take, and the pause that a checkpoint makes.
+    static constexpr std::size_t mostWeight = 4 << 20;
+    static constexpr std::size_t mostKeys = 8192;
+
+    /// Whether the batch has a stored form, and stays within those bounds.
+    bool canTake(const core::Batch& batch, std::size_t batchWeight) const {
+        return size() + batch.size() <= mostKeys && weight() + batchWeight <= mostWeight && hasStoredForm(batch);
+    }
     /// Takes only a batch that has a stored form.
     void add(const core::Batch& batch);
+    core::Batch asBatch() const;
     std::size_t size() const { return records.size() + entries.size() + bodies.size(); }
     /// About the memory that add() has left it with.
     std::size_t weight() const;

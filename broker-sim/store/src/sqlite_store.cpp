@@ -33,10 +33,7 @@ public:
     std::int64_t room() const override { return writer_.disk().room(); }
 
     core::SharedBytes readBody(core::BodyId id) override {
-        const auto latest = writer_.lookAtLog([&](const NetChanges& logged) {
-            const auto found = logged.bodies.find(id);
-            return found != logged.bodies.end() ? std::optional(found->second) : std::nullopt;
-        });
+        const std::optional<core::SharedBytes> latest = loggedBody(writer_, id);
         if (latest && !*latest) {
             throw core::DamagedBody("message body " + std::to_string(id) + " has been erased");
         }
@@ -44,36 +41,13 @@ public:
     }
 
     core::StoredEntries readEntries(const core::EntryRange& range, std::size_t most) override {
-        using Key = std::pair<core::QueueId, std::int64_t>;
-        const auto isInRange = [&](const Key& key) { return key <= Key{range.queue, range.last}; };
-        auto overlay = writer_.lookAtLog([&](const NetChanges& logged) {
-            return Overlay<Key, core::StoredEntry>(logged.entries, {range.queue, range.first}, isInRange, most);
-        });
-        core::StoredEntries found = (*reader_.lock())->entries.read(range, overlay.rowsNeeded());
-        if (!overlay.isEmpty()) {
-            for (core::StoredEntry& entry : found.entries) {
-                const Key key{entry.queue, entry.sequence};
-                overlay.addRow(key, std::move(entry));
-            }
-            found.entries.clear();
-            overlay.forEach([&](const Key&, core::StoredEntry entry) { found.entries.push_back(std::move(entry)); });
-        }
-        return found;
+        return overlaidEntries(writer_, range, most,
+                               [&](std::size_t rows) { return (*reader_.lock())->entries.read(range, rows); });
     }
 
     std::vector<core::Record> readRecords(std::string_view kind, std::string_view firstKey, std::size_t most) override {
-        using Key = std::pair<std::string, std::string>;
-        const auto isInRange = [&](const Key& key) { return key.first == kind; };
-        auto overlay = writer_.lookAtLog([&](const NetChanges& logged) {
-            return Overlay<Key, std::string>(logged.records, Key(kind, firstKey), isInRange, most);
-        });
-        for (core::Record& record : (*reader_.lock())->records.read(kind, firstKey, overlay.rowsNeeded())) {
-            overlay.addRow({std::move(record.kind), std::move(record.key)}, std::move(record.value));
-        }
-        std::vector<core::Record> records;
-        overlay.forEach(
-            [&](const Key& key, std::string value) { records.push_back({key.first, key.second, std::move(value)}); });
-        return records;
+        return overlaidRecords(writer_, kind, firstKey, most,
+                               [&](std::size_t rows) { return (*reader_.lock())->records.read(kind, firstKey, rows); });
     }
 
     core::LooseBodies readLooseBodies(core::BodyId after, std::size_t count) override {

@@ -18,12 +18,7 @@ constexpr std::int64_t pagesPerStep = 128;
 constexpr std::chrono::milliseconds longestStep{10};
 /// The file system takes its time over cutting a file, too.
 constexpr std::int64_t mostPagesCutOff = 32 * mebibyte / pageSize;
-/// These two bound the memory that the log's changes take, and the pause that a checkpoint makes.
-constexpr std::size_t mostUnsettledWeight = 4 * mebibyte;
-constexpr std::size_t mostUnsettled = 8192;
-static_assert(mostUnsettledWeight < FrameHeader::mostChangeBytes);
-/// From this weight on, writing a batch twice costs more than a transaction of its own.
-constexpr std::size_t bulkWeight = 256 * kibibyte;
+static_assert(NetChanges::mostWeight < FrameHeader::mostChangeBytes);
 /// Long enough for a body to be read, without stalling the writer behind a backup.
 constexpr int readerPatienceMs = 20;
 
@@ -114,12 +109,9 @@ void Writer::commit(const core::Batch& batch) {
 }
 
 bool Writer::suitsLog(const core::Batch& batch, std::size_t weight) const {
-    if (trend_.isGrowing() && weight >= bulkWeight) {
-        return false;
-    }
     // On a full disk, an erasure must free its space at once.
-    return unsettled_.size() + batch.size() <= mostUnsettled && unsettled_.weight() + weight <= mostUnsettledWeight &&
-           std::cmp_less_equal(weight, log_.room()) && hasStoredForm(batch) && !disk_.isNearlyFull();
+    return !trend_.isBulk(weight) && std::cmp_less_equal(weight, log_.room()) && unsettled_.canTake(batch, weight) &&
+           !disk_.isNearlyFull();
 }
 
 void Writer::commitToLog(const core::Batch& batch) {

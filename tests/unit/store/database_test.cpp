@@ -88,7 +88,7 @@ private slots:
         server_->sql("ALTER TABLE " + table("entries") +
                      " ADD seen text DEFAULT current_setting('synchronous_commit') ||"
                      " current_setting('idle_session_timeout')");
-        store->commit(putting({1}));
+        store->commit(bypassingLog(putting({1})));
         QCOMPARE(server_->sql("SELECT seen FROM " + table("entries")), "on0");
     }
 
@@ -171,7 +171,7 @@ private slots:
         TestStore store(inDatabase(url(), name_));
         store->commit(putting(range(1, 4)));
         store->commit(putting({5, 6}, mebibyte));
-        store->commit({core::Record{"kind", "key", "value"}});
+        store->commit(bypassingLog({core::Record{"kind", "key", "value"}}));
         server_->sql(fmt::format("UPDATE {0} SET bytes = set_byte(bytes, 9, 0) WHERE id = 2 OR id = 5 AND start > 0;"
                                  "DELETE FROM {0} WHERE id = 6 AND start = 262144;"
                                  "UPDATE {1} SET body = 1 WHERE sequence = 3; UPDATE {2} SET value = 'other'",
@@ -189,10 +189,43 @@ private slots:
         VERIFY_CONTAINS(errorOf([&] { store.reopen(); }), "a record of kind");
     }
 
+    void whatIsSoonErasedNeverReachesTheTables() {
+        TestStore store(inDatabase(url(), name_));
+        store->commit(bypassingLog(putting({1, 2})));
+        store->commit(putting(range(3, 100)));
+        store->commit(erasing(range(2, 98)));
+        const auto count = [&](const char* name) { return server_->sql("SELECT count(*) FROM " + table(name)); };
+        QCOMPARE(count("bodies"), "2");
+        const store::CheckReport report = store::checkDatabase(url(), name_);
+        QVERIFY(report.problemCount == 0 && report.bodies == 3 && report.entries == 3);
+        store.close();
+        QCOMPARE(store::copyStore(url(), store.beside("copy"), name_).entries, 3);
+        QCOMPARE(count("bodies"), "2");
+        QCOMPARE(store.survivors(), Ids({1, 99, 100}));
+        QCOMPARE(count("log"), "0");
+    }
+
+    void aDamagedLogIsRefused_data() {
+        QTest::addColumn<QString>("damage");
+        QTest::addRow("a byte") << "UPDATE %1 SET bytes = set_byte(bytes, 900, 0) WHERE start = 8000";
+        QTest::addRow("the first part") << "DELETE FROM %1 WHERE start = 0";
+        QTest::addRow("a middle part") << "DELETE FROM %1 WHERE start = 8000";
+        QTest::addRow("the last part") << "DELETE FROM %1 WHERE start > 8000";
+    }
+    void aDamagedLogIsRefused() {
+        QFETCH(QString, damage);
+        TestStore store(inDatabase(url(), name_));
+        store->commit(putting(range(1, 10)));
+        store.close();
+        server_->sql(damage.arg(table("log").c_str()).toStdString());
+        VERIFY_REFUSED(runOrchard({"store", "check", url(), "--qmgr", name_}), 1, "in the log", "is damaged");
+        VERIFY_CONTAINS(errorOf([&] { store.reopen(); }), "is damaged");
+    }
+
     void aCommitIsOneRoundTripAndItsBodiesAreNotCompressed() {
         test::Proxy proxy(server_->port());
         const TestStore store(inDatabase(Postgres::urlOf({proxy.port()}) + "?sslmode=disable", name_));
-        store->commit(putting({1}, mebibyte));
+        store->commit(bypassingLog(putting({1}, mebibyte)));
         proxy.startRecording();
         core::Batch batch = bypassingLog(putting(range(2, 101)));
         batch.insert(batch.end(), {core::Record{"a", "b", "c"}, core::change::EraseBody{1000}});

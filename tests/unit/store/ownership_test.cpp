@@ -202,7 +202,7 @@ private slots:
         proxy.stallAfter(300000, Proxy::Way::ToBroker);
         Background commit = owner.committing(putting(range(2, 300)));
         QVERIFY(comesTrue(*server_, "count(*) > 0 FROM pg_locks WHERE mode = 'RowExclusiveLock' AND relation = '" +
-                                        table("bodies") + "'::regclass"));
+                                        table("log") + "'::regclass"));
         proxy.setRefusing(true);
         proxy.stall();
         standby.standBy();
@@ -210,7 +210,7 @@ private slots:
         proxy.setRefusing(false);
         proxy.resume();
         QVERIFY_THROWS_EXCEPTION(core::OwnershipLost, commit.finish());
-        QCOMPARE(number("count(*)", "entries"), 1);
+        QCOMPARE(standby.messages(), Ids{1});
     }
 
     void theFenceHoldsThoughTheLeaseSeemsGood() {
@@ -219,7 +219,7 @@ private slots:
         owner->commit(putting({1}));
         server_->sql("UPDATE " + table("head") + " SET owner = 7, began = number + 1");
         QVERIFY_THROWS_EXCEPTION(core::OwnershipLost, owner->commit(putting({2})));
-        QCOMPARE(number("count(*)", "entries"), 1);
+        QCOMPARE(number("count(*)", "log"), 1);
     }
 
     void anOwnerOnADeadLinkGivesUp() {
@@ -312,8 +312,8 @@ private slots:
         QVERIFY(owner.takesOver());
         replica.kill();
         Background commit = owner.committing(putting({1}));
-        QVERIFY(comesTrue(primary, function.toStdString() + "(pid) FROM " + waitingForReplica("entries")));
-        QVERIFY(comesTrue(primary, "count(*) = 1 FROM " + table("entries")));
+        QVERIFY(comesTrue(primary, function.toStdString() + "(pid) FROM " + waitingForReplica("INTO log")));
+        QVERIFY(comesTrue(primary, "count(*) = 1 FROM " + table("log")));
         QVERIFY(comesTrue(primary, "count(*) = 1 FROM " + waitingForReplica("head")));
         QVERIFY(!commit.hasEnded());
         replica.start();

@@ -1,5 +1,6 @@
 #include "candidate.hpp"
 
+#include "commit_log.hpp"
 #include "postgres_store.hpp"
 #include "rows.hpp"
 #include "settings.hpp"
@@ -109,12 +110,14 @@ std::unique_ptr<core::Store> Candidate::take(const Lease& lease) {
         return nullptr;
     }
     tenure_->confirm(taken.integer(0, 0));
+    NetChanges logged = readLog(*connection_, tenure_->schema().description());
     tenure_->noteRenewal(sentAt);
     tenure_->noteServerTime(sentAt, taken.integer(0, 3));
     for (const std::string& warning : warnings_) {
         tenure_->log(warning);
     }
-    return std::make_unique<PostgresStore>(tenure_, std::move(connection_), taken.integer(0, 1), taken.integer(0, 2));
+    return std::make_unique<PostgresStore>(tenure_, std::move(connection_), taken.integer(0, 1), taken.integer(0, 2),
+                                           std::move(logged));
 }
 
 } // namespace orchard::store::postgres

@@ -1,3 +1,4 @@
+#include "changes.hpp"
 #include "contents.hpp"
 #include "database_snapshot.hpp"
 #include "net_batch.hpp"
@@ -48,7 +49,7 @@ void buildInDatabase(const std::string& url, const std::string& queueManager, co
         const postgres::NetBatch changes(batch);
         changes.send(*connection, 0); // No body comes twice.
         connection->sync();
-        lastBody = std::max(lastBody, changes.lastBody());
+        lastBody = std::max(lastBody, lastBodyOf(batch));
     });
     connection->send("UPDATE head SET last_body = $1", {lastBody});
     connection->query("COMMIT");

@@ -1,5 +1,6 @@
 #include "database_snapshot.hpp"
 
+#include "commit_log.hpp"
 #include "reads.hpp"
 #include "rows.hpp"
 
@@ -36,8 +37,12 @@ DatabaseSnapshot::DatabaseSnapshot(const Address& address, std::string queueMana
     }
     if (use == Address::Use::Writing) {
         keepOwnersOut();
+        // This makes the counts exact. It is never committed.
+        settleLog(*connection_, readLog(*connection_, description()), INT64_MAX);
+        connection_->sync();
     } else {
         connection_->query("BEGIN ISOLATION LEVEL REPEATABLE READ");
+        logged_ = readLog(*connection_, description());
     }
 }
 
@@ -64,12 +69,24 @@ void DatabaseSnapshot::forEachRecord(const Take& take, const OnDamage& onDamage)
     for (Reads::Records found{.next = {{"", ""}}}; found.next;) {
         found = Reads(*connection_, description()).records(found.next->first, found.next->second, rowsPerRead);
         std::ranges::for_each(found.damage, onDamage);
+        std::erase_if(found.intact,
+                      [&](const core::Record& record) { return logged_.records.contains({record.kind, record.key}); });
         std::ranges::for_each(found.intact, take);
+    }
+    for (const auto& [name, value] : logged_.records) {
+        if (value) {
+            take(core::Record{name.first, name.second, *value});
+        }
     }
 }
 
 void DatabaseSnapshot::forEachBody(const Take& take, const OnDamage& onDamage) {
     constexpr std::int64_t bytesPerRead = 4 << 20;
+    for (const auto& [id, bytes] : logged_.bodies) {
+        if (bytes) {
+            take(core::change::WriteBody{id, bytes});
+        }
+    }
     Reads reads(*connection_, description());
     for (core::BodyId after = 0;;) {
         const Result rows = connection_->query(
@@ -83,18 +100,32 @@ void DatabaseSnapshot::forEachBody(const Take& take, const OnDamage& onDamage) {
         if (ids.empty()) {
             return;
         }
+        after = std::max(after + 1, ids.back());
+        std::erase_if(ids, [this](core::BodyId each) { return logged_.bodies.contains(each); });
         auto id = ids.begin();
         for (core::SharedBytes& bytes : reads.bodies(ids)) {
             bytes ? take(core::change::WriteBody{*id, std::move(bytes)})
                   : onDamage(fmt::format("message body {} of {} fails its checksum", *id, description()));
             ++id;
         }
-        after = std::max(after + 1, ids.back());
     }
+}
+
+bool DatabaseSnapshot::hasBody(core::BodyId id, const std::function<bool()>& isInTable) const {
+    const auto found = logged_.bodies.find(id);
+    return found != logged_.bodies.end() ? found->second != nullptr : isInTable();
 }
 
 void DatabaseSnapshot::forEachEntry(const std::function<void(core::StoredEntry, bool)>& take,
                                     const OnDamage& onDamage) {
+    for (const auto& [key, entry] : logged_.entries) {
+        if (entry) {
+            const core::BodyId body = entry->body;
+            take(*entry, hasBody(body, [&] {
+                return connection_->query("SELECT 1 FROM bodies WHERE id = $1 AND start = 0", {body}).size() > 0;
+            }));
+        }
+    }
     for (std::pair<core::QueueId, std::int64_t> after{INT64_MIN, INT64_MIN};;) {
         const Result rows =
             connection_->query("SELECT *, (SELECT 1 FROM bodies WHERE id = body AND start = 0) FROM entries"
@@ -105,8 +136,11 @@ void DatabaseSnapshot::forEachEntry(const std::function<void(core::StoredEntry, 
         }
         for (int row = 0; row < rows.size(); ++row) {
             after = {rows.integer(row, 0), rows.integer(row, 1)};
+            if (logged_.entries.contains(after)) {
+                continue;
+            }
             auto entry = intactEntryIn(rows, row);
-            entry ? take(std::move(*entry), rows.isTrue(row, 5))
+            entry ? take(std::move(*entry), hasBody(rows.integer(row, 2), [&] { return rows.isTrue(row, 5); }))
                   : onDamage(fmt::format("entry {} of queue {} of {} fails its checksum", after.second, after.first,
                                          description()));
         }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "changes.hpp"
 #include "schema.hpp"
 
 namespace orchard::store::postgres {
@@ -7,7 +8,7 @@ namespace orchard::store::postgres {
 /// For the commands, which have no lease to lose, and whose statements may take long.
 inline const Patience commandPatience{std::chrono::minutes(5)};
 
-/// A queue manager's tables as they were at one moment, read a few rows at a time.
+/// A queue manager's tables as they were at one moment, read a few rows at a time, with its log laid over them.
 class DatabaseSnapshot {
 public:
     using Take = std::function<void(core::Change)>;
@@ -28,10 +29,12 @@ public:
 private:
     DatabaseSnapshot(const Address& address, std::string queueManager, Address::Use use);
     void keepOwnersOut();
+    bool hasBody(core::BodyId id, const std::function<bool()>& isInTable) const;
 
     std::string queueManager_;
     Schema schema_;
     std::unique_ptr<Connection> connection_;
+    NetChanges logged_;
 };
 
 } // namespace orchard::store::postgres

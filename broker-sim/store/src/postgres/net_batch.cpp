@@ -1,6 +1,7 @@
 #include "net_batch.hpp"
 
 #include "changes.hpp"
+#include "columns.hpp"
 #include "format.hpp"
 #include "rows.hpp"
 
@@ -8,33 +9,6 @@
 // is never merged into one. Whatever is written is erased first, which is cheaper than ON CONFLICT.
 namespace orchard::store::postgres {
 namespace {
-
-/// Collects rows as one array for each column, and sends the statement whenever they have grown large.
-template <class... Elements>
-class Columns {
-public:
-    Columns(Connection& connection, std::string_view sql) : connection_(connection), sql_(sql) {}
-
-    void add(Elements... elements) {
-        std::apply([&](auto&... arrays) { (arrays.add(elements), ...); }, arrays_);
-        if (std::apply([](auto&... arrays) { return (arrays.bytes().size() + ...); }, arrays_) >= worthAStatement) {
-            send();
-        }
-    }
-    void send() {
-        if (!std::get<0>(arrays_).empty()) {
-            std::apply([this](auto&... arrays) { connection_.send(sql_, {arrays...}), (arrays.clear(), ...); },
-                       arrays_);
-        }
-    }
-
-private:
-    static constexpr std::size_t worthAStatement = 60 << 10;
-
-    Connection& connection_;
-    std::string_view sql_;
-    std::tuple<Array<Elements>...> arrays_;
-};
 
 using Number = std::int64_t;
 using Bytes = std::string_view;
@@ -62,7 +36,6 @@ NetBatch::NetBatch(const core::Batch& batch) {
     const auto setBody = [this](core::BodyId id, const std::string* bytes) {
         bodies_.insert_or_assign(bodies_.end(), id, bytes);
         releases_.erase(id);
-        lastBody_ = std::max(lastBody_, bytes != nullptr ? id : 0);
     };
     std::int64_t place = 0;
     const Overloaded take{
@@ -93,7 +66,6 @@ void NetBatch::setEntry(core::QueueId queue, std::int64_t sequence, std::int64_t
         ++(*named_)[written->body];
     }
     change.written = written;
-    lastBody_ = std::max(lastBody_, written != nullptr ? written->body : 0);
 }
 
 void NetBatch::send(Connection& connection, core::BodyId lastStoredBody) const {

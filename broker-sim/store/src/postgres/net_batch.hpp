@@ -12,8 +12,6 @@ class NetBatch {
 public:
     explicit NetBatch(const core::Batch& batch);
 
-    /// The highest id that it writes or names, or 0.
-    core::BodyId lastBody() const { return lastBody_; }
     /// No stored body has an id above `lastStoredBody`.
     void send(Connection& connection, core::BodyId lastStoredBody) const;
 
@@ -40,7 +38,6 @@ private:
     std::map<core::BodyId, std::int64_t> releases_;
     /// How many of the batch's own entries name each body so far. It is kept only if the batch releases any.
     std::optional<std::unordered_map<core::BodyId, int>> named_;
-    core::BodyId lastBody_ = 0;
 };
 
 } // namespace orchard::store::postgres

@@ -9,16 +9,15 @@ namespace orchard::store::postgres {
 /// The store of one tenure. It has three sessions: for the lease, for commits and for reads.
 class PostgresStore final : public core::Store {
 public:
-    /// From a takeover: its connection, and the lease's count of renewals and the head's last body after it.
+    /// From a takeover: its connection, and after it the lease's count of renewals, the head's last body and the log.
     PostgresStore(std::shared_ptr<Tenure> tenure, std::unique_ptr<Connection> connection, std::int64_t renewals,
-                  core::BodyId lastBody);
+                  core::BodyId lastBody, NetChanges logged);
 
     void recover(const std::function<void(core::Record)>& onRecord) override;
     std::vector<core::QueueId> queuesWithEntries() override;
     core::BodyId lastBody() override { return committer_.lastBody(); }
     void commit(const core::Batch& batch) override { committer_.commit(batch); }
-    /// Autovacuum does it, and holds up no commit.
-    bool tidy() override { return false; }
+    bool tidy() override;
 
     core::SharedBytes readBody(core::BodyId id) override;
     std::vector<core::SharedBytes> readBodies(const std::vector<core::BodyId>& ids) override;
@@ -34,6 +33,7 @@ public:
 private:
     template <class Read>
     std::invoke_result_t<Read, Reads> read(const Read& read);
+    std::vector<core::Record> readRecordRows(std::string_view kind, std::string_view firstKey, std::size_t most);
     Reads::Records readIntactRecords(std::string_view kind, std::string_view key, std::size_t most);
 
     std::shared_ptr<Tenure> tenure_;

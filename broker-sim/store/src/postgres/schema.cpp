@@ -21,8 +21,8 @@ constexpr std::array definitions{
     "INSERT INTO lease VALUES (0, 0, 0, 0, '', NULL)",
     // The index finds the row at once, however many dead versions a long snapshot keeps.
     "CREATE TABLE head (number bigint PRIMARY KEY, owner bigint NOT NULL, began bigint NOT NULL,"
-    " last_body bigint NOT NULL)",
-    "INSERT INTO head VALUES (0, 0, 0, 0)",
+    " last_body bigint NOT NULL, settled bigint NOT NULL)",
+    "INSERT INTO head VALUES (0, 0, 0, 0, 0)",
     R"(CREATE FUNCTION advance(writer bigint, next bigint, body bigint) RETURNS void LANGUAGE plpgsql AS $$
        BEGIN
            UPDATE head SET number = next, last_body = greatest(last_body, body)
@@ -31,6 +31,9 @@ constexpr std::array definitions{
                RAISE 'commit % is fenced off', next USING ERRCODE = 'OR001';
            END IF;
        END $$)",
+    "CREATE TABLE log (number bigint NOT NULL, start bigint NOT NULL, size bigint NOT NULL, checksum bigint NOT NULL,"
+    " bytes bytea NOT NULL)",
+    "CREATE INDEX log_in_order ON log (number, start)",
     // An index cannot hold a long key whole.
     "CREATE TABLE records (checksum bigint NOT NULL, kind bytea NOT NULL, key bytea NOT NULL, value bytea NOT NULL)",
     "CREATE INDEX records_by_key ON records (kind, substr(key, 1, 1024))",
@@ -103,14 +106,15 @@ void Schema::beginCreating(Connection& connection) const {
     }
     connection.send("INSERT INTO format VALUES ($1)", {schemaVersion});
     // A value stays in its row if that fits a page, and is never compressed. A deep queue does not put off the vacuum.
-    for (const auto& [table, column] : {std::pair{"records", "value"}, {"entries", "rest"}, {"bodies", "bytes"}}) {
+    for (const auto& [table, column] :
+         {std::pair{"records", "value"}, {"entries", "rest"}, {"bodies", "bytes"}, {"log", "bytes"}}) {
         connection.send(fmt::format("ALTER TABLE {0} ALTER {1} SET STORAGE EXTERNAL, ALTER {1} SET STATISTICS 0,"
                                     " SET (toast_tuple_target = 8160, autovacuum_vacuum_scale_factor = 0.02,"
                                     " autovacuum_vacuum_cost_limit = 2000)",
                                     table, column));
     }
     // Or a publication of all tables would forbid updating and deleting in those that lack a primary key.
-    for (const char* table : {"format", "lease", "records"}) {
+    for (const char* table : {"format", "lease", "log", "records"}) {
         connection.send(fmt::format("ALTER TABLE {} REPLICA IDENTITY FULL", table));
     }
 }
