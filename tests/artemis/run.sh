@@ -42,4 +42,4 @@ done
 
 # One at a time, because some restart the server.
 ORCHARD_ARTEMIS=$(sed -n 's/^control //p' "$work/log") \
-    ctest --test-dir "$build" --output-on-failure --no-tests=error --parallel 1 -R '^(conformance|artemis)\.' "$@"
+    ctest --test-dir "$build" --output-on-failure --no-tests=error --parallel 1 -R '^(conformance|artemis)\.[^.]+$' "$@"
