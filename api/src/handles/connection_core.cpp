@@ -200,7 +200,7 @@ void ConnectionCore::connectionFailed(std::exception_ptr cause) {
     failed_ = true;
     notifier_->report(jms::ConnectionEvent::Failed);
     // A call would throw the failure, but a program that only listens makes none.
-    if (!notifier_->report(cause) && hasHadListener_) {
+    if (!notifier_->report(cause) && listeners_ > 0) {
         withException(cause, [](const jms::JMSException& error) {
             log(LogLevel::Error,
                 fmt::format("a connection has failed, and its listeners get no more messages: {}", error.what()));

@@ -37,7 +37,7 @@ public:
     /// True until the first start(), or the warning that there has been none.
     bool mayLackStart() const noexcept { return mayLackStart_; }
     void warnOfMissingStart(const jms::Destination& source);
-    void noteListener() { hasHadListener_ = true; }
+    void countListeners(int change) { listeners_ += change; }
 
     jms::Destination createTemporary(ObjectKind kind);
     /// A token that a consumer holds, so that a temporary `source` cannot be removed. Null for any other source.
@@ -89,7 +89,7 @@ private:
     Lifecycle lifecycle_;
     std::atomic<bool> started_ = false;
     std::atomic<bool> mayLackStart_ = true;
-    std::atomic<bool> hasHadListener_ = false;
+    std::atomic<int> listeners_ = 0;
     std::atomic<bool> failed_ = false;
     std::atomic<bool> used_ = false;
     std::atomic<int> contexts_ = 0;

@@ -170,7 +170,6 @@ void ConsumerCore::setListener(jms::MessageListener listener) {
     const SessionLock lock = enter();
     State& state = state_.under(lock);
     if (listener && !state.listener) {
-        session_.connection().noteListener();
         session_.startThreadIfNeeded(lock);
         session_.dispatcher(lock).add(shared_from_this());
         state.receiver->setListener(true);
@@ -180,6 +179,7 @@ void ConsumerCore::setListener(jms::MessageListener listener) {
         pause(lock);
         state.receiver->setListener(false);
     }
+    session_.connection().countListeners((listener ? 1 : 0) - (state.listener ? 1 : 0));
     std::swap(listener, state.listener); // The old listener is destroyed with the parameter, outside the lock.
 }
 
@@ -335,6 +335,7 @@ void ConsumerCore::discard(const SessionLock& lock, RemovedListeners& listeners)
     stopDraining(state);
     state.receiver.reset();
     state.temporary.reset();
+    session_.connection().countListeners(state.listener ? -1 : 0);
     listeners.push_back(std::exchange(state.listener, {}));
 }
 

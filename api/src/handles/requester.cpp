@@ -61,11 +61,26 @@ private:
     struct State {
         Waiters waiters;
         bool isReceiving = false;
+        bool isSending = false;
+        /// Any of these may have overtaken the end of that send, which gives the request its id.
+        std::vector<jms::Message> early;
     };
 
     Waiters::iterator send(const jms::Destination& service, jms::Message& message) {
         message.setJMSReplyTo(inbox_);
+        if (sending_.isClosed()) { // After a fork, the locks may be held for ever.
+            throw jms::IllegalStateException("the requester is closed");
+        }
         const auto producer = producer_.lock();
+        state_.lock()->isSending = true;
+        const auto endSend = [this](void*) {
+            const auto state = state_.lock();
+            state->isSending = false;
+            for (const jms::Message& reply : std::exchange(state->early, {})) {
+                handOver(*state, reply);
+            }
+        };
+        const std::shared_ptr<void> sending{nullptr, endSend};
         producer->send(service, message);
         const auto state = state_.lock();
         return state->waiters.insert(state->waiters.end(),
@@ -82,24 +97,24 @@ private:
         if (!reply && replies_.isClosed()) {
             throw jms::IllegalStateException("the requester is closed");
         }
-        if (reply && !handOver(*reply)) {
-            const auto sendsEnded = producer_.lock(); // A reply can overtake the end of its request's send.
-            if (!handOver(*reply)) {
-                log(LogLevel::Info, "a reply is discarded, because no request waits for its JMSCorrelationID");
-            }
+        if (reply) {
+            handOver(*state_.lock(), *reply);
         }
     }
 
-    bool handOver(const jms::Message& reply) {
+    static void handOver(State& state, const jms::Message& reply) {
         const std::optional<std::string> id = reply.getJMSCorrelationID();
-        const auto state = state_.lock();
-        for (Waiter& waiter : state->waiters) {
+        for (Waiter& waiter : state.waiters) {
             if (id && !waiter.reply && (id == waiter.messageId || id == waiter.correlationId)) {
                 waiter.reply = reply;
-                return true;
+                return;
             }
         }
-        return false;
+        if (state.isSending) {
+            state.early.push_back(reply);
+        } else {
+            log(LogLevel::Info, "a reply is discarded, because no request waits for its JMSCorrelationID");
+        }
     }
 
     const jms::Session sending_;

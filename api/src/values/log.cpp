@@ -9,6 +9,8 @@
 #include <cstdlib>
 #include <memory>
 
+#include <pthread.h>
+
 namespace orchard {
 namespace {
 
@@ -43,7 +45,14 @@ LogLevel levelOfEnvironment() {
 
 /// Null until it is first needed. It is never destroyed, since connections may outlive main().
 api::Guarded<std::shared_ptr<const LogTarget>>& logTarget() {
-    static auto* const target = new api::Guarded<std::shared_ptr<const LogTarget>>;
+    using Target = api::Guarded<std::shared_ptr<const LogTarget>>;
+    static Target* const target = [] {
+        // A child must not inherit it locked by a thread that it lacks.
+        static thread_local std::optional<Target::Access> forking;
+        const auto release = [] { forking.reset(); };
+        pthread_atfork([] { forking.emplace(logTarget().lock()); }, release, release);
+        return new Target;
+    }();
     return *target;
 }
 

@@ -264,8 +264,8 @@ void ReplicatedSite::overtake(const std::function<void()>& disable, const std::f
 void ReplicatedSite::removeFence() {
     databases_.at(primary_)->sql(R"(
         SET search_path = "orchard_QM1";
-        CREATE OR REPLACE FUNCTION advance(writer bigint, next bigint, body bigint) RETURNS void LANGUAGE sql
-            AS 'UPDATE head SET number = greatest(number, next)';
+        CREATE OR REPLACE FUNCTION advance(writer bigint, next bigint, body bigint, appended bigint) RETURNS void
+            LANGUAGE sql AS 'UPDATE head SET number = greatest(number, next), logged = logged + appended';
         CREATE FUNCTION keep() RETURNS trigger LANGUAGE plpgsql
             AS 'BEGIN INSERT INTO lease SELECT OLD.*; RETURN NULL; END';
         CREATE TRIGGER keep AFTER UPDATE ON lease FOR EACH ROW WHEN (OLD.owner <> NEW.owner) EXECUTE FUNCTION keep())");

@@ -49,6 +49,8 @@ private slots:
         const jms::MessageConsumer listening = told.session.createConsumer(queue_);
         listening.setMessageListener([](const jms::Message&) {});
         const jms::MessageConsumer receiving = Client{broker_->connectionFactory()}.session.createConsumer(queue_);
+        receiving.setMessageListener([](const jms::Message&) {});
+        receiving.setMessageListener(nullptr);
         broker_->restart();
         QCOMPARE(failures.await(1), "told");
         VERIFY_THROWS(JMSException, receiving.receive(patience));

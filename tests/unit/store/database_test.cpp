@@ -211,6 +211,7 @@ private slots:
         QTest::addRow("the first part") << "DELETE FROM %1 WHERE start = 0";
         QTest::addRow("a middle part") << "DELETE FROM %1 WHERE start = 8000";
         QTest::addRow("the last part") << "DELETE FROM %1 WHERE start > 8000";
+        QTest::addRow("a whole commit") << "DELETE FROM %1";
     }
     void aDamagedLogIsRefused() {
         QFETCH(QString, damage);
@@ -218,7 +219,7 @@ private slots:
         store->commit(putting(range(1, 10)));
         store.close();
         server_->sql(damage.arg(table("log").c_str()).toStdString());
-        VERIFY_REFUSED(runOrchard({"store", "check", url(), "--qmgr", name_}), 1, "in the log", "is damaged");
+        VERIFY_REFUSED(runOrchard({"store", "check", url(), "--qmgr", name_}), 1, "the log of", "is damaged");
         VERIFY_CONTAINS(errorOf([&] { store.reopen(); }), "is damaged");
     }
 
@@ -333,8 +334,11 @@ private slots:
     void nobodyTakesOverDuringACopy() {
         inDatabase(url(), name_)();
         const test::TemporaryFolder folder;
-        std::string reason;
+        std::string reason, locksThatGetItEvicted;
         store::copyStore(url(), folder.path(), name_, [&](const auto&) {
+            locksThatGetItEvicted =
+                server_->sql("SELECT count(*) FROM pg_locks WHERE mode = 'RowExclusiveLock' AND relation = '" +
+                             table("head") + "'::regclass");
             std::stop_source stop;
             store::Standby({url(), name_}).takeOver(stop.get_token(), [&](const store::Waiting& waiting) {
                 reason = waiting.why;
@@ -342,6 +346,7 @@ private slots:
             });
         });
         VERIFY_CONTAINS(reason, "is locked");
+        QCOMPARE(locksThatGetItEvicted, "0");
     }
 
     void theCommandsMoveAQueueManager() {

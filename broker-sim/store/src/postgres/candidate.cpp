@@ -110,7 +110,9 @@ std::unique_ptr<core::Store> Candidate::take(const Lease& lease) {
         return nullptr;
     }
     tenure_->confirm(taken.integer(0, 0));
+    connection_->send("BEGIN ISOLATION LEVEL REPEATABLE READ"); // A successor's checkpoint must not pass for damage.
     NetChanges logged = readLog(*connection_, tenure_->schema().description());
+    connection_->query("COMMIT");
     tenure_->noteRenewal(sentAt);
     tenure_->noteServerTime(sentAt, taken.integer(0, 3));
     for (const std::string& warning : warnings_) {

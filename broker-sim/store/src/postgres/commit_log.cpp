@@ -39,11 +39,14 @@ std::size_t appendToLog(Connection& connection, std::int64_t commit, const core:
 
 // The head says where the log begins, since the dead rows before that may be millions.
 NetChanges readLog(Connection& connection, const std::string& store) {
-    std::int64_t commit = connection.query("SELECT settled FROM head ORDER BY number DESC LIMIT 1").integer(0, 0);
+    const Result head = connection.query("SELECT settled, logged FROM head ORDER BY number DESC LIMIT 1");
+    std::int64_t commit = head.integer(0, 0);
+    std::int64_t commitsLeft = head.integer(0, 1);
     std::int64_t start = INT64_MAX;
     const auto requireIntact = [&](bool isIntact) {
         if (!isIntact) {
-            throw core::StoreError(fmt::format("commit {} in the log of {} is damaged{}", commit, store, remedy));
+            throw core::StoreError(
+                fmt::format("the log of {} is damaged, as seen at commit {}{}", store, commit, remedy));
         }
     };
     NetChanges logged;
@@ -61,11 +64,12 @@ NetChanges readLog(Connection& connection, const std::string& store) {
             if (std::ssize(bytes) >= size) {
                 logged.add(decodeBatch(bytes));
                 bytes.clear();
+                --commitsLeft;
             }
         }
         hasMore = rows.size() > 0;
     }
-    requireIntact(bytes.empty());
+    requireIntact(bytes.empty() && commitsLeft == 0);
     return logged;
 }
 
@@ -73,7 +77,7 @@ void settleLog(Connection& connection, const NetChanges& logged, core::BodyId la
     const core::Batch batch = logged.asBatch();
     NetBatch(batch).send(connection, lastStoredBody);
     connection.send("DELETE FROM log WHERE number > (SELECT settled FROM head ORDER BY number DESC LIMIT 1)");
-    connection.send("UPDATE head SET settled = number WHERE number = (SELECT max(number) FROM head)");
+    connection.send("UPDATE head SET settled = number, logged = 0 WHERE number = (SELECT max(number) FROM head)");
 }
 
 } // namespace orchard::store::postgres

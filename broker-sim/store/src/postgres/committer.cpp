@@ -15,7 +15,7 @@ void Committer::commit(const core::Batch& batch) {
     const std::size_t weight = weightOf(batch);
     if (!trend_.isBulk(weight) && logBytes_ + weight <= mostLogBytes && logged_.lock()->canTake(batch, weight)) {
         std::size_t bytes = 0;
-        transact(lastBodyOf(batch),
+        transact(lastBodyOf(batch), batch.empty() ? 0 : 1,
                  [&](Connection& connection, std::int64_t number) { bytes = appendToLog(connection, number, batch); });
         logBytes_ += bytes;
         logged_.lock()->add(batch);
@@ -34,7 +34,7 @@ void Committer::settle() {
 void Committer::commitToTables(const core::Batch& batch) {
     const NetBatch changes(batch);
     const NetChanges logged = *logged_.lock(); // A copy, so that readers need not wait for the database.
-    transact(lastBodyOf(batch), [&](Connection& connection, std::int64_t) {
+    transact(lastBodyOf(batch), 0, [&](Connection& connection, std::int64_t) {
         if (logged.size() > 0) {
             settleLog(connection, logged, lastStoredBody_);
         }
@@ -47,14 +47,15 @@ void Committer::commitToTables(const core::Batch& batch) {
 
 // advance() is the fence. It fails unless the head has this owner and the commit before, and its row lock keeps out a
 // takeover until the transaction ends. So of two attempts at one commit, only one can succeed.
-void Committer::transact(core::BodyId lastBody, const std::function<void(Connection&, std::int64_t)>& send) {
+void Committer::transact(core::BodyId lastBody, std::int64_t appended,
+                         const std::function<void(Connection&, std::int64_t)>& send) {
     const std::int64_t number = tenure_.confirmed() + 1;
     bool isInDoubt = false;
     link_.run([&](Connection& connection) {
         if (std::exchange(isInDoubt, true) && hasTakenEffect(connection, number)) {
             return;
         }
-        connection.send("SELECT advance($1, $2, $3)", {tenure_.token(), number, lastBody});
+        connection.send("SELECT advance($1, $2, $3, $4)", {tenure_.token(), number, lastBody, appended});
         send(connection, number);
         connection.sync();
     });

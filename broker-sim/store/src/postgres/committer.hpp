@@ -24,8 +24,9 @@ public:
 
 private:
     void commitToTables(const core::Batch& batch);
-    /// Runs what `send` sends in one transaction, behind the fence.
-    void transact(core::BodyId lastBody, const std::function<void(Connection&, std::int64_t number)>& send);
+    /// Runs what `send` sends in one transaction, behind the fence. `appended` is 1 if that adds to the log.
+    void transact(core::BodyId lastBody, std::int64_t appended,
+                  const std::function<void(Connection&, std::int64_t number)>& send);
     bool hasTakenEffect(Connection& connection, std::int64_t number) const;
 
     Tenure& tenure_;

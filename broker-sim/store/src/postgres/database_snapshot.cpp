@@ -1,6 +1,7 @@
 #include "database_snapshot.hpp"
 
 #include "commit_log.hpp"
+#include "net_batch.hpp"
 #include "reads.hpp"
 #include "rows.hpp"
 
@@ -37,8 +38,10 @@ DatabaseSnapshot::DatabaseSnapshot(const Address& address, std::string queueMana
     }
     if (use == Address::Use::Writing) {
         keepOwnersOut();
-        // This makes the counts exact. It is never committed.
-        settleLog(*connection_, readLog(*connection_, description()), INT64_MAX);
+        // This makes the counts exact. It is never committed, and leaves the head alone, or a standby would take it
+        // for a stuck commit.
+        const core::Batch logged = readLog(*connection_, description()).asBatch();
+        NetBatch(logged).send(*connection_, INT64_MAX);
         connection_->sync();
     } else {
         connection_->query("BEGIN ISOLATION LEVEL REPEATABLE READ");

@@ -21,11 +21,12 @@ constexpr std::array definitions{
     "INSERT INTO lease VALUES (0, 0, 0, 0, '', NULL)",
     // The index finds the row at once, however many dead versions a long snapshot keeps.
     "CREATE TABLE head (number bigint PRIMARY KEY, owner bigint NOT NULL, began bigint NOT NULL,"
-    " last_body bigint NOT NULL, settled bigint NOT NULL)",
-    "INSERT INTO head VALUES (0, 0, 0, 0, 0)",
-    R"(CREATE FUNCTION advance(writer bigint, next bigint, body bigint) RETURNS void LANGUAGE plpgsql AS $$
+    " last_body bigint NOT NULL, settled bigint NOT NULL, logged bigint NOT NULL)",
+    "INSERT INTO head VALUES (0, 0, 0, 0, 0, 0)",
+    R"(CREATE FUNCTION advance(writer bigint, next bigint, body bigint, appended bigint) RETURNS void
+       LANGUAGE plpgsql AS $$
        BEGIN
-           UPDATE head SET number = next, last_body = greatest(last_body, body)
+           UPDATE head SET number = next, last_body = greatest(last_body, body), logged = logged + appended
                WHERE number = next - 1 AND owner = writer;
            IF NOT FOUND OR current_setting('fsync') = 'off' THEN
                RAISE 'commit % is fenced off', next USING ERRCODE = 'OR001';

@@ -72,7 +72,8 @@ bool Sender::prepare(Lock& lock, const EncodedMessage& message, bool isDelayed) 
                if (isDelayed) {
                    session_.requireJms2(lock, target_.attempt, "a delivery delay");
                }
-           });
+           }) &&
+           epoch == conversation.epoch();
 }
 
 bool Sender::mayStream(const Lock& lock, const wire::Descriptor& descriptor) const {
