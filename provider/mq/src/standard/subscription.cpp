@@ -143,13 +143,18 @@ std::optional<Subscription::Handles> Subscription::resume(Lock& lock) {
                                             option::failIfQuiescing | option::noReadAhead));
     descriptor.topicPlace.bufferSize = descriptor.selectorPlace.bufferSize = roomForString;
     descriptor.userDataPlace.bufferSize = descriptor.resolvedTopicPlace.bufferSize = roomForString;
-    Handles handles;
+    // The handles are not declared before the call: g++ 12 drops the initialisation of a struct that a call assigns to,
+    // even if that throws.
     try {
-        handles = subscribe(lock, call);
-        requireSame(lock, call.call);
+        const Handles handles = subscribe(lock, call);
+        try {
+            requireSame(lock, call.call);
+        } catch (const jms::JMSException&) {
+            close(lock, handles);
+            throw;
+        }
         return handles;
     } catch (const jms::JMSException& error) {
-        close(lock, handles);
         return error.reason() == static_cast<int>(Reason::NoSubscription) ? std::nullopt : throw;
     }
 }

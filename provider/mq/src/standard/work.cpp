@@ -95,13 +95,16 @@ void Work::failRolledBack(Lock& lock, std::string_view why) {
 }
 
 std::string Work::takePutFailure(Lock& lock) {
-    wire::PutStatus status;
+    std::string failure;
     mustCheckPuts_ = false;
     if (std::exchange(hasAsynchronousPuts_, false)) {
-        completes([&] { status = calls_.putStatus(lock); });
+        completes([&] {
+            if (const wire::PutStatus status = calls_.putStatus(lock); status.failures > 0) {
+                failure = "a send in the transaction failed with " + describe(static_cast<Reason>(status.reason));
+            }
+        });
     }
-    return status.failures > 0 ? "a send in the transaction failed with " + describe(static_cast<Reason>(status.reason))
-                               : "";
+    return failure;
 }
 
 void Work::commit(Lock& lock) {
