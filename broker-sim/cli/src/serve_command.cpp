@@ -12,6 +12,8 @@
 #include <string>
 #include <vector>
 
+#include <malloc.h>
+
 namespace orchard::cli {
 
 /// Weak, because the fault run links a smaller one, with which even short queues page.
@@ -105,6 +107,8 @@ ServeSettings settingsOf(const ServeOptions& options) {
 void startAndRun(const ServeOptions& options) {
     checkUsage(options);
     qputenv("QT_NO_GLIB", "1"); // Qt's own dispatcher takes fewer system calls for each turn
+    // Small blocks would be merged only later and all at once, which after a mass deletion pauses every client.
+    mallopt(M_MXFAST, 0);
     int count = 1;
     std::string program = "orchard";
     std::array<char*, 2> arguments{program.data(), nullptr};

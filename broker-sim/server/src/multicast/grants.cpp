@@ -325,15 +325,30 @@ void Grants::takeReport(core::Session& session, std::int32_t number, const exten
     }
 }
 
+void Grants::renewAll() {
+    // Subscribers first, so that publishers are told to wait for them.
+    for (const bool subscribers : {true, false}) {
+        for (Holder* holder : holders_) {
+            if ((holder->subscription != nullptr) == subscribers) {
+                renew(*holder);
+            }
+        }
+    }
+}
+
+bool Grants::isWorthRenewingAll() const {
+    constexpr std::size_t fewHolders = 1000;
+    const auto usesMulticast = [](const core::Definition* topic) {
+        return topic->is(Attr::MCAST, "ENABLED") || topic->is(Attr::MCAST, "ONLY");
+    };
+    return holders_.size() < fewHolders || !byZone_.empty() ||
+           std::ranges::any_of(engine_.manager().topicObjects().inForce(), usesMulticast);
+}
+
 void Grants::dispatch() {
     if (std::exchange(version_, zones_.version()) != zones_.version()) {
-        // Subscribers first, so that publishers are told to wait for them.
-        for (const bool subscribers : {true, false}) {
-            for (Holder* holder : holders_) {
-                if ((holder->subscription != nullptr) == subscribers) {
-                    renew(*holder);
-                }
-            }
+        if (isWorthRenewingAll()) {
+            renewAll();
         }
         bridges_.follow();
     }

@@ -47,6 +47,9 @@ private:
     void place(Holder& holder, std::vector<Zone> zones);
     void send(const Holder& holder);
     void renew(Holder& holder);
+    /// It takes one turn, which a queue manager without multicast should be spared.
+    void renewAll();
+    bool isWorthRenewingAll() const;
     std::vector<std::uint64_t> listenersIn(std::string_view zone) const;
 
     Engine& engine_;
