@@ -7,7 +7,7 @@ ORCHARD_ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 declare -gA ORCHARD_PACKAGES=(
     [build]="ccache cmake g++ ninja-build pkg-config qt6-base-dev libssl-dev nlohmann-json3-dev libsqlite3-dev
              libcli11-dev zlib1g-dev libicu-dev libedit-dev libboost-dev libjs-chart.js libqpid-proton11-dev
-             libfmt-dev libfast-float-dev libpq-dev dpkg-dev file"
+             libfmt-dev libfast-float-dev libpq-dev libasio-dev dpkg-dev file"
     [test]="tshark iproute2 nftables openssl faketime postgresql"
     [browser]="chromium"
     [java]="default-jdk-headless maven"

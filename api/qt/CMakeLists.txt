@@ -1,5 +1,5 @@
 # liborchard-qt: messages and connection events as Qt signals.
-add_library(orchard_qt SHARED include/orchard/qt/consumer.hpp src/consumer.cpp src/receive_thread.cpp)
+add_library(orchard_qt SHARED include/orchard/qt/consumer.hpp src/consumer.cpp)
 add_library(Orchard::qt ALIAS orchard_qt)
 
 target_include_directories(orchard_qt PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)

@@ -368,7 +368,7 @@ int main(int count, char** arguments) try {
                                     {"topics", topics, 1024},
                                     {"retained", retained, 2048},
                                     {"fanout", fanout, 384, 10},
-                                    {"closing", closing, 512, 10},
+                                    {"closing", closing, 768, 10},
                                     {"proxies", proxies, 256, 10},
                                     {"producers", producers, 256, 10},
                                     {"subscriptions", subscriptions, 256, 10},

@@ -26,11 +26,21 @@ private:
     std::variant<std::monostate, RawId, std::string> value_;
 };
 
-/// Carries out Message::acknowledge(). Once the acknowledger is gone, that call throws IllegalStateException.
+enum class Settlement { Acknowledged, Rejected };
+
+/// In IndividualAcknowledge mode, what a provider knows a delivery by. The copies of a message share it.
+struct DeliveryTag {
+    virtual ~DeliveryTag() = default;
+    /// Guarded by the session's lock.
+    std::optional<Settlement> settlement;
+};
+
+/// Carries out Message::acknowledge() and reject(). Once the acknowledger is gone, they throw IllegalStateException.
 class Acknowledger {
 public:
     virtual ~Acknowledger() = default;
     virtual void acknowledge() = 0;
+    virtual void settle(DeliveryTag& tag, Settlement settlement) = 0;
 };
 
 struct NamedValue {
@@ -88,6 +98,8 @@ struct MessageData {
 
     /// Empty unless the message was received.
     std::weak_ptr<Acknowledger> acknowledger;
+    /// Null unless it was received in IndividualAcknowledge mode.
+    std::shared_ptr<DeliveryTag> tag;
 
     const jms::Value* findProperty(std::string_view name) const noexcept;
     /// Adds or replaces a property, with no check of its name or type.
@@ -105,6 +117,9 @@ struct MessageAccess {
     static jms::Message received(jms::BodyType type) noexcept;
     /// Makes a bytes or stream body readable from its start, as reset() does. Other kinds stay as they are.
     static void resetBody(jms::Message& message) noexcept;
+
+    /// Returns whether they were.
+    static bool setPropertiesReadOnly(jms::Message& message, bool readOnly) noexcept;
 
     /// These throw unless the message has this kind of body, and it may be written or read.
     static MessageData& writableBody(jms::Message& message, jms::BodyType type);

@@ -19,6 +19,10 @@ using Clock = std::chrono::steady_clock;
 using Deadline = Clock::time_point;
 constexpr Deadline never = Deadline::max();
 
+constexpr bool isAutomatic(jms::SessionMode mode) {
+    return mode == jms::SessionMode::AutoAcknowledge || mode == jms::SessionMode::DupsOkAcknowledge;
+}
+
 /// The headers and options of one send.
 struct Envelope {
     /// These two are empty where the destination's default applies. The provider fills in what it learns.
@@ -65,6 +69,16 @@ public:
     /// Ends a wait: fetches what the broker can give now, and without read ahead asks for no more.
     /// Gives up at the deadline.
     virtual void catchUp(Deadline deadline) = 0;
+    /// The same, for up to `most` messages, and with no need of request(). False if the broker is known to have no
+    /// more.
+    virtual bool fetch(std::size_t /*most*/, Deadline deadline) {
+        setTimeout({});
+        request();
+        catchUp(deadline);
+        return true;
+    }
+    /// From now on, request() is also called while the application works on a message. Throws if that is not safe.
+    virtual void startAskingAhead() {}
     /// Cancels the request, so that nothing more arrives until the next one.
     virtual void withdraw() = 0;
     /// The same, and what is not yet seen goes back to the broker.
@@ -101,6 +115,12 @@ public:
     virtual void acknowledgeTaken() = 0;
     /// Commits the transaction, or acknowledges all that is seen, and waits until that is safe.
     virtual void commit() = 0;
+    /// Waits until a settlement is safe. It is called once, on any thread, and may be empty.
+    using Confirmation = std::function<void()>;
+    /// In IndividualAcknowledge mode, for a tag that take() has put on a message. Rejecting a message first gives
+    /// back what its receiver has not yet seen, so that order holds. For one that has gone back already it does
+    /// nothing.
+    virtual Confirmation settle(DeliveryTag& tag, Settlement settlement) = 0;
     /// Rolls back, or recovers. Every receiver's request ends.
     virtual void rollback() = 0;
 

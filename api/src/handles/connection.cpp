@@ -101,6 +101,14 @@ void Connection::setConnectionListener(ConnectionListener listener) const& {
     openCore(*this).notifier().setConnectionListener(std::move(listener));
 }
 
+ConnectionCounters Connection::getCounters() const {
+    return HandleAccess::handle(*this)->core->observation().counters();
+}
+
+void Connection::setHooks(Hooks hooks) const {
+    openCore(*this).observation().setHooks(std::move(hooks));
+}
+
 void Connection::close() const {
     api::closeHandle(handle_);
 }

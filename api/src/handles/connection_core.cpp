@@ -88,7 +88,7 @@ void ConnectionCore::claim(const std::string& clientId) {
 
 std::shared_ptr<SessionCore> ConnectionCore::createSession(jms::SessionMode mode) {
     requireOpen();
-    if (mode < jms::SessionMode::Transacted || mode > jms::SessionMode::DupsOkAcknowledge) {
+    if (mode < jms::SessionMode::Transacted || mode > jms::SessionMode::IndividualAcknowledge) {
         throw jms::IllegalArgumentException(fmt::format("{} is not a session mode", static_cast<int>(mode)));
     }
     auto session = std::make_shared<SessionCore>(shared_from_this(), mode);
@@ -194,6 +194,16 @@ void ConnectionCore::keepUnreported(std::exception_ptr failure) {
     log(LogLevel::Error, failure);
 }
 
+void ConnectionCore::connectionLost() {
+    Observation::count(observation_.losses);
+    notifier_->report(jms::ConnectionEvent::Lost);
+}
+
+void ConnectionCore::connectionRestored() {
+    Observation::count(observation_.reconnections);
+    notifier_->report(jms::ConnectionEvent::Restored);
+}
+
 void ConnectionCore::connectionFailed(std::exception_ptr cause) {
     // Frees the client id at once, so that the application can connect again before it closes this connection.
     state_.lock()->claim.reset();
@@ -239,6 +249,7 @@ void ConnectionCore::close(CloseCause cause) {
     }
     releaseIfUnused();
     notifier_->close();
+    observation_.setHooks({});
 
     if (cause == CloseCause::Call) {
         unreported_.rethrow();

@@ -3,6 +3,7 @@
 #include "handles/client_id.hpp"
 #include "handles/lifecycle.hpp"
 #include "handles/notifier.hpp"
+#include "handles/observation.hpp"
 
 #include <api/provider.hpp>
 
@@ -24,6 +25,7 @@ public:
     const HomeProcess& home() const noexcept { return home_; }
     ProviderConnection& provider() { return *provider_; }
     Notifier& notifier() { return *notifier_; }
+    Observation& observation() { return observation_; }
     /// SENDTIMEOUT; zero for none.
     std::chrono::seconds sendTimeout() const noexcept { return sendTimeout_; }
 
@@ -66,8 +68,8 @@ private:
         std::map<std::pair<ObjectKind, std::string>, std::shared_ptr<Temporary>> temporaries;
     };
 
-    void connectionLost() override { notifier_->report(jms::ConnectionEvent::Lost); }
-    void connectionRestored() override { notifier_->report(jms::ConnectionEvent::Restored); }
+    void connectionLost() override;
+    void connectionRestored() override;
     void connectionFailed(std::exception_ptr cause) override;
 
     Sessions sessions() const { return state_.lock()->sessions; }
@@ -85,6 +87,7 @@ private:
     const std::string temporaryAnchor_;
     const std::shared_ptr<Notifier> notifier_ = std::make_shared<Notifier>();
     UnreportedFailure unreported_;
+    Observation observation_;
 
     Lifecycle lifecycle_;
     std::atomic<bool> started_ = false;

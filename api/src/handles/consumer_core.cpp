@@ -9,9 +9,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// How long a receive waits, after its timeout, for the broker to confirm that it has no message.
-constexpr auto confirmationTimeout = 1s;
-/// How often a listener asks again for a queue that is inhibited or gone.
+/// How often a listener or descriptor asks again for a queue that is inhibited or gone.
 constexpr auto errorRetryInterval = 500ms;
 
 void require(bool holds, const std::string& rule) {
@@ -70,50 +68,52 @@ std::shared_ptr<ConsumerCore> ConsumerCore::open(SessionCore& session, const jms
     return consumer;
 }
 
-std::optional<jms::Message> ConsumerCore::receive(std::chrono::nanoseconds timeout, Filter accepts) {
-    SessionLock lock = enter();
+int ConsumerCore::readyDescriptor() {
+    const SessionLock lock = enter();
     State& state = state_.under(lock);
     if (state.listener) {
         throw jms::IllegalStateException("the consumer on " + source_.toString() +
-                                         " has a listener: remove that before calling receive");
+                                         " has a listener: remove that before calling readyDescriptor");
     }
-    ProviderSession& provider = session_.provider();
-    std::optional<Deadline> deadline; // The clock is read only when there is a wait.
-    while (!isClosed()) {
-        const std::uint64_t mark = provider.activity();
+    if (!state.ready) {
+        auto watch = std::make_unique<ReadyWatch>(*this);
+        state.receiver->startAskingAhead();
+        session_.watch(lock, shared_from_this());
+        state.ready = std::move(watch);
+        state.ready->refreshAfterCall(lock);
+    }
+    return state.ready->descriptor();
+}
+
+bool ConsumerCore::wouldReceive(const SessionLock& lock, Deadline& retry) noexcept {
+    State& state = state_.under(lock);
+    try {
         const bool started = session_.connection().isStarted();
+        if (isClosed() || state.deferred || (started && peek(state) != nullptr)) {
+            return true;
+        }
+        session_.provider().requireWorking();
         if (!started) {
-            provider.requireWorking();
-        } else if (const jms::Message* next = peek(state)) {
-            return takeForReceive(lock, *next, accepts);
+            retry = std::min(retry, watchStart(state));
+        } else if (state.retry && Clock::now() < *state.retry) {
+            retry = std::min(retry, *state.retry);
         } else {
-            state.receiver->setTimeout(timeout);
+            state.retry.reset();
+            state.receiver->setTimeout(jms::Timeout::longest);
             state.receiver->request();
         }
-        const Deadline now = Clock::now();
-        deadline = deadline.value_or(now + timeout);
-        if (now >= *deadline) {
-            if (!started) {
-                if (timeout > 0ns) {
-                    session_.connection().warnOfMissingStart(source_);
-                }
-                break;
-            }
-            state.receiver->catchUp(timeout == 0ns ? never : now + confirmationTimeout);
-            const jms::Message* next = peek(state);
-            return next != nullptr ? std::optional{takeForReceive(lock, *next, accepts)} : std::nullopt;
-        }
-        ++state.threadsInReceive;
-        session_.awaitActivity(lock, mark, started ? *deadline : std::min(*deadline, watchStart(state)));
-        --state.threadsInReceive;
+        return false;
+    } catch (...) {
+        state.deferred = std::current_exception();
+        state.retry = Clock::now() + errorRetryInterval;
+        return true;
     }
-    if (state.receiver && !state.receiver->canGiveBack() && !session_.isClosed() && session_.connection().isStarted()) {
-        state.receiver->withdraw();
-        if (const jms::Message* next = peek(state)) { // It has crossed the close.
-            return takeForReceive(lock, *next, accepts);
-        }
-    }
-    return std::nullopt;
+}
+
+void ConsumerCore::awaitActivity(SessionLock& lock, std::uint64_t mark, Deadline deadline) {
+    ++state_.under(lock).threadsInReceive;
+    session_.awaitActivity(lock, mark, deadline);
+    --state_.under(lock).threadsInReceive;
 }
 
 Deadline ConsumerCore::watchStart(State& state) {
@@ -144,24 +144,15 @@ const jms::Message* ConsumerCore::peek(State& state) {
 
 jms::Message ConsumerCore::take(State& state) {
     jms::Message message = state.receiver->take();
-    MessageAccess::edit(message).acknowledger = session_.weak_from_this();
-    return message;
-}
-
-jms::Message ConsumerCore::takeForReceive(const SessionLock& lock, const jms::Message& next, Filter accepts) {
-    State& state = state_.under(lock);
-    const bool automatic = session_.acknowledgesAutomatically();
-    if (accepts != nullptr && !accepts(next)) {
-        if (!automatic) {
-            state.receiver->take();
-        }
-        throw jms::MessageFormatException("the next message from " + source_.toString() +
-                                          " has no body of the type asked for: use receive() to get it whole");
+    if (state.ready) {
+        state.ready->noteTaken();
     }
-    jms::Message message = take(state);
-    // While a listener runs, this would acknowledge its message too. So both then wait for the listener's outcome.
-    if (automatic && session_.dispatcher(lock).running() == nullptr) {
-        session_.provider().acknowledgeTaken();
+    MessageData& data = MessageAccess::edit(message);
+    data.acknowledger = session_.weak_from_this();
+    Observation& observation = session_.connection().observation();
+    Observation::count(observation.received);
+    if (data.redelivered) {
+        Observation::count(observation.redelivered);
     }
     return message;
 }
@@ -169,6 +160,10 @@ jms::Message ConsumerCore::takeForReceive(const SessionLock& lock, const jms::Me
 void ConsumerCore::setListener(jms::MessageListener listener) {
     const SessionLock lock = enter();
     State& state = state_.under(lock);
+    if (listener && (state.ready || session_.isHandling(lock))) {
+        throw jms::IllegalStateException("a listener cannot be set after readyDescriptor(), nor inside a handler of "
+                                         "handleNext()");
+    }
     if (listener && !state.listener) {
         session_.startThreadIfNeeded(lock);
         session_.dispatcher(lock).add(shared_from_this());
@@ -201,6 +196,9 @@ bool ConsumerCore::hasMessageForListener(const SessionLock& lock, Deadline& retr
         return false;
     }
     try {
+        if (state.deferred) {
+            std::rethrow_exception(std::exchange(state.deferred, nullptr));
+        }
         if (peek(state) != nullptr) {
             state.retry.reset();
             return true;
@@ -224,12 +222,14 @@ bool ConsumerCore::hasMessageForListener(const SessionLock& lock, Deadline& retr
 void ConsumerCore::deliverToListener(SessionLock& lock) {
     State& state = state_.under(lock);
     std::exception_ptr failure;
+    std::shared_ptr<DeliveryTag> tag;
     try {
         jms::Message message = take(state);
+        tag = MessageAccess::data(message).tag;
         const jms::MessageListener listener = state.listener;
         lock.unlock();
         try {
-            listener(message);
+            session_.connection().observation().handle(message, listener);
         } catch (...) {
             failure = currentAsJmsException("the message listener on " + source_.toString());
         }
@@ -239,14 +239,7 @@ void ConsumerCore::deliverToListener(SessionLock& lock) {
     }
     endIfInherited(session_.connection().home());
     lock.lock();
-    // If this fails, the connection is lost, and the broker has taken the message back by itself.
-    ignoringFailure([&] {
-        if (failure) {
-            session_.provider().rollback();
-        } else if (session_.acknowledgesAutomatically()) {
-            session_.provider().acknowledgeTaken();
-        }
-    });
+    session_.finishHandling(lock, tag, failure != nullptr);
     if (failure) {
         lock.unlock(); // The exception may own the last copy of a handle, as a listener may.
         log(LogLevel::Info, failure);
@@ -318,7 +311,7 @@ void ConsumerCore::close(CloseCause cause) {
     lifecycle_.beginClosing();
     session_.wakeWaiters();
     session_.awaitChange(lock, [&] {
-        return state.threadsInReceive == 0 &&
+        return state.threadsInReceive == 0 && !session_.mustAwaitHandler(lock) &&
                (callingThread.inCallback || !(state.draining || session_.dispatcher(lock).running() == this));
     });
     if (state.receiver) {
@@ -333,6 +326,9 @@ void ConsumerCore::discard(const SessionLock& lock, RemovedListeners& listeners)
     State& state = state_.under(lock);
     lifecycle_.finishClosing();
     stopDraining(state);
+    if (state.ready) { // A receive would throw.
+        state.ready->setReadable(true);
+    }
     state.receiver.reset();
     state.temporary.reset();
     session_.connection().countListeners(state.listener ? -1 : 0);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "handles/ready_watch.hpp"
 #include "handles/session_core.hpp"
 
 namespace orchard::api {
@@ -7,8 +8,6 @@ namespace orchard::api {
 /// The implementation of a consumer.
 class ConsumerCore final : public SessionChild, public std::enable_shared_from_this<ConsumerCore> {
 public:
-    using Filter = bool (*)(const jms::Message&);
-
     static std::shared_ptr<ConsumerCore> open(SessionCore& session, const jms::Destination& source,
                                               jms::SubscriptionOptions options);
     ConsumerCore(SessionCore& session, jms::Destination source, jms::SubscriptionOptions options);
@@ -16,8 +15,7 @@ public:
     const jms::Destination& source() const { return source_; }
     const jms::SubscriptionOptions& options() const { return options_; }
 
-    /// Throws MessageFormatException if `accepts` is given and returns false for the next message.
-    std::optional<jms::Message> receive(std::chrono::nanoseconds timeout, Filter accepts);
+    int readyDescriptor();
     void setListener(jms::MessageListener listener);
     int requestPublications();
     void close(CloseCause cause);
@@ -33,10 +31,19 @@ public:
     /// Likewise for a stop, but only for what cannot be given back. Says whether it now drains.
     bool startDrainingForStop(const SessionLock& lock);
     bool isDraining(const SessionLock& lock) { return state_.under(lock).draining; }
+    /// Only once it has a descriptor.
+    ReadyWatch& watch(const SessionLock& lock) { return *state_.under(lock).ready; }
+    /// Whether a receive would give a message or an error. Otherwise as hasMessageForListener().
+    bool wouldReceive(const SessionLock& lock, Deadline& retry) noexcept;
+    /// As the session's, but a close waits for its end.
+    void awaitActivity(SessionLock& lock, std::uint64_t mark, Deadline deadline);
+    bool isInReceive(const SessionLock& lock) { return state_.under(lock).threadsInReceive > 0; }
     void pause(const SessionLock& lock) override;
     void discard(const SessionLock& lock, RemovedListeners& listeners) override;
 
 private:
+    friend class ReceiveCall;
+
     struct State {
         /// Keeps a temporary destination from being removed.
         std::shared_ptr<const void> temporary;
@@ -46,6 +53,10 @@ private:
         /// The listener has asked for a message since the last stop.
         bool hasAsked = false;
         int threadsInReceive = 0;
+        /// Set once the program has asked for the descriptor.
+        std::unique_ptr<ReadyWatch> ready;
+        /// An error that the next receive throws.
+        std::exception_ptr deferred;
         /// Set from an error until the next message comes.
         std::optional<Deadline> retry;
         /// The reason code of the last error, so that an error that persists is reported only once.
@@ -59,7 +70,6 @@ private:
     /// For a consumer that waits. Warns if its connection is long in starting, and otherwise says when to look again.
     Deadline watchStart(State& state);
     jms::Message take(State& state);
-    jms::Message takeForReceive(const SessionLock& lock, const jms::Message& next, Filter accepts);
     static void drain(State& state);
     void stopDraining(State& state);
     void reportError(State& state, const jms::JMSException& error);

@@ -120,4 +120,12 @@ void JMSContext::setConnectionListener(ConnectionListener listener) const& {
     connection.setConnectionListener(std::move(listener));
 }
 
+ConnectionCounters JMSContext::getCounters() const {
+    return HandleAccess::handle(*this)->parent->core->observation().counters();
+}
+
+void JMSContext::setHooks(Hooks hooks) const {
+    connectionOf(*this).setHooks(std::move(hooks));
+}
+
 } // namespace orchard::jms

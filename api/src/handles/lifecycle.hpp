@@ -15,6 +15,8 @@ class SessionCore;
 /// What the library knows about the calling thread. A callback is a listener that one of its own threads runs.
 struct CallingThread {
     bool inCallback = false;
+    /// It is a thread of the program, in a handler of handleNext().
+    bool inHandler = false;
     /// Null unless this is a session's thread.
     SessionCore* session = nullptr;
     /// The producer whose completion listener this thread is running, or null.
@@ -50,12 +52,14 @@ enum class CloseCause {
     LastCopy, ///< the destructor of the last handle, which does neither
 };
 
-/// Whether an object is open, closing or closed. While it is closing, only callbacks may still use it.
+/// Whether an object is open, closing or closed. While it is closing, only callbacks and handlers may still use it.
 class Lifecycle {
 public:
     bool isOpen() const noexcept { return phase_ == Phase::Open; }
     bool isClosed() const noexcept { return phase_ == Phase::Closed; }
-    bool isUsable() const noexcept { return isOpen() || (callingThread.inCallback && !isClosed()); }
+    bool isUsable() const noexcept {
+        return isOpen() || ((callingThread.inCallback || callingThread.inHandler) && !isClosed());
+    }
 
     /// Returns false if it was not open.
     bool beginClosing() noexcept {

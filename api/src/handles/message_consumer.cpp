@@ -1,4 +1,5 @@
 #include "handles/handles.hpp"
+#include "handles/receive_call.hpp"
 
 namespace orchard::jms {
 namespace {
@@ -21,8 +22,21 @@ std::optional<Message> MessageConsumer::receiveNoWait() const {
     return receiveIf(nullptr, std::chrono::seconds{0});
 }
 
+std::vector<Message> MessageConsumer::receiveBatch(std::size_t most, Timeout timeout) const {
+    return api::ReceiveCall{coreOf(*this)}.receiveBatch(most, timeout.length());
+}
+
+bool MessageConsumer::handleNext(const std::function<void(Message&)>& handler, Timeout timeout) const {
+    const MessageConsumer kept = *this; // The handler may destroy the caller's copy.
+    return api::ReceiveCall{coreOf(kept)}.handleNext(handler, timeout.length());
+}
+
+int MessageConsumer::readyDescriptor() const {
+    return coreOf(*this).readyDescriptor();
+}
+
 std::optional<Message> MessageConsumer::receiveIf(bool (*accepts)(const Message&), Timeout timeout) const {
-    return coreOf(*this).receive(timeout.length(), accepts);
+    return api::ReceiveCall{coreOf(*this)}.receive(timeout.length(), accepts);
 }
 
 void MessageConsumer::setMessageListener(MessageListener listener) const& {

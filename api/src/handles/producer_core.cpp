@@ -146,18 +146,39 @@ void ProducerCore::send(SessionLock& lock, const jms::Destination* destination, 
     }
     settings.validate();
     session_.throwUnreported();
+
+    const jms::Destination& target = destination != nullptr ? *destination : *destination_;
+    Observation& observation = session_.connection().observation();
+    try {
+        if (observation.hasSendHook()) {
+            const SendSettings kept = settings;
+            lock.unlock();
+            observation.send(message, target, [&] {
+                SessionLock again = enter();
+                sendWhenRoom(again, target, message, kept, listener);
+            });
+        } else {
+            sendWhenRoom(lock, target, message, settings, listener);
+        }
+    } catch (...) {
+        Observation::count(observation.sendFailures);
+        throw;
+    }
+    Observation::count(observation.sent);
+}
+
+void ProducerCore::sendWhenRoom(SessionLock& lock, const jms::Destination& destination, jms::Message& message,
+                                const SendSettings& settings, const jms::CompletionListener* listener) {
     if (listener != nullptr) {
         session_.startThreadIfNeeded(lock);
     }
-
     State& state = state_.under(lock);
-    const jms::Destination& target = destination != nullptr ? *destination : *destination_;
     std::optional<Deadline> deadline;
     while (true) {
         const std::uint64_t mark = session_.provider().activity();
         // The session's own thread is the one that makes room in the queue, so it must not wait for room.
         const bool hasRoom = listener == nullptr || !session_.completions(lock).isFull() || session_.onOwnThread();
-        if (hasRoom && trySend(state, target, message, settings, listener != nullptr)) {
+        if (hasRoom && trySend(state, destination, message, settings, listener != nullptr)) {
             break;
         }
         const std::chrono::seconds limit = session_.connection().sendTimeout();
@@ -165,7 +186,7 @@ void ProducerCore::send(SessionLock& lock, const jms::Destination* destination, 
         if (Clock::now() >= *deadline) {
             throw jms::ResourceAllocationException(
                 fmt::format("nothing was sent to {}: earlier sends are still not dealt with after SENDTIMEOUT, {} s",
-                            target.toString(), limit.count()));
+                            destination.toString(), limit.count()));
         }
         session_.awaitActivity(lock, mark, *deadline);
         requireOpen();
@@ -199,6 +220,7 @@ bool ProducerCore::trySend(State& state, const jms::Destination& destination, jm
 void ProducerCore::complete(jms::Message& message, const jms::CompletionListener* listener,
                             const std::exception_ptr& failure) try {
     if (failure && listener != nullptr && listener->onException) {
+        Observation::count(session_.connection().observation().sendFailures);
         withException(failure, [&](const auto& error) { listener->onException(message, error); });
     } else if (failure) {
         session_.reportLostSend(failure);

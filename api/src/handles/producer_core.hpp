@@ -28,6 +28,7 @@ public:
     SendSettings& defaults(const SessionLock& lock) { return state_.under(lock).defaults; }
 
     /// `destination` is null for the producer's own, and `listener` is null for a send without one.
+    /// It may return without the lock.
     void send(SessionLock& lock, const jms::Destination* destination, jms::Message& message,
               const SendSettings& settings, const jms::CompletionListener* listener);
     /// Reports the outcome of an asynchronous send. It is called without the lock, and after a close without
@@ -59,6 +60,8 @@ private:
         void closeLeastRecent();
     };
 
+    void sendWhenRoom(SessionLock& lock, const jms::Destination& destination, jms::Message& message,
+                      const SendSettings& settings, const jms::CompletionListener* listener);
     OpenDestination& findOrOpen(State& state, const jms::Destination& destination);
     bool trySend(State& state, const jms::Destination& destination, jms::Message& message, const SendSettings& settings,
                  bool outcomeLater);

@@ -74,6 +74,7 @@ void SessionCore::commit() {
 void SessionCore::rollback() {
     const SessionLock held = endTransaction("roll back its own session");
     provider_->rollback();
+    refreshDescriptors(held);
 }
 
 void SessionCore::recover() {
@@ -82,6 +83,7 @@ void SessionCore::recover() {
         throw jms::IllegalStateException("a transacted session has no recover(): call rollback()");
     }
     provider_->rollback();
+    refreshDescriptors(held);
 }
 
 void SessionCore::acknowledge() {
@@ -89,6 +91,67 @@ void SessionCore::acknowledge() {
     const SessionLock held = enter();
     if (mode_ == jms::SessionMode::ClientAcknowledge) {
         provider_->commit();
+    } else if (mode_ == jms::SessionMode::IndividualAcknowledge) {
+        throw jms::IllegalStateException("the session is in IndividualAcknowledge mode: acknowledge each message");
+    }
+}
+
+void SessionCore::settle(DeliveryTag& tag, Settlement settlement) {
+    requireOwn(connection_->home());
+    SessionLock held = enter();
+    if (tag.settlement && tag.settlement != settlement) {
+        throw jms::IllegalStateException(settlement == Settlement::Rejected
+                                             ? "cannot reject the message: it has been acknowledged"
+                                             : "cannot acknowledge the message: it has been rejected");
+    }
+    settle(held, tag, settlement);
+}
+
+/// It waits without the lock, so that the acknowledgements of several threads share one write to the disk.
+void SessionCore::settle(SessionLock& lock, DeliveryTag& tag, Settlement settlement) {
+    if (tag.settlement) {
+        return;
+    }
+    const ProviderSession::Confirmation confirm = provider_->settle(tag, settlement);
+    if (settlement == Settlement::Rejected) {
+        refreshDescriptors(lock);
+    }
+    if (confirm) {
+        lock.unlock();
+        const std::shared_ptr<void> relock{nullptr, [&](void*) { lock.lock(); }};
+        confirm();
+    }
+    tag.settlement = settlement;
+}
+
+void SessionCore::finishHandling(SessionLock& lock, const std::shared_ptr<DeliveryTag>& tag, bool hasFailed) {
+    if (hasFailed) {
+        Observation::count(connection_->observation().handlerFailures);
+    }
+    if (state_.under(lock).tornDown) {
+        return;
+    }
+    // If this fails, the connection is lost, and the broker has taken the message back by itself.
+    ignoringFailure([&] {
+        if (hasFailed) {
+            tag ? settle(lock, *tag, Settlement::Rejected) : provider_->rollback();
+        } else if (acknowledgesAutomatically()) {
+            provider_->acknowledgeTaken();
+        }
+    });
+}
+
+void SessionCore::watch(const SessionLock& lock, std::shared_ptr<ConsumerCore> consumer) {
+    startThreadIfNeeded(lock);
+    state_.under(lock).watched.push_back(std::move(consumer));
+    wakeWaiters();
+}
+
+void SessionCore::refreshDescriptors(const SessionLock& lock, const ConsumerCore* except) {
+    for (const auto& consumer : state_.under(lock).watched) {
+        if (consumer.get() != except) {
+            consumer->watch(lock).refreshAfterCall(lock);
+        }
     }
 }
 
@@ -106,7 +169,8 @@ void SessionCore::pause() {
     std::vector<std::shared_ptr<ConsumerCore>> draining;
     const auto isQuiet = [&] {
         const auto isDraining = [&](const auto& consumer) { return consumer->isDraining(held); };
-        return dispatcher(held).running() == nullptr && std::ranges::none_of(draining, isDraining);
+        return dispatcher(held).running() == nullptr && !mustAwaitHandler(held) &&
+               std::ranges::none_of(draining, isDraining);
     };
     const auto awaitListeners = [&] { changed_.wait(held, [&] { return isQuiet() || connection_->isStarted(); }); };
     awaitListeners();
@@ -117,20 +181,34 @@ void SessionCore::pause() {
     for (const auto& child : state_.under(held).children) {
         child->pause(held);
     }
+    refreshDescriptors(held);
     wakeWaiters();
 }
 
 void SessionCore::removeChild(const SessionLock& lock, const SessionChild& child) {
-    std::erase_if(state_.under(lock).children, [&](const auto& held) { return held.get() == &child; });
+    const auto isIt = [&](const auto& held) { return held.get() == &child; };
+    std::erase_if(state_.under(lock).watched, isIt);
+    std::erase_if(state_.under(lock).children, isIt);
 }
 
 void SessionCore::startThreadIfNeeded(const SessionLock& lock) {
+    endRest();
     if (std::thread& thread = state_.under(lock).thread; !thread.joinable() && !lifecycle_.isClosed()) {
         thread = startThread("orchard-session", [self = shared_from_this()] { self->run(); });
     }
 }
 
+/// The program's thread then reads the socket itself.
+bool SessionCore::mayRest(const SessionLock& lock) {
+    const State& state = state_.under(lock);
+    return !state.watched.empty() && state.dispatcher.consumers().empty() && state.completions.isEmpty() &&
+           lifecycle_.isOpen() &&
+           std::ranges::all_of(state.watched, [&](auto& each) { return each->watch(lock).isReadable(); });
+}
+
 void SessionCore::run() {
+    // It clears a descriptor whose message has expired, or has gone with the link, within this time.
+    constexpr std::chrono::milliseconds longestRest{100};
     callingThread = {.inCallback = true, .session = this};
     SessionLock held = lock();
     while (!lifecycle_.isClosed()) {
@@ -140,8 +218,13 @@ void SessionCore::run() {
         if (completed) {
             changed_.notify_all();
         }
+        for (const auto& consumer : state_.under(held).watched) {
+            consumer->watch(held).refresh(held, retry);
+        }
         if (!lifecycle_.isClosed() && dispatcher(held).deliverNext(held, retry)) {
             changed_.notify_all();
+        } else if (!completed && mayRest(held)) {
+            resting_.wait_for(held, longestRest);
         } else if (!completed) {
             awaitActivity(held, mark, retry);
         }
@@ -179,10 +262,12 @@ void SessionCore::awaitCompletions(SessionLock& lock, const std::function<bool()
 
 void SessionCore::wakeWaiters() {
     changed_.notify_all();
+    endRest();
     provider_->wake();
 }
 
 void SessionCore::reportLostSend(const std::exception_ptr& failure) {
+    Observation::count(connection_->observation().sendFailures);
     if (!connection_->reportLoss(failure)) {
         unreported_.keep(failure);
     }
@@ -222,7 +307,7 @@ void SessionCore::awaitCallbacks() {
     if (!callingThread.inCallback) {
         const auto isDraining = [&](const auto& consumer) { return consumer->isDraining(held); };
         changed_.wait(held, [&] {
-            return state.dispatcher.running() == nullptr &&
+            return state.dispatcher.running() == nullptr && !mustAwaitHandler(held) &&
                    std::ranges::none_of(state.dispatcher.consumers(), isDraining);
         });
     }
@@ -273,6 +358,7 @@ void SessionCore::tearDownAndUnlock(SessionLock& lock) {
         }
         provider_->close();
         state.dispatcher = {};
+        state.watched.clear();
         for (const auto& child : std::exchange(state.children, {})) {
             child->discard(lock, listeners);
         }

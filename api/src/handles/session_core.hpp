@@ -48,7 +48,8 @@ private:
     ProviderSession& provider_;
 };
 
-/// The implementation of a session. Its thread, which starts when first needed, runs all its listeners.
+/// The implementation of a session. Its thread, which starts when first needed, runs all its listeners, and waits
+/// on behalf of the consumers that have a descriptor.
 ///
 /// The session's lock is held during calls to the provider, so those are made one at a time. It is released while a
 /// listener runs, and while a thread waits for a message or for room to send.
@@ -59,9 +60,7 @@ public:
     ConnectionCore& connection() const { return *connection_; }
     ProviderSession& provider() const { return *provider_; }
     jms::SessionMode mode() const noexcept { return mode_; }
-    bool acknowledgesAutomatically() const noexcept {
-        return mode_ == jms::SessionMode::AutoAcknowledge || mode_ == jms::SessionMode::DupsOkAcknowledge;
-    }
+    bool acknowledgesAutomatically() const noexcept { return isAutomatic(mode_); }
     bool isClosed() const noexcept { return !lifecycle_.isOpen(); }
     bool hasFinishedClosing() const noexcept { return lifecycle_.isClosed(); }
     bool onOwnThread() const noexcept { return callingThread.session == this; }
@@ -76,6 +75,7 @@ public:
     void rollback();
     void recover();
     void acknowledge() override;
+    void settle(DeliveryTag& tag, Settlement settlement) override;
     void unsubscribe(const std::string& name);
     /// Waits for a running listener, and gives back what the consumers have read ahead.
     void pause();
@@ -95,6 +95,19 @@ public:
     MessageDispatcher& dispatcher(const SessionLock& lock) { return state_.under(lock).dispatcher; }
     CompletionQueue& completions(const SessionLock& lock) { return state_.under(lock).completions; }
     void startThreadIfNeeded(const SessionLock& lock);
+    /// Set while a handler of handleNext() runs.
+    bool& isHandling(const SessionLock& lock) { return state_.under(lock).isHandling; }
+    /// Whether a stop or close must wait for it. Two handlers or callbacks that waited for each other would deadlock.
+    bool mustAwaitHandler(const SessionLock& lock) {
+        return isHandling(lock) && !callingThread.inHandler && !callingThread.inCallback;
+    }
+    /// Acknowledges the message of a listener or handler if that is automatic. If it has failed, has it come again.
+    void finishHandling(SessionLock& lock, const std::shared_ptr<DeliveryTag>& tag, bool hasFailed);
+    /// Has the session's thread keep the consumer's descriptor up to date.
+    void watch(const SessionLock& lock, std::shared_ptr<ConsumerCore> consumer);
+    /// The session's thread rests while all its work is descriptors that are readable. This says that it has more.
+    void endRest() { resting_.notify_one(); }
+    void refreshDescriptors(const SessionLock& lock, const ConsumerCore* except = nullptr);
 
     /// Passes the failure to the exception listener, or else keeps it for throwUnreported().
     void reportLostSend(const std::exception_ptr& failure);
@@ -108,21 +121,27 @@ public:
     void awaitChange(SessionLock& lock, auto done) { changed_.wait(lock, done); }
     /// The same, but on the session's own thread it runs the completion listeners that it waits for.
     void awaitCompletions(SessionLock& lock, const std::function<bool()>& done);
+    void noteChange() { changed_.notify_all(); }
     void wakeWaiters();
 
 private:
     struct State {
         std::vector<std::shared_ptr<SessionChild>> children;
         MessageDispatcher dispatcher;
+        /// The consumers that have a descriptor.
+        std::vector<std::shared_ptr<ConsumerCore>> watched;
         CompletionQueue completions;
         std::thread thread;
         int threadsAwaitingActivity = 0;
+        bool isHandling = false;
         bool tornDown = false;
 
         bool isRunningCallback() const { return dispatcher.running() != nullptr || completions.running() != nullptr; }
     };
 
     SessionLock endTransaction(const char* action);
+    void settle(SessionLock& lock, DeliveryTag& tag, Settlement settlement);
+    bool mayRest(const SessionLock& lock);
     void run();
     void tearDownAndUnlock(SessionLock& lock);
 
@@ -137,6 +156,7 @@ private:
     std::atomic<bool> callbackMayFinish_ = false;
     std::mutex mutex_;
     std::condition_variable changed_;
+    std::condition_variable resting_;
     SessionGuarded<State> state_;
 };
 

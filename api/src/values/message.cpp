@@ -57,6 +57,10 @@ jms::Message MessageAccess::received(jms::BodyType type) noexcept {
     return message;
 }
 
+bool MessageAccess::setPropertiesReadOnly(jms::Message& message, bool readOnly) noexcept {
+    return std::exchange(message.state_.propertiesReadOnly, readOnly);
+}
+
 void MessageAccess::resetBody(jms::Message& message) noexcept {
     if (isSequential(message.state_.type)) {
         message.rewind();
@@ -174,13 +178,26 @@ void Message::clearBody() {
 }
 
 void Message::acknowledge() const {
-    const std::weak_ptr<api::Acknowledger>& hook = MessageAccess::data(*this).acknowledger;
+    const api::MessageData& data = MessageAccess::data(*this);
     const std::weak_ptr<api::Acknowledger> neverSet;
-    if (const auto session = hook.lock()) {
-        session->acknowledge();
-    } else if (hook.owner_before(neverSet) || neverSet.owner_before(hook)) {
+    if (const auto session = data.acknowledger.lock()) {
+        data.tag ? session->settle(*data.tag, api::Settlement::Acknowledged) : session->acknowledge();
+    } else if (data.acknowledger.owner_before(neverSet) || neverSet.owner_before(data.acknowledger)) {
         throw IllegalStateException{"cannot acknowledge the message: the session that received it is closed"};
     }
+}
+
+void Message::reject() const {
+    const api::MessageData& data = MessageAccess::data(*this);
+    const auto session = data.acknowledger.lock();
+    if (!data.tag) {
+        throw IllegalStateException{"only a message that was received in IndividualAcknowledge mode can be rejected "
+                                    "alone: call recover() or rollback() on its session"};
+    }
+    if (!session) {
+        throw IllegalStateException{"cannot reject the message: the session that received it is closed"};
+    }
+    session->settle(*data.tag, api::Settlement::Rejected);
 }
 
 } // namespace orchard::jms

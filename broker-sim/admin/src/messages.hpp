@@ -17,7 +17,9 @@ enum OwnMessage {
     UserShown,
     Replayed,
     Destroyed,
-    Unusable
+    Unusable,
+    Explained,
+    NoUser
 };
 
 Record information(int number, std::string_view text);

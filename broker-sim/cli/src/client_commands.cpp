@@ -104,10 +104,18 @@ void declareBrowse(CLI::App& command, BrowseOptions& options) {
     command.add_flag("--json", options.json, "Write each message as one line of JSON");
 }
 
+void declareExplain(CLI::App& command, ExplainOptions& options) {
+    CLI::Option* subscription = addText(command, "SUBSCRIPTION", options.subscription, "",
+                                        "Its whole name, its SUBID, or the name that a JMS program has for it");
+    addText(command, "--topic", options.topic, "STRING", "Say who would get a publication on this topic instead")
+        ->excludes(subscription);
+}
+
 void declareMove(CLI::App& command, MoveOptions& options) {
     addText(command, "FROM", options.from, "", "A queue's name or URI, or a name in the directory")->required();
     addText(command, "TO", options.to, "", "Another queue of the same queue manager")->required();
     addSelector(command, options.selector);
+    addText(command, "--id", options.id, "ID", "Only the message with this JMSMessageID");
     addText(command, "--correl-id", options.correlationId, "HEX", "Only the messages with this CorrelId");
 }
 
@@ -179,6 +187,7 @@ void addClientCommands(CLI::App& app) {
     addCommand(app, "send", "Send messages", declareSend, send);
     addCommand(app, "receive", "Receive messages and print them", declareReceive, receive);
     addCommand(app, "browse", "Show a queue's messages, and leave them there", declareBrowse, browse);
+    addCommand(app, "explain", "Say why a subscription gets nothing or falls behind", declareExplain, explain);
     addCommand(app, "move", "Move messages to another queue, atomically and unchanged", declareMove, move);
     addCommand(app, "replay", "Send messages that were set aside back to where they came from", declareReplay, replay);
     addCommand(app, "ping", "Check that a queue manager accepts clients", declarePing, ping);

@@ -66,11 +66,20 @@ struct BrowseOptions {
 };
 void browse(const BrowseOptions& options);
 
+struct ExplainOptions {
+    ConnectionOptions connection;
+    /// One of these two is given.
+    std::string subscription;
+    std::string topic;
+};
+void explain(const ExplainOptions& options);
+
 struct MoveOptions {
     ConnectionOptions connection;
     std::string from;
     std::string to;
     std::string selector;
+    std::string id;
     std::string correlationId;
 };
 void move(const MoveOptions& options);

@@ -139,7 +139,58 @@ void addLargestHolder(Exposition& out, core::QueueManager& manager, const core::
     }
 }
 
-void addQueue(Exposition& out, const core::Queue& queue) {
+/// The same figures under a queue's and a subscription's names.
+struct ReaderMetrics {
+    std::string_view asking, neverAsked, held, heldSeconds, silentSeconds, oldestSeconds;
+};
+constexpr ReaderMetrics ofQueue{
+    "orchard_queue_consumers_asking", "orchard_queue_consumers_never_asked", "orchard_queue_held",
+    "orchard_queue_held_seconds",     "orchard_queue_silent_seconds",        "orchard_queue_oldest_message_seconds"};
+constexpr ReaderMetrics ofSubscription{"orchard_subscription_consumers_asking",
+                                       "orchard_subscription_consumers_never_asked",
+                                       "orchard_subscription_held",
+                                       "orchard_subscription_held_seconds",
+                                       "orchard_subscription_silent_seconds",
+                                       "orchard_subscription_oldest_message_seconds"};
+
+std::uint64_t secondsOf(core::Millis time) {
+    return static_cast<std::uint64_t>(time / 1000);
+}
+
+void addReaders(Exposition& out, const ReaderMetrics& names, core::Queue& queue, const std::string& labels) {
+    const core::ReadersSummary readers(core::readersOf(queue));
+    out.add({names.asking, "Consumers that ask for messages."}, readers.asking, labels);
+    out.add({names.neverAsked, "Consumers that have never asked for a message."}, readers.neverAsked, labels);
+    out.add({names.held, "Messages that consumers hold unacknowledged."}, readers.held, labels);
+    out.add({names.heldSeconds, "How long the oldest of those has been held."}, secondsOf(readers.heldFor), labels);
+    out.add({names.silentSeconds, "The longest silence of a consumer's client."}, secondsOf(readers.silentFor), labels);
+    out.add({names.oldestSeconds, "The age of the oldest waiting message."}, secondsOf(core::ageOfOldest(queue)),
+            labels);
+}
+
+/// A clone is known by its process, so that a reconnection starts no new series.
+void addClones(Exposition& out, const core::Queue& queue, const std::string& ofOwner) {
+    std::map<std::string, std::vector<core::ReaderStatus>> clones;
+    for (const core::ReaderStatus& reader : core::readersOf(queue)) {
+        if (const core::Peer* peer = reader.peer) {
+            clones[ofOwner + ',' + label("application", peer->application) + ',' +
+                   label("host", peer->address.substr(0, peer->address.rfind('('))) + ',' +
+                   label("process", std::to_string(peer->processId))]
+                .push_back(reader);
+        }
+    }
+    for (const auto& [labels, readers] : clones) {
+        const core::ReadersSummary clone(readers);
+        out.add({"orchard_clone_asking", "The clone's consumers that ask for messages."}, clone.asking, labels);
+        out.add({"orchard_clone_held", "Messages that the clone holds unacknowledged."}, clone.held, labels);
+        out.add({"orchard_clone_held_seconds", "How long it has held the oldest."}, secondsOf(clone.heldFor), labels);
+        out.add({"orchard_clone_silent_seconds", "Time since it last sent anything."}, secondsOf(clone.silentFor),
+                labels);
+        out.add({"orchard_clone_failures_total", "Deliveries to it that have failed."}, clone.failures, labels);
+    }
+}
+
+void addQueue(Exposition& out, core::Queue& queue) {
     const std::string labels = label("queue", queue.name());
     const core::QueueStatus& status = queue.status();
     out.add({"orchard_queue_depth", "Messages on the queue that are not yet acknowledged."}, status.depth, labels);
@@ -154,6 +205,7 @@ void addQueue(Exposition& out, const core::Queue& queue) {
     out.add({"orchard_queue_resting", "Failed messages that wait to come again."}, queue.restingCount(), labels);
     addRemovals(out, {"orchard_queue_removed_total", "Messages that left the queue unconsumed."}, status.rare->removed,
                 labels);
+    addReaders(out, ofQueue, queue, labels);
 }
 
 void addSubscription(Exposition& out, core::QueueManager& manager, const core::Subscription& subscription) {
@@ -175,6 +227,8 @@ void addSubscription(Exposition& out, core::QueueManager& manager, const core::S
                 labels);
         addRemovals(out, {"orchard_subscription_removed_total", "Messages that left its queue unconsumed."},
                     queue->status().rare->removed, labels);
+        addReaders(out, ofSubscription, *manager.queues().require(queue->name()), labels);
+        addClones(out, *queue, label("subscription", subscription.definition().name));
     }
 }
 

@@ -31,6 +31,7 @@ constexpr Operation operations[] = {
     {"overview", Access::Reading, showOverview},
     {"topics", Access::Reading, listTopics},
     {"topic", Access::Reading, showTopic},
+    {"retained", Access::Reading, showRetained},
     {"subscriptions", Access::Reading, listSubscriptions},
     {"subscription", Access::Reading, showSubscription},
     {"queues", Access::Reading, listQueues},

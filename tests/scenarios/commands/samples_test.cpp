@@ -1,7 +1,10 @@
 #include <support/broker_process.hpp>
 #include <support/checks.hpp>
 
+#include <orchard/jms.hpp>
+
 #include <QRegularExpression>
+#include <sqlite3.h>
 
 #include <filesystem>
 
@@ -20,6 +23,22 @@ class SamplesTest : public QObject {
                     .environment = {{"ORCHARD_BUILD", build}},
                     .orphanSignal = SIGTERM},
                    {}, 3 * patience);
+    }
+
+    static bool hasAsio() { return std::filesystem::exists(ORCHARD_BUILD "/samples/worker_pool"); }
+
+    /// The first value of the result, or an empty string while there is no such table.
+    static std::string query(const std::string& path, const char* sql) {
+        sqlite3* database = nullptr;
+        sqlite3_open(path.c_str(), &database);
+        std::string result;
+        const auto keep = [](void* kept, int, char** values, char**) {
+            *static_cast<std::string*>(kept) = *values;
+            return 0;
+        };
+        sqlite3_exec(database, sql, keep, &result, nullptr);
+        sqlite3_close(database);
+        return result;
     }
 
     BrokerProcess broker_{{"--mqsc", ORCHARD_SAMPLES "/objects.mqsc"}};
@@ -58,6 +77,82 @@ private slots:
         VERIFY_LISTENING(consumer);
         VERIFY_EXIT(run(sample("producer", {"2.10", "end"})), 0);
         VERIFY_PRINTS(consumer.wait(), "apples cost 2.10\n");
+    }
+
+    void theEpollLoopWaitsForPricesAndInput() {
+        Process loop{sample("epoll_loop")};
+        VERIFY_LISTENING(loop);
+        VERIFY_EXIT(run(sample("producer", {"1.25", "1.30"})), 0);
+        QVERIFY(loop.waitForLines(2));
+        loop.write("\n");
+        VERIFY_PRINTS(loop.wait(), "apples cost 1.25\napples cost 1.30\n");
+    }
+
+    void theCoroutineQuotesOrdersUntilItIsCancelled() {
+        if (!hasAsio()) {
+            QSKIP("the build has no Asio");
+        }
+        Process quotes{broker_.client({"receive", "topic://Price/Fruit/Quotes", "--count", "2"})};
+        Process coroutine{sample("asio_coroutine")};
+        VERIFY_LISTENING(quotes);
+        VERIFY_LISTENING(coroutine);
+        VERIFY_EXIT(run(broker_.client({"send", "queue:///ORDERS", "pears", "figs"})), 0);
+        VERIFY_PRINTS(quotes.wait(), "pears cost 1.25\nfigs cost 1.25\n");
+        QVERIFY(waitUntil(
+            [&] { return broker_.runMqsc("DISPLAY QSTATUS(ORDERS)").find("CURDEPTH(0)") != std::string::npos; }));
+        VERIFY_EXIT(coroutine.stop(), 0);
+    }
+
+    void theWorkerPoolStoresEachOrderOnceAcrossKills() {
+        if (!hasAsio()) {
+            QSKIP("the build has no Asio");
+        }
+        constexpr int rounds = 4, ordersOfRound = 300;
+        const TemporaryFolder folder;
+        const std::string path = folder.path("orders.db");
+        const auto stored = [&] {
+            return QByteArray::fromStdString(query(path, "SELECT count(*) FROM orders")).toInt();
+        };
+        const auto context = broker_.connectionFactory().createContext(orchard::jms::SessionMode::Transacted);
+        for (int round = 0, number = 0; round < rounds; ++round) {
+            for (int count = 0; count < ordersOfRound; ++count, ++number) {
+                context.createProducer()
+                    .setProperty("JMSXGroupID", std::to_string(number % 7))
+                    .send(orchard::jms::Queue{"ORDERS"}, std::to_string(number));
+            }
+            context.commit();
+            const int before = stored();
+            Process pool{sample("worker_pool", {path})};
+            QVERIFY2(waitUntil([&] { return stored() >= before + 20; }), pool.err().c_str());
+            pool.kill();
+        }
+        const auto isEmpty = [&] {
+            return broker_.runMqsc("DISPLAY QSTATUS(ORDERS)").find("CURDEPTH(0)") != std::string::npos;
+        };
+        QVERIFY(waitUntil([&] { return run(sample("worker_pool", {path})).exitCode != 0 || isEmpty(); }) && isEmpty());
+        QCOMPARE(stored(), rounds * ordersOfRound);
+        QCOMPARE(query(path, "SELECT count(DISTINCT body) FROM orders"), std::to_string(rounds * ordersOfRound));
+        QCOMPARE(
+            query(path, "SELECT count(*) FROM orders a, orders b WHERE a.body + 7 = 0 + b.body AND a.rowid > b.rowid"),
+            "0");
+    }
+
+    void hooksCarryATraceFromAnOrderToItsQuote() {
+        const std::string trace = "00-4bf92f3577b34da6a3ce929d0e0e4736-";
+        Process quotes{broker_.client({"receive", "topic://Price/Fruit/Quotes", "--count", "1", "--json"})};
+        Process service{sample("tracing")};
+        VERIFY_LISTENING(quotes);
+        VERIFY_LISTENING(service);
+        VERIFY_EXIT(run(broker_.client({"send", "queue:///ORDERS", "figs", "--property",
+                                        "traceparent=" + trace + "00f067aa0ba902b7-01"})),
+                    0);
+        const std::string quote = quotes.wait().out;
+        service.write("\n");
+        const std::vector<std::string> lines = service.wait().lines();
+        QCOMPARE(lines.size(), 3);
+        QVERIFY(lines[0].starts_with("handle " + trace) && lines[1].starts_with("send " + trace));
+        VERIFY_CONTAINS(quote, lines[1].substr(5));
+        QCOMPARE(lines[2], "1 received, 1 sent");
     }
 
     void theDemoOfTheClonedSubscriberLosesNothing() {

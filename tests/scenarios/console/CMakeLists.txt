@@ -4,3 +4,4 @@ orchard_warnings(console_fixture)
 
 orchard_suite(console console_fixture orchard_faults OpenSSL::Crypto)
 add_dependencies(console.operations faults.orchard)
+target_compile_definitions(console.operations PRIVATE ORCHARD_ALERTS="${PROJECT_SOURCE_DIR}/samples/alerts.yml")

@@ -5,6 +5,8 @@
 #include <faults/broker.hpp>
 #include <support/many_subscriptions.hpp>
 
+#include <QFile>
+#include <QRegularExpression>
 #include <QStandardPaths>
 
 using namespace orchard;
@@ -95,7 +97,9 @@ private slots:
         QCOMPARE(web.call("topics", {{"parent", "Price"}}).column("topic"), "Price/Fruit");
         QCOMPARE(web.call("topics", {{"parent", ""}}).column("topic"), "/odd");
         QCOMPARE(web.call("topics", {{"filter", "FRUIT"}}).column("topic"), "Price/Fruit Price/Fruit/Apples");
-        VERIFY_STATUS(web.call("topic", {{"topic", "Price/None"}}), 404);
+        const QJsonObject unused = web.call("topic", {{"topic", "Price/None"}}).json();
+        QCOMPARE(named(unused["audience"], "ALL")["topic"], "Price/#");
+        QCOMPARE(web.call("topics", {{"parent", "Price"}}).column("topic"), "Price/Fruit");
     }
 
     void aSubscriptionShowsItsClonesAndItsIdleTime() {
@@ -112,10 +116,11 @@ private slots:
         const QJsonObject attended = web.call("subscription", byId).json();
         QCOMPARE(attended["consumers"], 2);
         QCOMPARE(attended["idleSeconds"], 0);
-        QCOMPARE(attended["attached"].toArray().size(), 2);
-        QCOMPARE(attended["attached"][1]["clientId"], "pricing");
+        const QJsonArray attached =
+            web.call("command", {{"command", "DISPLAY SBSTATUS(*) TYPE(CONSUMER)"}}).json()["objects"].toArray();
+        QCOMPARE(attached.size(), 2);
         VERIFY_CONTAINS(web.call("connections", {{"filter", "PRICING"}}).body,
-                        attended["attached"][0]["id"].toString().toStdString());
+                        attached[0]["CONN"].toString().toStdString());
         clones.clear();
         VERIFY_EXIT(run(web.broker.client({"send", "topic://Price", "1", "2", "3"})), 0);
         QVERIFY(waitUntil([&] { return web.call("subscription", byId).json()["idleSeconds"].toInt() > 0; }));
@@ -276,12 +281,21 @@ private slots:
         VERIFY_CONTAINS(metrics.body, "\norchard_queue_depth{queue=\"Q\"} 2\n");
         VERIFY_CONTAINS(metrics.body, "\norchard_publications_total{persistent=\"true\"} 1\n");
         VERIFY_CONTAINS(metrics.body, "odd\",topic=\"a\\\"b\\\\c/<i>'x'</i>\\nnext 1\"} 1\n");
+        VERIFY_CONTAINS(metrics.body, "host=\"127.0.0.1\",process=\"" +
+                                          std::to_string(QCoreApplication::applicationPid()) + "\"} 0\n");
+        VERIFY_CONTAINS(metrics.body, "\norchard_queue_oldest_message_seconds{queue=\"Q\"} ");
+        QFile rules{ORCHARD_ALERTS};
+        QVERIFY(rules.open(QIODevice::ReadOnly));
+        for (const auto& name : QRegularExpression{"orchard_\\w+"}.globalMatch(QString{rules.readAll()})) {
+            VERIFY_CONTAINS(metrics.body, "# TYPE " + name.captured().toStdString() + " ");
+        }
         if (QStandardPaths::findExecutable("promtool").isEmpty()) {
             QSKIP("promtool is not on PATH; tests/run.sh puts it there");
         }
         const Command promtool{{"promtool", "check", "metrics"}};
         VERIFY_PRINTS(run(promtool, metrics.body), "");
         QVERIFY(run(promtool, metrics.body + "broken{\n").exitCode != 0);
+        VERIFY_EXIT(run({{"promtool", "check", "rules", ORCHARD_ALERTS}}), 0);
     }
 
     void aShortageOfMemoryIsNamed() {

@@ -10,6 +10,8 @@
 #include <atomic>
 #include <filesystem>
 
+#include <poll.h>
+
 namespace jms = orchard::jms;
 using namespace orchard::test;
 using namespace std::chrono_literals;
@@ -133,6 +135,37 @@ private slots:
         broker_.connectionFactory().createConnection();
         jms::setLogHandler(nullptr);
         VERIFY_CONTAINS(written, "connected to QM1");
+    }
+
+    void aHook() {
+        const jms::Connection connection = broker_.connectionFactory().createConnection();
+#include "programming-7.inc"
+        const jms::MessageConsumer consumer = newSession().createConsumer(jms::Topic{"hooks"}, "region = 'north'");
+        connection.createSession().createProducer(jms::Topic{"hooks"}).send(jms::TextMessage{"marked"});
+        QCOMPARE(nextBody(consumer), "marked");
+    }
+
+    void aLoop() {
+        const jms::MessageConsumer consumer = newSession().createConsumer(jms::Topic{"loop"});
+        publish(jms::Topic{"loop"}, "green", "3 pears");
+        bool isRunning = true;
+        const auto ship = [&](const jms::Message& order) { isRunning = order.getBody<std::string>() != "3 pears"; };
+#include "event-loops-1.inc"
+        QVERIFY(!isRunning);
+    }
+
+    void aPool() {
+        broker_.runMqsc("DEFINE QLOCAL(POOL)");
+        const jms::Queue orders{"POOL"};
+        broker_.connectionFactory().createContext().createProducer().send(orders, "bad").send(orders, "good");
+        const jms::Connection connection = broker_.connectionFactory().createConnection();
+        connection.start();
+        static const auto store = [](const jms::Message& order) { return order.getBody<std::string>() == "good"; };
+        const auto runInPool = [](const auto& work) { std::thread{work}.join(); };
+#include "event-loops-2.inc"
+        session.recover();
+        QCOMPARE(nextBody(consumer), "bad");
+        QVERIFY(!consumer.receiveNoWait());
     }
 
     void aDirectory() {

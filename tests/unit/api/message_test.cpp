@@ -251,6 +251,7 @@ private slots:
     void acknowledgingReachesTheSessionWhileItExists() {
         struct Counter : api::Acknowledger {
             void acknowledge() override { ++calls; }
+            void settle(orchard::api::DeliveryTag&, orchard::api::Settlement) override { QFAIL("it has no tag"); }
             int calls = 0;
         };
         Message message;

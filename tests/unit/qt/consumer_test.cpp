@@ -89,7 +89,9 @@ private slots:
         const auto consumer = makeConsumer();
         QStringList seen;
         connect(consumer.get(), &Consumer::messageReceived, this, [&](const jms::Message& message) {
-            const bool stillThere = hasDepth(3 - static_cast<int>(seen.size()));
+            // The one before may still be on its way to the broker.
+            const bool stillThere =
+                QTest::qWaitFor([&] { return hasDepth(3 - static_cast<int>(seen.size())); }, patience);
             QCoreApplication::processEvents(); // As a dialog would. The next message must wait.
             seen << (stillThere ? label(message) : "acknowledged early");
         });
@@ -183,6 +185,19 @@ private slots:
         QTRY_COMPARE_WITH_TIMEOUT(seen, QStringList{"2"}, patience);
         QVERIFY_THROWS_EXCEPTION(jms::InvalidDestinationException,
                                  Consumer(broker_->connectionFactory(), jms::Queue{"ABSENT"}));
+    }
+
+    void anInhibitedQueueIsSignalledOnceAndThenReadAgain() {
+        send({"a"});
+        broker_->runMqsc("ALTER QLOCAL(Q1) GET(DISABLED)");
+        const auto consumer = makeConsumer();
+        QStringList seen;
+        connect(consumer.get(), &Consumer::errorOccurred, this,
+                [&](const QString&, int code) { seen << QString::number(code); });
+        connect(consumer.get(), &Consumer::messageReceived, this, [&](const jms::Message& one) { seen << label(one); });
+        QTRY_VERIFY_WITH_TIMEOUT(!seen.empty(), patience);
+        broker_->runMqsc("ALTER QLOCAL(Q1) GET(ENABLED)");
+        QTRY_COMPARE_WITH_TIMEOUT(seen, (QStringList{"2016", "a"}), patience);
     }
 
     void theBrokersEndIsSignalled() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <orchard/jms/observation.hpp>
 #include <orchard/jms/session.hpp>
 
 namespace orchard::api {
@@ -53,6 +54,11 @@ public:
     ExceptionListener getExceptionListener() const;
     void setConnectionListener(ConnectionListener listener) const&;
     void setConnectionListener(ConnectionListener listener) const&& = delete;
+
+    /// It still answers after close().
+    ConnectionCounters getCounters() const;
+    /// Replaces both hooks. Calls that have begun keep the ones that they had.
+    void setHooks(Hooks hooks) const;
 
     /// Closes the sessions and removes the temporary destinations. Wakes blocked calls and waits for running
     /// callbacks, unless called from one. Throws, once all is closed, if a send failed that nobody was told of.

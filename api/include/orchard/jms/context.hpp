@@ -76,7 +76,8 @@ private:
 };
 
 /// A consumer that can also receive just a message's body, as a type that Message::getBody takes.
-/// Another kind of message gives MessageFormatException. If acknowledgement is automatic, it stays next in line.
+/// Another kind of message gives MessageFormatException. If acknowledgement is automatic or individual, it stays
+/// next in line.
 class ORCHARD_API JMSConsumer : public MessageConsumer {
 public:
     /// Empty when time runs out or the consumer is closed.
@@ -130,6 +131,8 @@ public:
     ExceptionListener getExceptionListener() const;
     void setConnectionListener(ConnectionListener listener) const&;
     void setConnectionListener(ConnectionListener listener) const&& = delete;
+    ConnectionCounters getCounters() const;
+    void setHooks(Hooks hooks) const;
 };
 
 } // namespace orchard::jms

@@ -79,7 +79,11 @@ public:
     /// Empties the body and makes it writable.
     void clearBody();
     /// In ClientAcknowledge mode, acknowledges everything that the session has delivered so far.
+    /// In IndividualAcknowledge mode, acknowledges this message alone, and is safe from any thread.
     void acknowledge() const;
+    /// In IndividualAcknowledge mode, gives this message back as failed, so that it comes again.
+    /// Throws IllegalStateException in any other mode.
+    void reject() const;
 
     // A send sets every header but the correlation id, the reply address and the type, whatever was set before.
 

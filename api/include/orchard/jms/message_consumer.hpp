@@ -40,6 +40,18 @@ public:
     std::optional<Message> receive(Timeout timeout) const;
     /// Finds any message whose send has returned, at the cost of a round trip when there is none.
     std::optional<Message> receiveNoWait() const;
+    /// Waits for the first message, and then takes what the broker has, up to `most`. Empty when time runs out.
+    std::vector<Message> receiveBatch(std::size_t most, Timeout timeout) const;
+    /// Runs the handler for the next message on the calling thread. As for a listener, automatic acknowledgement waits
+    /// until it has returned, and an exception has the message delivered again; here the exception also reaches the
+    /// caller. False if no message came in time.
+    bool handleNext(const std::function<void(Message&)>& handler, Timeout timeout = std::chrono::seconds{0}) const;
+
+    /// A file descriptor for epoll and other loops. It is readable while a receive would give a message or an error.
+    /// Do not read or close it: it lasts until the consumer's last copy has gone.
+    /// From this call on, the consumer always asks for its next message, and a receive that is not to wait looks only
+    /// at what has arrived.
+    int readyDescriptor() const;
 
     /// The listener runs on the session's thread while the connection is started. `nullptr` removes it.
     /// One that captures a handle keeps that open until close().

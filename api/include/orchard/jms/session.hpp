@@ -41,7 +41,8 @@ public:
     void rollback() const;
     /// Has all that is unacknowledged delivered again. Not for a transacted session.
     void recover() const;
-    /// In ClientAcknowledge mode, acknowledges everything delivered so far. Other modes ignore it.
+    /// In ClientAcknowledge mode, acknowledges everything delivered so far. In IndividualAcknowledge mode it throws
+    /// IllegalStateException, and the other modes ignore it.
     void acknowledge() const;
 
     /// Closes the producers, consumers and browsers too, and rolls back what is uncommitted or unacknowledged.

@@ -16,10 +16,11 @@ namespace orchard::jms {
 
 /// When a received message counts as consumed.
 enum class SessionMode {
-    Transacted = 0,        ///< at commit(), which also releases the session's sends
-    AutoAcknowledge = 1,   ///< when receive() or the listener returns
-    ClientAcknowledge = 2, ///< at acknowledge()
-    DupsOkAcknowledge = 3, ///< as AutoAcknowledge, but a failure may repeat several
+    Transacted = 0,            ///< at commit(), which also releases the session's sends
+    AutoAcknowledge = 1,       ///< when receive() or the listener returns
+    ClientAcknowledge = 2,     ///< at acknowledge()
+    DupsOkAcknowledge = 3,     ///< as AutoAcknowledge, but a failure may repeat several
+    IndividualAcknowledge = 4, ///< at that message's own acknowledge(), from any thread and in any order
 };
 
 /// Only a persistent message is sure to outlast a restart of the broker.

@@ -76,6 +76,7 @@ Row handleRow(Row row, const core::Handle& handle, const Owners& owners) {
         row["TOPICSTR"] = handle.topic;
     }
     addState(row, handle);
+    addReaderStatus(row, handle);
     if (const auto owner = owners.find(handle.queue.get()); owner != owners.end()) {
         subscription = owner->second;
     }
@@ -148,6 +149,7 @@ Form connectionForm(std::string_view types, bool withConnection, bool withHandle
                                                    {"SUBNAME", aText},
                                                    {"SUBID", anId},
                                                    {"DEST", aName}});
+        form.headings = withReaderStatus(std::move(form.headings));
     }
     return form;
 }
@@ -167,18 +169,40 @@ std::vector<Heading> withPeer(std::vector<Heading> headings) {
     return headings;
 }
 
+std::vector<Heading> withReaderStatus(std::vector<Heading> headings) {
+    headings.insert(headings.end(), {{"ASKING", oneOf("YES NO NEVER")},
+                                     {"HELD", aCount},
+                                     {"HELDAGE", aCount},
+                                     {"FAILED", aCount},
+                                     {"SILENT", aCount}});
+    return headings;
+}
+
+void addReaderStatus(Row& row, const core::ReaderStatus& reader) {
+    row["ASKING"] = reader.hasEverAsked ? yesIf(reader.isAsking) : "NEVER";
+    row["HELD"] = std::to_string(reader.held);
+    row["HELDAGE"] = std::to_string(reader.heldFor / 1000);
+    row["FAILED"] = std::to_string(reader.failures);
+    row["SILENT"] = std::to_string(reader.silentFor / 1000);
+}
+
+void addReaderStatus(Row& row, const core::Handle& handle) {
+    if (const std::optional<core::ReaderStatus> reader = handle.consumer ? handle.consumer->status() : std::nullopt) {
+        addReaderStatus(row, *reader);
+    }
+}
+
+Row peerRow(const core::Peer& peer) {
+    const std::string id = wire::toHex(peer.id.view());
+    return {{"CONN", id.substr(prefixDigits)}, {"EXTCONN", id.substr(0, prefixDigits)},
+            {"APPLTAG", peer.application},     {"PID", std::to_string(peer.processId)},
+            {"USERID", peer.principal.user},   {"CHANNEL", peer.channel},
+            {"CONNAME", peer.address},         {"CLIENTID", peer.clientId}};
+}
+
 Row connectionRow(const Session& session) {
-    const core::Peer& peer = session.peer();
-    const std::string id = wire::toHex(session.id().view());
-    Row row{{"CONN", id.substr(prefixDigits)},
-            {"EXTCONN", id.substr(0, prefixDigits)},
-            {"APPLTAG", peer.application},
-            {"PID", std::to_string(peer.processId)},
-            {"USERID", peer.principal.user},
-            {"CHANNEL", peer.channel},
-            {"CONNAME", peer.address},
-            {"CLIENTID", peer.clientId},
-            {"UOWSTATE", session.hasUncommittedWork() ? "ACTIVE" : "NONE"}};
+    Row row = peerRow(session.peer());
+    row["UOWSTATE"] = session.hasUncommittedWork() ? "ACTIVE" : "NONE";
     setMoment(row, "CONNDATE", "CONNTIME", session.startedAt());
     return row;
 }

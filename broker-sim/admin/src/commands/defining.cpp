@@ -74,9 +74,16 @@ Reply alterObject(const Job& job, const ObjectType& type) {
     const std::string name = type.kind == ObjectKind::QueueManager ? job.manager.name() : job.name();
     job.authorize(Right::Change, type.kind, name);
     Definition definition = requireObject(job, type.kind, name);
+    const bool hadLogins = !job.manager.objects().queueManager().text(Attr::CONNAUTH).empty();
     applyAttributes(job.request, definition);
     job.manager.objectCommands().define(job.principal, std::move(definition), true);
-    return confirmation(job, type, type.changed, "changed");
+    Reply reply = confirmation(job, type, type.changed, "changed");
+    if (!hadLogins && !job.manager.objects().queueManager().text(Attr::CONNAUTH).empty() &&
+        job.manager.security().list(ObjectKind::User).empty()) {
+        reply.records.push_back(notice(NoUser, "Logins are now on, but there is no user who could log in. Add one with "
+                                               "orchard user, on the queue manager's machine."));
+    }
+    return reply;
 }
 
 Reply deleteObject(const Job& job, const ObjectType& type) {

@@ -20,6 +20,7 @@ void addChannelRuleCommands(std::vector<Form>& forms);
 void addChannelCommands(std::vector<Form>& forms);
 void addNetworkCommands(std::vector<Form>& forms);
 void addDumpCommand(std::vector<Form>& forms);
+void addExplainCommands(std::vector<Form>& forms);
 void addUnsupportedCommands(std::vector<Form>& forms);
 
 } // namespace orchard::admin

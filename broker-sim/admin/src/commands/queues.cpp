@@ -1,5 +1,7 @@
 #include "commands/families.hpp"
 
+#include <api/text.hpp>
+
 namespace orchard::admin {
 namespace {
 
@@ -30,16 +32,6 @@ Row queueRow(const core::Queue& queue, const core::Environment& env) {
     return row;
 }
 
-/// In seconds, of the oldest message that is ready. Its body may have to be read from the store.
-std::string oldestAge(core::Queue& queue, core::Millis now) {
-    const std::optional<core::Queue::Position> oldest = queue.finder().oldestReady();
-    if (!oldest) {
-        return "0";
-    }
-    const core::Millis putAt = queue.content(*oldest).descriptor().putTimeMillis().value_or(now);
-    return std::to_string(std::max<core::Millis>(now - putAt, 0) / 1000);
-}
-
 Reply displayQueues(const Job& job) {
     const auto show = [&job](Listing& listing, const Definition& definition) {
         if (listing.mayShow(local, definition.name)) {
@@ -48,7 +40,7 @@ Reply displayQueues(const Job& job) {
             if (listing.needs("MSGAGE")) {
                 constexpr std::size_t stepsOfRead = 10;
                 listing.spend(queue->status().depth > 0 ? stepsOfRead : 0);
-                row["MSGAGE"] = oldestAge(*queue, job.manager.env().wallNow());
+                row["MSGAGE"] = std::to_string(core::ageOfOldest(*queue) / 1000);
             }
             listing.add(row);
         }
@@ -69,6 +61,7 @@ Row handleRow(const core::Session& session, const core::Handle& handle) {
     row["BROWSE"] = yesIf(has(handle.options, openOption::browse));
     row["INQUIRE"] = yesIf(has(handle.options, openOption::inquire));
     row["SET"] = yesIf(has(handle.options, openOption::set));
+    addReaderStatus(row, handle);
     return row;
 }
 
@@ -90,13 +83,6 @@ Reply displayHandles(const Job& job) {
     return Listing(job, statusNumber, "queue status", false).walk(overSessions(job, true, show), end);
 }
 
-Reply clear(const Job& job) {
-    job.authorize(Right::Clear, local, job.name());
-    requireObject(job, local, job.name());
-    return withDestroyed(success(8022, "Orchard queue cleared."),
-                         job.manager.messageCommands().clear(job.principal, job.name()));
-}
-
 wire::Id idIn(const Request& request, const std::string& option) {
     const wire::Id id = wire::Id::from(wire::fromHex(request.option(option)).value_or(""));
     if (request.options.contains(option) && id.isZero()) {
@@ -105,8 +91,63 @@ wire::Id idIn(const Request& request, const std::string& option) {
     return id;
 }
 
+std::set<core::EntryKey> keysIn(const Request& request) {
+    std::set<core::EntryKey> keys;
+    for (const std::string_view item : itemsOf(request.option("ENTRIES"))) {
+        const std::optional<std::int64_t> key = api::parseInteger(item);
+        if (!key || *key < 0) {
+            throw Refusal(Reason::OptionsError, "ENTRIES takes the numbers that the console gives, and not {}",
+                          api::quote(item));
+        }
+        keys.insert(static_cast<core::EntryKey>(*key));
+    }
+    if (keys.empty() && request.options.contains("ENTRIES")) {
+        throw Refusal(Reason::OptionsError, "an empty ENTRIES would match every message; leave it out");
+    }
+    return keys;
+}
+
 core::Selection selectionOf(const Request& request) {
-    return {std::string(request.option("SELECTOR")), idIn(request, "MSGID"), idIn(request, "CORRELID")};
+    return {std::string(request.option("SELECTOR")), idIn(request, "MSGID"), idIn(request, "CORRELID"),
+            keysIn(request)};
+}
+
+std::vector<Option> withSelection(std::vector<Option> options) {
+    options.insert(
+        options.end(),
+        {{"SELECTOR", aText}, {"MSGID", anId}, {"CORRELID", anId}, {"ENTRIES", {core::ValueType::Texts, 0, 1000}}});
+    return options;
+}
+
+bool selects(const Request& request) {
+    return std::ranges::any_of(withSelection({}),
+                               [&](const Option& option) { return request.options.contains(option.name); });
+}
+
+/// A mistyped id must not look like a success.
+Reply withWarningIfNone(Reply reply, const Request& request, std::size_t matched) {
+    if (matched == 0 && selects(request)) {
+        reply.records.push_back(notice(NoEffect, "No message matched. Those that consumers hold are left out."));
+    }
+    return reply;
+}
+
+Reply clear(const Job& job) {
+    job.authorize(Right::Clear, local, job.name());
+    requireObject(job, local, job.name());
+    core::MessageCommands& commands = job.manager.messageCommands();
+    if (!selects(job.request)) {
+        return withDestroyed(success(8022, "Orchard queue cleared."), commands.clear(job.principal, job.name()));
+    }
+    const core::Selection selection = selectionOf(job.request);
+    if (selection.filter().takesEverything() && selection.keys.empty()) {
+        throw Refusal(Reason::OptionsError, "an empty SELECTOR would match every message; leave it out");
+    }
+    const auto cleared = commands.clear(job.principal, job.name(), selection, job.pace);
+    return job.await(cleared, [&job, cleared] {
+        return withWarningIfNone(withDestroyed(success(8022, "Orchard messages cleared."), cleared->count), job.request,
+                                 cleared->count);
+    });
 }
 
 Reply reportReplay(const core::Transfer& result) {
@@ -124,7 +165,9 @@ Reply replay(const Job& job) {
     requireObject(job, local, job.name());
     const auto transfer =
         job.manager.messageCommands().replay(job.principal, job.name(), selectionOf(job.request), job.pace);
-    return job.await(transfer, [transfer] { return reportReplay(*transfer); });
+    return job.await(transfer, [&job, transfer] {
+        return withWarningIfNone(reportReplay(*transfer), job.request, transfer->sent + transfer->left);
+    });
 }
 
 Reply reportMove(const core::Transfer& result) {
@@ -140,7 +183,8 @@ Reply move(const Job& job) {
     }
     const auto transfer =
         job.manager.messageCommands().move(job.principal, job.name(), to, selectionOf(job.request), job.pace);
-    return job.await(transfer, [transfer] { return reportMove(*transfer); });
+    return job.await(
+        transfer, [&job, transfer] { return withWarningIfNone(reportMove(*transfer), job.request, transfer->sent); });
 }
 
 } // namespace
@@ -175,22 +219,21 @@ void addQueueStatusCommands(std::vector<Form>& forms) {
                      .naming = Naming::Generic,
                      .when = {"TYPE", "HANDLE"},
                      .options = {{"TYPE", types}, {"OPENTYPE", oneOf("ALL INPUT OUTPUT")}},
-                     .headings = withPeer({name,
-                                           type,
-                                           {"CONN", aText},
-                                           {"INPUT", oneOf("NO SHARED EXCL")},
-                                           {"OUTPUT", yesOrNo},
-                                           {"BROWSE", yesOrNo},
-                                           {"INQUIRE", yesOrNo},
-                                           {"SET", yesOrNo}}),
+                     .headings = withReaderStatus(withPeer({name,
+                                                            type,
+                                                            {"CONN", aText},
+                                                            {"INPUT", oneOf("NO SHARED EXCL")},
+                                                            {"OUTPUT", yesOrNo},
+                                                            {"BROWSE", yesOrNo},
+                                                            {"INQUIRE", yesOrNo},
+                                                            {"SET", yesOrNo}})),
                      .run = displayHandles});
-    forms.push_back({.title = "CLEAR QLOCAL", .run = clear});
-    forms.push_back(
-        {.title = "MOVE QLOCAL",
-         .options = {{"TOQLOCAL", aName}, {"TYPE", oneOf("MOVE ADD")}, {"SELECTOR", aText}, {"CORRELID", anId}},
-         .required = {"TOQLOCAL"},
-         .run = move});
-    forms.push_back({.title = "REPLAY QLOCAL", .options = {{"SELECTOR", aText}, {"MSGID", anId}}, .run = replay});
+    forms.push_back({.title = "CLEAR QLOCAL", .options = withSelection({}), .run = clear});
+    forms.push_back({.title = "MOVE QLOCAL",
+                     .options = withSelection({{"TOQLOCAL", aName}, {"TYPE", oneOf("MOVE ADD")}}),
+                     .required = {"TOQLOCAL"},
+                     .run = move});
+    forms.push_back({.title = "REPLAY QLOCAL", .options = withSelection({}), .run = replay});
 }
 
 } // namespace orchard::admin

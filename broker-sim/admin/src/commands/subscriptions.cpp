@@ -32,14 +32,6 @@ core::Subscription* findOne(const Job& job) {
     return fits ? found->second.get() : nullptr;
 }
 
-core::Subscription& requireOne(const Job& job) {
-    core::Subscription* found = findOne(job);
-    if (found == nullptr) {
-        throw noSubscription(job);
-    }
-    return *found;
-}
-
 Definition subscriptionTemplate(const Job& job) {
     const core::Subscription* model = job.manager.subscriptions().find(job.request.option("LIKE"));
     if (model == nullptr) {
@@ -88,7 +80,7 @@ Reply alterSubscription(const Job& job) {
     if (namesDefaultObject(job)) {
         return alterObject(job, subType());
     }
-    core::Subscription& subscription = requireOne(job);
+    core::Subscription& subscription = requireSubscription(job);
     Definition definition = subscription.definition();
     applyAttributes(job.request, definition);
     job.manager.subscriptionCommands().alter(job.principal, subscription, std::move(definition));
@@ -103,7 +95,7 @@ Reply removeSubscription(const Job& job) {
         return success(Skipped, noSubscription(job).what() + std::string("."));
     }
     return withDestroyed(success(subType().deleted, "Orchard subscription deleted."),
-                         job.manager.subscriptionCommands().remove(job.principal, requireOne(job)));
+                         job.manager.subscriptionCommands().remove(job.principal, requireSubscription(job)));
 }
 
 bool passesOptions(const Request& request, const Definition& definition) {
@@ -173,7 +165,13 @@ constexpr std::pair<std::string_view, core::Removal> removalHeadings[] = {{"EXPI
                                                                           {"SETASIDE", core::Removal::SetAside}};
 
 std::vector<Heading> withQueueFigures(std::vector<Heading> headings) {
-    headings.insert(headings.end(), {{"BACKLOG", aCount}, {"FAILED", aCount}, {"RESTING", aCount}});
+    headings.insert(headings.end(), {{"BACKLOG", aCount},
+                                     {"FAILED", aCount},
+                                     {"RESTING", aCount},
+                                     {"NUMASK", aCount},
+                                     {"HELD", aCount},
+                                     {"HELDAGE", aCount},
+                                     {"MSGAGE", aCount}});
     for (const auto& [heading, cause] : removalHeadings) {
         headings.push_back({heading, aCount});
     }
@@ -190,10 +188,50 @@ void addQueueFigures(Row& row, const core::Queue* queue) {
     }
 }
 
+std::vector<core::ReaderStatus> readersOf(Listing& listing, const core::Queue* queue) {
+    listing.spend(queue != nullptr ? queue->consumers().size() / 16 + queue->status().held / 256 : 0);
+    return queue != nullptr ? core::readersOf(*queue) : std::vector<core::ReaderStatus>();
+}
+
+void addReaderFigures(Row& row, Listing& listing, const Job& job, const core::Queue* queue) {
+    const core::ReadersSummary readers(readersOf(listing, queue));
+    row["NUMASK"] = std::to_string(readers.asking);
+    row["HELD"] = std::to_string(readers.held);
+    row["HELDAGE"] = std::to_string(readers.heldFor / 1000);
+    row["MSGAGE"] = "0";
+    if (listing.needs("MSGAGE") && queue != nullptr && queue->hasReady()) {
+        constexpr std::size_t stepsOfRead = 10;
+        listing.spend(stepsOfRead);
+        row["MSGAGE"] = std::to_string(core::ageOfOldest(*job.manager.queues().require(queue->name())) / 1000);
+    }
+}
+
+Reply displayConsumers(const Job& job) {
+    job.authorizeOnManager(Right::Display);
+    const auto show = [&job](Listing& listing, const core::Subscription& subscription) {
+        for (const core::ReaderStatus& reader : readersOf(listing, job.manager.subscriptions().queueOf(subscription))) {
+            Row row = reader.peer != nullptr ? peerRow(*reader.peer) : Row();
+            row["SUB"] = subscription.definition().name;
+            row["SUBID"] = subscription.definition().text(Attr::SUBID);
+            addReaderStatus(row, reader);
+            listing.add(row);
+            listing.spend(1);
+        }
+    };
+    const auto end = [&job](Listing& listing) {
+        return listing.finish(job.request.isGeneric() || findOne(job) != nullptr
+                                  ? Refusal(Reason::UnknownObjectName, "No consumer found")
+                                  : noSubscription(job));
+    };
+    return Listing(job, 8099, "subscription status", false).walk(overChosen(job, show), end);
+}
+
 Reply displayStatus(const Job& job) {
     const auto show = [&job](Listing& listing, const core::Subscription& subscription) {
         Row row = statusRow(subscription);
-        addQueueFigures(row, job.manager.subscriptions().queueOf(subscription));
+        const core::Queue* queue = job.manager.subscriptions().queueOf(subscription);
+        addQueueFigures(row, queue);
+        addReaderFigures(row, listing, job, queue);
         listing.add(row);
     };
     const auto end = [&job](Listing& listing) { return listing.finish(noSubscription(job)); };
@@ -201,6 +239,14 @@ Reply displayStatus(const Job& job) {
 }
 
 } // namespace
+
+core::Subscription& requireSubscription(const Job& job) {
+    core::Subscription* found = findOne(job);
+    if (found == nullptr) {
+        throw noSubscription(job);
+    }
+    return *found;
+}
 
 std::vector<Heading> withSubscriptionStatus(std::vector<Heading> headings) {
     headings.insert(headings.end(), {{"SUBUSER", aText},
@@ -259,8 +305,14 @@ void addSubscriptionCommands(std::vector<Form>& forms) {
                    .options = {durable, subtype, {"DISTYPE", displayType}},
                    .headings = withAttributes({id, name, {"DISTYPE", displayType}}, {ObjectKind::Subscription}),
                    .run = displaySubscriptions});
+    constexpr Option statusType{"TYPE", oneOf("SUB CONSUMER")};
     addByNameOrId({.title = "DISPLAY SBSTATUS",
-                   .options = {durable, subtype},
+                   .when = {"TYPE", "CONSUMER"},
+                   .options = {durable, subtype, statusType},
+                   .headings = withReaderStatus(withPeer({name, id, {"CONN", aText, true}})),
+                   .run = displayConsumers});
+    addByNameOrId({.title = "DISPLAY SBSTATUS",
+                   .options = {durable, subtype, statusType},
                    .headings = withQueueFigures(withSubscriptionStatus({name, id, {"TOPICSTR", aText}})),
                    .run = displayStatus});
 }

@@ -56,6 +56,19 @@ TopicNode* advanceBelow(TopicNode& root, std::vector<std::string>& levels, std::
     return nullptr;
 }
 
+Listing::Step overSubscriptionsFrom(const Job& job, std::string first, bool onlyNamed,
+                                    Visit<const core::Subscription&> visit) {
+    return [&job, onlyNamed, visit, last = std::pair(std::move(first), std::string())](Listing& listing) mutable {
+        const core::Subscription* next = job.manager.subscriptions().after({last.first, last.second});
+        if (next == nullptr || (onlyNamed && !job.names(next->definition().name))) {
+            return false;
+        }
+        last = std::pair(next->definition().name, next->definition().text(Attr::SUBID));
+        visit(listing, *next);
+        return true;
+    };
+}
+
 } // namespace
 
 Listing::Step overObjects(const Job& job, std::vector<ObjectKind> kinds, Visit<const Definition&> visit) {
@@ -78,15 +91,11 @@ Listing::Step overObjects(const Job& job, std::vector<ObjectKind> kinds, Visit<c
 }
 
 Listing::Step overSubscriptions(const Job& job, Visit<const core::Subscription&> visit) {
-    return [&job, visit, last = std::pair(prefixOf(job), std::string())](Listing& listing) mutable {
-        const core::Subscription* next = job.manager.subscriptions().after({last.first, last.second});
-        if (next == nullptr || !job.names(next->definition().name)) {
-            return false;
-        }
-        last = std::pair(next->definition().name, next->definition().text(Attr::SUBID));
-        visit(listing, *next);
-        return true;
-    };
+    return overSubscriptionsFrom(job, prefixOf(job), true, std::move(visit));
+}
+
+Listing::Step overAllSubscriptions(const Job& job, Visit<const core::Subscription&> visit) {
+    return overSubscriptionsFrom(job, {}, false, std::move(visit));
 }
 
 Listing::Step overTopics(const Job& job, std::string_view text, Visit<TopicNode&, const std::string&> visit) {

@@ -13,6 +13,8 @@ using Visit = std::function<void(Listing&, Items...)>;
 Listing::Step overObjects(const Job& job, std::vector<ObjectKind> kinds, Visit<const Definition&> visit);
 /// The subscriptions that the command's generic name stands for, by name and then by id.
 Listing::Step overSubscriptions(const Job& job, Visit<const core::Subscription&> visit);
+/// The same for all, whatever the command names.
+Listing::Step overAllSubscriptions(const Job& job, Visit<const core::Subscription&> visit);
 /// The topics that match, parents first. Only a pattern that starts with `$SYS/MQ` sees into it.
 Listing::Step overTopics(const Job& job, std::string_view pattern, Visit<core::TopicNode&, const std::string&> visit);
 /// A step of `outer` may leave a walk in `inner`. That is then taken to its end before `outer` goes on.

@@ -26,7 +26,7 @@ std::vector<Form>* makeForms() {
     for (const auto add : {addDefiningCommands, addSubscriptionCommands, addDisplayCommands, addTopicStatusCommands,
                            addQueueStatusCommands, addConnectionStatusCommands, addControlCommands, addChannelCommands,
                            addNetworkCommands, addUserCommands, addAuthorityCommands, addChannelRuleCommands,
-                           addDumpCommand, addUnsupportedCommands}) {
+                           addDumpCommand, addExplainCommands, addUnsupportedCommands}) {
         add(*forms);
     }
     std::ranges::stable_partition(*forms, [](const Form& form) { return !form.when.parameter.empty(); });

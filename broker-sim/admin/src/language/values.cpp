@@ -50,6 +50,9 @@ std::string checkedWord(const Parameter& parameter, const core::Domain& domain, 
 
 std::string checkedBytes(const Parameter& parameter, const core::Domain& domain, std::string_view value) {
     std::string digits = api::upperCased(api::trimmed(value));
+    if (digits.size() > 3 && digits.starts_with("ID:")) { // as JMS shows an id
+        digits.erase(0, 3);
+    }
     if (digits.empty()) {
         return digits;
     }

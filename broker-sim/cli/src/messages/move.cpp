@@ -60,11 +60,17 @@ void move(const MoveOptions& options) {
     jms::ConnectionFactory factory = options.connection.queueManagerFactory();
     std::string command = "MOVE QLOCAL(" + localName(options.connection.queue(options.from), factory) + ")";
     command += " TOQLOCAL(" + localName(options.connection.queue(options.to), factory) + ") TYPE(ADD)";
+    if (!options.id.empty()) {
+        command += " MSGID(" + idDigits("--id", options.id) + ")";
+    }
     if (!options.correlationId.empty()) {
         command += " CORRELID(" + idDigits("--correl-id", options.correlationId) + ")";
     }
     const admin::Reply reply = runCommand(factory, command, options.selector);
     std::cout << "moved " << reply.field("MOVED") << '\n';
+    if (!options.id.empty() && reply.field("MOVED") == "0") {
+        throw std::runtime_error{"no message with that id waits on " + options.from};
+    }
 }
 
 void replay(const ReplayOptions& options) {

@@ -106,23 +106,28 @@ Json runScript(Call& call) {
     Json results = Json::array();
     std::size_t reportSize = 0;
     std::size_t omitted = 0;
+    std::size_t total = 0;
+    std::size_t failed = 0;
     admin::ScriptRun run({
         .execute = [&](const std::string& command) { return execute(call, command); },
         .report =
-            [&](const std::string& command, std::size_t, const admin::Reply& reply) {
-                if (reportSize > longestReport) {
+            [&](const std::string& command, std::size_t line, const admin::Reply& reply) {
+                ++total;
+                failed += reply.succeeded() ? 0 : 1;
+                // Failures have room beyond that, since they matter most.
+                if (reportSize > (reply.succeeded() ? 1 : 2) * longestReport) {
                     ++omitted;
                     return;
                 }
                 const std::string text = reply.text();
                 reportSize += command.size() + text.size();
-                results.push_back({{"command", command}, {"ok", reply.succeeded()}, {"text", text}});
+                results.push_back({{"command", command}, {"line", line}, {"ok", reply.succeeded()}, {"text", text}});
             },
     });
     run.feed(call.text("script"));
     run.finish();
-    return {
-        {"ok", run.exitCode() == 0}, {"results", std::move(results)}, {"omitted", omitted}, {"summary", run.summary()}};
+    return {{"ok", run.exitCode() == 0}, {"results", std::move(results)}, {"total", total}, {"failed", failed},
+            {"omitted", omitted},        {"summary", run.summary()}};
 }
 
 } // namespace orchard::console

@@ -50,22 +50,43 @@ void addBody(Json& out, const wire::MessageParts& parts) {
     out["shown"] = shown.size();
 }
 
-void addProperties(Json& properties, wire::Folders folders) {
+Json toJson(std::string_view folder, const wire::Element& element) {
+    // In the order of wire::FolderValue.
+    constexpr std::array types{"null",  "boolean", "byte", "short",  "int",   "long",
+                               "float", "double",  "char", "String", "byte[]"};
+    const std::string text = element.text();
+    Json property{{"folder", startOf(folder, longestValue)},
+                  {"name", startOf(element.name, longestValue)},
+                  {"value", startOf(text, longestValue)},
+                  {"size", text.size()},
+                  {"isCut", text.size() > longestValue}};
+    try {
+        const wire::FolderValue value = element.value();
+        property["type"] = types.at(value.index());
+        if (const bool* flag = std::get_if<bool>(&value)) {
+            property["value"] = *flag ? "true" : "false";
+        }
+    } catch (const wire::WireError&) {
+        property["type"] = "malformed";
+    }
+    return property;
+}
+
+void addProperties(Json& out, wire::Folders folders) {
     while (const std::optional<std::string_view> folder = folders.next()) {
         wire::FolderReader reader(*folder);
         while (const std::optional<wire::Element> element = reader.next()) {
-            if (properties.size() == mostProperties) {
+            if (out["properties"].size() == mostProperties) {
+                out["hasMoreProperties"] = true;
                 return;
             }
-            properties.push_back({{"folder", startOf(reader.name(), longestValue)},
-                                  {"name", startOf(element->name, longestValue)},
-                                  {"value", startOf(element->text(), longestValue)}});
+            out["properties"].push_back(toJson(reader.name(), *element));
         }
     }
 }
 
 void addContent(Json& out, const wire::Descriptor& descriptor, std::string_view data) {
-    Json& properties = out["properties"] = Json::array();
+    out["properties"] = Json::array();
     try {
         const wire::MessageParts parts = wire::takeAllApart(descriptor, data);
         if (const auto& header = parts.deadLetter) {
@@ -73,7 +94,7 @@ void addContent(Json& out, const wire::Descriptor& descriptor, std::string_view 
                 fmt::format("{}, for queue {} on {}", wire::describe(static_cast<wire::Reason>(header->reason)),
                             header->queue.view(), header->queueManager.view());
         }
-        addProperties(properties, parts.folders);
+        addProperties(out, parts.folders);
         addBody(out, parts);
     } catch (const wire::WireError&) { // A malformed header is shown as the bytes that it is.
         addBody(out, wire::MessageParts::whole(descriptor, data));

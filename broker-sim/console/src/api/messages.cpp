@@ -61,14 +61,15 @@ void requirePropertyName(const std::string& name) {
     }
 }
 
-wire::FolderValue propertyValue(const std::string& name, const Json& value) {
+/// A browser writes 1.0 as 1, so the request names the properties that are doubles.
+wire::FolderValue propertyValue(const std::string& name, const Json& value, const Json& doubles) {
     if (value.is_string()) {
         return value.get<std::string>();
     }
     if (value.is_boolean()) {
         return value.get<bool>();
     }
-    if (value.is_number_float()) {
+    if (value.is_number_float() || (value.is_number() && std::ranges::count(doubles, Json(name)) > 0)) {
         return value.get<double>();
     }
     if (const std::optional<std::int64_t> number = api::parseInteger(value.dump())) {
@@ -90,7 +91,7 @@ std::string dataOf(const Call& call) {
         header.beginFolder("usr");
         for (const auto& [name, value] : properties.items()) {
             requirePropertyName(name);
-            wire::appendValue(data, name, propertyValue(name, value));
+            wire::appendValue(data, name, propertyValue(name, value, call.arguments.value("doubles", Json::array())));
         }
         header.endFolder("usr");
     }

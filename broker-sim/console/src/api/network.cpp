@@ -50,8 +50,6 @@ Json channelRow(const Call& call, const core::Definition* definition, const Fact
     return row;
 }
 
-} // namespace
-
 Json connectionRow(const core::Session& session) {
     const core::Peer& peer = session.peer();
     return {{"id", wire::toHex(session.id().view())},
@@ -65,6 +63,8 @@ Json connectionRow(const core::Session& session) {
             {"handles", session.handles().size()},
             {"hasUncommittedWork", session.hasUncommittedWork()}};
 }
+
+} // namespace
 
 Json listConnections(Call& call) {
     call.engine.run([&] { call.authorizeDisplayOfManager(); });

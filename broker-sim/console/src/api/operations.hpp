@@ -13,6 +13,7 @@ Json showOverview(Call& call);
 
 Json listTopics(Call& call);
 Json showTopic(Call& call);
+Json showRetained(Call& call);
 Json listSubscriptions(Call& call);
 Json showSubscription(Call& call);
 Json listQueues(Call& call);
@@ -33,8 +34,7 @@ Json openTap(Call& call);
 Json drainTap(Call& call);
 Json closeTap(Call& call);
 
-// The rows that several operations show. For the queue manager's thread.
+/// For the queue manager's thread.
 Json subscriptionRow(core::QueueManager& manager, const core::Subscription& subscription);
-Json connectionRow(const core::Session& session);
 
 } // namespace orchard::console

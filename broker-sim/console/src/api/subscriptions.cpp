@@ -13,31 +13,6 @@ const core::Subscription* findById(core::QueueManager& manager, std::string_view
     return found != manager.subscriptions().all().end() ? found->second.get() : nullptr;
 }
 
-/// The sessions that have it open or read its queue, with the number of messages that each has been lent.
-Json consumersOf(const Call& call, const std::string& id) {
-    constexpr std::size_t mostConsumers = 200;
-    Json rows = Json::array();
-    forEachSession(call.engine, [&](const core::Session& session) {
-        const core::Subscription* subscription = findById(call.manager(), id);
-        if (subscription == nullptr || rows.size() == mostConsumers) {
-            return;
-        }
-        const core::Queue* queue = call.manager().subscriptions().queueOf(*subscription);
-        bool isAttached = false;
-        std::size_t lent = 0;
-        for (const auto& [number, handle] : session.handles()) {
-            const bool reads =
-                handle.consumer && handle.queue.get() == queue && wire::has(handle.options, wire::openOption::input);
-            isAttached = isAttached || reads || handle.subscription.get() == subscription;
-            lent += reads ? handle.consumer->lentCount() : 0;
-        }
-        if (isAttached) {
-            rows.emplace_back(connectionRow(session))["lent"] = lent;
-        }
-    });
-    return rows;
-}
-
 } // namespace
 
 Json subscriptionRow(core::QueueManager& manager, const core::Subscription& subscription) {
@@ -90,21 +65,20 @@ Json listSubscriptions(Call& call) {
 
 Json showSubscription(Call& call) {
     const std::string id = call.text("id");
-    Json row;
-    bool maySeeConnections = false;
-    call.engine.run([&] {
+    return call.engine.ask([&] {
         core::QueueManager& manager = call.manager();
         const core::Subscription* subscription = findById(manager, id);
         if (subscription == nullptr) {
             throw core::Refusal(wire::Reason::NoSubscription, "there is no subscription with SUBID " + api::quote(id));
         }
         manager.authorizer().requireSubscription(call.principal, core::Right::Display, subscription->settings());
-        row = subscriptionRow(manager, *subscription);
+        Json row = subscriptionRow(manager, *subscription);
         row["now"] = manager.env().wallNow();
-        maySeeConnections = mayDisplay(manager, call.principal, core::ObjectKind::QueueManager, manager.name());
+        const std::shared_ptr<core::Queue> queue = manager.queues().find(row["queue"].get<std::string>());
+        row["oldestSeconds"] = queue ? core::ageOfOldest(*queue) / 1000 : 0;
+        row["maySeeConnections"] = mayDisplay(manager, call.principal, core::ObjectKind::QueueManager, manager.name());
+        return row;
     });
-    row["attached"] = maySeeConnections ? consumersOf(call, id) : Json();
-    return row;
 }
 
 } // namespace orchard::console

@@ -1,3 +1,4 @@
+#include "api/message_view.hpp"
 #include "api/operations.hpp"
 #include "api/pager.hpp"
 #include "facts.hpp"
@@ -55,15 +56,18 @@ Json resolvedAttributes(const TopicNode& node) {
 
 } // namespace
 
-/// The children of `parent`, or with a filter all the topics that match it.
+/// The children of `parent`, or with a filter or `retained` all the topics that pass those.
 Json listTopics(Call& call) {
     Pager pager(call);
     const auto mayShow = [&call](const std::string& topic) {
         return call.manager().authorizer().allowsTopic(call.principal, Right::Display, topic);
     };
-    if (pager.isFiltering()) {
+    const auto hasRetained = [&call](const std::string& topic) {
+        return call.manager().retained().find(*findNode(call.manager().topics(), topic)) != nullptr;
+    };
+    if (const bool onlyRetained = call.flag("retained"); onlyRetained || pager.isFiltering()) {
         forEachTopic(call.engine, [&](const std::string& topic) {
-            if (pager.matches({topic}) && mayShow(topic)) {
+            if (pager.matches({topic}) && (!onlyRetained || hasRetained(topic)) && mayShow(topic)) {
                 pager.offer(topic, {});
             }
         });
@@ -86,28 +90,61 @@ Json listTopics(Call& call) {
 Json showTopic(Call& call) {
     constexpr std::size_t mostSubscriptions = 20;
     const TopicPath path = call.optionalText("topic");
+    core::QueueManager& manager = call.manager();
     Json topic;
-    call.engine.run([&] {
-        core::QueueManager& manager = call.manager();
+    Json rows = Json::array();
+    std::size_t audience = 0;
+    const auto show = [&](const core::Subscription& each) {
+        if (rows.size() < mostSubscriptions && mayDisplay(manager, call.principal, each)) {
+            rows.push_back(subscriptionRow(manager, each));
+        }
+    };
+    const bool isInUse = call.engine.ask([&] {
         manager.authorizer().requireTopic(call.principal, Right::Display, path.value_or(""));
         manager.noteInterest(path.value_or(""));
         TopicNode* node = findNode(manager.topics(), path);
         if (node == nullptr) {
-            throw core::Refusal(wire::Reason::TopicStringNotFound, "there is no topic {} now", api::quote(*path));
+            core::requireValidTopic(*path);
+            topic = topicRow(call, TopicNode(), path);
+            topic["attributes"] = resolvedAttributes(manager.topics().nearest(*path));
+            return false;
         }
         topic = topicRow(call, *node, path);
         topic["attributes"] = resolvedAttributes(*node);
         const std::vector<core::Subscription*>& subscribers = manager.topics().subscribers(*node).all();
-        topic["audienceSize"] = subscribers.size();
-        Json& rows = topic["audience"] = Json::array();
-        for (const core::Subscription* each :
-             std::span(subscribers).first(std::min(subscribers.size(), mostSubscriptions))) {
-            if (mayDisplay(manager, call.principal, *each)) {
-                rows.push_back(subscriptionRow(manager, *each));
-            }
+        audience = subscribers.size();
+        for (const core::Subscription* each : std::span(subscribers).first(std::min(audience, mostSubscriptions))) {
+            show(*each);
         }
+        return true;
     });
+    if (!isInUse) { // Asking the tree would make a node.
+        forEachSubscription(call.engine, [&](const core::Subscription& each) {
+            if (each.settings().matchesTopic(*path) && ++audience <= mostSubscriptions) {
+                show(each);
+            }
+        });
+    }
+    topic["isInUse"] = isInUse;
+    topic["audienceSize"] = audience;
+    topic["audience"] = std::move(rows);
     return topic;
+}
+
+Json showRetained(Call& call) {
+    const std::string topic = call.text("topic");
+    core::QueueManager& manager = call.manager();
+    return gatherMessages(call.engine, 1, [&]() -> std::optional<Snapshot> {
+        // A subscriber would get it too.
+        manager.authorizer().requireTopic(call.principal, Right::Subscribe, topic);
+        const TopicNode* node = findNode(manager.topics(), topic);
+        if (node == nullptr || manager.retained().find(*node) == nullptr) {
+            return std::nullopt;
+        }
+        core::Queue& queue = *manager.queues().require(core::retainedQueueName);
+        const std::optional<core::Queue::Position> position = queue.finder().findVisible(*node->retained);
+        return position ? std::optional(snapshotOf(queue, *position, manager.env().now())) : std::nullopt;
+    });
 }
 
 } // namespace orchard::console

@@ -3,13 +3,14 @@
 #include "commands/move.hpp"
 #include "commands/replay.hpp"
 #include "commands/retained_clearing.hpp"
+#include "commands/selective_clearing.hpp"
 
 namespace orchard::core {
 
 std::shared_ptr<Queue> MessageCommands::requireIdle(std::string_view name) const {
     std::shared_ptr<Queue> queue = queues_.require(name);
     if (claimed_.contains(queue.get())) {
-        throw Refusal(Reason::ObjectInUse, "a MOVE or REPLAY is still at work on queue {}", name);
+        throw Refusal(Reason::ObjectInUse, "a MOVE, REPLAY or CLEAR is still at work on queue {}", name);
     }
     return queue;
 }
@@ -47,6 +48,18 @@ std::size_t MessageCommands::clear(const Principal& principal, std::string_view 
     return queues_.clear(*queue);
 }
 
+std::shared_ptr<const Cleared> MessageCommands::clear(const Principal& principal, std::string_view queue,
+                                                      const Selection& selection, Pace pace) {
+    authorizer_.require(principal, Right::Clear, ObjectKind::LocalQueue, queue);
+    if (!selection.selector.empty()) { // The count would tell what the messages hold.
+        authorizer_.require(principal, Right::Browse, ObjectKind::LocalQueue, queue);
+    }
+    auto job = std::make_unique<SelectiveClearing>(*this, requireSource(queue, pace), selection);
+    std::shared_ptr<const Cleared> progress = job->progress();
+    run(std::move(job), pace);
+    return progress;
+}
+
 std::shared_ptr<const Cleared> MessageCommands::clearRetained(const Principal& principal, std::string pattern,
                                                               Pace pace) {
     auto job = std::make_unique<RetainedClearing>(*this, principal, std::move(pattern));
@@ -67,7 +80,7 @@ std::shared_ptr<const Transfer> MessageCommands::move(const Principal& principal
     if (!source->settings().canGet) {
         throw Refusal(Reason::GetInhibited, "queue {} has GET(DISABLED)", source->name());
     }
-    auto job = std::make_unique<Move>(*this, source, target, principal, selection.filter());
+    auto job = std::make_unique<Move>(*this, source, target, principal, selection);
     std::shared_ptr<const Transfer> transfer = job->transfer();
     run(std::move(job), pace);
     return transfer;
@@ -85,7 +98,7 @@ std::size_t MessageCommands::move(const Principal& principal, std::string_view f
 std::shared_ptr<const Transfer> MessageCommands::replay(const Principal& principal, std::string_view queue,
                                                         const Selection& selection, Pace pace) {
     authorizer_.require(principal, Right::Get, ObjectKind::LocalQueue, queue);
-    auto job = std::make_unique<Replay>(*this, principal, requireSource(queue, pace), selection.filter());
+    auto job = std::make_unique<Replay>(*this, principal, requireSource(queue, pace), selection);
     std::shared_ptr<const Transfer> transfer = job->transfer();
     run(std::move(job), pace);
     return transfer;
@@ -110,7 +123,7 @@ void MessageCommands::restore() {
         const std::shared_ptr<Queue> source = withId(plan.source);
         const std::shared_ptr<Queue> target = withId(plan.target);
         if (source && target && chosen.contains(stored.key)) {
-            auto job = std::make_unique<Move>(*this, source, target, plan.principal, Filter());
+            auto job = std::make_unique<Move>(*this, source, target, plan.principal, Selection());
             job->resume(std::move(plan), chosen.extract(stored.key).mapped());
             restored_.add(std::move(job));
         } else {

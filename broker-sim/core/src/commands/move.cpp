@@ -14,10 +14,12 @@ bool mayCorrelate(const Entry& entry, Probe probe) {
 } // namespace
 
 MessageCommands::Move::Move(MessageCommands& owner, const std::shared_ptr<Queue>& source,
-                            const std::shared_ptr<Queue>& target, const Principal& principal, Filter filter)
-    : env_(owner.env_), journal_(source->services().journal), plan_{.principal = principal}, filter_(std::move(filter)),
-      pass_{.queue = source, .lastSequence = source->lastSequence()}, source_(source, {}), target_(target, {}),
-      claims_{owner.claim(*source), owner.claim(*target)}, chosen_(env_.memory),
+                            const std::shared_ptr<Queue>& target, const Principal& principal,
+                            const Selection& selection)
+    : env_(owner.env_), journal_(source->services().journal), plan_{.principal = principal},
+      filter_(selection.filter()),
+      pass_{.queue = source, .lastSequence = source->lastSequence(), .keys = selection.keys}, source_(source, {}),
+      target_(target, {}), claims_{owner.claim(*source), owner.claim(*target)}, chosen_(env_.memory),
       // What a consumer takes stays, even if it comes back by a rollback or a crash.
       followingConsumers_(
           source->services().holding.connect([this](const Queue& queue, EntryKey key, const Message& message) {

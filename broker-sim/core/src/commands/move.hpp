@@ -13,7 +13,7 @@ namespace orchard::core {
 class MessageCommands::Move final : public LongJob {
 public:
     Move(MessageCommands& owner, const std::shared_ptr<Queue>& source, const std::shared_ptr<Queue>& target,
-         const Principal& principal, Filter filter);
+         const Principal& principal, const Selection& selection);
 
     /// Goes straight to the second pass, for a plan that was stored.
     void resume(MovePlan plan, std::string_view chosen);

@@ -11,6 +11,11 @@ bool QueuePass::goOn(Effort& effort, const std::function<bool(Queue::Position)>&
         if (!effort.take()) {
             return false;
         }
+        if (const auto wanted = keys.lower_bound(next); wanted != keys.end()) {
+            next = *wanted;
+        } else if (!keys.empty()) {
+            break;
+        }
         const std::optional<Sighting> found = finder.firstFrom(next, scope);
         if (!found || found->key > last) {
             break;
@@ -18,6 +23,10 @@ bool QueuePass::goOn(Effort& effort, const std::function<bool(Queue::Position)>&
         if (sequenceOf(found->key) > lastSequence) {
             next = firstKeyOf(rankOf(found->key) + 1);
         } else if (found->position) {
+            if (!keys.empty() && !keys.contains(found->key)) {
+                next = found->key;
+                continue;
+            }
             if (!visit(*found->position)) {
                 return false;
             }

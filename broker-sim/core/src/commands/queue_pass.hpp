@@ -18,6 +18,8 @@ struct QueuePass {
     /// A large commit may still be placing messages that belong to the pass.
     bool waitsForFillings = true;
     EntryKey next = 0;
+    /// As in Selection.
+    std::set<EntryKey> keys;
     EntryKey last = std::numeric_limits<EntryKey>::max();
 };
 

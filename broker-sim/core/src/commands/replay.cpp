@@ -6,10 +6,13 @@
 namespace orchard::core {
 
 MessageCommands::Replay::Replay(MessageCommands& owner, Principal principal, const std::shared_ptr<Queue>& source,
-                                Filter filter)
-    : owner_(owner), env_(owner.env_), principal_(std::move(principal)), filter_(std::move(filter)),
-      pass_{.queue = source, .lastSequence = source->lastSequence(), .scope = PageIndex::Scope::All}, source_(*source),
-      claim_(owner.claim(*source)), memory_(env_.memory) {}
+                                const Selection& selection)
+    : owner_(owner), env_(owner.env_), principal_(std::move(principal)), filter_(selection.filter()),
+      pass_{.queue = source,
+            .lastSequence = source->lastSequence(),
+            .scope = PageIndex::Scope::All,
+            .keys = selection.keys},
+      source_(*source), claim_(owner.claim(*source)), memory_(env_.memory) {}
 
 LongJob::State MessageCommands::Replay::goOn(Effort& effort) {
     Targets targets;

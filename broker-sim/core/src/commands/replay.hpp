@@ -8,7 +8,8 @@ namespace orchard::core {
 /// One pass over a queue of messages that were set aside. Each goes back by itself, so a crash may stop it anywhere.
 class MessageCommands::Replay final : public LongJob {
 public:
-    Replay(MessageCommands& owner, Principal principal, const std::shared_ptr<Queue>& source, Filter filter);
+    Replay(MessageCommands& owner, Principal principal, const std::shared_ptr<Queue>& source,
+           const Selection& selection);
 
     std::shared_ptr<const Transfer> transfer() const { return transfer_; }
     State goOn(Effort& effort) override;

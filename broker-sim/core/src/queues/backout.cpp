@@ -1,5 +1,7 @@
 #include "core/queues/backout.hpp"
 
+#include "core/queues/consumer.hpp"
+
 #include <limits>
 
 namespace orchard::core {
@@ -44,12 +46,19 @@ BatchNumber giveBack(Taken taken, Return how) {
         ++queue.rareTotals().backouts;
         ++env.counters.backouts;
     }
+    if (how == Return::Failed || how == Return::Involved) {
+        queue.rareTotals().getsAtLastFailure = queue.status().gets.messages();
+    }
     entry.suspect = entry.suspect || how == Return::Suspect;
     Millis rest = 0;
     if (how == Return::Failed && !queue.isDeleted()) {
         countUp(entry.failures);
         ++queue.rareTotals().failedDeliveries;
         ++env.counters.failedDeliveries;
+        if (const auto consumer = std::ranges::find(queue.consumers(), taken.consumer, &Consumer::id);
+            consumer != queue.consumers().end()) {
+            (*consumer)->noteFailure();
+        }
         if (const std::optional<BatchNumber> moved = queue.services().backoutPolicy->backOutIfDue(queue, entry)) {
             queue.discard(std::move(taken.held), Removal::SetAside);
             return std::max(*moved, queue.lastWrite());

@@ -22,9 +22,18 @@ void BatchLimiter::noteJoining() {
     ++inWork_;
 }
 
+void BatchLimiter::noteLeaving() {
+    followWork();
+    inWork_ -= inWork_ > 0 ? 1 : 0;
+    if (inWork_ == 0) { // As at the end of a unit of work.
+        lifts_ = std::exchange(isLifted_, false) ? lifts_ : 0;
+        withheldSince_.reset();
+    }
+}
+
 bool BatchLimiter::admitsLimited(const Entry& next) {
     followWork();
-    const std::size_t limit = next.batchLimit != 0 ? std::min<std::size_t>(limit_, next.batchLimit) : limit_;
+    const std::size_t limit = limitOf(next) != 0 ? std::min(limit_, limitOf(next)) : limit_;
     if (inWork_ + lent_.size() < limit) {
         return true;
     }
@@ -62,8 +71,8 @@ void BatchLimiter::followWork() {
 }
 
 void BatchLimiter::tighten(const Entry& entry) {
-    if (entry.batchLimit != 0) {
-        limit_ = std::min<std::size_t>(limit_, entry.batchLimit);
+    if (limitOf(entry) != 0) {
+        limit_ = std::min(limit_, limitOf(entry));
     }
 }
 

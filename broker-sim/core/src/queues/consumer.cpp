@@ -14,6 +14,52 @@ Consumer::~Consumer() {
     queue_->detach(*this);
 }
 
+void Consumer::setOwner(const Peer& peer, bool onlyBrowses) {
+    owner_ = &peer;
+    onlyBrowses_ = onlyBrowses;
+}
+
+std::optional<ReaderStatus> Consumer::status() const {
+    if (onlyBrowses_ || work_.isClosed()) {
+        return std::nullopt;
+    }
+    const Millis now = env_.now();
+    const bool isAsking = feed_ && feed_->state().isWaiting;
+    const std::size_t held = heldCount();
+    Millis heldSince = held > 0 ? holdTimes_.oldest(held) : now;
+    if (settlesSingly_) {
+        heldSince = std::min(heldSince, work_.singles().oldestOf(id_).value_or(now));
+    }
+    return ReaderStatus{.peer = owner_,
+                        .isAsking = isAsking,
+                        .hasEverAsked = isAsking || askedAt_.has_value(),
+                        .hasFilter = !takesEverything_,
+                        .held = held,
+                        .heldFor = now - heldSince,
+                        .notAskingFor = isAsking ? 0 : now - askedAt_.value_or(openedAt_),
+                        .silentFor = owner_ != nullptr && owner_->liveness != nullptr
+                                         ? std::max<Millis>(now - owner_->liveness->heardAt(), 0)
+                                         : 0,
+                        .failures = failures_};
+}
+
+void Consumer::settleSingly() {
+    settlesSingly_ = true;
+    limiter_.isolateSuspects();
+}
+
+void Consumer::noteAsksAhead() {
+    asksAhead_ = true;
+    limiter_.isolateSuspects();
+}
+
+void Consumer::noteSettled() {
+    limiter_.noteLeaving();
+    if (limiter_.hasLimit()) {
+        queue_->wakeConsumers();
+    }
+}
+
 void Consumer::setFilter(Filter filter) {
     queue_->unpackFrames();
     filter_ = std::move(filter);
@@ -194,6 +240,7 @@ std::optional<Consumer::Position> Consumer::browseAt(EntryKey key) {
 }
 
 std::optional<Consumer::Position> Consumer::next(Reads reads) {
+    noteAsking();
     requireReadable();
     isPending_ = false;
     FramedPart* framed = queue_->framed();
@@ -225,7 +272,9 @@ const FrameRange* Consumer::nextFramed() {
 }
 
 const FrameRange& Consumer::lendFramed(std::size_t most) {
+    const std::size_t held = heldCount();
     const FrameRange& range = queue_->framed()->lend(most);
+    holdTimes_.noteGiven(range.size(), held, env_.now());
     lastIndex_ += static_cast<std::uint32_t>(range.size());
     return range;
 }
@@ -305,6 +354,7 @@ BatchNumber Consumer::takeForGood(Position position) {
 
 BatchNumber Consumer::takeIntoWork(Position position) {
     const BatchNumber batch = queue_->prepareDelivery(position);
+    holdTimes_.noteGiven(1, heldCount(), env_.now());
     limiter_.noteGiven(position->second);
     limiter_.noteJoining();
     work_.add({queue_, queue_->hold(position, id_), backOff_, id_});
@@ -313,6 +363,7 @@ BatchNumber Consumer::takeIntoWork(Position position) {
 
 BatchNumber Consumer::lend(Position position) {
     const BatchNumber batch = queue_->prepareDelivery(position);
+    holdTimes_.noteGiven(1, heldCount(), env_.now());
     limiter_.noteGiven(position->second);
     adoptLent(queue_->hold(position, id_));
     ++lastIndex_;
@@ -347,7 +398,8 @@ void Consumer::moveIntoWork(std::size_t count, std::size_t expired) {
             queue_->discard(std::move(lent_.front()), Removal::Expired);
         } else {
             limiter_.noteJoining();
-            work_.add({queue_, std::move(lent_.front()), backOff_, id_});
+            Taken taken{queue_, std::move(lent_.front()), backOff_, id_};
+            settlesSingly_ ? work_.singles().add(std::move(taken)) : work_.add(std::move(taken));
         }
     }
     queue_->wakeConsumers();
@@ -357,6 +409,7 @@ void Consumer::recallAfter(std::uint32_t index) {
     queue_->unpackFrames();
     for (; !lent_.empty() && lastIndex_ != index; lent_.pop_back()) {
         --lastIndex_;
+        holdTimes_.noteRecalled();
         lentBytes_ -= lent_.back().mapped().message->size;
         queue_->giveBack(std::move(lent_.back()), false);
     }
@@ -386,6 +439,7 @@ BatchNumber Consumer::recall(Return how) {
     }
     BatchNumber batch = nothingToSync;
     for (Queue::Held& held : lent_) {
+        holdTimes_.noteRecalled();
         batch = std::max(batch, giveBack({queue_, std::move(held), backOff_, id_}, how));
     }
     lent_.clear();

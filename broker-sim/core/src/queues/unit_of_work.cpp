@@ -31,7 +31,22 @@ std::size_t UnitOfWork::stagedCount() const {
 }
 
 std::size_t UnitOfWork::takenCount() const {
-    return taken_.size() + (large_ ? large_->takenCount() : 0);
+    return taken_.size() + (large_ ? large_->takenCount() : 0) + singleCount();
+}
+
+SingleGets& UnitOfWork::singles() {
+    if (!singles_) {
+        singles_ = std::make_unique<SingleGets>(env_);
+    }
+    return *singles_;
+}
+
+void UnitOfWork::joinSingles() {
+    if (singleCount() > 0) {
+        for (Taken& taken : singles_->extractAll()) {
+            add(std::move(taken));
+        }
+    }
 }
 
 void UnitOfWork::unstageTo(std::size_t count) {
@@ -75,6 +90,7 @@ std::shared_ptr<LargeWork> UnitOfWork::endLarge() {
 }
 
 BatchNumber UnitOfWork::commit(BatchNumber outcome) {
+    joinSingles();
     id_ = env_.newNumber();
     stagedBytes_ = 0;
     if (large_) {
@@ -102,6 +118,10 @@ BatchNumber UnitOfWork::commit(BatchNumber outcome) {
 }
 
 BatchNumber UnitOfWork::rollBack(Verdict verdict) {
+    if (singleCount() > 1) { // They were worked on side by side, so the latest is no more to blame than the others.
+        verdict.latest = verdict.earlier;
+    }
+    joinSingles();
     id_ = env_.newNumber();
     stagedBytes_ = 0;
     unstageTo(0);

@@ -18,7 +18,7 @@ BatchNumber lastWriteFor(const Subscription& subscription) {
 Session::Session(SessionServices& services, Peer peer)
     : services_(services), env_(services.env), peer_(std::move(peer)), startedAt_(env_.wallNow()),
       putChecks_(env_, services.messages, services.objects, services.authorizer, peer_),
-      work_(env_, UnitOfWork::Size::Any), immediate_(env_), handles_(env_.counters) {
+      work_(env_, UnitOfWork::Size::Any), immediate_(env_), handles_(env_.counters, services.handleMemory) {
     services_.authorizer.require(peer_.principal, Right::Connect, ObjectKind::QueueManager, env_.name);
     peer_.id = env_.newId("AMQC");
     services_.sessions.insert(this);
@@ -41,6 +41,9 @@ void Session::identify(wire::extension::Identify identity) {
 Session::Opened Session::open(wire::ObjectName& object, std::int32_t options) try {
     handles_.requireRoom(1, services_.objects.settings().maxHandles);
     Handle& handle = handles_.add(services_.opener.open(peer_, work_, object, options));
+    if (handle.consumer) {
+        handle.consumer->setOwner(peer_, !has(handle.options, wire::openOption::input));
+    }
     const bool isDefined = handle.createdQueue && !handle.queue->settings().temporary;
     return {handle, isDefined ? services_.journal.latest() : nothingToSync};
 } catch (const Refusal& refusal) {
@@ -64,6 +67,9 @@ Session::Subscribed Session::subscribe(SubscribeRequest request) try {
     } catch (const Refusal&) {
         close(own, 0);
         throw;
+    }
+    if (queue != nullptr) {
+        queue->consumer->setOwner(peer_, false);
     }
     ++env_.counters.subscribes;
     // Even a durable one that is only resumed waits, because another session may have made it a moment ago.
@@ -205,6 +211,10 @@ void Session::requireGet(const Handle& handle, bool browsing, bool inSyncpoint) 
     }
     if (inSyncpoint) {
         requireRoomInWork(work_.takenCount());
+        if (work_.singleCount() >= SingleGets::most) {
+            throw Refusal(Reason::SyncpointLimitReached,
+                          "the session has {} unacknowledged messages; acknowledge sooner", work_.singleCount());
+        }
         // What it has taken cannot be paged out.
         if (work_.takenCount() > LargeWork::partSize && !env_.memory.hasRoomBehind(work_.takenCount())) {
             throw Refusal(
@@ -230,6 +240,18 @@ Session::Requested Session::requestPublications(Handle& handle) {
 
 BatchNumber Session::commit(UnitOfWork& work, bool isRecorded) {
     return work.commit(isRecorded && recordOutcome && work.stagedCount() > 0 ? recordOutcome() : nothingToSync);
+}
+
+BatchNumber Session::settle(ConsumerId consumer, Consumer* reader, EntryKey key, bool hasFailed) {
+    std::optional<Taken> taken = work_.singles().extract(consumer, key);
+    if (!taken) {
+        throw Refusal(Reason::NoMsgAvailable, "the session does not hold it any more");
+    }
+    if (reader != nullptr && reader->id() == consumer) {
+        reader->noteSettled();
+    }
+    ++(hasFailed ? env_.counters.rollbacks : env_.counters.commits);
+    return hasFailed ? giveBack(std::move(*taken), Return::Failed) : taken->queue->settle(std::move(taken->held));
 }
 
 BatchNumber Session::commit() {

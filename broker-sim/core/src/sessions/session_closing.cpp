@@ -74,7 +74,7 @@ private:
                 return false;
             }
             const Handle& handle = unseen_->second;
-            lentCount_ += handle.consumer ? handle.consumer->lentCount() : 0;
+            lentCount_ += handle.consumer ? handle.consumer->mayBeInHand() : 0;
             if (!mayLinger(handle)) {
                 urgent_.push_back(handle.number);
             }
@@ -98,7 +98,7 @@ BatchNumber Session::closeLast() {
 BatchNumber Session::end(Ending ending) {
     forgetPuts();
     publisher_.abandon();
-    const Returns returns = returnsFor(ending, handles_.lentCount());
+    const Returns returns = returnsFor(ending, handles_.mayBeInHand());
     BatchNumber batch = work_.rollBack(returns.earlier, returns.latest);
     batch = std::max(batch, handles_.recallAll(returns.lent));
     while (!handles().empty()) {

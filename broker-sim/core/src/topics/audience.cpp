@@ -73,6 +73,8 @@ void Audience::add(Subscription& subscription) {
     Candidates& list = listFor(subscription, equality);
     subscription.place_ = static_cast<std::uint32_t>(list.size());
     subscription.isSelectedByIndex_ = equality && equality->suffices;
+    subscription.audience_ = this;
+    subscription.selectionsAtLastCopy_ = selections_;
     list.push_back(&subscription);
 }
 
@@ -81,6 +83,7 @@ void Audience::remove(Subscription& subscription) {
     Candidates& list = listFor(subscription, equality);
     list[subscription.place_] = list.back();
     list.back()->place_ = subscription.place_;
+    subscription.audience_ = nullptr;
     --size_;
     list.pop_back();
     if (list.size() < list.capacity() / 4) {
@@ -118,6 +121,7 @@ void Audience::appendProxies(std::vector<Subscription*>& proxies) const {
 }
 
 void Audience::select(const match::Fields& fields, std::vector<Subscription*>& chosen) const {
+    ++selections_;
     const auto consider = [&](Subscription* subscription, bool isCertain) {
         if (isCertain || subscription->settings().selector.matches(fields)) {
             chosen.push_back(subscription);

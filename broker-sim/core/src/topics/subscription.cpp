@@ -1,5 +1,7 @@
 #include "core/topics/subscription.hpp"
 
+#include "core/topics/audience.hpp"
+
 #include "core/messages/filter.hpp"
 #include "core/topics/topic_tree.hpp"
 
@@ -123,9 +125,14 @@ std::string Subscription::label() const {
                                     : "'" + definition_.name + "'";
 }
 
+bool Subscription::wasPassedOver() const {
+    return audience_ != nullptr && audience_->selections() != selectionsAtLastCopy_;
+}
+
 BatchNumber Subscription::onPlaced(Queue& queue, EntryKey, const Message& message) {
     Environment& env = queue.services().env;
     ++status.messages;
+    selectionsAtLastCopy_ = audience_ != nullptr ? audience_->selections() : 0;
     status.lastMessageAt = env.wallNow();
     env.counters.copies.add(message.persistent, message.size);
     if (!settings_.dropsOldest || remote || queue.isDeleted()) {

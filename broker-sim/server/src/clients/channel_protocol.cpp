@@ -159,6 +159,14 @@ std::optional<core::Millis> ChannelProtocol::keepTime(core::Millis now, bool isP
     return now + interval;
 }
 
+bool ChannelProtocol::ping() {
+    const bool isAnswered = !ending_ && terms().conversations > 0;
+    if (isAnswered) {
+        sendHeartbeat(wire::flag::confirmRequest);
+    }
+    return isAnswered;
+}
+
 void ChannelProtocol::sendHeartbeat(std::uint8_t flags) {
     wire::SegmentWriter(host_.output(), terms().framing,
                         {.type = SegmentType::Heartbeat, .flags = flags, .kind = controlKind()})

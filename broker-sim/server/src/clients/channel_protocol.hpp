@@ -50,6 +50,9 @@ public:
     /// paused its reading, silence is not the client's fault.
     std::optional<core::Millis> keepTime(core::Millis now, bool isPaused);
 
+    /// Asks for a heartbeat now. False on a channel whose client answers none.
+    bool ping();
+
     /// An MQCONN has been accepted. That changes what is due, so keepTime() must follow.
     void noteConnected();
     /// An MQCONN has been refused. One socket gets only a few tries.

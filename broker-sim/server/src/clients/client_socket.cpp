@@ -96,6 +96,10 @@ void ClientSocket::keepTime() {
     next ? timer_.set(*next) : timer_.cancel();
 }
 
+core::Millis ClientSocket::heardAt() const {
+    return isPaused() ? engine_.env().now() : heardAt_;
+}
+
 bool ClientSocket::isReading() const {
     // Deliveries alone stay below this; only a client that calls and never reads gets there.
     const std::size_t mostUnsent = (16 << 20) + 2 * protocol_.terms().maxMessage;
@@ -138,6 +142,7 @@ void ClientSocket::onReady(bool readable, bool writable) {
         try {
             net::Stream& stream = *socket_.stream();
             const std::size_t count = detectTls() ? stream.read(protocol_.input().space(stream.smallestRead())) : 0;
+            heardAt_ = engine_.env().now();
             protocol_.received(count, engine_.loop().now());
             handleInput();
         } catch (const net::TlsError& error) {

@@ -13,7 +13,7 @@ class Engine;
 
 /// A client's socket. It moves bytes to and from its channel protocol as memory and the disk allow, and owns the
 /// conversations.
-class ClientSocket final : EventLoop::Watcher, ChannelProtocol::Host {
+class ClientSocket final : public core::Liveness, EventLoop::Watcher, ChannelProtocol::Host {
 public:
     ClientSocket(Engine& engine, std::uint64_t number, net::Descriptor socket);
     ~ClientSocket() override;
@@ -24,6 +24,10 @@ public:
     /// What is known of the client before any of its conversations logs in.
     const Applicant& applicant() const { return applicant_; }
     const std::map<std::uint32_t, std::unique_ptr<Conversation>>& conversations() const { return conversations_; }
+
+    /// While it is not read, silence is not the client's.
+    core::Millis heardAt() const override;
+    bool ping() override { return protocol_.ping(); }
 
     /// What is appended is sent at the end of the turn.
     std::string& output() override;
@@ -88,6 +92,7 @@ private:
     LongOutput longOutput_;
     core::Alarm timer_;
     std::optional<ClientChannels::Instance> instance_;
+    core::Millis heardAt_ = 0;
     int suspensions_ = 0;
     bool isThrottled_ = false;
     /// The first byte has shown whether the client uses TLS.

@@ -319,7 +319,8 @@ void Conversation::finishConnect(const Call& call, wire::ConnectCall body, const
                                                     .channel = terms().channel,
                                                     .address = fmt::format("{}({})", address.host, address.port),
                                                     .processId = terms().processId,
-                                                    .socketNumber = socket_.number()});
+                                                    .socketNumber = socket_.number(),
+                                                    .liveness = &socket_});
         session_->requestStop = [this] {
             socket_.protocol().close({wire::StatusCode::ClosedByUser, "an administrator stopped the connection"});
         };

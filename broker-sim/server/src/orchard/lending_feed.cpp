@@ -58,6 +58,9 @@ void LendingFeed::takeBack(std::uint32_t keptIndex) {
 }
 
 std::size_t LendingFeed::window() const {
+    if (batch_ > 0) {
+        return batch_;
+    }
     // Until its pace is known, it shares one first window with the others.
     const std::size_t consumers = microsecondsEach_ == 0 ? handle_.queue->status().inputHandles : 1;
     return std::max<std::size_t>(windowMessages_ / std::clamp<std::size_t>(consumers, 1, 16), 1);
@@ -65,6 +68,7 @@ std::size_t LendingFeed::window() const {
 
 void LendingFeed::request(std::int32_t options) {
     options_ = options;
+    handle_.consumer->noteAsking();
     // Without read ahead, a request that crossed its message on the way must not fetch a second one.
     requested_ = streams_ || handle_.consumer->lentCount() == 0;
     handle_.queue->wakeConsumers();
@@ -74,14 +78,26 @@ void LendingFeed::request(std::int32_t options) {
     }
 }
 
-void LendingFeed::serveNow() {
+void LendingFeed::withdraw() {
+    if (std::exchange(requested_, false)) {
+        handle_.consumer->noteAsking();
+    }
+}
+
+bool LendingFeed::serveNow(std::size_t batch) {
+    core::Queue& queue = *handle_.queue;
     const std::uint32_t before = handle_.consumer->lastIndex();
     isFencing_ = handle_.consumer->lentCount() == 0;
-    handle_.queue->serve();
+    batch_ = batch;
+    requested_ = requested_ || batch > 0;
+    hasFoundNone_ = false;
+    queue.serve();
     isFencing_ = false;
+    batch_ = 0;
     if (handle_.consumer->isPending() && handle_.consumer->lastIndex() == before) {
         throw SearchPending();
     }
+    return hasFoundNone_ || !(queue.hasReady() || (queue.framed() != nullptr && queue.framed()->waiting() != nullptr));
 }
 
 bool LendingFeed::hasRoom() {
@@ -122,6 +138,7 @@ bool LendingFeed::serveOne() {
         core::Consumer& consumer = *handle_.consumer;
         if (!lendFramed()) {
             const std::optional<core::Consumer::Position> position = consumer.next(core::Consumer::Reads::Background);
+            hasFoundNone_ = !position && !consumer.isPending();
             if (!position || !conversation_.socket().mayDeliver(consumer, *position,
                                                                 isFencing_ ? 0 : (*position)->second.message->size)) {
                 return false;
@@ -132,7 +149,7 @@ bool LendingFeed::serveOne() {
             watch();
         }
         isFencing_ = false;
-        requested_ = streams_;
+        requested_ = streams_ || batch_ > 0;
         return true;
     } catch (const Refusal& refusal) {
         requested_ = false;

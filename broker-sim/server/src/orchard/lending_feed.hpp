@@ -16,15 +16,15 @@ public:
     void take(const wire::extension::Progress& progress);
     /// The client has answered Reclaim.
     void takeBack(std::uint32_t keptIndex);
-    void withdraw() { requested_ = false; }
+    void withdraw();
     State state() const override { return {requested_, streams_, Listener::Unknown}; }
     bool takesFrames() const override;
     std::size_t window() const override;
     bool hasRoom() override;
     bool serveOne() override;
     /// Serves the queue. A consumer with no message skips the wait for a buffer turn, or it would report an empty
-    /// queue.
-    void serveNow();
+    /// queue. `batch` and the result are as in wire::extension::Fence.
+    bool serveNow(std::size_t batch);
 
 private:
     void lend(core::Consumer::Position position);
@@ -45,6 +45,9 @@ private:
     std::optional<std::uint32_t> watchedIndex_;
     bool isReclaiming_ = false;
     bool isFencing_ = false;
+    /// These two are for serveNow().
+    std::size_t batch_ = 0;
+    bool hasFoundNone_ = false;
     bool requested_ = false;
     std::int32_t options_ = 0;
 };

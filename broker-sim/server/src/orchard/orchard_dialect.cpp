@@ -34,7 +34,9 @@ public:
             }
             return;
         case extension::Verb::Fence:
-            return fence(call, extension::read<extension::Fence>(call.body).action);
+            return fence(call, extension::read<extension::Fence>(call.body));
+        case extension::Verb::Settle:
+            return settle(call, extension::read<extension::Settle>(call.body));
         case extension::Verb::Resume:
             return resume(call, extension::read<extension::Resume>(call.body));
         case extension::Verb::Acknowledged:
@@ -53,6 +55,9 @@ public:
         }
         const auto request = segment.reader().read<wire::MessageRequest>();
         if (LendingFeed* feed = feedOf(request.handle)) {
+            if (wire::has(request.flags, wire::MessageRequest::asksAhead)) {
+                session().handle(request.handle).consumer->noteAsksAhead();
+            }
             feed->request(request.getOptions);
         }
     }
@@ -162,6 +167,10 @@ private:
                                      : terms.readAhead == ReadAhead::Yes && defined != wire::readAhead::disabled;
             terms.readAhead = streams ? ReadAhead::Yes : ReadAhead::No;
             handle.consumer->setBackOff({terms.redeliveryDelayMillis, terms.redeliveryMaxDelayMillis});
+            terms.consumer = handle.consumer->id();
+            if (terms.settlesSingly) {
+                handle.consumer->settleSingly();
+            }
             handle.consumer->setFeed(std::make_unique<LendingFeed>(conversation_, handle, terms));
             return core::nothingToSync;
         };
@@ -177,22 +186,33 @@ private:
         }
     }
 
-    void fence(const Call& call, extension::FenceAction action) {
+    void settle(const Call& call, const extension::Settle& verb) {
         conversation_.answer(call, [&](wire::CallHeader&) {
+            const core::Handle* handle = conversation_.findReader(call.handle);
+            return session().settle(verb.consumer, handle != nullptr ? handle->consumer.get() : nullptr, verb.key,
+                                    verb.hasFailed);
+        });
+    }
+
+    void fence(const Call& call, extension::Fence verb) {
+        constexpr std::int32_t largestBatch = 2048;
+        const extension::FenceAction action = verb.action;
+        const auto serve = [&](wire::CallHeader&) {
             core::Handle& handle = session().handle(call.handle);
             LendingFeed* feed = feedOf(call.handle);
             if (feed == nullptr) {
                 throw Refusal(Reason::NotOpenForInput, handle.name + " is not being consumed");
             }
             if (action != extension::FenceAction::Recall) {
-                feed->serveNow();
+                verb.isDrained = feed->serveNow(static_cast<std::size_t>(std::clamp(verb.batch, 0, largestBatch)));
             }
             if (action != extension::FenceAction::Keep) {
                 feed->withdraw();
             }
             return action == extension::FenceAction::Recall ? handle.consumer->recall(core::Return::Unseen)
                                                             : core::nothingToSync;
-        });
+        };
+        conversation_.answer(call, serve, [&verb](wire::Writer& writer) { extension::write(writer, verb); });
     }
 
     void resume(const Call& call, const extension::Resume& resume) {

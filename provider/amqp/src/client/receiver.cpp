@@ -86,8 +86,8 @@ jms::Message Receiver::take() {
         delivery = link_(lock).arrived().front().delivery;
         link_(lock).arrived().pop_front();
     }
-    session_.noteTaken(lock, *this, delivery,
-                       api::MessageAccess::data(*next_).findProperty(vocabulary::groupId) != nullptr);
+    api::MessageData& data = api::MessageAccess::edit(*next_);
+    data.tag = session_.noteTaken(lock, *this, delivery, data.findProperty(vocabulary::groupId) != nullptr);
     if (flowing_ && link_(lock).grant(true)) {
         transport_.flush();
     }

@@ -60,12 +60,27 @@ void Session::remove(const Lock&, const Receiver& receiver) {
 }
 
 void Session::receiverEnded(const Receiver& receiver) {
+    std::erase_if(tagged_, [&](const auto& each) { return each.second.receiver == &receiver; });
     if (std::erase_if(seen_, [&](const Seen& seen) { return seen.receiver == &receiver; }) > 0) {
         noteLoss();
     }
 }
 
-void Session::noteTaken(Lock& lock, const Receiver& receiver, pn_delivery_t* delivery, bool grouped) {
+std::shared_ptr<api::DeliveryTag> Session::noteTaken(Lock& lock, const Receiver& receiver, pn_delivery_t* delivery,
+                                                     bool grouped) {
+    if (mode_ != jms::SessionMode::IndividualAcknowledge) {
+        addToWork(lock, receiver, delivery, grouped);
+        return nullptr;
+    }
+    auto tag = std::make_shared<Tag>();
+    tag->number = ++lastTag_;
+    if (delivery != nullptr) {
+        tagged_[tag->number] = {&receiver, delivery};
+    }
+    return tag;
+}
+
+void Session::addToWork(Lock& lock, const Receiver& receiver, pn_delivery_t* delivery, bool grouped) {
     if (delivery == nullptr) {
         return noteLoss();
     }
@@ -102,12 +117,19 @@ void Session::keepSeen(Lock& lock, const Receiver& receiver) {
     if (std::ranges::find(seen_, &receiver, &Seen::receiver) != seen_.end()) {
         completes([&] { enlistSeen(lock); }); // If not, the next commit reports the loss.
     }
+    // In the transaction, these would be committed with whichever message is acknowledged next.
+    std::erase_if(tagged_, [&](const auto& each) {
+        if (each.second.receiver == &receiver) {
+            amqp::settle(each.second.delivery, Outcome::Failed);
+        }
+        return each.second.receiver == &receiver;
+    });
 }
 
 void Session::acknowledgeTaken() {
     Lock lock = transport_.lock();
     for (const Seen& seen : seen_) {
-        settle(seen.delivery, Outcome::Accepted);
+        amqp::settle(seen.delivery, Outcome::Accepted);
     }
     seen_.clear();
     transport_.flush();
@@ -147,6 +169,44 @@ void Session::commit() {
     }
 }
 
+void Session::reject(Lock& lock, std::uint64_t tagNumber) {
+    const auto found = tagged_.find(tagNumber);
+    if (found == tagged_.end()) {
+        return;
+    }
+    Receiver& receiver = **std::ranges::find(receivers_, found->second.receiver);
+    receiver.beginWithdrawal(lock);
+    receiver.awaitDrain(lock);
+    if (const auto held = tagged_.extract(tagNumber)) { // The link may have been lost meanwhile.
+        amqp::settle(held.mapped().delivery, Outcome::Failed);
+    }
+    receiver.releaseUnseen(lock);
+    transport_.flush();
+    channel_.makeActivity(); // Whoever waits for it has to ask again.
+}
+
+Session::Confirmation Session::settle(api::DeliveryTag& tag, api::Settlement settlement) {
+    const std::uint64_t number = static_cast<const Tag&>(tag).number;
+    Lock lock = transport_.lock();
+    transport_.requireWorking();
+    if (settlement == api::Settlement::Rejected) {
+        reject(lock, number);
+        return {};
+    }
+    const bool hasBegun = tagged_.contains(number) && completes([&] { transaction_->begin(lock); });
+    const auto held = tagged_.extract(number);
+    if (!hasBegun || !held) {
+        fail(Reason::BackedOut, "the message was not acknowledged, because its consumer has been closed, the session "
+                                "has been recovered or the connection was lost; it comes again");
+    }
+    transaction_->addReceipt(held.mapped().delivery);
+    if (!completes([&] { transaction_->discharge(lock, true); })) {
+        fail(Reason::CallInterrupted,
+             "the connection broke before the acknowledgement was answered, so the message may come again");
+    }
+    return {};
+}
+
 void Session::rollback() {
     Lock lock = transport_.lock();
     backOut(lock);
@@ -168,7 +228,10 @@ void Session::backOut(Lock& lock) {
         // The broker has rolled back already.
     }
     for (const Seen& seen : std::exchange(seen_, {})) {
-        settle(seen.delivery, Outcome::Failed);
+        amqp::settle(seen.delivery, Outcome::Failed);
+    }
+    for (const auto& [number, seen] : std::exchange(tagged_, {})) {
+        amqp::settle(seen.delivery, Outcome::Failed);
     }
     std::ranges::for_each(receivers_, [&](Receiver* receiver) { receiver->releaseUnseen(lock); });
     transport_.flush();

@@ -24,6 +24,7 @@ public:
     void unsubscribe(const std::string& name) override;
     void acknowledgeTaken() override;
     void commit() override;
+    Confirmation settle(api::DeliveryTag& tag, api::Settlement settlement) override;
     void rollback() override;
     std::optional<std::exception_ptr> takeOutcome() override { return outbox(transport_.lock()).takeOutcome(); }
     void settleSends() override;
@@ -51,8 +52,9 @@ public:
     bool hasSeveralReceivers(const Lock&) const { return receivers_.size() > 1; }
     /// Waits for the socket to take the acknowledgements, so that a crash leaves at most one message unacknowledged.
     void awaitAcknowledgementsSent(Lock& lock);
-    /// The delivery is null if the broker has taken it back.
-    void noteTaken(Lock& lock, const Receiver& receiver, pn_delivery_t* delivery, bool grouped);
+    /// The delivery is null if the broker has taken it back. Returns its tag, if the session acknowledges individually.
+    std::shared_ptr<api::DeliveryTag> noteTaken(Lock& lock, const Receiver& receiver, pn_delivery_t* delivery,
+                                                bool grouped);
     /// Moves what a receiver has handed over into the transaction, if there is any.
     void keepSeen(Lock& lock, const Receiver& receiver);
     /// The broker has taken back what the receiver had not settled. Its link calls this under the lock.
@@ -64,14 +66,20 @@ private:
         pn_delivery_t* delivery;
     };
 
+    struct Tag final : api::DeliveryTag {
+        std::uint64_t number = 0;
+    };
+
     /// A position in the bytes that go to the broker.
     struct Place {
         std::uint64_t epoch;
         std::uint64_t bytes;
     };
 
-    bool isAutomatic() const { return !isTransacted() && mode_ != jms::SessionMode::ClientAcknowledge; }
+    bool isAutomatic() const { return api::isAutomatic(mode_); }
     void noteLoss() { workIsLost_ = !isAutomatic(); }
+    void addToWork(Lock& lock, const Receiver& receiver, pn_delivery_t* delivery, bool grouped);
+    void reject(Lock& lock, std::uint64_t tagNumber);
     void enlistSeen(Lock& lock);
     void backOut(Lock& lock);
 
@@ -85,6 +93,9 @@ private:
     std::vector<Receiver*> receivers_;
     /// Handed over, and neither settled nor in the transaction.
     std::vector<Seen> seen_;
+    /// The same in IndividualAcknowledge mode, by the numbers of their tags.
+    std::map<std::uint64_t, Seen> tagged_;
+    std::uint64_t lastTag_ = 0;
     bool workIsLost_ = false;
     /// Where the last automatic acknowledgement ends, if the socket had no room for it.
     std::optional<Place> owed_;

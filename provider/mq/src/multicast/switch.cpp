@@ -59,6 +59,10 @@ public:
     void close() override { wrapper() ? wrapper()->close() : ordinary.close(); }
     bool readsAhead() const override { return ordinary.readsAhead(); }
     void catchUp(Deadline deadline) override { ordinary.catchUp(deadline); }
+    bool fetch(std::size_t most, Deadline deadline) override {
+        return wrapper() ? api::Receiver::fetch(most, deadline) : ordinary.fetch(most, deadline);
+    }
+    void startAskingAhead() override { ordinary.startAskingAhead(); }
     void giveBack() override { ordinary.giveBack(); }
     int requestPublications() override { return ordinary.requestPublications(); }
 };
@@ -83,8 +87,8 @@ public:
     }
     std::unique_ptr<api::Receiver> openReceiver(const jms::Destination& source,
                                                 const jms::SubscriptionOptions& options) override {
-        if (!source.is<jms::Topic>() || ordinary_.isTransacted() || !suitsMulticast(options) ||
-            multicastUse(ordinary_.factory(), source) == api::MulticastUse::Disabled) {
+        if (!source.is<jms::Topic>() || ordinary_.isTransacted() || ordinary_.isIndividual() ||
+            !suitsMulticast(options) || multicastUse(ordinary_.factory(), source) == api::MulticastUse::Disabled) {
             return ordinary_.openReceiver(source, options);
         }
         const std::uint64_t listener = (multicast::randomNumber() >> 1) | 1; // Positive as a signed number too.
@@ -113,6 +117,7 @@ public:
     std::unique_ptr<api::Scan> openScan(const jms::Queue& queue, const std::string& selector) override {
         return ordinary_.openScan(queue, selector);
     }
+    Confirmation settle(api::DeliveryTag& tag, api::Settlement how) override { return ordinary_.settle(tag, how); }
     void unsubscribe(const std::string& name) override { ordinary_.unsubscribe(name); }
     std::optional<std::exception_ptr> takeOutcome() override { return ordinary_.takeOutcome(); }
     void settleSends() override { ordinary_.settleSends(); }

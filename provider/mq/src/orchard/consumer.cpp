@@ -100,13 +100,19 @@ void Consumer::open(Lock& lock) {
     std::int32_t subscription = 0;
     wire::Id id;
     try {
-        const extension::Consume terms = consumeTerms(session_.factory(), source_);
+        extension::Consume terms = consumeTerms(session_.factory(), source_);
+        terms.settlesSingly = session_.isIndividual();
         id = openHandles(lock, queue, subscription);
         const auto readAnswer = [this](wire::Reader& answer) {
             extension::readVerb(answer);
-            readsAhead_ = extension::read<extension::Consume>(answer).readAhead == extension::ReadAhead::Yes;
+            const auto agreed = extension::read<extension::Consume>(answer);
+            readsAhead_ = agreed.readAhead == extension::ReadAhead::Yes;
+            id_ = agreed.consumer;
         };
         conversation_.call(lock, SegmentType::Spi, queue, Conversation::bodyOf(terms), readAnswer).require(attempt_);
+        if (terms.settlesSingly && id_ == 0) {
+            fail(Reason::FunctionNotSupported, "{}: IndividualAcknowledge needs a newer queue manager", attempt_);
+        }
     } catch (const jms::JMSException&) {
         closeHandles(lock, conversation_, {queue, subscription});
         throw;
@@ -213,7 +219,7 @@ void Consumer::report(extension::Progress progress) {
     unreportedBytes_ = 0;
 }
 
-void Consumer::noteTaken(Lock& lock, Stamp stamp, const DeliveryBuffer::Head& head) {
+std::shared_ptr<api::DeliveryTag> Consumer::noteTaken(Lock& lock, Stamp stamp, const DeliveryBuffer::Head& head) {
     if (head.isPersistent) {
         session_.sendAcknowledgements(lock);
     }
@@ -227,6 +233,8 @@ void Consumer::noteTaken(Lock& lock, Stamp stamp, const DeliveryBuffer::Head& he
         window_.noteTaken();
     }
     session_.noteTaken(lock, *this, current, {head.token, head.messageId});
+    return session_.isIndividual() ? session_.tagFor(lock, current, handle_, {id_, wire::keyInToken(head.token)})
+                                   : nullptr;
 }
 
 bool Consumer::hasUsedHalfItsWindow() const {
@@ -251,6 +259,11 @@ void Consumer::reportSeen() {
     }
 }
 
+void Consumer::startAskingAhead(const Lock&) {
+    asksAhead_ = true;
+    idle_ = requested_ = false; // The next request tells the queue manager.
+}
+
 void Consumer::request(Lock& lock) {
     conversation_.transport().requireWorking();
     if (!conversation_.isUsable() || !arrived_.empty() ||
@@ -268,8 +281,9 @@ void Consumer::request(Lock& lock) {
     if (asks) {
         conversation_.sendSegment(
             {.type = SegmentType::RequestMessages, .request = wire::flowRequest}, [this](wire::Writer& writer) {
-                writer.write(
-                    wire::MessageRequest{.handle = handle_, .getOptions = quiesceOption_ | wire::getOption::syncpoint});
+                writer.write(wire::MessageRequest{.handle = handle_,
+                                                  .getOptions = quiesceOption_ | wire::getOption::syncpoint,
+                                                  .flags = asksAhead_ ? wire::MessageRequest::asksAhead : 0});
             });
     }
     idle_ = true;
@@ -279,18 +293,38 @@ void Consumer::request(Lock& lock) {
     }
 }
 
-void Consumer::fence(Lock& lock, FenceAction action, Deadline deadline) {
+bool Consumer::fence(Lock& lock, FenceAction action, Deadline deadline, std::int32_t batch) {
     if (!conversation_.isUsable() || handle_ == 0) {
-        return;
+        return false;
     }
     session_.reportProgress(lock);
     if (action != FenceAction::Keep) {
         idle_ = requested_ = false;
     }
-    const extension::Fence verb{action};
+    const extension::Fence verb{action, batch};
+    const auto isDrained = std::make_shared<bool>(); // The answer may come after the deadline.
+    const auto onReply = [isDrained](const Result& result, wire::Reader& answer) {
+        if (!result.failed() && !answer.rest().empty()) {
+            extension::readVerb(answer);
+            *isDrained = extension::read<extension::Fence>(answer).isDrained;
+        }
+    };
     completes([&] {
-        conversation_.await(lock, conversation_.post(SegmentType::Spi, handle_, Conversation::bodyOf(verb)), deadline);
+        conversation_.await(lock, conversation_.post(SegmentType::Spi, handle_, Conversation::bodyOf(verb), onReply),
+                            deadline);
     });
+    return *isDrained;
+}
+
+bool Consumer::fetch(Lock& lock, std::size_t most, Deadline deadline) {
+    request(lock);
+    const auto batch = static_cast<std::int32_t>(std::min<std::size_t>(most, ReadAheadWindow::largestWindow));
+    const bool isDrained = fence(lock, readsAhead_ ? FenceAction::Keep : FenceAction::Withdraw, deadline, batch);
+    if (arrived_.empty()) {
+        conversation_.transport().requireWorking();
+        throwFault();
+    }
+    return !isDrained;
 }
 
 void Consumer::catchUp(Lock& lock, Deadline deadline) {
@@ -312,6 +346,11 @@ void Consumer::throwFault() {
         expectedId_ = subscriptionId_;
         std::rethrow_exception(std::exchange(fault_, nullptr));
     }
+}
+
+void Consumer::recall(Lock& lock) {
+    fence(lock, FenceAction::Recall);
+    forgetUnseen();
 }
 
 void Consumer::forgetUnseen() {

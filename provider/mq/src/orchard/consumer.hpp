@@ -45,12 +45,16 @@ public:
 
     /// Swaps an empty batch for the deliveries that have arrived.
     Stamp takeArrived(const Lock&, DeliveryBuffer& batch);
-    void noteTaken(Lock& lock, Stamp stamp, const DeliveryBuffer::Head& head);
+    /// Returns the message's tag, if the session acknowledges individually.
+    std::shared_ptr<api::DeliveryTag> noteTaken(Lock& lock, Stamp stamp, const DeliveryBuffer::Head& head);
     void reportExpired(const Lock& lock, Stamp stamp, std::uint32_t lastIndex, std::uint32_t count);
+    void startAskingAhead(const Lock&);
     void request(Lock& lock);
     void catchUp(Lock& lock, Deadline deadline);
-    /// Waits until all deliveries that are on their way have arrived, or the link is lost.
-    void fence(Lock& lock, wire::extension::FenceAction action, Deadline deadline = never);
+    bool fetch(Lock& lock, std::size_t most, Deadline deadline);
+    /// Waits until all deliveries that are on their way have arrived, or the link is lost. True if the queue manager
+    /// has said that it has no more.
+    bool fence(Lock& lock, wire::extension::FenceAction action, Deadline deadline = never, std::int32_t batch = 0);
     int requestPublications(Lock& lock);
     void close(Lock& lock);
 
@@ -72,6 +76,8 @@ public:
     bool hasUnreported() const { return seen_ != reported_; }
     /// Whether it is in the session's list of consumers with something to report.
     bool isListed = false;
+    /// Gives back what the application has not seen.
+    void recall(Lock& lock);
     /// The queue manager has taken back all that is not seen, and has dropped the request.
     void forgetUnseen();
     void linkLost();
@@ -110,12 +116,15 @@ private:
 
     std::int32_t handle_ = 0;
     std::int32_t subscription_ = 0;
+    /// As in wire::extension::Consume.
+    std::uint64_t id_ = 0;
     /// When it was first opened. Only that may make or replace a durable subscription; a reconnection may not.
     std::optional<Deadline> openedAt_;
     /// These two differ until the application is told that its subscription is a new one.
     wire::Id subscriptionId_;
     wire::Id expectedId_;
     bool requested_ = false;
+    bool asksAhead_ = false;
     std::exception_ptr fault_;
     DeliveryBuffer arrived_;
     /// Delivery indexes: how far the application is, and how far the queue manager knows it to be.

@@ -45,7 +45,9 @@ const jms::Message* Receiver::peek() {
 
 jms::Message Receiver::take() {
     Lock lock = session_.lock();
-    consumer_.noteTaken(lock, stamp_, batch_.head());
+    if (std::shared_ptr<api::DeliveryTag> tag = consumer_.noteTaken(lock, stamp_, batch_.head())) {
+        api::MessageAccess::edit(*next_).tag = std::move(tag);
+    }
     return *std::exchange(next_, std::nullopt);
 }
 
@@ -61,6 +63,11 @@ void Receiver::catchUp(Deadline deadline) {
     consumer_.catchUp(lock, deadline);
 }
 
+bool Receiver::fetch(std::size_t most, Deadline deadline) {
+    Lock lock = session_.lock();
+    return consumer_.fetch(lock, most, deadline);
+}
+
 void Receiver::withdraw() {
     Lock lock = session_.lock();
     consumer_.fence(lock, wire::extension::FenceAction::Withdraw);
@@ -68,8 +75,7 @@ void Receiver::withdraw() {
 
 void Receiver::giveBack() {
     Lock lock = session_.lock();
-    consumer_.fence(lock, wire::extension::FenceAction::Recall);
-    consumer_.forgetUnseen();
+    consumer_.recall(lock);
 }
 
 int Receiver::requestPublications() {

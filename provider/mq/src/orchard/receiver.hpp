@@ -18,6 +18,8 @@ public:
     jms::Message take() override;
     void request() override;
     void catchUp(Deadline deadline) override;
+    bool fetch(std::size_t most, Deadline deadline) override;
+    void startAskingAhead() override { consumer_.startAskingAhead(session_.lock()); }
     void withdraw() override;
     void giveBack() override;
     int requestPublications() override;

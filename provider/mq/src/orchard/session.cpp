@@ -13,6 +13,13 @@ namespace extension = wire::extension;
 
 constexpr Transport::Linger acknowledgementLinger = 10ms;
 
+struct Tag final : api::DeliveryTag {
+    /// The session's, when the message was taken. 0 if it had gone back by then.
+    std::uint64_t round = 0;
+    std::int32_t handle = 0;
+    extension::Settle delivery;
+};
+
 } // namespace
 
 Session::Session(Transport& transport, jms::SessionMode mode, api::FailureSink sendFailed, Observer& observer)
@@ -213,6 +220,48 @@ void Session::commit() {
     }
 }
 
+std::shared_ptr<api::DeliveryTag> Session::tagFor(const Lock&, bool current, std::int32_t handle,
+                                                  extension::Settle delivery) const {
+    auto tag = std::make_shared<Tag>();
+    tag->round = current ? round_ : 0;
+    tag->handle = handle;
+    tag->delivery = delivery;
+    return tag;
+}
+
+Session::Confirmation Session::settle(api::DeliveryTag& tag, api::Settlement settlement) {
+    const Tag& own = static_cast<const Tag&>(tag);
+    extension::Settle verb = own.delivery;
+    verb.hasFailed = settlement == api::Settlement::Rejected;
+    Lock lock = transport_.lock();
+    transport_.requireWorking();
+    if (Consumer* consumer = verb.hasFailed && own.round == round_ ? find(own.handle) : nullptr) {
+        consumer->recall(lock);
+        conversation_.makeActivity(); // Whoever waits for it has to ask again.
+    }
+    if (own.round != round_ || !conversation_.isUsable()) {
+        if (verb.hasFailed) {
+            return {};
+        }
+        fail(Reason::BackedOut, "the message was not acknowledged, because the session has been recovered or the "
+                                "connection was lost; it comes again");
+    }
+    reportProgress(lock);
+    const auto result = std::make_shared<std::optional<Result>>();
+    conversation_.post(SegmentType::Spi, own.handle, Conversation::bodyOf(verb),
+                       [result](const Result& arrived, wire::Reader&) { *result = arrived; });
+    return [this, result, hasFailed = verb.hasFailed, epoch = conversation_.epoch()] {
+        Lock waiting = transport_.lock();
+        conversation_.awaitBroker(waiting, [&] { return result->has_value() || epoch != conversation_.epoch(); });
+        if (*result) {
+            (*result)->require(hasFailed ? "cannot reject the message" : "cannot acknowledge the message");
+        } else if (!hasFailed) {
+            fail(Reason::CallInterrupted, "the connection broke before the acknowledgement was answered, so the "
+                                          "message may come again");
+        }
+    };
+}
+
 void Session::rollback() {
     Lock lock = transport_.lock();
     backOut(lock);
@@ -220,6 +269,7 @@ void Session::rollback() {
 }
 
 void Session::backOut(Lock& lock) {
+    ++round_;
     if (conversation_.isUsable()) { // A lost link has rolled back by itself.
         reportProgress(lock);
         completes(
@@ -233,6 +283,7 @@ void Session::backOut(Lock& lock) {
 
 void Session::linkLost() {
     byHandle_.clear();
+    ++round_;
     workIsLost_ = hasWork_;
     owesAcknowledgement_ = false;
     for (Unacknowledged& message : unacknowledged_) {

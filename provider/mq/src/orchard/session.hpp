@@ -32,6 +32,7 @@ public:
 
     void acknowledgeTaken() override;
     void commit() override;
+    Confirmation settle(api::DeliveryTag& tag, api::Settlement settlement) override;
     void rollback() override;
     std::optional<std::exception_ptr> takeOutcome() override { return outbox(lock()).takeOutcome(); }
     void settleSends() override;
@@ -49,7 +50,8 @@ public:
     Lock lock() const { return transport_.lock(); }
     const api::Settings& factory() const { return transport_.factory(); }
     bool isTransacted() const { return mode_ == jms::SessionMode::Transacted; }
-    bool isAutomatic() const { return !isTransacted() && mode_ != jms::SessionMode::ClientAcknowledge; }
+    bool isAutomatic() const { return api::isAutomatic(mode_); }
+    bool isIndividual() const { return mode_ == jms::SessionMode::IndividualAcknowledge; }
     api::RawId newMessageId() { return messageIds_.next(); }
     const std::shared_ptr<MessageDecoder::Caches>& decoderCaches() const { return decoderCaches_; }
     std::string queueManagerName() { return conversation(lock()).transport().peer().queueManager.str(); }
@@ -62,6 +64,8 @@ public:
     void noteSend(const Lock&) { hasWork_ = hasWork_ || isTransacted(); }
     /// The application has been given a message, which is not `current` if it came over a link that is lost.
     void noteTaken(const Lock&, Consumer& consumer, bool current, const wire::extension::Receipt& receipt);
+    std::shared_ptr<api::DeliveryTag> tagFor(const Lock&, bool current, std::int32_t handle,
+                                             wire::extension::Settle delivery) const;
     /// The consumer has something for the next reportProgress().
     void noteProgress(const Lock&, Consumer& consumer);
     /// Writes the acknowledgements and the seen positions that the queue manager does not have yet.
@@ -111,6 +115,8 @@ private:
     bool hasWork_ = false;
     /// Some of that work was lost with a link, so the rest must not take effect.
     bool workIsLost_ = false;
+    /// Rises whenever the queue manager takes back all that is unacknowledged.
+    std::uint64_t round_ = 1;
 };
 
 } // namespace orchard::mq

@@ -196,6 +196,13 @@ void Inbox::beforeEndOfWork(Lock& lock) {
     }
 }
 
+void Inbox::lookAgainAt(Deadline time) {
+    if (time < nextLook_) {
+        nextLook_ = time;
+        conversation_.makeActivity(); // Another thread may be waiting with the later time.
+    }
+}
+
 void Inbox::awaitActivity(Lock& lock, std::uint64_t mark, Deadline deadline) {
     conversation_.awaitActivity(lock, mark, std::min(deadline, nextLook_));
     if (nextLook_ != never && Clock::now() >= nextLook_) {

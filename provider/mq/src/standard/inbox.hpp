@@ -43,7 +43,7 @@ public:
     void forgetWork();
 
     /// Has the session's waiting callers look again at that time.
-    void lookAgainAt(Deadline time) { nextLook_ = std::min(nextLook_, time); }
+    void lookAgainAt(Deadline time);
     void awaitActivity(Lock& lock, std::uint64_t mark, Deadline deadline);
 
     // For the conversation's owner.

@@ -32,6 +32,11 @@ Receiver::Receiver(Session& session, const jms::Destination& destination, jms::S
       backout_{session, queueOf(destination, options)} {
     requireStandard(api::DestinationAccess::data(destination).settings, source_.attempt());
     Lock lock = session_.lock();
+    if (std::ranges::any_of(session_.inbox(lock).sources(), &Source::asksAhead)) {
+        fail(Reason::FunctionNotSupported,
+             "{}: on this queue manager, a consumer with a readyDescriptor() needs its session for itself",
+             source_.attempt());
+    }
     if (destination.is<jms::Topic>()) {
         subscription_.emplace(lock, session, destination, options, source_.attempt());
     }
@@ -213,6 +218,19 @@ void Receiver::catchUp(Deadline) {
         inbox.poll(lock, source_);
     });
     isLastLook_ = true;
+}
+
+/// A message that has come unseen is in the unit of work. A commit would take it along, and a receive on another
+/// consumer would have to back it out.
+void Receiver::startAskingAhead() {
+    const Lock lock = session_.lock();
+    if (!session_.work(lock).isAutomatic() || session_.inbox(lock).sources().size() > 1) {
+        fail(Reason::FunctionNotSupported,
+             "{}: on this queue manager, readyDescriptor() needs a session that acknowledges automatically and has no "
+             "other consumer; handleNext() then acknowledges each message after its work",
+             source_.attempt());
+    }
+    source_.asksAhead = true;
 }
 
 void Receiver::withdraw() {

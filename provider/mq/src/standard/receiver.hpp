@@ -20,6 +20,7 @@ public:
     jms::Message take() override;
     void request() override;
     void catchUp(Deadline deadline) override;
+    void startAskingAhead() override;
     void withdraw() override;
     void giveBack() override;
     int requestPublications() override;

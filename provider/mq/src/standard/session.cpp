@@ -14,11 +14,19 @@ std::int64_t checkCountOf(const api::Settings& factory) {
     return count > 0 ? count : usual;
 }
 
+[[noreturn]] void refuseIndividualAcknowledge() {
+    fail(Reason::FunctionNotSupported, "IndividualAcknowledge needs Orchard's queue manager: MQ acknowledges only all "
+                                       "the messages of a session at once");
+}
+
 } // namespace
 
 Session::Session(Transport& transport, const Facts& facts, jms::SessionMode mode, api::FailureSink sendFailed)
     : transport_{transport}, facts_{facts}, sendFailed_{std::move(sendFailed)},
       checkCount_{checkCountOf(transport.factory())}, work_{conversation_, calls_, inbox_, mode} {
+    if (mode == jms::SessionMode::IndividualAcknowledge) {
+        refuseIndividualAcknowledge();
+    }
     Lock lock = transport_.lock();
     transport_.join(lock, conversation_);
 }
@@ -80,6 +88,10 @@ void Session::acknowledgeTaken() {
 void Session::commit() {
     Lock lock = transport_.lock();
     work_.commit(lock);
+}
+
+Session::Confirmation Session::settle(api::DeliveryTag&, api::Settlement) {
+    refuseIndividualAcknowledge();
 }
 
 void Session::rollback() {

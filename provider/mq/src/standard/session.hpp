@@ -24,6 +24,7 @@ public:
 
     void acknowledgeTaken() override;
     void commit() override;
+    Confirmation settle(api::DeliveryTag&, api::Settlement) override;
     void rollback() override;
     std::optional<std::exception_ptr> takeOutcome() override;
     void settleSends() override;

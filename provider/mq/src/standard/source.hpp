@@ -75,6 +75,8 @@ public:
 
     /// Of a listener: it is set; the queue manager knows so; it wants no more for now; its request stands.
     bool hasListener = false;
+    /// Its consumer has a descriptor.
+    bool asksAhead = false;
     bool isAnnounced = false;
     bool isWithdrawn = false;
     bool isRequested = false;

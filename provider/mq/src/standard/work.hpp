@@ -12,7 +12,7 @@ public:
         : conversation_{conversation}, calls_{calls}, inbox_{inbox}, mode_{mode} {}
 
     bool isTransacted() const { return mode_ == jms::SessionMode::Transacted; }
-    bool isAutomatic() const { return !isTransacted() && mode_ != jms::SessionMode::ClientAcknowledge; }
+    bool isAutomatic() const { return api::isAutomatic(mode_); }
     /// Whether the application has seen or sent something that a backout would undo.
     bool isBegun() const;
 

@@ -9,6 +9,8 @@ namespace orchard::wire {
 struct MessageRequest {
     /// Flags. `byListener` and `byGet` say who wants a message now; with neither, the request only renews credit.
     static constexpr std::int32_t byListener = 0x1, noWait = 0x2, withdraw = 0x4, byGet = 0x8, selectionFollows = 0x10;
+    /// Orchard's own flag: the client asks while its application may still work on an earlier message.
+    static constexpr std::int32_t asksAhead = 0x4000;
     /// The queue status: `bytesRequested` is credit for a stream; the handle could stream, but must not.
     static constexpr std::int32_t readsAhead = 0x1, readAheadInhibited = 0x4;
     std::int32_t version = 1;

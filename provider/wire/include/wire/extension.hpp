@@ -19,6 +19,7 @@ enum class Verb : std::int32_t {
     MulticastReport, ///< this, Grant and SubscriberPresence are in wire/multicast.hpp
     Yield,
     PutFrame,
+    Settle,
     Explanation = 0x4F81,
     PutCredit,
     PutFailure,
@@ -93,7 +94,25 @@ struct Consume {
     /// As in wire::BackOff.
     std::int64_t redeliveryDelayMillis = 0;
     std::int64_t redeliveryMaxDelayMillis = 0;
-    void fields(auto f) { f(readAhead, windowMessages, windowBytes, redeliveryDelayMillis, redeliveryMaxDelayMillis); }
+    /// Its messages are acknowledged one by one, with Settle.
+    bool settlesSingly = false;
+    /// In the answer, what Settle knows the consumer by, even after its close.
+    std::uint64_t consumer = 0;
+    void fields(auto f) {
+        f(readAhead, windowMessages, windowBytes, redeliveryDelayMillis, redeliveryMaxDelayMillis, settlesSingly,
+          consumer);
+    }
+};
+
+/// Acknowledges one message that Progress has reported as seen, or gives it back as failed. The call header has the
+/// consumer's handle, which may be closed. The empty answer comes when that is on disk.
+struct Settle {
+    static constexpr Verb verb = Verb::Settle;
+    std::uint64_t consumer = 0;
+    /// From wire::keyInToken().
+    std::uint64_t key = 0;
+    bool hasFailed = false;
+    void fields(auto f) { f(consumer, key, hasFailed); }
 };
 
 /// The application has seen the deliveries of the handle in the call header up to `seenIndex`: they join the
@@ -132,11 +151,15 @@ enum class FenceAction : std::int32_t {
     Recall,   ///< also puts what is lent back on the queue, in order and not marked as redelivered
 };
 
-/// Its empty answer follows every delivery that the handle in the call header can be given now.
+/// Its answer, which is the same structure, follows every delivery that the handle in the call header can be given now.
 struct Fence {
     static constexpr Verb verb = Verb::Fence;
     FenceAction action = FenceAction::Keep;
-    void fields(auto f) { f(action); }
+    /// Unless it is 0, deliveries go on until so many are lent, with or without read ahead.
+    std::int32_t batch = 0;
+    /// In the answer: the consumer has been given all that it may have now.
+    bool isDrained = false;
+    void fields(auto f) { f(action, batch, isDrained); }
 };
 
 /// Asynchronous puts on the handle in the call header. A wire::Frame follows the fields. Not answered.

@@ -9,8 +9,6 @@
 
 namespace orchard::qt {
 
-class ReceiveThread;
-
 /// Turns a consumer's messages into signals, emitted by the event loop of this object's thread. Make the receiver
 /// its parent, so that they always share a thread. It has a connection of its own.
 ///
@@ -20,7 +18,7 @@ class ORCHARD_API Consumer : public QObject {
     Q_OBJECT
 
 public:
-    /// Makes the consumer, on a session in ClientAcknowledge mode.
+    /// Makes the consumer, on a session in AutoAcknowledge mode.
     using Subscribe = std::function<jms::MessageConsumer(const jms::Session&)>;
 
     /// These return once the consumer is attached. They throw jms::JMSException.
@@ -43,9 +41,12 @@ protected:
     void connectNotify(const QMetaMethod& signal) override;
 
 private:
-    ORCHARD_HIDDEN void deliver();
+    struct ORCHARD_HIDDEN State;
 
-    std::shared_ptr<ReceiveThread> receiver_;
+    ORCHARD_HIDDEN void deliver();
+    ORCHARD_HIDDEN void emitMessage(State& state, const jms::Message& message);
+
+    std::shared_ptr<State> state_;
 };
 
 } // namespace orchard::qt

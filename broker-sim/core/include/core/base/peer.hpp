@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/alarm.hpp"
 #include "wire/structures.hpp"
 
 #include <fmt/core.h>
@@ -18,6 +19,15 @@ struct Principal {
 /// The user of a client that has not logged in.
 constexpr std::string_view anonymousUser = "nobody";
 
+/// Tells a client that is busy from one that is gone.
+class Liveness {
+public:
+    virtual ~Liveness() = default;
+    virtual Millis heardAt() const = 0;
+    /// Asks the client for a sign of life. False if its protocol has no such question.
+    virtual bool ping() = 0;
+};
+
 /// Who is at the other end of a session.
 struct Peer {
     Principal principal;
@@ -29,6 +39,8 @@ struct Peer {
     std::int64_t processId = 0;
     /// Sessions with one number share a socket, which is one instance of the channel.
     std::uint64_t socketNumber = 0;
+    /// Null unless it has a socket. It may be used only until the session has ended.
+    Liveness* liveness = nullptr;
     /// These three are known for Orchard's client only.
     std::string clientId;
     std::string connectionKey;

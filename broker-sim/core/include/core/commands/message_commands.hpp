@@ -14,6 +14,8 @@ struct Selection {
     std::string selector;
     wire::Id messageId;
     wire::Id correlationId;
+    /// Unless it is empty, only the entries with these keys.
+    std::set<EntryKey> keys;
 
     /// Throws Refusal.
     Filter filter() const { return {compileSelector(selector), messageId, correlationId}; }
@@ -42,6 +44,9 @@ public:
 
     /// CLEAR QLOCAL. Refused while consumers hold messages or puts are uncommitted. Returns how many went.
     std::size_t clear(const Principal& principal, std::string_view queue);
+    /// The same for those that match and that no consumer holds, one by one.
+    std::shared_ptr<const Cleared> clear(const Principal& principal, std::string_view queue, const Selection& selection,
+                                         Pace pace);
     /// CLEAR TOPICSTR: the retained publications of the topics that match, all or none.
     std::shared_ptr<const Cleared> clearRetained(const Principal& principal, std::string pattern, Pace pace);
     /// Moves the ready and resting messages that match, unchanged and all or none.
@@ -63,6 +68,7 @@ private:
     class Move;
     class Replay;
     class RetainedClearing;
+    class SelectiveClearing;
 
     std::shared_ptr<Queue> requireIdle(std::string_view name) const;
     std::shared_ptr<Queue> requireSource(std::string_view name, Pace pace) const;

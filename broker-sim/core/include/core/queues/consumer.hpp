@@ -2,6 +2,8 @@
 
 #include "core/messages/outgoing.hpp"
 #include "core/queues/batch_limiter.hpp"
+#include "core/queues/hold_times.hpp"
+#include "core/queues/readers.hpp"
 #include "core/queues/search.hpp"
 
 namespace orchard::core {
@@ -42,6 +44,14 @@ public:
     ~Consumer();
 
     Queue& queue() const { return *queue_; }
+    ConsumerId id() const { return id_; }
+    /// For one that a client has opened.
+    void setOwner(const Peer& peer, bool onlyBrowses);
+    /// Absent for a browser, and once its session has ended.
+    std::optional<ReaderStatus> status() const;
+    /// Its client has asked for a message, or has only now stopped asking.
+    void noteAsking() { askedAt_ = env_.now(); }
+    void noteFailure() { ++failures_; }
     Feed* feed() const { return work_.isClosed() ? nullptr : feed_.get(); }
     void setFeed(std::unique_ptr<Feed> feed) { feed_ = std::move(feed); }
     const Filter& filter() const { return filter_; }
@@ -89,6 +99,16 @@ public:
     void markSeen(std::uint32_t index, std::uint32_t expired = 0);
     /// The same, when the unit of work is committed next. Messages in frames are removed at once.
     void markAcknowledged(std::uint32_t index);
+    /// From now on, what is seen joins the unit of work's singles.
+    void settleSingly();
+    /// Its client asks while the application may still work on an earlier message.
+    void noteAsksAhead();
+    /// For the blame after a crash: what is lent, and one more if the application may instead be at an earlier message.
+    std::size_t mayBeInHand() const {
+        return lentCount() + (asksAhead_ && lentCount() > 0 && work_.takenCount() > 0 ? 1 : 0);
+    }
+    /// One of those has been settled.
+    void noteSettled();
     /// Gives back all that is lent.
     BatchNumber recall(Return how);
     /// Gives back, unflagged, what is lent after this number, and goes on counting from there.
@@ -108,6 +128,7 @@ public:
 private:
     Tally lentInFrames() const { return queue_->framed() != nullptr ? queue_->framed()->lent() : Tally(); }
     std::size_t lentUpTo(std::uint32_t index) const;
+    std::size_t heldCount() const { return lentCount() + limiter_.inWork(); }
     void moveIntoWork(std::size_t count, std::size_t expired);
     void requireReadable() const;
     bool wants(Position position);
@@ -133,6 +154,14 @@ private:
     ConsumerId id_;
     Filter filter_;
     bool takesEverything_ = true;
+    bool settlesSingly_ = false;
+    bool asksAhead_ = false;
+    bool onlyBrowses_ = false;
+    const Peer* owner_ = nullptr;
+    Millis openedAt_ = env_.now();
+    std::optional<Millis> askedAt_;
+    std::uint64_t failures_ = 0;
+    HoldTimes holdTimes_;
     Probe probe_;
     /// For gets and for browses. Each is made by the first search with a filter, or that meets a busy group.
     std::array<std::unique_ptr<Search>, 2> searches_;

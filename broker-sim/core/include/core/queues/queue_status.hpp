@@ -13,6 +13,8 @@ struct RareTotals {
     Removals removed;
     std::uint64_t backouts = 0;
     std::uint64_t failedDeliveries = 0;
+    /// How many messages had been consumed when one was last rolled back or failed.
+    std::optional<std::uint64_t> getsAtLastFailure;
     std::uint64_t inquiries = 0;
     std::uint64_t sets = 0;
     /// When the log last told of a message that keeps failing.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/queues/backout.hpp"
+#include "core/queues/single_gets.hpp"
 
 namespace orchard::core {
 
@@ -35,7 +35,7 @@ public:
     ~UnitOfWork() { rollBack(Return::Seen, Return::Seen); }
 
     std::uint64_t id() const { return id_; }
-    bool empty() const { return staged_.empty() && taken_.empty() && !large_; }
+    bool empty() const { return staged_.empty() && taken_.empty() && !large_ && singleCount() == 0; }
 
     void stage(Staged staged);
     std::size_t stagedCount() const;
@@ -50,6 +50,9 @@ public:
     /// Null if nothing is taken.
     const Taken* lastTaken() const { return taken_.empty() ? nullptr : &taken_.back(); }
     std::size_t takenCount() const;
+    /// For gets that can be settled alone. A commit or rollback takes along those that are left.
+    SingleGets& singles();
+    std::size_t singleCount() const { return singles_ ? singles_->size() : 0; }
 
     /// Nobody sees its puts before the returned batch is synced, nor before `outcome` is.
     BatchNumber commit(BatchNumber outcome = nothingToSync);
@@ -64,6 +67,7 @@ public:
 
 private:
     BatchNumber rollBack(Verdict verdict);
+    void joinSingles();
     LargeWork& large(QueueServices& services);
     /// Hands all that is left to the LargeWork, and gives that up.
     std::shared_ptr<LargeWork> endLarge();
@@ -75,6 +79,7 @@ private:
     /// These two are what is not yet with `large_`.
     std::vector<Staged> staged_;
     std::vector<Taken> taken_;
+    std::unique_ptr<SingleGets> singles_;
     std::size_t stagedBytes_ = 0;
     std::shared_ptr<LargeWork> large_;
     std::weak_ptr<LargeWork> finishing_;

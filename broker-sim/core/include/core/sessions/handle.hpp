@@ -13,6 +13,8 @@ struct Handle {
     /// Of the object that was named.
     ObjectKind kind = ObjectKind::QueueManager;
     std::string name;
+    /// What it counts for in the memory budget.
+    std::uint32_t cost = 0;
     /// wire::openOption bits.
     std::int32_t options = 0;
     /// These two are as they were when it was opened.

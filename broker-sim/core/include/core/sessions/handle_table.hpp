@@ -7,7 +7,7 @@ namespace orchard::core {
 /// The open handles of one session, by the numbers that its client knows them by. Methods throw Refusal.
 class HandleTable {
 public:
-    explicit HandleTable(Counters& counters) : counters_(counters) {}
+    HandleTable(Counters& counters, Allowance& memory) : counters_(counters), memory_(memory) {}
 
     const std::map<std::int32_t, Handle>& all() const { return handles_; }
     Handle& at(std::int32_t number);
@@ -17,11 +17,12 @@ public:
     void erase(const Handle& handle);
 
     /// These two are for what its consumers have lent.
-    std::size_t lentCount() const;
+    std::size_t mayBeInHand() const;
     BatchNumber recallAll(Return how);
 
 private:
     Counters& counters_;
+    Allowance& memory_;
     std::map<std::int32_t, Handle> handles_;
     std::int32_t lastNumber_ = 0;
 };

@@ -34,6 +34,7 @@ struct SessionServices {
     LongJobs& closing;
     /// For jobs that own a session. A stop drops them.
     LongJobs& unattended;
+    Allowance handleMemory{env, "open handles", "close consumers and producers"};
     std::set<Session*> sessions;
     /// The connection keys of the ended sessions whose handles are still being closed.
     std::multiset<std::string> closingConnections;
@@ -119,6 +120,9 @@ public:
     /// Sends the subscription its retained publications.
     Requested requestPublications(Handle& handle);
 
+    /// Acknowledges one message of a consumer that settles singly, or gives it back as failed. `reader` is null if that
+    /// consumer has been closed.
+    BatchNumber settle(ConsumerId consumer, Consumer* reader, EntryKey key, bool hasFailed);
     BatchNumber commit();
     /// What is lent goes back too, so that order holds.
     BatchNumber rollBack();

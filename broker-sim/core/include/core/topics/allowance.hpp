@@ -18,6 +18,7 @@ public:
 
     /// Whether it has a quarter of the budget.
     bool isLarge() const { return bytes_ >= env_.memory.total() / 4; }
+    bool isSizeable() const { return bytes_ >= env_.memory.total() / 16; }
     /// Whether it has more than a trifle, and deep queues will soon be refused.
     bool isInTheWay() const { return !isTrifle() && !leavesRoom(env_.memory.total() / 16); }
     /// Throws Refusal unless there may be more.

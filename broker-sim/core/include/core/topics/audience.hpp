@@ -13,6 +13,8 @@ public:
 
     std::size_t size() const { return size_; }
     std::size_t unindexedCount() const { return unindexed_.size(); }
+    /// Rises with each call of select().
+    std::uint64_t selections() const { return selections_; }
     bool matchesTopic(std::string_view topic) const { return anyMember().settings().matchesTopic(topic); }
     void appendAll(std::vector<Subscription*>& all) const;
     void appendProxies(std::vector<Subscription*>& proxies) const;
@@ -31,6 +33,7 @@ private:
     Candidates& listFor(const Subscription& subscription, const std::optional<match::Equality>& equality);
 
     std::size_t size_ = 0;
+    mutable std::uint64_t selections_ = 0;
     Candidates unindexed_;
     Sparse<Candidates> proxies_;
     Sparse<std::map<std::string, Index>> indexes_;

@@ -9,6 +9,7 @@
 
 namespace orchard::core {
 
+class Audience;
 struct MulticastUse;
 using wire::extension::Sharing;
 
@@ -98,6 +99,8 @@ public:
     /// Its name in quotes, or else its id.
     std::string label() const;
     bool isRemoved() const { return removed_; }
+    /// Whether something has been published on its topic since it last got a copy.
+    bool wasPassedOver() const;
     BatchNumber onPlaced(Queue& queue, EntryKey key, const Message& message) override;
     /// Drops the oldest message of a queue that is over its MAXDEPTH. False if none has gone.
     bool dropIfOverfull(Queue& queue);
@@ -129,6 +132,8 @@ private:
     bool isSelectedByIndex_ : 1 = false;
     /// Where it stands in its audience's list.
     std::uint32_t place_ = 0;
+    const Audience* audience_ = nullptr;
+    std::uint64_t selectionsAtLastCopy_ = 0;
     Definition definition_;
     SubscriptionSettings settings_;
     /// By EXPIRY or IDLETIME; 0 for never.
