@@ -52,6 +52,8 @@ interface TopicRow {
 
 interface TopicDetail extends Required<TopicRow> {
     attributes: { name: string; value: string; source: string; description: string }[];
+    /** False if the tree has no such topic now. */
+    isInUse: boolean;
     audienceSize: number;
     audience: SubscriptionRow[];
 }
@@ -77,7 +79,8 @@ interface SubscriptionRow {
 
 interface SubscriptionDetail extends SubscriptionRow {
     now: number;
-    attached: (ConnectionRow & { lent: number })[] | null;
+    oldestSeconds: number;
+    maySeeConnections: boolean;
 }
 
 interface ObjectRow {
@@ -128,7 +131,8 @@ interface MessageRow {
     topic?: string;
     descriptor?: Record<"messageId" | "correlationId" | "replyTo" | "user" | "application", string> &
         Record<"putAt" | "priority" | "expiry" | "backouts", number> & { persistent: boolean };
-    properties?: { folder: string; name: string; value: string }[];
+    properties?: { folder: string; name: string; type: string; value: string; size: number; isCut: boolean }[];
+    hasMoreProperties?: boolean;
     deadLetter?: string;
     setAside?: { reason: string; origin: string; at: number; failures: number };
     format?: string;
@@ -173,6 +177,8 @@ interface Results {
     overview: Overview;
     topics: Page<TopicRow>;
     topic: TopicDetail;
+    /** One at most. */
+    retained: MessageRow[];
     subscriptions: Page<SubscriptionRow>;
     subscription: SubscriptionDetail;
     queues: Page<QueueRow>;
@@ -186,7 +192,9 @@ interface Results {
     command: { ok: boolean; reason: number; text: string; objects: Facts[] };
     script: {
         ok: boolean;
-        results: { command: string; ok: boolean; text: string }[];
+        results: { command: string; line: number; ok: boolean; text: string }[];
+        total: number;
+        failed: number;
         omitted: number;
         summary: string;
     };

@@ -1,56 +1,7 @@
 // The console as its user meets it, in headless Chromium.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { after, before, test } from "node:test";
-import { launchBrowser, orchard, patience, serve } from "./harness.js";
-
-let browser;
-before(async () => (browser = await launchBrowser()));
-after(() => browser?.close());
-
-/** The test also fails if a script throws, breaks the page's policy, or loads something from elsewhere. */
-function consoleTest(title, script, body) {
-    test(title, async (context) => {
-        const broker = await serve("BROWSER", script);
-        context.after(() => broker.stop());
-        const page = await browser.newPage({ viewport: { width: 1360, height: 900 } });
-        const faults = [];
-        page.setDefaultTimeout(patience);
-        page.on("pageerror", (error) => faults.push(error.stack));
-        page.on("console", (line) => /Content.Security.Policy|Trusted/.test(line.text()) && faults.push(line.text()));
-        page.on("request", (request) => request.url().startsWith(broker.url) || faults.push(request.url()));
-        try {
-            await page.goto(broker.url);
-            await body(page, broker);
-        } finally {
-            await page.close();
-            assert.deepEqual(faults, []);
-        }
-    });
-}
-
-const exactly = (name) => ({ name, exact: true });
-const press = (scope, name) => scope.getByRole("button", exactly(name)).click();
-const fill = (scope, label, text) => scope.getByLabel(label, { exact: true }).fill(text);
-const see = (scope, text) => scope.getByText(text, { exact: true }).first().waitFor();
-const subscriptionId = (broker, name) => /SUBID\((\w+)\)/.exec(broker.run(["mqsc"], `DISPLAY SUB('${name}') SUBID`))[1];
-
-async function goTo(page, title) {
-    await page.getByRole("navigation").getByRole("link", exactly(title)).click();
-    await page.getByRole("heading", { level: 1, ...exactly(title) }).waitFor();
-}
-
-/** Fills in the open dialog, checks the MQSC that it shows, and runs it. */
-async function complete(page, values, mqsc) {
-    const dialog = page.getByRole("dialog");
-    for (const [label, text] of Object.entries(values)) {
-        await fill(dialog, label, text);
-    }
-    assert.equal(await dialog.getByLabel("MQSC to run").textContent(), mqsc);
-    await dialog.locator("[type=submit]").click();
-    await dialog.waitFor({ state: "detached" });
-}
+import { complete, consoleTest, exactly, fill, goTo, hashOf, press, see, subscriptionId } from "./steps.js";
 
 consoleTest("a publication raises a new subscription's backlog, and markup stays text", "", async (page, broker) => {
     const level = "<img src=x onerror=\"document.title='run'\">";
@@ -82,6 +33,7 @@ consoleTest("a publication raises a new subscription's backlog, and markup stays
     await fill(page, "Properties", "color=<b>red</b>");
     await press(page, "Send");
     await see(page.getByRole("region", exactly("Subscriber")), body);
+    await press(page, "Unsubscribe");
     await assertInert();
 
     await goTo(page, "Subscriptions");
@@ -223,10 +175,9 @@ consoleTest("the keyboard is enough", "DEFINE TOPIC(APPLES) TOPICSTR('zoo/fed') 
 
 consoleTest("a login is asked for once authentication is on", "", async (page, broker) => {
     await see(page, "Authentication is off");
-    const hash = execFileSync(orchard, ["user", "hash"], { input: "secret\n", encoding: "utf8" }).trim();
     broker.run(
         ["mqsc"],
-        `SET USER('ann') GROUPS('mqm') PWHASH('${hash}')
+        `SET USER('ann') GROUPS('mqm') PWHASH('${hashOf("secret")}')
         ALTER QMGR CONNAUTH(SYSTEM.DEFAULT.AUTHINFO.IDPWOS)`,
     );
     await fill(page, "User", "ann");

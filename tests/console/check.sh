@@ -22,7 +22,7 @@ lint)
     $tools/node_modules/.bin/tsc --project $tools
     ;;
 browser)
-    ORCHARD_BIN=${ORCHARD_BIN:-$PWD/build/bin} node --test --test-reporter=spec "${@:2}" $tools/browser.test.js
+    ORCHARD_BIN=${ORCHARD_BIN:-$PWD/build/bin} node --test --test-reporter=spec "${@:2}" $tools/*.test.js
     ;;
 *)
     echo "usage: check.sh lint|browser" >&2

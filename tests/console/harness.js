@@ -3,6 +3,7 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
@@ -40,13 +41,24 @@ export async function serve(name, script = "") {
     return {
         url,
         server,
+        folder,
+        signal: (name) => child.kill(name),
         run: (words, input = "") => execFileSync(orchard, [...words, "--server", server], { input, encoding: "utf8" }),
         async stop() {
+            child.kill("SIGCONT");
             child.kill();
             await ended;
             rmSync(folder, { recursive: true, force: true });
         },
     };
+}
+
+export async function freePort() {
+    const server = createServer().listen(0, "127.0.0.1");
+    await once(server, "listening");
+    const { port } = server.address();
+    await once(server.close(), "close");
+    return port;
 }
 
 export function launchBrowser() {

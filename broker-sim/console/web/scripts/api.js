@@ -10,6 +10,11 @@ export class ApiError extends Error {
     }
 }
 
+/** Whether the call may have been carried out, or may work if it is tried again. @param {unknown} error */
+export function isOutage(error) {
+    return error instanceof ApiError && [0, 502, 503, 504].includes(error.status);
+}
+
 /** Dispatches "refused" when a call needs a login. */
 export const logins = new EventTarget();
 
@@ -21,17 +26,19 @@ export const logins = new EventTarget();
 export async function call(name, args = {}, options = {}) {
     const token = sessionStorage.getItem(tokenKey);
     const headers = { "Content-Type": "application/json", ...(token ? { Authorization: `Bearer ${token}` } : {}) };
+    const noAnswer = () => Promise.reject(new ApiError(0, "The queue manager does not answer."));
     const response = await fetch(`api/${name}`, {
         method: "POST",
         headers,
         body: JSON.stringify(args),
         ...options,
-    }).catch(() => Promise.reject(new ApiError(0, "The queue manager does not answer.")));
+    }).catch(noAnswer);
     const isJson = response.headers.get("Content-Type") === "application/json";
     if (response.ok && isJson) {
-        return response.json();
+        return response.json().catch(noAnswer);
     }
-    if (response.status === 401 && name !== "login") {
+    // A call from before a login must not undo that.
+    if (response.status === 401 && name !== "login" && token === sessionStorage.getItem(tokenKey)) {
         sessionStorage.removeItem(tokenKey);
         logins.dispatchEvent(new Event("refused"));
     }

@@ -8,6 +8,12 @@ import { pager, table } from "./widgets.js";
 const limit = 50;
 
 /**
+ * How the user has left each list, by its noun.
+ * @type {Map<string, {filter: string, sort: string, system: boolean}>}
+ */
+const choices = new Map();
+
+/**
  * @template Row
  * @param {import("./view.js").View} view
  * @param {object} list
@@ -26,8 +32,12 @@ export function pagedList(view, { noun, load, columns, keyOf, sorts, showsSystem
         return refresh();
     };
     const filter = searchInput(`Filter ${noun}`, turnTo(0));
-    const sort = select(sorts ?? []);
-    const system = checkbox(showsSystem);
+    filter.value = choices.get(noun)?.filter ?? "";
+    const sort = select(sorts ?? [], choices.get(noun)?.sort);
+    const system = checkbox(choices.get(noun)?.system ?? showsSystem);
+    view.signal.addEventListener("abort", () =>
+        choices.set(noun, { filter: filter.value, sort: sort.value, system: system.checked }),
+    );
     sort.onchange = system.onchange = turnTo(0);
 
     const fetchPage = () =>

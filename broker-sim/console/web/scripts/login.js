@@ -1,5 +1,6 @@
 import { logIn } from "./api.js";
 import { field, form, submitButton, textInput } from "./controls.js";
+import { toasts } from "./dialogs.js";
 import { html } from "./dom.js";
 import { notice, problem } from "./widgets.js";
 
@@ -13,8 +14,8 @@ export function brand(title, subtitle) {
     );
 }
 
-/** Takes the place of whatever is shown. */
-export function showLogin() {
+/** Takes the place of whatever is shown. @param {() => unknown} afterLogin */
+export function showLogin(afterLogin) {
     const user = textInput({ required: true, autocomplete: "username" });
     const password = html("input", { type: "password", required: true, autocomplete: "current-password" });
     const outcome = html(
@@ -23,13 +24,10 @@ export function showLogin() {
         !isSecureContext && notice("Without https, the password crosses the network as you type it.", "warning"),
     );
     const submit = () =>
-        logIn(user.value, password.value).then(
-            () => location.reload(),
-            (error) => {
-                outcome.replaceChildren(problem(error));
-                password.select();
-            },
-        );
+        logIn(user.value, password.value).then(afterLogin, (error) => {
+            outcome.replaceChildren(problem(error));
+            password.select();
+        });
     document.title = "Log in · Orchard";
     document.body.replaceChildren(
         html(
@@ -45,6 +43,7 @@ export function showLogin() {
                 submitButton("Log in"),
             ),
         ),
+        toasts,
     );
     user.focus();
 }

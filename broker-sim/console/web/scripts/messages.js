@@ -1,22 +1,49 @@
-// Shows messages, and browses a queue.
+// Shows a message.
 
-import { call } from "./api.js";
 import { html } from "./dom.js";
 import { counted, duration, hexDump, moment, size } from "./format.js";
 import { icon } from "./icons.js";
-import { badge, card, empty, facts, muted, notice, pager } from "./widgets.js";
+import { badge, facts, muted, notice, table } from "./widgets.js";
+
+/** As JMS shows it, so that selectors and commands take it. @param {string} hex */
+export function jmsId(hex) {
+    return `ID:${hex.toLowerCase()}`;
+}
 
 /** @param {MessageRow} message */
 function whySetAside({ deadLetter, setAside }) {
     if (!setAside) {
-        return null;
+        return deadLetter && notice(`Dead letter: ${deadLetter}.`, "warning");
     }
     const { reason, origin, at, failures } = setAside;
     const cause = deadLetter ? `Dead letter: ${deadLetter}` : reason;
-    return notice(
-        `${cause}. Set aside from ${origin} at ${moment(at)}, after ${counted(failures, "failure")}.`,
-        "warning",
-    );
+    const after = failures > 0 ? `, after ${counted(failures, "failure")}` : "";
+    return notice(`${cause}. Set aside from ${origin} at ${moment(at)}${after}.`, "warning");
+}
+
+/** @param {MessageRow} message */
+function propertyTable({ properties = [], hasMoreProperties }) {
+    return [
+        html("h3", {}, "Properties"),
+        table(
+            [
+                ["Name", ({ folder, name }) => (folder === "usr" ? name : `${folder}.${name}`), "text"],
+                ["Type", ({ type }) => muted(type)],
+                [
+                    "Value",
+                    ({ value, isCut, size: whole }) => [
+                        html("code", {}, value),
+                        isCut && muted(`… (the first 1 KiB of ${size(whole)})`),
+                    ],
+                    "text",
+                ],
+            ],
+            properties,
+            (property) => String(properties.indexOf(property)),
+            "",
+        ),
+        hasMoreProperties && muted(`Only the first ${properties.length} properties are shown.`),
+    ];
 }
 
 /** @param {MessageRow} message */
@@ -32,8 +59,8 @@ function details(message) {
         shown < whole && muted(`The first ${size(shown)} of ${size(whole)}.`),
         html("h3", {}, "Descriptor"),
         facts([
-            ["Message id", descriptor.messageId],
-            ["Correlation id", /[^0]/.test(correlationId) && correlationId],
+            ["Message id", jmsId(descriptor.messageId)],
+            ["Correlation id", /[^0]/.test(correlationId) && jmsId(correlationId)],
             ["Topic", topic],
             ["Format", `${format || "none"}, CCSID ${ccsid}`],
             ["Persistent", descriptor.persistent ? "yes" : "no"],
@@ -43,16 +70,13 @@ function details(message) {
             ["Reply to", descriptor.replyTo],
             ["Put by", [descriptor.application, descriptor.user].filter(Boolean).join(", as ")],
         ]),
-        properties.length > 0 && [
-            html("h3", {}, "Properties"),
-            facts(properties.map(({ folder, name, value }) => [folder === "usr" ? name : `${folder}.${name}`, value])),
-        ],
+        properties.length > 0 && propertyTable(message),
     ];
 }
 
 /** @param {MessageRow} message */
 export function messageItem(message) {
-    const { key, descriptor, topic, text, format } = message;
+    const { key, descriptor, topic, text, format, setAside } = message;
     const preview = text === undefined ? muted(`${format || "Binary"} data`) : text.slice(0, 200) || muted("Empty");
     return html(
         "details",
@@ -63,38 +87,9 @@ export function messageItem(message) {
             icon("chevron"),
             descriptor && descriptor.putAt > 0 && muted(moment(descriptor.putAt)),
             html("span", { class: "preview mono" }, descriptor ? preview : muted("Not read")),
-            topic && badge(topic),
+            setAside ? badge(`${setAside.reason}, from ${setAside.origin}`, "warning") : topic && badge(topic),
             muted(size(message.size)),
         ),
         html("div", { class: "stack" }, details(message)),
     );
-}
-
-/** @param {import("./view.js").View} view @param {string} queue */
-export function messageBrowser(view, queue) {
-    /** The key of the last message on each page before this one. @type {string[]} */
-    const trail = [];
-    const turn = (/** @type {string | undefined} */ key) => () => {
-        if (key === undefined) {
-            trail.pop();
-        } else if (key !== trail.at(-1)) {
-            trail.push(key);
-        }
-        return refresh();
-    };
-    const { element, refresh } = view.live(async () => {
-        const { rows, hasMore } = await call("messages", { queue, after: trail.at(-1) });
-        return [
-            rows.length > 0
-                ? rows.map(messageItem)
-                : empty("No message is waiting. Those that consumers hold are not shown."),
-            (rows.length > 0 || trail.length > 0) &&
-                pager(
-                    `Page ${trail.length + 1}, with ${counted(rows.length, "message")}`,
-                    trail.length > 0 && turn(undefined),
-                    hasMore && turn(rows.at(-1)?.key),
-                ),
-        ];
-    });
-    return card("Messages", element, muted("Browsing leaves them on the queue"));
 }

@@ -5,7 +5,7 @@ import { field, select, textInput } from "./controls.js";
 import { commandDialog, toast } from "./dialogs.js";
 import { html } from "./dom.js";
 import { commandOn, displayOf, parameter } from "./mqsc.js";
-import { problem } from "./widgets.js";
+import { notice, problem } from "./widgets.js";
 
 /** @type {Record<string, string>} */
 const typeNames = {
@@ -134,6 +134,12 @@ export async function createObject(noun, words, suggested = {}) {
     }
 }
 
+async function hasNoUser() {
+    const notAuthorized = 2035;
+    const { objects, reason } = await call("command", { command: "DISPLAY USER(*)" });
+    return objects.length === 0 && reason !== notAuthorized;
+}
+
 /** @param {Subject} subject */
 export async function alterObject(subject) {
     try {
@@ -142,10 +148,15 @@ export async function alterObject(subject) {
             (each) => each.word === subject.word && each.channelType === (subject.channelType ?? ""),
         );
         const { elements, parameters } = attributeFields(type, objects[0], {}, false);
+        const isLockOut = subject.word === "QMGR" && !objects[0].CONNAUTH && (await hasNoUser());
         await commandDialog({
             title: `Alter ${subject.name || "the subscription"}`,
             content: elements,
             write: () => commandOn("ALTER", subject, ...parameters()),
+            warn: () =>
+                isLockOut &&
+                parameters().some((each) => each.startsWith("CONNAUTH(")) &&
+                notice("This turns logins on, but there is no user. Run SET USER first, or nobody can log in.", "bad"),
             action: "Alter",
             isWide: true,
         });

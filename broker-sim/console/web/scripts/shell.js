@@ -1,10 +1,11 @@
 // The frame around the pages, and the way between them.
 
-import { isLoggedIn, logOut } from "./api.js";
-import { toasts } from "./dialogs.js";
+import { isLoggedIn, isOutage, logOut } from "./api.js";
+import { closeDialog, toasts } from "./dialogs.js";
 import { html } from "./dom.js";
 import { icon } from "./icons.js";
-import { brand, showLogin } from "./login.js";
+import { brand } from "./login.js";
+import { outageBanner } from "./outage.js";
 import { channelsPage } from "./pages/channels.js";
 import { connectionsPage } from "./pages/connections.js";
 import { mqscPage } from "./pages/mqsc.js";
@@ -41,26 +42,28 @@ function goToSearch(event) {
     }
 }
 
-/** @param {SessionInfo} session @param {() => void} close */
-function account({ user, isUnrestricted }, close) {
-    const logIn = () => {
-        close();
-        showLogin();
-    };
+/** @param {SessionInfo} session @param {() => void} logIn */
+function account({ user, isUnrestricted }, logIn) {
     const action = isLoggedIn()
         ? button("Log out", () => logOut().finally(() => location.reload()), "small")
         : !isUnrestricted && button("Log in", logIn, "small");
     return html("div", {}, html("span", {}, isUnrestricted ? "Authentication is off" : user), action);
 }
 
-/** @param {SessionInfo} session @returns {() => void} stops all that the console is doing */
-export function showShell(session) {
-    const main = html("main");
+/**
+ * @param {SessionInfo} session @param {() => void} askForLogin
+ * @returns {() => void} stops all that the console is doing
+ */
+export function showShell(session, askForLogin) {
+    const life = new AbortController();
+    const page = html("div");
+    const main = html("main", {}, outageBanner(life.signal), page);
     const links = pages.map(([name, title]) => html("a", { href: addressOf(name) }, icon(name), title));
     /** @type {View | undefined} */
     let current;
 
-    const navigate = async () => {
+    /** @param {boolean} isNewPage false if the same one is drawn again */
+    const draw = async (isNewPage) => {
         const [, name, query] = /^#?\/?([^?]*)\??(.*)$/.exec(location.hash) ?? [];
         const index = Math.max(
             pages.findIndex(([each]) => each === name),
@@ -69,24 +72,34 @@ export function showShell(session) {
         const [pageName, title, show] = pages[index];
         const isFirst = current === undefined;
         current?.leave();
-        const view = (current = new View(session, new URLSearchParams(query)));
+        const view = (current = new View(session, new URLSearchParams(query), () => draw(false)));
         links.forEach((each, place) => (each.ariaCurrent = place === index ? "page" : null));
         document.title = `${title} · ${session.queueManager} · Orchard`;
-        const content = await Promise.resolve(show(view)).catch((error) => [
-            heading(title, link("Back to the list", pageName)),
-            problem(error),
-        ]);
-        if (view === current) {
-            main.replaceChildren(html("div", { class: "stack" }, content));
+        const content = await Promise.resolve(show(view)).catch((error) => {
+            if (isOutage(error)) {
+                setTimeout(() => view.redraw(), 2000);
+            }
+            return [heading(title, link("Back to the list", pageName)), problem(error)];
+        });
+        if (view.signal.aborted) {
+            return;
+        }
+        page.replaceChildren(html("div", { class: "stack" }, content));
+        if (isNewPage) {
             scrollTo(0, 0);
             if (!isFirst) {
                 main.querySelector("h1")?.focus({ preventScroll: true });
             }
         }
     };
+    const navigate = () => {
+        closeDialog();
+        draw(true);
+    };
     const close = () => {
+        closeDialog();
         current?.leave();
-        removeEventListener("hashchange", navigate);
+        life.abort();
     };
 
     document.body.replaceChildren(
@@ -99,13 +112,13 @@ export function showShell(session) {
                 { class: "side" },
                 brand(session.queueManager, `${session.isInDatabase ? "Active · " : ""}Orchard ${session.version}`),
                 html("nav", { "aria-label": "Pages" }, links),
-                html("footer", {}, themeChoice(), account(session, close)),
+                html("footer", {}, themeChoice(), account(session, askForLogin)),
             ),
             main,
         ),
         toasts,
     );
-    addEventListener("hashchange", navigate);
+    addEventListener("hashchange", navigate, { signal: life.signal });
     addEventListener("keydown", goToSearch);
     navigate();
     return close;

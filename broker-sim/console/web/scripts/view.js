@@ -13,10 +13,12 @@ export function announceChange() {
 export class View {
     #life = new AbortController();
 
-    /** @param {SessionInfo} session @param {URLSearchParams} parameters */
-    constructor(session, parameters) {
+    /** @param {SessionInfo} session @param {URLSearchParams} parameters @param {() => unknown} drawAgain */
+    constructor(session, parameters, drawAgain) {
         this.session = session;
         this.parameters = parameters;
+        /** Makes the page anew, unless the user has left it. */
+        this.redraw = () => this.signal.aborted || drawAgain();
     }
 
     /** Aborted when the user leaves. */

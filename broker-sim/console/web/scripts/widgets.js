@@ -7,7 +7,7 @@ import { icon } from "./icons.js";
 
 /**
  * @template Row
- * @typedef {[title: string, cell: (row: Row) => Content, kind?: "text" | "number" | "actions"]} Column
+ * @typedef {[title: string, cell: (row: Row) => Content, kind?: "text" | "prose" | "number" | "actions"]} Column
  */
 
 /** @param {string} page @param {Record<string, string>} [parameters] */

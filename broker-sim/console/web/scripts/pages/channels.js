@@ -1,31 +1,17 @@
 import { call } from "../api.js";
-import { confirmCommand } from "../dialogs.js";
 import { html } from "../dom.js";
 import { count } from "../format.js";
 import { pagedList } from "../list.js";
-import { named } from "../mqsc.js";
 import { createObject, nameOfType } from "../object_form.js";
 import { alterAndDelete } from "../object_parts.js";
-import { addButton, badge, button, card, heading, link, muted } from "../widgets.js";
-import { networkPicture, toneOf } from "./network_picture.js";
+import { channelControls, statusOf } from "../start_stop.js";
+import { addButton, card, heading, link, muted } from "../widgets.js";
+import { networkPicture } from "./network_picture.js";
 
 /** @param {ChannelRow} row */
-function actionsOn({ CHANNEL: name, CHLTYPE: channelType, STATUS, isDefined }) {
-    const subject = { word: "CHANNEL", name, channelType };
-    const start = () =>
-        confirmCommand(`Start ${name}?`, "Messages can then pass over it.", `START ${named(subject)}`, "Start", false);
-    const stop = () =>
-        confirmCommand(
-            `Stop ${name}?`,
-            "Its connections end, and it stays stopped until it is started.",
-            `STOP ${named(subject)}`,
-            "Stop",
-        );
-    const canStart = STATUS === "STOPPED" || (STATUS === "INACTIVE" && channelType.endsWith("SDR"));
-    return [
-        channelType !== "CLNTCONN" && (canStart ? button("Start", start, "small") : button("Stop", stop, "small")),
-        isDefined && alterAndDelete(subject, { look: "small" }),
-    ];
+function actionsOn(row) {
+    const subject = { word: "CHANNEL", name: row.CHANNEL, channelType: row.CHLTYPE };
+    return [channelControls(row), row.isDefined && alterAndDelete(subject, { look: "small" })];
 }
 
 /** @param {string | undefined} figure */
@@ -41,14 +27,7 @@ const columns = [
             isDefined ? link(name, "objects", { type: "CHANNEL", name, channelType }) : name,
     ],
     ["Type", (row) => muted(nameOfType(row.CHLTYPE))],
-    [
-        "Status",
-        ({ STATUS, CAUSE }) => [
-            badge(STATUS.toLowerCase(), toneOf(STATUS)),
-            CAUSE && html("div", {}, html("small", {}, muted(CAUSE))),
-        ],
-        "text",
-    ],
+    ["Status", statusOf, "prose"],
     [
         "Other end",
         ({ RQMNAME, CONNAME, instances }) => RQMNAME || CONNAME || (instances ? `${count(instances)} connected` : ""),

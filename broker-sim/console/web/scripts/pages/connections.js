@@ -17,7 +17,7 @@ function stop(id) {
 }
 
 /** @satisfies {Record<string, import("../widgets.js").Column<ConnectionRow>>} */
-export const connectionColumns = {
+const connectionColumns = {
     application: [
         "Application",
         ({ id, application, process }) => [

@@ -1,11 +1,13 @@
-import { call } from "../api.js";
+import { call, isOutage } from "../api.js";
 import { afterTyping, field, form, submitButton } from "../controls.js";
+import { toast } from "../dialogs.js";
 import { html, patch } from "../dom.js";
-import { count } from "../format.js";
-import { button, card, empty, heading, notice, problem } from "../widgets.js";
+import { count, counted } from "../format.js";
+import { button, card, empty, heading, muted, notice, problem } from "../widgets.js";
 
 const mostResults = 200;
 const mostSuggestions = 10;
+const mostLinesNamed = 10;
 
 /** What has been run since the console was loaded. It is not stored, because it may hold secrets. @type {string[]} */
 const past = [];
@@ -54,24 +56,31 @@ function recallWithArrows(input) {
 }
 
 /** @param {Results["script"]} outcome */
-function report({ results, omitted, summary }) {
-    // Of a long script, the commands that failed matter most.
-    const shown = results.length > mostResults ? results.filter(({ ok }) => !ok).slice(0, mostResults) : results;
-    const hidden = omitted + results.length - shown.length;
+function report({ results, total, failed }) {
+    const failures = results.filter(({ ok }) => !ok);
+    // The commands that failed matter most, so they come first.
+    const shown = [...failures, ...results.filter(({ ok }) => ok)].slice(0, mostResults);
+    const lines = failures.slice(0, mostLinesNamed).map(({ line }) => line);
+    const summary =
+        failed === 0
+            ? `All ${counted(total, "command")} succeeded.`
+            : `${count(failed)} of ${counted(total, "command")} failed, at line${failed > 1 ? "s" : ""} ` +
+              `${lines.join(", ")}${failed > lines.length ? " and more" : ""}.`;
+    const hidden = total > shown.length ? ` ${count(total - shown.length)} results are not shown.` : "";
     return [
-        ...shown.map(({ command, ok, text }) =>
+        ...(total > 1 ? [html("div", { class: "padded" }, notice(summary + hidden, failed > 0 ? "bad" : "good"))] : []),
+        ...shown.map(({ command, line, ok, text }) =>
             html(
                 "div",
                 { class: `result ${ok ? "" : "failed"}` },
-                html("pre", {}, command),
+                html("pre", {}, total > 1 && muted(`Line ${line}: `), command),
                 html("pre", {}, text.trimEnd()),
             ),
         ),
-        ...(hidden > 0 ? [notice(`${count(hidden)} results are not shown.\n${summary.trim()}`, "warning")] : []),
     ];
 }
 
-export function mqscPage() {
+function makePage() {
     const input = html("textarea", {
         class: "mono",
         rows: 6,
@@ -87,13 +96,21 @@ export function mqscPage() {
         try {
             const outcome = await call("script", { script });
             results.prepend(...report(outcome));
+            // The login page is about to take this one's place.
+            const [lockOut] = outcome.results.flatMap(({ text }) => text.match(/^ORC0012W: .*/m) ?? []);
+            if (lockOut) {
+                toast(notice(lockOut, "bad"));
+            }
             past.push(script);
             if (outcome.ok && input.value === script) {
                 input.value = "";
                 input.dispatchEvent(new Event("input"));
             }
         } catch (error) {
-            results.prepend(html("div", { class: "result failed" }, problem(error)));
+            const unknown = "No answer came, so the commands may or may not have been carried out.";
+            results.prepend(
+                html("div", { class: "result failed" }, isOutage(error) ? notice(unknown, "warning") : problem(error)),
+            );
         }
         [...results.children].slice(2 * mostResults).forEach((old) => old.remove());
     };
@@ -113,4 +130,11 @@ export function mqscPage() {
             button("Clear", () => results.replaceChildren(placeholder()), "small"),
         ),
     ];
+}
+
+/** Made once, so that the draft and the replies outlast a visit to another page. @type {Content} */
+let page;
+
+export function mqscPage() {
+    return (page ??= makePage());
 }

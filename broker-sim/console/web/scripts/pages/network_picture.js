@@ -2,16 +2,12 @@
 
 import { svg } from "../dom.js";
 import { counted, shortened } from "../format.js";
+import { toneOf } from "../start_stop.js";
 
 /** @typedef {{name: string, roles: Set<string>, sending: Facts[], receiving: Facts[]}} Peer */
 
 const [width, rowHeight, boxHeight, boxWidth] = [1000, 88, 56, 170];
 const [clientsX, selfX, peersX, peerWidth] = [20, 250, 750, 230];
-
-/** @param {string} status @returns {import("../widgets.js").Tone} */
-export function toneOf(status) {
-    return status === "RUNNING" ? "good" : status === "STOPPED" ? "bad" : status === "INACTIVE" ? "" : "warning";
-}
 
 /** @param {Network} network @param {string} self */
 function peersOf({ channels, relatives, members }, self) {
@@ -22,15 +18,28 @@ function peersOf({ channels, relatives, members }, self) {
         peers.set(name, found);
         return found;
     };
+    const isRealName = (/** @type {string | undefined} */ name) =>
+        Boolean(name && !name.startsWith("SYSTEM.TEMPQMGR."));
+    const namesByAddress = new Map(
+        members.filter(({ CLUSQMGR }) => isRealName(CLUSQMGR)).map(({ CONNAME, CLUSQMGR }) => [CONNAME, CLUSQMGR]),
+    );
     for (const { QMNAME, TYPE, STATUS } of relatives) {
         peer(QMNAME).roles.add((STATUS === "ACTIVE" ? TYPE : `${TYPE} (${STATUS})`).toLowerCase());
     }
     for (const { CLUSQMGR, CLUSTER, QMTYPE, CONNAME } of members) {
-        const name = CLUSQMGR.startsWith("SYSTEM.TEMPQMGR.") ? CONNAME : CLUSQMGR;
-        peer(name).roles.add(`${QMTYPE === "REPOS" ? "repository of" : "in"} ${CLUSTER}`);
+        peer(isRealName(CLUSQMGR) ? CLUSQMGR : (namesByAddress.get(CONNAME) ?? CONNAME)).roles.add(
+            `${QMTYPE === "REPOS" ? "repository of" : "in"} ${CLUSTER}`,
+        );
     }
+    const known = new Set([...peers.keys(), ...channels.map(({ RQMNAME }) => RQMNAME).filter(Boolean)]);
     for (const channel of channels) {
-        const name = channel.RQMNAME || channel.CONNAME;
+        // A partner that refuses a sender does not say its name, but a transmission queue usually has that.
+        const { RQMNAME, XMITQ, CONNAME } = channel;
+        const name = isRealName(RQMNAME)
+            ? RQMNAME
+            : known.has(XMITQ)
+              ? XMITQ
+              : (namesByAddress.get(CONNAME) ?? CONNAME);
         if (name) {
             peer(name)[channel.CHLTYPE.endsWith("SDR") ? "sending" : "receiving"].push(channel);
         }

@@ -4,10 +4,11 @@ import { confirmCommand } from "../dialogs.js";
 import { html } from "../dom.js";
 import { count } from "../format.js";
 import { pagedList } from "../list.js";
-import { messageBrowser } from "../messages.js";
-import { commandOn } from "../mqsc.js";
+import { messageBrowser } from "../message_browser.js";
+import { commandOn, quoted } from "../mqsc.js";
 import { createObject, nameOfType } from "../object_form.js";
 import { alterAndDelete, attributesCard } from "../object_parts.js";
+import { readersTable } from "../readers.js";
 import { addButton, button, card, gauge, heading, link, linkButton, muted, tiles } from "../widgets.js";
 
 /** @typedef {NonNullable<QueueRow["status"]>} Status */
@@ -20,9 +21,9 @@ function figureColumn(title, figure) {
 /** @satisfies {Record<string, import("../widgets.js").Column<QueueRow>>} */
 export const queueColumns = {
     name: ["Queue", ({ name }) => link(name, "queues", { name }), "text"],
-    type: ["Type", ({ type, target }) => muted([nameOfType(type), target && ` → ${target}`]), "text"],
     depth: figureColumn("Depth", "depth"),
     fill: ["Of its limit", ({ status }) => status && gauge(status.depth, status.maxDepth)],
+    type: ["Type", ({ type, target }) => muted([nameOfType(type), target && ` → ${target}`]), "text"],
     readers: figureColumn("Readers", "readers"),
     writers: figureColumn("Writers", "writers"),
     puts: figureColumn("Put", "puts"),
@@ -52,8 +53,12 @@ function activity(view, name) {
             ["Writers", count(status.writers)],
         ]);
     });
+    const handles = view.live(() =>
+        readersTable(`DISPLAY QSTATUS(${quoted(name)}) TYPE(HANDLE)`, "Nobody has it open."),
+    );
     return [
         figures.element,
+        card("Who has it open", handles.element),
         html("div", { class: "columns" }, card("Depth", depths.element), card("Messages a second", rates.element)),
         messageBrowser(view, name),
     ];

@@ -7,6 +7,6 @@ import { subscriberCard } from "./test_subscriber.js";
 export function testPage(view) {
     return [
         heading("Test client", "Send a JMS text message, and watch what is published"),
-        html("div", { class: "columns" }, publisherCard(view.parameters), subscriberCard(view)),
+        html("div", { class: "columns" }, publisherCard(view.parameters), subscriberCard(view.parameters)),
     ];
 }

@@ -1,4 +1,4 @@
-import { call } from "../api.js";
+import { call, isOutage } from "../api.js";
 import { checkbox, field, form, inline, select, submitButton, textInput } from "../controls.js";
 import { html } from "../dom.js";
 import { clock } from "../format.js";
@@ -17,20 +17,23 @@ function valueOf(text) {
     return isNumber ? Number(text) : text;
 }
 
-/** @param {string} lines */
+/** The arguments of a send that have the properties. @param {string} lines */
 function propertiesOf(lines) {
-    return Object.fromEntries(
-        lines
-            .split("\n")
-            .filter((line) => line.trim())
-            .map((line) => {
-                const equals = line.indexOf("=");
-                if (equals < 0) {
-                    throw new Error(`Write a property as name=value, not as: ${line}`);
-                }
-                return [line.slice(0, equals).trim(), valueOf(line.slice(equals + 1).trim())];
-            }),
-    );
+    const pairs = lines
+        .split("\n")
+        .filter((line) => line.trim())
+        .map((line) => {
+            const equals = line.indexOf("=");
+            if (equals < 0) {
+                throw new Error(`Write a property as name=value, not as: ${line}`);
+            }
+            return [line.slice(0, equals).trim(), line.slice(equals + 1).trim()];
+        });
+    return {
+        properties: Object.fromEntries(pairs.map(([name, text]) => [name, valueOf(text)])),
+        // JSON writes 1.0 as 1.
+        doubles: pairs.filter(([, text]) => text.includes(".")).map(([name]) => name),
+    };
 }
 
 /** @param {URLSearchParams} parameters */
@@ -56,7 +59,7 @@ export function publisherCard(parameters) {
             const { matched } = await call("publish", {
                 [kind.value]: destination.value,
                 body: body.value,
-                properties: propertiesOf(properties.value),
+                ...propertiesOf(properties.value),
                 persistent: persistent.checked,
                 retain: retain.checked && !retain.disabled,
             });
@@ -65,7 +68,9 @@ export function publisherCard(parameters) {
                 matched ? notice(`${sent}.`, "good") : notice(`${sent}, but no subscription matched.`, "warning"),
             );
         } catch (error) {
-            outcome.replaceChildren(problem(error));
+            const unknown =
+                "No answer came, so the message may or may not have been sent. Look before you send it again.";
+            outcome.replaceChildren(isOutage(error) ? notice(unknown, "warning") : problem(error));
         }
     };
     return card(

@@ -1,4 +1,4 @@
-import { call } from "../api.js";
+import { ApiError, call, isOutage } from "../api.js";
 import { checkbox, field, form, inline, submitButton, textInput } from "../controls.js";
 import { html, patch } from "../dom.js";
 import { count } from "../format.js";
@@ -8,9 +8,13 @@ import { badge, card, empty, muted, problem } from "../widgets.js";
 const mostShown = 100;
 const pause = 500;
 
-/** @param {import("../view.js").View} view */
-export function subscriberCard(view) {
-    const topic = textInput({ required: true, value: view.parameters.get("topic") ?? "", placeholder: "Price/#" });
+/** @param {unknown} error */
+function mayPass(error) {
+    return isOutage(error) || (error instanceof ApiError && error.status === 401);
+}
+
+function makeSubscriber() {
+    const topic = textInput({ required: true, placeholder: "Price/#" });
     const selector = textInput({ placeholder: "color = 'red'" });
     const byCharacter = checkbox();
     const toggle = submitButton("Subscribe");
@@ -37,8 +41,15 @@ export function subscriberCard(view) {
 
     /** @param {string} id */
     const listen = async (id) => {
-        for (let received = 0; current === id;) {
-            const { rows, skipped } = await call("receive", { id });
+        for (let received = 0; current === id; await new Promise((resolve) => setTimeout(resolve, pause))) {
+            // It goes on after an outage or a new login, for as long as the queue manager has kept the subscription.
+            const news = await call("receive", { id }).catch((error) =>
+                mayPass(error) ? null : Promise.reject(error),
+            );
+            if (!news) {
+                continue;
+            }
+            const { rows, skipped } = news;
             received += rows.length;
             if (rows.length > 0) {
                 placeholder.remove();
@@ -49,7 +60,6 @@ export function subscriberCard(view) {
                 tally,
                 muted([`${count(received)} received`, skipped > 0 && `, ${count(skipped)} skipped to keep up`]),
             );
-            await new Promise((resolve) => setTimeout(resolve, pause));
         }
     };
 
@@ -66,9 +76,6 @@ export function subscriberCard(view) {
             });
             messages.replaceChildren(placeholder);
             become(id);
-            if (view.signal.aborted) {
-                return stop();
-            }
             listen(id).catch((error) => {
                 if (current === id) {
                     outcome.replaceChildren(problem(error));
@@ -82,9 +89,8 @@ export function subscriberCard(view) {
 
     become(null);
     messages.append(placeholder);
-    view.signal.addEventListener("abort", stop);
-    addEventListener("pagehide", stop, { signal: view.signal });
-    return card(
+    addEventListener("pagehide", stop);
+    const element = card(
         "Subscriber",
         [
             form(
@@ -100,4 +106,17 @@ export function subscriberCard(view) {
         ],
         state,
     );
+    return { element, topic };
+}
+
+/** Made once, so that it goes on receiving while the user is on other pages. @type {ReturnType<typeof makeSubscriber> | undefined} */
+let subscriber;
+
+/** @param {URLSearchParams} parameters */
+export function subscriberCard(parameters) {
+    const { element, topic } = (subscriber ??= makeSubscriber());
+    if (!topic.disabled) {
+        topic.value = parameters.get("topic") ?? topic.value;
+    }
+    return element;
 }

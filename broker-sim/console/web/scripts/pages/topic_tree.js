@@ -8,6 +8,8 @@ import { icon } from "../icons.js";
 import { badge, muted } from "../widgets.js";
 
 const limit = 100;
+/** What the filter held when the user left the page. */
+let lastFilter = "";
 
 /** A topic string, or null for the root. @typedef {string | null} Place */
 
@@ -59,6 +61,8 @@ export class TopicTree {
         this.selected = selected;
         this.#focused = keyOf(selected);
         this.#onSelect = onSelect;
+        this.#filter.value = lastFilter;
+        view.signal.addEventListener("abort", () => (lastFilter = this.#filter.value));
         for (let place = selected; place !== null; place = parentOf(place)) {
             this.#open.set(place, 0);
         }

@@ -1,7 +1,10 @@
 import { call } from "../api.js";
+import { form, submitButton, textInput } from "../controls.js";
 import { confirmCommand } from "../dialogs.js";
 import { html } from "../dom.js";
 import { count, counted, shortened } from "../format.js";
+import { pagedList } from "../list.js";
+import { messageItem } from "../messages.js";
 import { quoted } from "../mqsc.js";
 import { createObject } from "../object_form.js";
 import { alterAndDelete } from "../object_parts.js";
@@ -16,6 +19,7 @@ import {
     linkButton,
     muted,
     pager,
+    problem,
     row,
     table,
 } from "../widgets.js";
@@ -41,7 +45,7 @@ function clearRetained(topic) {
 }
 
 /** @param {TopicDetail} detail @param {string | null} topic */
-function summary({ object, publishers, retained }, topic) {
+function summary({ object, publishers, retained, isInUse }, topic) {
     return card(
         topic === null ? "All topics" : shortened(topic, 300) || "(empty level)",
         html(
@@ -66,7 +70,7 @@ function summary({ object, publishers, retained }, topic) {
                     retained && button("Clear retained", () => clearRetained(topic), "danger"),
                 ),
         ),
-        [retained && badge("retained", "warning"), badge(counted(publishers, "publisher"))],
+        [retained && badge("retained", "warning"), badge(isInUse ? counted(publishers, "publisher") : "not in use")],
     );
 }
 
@@ -103,8 +107,43 @@ function attributesCard({ attributes, object }) {
     );
 }
 
+/** @param {string} topic */
+async function retainedCard(topic) {
+    const content = await call("retained", { topic }).then(
+        (rows) => rows.map(messageItem),
+        (error) => html("div", { class: "padded" }, problem(error)),
+    );
+    return card("Retained publication", content);
+}
+
+/** @param {import("../view.js").View} view */
+function retainedPage(view) {
+    return [
+        heading("Retained publications", "Choose a topic to read its publication", null, link("Topics", "topics")),
+        pagedList(view, {
+            noun: "retained publications",
+            load: (query) => call("topics", { ...query, retained: true }),
+            columns: [
+                ["Topic", ({ topic }) => link(shortened(topic, 300), "topics", { topic }), "text"],
+                ["", ({ topic }) => button("Clear", () => clearRetained(topic), "small danger"), "actions"],
+            ],
+            keyOf: ({ topic }) => topic,
+        }),
+    ];
+}
+
+/** Leads to any topic, whether or not it is in the tree. */
+function lookUp() {
+    const input = textInput({ required: true, placeholder: "Any topic string", "aria-label": "Any topic string" });
+    const go = async () => location.assign(addressOf("topics", { topic: input.value }));
+    return form("row look-up", go, input, submitButton("Look up"));
+}
+
 /** @param {import("../view.js").View} view */
 export function topicsPage(view) {
+    if (view.parameters.has("retained")) {
+        return retainedPage(view);
+    }
     const tree = new TopicTree(view, view.parameters.get("topic"), (topic) => {
         history.replaceState(null, "", addressOf("topics", topic === null ? {} : { topic }));
         detail.refresh();
@@ -112,14 +151,18 @@ export function topicsPage(view) {
     const detail = view.liveStack(async () => {
         const topic = tree.selected;
         const found = await call("topic", { topic });
-        return [summary(found, topic), topic !== null && audienceCard(found), attributesCard(found)];
+        return [
+            summary(found, topic),
+            topic !== null && [found.retained && (await retainedCard(topic)), audienceCard(found)],
+            attributesCard(found),
+        ];
     });
     return [
-        heading(
-            "Topics",
-            "The topic tree as it is now, with the attributes in force at each level",
+        heading("Topics", "The topic tree as it is now, with the attributes in force at each level", [
+            lookUp(),
+            linkButton("Retained publications", "topics", { retained: "" }),
             addButton("Create topic", () => createTopic("")),
-        ),
+        ]),
         html("div", { class: "explorer" }, tree.element, detail.element),
     ];
 }
