@@ -227,7 +227,7 @@ struct Neighbour {
         addChannels(broker, "QM2", site.broker, "QM1");
     }
 
-    test::BrokerProcess broker{{"QM2", "--memory", "512MiB"}};
+    test::BrokerProcess broker{{"QM2", "--memory", "1GiB"}};
 };
 
 /// Each waits until the subscription S0 has got it.
