@@ -119,7 +119,9 @@ private slots:
     void initTestCase() {
         SKIP_UNLESS_ISOLATED();
         try {
-            shell("ip link add name lan up type bridge mcast_snooping 0; ip address add 10.77.0.1/24 dev lan");
+            // Without an address of its own, a bridge takes a port's, and cuts the other hosts off when that port goes.
+            shell("ip link add name lan address 02:00:00:00:00:01 up type bridge mcast_snooping 0; "
+                  "ip address add 10.77.0.1/24 dev lan");
             const Host trial(9, 1);
         } catch (const std::runtime_error& error) {
             QSKIP((std::string("this needs iproute2, nftables, and a kernel with bridges and veth: ") + error.what())
