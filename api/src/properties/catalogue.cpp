@@ -134,7 +134,7 @@ std::vector<Section> table() {
          "Orchard always works in native mode, with every feature. Versions below 7 are refused."},
         {P::ShareConvAllowed, {"SHARECONVALLOWED", "SCALD"}, f, yesNo, "YES", Acts, "Whether sessions may share a socket."},
         {P::CompHdr, {"COMPHDR", "HC"}, f, list({{"NONE", 0}, {"SYSTEM", 8}}), "NONE", None, "Headers are not compressed on their own."},
-        {P::CompMsg, {"COMPMSG", "MC"}, f, list({{"NONE", 0}, {"RLE", 1}, {"ZLIBFAST", 2}, {"ZLIBHIGH", 4}}), "NONE", Acts, "Message compression to offer, best first."},
+        {P::CompMsg, {"COMPMSG", "MC"}, f, list({{"NONE", 0}, {"RLE", 1}, {"ZLIBFAST", 2}, {"ZLIBHIGH", 4}, {"LZ4FAST", 16}, {"LZ4HIGH", 32}}), "NONE", Acts, "Message compression to offer, best first. Only the ZLIB kinds are ever agreed."},
         {P::ConnectTimeout, {"CONNECTTIMEOUT"}, f, number(1), "10", Acts, "Seconds to wait for each host to answer. All of its addresses are tried within them."},
         {P::SendTimeout, {"SENDTIMEOUT"}, f, number(), "0", Acts, "Seconds that a send may wait; 0 sets no limit."},
         {P::TraceFile, {"TRACEFILE"}, f, text(), "", Acts, "A file to which each segment of the MQ protocol is appended, without logins and messages."},

@@ -118,6 +118,13 @@ void keepOwnDefaults(Imported& imported) {
     }
 }
 
+/// Java's default for ASYNCEXCEPTION is not Orchard's, so it is written out.
+void keepAsyncExceptions(Object& object) {
+    if (object.type->kind == api::ObjectKind::Factory && !object.settings.isSet(Property::AsyncException)) {
+        object.settings.set(Property::AsyncException, "ASYNC_EXCEPTIONS_CONNECTIONBROKEN");
+    }
+}
+
 void noteOwnAnchor(const std::string& name, const Imported::Entry& entry, std::vector<std::string>& notes) {
     if (entry.object.type->kind == api::ObjectKind::Topic && hasOwn(entry.object, Property::BrokerPubQ)) {
         notes.push_back(
@@ -166,6 +173,7 @@ Report importDirectory(const std::string& path) {
     keepOwnDefaults(imported);
     std::vector<Member> members;
     for (auto& [name, entry] : imported.entries) {
+        keepAsyncExceptions(entry.object);
         withholdPassword(name, entry, imported.notes);
         noteOwnAnchor(name, entry, imported.notes);
         members.emplace_back(name, formatObject(entry.object, "  "));

@@ -48,6 +48,17 @@ private slots:
         }
     }
 
+    void aFactoryKeepsJavasDefaultForAsyncExceptions() {
+        const Scratch scratch;
+        const Report script = importDirectory(
+            scratch.write("s.scp", "DEFINE CF(a) COMPMSG(LZ4FAST) VERSION(7)\nDEFINE CF(b) ASYNCEXCEPTION(ALL)"));
+        const InitialContext directory{scratch.write("d.json", script.output.c_str())};
+        QCOMPARE(directory.lookup<ConnectionFactory>("a").getProperty("COMPMSG"), "LZ4FAST");
+        QCOMPARE(directory.lookup<ConnectionFactory>("a").getProperty("ASYNCEXCEPTION"),
+                 "ASYNC_EXCEPTIONS_CONNECTIONBROKEN");
+        QCOMPARE(directory.lookup<ConnectionFactory>("b").getProperty("ASYNCEXCEPTION"), "ASYNC_EXCEPTIONS_ALL");
+    }
+
     void aTopicKeepsItsAnchor() {
         const Scratch scratch;
         const InitialContext directory{scratch.write("d.json", importOf("destinations.bindings").output.c_str())};

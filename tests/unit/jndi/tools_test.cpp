@@ -131,7 +131,8 @@ private slots:
                  QJsonDocument::fromJson(
                      json("{'jms/a b': {'type': 'Topic', 'TOPIC': 'café/#', 'PERSISTENCE': 'PERS'},"
                           "'jms/cf': {'type': 'TopicConnectionFactory', 'TRANSPORT': 'CLIENT', 'HOSTNAME': 'h',"
-                          "'SSLPEERNAME': 'CN=qm', 'CLONESUPP': 'ENABLED'}}")));
+                          "'SSLPEERNAME': 'CN=qm', 'CLONESUPP': 'ENABLED',"
+                          "'ASYNCEXCEPTION': 'ASYNC_EXCEPTIONS_CONNECTIONBROKEN'}}")));
         QCOMPARE(report.notes.size(), 1U);
     }
 
