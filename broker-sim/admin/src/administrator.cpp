@@ -1,55 +1,11 @@
 #include "admin/administrator.hpp"
 
+#include "audit.hpp"
 #include "command_server.hpp"
 #include "commands/listing.hpp"
 #include "wire/pcf_ids.hpp"
 
 namespace orchard::admin {
-namespace {
-
-namespace pcf = wire::pcf;
-
-/// Hides only the hash, since an audit needs the rest. Case is ignored, since the lexer upper-cases unquoted values.
-std::string withoutHash(const std::string& command, std::string_view hash) {
-    const std::string upper = api::upperCased(command);
-    const std::string wanted = api::upperCased(hash);
-    std::string shown;
-    std::size_t from = 0;
-    for (std::size_t at = 0; !hash.empty() && (at = upper.find(wanted, from)) != std::string::npos;) {
-        shown += command.substr(from, at - from) + "...";
-        from = at + hash.size();
-    }
-    return shown + command.substr(from);
-}
-
-/// `before` has the event switches from before the command ran, so that turning CMDEV off raises an event too.
-void raiseCommandEvent(core::Events& events, const core::EventSwitches& before, const core::Principal& principal,
-                       const Request& request, std::string_view text) {
-    const bool isDisplay = request.form->verb() == "DISPLAY";
-    if (isDisplay ? !before.displayCommands : !before.commands && !events.enabled().commands) {
-        return;
-    }
-    const std::string shown = withoutHash(std::string(text), request.option("PWHASH"));
-    events.raise({core::eventQueue::command,
-                  pcf::command::commandEvent,
-                  pcf::event::mqscCommand,
-                  {{pcf::id::commandContext, pcf::Group{{pcf::id::eventUser, principal.user}}},
-                   {pcf::id::commandData, pcf::Group{{pcf::id::mqscText, shown}}}}});
-}
-
-/// Does nothing unless authority was lacking.
-void raiseCommandRefused(core::Events& events, const core::Principal& principal, const Refusal& refusal) {
-    if (refusal.reason() == Reason::NotAuthorized && events.enabled().authority) {
-        events.raise({core::eventQueue::queueManager,
-                      pcf::command::queueManagerEvent,
-                      static_cast<std::int32_t>(refusal.reason()),
-                      {{pcf::id::reasonQualifier, pcf::qualifier::commandNotAuthorized},
-                       {pcf::id::user, principal.user},
-                       {pcf::id::errorText, std::string(refusal.what())}}});
-    }
-}
-
-} // namespace
 
 class Administrator::Running final : public Execution {
 public:
@@ -59,21 +15,32 @@ public:
           job_{owner.manager_, owner.host_, owner.network_, principal_, onExisting, pace,
                request_,       later_,      mostRecords,    rest_,      isWaiting_} {}
 
+    /// For one that has come as a message.
+    void setOrigin(const wire::Descriptor& descriptor, std::optional<wire::pcf::Message> pcf) {
+        message_ = descriptor;
+        pcf_ = std::move(pcf);
+    }
+
     bool isFinished() const override { return isFinished_; }
     bool isWaiting() const override { return isWaiting_ && !isFinished_; }
 
     Reply next() override {
         job_.network.refresh();
         core::Events& events = job_.manager.events();
+        const core::Connection origin = events.stateOrigin(
+            message_ ? wire::pcf::origin::message : wire::pcf::origin::script, message_ ? &*message_ : nullptr);
         isFinished_ = true;
         try {
+            // From before the command, so that turning CMDEV off raises an event too.
             const core::EventSwitches switches = events.enabled();
             Reply part = rest_ ? std::exchange(rest_, nullptr)() : begin();
             isFinished_ = !rest_;
             // As soon as it is under way, because the client need not stay for the end.
             if ((part.records.empty() ? isFinished_ || isWaiting_ : part.succeeded()) &&
-                !std::exchange(isAudited_, true)) {
-                raiseCommandEvent(events, switches, principal_, request_, command_);
+                !std::exchange(isAudited_, true) &&
+                (request_.form->verb() == "DISPLAY" ? switches.displayCommands
+                                                    : switches.commands || events.enabled().commands)) {
+                raiseCommandEvent(job_.manager, principal_, request_, command_, pcf_);
             }
             return part;
         } catch (ListingFull& full) {
@@ -81,7 +48,7 @@ public:
         } catch (const SyntaxError& error) {
             return failure(error, command_);
         } catch (const Refusal& refusal) {
-            raiseCommandRefused(events, principal_, refusal);
+            raiseCommandRefused(events, principal_, request_, refusal);
             return failure(refusal);
         }
     }
@@ -99,6 +66,8 @@ private:
 
     core::Principal principal_;
     std::string command_;
+    std::optional<wire::Descriptor> message_;
+    std::optional<wire::pcf::Message> pcf_;
     Later later_;
     Request request_;
     std::function<Reply()> rest_;
@@ -131,6 +100,14 @@ std::unique_ptr<Execution> Administrator::start(const core::Principal& principal
 std::unique_ptr<Execution> Administrator::start(const core::Principal& principal, std::string_view command,
                                                 OnExisting onExisting, core::Pace pace) {
     return std::make_unique<Running>(*this, principal, command, onExisting, pace, nullptr, SIZE_MAX);
+}
+
+std::unique_ptr<Execution> Administrator::start(const core::Command& message, std::string_view command,
+                                                std::optional<wire::pcf::Message> pcf, Later later) {
+    auto running = std::make_unique<Running>(*this, message.principal, command, OnExisting::Fail, core::Pace::InSlices,
+                                             std::move(later), SIZE_MAX);
+    running->setOrigin(message.descriptor, std::move(pcf));
+    return running;
 }
 
 Reply Administrator::execute(const core::Principal& principal, std::string_view command, OnExisting onExisting) {

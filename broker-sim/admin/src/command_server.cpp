@@ -1,6 +1,8 @@
 #include "command_server.hpp"
 
 #include "messages.hpp"
+#include "pcf/responses.hpp"
+#include "pcf/translation.hpp"
 
 namespace orchard::admin {
 namespace {
@@ -13,6 +15,25 @@ constexpr std::size_t clientCost = 8 << 10;
 
 std::size_t waitingCostOf(const core::Command& command) {
     return sizeof command + core::heapCost(command.data.size());
+}
+
+/// Throws core::Refusal. It fills in `request` as far as it gets, so that a refusal can name the command.
+void readRequest(const core::Command& command, wire::pcf::Message& request) try {
+    // Far more than the longest command takes, and little enough to read in one turn.
+    constexpr std::size_t longest = 4 * longestCommand;
+    if (command.data.size() > longest) {
+        throw core::Refusal(wire::Reason::MsgLengthError, "a command has at most {} bytes", longest);
+    }
+    request = wire::pcf::decode(command.data, command.descriptor.ccsid);
+    if (request.type != wire::pcf::type::command && request.type != wire::pcf::type::extendedCommand) {
+        throw core::Refusal(wire::Reason::CfhTypeError, "PCF of type {} is no command", request.type);
+    }
+    if (request.sequence != 1 || !request.last) {
+        throw core::Refusal(request.last ? wire::Reason::CfhMsgSeqNumberErr : wire::Reason::CfhControlError,
+                            "a command is one message, with the sequence number 1");
+    }
+} catch (const wire::pcf::FormatError& error) {
+    throw core::Refusal(error.reason(), std::string("the command is not valid PCF: ") + error.what());
 }
 
 } // namespace
@@ -53,20 +74,32 @@ void CommandServer::take(const core::Command& command) {
 void CommandServer::begin(Client& client, const core::Command& command, std::optional<core::Refusal> refusal) {
     wire::pcf::Message request;
     Escape escape;
+    Translation translation;
     try {
-        request = wire::pcf::decode(command.data);
-        escape = fromRequest(request);
+        readRequest(command, request);
+        if (request.command != wire::pcf::escape) {
+            translation = translate(request, manager_.objects());
+        } else {
+            escape = fromRequest(request);
+        }
         if (env_.isStandard && std::exchange(escape.form, ReplyForm::Text) != ReplyForm::Text) {
             throw core::Refusal(wire::Reason::CommandFailed, "the escape command has a parameter of Orchard's own");
         }
-    } catch (const wire::WireError& error) {
-        refusal.emplace(wire::Reason::CommandFailed, std::string("the command is not valid PCF: ") + error.what());
     } catch (const core::Refusal& fault) {
         refusal = fault;
     }
+    const bool isEscape = request.command == wire::pcf::escape;
+    const std::shared_ptr<core::Queue> replyQueue = manager_.queues().find(command.descriptor.replyToQueue.view());
+    constexpr std::size_t roomForHeaders = 256;
+    const std::size_t longest =
+        std::max(replyQueue ? replyQueue->settings().maxLength : 0, 2 * roomForHeaders) - roomForHeaders;
+    const ReplyStream::Encoder encoder =
+        isEscape
+            ? ReplyStream::Encoder([form = escape.form](const Reply& part, bool) { return toResponses(part, form); })
+            : PcfResponses(translation.command, longest);
     const auto openReplies = [&manager = manager_, asked = core::Command{command.principal, command.descriptor, {}},
                               code = request.command,
-                              form = escape.form] { return std::make_unique<ReplyStream>(manager, asked, code, form); };
+                              encoder] { return std::make_unique<ReplyStream>(manager, asked, code, encoder); };
     const auto later = [openReplies](const Reply& late) {
         const std::unique_ptr<ReplyStream> replies = openReplies();
         replies->add(late, true);
@@ -74,10 +107,12 @@ void CommandServer::begin(Client& client, const core::Command& command, std::opt
     };
     client.replies = openReplies();
     client.movedAt = env_.now();
+    client.needsKeepingAlive = escape.form == ReplyForm::Fields;
     if (refusal) {
         client.replies->add(failure(*refusal), true);
     } else {
-        client.execution = administrator_.start(command.principal, escape.command, OnExisting::Fail, later);
+        client.execution = isEscape ? administrator_.start(command, escape.command, std::nullopt, later)
+                                    : administrator_.start(command, translation.mqsc, std::move(request), later);
         const Reply first = client.execution->next();
         client.replies->add(first, client.execution->isFinished());
     }
@@ -96,7 +131,7 @@ bool CommandServer::advance(Client& client) {
     if (replies.wantsMore()) {
         const Reply part = client.execution->next();
         replies.add(part, client.execution->isFinished());
-        if (client.execution->isWaiting()) {
+        if (client.execution->isWaiting() && client.needsKeepingAlive) {
             replies.keepAlive();
         }
         replies.flush();

@@ -21,6 +21,7 @@ private:
         std::unique_ptr<ReplyStream> replies;
         std::deque<core::Command> waiting;
         core::Millis movedAt = 0;
+        bool needsKeepingAlive = false;
     };
 
     void take(const core::Command& command);

@@ -70,11 +70,6 @@ pcf::Message toRequest(const Escape& escape) {
 }
 
 Escape fromRequest(const pcf::Message& request) {
-    if (request.type != pcf::type::command || request.command != pcf::escape) {
-        throw core::Refusal(wire::Reason::FunctionNotSupported,
-                            "PCF command {} of type {} is not supported. Send MQSC in an escape command",
-                            request.command, request.type);
-    }
     const auto* type = request.find<std::int32_t>(pcf::escapeType);
     const auto* text = request.find<std::string>(pcf::escapeText);
     if (type == nullptr || *type != pcf::mqsc || text == nullptr) {

@@ -19,7 +19,8 @@ enum OwnMessage {
     Destroyed,
     Unusable,
     Explained,
-    NoUser
+    NoUser,
+    Transaction
 };
 
 Record information(int number, std::string_view text);

@@ -2,32 +2,43 @@
 
 #include "messages.hpp"
 
+#include <numeric>
+
 namespace orchard::admin {
 namespace {
 
 /// About a megabyte.
 constexpr std::int64_t mostUnread = 32;
-/// An estimate, for one that is full and not yet encoded.
-constexpr std::size_t responseCost = 64 << 10;
+
+/// An estimate, for one that is not yet encoded.
+std::size_t costOf(const wire::pcf::Message& response) {
+    std::size_t cost = sizeof response;
+    for (const wire::pcf::Parameter& parameter : response.parameters) {
+        const auto* text = std::get_if<std::string>(&parameter.value);
+        cost += 2 * sizeof parameter + (text != nullptr ? text->size() : 0);
+    }
+    return cost;
+}
 
 /// Replies are not persistent, because the program that asked may never collect them.
 wire::Descriptor replyDescriptorFor(const wire::Descriptor& request) {
-    constexpr std::int32_t passCorrelationId = 0x40;
     wire::Descriptor descriptor;
     descriptor.type = wire::messageType::reply;
     descriptor.format = wire::format::admin;
     descriptor.encoding = request.encoding;
     descriptor.persistence = wire::persistence::no;
     descriptor.priority = 0;
-    descriptor.correlationId = wire::has(request.report, passCorrelationId) ? request.correlationId : request.messageId;
+    descriptor.correlationId =
+        wire::has(request.report, wire::report::passCorrelationId) ? request.correlationId : request.messageId;
     return descriptor;
 }
 
 } // namespace
 
-ReplyStream::ReplyStream(core::QueueManager& manager, const core::Command& command, std::int32_t code, ReplyForm form)
+ReplyStream::ReplyStream(core::QueueManager& manager, const core::Command& command, std::int32_t code, Encoder encoder)
     : manager_(manager), principal_(command.principal), queueName_(command.descriptor.replyToQueue.view()),
-      descriptor_(replyDescriptorFor(command.descriptor)), code_(code), form_(form), memory_(manager.env().memory) {}
+      descriptor_(replyDescriptorFor(command.descriptor)), code_(code), encoder_(std::move(encoder)),
+      memory_(manager.env().memory) {}
 
 void ReplyStream::add(const Reply& part, bool isLast) {
     if (queueName_.empty()) {
@@ -38,8 +49,10 @@ void ReplyStream::add(const Reply& part, bool isLast) {
         }
         hasEnded_ = true;
     } else if (!part.records.empty()) {
-        std::ranges::move(toResponses(part, form_), std::back_inserter(pending_));
-        pending_.back().last = isLast;
+        std::ranges::move(encoder_(part, isLast), std::back_inserter(pending_));
+        if (!pending_.empty()) {
+            pending_.back().last = isLast;
+        }
     } else if (isLast) {
         hasEnded_ = true;
     }
@@ -47,9 +60,9 @@ void ReplyStream::add(const Reply& part, bool isLast) {
 
 void ReplyStream::keepAlive() {
     constexpr core::Millis interval = 500; // The shortest wait of `orchard mqsc` is a second.
-    if (form_ == ReplyForm::Fields && manager_.env().now() - aliveAt_ >= interval) {
+    if (manager_.env().now() - aliveAt_ >= interval) {
         aliveAt_ = manager_.env().now();
-        pending_.push_back(toResponses({}, form_).front());
+        pending_.push_back(toResponses({}, ReplyForm::Fields).front());
         pending_.back().last = false;
     }
 }
@@ -67,14 +80,16 @@ bool ReplyStream::flush() {
     for (; !hasEnded_ && !pending_.empty() && unread_ < mostUnread && !isQueueFull(); hasMoved = true) {
         putNext();
     }
-    memory_.resize(pending_.size() * responseCost);
+    memory_.resize(std::transform_reduce(pending_.begin(), pending_.end(), std::size_t{0}, std::plus(), costOf));
     return hasMoved;
 }
 
 void ReplyStream::cutShort(const core::Refusal& why) {
     pending_.clear();
     add(failure(why), true);
-    putNext();
+    while (!hasEnded_) {
+        putNext();
+    }
 }
 
 bool ReplyStream::wantsMore() const {

@@ -10,11 +10,14 @@ namespace orchard::admin {
 /// Puts the responses to one command on its reply queue, no faster than they are taken from there.
 class ReplyStream {
 public:
+    /// Makes the responses for one part of the reply.
+    using Encoder = std::function<std::vector<wire::pcf::Message>(const Reply& part, bool isLast)>;
+
     /// `code` is the PCF command that is answered.
-    ReplyStream(core::QueueManager& manager, const core::Command& command, std::int32_t code, ReplyForm form);
+    ReplyStream(core::QueueManager& manager, const core::Command& command, std::int32_t code, Encoder encoder);
 
     void add(const Reply& part, bool isLast);
-    /// Adds an empty response now and then, so that Orchard's own client goes on waiting.
+    /// Adds an empty response now and then, so that the client goes on waiting. Only Orchard's own understands it.
     void keepAlive();
     /// Puts what the reader has room for. False if nothing has moved since the last call.
     bool flush();
@@ -39,7 +42,7 @@ private:
     std::shared_ptr<core::Queue> queue_;
     wire::Descriptor descriptor_;
     std::int32_t code_;
-    ReplyForm form_;
+    Encoder encoder_;
     std::deque<wire::pcf::Message> pending_;
     core::MemoryShare memory_;
     core::Millis aliveAt_ = manager_.env().now();

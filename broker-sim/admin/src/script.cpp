@@ -99,8 +99,29 @@ void ScriptRun::echo(std::string_view line, bool startsCommand) const {
     }
 }
 
-void ScriptRun::conclude(const Reply& reply) {
+bool ScriptRun::isRepeatedNotice(const Record& record) {
+    constexpr std::string_view opening = "ORC0001W: ";
+    if (!record.text.starts_with(opening)) {
+        return false;
+    }
+    // One about attributes starts with their names.
+    const std::string_view text = std::string_view(record.text).substr(opening.size());
+    const std::size_t end = std::min(text.find(" is stored and"), text.find(" are stored and"));
+    if (end == std::string_view::npos && !text.starts_with("While CONNAUTH")) {
+        return false;
+    }
+    const std::size_t before = noticed_.size();
+    for (const std::string& subject : api::split(text.substr(0, end), ",")) {
+        noticed_.emplace(api::trimmed(subject));
+    }
+    return noticed_.size() == before;
+}
+
+void ScriptRun::conclude(Reply reply) {
     ++commands_;
+    if (hooks_.foldsNotices) {
+        foldedNotices_ += std::erase_if(reply.records, [this](const Record& each) { return isRepeatedNotice(each); });
+    }
     if (!reply.succeeded()) {
         ++(reply.hasSyntaxError() ? syntaxErrors_ : failures_);
     }
@@ -108,7 +129,12 @@ void ScriptRun::conclude(const Reply& reply) {
 }
 
 std::string ScriptRun::summary(bool checkedOnly) const {
-    std::string text = counted(commands_, "No MQSC commands read.", "One MQSC command read.", " MQSC commands read.");
+    std::string text =
+        foldedNotices_ == 0
+            ? ""
+            : counted(foldedNotices_, "", "One notice of no effect was left out, as it repeats an earlier one.",
+                      " notices of no effect were left out, as they repeat earlier ones.");
+    text += counted(commands_, "No MQSC commands read.", "One MQSC command read.", " MQSC commands read.");
     text += counted(syntaxErrors_, "No commands have a syntax error.", "One command has a syntax error.",
                     " commands have a syntax error.");
     if (!checkedOnly) {

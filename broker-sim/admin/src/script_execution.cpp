@@ -2,22 +2,10 @@
 
 #include "admin/administrator.hpp"
 #include "admin/script.hpp"
-
-#include <api/text.hpp>
+#include "audit.hpp"
 
 namespace orchard::admin {
 namespace {
-
-/// Where a password's hash may start, or a password that was given by mistake.
-std::optional<std::size_t> startOfSecret(std::string_view text) {
-    const std::string upper = api::upperCased(text);
-    for (const std::string_view word : {"PASSWORD(", "PASSWORD (", "PWHASH"}) {
-        if (const std::size_t at = upper.find(word); at != std::string::npos) {
-            return std::min(at, upper.find("PWHASH"));
-        }
-    }
-    return std::nullopt;
-}
 
 /// A script's report may go to a log, so it shows each command only as far as its secret.
 class RedactedReport {
@@ -95,6 +83,7 @@ ScriptResult ScriptExecution::result() const {
         .execute = [&](const std::string&) { return *next++; },
         .echo = [&](const std::string& line) { report.echo(line); },
         .report = [&](const std::string& command, std::size_t, const Reply& reply) { report.conclude(command, reply); },
+        .foldsNotices = true,
     });
     run.feed(script_);
     run.finish();

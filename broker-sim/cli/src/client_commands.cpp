@@ -145,8 +145,15 @@ void declareMonitor(CLI::App& command, MonitorOptions& options) {
     };
     addList("-t,--type", options.types, "TYPE", "Only this type of the class; may be repeated");
     addList("-o,--object", options.queues, "QUEUE", "For STATQ, a local queue; may be repeated");
-    addText(command, "--events", options.events, "DEST", "Take event messages from this queue or topic instead")
-        ->excludes(monitorClass);
+    CLI::Option* events =
+        addText(command, "--events", options.events, "DEST", "Take event messages from this queue or topic instead")
+            ->excludes(monitorClass);
+    CLI::Option* application = addText(command, "--application", options.application, "NAME",
+                                       "Show the calls of the programs with this name instead")
+                                   ->excludes(monitorClass, events);
+    addText(command, "--over-channel", options.tracedChannel, "NAME",
+            "Show the calls that come over this channel instead")
+        ->excludes(monitorClass, events, application);
     addNumber(command, "-n,--count", options.count, std::int64_t{1}, std::numeric_limits<std::int64_t>::max(),
               "a whole number, 1 or more", "End after this many of each type; exit 3 if there are fewer");
     addWait(command, options.wait, "End after this long without a message");
@@ -191,7 +198,8 @@ void addClientCommands(CLI::App& app) {
     addCommand(app, "move", "Move messages to another queue, atomically and unchanged", declareMove, move);
     addCommand(app, "replay", "Send messages that were set aside back to where they came from", declareReplay, replay);
     addCommand(app, "ping", "Check that a queue manager accepts clients", declarePing, ping);
-    addCommand(app, "monitor", "Print a queue manager's figures or events as they come", declareMonitor, monitor);
+    addCommand(app, "monitor", "Print a queue manager's figures, events or calls as they come", declareMonitor,
+               monitor);
     addCommand(app, "bench", "Measure a queue manager under a workload", declareBench, bench);
 }
 

@@ -108,6 +108,9 @@ struct MonitorOptions {
     std::vector<std::string> queues;
     /// A queue or topic to read event messages from, in place of figures.
     std::string events;
+    /// The application or the channel whose calls are shown, in place of figures.
+    std::string application;
+    std::string tracedChannel;
     std::optional<std::int64_t> count;
     std::optional<Seconds> wait;
     bool json = false;

@@ -6,6 +6,7 @@ namespace orchard::core {
 
 QueueManager::QueueManager(Store& store, const CoreOptions& options) : store_(store), env_(options) {
     queues_.services().backoutPolicy = &deadLetters_;
+    queues_.services().reporter = &reports_;
     try {
         recover();
     } catch (const wire::WireError& error) {
@@ -17,11 +18,13 @@ QueueManager::~QueueManager() {
     journal_.close();
     closingSessions_.clear();
     unattendedSessions_.clear();
+    branches_.drop();
     queues_.services().finishing.clear(); // They refer to subscriptions, which go before the queues.
 }
 
 void QueueManager::recover() {
     const LargeWork::Commits commits = recoverQueues(store_, objects_, queues_);
+    branches_.restore();
     security_.restore();
     if (const Definition* stored = objects_.find(ObjectKind::QueueManager, ""); stored == nullptr) {
         Definition definition{ObjectKind::QueueManager, name(), {}};
@@ -62,6 +65,9 @@ void QueueManager::dispatch() {
     }
     if (events_.isWaiting()) {
         deliverEvents();
+    }
+    if (triggers_.isWaiting()) {
+        triggers_.dispatch();
     }
     queues_.dispatch();
     if (topics_.relieve()) {

@@ -1,7 +1,6 @@
 #include "command.hpp"
 
 #include "streams.hpp"
-#include "wire/rfh1.hpp"
 
 #include <charconv>
 
@@ -93,12 +92,29 @@ std::string excerpt(std::string_view text) {
     return "'" + std::string(text.substr(0, longest)) + (text.size() > longest ? "...'" : "'");
 }
 
+/// The psc folder that says the same.
+std::string folderOfRfh1(const Request& request) {
+    wire::MessageParts parts = wire::MessageParts::whole(request.descriptor, request.content.data());
+    std::string folder = fmt::format("<{}>", commandFolder);
+    for (const auto& [name, value] : wire::rfh1::pairsIn(wire::rfh1::take(parts).value())) {
+        const std::string element = wire::rfh1::elementNamed(name);
+        if ((element == name && (name.starts_with("MQ") || isInstruction(name))) || name.empty() ||
+            name.find_first_of("<>&/ \"'=") != std::string::npos) {
+            throw Refusal(Reason::RfhParmError, "{} is not a name for an RFH1 command", excerpt(name));
+        }
+        wire::appendText(folder, element, value);
+    }
+    return folder + fmt::format("</{}>", commandFolder);
+}
+
 std::string findFolder(const Request& request) try {
-    wire::MessageParts parts = wire::takeApart(request.descriptor, request.content.data());
+    if (request.isRfh1()) {
+        return folderOfRfh1(request);
+    }
+    wire::MessageParts parts = request.parts();
     if (!parts.hasRfh2) {
-        throw Refusal(Reason::RfhError, parts.format.view() == wire::rfh1::format
-                                            ? "the command is in the RFH1 form; send an RFH2 with a psc folder"
-                                            : "a command needs the format MQHRF2, not " + excerpt(parts.format.view()));
+        throw Refusal(Reason::RfhError,
+                      "a command needs the format MQHRF2 or MQHRF, not " + excerpt(parts.format.view()));
     }
     std::optional<std::string_view> found;
     while (const std::optional<std::string_view> folder = parts.folders.next()) {
@@ -201,6 +217,14 @@ void requireComplete(const Order& order) {
 }
 
 } // namespace
+
+wire::MessageParts Request::parts() const {
+    wire::MessageParts next = wire::MessageParts::whole(descriptor, content.data());
+    wire::rfh1::take(next);
+    wire::Descriptor inner;
+    std::tie(inner.format, inner.encoding, inner.ccsid) = std::tie(next.format, next.encoding, next.ccsid);
+    return wire::takeApart(inner, next.body);
+}
 
 Order readOrder(const Request& request) try {
     if (!request.content.topic().empty()) {

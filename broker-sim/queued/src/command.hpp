@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/queue_manager.hpp"
+#include "wire/rfh1.hpp"
 
 namespace orchard::queued {
 
@@ -28,9 +29,13 @@ struct Request {
     Principal sender;
     wire::Descriptor descriptor;
     Content content;
+
+    bool isRfh1() const { return descriptor.format.view() == wire::rfh1::format; }
+    /// What follows its RFH1, if it has one. Throws wire::WireError.
+    wire::MessageParts parts() const;
 };
 
-/// What its psc folder says.
+/// What its psc folder or its RFH1 says.
 struct Order {
     Verb verb = Verb::Publish;
     std::int32_t options = 0;

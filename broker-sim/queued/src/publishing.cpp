@@ -13,8 +13,8 @@ struct Publication {
 };
 
 /// The message without what was addressed to the queue manager.
-Publication publicationIn(const Request& request, const Order& order) {
-    wire::MessageParts parts = wire::takeApart(request.descriptor, request.content.data());
+Publication publicationIn(const Request& request, const Order& order) try {
+    wire::MessageParts parts = request.parts();
     Publication publication{request.descriptor};
     wire::Descriptor& descriptor = publication.descriptor;
     descriptor.type = wire::messageType::datagram;
@@ -46,11 +46,15 @@ Publication publicationIn(const Request& request, const Order& order) {
     }
     data += parts.body;
     return publication;
+} catch (const wire::WireError& error) {
+    throw Refusal(Reason::RfhError, error.what());
 }
 
-SubscriptionSettings patternFor(const std::string& topic) {
+/// In an RFH1 the wildcards are * and ?.
+SubscriptionSettings patternFor(const Request& request, const std::string& topic) {
     requireValidTopic(topic);
-    return SubscriptionSettings::of({ObjectKind::Subscription, {}, {}, {.topic = topic}});
+    return SubscriptionSettings::of(
+        {ObjectKind::Subscription, {}, {{Attr::WSCHEMA, request.isRfh1() ? "CHAR" : "TOPIC"}}, {.topic = topic}});
 }
 
 /// Whether a topic object with WILDCARD(BLOCK) lies between a wildcard's stem and the node.
@@ -97,7 +101,7 @@ bool Publishing::publish(UnitOfWork& work, const Request& request, const Order& 
         }
         const std::string& given = order.topics[begun++];
         const std::string topic = anchor.whole(given);
-        if (given.find_first_of("#+") != std::string::npos && patternFor(given).pattern.hasWildcards()) {
+        if (given.find_first_of("#+*?") != std::string::npos && patternFor(request, given).pattern.hasWildcards()) {
             throw Refusal(Reason::TopicError, "the topic of a publication cannot have wildcards");
         }
         const bool retains = order.has(publishOption::retain) && !isOvertaken(request, topic);
@@ -126,7 +130,7 @@ void Publishing::deletePublications(const Request& request, const Order& order) 
     std::set<TopicNode*> matched;
     std::vector<SubscriptionSettings> patterns;
     for (const std::string& given : order.topics) {
-        const SubscriptionSettings& wanted = patterns.emplace_back(patternFor(anchor.whole(given)));
+        const SubscriptionSettings& wanted = patterns.emplace_back(patternFor(request, anchor.whole(given)));
         const std::string stem = wanted.stem();
         if (isWithin(stem, adminTopicRoot)) {
             throw Refusal(Reason::AdminTopicStringError, "the publications below {} are the queue manager's own",

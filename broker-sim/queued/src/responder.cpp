@@ -7,9 +7,7 @@ namespace {
 
 using Completion = Outcome::Completion;
 
-namespace report {
-constexpr std::int32_t positive = 0x1, negative = 0x2, passCorrelationId = 0x40, passMessageId = 0x80;
-}
+namespace report = wire::report;
 
 constexpr std::int32_t brokerApplication = 26;
 
@@ -30,11 +28,17 @@ std::string encode(const Outcome& outcome) {
     return data;
 }
 
-/// Goes in front of the reply to an RFH1 command, whose sender can read no other form.
-std::string rfh1For(const Outcome& outcome) {
-    wire::MessageParts reply{.encoding = wire::bigEndianEncoding, .ccsid = wire::utf8, .format = wire::format::rfh2};
-    return wire::rfh1::prepend(reply, fmt::format("MQPSCompCode 2 MQPSReason {} MQPSReasonText {}",
-                                                  static_cast<int>(outcome.reason), wire::rfh1::quoted(outcome.cause)));
+/// The reply to an RFH1 command, whose sender can read no other form.
+std::string encodeAsRfh1(const Outcome& outcome) {
+    std::string text = fmt::format("MQPSCompCode {} MQPSReason {} MQPSReasonText {}",
+                                   static_cast<int>(outcome.completion), static_cast<int>(outcome.reason),
+                                   wire::rfh1::quoted(outcome.cause.empty() ? "MQRC_NONE" : outcome.cause));
+    const std::string details = "<pscr>" + outcome.details + "</pscr>";
+    for (wire::FolderReader reader(details); const std::optional<wire::Element> element = reader.next();) {
+        text += ' ' + wire::rfh1::nameOfElement(element->name) + ' ' + wire::rfh1::quoted(element->text());
+    }
+    wire::MessageParts nothing{.encoding = wire::bigEndianEncoding, .ccsid = wire::utf8};
+    return wire::rfh1::prepend(nothing, text);
 }
 
 } // namespace
@@ -134,11 +138,8 @@ wire::Descriptor Responder::describeReply() const {
 
 bool Responder::send(const Outcome& outcome) {
     wire::Descriptor reply = describeReply();
-    std::string data = encode(outcome);
-    if (request_.descriptor.format.view() == wire::rfh1::format) {
-        reply.format = wire::rfh1::format;
-        data.insert(0, rfh1For(outcome));
-    }
+    const std::string data = request_.isRfh1() ? encodeAsRfh1(outcome) : encode(outcome);
+    reply.format = request_.isRfh1() ? wire::rfh1::format : wire::format::rfh2;
     if (const std::shared_ptr<Queue> queue = queue_) {
         releaseRoom();
         try {

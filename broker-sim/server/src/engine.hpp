@@ -4,6 +4,7 @@
 #include "clients/disk_pace.hpp"
 #include "clients/quiescence.hpp"
 #include "foreign/returning_clients.hpp"
+#include "monitor/activity_trace.hpp"
 #include "monitor/system_topics.hpp"
 #include "multicast/grants.hpp"
 #include "orchard/resumptions.hpp"
@@ -43,6 +44,7 @@ public:
     BufferBudget& buffers() { return buffers_; }
     Admission& admission() { return admission_; }
     Listeners& listeners() { return listeners_; }
+    ActivityTrace& activityTrace() { return activityTrace_; }
     Grants& grants() { return grants_; }
     void log(core::Severity severity, const std::string& text) const { options_.log(severity, text); }
 
@@ -95,6 +97,7 @@ private:
     ClientChannels clientChannels_{manager_, admission_, buffers_, options_.takeoverAfter};
     Listeners listeners_;
     SystemTopics systemTopics_{manager_, loop_, options_.dataFolder};
+    ActivityTrace activityTrace_{manager_};
     Grants grants_{*this};
     std::deque<std::pair<core::BatchNumber, std::function<void()>>> afterSync_;
     std::vector<ClientSocket*> toFlush_;

@@ -1,5 +1,6 @@
 #include "wire/cipher_spec.hpp"
 
+#include <algorithm>
 #include <api/text.hpp>
 #include <fmt/core.h>
 
@@ -34,6 +35,18 @@ constexpr CipherSpec cipherSpecs[] = {
 };
 
 } // namespace
+
+bool isWithdrawnCipherSpec(std::string_view name) {
+    constexpr std::string_view withdrawn =
+        "AES_SHA_US DES_SHA_EXPORT DES_SHA_EXPORT1024 FIPS_WITH_3DES_EDE_CBC_SHA FIPS_WITH_DES_CBC_SHA NULL_MD5 "
+        "NULL_SHA "
+        "RC2_MD5_EXPORT RC4_56_SHA_EXPORT1024 RC4_MD5_EXPORT RC4_MD5_US RC4_SHA_US TRIPLE_DES_SHA_US "
+        "ECDHE_ECDSA_3DES_EDE_CBC_SHA256 ECDHE_ECDSA_NULL_SHA256 ECDHE_ECDSA_RC4_128_SHA256 "
+        "ECDHE_RSA_3DES_EDE_CBC_SHA256 ECDHE_RSA_NULL_SHA256 ECDHE_RSA_RC4_128_SHA256 TLS_AES_128_CCM_SHA256 "
+        "TLS_AES_128_CCM_8_SHA256 TLS_RSA_WITH_3DES_EDE_CBC_SHA TLS_RSA_WITH_AES_128_CBC_SHA "
+        "TLS_RSA_WITH_AES_256_CBC_SHA TLS_RSA_WITH_DES_CBC_SHA TLS_RSA_WITH_NULL_SHA256 TLS_RSA_WITH_RC4_128_SHA256";
+    return std::ranges::count(api::split(withdrawn, " "), api::upperCased(name)) > 0;
+}
 
 const CipherSpec& cipherSpecNamed(std::string_view name) {
     std::string wanted = api::upperCased(name);

@@ -1,5 +1,7 @@
 #include "wire/delivery.hpp"
 
+#include "wire/options.hpp"
+
 namespace orchard::wire {
 namespace {
 
@@ -21,14 +23,22 @@ struct DeliveryFront {
     }
 };
 
+/// IBM's client fills in GroupStatus, SegmentStatus and Segmentation from these bits.
+std::int16_t statusOf(std::int32_t flags) {
+    using namespace messageFlag;
+    flags &= ~(has(flags, lastInGroup) ? inGroup : 0) & ~(has(flags, lastSegment) ? segment : 0);
+    return static_cast<std::int16_t>(1 | (flags & (segmentationAllowed | anySegment | anyInGroup)) << 1);
+}
+
 } // namespace
 
 void write(Writer& writer, const Selection& selection) {
     writer.integer(selection.index, writer.order());
     writer.integer(static_cast<std::uint16_t>(selection.descriptorVersion), writer.order());
     writer.int32(selection.ccsid);
-    writer.int32(bigEndianEncoding);
-    writer.fill(8); // sequence number, offset
+    writer.int32(selection.encoding);
+    writer.int32(selection.sequenceNumber);
+    writer.int32(selection.offset);
     writer.int32(selection.matchOptions);
     const auto writeIfMatched = [&](std::int32_t option, const auto& value) {
         writer.bytes(has(selection.matchOptions, option) ? value.view() : "");
@@ -44,7 +54,9 @@ Selection readSelection(Reader& reader) {
     selection.index = reader.integer<std::uint16_t>(reader.order());
     selection.descriptorVersion = reader.integer<std::uint16_t>(reader.order());
     selection.ccsid = reader.int32();
-    reader.bytes(12); // encoding, sequence number, offset
+    selection.encoding = reader.int32();
+    selection.sequenceNumber = reader.int32();
+    selection.offset = reader.int32();
     selection.matchOptions = reader.int32();
     const auto readIfMatched = [&]<std::size_t N>(std::int32_t option, Octets<N>& value) {
         if (has(selection.matchOptions, option)) {
@@ -64,6 +76,7 @@ void writeDeliveryHead(Writer& writer, const Delivery& delivery, std::size_t dat
     prefix.partLength = static_cast<std::int32_t>(dataLength);
     DeliveryFront front{prefix, static_cast<std::int32_t>(delivery.reason), prefix.partLength, delivery.totalLength,
                         delivery.token};
+    front.status = statusOf(delivery.descriptor.flags);
     front.queueLength = static_cast<std::uint8_t>(delivery.queue.size());
     writer.write(front);
     if (!delivery.queue.empty()) {

@@ -1,5 +1,5 @@
 #include "wire/charset.hpp"
-#include "wire/rfh2.hpp"
+#include "wire/rfh1.hpp"
 
 #include <fmt/core.h>
 #include <utility>
@@ -113,6 +113,21 @@ bool takeFurtherHeader(MessageParts& parts, std::vector<Folders>& found) try {
 }
 
 } // namespace
+
+std::optional<std::string> rfh1::take(MessageParts& parts) {
+    if (parts.format.view() != rfh1::format) {
+        return std::nullopt;
+    }
+    const std::int32_t ccsid = parts.ccsid > 0 ? parts.ccsid : utf8;
+    const auto header = readHeader<ChainedHeader>(parts);
+    if (header.id != ChainedHeader().id || header.version != 1) {
+        throw WireError("the RFH1 header is malformed");
+    }
+    const std::string_view bytes = stepOver(parts, header, header.length);
+    std::string text;
+    Transcoder().toUtf8(bytes.substr(0, bytes.find('\0')), ccsid, bigEndianEncoding, text);
+    return text;
+}
 
 Folders::Folders(std::string bytes)
     : owned_(std::make_shared<const std::string>(std::move(bytes))), reader_(*owned_, nativeOrder) {}

@@ -7,17 +7,6 @@
 
 namespace orchard::fuzz {
 
-namespace {
-
-bool isWritable(const wire::pcf::Group& parameters) {
-    return std::ranges::all_of(parameters, [](const wire::pcf::Parameter& each) {
-        const auto* group = std::get_if<wire::pcf::Group>(&each.value);
-        return group != nullptr ? isWritable(*group) : each.value.index() != 0;
-    });
-}
-
-} // namespace
-
 void test(std::string_view input) {
     wire::pcf::Message message;
     try {
@@ -25,20 +14,13 @@ void test(std::string_view input) {
     } catch (const wire::WireError&) {
         return;
     }
-    if (isWritable(message.parameters)) {
-        for (const wire::ByteOrder order : {wire::ByteOrder::Big, wire::ByteOrder::Little}) {
-            require(wire::pcf::decode(wire::pcf::encode(message, order)) == message, "a message reads back");
-        }
+    for (const wire::ByteOrder order : {wire::ByteOrder::Big, wire::ByteOrder::Little}) {
+        require(wire::pcf::decode(wire::pcf::encode(message, order)) == message, "a message reads back");
     }
     admin::Reply reply;
     admin::addResponse(reply, message);
     for (const admin::ReplyForm form : {admin::ReplyForm::Text, admin::ReplyForm::Fields}) {
         require(admin::toResponses(reply, form).back().last, "the responses to a command end");
-    }
-    try {
-        admin::fromRequest(message);
-    } catch (const core::Refusal&) {
-        return;
     }
     MemoryStore store;
     Administered broker(store);

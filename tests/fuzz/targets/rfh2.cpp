@@ -9,6 +9,8 @@
 #include <core/messages/outgoing.hpp>
 #include <mapping/decoder.hpp>
 #include <mapping/encoder.hpp>
+#include <wire/conversion.hpp>
+#include <wire/rfh1.hpp>
 
 #include <orchard/jms/message_kinds.hpp>
 
@@ -37,6 +39,27 @@ void readAsBroker(const wire::Descriptor& descriptor, std::string_view data) {
     for (const core::PropertyForm form : {core::PropertyForm::Rfh2, core::PropertyForm::Stripped}) {
         require(data.ends_with(core::render(entry, content, form, 0).rest), "the broker rewrites headers only");
     }
+}
+
+void convertForReaders(const wire::Descriptor& descriptor, std::string_view data) {
+    for (const std::int32_t ccsid : {500, 819, 1200}) {
+        wire::Descriptor converted = descriptor;
+        try {
+            wire::convert(converted, data, ccsid, wire::bigEndianEncoding + 0x111);
+        } catch (const wire::CharsetError&) {
+            require(converted.ccsid == descriptor.ccsid && converted.encoding == descriptor.encoding,
+                    "a failed conversion changes nothing");
+        }
+    }
+}
+
+void readAsRfh1(std::string_view text) try {
+    wire::MessageParts parts{.encoding = wire::bigEndianEncoding, .ccsid = wire::utf8};
+    const std::string header = wire::rfh1::prepend(parts, text);
+    parts.body = header;
+    wire::rfh1::pairsIn(wire::rfh1::take(parts).value_or(""));
+} catch (const wire::WireError&) {
+    return;
 }
 
 void readAsClient(const wire::Descriptor& descriptor, std::string_view data) {
@@ -72,13 +95,16 @@ void test(std::string_view input) {
     wire::Descriptor descriptor{.version = 2, .format = wire::format::rfh2};
     const wire::Rfh2Header header{.ccsid = choices.PickValueInArray({1208, 1200, 819, 37, 1252, 932, 1202, 0}),
                                   .format = choices.PickValueInArray({wire::format::text, "", wire::format::rfh2})};
-    descriptor.format = choices.PickValueInArray({wire::format::rfh2, wire::format::text, wire::format::deadLetter});
+    descriptor.format = choices.PickValueInArray({wire::format::rfh2, wire::format::text, wire::format::deadLetter,
+                                                  wire::format::pcf, wire::format::trigger, wire::rfh1::format});
     const Patches forDescriptor = choosePatches(choices);
     const Patches forData = choosePatches(choices);
     std::string data = makeData(choices.ConsumeRemainingBytesAsString(), header);
     patch(forDescriptor, {reinterpret_cast<char*>(&descriptor) + 8, sizeof descriptor - 8}); // behind the version
     patch(forData, data);
     readAsBroker(descriptor, data);
+    convertForReaders(descriptor, data);
+    readAsRfh1(input);
     readAsClient(descriptor, data);
 }
 

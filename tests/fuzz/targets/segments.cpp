@@ -11,6 +11,7 @@
 #include <wire/extension.hpp>
 #include <wire/frame.hpp>
 #include <wire/rfh2.hpp>
+#include <wire/xa.hpp>
 
 #include <QCoreApplication>
 
@@ -33,7 +34,7 @@ namespace extension = wire::extension;
 
 constexpr std::string_view objects = R"(
 DEFINE QLOCAL(Q) MAXDEPTH(3) BOTHRESH(1) BOQNAME(R)
-DEFINE QLOCAL(R)
+DEFINE QLOCAL(R) STREAMQ(Q) CAPEXPRY(600)
 DEFINE TOPIC(T) TOPICSTR('a')
 DEFINE QALIAS(A) TARGET(T) TARGTYPE(TOPIC)
 DEFINE SUB(S) TOPICSTR('a/#') DEST(Q)
@@ -112,13 +113,18 @@ private:
                              "<mqext><Dtm>9999999999999</Dtm></mqext>"}));
         data.append(static_cast<std::size_t>(upTo(3)) * 500, 'x');
         const wire::Descriptor descriptor{.version = 2,
+                                          .report = upTo(1) == 0 ? 0 : any(),
                                           .expiry = choices_.ConsumeBool() ? 1 : wire::unlimited,
                                           .format = wire::format::rfh2,
                                           .priority = upTo(9),
                                           .persistence = upTo(2),
                                           .correlationId = wire::Id::from(text({"", "c"})),
-                                          .groupId = wire::Id::from(text({"", "g"}))};
-        const std::int32_t options = someOf({syncpoint, asyncResponse, retain, notOwnSubscriptions, setAllContext});
+                                          .replyToQueue = text({"", "R"}),
+                                          .groupId = wire::Id::from(text({"", "g"})),
+                                          .sequenceNumber = 1 + upTo(2),
+                                          .flags = upTo(31)};
+        const std::int32_t options =
+            someOf({syncpoint, asyncResponse, retain, notOwnSubscriptions, setAllContext, logicalOrder});
         writePutHead(writer, descriptor, {.version = 3, .options = options}, data.size());
         writer.bytes(data);
     }
@@ -147,7 +153,18 @@ private:
 
     std::int32_t getOptions() {
         using namespace wire::getOption;
-        return someOf({wait, syncpoint, browseFirst, browseNext, underCursor, acceptTruncated, noProperties});
+        return someOf({wait, syncpoint, browseFirst, browseNext, underCursor, acceptTruncated, noProperties, lock,
+                       convert, logicalOrder, completeMessage, allMessages, markForHandle, markForAll, unmarked});
+    }
+
+    void callXa() {
+        using namespace wire::xa::flag;
+        const auto type = static_cast<SegmentType>(static_cast<int>(SegmentType::XaStart) + upTo(9));
+        const auto flags = static_cast<wire::Reason>(
+            choices_.PickValueInArray({0, success, fail, suspend, resume, join, onePhase, startScan}));
+        wire::SegmentWriter writer(out_, framing_, {type, conversation_}, {.reason = flags});
+        wire::xa::Xid{1, text({"a", "b"}).substr(0, 64), "1"}.write(writer);
+        writer.finish();
     }
 
     void switchConversation() {
@@ -164,11 +181,11 @@ private:
     void act() {
         using Writer = wire::Writer;
         using namespace wire::openOption;
-        switch (upTo(17)) {
+        switch (upTo(18)) {
         case 0:
             return call(SegmentType::Open, [&](Writer& writer) {
-                write(writer,
-                      wire::OpenCall{object(), someOf({output, inputShared, browse, inquire, set, inputExclusive})});
+                write(writer, wire::OpenCall{object(), someOf({output, inputShared, browse, inquire, set,
+                                                               inputExclusive, cooperate})});
             });
         case 1:
             return call(SegmentType::Put, [&](Writer& writer) { writeMessage(writer); });
@@ -223,6 +240,8 @@ private:
             return verb(extension::Identify{"key", text({"", "c"}), upTo(2)});
         case 16:
             return call(SegmentType::Spi, [&](Writer& writer) { writeFrame(writer); });
+        case 17:
+            return callXa();
         default:
             out_.insert(choices_.ConsumeBool() ? 0 : out_.size(), text({}));
         }
@@ -282,6 +301,9 @@ void test(std::string_view input) {
     link.reset(); // not sooner: the turn's events may still name it
 
     require(engine.manager().sessions().empty(), "sessions end with their socket");
+    if (!engine.manager().branches().all().empty()) { // Prepared work keeps its messages.
+        return;
+    }
     for (const char* name : {"Q", "R"}) {
         const core::QueueStatus& status = engine.manager().queues().find(name)->status();
         require(status.held == 0 && status.uncommittedPuts == 0 && status.handles == 0, "nothing stays held");

@@ -14,59 +14,14 @@ import com.ibm.mq.MQTopic;
 import com.ibm.mq.constants.CMQCFC;
 import com.ibm.mq.headers.MQRFH;
 import com.ibm.mq.headers.pcf.PCFMessage;
-import java.util.Hashtable;
 import java.util.HexFormat;
 import java.util.Map;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The classes for Java, com.ibm.mq.MQQueueManager and its objects. */
-class BaseClassesTest extends Fixture {
-    private MQQueueManager manager;
-    private MQQueue opened;
-
-    private MQQueueManager newManager() throws Exception {
-        MQQueueManager connected = new MQQueueManager(Broker.NAME, new Hashtable<>(Map.of(
-            HOST_NAME_PROPERTY, Broker.HOST, PORT_PROPERTY, broker.port(), CHANNEL_PROPERTY, Broker.CHANNEL)));
-        closeLater(connected::disconnect);
-        return connected;
-    }
-
-    private static MQMessage message(String text) throws Exception {
-        MQMessage message = new MQMessage();
-        message.format = MQFMT_STRING;
-        message.characterSet = 1208;
-        message.writeString(text);
-        return message;
-    }
-
-    private static MQGetMessageOptions getting(int options) {
-        MQGetMessageOptions result = new MQGetMessageOptions();
-        result.options = options;
-        result.waitInterval = PATIENCE;
-        return result;
-    }
-
-    private static MQPutMessageOptions putting(int options) {
-        MQPutMessageOptions result = new MQPutMessageOptions();
-        result.options = options;
-        return result;
-    }
-
-    private static String get(MQDestination from, int options) throws Exception {
-        MQMessage message = new MQMessage();
-        from.get(message, getting(options));
-        return message.readStringOfByteLength(message.getDataLength());
-    }
-
-    @BeforeEach
-    void open() throws Exception {
-        manager = newManager();
-        opened = manager.accessQueue("Q1", MQOO_INPUT_SHARED | MQOO_OUTPUT | MQOO_BROWSE | MQOO_INQUIRE);
-    }
-
+class BaseClassesTest extends MqiFixture {
     @Test
     void putAndGet() throws Exception {
         String large = "x".repeat(100_000);
@@ -297,23 +252,14 @@ class BaseClassesTest extends Fixture {
         manager.disconnect();
         open();
         opened.put(message("stays"));
-        for (int match : new int[] {MQMO_MATCH_MSG_SEQ_NUMBER, MQMO_MATCH_OFFSET}) {
-            MQGetMessageOptions options = getting(MQGMO_WAIT);
-            options.matchOptions = match;
-            expectReason(MQRC_MATCH_OPTIONS_ERROR, () -> opened.get(new MQMessage(), options));
-        }
-        for (int option : new int[] {MQGMO_LOGICAL_ORDER, MQGMO_COMPLETE_MSG, MQGMO_ALL_MSGS_AVAILABLE,
-                                     MQGMO_ALL_SEGMENTS_AVAILABLE, MQGMO_SYNCPOINT | MQGMO_MARK_SKIP_BACKOUT,
-                                     MQGMO_BROWSE_FIRST | MQGMO_MARK_BROWSE_HANDLE,
-                                     MQGMO_BROWSE_FIRST | MQGMO_UNMARKED_BROWSE_MSG, MQGMO_LOCK, 0x80000}) {
+        for (int option : new int[] {MQGMO_SYNCPOINT | MQGMO_MARK_SKIP_BACKOUT, MQGMO_MARK_BROWSE_HANDLE, MQGMO_LOCK,
+                                     0x80000}) {
             expectReason(MQRC_OPTIONS_ERROR, () -> get(opened, option));
         }
-        for (int option : new int[] {MQPMO_LOGICAL_ORDER, MQPMO_SYNCPOINT | MQPMO_NO_SYNCPOINT, 0x40000000}) {
+        for (int option : new int[] {MQPMO_SYNCPOINT | MQPMO_NO_SYNCPOINT, 0x40000000}) {
             expectReason(MQRC_OPTIONS_ERROR, () -> opened.put(message("refused"), putting(option)));
         }
-        for (int option : new int[] {MQOO_CO_OP, 0x8000000}) {
-            expectReason(MQRC_OPTIONS_ERROR, () -> manager.accessQueue("Q1", MQOO_BROWSE | option));
-        }
+        expectReason(MQRC_OPTIONS_ERROR, () -> manager.accessQueue("Q1", MQOO_BROWSE | 0x8000000));
         assertEquals("stays", get(opened, MQGMO_NO_WAIT));
         assertEquals(0, opened.getCurrentDepth());
     }

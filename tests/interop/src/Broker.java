@@ -19,8 +19,12 @@ final class Broker implements AutoCloseable {
     private int port;
 
     Broker(Path folder, String mqsc, Map<String, String> environment, String... options) throws Exception {
+        this(NAME, folder, mqsc, environment, options);
+    }
+
+    Broker(String name, Path folder, String mqsc, Map<String, String> environment, String... options) throws Exception {
         Path script = Files.writeString(Files.createDirectories(folder).resolve("objects.mqsc"), mqsc);
-        command = new ArrayList<>(List.of(Child.program("orchard"), "serve", NAME, "--data",
+        command = new ArrayList<>(List.of(Child.program("orchard"), "serve", name, "--data",
                                           folder.resolve("data").toString(), "--mqsc", script.toString()));
         command.addAll(List.of(options));
         if (Boolean.getBoolean("trace")) {

@@ -2,7 +2,6 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import com.ibm.mq.jakarta.jms.MQQueue;
-import com.ibm.mq.jakarta.jms.MQXAConnectionFactory;
 import com.ibm.msg.client.jakarta.wmq.WMQConstants;
 import jakarta.jms.*;
 import java.util.concurrent.BlockingQueue;
@@ -74,21 +73,5 @@ class ErrorTest extends Fixture {
         send(session(), queue, "again");
         broker.mqsc("ALTER QLOCAL(Q1) GET(ENABLED)");
         assertEquals("again", text(next(heard)));
-    }
-
-    @Test
-    void xaIsRefused() throws Exception {
-        MQXAConnectionFactory xa = new MQXAConnectionFactory();
-        xa.setTransportType(WMQConstants.WMQ_CM_CLIENT);
-        xa.setHostName(Broker.HOST);
-        xa.setPort(broker.port());
-        xa.setChannel(Broker.CHANNEL);
-        xa.setQueueManager(Broker.NAME);
-        assertThrows(JMSException.class, () -> closeLater(xa.createXAConnection()).createXASession());
-    }
-
-    @Test
-    void aConnectionConsumerIsRefused() throws Exception {
-        expectReason(2046, () -> connect().createConnectionConsumer(queue, null, () -> null, 1));
     }
 }

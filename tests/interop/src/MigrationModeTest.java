@@ -25,6 +25,15 @@ import org.junit.jupiter.api.function.Executable;
 class MigrationModeTest extends Fixture {
     private MQConnectionFactory old;
 
+    int brokerVersion() {
+        return WMQConstants.WMQ_BROKER_V2;
+    }
+
+    /** A pattern for the apples of any kind of goods. */
+    String anyApples() {
+        return "Price/+/Apples";
+    }
+
     @Override
     Broker newBroker() throws Exception {
         Path sample = Path.of(System.getProperty("basedir"), "../../samples/migration-mode.mqsc");
@@ -35,8 +44,8 @@ class MigrationModeTest extends Fixture {
     void chooseMigrationMode() throws Exception {
         old = Broker.factory(broker.port());
         old.setProviderVersion("6");
-        old.setBrokerVersion(WMQConstants.WMQ_BROKER_V2);
-        topic.setBrokerVersion(WMQConstants.WMQ_BROKER_V2);
+        old.setBrokerVersion(brokerVersion());
+        topic.setBrokerVersion(brokerVersion());
     }
 
     private Session oldSession() throws JMSException {
@@ -52,7 +61,7 @@ class MigrationModeTest extends Fixture {
         Session queued = oldSession();
         Session modern = session();
         List<MessageConsumer> consumers =
-            List.of(queued.createConsumer(queued.createTopic("Price/+/Apples")), modern.createConsumer(topic));
+            List.of(queued.createConsumer(queued.createTopic(anyApples())), modern.createConsumer(topic));
         for (Session publisher : List.of(queued, modern)) {
             Message sent = publisher.createTextMessage("1.25");
             sent.setIntProperty("crates", 3);
@@ -114,7 +123,7 @@ class MigrationModeTest extends Fixture {
             expectOnly(consumer, "kept");
         }
         MQTopic pears = new MQTopic("Price/Fruit/Pears");
-        pears.setBrokerVersion(WMQConstants.WMQ_BROKER_V2);
+        pears.setBrokerVersion(brokerVersion());
         try (MessageConsumer changed = session.createDurableSubscriber(pears, "audit")) {
             send(session(), topic, "apple");
             send(session(), pears, "pear");
@@ -159,8 +168,9 @@ class MigrationModeTest extends Fixture {
         old.setBrokerPubQueue("MARKET");
         Session session = oldSession();
         MessageConsumer modern = session().createConsumer(new MQTopic("Market/Price/Fruit/Apples"));
-        // The client names no stream when it subscribes.
-        MessageConsumer queued = session.createConsumer(session.createTopic("Market/Price/Fruit/Apples"));
+        // With V2, the client names no stream when it subscribes.
+        String prefix = brokerVersion() == WMQConstants.WMQ_BROKER_V1 ? "" : "Market/";
+        MessageConsumer queued = session.createConsumer(session.createTopic(prefix + "Price/Fruit/Apples"));
         send(session, topic, "streamed");
         expectOnly(modern, "streamed");
         expectOnly(queued, "streamed");
@@ -188,12 +198,5 @@ class MigrationModeTest extends Fixture {
         Session session = oldSession();
         expectRefusal(2503, () -> session.createConsumer(topic));
         expectRefusal(2051, () -> send(session, topic, "refused"));
-    }
-
-    @Test
-    void brokerVersion1IsRefused() throws Exception {
-        old.setBrokerVersion(WMQConstants.WMQ_BROKER_V1);
-        Session session = oldSession();
-        expectRefusal(2334, () -> session.createConsumer(session.createTopic("a")));
     }
 }

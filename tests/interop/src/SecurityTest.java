@@ -112,6 +112,25 @@ class SecurityTest extends Fixture {
     }
 
     @Test
+    void thePolicyQueueOfADumpNeedsNoAuthority() throws Exception {
+        broker.mqsc("DEFINE QLOCAL(SYSTEM.PROTECTION.POLICY.QUEUE)");
+        expectToWork(factory.createConnection());
+        requireLogins();
+        expectToWork(factory.createConnection("pricing", PASSWORD));
+    }
+
+    @Test
+    void aChannelOrLoginThatCannotBeServedLetsNobodyIn() throws Exception {
+        broker.mqsc("ALTER CHANNEL(JAVA.SVRCONN) CHLTYPE(SVRCONN) SCYEXIT(GUARD)");
+        assertThrows(JMSException.class, factory::createConnection);
+        broker.mqsc("""
+            ALTER CHANNEL(JAVA.SVRCONN) CHLTYPE(SVRCONN) SCYEXIT(' ')
+            DEFINE AUTHINFO(DIRECTORY) AUTHTYPE(IDPWLDAP) CHCKCLNT(OPTIONAL) FAILDLAY(0)
+            ALTER QMGR CONNAUTH(DIRECTORY)""");
+        expectReason(2035, factory::createConnection);
+    }
+
+    @Test
     void aWrongOrMissingLoginIsRefused() throws Exception {
         requireLogins();
         assertEquals(2035, reasonOf(assertThrows(JMSSecurityException.class,

@@ -204,6 +204,19 @@ private slots:
         QCOMPARE(received.getIntProperty("JMS_IBM_Feedback"), 65536);
     }
 
+    void aReport() {
+        broker_.runMqsc("DEFINE QLOCAL(WATCHED)\nDEFINE QLOCAL(REPORTS)");
+        const jms::Session session = newSession();
+        const jms::Queue watched{"WATCHED"}, reports{"REPORTS"};
+        jms::TextMessage message{"1.25"};
+#include "mqi-1.inc"
+        session.createProducer(watched).send(message);
+        QCOMPARE(nextBody(session.createConsumer(watched)), "1.25");
+        const jms::Message report = session.createConsumer(reports).receive(patience).value();
+        QCOMPARE(report.getIntProperty("JMS_IBM_Feedback"), 260);
+        QCOMPARE(report.getJMSCorrelationID(), message.getJMSMessageID());
+    }
+
     void aSelector() {
         const jms::Session session = newSession();
 #include "selectors-1.inc"

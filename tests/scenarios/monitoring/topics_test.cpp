@@ -103,7 +103,6 @@ private slots:
         const Desk desk;
         VERIFY_REFUSED(desk.attempt({"send", "topic://" + monitorTopic("CPU/QMgrSummary"), "x"}), 1, "2598");
         VERIFY_REFUSED(desk.attempt({"receive", "topic://$SYS/MQ/INFO/+"}), 1, "2598");
-        VERIFY_REFUSED(desk.attempt({"receive", "topic://$SYS/MQ/INFO/QMGR/QMPS/ActivityTrace/ApplName/a"}), 1, "2298");
         desk.mqsc(std::string{everySecond} +
                   "ALTER TOPIC(SYSTEM.ADMIN.TOPIC) WILDCARD(PASSTHRU) PUB(ASPARENT)\n"
                   "ALTER TOPIC(SYSTEM.BASE.TOPIC) PUB(DISABLED)\nDEFINE QLOCAL(SEEN)\n"

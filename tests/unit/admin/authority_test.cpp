@@ -187,6 +187,10 @@ std::vector<Operation> commands() {
         {"STOP CONN(@)", {{"QMGR", "self", "CTRL"}}},
         {"ALTER QMGR DESCR('x')", {{"QMGR", "self", "CHG"}}},
         {"REFRESH SECURITY", {{"QMGR", "self", "CHG"}}},
+        {"REFRESH QMGR TYPE(CONFIGEV) OBJECT(QMGR)", {{"QMGR", "self", "CHG"}}, {}, wire::Reason::CommandFailed},
+        {"RESET QSTATS(Q)", {{"QUEUE", "Q", "DSP"}, {"QUEUE", "Q", "CHG"}}},
+        {"DISPLAY INDOUBT(*)", {{"QMGR", "self", "DSP"}}, {}, wire::Reason::UnknownObjectName},
+        {"RESOLVE INDOUBT(X) ACTION(COMMIT)", {{"QMGR", "self", "CTRL"}}, {}, wire::Reason::UnknownObjectName},
         {"DUMP QMGR", {display}},
     };
     for (const char* type : {"QUEUE", "TOPIC", "CHANNEL", "LISTENER", "NAMELIST", "SERVICE", "PROCESS", "AUTHINFO",

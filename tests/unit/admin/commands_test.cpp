@@ -121,10 +121,10 @@ private slots:
 
     void saysWhatHasNoEffect() {
         Manager m;
-        QCOMPARE(m.run("DEF QL(Q) TRIGGER INITQ(I) MAXDEPTH(1)").text(),
+        QCOMPARE(m.run("DEF QL(Q) MONQ(HIGH) STATQ(ON) MAXDEPTH(1)").text(),
                  "AMQ8006I: Orchard queue created.\n"
-                 "ORC0001W: INITQ, TRIGGER are stored and displayed, but have no effect.\n");
-        QCOMPARE(m.column("DIS QL(Q)", "INITQ"), "I");
+                 "ORC0001W: MONQ, STATQ are stored and displayed, but have no effect.\n");
+        QCOMPARE(m.column("DIS QL(Q)", "MONQ"), "HIGH");
         VERIFY_HAS(m.script("DEF QL(SHARED) CLUSTER(C)"), "CLUSTER is stored and displayed, but has no effect");
         VERIFY_HAS(m.script("DEF SERVICE(S) STARTCMD('/bin/false')"), "never starts a program");
         VERIFY_HAS(m.script("START SERVICE(S)"), "START SERVICE has no effect");
@@ -134,8 +134,8 @@ private slots:
     void refusesWhatItCannotHonour() {
         Manager m;
         const std::string before = m.run("DUMP QMGR").text();
-        for (const char* command : {"DEF CHL(C) CHLTYPE(SVRCONN) SCYEXIT(X)", "SET POLICY(Q) SIGNALG(SHA1)",
-                                    "DEF CHL(C) CHLTYPE(MQTT) PORT(1883)", "ALTER QMGR DEADQ(D) SSLCRLNL(L)"}) {
+        for (const char* command : {"SET POLICY(Q) SIGNALG(SHA1)", "DEF CHL(C) CHLTYPE(MQTT) PORT(1883)",
+                                    "ALTER QMGR DEADQ(D) SSLCRLNL(L)"}) {
             const admin::Reply reply = m.run(command);
             VERIFY_HAS(reply.text(), "not yet supported");
             QVERIFY(!reply.succeeded() && !reply.hasSyntaxError());

@@ -256,10 +256,10 @@ private slots:
     void refusesOtherMessagesOnTheCommandQueue() {
         Manager m;
         m.script("DEFINE QLOCAL(REPLIES)");
-        QCOMPARE(ask(m, pcf::encode({.command = 13}, wire::ByteOrder::Big)).at(0).reason, 2298);
+        QCOMPARE(ask(m, pcf::encode({.command = 13}, wire::ByteOrder::Big)).at(0).reason, 3019);
         const std::string whole = pcf::encode(admin::toRequest({"DEFINE QLOCAL(Q)"}), wire::ByteOrder::Big);
         for (std::size_t length = 0; length < whole.size(); ++length) {
-            QCOMPARE(ask(m, whole.substr(0, length)).at(0).reason, 3008);
+            QCOMPARE(ask(m, whole.substr(0, length)).back().reason, 3008);
         }
         QCOMPARE(ask(m, whole).at(0).reason, 0);
     }

@@ -27,6 +27,10 @@ constexpr std::string_view effectsKey = R"(
 | describes | It is meant for people, or reports a fact |
 | none | It is stored and displayed, and a command that sets it says that it has no effect |
 | refused | A value that would switch the feature on is refused as not yet supported |
+| disables | It is stored. While it has any value but its default, the object is refused when it is used |
+| discarded | It is a secret that Orchard has no use for. A command that sets it says that it was not kept |
+
+The column PCF has the attribute's number in [PCF commands](pcf.md), MQINQ and MQSET.
 
 DEFINE takes what it is not told from the object that LIKE names, or else from the type's default object. The defaults
 below are those that this object ships with.
@@ -107,9 +111,14 @@ std::string synonymsSection() {
     return fmt::format("\n## Synonyms\n\n{}.\n", api::joined(pairs, ", "));
 }
 
+std::string listOf(std::string_view types) {
+    return api::joined(api::split(types, " "), ", ");
+}
+
 std::string effectOf(const Attribute& attribute) {
-    constexpr std::array<const char*, 4> words{"acts", "describes", "none", "refused"};
-    return words.at(static_cast<std::size_t>(attribute.effect));
+    constexpr std::array words{"acts", "describes", "none", "refused", "disables", "discarded"};
+    const std::string word = words.at(static_cast<std::size_t>(attribute.effect));
+    return attribute.actingTypes.empty() ? word : word + " for " + listOf(attribute.actingTypes);
 }
 
 std::string shippedDefault(const ObjectType& type, const Attribute& attribute) {
@@ -124,17 +133,16 @@ std::string shippedDefault(const ObjectType& type, const Attribute& attribute) {
 std::string attributesSection(const ObjectType& type) {
     std::string text = fmt::format("\n### {}{}\n", type.word,
                                    type.when.parameter.empty() ? "" : " of type " + std::string(type.when.values));
-    text += tableHead({"Attribute", "Values", "Default", "Effect", "Meaning"});
+    text += tableHead({"Attribute", "Values", "Default", "Effect", "Meaning", "PCF"});
     for (const Attribute* attribute : core::attributesOf(type.kind)) {
         const bool isReadOnly = attribute->access == core::Access::ReadOnly;
         text +=
             tableRow({std::string(attribute->name()), isReadOnly ? "display only" : describeValues(attribute->domain),
                       isReadOnly ? "" : shippedDefault(type, *attribute), effectOf(*attribute),
                       std::string(attribute->description) +
-                          (attribute->channelTypes.empty()
-                               ? ""
-                               : ". Only " + api::joined(api::split(attribute->channelTypes, " "), ", ")) +
-                          (attribute->access == core::Access::Fixed ? ". Cannot be altered" : "")});
+                          (attribute->types.empty() ? "" : ". Only " + listOf(attribute->types)) +
+                          (attribute->access == core::Access::Fixed ? ". Cannot be altered" : ""),
+                      attribute->mq.selector == 0 ? "" : std::to_string(attribute->mq.selector)});
     }
     return text;
 }

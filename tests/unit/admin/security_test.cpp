@@ -186,9 +186,8 @@ SET CHLAUTH('*') TYPE(BLOCKADDR) ADDRLIST('10.9.*', '10.8.0.1'))");
             {"SET CHLAUTH(C) TYPE(BLOCKUSER) USERLIST(A) ADDRESS('*')", "does not go with"},
             {"SET CHLAUTH(C) TYPE(BLOCKADDR) ADDRLIST('*')", "for all channels"},
             {"SET CHLAUTH(C) TYPE(QMGRMAP) USERSRC(NOACCESS)", "needs QMNAME"},
-            {"DEFINE CHANNEL(C) CHLTYPE(SVRCONN) SSLCIPH(RC4_MD5_US)", "not a cipher"},
+            {"DEFINE CHANNEL(C) CHLTYPE(SVRCONN) SSLCIPH(ROT13)", "not a cipher"},
             {"DEFINE CHANNEL(C) CHLTYPE(SVRCONN) SSLPEER('CM=app')", "not an attribute"},
-            {"DEFINE AUTHINFO(A) AUTHTYPE(IDPWLDAP)", "not yet supported"},
             {"SET USER('u') PWHASH('secret')", "not a password"},
             {"SET USER('nobody') GROUPS('mqm')", "without a login"}};
         for (const auto& [command, words] : cases) {

@@ -340,7 +340,7 @@ private slots:
         site.driven.manager().objectCommands().define({.isSystem = true}, inOrder, true);
         site.driven.settle();
         Consumer& consumer = site.open();
-        consumer.setFilter({.messageId = wire::Id::from("3000")});
+        consumer.setFilter({.wishes = {.messageId = wire::Id::from("3000")}});
         QCOMPARE(site.take(consumer), 3000);
         QVERIFY(site.drains(1, 2999));
     }
@@ -351,7 +351,7 @@ private slots:
         site.crash();
         Consumer& consumer = site.open();
         // Pages learn their ids when they are first read.
-        consumer.setFilter({.messageId = wire::Id::from("absent")});
+        consumer.setFilter({.wishes = {.messageId = wire::Id::from("absent")}});
         QCOMPARE(site.take(consumer), 0);
         site.driven.pass(10'000);
         site.put(600);

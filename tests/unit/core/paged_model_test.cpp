@@ -182,7 +182,8 @@ private:
                                      : !wish.id.empty()  ? "JMSMessageID = 'ID:" + wish.id + "'"
                                                          : "";
         readers_[reader].wish = wish;
-        readers_[reader].consumer->setFilter({core::compileSelector(selector), {}, idOf(wish.correlation)});
+        readers_[reader].consumer->setFilter(
+            {core::compileSelector(selector), {.correlationId = idOf(wish.correlation)}});
     }
 
     void chooseFilter(int reader) {

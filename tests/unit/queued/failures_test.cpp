@@ -94,14 +94,14 @@ private slots:
         QCOMPARE(m.depth(control) + m.depth(stream), 0);
     }
 
-    void otherFormsThanRfh2AreRefused() {
+    void aCommandWithoutASoundHeaderIsRefused() {
         Queued m;
         const std::string whole = withFolders({psc("Publish;Topic=a")});
         for (std::size_t length = 0; length < whole.size(); ++length) {
             QCOMPARE(m.askRaw(stream, whole.substr(0, length)), "error 2334");
         }
         m.header.format = "MQHRF";
-        QCOMPARE(m.askRaw(stream, "RFH MQPSCommand Publish MQPSTopic a"), "error 2334");
+        m.askRaw(stream, "RFH MQPSCommand Publish MQPSTopic a");
         QCOMPARE(m.reply.descriptor.format.str(), "MQHRF");
         VERIFY_HAS(m.reply.data, "MQPSCompCode 2 MQPSReason 2334");
         m.header.format = wire::format::text;

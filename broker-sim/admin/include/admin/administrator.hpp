@@ -50,6 +50,9 @@ public:
     /// `mostRecords`.
     std::unique_ptr<Execution> start(const core::Principal& principal, std::string_view command, OnExisting onExisting,
                                      Later later, std::size_t mostRecords = SIZE_MAX);
+    /// The same for a message on the command queue. `pcf` is what `command` was translated from, if it was.
+    std::unique_ptr<Execution> start(const core::Command& message, std::string_view command,
+                                     std::optional<wire::pcf::Message> pcf, Later later);
     /// The same for a script, which does not wait for the network.
     std::unique_ptr<Execution> start(const core::Principal& principal, std::string_view command, OnExisting onExisting,
                                      core::Pace pace);

@@ -17,7 +17,7 @@ struct Escape {
 };
 
 wire::pcf::Message toRequest(const Escape& escape);
-/// Throws core::Refusal for anything but a whole escape command.
+/// Takes an escape command. Throws core::Refusal if it is not whole.
 Escape fromRequest(const wire::pcf::Message& request);
 
 /// Gives at least one response, and each fits the smallest MAXMSGL.

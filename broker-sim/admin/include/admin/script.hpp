@@ -5,6 +5,7 @@
 #include <api/text_decoder.hpp>
 
 #include <functional>
+#include <set>
 
 namespace orchard::admin {
 
@@ -20,6 +21,8 @@ public:
         std::function<void(const std::string& line)> echo;
         /// `line` is where the command starts, counted from 1.
         std::function<void(const std::string& command, std::size_t line, const Reply& reply)> report;
+        /// Leaves out a notice of no effect that says nothing new, and counts it in the summary.
+        bool foldsNotices = false;
     };
 
     explicit ScriptRun(Hooks hooks) : hooks_(std::move(hooks)) {}
@@ -44,7 +47,8 @@ private:
     void splitLines(std::string_view text);
     void takeLine(std::string_view line);
     void echo(std::string_view line, bool startsCommand) const;
-    void conclude(const Reply& reply);
+    void conclude(Reply reply);
+    bool isRepeatedNotice(const Record& record);
 
     Hooks hooks_;
     api::TextDecoder decoder_;
@@ -59,6 +63,9 @@ private:
     std::size_t commands_ = 0;
     std::size_t syntaxErrors_ = 0;
     std::size_t failures_ = 0;
+    /// What the notices so far were about.
+    std::set<std::string> noticed_;
+    std::size_t foldedNotices_ = 0;
 };
 
 /// The opening lines of a report. The name is empty when commands are only checked.

@@ -21,6 +21,7 @@ constexpr std::array<std::string_view, 2> entityTypes{"PRINCIPAL", "GROUP"};
 std::vector<Definition> namedRecords(const Request& request) {
     const std::string objectType(request.option("OBJTYPE"));
     std::string profile(request.option("PROFILE"));
+    profile = profile == "@CLASS" ? "@class" : profile; // as on Windows
     if (objectType == "QMGR" && profile != "@class") {
         profile = "self";
     } else if (profile.empty()) {

@@ -63,6 +63,13 @@ void removeAll(const Job& job, const Definition& like) {
     }
 }
 
+/// Scripts remove these three, with which IBM's queue manager starts.
+bool isShippedByIbm(const Definition& rule) {
+    return rule.is(Attr::TYPE, "BLOCKUSER") ? rule.name == "*" && rule.is(Attr::USERLIST, "*MQADMIN")
+                                            : rule.is(Attr::TYPE, "ADDRESSMAP") && rule.is(Attr::ADDRESS, "*") &&
+                                                  (rule.name == "SYSTEM.*" || rule.name == "SYSTEM.ADMIN.SVRCONN");
+}
+
 Reply setRule(const Job& job) {
     job.authorizeOnManager(Right::Administer);
     core::Security& security = job.manager.security();
@@ -73,6 +80,8 @@ Reply setRule(const Job& job) {
     const std::string_view action = job.request.option("ACTION", "ADD");
     if (action == "REMOVEALL") {
         removeAll(job, rule);
+    } else if (action == "REMOVE" && existing == nullptr && isShippedByIbm(rule)) {
+        return success(Skipped, "Orchard does not start with that channel authentication record, so none is removed.");
     } else if (action == "REMOVE" && existing == nullptr) {
         throw notFound("channel authentication record",
                        fmt::format("{} of TYPE({})", rule.name, rule.text(Attr::TYPE)));

@@ -64,6 +64,11 @@ Reply resolve(const Job& job) {
 }
 
 Reply startChannel(const Job& job) {
+    const Definition* defined = job.manager.objects().find(ObjectKind::Channel, job.name());
+    if (const std::string why = defined != nullptr ? core::whyUnusable(*defined) : ""; !why.empty()) {
+        job.authorize(Right::Control, ObjectKind::Channel, job.name());
+        throw Refusal(Reason::FunctionNotSupported, "Channel {} is only stored: {}", job.name(), why);
+    }
     if (isBetweenManagers(job)) {
         job.network.channels().start(job.name());
     } else {
@@ -116,6 +121,14 @@ std::vector<Row> runningChannels(const Job& job) {
         row["CURSHCNV"] = std::to_string(sessions.size());
         row["MCAUSER"] = peer.principal.user;
         row["RAPPLTAG"] = peer.application;
+        row["JOBNAME"] = fmt::format("{:016X}", number);
+        const core::SocketTraffic traffic = peer.liveness != nullptr ? peer.liveness->traffic() : core::SocketTraffic();
+        row["MSGS"] = std::to_string(traffic.calls);
+        row["BUFSRCVD"] = std::to_string(traffic.segmentsReceived);
+        row["BYTSRCVD"] = std::to_string(traffic.bytesReceived);
+        row["BUFSSENT"] = std::to_string(traffic.writes);
+        row["BYTSSENT"] = std::to_string(traffic.bytesSent);
+        row["MAXSHCNV"] = std::to_string(traffic.mostConversations);
         setMoment(row, "CHSTADA", "CHSTATI", sessions.front()->startedAt());
     }
     return rows;
@@ -156,6 +169,8 @@ void addChannelCommands(std::vector<Form>& forms) {
                                   {"XMITQ", aName, true},
                                   {"CAUSE", aText, true},
                                   {"BATCHES", aCount},
+                                  {"BUFSRCVD", aCount},
+                                  {"BUFSSENT", aCount},
                                   {"BYTSRCVD", aCount},
                                   {"BYTSSENT", aCount},
                                   {"CURMSGS", aCount},
@@ -169,6 +184,8 @@ void addChannelCommands(std::vector<Form>& forms) {
                                   {"CHSTADA", aText},
                                   {"CHSTATI", aText},
                                   {"CURSHCNV", aCount},
+                                  {"JOBNAME", aText},
+                                  {"MAXSHCNV", aCount},
                                   {"MCAUSER", aText},
                                   {"RAPPLTAG", aText}},
                      .run = displayChannels});

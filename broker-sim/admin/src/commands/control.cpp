@@ -23,6 +23,12 @@ Reply startListener(const Job& job) {
 }
 
 Reply stopListener(const Job& job) {
+    // IBM's container starts with a listener of this name.
+    if (job.name() == "SYSTEM.LISTENER.TCP.1" &&
+        job.manager.objects().find(ObjectKind::Listener, job.name()) == nullptr) {
+        job.authorize(Right::Control, ObjectKind::Listener, job.name());
+        return {{notice(Unusable, "There is no such listener. The port of orchard serve --listen stays open.")}};
+    }
     const Definition& listener = objectToControl(job, ObjectKind::Listener);
     if (!job.host.listenerPort(listener.name)) {
         return alreadyInState(job, 8731, fmt::format("Listener {} is not active", listener.name));
@@ -36,7 +42,11 @@ Reply displayListeners(const Job& job) {
     for (const Definition* listener : job.manager.objects().list(ObjectKind::Listener)) {
         const std::optional<std::uint16_t> port = job.host.listenerPort(listener->name);
         if (port && job.names(listener->name) && listing.mayShow(listener->kind, listener->name)) {
-            listing.add({{"LISTENER", listener->name}, {"STATUS", "RUNNING"}, {"PORT", std::to_string(*port)}});
+            Row row = attributesRow(*listener);
+            row["LISTENER"] = listener->name;
+            row["STATUS"] = "RUNNING";
+            row["PORT"] = std::to_string(*port);
+            listing.add(row);
         }
     }
     return listing.finish(notFound("running listener", job.name()));
@@ -54,11 +64,52 @@ Reply displayServices(const Job& job) {
 Reply displayManager(const Job& job) {
     job.authorizeOnManager(Right::Display);
     Listing listing(job, 8705, "queue manager status", false);
-    listing.add({{"QMNAME", job.manager.name()},
-                 {"STATUS", "RUNNING"},
-                 {"CONNS", std::to_string(job.manager.sessions().size())},
-                 {"CMDSERV", "RUNNING"}});
+    Row row{{"QMNAME", job.manager.name()},
+            {"STATUS", "RUNNING"},
+            {"CONNS", std::to_string(job.manager.sessions().size())},
+            {"CHINIT", "RUNNING"},
+            {"CMDSERV", "RUNNING"}};
+    setMoment(row, "STARTDA", "STARTTI", job.manager.env().startedAt);
+    // Tools expect the sizes of the log extents that MQ keeps, and the store keeps none.
+    for (const char* size : {"ARCHSZ", "RECSZ", "REUSESZ"}) {
+        row[size] = "0";
+    }
+    listing.add(row);
     return listing.finish(notFound("queue manager", job.manager.name()));
+}
+
+Reply refreshEvents(const Job& job) {
+    job.authorizeOnManager(Right::Change);
+    if (!job.manager.events().enabled().configuration) {
+        throw Refusal(Reason::CommandFailed,
+                      "Configuration events are off; ALTER QMGR CONFIGEV(ENABLED) turns them on");
+    }
+    std::vector<ObjectKind> kinds;
+    const std::string_view wanted = job.request.option("OBJECT", "ALL");
+    for (const ObjectType& type : objectTypes()) {
+        if (wanted == "ALL" || wanted == type.word || (wanted == "QUEUE" && core::isQueue(type.kind))) {
+            kinds.push_back(type.kind);
+        }
+    }
+    const auto step = [&job, kinds, name = std::string()](Listing& listing) mutable {
+        const core::Objects& objects = job.manager.objects();
+        const ObjectKind kind = kinds.back();
+        const Definition* next = kind != ObjectKind::QueueManager ? objects.after(kind, name)
+                                 : name.empty()                   ? &objects.queueManager()
+                                                                  : nullptr;
+        name = next != nullptr ? next->name : "";
+        if (next == nullptr) {
+            kinds.pop_back();
+        } else if (next->kind == kind && (kind != ObjectKind::LocalQueue || !next->is(Attr::DEFTYPE, "TEMPDYN")) &&
+                   (kind == ObjectKind::QueueManager || matchesGeneric(job.request.option("NAME", "*"), name))) {
+            job.manager.events().raiseConfiguration(job.manager.env(), job.principal, next, next);
+            listing.spend(4);
+        }
+        return !kinds.empty();
+    };
+    return Listing(job, 8560, "queue manager", true).walk(step, [](Listing&) {
+        return success(8560, "Orchard configuration events raised.");
+    });
 }
 
 Reply ping(const Job& job) {
@@ -75,7 +126,13 @@ void addControlCommands(std::vector<Form>& forms) {
     forms.push_back({.title = "STOP LISTENER", .options = {ignoreState}, .run = stopListener});
     forms.push_back({.title = "DISPLAY LSSTATUS",
                      .naming = Naming::Generic,
-                     .headings = {{"LISTENER", aName, true}, status, {"PORT", aCount}},
+                     .headings = {{"LISTENER", aName, true},
+                                  status,
+                                  {"PORT", aCount},
+                                  {"CONTROL", oneOf("MANUAL QMGR STARTONLY")},
+                                  {"DESCR", aText},
+                                  {"IPADDR", aText},
+                                  {"TRPTYPE", oneOf("TCP")}},
                      .run = displayListeners});
     forms.push_back({.title = "START SERVICE", .options = {ignoreState}, .run = controlService});
     forms.push_back({.title = "STOP SERVICE", .options = {ignoreState}, .run = controlService});
@@ -85,8 +142,25 @@ void addControlCommands(std::vector<Form>& forms) {
                      .run = displayServices});
     forms.push_back({.title = "DISPLAY QMSTATUS",
                      .naming = Naming::None,
-                     .headings = {{"QMNAME", aName, true}, status, {"CONNS", aCount}, {"CMDSERV", oneOf("RUNNING")}},
+                     .headings = {{"QMNAME", aName, true},
+                                  status,
+                                  {"CONNS", aCount},
+                                  {"CHINIT", oneOf("RUNNING")},
+                                  {"CMDSERV", oneOf("RUNNING")},
+                                  {"STARTDA", aText},
+                                  {"STARTTI", aText},
+                                  {"ARCHSZ", aCount},
+                                  {"RECSZ", aCount},
+                                  {"REUSESZ", aCount}},
                      .run = displayManager});
+    forms.push_back({.title = "REFRESH QMGR",
+                     .naming = Naming::None,
+                     .when = {"TYPE", "CONFIGEV"},
+                     .options = {{"TYPE", oneOf("CONFIGEV")},
+                                 {"OBJECT", oneOf("ALL AUTHINFO CHANNEL COMMINFO LISTENER NAMELIST PROCESS QALIAS "
+                                                  "QLOCAL QMGR QMODEL QREMOTE QUEUE SERVICE TOPIC")},
+                                 {"NAME", aText}},
+                     .run = refreshEvents});
     forms.push_back({.title = "PING QMGR", .naming = Naming::None, .run = ping});
 }
 

@@ -6,7 +6,7 @@ namespace orchard::admin {
 namespace {
 
 constexpr std::string_view queueTypes = "QLOCAL QMODEL QALIAS QREMOTE QCLUSTER";
-constexpr std::string_view channelTypes = "SVRCONN CLNTCONN SDR SVR RCVR RQSTR CLUSSDR CLUSRCVR";
+constexpr std::string_view channelTypes = "SVRCONN CLNTCONN SDR SVR RCVR RQSTR CLUSSDR CLUSRCVR AMQP";
 
 Row rowOf(const Job& job, const Definition& definition) {
     const ObjectType& type = typeOf(definition.kind);
@@ -26,10 +26,14 @@ Row rowOf(const Job& job, const Definition& definition) {
     return row;
 }
 
-/// TYPE and CHLTYPE narrow a display to objects with that value.
+/// TYPE, CHLTYPE, AUTHTYPE and TRPTYPE narrow a display to objects with that value.
 bool isOfWantedType(const Request& request, const Row& row) {
-    const std::string_view wanted = request.option("TYPE", request.option("CHLTYPE", "ALL"));
-    return wanted == "ALL" || wanted == row.at(row.contains("CHLTYPE") ? "CHLTYPE" : "TYPE");
+    const std::string_view wanted =
+        request.option("TYPE", request.option("CHLTYPE", request.option("AUTHTYPE", request.option("TRPTYPE", "ALL"))));
+    return wanted == "ALL" || wanted == row.at(row.contains("CHLTYPE")    ? "CHLTYPE"
+                                               : row.contains("AUTHTYPE") ? "AUTHTYPE"
+                                               : row.contains("TYPE")     ? "TYPE"
+                                                                          : "TRPTYPE");
 }
 
 Reply display(const Job& job, const std::vector<ObjectKind>& kinds) {
@@ -64,9 +68,13 @@ Form formFor(std::string_view word, const std::vector<ObjectKind>& kinds) {
         form.options = {{"TYPE", oneOf("ALL LOCAL CLUSTER")}};
         form.headings = withClusterState(std::move(form.headings));
     } else if (type.kind == ObjectKind::Channel) {
-        constexpr core::Domain choice = oneOf("ALL SVRCONN CLNTCONN SDR SVR RCVR RQSTR CLUSSDR CLUSRCVR");
+        constexpr core::Domain choice = oneOf("ALL SVRCONN CLNTCONN SDR SVR RCVR RQSTR CLUSSDR CLUSRCVR AMQP");
         form.headings.push_back({"CHLTYPE", oneOf(channelTypes), true});
         form.options = {{"TYPE", choice}, {"CHLTYPE", choice}};
+    } else if (type.kind == ObjectKind::AuthInfo) {
+        form.options = {{"AUTHTYPE", oneOf("ALL IDPWOS IDPWLDAP CRLLDAP OCSP")}};
+    } else if (type.kind == ObjectKind::Listener) {
+        form.options = {{"TRPTYPE", oneOf("ALL TCP LU62 NETBIOS SPX")}};
     }
     form.headings = withAttributes(std::move(form.headings), kinds);
     return form;

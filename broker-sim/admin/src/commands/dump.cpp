@@ -190,7 +190,8 @@ private:
         for (const core::Attribute* attribute : core::attributesOf(object.kind)) {
             const std::string_view value = object.text(attribute->id);
             const bool isNoise =
-                !isInFull && attribute->effect == core::Effect::None && value == defaults->text(attribute->id);
+                attribute->effect == core::Effect::Discarded ||
+                (!isInFull && attribute->effect == core::Effect::None && value == defaults->text(attribute->id));
             if (attribute->access != core::Access::ReadOnly && attribute->appliesTo(object) && !isNoise) {
                 text.append(nextLine).append(parameterFor(*attribute, value));
             }

@@ -13,6 +13,7 @@ void addDisplayCommands(std::vector<Form>& forms);
 void addTopicStatusCommands(std::vector<Form>& forms);
 void addQueueStatusCommands(std::vector<Form>& forms);
 void addConnectionStatusCommands(std::vector<Form>& forms);
+void addTransactionCommands(std::vector<Form>& forms);
 void addControlCommands(std::vector<Form>& forms);
 void addUserCommands(std::vector<Form>& forms);
 void addAuthorityCommands(std::vector<Form>& forms);

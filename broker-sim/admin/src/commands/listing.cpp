@@ -32,8 +32,8 @@ Listing::Listing(const Job& job, int number, std::string_view title, bool brief)
     }
 }
 
-bool Listing::mayShow(ObjectKind kind, std::string_view name) const try {
-    job_.authorize(Right::Display, kind, name);
+bool Listing::mayShow(ObjectKind kind, std::string_view name, Right right) const try {
+    job_.authorize(right, kind, name);
     return true;
 } catch (const Refusal&) {
     if (!job_.request.isGeneric()) {

@@ -19,7 +19,7 @@ public:
     Listing(const Job& job, int number, std::string_view title, bool brief);
 
     /// If the user may not display the object, this is false for a generic name, and else throws core::Refusal.
-    bool mayShow(ObjectKind kind, std::string_view name) const;
+    bool mayShow(ObjectKind kind, std::string_view name, Right right = Right::Display) const;
     /// Whether the heading is shown or filtered by, so that a costly value is computed only when needed.
     bool needs(std::string_view heading) const;
     /// Throws ListingFull.

@@ -43,6 +43,14 @@ std::string_view defaultObjectOf(const ObjectType& type, std::string_view channe
     if (type.kind != ObjectKind::Channel) {
         return type.defaultObject;
     }
+    // These are not shipped, since their types cannot be used. A dump of an IBM queue manager defines them.
+    for (const auto& [unserved, name] :
+         {std::pair("SVR", "SYSTEM.DEF.SERVER"), std::pair("RQSTR", "SYSTEM.DEF.REQUESTER"),
+          std::pair("AMQP", "SYSTEM.DEF.AMQP")}) {
+        if (channelType == unserved) {
+            return name;
+        }
+    }
     const auto isOfType = [&](const Definition& each) {
         return each.kind == type.kind && each.is(Attr::CHLTYPE, channelType);
     };
@@ -82,17 +90,21 @@ Definition settableCopy(const Definition& original, std::string name) {
 
 void applyAttributes(const Request& request, Definition& definition) {
     for (const auto& [id, value] : request.attributes) {
-        if (core::findAttribute(definition.kind, id)->effect == core::Effect::Unsupported && !switchesOff(value)) {
+        const core::Effect effect = core::findAttribute(definition.kind, id)->effect;
+        if (effect == core::Effect::Unsupported && !switchesOff(value)) {
             throw notYetSupported(fmt::format("{}({})", nameOf(id), value));
         }
-        definition.set(id, value);
+        if (effect != core::Effect::Discarded) {
+            definition.set(id, value);
+        }
     }
     for (const auto& [id, value] : request.attributes) {
-        // MQ lets every type of channel have these two, so scripts state that they are off.
-        const bool isOff = (id == Attr::DISCINT && value == "0") || (id == Attr::COMPMSG && value == "NONE");
+        // Scripts that serve several types state that what a type lacks is off.
+        const bool isOff = value.empty() || (id == Attr::DISCINT && value == "0");
         if (!core::findAttribute(definition.kind, id)->appliesTo(definition) && !isOff) {
-            throw Refusal(Reason::CommandFailed, "{} does not go with CHLTYPE({})", nameOf(id),
-                          definition.text(Attr::CHLTYPE));
+            const Attr type = core::typeAttributeOf(definition.kind).value();
+            throw Refusal(Reason::CommandFailed, "{} does not go with {}({})", nameOf(id), nameOf(type),
+                          definition.text(type));
         }
     }
 }
@@ -100,10 +112,15 @@ void applyAttributes(const Request& request, Definition& definition) {
 Reply confirmation(const Job& job, const ObjectType& type, int number, std::string_view done) {
     const Request& request = job.request;
     Reply reply = success(number, fmt::format("Orchard {} {}.", type.noun, done));
-    if (type.kind == ObjectKind::Service || type.kind == ObjectKind::Process) {
-        reply.records.push_back(notice(
-            NoEffect, fmt::format("A {} is stored and displayed, but has no effect: Orchard never starts a program.",
-                                  type.noun)));
+    for (const auto& [id, value] : request.attributes) {
+        if (core::findAttribute(type.kind, id)->effect == core::Effect::Discarded && !value.empty()) {
+            reply.records.push_back(
+                notice(Unusable, fmt::format("{} is not kept, as Orchard has no use for it.", nameOf(id))));
+        }
+    }
+    if (type.kind == ObjectKind::Service) {
+        reply.records.push_back(
+            notice(NoEffect, "A service is stored and displayed, but has no effect: Orchard never starts a program."));
         return reply;
     }
     if (type.kind == ObjectKind::ClientChannel) {
@@ -119,9 +136,16 @@ Reply confirmation(const Job& job, const ObjectType& type, int number, std::stri
                 notice(Unusable, fmt::format("BOQNAME takes no messages yet: {}.", refusal.what())));
         }
     }
+    const Definition* stored = job.manager.objects().find(type.kind, job.name());
+    if (const std::string why = stored != nullptr ? core::whyUnusable(*stored) : ""; !why.empty()) {
+        reply.records.push_back(
+            notice(Unusable, fmt::format("{} is stored, but is refused when it is used: {}.", job.name(), why)));
+        return reply;
+    }
     std::vector<std::string> inert;
     for (const auto& [id, value] : request.attributes) {
-        if (core::findAttribute(type.kind, id)->effect == core::Effect::None) {
+        const core::Attribute& row = *core::findAttribute(type.kind, id);
+        if ((stored != nullptr ? row.effectOn(*stored) : row.effect) == core::Effect::None) {
             inert.emplace_back(nameOf(id));
         }
     }

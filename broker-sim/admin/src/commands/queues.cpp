@@ -27,6 +27,11 @@ Row queueRow(const core::Queue& queue, const core::Environment& env) {
             {"PAGED", std::to_string(queue.pagedCount())},
             {"RESTING", std::to_string(queue.restingCount())},
             {"SETASIDE", std::to_string(status.rare->removed[core::Removal::SetAside])}};
+    constexpr int megabyte = 20;
+    row["CURFSIZE"] = std::to_string((queue.diskBytes() + (1 << megabyte) - 1) >> megabyte);
+    const std::int64_t room = std::max<std::int64_t>(queue.services().store.room(), 0) >> megabyte;
+    row["CURMAXFS"] = std::to_string(std::min((queue.diskBytes() >> megabyte) + room, aCount.most));
+    row["QTIME"] = "";
     setMoment(row, "LGETDATE", "LGETTIME", env.clock.wallTime(status.lastGet));
     setMoment(row, "LPUTDATE", "LPUTTIME", status.lastPut);
     return row;
@@ -48,6 +53,21 @@ Reply displayQueues(const Job& job) {
     const auto end = [&job](Listing& listing) { return listing.finish(notFound("local queue", job.name())); };
     return Listing(job, statusNumber, "queue status", job.request.isGeneric())
         .walk(overObjects(job, {local}, show), end);
+}
+
+Reply resetStatistics(const Job& job) {
+    const auto show = [&job](Listing& listing, const Definition& definition) {
+        if (listing.mayShow(local, definition.name) && listing.mayShow(local, definition.name, Right::Change)) {
+            const auto figures = job.manager.queues().find(definition.name)->resetStatistics();
+            listing.add({{"QSTATS", definition.name},
+                         {"RESETINT", std::to_string(figures.seconds)},
+                         {"HIQDEPTH", std::to_string(figures.highestDepth)},
+                         {"MSGSIN", std::to_string(figures.puts)},
+                         {"MSGSOUT", std::to_string(figures.gets)}});
+        }
+    };
+    const auto end = [&job](Listing& listing) { return listing.finish(notFound("local queue", job.name())); };
+    return Listing(job, statusNumber, "queue statistics", false).walk(overObjects(job, {local}, show), end);
 }
 
 Row handleRow(const core::Session& session, const core::Handle& handle) {
@@ -207,6 +227,9 @@ void addQueueStatusCommands(std::vector<Form>& forms) {
                                   {"LPUTDATE", aText},
                                   {"LPUTTIME", aText},
                                   {"MSGAGE", aCount},
+                                  {"CURFSIZE", aCount},
+                                  {"CURMAXFS", aCount},
+                                  {"QTIME", aText},
                                   {"NUMPUTS", aCount},
                                   {"NUMGETS", aCount},
                                   {"EXPIRED", aCount},
@@ -228,6 +251,14 @@ void addQueueStatusCommands(std::vector<Form>& forms) {
                                                             {"INQUIRE", yesOrNo},
                                                             {"SET", yesOrNo}})),
                      .run = displayHandles});
+    forms.push_back({.title = "RESET QSTATS",
+                     .naming = Naming::Generic,
+                     .headings = {{"QSTATS", aName, true},
+                                  {"RESETINT", aCount},
+                                  {"HIQDEPTH", aCount},
+                                  {"MSGSIN", aCount},
+                                  {"MSGSOUT", aCount}},
+                     .run = resetStatistics});
     forms.push_back({.title = "CLEAR QLOCAL", .options = withSelection({}), .run = clear});
     forms.push_back({.title = "MOVE QLOCAL",
                      .options = withSelection({{"TOQLOCAL", aName}, {"TYPE", oneOf("MOVE ADD")}}),

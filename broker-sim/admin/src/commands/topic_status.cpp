@@ -9,10 +9,10 @@ namespace {
 using core::TopicNode;
 
 constexpr int topicStatusNumber = 8754;
-constexpr Attr inherited[] = {Attr::CLUSTER,  Attr::COMMINFO, Attr::DEFPRESP, Attr::DEFPRTY,
-                              Attr::DEFPSIST, Attr::DURSUB,   Attr::MCAST,    Attr::MDURMDL,
-                              Attr::MNDURMDL, Attr::NPMSGDLV, Attr::PMSGDLV,  Attr::PUB,
-                              Attr::PUBSCOPE, Attr::SUB,      Attr::SUBSCOPE, Attr::USEDLQ};
+constexpr Attr inherited[] = {Attr::CAPEXPRY, Attr::CLUSTER, Attr::COMMINFO, Attr::DEFPRESP, Attr::DEFPRTY,
+                              Attr::DEFPSIST, Attr::DURSUB,  Attr::MCAST,    Attr::MDURMDL,  Attr::MNDURMDL,
+                              Attr::NPMSGDLV, Attr::PMSGDLV, Attr::PUB,      Attr::PUBSCOPE, Attr::SUB,
+                              Attr::SUBSCOPE, Attr::USEDLQ};
 
 std::vector<Heading> withMulticastStatus(std::vector<Heading> headings) {
     headings.insert(

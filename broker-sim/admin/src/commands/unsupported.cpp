@@ -9,8 +9,7 @@ void addUnsupportedCommands(std::vector<Form>& forms) {
         forms.push_back({.title = title});
     }
     for (const std::string verb : {"DEFINE", "ALTER"}) {
-        forms.push_back({.title = verb + " AUTHINFO", .when = {"AUTHTYPE", "IDPWLDAP CRLLDAP OCSP"}});
-        forms.push_back({.title = verb + " CHANNEL", .when = {"CHLTYPE", "SVR RQSTR AMQP MQTT"}});
+        forms.push_back({.title = verb + " CHANNEL", .when = {"CHLTYPE", "MQTT"}});
     }
     forms.push_back({.title = "DISPLAY CHLAUTH", .when = {"MATCH", "RUNCHECK"}});
 }

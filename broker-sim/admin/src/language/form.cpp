@@ -23,10 +23,11 @@ constexpr Synonym synonymTable[] = {
 
 std::vector<Form>* makeForms() {
     auto* forms = new std::vector<Form>;
-    for (const auto add : {addDefiningCommands, addSubscriptionCommands, addDisplayCommands, addTopicStatusCommands,
-                           addQueueStatusCommands, addConnectionStatusCommands, addControlCommands, addChannelCommands,
-                           addNetworkCommands, addUserCommands, addAuthorityCommands, addChannelRuleCommands,
-                           addDumpCommand, addExplainCommands, addUnsupportedCommands}) {
+    for (const auto add :
+         {addDefiningCommands, addSubscriptionCommands, addDisplayCommands, addTopicStatusCommands,
+          addQueueStatusCommands, addConnectionStatusCommands, addTransactionCommands, addControlCommands,
+          addChannelCommands, addNetworkCommands, addUserCommands, addAuthorityCommands, addChannelRuleCommands,
+          addDumpCommand, addExplainCommands, addUnsupportedCommands}) {
         add(*forms);
     }
     std::ranges::stable_partition(*forms, [](const Form& form) { return !form.when.parameter.empty(); });

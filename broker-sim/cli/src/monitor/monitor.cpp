@@ -19,13 +19,16 @@ namespace {
 /// Prints on the session's thread, and lets the command wait for the end.
 class Printer {
 public:
+    /// Gives what a publication has to show. Each item counts for --count.
+    using Layout = std::function<std::vector<std::string>(const jms::Message&)>;
+
     explicit Printer(const MonitorOptions& options) : options_{options} {}
 
     /// Call it before the connection is started.
-    void subscribe(const jms::Session& session, const MonitorFeed& feed, const std::string& topic) {
+    void subscribe(const jms::Session& session, const std::string& topic, const Layout& layout) {
         state_.lock()->counts.push_back(0);
-        const auto listener = [this, feed, index = consumers_.size()](jms::Message& message) {
-            print(index, feed, message);
+        const auto listener = [this, layout, index = consumers_.size()](jms::Message& message) {
+            print(index, layout, message);
         };
         consumers_.emplace_back(session.createConsumer(jms::Topic{topic})).setMessageListener(listener);
     }
@@ -69,12 +72,14 @@ private:
         std::string failure;
     };
 
-    void print(std::size_t index, const MonitorFeed& feed, const jms::Message& message) try {
-        if (const auto state = state_.lock(); !state->ended && state->counts[index] != options_.count) {
-            writeOut(printFigures(message, feed, options_.json) + '\n');
-            ++state->counts[index];
-            ++state->total;
-            changed_.notify_all();
+    void print(std::size_t index, const Layout& layout, const jms::Message& message) try {
+        for (const std::string& item : layout(message)) {
+            if (const auto state = state_.lock(); !state->ended && state->counts[index] != options_.count) {
+                writeOut(item + '\n');
+                ++state->counts[index];
+                ++state->total;
+                changed_.notify_all();
+            }
         }
     } catch (const std::exception& error) {
         end(error.what());
@@ -130,6 +135,17 @@ std::string topicFor(const MonitorFeed& feed, std::string queue) {
     return topic.replace(topic.rfind("%s"), 2, queue);
 }
 
+std::string traceTopicFor(const jms::Session& session, const MonitorOptions& options) {
+    constexpr std::size_t longestApplication = 28;
+    std::string name =
+        options.application.empty() ? options.tracedChannel : options.application.substr(0, longestApplication);
+    std::ranges::replace(name, '/', '&');
+    // The topic of any class has the queue manager's name.
+    const std::string known = readClasses(session).at(0).topic;
+    return fmt::format("{}/ActivityTrace/{}/{}", known.substr(0, known.rfind("/Monitor/")),
+                       options.application.empty() ? "ChannelName" : "ApplName", name);
+}
+
 } // namespace
 
 void monitor(const MonitorOptions& options) {
@@ -141,8 +157,9 @@ void monitor(const MonitorOptions& options) {
                   [&options](const jms::Message& message) { return printEvent(message, options.json) + '\n'; });
         return;
     }
-    if (options.className.empty() && (options.count || options.wait)) {
-        throw UsageError{"--count and --wait need --class or --events"};
+    const bool traces = !options.application.empty() || !options.tracedChannel.empty();
+    if (options.className.empty() && !traces && (options.count || options.wait)) {
+        throw UsageError{"--count and --wait need --class, --events, --application or --over-channel"};
     }
     jms::ConnectionFactory factory = options.connection.queueManagerFactory();
     // An application's factory may have a BROKERPUBQ, which would be put in front of the monitoring topics.
@@ -152,18 +169,27 @@ void monitor(const MonitorOptions& options) {
     connection.setExceptionListener([&printer](const jms::JMSException& error) { printer.end(error.what()); });
     const jms::Session session = connection.createSession();
     connection.start();
-    if (options.className.empty()) {
+    if (traces) {
+        const std::string topic = traceTopicFor(session, options);
+        connection.stop();
+        printer.subscribe(session, topic,
+                          [&options](const jms::Message& each) { return printCalls(each, options.json); });
+    } else if (options.className.empty()) {
         listTypes(session, options.json);
         return;
-    }
-    const std::vector<MonitorFeed> feeds = chooseFeeds(session, options);
-    connection.stop();
-    for (const MonitorFeed& feed : feeds) {
-        if (options.queues.empty()) {
-            printer.subscribe(session, feed, feed.topic);
-        }
-        for (const std::string& queue : options.queues) {
-            printer.subscribe(session, feed, topicFor(feed, queue));
+    } else {
+        const std::vector<MonitorFeed> feeds = chooseFeeds(session, options);
+        connection.stop();
+        for (const MonitorFeed& feed : feeds) {
+            const auto layout = [feed, &options](const jms::Message& each) {
+                return std::vector{printFigures(each, feed, options.json)};
+            };
+            if (options.queues.empty()) {
+                printer.subscribe(session, feed.topic, layout);
+            }
+            for (const std::string& queue : options.queues) {
+                printer.subscribe(session, topicFor(feed, queue), layout);
+            }
         }
     }
     const StopSignal stop{[&printer] { printer.end(); }};

@@ -1,6 +1,7 @@
 #include "monitor/printing.hpp"
 #include "json/json.hpp"
 
+#include <core/objects/attributes.hpp>
 #include <wire/reason.hpp>
 
 #include <fmt/core.h>
@@ -23,7 +24,18 @@ constexpr Name eventNames[] = {{pcf::event::queueManagerActive, "MQRC_Q_MGR_ACTI
                                {pcf::event::channelStarted, "MQRC_CHANNEL_STARTED"},
                                {pcf::event::channelStopped, "MQRC_CHANNEL_STOPPED"},
                                {pcf::event::channelTlsError, "MQRC_CHANNEL_SSL_ERROR"},
-                               {pcf::event::mqscCommand, "MQRC_COMMAND_MQSC"}};
+                               {pcf::event::mqscCommand, "MQRC_COMMAND_MQSC"},
+                               {pcf::event::pcfCommand, "MQRC_COMMAND_PCF"},
+                               {pcf::event::objectCreated, "MQRC_CONFIG_CREATE_OBJECT"},
+                               {pcf::event::objectChanged, "MQRC_CONFIG_CHANGE_OBJECT"},
+                               {pcf::event::objectDeleted, "MQRC_CONFIG_DELETE_OBJECT"},
+                               {pcf::event::objectRefreshed, "MQRC_CONFIG_REFRESH_OBJECT"}};
+
+constexpr std::pair<pcf::Operation, const char*> callNames[] = {
+    {pcf::Operation::Connect, "MQCONNX"}, {pcf::Operation::Disconnect, "MQDISC"}, {pcf::Operation::Open, "MQOPEN"},
+    {pcf::Operation::Close, "MQCLOSE"},   {pcf::Operation::Put, "MQPUT"},         {pcf::Operation::Get, "MQGET"},
+    {pcf::Operation::Inquire, "MQINQ"},   {pcf::Operation::Set, "MQSET"},         {pcf::Operation::Commit, "MQCMIT"},
+    {pcf::Operation::Backout, "MQBACK"},  {pcf::Operation::Subscribe, "MQSUB"}};
 
 constexpr Name parameterNames[] = {{pcf::id::queueManagerName, "queueManager"},
                                    {pcf::id::baseObjectName, "queue"},
@@ -45,7 +57,30 @@ constexpr Name parameterNames[] = {{pcf::id::queueManagerName, "queueManager"},
                                    {pcf::id::connectionName, "address"},
                                    {pcf::id::transmissionQueue, "transmissionQueue"},
                                    {pcf::id::errorText, "cause"},
-                                   {pcf::id::mqscText, "mqsc"}};
+                                   {pcf::id::mqscText, "mqsc"},
+                                   {pcf::id::command, "command"},
+                                   {pcf::id::eventOrigin, "origin"},
+                                   {pcf::id::eventApplication, "application"},
+                                   {pcf::id::objectType, "objectType"},
+                                   {pcf::id::subscribeOptions, "options"},
+                                   {pcf::id::baseTransmissionQueue, "transmissionQueue"},
+                                   {pcf::id::processId, "pid"},
+                                   {pcf::id::handle, "handle"},
+                                   {pcf::id::objectName, "object"},
+                                   {pcf::id::objectString, "topic"},
+                                   {pcf::id::messageLength, "length"},
+                                   {pcf::id::messageId, "messageId"},
+                                   {pcf::id::connectionId, "connection"}};
+
+/// Those that MQ always gives, and that say nothing more to a person.
+constexpr std::int32_t unshown[] = {pcf::id::errorNumber,          pcf::id::errorInteger1,
+                                    pcf::id::errorInteger2,        pcf::id::errorText2,
+                                    pcf::id::errorText3,           pcf::id::eventQueueManager,
+                                    pcf::id::eventAccountingToken, pcf::id::eventIdentity,
+                                    pcf::id::eventApplicationType, pcf::id::eventApplicationOrigin,
+                                    pcf::id::sequenceNumber,       pcf::id::operation,
+                                    pcf::id::operationDate,        pcf::id::operationTime,
+                                    pcf::id::completion,           pcf::id::reason};
 
 std::optional<std::string> nameOf(std::span<const Name> names, std::int32_t number) {
     const auto found = std::ranges::find(names, number, &Name::first);
@@ -54,17 +89,39 @@ std::optional<std::string> nameOf(std::span<const Name> names, std::int32_t numb
 
 void addParameters(NamedValues& values, const pcf::Group& parameters) {
     for (const pcf::Parameter& parameter : parameters) {
-        const std::string name = nameOf(parameterNames, parameter.id).value_or(std::to_string(parameter.id));
+        const core::Attribute* attribute = core::findSelector(~core::Kinds{0}, parameter.id);
+        const bool isTarget = parameter.id == pcf::id::baseObjectName &&
+                              pcf::find<std::string>(parameters, pcf::id::queueName) != nullptr;
+        const std::optional<std::string> known = isTarget ? "target" : nameOf(parameterNames, parameter.id);
+        const auto* text = std::get_if<std::string>(&parameter.value);
+        if (std::ranges::count(unshown, parameter.id) > 0 || (known && text != nullptr && text->empty())) {
+            continue;
+        }
+        const std::string name =
+            known.value_or(attribute != nullptr ? std::string(attribute->name()) : std::to_string(parameter.id));
         if (const auto* group = std::get_if<pcf::Group>(&parameter.value)) {
             addParameters(values, *group);
-        } else if (const auto* text = std::get_if<std::string>(&parameter.value)) {
+        } else if (text != nullptr) {
             values.emplace_back(name, *text);
         } else if (const auto* number = std::get_if<std::int32_t>(&parameter.value)) {
-            values.emplace_back(name, *number);
+            const std::string word =
+                !known && attribute != nullptr ? attribute->mq.valueOf(*number) : std::to_string(*number);
+            values.emplace_back(name, word == std::to_string(*number) ? jms::Value{*number} : jms::Value{word});
+        } else if (const auto* bytes = std::get_if<pcf::Bytes>(&parameter.value)) {
+            values.emplace_back(name, wire::toHex(bytes->bytes));
+        } else if (const auto* names = std::get_if<pcf::Strings>(&parameter.value)) {
+            values.emplace_back(name, api::joined(*names, ","));
         } else if (const auto* wide = std::get_if<std::int64_t>(&parameter.value)) {
             values.emplace_back(name, *wide);
         }
     }
+}
+
+std::string withValues(std::string line, const NamedValues& values) {
+    for (const auto& [key, value] : values) {
+        line += fmt::format(" {}={}", key, toJson(value)); // Quoting keeps a newline in a text from starting a line.
+    }
+    return line;
 }
 
 std::string withUnit(std::int64_t value, Unit unit, double seconds) {
@@ -151,11 +208,37 @@ std::string printEvent(const jms::Message& message, bool json) {
         values.insert(values.begin(), {{"time", putTimeOf(message)}, {"reason", event.reason}, {"event", name}});
         return toJson(values);
     }
-    std::string line = fmt::format("{} {} {}", putTimeOf(message), event.reason, name);
-    for (const auto& [key, value] : values) {
-        line += fmt::format(" {}={}", key, toJson(value)); // Quoting keeps a newline in a text from starting a line.
+    return withValues(fmt::format("{} {} {}", putTimeOf(message), event.reason, name), values);
+}
+
+std::vector<std::string> printCalls(const jms::Message& message, bool json) {
+    const pcf::Message trace = pcfOf(message);
+    pcf::Group head = trace.parameters;
+    std::erase_if(head, [json](const pcf::Parameter& each) {
+        return json ? each.id == pcf::id::activity
+                    : each.id != pcf::id::applicationName && each.id != pcf::id::processId;
+    });
+    std::vector<std::string> lines;
+    for (const pcf::Parameter& parameter : trace.parameters) {
+        const auto* call = std::get_if<pcf::Group>(&parameter.value);
+        if (call == nullptr) {
+            continue;
+        }
+        const auto operation = valueOf<std::int32_t>(*call, pcf::id::operation);
+        const auto* known =
+            std::ranges::find(callNames, pcf::Operation{operation}, [](const auto& each) { return each.first; });
+        const std::string name = known != std::end(callNames) ? known->second : std::to_string(operation);
+        const std::string time = valueOf<std::string>(*call, pcf::id::operationDate) + ' ' +
+                                 valueOf<std::string>(*call, pcf::id::operationTime);
+        NamedValues values{{"reason", valueOf<std::int32_t>(*call, pcf::id::reason)}};
+        addParameters(values, *call);
+        addParameters(values, head);
+        if (json) {
+            values.insert(values.begin(), {{"time", time}, {"call", name}});
+        }
+        lines.push_back(json ? toJson(values) : withValues(time + ' ' + name, values));
     }
-    return line;
+    return lines;
 }
 
 } // namespace orchard::cli

@@ -9,5 +9,7 @@ namespace orchard::cli {
 std::string printFigures(const jms::Message& publication, const MonitorFeed& feed, bool json);
 /// A message that is no event is printed as `orchard receive --json` would.
 std::string printEvent(const jms::Message& message, bool json);
+/// One line for each call of an activity trace.
+std::vector<std::string> printCalls(const jms::Message& message, bool json);
 
 } // namespace orchard::cli

@@ -112,7 +112,8 @@ void mqsc(const MqscOptions& options) {
         .report =
             [&](const std::string& command, std::size_t line, const Reply& reply) {
                 std::cout << (options.json ? toJson(command, line, reply) + '\n' : reply.text());
-            }};
+            },
+        .foldsNotices = !options.json && !isInteractive};
     if (!options.json && !options.noEcho && !isInteractive) {
         hooks.echo = [](const std::string& line) { std::cout << line; };
     }

@@ -67,7 +67,7 @@ Json showSchema(Call&) {
     for (const admin::DefinableType& type : admin::definableTypes()) {
         Json attributes = Json::array();
         for (const core::Attribute* attribute : type.attributes) {
-            if (attribute->effect != core::Effect::Unsupported) {
+            if (attribute->effect <= core::Effect::None) {
                 attributes.push_back(toJson(*attribute));
             }
         }

@@ -2,7 +2,9 @@
 
 #include "core/commands/message_commands.hpp"
 #include "core/commands/object_commands.hpp"
-#include "core/routing/direct_puts.hpp"
+#include "core/routing/reports.hpp"
+#include "core/routing/streaming.hpp"
+#include "core/routing/triggers.hpp"
 #include "core/security/admission_rules.hpp"
 #include "core/subscriptions/subscription_commands.hpp"
 
@@ -39,6 +41,8 @@ public:
     RetainedPublications& retained() { return retained_; }
     Router& router() { return router_; }
     DirectPuts& directPuts() { return directPuts_; }
+    Reports& reports() { return reports_; }
+    Branches& branches() { return branches_; }
     SubscriptionChecks& subscriptionChecks() { return subscriptionChecks_; }
     SubscriptionLifecycle& subscriptionLifecycle() { return subscriptionLifecycle_; }
     SubscriptionCommands& subscriptionCommands() { return subscriptionCommands_; }
@@ -46,11 +50,12 @@ public:
     ObjectCommands& objectCommands() { return objectCommands_; }
     MessageCommands& messageCommands() { return messageCommands_; }
 
-    /// Runs the waiting commands, puts the waiting events, and offers messages to consumers.
+    /// Runs the waiting commands, puts the waiting events and trigger messages, and offers messages to consumers.
     void dispatch();
     void deliverEvents() { events_.deliver(env_, std::bind_front(&DirectPuts::putEvent, &directPuts_)); }
     bool needsDispatch() const {
-        return !sessionServices_.commands.empty() || queues_.needDispatch() || events_.isWaiting();
+        return !sessionServices_.commands.empty() || queues_.needDispatch() || events_.isWaiting() ||
+               triggers_.isWaiting();
     }
     /// The oldest batch that was taken from the journal is on disk.
     void markSynced();
@@ -92,6 +97,10 @@ private:
     Router router_{env_, queues_.services(), topics_, subscriptions_, copier_, retained_, deadLetters_};
     FrameRouter frameRouter_{env_, objects_, topics_, subscriptions_};
     DirectPuts directPuts_{env_, objects_, resolver_, topicObjects_, authorizer_, router_};
+    /// In this order, so that a message which STREAMQ refuses gets no report.
+    Streaming streaming_{queues_.services(), router_, directPuts_};
+    Reports reports_{queues_.services(), router_, directPuts_, deadLetters_};
+    Triggers triggers_{queues_, router_, deadLetters_};
     SubscriptionChecks subscriptionChecks_{env_, objects_, queues_, resolver_, topics_, topicObjects_, authorizer_};
     SubscriptionLifecycle subscriptionLifecycle_{
         env_, journal_, objects_, queues_, topics_, subscriptions_, subscriptionChecks_, retained_};
@@ -101,8 +110,10 @@ private:
                                                subscriptionLifecycle_};
     Opener opener_{env_,          objects_,       queues_,     resolver_,   topics_,
                    topicObjects_, subscriptions_, authorizer_, attachments_};
-    SessionServices sessionServices_{env_,      journal_, messages_,    events_, objects_,         authorizer_,
-                                     retained_, router_,  frameRouter_, opener_, closingSessions_, unattendedSessions_};
+    Branches branches_{queues_, retained_, authorizer_};
+    SessionServices sessionServices_{
+        env_,    journal_,     messages_, events_,   objects_,         authorizer_,        retained_,
+        router_, frameRouter_, opener_,   branches_, closingSessions_, unattendedSessions_};
     LongJobs closingSessions_{queues_.services()};
     LongJobs unattendedSessions_{queues_.services()};
     ObjectCommands objectCommands_{env_,

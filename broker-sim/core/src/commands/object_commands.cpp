@@ -1,6 +1,7 @@
 #include "core/commands/object_commands.hpp"
 
 #include "commands/anchor_move.hpp"
+#include "core/objects/attributes.hpp"
 #include "core/security/security.hpp"
 
 namespace orchard::core {
@@ -10,11 +11,39 @@ namespace {
 constexpr Attr guardingAttributes[] = {Attr::CHLAUTH,  Attr::CONNAUTH, Attr::MCAUSER, Attr::SSLKEYR, Attr::PARENT,
                                        Attr::DEFXMITQ, Attr::RNAME,    Attr::RQMNAME, Attr::XMITQ,   Attr::CONNAME};
 
+/// Before MQ had CAPEXPRY, it was written inside CUSTOM. Absent if it is not there.
+std::optional<std::string> capInCustom(const Definition* object) {
+    constexpr std::string_view opening = "CAPEXPRY(";
+    const std::string custom = object != nullptr ? api::upperCased(object->text(Attr::CUSTOM)) : "";
+    const std::size_t at = custom.find(opening);
+    if (at == std::string::npos) {
+        return std::nullopt;
+    }
+    const std::size_t first = at + opening.size();
+    return std::string(api::trimmed(std::string_view(custom).substr(first, custom.find(')', first) - first)));
+}
+
+void followCapInCustom(Definition& definition, const Definition* existing) {
+    const Attribute* row = findAttribute(definition.kind, Attr::CAPEXPRY);
+    const std::optional<std::string> cap = capInCustom(&definition);
+    const bool isStated = !definition.is(Attr::CAPEXPRY, builtInDefault(definition.kind, Attr::CAPEXPRY));
+    if (row == nullptr || (cap == capInCustom(existing) && (!cap || isStated))) {
+        return;
+    }
+    const std::string value = cap.value_or(std::string(row->initial));
+    const std::int64_t number = api::parseInteger(value).value_or(0);
+    if (value != "NOLIMIT" && value != row->initial && (number < row->domain.least || number > row->domain.most)) {
+        throw Refusal(Reason::CommandFailed, "CAPEXPRY in CUSTOM cannot be '{}'", value);
+    }
+    definition.set(Attr::CAPEXPRY, number > 0 ? std::to_string(number) : value);
+}
+
 } // namespace
 
 std::shared_ptr<const Progress> ObjectCommands::define(const Principal& principal, Definition definition, bool replace,
                                                        Pace pace) {
     const Definition* existing = requireDefinable(principal, definition, replace);
+    followCapInCustom(definition, existing);
     if (definition.kind != ObjectKind::Topic || existing != nullptr) {
         install(principal, std::move(definition), existing);
         return nullptr;
@@ -57,6 +86,11 @@ void ObjectCommands::install(const Principal& principal, Definition definition, 
         definition.name = existing->name;
         definition.set(Attr::QMID, existing->text(Attr::QMID));
     }
+    Events& events = queues_.services().events;
+    const bool turnsEventsOn = definition.kind == ObjectKind::QueueManager && definition.is(Attr::CONFIGEV, "ENABLED");
+    if (events.enabled().configuration || turnsEventsOn) {
+        events.raiseConfiguration(queues_.services().env, principal, existing, &definition);
+    }
     objects_.save(std::move(definition));
 }
 
@@ -84,6 +118,9 @@ void ObjectCommands::remove(const Principal& principal, ObjectKind kind, std::st
         }
     }
     changing(principal, definition, nullptr);
+    if (Events& events = queues_.services().events; events.enabled().configuration) {
+        events.raiseConfiguration(queues_.services().env, principal, definition, nullptr);
+    }
     kind == ObjectKind::LocalQueue ? queues_.discard(*queues_.find(name)) : objects_.erase(*definition);
 }
 
@@ -94,6 +131,10 @@ void ObjectCommands::requireFit(const Definition& definition, const Definition* 
     if (existing != nullptr && existing->text(Attr::CHLTYPE) != definition.text(Attr::CHLTYPE)) {
         throw Refusal(Reason::ObjectTypeError, "channel {} has CHLTYPE({}), which cannot be changed", definition.name,
                       existing->text(Attr::CHLTYPE));
+    }
+    if (existing != nullptr && existing->text(Attr::AUTHTYPE) != definition.text(Attr::AUTHTYPE)) {
+        throw Refusal(Reason::ObjectTypeError, "{} has AUTHTYPE({}), which cannot be changed", definition.name,
+                      existing->text(Attr::AUTHTYPE));
     }
     if (definition.kind != ObjectKind::Topic) {
         return;
@@ -129,7 +170,7 @@ void ObjectCommands::authorizeReferences(const Principal& principal, const Defin
         (changes(Attr::TARGET) || changes(Attr::TARGTYPE))) {
         authorizer_.require(principal, Right::Change, ObjectKind::LocalQueue, definition.text(Attr::TARGET));
     }
-    for (const Attr attribute : {Attr::BOQNAME, Attr::DEADQ}) {
+    for (const Attr attribute : {Attr::BOQNAME, Attr::DEADQ, Attr::STREAMQ, Attr::INITQ}) {
         if (!definition.text(attribute).empty() && changes(attribute)) {
             authorizer_.require(principal, Right::Put, ObjectKind::LocalQueue, definition.text(attribute));
         }

@@ -13,7 +13,7 @@ std::string Envelope::encode() const {
     writer.int32(static_cast<std::int32_t>(properties));
     writer.int32(retained ? 1 : 0);
     writer.int32(nextLevel);
-    const bool isQueued = properties == PublicationProperties::AsCommand || !sender.empty();
+    const bool isQueued = isCommand() || !sender.empty();
     // Each part is written if it, or one behind it, is not empty.
     if (aside || remote || !provenance.empty() || staysLocal || isQueued) {
         writer.counted(remote ? remote->queue : "");
@@ -22,7 +22,7 @@ std::string Envelope::encode() const {
         writer.int32(staysLocal ? 1 : 0);
     }
     if (aside || isQueued) {
-        writer.int32(informsIfRetained ? 1 : 0);
+        writer.int32(reports | (informsIfRetained ? 1 : 0));
         writer.int32(streamLength);
         writer.int32(pointLength);
         writer.counted(sender);
@@ -50,7 +50,9 @@ Envelope Envelope::decode(std::string_view bytes) {
         envelope.staysLocal = reader.int32() != 0;
     }
     if (!reader.rest().empty()) {
-        envelope.informsIfRetained = reader.int32() != 0;
+        const std::int32_t bits = reader.int32();
+        envelope.informsIfRetained = wire::has(bits, 1);
+        envelope.reports = bits & wire::report::anyKind;
         envelope.streamLength = static_cast<std::uint16_t>(reader.int32());
         envelope.pointLength = static_cast<std::uint16_t>(reader.int32());
         envelope.sender = reader.counted();

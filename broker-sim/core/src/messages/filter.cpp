@@ -37,16 +37,20 @@ match::Selector compileSelector(std::string_view text) try {
 }
 
 bool Filter::needsContent() const {
-    return !selector.selectsEverything() || !messageId.isZero() || !correlationId.isZero() || !groupId.isZero();
+    return !selector.selectsEverything() || !wishes.messageId.isZero() || !wishes.correlationId.isZero() ||
+           !wishes.groupId.isZero() || wishes.sequenceNumber || wishes.offset || wishes.wholeness != Wholeness::Any;
 }
 
 Probe Filter::probe() const {
     using enum Probe::Field;
-    if (!messageId.isZero()) {
-        return {MessageId, messageKeyOf(messageId)};
+    if (wishes.groupKey != 0) {
+        return {Group, wishes.groupKey};
     }
-    if (!correlationId.isZero()) {
-        return {Correlation, keyOf(correlationId)};
+    if (!wishes.messageId.isZero()) {
+        return {MessageId, messageKeyOf(wishes.messageId)};
+    }
+    if (!wishes.correlationId.isZero()) {
+        return {Correlation, keyOf(wishes.correlationId)};
     }
     const std::optional<match::Equality> equality = selector.requiredEquality();
     const std::string* text = equality ? std::get_if<std::string>(&equality->literal) : nullptr;
@@ -70,8 +74,10 @@ Probe Filter::probe() const {
 
 bool Filter::matches(const wire::Descriptor& descriptor, const Content& content, const wire::SetAside* aside,
                      const Entry& entry, std::string_view queue) const {
-    return accepts(messageId, descriptor.messageId) && accepts(correlationId, descriptor.correlationId) &&
-           accepts(groupId, descriptor.groupId) &&
+    return accepts(wishes.messageId, descriptor.messageId) && accepts(wishes.correlationId, descriptor.correlationId) &&
+           accepts(wishes.groupId, descriptor.groupId) &&
+           wishes.sequenceNumber.value_or(descriptor.sequenceNumber) == descriptor.sequenceNumber &&
+           wishes.offset.value_or(descriptor.offset) == descriptor.offset &&
            selector.matches(MessageFields(descriptor, content, aside, entry, queue));
 }
 

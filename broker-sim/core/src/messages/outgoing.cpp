@@ -1,6 +1,7 @@
 #include "core/messages/outgoing.hpp"
 
 #include "wire/folder.hpp"
+#include "wire/pcf.hpp"
 #include "wire/rfh1.hpp"
 #include "wire/rfh2.hpp"
 
@@ -29,8 +30,7 @@ std::string rfh1For(const Entry& entry, std::string_view topic, PropertyForm for
         form == PropertyForm::JmsRfh2) {
         return {};
     }
-    const std::string_view format = parts.format.view();
-    if (format == wire::format::pcf || format == wire::format::admin || format == wire::format::event) {
+    if (wire::pcf::isFormat(parts.format.view())) {
         return {};
     }
     return wire::rfh1::prepend(parts,
@@ -79,12 +79,53 @@ void appendCommandFolder(wire::Rfh2Writer& header, std::string& out, std::string
     header.endFolder(commandFolder);
 }
 
+/// The text of the RFH1 that makes a copy a Publish command, for a subscriber that has registered in that form.
+std::string rfh1CommandFor(std::string_view topic, const Envelope& envelope, wire::Folders folders) {
+    std::string text = wire::rfh1::publication(topic.substr(std::min<std::size_t>(envelope.streamLength, topic.size())),
+                                               envelope.userData, envelope.retained && envelope.informsIfRetained);
+    while (const std::optional<std::string_view> folder = folders.next()) {
+        wire::FolderReader reader(*folder);
+        while (const std::optional<wire::Element> element =
+                   reader.name() == commandFolder ? reader.next() : std::nullopt) {
+            if (!isInstruction(element->name)) {
+                text += ' ' + wire::rfh1::nameOfElement(element->name) + ' ' + wire::rfh1::quoted(element->text());
+            }
+        }
+    }
+    return text;
+}
+
+/// The RFH1 goes in front of any RFH2, which such a subscriber may not understand.
+void renderAsRfh1Command(Outgoing& message, const Envelope& envelope, PropertyForm form, wire::MessageParts parts) {
+    const std::string text = rfh1CommandFor(message.content.topic(), envelope, parts.folders);
+    std::string rfh2;
+    wire::Rfh2Writer header(rfh2, wire::ByteOrder::Big,
+                            {.encoding = parts.encoding, .ccsid = parts.ccsid, .format = parts.format});
+    while (const std::optional<std::string_view> folder = parts.folders.next()) {
+        if (form != PropertyForm::Stripped && wire::FolderReader(*folder).name() != commandFolder) {
+            header.addFolder(*folder);
+            parts.format = wire::format::rfh2;
+            parts.encoding = wire::bigEndianEncoding;
+            parts.ccsid = wire::utf8;
+        }
+    }
+    message.head = wire::rfh1::prepend(parts, text) + (rfh2.size() > sizeof(wire::Rfh2Header) ? rfh2 : "");
+    message.descriptor.format = parts.format;
+    message.descriptor.encoding = parts.encoding;
+    message.descriptor.ccsid = parts.ccsid;
+    message.rest = parts.body;
+}
+
 /// Changes `message` only once nothing more can throw.
 void rewriteProperties(Outgoing& message, const Entry& entry, PropertyForm form) {
     wire::Descriptor& descriptor = message.descriptor;
     wire::MessageParts parts = wire::takeApart(descriptor, message.rest);
     if (parts.deadLetter) {
         return;
+    }
+    if (entry.envelope && entry.envelope->properties == PublicationProperties::AsRfh1Command &&
+        form != PropertyForm::JmsRfh2) {
+        return renderAsRfh1Command(message, *entry.envelope, form, parts);
     }
     const std::string rfh1 = rfh1For(entry, message.content.topic(), form, parts);
     const bool wantsRfh2 = form != PropertyForm::Stripped && wantsPublicationFolder(entry, form, parts.hasRfh2);
@@ -98,7 +139,7 @@ void rewriteProperties(Outgoing& message, const Entry& entry, PropertyForm form)
         std::string head;
         wire::Rfh2Writer header(head, wire::ByteOrder::Big,
                                 {.encoding = parts.encoding, .ccsid = parts.ccsid, .format = parts.format});
-        const bool isCommand = entry.envelope && entry.envelope->properties == PublicationProperties::AsCommand;
+        const bool isCommand = entry.envelope && entry.envelope->isCommand();
         if (isCommand) {
             appendCommandFolder(header, head, message.content.topic(), *entry.envelope, parts.folders);
         }

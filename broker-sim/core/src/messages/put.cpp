@@ -91,7 +91,9 @@ Entry makeEntry(const Clock& clock, MessagePool& messages, const Put& put, const
     Message& message = *entry.message;
     message.persistent = descriptor.persistence == wire::persistence::yes;
     setKeys(message, descriptor);
-    message.groupKey = routing.group.empty() ? keyOf(descriptor.groupId) : keyOf(routing.group);
+    // Only the first of a message's segments has the folders.
+    const bool isSegment = wire::has(descriptor.flags, wire::messageFlag::anySegment);
+    message.groupKey = routing.group.empty() || isSegment ? keyOf(descriptor.groupId) : keyOf(routing.group);
     if (descriptor.expiry > 0) {
         // The descriptor counts in tenths of a second; JMS's own time is exact, if the sender's clock agrees.
         message.expiresAt = clock.now + Millis{descriptor.expiry} * 100;
@@ -100,6 +102,7 @@ Entry makeEntry(const Clock& clock, MessagePool& messages, const Put& put, const
             message.expiresAt = stated;
         }
     }
+    message.limitLife(put.longestLife, clock.now);
     if (put.sender == nullptr) {
         messages.hideUntilSynced(message); // It may tell of a change that is not yet on disk.
     }
@@ -119,6 +122,10 @@ wire::Descriptor ownDescriptor(Environment& env, const char* format) {
     descriptor.application = env.name;
     descriptor.setPutTime(env.wallNow());
     return descriptor;
+}
+
+Millis longestLifeOf(const Definition& object) {
+    return object.number(Attr::CAPEXPRY) * 100;
 }
 
 void noteSender(Entry& entry, const Principal& sender) {

@@ -23,6 +23,7 @@ Definition baseTopic() {
              {Attr::PUBSCOPE, "ALL"},
              {Attr::SUBSCOPE, "ALL"},
              {Attr::MCAST, "DISABLED"},
+             {Attr::CAPEXPRY, "NOLIMIT"},
              {Attr::COMMINFO, "SYSTEM.DEFAULT.COMMINFO.MULTICAST"},
              {Attr::MDURMDL, "SYSTEM.DURABLE.MODEL.QUEUE"},
              {Attr::MNDURMDL, "SYSTEM.NDURABLE.MODEL.QUEUE"}}};
@@ -78,6 +79,7 @@ std::vector<Definition> makeSystemObjects() {
         eventsOf(eventQueue::channel, "channel"),
         eventsOf(eventQueue::publishSubscribe, "publish/subscribe"),
         eventsOf(eventQueue::command, "command"),
+        eventsOf(eventQueue::configuration, "configuration"),
         roomy(streamQueue("SYSTEM.BROKER.CONTROL.QUEUE")),
         roomy(streamQueue("SYSTEM.BROKER.DEFAULT.STREAM")),
         roomy(streamQueue("SYSTEM.BROKER.ADMIN.STREAM")),

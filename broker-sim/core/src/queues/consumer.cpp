@@ -10,7 +10,14 @@ Consumer::Consumer(Queue& queue, UnitOfWork& work)
 
 Consumer::~Consumer() {
     recall(Return::Unseen);
+    unlock();
     releaseGroup();
+    if (queue_->hasMarks()) {
+        queue_->marks().removeAllOf(id_);
+        if (cooperates_ && std::ranges::count_if(queue_->consumers(), &Consumer::cooperates) == 1) {
+            queue_->marks().removeAllOf(BrowseMarks::cooperating);
+        }
+    }
     queue_->detach(*this);
 }
 
@@ -65,6 +72,16 @@ void Consumer::setFilter(Filter filter) {
     filter_ = std::move(filter);
     takesEverything_ = filter_.takesEverything();
     probe_ = filter_.probe();
+    forgetSearches();
+}
+
+void Consumer::setWishes(const Wishes& wishes) {
+    if (wishes != filter_.wishes) {
+        setFilter({filter_.selector, wishes});
+    }
+}
+
+void Consumer::forgetSearches() {
     searches_ = {};
     rejectedResting_ = {};
     accepted_.reset();
@@ -74,9 +91,19 @@ void Consumer::notice(EntryKey key) {
     if (accepted_ == key) { // A selector may depend on the count of deliveries.
         accepted_.reset();
     }
-    for (const std::unique_ptr<Search>& search : searches_) {
-        if (search) {
-            search->notice(key);
+    const auto tellSearches = [this](EntryKey ready) {
+        for (const std::unique_ptr<Search>& search : searches_) {
+            if (search) {
+                search->notice(ready);
+            }
+        }
+    };
+    tellSearches(key);
+    if (surveys_) {
+        const Position position = queue_->backlog().find(key);
+        isSurveyOutdated_ = isSurveyOutdated_ || position == queue_->backlog().end();
+        if (!isSurveyOutdated_) {
+            std::ranges::for_each(surveys_->notice(position), tellSearches);
         }
     }
 }
@@ -97,10 +124,124 @@ void Consumer::requireReadable() const {
 }
 
 bool Consumer::wants(Position position) {
-    if (filter_.key && *filter_.key != position->first) {
+    const EntryKey key = position->first;
+    if (filter_.wishes.key.value_or(key) != key) {
+        return false;
+    }
+    if (filter_.wishes.isUnmarked && queue_->hasMarks() &&
+        (queue_->marks().has(key, id_) || (cooperates_ && queue_->marks().has(key, BrowseMarks::cooperating)))) {
         return false;
     }
     return !filter_.needsContent() || queue_->matches(position, filter_);
+}
+
+bool Consumer::wants(EntryKey key, const Entry& entry) const try {
+    if (filter_.wishes.key.value_or(key) != key || entry.message->hasExpired(env_.now())) {
+        return false;
+    }
+    if (!filter_.needsContent()) {
+        return true;
+    }
+    const Content content = queue_->services().messages.content(*entry.message);
+    return filter_.matches(descriptorOf(entry, content, env_.now()), content, queue_->asideOf(entry, content).get(),
+                           entry, queue_->name());
+} catch (const DamagedBody& damage) {
+    throw Refusal(Reason::ObjectDamaged, damage.what());
+}
+
+std::optional<bool> Consumer::isWhole(Position position, Reads reads, Slice& slice) {
+    if (filter_.wishes.wholeness == Wholeness::Any) {
+        return true;
+    }
+    const wire::Descriptor descriptor = queue_->content(position).descriptor();
+    // Release 1.0 gave no GroupId to a part that came without one, so nothing leads to its other parts.
+    if (!GroupSurveys::isPart(descriptor, filter_.wishes.wholeness) || position->second.message->groupKey == 0) {
+        return true;
+    }
+    if (!surveys_) {
+        surveys_ = std::make_unique<GroupSurveys>(*queue_);
+    }
+    const std::int64_t groupKey = position->second.message->groupKey;
+    do {
+        while (const std::optional<Sighting> unseen = surveys_->nextUnseen(groupKey)) {
+            if (unseen->position && reads == Reads::Background &&
+                !slice.take((*unseen->position)->second.message->size)) {
+                return pause();
+            }
+            if (unseen->position ? reads == Reads::Background && !pageIn(*unseen->position)
+                                 : !reachPage(unseen->key, reads)) {
+                return std::nullopt;
+            }
+            if (unseen->position) {
+                surveys_->see(*unseen->position);
+            }
+        }
+        if (surveys_->isWhole(position, descriptor, filter_.wishes.wholeness)) {
+            return true;
+        }
+    } while (surveys_->nextUnseen(groupKey));
+    return false;
+}
+
+std::vector<Consumer::Position> Consumer::segmentsOf(Position first) {
+    const wire::Descriptor descriptor = queue_->content(first).descriptor();
+    if (!GroupSurveys::isPart(descriptor, Wholeness::Message) || first->second.message->groupKey == 0) {
+        return {first};
+    }
+    std::vector<Position> segments;
+    for (const EntryKey key : surveys_->segmentsOf(first, descriptor)) {
+        const std::optional<Position> segment = segments.empty() ? first : queue_->finder().findVisible(key);
+        if (!segment || (*segment)->second.message->hasExpired(env_.now())) {
+            return {};
+        }
+        segments.push_back(*segment);
+    }
+    return segments;
+}
+
+Staged* Consumer::nextOwnPut(std::optional<Position> found) {
+    if (queue_->status().uncommittedPuts == 0 || isPending_) {
+        return nullptr;
+    }
+    std::size_t rank = found ? rankOf((*found)->first) : rankCount;
+    Staged* first = nullptr;
+    work_.forEachPut([&](Staged& put) {
+        const Entry& entry = put.entry;
+        if (put.queue != queue_ || rankOf(queue_->keyFor(entry.priority, 0)) >= rank || entry.deliverAt > env_.now()) {
+            return;
+        }
+        // Its groups are whole only once it has committed them.
+        const bool mayBePart = filter_.wishes.wholeness != Wholeness::Any && entry.message->groupKey != 0;
+        if (!mayBePart && wants(keyOfOwnPut(entry), entry)) {
+            first = &put;
+            rank = rankOf(queue_->keyFor(entry.priority, 0));
+        }
+    });
+    return first;
+}
+
+void Consumer::takeOwnPut(Staged& put) {
+    const Message& message = *put.entry.message;
+    queue_->status().gets.add(message.persistent, message.size);
+    env_.counters.gets.add(message.persistent, message.size);
+    work_.withdraw(put);
+}
+
+void Consumer::lock(Position position) {
+    locked_.push_back(queue_->hold(position, id_));
+}
+
+std::vector<EntryKey> Consumer::unlock() {
+    std::vector<EntryKey> keys;
+    for (Queue::Held& held : std::exchange(locked_, {})) {
+        keys.push_back(held.key());
+        queue_->giveBack(std::move(held), false);
+    }
+    return keys;
+}
+
+bool Consumer::wantsLocked() const {
+    return !locked_.empty() && wants(locked_.front().key(), locked_.front().mapped());
 }
 
 bool Consumer::pageIn(Position position) {
@@ -142,8 +283,14 @@ std::optional<Consumer::Position> Consumer::scan(Search& search, Reads reads, Sl
             search.passOver(position);
         } else if (reads == Reads::Background && filter_.needsContent() && !pageIn(position)) {
             break;
-        } else if (wants(position)) {
-            accepted_ = position->first;
+        } else if (const std::optional<bool> isWanted =
+                       wants(position) ? isWhole(position, reads, slice) : std::optional(false);
+                   !isWanted) {
+            break;
+        } else if (*isWanted) {
+            // Marks and the other parts of a group can change at any time.
+            const bool lasts = !filter_.wishes.isUnmarked && filter_.wishes.wholeness == Wholeness::Any;
+            accepted_ = lasts ? std::optional(position->first) : std::nullopt;
             return position;
         } else {
             search.reject(position);
@@ -184,6 +331,10 @@ std::optional<Consumer::Position> Consumer::findReady(bool browses, EntryKey key
     if (reads == Reads::Background && pausedAt_ == env_.now()) {
         return pause();
     }
+    if (surveys_ && (std::exchange(isSurveyOutdated_, false) || surveys_->isStale())) {
+        surveys_.reset();
+        forgetSearches();
+    }
     Slice slice(queue_->services().turnSteps, env_.now());
     for (int expired = 0; expired < mostExpired || reads == Reads::Blocking; ++expired) {
         const std::optional<Position> found = findFirst(browses, key, reads, slice);
@@ -204,8 +355,9 @@ std::optional<Consumer::Position> Consumer::browseFrom(EntryKey key, Reads reads
     requireReadable();
     isPending_ = false;
     const std::optional<Position> ready = findReady(true, key, reads);
-    const std::optional<Position> resting =
-        isPending_ ? std::nullopt : findResting(key, ready ? (*ready)->first : beyondAllKeys, reads);
+    const std::optional<Position> resting = isPending_ || filter_.wishes.wholeness != Wholeness::Any
+                                                ? std::nullopt
+                                                : findResting(key, ready ? (*ready)->first : beyondAllKeys, reads);
     return resting || isPending_ ? resting : ready;
 }
 
@@ -236,7 +388,8 @@ std::optional<Consumer::Position> Consumer::browseAt(EntryKey key) {
     isPending_ = false;
     const std::optional<Position> found = queue_->finder().findVisible(key);
     const bool isThere = found && !(*found)->second.message->hasExpired(env_.now());
-    return isThere && wants(*found) ? found : std::nullopt;
+    Slice slice(queue_->services().turnSteps, env_.now());
+    return isThere && wants(*found) && isWhole(*found, Reads::Blocking, slice).value() ? found : std::nullopt;
 }
 
 std::optional<Consumer::Position> Consumer::next(Reads reads) {
@@ -349,7 +502,7 @@ Outgoing Consumer::render(Position position, PropertyForm form) {
 
 BatchNumber Consumer::takeForGood(Position position) {
     const BatchNumber batch = queue_->prepareDelivery(position);
-    return std::max(batch, queue_->settle(queue_->hold(position, id_)));
+    return std::max(batch, acknowledge(*queue_, queue_->hold(position, id_)));
 }
 
 BatchNumber Consumer::takeIntoWork(Position position) {

@@ -24,20 +24,24 @@ void DepthEvents::follow(const Definition& queue) {
     lowBelow_ = queue.is(Attr::QDPLOEV, "ENABLED") ? hundredths(Attr::QDEPTHLO) / 100 + 1 : 0;
 }
 
+DepthEvents::Statistics DepthEvents::reset(const QueueStatus& status, Millis now) {
+    const std::uint64_t puts = status.puts.messages();
+    const std::uint64_t gets = status.gets.messages();
+    return {std::max<Millis>(now - std::exchange(since_, now), 0) / 1000,
+            std::max(std::exchange(highest_, status.depth), status.depth), puts - std::exchange(putsBefore_, puts),
+            gets - std::exchange(getsBefore_, gets)};
+}
+
 Event DepthEvents::raise(std::int32_t reason, Definition& queue, const QueueStatus& status, Millis now) {
-    const Millis elapsed = std::max<Millis>(now - since_, 0);
+    const Statistics figures = reset(status, now);
     Event event{eventQueue::performance,
                 pcf::command::performanceEvent,
                 reason,
                 {{pcf::id::baseObjectName, queue.name},
-                 {pcf::id::timeSinceReset, clamped(static_cast<std::uint64_t>(elapsed / 1000))},
-                 {pcf::id::highDepth, clamped(std::max(highest_, status.depth))},
-                 {pcf::id::enqueued, clamped(status.puts.messages() - putsBefore_)},
-                 {pcf::id::dequeued, clamped(status.gets.messages() - getsBefore_)}}};
-    since_ = now;
-    highest_ = status.depth;
-    putsBefore_ = status.puts.messages();
-    getsBefore_ = status.gets.messages();
+                 {pcf::id::timeSinceReset, clamped(static_cast<std::uint64_t>(figures.seconds))},
+                 {pcf::id::highDepth, clamped(figures.highestDepth)},
+                 {pcf::id::enqueued, clamped(figures.puts)},
+                 {pcf::id::dequeued, clamped(figures.gets)}}};
 
     // Each event switches itself off and those that can follow it on, so that a queue near a limit reports it once.
     if (reason == pcf::event::depthLow) {

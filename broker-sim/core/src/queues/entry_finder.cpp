@@ -46,6 +46,12 @@ std::optional<Entries::iterator> EntryFinder::residentFrom(EntryKey key, Scope s
     return scope == Scope::All ? earlier(first, delayed.lower_bound(key), delayed.end(), std::identity()) : first;
 }
 
+bool EntryFinder::isReady(EntryKey key) const {
+    const Position position = queue_.backlog().find(key);
+    return position != queue_.backlog().end() ? !position->second.message->hasExpired(queue_.services().env.now())
+                                              : pages() != nullptr && pages()->contains(sequenceOf(key));
+}
+
 std::optional<Entries::iterator> EntryFinder::findVisible(EntryKey key) const {
     if (pages() != nullptr && pages()->contains(sequenceOf(key))) {
         loadPage(key);

@@ -3,6 +3,7 @@
 namespace orchard::core {
 
 void LargeWork::addPuts(std::vector<Staged> staged) {
+    std::erase_if(staged, std::mem_fn(&Staged::isWithdrawn));
     stagedCount_ += staged.size();
     // One publication may have been staged for many queues.
     for (auto first = staged.begin(); first != staged.end();) {
@@ -54,8 +55,40 @@ void LargeWork::store(Part& part, const WorkPart& stored) {
     }
 }
 
+void LargeWork::forEachPut(const std::function<void(Staged&)>& visit) {
+    for (Part& part : parts_) {
+        std::ranges::for_each(part.staged, visit);
+    }
+}
+
+void LargeWork::forEachGet(const std::function<void(const Taken&)>& visit) const {
+    for (const Part& part : parts_) {
+        std::ranges::for_each(part.taken, visit);
+    }
+}
+
+void LargeWork::reviseParts() {
+    std::map<Queue*, std::int64_t> numbers;
+    for (const Part& part : parts_) {
+        const bool hasChanged = !part.key.empty() && std::ranges::any_of(part.staged, &Staged::isWithdrawn);
+        WorkPart stored;
+        for (const Staged& put : part.staged) {
+            const std::int64_t number = ++numbers[put.queue.get()];
+            if (hasChanged && !put.isWithdrawn() && put.queue->isStored(put.entry)) {
+                stored.puts.push_back(put.entry.stored(put.queue->id(), put.queue->keyFor(put.entry.priority, number)));
+            }
+        }
+        if (hasChanged) {
+            services_.journal.write(record::partOfWork, part.key, stored.encode());
+        }
+    }
+}
+
 BatchNumber LargeWork::commit(BatchNumber outcome) {
     isCommitted_ = true;
+    if (hasWithdrawals_) {
+        reviseParts();
+    }
     std::string ranges;
     wire::Writer writer(ranges, wire::ByteOrder::Little);
     ranges.reserve(2 * sizeof(std::int64_t) * toFill_.size());
@@ -127,12 +160,14 @@ void LargeWork::commitPart(Part& part) {
         noteDone(shares_.find(taken.queue.get()));
     }
     for (auto& [queue, entry, observer] : part.staged) {
-        const MessageRef message = entry.message;
-        message->batch = std::max(message->batch, commitBatch_);
         const auto share = shares_.find(queue.get());
-        const EntryKey key = queue->place(std::move(entry), share->second.nextSequence++);
-        if (observer) {
-            observer->onPlaced(*queue, key, *message);
+        const std::int64_t sequence = share->second.nextSequence++;
+        if (const MessageRef message = entry.message) {
+            message->batch = std::max(message->batch, commitBatch_);
+            const EntryKey key = queue->place(std::move(entry), sequence);
+            if (observer) {
+                observer->onPlaced(*queue, key, *message);
+            }
         }
         noteDone(share);
     }
@@ -140,7 +175,9 @@ void LargeWork::commitPart(Part& part) {
 
 void LargeWork::rollBackPart(Part& part) {
     for (const Staged& staged : part.staged) {
-        staged.queue->unreserve(staged.entry);
+        if (!staged.isWithdrawn()) {
+            staged.queue->unreserve(staged.entry);
+        }
         noteDone(shares_.find(staged.queue.get()));
     }
     for (Taken& taken : part.taken) {

@@ -12,6 +12,9 @@ OpenQueue::OpenQueue(std::shared_ptr<Queue> queue, Use use) : queue_(std::move(q
     status.inputHandles += use_.input ? 1 : 0;
     status.outputHandles += use_.output ? 1 : 0;
     status.handles += use_.isHandle ? 1 : 0;
+    if (use_.input && status.inputHandles == 1) {
+        queue_->services().attendanceChanged(*queue_);
+    }
 }
 
 OpenQueue::~OpenQueue() {
@@ -22,6 +25,9 @@ OpenQueue::~OpenQueue() {
         status.outputHandles -= use_.output ? 1 : 0;
         status.handles -= use_.isHandle ? 1 : 0;
         queue_->lowerWatermarkIfIdle();
+        if (use_.input && status.inputHandles == 0) {
+            queue_->services().attendanceChanged(*queue_);
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 #include "core/queues/queue.hpp"
 
+#include "core/messages/put.hpp"
 #include "core/objects/system_objects.hpp"
 #include "core/queues/consumer.hpp"
 #include "queues/queue_upkeep.hpp"
@@ -91,8 +92,12 @@ void Queue::redefine(const Definition& definition) {
                  .byPriority = definition_->is(Attr::MSGDLVSQ, "PRIORITY"),
                  .temporary = definition_->is(Attr::DEFTYPE, "TEMPDYN"),
                  .persistentByDefault = definition_->is(Attr::DEFPSIST, "YES"),
+                 .storesAll = definition_->is(Attr::NPMCLASS, "HIGH") && !definition_->is(Attr::DEFTYPE, "TEMPDYN"),
+                 .streams = !definition_->text(Attr::STREAMQ).empty(),
+                 .triggers = definition_->is(Attr::TRIGGER, "YES") && !definition_->is(Attr::TRIGTYPE, "NONE"),
                  .defaultPriority = static_cast<std::int32_t>(definition_->number(Attr::DEFPRTY)),
                  .backoutThreshold = definition_->number(Attr::BOTHRESH),
+                 .longestLife = longestLifeOf(definition),
                  .aside = asideIn(definition)};
     depthEvents_.follow(definition);
     wakeConsumers();
@@ -111,6 +116,9 @@ std::size_t Queue::clear() {
     std::ranges::for_each(consumers_, &Consumer::releaseGroup);
     const std::size_t messages = std::exchange(status_.depth, 0);
     count(Removal::Cleared, messages);
+    if (marks_) {
+        marks_->clear();
+    }
     clearWatermark();
     const auto former = std::make_shared<Queue>(services_, *definition_);
     former->backlog_.swap(backlog_);
@@ -153,7 +161,7 @@ Reason Queue::obstacle(std::size_t size) const {
     if (status_.depth + status_.arriving >= settings_.maxDepth) {
         return Reason::QFull;
     }
-    if (outgrowsDisk()) {
+    if (outgrowsDisk() || (settings_.storesAll && services_.store.isNearlyFull())) {
         return Reason::QSpaceNotAvailable;
     }
     // Only what is in memory makes a queue the cause of a shortage.
@@ -262,7 +270,11 @@ EntryKey Queue::place(Entry entry, std::int64_t sequence) {
     } else if (isPageable() && SpillPace::isDueAtPut(env_.memory, residentCount(), paged_ != nullptr)) {
         pagedPart().spill(key, entry);
     }
+    const bool triggers = settings_.triggers && entry.deliverAt <= env_.now();
     add(key, std::move(entry));
+    if (triggers) {
+        services_.triggering(*this, key);
+    }
     if (depthEvents_.reaches(status_.depth)) {
         raiseDepthEvent(wire::pcf::event::depthHigh);
     }
@@ -328,6 +340,9 @@ BatchNumber Queue::write(EntryKey key, const Entry& entry) {
 
 BatchNumber Queue::erase(EntryKey key, const Entry& entry) {
     env_.memory.giveBack(costOf(entry), status_.memory);
+    if (marks_) {
+        marks_->forget(key);
+    }
     --services_.totalDepth;
     status_.bytes -= entry.message->size;
     if (depthEvents_.isLow(--status_.depth)) {
@@ -507,7 +522,23 @@ void Queue::remove(Position position) {
 
 void Queue::discard(Position position, Removal cause) {
     count(cause);
+    reportIfExpired(position->second, cause);
     remove(position);
+}
+
+void Queue::reportIfExpired(const Entry& entry, Removal cause) {
+    if (cause == Removal::Expired && entry.asksFor(wire::report::expiry)) {
+        UnitOfWork work(env_);
+        services_.reporter->stage(work, wire::report::expiry, entry);
+        work.commit();
+    }
+}
+
+BrowseMarks& Queue::marks() {
+    if (!marks_) {
+        marks_ = std::make_unique<BrowseMarks>(*this);
+    }
+    return *marks_;
 }
 
 void Queue::count(Removal cause, std::size_t messages) {
@@ -533,6 +564,9 @@ Queue::Held Queue::hold(Position position, ConsumerId consumer) {
         backlog_.claimGroup(groupKey, consumer);
     }
     position->second.isLeaving = false;
+    if (marks_) {
+        marks_->forget(position->first);
+    }
     services_.holding(*this, position->first, *position->second.message);
     ++status_.held;
     status_.lastGet = env_.now();
@@ -548,6 +582,7 @@ BatchNumber Queue::settle(Held held) {
 
 void Queue::discard(Held held, Removal cause) {
     count(cause);
+    reportIfExpired(held.mapped(), cause);
     release(std::move(held));
 }
 
@@ -581,6 +616,9 @@ BatchNumber Queue::giveBack(Held held, bool changed) {
         wakeConsumers();
     }
     lowerWatermarkIfIdle();
+    if (settings_.triggers && status_.inputHandles == 0) {
+        services_.attendanceChanged(*this);
+    }
     return batch;
 }
 
@@ -606,6 +644,7 @@ void Queue::detach(Consumer& consumer) {
     if (consumers_.empty()) {
         consumers_.shrink_to_fit();
         resuming_.reset();
+        marks_.reset();
     }
     lowerWatermarkIfIdle();
 }
@@ -636,11 +675,11 @@ void Queue::resumeConsumersSoon() {
 
 void Queue::serve() {
     isReady_ = false;
-    // With no message ready, consumers are asked only so that they learn of a fault.
-    const bool faulty = deleted_ || !settings_.canGet;
+    // With no message ready, consumers are asked only so that they learn of a fault, or find their own puts.
+    const bool asksAnyway = deleted_ || !settings_.canGet || status_.uncommittedPuts > 0;
     std::size_t turn = nextTurn_;
     for (std::size_t idle = 0;
-         idle < consumers_.size() && (faulty || hasReady() || (framed_ && framed_->waiting() != nullptr));) {
+         idle < consumers_.size() && (asksAnyway || hasReady() || (framed_ && framed_->waiting() != nullptr));) {
         turn %= consumers_.size();
         Consumer::Feed* feed = consumers_[turn++]->feed();
         if (feed != nullptr && feed->serveOne()) {

@@ -16,17 +16,26 @@ bool QueueUpkeep::isDue(Millis time) {
     return time <= env_.now();
 }
 
+bool QueueUpkeep::mayHandle(const Entry& entry, Effort& effort) const {
+    const bool needsRead =
+        entry.asksFor(wire::report::expiry) && !queue_->services().messages.isInMemory(*entry.message);
+    return effort.take(entry.message->size) && (!needsRead || effort.takeRead());
+}
+
 bool QueueUpkeep::wakePostponed(Effort& effort) {
     const std::unique_ptr<Postponed>& postponed = queue_->postponed_;
     while (postponed && !postponed->empty() && isDue(postponed->nextTime())) {
         const Queue::Position due = postponed->next();
-        if (!effort.take(due->second.message->size)) {
+        if (!mayHandle(due->second, effort)) {
             return false;
         }
         if (due->second.deliverAt <= env_.now()) {
             // Resting entries are not paged, so it may take the queue past what it may have in memory.
             const Queue::Held woken = queue_->extract(due);
             queue_->becameReady(queue_->admit(woken.key(), std::move(woken.mapped())).value());
+            if (queue_->settings().triggers) {
+                queue_->services().triggering(*queue_, woken.key());
+            }
         } else {
             queue_->discard(due, Removal::Expired);
         }
@@ -38,7 +47,7 @@ bool QueueUpkeep::discardExpired(Effort& effort) {
     Backlog& backlog = queue_->backlog();
     for (auto first = backlog.firstToExpire(); first != backlog.end() && isDue(first->second.message->expiresAt);
          first = backlog.firstToExpire()) {
-        if (!effort.take(first->second.message->size)) {
+        if (!mayHandle(first->second, effort)) {
             return false;
         }
         queue_->discard(first, Removal::Expired);

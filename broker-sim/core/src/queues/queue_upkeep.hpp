@@ -18,6 +18,8 @@ private:
     bool discardExpired(Effort& effort);
     bool handlePages(Effort& effort);
     bool eraseUnheld(Effort& effort);
+    /// An expiry report needs the message's body.
+    bool mayHandle(const Entry& entry, Effort& effort) const;
     /// If it is not, the queue's alarm rings by then.
     bool isDue(Millis time);
 

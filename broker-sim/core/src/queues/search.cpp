@@ -3,7 +3,7 @@
 namespace orchard::core {
 
 Search::Search(Queue& queue, const Filter& filter, ConsumerId consumer)
-    : queue_(queue), consumer_(consumer), probe_(filter.probe()), onlyKey_(filter.key),
+    : queue_(queue), consumer_(consumer), probe_(filter.probe()), onlyKey_(filter.wishes.key),
       memory_(queue.services().env.memory) {
     restart();
 }

@@ -41,17 +41,57 @@ SingleGets& UnitOfWork::singles() {
     return *singles_;
 }
 
-void UnitOfWork::joinSingles() {
-    if (singleCount() > 0) {
-        for (Taken& taken : singles_->extractAll()) {
-            add(std::move(taken));
-        }
+BatchNumber acknowledge(Queue& queue, Queue::Held held) {
+    if (!held.mapped().asksFor(wire::report::delivery)) {
+        return queue.settle(std::move(held));
     }
+    UnitOfWork work(queue.services().env);
+    work.add({queue.shared_from_this(), std::move(held), {}});
+    return work.commit();
+}
+
+void UnitOfWork::forEachPut(const std::function<void(Staged&)>& visit) {
+    const auto unlessWithdrawn = [&visit](Staged& put) {
+        if (!put.isWithdrawn()) {
+            visit(put);
+        }
+    };
+    if (large_) {
+        large_->forEachPut(unlessWithdrawn);
+    }
+    std::ranges::for_each(staged_, unlessWithdrawn);
+}
+
+void UnitOfWork::forEachGet(const std::function<void(const Taken&)>& visit) const {
+    if (large_) {
+        large_->forEachGet(visit);
+    }
+    std::ranges::for_each(taken_, visit);
+}
+
+void UnitOfWork::withdraw(Staged& put) {
+    const std::shared_ptr<Queue> queue = put.queue;
+    const Entry entry = std::exchange(put.entry, {});
+    queue->unreserve(entry);
+    if (large_) {
+        large_->noteWithdrawal();
+    }
+    reportDelivery(*queue, entry);
+}
+
+void UnitOfWork::swap(UnitOfWork& other) {
+    std::swap(id_, other.id_);
+    staged_.swap(other.staged_);
+    taken_.swap(other.taken_);
+    std::swap(stagedBytes_, other.stagedBytes_);
+    large_.swap(other.large_);
 }
 
 void UnitOfWork::unstageTo(std::size_t count) {
     for (; !staged_.empty() && stagedCount() > count; staged_.pop_back()) {
-        staged_.back().queue->unreserve(staged_.back().entry);
+        if (!staged_.back().isWithdrawn()) {
+            staged_.back().queue->unreserve(staged_.back().entry);
+        }
     }
     trim(staged_);
 }
@@ -75,7 +115,19 @@ void UnitOfWork::takeStaged(UnitOfWork& other) {
     keepStaged();
 }
 
+void UnitOfWork::reportDelivery(Queue& queue, const Entry& entry) {
+    if (entry.asksFor(wire::report::delivery)) {
+        queue.services().reporter->stage(*this, wire::report::delivery, entry);
+        keepStaged();
+    }
+}
+
 void UnitOfWork::add(Taken taken) {
+    reportDelivery(*taken.queue, taken.held.mapped());
+    addWithoutReport(std::move(taken));
+}
+
+void UnitOfWork::addWithoutReport(Taken taken) {
     if (taken_.size() >= LargeWork::partSize && size_ == Size::Any) {
         large(taken.queue->services()).addGets(std::exchange(taken_, {}));
     }
@@ -90,9 +142,12 @@ std::shared_ptr<LargeWork> UnitOfWork::endLarge() {
 }
 
 BatchNumber UnitOfWork::commit(BatchNumber outcome) {
-    joinSingles();
+    if (singleCount() > 0) {
+        std::ranges::for_each(singles_->extractAll(), [this](Taken& taken) { add(std::move(taken)); });
+    }
     id_ = env_.newNumber();
     stagedBytes_ = 0;
+    std::erase_if(staged_, std::mem_fn(&Staged::isWithdrawn));
     if (large_) {
         return endLarge()->commit(outcome);
     }
@@ -121,7 +176,9 @@ BatchNumber UnitOfWork::rollBack(Verdict verdict) {
     if (singleCount() > 1) { // They were worked on side by side, so the latest is no more to blame than the others.
         verdict.latest = verdict.earlier;
     }
-    joinSingles();
+    if (singleCount() > 0) {
+        std::ranges::for_each(singles_->extractAll(), [this](Taken& taken) { addWithoutReport(std::move(taken)); });
+    }
     id_ = env_.newNumber();
     stagedBytes_ = 0;
     unstageTo(0);

@@ -1,5 +1,7 @@
 #include "core/routing/copier.hpp"
 
+#include "core/messages/put.hpp"
+
 namespace orchard::core {
 
 const Definition* Copier::aliasOf(const Subscription& subscription) const {
@@ -29,6 +31,18 @@ Entry Copier::copyFor(const Subscription& subscription, const Entry& published, 
                                                          ? subscription.destination->settings().persistentByDefault
                                                          : *settings.persistence == wire::persistence::yes);
     }
+    if (subscription.destination) {
+        const QueueSettings& queue = subscription.destination->settings();
+        const Definition* alias = aliasOf(subscription);
+        const Millis aliasLife = alias != nullptr ? longestLifeOf(*alias) : 0;
+        if (const Message& shared = *copy.message; shared.outlives(queue.longestLife, env_.now()) ||
+                                                   shared.outlives(aliasLife, env_.now()) ||
+                                                   (queue.storesAll && !shared.persistent)) {
+            copy.message = cloned(shared, messages_.content(shared));
+            copy.message->limitLife(aliasLife, env_.now());
+            queue.imposeOn(*copy.message, env_.now());
+        }
+    }
     if (settings.envelope || isRetained) {
         copy.envelope = std::make_unique<Envelope>(*settings.envelope->others);
         copy.envelope->correlationId = settings.envelope->correlationId;
@@ -52,13 +66,19 @@ MessageRef Copier::withPersistence(const MessageRef& original, bool persistent) 
     const Content content = messages_.content(*original);
     wire::Descriptor descriptor = content.descriptor();
     descriptor.persistence = persistent ? wire::persistence::yes : wire::persistence::no;
-    MessageRef copy = messages_.add(Content(descriptor, content.topic(), content.data()));
+    MessageRef copy = cloned(*original, Content(descriptor, content.topic(), content.data()));
     copy->persistent = persistent;
-    copy->expiresAt = original->expiresAt;
-    copy->groupKey = original->groupKey;
-    copy->correlationKey = original->correlationKey;
-    copy->messageKey = original->messageKey;
-    copy->batch = original->batch;
+    return copy;
+}
+
+MessageRef Copier::cloned(const Message& original, const Content& content) const {
+    MessageRef copy = messages_.add(content);
+    copy->persistent = original.persistent;
+    copy->expiresAt = original.expiresAt;
+    copy->groupKey = original.groupKey;
+    copy->correlationKey = original.correlationKey;
+    copy->messageKey = original.messageKey;
+    copy->batch = original.batch;
     return copy;
 }
 

@@ -220,6 +220,7 @@ bool DeadLetters::stageLetter(UnitOfWork& work, wire::Descriptor descriptor, std
     descriptor.ccsid = wire::utf8;
     // The topic and the envelope stay with it, for a replay.
     Entry letter = makeEntry(env_.clock, messages_, {descriptor, data}, Content(descriptor, topic, data));
+    queue->settings().imposeOn(*letter.message, env_.now());
     if (entry != nullptr && entry->envelope) {
         letter.editEnvelope() = *entry->envelope;
     }

@@ -15,6 +15,8 @@ void DirectPuts::stage(UnitOfWork& work, const Principal& principal, const Remot
     }
     authorizer_.require(principal, Right::Put, named->kind, named->name);
     requireMayPut(*named);
+    put.longestLife = longestLifeOf(*named);
+    put.channelUser = &principal;
     const bool isAlias = named->kind == ObjectKind::AliasQueue;
     if (isAlias && named->is(Attr::TARGTYPE, "TOPIC")) {
         const std::string topic = topicObjects_.wholeTopic(named->text(Attr::TARGET), "");
@@ -34,7 +36,6 @@ void DirectPuts::stage(UnitOfWork& work, const Principal& principal, const Remot
     if (queue->name() == commandQueueName) {
         throw Refusal(Reason::NotAuthorized, "commands are taken from clients, and not from other queue managers");
     }
-    put.channelUser = &principal;
     put.remote = resolution.remote ? &*resolution.remote : nullptr;
     router_.put(work, *queue, put);
 }
@@ -66,10 +67,18 @@ void DirectPuts::putEvent(Event& event) {
     wire::Descriptor descriptor = ownDescriptor(env_, wire::format::event);
     descriptor.persistence = queue->is(Attr::DEFPSIST, "YES") ? wire::persistence::yes : wire::persistence::no;
     descriptor.priority = static_cast<std::int32_t>(queue->number(Attr::DEFPRTY));
-    event.parameters.insert(event.parameters.begin(), {pcf::id::queueManagerName, env_.name});
+    descriptor.correlationId = event.correlationId;
+    completeFields(event, objects_);
+    const bool isOfCommand =
+        event.command == pcf::command::commandEvent || event.command == pcf::command::configurationEvent;
+    if (event.command != pcf::command::configurationEvent) {
+        event.parameters.insert(event.parameters.begin(), {pcf::id::queueManagerName, env_.name});
+    }
     const std::string data = pcf::encode({.type = pcf::type::event,
                                           .command = event.command,
-                                          .completion = event.command == pcf::command::commandEvent ? 0 : 1,
+                                          .sequence = event.sequence,
+                                          .last = event.isLast,
+                                          .completion = isOfCommand ? 0 : 1,
                                           .reason = event.reason,
                                           .parameters = std::move(event.parameters)},
                                          wire::orderOfEncoding(descriptor.encoding));

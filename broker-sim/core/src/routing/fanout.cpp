@@ -15,9 +15,14 @@ Fanout::Fanout(Router& router, UnitOfWork* transaction, std::string topic, const
                                                                            .provenance = provenance_,
                                                                            .isReplay = put.isReplay,
                                                                            .excludedIdentity = excludedIdentity_,
-                                                                           .command = command_},
+                                                                           .command = command_,
+                                                                           .longestLife = put.longestLife},
       waiting_(router.messages_.add(router.messages_.compose(descriptor_, {}, put.data))),
-      own_(router.env_, UnitOfWork::Size::Any), transaction_(transaction), size_(put.data.size()) {}
+      own_(router.env_, UnitOfWork::Size::Any), transaction_(transaction), size_(put.data.size()) {
+    if (put.channelUser != nullptr) {
+        put_.channelUser = &channelUser_.emplace(*put.channelUser);
+    }
+}
 
 bool Fanout::goOn(Effort& effort) {
     if (phase_ == Phase::Waiting) {

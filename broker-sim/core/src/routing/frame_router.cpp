@@ -6,7 +6,8 @@ namespace orchard::core {
 
 bool FrameRouter::hasRoom(const Queue& queue, const wire::FrameSummary& summary) const {
     const QueueStatus& status = queue.status();
-    return !env_.memory.isPagingBehind() && queue.obstacle(summary.largest) == Reason::None &&
+    return queue.settings().isPlain() && !env_.memory.isPagingBehind() &&
+           queue.obstacle(summary.largest) == Reason::None &&
            status.depth + status.arriving + summary.count <= queue.settings().maxDepth;
 }
 
@@ -24,7 +25,7 @@ std::size_t FrameRouter::publish(TopicNode& node, std::string_view topic, const 
     const TopicSettings& settings = topics_.settings(node);
     const Subscribers& subscribers = topics_.subscribers(node);
     if (!objects_.settings().publishSubscribe || !settings.canPublish || subscriptions_.selected.isConnected() ||
-        settings.multicast != TopicSettings::Multicast::Disabled ||
+        settings.multicast != TopicSettings::Multicast::Disabled || settings.longestLife != 0 ||
         subscribers.size() * summary.count > std::min(env_.memory.mostResident(), 2 * Router::mostCopies) ||
         subscribers.size() > Router::mostCopies || subscribers.unindexedCount() != subscribers.size()) {
         return 0;

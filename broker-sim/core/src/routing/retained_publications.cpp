@@ -32,7 +32,11 @@ void RetainedPublications::stage(UnitOfWork& work, const std::string& topic, con
         copy.envelope = std::make_unique<Envelope>(Envelope{
             .provenance = std::string(put.provenance), .staysLocal = staysLocal, .sender = std::string(put.command)});
     }
-    work.stage({queue, std::move(copy), std::make_shared<Replacement>(*this, topic)});
+    work.stage({queue, std::move(copy), replacementFor(topic)});
+}
+
+std::shared_ptr<PutObserver> RetainedPublications::replacementFor(std::string topic) {
+    return std::make_shared<Replacement>(*this, std::move(topic));
 }
 
 BatchNumber RetainedPublications::replace(std::string_view topic, EntryKey key) {

@@ -75,11 +75,12 @@ void Router::put(UnitOfWork& work, Queue& queue, const Put& put, Purpose purpose
         throw Refusal(reason, queue.explain(reason, size));
     }
     Entry entry = makeEntry(env_.clock, messages_, put, messages_.compose(put.descriptor, {}, put.data));
+    queue.settings().imposeOn(*entry.message, env_.now());
     if (put.remote != nullptr) {
         entry.editEnvelope().remote = *put.remote;
         passOnDelay(entry, put);
     }
-
+    announce(work, queue, entry, put);
     if (queue.status().takesCommands && (put.sender != nullptr || put.channelUser != nullptr)) {
         noteSender(entry, put.sender != nullptr ? put.sender->principal : *put.channelUser);
     }
@@ -89,6 +90,15 @@ void Router::put(UnitOfWork& work, Queue& queue, const Put& put, Purpose purpose
         deadLetters_.recogniseBackout(work, put.descriptor.messageId, staged);
     }
     work.stage(std::move(staged));
+}
+
+void Router::announce(UnitOfWork& work, const Queue& queue, Entry& entry, const Put& put) {
+    if (queue.settings().streams || wire::has(put.descriptor.report, wire::report::anyKind)) {
+        // What is put in turn may be published, while a publication is still going through its chosen subscriptions.
+        std::vector<Subscription*> chosen = std::exchange(chosen_, {});
+        const Connection restoring(nullptr, [&](void*) { chosen_ = std::move(chosen); });
+        arriving(work, queue, entry, put);
+    }
 }
 
 void Router::choose(const Subscribers& subscribers, const TopicSettings& topic, const Put& put,
@@ -146,7 +156,7 @@ std::weak_ptr<Fanout> Router::publishInSlices(UnitOfWork* transaction, const std
 
 std::size_t Router::route(UnitOfWork& work, TopicNode& node, const std::string& topic, const Put& put, Width width,
                           Fanout* fanout) {
-    const TopicSettings& settings = topics_.settings(node);
+    const TopicSettings settings = topics_.settings(node); // A copy, since another publication may drop the cache.
     if (!objects_.settings().publishSubscribe) {
         throw Refusal(Reason::PubsubInhibited, "the queue manager has PSMODE(DISABLED)");
     }
@@ -182,6 +192,7 @@ std::size_t Router::route(UnitOfWork& work, TopicNode& node, const std::string& 
         return 0;
     }
     const Entry published = makeEntry(env_.clock, messages_, put, content);
+    published.message->limitLife(settings.longestLife, env_.now());
     const std::size_t stagedBefore = work.stagedCount();
     if (fanout != nullptr) {
         fanout->takeOver(chosen_, published, settings, retains);
@@ -229,26 +240,35 @@ std::string Router::stageCopy(UnitOfWork& work, Subscription& subscription, cons
     Queue* queue = subscriptions_.destinationOf(subscription);
     const Definition* alias = copier_.aliasOf(subscription);
     const bool aliasForbids = alias != nullptr && !alias->is(Attr::PUT, "ENABLED");
-    const Reason reason = queue == nullptr ? Reason::UnknownObjectName
-                          : aliasForbids   ? Reason::PutInhibited
-                                           : queue->obstacle(size);
+    Reason reason = queue == nullptr ? Reason::UnknownObjectName
+                    : aliasForbids   ? Reason::PutInhibited
+                                     : queue->obstacle(size);
     Entry copy = copier_.copyFor(subscription, published, put.isReplay, provenance);
     passOnDelay(copy, put);
     const bool isFull = reason == Reason::QFull || reason == Reason::QSpaceNotAvailable;
+    std::string refused;
     if (reason == Reason::None || (isFull && settings.dropsOldest && !subscription.remote)) {
-        work.stage({subscription.destination, std::move(copy), subscription.shared_from_this()});
-        return {};
-    }
-    if (queue != nullptr) {
+        try {
+            announce(work, *queue, copy, put);
+        } catch (const Refusal& refusal) {
+            reason = refusal.reason();
+            refused = refusal.what();
+        }
+        if (refused.empty()) {
+            work.stage({subscription.destination, std::move(copy), subscription.shared_from_this()});
+            return {};
+        }
+    } else if (queue != nullptr) {
         queue->noteRefused(reason);
         shortage_.noteRefused(*queue, reason);
     }
     const std::string text = fmt::format(
         "subscription {} cannot take the publication: {}", subscription.label(),
-        queue == nullptr ? fmt::format("there is no queue {}{}, or no route to it", settings.queue,
-                                       settings.manager.empty() ? "" : " at " + std::string(settings.manager))
+        !refused.empty()   ? refused
+        : queue == nullptr ? fmt::format("there is no queue {}{}, or no route to it", settings.queue,
+                                         settings.manager.empty() ? "" : " at " + std::string(settings.manager))
         : aliasForbids ? fmt::format("queue {} has PUT(DISABLED)", alias->name)
-                         : queue->explain(reason, size));
+                           : queue->explain(reason, size));
     if (reason == Reason::StorageNotAvailable) { // What a subscriber gets must not depend on the budget.
         throw Refusal(reason, text);
     }

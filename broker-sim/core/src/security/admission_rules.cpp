@@ -1,5 +1,6 @@
 #include "core/security/admission_rules.hpp"
 
+#include "core/objects/attributes.hpp"
 #include "match/name_pattern.hpp"
 #include "security/patterns.hpp"
 #include "wire/cipher_spec.hpp"
@@ -174,6 +175,9 @@ std::int64_t AdmissionRules::failedLoginDelay() const {
 
 void requireProtection(const Definition& channel, const std::optional<Protection>& protection) {
     const std::string cipher(channel.text(Attr::SSLCIPH));
+    if (wire::isWithdrawnCipherSpec(cipher)) {
+        throw Refusal(Reason::UnsupportedCipherSuite, "channel {}: {}", channel.name, whyUnusable(channel));
+    }
     const std::string_view peer = channel.text(Attr::SSLPEER);
     if (cipher.empty() && peer.empty()) {
         return;
@@ -200,6 +204,9 @@ void requireProtection(const Definition& channel, const std::optional<Protection
 
 Principal AdmissionRules::admit(const Applicant& applicant) const {
     const std::optional<Definition> policy = loginPolicy(objects_);
+    if (const std::string why = policy && !applicant.isOwner ? whyUnusable(*policy) : ""; !why.empty()) {
+        throw refusal(fmt::format("CONNAUTH names AUTHINFO({}), and {}", policy->name, why));
+    }
     const Rules rules = rulesFor(objects_, security_, applicant);
     blockAddresses(env_, rules, applicant);
     const Definition* mapping = chooseMapping(env_, rules, applicant);

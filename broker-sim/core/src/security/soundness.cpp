@@ -88,7 +88,7 @@ void checkChannel(const Definition& channel) {
     if (!channel.text(Attr::MCAUSER).empty() && !channel.is(Attr::MCAUSER, "*NOACCESS")) {
         requireUserName(channel.text(Attr::MCAUSER));
     }
-    if (!channel.text(Attr::SSLCIPH).empty()) {
+    if (!channel.text(Attr::SSLCIPH).empty() && !wire::isWithdrawnCipherSpec(channel.text(Attr::SSLCIPH))) {
         wire::cipherSpecNamed(channel.text(Attr::SSLCIPH));
     }
     checkNamePattern(channel, Attr::SSLPEER);

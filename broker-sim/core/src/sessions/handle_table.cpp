@@ -55,6 +55,15 @@ std::size_t HandleTable::mayBeInHand() const {
     return lent;
 }
 
+void HandleTable::rewind(std::uint64_t work) {
+    for (auto& [number, handle] : handles_) {
+        if (handle.order) {
+            handle.order->put.rollBack(work);
+            handle.order->got.rollBack(work);
+        }
+    }
+}
+
 BatchNumber HandleTable::recallAll(Return how) {
     BatchNumber batch = nothingToSync;
     for (auto& [number, handle] : handles_) {

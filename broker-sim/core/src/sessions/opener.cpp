@@ -48,6 +48,9 @@ void addConsumer(Handle& handle, UnitOfWork& work, const match::Selector& select
     handle.consumer = std::make_unique<Consumer>(*handle.queue, work);
     handle.consumer->setFilter({selector});
     handle.consumer->setBackOff({});
+    if (has(handle.options, openOption::cooperate)) {
+        handle.consumer->cooperate();
+    }
 }
 
 } // namespace
@@ -69,6 +72,18 @@ Handle Opener::open(const Peer& peer, UnitOfWork& work, wire::ObjectName& object
         return {.name = env_.name, .options = options & openOption::inquire};
     case wire::object::queue:
         return openQueue(peer.principal, work, object, options);
+    case wire::object::namelist:
+    case wire::object::process: {
+        const ObjectKind kind = descriptor.type == wire::object::namelist ? ObjectKind::Namelist : ObjectKind::Process;
+        if (objects_.find(kind, descriptor.name.view()) == nullptr) {
+            throw Refusal(Reason::UnknownObjectName, "there is no object {} of that type", descriptor.name.view());
+        }
+        if (has(options, openOption::input | openOption::browse | openOption::output | openOption::set)) {
+            throw Refusal(Reason::OptionNotValidForType, "{} can be opened for inquiry only", descriptor.name.view());
+        }
+        authorizer_.require(peer.principal, Right::Inquire, kind, descriptor.name.view());
+        return {.kind = kind, .name = descriptor.name.str(), .options = options};
+    }
     case wire::object::topic: {
         Handle handle = openTopic(peer.principal, descriptor.name.view(), object.topic, options);
         object.resolvedTopic = handle.topic;
@@ -96,7 +111,8 @@ Handle Opener::openTopic(const Principal& principal, std::string_view object, st
 Handle Opener::openRemote(const Principal& principal, Resolution resolution, wire::ObjectDescriptor& descriptor,
                           std::int32_t options) {
     const Definition& named = *resolution.definition;
-    if (has(options, openOption::input | openOption::browse | openOption::set)) {
+    if (has(options, openOption::input | openOption::browse) ||
+        (has(options, openOption::set) && named.kind != ObjectKind::RemoteQueue)) {
         throw Refusal(Reason::OptionNotValidForType,
                       "queue {} is on queue manager {}, so it can be opened for output only", resolution.queue,
                       resolution.remote->manager);
@@ -112,6 +128,9 @@ Handle Opener::openRemote(const Principal& principal, Resolution resolution, wir
 
 Handle Opener::openQueue(const Principal& principal, UnitOfWork& work, wire::ObjectName& object, std::int32_t options) {
     wire::ObjectDescriptor& descriptor = object.descriptor;
+    if (descriptor.name.view() == policyQueueName) { // A dump of IBM's defines it.
+        throw Refusal(Reason::UnknownObjectName, "{} cannot be opened, as Orchard has no policies", policyQueueName);
+    }
     const Resolution resolution = resolver_.resolve(descriptor.name.view(), descriptor.queueManager.view());
     if (resolution.remote) {
         return openRemote(principal, resolution, descriptor, options);

@@ -1,6 +1,7 @@
 #include "core/sessions/put_checks.hpp"
 
 #include "core/base/limits.hpp"
+#include "core/messages/put.hpp"
 #include "wire/rfh2.hpp"
 
 namespace orchard::core {
@@ -34,6 +35,12 @@ void requireModestProperties(const wire::Descriptor& descriptor, std::string_vie
     return; // A malformed header gives no properties.
 }
 
+const Definition* aliasOf(const Objects& objects, const Handle& handle) {
+    return handle.kind == ObjectKind::AliasQueue || handle.kind == ObjectKind::RemoteQueue
+               ? objects.find(handle.kind, handle.name)
+               : nullptr;
+}
+
 } // namespace
 
 PutChecks::PutChecks(Environment& env, const MessagePool& messages, const Objects& objects,
@@ -65,8 +72,17 @@ void PutChecks::complete(wire::Descriptor& descriptor, const Handle& handle, std
     if (descriptor.type == wire::messageType::request && descriptor.replyToQueue.view().empty()) {
         throw Refusal(Reason::MissingReplyToQ, "a message of the type request needs a reply queue");
     }
+    if (has(descriptor.report, wire::report::anyKind) && descriptor.replyToQueue.view().empty()) {
+        throw Refusal(Reason::MissingReplyToQ, "a message that asks for reports needs a reply queue");
+    }
     if (handle.node != nullptr && has(options, putOption::suppressReplyTo)) {
+        if (has(descriptor.report, wire::report::anyKind)) {
+            throw Refusal(Reason::MissingReplyToQ, "a publication that asks for reports must show its reply queue");
+        }
         descriptor.replyToQueue = {};
+    }
+    if (descriptor.flags != 0) {
+        completeGroupFields(descriptor);
     }
     descriptor.priority = std::min(descriptor.priority, wire::priority::highest);
     descriptor.backoutCount = 0;
@@ -105,11 +121,36 @@ void PutChecks::complete(wire::Descriptor& descriptor, const Handle& handle, std
         descriptor.putDate = context_.putDate;
         descriptor.putTime = context_.putTime;
     }
+    if (has(options, putOption::noContext)) {
+        descriptor.user = {};
+        descriptor.applicationType = 0;
+        descriptor.application = {};
+        descriptor.putDate = descriptor.putTime = {};
+        descriptor.applicationOrigin = {};
+    }
+}
+
+void PutChecks::completeGroupFields(wire::Descriptor& descriptor) {
+    namespace flag = wire::messageFlag;
+    descriptor.flags |= (has(descriptor.flags, flag::lastInGroup) ? flag::inGroup : 0) |
+                        (has(descriptor.flags, flag::lastSegment) ? flag::segment : 0);
+    if (descriptor.groupId.isZero() &&
+        has(descriptor.flags, flag::inGroup | flag::segment | flag::segmentationAllowed)) {
+        descriptor.groupId = env_.newId();
+    }
 }
 
 void PutChecks::requireAcceptable(const Handle& handle, const wire::Descriptor& descriptor,
                                   std::string_view data) const {
-    objects_.settings().requireFits(data.size());
+    objects_.settings().requireFits(segmentLengthFor(objects_, handle, descriptor, data.size()));
+    if (has(descriptor.flags, wire::messageFlag::segment)) {
+        if (descriptor.offset < 0 || std::cmp_greater(data.size(), INT32_MAX - descriptor.offset)) {
+            throw Refusal(Reason::OffsetError, "a segment cannot have the offset {}", descriptor.offset);
+        }
+        if (data.empty() && !has(descriptor.flags, wire::messageFlag::lastSegment)) {
+            throw Refusal(Reason::SegmentLengthZero, "only the last segment may be empty");
+        }
+    }
     if (aliasForbids(objects_, handle, Attr::PUT)) {
         throw Refusal(Reason::PutInhibited, "queue {} has PUT(DISABLED)", handle.name);
     }
@@ -133,7 +174,8 @@ bool PutChecks::completeIfPlain(wire::Frame& frame, const wire::FrameSummary& su
     wire::Descriptor& descriptor = frame.descriptor;
     if ((options & ~plainOptions) != 0 || descriptor.expiry != wire::unlimited || !descriptor.groupId.isZero() ||
         descriptor.priority > wire::priority::highest || frame.header.find("<mqext>") != std::string_view::npos ||
-        handle.remote || isCommandQueue(handle)) {
+        descriptor.flags != 0 || has(descriptor.report, wire::report::anyKind) || handle.remote ||
+        isCommandQueue(handle) || longestLifeOf(objects_, handle) != 0) {
         return false;
     }
     complete(descriptor, handle, options);
@@ -150,10 +192,25 @@ bool isCommandQueue(const Handle& handle) {
 }
 
 bool aliasForbids(const Objects& objects, const Handle& handle, Attr attribute) {
-    const Definition* alias = handle.kind == ObjectKind::AliasQueue || handle.kind == ObjectKind::RemoteQueue
-                                  ? objects.find(handle.kind, handle.name)
-                                  : nullptr;
+    const Definition* alias = aliasOf(objects, handle);
     return alias != nullptr && !alias->is(attribute, "ENABLED");
+}
+
+Millis longestLifeOf(const Objects& objects, const Handle& handle) {
+    const Definition* alias = aliasOf(objects, handle);
+    return alias != nullptr ? longestLifeOf(*alias) : 0;
+}
+
+std::size_t segmentLengthFor(const Objects& objects, const Handle& handle, const wire::Descriptor& descriptor,
+                             std::size_t length) {
+    // As in MQ, so that no cut falls inside a number.
+    constexpr std::size_t step = 16;
+    if (!has(descriptor.flags, wire::messageFlag::segmentationAllowed) || !handle.queue || isCommandQueue(handle)) {
+        return length;
+    }
+    const std::size_t longest = std::min(handle.queue->settings().maxLength, objects.settings().maxLength);
+    const std::size_t each = longest / step * step;
+    return length > longest && length <= each * limits::segments ? each : length;
 }
 
 } // namespace orchard::core

@@ -1,6 +1,7 @@
 #include "core/sessions/refused_calls.hpp"
 
 #include "core/base/limits.hpp"
+#include "core/objects/system_objects.hpp"
 #include "wire/pcf_ids.hpp"
 
 namespace orchard::core {
@@ -55,7 +56,7 @@ std::int32_t qualifierOf(Verb verb) {
 void reportRefusal(Counters& counters, Events& events, const Peer& peer, const Attempt& attempt,
                    const Refusal& refusal) {
     ++counterOf(counters.failed, attempt);
-    if (!isReported(events.enabled(), refusal.reason())) {
+    if (!isReported(events.enabled(), refusal.reason()) || attempt.name == policyQueueName) {
         return;
     }
     std::vector<pcf::Parameter> facts;
@@ -66,8 +67,9 @@ void reportRefusal(Counters& counters, Events& events, const Peer& peer, const A
     };
     if (refusal.reason() == Reason::NotAuthorized) {
         facts.emplace_back(pcf::id::reasonQualifier, qualifierOf(attempt.verb));
-        if (attempt.verb == Verb::Open) {
-            facts.emplace_back(pcf::id::openOptions, attempt.options);
+        if (attempt.verb != Verb::Close) {
+            facts.emplace_back(attempt.verb == Verb::Subscribe ? pcf::id::subscribeOptions : pcf::id::openOptions,
+                               attempt.options);
         }
     }
     facts.emplace_back(pcf::id::user, peer.principal.user);

@@ -13,6 +13,13 @@ BatchNumber lastWriteFor(const Subscription& subscription) {
     return subscription.destination ? subscription.destination->lastWrite() : nothingToSync;
 }
 
+std::int32_t optionsOf(const SubscribeRequest& request) {
+    namespace option = wire::subscribeOption;
+    return (request.mayCreate ? option::create : 0) | (request.mayResume ? option::resume : 0) |
+           (request.mayAlter ? option::alter : 0) | (request.wanted.is(Attr::DURABLE, "YES") ? option::durable : 0) |
+           (request.wanted.is(Attr::DESTCLAS, "MANAGED") ? option::managed : 0);
+}
+
 } // namespace
 
 Session::Session(SessionServices& services, Peer peer)
@@ -75,10 +82,10 @@ Session::Subscribed Session::subscribe(SubscribeRequest request) try {
     // Even a durable one that is only resumed waits, because another session may have made it a moment ago.
     return {own, queue, subscription.settings().durable ? services_.journal.latest() : lastWriteFor(subscription)};
 } catch (const Refusal& refusal) {
-    reportRefusal(
-        env_.counters, services_.events, peer_,
-        {Verb::Subscribe, ObjectKind::Topic, request.wanted.text(Attr::TOPICOBJ), request.wanted.text(Attr::TOPICSTR)},
-        refusal);
+    reportRefusal(env_.counters, services_.events, peer_,
+                  {Verb::Subscribe, ObjectKind::Topic, request.wanted.text(Attr::TOPICOBJ),
+                   request.wanted.text(Attr::TOPICSTR), optionsOf(request)},
+                  refusal);
     throw;
 }
 
@@ -107,11 +114,21 @@ Session::PutResult Session::put(Handle& handle, wire::Descriptor& descriptor, co
         throw Refusal(Reason::NotOpenForOutput, handle.name + " is not open for output");
     }
     services_.putting(handle);
-    const Reason warning =
-        descriptor.priority > wire::priority::highest ? Reason::PriorityExceedsMaximum : Reason::None;
-    putChecks_.complete(descriptor, handle, options.options);
-    putChecks_.requireAcceptable(handle, descriptor, data);
+    Reason warning = descriptor.priority > wire::priority::highest ? Reason::PriorityExceedsMaximum : Reason::None;
     const bool inSyncpoint = has(options.options, putOption::syncpoint);
+    const GroupPlace::Manner manner{has(options.options, putOption::logicalOrder), inSyncpoint};
+    putChecks_.complete(descriptor, handle, options.options);
+    if (manner.isLogical) {
+        handle.editOrder().put.number(descriptor, manner, env_);
+    } else if (handle.order && warning == Reason::None) {
+        warning = handle.order->put.unfinished();
+    }
+    putChecks_.requireAcceptable(handle, descriptor, data);
+    const auto passInOrder = [&] {
+        if (handle.order || descriptor.flags != 0) {
+            handle.editOrder().put.pass(descriptor, data.size(), 0, manner, inSyncpoint ? work_.id() : 0);
+        }
+    };
     if (inSyncpoint) {
         requireRoomInWork(uncommittedPuts_);
     }
@@ -120,13 +137,14 @@ Session::PutResult Session::put(Handle& handle, wire::Descriptor& descriptor, co
         return {warning};
     }
     UnitOfWork& work = inSyncpoint ? work_ : immediate_;
-    const Put put{descriptor,
-                  data,
-                  options.options,
-                  options.publicationLevel,
-                  &peer_,
-                  delay,
-                  handle.remote ? &*handle.remote : nullptr};
+    const Put put{.descriptor = descriptor,
+                  .data = data,
+                  .options = options.options,
+                  .level = options.publicationLevel,
+                  .sender = &peer_,
+                  .delay = delay,
+                  .remote = handle.remote ? &*handle.remote : nullptr,
+                  .longestLife = longestLifeOf(services_.objects, handle)};
     bool matched = true;
     if (handle.node != nullptr) {
         const std::optional<std::size_t> copies =
@@ -134,13 +152,15 @@ Session::PutResult Session::put(Handle& handle, wire::Descriptor& descriptor, co
         ++handle.publications;
         handle.lastPublishedAt = env_.wallNow();
         if (!copies) {
+            passInOrder();
             pendingWarning_ = warning;
             throw PutPending();
         }
         matched = *copies > 0;
     } else {
-        services_.router.put(work, *handle.queue, put);
+        putOnQueue(work, handle, put);
     }
+    passInOrder();
     uncommittedPuts_ += inSyncpoint ? 1 : 0;
     work.keepStaged();
     return {!matched && has(options.options, putOption::warnIfUnmatched) ? Reason::NoSubsMatched : warning,
@@ -148,6 +168,38 @@ Session::PutResult Session::put(Handle& handle, wire::Descriptor& descriptor, co
 } catch (const Refusal& refusal) {
     noteRefused(Verb::Put, handle, refusal);
     throw;
+}
+
+void Session::putOnQueue(UnitOfWork& work, const Handle& handle, const Put& put) {
+    namespace flag = wire::messageFlag;
+    const std::size_t each = segmentLengthFor(services_.objects, handle, put.descriptor, put.data.size());
+    if (each == put.data.size()) {
+        return services_.router.put(work, *handle.queue, put);
+    }
+    const bool endsMessage = !has(put.descriptor.flags, flag::segment) || has(put.descriptor.flags, flag::lastSegment);
+    const std::int32_t firstOffset = has(put.descriptor.flags, flag::segment) ? put.descriptor.offset : 0;
+    const std::size_t stagedBefore = work.stagedCount();
+    wire::Descriptor descriptor = put.descriptor;
+    Put segment{.descriptor = descriptor,
+                .data = {},
+                .sender = put.sender,
+                .delay = put.delay,
+                .remote = put.remote,
+                .longestLife = put.longestLife};
+    try {
+        for (std::size_t at = 0; at < put.data.size(); at += each) {
+            segment.data = put.data.substr(at, each);
+            const bool isLast = endsMessage && at + each >= put.data.size();
+            descriptor.flags =
+                (put.descriptor.flags & ~flag::lastSegment) | (isLast ? flag::anySegment : flag::segment);
+            descriptor.offset = firstOffset + static_cast<std::int32_t>(at);
+            descriptor.originalLength = static_cast<std::int32_t>(segment.data.size());
+            services_.router.put(work, *handle.queue, segment);
+        }
+    } catch (const Refusal&) {
+        work.unstageTo(stagedBefore);
+        throw;
+    }
 }
 
 bool Session::putWhole(Handle& handle, wire::Frame frame, const wire::FrameSummary& summary, std::int32_t options) {
@@ -189,6 +241,9 @@ void Session::takeCommand(const wire::Descriptor& descriptor, std::string_view d
     if (!inSyncpoint) {
         services_.commands.push_back({peer_.principal, descriptor, std::string(data)});
         return;
+    }
+    if (isInBranch()) {
+        throw Refusal(Reason::EnvironmentError, "a command cannot be part of an XA transaction");
     }
     // The commit brings them all into memory at once.
     if (commandBytes_ + data.size() > env_.memory.longestMessage()) {
@@ -251,10 +306,42 @@ BatchNumber Session::settle(ConsumerId consumer, Consumer* reader, EntryKey key,
         reader->noteSettled();
     }
     ++(hasFailed ? env_.counters.rollbacks : env_.counters.commits);
-    return hasFailed ? giveBack(std::move(*taken), Return::Failed) : taken->queue->settle(std::move(taken->held));
+    return hasFailed ? giveBack(std::move(*taken), Return::Failed) : acknowledge(*taken->queue, std::move(taken->held));
+}
+
+void Session::requireLocalWork() const {
+    if (isInBranch()) {
+        throw Refusal(Reason::EnvironmentError, "the session is in an XA transaction, which only its manager can end");
+    }
+}
+
+Branches::Outcome Session::startBranch(const wire::xa::Xid& xid, std::int32_t flags) {
+    if (!isInBranch() && hasUncommittedWork()) {
+        return {wire::xa::Code::Outside};
+    }
+    return services_.branches.start(peer_, work_, xid, flags);
+}
+
+Branches::Outcome Session::endBranch(const wire::xa::Xid& xid, std::int32_t flags) {
+    const std::uint64_t work = work_.id();
+    const Branches::Outcome outcome = services_.branches.end(peer_, work_, xid, flags);
+    if (work_.id() != work) {
+        branchWork_ = work;
+        forgetPuts();
+    }
+    return outcome;
+}
+
+Branches::Outcome Session::rollBackBranch(const wire::xa::Xid& xid) {
+    const Branches::Outcome outcome = services_.branches.rollBack(peer_, xid);
+    if (outcome.code == wire::xa::Code::Ok) {
+        handles_.rewind(branchWork_);
+    }
+    return outcome;
 }
 
 BatchNumber Session::commit() {
+    requireLocalWork();
     ++env_.counters.commits;
     for (const MessageRef& command : commands_) {
         const Content content = services_.messages.content(*command);
@@ -270,8 +357,10 @@ void Session::forgetPuts() {
 }
 
 BatchNumber Session::rollBack() {
+    requireLocalWork();
     ++env_.counters.rollbacks;
     forgetPuts();
+    handles_.rewind(work_.id());
     const BatchNumber batch = work_.fail();
     return std::max(batch, handles_.recallAll(Return::Unseen));
 }

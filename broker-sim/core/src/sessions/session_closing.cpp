@@ -98,6 +98,7 @@ BatchNumber Session::closeLast() {
 BatchNumber Session::end(Ending ending) {
     forgetPuts();
     publisher_.abandon();
+    services_.branches.leave(peer_);
     const Returns returns = returnsFor(ending, handles_.mayBeInHand());
     BatchNumber batch = work_.rollBack(returns.earlier, returns.latest);
     batch = std::max(batch, handles_.recallAll(returns.lent));
@@ -113,6 +114,7 @@ Session::Disposed Session::dispose(std::unique_ptr<Session> session, Ending endi
         return {session->end(ending), {}};
     }
     session->publisher_.abandon();
+    session->services_.branches.leave(session->peer_);
     session->work_.close();
     SessionServices& services = session->services_;
     services.sessions.erase(session.get());

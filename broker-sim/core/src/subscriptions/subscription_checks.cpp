@@ -87,8 +87,13 @@ void SubscriptionChecks::requireDestination(const Principal& principal, const De
 /// Refuses the queue manager's own topics on which a subscriber would wait in vain.
 void SubscriptionChecks::requireServed(const SubscriptionSettings& settings) const {
     const std::string own = fmt::format("{}/INFO/QMGR/{}", adminTopicRoot, env_.name);
-    if (isWithin(settings.topic, own + "/ActivityTrace")) {
-        throw Refusal(Reason::FunctionNotSupported, "application activity trace is not supported");
+    const auto traces = [&](const char* subject) {
+        return settings.topic.view().starts_with(fmt::format("{}/ActivityTrace/{}/", own, subject));
+    };
+    if (isWithin(settings.topic, own + "/ActivityTrace") &&
+        (settings.pattern.hasWildcards() || !(traces("ApplName") || traces("ChannelName") || traces("ConnectionId")))) {
+        throw Refusal(Reason::AdminTopicStringError,
+                      "an activity trace is of one ApplName, ChannelName or ConnectionId, without wildcards");
     }
     // A durable one may outlast its queue, or come before it.
     const std::string ofQueues = own + "/Monitor/STATQ/";

@@ -30,8 +30,9 @@ Sparse<CopyMarks> marksOf(const Definition& definition, std::int32_t level) {
                       .nextLevel = std::max(level - 1, 0)};
     if (definition.is(Attr::PSPROP, "NONE")) {
         envelope.properties = PublicationProperties::None;
-    } else if (definition.is(Attr::PSPROP, "RFH2") && !definition.state.rare->registration.identity.empty()) {
-        envelope.properties = PublicationProperties::AsCommand;
+    } else if (!definition.is(Attr::PSPROP, "MSGPROP") && !definition.state.rare->registration.identity.empty()) {
+        envelope.properties = definition.is(Attr::PSPROP, "RFH2") ? PublicationProperties::AsCommand
+                                                                  : PublicationProperties::AsRfh1Command;
         envelope.informsIfRetained = definition.state.rare->registration.informsIfRetained;
         envelope.streamLength = static_cast<std::uint16_t>(definition.state.rare->registration.streamLength);
         envelope.pointLength = static_cast<std::uint16_t>(definition.state.rare->registration.pointLength);

@@ -25,7 +25,8 @@ TopicSettings settingsOf(const TopicNode& node) {
             .usesDeadLetterQueue = value(Attr::USEDLQ) == "YES",
             .sendsOut = value(Attr::PUBSCOPE) == "ALL",
             .takesIn = value(Attr::SUBSCOPE) == "ALL",
-            .multicast = multicastOf(value(Attr::MCAST))};
+            .multicast = multicastOf(value(Attr::MCAST)),
+            .longestLife = api::parseInteger(value(Attr::CAPEXPRY)).value_or(0) * 100};
 }
 
 void walk(TopicNode& node, std::string& topic, const std::function<void(TopicNode&, const std::string&)>& visit) {

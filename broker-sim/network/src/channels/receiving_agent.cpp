@@ -2,6 +2,7 @@
 
 #include "channels/channel_events.hpp"
 #include "channels/channels.hpp"
+#include "core/objects/attributes.hpp"
 
 #include <utility>
 
@@ -44,6 +45,9 @@ std::optional<wire::Status> ReceivingAgent::admit(const Caller& caller) {
     if (!isReceiver(*definition)) {
         return {{StatusCode::WrongChannelType,
                  fmt::format("{} has CHLTYPE({}), and is no receiver", here, definition->text(Attr::CHLTYPE))}};
+    }
+    if (const std::string why = core::whyUnusable(*definition); !why.empty()) {
+        return {{StatusCode::ChannelUnavailable, fmt::format("{} is only stored: {}", here, why)}};
     }
     if (!core::isValidObjectName(origin_.manager) || senderId_.empty()) {
         return {{StatusCode::ProtocolError, "the sender gives no valid name and id of a queue manager"}};
@@ -236,15 +240,20 @@ bool ReceivingAgent::setAside(const Arrival& arrival, const Refusal& why) {
     const std::string text =
         fmt::format("a message for {} at {} cannot be delivered: {} ({})", arrival.destination.queue,
                     arrival.destination.manager, why.what(), wire::describe(why.reason()));
+    const bool mayPass = why.reason() == Reason::QSpaceNotAvailable || why.reason() == Reason::StorageNotAvailable;
+    const bool wantsDiscarding = !mayPass && wire::has(arrival.descriptor.report, wire::report::discard);
     const bool isKept =
-        why.reason() != Reason::QSpaceNotAvailable && why.reason() != Reason::StorageNotAvailable &&
-        origin_.channel.is(Attr::USEDLQ, "YES") &&
+        !mayPass && !wantsDiscarding && origin_.channel.is(Attr::USEDLQ, "YES") &&
         manager().deadLetters().stage(work_, arrival.descriptor, dataAsPut(arrival), arrival.destination, why.reason());
     // A publication that has come round again was delivered here the first time.
-    if (!isKept && arrival.number != unnumbered && why.reason() != Reason::LoopingPublication) {
+    if (!isKept && !wantsDiscarding && arrival.number != unnumbered && why.reason() != Reason::LoopingPublication) {
         close({StatusCode::CannotStore,
                fmt::format("{}, and no dead-letter queue on {} takes it", text, manager().name())});
         return false;
+    }
+    if (why.reason() != Reason::LoopingPublication) {
+        manager().reports().stageException(work_, origin_.principal, arrival.descriptor, dataAsPut(arrival),
+                                           why.reason());
     }
     if (std::has_single_bit(++setAside_)) {
         manager().env().warn("channel {}: {}; it {}; undelivered so far: {}", channel(), text,

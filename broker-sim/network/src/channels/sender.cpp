@@ -3,6 +3,7 @@
 #include "channels/channel_events.hpp"
 #include "channels/channels.hpp"
 #include "channels/sending_agent.hpp"
+#include "core/objects/attributes.hpp"
 
 namespace orchard::network {
 namespace {
@@ -134,6 +135,10 @@ void Sender::resolve(std::size_t arrived) {
 
 void Sender::connect() {
     isDue_ = hasReached_ = false;
+    if (const std::string why = core::whyUnusable(definition_); !why.empty()) {
+        retryLater(why);
+        return;
+    }
     try {
         outbox_.open(definition_.text(Attr::XMITQ));
     } catch (const core::Refusal& refusal) {

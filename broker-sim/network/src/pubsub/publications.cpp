@@ -114,7 +114,8 @@ void Publications::take(core::Publisher& publisher, core::UnitOfWork& work, cons
                        // Interceptors have already run where it was published.
                        .level = 1,
                        .provenance = packed,
-                       .isReplay = routing.isReplay});
+                       .isReplay = routing.isReplay,
+                       .channelUser = &principal});
 }
 
 } // namespace orchard::network

@@ -19,14 +19,19 @@ void close(Conversation& conversation, Call& call) {
     conversation.answer(call, [&](CallHeader& result) {
         core::Session& session = conversation.session();
         result.handle = -1;
-        return session.close(session.handle(call.handle), options);
+        core::Handle& handle = session.handle(call.handle);
+        if (const core::LogicalOrder* order = handle.order.get()) {
+            result.reason = order->put.unfinished() != Reason::None ? order->put.unfinished() : order->got.unfinished();
+        }
+        return session.close(handle, options);
     });
 }
 
 core::BatchNumber rollBack(Conversation& conversation) {
     conversation.dialect().beforeBackout();
+    const core::BatchNumber batch = conversation.session().rollBack();
     conversation.asyncPuts().transactionFailure.reset();
-    return conversation.session().rollBack();
+    return batch;
 }
 
 void commit(Conversation& conversation, const Call& call) {
@@ -77,12 +82,21 @@ core::BatchNumber openWith(Conversation& conversation, wire::OpenCall& body, Cal
     if (has(body.options, wire::openOption::input | wire::openOption::browse | wire::openOption::output)) {
         conversation.checkQuiescing(body.options);
     }
-    auto [handle, batch] = conversation.session().open(body.object, body.options);
+    const auto open = [&] {
+        const core::Session::Opened opened = conversation.session().open(body.object, body.options);
+        result.handle = opened.handle.number;
+        return opened;
+    };
+    auto [handle, batch] = conversation.traced(open, [&] {
+        return Activity{.operation = wire::pcf::Operation::Open,
+                        .handle = result.handle,
+                        .object = body.object.descriptor.name.str(),
+                        .topic = body.object.topic};
+    });
     if (handle.node != nullptr && has(body.options, wire::openOption::output)) {
         batch = conversation.engine().grants().admitPublisher(conversation, handle);
     }
     body.defaults = handle.defaults;
-    result.handle = handle.number;
     return batch;
 }
 
@@ -117,17 +131,6 @@ void carryOutCall(Conversation& conversation, Call& call) {
     default:
         return conversation.dialect().takeSpi(call);
     }
-}
-
-void refuseXa(Conversation& conversation, const wire::Segment& segment) {
-    constexpr std::int32_t resourceManagerError = -3;
-    wire::Reader reader = segment.reader();
-    wire::SegmentWriter writer = conversation.send(replyTo(segment.header.type), 0, segment.header.request);
-    writer.bytes(reader.bytes(4));
-    reader.int32();
-    writer.int32(resourceManagerError);
-    writer.bytes(reader.rest());
-    writer.finish();
 }
 
 } // namespace orchard::server

@@ -7,7 +7,6 @@ namespace orchard::server {
 
 /// Any call but MQCONN and MQDISC.
 void carryOutCall(Conversation& conversation, Call& call);
-void refuseXa(Conversation& conversation, const wire::Segment& segment);
 
 void put(Conversation& conversation, Call& call);
 void putOne(Conversation& conversation, Call& call);
@@ -72,20 +71,20 @@ struct Fetched {
     std::int64_t freedGroup = 0;
     /// How much of the data the reader has room for.
     std::size_t length = 0;
-    /// A warning of truncation. With TruncatedMsgFailed the message has stayed where it was.
+    /// A warning. With TruncatedMsgFailed the message has stayed where it was.
     wire::Reason reason = wire::Reason::None;
     /// Must be on disk before the message is sent.
     core::BatchNumber batch = 0;
 };
 
-/// Narrows what the handle's consumer wants, beside its selector.
-void select(core::Handle& handle, const wire::Selection& selection);
+/// Narrows what the handle's consumer wants, beside its selector. Takes wire::getOption bits.
+void select(core::Handle& handle, const wire::Selection& selection, std::int32_t options);
 
 /// How a get is to be carried out.
 struct GetTerms {
-    /// wire::getOption and wire::matchOption bits.
+    /// wire::getOption bits.
     std::int32_t options = 0;
-    std::int32_t matchOptions = 0;
+    const wire::Selection& selection;
     std::size_t room = SIZE_MAX;
     bool canWait = false;
     /// The reader is known to be a JMS subscriber.

@@ -2,6 +2,7 @@
 
 #include "calls/calls.hpp"
 #include "core/objects/attributes.hpp"
+#include "wire/pcf_ids.hpp"
 
 #include <api/text.hpp>
 
@@ -10,25 +11,11 @@ namespace {
 
 using core::Definition;
 
-constexpr std::int32_t firstTextSelector = 2001;
-constexpr std::size_t mostSelectors = 256;
+constexpr std::size_t mostSelectors = 256, nameLength = 48;
+constexpr core::Kinds queueKinds = kindsOf(core::ObjectKind::LocalQueue) | kindsOf(core::ObjectKind::AliasQueue) |
+                                   kindsOf(core::ObjectKind::RemoteQueue);
 
-const core::Attribute& requireSelector(std::int32_t number) {
-    const core::Attribute* attribute = core::findSelector(number);
-    if (attribute == nullptr) {
-        throw Refusal(Reason::SelectorError, "attribute {} is not known", number);
-    }
-    return *attribute;
-}
-
-/// A fact about the queue manager, such as its command level, is given on any handle.
-std::string_view valueOf(const Definition& definition, const core::Attribute& attribute) {
-    const bool isFact =
-        attribute.access == core::Access::ReadOnly && attribute.kinds == kindsOf(core::ObjectKind::QueueManager);
-    return isFact && !attribute.initial.empty() ? attribute.initial : definition.text(attribute.id);
-}
-
-const Definition& definitionOf(core::QueueManager& manager, const core::Handle& handle) {
+Definition definitionOf(core::QueueManager& manager, const core::Handle& handle) {
     const Definition* definition = manager.objects().find(handle.kind, handle.name);
     if (definition == nullptr) {
         throw Refusal(handle.queue ? Reason::QDeleted : Reason::ObjectTypeError, handle.name + " has no definition");
@@ -36,32 +23,102 @@ const Definition& definitionOf(core::QueueManager& manager, const core::Handle& 
     return *definition;
 }
 
-std::int32_t numberOf(const Definition& definition, std::int32_t selector) {
-    constexpr std::int32_t characterSet = 2, queueType = 20, advancedCapability = 273;
-    switch (selector) {
-    case characterSet:
-        return 819;
-    case queueType:
-        return definition.kind == core::ObjectKind::AliasQueue    ? 3
-               : definition.kind == core::ObjectKind::RemoteQueue ? 6
-                                                                  : 1;
-    case advancedCapability:
-        return 0;
-    default:
-        constexpr std::int32_t notApplicable = -1;
-        const core::Attribute& attribute = requireSelector(selector);
-        const std::string_view value = valueOf(definition, attribute);
-        return attribute.mq.numberOf(value).value_or(api::parseInteger(value).value_or(notApplicable));
+void addStatus(core::QueueManager& manager, const core::Handle& handle, Definition& definition) {
+    if (handle.queue && definition.state.isManaged) { // Its subscription's values are the ones in force.
+        const core::DeadLetters::Rule rule = manager.deadLetters().ruleFor(*handle.queue);
+        definition.set(Attr::BOTHRESH, rule.threshold);
+        definition.set(Attr::BOQNAME, rule.queue);
     }
+    const core::QueueStatus status = handle.queue ? handle.queue->status() : core::QueueStatus();
+    definition.set(Attr::CURDEPTH, std::to_string(status.depthAfterMove()));
+    definition.set(Attr::IPPROCS, std::to_string(status.inputHandles));
+    definition.set(Attr::OPPROCS, std::to_string(status.outputHandles));
+    definition.set(Attr::NAMCOUNT, std::to_string(core::itemsOf(definition.text(Attr::NAMES)).size()));
 }
 
-std::string textOf(const Definition& definition, std::int32_t selector) {
-    constexpr std::int32_t managerName = 2015, queueName = 2016;
-    const core::Attribute* attribute =
-        selector == managerName || selector == queueName ? nullptr : &requireSelector(selector);
-    std::string text(attribute != nullptr ? valueOf(definition, *attribute) : definition.name);
-    text.resize(attribute != nullptr ? static_cast<std::size_t>(attribute->domain.most) : 48, ' ');
-    return text;
+std::size_t lengthOf(const core::Attribute& attribute) {
+    return attribute.domain.isList() ? nameLength : static_cast<std::size_t>(attribute.domain.most);
+}
+
+/// Answers the selectors of one MQINQ.
+class Answers {
+public:
+    Answers(const Definition& object, const Definition& queueManager) : object_(object), queueManager_(queueManager) {}
+
+    std::int32_t number(std::int32_t selector) {
+        constexpr std::int32_t notApplicable = -1;
+        if (selector == wire::pcf::id::queueType && core::isQueue(object_.kind)) {
+            return core::mqIdentityOf(object_.kind).queueType;
+        }
+        const auto [attribute, value] = find(selector);
+        return value ? attribute.mq.numberOf(core::itemsOf(*value).at(0)).value_or(notApplicable) : notApplicable;
+    }
+
+    std::string text(std::int32_t selector) {
+        if (selector == core::mqIdentityOf(object_.kind).nameSelector) {
+            return padded(object_.name, nameLength);
+        }
+        if (selector == wire::pcf::id::queueManagerName) {
+            return padded(queueManager_.name, nameLength);
+        }
+        const auto [attribute, value] = find(selector);
+        if (!value || !attribute.domain.isList()) {
+            return value ? padded(*value, lengthOf(attribute)) : std::string(lengthOf(attribute), '*');
+        }
+        std::string names;
+        std::ranges::for_each(core::itemsOf(*value), [&](const auto& each) { names += padded(each, nameLength); });
+        return names;
+    }
+
+    bool hasInapplicable() const { return hasInapplicable_; }
+
+private:
+    static std::string padded(std::string_view text, std::size_t length) {
+        std::string result(text);
+        result.resize(length, ' ');
+        return result;
+    }
+
+    /// The value is absent if only other types of queue have the attribute.
+    std::pair<const core::Attribute&, std::optional<std::string_view>> find(std::int32_t selector) {
+        if (const core::Attribute* own = core::findSelector(kindsOf(object_.kind), selector)) {
+            return {*own, object_.text(own->id)};
+        }
+        const core::Attribute* other = core::findSelector(core::isQueue(object_.kind) ? queueKinds : 0, selector);
+        if (other != nullptr) {
+            hasInapplicable_ = true;
+            return {*other, std::nullopt};
+        }
+        // A fact about the queue manager, such as its command level, is given on any handle.
+        const core::Attribute* fact = core::findSelector(kindsOf(core::ObjectKind::QueueManager), selector);
+        if (fact == nullptr || (fact->access != core::Access::ReadOnly && fact->id != Attr::CCSID)) {
+            throw Refusal(Reason::SelectorError, "{} has no attribute {}", object_.name, selector);
+        }
+        return {*fact, queueManager_.text(fact->id)};
+    }
+
+    const Definition& object_;
+    const Definition& queueManager_;
+    bool hasInapplicable_ = false;
+};
+
+/// MQSET of these takes only the authority to set. Any other attribute takes that to change the queue.
+constexpr std::pair<Attr, Reason> settable[] = {
+    {Attr::GET, Reason::InhibitValueError},          {Attr::PUT, Reason::InhibitValueError},
+    {Attr::TRIGGER, Reason::TriggerControlError},    {Attr::TRIGDPTH, Reason::TriggerDepthError},
+    {Attr::TRIGMPRI, Reason::TriggerMsgPriorityErr}, {Attr::TRIGTYPE, Reason::TriggerTypeError},
+    {Attr::TRIGDATA, Reason::AttrValueError},        {Attr::DISTL, Reason::AttrValueError}};
+
+bool isWithin(const core::Domain& domain, const std::string& value) {
+    if (domain.type == core::ValueType::Text || domain.type == core::ValueType::Name) {
+        return value.empty() ||
+               (domain.type == core::ValueType::Text ? api::isValidUtf8(value) : core::isValidObjectName(value));
+    }
+    const std::optional<std::int64_t> number = api::parseInteger(value);
+    if (!number) {
+        return domain.type == core::ValueType::Flag || std::ranges::count(api::split(domain.keywords, " "), value) > 0;
+    }
+    return domain.type == core::ValueType::Number && *number >= domain.least && *number <= domain.most;
 }
 
 /// The body of MQINQ, of its reply and of MQSET.
@@ -104,21 +161,14 @@ void inquire(Conversation& conversation, Call& call) {
             throw Refusal(Reason::NotOpenForInquire, handle.name + " is not open for inquiry");
         }
         Definition definition = definitionOf(conversation.manager(), handle);
-        if (handle.queue && definition.state.isManaged) { // Its subscription's values are the ones in force.
-            const core::DeadLetters::Rule rule = conversation.manager().deadLetters().ruleFor(*handle.queue);
-            definition.set(Attr::BOTHRESH, rule.threshold);
-            definition.set(Attr::BOQNAME, rule.queue);
-        }
-        const core::QueueStatus status = handle.queue ? handle.queue->status() : core::QueueStatus();
-        definition.set(Attr::CURDEPTH, std::to_string(status.depthAfterMove()));
-        definition.set(Attr::IPPROCS, std::to_string(status.inputHandles));
-        definition.set(Attr::OPPROCS, std::to_string(status.outputHandles));
+        addStatus(conversation.manager(), handle, definition);
+        Answers answers(definition, conversation.manager().objects().queueManager());
         std::size_t count = 0;
         for (const std::int32_t selector : body.selectors) {
-            if (selector >= firstTextSelector) {
-                body.text += textOf(definition, selector);
+            if (!core::MqNumbers{selector}.isInteger()) {
+                body.text += answers.text(selector);
             } else if (count < body.integers.size()) {
-                body.integers[count++] = numberOf(definition, selector);
+                body.integers[count++] = answers.number(selector);
             } else {
                 result.reason = Reason::IntAttrCountTooSmall;
             }
@@ -126,6 +176,9 @@ void inquire(Conversation& conversation, Call& call) {
         if (body.text.size() > body.textRoom) {
             body.text.resize(body.textRoom);
             result.reason = Reason::CharAttrsTooShort;
+        }
+        if (answers.hasInapplicable()) {
+            result.reason = Reason::SelectorNotForType;
         }
         if (handle.queue) {
             ++handle.queue->rareTotals().inquiries;
@@ -138,21 +191,42 @@ void inquire(Conversation& conversation, Call& call) {
 void set(Conversation& conversation, Call& call) {
     Attributes body(call.body);
     std::ranges::generate(body.integers, [&call] { return call.body.int32(); });
+    std::string_view characters = call.body.rest().substr(0, body.textRoom);
     conversation.answer(call, [&](wire::CallHeader&) {
         const core::Handle& handle = conversation.session().handle(call.handle);
         if (!has(handle.options, wire::openOption::set)) {
             throw Refusal(Reason::NotOpenForSet, handle.name + " is not open for setting");
         }
         Definition definition = definitionOf(conversation.manager(), handle);
-        for (std::size_t index = 0; index < body.selectors.size(); ++index) {
-            const core::Attr attribute = requireSelector(body.selectors[index]).id;
-            if ((attribute != Attr::GET && attribute != Attr::PUT) || index >= body.integers.size()) {
-                throw Refusal(Reason::SelectorError, "only GET and PUT can be set on an open queue");
+        core::Principal principal = conversation.session().peer().principal;
+        bool needsChange = false;
+        auto integer = body.integers.begin();
+        for (const std::int32_t selector : body.selectors) {
+            const core::Attribute* attribute = core::findSelector(kindsOf(definition.kind), selector);
+            if (attribute == nullptr || attribute->access != core::Access::Alterable) {
+                throw Refusal(Reason::SelectorError, "{} has no attribute {} that can be set", handle.name, selector);
             }
-            definition.set(attribute, body.integers[index] == 0 ? "ENABLED" : "DISABLED");
+            const bool isInteger = attribute->mq.isInteger();
+            if (isInteger ? integer == body.integers.end() : characters.size() < lengthOf(*attribute)) {
+                throw Refusal(isInteger ? Reason::IntAttrCountError : Reason::CharAttrLengthError, "{} has no value",
+                              attribute->name());
+            }
+            const std::string_view field = characters.substr(0, isInteger ? 0 : lengthOf(*attribute));
+            characters.remove_prefix(field.size());
+            const std::string value =
+                isInteger ? attribute->mq.valueOf(*integer++) : wire::unlabelledText(wire::Chars<256>(field).view());
+            const auto* listed = std::ranges::find(settable, attribute->id, &std::pair<Attr, Reason>::first);
+            needsChange = needsChange || listed == std::end(settable);
+            if (!isWithin(attribute->domain, value)) {
+                throw Refusal(listed != std::end(settable) ? listed->second : Reason::AttrValueError,
+                              "{} cannot be '{}'", attribute->name(), value);
+            }
+            definition.set(attribute->id, value);
         }
         // The right to set was checked when the queue was opened.
-        conversation.manager().objectCommands().define({.isSystem = true}, std::move(definition), true);
+        principal.isSystem = principal.isSystem || !needsChange;
+        const core::Connection origin = conversation.manager().events().stateOrigin(wire::pcf::origin::set);
+        conversation.manager().objectCommands().define(principal, std::move(definition), true);
         if (handle.queue) {
             ++handle.queue->rareTotals().sets;
         }

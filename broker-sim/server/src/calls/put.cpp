@@ -99,7 +99,8 @@ bool putWhole(Conversation& conversation, std::int32_t handle, const wire::Frame
               const wire::FrameSummary& summary, std::int32_t options) try {
     conversation.checkQuiescing(options);
     requireFitsChannel(conversation, summary.largest);
-    return conversation.session().putWhole(conversation.session().handle(handle), frame, summary, options);
+    return !conversation.isTraced() &&
+           conversation.session().putWhole(conversation.session().handle(handle), frame, summary, options);
 } catch (const Refusal&) {
     return false;
 }
@@ -145,7 +146,14 @@ core::Session::PutResult putOn(Conversation& conversation, core::Handle& handle,
     if (handle.node != nullptr && !conversation.terms().isOrchard && message.descriptor.groupId.isZero()) {
         copyGroupToDescriptor(message);
     }
-    const auto result = conversation.session().put(handle, message.descriptor, message.options, message.data, delay);
+    const auto result = conversation.traced(
+        [&] { return conversation.session().put(handle, message.descriptor, message.options, message.data, delay); },
+        [&] {
+            Activity activity = Activity::on(wire::pcf::Operation::Put, handle);
+            activity.length = message.data.size();
+            activity.messageId = message.descriptor.messageId;
+            return activity;
+        });
     noteResolved(conversation, message.options, handle.queue ? &*handle.queue : nullptr);
     return result;
 }
@@ -180,6 +188,9 @@ void putOne(Conversation& conversation, Call& call) {
     PutAnswer answer{conversation, call.withoutBody(), wire::readObjectName(call.body)};
     wire::PutCall message = wire::readPutCall(call.body);
     const auto openPutAndClose = [&] {
+        if (has(message.options.options, wire::putOption::logicalOrder)) {
+            throw Refusal(Reason::OptionsError, "MQPUT1 has no logical order");
+        }
         core::Session& session = conversation.session();
         const bool isAlternate = has(message.options.options, wire::putOption::alternateUser);
         const auto [handle, opened] = session.open(

@@ -10,22 +10,8 @@ struct Unserved {
     const char* name;
 };
 
-constexpr Unserved unservedOnOpen[] = {{0x20000, "MQOO_CO_OP"}};
-constexpr Unserved unservedOnPut[] = {{0x8000, "MQPMO_LOGICAL_ORDER"}, {0x800000, "MQPMO_MD_FOR_OUTPUT_ONLY"}};
-constexpr Unserved unservedOnGet[] = {
-    {0x8, "MQGMO_SET_SIGNAL"},
-    {0x80, "MQGMO_MARK_SKIP_BACKOUT"},
-    {0x8000, "MQGMO_LOGICAL_ORDER"},
-    {0x10000, "MQGMO_COMPLETE_MSG"},
-    {0x20000, "MQGMO_ALL_MSGS_AVAILABLE"},
-    {0x40000, "MQGMO_ALL_SEGMENTS_AVAILABLE"},
-    {0x100000, "MQGMO_MARK_BROWSE_HANDLE"},
-    {0x200000, "MQGMO_MARK_BROWSE_CO_OP"},
-    {0x400000, "MQGMO_UNMARK_BROWSE_CO_OP"},
-    {0x800000, "MQGMO_UNMARK_BROWSE_HANDLE"},
-    {0x1000000, "MQGMO_UNMARKED_BROWSE_MSG"},
-};
-constexpr Unserved unservedMatches[] = {{0x8, "MQMO_MATCH_MSG_SEQ_NUMBER"}, {0x10, "MQMO_MATCH_OFFSET"}};
+constexpr Unserved unservedOnPut[] = {{0x800000, "MQPMO_MD_FOR_OUTPUT_ONLY"}};
+constexpr Unserved unservedOnGet[] = {{0x8, "MQGMO_SET_SIGNAL"}, {0x80, "MQGMO_MARK_SKIP_BACKOUT"}};
 
 void requireWithin(std::int32_t options, std::int32_t accepted, const char* kind, std::span<const Unserved> unserved,
                    Reason reason = Reason::OptionsError) {
@@ -55,8 +41,11 @@ void requireServedOpen(std::int32_t options) {
     requireWithin(options,
                   input | browse | output | wire::openOption::inquire | wire::openOption::set | setIdentity |
                       setAllContext | alternateUser | failIfQuiescing | noReadAhead | readAhead | saveOrPassContext |
-                      binding | resolving | noMulticast,
-                  "open", unservedOnOpen);
+                      binding | resolving | noMulticast | cooperate,
+                  "open", {});
+    if (has(options, cooperate) && !has(options, browse)) {
+        throw Refusal(Reason::OptionsError, "MQOO_CO_OP goes with MQOO_BROWSE only");
+    }
 }
 
 void requireServedSubscribe(std::int32_t options) {
@@ -72,13 +61,16 @@ void requireServedSubscribe(std::int32_t options) {
 
 void requireServedPut(std::int32_t options) {
     using namespace wire::putOption;
-    constexpr std::int32_t defaultContext = 0x20, noContext = 0x4000, resolveLocalQueue = 0x40000;
+    constexpr std::int32_t defaultContext = 0x20, resolveLocalQueue = 0x40000;
     requireWithin(options,
                   syncpoint | noSyncpoint | newMessageId | newCorrelationId | passIdentity | passAllContext |
                       setIdentity | setAllContext | alternateUser | failIfQuiescing | asyncResponse | syncResponse |
                       warnIfUnmatched | retain | scopeQueueManager | suppressReplyTo | notOwnSubscriptions |
-                      defaultContext | noContext | resolveLocalQueue,
+                      defaultContext | noContext | resolveLocalQueue | logicalOrder,
                   "put", unservedOnPut);
+    if (has(options, noContext) && has(options, passIdentity | passAllContext | setIdentity | setAllContext)) {
+        throw Refusal(Reason::OptionsError, "the options about context contradict each other");
+    }
     requireAtMostOne(options, syncpoint | noSyncpoint, "syncpoint");
 }
 
@@ -87,21 +79,31 @@ void requireServedGet(std::int32_t options, std::int32_t matchOptions) {
     namespace match = wire::matchOption;
     // The client takes the properties out of the RFH2 itself.
     constexpr std::int32_t propertiesInHandle = 0x8000000, propertiesCompatibility = 0x10000000;
+    constexpr std::int32_t ofGroups = logicalOrder | completeMessage | allMessages | allSegments;
+    constexpr std::int32_t ofMarks = markForHandle | markForAll | unmarkForHandle | unmarkForAll | unmarked;
     requireWithin(options,
                   wire::getOption::wait | syncpoint | noSyncpoint | browseFirst | browseNext | acceptTruncated |
                       underCursor | lock | wire::getOption::unlock | browseUnderCursor | syncpointIfPersistent |
                       failIfQuiescing | convert | propertiesAsRfh2 | noProperties | propertiesInHandle |
-                      propertiesCompatibility,
+                      propertiesCompatibility | ofGroups | ofMarks,
                   "get", unservedOnGet);
-    requireWithin(matchOptions, match::messageId | match::correlationId | match::groupId | match::token, "match",
-                  unservedMatches, Reason::MatchOptionsError);
+    requireWithin(matchOptions,
+                  match::messageId | match::correlationId | match::groupId | match::sequenceNumber | match::offset |
+                      match::token,
+                  "match", {}, Reason::MatchOptionsError);
     requireAtMostOne(options, syncpoint | noSyncpoint | syncpointIfPersistent, "syncpoint");
-    const bool browses = has(options, browseFirst | browseNext | browseUnderCursor);
+    const bool browses = has(options, browse);
     if (browses && has(options, syncpoint | underCursor | wire::getOption::unlock)) {
         throw Refusal(Reason::OptionsError, "a browse can neither take nor unlock a message");
     }
-    if (!browses && has(options, lock)) {
-        throw Refusal(Reason::OptionsError, "only a browse can lock a message");
+    if (!browses && has(options, lock | ofMarks)) {
+        throw Refusal(Reason::OptionsError, "only a browse can lock or mark a message");
+    }
+    if (has(options, ofMarks)) {
+        requireAtMostOne(options, markForHandle | markForAll | unmarkForHandle | unmarkForAll, "marks");
+        if (has(options, ofGroups | lock)) {
+            throw Refusal(Reason::OptionsError, "browse marks go with neither a lock nor the options for groups");
+        }
     }
 }
 

@@ -119,7 +119,13 @@ core::BatchNumber subscribeWith(Conversation& conversation, wire::SubscribeCall&
     // Outside JMS, a subscription's copies are known by their CorrelId, which is its SUBID unless it chose one.
     const bool isJms = request.terms.has_value();
     request.marksCopies = !isJms && !has(options, option::group);
-    const core::Session::Subscribed made = session.subscribe(std::move(request));
+    const core::Session::Subscribed made =
+        conversation.traced([&] { return session.subscribe(std::move(request)); },
+                            [&] {
+                                return Activity{.operation = wire::pcf::Operation::Subscribe,
+                                                .object = body.descriptor.topicObject.str(),
+                                                .topic = body.topic};
+                            });
     const core::BatchNumber granted = conversation.engine().grants().admitSubscriber(conversation, made);
 
     // Orchard's client learns the SUBID instead, to know the subscription again after a reconnection.

@@ -1,5 +1,7 @@
 #include "clients/client_channels.hpp"
 
+#include "core/objects/attributes.hpp"
+
 namespace orchard::server {
 
 ClientChannels::Instance::Instance(ClientChannels& channels, const Applicant& applicant)
@@ -45,6 +47,9 @@ std::variant<ChannelSettings, wire::Status> ClientChannels::admit(const Applican
     };
     if (!channel->is(Attr::CHLTYPE, "SVRCONN")) {
         return because("is not for clients", StatusCode::WrongChannelType);
+    }
+    if (const std::string why = core::whyUnusable(*channel); !why.empty()) {
+        return because("is only stored: " + why);
     }
     if (std::optional<wire::Status> obstacle = Admission::obstacleTo(*channel, applicant)) {
         return *obstacle;

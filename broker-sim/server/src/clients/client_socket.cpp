@@ -67,6 +67,9 @@ void ClientSocket::handle(const wire::Segment& segment) {
     if (segment.isTail) {
         return longInput_.complete(segment);
     }
+    received_.calls += wire::isCall(segment.header.type) ? 1 : 0;
+    ++received_.segmentsReceived;
+    received_.bytesReceived += wire::headerSize(segment.header.kind) + segment.body.size();
     Conversation& conversation = *conversations_.at(segment.header.conversation);
     const core::Journal::OnBehalfOf client(engine_.journal(), &conversation.footprint());
     conversation.handle(segment);
@@ -98,6 +101,14 @@ void ClientSocket::keepTime() {
 
 core::Millis ClientSocket::heardAt() const {
     return isPaused() ? engine_.env().now() : heardAt_;
+}
+
+core::SocketTraffic ClientSocket::traffic() const {
+    core::SocketTraffic all = received_;
+    all.writes = socket_.writes();
+    all.bytesSent = socket_.bytesWritten();
+    all.mostConversations = protocol_.terms().conversations;
+    return all;
 }
 
 bool ClientSocket::isReading() const {

@@ -28,6 +28,7 @@ public:
     /// While it is not read, silence is not the client's.
     core::Millis heardAt() const override;
     bool ping() override { return protocol_.ping(); }
+    core::SocketTraffic traffic() const override;
 
     /// What is appended is sent at the end of the turn.
     std::string& output() override;
@@ -93,6 +94,7 @@ private:
     core::Alarm timer_;
     std::optional<ClientChannels::Instance> instance_;
     core::Millis heardAt_ = 0;
+    core::SocketTraffic received_;
     int suspensions_ = 0;
     bool isThrottled_ = false;
     /// The first byte has shown whether the client uses TLS.

@@ -155,6 +155,9 @@ wire::SegmentWriter Conversation::sendNotice(std::int32_t handle) {
 void Conversation::deliver(wire::Delivery& delivery, const core::Outgoing& message, std::size_t length,
                            core::BatchNumber batch) {
     dialect_->beforeDelivery();
+    if (terms().isOrchard && delivery.reason == Reason::None && isTraced()) { // Other clients' gets trace themselves.
+        traceDelivery(delivery.prefix.handle, message.size(), message.descriptor.messageId);
+    }
     delivery.prefix.globalIndex = ++lastGlobalIndex_;
     delivery.totalLength = static_cast<std::int32_t>(message.size());
     if (socket_.isLong(length)) {
@@ -171,6 +174,12 @@ void Conversation::deliver(wire::Delivery& delivery, const core::Outgoing& messa
 
 void Conversation::deliver(std::int32_t handle, std::uint32_t firstIndex, const core::FrameRange& range) {
     dialect_->beforeDelivery();
+    std::string data;
+    for (std::string_view items = isTraced() ? range.items() : ""; !items.empty();) {
+        const wire::FrameItem item = wire::FrameItem::take(items);
+        range.frame->frame().unpack(item, data);
+        traceDelivery(handle, data.size(), item.messageId);
+    }
     lastGlobalIndex_ += static_cast<std::uint32_t>(range.size());
     wire::SegmentWriter writer = sendNotice(handle);
     wire::extension::write(writer, wire::extension::DeliveryFrame{firstIndex, range.key});
@@ -201,12 +210,33 @@ void Conversation::noteRefused(const Call& call, const Refusal& refusal) const {
     }
 }
 
+std::optional<Activity> Conversation::activityOf(const Call& call) const {
+    using enum wire::pcf::Operation;
+    for (const auto& [type, operation] :
+         {std::pair(SegmentType::Close, Close), std::pair(SegmentType::Inquire, Inquire),
+          std::pair(SegmentType::Set, Set), std::pair(SegmentType::Commit, Commit),
+          std::pair(SegmentType::Backout, Backout)}) {
+        if (call.header.type == type) {
+            const core::Handle* handle = api::findIn(session_->handles(), call.handle);
+            return handle != nullptr ? Activity::on(operation, *handle) : Activity{operation};
+        }
+    }
+    return std::nullopt;
+}
+
+void Conversation::traceDelivery(std::int32_t handle, std::size_t length, const wire::Id& messageId) const {
+    Activity activity = Activity::on(wire::pcf::Operation::Get, session_->handle(handle));
+    activity.length = length;
+    activity.messageId = messageId;
+    trace(activity);
+}
+
 void Conversation::handle(const wire::Segment& segment) try {
     const SegmentType type = segment.header.type;
     if (type == SegmentType::Credentials) {
         takeCredentials(segment);
-    } else if (type >= SegmentType::XaFirst && type <= SegmentType::XaLast) {
-        refuseXa(*this, segment);
+    } else if (type >= SegmentType::XaStart && type <= SegmentType::XaComplete) {
+        xa_.carryOut(*this, segment);
     } else if (type >= SegmentType::Connect && type <= SegmentType::RequestPublications) {
         Call call{segment.header, 0, segment.reader()};
         call.handle = readCallHeader(call.body).handle;
@@ -285,6 +315,8 @@ void Conversation::connect(Call& call) {
     dialect_ = terms().isOrchard ? makeOrchardDialect(*this) : makeForeignDialect(*this);
     const auto body = call.body.prefixOf<wire::ConnectCall>(call.body.rest().size());
     Applicant applicant = socket_.applicant();
+    applicant.application = body.application.str();
+    applicant.applicationType = body.applicationType;
     if (credentials_) {
         applicant.credentials = std::exchange(credentials_, std::nullopt);
     }
@@ -325,6 +357,9 @@ void Conversation::finishConnect(const Call& call, wire::ConnectCall body, const
             socket_.protocol().close({wire::StatusCode::ClosedByUser, "an administrator stopped the connection"});
         };
         socket_.noteConnected();
+        if (isTraced()) {
+            trace({wire::pcf::Operation::Connect});
+        }
         body.flags = 1;
         body.connectionId = session_->id();
         dialect_->afterConnect(body);
@@ -336,6 +371,10 @@ void Conversation::finishConnect(const Call& call, wire::ConnectCall body, const
 core::BatchNumber Conversation::disconnect(core::Ending ending) {
     if (!session_) {
         return core::nothingToSync;
+    }
+    if (isTraced()) {
+        trace({.operation = wire::pcf::Operation::Disconnect,
+               .reason = ending == core::Ending::Orderly ? Reason::None : Reason::ConnectionBroken});
     }
     const auto [batch, closing] = core::Session::dispose(std::move(session_), ending);
     closing_ = closing;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "calls/xa.hpp"
 #include "clients/client_socket.hpp"
 #include "clients/dialect.hpp"
 #include "engine.hpp"
@@ -37,6 +38,12 @@ public:
     bool isDiskBehind() const { return engine().pace().isBehindFor(*footprint_); }
     /// After a put: stops reading the socket while the disk is far behind this conversation.
     void throttleIfFarAhead();
+
+    bool isTraced() const { return session_ && engine().activityTrace().follows(session_->peer()); }
+    /// Only if it is traced.
+    void trace(const Activity& activity) const { engine().activityTrace().add(session_->peer(), activity); }
+    /// Runs `action`. If the conversation is traced, that notes what `describe()` gives afterwards, or its refusal.
+    auto traced(auto action, auto describe);
 
     /// Null unless the handle is open for reading.
     core::Handle* findReader(std::int32_t number) const;
@@ -84,6 +91,8 @@ public:
     /// Actions run in the order in which they came.
     void afterPut(std::function<void()> action);
     void refuse(const Call& call, const core::Refusal& refusal);
+    /// Starts the answer to a request, for a caller that does without answer().
+    wire::SegmentWriter reply(const wire::SegmentHeader& request, const wire::CallHeader& result);
 
     /// Starts a segment that answers nothing, to be sent once `batch` is on disk.
     wire::SegmentWriter send(wire::SegmentType type, core::BatchNumber batch = 0,
@@ -123,13 +132,15 @@ private:
         std::unique_ptr<LongSegment> segment = {};
     };
 
-    wire::SegmentWriter reply(const wire::SegmentHeader& request, const wire::CallHeader& result);
     std::string& output(core::BatchNumber batch);
     void send(LongSegment segment, core::BatchNumber batch);
     bool isFinishingWork() const { return !closing_.expired() || (session_ && session_->isFinishingWork()); }
     void awaitWork();
     void awaitPut(std::function<void()> action);
     void noteRefused(const Call& call, const core::Refusal& refusal) const;
+    /// Absent for the calls that trace themselves, since they have several forms.
+    std::optional<Activity> activityOf(const Call& call) const;
+    void traceDelivery(std::int32_t handle, std::size_t length, const wire::Id& messageId) const;
     void takeCredentials(const wire::Segment& segment);
     void connect(Call& call);
     void finishConnect(const Call& call, wire::ConnectCall body, const Verdict& verdict);
@@ -145,6 +156,7 @@ private:
     std::unique_ptr<core::Session> session_;
     std::weak_ptr<const core::Session> closing_;
     AsyncPuts asyncPuts_;
+    XaCalls xa_;
     std::shared_ptr<core::Footprint> footprint_ = std::make_shared<core::Footprint>();
     std::deque<Held> held_;
     core::BatchNumber repliesAfter_ = core::nothingToSync;
@@ -156,8 +168,29 @@ private:
     std::shared_ptr<bool> alive_ = std::make_shared<bool>();
 };
 
+auto Conversation::traced(auto action, auto describe) {
+    if (!isTraced()) [[likely]] {
+        return action();
+    }
+    try {
+        const auto result = action();
+        trace(describe());
+        return result;
+    } catch (const core::Refusal& refusal) {
+        Activity activity = describe();
+        activity.completion = wire::Completion::Failed;
+        activity.reason = refusal.reason();
+        trace(activity);
+        throw;
+    } catch (const core::PutPending&) {
+        trace(describe());
+        throw;
+    }
+}
+
 void Conversation::answer(const Call& call, auto action, auto writeBody) {
     wire::CallHeader result{.handle = call.handle};
+    std::optional<Activity> activity = isTraced() ? activityOf(call) : std::nullopt;
     bool hasBody = true;
     try {
         holdRepliesUntil(action(result));
@@ -168,6 +201,11 @@ void Conversation::answer(const Call& call, auto action, auto writeBody) {
         result = {wire::Completion::Failed, refusal.reason(), call.handle};
         noteRefused(call, refusal);
         hasBody = dialect_->explain(refusal);
+    }
+    if (activity) {
+        activity->completion = result.completion;
+        activity->reason = result.reason;
+        trace(*activity);
     }
     wire::SegmentWriter writer = reply(call.header, result);
     if (hasBody) {

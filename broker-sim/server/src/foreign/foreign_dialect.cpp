@@ -77,7 +77,8 @@ public:
 
     /// In the MQ interface, an orderly disconnect commits.
     core::BatchNumber beforeDisconnect() override {
-        return conversation_.asyncPuts().transactionFailure ? core::nothingToSync : session().commit();
+        return conversation_.asyncPuts().transactionFailure || session().isInBranch() ? core::nothingToSync
+                                                                                      : session().commit();
     }
 
     core::BatchNumber afterEnd() override {

@@ -26,13 +26,16 @@ void RequestFeed::take(const MessageRequest& request, const std::optional<wire::
     forgetReceived(request.lastIndex);
     if (selection) {
         selection_ = *selection;
-        select(handle_, selection_);
         if (!has(selection_.matchOptions, wire::matchOption::token)) {
             standingSelection_ = selection_;
         }
     }
+    // The browsing listener of a connection consumer asks without a flag.
+    const bool asks = has(request.flags, MessageRequest::byGet | MessageRequest::byListener) ||
+                      (hasListener_ && has(request.getOptions, wire::getOption::browse) &&
+                       !has(request.flags, MessageRequest::withdraw));
     // A request that crossed a delivery is answered by that delivery, and must not fetch another.
-    if (!unconfirmed_ && has(request.flags, MessageRequest::byGet | MessageRequest::byListener)) {
+    if (!unconfirmed_ && asks) {
         wanted_ = has(request.flags, MessageRequest::byGet) ? Wanted::ByGet : Wanted::ByListener;
         handle_.consumer->releaseGroup();
         releaseGate();
@@ -81,7 +84,6 @@ void RequestFeed::resumeListening(std::uint32_t lastReceived) {
         request_.maxMessageLength = wire::unlimited;
         request_.flags = MessageRequest::byListener;
         selection_ = standingSelection_;
-        select(handle_, selection_);
         handle_.queue->wakeConsumers();
     }
 }
@@ -138,8 +140,11 @@ RequestFeed::State RequestFeed::state() const {
 bool RequestFeed::mayStreamNext() {
     constexpr std::int32_t singly =
         wire::getOption::syncpoint | wire::getOption::browseFirst | wire::getOption::browseNext;
-    const std::optional<core::Consumer::Position> next =
-        readsAhead() ? handle_.consumer->next(core::Consumer::Reads::Background) : std::nullopt;
+    if (!readsAhead()) {
+        return false;
+    }
+    select(handle_, selection_, request_.getOptions);
+    const std::optional<core::Consumer::Position> next = handle_.consumer->next(core::Consumer::Reads::Background);
     if (!next) {
         return false;
     }
@@ -171,7 +176,7 @@ bool RequestFeed::serveOne() {
         const std::optional<Fetched> fetched =
             fetch(conversation_, handle_,
                   {.options = request_.getOptions,
-                   .matchOptions = selection_.matchOptions,
+                   .selection = selection_,
                    .room = isLimited ? static_cast<std::size_t>(request_.maxMessageLength) : SIZE_MAX,
                    .canWait = !has(request_.flags, MessageRequest::noWait),
                    .isJms = isJms_});

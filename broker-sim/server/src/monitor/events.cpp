@@ -53,6 +53,8 @@ void raiseConnectRefused(core::Events& events, const Applicant& applicant, const
         factsOf(hasLogin ? pcf::qualifier::loginNotAuthorized : pcf::qualifier::connectNotAuthorized, applicant, cause);
     facts.push_back(
         {pcf::id::user, (hasLogin ? applicant.credentials->user : applicant.assertedUser).substr(0, longestUser)});
+    facts.push_back({pcf::id::applicationType, applicant.applicationType});
+    facts.push_back({pcf::id::applicationName, applicant.application});
     events.raise({core::eventQueue::queueManager, pcf::command::queueManagerEvent,
                   static_cast<std::int32_t>(wire::Reason::NotAuthorized), std::move(facts)});
 }

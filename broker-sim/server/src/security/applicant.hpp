@@ -18,6 +18,9 @@ struct Applicant {
     std::optional<wire::Credentials> credentials;
     /// The name that it gives, if it is a queue manager.
     std::string queueManager = {};
+    /// These two are known once it has called MQCONN.
+    std::string application = {};
+    std::int32_t applicationType = 0;
 };
 
 } // namespace orchard::server

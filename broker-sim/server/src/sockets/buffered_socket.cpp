@@ -53,6 +53,7 @@ void BufferedSocket::write(std::size_t share) {
         gathered_.clear();
         gatheredBytes_ = 0;
     }
+    const std::size_t before = unsent();
     try {
         if (!gathered_.empty()) {
             writeGathered();
@@ -67,6 +68,8 @@ void BufferedSocket::write(std::size_t share) {
     } catch (const net::NetworkError&) {
         hasWriteFailed_ = true;
     }
+    writes_ += unsent() < before ? 1 : 0;
+    bytesWritten_ += before - unsent();
     if (hasWriteFailed_ || unsent() == 0) {
         output_.clear();
         sent_ = 0;

@@ -26,6 +26,9 @@ public:
     /// Adds bytes to the output without a copy. What the next write() cannot send is copied then.
     void gather(std::string_view bytes, std::shared_ptr<const void> owner);
     std::size_t unsent() const { return output_.size() - sent_ + gatheredBytes_; }
+    /// These two are totals of what the socket has taken.
+    std::uint64_t writes() const { return writes_; }
+    std::uint64_t bytesWritten() const { return bytesWritten_; }
     /// Writes as much as the socket takes. An emptied buffer is freed if it is far larger than the socket's `share`.
     void write(std::size_t share);
     /// Asks the event loop to report input if `reading`, and room for output if any is unsent.
@@ -49,6 +52,8 @@ private:
     std::size_t sent_ = 0;
     std::vector<Gathered> gathered_;
     std::size_t gatheredBytes_ = 0;
+    std::uint64_t writes_ = 0;
+    std::uint64_t bytesWritten_ = 0;
     /// Output is dropped from then on. Reading goes on, because what the peer sent before it left still counts.
     bool hasWriteFailed_ = false;
     bool watchesInput_ = true;

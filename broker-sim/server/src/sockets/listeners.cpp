@@ -1,5 +1,7 @@
 #include "sockets/listeners.hpp"
 
+#include "core/objects/attributes.hpp"
+
 namespace orchard::server {
 
 class Listeners::Socket final : EventLoop::Watcher {
@@ -87,6 +89,9 @@ std::string Listeners::openLocal() try {
 }
 
 void Listeners::start(const core::Definition& listener) {
+    if (const std::string why = core::whyUnusable(listener); !why.empty()) {
+        throw core::Refusal(wire::Reason::FunctionNotSupported, why);
+    }
     const std::string_view host = listener.text(Attr::IPADDR);
     const auto port = static_cast<std::uint16_t>(listener.number(Attr::PORT));
     try {

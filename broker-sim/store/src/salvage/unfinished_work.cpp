@@ -9,6 +9,9 @@ UnfinishedWork::UnfinishedWork(const Database& database)
     : reader_(database), rows_(database), wasFound_(!reader_.read(core::record::committing.name, "", 1).empty()) {
     forEachPart([this](const core::Record& part) {
         wasFound_ = true;
+        if (part.kind == core::record::prepared.name) {
+            return;
+        }
         const std::string work = part.key.substr(0, part.key.find(' '));
         const std::vector<core::Record> marks = reader_.read(core::record::committing.name, work, 1);
         if (marks.empty() || marks.front().key != work) {
@@ -36,13 +39,12 @@ void UnfinishedWork::revisePuts(const std::function<bool(core::StoredEntry&)>& k
 }
 
 void UnfinishedWork::forEachPart(const std::function<void(core::Record)>& take) {
-    for (std::string key;;) {
-        std::vector<core::Record> parts = reader_.read(core::record::partOfWork.name, key, 1);
-        if (parts.empty()) {
-            return;
+    for (const core::RecordKind kind : {core::record::partOfWork, core::record::prepared}) {
+        std::string key;
+        for (std::vector<core::Record> parts; !(parts = reader_.read(kind.name, key, 1)).empty();) {
+            key = parts.front().key + '\0';
+            take(std::move(parts.front()));
         }
-        key = parts.front().key + '\0';
-        take(std::move(parts.front()));
     }
 }
 

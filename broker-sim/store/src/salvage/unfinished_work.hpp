@@ -4,10 +4,11 @@
 
 namespace orchard::store {
 
-/// The parts of large transactions among a salvaged store's records. Their puts are entries yet to be made.
+/// The parts of large and of prepared transactions among a salvaged store's records. Their puts are entries yet to be
+/// made.
 class UnfinishedWork {
 public:
-    /// Drops the parts of work that was never committed.
+    /// Drops the parts of work that was neither committed nor prepared.
     explicit UnfinishedWork(const Database& database);
 
     /// Whether there was any, committed or not.

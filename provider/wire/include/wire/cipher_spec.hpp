@@ -23,5 +23,7 @@ struct CipherSpec {
 
 /// By either name, in any letter case; Java's may start with SSL_ for TLS_. Throws std::invalid_argument.
 const CipherSpec& cipherSpecNamed(std::string_view name);
+/// Whether it is one of MQ's that Orchard does not offer, as nearly all of them are weak.
+bool isWithdrawnCipherSpec(std::string_view name);
 
 } // namespace orchard::wire

@@ -35,6 +35,9 @@ struct Selection {
     std::uint16_t index = 0;
     std::int32_t descriptorVersion = 2;
     std::int32_t ccsid = utf8;
+    std::int32_t encoding = bigEndianEncoding;
+    std::int32_t sequenceNumber = 0;
+    std::int32_t offset = 0;
     std::int32_t matchOptions = 0;
     Id messageId;
     Id correlationId;

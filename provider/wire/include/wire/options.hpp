@@ -6,14 +6,15 @@
 namespace orchard::wire {
 
 namespace object {
-constexpr std::int32_t queue = 1, queueManager = 5, topic = 8;
+constexpr std::int32_t queue = 1, namelist = 2, process = 3, queueManager = 5, topic = 8;
 }
 
 namespace openOption {
 constexpr std::int32_t inputAsDefined = 0x1, inputShared = 0x2, inputExclusive = 0x4,
                        input = inputAsDefined | inputShared | inputExclusive, browse = 0x8, output = 0x10,
                        inquire = 0x20, set = 0x40, passAllContext = 0x200, setIdentity = 0x400, setAllContext = 0x800,
-                       alternateUser = 0x1000, failIfQuiescing = 0x2000, noReadAhead = 0x80000, readAhead = 0x100000;
+                       alternateUser = 0x1000, failIfQuiescing = 0x2000, cooperate = 0x20000, noReadAhead = 0x80000,
+                       readAhead = 0x100000;
 }
 
 namespace closeOption {
@@ -23,8 +24,8 @@ constexpr std::int32_t remove = 0x1, purge = 0x2, removeSubscription = 0x8, quie
 namespace putOption {
 constexpr std::int32_t syncpoint = 0x2, noSyncpoint = 0x4, newMessageId = 0x40, newCorrelationId = 0x80,
                        passIdentity = 0x100, passAllContext = 0x200, setIdentity = 0x400, setAllContext = 0x800,
-                       alternateUser = 0x1000, failIfQuiescing = 0x2000, asyncResponse = 0x10000,
-                       syncResponse = 0x20000, warnIfUnmatched = 0x80000, retain = 0x200000,
+                       alternateUser = 0x1000, failIfQuiescing = 0x2000, noContext = 0x4000, logicalOrder = 0x8000,
+                       asyncResponse = 0x10000, syncResponse = 0x20000, warnIfUnmatched = 0x80000, retain = 0x200000,
                        scopeQueueManager = 0x4000000, suppressReplyTo = 0x8000000, notOwnSubscriptions = 0x10000000;
 }
 
@@ -32,11 +33,15 @@ namespace getOption {
 constexpr std::int32_t wait = 0x1, syncpoint = 0x2, noSyncpoint = 0x4, browseFirst = 0x10, browseNext = 0x20,
                        acceptTruncated = 0x40, underCursor = 0x100, lock = 0x200, unlock = 0x400,
                        browseUnderCursor = 0x800, syncpointIfPersistent = 0x1000, failIfQuiescing = 0x2000,
-                       convert = 0x4000, propertiesAsRfh2 = 0x2000000, noProperties = 0x4000000;
+                       convert = 0x4000, logicalOrder = 0x8000, completeMessage = 0x10000, allMessages = 0x20000,
+                       allSegments = 0x40000, markForHandle = 0x100000, markForAll = 0x200000, unmarkForAll = 0x400000,
+                       unmarkForHandle = 0x800000, unmarked = 0x1000000, propertiesAsRfh2 = 0x2000000,
+                       noProperties = 0x4000000, browse = browseFirst | browseNext | browseUnderCursor;
 }
 
 namespace matchOption {
-constexpr std::int32_t messageId = 0x1, correlationId = 0x2, groupId = 0x4, token = 0x20;
+constexpr std::int32_t messageId = 0x1, correlationId = 0x2, groupId = 0x4, sequenceNumber = 0x8, offset = 0x10,
+                       token = 0x20;
 }
 
 namespace subscribeOption {
@@ -52,7 +57,20 @@ constexpr std::int32_t request = 1, reply = 2, report = 4, datagram = 8;
 }
 
 namespace messageFlag {
-constexpr std::int32_t inGroup = 0x8, lastInGroup = 0x10;
+constexpr std::int32_t segmentationAllowed = 0x1, segment = 0x2, lastSegment = 0x4, inGroup = 0x8, lastInGroup = 0x10,
+                       anySegment = segment | lastSegment, anyInGroup = inGroup | lastInGroup;
+}
+
+/// Each kind of report has three bits: the report, its first data, and all its data.
+namespace report {
+constexpr std::int32_t positive = 0x1, negative = 0x2, activity = 0x4, passCorrelationId = 0x40, passMessageId = 0x80,
+                       arrival = 0x100, delivery = 0x800, passDiscardAndExpiry = 0x4000, expiry = 0x200000,
+                       exception = 0x1000000, discard = 0x8000000, anyKind = arrival | delivery | expiry | exception,
+                       withData = 2, withFullData = 4;
+}
+
+namespace feedback {
+constexpr std::int32_t expiry = 258, arrival = 259, delivery = 260;
 }
 
 namespace persistence {
@@ -73,7 +91,7 @@ constexpr std::int32_t no = 0, yes = 1, disabled = 2;
 
 namespace format {
 constexpr const char *text = "MQSTR", *rfh2 = "MQHRF2", *deadLetter = "MQDEAD", *admin = "MQADMIN", *event = "MQEVENT",
-                     *pcf = "MQPCF";
+                     *pcf = "MQPCF", *trigger = "MQTRIG";
 }
 
 constexpr std::int32_t unlimited = -1;

@@ -10,14 +10,18 @@ namespace orchard::wire {
     X(0, None, "NONE") \
     X(2001, AliasBaseQTypeError, "ALIAS_BASE_Q_TYPE_ERROR") \
     X(2003, BackedOut, "BACKED_OUT") \
+    X(2006, CharAttrLengthError, "CHAR_ATTR_LENGTH_ERROR") \
     X(2008, CharAttrsTooShort, "CHAR_ATTRS_TOO_SHORT") \
     X(2009, ConnectionBroken, "CONNECTION_BROKEN") \
     X(2011, DynamicQNameError, "DYNAMIC_Q_NAME_ERROR") \
+    X(2012, EnvironmentError, "ENVIRONMENT_ERROR") \
     X(2013, ExpiryError, "EXPIRY_ERROR") \
     X(2016, GetInhibited, "GET_INHIBITED") \
     X(2017, HandleNotAvailable, "HANDLE_NOT_AVAILABLE") \
     X(2018, HconnError, "HCONN_ERROR") \
     X(2019, HobjError, "HOBJ_ERROR") \
+    X(2020, InhibitValueError, "INHIBIT_VALUE_ERROR") \
+    X(2021, IntAttrCountError, "INT_ATTR_COUNT_ERROR") \
     X(2022, IntAttrCountTooSmall, "INT_ATTR_COUNT_TOO_SMALL") \
     X(2024, SyncpointLimitReached, "SYNCPOINT_LIMIT_REACHED") \
     X(2027, MissingReplyToQ, "MISSING_REPLY_TO_Q") \
@@ -49,8 +53,14 @@ namespace orchard::wire {
     X(2057, QTypeError, "Q_TYPE_ERROR") \
     X(2058, QMgrNameError, "Q_MGR_NAME_ERROR") \
     X(2059, QMgrNotAvailable, "Q_MGR_NOT_AVAILABLE") \
+    X(2061, ReportOptionsError, "REPORT_OPTIONS_ERROR") \
     X(2067, SelectorError, "SELECTOR_ERROR") \
+    X(2068, SelectorNotForType, "SELECTOR_NOT_FOR_TYPE") \
     X(2071, StorageNotAvailable, "STORAGE_NOT_AVAILABLE") \
+    X(2075, TriggerControlError, "TRIGGER_CONTROL_ERROR") \
+    X(2076, TriggerDepthError, "TRIGGER_DEPTH_ERROR") \
+    X(2077, TriggerMsgPriorityErr, "TRIGGER_MSG_PRIORITY_ERR") \
+    X(2078, TriggerTypeError, "TRIGGER_TYPE_ERROR") \
     X(2079, TruncatedMsgAccepted, "TRUNCATED_MSG_ACCEPTED") \
     X(2080, TruncatedMsgFailed, "TRUNCATED_MSG_FAILED") \
     X(2082, UnknownAliasBaseQ, "UNKNOWN_ALIAS_BASE_Q") \
@@ -68,11 +78,23 @@ namespace orchard::wire {
     X(2161, QMgrQuiescing, "Q_MGR_QUIESCING") \
     X(2162, QMgrStopping, "Q_MGR_STOPPING") \
     X(2184, RemoteQNameError, "REMOTE_Q_NAME_ERROR") \
+    X(2185, InconsistentPersistence, "INCONSISTENT_PERSISTENCE") \
     X(2195, UnexpectedError, "UNEXPECTED_ERROR") \
     X(2196, UnknownXmitQ, "UNKNOWN_XMIT_Q") \
+    X(2200, MsgMarkedBrowseCoOp, "MSG_MARKED_BROWSE_CO_OP") \
     X(2209, NoMsgLocked, "NO_MSG_LOCKED") \
     X(2218, MsgTooBigForChannel, "MSG_TOO_BIG_FOR_CHANNEL") \
+    X(2241, IncompleteGroup, "INCOMPLETE_GROUP") \
+    X(2242, IncompleteMsg, "INCOMPLETE_MSG") \
+    X(2243, InconsistentCcsids, "INCONSISTENT_CCSIDS") \
+    X(2244, InconsistentEncodings, "INCONSISTENT_ENCODINGS") \
+    X(2245, InconsistentUow, "INCONSISTENT_UOW") \
+    X(2246, InvalidMsgUnderCursor, "INVALID_MSG_UNDER_CURSOR") \
     X(2247, MatchOptionsError, "MATCH_OPTIONS_ERROR") \
+    X(2251, OffsetError, "OFFSET_ERROR") \
+    X(2253, SegmentLengthZero, "SEGMENT_LENGTH_ZERO") \
+    X(2257, WrongMdVersion, "WRONG_MD_VERSION") \
+    X(2259, InconsistentBrowse, "INCONSISTENT_BROWSE") \
     X(2260, XqhError, "XQH_ERROR") \
     X(2278, ClientConnError, "CLIENT_CONN_ERROR") \
     X(2298, FunctionNotSupported, "FUNCTION_NOT_SUPPORTED") \
@@ -128,7 +150,33 @@ namespace orchard::wire {
     X(2572, McastSubStatus, "MCAST_SUB_STATUS") \
     X(2598, AdminTopicStringError, "ADMIN_TOPIC_STRING_ERROR") \
     X(2600, CcdtUrlError, "CCDT_URL_ERROR") \
+    X(3001, CfhTypeError, "CFH_TYPE_ERROR") \
+    X(3002, CfhLengthError, "CFH_LENGTH_ERROR") \
+    X(3003, CfhVersionError, "CFH_VERSION_ERROR") \
+    X(3004, CfhMsgSeqNumberErr, "CFH_MSG_SEQ_NUMBER_ERR") \
+    X(3005, CfhControlError, "CFH_CONTROL_ERROR") \
+    X(3006, CfhParmCountError, "CFH_PARM_COUNT_ERROR") \
+    X(3007, CfhCommandError, "CFH_COMMAND_ERROR") \
     X(3008, CommandFailed, "COMMAND_FAILED") \
+    X(3009, CfinLengthError, "CFIN_LENGTH_ERROR") \
+    X(3010, CfstLengthError, "CFST_LENGTH_ERROR") \
+    X(3011, CfstStringLengthErr, "CFST_STRING_LENGTH_ERR") \
+    X(3013, StructureTypeError, "STRUCTURE_TYPE_ERROR") \
+    X(3014, CfinParmIdError, "CFIN_PARM_ID_ERROR") \
+    X(3015, CfstParmIdError, "CFST_PARM_ID_ERROR") \
+    X(3016, MsgLengthError, "MSG_LENGTH_ERROR") \
+    X(3017, CfinDuplicateParm, "CFIN_DUPLICATE_PARM") \
+    X(3018, CfstDuplicateParm, "CFST_DUPLICATE_PARM") \
+    X(3019, ParmCountTooSmall, "PARM_COUNT_TOO_SMALL") \
+    X(3020, ParmCountTooBig, "PARM_COUNT_TOO_BIG") \
+    X(3024, CfslLengthError, "CFSL_LENGTH_ERROR") \
+    X(3027, CfilCountError, "CFIL_COUNT_ERROR") \
+    X(3028, CfilLengthError, "CFIL_LENGTH_ERROR") \
+    X(3033, CfslParmIdError, "CFSL_PARM_ID_ERROR") \
+    X(3047, CfilParmIdError, "CFIL_PARM_ID_ERROR") \
+    X(3049, CcsidError, "CCSID_ERROR") \
+    X(3065, ChlStatusNotFound, "CHL_STATUS_NOT_FOUND") \
+    X(3068, CfslCountError, "CFSL_COUNT_ERROR") \
     X(3071, StreamError, "STREAM_ERROR") \
     X(3072, TopicError, "TOPIC_ERROR") \
     X(3073, NotRegistered, "NOT_REGISTERED") \
@@ -150,13 +198,42 @@ namespace orchard::wire {
     X(3155, CommandSubscriptionInUse, "SUBSCRIPTION_IN_USE") \
     X(3156, SubscriptionLocked, "SUBSCRIPTION_LOCKED") \
     X(3157, AlreadyJoined, "ALREADY_JOINED") \
+    X(3174, ConnectionIdError, "CONNECTION_ID_ERROR") \
+    X(3200, NoneFound, "NONE_FOUND") \
+    X(3203, ParmConflict, "PARM_CONFLICT") \
+    X(3234, ListenerStopped, "LISTENER_STOPPED") \
+    X(3240, CfgrParmIdError, "CFGR_PARM_ID_ERROR") \
+    X(3241, CfifLengthError, "CFIF_LENGTH_ERROR") \
+    X(3242, CfifOperatorError, "CFIF_OPERATOR_ERROR") \
+    X(3243, CfifParmIdError, "CFIF_PARM_ID_ERROR") \
+    X(3245, CfsfLengthError, "CFSF_LENGTH_ERROR") \
+    X(3246, CfsfOperatorError, "CFSF_OPERATOR_ERROR") \
+    X(3247, CfsfParmIdError, "CFSF_PARM_ID_ERROR") \
+    X(3248, TooManyFilters, "TOO_MANY_FILTERS") \
+    X(3249, ListenerRunning, "LISTENER_RUNNING") \
+    X(3250, LstrStatusNotFound, "LSTR_STATUS_NOT_FOUND") \
+    X(3252, ServStatusNotFound, "SERV_STATUS_NOT_FOUND") \
+    X(3255, CfbsLengthError, "CFBS_LENGTH_ERROR") \
+    X(3256, CfbsParmIdError, "CFBS_PARM_ID_ERROR") \
+    X(3258, CfgrLengthError, "CFGR_LENGTH_ERROR") \
+    X(3264, CfbfLengthError, "CFBF_LENGTH_ERROR") \
+    X(3265, CfbfParmIdError, "CFBF_PARM_ID_ERROR") \
+    X(3266, CfbfOperatorError, "CFBF_OPERATOR_ERROR") \
     X(3300, TopicstrAlreadyExists, "TOPICSTR_ALREADY_EXISTS") \
     X(3308, TopicStringNotFound, "TOPIC_STRING_NOT_FOUND") \
+    X(3311, CommandSubAlreadyExists, "SUB_ALREADY_EXISTS") \
+    X(3337, ChlauthAlreadyExists, "CHLAUTH_ALREADY_EXISTS") \
+    X(3338, ChlauthNotFound, "CHLAUTH_NOT_FOUND") \
     X(3359, PsclusDisabledTopdef, "PSCLUS_DISABLED_TOPDEF") \
     X(3360, PsclusTopicExists, "PSCLUS_TOPIC_EXISTS") \
     X(3367, ClrouteNotAlterable, "CLROUTE_NOT_ALTERABLE") \
     X(3368, ClusterTopicConflict, "CLUSTER_TOPIC_CONFLICT") \
-    X(4025, ChannelInDoubt, "CHANNEL_INDOUBT")
+    X(4001, CommandObjectAlreadyExists, "OBJECT_ALREADY_EXISTS") \
+    X(4002, ObjectWrongType, "OBJECT_WRONG_TYPE") \
+    X(4004, ObjectOpen, "OBJECT_OPEN") \
+    X(4005, AttrValueError, "ATTR_VALUE_ERROR") \
+    X(4025, ChannelInDoubt, "CHANNEL_INDOUBT") \
+    X(4032, ChannelNotFound, "CHANNEL_NOT_FOUND")
 // clang-format on
 
 /// An MQ reason code. A peer may send values that are not listed.

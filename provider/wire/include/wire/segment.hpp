@@ -40,8 +40,16 @@ enum class SegmentType : std::uint8_t {
     Stat = 0x8D,
     Subscribe = 0x8E,
     RequestPublications = 0x8F,
-    XaFirst = 0xA1,
-    XaLast = 0xAA,
+    XaStart = 0xA1,
+    XaEnd = 0xA2,
+    XaOpen = 0xA3,
+    XaClose = 0xA4,
+    XaPrepare = 0xA5,
+    XaCommit = 0xA6,
+    XaRollback = 0xA7,
+    XaForget = 0xA8,
+    XaRecover = 0xA9,
+    XaComplete = 0xAA,
 };
 
 constexpr SegmentType replyTo(SegmentType call) {

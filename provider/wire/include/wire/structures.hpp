@@ -221,4 +221,20 @@ struct DeadLetterHeader {
 };
 static_assert(sizeof(DeadLetterHeader) == DeadLetterHeader::sizes.back());
 
+/// MQTM: the data of a trigger message.
+struct TriggerMessage {
+    static constexpr std::array<std::size_t, 1> sizes{684};
+    Chars<4> id{"TM"};
+    std::int32_t version = 1;
+    Chars<48> queue;
+    Chars<48> process;
+    Chars<64> triggerData;
+    std::int32_t applicationType = 0;
+    Chars<256> application;
+    Chars<128> environment;
+    Chars<128> userData;
+    void integers(auto f) { f(version, applicationType); }
+};
+static_assert(sizeof(TriggerMessage) == TriggerMessage::sizes.back());
+
 } // namespace orchard::wire

@@ -51,6 +51,8 @@ public:
     const std::string name;
     const bool isStandard;
     Clock clock;
+    /// By the wall clock.
+    const Millis startedAt = clock.wallNow();
     Log log;
     MemoryBudget memory;
     Counters counters;

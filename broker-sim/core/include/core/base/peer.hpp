@@ -19,6 +19,16 @@ struct Principal {
 /// The user of a client that has not logged in.
 constexpr std::string_view anonymousUser = "nobody";
 
+/// What has gone over one socket.
+struct SocketTraffic {
+    std::uint64_t calls = 0;
+    std::uint64_t segmentsReceived = 0;
+    std::uint64_t bytesReceived = 0;
+    std::uint64_t writes = 0;
+    std::uint64_t bytesSent = 0;
+    std::size_t mostConversations = 0;
+};
+
 /// Tells a client that is busy from one that is gone.
 class Liveness {
 public:
@@ -26,6 +36,7 @@ public:
     virtual Millis heardAt() const = 0;
     /// Asks the client for a sign of life. False if its protocol has no such question.
     virtual bool ping() = 0;
+    virtual SocketTraffic traffic() const { return {}; }
 };
 
 /// Who is at the other end of a session.

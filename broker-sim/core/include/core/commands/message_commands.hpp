@@ -18,7 +18,7 @@ struct Selection {
     std::set<EntryKey> keys;
 
     /// Throws Refusal.
-    Filter filter() const { return {compileSelector(selector), messageId, correlationId}; }
+    Filter filter() const { return {compileSelector(selector), {messageId, correlationId}}; }
 };
 
 /// How far a move or a replay has come.

@@ -8,7 +8,7 @@
 namespace orchard::core {
 
 /// The numbers are stored.
-enum class PublicationProperties : std::int32_t { AsProperties, None, AsRfh2, AsCommand, AsRfh1 };
+enum class PublicationProperties : std::int32_t { AsProperties, None, AsRfh2, AsCommand, AsRfh1, AsRfh1Command };
 
 /// A queue on another queue manager.
 struct Remote {
@@ -33,15 +33,20 @@ struct Envelope {
     std::string provenance;
     /// A retained publication that was for this queue manager only.
     bool staysLocal = false;
-    /// These three are for AsCommand. The lengths are of the parts of the topic that its subscriber does not see.
+    /// These three are for the commands. The lengths are of the parts of the topic that its subscriber does not see.
     bool informsIfRetained = false;
     std::uint16_t streamLength = 0;
     std::uint16_t pointLength = 0;
-    /// On a queue that takes commands, who put it. On a retained publication, the command that made it, if any.
+    /// The reports that are due when it is consumed or expires, as wire::report bits.
+    std::int32_t reports = 0;
+    /// Who put it, if it has reports or is a command. On a retained publication, the command that made it, if any.
     std::string sender;
     /// On a backout or dead-letter queue.
     std::shared_ptr<const wire::SetAside> aside;
 
+    bool isCommand() const {
+        return properties == PublicationProperties::AsCommand || properties == PublicationProperties::AsRfh1Command;
+    }
     std::string encode() const;
     static Envelope decode(std::string_view bytes);
 };
@@ -79,6 +84,7 @@ struct Entry {
     std::array<std::int64_t, 2> correlationKeys() const;
     /// Its envelope, which is made if it has none.
     Envelope& editEnvelope();
+    bool asksFor(std::int32_t report) const { return envelope && wire::has(envelope->reports, report); }
     /// Whether it waits for redelivery. Unlike a delayed message, it can be browsed and holds back its message group.
     bool isResting() const { return isPostponed && backouts > 0; }
 };

@@ -51,9 +51,13 @@ struct Message {
     /// Nobody may see the message before this is synced.
     BatchNumber batch = 0;
     std::uint32_t size = 0;
+    /// It outlasts a restart. With NPMCLASS(HIGH), its descriptor may say otherwise.
     bool persistent : 1 = false;
 
     bool hasExpired(Millis now) const { return expiresAt != 0 && expiresAt <= now; }
+    /// Whether it would outlive a limit on its life, where 0 is none.
+    bool outlives(Millis life, Millis now) const { return life != 0 && (expiresAt == 0 || expiresAt > now + life); }
+    void limitLife(Millis life, Millis now) { expiresAt = outlives(life, now) ? now + life : expiresAt; }
 
 private:
     friend class MessagePool;

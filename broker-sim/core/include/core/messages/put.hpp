@@ -3,6 +3,7 @@
 #include "core/base/environment.hpp"
 #include "core/base/peer.hpp"
 #include "core/messages/entry.hpp"
+#include "core/objects/definition.hpp"
 
 namespace orchard::core {
 
@@ -32,6 +33,10 @@ struct Put {
     std::string_view excludedIdentity = {};
     /// The queued command that publishes it, for Envelope::sender of the retained copy.
     std::string_view command = {};
+    /// The CAPEXPRY of the alias or remote queue that was named, or 0.
+    Millis longestLife = 0;
+    /// It is the copy for a STREAMQ, and is not copied again.
+    bool isDuplicate = false;
 };
 
 /// A new message, with what its descriptor and folders say of its expiry, group and delivery time.
@@ -43,7 +48,11 @@ void setKeys(Message& message, const wire::Descriptor& descriptor);
 /// A complete descriptor for a non-persistent message that the queue manager itself makes now.
 wire::Descriptor ownDescriptor(Environment& env, const char* format);
 
-/// Records who put a command of queued publish/subscribe. The descriptor's user is too short, and can be forged.
+/// An object's CAPEXPRY, or 0 if it has none.
+Millis longestLifeOf(const Definition& object);
+
+/// Records on whose authority a command is carried out or a report is put. The descriptor's user is too short, and can
+/// be forged.
 void noteSender(Entry& entry, const Principal& sender);
 /// The user `nobody`, for a message that came some other way than by a put.
 Principal senderOf(const Entry& entry);

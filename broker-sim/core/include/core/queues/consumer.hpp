@@ -2,6 +2,7 @@
 
 #include "core/messages/outgoing.hpp"
 #include "core/queues/batch_limiter.hpp"
+#include "core/queues/group_surveys.hpp"
 #include "core/queues/hold_times.hpp"
 #include "core/queues/readers.hpp"
 #include "core/queues/search.hpp"
@@ -56,6 +57,11 @@ public:
     void setFeed(std::unique_ptr<Feed> feed) { feed_ = std::move(feed); }
     const Filter& filter() const { return filter_; }
     void setFilter(Filter filter);
+    /// Keeps the selector. New wishes start the search again from the front.
+    void setWishes(const Wishes& wishes);
+    /// It shares browse marks with the other consumers that do.
+    void cooperate() { cooperates_ = true; }
+    bool cooperates() const { return cooperates_; }
     bool takesEverything() const { return takesEverything_; }
     /// It waits for a message, and has none lent.
     bool isIdle() const { return feed() != nullptr && lentCount() == 0 && feed_->state().isWaiting; }
@@ -72,6 +78,12 @@ public:
     std::optional<Position> browseFrom(EntryKey key, Reads reads = Reads::Blocking);
     /// The wanted message with just this key, likewise.
     std::optional<Position> browseAt(EntryKey key);
+    /// The segments of a message that was found with a wish for wholeness. Empty if one has gone. Throws likewise.
+    std::vector<Position> segmentsOf(Position first);
+    /// The first wanted message that its unit of work has put on the queue, unless `found` comes before that.
+    Staged* nextOwnPut(std::optional<Position> found);
+    /// Stands for such a message in a token.
+    static EntryKey keyOfOwnPut(const Entry& entry) { return beyondAllKeys + static_cast<EntryKey>(entry.message->id); }
     /// Whether the message's body is in memory. If not, it is read in the background, and the consumer is woken.
     bool pageIn(Position position);
     /// Whether the latest search or pageIn() is unfinished: it waits for such a read, or for its next slice.
@@ -82,6 +94,14 @@ public:
     BatchNumber takeForGood(Position position);
     BatchNumber takeIntoWork(Position position);
     BatchNumber lend(Position position);
+
+    /// Neither the put nor the get then outlasts the unit of work.
+    void takeOwnPut(Staged& put);
+
+    /// Hides a message from other consumers until unlock(), which returns the keys of those that were locked.
+    void lock(Position position);
+    std::vector<EntryKey> unlock();
+    bool wantsLocked() const;
 
     /// The next messages, if they are still in a frame and need not be unpacked. Otherwise next() has them.
     const FrameRange* nextFramed();
@@ -132,6 +152,11 @@ private:
     void moveIntoWork(std::size_t count, std::size_t expired);
     void requireReadable() const;
     bool wants(Position position);
+    /// For an entry that is not in the backlog.
+    bool wants(EntryKey key, const Entry& entry) const;
+    /// Absent while the search is pending.
+    std::optional<bool> isWhole(Position position, Reads reads, Slice& slice);
+    void forgetSearches();
     /// The first wanted entry of the backlog at or after `key`, after discarding the expired ones on the way.
     std::optional<Position> findReady(bool browses, EntryKey key, Reads reads);
     std::optional<Position> findFirst(bool browses, EntryKey key, Reads reads, Slice& slice);
@@ -157,6 +182,7 @@ private:
     bool settlesSingly_ = false;
     bool asksAhead_ = false;
     bool onlyBrowses_ = false;
+    bool cooperates_ = false;
     const Peer* owner_ = nullptr;
     Millis openedAt_ = env_.now();
     std::optional<Millis> askedAt_;
@@ -165,6 +191,10 @@ private:
     Probe probe_;
     /// For gets and for browses. Each is made by the first search with a filter, or that meets a busy group.
     std::array<std::unique_ptr<Search>, 2> searches_;
+    std::unique_ptr<GroupSurveys> surveys_;
+    /// Entries have become ready on a page, where the surveys cannot see them.
+    bool isSurveyOutdated_ = false;
+    std::vector<Queue::Held> locked_;
     /// The filter has accepted this entry, so it need not be read again.
     std::optional<EntryKey> accepted_;
     /// The filter has rejected the resting entries in this range, as they were after so many backouts of the queue.

@@ -18,6 +18,14 @@ public:
     }
     bool isLow(std::size_t depth) const { return depth < lowBelow_; }
     bool areOff() const { return highFrom_ == SIZE_MAX && lowBelow_ == 0; }
+    /// The figures since the last event or reset.
+    struct Statistics {
+        std::int64_t seconds;
+        std::size_t highestDepth;
+        std::uint64_t puts;
+        std::uint64_t gets;
+    };
+    Statistics reset(const QueueStatus& status, Millis now);
     /// Makes the event, and changes the queue's event switches.
     Event raise(std::int32_t reason, Definition& queue, const QueueStatus& status, Millis now);
 

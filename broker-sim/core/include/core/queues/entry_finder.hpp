@@ -29,6 +29,9 @@ public:
     /// The same, among those in memory.
     std::optional<Position> residentFrom(EntryKey key, Scope scope) const;
 
+    /// Whether the entry with this key is ready and has not expired, or else is paged.
+    bool isReady(EntryKey key) const;
+
     /// These five read a page there and then if they must. The ready or resting entry with this key:
     std::optional<Position> findVisible(EntryKey key) const;
     std::optional<Position> visibleFrom(EntryKey key) const { return entryFrom(key, Scope::Ready); }

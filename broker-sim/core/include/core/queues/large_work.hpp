@@ -20,6 +20,10 @@ public:
     void addGets(std::vector<Taken> taken);
     std::size_t stagedCount() const { return stagedCount_; }
     std::size_t takenCount() const { return takenCount_; }
+    void forEachPut(const std::function<void(Staged&)>& visit);
+    void forEachGet(const std::function<void(const Taken&)>& visit) const;
+    /// One of its puts may have been withdrawn.
+    void noteWithdrawal() { hasWithdrawals_ = true; }
 
     /// Carries out the first part, and returns the batch that has the commit. Nobody sees its puts before that is
     /// synced, nor before `outcome` is.
@@ -57,6 +61,8 @@ private:
     /// Each queue goes free as soon as it has its share, so that not all consumers wake in one turn.
     void noteDone(Shares::iterator share);
     void store(Part& part, const WorkPart& stored);
+    /// Stores the parts again that have lost a put.
+    void reviseParts();
     void step();
     void commitPart(Part& part);
     void rollBackPart(Part& part);
@@ -72,6 +78,7 @@ private:
     std::size_t takenCount_ = 0;
     bool isStored_ = false;
     bool isCommitted_ = false;
+    bool hasWithdrawals_ = false;
     BatchNumber commitBatch_ = nothingToSync;
     BatchNumber lastStep_ = nothingToSync;
     /// What its parts take beyond what their queues count.

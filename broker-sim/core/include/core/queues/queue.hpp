@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/queues/backlog.hpp"
+#include "core/queues/browse_marks.hpp"
 #include "core/queues/depth_events.hpp"
 #include "core/queues/entry_finder.hpp"
 #include "core/queues/framed_part.hpp"
@@ -23,10 +24,24 @@ struct QueueSettings {
     /// Lives in memory only, and so do its messages.
     bool temporary = false;
     bool persistentByDefault = false;
+    /// NPMCLASS(HIGH), STREAMQ and TRIGGER.
+    bool storesAll = false;
+    bool streams = false;
+    bool triggers = false;
     std::int32_t defaultPriority = 0;
     std::int64_t backoutThreshold = 0;
+    /// CAPEXPRY, or 0.
+    Millis longestLife = 0;
     /// Set on the queue that a replaced subscription has left. It holds for every message there.
     std::shared_ptr<const wire::SetAside> aside;
+
+    /// Whether a put does no more than add the message as it is.
+    bool isPlain() const { return !storesAll && !streams && !triggers && longestLife == 0; }
+    /// Applies CAPEXPRY and NPMCLASS to a message that is for this queue alone.
+    void imposeOn(Message& message, Millis now) const {
+        message.limitLife(longestLife, now);
+        message.persistent = message.persistent || storesAll;
+    }
 };
 
 /// A local queue. Its entries may be paged out at the start of any turn, so a Position lasts for one turn only.
@@ -50,6 +65,7 @@ public:
     QueueStatus& status() { return status_; }
     const QueueStatus& status() const { return status_; }
     RareTotals& rareTotals();
+    DepthEvents::Statistics resetStatistics() { return depthEvents_.reset(status_, env_.now()); }
     void redefine(const Definition& definition);
     /// A copy that is its definition until redefine().
     Definition& ownDefinition();
@@ -149,6 +165,10 @@ public:
     /// `changed` says that the entry's counts or delivery time must be stored again.
     BatchNumber giveBack(Held held, bool changed);
 
+    /// Made when it is first needed.
+    BrowseMarks& marks();
+    bool hasMarks() const { return marks_ != nullptr; }
+
     /// Ends a claim that a consumer has made on the backlog.
     void releaseGroup(std::int64_t groupKey);
 
@@ -170,6 +190,7 @@ private:
     /// A message's descriptor and rows.
     static constexpr std::int64_t diskBytesEach = 480;
 
+    friend class BrowseMarks;
     friend class EntryFinder;
     friend class Filling;
     friend class FramedPart;
@@ -206,6 +227,7 @@ private:
     void announceGroup(std::int64_t groupKey);
     void beginErasing();
     void keepTime();
+    void reportIfExpired(const Entry& entry, Removal cause);
     void referTo(const Definition& definition);
     Alarm& alarm();
     BatchNumber clearWatermark();
@@ -231,6 +253,7 @@ private:
     std::shared_ptr<PagedPart> paged_;
     /// A queue never has this and a paged part.
     std::unique_ptr<FramedPart> framed_;
+    std::unique_ptr<BrowseMarks> marks_;
     Sparse<std::vector<Held>> damaged_;
     Sparse<std::multiset<std::int64_t>> laterFillings_;
     /// These two and `resuming_` are null on an idle queue, of which there may be very many.

@@ -14,6 +14,15 @@ class Effort;
 class LargeWork;
 class LongJobs;
 class Queue;
+class UnitOfWork;
+
+/// Makes the reports that messages ask for.
+class Reporter {
+public:
+    virtual ~Reporter() = default;
+    /// Takes a wire::report kind. A report that has nowhere to go is logged and dropped, so this never fails.
+    virtual void stage(UnitOfWork& work, std::int32_t kind, const Entry& about) = 0;
+};
 
 /// What the queues of one queue manager share.
 struct QueueServices {
@@ -25,6 +34,7 @@ struct QueueServices {
     Events& events;
     Objects& objects;
     BackoutPolicy* backoutPolicy = nullptr;
+    Reporter* reporter = nullptr;
     /// For work that nobody waits for: expiry, and erasing what is gone.
     LongJobs* upkeep = nullptr;
     /// Blocks until the journal is on disk. Empty if whoever drives the core cannot do that.
@@ -57,6 +67,11 @@ struct QueueServices {
     std::vector<std::shared_ptr<Queue>> unsaved;
     /// Told of each message that a consumer takes.
     Signal<const Queue&, EntryKey, const Message&> holding;
+    /// Told of each new message that is ready on a queue with TRIGGER.
+    Signal<Queue&, EntryKey> triggering;
+    /// Told when a queue gains its first input handle or loses its last, and when a message comes back to a queue
+    /// with TRIGGER that has none.
+    Signal<Queue&> attendanceChanged;
     /// Large units of work that have been committed or rolled back, and are still being carried out.
     std::set<std::shared_ptr<LargeWork>> finishing;
     TurnSteps turnSteps;

@@ -17,7 +17,13 @@ struct Staged {
     std::shared_ptr<Queue> queue;
     Entry entry;
     std::shared_ptr<PutObserver> observer;
+
+    /// Its own unit of work has got it. It keeps its place there, but has no entry any more.
+    bool isWithdrawn() const { return !entry.message; }
 };
+
+/// Removes a message that is consumed outside a unit of work, together with staging its report.
+BatchNumber acknowledge(Queue& queue, Queue::Held held);
 
 /// Puts and gets that take effect together. After a commit or rollback it begins again, with a new id.
 class UnitOfWork {
@@ -46,7 +52,17 @@ public:
     /// Takes over what a bounded one has staged, and keeps it.
     void takeStaged(UnitOfWork& other);
 
+    /// These two go in the order in which the messages came. Withdrawn puts are left out.
+    void forEachPut(const std::function<void(Staged&)>& visit);
+    void forEachGet(const std::function<void(const Taken&)>& visit) const;
+    /// Takes back one of its puts, as if it were committed and consumed.
+    void withdraw(Staged& put);
+    /// Exchanges all that the two have put and taken, and their ids.
+    void swap(UnitOfWork& other);
+
+    /// Also stages the report of its delivery, if the message asks for one.
     void add(Taken taken);
+    void addWithoutReport(Taken taken);
     /// Null if nothing is taken.
     const Taken* lastTaken() const { return taken_.empty() ? nullptr : &taken_.back(); }
     std::size_t takenCount() const;
@@ -67,7 +83,7 @@ public:
 
 private:
     BatchNumber rollBack(Verdict verdict);
-    void joinSingles();
+    void reportDelivery(Queue& queue, const Entry& entry);
     LargeWork& large(QueueServices& services);
     /// Hands all that is left to the LargeWork, and gives that up.
     std::shared_ptr<LargeWork> endLarge();

@@ -19,6 +19,7 @@ public:
 
 private:
     MessageRef withPersistence(const MessageRef& original, bool persistent) const;
+    MessageRef cloned(const Message& original, const Content& content) const;
 
     Environment& env_;
     MessagePool& messages_;

@@ -62,6 +62,7 @@ private:
     std::string excludedIdentity_;
     std::string command_;
     Put put_;
+    std::optional<Principal> channelUser_;
     /// The pool keeps its data while it waits, so that the budget has them.
     MessageRef waiting_;
     UnitOfWork own_;

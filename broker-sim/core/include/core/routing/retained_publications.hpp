@@ -19,6 +19,8 @@ public:
     const Entry* find(const TopicNode& node) const;
     /// At the commit, the publication takes the place of the topic's earlier one. Throws Refusal.
     void stage(UnitOfWork& work, const std::string& topic, const Entry& published, const Put& put);
+    /// Makes a message that is staged for the retained queue the retained publication of that topic.
+    std::shared_ptr<PutObserver> replacementFor(std::string topic);
     BatchNumber clear(TopicNode& node);
 
     struct Sent {

@@ -21,6 +21,9 @@ public:
     void setBridge(Bridge* bridge) { bridge_ = bridge; }
     const Shortage& shortage() const { return shortage_; }
 
+    /// Told of an entry before it is staged, if it asks for reports or its queue has a STREAMQ. A Refusal stops it.
+    Signal<UnitOfWork&, const Queue&, Entry&, const Put&> arriving;
+
     /// The reply to a command has room when memory is short, since commands are how a shortage is ended.
     enum class Purpose { Ordinary, Reply };
     static Reason obstacleToReply(const Queue& queue, std::size_t size);
@@ -52,6 +55,7 @@ private:
     /// Leaves the copies for this queue manager's subscribers to `fanout`, if there is one.
     std::size_t route(UnitOfWork& work, TopicNode& node, const std::string& topic, const Put& put, Width width,
                       Fanout* fanout);
+    void announce(UnitOfWork& work, const Queue& queue, Entry& entry, const Put& put);
     void noteMisses(const Misses& misses);
     void choose(const Subscribers& subscribers, const TopicSettings& topic, const Put& put, const Content& content);
     /// Returns why the subscription gets no copy, or nothing if it has one.

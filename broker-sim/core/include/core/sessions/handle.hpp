@@ -2,6 +2,7 @@
 
 #include "core/queues/consumer.hpp"
 #include "core/queues/open_queue.hpp"
+#include "core/sessions/logical_order.hpp"
 #include "core/topics/topic_tree.hpp"
 #include "wire/calls.hpp"
 
@@ -29,6 +30,8 @@ struct Handle {
     /// For input and browsing.
     std::unique_ptr<Consumer> consumer;
     std::optional<EntryKey> browsed;
+    /// Null until it has met a group, a segment or a call in logical order.
+    std::unique_ptr<LogicalOrder> order;
 
     /// For a topic, or an alias of one.
     OpenTopic node;
@@ -42,6 +45,8 @@ struct Handle {
     std::shared_ptr<Subscription> subscription;
     /// For a topic or a subscription's queue, if its client can use multicast.
     std::shared_ptr<MulticastUse> multicast;
+
+    LogicalOrder& editOrder() { return *(order = order ? std::move(order) : std::make_unique<LogicalOrder>()); }
 };
 
 } // namespace orchard::core

@@ -19,6 +19,8 @@ public:
     /// These two are for what its consumers have lent.
     std::size_t mayBeInHand() const;
     BatchNumber recallAll(Return how);
+    /// Takes the handles back to where they stood in their message groups before that unit of work.
+    void rewind(std::uint64_t work);
 
 private:
     Counters& counters_;

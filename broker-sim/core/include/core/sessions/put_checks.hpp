@@ -21,6 +21,8 @@ public:
                          std::int32_t options);
 
 private:
+    void completeGroupFields(wire::Descriptor& descriptor);
+
     Environment& env_;
     const MessagePool& messages_;
     const Objects& objects_;
@@ -34,5 +36,10 @@ private:
 bool isCommandQueue(const Handle& handle);
 /// Whether the handle is of an alias or remote queue whose PUT or GET is disabled.
 bool aliasForbids(const Objects& objects, const Handle& handle, Attr attribute);
+/// The CAPEXPRY of such an object, or 0.
+Millis longestLifeOf(const Objects& objects, const Handle& handle);
+/// Less than `length` if the message is to be cut into segments.
+std::size_t segmentLengthFor(const Objects& objects, const Handle& handle, const wire::Descriptor& descriptor,
+                             std::size_t length);
 
 } // namespace orchard::core

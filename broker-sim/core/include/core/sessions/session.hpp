@@ -2,6 +2,7 @@
 
 #include "core/routing/frame_router.hpp"
 #include "core/routing/publisher.hpp"
+#include "core/sessions/branches.hpp"
 #include "core/sessions/handle_table.hpp"
 #include "core/sessions/opener.hpp"
 #include "core/sessions/put_checks.hpp"
@@ -30,6 +31,7 @@ struct SessionServices {
     Router& router;
     FrameRouter& frameRouter;
     Opener& opener;
+    Branches& branches;
     /// For the handles that ended sessions have left.
     LongJobs& closing;
     /// For jobs that own a session. A stop drops them.
@@ -126,6 +128,16 @@ public:
     BatchNumber commit();
     /// What is lent goes back too, so that order holds.
     BatchNumber rollBack();
+    /// The id of its present unit of work.
+    std::uint64_t workId() const { return work_.id(); }
+
+    /// Between these two, its work under syncpoint belongs to a branch of an XA transaction. They take wire::xa::flag
+    /// bits. Branches has the other calls of XA, which any session may make.
+    Branches::Outcome startBranch(const wire::xa::Xid& xid, std::int32_t flags);
+    Branches::Outcome endBranch(const wire::xa::Xid& xid, std::int32_t flags);
+    Branches::Outcome rollBackBranch(const wire::xa::Xid& xid);
+    bool isInBranch() const { return services_.branches.isActive(peer_); }
+
     BatchNumber end(Ending ending);
     /// The same, but many handles are closed in slices.
     static Disposed dispose(std::unique_ptr<Session> session, Ending ending);
@@ -148,6 +160,9 @@ private:
     void requireRoomInWork(std::size_t uncommitted) const;
     void takeCommand(const wire::Descriptor& descriptor, std::string_view data, bool inSyncpoint);
     void forgetPuts();
+    void requireLocalWork() const;
+    /// Cuts it into segments if it is too long and allows that.
+    void putOnQueue(UnitOfWork& work, const Handle& handle, const Put& put);
     BatchNumber commit(UnitOfWork& work, bool isRecorded);
 
     SessionServices& services_;
@@ -157,6 +172,8 @@ private:
     PutChecks putChecks_;
     UnitOfWork work_;
     std::size_t uncommittedPuts_ = 0;
+    /// The id of the unit of work that it gave to a branch last.
+    std::uint64_t branchWork_ = 0;
     /// For puts outside syncpoint.
     UnitOfWork immediate_;
     Publisher publisher_{services_.router, env_.clock};

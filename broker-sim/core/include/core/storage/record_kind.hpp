@@ -11,12 +11,14 @@ struct RecordKind {
 
 namespace record {
 // The core's own.
+constexpr RecordKind branch{"branch"}; ///< by XID; an XA branch that is prepared, or was resolved by hand
 constexpr RecordKind clock{"clock"};
 constexpr RecordKind committing{"committing"}; ///< by unit of work; its parts that are left must be applied
 constexpr RecordKind erasing{"erasing"}; ///< by queue id; tells salvage that those entries were dropped on purpose
 constexpr RecordKind object{"object"};
 constexpr RecordKind page{"page"}; ///< by queue id and block; describes entries, so that a start need not read them
 constexpr RecordKind partOfWork{"part of work"}; ///< by unit of work and number; void without `committing`
+constexpr RecordKind prepared{"prepared"};       ///< by XID and number; a part of the work of a `branch`
 constexpr RecordKind removedObject{"removed"};   ///< keeps a deleted SYSTEM object from coming back
 constexpr RecordKind security{"security"};
 constexpr RecordKind subscription{"subscription"};

@@ -4,7 +4,7 @@
 
 namespace orchard::core {
 
-/// The stored form of a part of a large unit of work: the value of a record `part of work`.
+/// The stored form of a part of a large unit of work: the value of a record `part of work` or `prepared`.
 struct WorkPart {
     /// Their sequence numbers count the work's puts on each queue, from 1. The record `committing` says what to add.
     std::vector<StoredEntry> puts;

@@ -24,6 +24,8 @@ struct TopicSettings {
     bool sendsOut = true;
     bool takesIn = true;
     Multicast multicast = Multicast::Disabled;
+    /// CAPEXPRY, or 0.
+    Millis longestLife = 0;
 };
 
 class TopicNode {
