@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Test;
 
 /** Every character of every CCSID that IBM's client can send, between it and the `orchard` command. */
 class CharsetTest extends Fixture {
-    /** ICU has no table for these that agrees with Java's. docs/messages.md lists them, and the gaps below. */
+    /** ICU has no table for these that agrees with Java's. docs/reference/messages.md lists them, and the gaps below. */
     private static final Set<String> WITHOUT_TABLE = Set.of("x-ISCII91", "x-IBM948", "x-IBM1046", "x-MacCroatian");
     /** The client names these, but cannot send them, because they have only double-byte characters. */
     private static final Set<String> UNSENDABLE = Set.of("x-IBM300", "x-IBM834");

@@ -53,6 +53,28 @@ class GroupTest extends MqiFixture {
     }
 
     @Test
+    void aGroupStaysWholeHoweverOftenItIsRolledBack() throws Exception {
+        run("ALTER QLOCAL(Q1) BOTHRESH(2) BOQNAME(Q2)");
+        for (int number = 1; number <= 4; ++number) {
+            put("g" + number, number == 4 ? LAST : IN, number, 0);
+        }
+        int options = MQGMO_SYNCPOINT | MQGMO_LOGICAL_ORDER | MQGMO_ALL_MSGS_AVAILABLE;
+        for (int rollbacks = 0; rollbacks < 8; ++rollbacks) {
+            assertEquals(rollbacks, fetch(opened, options).backoutCount);
+            assertEquals(List.of("g2", "g3", "g4"), getAll(opened, options));
+            manager.backout();
+        }
+    }
+
+    @Test
+    void aNewBrowseMayHaveAnotherOrder() throws Exception {
+        put("g2", LAST, 2, 0);
+        put("g1", IN, 1, 0);
+        assertEquals("g2", get(opened, MQGMO_BROWSE_FIRST));
+        assertEquals("g1", get(opened, MQGMO_BROWSE_FIRST | MQGMO_LOGICAL_ORDER));
+    }
+
+    @Test
     void aPutThatBreaksTheLogicalOrderIsRefused() throws Exception {
         opened.put(flagged("a", IN), putting(MQPMO_LOGICAL_ORDER));
         expectReason(MQRC_INCOMPLETE_GROUP, () -> opened.put(message("x"), putting(MQPMO_LOGICAL_ORDER)));

@@ -226,7 +226,7 @@ class QueueTest extends Fixture {
         send(session, queue, "dropped");
         session.rollback();
         send(session, queue, "a", "b");
-        assertNull(consumer.receiveNoWait());
+        assertNull(session().createConsumer(queue).receiveNoWait());
         session.commit();
 
         expectOnly(consumer, "a", "b");

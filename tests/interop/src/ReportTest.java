@@ -95,6 +95,20 @@ class ReportTest extends MqiFixture {
     }
 
     @Test
+    void messagesOnDiskWakeAndReportTheirExpiry() throws Exception {
+        try (var context = factory.createContext()) {
+            var producer = context.createProducer().setJMSReplyTo(context.createQueue("Q2"));
+            producer.setProperty("JMS_IBM_Report_Expiration", MQRO_EXPIRATION_WITH_DATA);
+            producer.setTimeToLive(2000).send(queue, "a").send(queue, "b");
+            producer.setTimeToLive(0).setDeliveryDelay(2000).send(queue, "delayed");
+        }
+        crashAndReopen();
+        MQQueue reports = open("Q2");
+        assertEquals(List.of("a", "b"), List.of(get(reports, MQGMO_WAIT), get(reports, MQGMO_WAIT)));
+        assertEquals("delayed", get(opened, MQGMO_WAIT));
+    }
+
+    @Test
     void jmsAsksWithItsProperties() throws Exception {
         Session session = session();
         Message sent = session.createTextMessage("x");

@@ -154,6 +154,7 @@ std::vector<Operation> commands() {
         {"ALTER SUB(S) BOQNAME(Q2)", {control, sub, {"QUEUE", "Q2", "PUT"}}},
         {"DEFINE QLOCAL(Q) REPLACE", {{"QUEUE", "Q", "CHG"}}},
         {"DEFINE QLOCAL(NEW) LIKE(Q)", {{"QUEUE", "NEW", "CRT"}, {"QUEUE", "Q", "DSP"}}},
+        {"DEFINE QALIAS(NEW) TARGTYPE(TOPIC) TARGET(T)", {{"QUEUE", "NEW", "CRT"}, {"TOPIC", "T", "PUB"}}},
         {"DEFINE QALIAS(NEW) TARGET(Q)", {{"QUEUE", "NEW", "CRT"}, {"QUEUE", "Q", "CHG"}}},
         {"ALTER QLOCAL(Q) BOQNAME(Q2)", {{"QUEUE", "Q", "CHG"}, {"QUEUE", "Q2", "PUT"}}},
         {"DISPLAY TPSTATUS('t/a')", {{"TOPIC", "T", "DSP"}}},

@@ -170,6 +170,15 @@ void ObjectCommands::authorizeReferences(const Principal& principal, const Defin
         (changes(Attr::TARGET) || changes(Attr::TARGTYPE))) {
         authorizer_.require(principal, Right::Change, ObjectKind::LocalQueue, definition.text(Attr::TARGET));
     }
+    // STREAMQ publishes through such an alias with the queue manager's own authority.
+    if (definition.is(Attr::TARGTYPE, "TOPIC") && !definition.text(Attr::TARGET).empty() &&
+        (changes(Attr::TARGET) || changes(Attr::TARGTYPE))) {
+        if (const Definition* topic = objects_.find(ObjectKind::Topic, definition.text(Attr::TARGET))) {
+            authorizer_.reachForPublishing(principal, std::string(topic->text(Attr::TOPICSTR)));
+        } else {
+            authorizer_.require(principal, Right::Publish, ObjectKind::Topic, definition.text(Attr::TARGET));
+        }
+    }
     for (const Attr attribute : {Attr::BOQNAME, Attr::DEADQ, Attr::STREAMQ, Attr::INITQ}) {
         if (!definition.text(attribute).empty() && changes(attribute)) {
             authorizer_.require(principal, Right::Put, ObjectKind::LocalQueue, definition.text(attribute));

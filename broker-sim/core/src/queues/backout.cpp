@@ -30,8 +30,8 @@ void logRest(Queue& queue, const Entry& entry, Millis rest) {
              rest > 0 ? fmt::format("in {} ms", rest) : "at once", queue.restingCount());
 }
 
-bool isLeftToClient(const Queue& queue) {
-    return queue.services().env.isStandard && !queue.status().takesCommands;
+bool isLeftToClient(const Taken& taken) {
+    return taken.isPart || (taken.queue->services().env.isStandard && !taken.queue->status().takesCommands);
 }
 
 } // namespace
@@ -41,7 +41,7 @@ BatchNumber giveBack(Taken taken, Return how) {
     Queue& queue = *taken.queue;
     Environment& env = queue.services().env;
     if (how != Return::Unseen) {
-        how = isLeftToClient(queue) ? Return::Seen : how;
+        how = isLeftToClient(taken) ? Return::Seen : how;
         countUp(entry.backouts);
         ++queue.rareTotals().backouts;
         ++env.counters.backouts;
@@ -89,8 +89,7 @@ void Blame::add(const Taken& taken) {
 void Blame::decide(Verdict verdict) {
     verdict_ = verdict;
     for (auto& [consumer, share] : shares_) {
-        if (verdict.latest != Return::Seen && share.size > 1 && !share.isOverLimit() &&
-            !isLeftToClient(*share.last->queue)) {
+        if (verdict.latest != Return::Seen && share.size > 1 && !share.isOverLimit() && !isLeftToClient(*share.last)) {
             const std::int64_t threshold = share.last->queue->services().backoutPolicy->thresholdFor(
                 *share.last->queue, share.last->held.mapped());
             share.isToBeHalved =
@@ -105,7 +104,7 @@ BatchNumber Blame::giveBack(Taken& taken) const {
     // A consumer that will not take a smaller batch has most likely stopped at the bad message.
     const bool isSingledOut =
         share.size == 1 || (share.isOverLimit() && (&taken == share.last || entry.backouts >= mostExcused));
-    if (share.isToBeHalved) {
+    if (share.isToBeHalved && !taken.isPart) {
         entry.batchLimit = static_cast<std::uint16_t>(std::min<std::size_t>((share.size + 1) / 2, UINT16_MAX));
     }
     const Return how = verdict_.isFailure && isSingledOut ? Return::Failed

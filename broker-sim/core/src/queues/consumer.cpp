@@ -505,12 +505,12 @@ BatchNumber Consumer::takeForGood(Position position) {
     return std::max(batch, acknowledge(*queue_, queue_->hold(position, id_)));
 }
 
-BatchNumber Consumer::takeIntoWork(Position position) {
+BatchNumber Consumer::takeIntoWork(Position position, bool isPart) {
     const BatchNumber batch = queue_->prepareDelivery(position);
     holdTimes_.noteGiven(1, heldCount(), env_.now());
     limiter_.noteGiven(position->second);
     limiter_.noteJoining();
-    work_.add({queue_, queue_->hold(position, id_), backOff_, id_});
+    work_.add({queue_, queue_->hold(position, id_), backOff_, id_, isPart});
     return batch;
 }
 

@@ -16,20 +16,23 @@ bool QueueUpkeep::isDue(Millis time) {
     return time <= env_.now();
 }
 
-bool QueueUpkeep::mayHandle(const Entry& entry, Effort& effort) const {
-    const bool needsRead =
-        entry.asksFor(wire::report::expiry) && !queue_->services().messages.isInMemory(*entry.message);
-    return effort.take(entry.message->size) && (!needsRead || effort.takeRead());
+/// A report of the expiry needs the body, which is read in the background.
+bool QueueUpkeep::mayExpire(Queue::Position position, Effort& effort) const {
+    constexpr std::size_t readAhead = 1024;
+    const Entry& entry = position->second;
+    return effort.take(entry.message->size) && (!entry.asksFor(wire::report::expiry) || effort.takeRead() ||
+                                                queue_->finder().pageInBodies(position, readAhead));
 }
 
 bool QueueUpkeep::wakePostponed(Effort& effort) {
     const std::unique_ptr<Postponed>& postponed = queue_->postponed_;
     while (postponed && !postponed->empty() && isDue(postponed->nextTime())) {
         const Queue::Position due = postponed->next();
-        if (!mayHandle(due->second, effort)) {
+        const bool wakes = due->second.deliverAt <= env_.now();
+        if (!(wakes ? effort.take(due->second.message->size) : mayExpire(due, effort))) {
             return false;
         }
-        if (due->second.deliverAt <= env_.now()) {
+        if (wakes) {
             // Resting entries are not paged, so it may take the queue past what it may have in memory.
             const Queue::Held woken = queue_->extract(due);
             queue_->becameReady(queue_->admit(woken.key(), std::move(woken.mapped())).value());
@@ -47,7 +50,7 @@ bool QueueUpkeep::discardExpired(Effort& effort) {
     Backlog& backlog = queue_->backlog();
     for (auto first = backlog.firstToExpire(); first != backlog.end() && isDue(first->second.message->expiresAt);
          first = backlog.firstToExpire()) {
-        if (!mayHandle(first->second, effort)) {
+        if (!mayExpire(first, effort)) {
             return false;
         }
         queue_->discard(first, Removal::Expired);

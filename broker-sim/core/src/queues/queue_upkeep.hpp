@@ -19,7 +19,7 @@ private:
     bool handlePages(Effort& effort);
     bool eraseUnheld(Effort& effort);
     /// An expiry report needs the message's body.
-    bool mayHandle(const Entry& entry, Effort& effort) const;
+    bool mayExpire(Queue::Position position, Effort& effort) const;
     /// If it is not, the queue's alarm rings by then.
     bool isDue(Millis time);
 

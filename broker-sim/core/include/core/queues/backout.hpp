@@ -14,6 +14,8 @@ struct Taken {
     Queue::Held held;
     BackOff backOff;
     ConsumerId consumer = 0;
+    /// It was got as a part of a group or segmented message. To rest or set aside a part would strand the others.
+    bool isPart = false;
 };
 
 /// What is known of a message that goes back to its queue.

@@ -92,7 +92,7 @@ public:
 
     /// These three return the batch that must be synced before the message is seen.
     BatchNumber takeForGood(Position position);
-    BatchNumber takeIntoWork(Position position);
+    BatchNumber takeIntoWork(Position position, bool isPart = false);
     BatchNumber lend(Position position);
 
     /// Neither the put nor the get then outlasts the unit of work.
