@@ -49,7 +49,7 @@ void addLogged(const Snapshot& snapshot, const Database& copy) {
 std::int64_t backUpStore(const std::string& folder, const std::string& target, std::int64_t maxLogGrowth) {
     std::optional<Snapshot> snapshot(std::in_place, Folder{folder}, maxLogGrowth);
     const Folder destination{target};
-    destination.createEmpty();
+    const File claim = destination.createForCopy();
     destination.startDraft();
     try {
         const Database copy(destination.draft(), Database::Access::Write);

@@ -2,12 +2,14 @@
 
 #include <core/storage/store.hpp>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
 #include <system_error>
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -85,12 +87,21 @@ void Folder::create() const {
     }
 }
 
-void Folder::createEmpty() const {
+File Folder::createForCopy() const try {
     create();
-    std::error_code error;
-    if (!std::filesystem::is_directory(path, error) || !std::filesystem::is_empty(path, error)) {
+    File claim(path, O_RDONLY);
+    if (::flock(claim.descriptor(), LOCK_EX | LOCK_NB) != 0) {
+        throw core::StoreError("another copy is being made in " + path);
+    }
+    const std::vector<std::filesystem::path> found(std::filesystem::directory_iterator(path), {});
+    const std::string leftover = std::filesystem::path(draft()).filename();
+    if (!std::ranges::all_of(found, [&](const auto& file) { return file.filename().native().starts_with(leftover); })) {
         throw core::StoreError(path + " is not an empty folder; give a new one for the copy");
     }
+    std::ranges::for_each(found, [](const auto& file) { std::filesystem::remove(file); });
+    return claim;
+} catch (const std::filesystem::filesystem_error& error) {
+    throw core::StoreError(path + " is not an empty folder: " + error.code().message());
 }
 
 void Folder::startDraft() const {

@@ -48,11 +48,14 @@ struct Folder {
     std::string lock() const { return path + "/lock"; }
     /// A database is built under this name, so that one that is found is always whole.
     std::string draft() const { return database() + ".new"; }
+    /// Salvage's lists.
+    std::string scratch() const { return draft() + "-scratch"; }
 
     /// Makes the folder and any missing parent, private and durable.
     void create() const;
-    /// The same, but refuses one that holds anything.
-    void createEmpty() const;
+    /// The same, but refuses one that holds anything, except what an interrupted copy has left. The result keeps other
+    /// copies out.
+    [[nodiscard]] File createForCopy() const;
     /// Makes an empty private draft, in place of any that was abandoned.
     void startDraft() const;
     /// Makes the draft, which must be synced, the database.

@@ -163,6 +163,16 @@ private slots:
         QVERIFY(mentions(errorOf([&] { store::backUpStore(store.folder(), store.folder()); }), "not an empty folder"));
     }
 
+    void aCopyTakesThePlaceOfOneThatWasInterrupted() {
+        const TestStore store;
+        QVERIFY(QDir().mkpath(store.beside("copy").c_str()));
+        for (const char* name : {"copy/store.db.new", "copy/store.db.new-scratch"}) {
+            QVERIFY(QFile(store.beside(name).c_str()).open(QFile::WriteOnly));
+        }
+        store::backUpStore(store.folder(), store.beside("copy"));
+        QCOMPARE(QDir(store.beside("copy").c_str()).entryList(QDir::Files), QStringList{"store.db"});
+    }
+
     void theCommandBacksUpAndChecks() {
         TestStore store;
         store->commit(putting(range(1, 2)));

@@ -100,7 +100,7 @@ std::unique_ptr<Contents> contentsOfFolder(const std::string& path) {
 
 void buildInFolder(const std::string& path, const Filler& fill) {
     const Folder folder{path};
-    folder.createEmpty();
+    const File claim = folder.createForCopy();
     try {
         buildDatabase(folder, [&](const Database& draft) {
             const Disk disk(draft);

@@ -13,7 +13,7 @@ constexpr std::int64_t schemaVersion = 1;
 constexpr std::string_view schemaPrefix = "orchard_";
 constexpr std::size_t longestIdentifier = 63;
 
-/// docs/storage.md describes these.
+/// docs/maintainers/store-format.md describes these.
 constexpr std::array definitions{
     "CREATE TABLE format (version bigint NOT NULL)",
     "CREATE TABLE lease (owner bigint NOT NULL, renewals bigint NOT NULL, milliseconds bigint NOT NULL,"

@@ -379,8 +379,8 @@ SalvageReport salvageStore(const std::string& folder, const std::string& target)
         throw core::StoreError(target + " lies within " + folder + ", which must not change; give a folder beside it");
     }
     const Folder destination{target};
-    destination.createEmpty();
-    const std::string scratch = fs::absolute(target) / "scratch.db";
+    const File claim = destination.createForCopy();
+    const std::string scratch = fs::absolute(destination.scratch());
     SalvageReport report;
     const auto fill = [&](const Database& draft) {
         const File created(scratch, O_WRONLY | O_CREAT);
