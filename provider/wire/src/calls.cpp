@@ -141,31 +141,19 @@ ObjectName readObjectName(Reader& reader) {
     return object;
 }
 
-OpenLayout layoutOfOpenCall(Reader reader) {
-    const auto descriptor = reader.read<ObjectDescriptor>();
-    const bool isLast = std::cmp_greater(descriptor.topicPlace.offset, wireSize(descriptor));
-    return isLast ? OpenLayout::StringsLast : OpenLayout::StringsBehindDescriptor;
-}
-
-void write(Writer& writer, const OpenCall& call, OpenLayout layout) {
+void write(Writer& writer, const OpenCall& call) {
     // IBM's client reads the fields of version 2 whatever the reply says, from what its buffer held before.
     OpenParameters parameters{
         .version = call.isShort ? 1 : 2, .defaults = call.defaults, .policyLength = call.policyRoom};
     parameters.length = static_cast<std::int32_t>(wireSize(parameters));
     writer.expectInReply(call.isShort ? 0 : static_cast<std::size_t>(call.policyRoom));
-    const bool isLast = layout == OpenLayout::StringsLast;
-    StringSink strings(wireSize(call.object.descriptor) + (isLast ? sizeof call.options + wireSize(parameters) : 0));
-    writer.write(placeStrings(call.object, strings));
-    writer.bytes(isLast ? "" : strings.bytes());
+    write(writer, call.object);
     writer.int32(call.options);
     writer.write(parameters);
-    writer.bytes(isLast ? strings.bytes() : "");
 }
 
 OpenCall readOpenCall(Reader& reader) {
-    StringSource strings(reader);
-    OpenCall call{.object = layoutOfOpenCall(reader) == OpenLayout::StringsLast ? readObject(reader, strings)
-                                                                                : readObjectName(reader)};
+    OpenCall call{.object = readObjectName(reader)};
     call.options = reader.int32();
     call.defaults = reader.read<OpenParameters>().defaults;
     return call;

@@ -231,42 +231,6 @@ private slots:
         QCOMPARE(occurrences(broker->runMqsc("DISPLAY QLOCAL(Q) CURDEPTH"), depth), 1);
     }
 
-    /// It would ignore a frame, and then acknowledge its messages unseen.
-    void anOlderClientGetsSingleMessages() {
-        broker->runMqsc("DEFINE QLOCAL(Q)");
-        std::string calls;
-        {
-            Proxy proxy(broker->port());
-            proxy.startRecording();
-            const jms::JMSConsumer consumer =
-                proxy.through(factory).createContext().createConsumer(jms::Queue{"queue:///Q?readAheadAllowed=1"});
-            QCOMPARE(drain(consumer), Texts{});
-            for (const Proxy::Packet& packet : proxy.recording()) {
-                calls += packet.fromClient ? packet.bytes : "";
-            }
-        }
-        // Behind the verb Identify come a key of 32 characters, an empty client id, and the revision.
-        const std::string identify("\x01\x4F\0\0\x01\0\0\0\0\0\0\0", 12);
-        for (auto at = calls.find(identify); at != std::string::npos; at = calls.find(identify, at + 1)) {
-            calls[at + identify.size() + 4 + 32 + 4] = 1;
-        }
-        // DISPLAY CONN fails while there is no handle at all.
-        const jms::JMSConsumer listed =
-            factory.createContext().createConsumer(jms::Topic{"topic://u?readAheadAllowed=0"});
-        orchard::net::Stream older(
-            orchard::net::connectTcp({"127.0.0.1", broker->port()}, std::chrono::steady_clock::now() + patience));
-        QCOMPARE(older.write(calls), calls.size());
-        QVERIFY(
-            waitUntil([&] { return occurrences(broker->runMqsc("DISPLAY CONN(*) TYPE(HANDLE) ALL"), "READA(YES)"); }));
-
-        stream(jms::Queue{"queue:///Q?putAsyncAllowed=1&persistence=1"}, numbers(0, 100));
-        std::string answers;
-        QVERIFY(waitUntil([&] {
-            std::array<char, 65536> buffer{};
-            return occurrences(answers.append(buffer.data(), older.read(buffer)), "<Msd>") == 100;
-        }));
-    }
-
     void aRollbackFlagsOnlyWhatWasSeen() {
         const jms::JMSContext context = factory.createContext(jms::SessionMode::Transacted);
         const jms::JMSConsumer consumer = context.createConsumer(ahead);

@@ -75,6 +75,7 @@ private slots:
             return connecting(peer.factory());
         };
         VERIFY_HAS(refusal({.level = 8}), "protocol level 8");
+        VERIFY_HAS(refusal({.amend = [](auto& answer) { answer.product = "ORCH01000000"; }}), "upgrade it");
         VERIFY_HAS(refusal({.amend = [](auto& answer) { answer.ccsid = 1200; }}), "CCSID 1200");
         VERIFY_HAS(refusal({.amend = [](auto& answer) { answer.maxSegment = 512; }}), "segments of 512 bytes");
         VERIFY_HAS(refusal({.maxSegment = 8000, .counterOffers = 100}), "refused its own counter-offers");

@@ -196,6 +196,15 @@ private Q_SLOTS:
         }
     }
 
+    void theLibraryOfRelease10IsToldToUpgrade() {
+        Channel channel;
+        wire::InitialData offer = usualOffer();
+        offer.product = "ORCH01000000";
+        channel.feed(offering(offer));
+        QVERIFY(channel.takeReplies().at(0).status().text.find("upgrade") != std::string::npos);
+        QCOMPARE(channel.events, Texts{"end: "});
+    }
+
     void aQueueManagerIsHandedOverUnanswered() {
         Channel channel;
         wire::InitialData offer = usualOffer();

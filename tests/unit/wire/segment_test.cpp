@@ -243,10 +243,6 @@ private slots:
                 roundTrip([&](Writer& to) { write(to, OpenCall{{.topic = a, .selector = b}, number}); },
                           [](Reader& from) { return readOpenCall(from); });
             QVERIFY(open.object.topic == a && open.object.selector == b && open.options == number);
-            const OpenCall old = roundTrip(
-                [&](Writer& to) { write(to, OpenCall{{.topic = a, .selector = b}, number}, OpenLayout::StringsLast); },
-                [](Reader& from) { return readOpenCall(from); });
-            QVERIFY(old.object.topic == a && old.object.selector == b && old.options == number);
 
             const SubscribeCall subscribe = roundTrip(
                 [&](Writer& to) {

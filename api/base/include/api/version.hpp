@@ -4,7 +4,7 @@
 
 namespace orchard::api {
 
-/// Such as `1.0.0`.
+/// Such as `1.1.0`.
 std::string version();
 
 } // namespace orchard::api

@@ -42,7 +42,6 @@ Session::~Session() {
 void Session::identify(wire::extension::Identify identity) {
     peer_.connectionKey = std::move(identity.connectionKey);
     peer_.clientId = std::move(identity.clientId);
-    peer_.revision = identity.revision;
 }
 
 Session::Opened Session::open(wire::ObjectName& object, std::int32_t options) try {

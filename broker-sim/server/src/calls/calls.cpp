@@ -7,11 +7,10 @@ using wire::CallHeader;
 using wire::SegmentType;
 
 void open(Conversation& conversation, Call& call) {
-    const wire::OpenLayout layout = wire::layoutOfOpenCall(call.body);
     wire::OpenCall body = wire::readOpenCall(call.body);
     conversation.answer(
         call, [&](CallHeader& result) { return openWith(conversation, body, result); },
-        [&](wire::Writer& writer) { write(writer, body, layout); });
+        [&](wire::Writer& writer) { write(writer, body); });
 }
 
 void close(Conversation& conversation, Call& call) {

@@ -12,6 +12,8 @@ using Position = core::Consumer::Position;
 
 constexpr auto inBackground = core::Consumer::Reads::Background;
 constexpr std::int32_t cursorOptions = getOption::underCursor | getOption::browseUnderCursor;
+constexpr std::int32_t ofGroups =
+    getOption::logicalOrder | getOption::completeMessage | getOption::allMessages | getOption::allSegments;
 
 /// Values of PROPCTL.
 constexpr std::int32_t noProperties = 1, allProperties = 2, forceRfh2 = 3;
@@ -126,7 +128,7 @@ private:
         if (asks(getOption::markForAll | getOption::unmarkForAll) && !consumer_.cooperates()) {
             throw Refusal(Reason::OptionsError, "{} was not opened with MQOO_CO_OP", handle_.name);
         }
-        if (asks(getOption::browseNext) && handle_.browsed &&
+        if (asks(getOption::browseNext) && !asks(getOption::browseFirst) && handle_.browsed &&
             manner_.isLogical != (handle_.order && handle_.order->browsedGroup)) {
             throw Refusal(Reason::InconsistentBrowse, "a browse goes on in the order in which it began");
         }
@@ -308,7 +310,7 @@ private:
 
     /// Makes it what this reader is to get. False if it is too long for the reader, and so stays where it is.
     bool fit(Fetched& fetched) const {
-        if (!conversation_.terms().isOrchard && !conversation_.env().isStandard) {
+        if (!conversation_.terms().isOrchard && !conversation_.env().isStandard && !asks(ofGroups)) {
             capBackoutCount(conversation_.manager(), *handle_.queue, fetched.message.descriptor);
         }
         if (asks(getOption::convert)) {
@@ -373,7 +375,8 @@ private:
         fetched.freedGroup = inSyncpoint ? 0 : groupKey;
         for (const Position part : parts) {
             fetched.batch =
-                std::max(fetched.batch, inSyncpoint ? consumer_.takeIntoWork(part) : consumer_.takeForGood(part));
+                std::max(fetched.batch, inSyncpoint ? consumer_.takeIntoWork(part, asks(ofGroups) && groupKey != 0)
+                                                    : consumer_.takeForGood(part));
         }
     }
 
@@ -391,8 +394,6 @@ private:
 } // namespace
 
 void select(core::Handle& handle, const wire::Selection& selection, std::int32_t options) {
-    constexpr std::int32_t ofGroups =
-        getOption::logicalOrder | getOption::completeMessage | getOption::allMessages | getOption::allSegments;
     core::Wishes wishes = wishesIn(selection);
     wishes.isUnmarked = has(options, getOption::unmarked);
     if (has(options, cursorOptions)) { // The cursor has chosen the message already.
@@ -407,7 +408,7 @@ void select(core::Handle& handle, const wire::Selection& selection, std::int32_t
 core::Outgoing renderFor(const Conversation& conversation, core::Consumer& consumer, core::Consumer::Position position,
                          core::PropertyForm form) {
     core::Outgoing message = consumer.render(position, form);
-    if (conversation.session().peer().revision >= 1) {
+    if (conversation.terms().isOrchard) {
         if (const auto aside = consumer.queue().asideOf(position->second, message.content)) {
             message.head.insert(0, aside->headerFor(message.descriptor));
         }

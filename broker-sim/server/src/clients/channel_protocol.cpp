@@ -84,6 +84,10 @@ void ChannelProtocol::takeOffer(const wire::Segment& segment) {
         end(core::Ending::Stopped);
         return host_.handOver(offer);
     }
+    if (offer.isOutdatedOrchard()) {
+        return close(
+            {wire::StatusCode::ProtocolError, "this program has Orchard's library 1.0; upgrade it to 1.1 or later"});
+    }
     const std::variant<ChannelSettings, wire::Status> verdict = host_.admit();
     if (const auto* refusal = std::get_if<wire::Status>(&verdict)) {
         return close(*refusal);

@@ -191,16 +191,6 @@ std::vector<Zone> Grants::zonesFor(const Holder& holder, bool strictly) {
     if (subscription != nullptr && subscription->pattern.hasWildcards()) {
         addZonesBelow(*subscription, zones);
     }
-    // A client that is too old for signatures cannot use a signed zone, so it uses its connection instead.
-    if (holder.conversation.session().peer().revision < 1) {
-        std::erase_if(zones, [strictly](const Zone& zone) {
-            if (strictly && zone.isExclusive && !zone.verifyingKey.empty()) {
-                throw core::Refusal(wire::Reason::MulticastOnly,
-                                    "topic '{}' needs signed multicast; upgrade the client", zone.top);
-            }
-            return !zone.verifyingKey.empty();
-        });
-    }
     return zones;
 }
 

@@ -109,7 +109,7 @@ bool LendingFeed::hasRoom() {
 }
 
 bool LendingFeed::takesFrames() const {
-    return streams_ && conversation_.session().peer().revision >= wire::extension::firstRevisionWithFrames;
+    return streams_;
 }
 
 bool LendingFeed::lendFramed() {
@@ -145,7 +145,7 @@ bool LendingFeed::serveOne() {
             }
             lend(*position);
         }
-        if (streams_ && !watchedIndex_ && conversation_.session().peer().revision >= 1) {
+        if (streams_ && !watchedIndex_) {
             watch();
         }
         isFencing_ = false;

@@ -6,7 +6,7 @@ namespace {
 
 namespace extension = wire::extension;
 
-/// The private verbs of docs/protocol.md.
+/// The private verbs of docs/maintainers/protocol.md.
 class OrchardDialect final : public Dialect {
 public:
     explicit OrchardDialect(Conversation& conversation) : conversation_(conversation) {}
@@ -15,9 +15,6 @@ public:
         switch (extension::readVerb(call.body)) {
         case extension::Verb::Identify:
             session().identify(extension::read<extension::Identify>(call.body));
-            if (session().peer().revision >= extension::firstRevisionWithFrames) {
-                notify(conversation_, extension::Revision{extension::revision});
-            }
             return tellCheckpoint();
         case extension::Verb::PutFrame:
             return putFrame(conversation_, call);
@@ -131,7 +128,7 @@ private:
 
     /// Tells a client that reconnects which batch is on disk, so that it can later detect a restore from a backup.
     void tellCheckpoint() {
-        if (!claim_ || session().peer().revision < 1) {
+        if (!claim_) {
             return;
         }
         const extension::Checkpoint synced = conversation_.engine().resumptions().timeline().synced();

@@ -7,7 +7,7 @@
 
 namespace orchard::mq {
 
-/// Maps what one consumer or browser gets to JMS messages. docs/messages.md describes the mapping.
+/// Maps what one consumer or browser gets to JMS messages. docs/reference/messages.md describes the mapping.
 class MessageDecoder {
 public:
     /// Parsed headers of recent messages, which speed up similar ones. Decoders that take turns may share it.

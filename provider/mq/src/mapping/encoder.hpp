@@ -44,7 +44,7 @@ struct Publisher {
     wire::Id connectionId;
 };
 
-/// Maps messages for one destination to MQMD, RFH2 and body. docs/messages.md describes the mapping.
+/// Maps messages for one destination to MQMD, RFH2 and body. docs/reference/messages.md describes the mapping.
 class MessageEncoder {
 public:
     /// `factory` gives the anchor of reply topics. Throws JMSException for an unknown CCSID.

@@ -10,8 +10,8 @@ bool FrameWriter::write(std::int32_t handle, const EncodedMessage& message, cons
     // With room to spare, the queue manager can pass the frame on in one segment too.
     constexpr std::size_t roomForHeads = 128 + sizeof(wire::Descriptor);
     const std::size_t most = std::min(link.framing().maxSegment, wire::Frame::mostBytes) - roomForHeads;
-    if (conversation_.peerRevision() < wire::extension::firstRevisionWithFrames || options.version != 1 ||
-        message.header.empty() || item.messageId.isZero() || message.header.size() + item.size() > most) {
+    if (options.version != 1 || message.header.empty() || item.messageId.isZero() ||
+        message.header.size() + item.size() > most) {
         return false;
     }
     descriptor_.messageId = item.messageId;

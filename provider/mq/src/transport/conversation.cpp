@@ -130,7 +130,6 @@ void Conversation::loseLink() {
     makeActivity();
     link_.reset();
     loggedIn_ = false;
-    peerRevision_ = 0;
     ++epoch_;
     expected_.clear();
     explanation_.clear();
@@ -183,8 +182,6 @@ void Conversation::receiveNotice(std::int32_t handle, wire::Reader& reader) {
     const extension::Verb verb = extension::readVerb(reader);
     if (verb == extension::Verb::Explanation) {
         explanation_ = extension::read<extension::Explanation>(reader).text;
-    } else if (verb == extension::Verb::Revision) {
-        peerRevision_ = extension::read<extension::Revision>(reader).number;
     } else if (verb == extension::Verb::Checkpoint) {
         transport_.noteCheckpoint(extension::read<extension::Checkpoint>(reader));
     } else {

@@ -78,8 +78,6 @@ public:
     void setSessionNumber(std::int64_t number) { sessionNumber_ = number; }
     /// As the queue manager gave it at the latest begin(), if the connection reconnects.
     const wire::extension::Ledger& ledger() const { return ledger_; }
-    /// Of the queue manager's private verbs. 0 until it has said, which it does before it answers a call.
-    std::int32_t peerRevision() const { return peerRevision_; }
     /// Sends MQDISC if the link is up, and leaves the link. Never throws.
     void end(Lock& lock);
 
@@ -199,7 +197,6 @@ private:
     bool loggedIn_ = false;
     wire::Id connectionId_;
     bool takesLongOpens_ = true;
-    std::int32_t peerRevision_ = 0;
     std::int64_t sessionNumber_ = 0;
     wire::extension::Ledger ledger_;
     std::atomic<std::uint64_t> epoch_ = 1;

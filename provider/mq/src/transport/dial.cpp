@@ -135,6 +135,10 @@ private:
                  "the queue manager at {} speaks protocol level {}, and this client needs {}, as from IBM MQ 7",
                  route_.describe(), answer.level, wire::lowestProtocolLevel);
         }
+        if (answer.isOutdatedOrchard()) {
+            fail(Reason::FunctionNotSupported, "the queue manager at {} is Orchard 1.0; upgrade it to 1.1 or later",
+                 route_.describe());
+        }
         if (answer.isOrchard()) {
             socket_.framing = {};
         } else {

@@ -14,8 +14,7 @@ Dialled dialUnlocked(Lock& lock, const Route route, const api::Settings& factory
 
 Transport::Transport(api::Settings factory, api::ConnectionEvents& events, ChooseDialect chooseDialect)
     : Lifecycle{std::move(factory), events}, chooseDialect_{chooseDialect},
-      identity_{.connectionKey = wire::toHex(randomBytes(16)), .revision = wire::extension::revision},
-      resume_{.token = randomBytes(24)} {}
+      identity_{.connectionKey = wire::toHex(randomBytes(16))}, resume_{.token = randomBytes(24)} {}
 
 void Transport::setClientId(const Lock&, const std::string& clientId) {
     identity_.clientId = clientId;

@@ -5,7 +5,7 @@
 #include <chrono>
 #include <variant>
 
-/// The contents of a datagram, before encryption. docs/multicast.md describes the format.
+/// The contents of a datagram, before encryption. docs/maintainers/protocol.md describes the format.
 namespace orchard::multicast {
 
 using Clock = std::chrono::steady_clock;

@@ -40,11 +40,7 @@ struct OpenCall {
     bool isShort = false;
 };
 OpenCall readOpenCall(Reader& reader);
-
-/// Where an MQOPEN has its strings. Orchard 1.0 has them last, and must be answered likewise.
-enum class OpenLayout : std::uint8_t { StringsBehindDescriptor, StringsLast };
-OpenLayout layoutOfOpenCall(Reader reader);
-void write(Writer& writer, const OpenCall& call, OpenLayout layout = OpenLayout::StringsBehindDescriptor);
+void write(Writer& writer, const OpenCall& call);
 
 /// MQPUT and its reply.
 struct PutCall {

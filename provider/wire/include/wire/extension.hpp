@@ -28,13 +28,8 @@ enum class Verb : std::int32_t {
     SubscriberPresence,
     Reclaim,
     Checkpoint, ///< in wire/resumption.hpp
-    Revision,
-    DeliveryFrame,
+    DeliveryFrame = 0x4F8A,
 };
-
-/// The version of these verbs. A client is sent only the notices that its revision knows. Release 1.0 has 0.
-constexpr std::int32_t revision = 2;
-constexpr std::int32_t firstRevisionWithFrames = 2;
 
 /// Follows each MQCONN. Not answered.
 struct Identify {
@@ -42,15 +37,7 @@ struct Identify {
     /// Random, and the same in all conversations of one JMS connection.
     std::string connectionKey;
     std::string clientId;
-    std::int32_t revision = 0;
-    void fields(auto f) { f(connectionKey, clientId, revision); }
-};
-
-/// Notice: follows Identify, with the queue manager's own revision.
-struct Revision {
-    static constexpr Verb verb = Verb::Revision;
-    std::int32_t number = 0;
-    void fields(auto f) { f(number); }
+    void fields(auto f) { f(connectionKey, clientId); }
 };
 
 enum class Sharing : std::int32_t {

@@ -13,7 +13,9 @@ constexpr std::uint8_t protocolLevel = 12;
 constexpr std::uint8_t lowestProtocolLevel = 9;
 /// An end that starts its product id with this understands wire/extension.hpp.
 constexpr std::string_view orchardProduct = "ORCH";
-constexpr std::string_view orchardProductId = "ORCH01000000";
+constexpr std::string_view orchardProductId = "ORCH01010000";
+/// The oldest release whose client and queue manager speak as this one's do.
+constexpr std::string_view oldestOrchardProductId = "ORCH01010000";
 
 namespace compression {
 constexpr std::uint8_t none = 0, zlibFast = 2, zlibHigh = 4, endOfList = 0xFF;
@@ -77,6 +79,7 @@ struct InitialData {
     /// Without the capability of a client, it opens a channel between queue managers.
     bool isFromQueueManager() const { return (capabilities & 0x20) == 0; }
     bool isOrchard() const { return product.view().starts_with(orchardProduct); }
+    bool isOutdatedOrchard() const { return isOrchard() && product.view() < oldestOrchardProductId; }
 
     void integers(auto f) {
         f(batchSize, maxSegment, maxMessage, sequenceWrap, ccsid, heartbeatSeconds, extensionLength, keyResetBytes,

@@ -52,10 +52,9 @@ struct Peer {
     std::uint64_t socketNumber = 0;
     /// Null unless it has a socket. It may be used only until the session has ended.
     Liveness* liveness = nullptr;
-    /// These three are known for Orchard's client only.
+    /// These two are known for Orchard's client only.
     std::string clientId;
     std::string connectionKey;
-    std::int32_t revision = 0;
     /// The session's connection id, which the session sets.
     wire::Id id;
 
