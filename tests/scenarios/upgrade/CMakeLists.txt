@@ -1,5 +1,6 @@
 orchard_suite(upgrade Orchard::broker orchard_test_support)
-target_compile_definitions(upgrade.folders PRIVATE ORCHARD_FOLDERS="${CMAKE_CURRENT_SOURCE_DIR}/folders")
+target_compile_definitions(upgrade.folders PRIVATE
+    ORCHARD_FOLDERS="${CMAKE_CURRENT_SOURCE_DIR}/folders" ORCHARD_HAS_POSTGRES=$<BOOL:${build_POSTGRES}>)
 
 add_executable(upgrade_maker making/maker.cpp)
 target_link_libraries(upgrade_maker PRIVATE orchard_test_support)

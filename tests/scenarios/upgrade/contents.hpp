@@ -7,6 +7,9 @@ namespace orchard::test::contents {
 
 constexpr std::chrono::hours millennium{24 * 365 * 1000};
 
+/// Enough that the queue is paged under the smallest budget.
+constexpr int deepBacklog = 7000;
+
 inline jms::SubscriptionOptions sharedSubscription() {
     return {.name = "shared", .durable = true, .shared = true, .userData = "stated"};
 }

@@ -2,12 +2,14 @@
 #include "contents.hpp"
 
 #include <support/checks.hpp>
+#include <support/postgres.hpp>
 #include <support/temporary_folder.hpp>
 
 #include <orchard/broker.hpp>
 
 #include <QDir>
 
+#include <filesystem>
 #include <fstream>
 #include <set>
 #include <sstream>
@@ -243,6 +245,44 @@ private slots:
         for (const std::string channel : {"DEMO.QM3", "TO.QM1", "TO.QM2"}) {
             VERIFY_CONTAINS(qm1_->runMqsc("DISPLAY CHSTATUS(" + channel + ")"), "STATUS(STOPPED)");
         }
+    }
+
+    void whatFormat2BroughtIsThere() {
+        QFETCH_GLOBAL(QString, archive);
+        if (archive.endsWith("/1.0.tar.gz")) {
+            QSKIP("it has format 1");
+        }
+        QStringList numbers;
+        for (int number = 0; number < contents::deepBacklog; ++number) {
+            numbers << QString::number(number);
+        }
+        QCOMPARE(drain(*qm1_, "DEEP"), numbers.join(", "));
+        QCOMPARE(drain(*qm1_, "KEEPING"), "kept");
+        VERIFY_CONTAINS(qm1_->runMqsc("DISPLAY CHSTATUS(HALTED)"), "STATUS(STOPPED)");
+
+        qm1_->runMqsc("REPLAY QLOCAL(FAILED)");
+        QCOMPARE(drain(*qm1_, "FAILING"), "failed");
+        QCOMPARE(drain(*qm1_, "REPORTING"), "watched");
+        const jms::Message report = context().createConsumer(jms::Queue{"REPORTS"}).receive(patience).value();
+        QCOMPARE(report.getIntProperty("JMS_IBM_Feedback"), 260);
+
+        QCOMPARE(drain(*qm1_, "PREPARED"), "");
+        qm1_->runMqsc("RESOLVE INDOUBT('1.02.03') ACTION(COMMIT)");
+        QCOMPARE(drain(*qm1_, "PREPARED"), "put");
+    }
+
+    void aDatabaseOfThatReleaseOpens() {
+        if (!ORCHARD_HAS_POSTGRES || !Postgres::isAvailable() || !std::filesystem::exists(copy_->path("QM1.sql"))) {
+            QSKIP("there is no PostgreSQL, or that release had none");
+        }
+        const Postgres database;
+        database.restore(copy_->path("QM1.sql"));
+        VERIFY_EXIT(runOrchard({"store", "check", database.url()}), 0);
+        VERIFY_EXIT(runOrchard({"store", "copy", database.url(), copy_->path("copied")}), 0);
+        qm1_.emplace(orchard::BrokerOptions{.dataFolder = copy_->path("copied")});
+        eachKindOfMessageIsWhole();
+        whatFormat2BroughtIsThere();
+        theCrashKeptJustWhatWasCommitted();
     }
 
     void aMessageInDoubtCrossesOnce() {

@@ -101,6 +101,15 @@ std::string Postgres::sql(const std::string& statements) const {
     return outputOf({{postgresProgram("psql"), "-XAtqw", "--dbname=" + url(), "--command=" + statements}});
 }
 
+std::string Postgres::dump(const std::string& schema) const {
+    return outputOf({{postgresProgram("pg_dump"), "--dbname=" + url(), "--no-owner", "--schema=\"" + schema + '"'}}) +
+           '\n';
+}
+
+void Postgres::restore(const std::string& scriptFile) const {
+    outputOf({{postgresProgram("psql"), "-Xqw", "--dbname=" + url(), "--set=ON_ERROR_STOP=1", "--file=" + scriptFile}});
+}
+
 void Postgres::set(const std::string& name, const std::string& value) const {
     sql(fmt::format("ALTER SYSTEM SET {} = '{}'", name, value));
     sql("SELECT pg_reload_conf()");

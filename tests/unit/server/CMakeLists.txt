@@ -1,4 +1,6 @@
 orchard_suite(server orchard_server)
-foreach(test ledgers long_segment protocol)
+foreach(test ledgers long_segment protocol released_state)
     orchard_look_inside(server.${test} orchard_server)
 endforeach()
+target_link_libraries(server.released_state PRIVATE orchard_store orchard_net Qt6::Network)
+target_compile_definitions(server.released_state PRIVATE ORCHARD_FOLDERS="${PROJECT_SOURCE_DIR}/tests/scenarios/upgrade/folders")

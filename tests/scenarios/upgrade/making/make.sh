@@ -18,6 +18,7 @@ trap 'rm -rf "$work"' EXIT
 # The namespaces keep its multicast on loopback, and this machine's names out of the folders.
 # shellcheck disable=SC2016
 unshare --map-root-user --net --uts sh -ec 'hostname localhost; ip link set lo up; exec "$@"' sh \
-    "$build/tests/bin/upgrade_maker" "$work"
+    "$build/tests/bin/upgrade_maker" folders "$work"
+"$build/tests/bin/upgrade_maker" database "$work"
 sleep 3 # until the message with a short life has expired, and the short delay has passed
-tar -C "$work" --owner=0 --group=0 --numeric-owner --mtime=@0 -c QM1 QM2 QM1.mqsc | gzip -9n >"$archive"
+tar -C "$work" --owner=0 --group=0 --numeric-owner --mtime=@0 -c QM1 QM2 QM1.mqsc QM1.sql | gzip -9n >"$archive"

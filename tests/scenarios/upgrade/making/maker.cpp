@@ -1,7 +1,9 @@
 // Run by make.sh. Leaves QM1 as a crash does, with changes both in its tables and in its log, and QM2 stopped in order.
+// QM1.sql is a copy of QM1 in PostgreSQL.
 #include "../contents.hpp"
 
 #include <support/broker_process.hpp>
+#include <support/postgres.hpp>
 #include <support/proxy.hpp>
 
 #include <filesystem>
@@ -91,6 +93,25 @@ void publish(jms::ConnectionFactory factory) {
     context.createProducer().setProperty("color", "green").setPublishOptions({.retain = true}).send(apples, "4");
 }
 
+void addWhatFormat2Brought(const BrokerProcess& qm1) {
+    const jms::JMSContext context = qm1.connectionFactory().createContext(jms::SessionMode::Transacted);
+    for (int number = 0; number < contents::deepBacklog; ++number) {
+        context.createProducer().send(jms::Queue{"DEEP"}, std::to_string(number));
+    }
+    context.createProducer().setDeliveryMode(jms::DeliveryMode::NonPersistent).send(jms::Queue{"KEEPING"}, "kept");
+    context.createProducer().send(jms::Queue{"PREPARED"}, "taken").send(jms::Queue{"FAILING"}, "failed");
+    context.createProducer()
+        .setJMSReplyTo(jms::Queue{"REPORTS"})
+        .setProperty("JMS_IBM_Report_COD", 0x800)
+        .send(jms::Queue{"REPORTING"}, "watched");
+    context.commit();
+    const jms::JMSConsumer failing = context.createConsumer(jms::Queue{"FAILING"});
+    require(failing.receive(patience).has_value(), "no message to fail on");
+    context.rollback();
+    succeed({{"java", "Preparer.java", "127.0.0.1(" + std::to_string(qm1.port()) + ")"}});
+    await(qm1, "DISPLAY QSTATUS(DEEP) WHERE(PAGED GT 0)", "PAGED(");
+}
+
 void joinCluster(const BrokerProcess& qm1) {
     const BrokerProcess qm3{{"QM3"}};
     qm3.runMqsc("DEFINE CHANNEL(DEMO.QM3) CHLTYPE(CLUSRCVR) CLUSTER(DEMO)" + connectionName(qm3.port()) +
@@ -149,7 +170,7 @@ void crashAmidWork(BrokerProcess& qm1) {
 }
 
 void make(const std::filesystem::path& target) {
-    BrokerProcess qm1{{"QM1"}};
+    BrokerProcess qm1{{"QM1", "--memory", "64MiB"}};
     BrokerProcess qm2{{"QM2"}};
     succeed(orchardCommand({"user", "add", "pricing", "--group", "apps", "--server", qm1.server()}), "apples\n");
     succeed(qm1.client({"mqsc", "-f", "objects.mqsc"}));
@@ -160,6 +181,7 @@ void make(const std::filesystem::path& target) {
     sendOrderedAndTimed(qm1.connectionFactory().createContext());
     failTwice(qm1.connectionFactory());
     publish(qm1.connectionFactory());
+    addWhatFormat2Brought(qm1);
     joinCluster(qm1);
     leaveInDoubt(qm1, qm2);
     require(qm2.stop().exitCode == 0 && qm1.stop().exitCode == 0, "a queue manager did not stop in order");
@@ -171,11 +193,19 @@ void make(const std::filesystem::path& target) {
     std::filesystem::copy(qm2.dataFolder(), target / "QM2");
 }
 
+void dumpFromDatabase(const std::filesystem::path& target) {
+    const TemporaryFolder copy;
+    std::filesystem::copy(target / "QM1", copy.path("QM1"));
+    const Postgres database;
+    succeed(orchardCommand({"store", "copy", copy.path("QM1"), database.url()}));
+    std::ofstream{target / "QM1.sql"} << database.dump("orchard_QM1");
+}
+
 } // namespace
 
 int main(int argc, char** argv) try {
-    require(argc == 2, "usage: upgrade_maker FOLDER");
-    make(argv[1]);
+    require(argc == 3, "usage: upgrade_maker folders|database FOLDER");
+    std::string_view(argv[1]) == "folders" ? make(argv[2]) : dumpFromDatabase(argv[2]);
 } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 1;

@@ -29,6 +29,9 @@ public:
     static std::string urlOf(const std::vector<std::uint16_t>& ports);
     /// What psql prints: a line for each row, with `|` between columns, and no newline at the end.
     std::string sql(const std::string& statements) const;
+    /// A script that makes the schema again, for restore().
+    std::string dump(const std::string& schema) const;
+    void restore(const std::string& scriptFile) const;
     /// Changes a setting of the running server, and returns once new sessions have it.
     void set(const std::string& name, const std::string& value) const;
     std::string log() const { return process_->err(); }
