@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Draws the rates that compare.sh has measured, as SVG. It needs gnuplot, which Debian has as gnuplot-nox.
 #
-#   tests/bench/chart.sh <docs/performance.tsv >docs/performance.svg
+#   tests/bench/chart.sh <docs/reference/performance.tsv >docs/reference/performance.svg
 set -euo pipefail
 
 # For each bar: its place, its share of the row's longest, its colour, its label, and the title if it is the row's first.

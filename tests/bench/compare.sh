@@ -2,7 +2,7 @@
 # Measures Orchard and other brokers in turn, three times over, and prints the medians as tab-separated values.
 # All the rows take about a quarter of an hour. Progress goes to standard error.
 #
-#   [ORCHARD_PEERS=FOLDER] [ORCHARD_BUILD=FOLDER] tests/bench/compare.sh [ROW[:PEER,...]]... >docs/performance.tsv
+#   [ORCHARD_PEERS=FOLDER] [ORCHARD_BUILD=FOLDER] tests/bench/compare.sh [ROW[:PEER,...]]... >docs/reference/performance.tsv
 #
 # The peers' load clients are not part of this project. FOLDER holds a run.sh that takes a workload and a peer's name,
 # warms that peer up, and prints the figure on its last line. Without it, only Orchard is measured.

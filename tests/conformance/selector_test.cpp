@@ -4,7 +4,7 @@
 
 using namespace kit;
 
-/// Where Artemis's evaluator departs from JMS. docs/scaling.md gives the causes.
+/// Where Artemis's evaluator departs from JMS. docs/reference/artemis.md gives the causes.
 const QMap<std::string, QString> onArtemis{{"\u00E9t\u00E9_$1 = '\u00E9'", "invalid"},
                                            {"\u00E9t\u00E9_$1 LIKE '_'", "invalid"},
                                            {"n = 42d", "invalid"},

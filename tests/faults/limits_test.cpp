@@ -1,4 +1,4 @@
-// Each limit of docs/limits.md: the most is taken, and one more is refused with its reason.
+// Each limit of docs/reference/limits.md: the most is taken, and one more is refused with its reason.
 
 #include <faults/broker.hpp>
 #include <faults/test_store.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-/// The whole messaging API. docs/programming.md is its guide.
+/// The whole messaging API. docs/reference/programming.md describes it.
 #include <orchard/jms/connection.hpp>
 #include <orchard/jms/connection_factory.hpp>
 #include <orchard/jms/context.hpp>

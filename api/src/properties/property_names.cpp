@@ -38,7 +38,7 @@ std::string advice(std::string_view name, ObjectKind kind) {
     }
     const std::string close = nearest(name, names);
     if (close.empty()) {
-        return "docs/properties.md lists the properties";
+        return "docs/reference/properties.md lists the properties";
     }
     const std::string longName = findProperty(close, kind)->name();
     return fmt::format("did you mean {}{}?", close, close == longName ? "" : fmt::format(" ({})", longName));

@@ -8,6 +8,7 @@
 #include <orchard/qt.hpp>
 
 #include <atomic>
+#include <csignal>
 #include <filesystem>
 
 #include <poll.h>
@@ -20,6 +21,12 @@ namespace {
 
 std::string nextBody(const jms::MessageConsumer& consumer) {
     return consumer.receive(patience).value().getBody<std::string>();
+}
+
+Command commandOf(Arguments arguments) {
+    Command command;
+    command.arguments = std::move(arguments);
+    return command;
 }
 
 class Window : public QObject {
@@ -66,18 +73,52 @@ private slots:
     }
 
     void noExampleIsLeftOut() {
-        const QString sources =
-            readSource("tests/scenarios/docs/code_test.cpp") + readSource("tests/scenarios/docs/readme.cpp");
+        const QString source = readSource("tests/scenarios/docs/code_test.cpp");
         for (const Block& block : blocksIn("cpp")) {
-            QVERIFY2(sources.contains(block.name + ".inc"), qPrintable(block.name));
+            QVERIFY2(source.contains(block.name + ".inc") || source.contains("PROGRAMS \"/" + block.name),
+                     qPrintable(block.name));
         }
     }
 
     void theReadme() {
         folder_.write("directory.json", blockOf("json", "README-1"));
-        Command program;
-        program.arguments = {README_PROGRAM};
-        VERIFY_PRINTS(run(program), "1.25\n");
+        VERIFY_PRINTS(run(commandOf({PROGRAMS "/README-1"})), "1.25\n");
+    }
+
+    void theFirstProgramAndItsTest() {
+        folder_.write("directory.json", blockOf("json", "first-program-1"));
+        broker_.runMqsc("DEFINE QLOCAL(ORDERS)");
+        VERIFY_PRINTS(run(commandOf({PROGRAMS "/first-program-1", "12 apples"})), "12 apples\n");
+        VERIFY_EXIT(run(commandOf({PROGRAMS "/embedded-broker-1"})), 0);
+    }
+
+    void theClonedService() {
+        folder_.write("directory.json", blockOf("json", "clones-1"));
+        broker_ = orchard::EmbeddedBroker{}; // The README's program has made a subscription of the same name.
+        qputenv("MQ_PORT", QByteArray::number(broker_.port()));
+        broker_.runMqsc(blockOf("mqsc", "clones-1"));
+        const auto shows = [this](const char* command, const char* text) {
+            const Command mqsc = orchardCommand({"mqsc", "--server", "127.0.0.1:" + std::to_string(broker_.port())});
+            return waitUntil([&] { return run(mqsc, command).out.find(text) != std::string::npos; });
+        };
+        const jms::Topic apples{"Price/Fruit/Apples"};
+        Process old{commandOf({PROGRAMS "/clones-1"})};
+        QVERIFY(shows("DISPLAY SBSTATUS('JMS:QM1:pricing:auditFRUIT') NUMCONS", "NUMCONS(1)"));
+        publish(apples, "green", "unknown");
+        publish(apples, "green", "1.25");
+        QVERIFY(old.waitForOut("has 1.25"));
+        QVERIFY(shows("DISPLAY QLOCAL(PRICES.BACKOUT) CURDEPTH", "CURDEPTH(1)"));
+
+        Process young{commandOf({PROGRAMS "/clones-1", "color = 'red'"})};
+        QVERIFY(shows("DISPLAY SUB('JMS:QM1:pricing:auditFRUIT') SELECTOR", "color"));
+        VERIFY_EXIT(old.stop(SIGTERM), 0);
+        broker_.restart();
+        publish(apples, "green", "2");
+        publish(apples, "red", "3");
+        QVERIFY(young.waitForOut("has 3"));
+        const Outcome outcome = young.stop(SIGTERM);
+        VERIFY_EXIT(outcome, 0);
+        QVERIFY(outcome.out.find("has 2") == std::string::npos);
     }
 
     void aFactoryInCode() {
@@ -108,12 +149,6 @@ private slots:
         QCOMPARE(nextBody(audit), "1.25");
     }
 
-    void anEmbeddedBroker() {
-        folder_.write("directory.json", blockOf("json", "directory-1"));
-#include "programming-4.inc"
-        QCOMPARE(factory.createContext().createConsumer(orders).receiveBodyNoWait<std::string>(), "12 apples");
-    }
-
     void aRequest() {
         const jms::Topic quotes{"quotes"};
         const jms::Session service = newSession();
@@ -124,14 +159,14 @@ private slots:
             service.createProducer(request.getJMSReplyTo().value()).send(answer);
         });
         const jms::Connection connection = broker_.connectionFactory().createConnection();
-#include "programming-5.inc"
+#include "programming-4.inc"
         QCOMPARE(reply.value().getBody<std::string>(), "1.25");
     }
 
     void aLogHandler() {
         std::string written;
         const auto writeToMyLog = [&](jms::LogLevel, std::string_view line) { written += line; };
-#include "programming-6.inc"
+#include "programming-5.inc"
         broker_.connectionFactory().createConnection();
         jms::setLogHandler(nullptr);
         VERIFY_CONTAINS(written, "connected to QM1");
@@ -139,7 +174,7 @@ private slots:
 
     void aHook() {
         const jms::Connection connection = broker_.connectionFactory().createConnection();
-#include "programming-7.inc"
+#include "programming-6.inc"
         const jms::MessageConsumer consumer = newSession().createConsumer(jms::Topic{"hooks"}, "region = 'north'");
         connection.createSession().createProducer(jms::Topic{"hooks"}).send(jms::TextMessage{"marked"});
         QCOMPARE(nextBody(consumer), "marked");
@@ -173,25 +208,6 @@ private slots:
 #include "directory-1.inc"
         QCOMPARE(factory.createConnection().getClientID(), "pricing");
         QCOMPARE(apples.getTopicName(), "Apples");
-    }
-
-    void clones() {
-        const auto directory =
-            broker_.directory(folder_.write("clones.json", blockOf("json", "clones-and-read-ahead-1")));
-        const jms::Topic prices{"clones"};
-        const auto startClone = [&] {
-            const auto connection = directory.lookup<jms::ConnectionFactory>("jms/Pricing").createConnection();
-            connection.start();
-            const jms::Session session = connection.createSession();
-#include "clones-and-read-ahead-1.inc"
-            return consumer;
-        };
-        const jms::MessageConsumer first = startClone();
-        const jms::MessageConsumer second = startClone();
-        publish(prices, "red", "1");
-        publish(prices, "red", "2");
-        QCOMPARE(nextBody(first), "1");
-        QCOMPARE(nextBody(second), "2");
     }
 
     void aMessageForAProgramWithoutJms() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QDir>
+#include <QDirIterator>
 #include <QRegularExpression>
 
 #include <stdexcept>
@@ -23,7 +24,12 @@ inline QString readSource(const QString& path) {
 }
 
 inline QFileInfoList pages() {
-    return QDir{ORCHARD_SOURCE "/docs"}.entryInfoList({"*.md"}) << QFileInfo{ORCHARD_SOURCE "/README.md"};
+    QFileInfoList found{QFileInfo{ORCHARD_SOURCE "/README.md"}};
+    for (QDirIterator each{ORCHARD_SOURCE "/docs", {"*.md"}, QDir::Files, QDirIterator::Subdirectories};
+         each.hasNext();) {
+        found << QFileInfo{each.next()};
+    }
+    return found;
 }
 
 inline QList<Block> blocksIn(const QString& language) {

@@ -35,7 +35,8 @@ class SettingsTest : public QObject {
 
     /// The files that the examples name are in the test's folder instead.
     std::string localised(QString text) const {
-        return text.replace(QRegularExpression{"/etc/orchard/tls|/run/secrets"}, QString::fromStdString(folder_.path()))
+        return text.replace("SSLKEYR('tls')", "SSLKEYR('" + QString::fromStdString(folder_.path()) + "')")
+            .replace("tls/tls.crt", "ca.crt")
             .toStdString();
     }
 
@@ -45,7 +46,7 @@ private slots:
     void initTestCase() {
         const Certificate authority{folder_, "ca", {}};
         const Certificate server{folder_, "tls", {.issuer = &authority}};
-        folder_.write("pricing", "secret");
+        folder_.write("pricing.password", "secret");
     }
 
     void eachDirectoryResolves_data() { addRows("json"); }
@@ -59,7 +60,6 @@ private slots:
             check.arguments.push_back(folder_.write("base.json", blockOf("json", first)));
         }
         check.arguments.push_back(folder_.write("directory.json", localised(text)));
-        check.environment = {{"QM2", "localhost(2)"}, {"QM3", "localhost(3)"}, {"QM4", "localhost(4)"}};
         VERIFY_EXIT(run(check), 0);
     }
 
@@ -107,7 +107,7 @@ private slots:
                              (match.captured(2).isEmpty() || anchorsOf(readSource(target)).contains(match.captured(2))),
                          qPrintable(page.fileName() + ": " + match.captured()));
             }
-            QVERIFY2(page.baseName() == "README" || readSource("README.md").contains("docs/" + page.fileName()),
+            QVERIFY2(page.baseName() == "README" || readSource("README.md").contains('/' + page.fileName()),
                      qPrintable("the README does not list " + page.fileName()));
         }
     }

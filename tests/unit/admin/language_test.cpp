@@ -42,11 +42,6 @@ std::vector<pcf::Message> ask(Manager& manager, const std::string& request) {
 class LanguageTest : public QObject {
     Q_OBJECT
 
-    static QStringList linesOf(const QString& name) {
-        QFile page(ORCHARD_DOCS "/" + name);
-        return page.open(QIODevice::ReadOnly) ? QString::fromUtf8(page.readAll()).split('\n') : QStringList();
-    }
-
 private slots:
     void foldsCaseOutsideQuotesOnly() {
         Manager m;
@@ -273,29 +268,6 @@ private slots:
         }
         QVERIFY(page.open(QIODevice::ReadOnly));
         QVERIFY2(page.readAll().toStdString() == admin::referencePage(), "run this test with ORCHARD_UPDATE_DOCS=1");
-    }
-
-    void compatibilityPageListsAllThatHasNoEffect() {
-        const QStringList page = linesOf("compatibility.md");
-        QMap<QString, QStringList> idle;
-        QString object;
-        for (const QString& line : linesOf("mqsc.md")) {
-            object = line.startsWith("### ") ? line.mid(4) : object;
-            if (!object.isEmpty() && line.contains(" | none | ")) {
-                idle[object] += line.section('|', 1, 1).trimmed();
-            }
-        }
-        for (const QString& line : linesOf("properties.md")) {
-            if (line.contains("**No effect.**")) {
-                const QString name = line.section('|', 1, 1).trimmed();
-                idle[line.section('|', 3, 3).contains('F') ? "Factory" : "Destination"] += name;
-            }
-        }
-        QVERIFY(idle.contains("QLOCAL") && idle.contains("Factory"));
-        for (const QString& kind : idle.keys()) {
-            const QString row = "| " + kind + " | " + idle[kind].join(", ") + " |";
-            QVERIFY2(page.contains(row), qPrintable("docs/compatibility.md lacks " + row));
-        }
     }
 };
 

@@ -4,7 +4,7 @@
 
 namespace orchard::admin {
 
-/// docs/mqsc.md, from the tables that the queue manager follows.
+/// docs/reference/mqsc.md, from the tables that the queue manager follows.
 std::string referencePage();
 
 } // namespace orchard::admin

@@ -222,7 +222,7 @@ private slots:
 
     void theReferencePageIsCurrent() {
         QVERIFY2(contentOf(ORCHARD_DOCS "/properties.md").toStdString() == propertyReference(),
-                 "run: orchard directory schema --markdown > docs/properties.md");
+                 "run: orchard directory schema --markdown > docs/reference/properties.md");
     }
 };
 

@@ -5,7 +5,7 @@
 
 namespace orchard::api {
 
-/// Data that can be reached only while its mutex is held. docs/architecture.md has the order of locks.
+/// Data that can be reached only while its mutex is held. docs/maintainers/architecture.md has the order of locks.
 template <class Data>
 class Guarded {
 public:

@@ -15,7 +15,8 @@ namespace orchard::jms {
 class Connection;
 class JMSContext;
 
-/// Where and how to connect. A value: copies are cheap and independent. docs/properties.md lists the properties.
+/// Where and how to connect. A value: copies are cheap and independent. docs/reference/properties.md lists the
+/// properties.
 class ORCHARD_API ConnectionFactory {
 public:
     /// Takes a property's long or short name in any letter case. Throws IllegalArgumentException.

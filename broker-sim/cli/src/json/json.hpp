@@ -29,7 +29,7 @@ std::string toJson(const NamedValues& members, const std::string& lastName, cons
 /// The outcome of the MQSC command that begins on `line`.
 std::string toJson(std::string_view command, std::size_t line, const admin::Reply& reply);
 
-/// docs/commands.md lists the members.
+/// docs/reference/commands.md lists the members.
 std::string messageToJson(const jms::Message& message);
 /// Its headers also hold the delivery mode, priority and expiration to send it with. Throws std::runtime_error.
 jms::Message messageFromJson(std::string_view line);

@@ -1,1 +1,0 @@
-#include "README-1.inc"
