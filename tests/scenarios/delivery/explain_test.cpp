@@ -149,6 +149,18 @@ private slots:
         QCOMPARE(consumers("FAILED"), "1");
     }
 
+    void whatIsSetAsideIsNamedUntilItHasBeenReplayed() {
+        const Client client = site_->clone({}, SessionMode::Transacted);
+        const jms::MessageConsumer consumer = join(client);
+        site_->broker.runMqsc("DEFINE QLOCAL(BAD)\nALTER QLOCAL(" + queueName() + ") BOTHRESH(1) BOQNAME(BAD)");
+        site_->send(topic_, "a");
+        QCOMPARE(drain(consumer), "a");
+        client.session.rollback();
+        VERIFY_CONTAINS(explain(), "orchard replay on BAD.");
+        site_->broker.runMqsc("REPLAY QLOCAL(BAD)");
+        QVERIFY(!causes().contains("SETASIDE"));
+    }
+
     void itRollsItsBatchBack() {
         const Client client = site_->clone({}, SessionMode::Transacted);
         const jms::MessageConsumer consumer = join(client);

@@ -1,7 +1,7 @@
 # The C++ examples of the README and docs/, as PAGE-n. code_test.cpp fails if there is one that it does not run.
 set(programs README-1 clones-1 embedded-broker-1 first-program-1)
 set(examples ${programs} directory-1 event-loops-1 event-loops-2 messages-1 mqi-1 programming-1 programming-2
-             programming-3 programming-4 programming-5 programming-6 qt-1 qt-2 selectors-1)
+             programming-3 programming-4 programming-5 programming-6 programming-7 qt-1 qt-2 selectors-1)
 list(TRANSFORM examples APPEND .inc)
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*/*.md)
 add_custom_command(OUTPUT ${examples}

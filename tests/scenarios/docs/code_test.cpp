@@ -138,12 +138,24 @@ private slots:
         QVERIFY(waitUntil([&] { return isShipped.load(); }));
     }
 
+    void aTransactedLoop() {
+        const jms::Connection connection = broker_.connectionFactory().createConnection();
+        connection.start();
+        const jms::Session session = connection.createSession(jms::SessionMode::Transacted);
+        const jms::MessageConsumer consumer = session.createConsumer(jms::Topic{"transacted"});
+        publish(jms::Topic{"transacted"}, "green", "3 pears");
+        int tries = 0;
+        const auto store = [&](const jms::Message&) { return ++tries == 2; };
+#include "programming-3.inc"
+        QCOMPARE(tries, 2);
+    }
+
     void beyondJms() {
         broker_.runMqsc("DEFINE QLOCAL(AUDIT)");
         const jms::Session session = newSession("beyond");
         const jms::Topic prices{"beyond"};
         const jms::TextMessage price{"1.25"};
-#include "programming-3.inc"
+#include "programming-4.inc"
         QCOMPARE(coming, 1);
         QCOMPARE(nextBody(latest), "1.25");
         QCOMPARE(nextBody(audit), "1.25");
@@ -159,14 +171,14 @@ private slots:
             service.createProducer(request.getJMSReplyTo().value()).send(answer);
         });
         const jms::Connection connection = broker_.connectionFactory().createConnection();
-#include "programming-4.inc"
+#include "programming-5.inc"
         QCOMPARE(reply.value().getBody<std::string>(), "1.25");
     }
 
     void aLogHandler() {
         std::string written;
         const auto writeToMyLog = [&](jms::LogLevel, std::string_view line) { written += line; };
-#include "programming-5.inc"
+#include "programming-6.inc"
         broker_.connectionFactory().createConnection();
         jms::setLogHandler(nullptr);
         VERIFY_CONTAINS(written, "connected to QM1");
@@ -174,7 +186,7 @@ private slots:
 
     void aHook() {
         const jms::Connection connection = broker_.connectionFactory().createConnection();
-#include "programming-6.inc"
+#include "programming-7.inc"
         const jms::MessageConsumer consumer = newSession().createConsumer(jms::Topic{"hooks"}, "region = 'north'");
         connection.createSession().createProducer(jms::Topic{"hooks"}).send(jms::TextMessage{"marked"});
         QCOMPARE(nextBody(consumer), "marked");

@@ -117,7 +117,8 @@ std::optional<Finding> SubscriptionDiagnosis::examine(const ReaderStatus& reader
                        fmt::format("{} holds {} unacknowledged, the oldest for {}: its handler is slow or hung, or it "
                                    "does not commit or acknowledge.",
                                    nameOf(reader), counted(reader.held, "message"), lengthOf(reader.heldFor)),
-                       "Look at what its thread is doing. STOP CONN gives its messages back."};
+                       "Look at what its thread is doing. To give its messages back, end its connection for good with "
+                       "STOP CONN; DISPLAY SBSTATUS TYPE(CONSUMER) has the id."};
     }
     if (reader.held == 0 && reader.notAskingFor >= patience && queue.settings().canGet) {
         return Finding{"NOTASKING",
@@ -202,14 +203,26 @@ void SubscriptionDiagnosis::examineQueue(const core::Queue& queue, Findings& fin
     }
 }
 
+/// The backout and dead-letter queues, unless they are known to be empty.
+std::string SubscriptionDiagnosis::placesSetAside(const core::Queue& queue) const {
+    std::vector<std::string> places;
+    for (const std::string_view name :
+         {manager_.deadLetters().ruleFor(queue).queue, manager_.objects().queueManager().text(Attr::DEADQ)}) {
+        if (const auto local = manager_.queues().find(name); !name.empty() && (!local || local->status().depth > 0)) {
+            places.emplace_back(name);
+        }
+    }
+    return api::joined(places, " or ");
+}
+
 void SubscriptionDiagnosis::examineLosses(const core::Queue& queue, Findings& findings) const {
     const core::Removals& removed = queue.status().rare->removed;
     const core::SubscriptionStatus& status = subscription_->status;
-    if (removed[Removal::SetAside] > 0) {
+    if (const std::string places = removed[Removal::SetAside] > 0 ? placesSetAside(queue) : ""; !places.empty()) {
         findings.push_back({"SETASIDE",
                             fmt::format("After too many failures, the queue manager has set aside {}.",
                                         counted(removed[Removal::SetAside], "message")),
-                            "Mend the handler, and then run orchard replay on the BOQNAME or the dead-letter queue."});
+                            "Mend the handler, and then run orchard replay on " + places + "."});
     }
     if (removed[Removal::Expired] > 0) {
         findings.push_back({"EXPIRED",

@@ -29,6 +29,7 @@ private:
     std::optional<Finding> examine(const core::ReaderStatus& reader, const core::Queue& queue) const;
     void examineConsumers(core::Queue& queue, Findings& findings) const;
     void examineQueue(const core::Queue& queue, Findings& findings) const;
+    std::string placesSetAside(const core::Queue& queue) const;
     void examineLosses(const core::Queue& queue, Findings& findings) const;
     std::optional<Finding> examinePublications() const;
     std::string hintAtTopic() const;
