@@ -17,15 +17,6 @@
 
 #include <sys/socket.h>
 
-namespace orchard::store {
-
-/// The linker takes this in place of the database.
-std::unique_ptr<core::Store> openStore(const std::string& /*path*/) {
-    return std::make_unique<fuzz::MemoryStore>();
-}
-
-} // namespace orchard::store
-
 namespace orchard::fuzz {
 namespace {
 
@@ -237,7 +228,7 @@ private:
             return writer.finish();
         }
         case 15:
-            return verb(extension::Identify{"key", text({"", "c"}), upTo(2)});
+            return verb(extension::Identify{"key", text({"", "c"})});
         case 16:
             return call(SegmentType::Spi, [&](Writer& writer) { writeFrame(writer); });
         case 17:
@@ -270,7 +261,7 @@ void test(std::string_view input) {
     FuzzedDataProvider choices(reinterpret_cast<const std::uint8_t*>(input.data()), input.size());
     const std::string script = Client(choices).talk();
 
-    server::Engine engine({.log = [](core::Severity, const std::string&) {}});
+    server::Engine engine({.log = [](core::Severity, const std::string&) {}}, std::make_unique<MemoryStore>());
     require(engine.administrator().runScript({.isSystem = true}, objects).exitCode == 0, "the objects are defined");
     engine.manager().onCommand = nullptr; // or an input could start a listener
 
