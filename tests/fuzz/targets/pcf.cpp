@@ -15,7 +15,9 @@ void test(std::string_view input) {
         return;
     }
     for (const wire::ByteOrder order : {wire::ByteOrder::Big, wire::ByteOrder::Little}) {
-        require(wire::pcf::decode(wire::pcf::encode(message, order)) == message, "a message reads back");
+        // Bytes are compared, because writing pads the strings of a list to one length.
+        const std::string bytes = wire::pcf::encode(message, order);
+        require(wire::pcf::encode(wire::pcf::decode(bytes), order) == bytes, "a message reads back");
     }
     admin::Reply reply;
     admin::addResponse(reply, message);
