@@ -5,10 +5,14 @@ namespace {
 
 using api::Property;
 
-std::int32_t getOptionsFor(Session& session, const jms::Destination& destination) {
+/// A non-persistent message that is got outside syncpoint can go back only by a put, and a subscription's managed queue
+/// takes none. So a subscription that outlives its consumer is always read under syncpoint.
+std::int32_t getOptionsFor(Session& session, const jms::Destination& destination,
+                           const jms::SubscriptionOptions& options) {
     using namespace wire::getOption;
+    const bool cannotPutBack = destination.is<jms::Topic>() && !options.name.empty() && !options.queue;
     return propertiesAsRfh2 | quiesceOption(session.factory(), destination) |
-           (session.work(session.lock()).isAutomatic() ? syncpointIfPersistent : syncpoint);
+           (session.work(session.lock()).isAutomatic() && !cannotPutBack ? syncpointIfPersistent : syncpoint);
 }
 
 wire::BackOff backOffFor(const api::Settings& factory, const jms::Destination& destination) {
@@ -27,7 +31,7 @@ std::string queueOf(const jms::Destination& destination, const jms::Subscription
 Receiver::Receiver(Session& session, const jms::Destination& destination, jms::SubscriptionOptions options)
     : session_{session}, destination_{destination}, selector_{options.selector},
       decoder_{session.decoderFor(destination)}, backOff_{backOffFor(session.factory(), destination)},
-      source_{"cannot consume from " + destination.toString(), getOptionsFor(session, destination),
+      source_{"cannot consume from " + destination.toString(), getOptionsFor(session, destination, options),
               destination.is<jms::Queue>() ? takeIds(selector_) : wire::Selection()},
       backout_{session, queueOf(destination, options)} {
     requireStandard(api::DestinationAccess::data(destination).settings, source_.attempt());
