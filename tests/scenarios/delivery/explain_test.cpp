@@ -50,6 +50,21 @@ private slots:
         VERIFY_REFUSED(site_->command({"explain", "audti"}), 1, "no subscription");
     }
 
+    void aRolloutHasBeenAbandoned() {
+        const auto start = [&](const char* selector) {
+            jms::MessageConsumer consumer = join(site_->clone({{"SUBCHANGE", "UPDATE"}}), selector);
+            consumer.setMessageListener([](const jms::Message&) {});
+            return consumer;
+        };
+        const jms::MessageConsumer old = start("");
+        start("color = 'red'").close();
+        VERIFY_CONTAINS(explain(),
+                        "ROLLOUT: The clone that asked for its present options and selector (color = 'red')");
+        const jms::MessageConsumer another = start("");
+        site_->send(topic_, "a");
+        QVERIFY(orchard::test::waitUntil([&] { return causes() == "OK"; }));
+    }
+
     void noConsumerIsAttached() {
         join(site_->clone());
         site_->send(topic_, "a b");

@@ -331,6 +331,15 @@ std::vector<Finding> SubscriptionDiagnosis::findings() const {
     } else {
         examineConsumers(*own, findings);
     }
+    if (subscription_->reverting) {
+        const std::string_view selector = subscription_->definition().text(Attr::SELECTOR);
+        findings.push_back(
+            {"ROLLOUT",
+             fmt::format("The clone that asked for its present options and selector ({}) has left. They stay in "
+                         "force for a minute from then, and only afterwards give way to those of the attached clones.",
+                         selector.empty() ? "none" : selector),
+             "To change back at once, start another old clone."});
+    }
     examineQueue(*own, findings);
     examineLosses(*own, findings);
     if (std::optional<Finding> finding = own->status().depth == 0 ? examinePublications() : std::nullopt) {
