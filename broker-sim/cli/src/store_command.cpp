@@ -75,6 +75,15 @@ void copyQueueManager(const StoreOptions& options) {
         report.queueManager, from, to, report.entries, report.bodies, report.bodyBytes, report.records);
 }
 
+void listProblems(const store::CheckReport& report) {
+    for (const std::string& problem : report.problems) {
+        std::cout << problem << '\n';
+    }
+    if (const std::int64_t unlisted = report.problemCount - std::ssize(report.problems); unlisted > 0) {
+        std::cout << "and " << unlisted << " more\n";
+    }
+}
+
 void check(const StoreOptions& options, bool limitsLogGrowth) {
     const bool isDatabase = namesDatabase(options.folder);
     if (isDatabase ? limitsLogGrowth : !options.queueManager.empty()) {
@@ -87,18 +96,19 @@ void check(const StoreOptions& options, bool limitsLogGrowth) {
                                  report.store, report.entries, report.bodies, report.bodyBytes, report.records);
         return;
     }
-    for (const std::string& problem : report.problems) {
-        std::cout << problem << '\n';
-    }
-    if (const std::int64_t unlisted = report.problemCount - std::ssize(report.problems); unlisted > 0) {
-        std::cout << "and " << unlisted << " more\n";
-    }
+    listProblems(report);
     throw std::runtime_error(fmt::format("{} is damaged; problems found: {}", report.store, report.problemCount));
 }
 
 void backUp(const StoreOptions& options) {
     requireFolders(options, "Back a database up with pg_dump or pg_basebackup");
     const std::int64_t size = store::backUpStore(options.folder, options.target, options.maxLogGrowth);
+    // The pages were copied unread. A damaged copy is kept, because it may be the best that can be had.
+    if (const store::CheckReport report = store::checkStore(options.target); report.problemCount > 0) {
+        listProblems(report);
+        throw Exit(exitPartial, fmt::format("{} was made, but is damaged, as {} probably is; problems found: {}",
+                                            options.target, options.folder, report.problemCount));
+    }
     std::cout << fmt::format("backed up {} to {} ({} bytes)\n", options.folder, options.target, size);
 }
 
@@ -133,7 +143,7 @@ void addSourceOptions(CLI::App& command, StoreOptions& options, const std::strin
     command.add_option("DIR", options.folder, "The data folder, such as orchard-data/QM1" + alternative)->required();
     command
         .add_option("--max-log-growth", options.maxLogGrowth,
-                    "Give up once a running broker's log has grown by this much (default 1GiB)")
+                    "Give up once a running queue manager's log has grown by this much (default 1GiB)")
         ->transform(CLI::AsSizeValue(false).description(""))
         ->type_name("SIZE");
 }
@@ -156,7 +166,8 @@ void addStoreCommand(CLI::App& app) {
     addQueueManagerOption(*copyCommand, *options);
     copyCommand->callback([options] { copyQueueManager(*options); });
 
-    CLI::App* backupCommand = command->add_subcommand("backup", "Copy one moment's state to a new data folder");
+    CLI::App* backupCommand =
+        command->add_subcommand("backup", "Copy one moment's state to a new data folder, and check it");
     addSourceOptions(*backupCommand, *options);
     backupCommand->add_option("TARGET", options->target, "A new or empty folder")->required();
     backupCommand->callback([options] { backUp(*options); });

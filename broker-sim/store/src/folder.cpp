@@ -94,8 +94,9 @@ File Folder::createForCopy() const try {
         throw core::StoreError("another copy is being made in " + path);
     }
     const std::vector<std::filesystem::path> found(std::filesystem::directory_iterator(path), {});
-    const std::string leftover = std::filesystem::path(draft()).filename();
-    if (!std::ranges::all_of(found, [&](const auto& file) { return file.filename().native().starts_with(leftover); })) {
+    const std::set<std::filesystem::path> leftovers{draft(), draft() + "-journal", draft() + "-wal", draft() + "-shm",
+                                                    scratch()};
+    if (!std::ranges::all_of(found, [&](const auto& file) { return leftovers.contains(file); })) {
         throw core::StoreError(path + " is not an empty folder; give a new one for the copy");
     }
     std::ranges::for_each(found, [](const auto& file) { std::filesystem::remove(file); });

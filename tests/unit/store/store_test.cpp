@@ -169,8 +169,17 @@ private slots:
         for (const char* name : {"copy/store.db.new", "copy/store.db.new-scratch"}) {
             QVERIFY(QFile(store.beside(name).c_str()).open(QFile::WriteOnly));
         }
-        store::backUpStore(store.folder(), store.beside("copy"));
+        store::backUpStore(store.folder(), store.beside("copy") + "/");
         QCOMPARE(QDir(store.beside("copy").c_str()).entryList(QDir::Files), QStringList{"store.db"});
+    }
+
+    void aCopyLeavesAFileAloneThatOnlyResemblesItsDraft() {
+        const TestStore store;
+        QVERIFY(QDir().mkpath(store.beside("copy").c_str()));
+        QFile own(store.beside("copy/store.db.newest").c_str());
+        QVERIFY(own.open(QFile::WriteOnly));
+        QVERIFY_THROWS_EXCEPTION(core::StoreError, store::backUpStore(store.folder(), store.beside("copy")));
+        QVERIFY(own.exists());
     }
 
     void theCommandBacksUpAndChecks() {
@@ -188,6 +197,8 @@ private slots:
         flipBit(copy + "/store.db", readFile(copy + "/store.db").find("<2@500>"));
         const test::Outcome damaged = test::runOrchard({"store", "check", copy});
         QVERIFY2(damaged.exitCode == 1 && mentions(damaged.out, "body 2 "), damaged.describe().c_str());
+        const test::Outcome spoilt = test::runOrchard({"store", "backup", copy, store.beside("second")});
+        QVERIFY2(spoilt.exitCode == 3 && mentions(spoilt.out, "body 2 "), spoilt.describe().c_str());
         QCOMPARE(test::runOrchard({"store", "check"}).exitCode, 2);
     }
 

@@ -334,7 +334,8 @@ private:
         }
         for (auto& [id, queue] : queues) {
             if (queue.kept > 0 || queue.lost > 0 || queue.mayHaveLostMore) {
-                queue.name = queue.name.empty() ? fmt::format("number {}, which is not defined", id) : queue.name;
+                queue.name =
+                    queue.name.empty() ? fmt::format("number {}, which has been deleted or lost", id) : queue.name;
                 report_.queues.push_back(std::move(queue));
             }
         }
