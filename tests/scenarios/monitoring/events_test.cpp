@@ -187,10 +187,12 @@ private slots:
         const Desk desk;
         const std::string queue = "queue:///SYSTEM.ADMIN.PERFM.EVENT";
         const std::string body = "first\n2026-01-31T12:00:00.250Z 2053 MQRC_Q_FULL";
-        desk.orchard({"send", queue, body});
+        desk.orchard({"send", queue, "not an event"});
+        desk.orchard({"send", queue, body, "--property", "JMS_IBM_Format=MQEVENT"});
         const std::vector<std::string> lines = splitLines(desk.orchard({"monitor", "--events", queue, "-n", "1"}));
         QCOMPARE(lines.size(), 1U);
         QCOMPARE(summary(lines, "body").toStdString(), body);
+        QCOMPARE(desk.orchard({"receive", queue, "--wait", "0"}), "not an event\n");
     }
 
     void channelsReportTheirStartsAndStops() {

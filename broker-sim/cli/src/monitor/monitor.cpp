@@ -152,6 +152,8 @@ void monitor(const MonitorOptions& options) {
     if (!options.events.empty()) {
         receiveAs({.connection = options.connection,
                    .destination = options.events,
+                   // A mistyped name must not drain an application's queue.
+                   .selector = "JMS_IBM_Format = 'MQEVENT '",
                    .count = options.count,
                    .wait = options.wait},
                   [&options](const jms::Message& message) { return printEvent(message, options.json) + '\n'; });
