@@ -5,6 +5,8 @@
 
 #include <QTest>
 
+#include <asio/experimental/awaitable_operators.hpp>
+
 namespace jms = orchard::jms;
 using namespace orchard::test;
 
@@ -32,6 +34,24 @@ asio::awaitable<void> echo(jms::AsyncProducer& producer, jms::AsyncConsumer& con
         }
     }
     co_await consumer.asyncReceive(asio::use_awaitable);
+}
+
+/// Gives each receive a timeout so short that the two often end together.
+asio::awaitable<void> receiveWithTimeouts(jms::AsyncConsumer& consumer, int& received, int& timeouts) {
+    using namespace asio::experimental::awaitable_operators;
+    asio::steady_timer timer{co_await asio::this_coro::executor};
+    for (int round = 0;; ++round) {
+        timer.expires_after(std::chrono::microseconds{round % 50});
+        const auto outcome =
+            co_await (consumer.asyncReceive(asio::use_awaitable) || timer.async_wait(asio::use_awaitable));
+        if (outcome.index() == 1) {
+            ++timeouts;
+        } else if (std::get<0>(outcome).getBody<std::string>() == "end") {
+            co_return;
+        } else {
+            ++received;
+        }
+    }
 }
 
 } // namespace
@@ -83,6 +103,22 @@ private slots:
         QVERIFY(logBecomes("ab"));
         stop.emit(asio::cancellation_type::terminal);
         QVERIFY(logBecomes("ababorted"));
+    }
+
+    void aReceiveThatRacesATimerLosesNoMessage() {
+        broker_->runMqsc("ALTER QLOCAL(Q) MAXDEPTH(5000)");
+        const jms::JMSContext context = broker_->connectionFactory().createContext(jms::SessionMode::Transacted);
+        for (int number = 0; number <= 2000; ++number) {
+            context.createProducer().send(queue_, number < 2000 ? "a" : "end");
+        }
+        context.commit();
+        jms::AsyncConsumer consumer = makeConsumer();
+        int received = 0;
+        int timeouts = 0;
+        asio::co_spawn(*loop_, receiveWithTimeouts(consumer, received, timeouts), asio::detached);
+        loop_->run_for(patience);
+        QCOMPARE(received, 2000);
+        QVERIFY(timeouts > 0);
     }
 
     void aCancelledReceiveTakesNoMessage() {
