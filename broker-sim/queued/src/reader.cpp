@@ -97,7 +97,7 @@ bool Reader::serveOne() {
 
 bool Reader::takeNext() {
     const std::optional<Consumer::Position> position = consumer_.next(Consumer::Reads::Background);
-    if (!position || !consumer_.pageIn(*position)) {
+    if (!position || !consumer_.seeker().pageIn(*position)) {
         return false;
     }
     ++served_;

@@ -118,12 +118,6 @@ ObjectDescriptor placeStrings(const ObjectName& object, StringSink& strings) {
     return descriptor;
 }
 
-ObjectName readObject(Reader& reader, StringSource& strings) {
-    const auto descriptor = reader.read<ObjectDescriptor>();
-    return {descriptor, strings.at(descriptor.topicPlace), strings.at(descriptor.selectorPlace),
-            strings.at(descriptor.resolvedTopicPlace)};
-}
-
 } // namespace
 
 void write(Writer& writer, const ObjectName& object) {
@@ -134,7 +128,9 @@ void write(Writer& writer, const ObjectName& object) {
 
 ObjectName readObjectName(Reader& reader) {
     StringSource strings(reader);
-    ObjectName object = readObject(reader, strings);
+    const auto descriptor = reader.read<ObjectDescriptor>();
+    ObjectName object{descriptor, strings.at(descriptor.topicPlace), strings.at(descriptor.selectorPlace),
+                      strings.at(descriptor.resolvedTopicPlace)};
     if (const std::size_t size = wireSize(object.descriptor); strings.end() > size) {
         reader.bytes((strings.end() - size + 3) / 4 * 4);
     }

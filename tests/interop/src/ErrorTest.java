@@ -1,12 +1,17 @@
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.ibm.mq.jakarta.jms.MQQueue;
 import com.ibm.msg.client.jakarta.wmq.WMQConstants;
 import jakarta.jms.*;
+import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
 class ErrorTest extends Fixture {
@@ -73,5 +78,70 @@ class ErrorTest extends Fixture {
         send(session(), queue, "again");
         broker.mqsc("ALTER QLOCAL(Q1) GET(ENABLED)");
         assertEquals("again", text(next(heard)));
+    }
+
+    /** By default IBM's client reports only a broken connection. */
+    private Session sessionReportingTo(BlockingQueue<JMSException> errors) throws JMSException {
+        factory.setAsyncExceptions(WMQConstants.ASYNC_EXCEPTIONS_ALL);
+        Connection connection = connect();
+        connection.setExceptionListener(errors::add);
+        return connection.createSession();
+    }
+
+    @Test
+    void aListenerIsToldEachTimeItsQueueIsInhibited() throws Exception {
+        BlockingQueue<JMSException> errors = new LinkedBlockingQueue<>();
+        MessageConsumer consumer = sessionReportingTo(errors).createConsumer(queue);
+        BlockingQueue<Message> heard = listen(consumer);
+        for (String text : List.of("one", "two")) {
+            broker.mqsc("ALTER QLOCAL(Q1) GET(DISABLED)");
+            assertEquals(2016, reasonOf(next(errors)));
+            send(session(), queue, text);
+            broker.mqsc("ALTER QLOCAL(Q1) GET(ENABLED)");
+            assertEquals(text, text(next(heard)));
+            assertEquals(2494, reasonOf(next(errors))); // MQRC_GET_ENABLED
+        }
+        broker.mqsc("ALTER QLOCAL(Q1) GET(DISABLED)");
+        assertEquals(2016, reasonOf(next(errors)));
+        consumer.setMessageListener(null);
+        broker.mqsc("ALTER QLOCAL(Q1) GET(ENABLED)");
+        send(session(), queue, "three");
+        expectOnly(consumer, "three");
+    }
+
+    @Test
+    void aListenerThatReadsAheadIsToldAndGoesOn() throws Exception {
+        BlockingQueue<JMSException> errors = new LinkedBlockingQueue<>();
+        BlockingQueue<Message> heard = listen(sessionReportingTo(errors).createConsumer(topic));
+        Matcher managed = Pattern.compile("SYSTEM\\.MANAGED\\.NDURABLE\\.\\w+").matcher(broker.mqsc("DISPLAY SUB(*) DEST"));
+        assertTrue(managed.find());
+        broker.mqsc("ALTER QLOCAL(" + managed.group() + ") GET(DISABLED)");
+        assertEquals(2016, reasonOf(next(errors)));
+        topic.setPersistence(DeliveryMode.NON_PERSISTENT);
+        send(session(), topic, "one", "two");
+        broker.mqsc("ALTER QLOCAL(" + managed.group() + ") GET(ENABLED)");
+        assertEquals(List.of("one", "two"), take(heard, 2));
+    }
+
+    @Test
+    void aListenerOutlastsAMessageThatItsChannelCannotCarry() throws Exception {
+        send(session(), queue, "x".repeat(50_000), "short");
+        broker.mqsc("DEFINE CHANNEL(NARROW) CHLTYPE(SVRCONN) MAXMSGL(40000)");
+        MessageConsumer wide = session().createConsumer(queue);
+        factory.setChannel("NARROW");
+        BlockingQueue<Message> heard = listen(session().createConsumer(queue));
+        await(() -> broker.log().contains("gets no messages: channel NARROW carries"));
+        assertEquals(50_000, text(next(wide)).length());
+        assertEquals("short", text(next(heard)));
+    }
+
+    @Test
+    void aListenerIsToldThatItsQueueHasGone() throws Exception {
+        Connection owner = connect();
+        Queue temporary = new MQQueue(owner.createSession().createTemporaryQueue().getQueueName());
+        BlockingQueue<JMSException> errors = new LinkedBlockingQueue<>();
+        listen(sessionReportingTo(errors).createConsumer(temporary));
+        owner.close();
+        assertEquals(2052, reasonOf(next(errors)));
     }
 }

@@ -170,6 +170,32 @@ private slots:
         QVERIFY(orchard::test::waitUntil([&] { return log.entries().endsWith("good"); }));
     }
 
+    void aCloseKeepsANonPersistentMessageOfASubscription_data() {
+        QTest::addColumn<bool>("isDurable");
+        QTest::addRow("durable") << true;
+        QTest::addRow("shared") << false;
+    }
+
+    void aCloseKeepsANonPersistentMessageOfASubscription() {
+        QFETCH(bool, isDurable);
+        const jms::Topic topic{"prices"};
+        const auto subscribe = [&](const Client& clone) {
+            return isDurable ? clone.session.createDurableSubscriber(topic, "audit")
+                             : clone.session.createSharedConsumer(topic, "audit");
+        };
+        Log log;
+        const Client client = site_->clone({{"REDELIVERYDELAY", 0}});
+        const Client heir = site_->clone();
+        const jms::MessageConsumer consumer = subscribe(client);
+        const jms::MessageConsumer other = subscribe(heir);
+        sendNonPersistent(client, topic, "poison good");
+        consumer.setMessageListener(failingOnPoison(log));
+        log.await(2);
+        consumer.close();
+        QCOMPARE(next(other), "poison*");
+        QCOMPARE(next(other), "good");
+    }
+
     void aCloseSaysWhenItCannotKeepANonPersistentMessage() {
         Log log, errors;
         const Client client = site_->clone({{"REDELIVERYDELAY", 0}});
@@ -178,13 +204,27 @@ private slots:
                 errors.add("told");
             }
         });
-        const jms::Topic topic{"prices"};
-        const jms::MessageConsumer consumer = client.session.createDurableSubscriber(topic, "audit");
-        sendNonPersistent(client, topic, "poison");
+        sendNonPersistent(client, queue_, "poison");
+        site_->broker.runMqsc("ALTER QLOCAL(Q) PUT(DISABLED)");
+        const jms::MessageConsumer consumer = client.session.createConsumer(queue_);
         consumer.setMessageListener(failingOnPoison(log));
         log.await(2);
         consumer.close();
         QCOMPARE(errors.await(1), "told");
+    }
+
+    void aListenerIsToldOfAnInhibitedQueueAndGoesOn() {
+        Log log, errors;
+        const Client client = site_->clone();
+        client.connection.setExceptionListener(
+            [&](const jms::JMSException& error) { errors.add(QString::number(error.reason())); });
+        const jms::MessageConsumer consumer = client.session.createConsumer(queue_);
+        consumer.setMessageListener(failingOnPoison(log));
+        site_->broker.runMqsc("ALTER QLOCAL(Q) GET(DISABLED)");
+        QCOMPARE(errors.await(1), "2016");
+        site_->send(queue_, "again");
+        site_->broker.runMqsc("ALTER QLOCAL(Q) GET(ENABLED)");
+        QCOMPARE(log.await(1), "again");
     }
 };
 

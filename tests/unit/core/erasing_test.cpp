@@ -96,10 +96,10 @@ private slots:
                  .consumer;
         deep.driven.pass(1000);
         QVERIFY(deep.entries() > depth / 2);
-        QVERIFY(!consumer.browseAt(deep.queue().backlog().from(0)->first));
+        QVERIFY(!consumer.seeker().browseAt(deep.queue().backlog().from(0)->first));
         constexpr auto background = core::Consumer::Reads::Background;
-        for (int turn = 0; !consumer.browseFrom(0, background) && !consumer.next(background); ++turn) {
-            QVERIFY(consumer.isPending() && turn < 10);
+        for (int turn = 0; !consumer.seeker().browseFrom(0, background) && !consumer.next(background); ++turn) {
+            QVERIFY(consumer.seeker().isPending() && turn < 10);
             deep.sync();
             deep.driven.pass(1);
         }

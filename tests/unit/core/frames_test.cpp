@@ -193,7 +193,8 @@ private:
     void browse(core::Queue& queue) {
         core::UnitOfWork work(driven.manager().env());
         core::Consumer browser(queue, work);
-        for (auto found = browser.browseFrom(0); found; found = browser.browseFrom((*found)->first + 1)) {
+        for (auto found = browser.seeker().browseFrom(0); found;
+             found = browser.seeker().browseFrom((*found)->first + 1)) {
             note(browser, *found);
         }
     }

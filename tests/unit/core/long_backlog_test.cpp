@@ -74,14 +74,14 @@ struct Site {
     int take(Consumer& consumer, bool intoWork = false) {
         for (;; turn()) {
             const std::optional<Consumer::Position> found = consumer.next(Consumer::Reads::Background);
-            if (found && consumer.pageIn(*found)) {
+            if (found && consumer.seeker().pageIn(*found)) {
                 const int number = std::stoi(std::string(consumer.render(*found, core::PropertyForm::AsPut).rest));
                 flagged += (*found)->second.backouts > 0 ? 1 : 0;
                 const core::BatchNumber batch = intoWork ? consumer.takeIntoWork(*found) : consumer.takeForGood(*found);
                 driven.await(intoWork ? batch : core::nothingToSync);
                 return number;
             }
-            if (!consumer.isPending()) {
+            if (!consumer.seeker().isPending()) {
                 return 0;
             }
         }
@@ -340,7 +340,7 @@ private slots:
         site.driven.manager().objectCommands().define({.isSystem = true}, inOrder, true);
         site.driven.settle();
         Consumer& consumer = site.open();
-        consumer.setFilter({.wishes = {.messageId = wire::Id::from("3000")}});
+        consumer.seeker().setFilter({.wishes = {.messageId = wire::Id::from("3000")}});
         QCOMPARE(site.take(consumer), 3000);
         QVERIFY(site.drains(1, 2999));
     }
@@ -351,13 +351,13 @@ private slots:
         site.crash();
         Consumer& consumer = site.open();
         // Pages learn their ids when they are first read.
-        consumer.setFilter({.wishes = {.messageId = wire::Id::from("absent")}});
+        consumer.seeker().setFilter({.wishes = {.messageId = wire::Id::from("absent")}});
         QCOMPARE(site.take(consumer), 0);
         site.driven.pass(10'000);
         site.put(600);
         site.driven.settle();
         const std::size_t before = site.driven.store().entriesRead;
-        consumer.setFilter({core::compileSelector("JMSMessageID = 'ID:" + wire::toHex("12345", false) + "'")});
+        consumer.seeker().setFilter({core::compileSelector("JMSMessageID = 'ID:" + wire::toHex("12345", false) + "'")});
         QCOMPARE(site.take(consumer), 12'345);
         QCOMPARE(site.take(consumer), 0);
         QCOMPARE(site.driven.store().entriesRead - before, std::size_t{core::blockSize});

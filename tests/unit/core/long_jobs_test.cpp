@@ -132,7 +132,7 @@ struct Site {
                 all.push_back(std::stoi(std::string(consumer.queue().content(*position).data())));
                 consumer.takeForGood(*position);
             }
-            return !consumer.isPending();
+            return !consumer.seeker().isPending();
         });
         return all;
     }
@@ -259,7 +259,7 @@ private slots:
         auto session = site.driven.connect();
         core::Consumer& consumer = *site.driven.open(*session, {{.name = "A"}}, wire::openOption::inputShared).consumer;
         const auto hold = [&](int number) {
-            consumer.takeIntoWork(consumer.browseAt(consumer.queue().keyFor(0, number + 1)).value());
+            consumer.takeIntoWork(consumer.seeker().browseAt(consumer.queue().keyFor(0, number + 1)).value());
         };
         hold(many - 10);
         const Transfer move = site.commands().move(operatorUser, "A", "B", {}, inSlices);

@@ -133,7 +133,7 @@ private:
         core::Consumer& consumer = *reader.handle->consumer;
         const std::shared_ptr<model::Message> expected = reader.queue->next(core_.now());
         std::optional<core::Consumer::Position> position;
-        while ((position = consumer.next()) && !consumer.pageIn(*position)) {
+        while ((position = consumer.next()) && !consumer.seeker().pageIn(*position)) {
             core_.read();
         }
         if (!position) {

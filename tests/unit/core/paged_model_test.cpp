@@ -182,7 +182,7 @@ private:
                                      : !wish.id.empty()  ? "JMSMessageID = 'ID:" + wish.id + "'"
                                                          : "";
         readers_[reader].wish = wish;
-        readers_[reader].consumer->setFilter(
+        readers_[reader].consumer->seeker().setFilter(
             {core::compileSelector(selector), {.correlationId = idOf(wish.correlation)}});
     }
 
@@ -207,7 +207,7 @@ private:
     std::optional<Consumer::Position> find(Consumer& consumer, const auto& search) {
         for (int turns = 0; turns < 2000; ++turns) {
             const std::optional<Consumer::Position> found = search();
-            if (found ? consumer.pageIn(*found) : !consumer.isPending()) {
+            if (found ? consumer.seeker().pageIn(*found) : !consumer.seeker().isPending()) {
                 return found;
             }
             driven_.turn();
@@ -253,7 +253,7 @@ private:
     void browse(int reader) {
         Consumer& consumer = *readers_[reader].consumer;
         core::EntryKey key = 0;
-        const auto next = [&] { return consumer.browseFrom(key, Consumer::Reads::Background); };
+        const auto next = [&] { return consumer.seeker().browseFrom(key, Consumer::Reads::Background); };
         int left = chance(4) ? 1500 : 10;
         for (auto& [order, message] : queues_[reader % 2]) {
             if (sees(reader, message)) {

@@ -30,7 +30,7 @@ struct DeepQueue {
     std::optional<core::Consumer::Position> find(const auto& search) {
         for (int tries = 0; tries < 200; ++tries) {
             const std::optional<core::Consumer::Position> found = search();
-            if (found ? consumer->pageIn(*found) : !consumer->isPending()) {
+            if (found ? consumer->seeker().pageIn(*found) : !consumer->seeker().isPending()) {
                 return found;
             }
             driven.read();
@@ -72,11 +72,11 @@ private slots:
     void aSearchGoesOnWhereItHadToWait() {
         QFETCH(bool, browses);
         DeepQueue deep;
-        deep.consumer->setFilter({core::compileSelector("JMSMessageID LIKE 'ID:77616e746564%'")});
+        deep.consumer->seeker().setFilter({core::compileSelector("JMSMessageID LIKE 'ID:77616e746564%'")});
         std::vector<int> numbers;
         core::EntryKey key = 0;
         while (const auto found = deep.find([&] {
-            return browses ? deep.consumer->browseFrom(key, background) : deep.consumer->next(background);
+            return browses ? deep.consumer->seeker().browseFrom(key, background) : deep.consumer->next(background);
         })) {
             numbers.push_back(deep.numberAt(*found));
             key = (*found)->first + 1;

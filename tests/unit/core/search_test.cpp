@@ -46,7 +46,7 @@ struct Site {
         core::Consumer* consumer =
             driven.open(*session, {{.name = "Q"}}, wire::openOption::inputShared | wire::openOption::browse)
                 .consumer.get();
-        consumer->setFilter({selects ? unindexed("wanted") : match::Selector()});
+        consumer->seeker().setFilter({selects ? unindexed("wanted") : match::Selector()});
         return {std::move(session), consumer};
     }
 
@@ -125,14 +125,14 @@ private:
         int left = below(4);
         for (const auto& [order, message] : messages_) {
             if (sees(reader, message)) {
-                const auto position = consumer.browseFrom(key);
+                const auto position = consumer.seeker().browseFrom(key);
                 if (const int got = Site::numberAt(consumer, position); got != order.second || left-- == 0) {
                     return {got, order.second};
                 }
                 key = (*position)->first + 1;
             }
         }
-        return {Site::numberAt(consumer, consumer.browseFrom(key)), 0};
+        return {Site::numberAt(consumer, consumer.seeker().browseFrom(key)), 0};
     }
 
     std::mt19937 random_;
@@ -200,11 +200,11 @@ private slots:
         }
         site.put({.isWanted = true});
         const Site::Reader deep = site.open(true), shallow = site.open(false);
-        shallow.consumer->setFilter({unindexed("other")});
+        shallow.consumer->seeker().setFilter({unindexed("other")});
         int turns = 1;
         std::optional<core::Consumer::Position> found;
         for (; !(found = deep.consumer->next(background)); ++turns) {
-            QVERIFY(deep.consumer->isPending() && turns < 10);
+            QVERIFY(deep.consumer->seeker().isPending() && turns < 10);
             QVERIFY(!deep.consumer->next(background));
             shallow.consumer->takeForGood(shallow.consumer->next(background).value());
             site.driven.pass(1);

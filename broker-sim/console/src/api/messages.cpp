@@ -150,7 +150,7 @@ Json browseMessages(Call& call) {
         core::Session session(call.manager().sessionServices(), call.peer());
         const core::Handle& handle = openExisting(call, session, object, wire::openOption::browse);
         session.requireGet(handle, true, false);
-        handle.consumer->browseFrom(from);
+        handle.consumer->seeker().browseFrom(from);
         return handle.queue->name();
     });
     bool hasMore = false;

@@ -89,7 +89,7 @@ bool MessageCommands::Move::count(Effort& effort) {
             return true;
         }
         if (needsContent) {
-            if (!pass_.hasBody(position, effort)) {
+            if (!pass_.queue->finder().mayRead(position, effort)) {
                 return false;
             }
             effort.spend(1, message.size);

@@ -41,9 +41,4 @@ bool QueuePass::goOn(Effort& effort, const std::function<bool(Queue::Position)>&
     return true;
 }
 
-bool QueuePass::hasBody(Queue::Position position, Effort& effort) const {
-    constexpr std::size_t readAhead = 1024;
-    return effort.takeRead() || queue->finder().pageInBodies(position, readAhead);
-}
-
 } // namespace orchard::core

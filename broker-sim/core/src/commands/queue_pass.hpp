@@ -8,8 +8,6 @@ namespace orchard::core {
 struct QueuePass {
     /// True at the end, or if the queue is deleted. When `visit` returns false, the pass comes back to that message.
     bool goOn(Effort& effort, const std::function<bool(Queue::Position)>& visit);
-    /// Whether its body can be used now. If not, it is read in the background.
-    bool hasBody(Queue::Position position, Effort& effort) const;
 
     std::shared_ptr<Queue> queue;
     /// What has come later is left out, so that the pass ends.

@@ -17,7 +17,7 @@ MessageCommands::Replay::Replay(MessageCommands& owner, Principal principal, con
 LongJob::State MessageCommands::Replay::goOn(Effort& effort) {
     Targets targets;
     const bool hasEnded = pass_.goOn(effort, [&](Queue::Position position) {
-        if (!pass_.hasBody(position, effort)) {
+        if (!pass_.queue->finder().mayRead(position, effort)) {
             return false;
         }
         try {

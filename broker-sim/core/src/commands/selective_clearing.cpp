@@ -14,7 +14,7 @@ LongJob::State MessageCommands::SelectiveClearing::goOn(Effort& effort) {
     Queue& queue = *pass_.queue;
     try {
         cleared_->hasEnded = pass_.goOn(effort, [&](Queue::Position position) {
-            if (filter_.needsContent() && !pass_.hasBody(position, effort)) {
+            if (filter_.needsContent() && !pass_.queue->finder().mayRead(position, effort)) {
                 return false;
             }
             effort.spend(2, filter_.needsContent() ? position->second.message->size : 0);

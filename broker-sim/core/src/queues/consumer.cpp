@@ -4,7 +4,7 @@ namespace orchard::core {
 
 Consumer::Consumer(Queue& queue, UnitOfWork& work)
     : env_(queue.services().env), queue_(queue.shared_from_this()), work_(work), id_(env_.newNumber()),
-      limiter_(env_.clock, queue, work, lent_) {
+      seeker_(queue, id_), limiter_(env_.clock, queue, work, lent_) {
     queue_->attach(*this);
 }
 
@@ -14,7 +14,8 @@ Consumer::~Consumer() {
     releaseGroup();
     if (queue_->hasMarks()) {
         queue_->marks().removeAllOf(id_);
-        if (cooperates_ && std::ranges::count_if(queue_->consumers(), &Consumer::cooperates) == 1) {
+        const auto cooperates = [](const Consumer* each) { return each->seeker_.cooperates(); };
+        if (cooperates(this) && std::ranges::count_if(queue_->consumers(), cooperates) == 1) {
             queue_->marks().removeAllOf(BrowseMarks::cooperating);
         }
     }
@@ -40,7 +41,7 @@ std::optional<ReaderStatus> Consumer::status() const {
     return ReaderStatus{.peer = owner_,
                         .isAsking = isAsking,
                         .hasEverAsked = isAsking || askedAt_.has_value(),
-                        .hasFilter = !takesEverything_,
+                        .hasFilter = !seeker_.takesEverything(),
                         .held = held,
                         .heldFor = now - heldSince,
                         .notAskingFor = isAsking ? 0 : now - askedAt_.value_or(openedAt_),
@@ -67,159 +68,6 @@ void Consumer::noteSettled() {
     }
 }
 
-void Consumer::setFilter(Filter filter) {
-    queue_->unpackFrames();
-    filter_ = std::move(filter);
-    takesEverything_ = filter_.takesEverything();
-    probe_ = filter_.probe();
-    forgetSearches();
-}
-
-void Consumer::setWishes(const Wishes& wishes) {
-    if (wishes != filter_.wishes) {
-        setFilter({filter_.selector, wishes});
-    }
-}
-
-void Consumer::forgetSearches() {
-    searches_ = {};
-    rejectedResting_ = {};
-    accepted_.reset();
-}
-
-void Consumer::notice(EntryKey key) {
-    if (accepted_ == key) { // A selector may depend on the count of deliveries.
-        accepted_.reset();
-    }
-    const auto tellSearches = [this](EntryKey ready) {
-        for (const std::unique_ptr<Search>& search : searches_) {
-            if (search) {
-                search->notice(ready);
-            }
-        }
-    };
-    tellSearches(key);
-    if (surveys_) {
-        const Position position = queue_->backlog().find(key);
-        isSurveyOutdated_ = isSurveyOutdated_ || position == queue_->backlog().end();
-        if (!isSurveyOutdated_) {
-            std::ranges::for_each(surveys_->notice(position), tellSearches);
-        }
-    }
-}
-
-void Consumer::noticeGroup(std::int64_t groupKey) {
-    if (searches_[0]) {
-        searches_[0]->noticeGroup(groupKey);
-    }
-}
-
-void Consumer::requireReadable() const {
-    if (queue_->isDeleted()) {
-        throw Refusal(Reason::QDeleted, queue_->explain(Reason::QDeleted, 0));
-    }
-    if (!queue_->settings().canGet) {
-        throw Refusal(Reason::GetInhibited, "queue {} has GET(DISABLED)", queue_->name());
-    }
-}
-
-bool Consumer::wants(Position position) {
-    const EntryKey key = position->first;
-    if (filter_.wishes.key.value_or(key) != key) {
-        return false;
-    }
-    if (filter_.wishes.isUnmarked && queue_->hasMarks() &&
-        (queue_->marks().has(key, id_) || (cooperates_ && queue_->marks().has(key, BrowseMarks::cooperating)))) {
-        return false;
-    }
-    return !filter_.needsContent() || queue_->matches(position, filter_);
-}
-
-bool Consumer::wants(EntryKey key, const Entry& entry) const try {
-    if (filter_.wishes.key.value_or(key) != key || entry.message->hasExpired(env_.now())) {
-        return false;
-    }
-    if (!filter_.needsContent()) {
-        return true;
-    }
-    const Content content = queue_->services().messages.content(*entry.message);
-    return filter_.matches(descriptorOf(entry, content, env_.now()), content, queue_->asideOf(entry, content).get(),
-                           entry, queue_->name());
-} catch (const DamagedBody& damage) {
-    throw Refusal(Reason::ObjectDamaged, damage.what());
-}
-
-std::optional<bool> Consumer::isWhole(Position position, Reads reads, Slice& slice) {
-    if (filter_.wishes.wholeness == Wholeness::Any) {
-        return true;
-    }
-    const wire::Descriptor descriptor = queue_->content(position).descriptor();
-    // Release 1.0 gave no GroupId to a part that came without one, so nothing leads to its other parts.
-    if (!GroupSurveys::isPart(descriptor, filter_.wishes.wholeness) || position->second.message->groupKey == 0) {
-        return true;
-    }
-    if (!surveys_) {
-        surveys_ = std::make_unique<GroupSurveys>(*queue_);
-    }
-    const std::int64_t groupKey = position->second.message->groupKey;
-    do {
-        while (const std::optional<Sighting> unseen = surveys_->nextUnseen(groupKey)) {
-            if (unseen->position && reads == Reads::Background &&
-                !slice.take((*unseen->position)->second.message->size)) {
-                return pause();
-            }
-            if (unseen->position ? reads == Reads::Background && !pageIn(*unseen->position)
-                                 : !reachPage(unseen->key, reads)) {
-                return std::nullopt;
-            }
-            if (unseen->position) {
-                surveys_->see(*unseen->position);
-            }
-        }
-        if (surveys_->isWhole(position, descriptor, filter_.wishes.wholeness)) {
-            return true;
-        }
-    } while (surveys_->nextUnseen(groupKey));
-    return false;
-}
-
-std::vector<Consumer::Position> Consumer::segmentsOf(Position first) {
-    const wire::Descriptor descriptor = queue_->content(first).descriptor();
-    if (!GroupSurveys::isPart(descriptor, Wholeness::Message) || first->second.message->groupKey == 0) {
-        return {first};
-    }
-    std::vector<Position> segments;
-    for (const EntryKey key : surveys_->segmentsOf(first, descriptor)) {
-        const std::optional<Position> segment = segments.empty() ? first : queue_->finder().findVisible(key);
-        if (!segment || (*segment)->second.message->hasExpired(env_.now())) {
-            return {};
-        }
-        segments.push_back(*segment);
-    }
-    return segments;
-}
-
-Staged* Consumer::nextOwnPut(std::optional<Position> found) {
-    if (queue_->status().uncommittedPuts == 0 || isPending_) {
-        return nullptr;
-    }
-    std::size_t rank = found ? rankOf((*found)->first) : rankCount;
-    Staged* first = nullptr;
-    work_.forEachPut([&](Staged& put) {
-        const Entry& entry = put.entry;
-        if (put.queue != queue_ || rankOf(queue_->keyFor(entry.priority, 0)) >= rank || entry.deliverAt > env_.now()) {
-            return;
-        }
-        // Its groups are whole only once it has committed them.
-        const bool mayBePart = filter_.wishes.wholeness != Wholeness::Any && entry.message->groupKey != 0;
-        if (!mayBePart && wants(keyOfOwnPut(entry), entry)) {
-            first = &put;
-            rank = rankOf(queue_->keyFor(entry.priority, 0));
-        }
-    });
-    return first;
-}
-
 void Consumer::takeOwnPut(Staged& put) {
     const Message& message = *put.entry.message;
     queue_->status().gets.add(message.persistent, message.size);
@@ -241,161 +89,12 @@ std::vector<EntryKey> Consumer::unlock() {
 }
 
 bool Consumer::wantsLocked() const {
-    return !locked_.empty() && wants(locked_.front().key(), locked_.front().mapped());
-}
-
-bool Consumer::pageIn(Position position) {
-    isPending_ = !queue_->finder().pageInBodies(position, std::clamp<std::size_t>(2 * hits_, 16, 1024), probe_);
-    hits_ = isPending_ ? 0 : hits_ + 1;
-    return !isPending_;
-}
-
-bool Consumer::reachPage(EntryKey key, Reads reads) {
-    isPending_ = reads == Reads::Background;
-    isPending_ ? queue_->finder().requestPages(key, probe_) : queue_->finder().loadPage(key);
-    return !isPending_;
-}
-
-std::nullopt_t Consumer::pause() {
-    isPending_ = true;
-    pausedAt_ = env_.now();
-    queue_->resumeConsumersSoon();
-    return std::nullopt;
-}
-
-std::optional<Consumer::Position> Consumer::scan(Search& search, Reads reads, Slice& slice) {
-    while (const std::optional<Sighting> candidate = search.candidate()) {
-        if (!candidate->position) {
-            if (reachPage(candidate->key, reads)) {
-                continue;
-            }
-            break;
-        }
-        const Position position = *candidate->position;
-        const bool isOpen = search.isOpen(position);
-        if (isOpen && (takesEverything_ || accepted_ == position->first)) {
-            return position;
-        }
-        if (reads == Reads::Background && !slice.take(isOpen ? position->second.message->size : 0)) {
-            return pause();
-        }
-        if (!isOpen) {
-            search.passOver(position);
-        } else if (reads == Reads::Background && filter_.needsContent() && !pageIn(position)) {
-            break;
-        } else if (const std::optional<bool> isWanted =
-                       wants(position) ? isWhole(position, reads, slice) : std::optional(false);
-                   !isWanted) {
-            break;
-        } else if (*isWanted) {
-            // Marks and the other parts of a group can change at any time.
-            const bool lasts = !filter_.wishes.isUnmarked && filter_.wishes.wholeness == Wholeness::Any;
-            accepted_ = lasts ? std::optional(position->first) : std::nullopt;
-            return position;
-        } else {
-            search.reject(position);
-        }
-    }
-    return std::nullopt;
-}
-
-std::optional<Consumer::Position> Consumer::findFirst(bool browses, EntryKey key, Reads reads, Slice& slice) {
-    const Backlog& backlog = queue_->backlog();
-    // Without a filter, the first entry will do, unless a busy group is in the way.
-    while (takesEverything_) {
-        const std::optional<Sighting> first = queue_->finder().firstReady(key);
-        if (!first) {
-            return std::nullopt;
-        }
-        if (first->position && (browses || backlog.isOpenTo((*first->position)->second.message->groupKey, id_))) {
-            return first->position;
-        }
-        if (!browses && backlog.hasBusyGroups()) {
-            break;
-        }
-        if (!reachPage(first->key, reads)) {
-            return std::nullopt;
-        }
-    }
-    std::unique_ptr<Search>& search = searches_[browses ? 1 : 0];
-    if (!search) {
-        search = std::make_unique<Search>(*queue_, filter_, browses ? 0 : id_);
-    }
-    search->startAt(key);
-    return scan(*search, reads, slice);
-}
-
-std::optional<Consumer::Position> Consumer::findReady(bool browses, EntryKey key, Reads reads) {
-    // More than this are left to the queue, which keeps pace with the disk.
-    constexpr int mostExpired = 16;
-    if (reads == Reads::Background && pausedAt_ == env_.now()) {
-        return pause();
-    }
-    if (surveys_ && (std::exchange(isSurveyOutdated_, false) || surveys_->isStale())) {
-        surveys_.reset();
-        forgetSearches();
-    }
-    Slice slice(queue_->services().turnSteps, env_.now());
-    for (int expired = 0; expired < mostExpired || reads == Reads::Blocking; ++expired) {
-        const std::optional<Position> found = findFirst(browses, key, reads, slice);
-        if (reads == Reads::Background && queue_->isBarred(found ? sequenceOf((*found)->first) : INT64_MAX)) {
-            isPending_ = true;
-            return std::nullopt;
-        }
-        if (!found || !(*found)->second.message->hasExpired(env_.now())) {
-            return found;
-        }
-        queue_->discard(*found, Removal::Expired);
-    }
-    return pause();
-}
-
-std::optional<Consumer::Position> Consumer::browseFrom(EntryKey key, Reads reads) {
-    queue_->unpackFrames();
-    requireReadable();
-    isPending_ = false;
-    const std::optional<Position> ready = findReady(true, key, reads);
-    const std::optional<Position> resting = isPending_ || filter_.wishes.wholeness != Wholeness::Any
-                                                ? std::nullopt
-                                                : findResting(key, ready ? (*ready)->first : beyondAllKeys, reads);
-    return resting || isPending_ ? resting : ready;
-}
-
-std::optional<Consumer::Position> Consumer::findResting(EntryKey first, EntryKey beyond, Reads reads) {
-    auto& rejected = rejectedResting_;
-    if (first < rejected.first || first > rejected.beyond || rejected.backouts != queue_->status().rare->backouts) {
-        rejected = {first, first, queue_->status().rare->backouts};
-    }
-    Entries& resting = queue_->resting();
-    Slice slice(queue_->services().turnSteps, env_.now());
-    for (auto each = resting.lower_bound(rejected.beyond); each != resting.end() && each->first < beyond; ++each) {
-        if (reads == Reads::Background && !slice.take(each->second.message->size)) {
-            return pause();
-        }
-        if (reads == Reads::Background && filter_.needsContent() && !pageIn(each)) {
-            break;
-        }
-        if (!each->second.message->hasExpired(env_.now()) && wants(each)) {
-            return each;
-        }
-        rejected.beyond = each->first + 1;
-    }
-    return std::nullopt;
-}
-
-std::optional<Consumer::Position> Consumer::browseAt(EntryKey key) {
-    requireReadable();
-    isPending_ = false;
-    const std::optional<Position> found = queue_->finder().findVisible(key);
-    const bool isThere = found && !(*found)->second.message->hasExpired(env_.now());
-    Slice slice(queue_->services().turnSteps, env_.now());
-    return isThere && wants(*found) && isWhole(*found, Reads::Blocking, slice).value() ? found : std::nullopt;
+    return !locked_.empty() && seeker_.wants(locked_.front().key(), locked_.front().mapped());
 }
 
 std::optional<Consumer::Position> Consumer::next(Reads reads) {
     noteAsking();
-    requireReadable();
-    isPending_ = false;
+    seeker_.begin();
     FramedPart* framed = queue_->framed();
     if (framed != nullptr) {
         framed->unpackLent();
@@ -403,12 +102,12 @@ std::optional<Consumer::Position> Consumer::next(Reads reads) {
     if (!lent_.empty() && lent_.back().mapped().suspect) {
         return std::nullopt;
     }
-    std::optional<Position> found = findReady(false, 0, reads);
+    std::optional<Position> found = seeker_.findReady(false, 0, reads);
     // Frames that wait behind the backlog stay as they are, so that a consumer which catches up gets them so.
-    if (framed = queue_->framed(); framed != nullptr && framed->waiting() != nullptr && !isPending_ &&
+    if (framed = queue_->framed(); framed != nullptr && framed->waiting() != nullptr && !seeker_.isPending() &&
                                    (!found || (*found)->first > framed->waiting()->key)) {
         queue_->unpackFrames();
-        found = findReady(false, 0, reads);
+        found = seeker_.findReady(false, 0, reads);
     }
     return found && !mustWaitFor(*found, reads) ? found : std::nullopt;
 }
@@ -420,7 +119,7 @@ const FrameRange* Consumer::nextFramed() {
         (!lent_.empty() && lent_.back().mapped().suspect)) {
         return nullptr;
     }
-    isPending_ = false;
+    seeker_.resume();
     return range;
 }
 
@@ -462,12 +161,12 @@ bool Consumer::mustShareGroups() const {
     const Backlog& backlog = queue_->backlog();
     const bool hasSeveral = backlog.groupsWith(id_) > 1;
     const bool mayKeepRoom =
-        takesEverything_ && feed_ && 4 * lentCount() >= 3 * feed_->window() && backlog.areAllGroupsClaimed();
+        seeker_.takesEverything() && feed_ && 4 * lentCount() >= 3 * feed_->window() && backlog.areAllGroupsClaimed();
     return std::ranges::any_of(queue_->consumers(), [&](const Consumer* other) {
         if (other == this || other->feed() == nullptr) {
             return false;
         }
-        if (hasSeveral && other->takesEverything_ &&
+        if (hasSeveral && other->seeker_.takesEverything() &&
             (other->isIdle() || (hasGroupToSpareFor(*other) && other->wouldReadFurther()))) {
             return true;
         }
@@ -493,7 +192,7 @@ bool Consumer::isBehindResting(EntryKey key, Reads reads) {
         (queue_->settings().temporary && queue_->definition().state.isManaged)) {
         return false;
     }
-    return findResting(0, key, reads) || isPending_;
+    return seeker_.findResting(0, key, reads) || seeker_.isPending();
 }
 
 Outgoing Consumer::render(Position position, PropertyForm form) {

@@ -1,5 +1,6 @@
 #include "core/queues/entry_finder.hpp"
 
+#include "core/queues/long_jobs.hpp"
 #include "core/queues/queue.hpp"
 
 namespace orchard::core {
@@ -124,6 +125,11 @@ bool EntryFinder::pageInBodies(Position position, std::size_t count, Probe probe
     }
     queue_.services().reading.insert(queue_.shared_from_this());
     return false;
+}
+
+bool EntryFinder::mayRead(Position position, Effort& effort) const {
+    constexpr std::size_t readAhead = 1024;
+    return effort.takeRead() || pageInBodies(position, readAhead);
 }
 
 } // namespace orchard::core

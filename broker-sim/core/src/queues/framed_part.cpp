@@ -20,8 +20,8 @@ FramedPart::FramedPart(Queue& queue, Consumer& consumer)
 
 bool FramedPart::suits(const Queue& queue) {
     const Consumer::Feed* feed = queue.consumers_.size() == 1 ? queue.consumers_.front()->feed() : nullptr;
-    return feed != nullptr && feed->takesFrames() && queue.consumers_.front()->takesEverything() && !queue.paged_ &&
-           queue.settings().canGet && !queue.settings().aside && queue.restingCount() == 0 &&
+    return feed != nullptr && feed->takesFrames() && queue.consumers_.front()->seeker().takesEverything() &&
+           !queue.paged_ && queue.settings().canGet && !queue.settings().aside && queue.restingCount() == 0 &&
            queue.depthEvents_.areOff();
 }
 

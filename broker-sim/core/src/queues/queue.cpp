@@ -11,11 +11,6 @@ namespace {
 
 using Position = Queue::Position;
 
-std::shared_ptr<const wire::SetAside> asideIn(const Definition& queue) {
-    wire::Reader reader(queue.state.rare->setAside, wire::ByteOrder::Little);
-    return reader.rest().empty() ? nullptr : std::make_shared<wire::SetAside>(wire::SetAside::read(reader));
-}
-
 /// What an entry takes on a queue, with its places in the backlog's indexes.
 std::size_t costOf(const Entry& entry) {
     constexpr std::size_t indexCost = treeNodeCost<std::pair<std::int64_t, EntryKey>>;
@@ -85,20 +80,7 @@ void Queue::redefine(const Definition& definition) {
     ownDefinition_.reset();
     id_ = definition_->state.queueId;
     isPageable_ = definition_->name != retainedQueueName;
-    settings_ = {.maxDepth = static_cast<std::size_t>(definition_->number(Attr::MAXDEPTH)),
-                 .maxLength = static_cast<std::size_t>(definition_->number(Attr::MAXMSGL)),
-                 .canPut = definition_->is(Attr::PUT, "ENABLED"),
-                 .canGet = definition_->is(Attr::GET, "ENABLED"),
-                 .byPriority = definition_->is(Attr::MSGDLVSQ, "PRIORITY"),
-                 .temporary = definition_->is(Attr::DEFTYPE, "TEMPDYN"),
-                 .persistentByDefault = definition_->is(Attr::DEFPSIST, "YES"),
-                 .storesAll = definition_->is(Attr::NPMCLASS, "HIGH") && !definition_->is(Attr::DEFTYPE, "TEMPDYN"),
-                 .streams = !definition_->text(Attr::STREAMQ).empty(),
-                 .triggers = definition_->is(Attr::TRIGGER, "YES") && !definition_->is(Attr::TRIGTYPE, "NONE"),
-                 .defaultPriority = static_cast<std::int32_t>(definition_->number(Attr::DEFPRTY)),
-                 .backoutThreshold = definition_->number(Attr::BOTHRESH),
-                 .longestLife = longestLifeOf(definition),
-                 .aside = asideIn(definition)};
+    settings_ = QueueSettings::of(definition);
     depthEvents_.follow(definition);
     wakeConsumers();
 }
@@ -413,14 +395,14 @@ void Queue::becameReady(Position position) {
 
 void Queue::announce(EntryKey key) {
     for (Consumer* consumer : consumers_) {
-        consumer->notice(key);
+        consumer->seeker().notice(key);
     }
     wakeConsumers();
 }
 
 void Queue::announceGroup(std::int64_t groupKey) {
     for (Consumer* consumer : consumers_) {
-        consumer->noticeGroup(groupKey);
+        consumer->seeker().noticeGroup(groupKey);
     }
 }
 
@@ -662,7 +644,9 @@ void Queue::wakeConsumers() {
 }
 
 void Queue::resumeConsumers() {
-    std::ranges::for_each(consumers_, &Consumer::resume);
+    for (Consumer* consumer : consumers_) {
+        consumer->seeker().resume();
+    }
     wakeConsumers();
 }
 

@@ -18,10 +18,9 @@ bool QueueUpkeep::isDue(Millis time) {
 
 /// A report of the expiry needs the body, which is read in the background.
 bool QueueUpkeep::mayExpire(Queue::Position position, Effort& effort) const {
-    constexpr std::size_t readAhead = 1024;
     const Entry& entry = position->second;
-    return effort.take(entry.message->size) && (!entry.asksFor(wire::report::expiry) || effort.takeRead() ||
-                                                queue_->finder().pageInBodies(position, readAhead));
+    return effort.take(entry.message->size) &&
+           (!entry.asksFor(wire::report::expiry) || queue_->finder().mayRead(position, effort));
 }
 
 bool QueueUpkeep::wakePostponed(Effort& effort) {

@@ -46,10 +46,10 @@ void attachQueue(Handle& handle, std::shared_ptr<Queue> queue) {
 
 void addConsumer(Handle& handle, UnitOfWork& work, const match::Selector& selector) {
     handle.consumer = std::make_unique<Consumer>(*handle.queue, work);
-    handle.consumer->setFilter({selector});
+    handle.consumer->seeker().setFilter({selector});
     handle.consumer->setBackOff({});
     if (has(handle.options, openOption::cooperate)) {
-        handle.consumer->cooperate();
+        handle.consumer->seeker().cooperate();
     }
 }
 

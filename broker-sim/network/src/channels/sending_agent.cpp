@@ -160,7 +160,7 @@ void SendingAgent::pump() {
                 mustStop =
                     !position ||
                     !connection().maySend(waitingBytes() + batch.output.size(), (*position)->second.message->size) ||
-                    !outbox_.reader()->pageIn(*position);
+                    !outbox_.reader()->seeker().pageIn(*position);
                 if (!mustStop) {
                     addMessage(batch, *position);
                 }

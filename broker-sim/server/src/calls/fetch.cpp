@@ -12,8 +12,6 @@ using Position = core::Consumer::Position;
 
 constexpr auto inBackground = core::Consumer::Reads::Background;
 constexpr std::int32_t cursorOptions = getOption::underCursor | getOption::browseUnderCursor;
-constexpr std::int32_t ofGroups =
-    getOption::logicalOrder | getOption::completeMessage | getOption::allMessages | getOption::allSegments;
 
 /// Values of PROPCTL.
 constexpr std::int32_t noProperties = 1, allProperties = 2, forceRfh2 = 3;
@@ -125,7 +123,7 @@ private:
     bool asks(std::int32_t options) const { return has(terms_.options, options); }
 
     void requireConsistent() const {
-        if (asks(getOption::markForAll | getOption::unmarkForAll) && !consumer_.cooperates()) {
+        if (asks(getOption::markForAll | getOption::unmarkForAll) && !consumer_.seeker().cooperates()) {
             throw Refusal(Reason::OptionsError, "{} was not opened with MQOO_CO_OP", handle_.name);
         }
         if (asks(getOption::browseNext) && !asks(getOption::browseFirst) && handle_.browsed &&
@@ -140,7 +138,7 @@ private:
     }
 
     std::optional<Position> findUnderCursor() {
-        const auto found = handle_.browsed ? consumer_.browseAt(*handle_.browsed) : std::nullopt;
+        const auto found = handle_.browsed ? consumer_.seeker().browseAt(*handle_.browsed) : std::nullopt;
         if (!found || ((*found)->second.isResting() && !asks(getOption::browseUnderCursor))) {
             throw Refusal(Reason::NoMsgUnderCursor, "no message of {} is under the browse cursor", handle_.name);
         }
@@ -170,9 +168,9 @@ private:
         if (manner_.isLogical && handle_.order) {
             after = handle_.order->browsed.isWithin() ? std::nullopt : handle_.order->browsedGroup;
         }
-        std::optional<Position> found = consumer_.browseFrom(after ? *after + 1 : 0, inBackground);
+        std::optional<Position> found = consumer_.seeker().browseFrom(after ? *after + 1 : 0, inBackground);
         while (asks(getOption::lock) && found && (*found)->second.isResting()) {
-            found = consumer_.browseFrom((*found)->first + 1);
+            found = consumer_.seeker().browseFrom((*found)->first + 1);
         }
         return found;
     }
@@ -196,7 +194,7 @@ private:
             return std::nullopt;
         }
         std::vector<Position> parts =
-            asks(getOption::completeMessage) ? consumer_.segmentsOf(*found) : std::vector<Position>{*found};
+            asks(getOption::completeMessage) ? consumer_.seeker().segmentsOf(*found) : std::vector<Position>{*found};
         if (parts.empty()) { // A segment has expired on a page, which is in memory now.
             return attempt();
         }
@@ -273,7 +271,7 @@ private:
         requireFits(length_ = entry.message->size);
         Fetched fetched{core::render(entry, conversation_.manager().messages().content(*entry.message),
                                      formFor(conversation_, handle_, terms_.options), now()),
-                        core::Consumer::keyOfOwnPut(entry)};
+                        core::Seeker::keyOfOwnPut(entry)};
         if (!isInSyncpoint(fetched)) {
             return std::nullopt;
         }
@@ -310,7 +308,7 @@ private:
 
     /// Makes it what this reader is to get. False if it is too long for the reader, and so stays where it is.
     bool fit(Fetched& fetched) const {
-        if (!conversation_.terms().isOrchard && !conversation_.env().isStandard && !asks(ofGroups)) {
+        if (!conversation_.terms().isOrchard && !conversation_.env().isStandard && !asks(getOption::ofGroups)) {
             capBackoutCount(conversation_.manager(), *handle_.queue, fetched.message.descriptor);
         }
         if (asks(getOption::convert)) {
@@ -374,9 +372,9 @@ private:
         const bool inSyncpoint = isInSyncpoint(fetched);
         fetched.freedGroup = inSyncpoint ? 0 : groupKey;
         for (const Position part : parts) {
-            fetched.batch =
-                std::max(fetched.batch, inSyncpoint ? consumer_.takeIntoWork(part, asks(ofGroups) && groupKey != 0)
-                                                    : consumer_.takeForGood(part));
+            fetched.batch = std::max(
+                fetched.batch, inSyncpoint ? consumer_.takeIntoWork(part, asks(getOption::ofGroups) && groupKey != 0)
+                                           : consumer_.takeForGood(part));
         }
     }
 
@@ -399,10 +397,10 @@ void select(core::Handle& handle, const wire::Selection& selection, std::int32_t
     if (has(options, cursorOptions)) { // The cursor has chosen the message already.
         wishes = {.wholeness =
                       has(options, getOption::completeMessage) ? core::Wholeness::Message : core::Wholeness::Any};
-    } else if (has(options, ofGroups)) {
+    } else if (has(options, getOption::ofGroups)) {
         placeFor(handle, options).narrow(wishes, options);
     }
-    handle.consumer->setWishes(wishes);
+    handle.consumer->seeker().setWishes(wishes);
 }
 
 core::Outgoing renderFor(const Conversation& conversation, core::Consumer& consumer, core::Consumer::Position position,
@@ -422,7 +420,7 @@ std::optional<Fetched> fetch(Conversation& conversation, core::Handle& handle, c
     conversation.session().requireGet(handle, has(terms.options, getOption::browse | getOption::unlock),
                                       has(terms.options, getOption::syncpoint));
     std::optional<Fetched> fetched = Fetch(conversation, handle, terms).run();
-    if (conversation.isTraced() && (fetched || (!terms.canWait && !handle.consumer->isPending()))) {
+    if (conversation.isTraced() && (fetched || (!terms.canWait && !handle.consumer->seeker().isPending()))) {
         traceGet(conversation, handle, fetched ? fetched->reason : Reason::NoMsgAvailable,
                  fetched ? &fetched->message : nullptr);
     }

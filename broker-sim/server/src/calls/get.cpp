@@ -51,7 +51,7 @@ public:
                              .selection = selectionIn(body_),
                              .room = static_cast<std::size_t>(std::max(body_.length, 0)),
                              .canWait = !isLast});
-            const bool isPending = !fetched && handle.consumer->isPending();
+            const bool isPending = !fetched && handle.consumer->seeker().isPending();
             if (std::exchange(isFirst_, false) && isPending) {
                 throw SearchPending();
             }

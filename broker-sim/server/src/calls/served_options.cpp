@@ -79,7 +79,6 @@ void requireServedGet(std::int32_t options, std::int32_t matchOptions) {
     namespace match = wire::matchOption;
     // The client takes the properties out of the RFH2 itself.
     constexpr std::int32_t propertiesInHandle = 0x8000000, propertiesCompatibility = 0x10000000;
-    constexpr std::int32_t ofGroups = logicalOrder | completeMessage | allMessages | allSegments;
     constexpr std::int32_t ofMarks = markForHandle | markForAll | unmarkForHandle | unmarkForAll | unmarked;
     requireWithin(options,
                   wire::getOption::wait | syncpoint | noSyncpoint | browseFirst | browseNext | acceptTruncated |

@@ -86,7 +86,7 @@ void ChannelProtocol::takeOffer(const wire::Segment& segment) {
     }
     if (offer.isOutdatedOrchard()) {
         return close(
-            {wire::StatusCode::ProtocolError, "this program has Orchard's library 1.0; upgrade it to 1.1 or later"});
+            {wire::StatusCode::ProtocolError, "this program has too old a release of Orchard's library; upgrade it"});
     }
     const std::variant<ChannelSettings, wire::Status> verdict = host_.admit();
     if (const auto* refusal = std::get_if<wire::Status>(&verdict)) {

@@ -206,7 +206,7 @@ bool ClientSocket::mayDeliver(core::Consumer& consumer, core::Consumer::Position
         hasWaitingConsumers_ = true;
         return false;
     }
-    return consumer.pageIn(position);
+    return consumer.seeker().pageIn(position);
 }
 
 void ClientSocket::wakeConsumers() {

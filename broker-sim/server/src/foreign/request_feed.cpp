@@ -53,7 +53,7 @@ void RequestFeed::take(const MessageRequest& request, const std::optional<wire::
 }
 
 void RequestFeed::serveBeforeAnswering() {
-    if (!serveOne() && handle_.consumer->isPending()) {
+    if (!serveOne() && handle_.consumer->seeker().isPending()) {
         throw SearchPending();
     }
 }
@@ -157,10 +157,14 @@ bool RequestFeed::mayStreamNext() {
 
 void RequestFeed::announcePause() {
     if (wanted_ == Wanted::Nothing && readsAhead() && !hasListener_ && !std::exchange(isPauseAnnounced_, true)) {
-        wire::SegmentWriter writer = conversation_.send(wire::SegmentType::Notification);
-        writer.write(wire::Notification{.handle = handle_.number, .code = wire::Notification::streamPaused});
-        writer.finish();
+        notify(wire::Notification::streamPaused);
     }
+}
+
+void RequestFeed::notify(std::int32_t code, std::int32_t value) {
+    wire::SegmentWriter writer = conversation_.send(wire::SegmentType::Notification);
+    writer.write(wire::Notification{.handle = handle_.number, .code = code, .value = value});
+    writer.finish();
 }
 
 bool RequestFeed::serveOne() {
@@ -180,8 +184,11 @@ bool RequestFeed::serveOne() {
                    .room = isLimited ? static_cast<std::size_t>(request_.maxMessageLength) : SIZE_MAX,
                    .canWait = !has(request_.flags, MessageRequest::noWait),
                    .isJms = isJms_});
-        loggedObstacle_ = Reason::None;
-        wasPending_ = handle_.consumer->isPending();
+        reportedObstacle_ = Reason::None;
+        if (std::exchange(isInhibitionAnnounced_, false)) {
+            notify(wire::Notification::getAllowed, wire::Notification::getEnabled);
+        }
+        wasPending_ = handle_.consumer->seeker().isPending();
         if (!fetched) {
             return false;
         }
@@ -194,7 +201,7 @@ bool RequestFeed::serveOne() {
         return true;
     } catch (const Refusal& refusal) {
         if (isWanted()) {
-            logObstacle(refusal);
+            reportObstacle(refusal);
         }
         if (wanted_ == Wanted::ByGet) {
             deliverFailure(conversation_, startDelivery(refusal.reason()));
@@ -205,16 +212,22 @@ bool RequestFeed::serveOne() {
     }
 }
 
-/// IBM's client would hand a failure to the listener as if it were a message, so the listener just waits.
-/// A get is told a reason code, which is logged where it says too little.
-void RequestFeed::logObstacle(const Refusal& refusal) {
+/// A get is told a reason code, which is logged where it says too little. IBM's client would hand such a failure to a
+/// listener as if it were a message, so a listener gets a notification, and its request stands.
+void RequestFeed::reportObstacle(const Refusal& refusal) {
     const Reason reason = refusal.reason();
     const bool isListener = wanted_ == Wanted::ByListener;
     const bool needsText =
         reason == Reason::MsgTooBigForChannel || reason == Reason::OptionsError || reason == Reason::MatchOptionsError;
-    if ((isListener || needsText) && std::exchange(loggedObstacle_, reason) != reason) {
-        conversation_.env().warn("a {} of {} gets no messages: {}", isListener ? "listener" : "consumer",
-                                 conversation_.session().describe(), refusal.what());
+    if ((!isListener && !needsText) || std::exchange(reportedObstacle_, reason) == reason) {
+        return;
+    }
+    conversation_.env().warn("a {} of {} gets no messages: {}", isListener ? "listener" : "consumer",
+                             conversation_.session().describe(), refusal.what());
+    // After any other reason, IBM's client would not call the listener again when the cause has gone.
+    if (isListener && (reason == Reason::GetInhibited || reason == Reason::QDeleted)) {
+        notify(wire::Notification::getInhibited, static_cast<std::int32_t>(reason));
+        isInhibitionAnnounced_ = true;
     }
 }
 

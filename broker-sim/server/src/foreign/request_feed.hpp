@@ -53,7 +53,8 @@ private:
     void forgetReceived(std::uint32_t globalIndex);
     void releaseGate();
     void send(const Fetched& fetched);
-    void logObstacle(const core::Refusal& refusal);
+    void reportObstacle(const core::Refusal& refusal);
+    void notify(std::int32_t code, std::int32_t value = 0);
     wire::Delivery startDelivery(wire::Reason reason);
 
     Conversation& conversation_;
@@ -75,9 +76,11 @@ private:
     bool hasListener_ = false;
     /// Since the last request, the client has been told that it must ask.
     bool isPauseAnnounced_ = false;
+    /// The client has been told that its listener can get nothing, and not yet that it can again.
+    bool isInhibitionAnnounced_ = false;
     /// The last attempt left its search unfinished.
     bool wasPending_ = false;
-    wire::Reason loggedObstacle_ = wire::Reason::None;
+    wire::Reason reportedObstacle_ = wire::Reason::None;
 };
 
 /// Sends an ASYNC_MESSAGE that has a reason in place of a message.

@@ -106,7 +106,7 @@ private:
         }
         try {
             const std::optional<core::Consumer::Position> position = consumer_.next(core::Consumer::Reads::Background);
-            if (!position || awaitsSync(*(*position)->second.message) || !consumer_.pageIn(*position)) {
+            if (!position || awaitsSync(*(*position)->second.message) || !consumer_.seeker().pageIn(*position)) {
                 return false;
             }
             if (!publisher_) {

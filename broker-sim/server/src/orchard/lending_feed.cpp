@@ -94,7 +94,7 @@ bool LendingFeed::serveNow(std::size_t batch) {
     queue.serve();
     isFencing_ = false;
     batch_ = 0;
-    if (handle_.consumer->isPending() && handle_.consumer->lastIndex() == before) {
+    if (handle_.consumer->seeker().isPending() && handle_.consumer->lastIndex() == before) {
         throw SearchPending();
     }
     return hasFoundNone_ || !(queue.hasReady() || (queue.framed() != nullptr && queue.framed()->waiting() != nullptr));
@@ -138,7 +138,7 @@ bool LendingFeed::serveOne() {
         core::Consumer& consumer = *handle_.consumer;
         if (!lendFramed()) {
             const std::optional<core::Consumer::Position> position = consumer.next(core::Consumer::Reads::Background);
-            hasFoundNone_ = !position && !consumer.isPending();
+            hasFoundNone_ = !position && !consumer.seeker().isPending();
             if (!position || !conversation_.socket().mayDeliver(consumer, *position,
                                                                 isFencing_ ? 0 : (*position)->second.message->size)) {
                 return false;

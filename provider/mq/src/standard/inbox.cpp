@@ -233,7 +233,7 @@ void Inbox::notified(const Notification& notification) {
         return;
     }
     if (notification.code == Notification::getInhibited) {
-        source->setFault(Reason::GetInhibited);
+        source->setFault(notification.value != 0 ? static_cast<Reason>(notification.value) : Reason::GetInhibited);
     } else if (notification.code == Notification::tooLong) {
         source->setFault(Reason::MsgTooBigForChannel);
     } else if (notification.code == Notification::streamFailed) {

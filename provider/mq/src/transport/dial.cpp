@@ -136,7 +136,7 @@ private:
                  route_.describe(), answer.level, wire::lowestProtocolLevel);
         }
         if (answer.isOutdatedOrchard()) {
-            fail(Reason::FunctionNotSupported, "the queue manager at {} is Orchard 1.0; upgrade it to 1.1 or later",
+            fail(Reason::FunctionNotSupported, "the queue manager at {} is too old a release of Orchard; upgrade it",
                  route_.describe());
         }
         if (answer.isOrchard()) {

@@ -93,6 +93,8 @@ struct Notification {
     static constexpr std::int32_t getInhibited = 1, getAllowed = 2, connectionState = 3, queueState = 5,
                                   listenersReady = 8, requestDone = 11, tooLong = 13, streamFailed = 14,
                                   streamPaused = 16, reconnected = 17;
+    /// The value of getInhibited is a reason code, and this is that of getAllowed. With 0, IBM's client hangs.
+    static constexpr std::int32_t getEnabled = 2494;
     /// Values of the two states.
     static constexpr std::int32_t started = 0x2, hasListener = 0x10;
     std::int32_t version = 1;

@@ -36,7 +36,8 @@ constexpr std::int32_t wait = 0x1, syncpoint = 0x2, noSyncpoint = 0x4, browseFir
                        convert = 0x4000, logicalOrder = 0x8000, completeMessage = 0x10000, allMessages = 0x20000,
                        allSegments = 0x40000, markForHandle = 0x100000, markForAll = 0x200000, unmarkForAll = 0x400000,
                        unmarkForHandle = 0x800000, unmarked = 0x1000000, propertiesAsRfh2 = 0x2000000,
-                       noProperties = 0x4000000, browse = browseFirst | browseNext | browseUnderCursor;
+                       noProperties = 0x4000000, browse = browseFirst | browseNext | browseUnderCursor,
+                       ofGroups = logicalOrder | completeMessage | allMessages | allSegments;
 }
 
 namespace matchOption {

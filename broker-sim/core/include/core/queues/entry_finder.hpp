@@ -4,6 +4,7 @@
 
 namespace orchard::core {
 
+class Effort;
 class Queue;
 
 /// Where a look through a queue has stopped: at an entry, or at a page that may have one with this key.
@@ -45,6 +46,8 @@ public:
     void requestPages(EntryKey key, Probe probe = {}, Scope scope = Scope::Ready) const;
     /// Whether the body is in memory. If not, it is requested, with up to `count` that follow it.
     bool pageInBodies(Position position, std::size_t count, Probe probe = {}) const;
+    /// Whether a long job may read the body now. If not, it is requested in the same way.
+    bool mayRead(Position position, Effort& effort) const;
 
 private:
     /// Null unless the queue has a paged part.
