@@ -33,7 +33,7 @@ if(build_COMMAND)
     install(TARGETS orchard)
     install(FILES broker-sim/cli/orchard.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
     install(FILES README.md DESTINATION ${docDir})
-    install(DIRECTORY docs DESTINATION ${docDir})
+    install(DIRECTORY docs samples DESTINATION ${docDir} USE_SOURCE_PERMISSIONS)
     list(APPEND notices libcli11-dev libjs-chart.js)
 endif()
 

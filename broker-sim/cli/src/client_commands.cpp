@@ -63,14 +63,15 @@ void declareSend(CLI::App& command, SendOptions& options) {
                              ->allow_extra_args(false)
                              ->take_all()
                              ->each([&options](const std::string& text) { options.texts.push_back(text); });
-    addText(command, "--file", options.file, "PATH", "Send the whole file as one message; - is standard input")
+    addText(command, "--file", options.file, "PATH",
+            "Send the whole file as one message, or with --json each line; - is standard input")
         ->excludes(texts);
     CLI::Option* bytes = command.add_flag("--bytes", options.bytes, "Send bytes messages instead of text");
     command.add_flag("--non-persistent", options.nonPersistent, "The messages need not survive a restart");
     command.add_flag("--retain", options.retain, "The topic keeps the last one for later subscribers");
     command
         .add_option("--property", options.properties,
-                    "TYPE is string (the default), boolean, byte, short, int, long, float or double")
+                    "Set a property; TYPE is string (the default), boolean, byte, short, int, long, float or double")
         ->type_name("NAME[:TYPE]=VALUE")
         ->allow_extra_args(false);
     command.add_flag("--print-ids", options.printIds, "Print each message's id once it is confirmed");
@@ -84,13 +85,13 @@ void declareReceive(CLI::App& command, ReceiveOptions& options) {
         addText(command, "--durable", options.durable, "NAME", "Create or resume this durable subscription");
     addText(command, "--queue", options.queue, "Q", "Keep its publications on this existing queue")->needs(durable);
     command
-        .add_flag("--replace", options.replace, "Another topic or selector may replace it although it has a backlog")
+        .add_flag("--replace", options.replace, "Let another topic or selector replace it, and set its backlog aside")
         ->needs(durable);
     addText(command, "--shared", options.shared, "NAME", "Share this subscription with other receivers");
     addSelector(command, options.selector);
     addNumber(command, "--count", options.count, std::int64_t{0}, std::numeric_limits<std::int64_t>::max(),
               "a whole number, 0 or more", "End after this many messages; exit 3 if there are fewer");
-    addWait(command, options.wait, "End after this long without a message");
+    addWait(command, options.wait, "End after this long without a message; 0 takes what is there");
     CLI::Option* raw = command.add_flag("--raw", options.raw, "Write the bodies without a newline after each");
     command.add_flag("--json", options.json, "Write each message as one line of JSON")->excludes(raw);
 }
@@ -155,13 +156,14 @@ void declareMonitor(CLI::App& command, MonitorOptions& options) {
             "Show the calls that come over this channel instead")
         ->excludes(monitorClass, events, application);
     addNumber(command, "-n,--count", options.count, std::int64_t{1}, std::numeric_limits<std::int64_t>::max(),
-              "a whole number, 1 or more", "End after this many of each type; exit 3 if there are fewer");
+              "a whole number, 1 or more",
+              "End after this many events or calls, or publications of each type and queue; exit 3 if there are fewer");
     addWait(command, options.wait, "End after this long without a message");
     command.add_flag("--json", options.json, "Write one line of JSON for each");
 }
 
 void declareBench(CLI::App& command, BenchOptions& options) {
-    addText(command, "WORKLOAD", options.workload, "", "One of those below")->required();
+    addText(command, "WORKLOAD", options.workload, "", "One of those that --help lists")->required();
     addNumber(command, "--seconds", options.length, 0.1, 3600.0, "a number from 0.1 to 3600",
               "How long to run, warm-up included; the default is 10");
     addText(command, "--peer", options.peers, "ADDR",
@@ -207,20 +209,24 @@ void addConnectionOptions(CLI::App& command, ConnectionOptions& options) {
     const auto add = [&](const char* name, std::string& value, const char* placeholder, const char* description) {
         return addText(command, name, value, placeholder, description)->group("Connection");
     };
-    add("--server", options.server, "ADDR", "host(port) or host:port; the default comes from MQSERVER");
+    add("--server", options.server, "ADDR",
+        "host(port) or host:port, or several with commas; the default comes from MQSERVER");
     add("--channel", options.channel, "NAME", "The server-connection channel");
     add("--qmgr", options.queueManager, "NAME", "The name that the queue manager must have");
     add("--client-id", options.clientId, "ID", "The JMS client id");
     CLI::Option* user =
         add("--user", options.user, "NAME", "Log in; the password comes from ORCHARD_PASSWORD or a prompt");
-    add("--password-file", options.passwordFile, "PATH", "Read the password from this file instead")->needs(user);
+    add("--password-file", options.passwordFile, "PATH", "Read the password from the first line of this file instead")
+        ->needs(user);
     CLI::Option* directory = command
                                  .add_option("--directory", options.directory,
                                              "A JSON directory to look names up in; repeat it for overlays")
                                  ->type_name("PATH")
                                  ->allow_extra_args(false)
                                  ->group("Connection");
-    add("--factory", options.factoryName, "NAME", "Connect with this factory of the directory")->needs(directory);
+    add("--factory", options.factoryName, "NAME",
+        "Connect with this factory of the directory; the other options override it")
+        ->needs(directory);
 }
 
 } // namespace orchard::cli

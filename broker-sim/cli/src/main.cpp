@@ -23,7 +23,9 @@ std::string chosenCommand(const CLI::App& app) {
 std::string explainMissingCommand(CLI::App& app, int argc, char** argv) {
     std::vector<std::string> names;
     for (const CLI::App* command : app.get_subcommands(nullptr)) {
-        names.push_back(command->get_name());
+        if (!command->get_group().empty()) {
+            names.push_back(command->get_name());
+        }
     }
     if (argc < 2 || argv[1][0] == '-') {
         return "begin with a command: " + api::joined(names, ", ");
@@ -68,6 +70,7 @@ int run(int argc, char** argv) {
         addUserCommand(app);
         addStoreCommand(app);
         addDirectoryCommand(app);
+        addReferenceCommand(app);
         app.parse(argc, argv);
     } catch (const CLI::Success& request) {
         app.exit(request);

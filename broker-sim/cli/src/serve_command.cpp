@@ -142,7 +142,7 @@ void addServeCommand(CLI::App& app) {
         ->type_name("URL");
     command
         ->add_option("--takeover-after", options->takeoverSeconds,
-                     "The silence after which a standby takes over (default 10)")
+                     "The silence after which a standby takes over (default 10, from 0.5 to 3600)")
         ->needs("--store")
         ->type_name("SECONDS");
     const auto addPort = [command](const char* name, auto& port, const char* description) {
@@ -154,12 +154,15 @@ void addServeCommand(CLI::App& app) {
     command->add_option("--bind", options->host, "The address to listen on (default 127.0.0.1)")->type_name("ADDR");
     CLI::Option* http =
         addPort("--http", options->httpPort, "Serve the web console, /metrics and /healthz on this port");
-    command->add_option("--http-host", options->httpHosts, "A name by which browsers reach it, beside localhost")
+    command
+        ->add_option("--http-host", options->httpHosts, "A name by which browsers reach the console; may be repeated")
         ->allow_extra_args(false)
         ->needs(http)
         ->type_name("NAME");
     command->add_flag("--insecure", options->insecure, "Allow clients beyond loopback without authentication or TLS");
-    command->add_option("--mqsc", options->scripts, "Run this script at every start; objects that exist are skipped")
+    command
+        ->add_option("--mqsc", options->scripts,
+                     "Run this script at every start, but skip objects that exist; may be repeated")
         ->allow_extra_args(false)
         ->type_name("FILE");
     command->add_flag("--dev", options->developerObjects, "Add the objects of IBM's developer image");

@@ -13,6 +13,8 @@ void addClientCommands(CLI::App& app);
 void addUserCommand(CLI::App& app);
 void addStoreCommand(CLI::App& app);
 void addDirectoryCommand(CLI::App& app);
+/// For maintainers, so the help leaves it out.
+void addReferenceCommand(CLI::App& app);
 
 /// `options` must outlive the parsing: keep it in a shared pointer that the command's callback captures.
 void addConnectionOptions(CLI::App& command, ConnectionOptions& options);

@@ -97,6 +97,11 @@ private slots:
         }
     }
 
+    void thePageOfOptionsIsCurrent() {
+        QVERIFY2(readSource("docs/reference/options.md").toStdString() == orchard::test::runOrchard({"reference"}).out,
+                 "run: orchard reference > docs/reference/options.md");
+    }
+
     void eachLinkLeadsSomewhere() {
         const QRegularExpression link{"\\]\\(([^:#)]*)(?:#([^)]*))?\\)"};
         for (const QFileInfo& page : pages()) {

@@ -99,7 +99,7 @@ std::string commandsSection() {
         text += row;
     }
     std::ranges::sort(refused);
-    return fmt::format("{}\nThese are recognised, and refused as not yet supported: {}.\n", text,
+    return fmt::format("{}\nExcept in the forms above, these commands are refused as not yet supported: {}.\n", text,
                        api::joined(refused, ", "));
 }
 
