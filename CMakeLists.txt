@@ -91,4 +91,6 @@ endif()
 
 if(ORCHARD_FUZZ)
     add_subdirectory(tests/fuzz)
+elseif(ORCHARD_TESTS)
+    add_subdirectory(tests/fuzz EXCLUDE_FROM_ALL)
 endif()

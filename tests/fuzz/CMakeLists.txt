@@ -1,8 +1,15 @@
 include(../Internals.cmake)
 
-# orchard_fuzzer(NAME [libs...]): the program fuzz.NAME, from targets/NAME.cpp.
+# orchard_fuzzer(NAME [libs...]): the program fuzz.NAME, from targets/NAME.cpp. Without ORCHARD_FUZZ it is only
+# compiled, by the target fuzz_sources, so that CI notices when it falls behind the code.
+add_custom_target(fuzz_sources)
 function(orchard_fuzzer name)
-    add_executable(fuzz.${name} targets/${name}.cpp)
+    if(ORCHARD_FUZZ)
+        add_executable(fuzz.${name} targets/${name}.cpp)
+    else()
+        add_library(fuzz.${name} OBJECT targets/${name}.cpp)
+    endif()
+    add_dependencies(fuzz_sources fuzz.${name})
     target_include_directories(fuzz.${name} PRIVATE .)
     target_link_libraries(fuzz.${name} PRIVATE ${ARGN})
     target_link_options(fuzz.${name} PRIVATE -fsanitize=fuzzer)
