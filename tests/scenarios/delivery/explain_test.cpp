@@ -50,16 +50,18 @@ private slots:
         VERIFY_REFUSED(site_->command({"explain", "audti"}), 1, "no subscription");
     }
 
-    void aRolloutHasBeenAbandoned() {
+    void clonesDisagreeDuringARollout() {
         const auto start = [&](const char* selector) {
             jms::MessageConsumer consumer = join(site_->clone({{"SUBCHANGE", "UPDATE"}}), selector);
             consumer.setMessageListener([](const jms::Message&) {});
             return consumer;
         };
         const jms::MessageConsumer old = start("");
-        start("color = 'red'").close();
-        VERIFY_CONTAINS(explain(),
-                        "ROLLOUT: The clone that asked for its present options and selector (color = 'red')");
+        const jms::MessageConsumer newer = start("color = 'red'");
+        VERIFY_CONTAINS(explain(), "ROLLOUT: It has the selector color = 'red', but 1 attached clone");
+        VERIFY_CONTAINS(explain(), "stop the others");
+        newer.close();
+        VERIFY_CONTAINS(explain(), "changes a minute after");
         const jms::MessageConsumer another = start("");
         site_->send(topic_, "a");
         QVERIFY(orchard::test::waitUntil([&] { return causes() == "OK"; }));

@@ -29,6 +29,22 @@ bool isFailing(const core::Queue& queue) {
     return queue.restingCount() > 0 || (status.depth > 0 && status.rare->getsAtLastFailure == status.gets.messages());
 }
 
+std::optional<Finding> examineRollout(const core::Subscription& subscription) {
+    const std::size_t overruled = core::Attachments::overruledClones(subscription);
+    if (overruled == 0) {
+        return std::nullopt;
+    }
+    const std::string_view selector = subscription.definition().text(Attr::SELECTOR);
+    return Finding{"ROLLOUT",
+                   fmt::format("It has {}, but {} asked for another selector or other options.",
+                               selector.empty() ? "no selector" : fmt::format("the selector {}", selector),
+                               counted(overruled, "attached clone")),
+                   subscription.reverting
+                       ? "The clones that wanted what is in force have left, so it changes a minute after the last of "
+                         "them did. To change it at once, start one more of the remaining kind."
+                       : "That is usual during a rollout. If those clones should have their way, stop the others."};
+}
+
 /// An existing topic whose levels each equal or resemble those of the stem. Empty if there is none but the stem.
 std::string resemblingTopic(const core::TopicNode& root, const std::vector<std::string>& stem) {
     constexpr std::size_t mostCompared = 200;
@@ -300,11 +316,12 @@ std::optional<Finding> SubscriptionDiagnosis::examinePublications() const {
                        "Look at the publisher's errors, and give its topic to orchard explain --topic."};
     }
     if (status.messages == 0 && status.missed == 0) {
-        return Finding{"NOPUBLICATION",
-                       fmt::format("Nothing has been published on {} since it was made, or since the queue manager "
-                                   "started.",
-                                   api::quote(settings.topic)),
-                       hintAtTopic()};
+        return Finding{
+            "NOPUBLICATION",
+            fmt::format("Nothing has been published on {} since the subscription was made, or since the queue "
+                        "manager started.",
+                        api::quote(settings.topic)),
+            hintAtTopic()};
     }
     return std::nullopt;
 }
@@ -331,14 +348,8 @@ std::vector<Finding> SubscriptionDiagnosis::findings() const {
     } else {
         examineConsumers(*own, findings);
     }
-    if (subscription_->reverting) {
-        const std::string_view selector = subscription_->definition().text(Attr::SELECTOR);
-        findings.push_back(
-            {"ROLLOUT",
-             fmt::format("The clone that asked for its present options and selector ({}) has left. They stay in "
-                         "force for a minute from then, and only afterwards give way to those of the attached clones.",
-                         selector.empty() ? "none" : selector),
-             "To change back at once, start another old clone."});
+    if (std::optional<Finding> finding = examineRollout(*subscription_)) {
+        findings.push_back(std::move(*finding));
     }
     examineQueue(*own, findings);
     examineLosses(*own, findings);

@@ -87,6 +87,13 @@ void Attachments::watchRollout(Subscription& subscription) {
     }
 }
 
+std::size_t Attachments::overruledClones(const Subscription& subscription) {
+    const std::int64_t inForce = subscription.definition().state.rare->version;
+    return static_cast<std::size_t>(std::ranges::count_if(subscription.status.users, [inForce](const auto& user) {
+        return inForce != 0 && user.version != 0 && user.version != inForce;
+    }));
+}
+
 void Attachments::detach(const Peer& peer, Subscription& subscription, bool remove) {
     std::vector<SubscriptionUser>& users = subscription.status.users;
     users.erase(std::ranges::find(users, &peer, &SubscriptionUser::peer));

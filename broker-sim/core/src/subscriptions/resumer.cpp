@@ -257,8 +257,8 @@ void Attachments::Resumer::requireNoBacklog(Subscription& existing, const Fixed&
     const std::size_t depth = queue->status().depth;
     const std::string text =
         fmt::format("subscription {} has {} and a backlog of {}{}, but {} was asked for. Nothing was changed. If the "
-                    "change is meant, {}SUBCHANGE(REPLACE) or --replace sets it aside on queue {}. To look at it, use "
-                    "orchard browse --subscription",
+                    "change is meant, {}SUBCHANGE(REPLACE) sets it aside on queue {}, as does orchard receive "
+                    "--replace. To look at the backlog, give the subscription's name to orchard browse --subscription",
                     existing.label(), summary(existing.definition()), depth, depth == 1 ? " message" : " messages",
                     summary(wanted_), changed.isSelector() ? "SUBCHANGE(UPDATE) keeps the backlog, and " : "",
                     DeadLetters::retiredName(existing));

@@ -33,6 +33,8 @@ public:
     std::shared_ptr<Subscription> attach(const Peer& peer, SubscribeRequest request);
     /// A subscription that is not durable ends with its last user.
     void detach(const Peer& peer, Subscription& subscription, bool remove);
+    /// How many attached clones have asked for another selector or other options than those in force.
+    static std::size_t overruledClones(const Subscription& subscription);
 
 private:
     class Resumer;
