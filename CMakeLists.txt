@@ -91,6 +91,6 @@ endif()
 
 if(ORCHARD_FUZZ)
     add_subdirectory(tests/fuzz)
-elseif(ORCHARD_TESTS)
+elseif(ORCHARD_TESTS AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
     add_subdirectory(tests/fuzz EXCLUDE_FROM_ALL)
 endif()
