@@ -109,6 +109,10 @@ void startAndRun(const ServeOptions& options) {
     qputenv("QT_NO_GLIB", "1"); // Qt's own dispatcher takes fewer system calls for each turn
     // Small blocks would be merged only later and all at once, which after a mass deletion pauses every client.
     mallopt(M_MXFAST, 0);
+    // Left to itself, malloc raises both thresholds after a very large message, and then keeps such buffers beyond the
+    // budget. Messages within the default MAXMSGL still reuse the heap.
+    mallopt(M_MMAP_THRESHOLD, 5 << 20);
+    mallopt(M_TRIM_THRESHOLD, 8 << 20);
     int count = 1;
     std::string program = "orchard";
     std::array<char*, 2> arguments{program.data(), nullptr};
