@@ -6,6 +6,7 @@ target_link_libraries(orchard_test_kit PUBLIC Orchard::jms Orchard::broker Qt6::
 orchard_warnings(orchard_test_kit)
 
 orchard_suite(conformance orchard_test_kit)
+target_link_libraries(conformance.outage PRIVATE orchard_test_support)
 
 # The same programs in the client's other dialect, and on the other store.
 set(variants standard)

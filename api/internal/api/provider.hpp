@@ -144,6 +144,8 @@ public:
     /// Between these two calls, which nest, every wait for the broker has a time limit. They are used while closing.
     virtual void limitWaits() = 0;
     virtual void unlimitWaits() = 0;
+    /// That limit, for a wait that began at `since`, or else `never`. awaitActivity() does not apply it by itself.
+    virtual Deadline closeDeadline(Deadline since) = 0;
 };
 
 /// Is called on any thread, perhaps under the provider's locks, and never calls the provider.

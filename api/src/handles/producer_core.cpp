@@ -173,7 +173,7 @@ void ProducerCore::sendWhenRoom(SessionLock& lock, const jms::Destination& desti
         session_.startThreadIfNeeded(lock);
     }
     State& state = state_.under(lock);
-    std::optional<Deadline> deadline;
+    std::optional<Deadline> waitingSince;
     while (true) {
         const std::uint64_t mark = session_.provider().activity();
         // The session's own thread is the one that makes room in the queue, so it must not wait for room.
@@ -181,14 +181,8 @@ void ProducerCore::sendWhenRoom(SessionLock& lock, const jms::Destination& desti
         if (hasRoom && trySend(state, destination, message, settings, listener != nullptr)) {
             break;
         }
-        const std::chrono::seconds limit = session_.connection().sendTimeout();
-        deadline = deadline.value_or(limit.count() > 0 ? Clock::now() + limit : never);
-        if (Clock::now() >= *deadline) {
-            throw jms::ResourceAllocationException(
-                fmt::format("nothing was sent to {}: earlier sends are still not dealt with after SENDTIMEOUT, {} s",
-                            destination.toString(), limit.count()));
-        }
-        session_.awaitActivity(lock, mark, *deadline);
+        waitingSince = waitingSince.value_or(Clock::now());
+        session_.awaitActivity(lock, mark, deadlineForRoom(destination, *waitingSince));
         requireOpen();
     }
     if (listener != nullptr) {
@@ -196,6 +190,25 @@ void ProducerCore::sendWhenRoom(SessionLock& lock, const jms::Destination& desti
         MessageAccess::resetBody(sent);
         state.lastAsyncSend = session_.completions(lock).add({shared_from_this(), std::move(sent), *listener});
     }
+}
+
+Deadline ProducerCore::deadlineForRoom(const jms::Destination& destination, Deadline waitingSince) const {
+    constexpr int connectionBroken = 2009;
+    const std::chrono::seconds limit = session_.connection().sendTimeout();
+    const Deadline timeout = limit.count() > 0 ? waitingSince + limit : never;
+    if (Clock::now() >= timeout) {
+        throw jms::ResourceAllocationException(
+            fmt::format("nothing was sent to {}: earlier sends are still not dealt with after SENDTIMEOUT, {} s",
+                        destination.toString(), limit.count()));
+    }
+    const Deadline close = session_.closeDeadline(waitingSince);
+    if (Clock::now() >= close) {
+        throw jms::JMSException(
+            fmt::format("nothing was sent to {}: a close ended the wait for the broker (2009 MQRC_CONNECTION_BROKEN)",
+                        destination.toString()),
+            connectionBroken);
+    }
+    return std::min(timeout, close);
 }
 
 bool ProducerCore::trySend(State& state, const jms::Destination& destination, jms::Message& message,

@@ -63,6 +63,8 @@ private:
     void sendWhenRoom(SessionLock& lock, const jms::Destination& destination, jms::Message& message,
                       const SendSettings& settings, const jms::CompletionListener* listener);
     OpenDestination& findOrOpen(State& state, const jms::Destination& destination);
+    /// When a send must stop waiting. Throws if that time has come.
+    Deadline deadlineForRoom(const jms::Destination& destination, Deadline waitingSince) const;
     bool trySend(State& state, const jms::Destination& destination, jms::Message& message, const SendSettings& settings,
                  bool outcomeLater);
 

@@ -236,6 +236,17 @@ void SessionCore::run() {
     }
 }
 
+Deadline SessionCore::closeDeadline(Deadline since) const {
+    return callingThread.inCallback || callingThread.inHandler ? provider_->closeDeadline(since) : never;
+}
+
+/// The close would do that only after the callback has returned.
+void SessionCore::settleSendsIfClosing(const SessionLock& lock) {
+    if (closeDeadline(Clock::now()) != never) {
+        settleSends(lock);
+    }
+}
+
 void SessionCore::awaitActivity(SessionLock& lock, std::uint64_t mark, Deadline deadline) {
     ++state_.under(lock).threadsAwaitingActivity;
     lock.unlock();
@@ -247,11 +258,15 @@ void SessionCore::awaitActivity(SessionLock& lock, std::uint64_t mark, Deadline 
 
 void SessionCore::awaitCompletions(SessionLock& lock, const std::function<bool()>& done) {
     if (!onOwnThread()) {
-        changed_.wait(lock, [&] { return done() || state_.under(lock).tornDown; });
+        while (!done() && !state_.under(lock).tornDown) {
+            settleSendsIfClosing(lock);
+            changed_.wait(lock);
+        }
         return;
     }
     while (!done() && !completions(lock).isEmpty()) {
         const std::uint64_t mark = provider_->activity();
+        settleSendsIfClosing(lock);
         if (completions(lock).completeNext(lock, *provider_)) {
             changed_.notify_all();
         } else {

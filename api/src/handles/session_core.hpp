@@ -115,6 +115,9 @@ public:
     /// Waits until the outcome of every send so far is known.
     void settleSends(const SessionLock& lock);
 
+    /// A close waits for callbacks and handlers, so a wait of theirs that began at `since` must end by this time. It is
+    /// `never` if nothing is closing, and for other callers, whom a close only wakes.
+    Deadline closeDeadline(Deadline since) const;
     /// Releases the lock until the provider's activity() differs from `mark`.
     void awaitActivity(SessionLock& lock, std::uint64_t mark, Deadline deadline);
     /// Releases the lock until `done` is true. That is tested after each listener and each wakeWaiters().
@@ -141,6 +144,7 @@ private:
 
     SessionLock endTransaction(const char* action);
     void settle(SessionLock& lock, DeliveryTag& tag, Settlement settlement);
+    void settleSendsIfClosing(const SessionLock& lock);
     bool mayRest(const SessionLock& lock);
     void run();
     void tearDownAndUnlock(SessionLock& lock);

@@ -173,6 +173,11 @@ jms::ConnectionFactory Provider::factoryWithClientId(const std::string& clientId
     return result;
 }
 
+std::uint16_t Provider::port() const {
+    const std::string address = factory().getProperty(isArtemis() ? "CONNECTIONNAMELIST" : "PORT");
+    return static_cast<std::uint16_t>(std::stoi(address.substr(address.find_last_of(":(") + 1)));
+}
+
 jms::Queue Provider::queue() {
     const std::string name = newName("Q");
     broker_->defineQueue(name, false);

@@ -21,6 +21,8 @@ public:
     /// Its connections do not reconnect.
     jms::ConnectionFactory factory() const;
     jms::ConnectionFactory factoryWithClientId(const std::string& clientId) const;
+    /// On loopback.
+    std::uint16_t port() const;
 
     /// Each call gives a new, empty one.
     jms::Queue queue();

@@ -36,6 +36,7 @@ public:
     void wake() override { channel(transport_.lock()).makeActivity(); }
     void limitWaits() override { channel(transport_.lock()).beginClosing(); }
     void unlimitWaits() override { channel(transport_.lock()).endClosing(); }
+    Deadline closeDeadline(Deadline since) override { return channel(transport_.lock()).closeDeadline(since); }
 
     // For its senders and receivers.
 

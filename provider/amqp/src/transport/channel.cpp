@@ -60,11 +60,14 @@ void Channel::beginClosing() {
     }
 }
 
+Deadline Channel::closeDeadline(Deadline waitingSince) const {
+    return closers_ > 0 ? std::max(waitingSince, closingSince_) + transport_.timeout() : never;
+}
+
 bool Channel::wait(Lock& lock, const std::function<bool()>& done, Deadline deadline) {
     transport_.flush();
     for (const Deadline start = Clock::now(); !done();) {
-        const Deadline limit =
-            closers_ > 0 ? std::min(deadline, std::max(start, closingSince_) + transport_.timeout()) : deadline;
+        const Deadline limit = std::min(deadline, closeDeadline(start));
         if (Clock::now() >= limit) {
             return false;
         }

@@ -27,6 +27,8 @@ public:
     /// Between these two, which nest, each wait is limited to CONNECTTIMEOUT.
     void beginClosing();
     void endClosing() { --closers_; }
+    /// `never` unless it is closing.
+    Deadline closeDeadline(Deadline waitingSince) const;
 
     /// Waits across losses of the socket. False at the deadline, or when a close has waited for CONNECTTIMEOUT.
     bool wait(Lock& lock, const std::function<bool()>& done, Deadline deadline = never);

@@ -127,6 +127,7 @@ public:
     void wake() override { ordinary_.wake(); }
     void limitWaits() override { ordinary_.limitWaits(); }
     void unlimitWaits() override { ordinary_.unlimitWaits(); }
+    Deadline closeDeadline(Deadline since) override { return ordinary_.closeDeadline(since); }
 
 private:
     void noticed(Conversation& conversation, wire::extension::Verb verb, std::int32_t handle,

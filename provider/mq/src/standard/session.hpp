@@ -36,6 +36,7 @@ public:
     void wake() override { conversation(lock()).makeActivity(); }
     void limitWaits() override { conversation(lock()).beginClosing(); }
     void unlimitWaits() override { conversation(lock()).endClosing(); }
+    Deadline closeDeadline(Deadline since) override { return conversation(lock()).closeDeadline(since); }
 
     // For its senders and receivers.
 

@@ -225,6 +225,10 @@ Deadline Conversation::limitOfWait(Deadline waitingSince) const {
     if (transport_.isSettingUp() || (link_ && !loggedIn_ && transport_.isUp())) {
         return waitingSince + transport_.timeout();
     }
+    return closeDeadline(waitingSince);
+}
+
+Deadline Conversation::closeDeadline(Deadline waitingSince) const {
     if (closers_ == 0) {
         return never;
     }

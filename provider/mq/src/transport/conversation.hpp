@@ -162,6 +162,8 @@ public:
     /// Between these two, which nest, each wait for the queue manager is limited to CONNECTTIMEOUT.
     void beginClosing();
     void endClosing();
+    /// `never` unless it is closing.
+    Deadline closeDeadline(Deadline waitingSince) const;
 
     // For its link.
 
