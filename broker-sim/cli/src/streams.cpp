@@ -1,13 +1,13 @@
 #include "streams.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <system_error>
-#include <thread>
 #include <unistd.h>
 #include <utility>
 
@@ -15,6 +15,7 @@ namespace orchard::cli {
 namespace {
 
 constexpr const char* standardInput = "standard input";
+constexpr const char* writeFailure = "cannot write to standard output";
 
 /// After a failed read or write. The parent may have left the stream non-blocking.
 void waitOrThrow(int descriptor, short event, const std::string& what) {
@@ -25,21 +26,38 @@ void waitOrThrow(int descriptor, short event, const std::string& what) {
     ::poll(&watched, 1, -1);
 }
 
-/// Another end of the same pipe.
-api::Descriptor reopen(const api::Descriptor& pipe, int mode) {
-    return api::Descriptor{
-        ::open(("/proc/self/fd/" + std::to_string(pipe.get())).c_str(), mode | O_NONBLOCK | O_CLOEXEC)};
+bool isPipe(int descriptor) {
+    struct stat status{};
+    return ::fstat(descriptor, &status) == 0 && S_ISFIFO(status.st_mode);
+}
+
+bool holdsBytes(int pipe) {
+    int held = 0;
+    return ::ioctl(pipe, FIONREAD, &held) == 0 && held > 0;
 }
 
 } // namespace
 
 void writeOut(std::string_view bytes) {
-    static const std::string failure = "cannot write to standard output";
     while (!bytes.empty()) {
         if (const ssize_t count = ::write(STDOUT_FILENO, bytes.data(), bytes.size()); count >= 0) {
             bytes.remove_prefix(static_cast<std::size_t>(count));
         } else {
-            waitOrThrow(STDOUT_FILENO, POLLOUT, failure);
+            waitOrThrow(STDOUT_FILENO, POLLOUT, writeFailure);
+        }
+    }
+}
+
+void awaitReader() {
+    using namespace std::chrono_literals;
+    static const bool writesToPipe = isPipe(STDOUT_FILENO);
+    // No event tells that a pipe has become empty. The reader's leaving ends a pause at once.
+    for (std::chrono::nanoseconds pause = 10us; writesToPipe && holdsBytes(STDOUT_FILENO);
+         pause = std::min<std::chrono::nanoseconds>(pause * 2, 50ms)) {
+        pollfd watched{STDOUT_FILENO, 0};
+        const timespec limit{.tv_nsec = pause.count()};
+        if (::ppoll(&watched, 1, &limit, nullptr) > 0 && holdsBytes(STDOUT_FILENO)) {
+            throw std::system_error{EPIPE, std::generic_category(), writeFailure};
         }
     }
 }
@@ -66,7 +84,7 @@ std::string Input::readSome() {
 
 std::optional<std::string> Input::readTextLine() {
     if (!decoder_) {
-        buffer_ = decoder_.emplace().decode(buffer_, ended_); // closePipe() may have read ahead.
+        decoder_.emplace();
     }
     if (std::exchange(afterCarriageReturn_, false) && has(1) && buffer_[start_] == '\n') {
         ++start_;
@@ -94,26 +112,28 @@ std::optional<std::string> Input::takeLine(char otherEnd) {
 }
 
 bool Input::closePipe() {
-    struct stat status{};
-    if (::fstat(file_.get(), &status) != 0 || !S_ISFIFO(status.st_mode)) {
+    if (!isPipe(file_.get())) {
         return false;
+    }
+    if (!decoder_) {
+        decoder_.emplace();
+    }
+    pollfd watched{file_.get(), POLLIN};
+    ::poll(&watched, 1, 0);
+    // A writer that is still there could go on for ever, so it gets one more read.
+    if ((watched.revents & POLLHUP) != 0) {
+        while (fill()) {
+        }
+    } else if ((watched.revents & POLLIN) != 0) {
+        fill();
     }
     if (name_ == standardInput) {
         ::dup2(api::Descriptor{::open("/dev/null", O_RDONLY | O_CLOEXEC)}.get(), STDIN_FILENO);
     }
-    // What a busy writer wrote between the last read and the close would be lost. So the pipe is first left without
-    // a reader, which stops that writer, while a write end of our own keeps its content.
-    pollfd watched{file_.get(), POLLIN};
-    const bool hasWriter = ::poll(&watched, 1, 0) >= 0 && (watched.revents & POLLHUP) == 0;
-    if (const api::Descriptor keeper = hasWriter ? reopen(file_, O_WRONLY) : api::Descriptor{}) {
-        file_ = {};
-        std::this_thread::sleep_for(std::chrono::milliseconds{200});
-        file_ = reopen(keeper, O_RDONLY);
-    }
-    for (int held = 0; ::ioctl(file_.get(), FIONREAD, &held) == 0 && held > 0 && fill();) {
-    }
     file_ = {};
-    ended_ = true;
+    if (!std::exchange(ended_, true)) {
+        buffer_.resize(std::max(start_, buffer_.find_last_of("\r\n") + 1));
+    }
     return true;
 }
 

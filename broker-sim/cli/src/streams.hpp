@@ -12,6 +12,8 @@ namespace orchard::cli {
 
 /// Returns once the system has all of it.
 void writeOut(std::string_view bytes);
+/// If standard output is a pipe, waits until all that was written has been read. Throws if the reader leaves first.
+void awaitReader();
 
 /// A file or standard input, read as it comes. Use one of the reading functions throughout.
 class Input {
@@ -31,8 +33,9 @@ public:
     /// Whether the next line has already been read from the system, up to its end.
     bool hasLine() const;
 
-    /// Buffers what a pipe holds and closes it, so that its writer's next write fails. The reading functions then
-    /// return what was buffered, without waiting. Does nothing and returns false if the input is not a pipe.
+    /// Buffers what a pipe holds and closes it, so that its writer's next write fails. readTextLine() then returns what
+    /// was buffered, except a line that the writer had not finished. Does nothing and returns false if the input is not
+    /// a pipe.
     bool closePipe();
 
 private:
@@ -50,7 +53,7 @@ private:
     std::size_t start_ = 0;
     bool ended_ = false;
     bool afterCarriageReturn_ = false;
-    /// Set by readTextLine(). From then on `buffer_` holds decoded text.
+    /// Set by readTextLine() and closePipe(). From then on `buffer_` holds decoded text.
     std::optional<api::TextDecoder> decoder_;
 };
 

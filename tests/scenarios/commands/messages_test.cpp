@@ -364,6 +364,36 @@ private slots:
         VERIFY_PRINTS(drain(a_), "precious\n");
     }
 
+    void whatAPipesReaderLeavesStaysOnTheQueue_data() {
+        QTest::addColumn<QString>("reader");
+        QTest::addColumn<QString>("taken");
+        QTest::addColumn<int>("firstLeft");
+        QTest::newRow("three lines") << "head -3" << "1\n2\n3\n" << 4;
+        QTest::newRow("part of a line") << "dd bs=1 count=3 status=none" << "1\n2" << 2;
+        QTest::newRow("nothing") << "true" << "" << 1;
+    }
+
+    void whatAPipesReaderLeavesStaysOnTheQueue() {
+        const QFETCH(QString, reader);
+        const QFETCH(QString, taken);
+        const QFETCH(int, firstLeft);
+        VERIFY_EXIT(orchard({"send", a_}, numbered(1, 50)), 0);
+        Command pipeline = broker_.client({"receive", a_});
+        pipeline.arguments.insert(pipeline.arguments.begin(), {"sh", "-c", R"("$@" | )" + reader.toStdString(), "sh"});
+        const Outcome outcome = run(pipeline);
+        QCOMPARE(outcome.out, taken.toStdString());
+        VERIFY_CONTAINS(outcome.err, "cannot write to standard output");
+        VERIFY_PRINTS(drain(a_), numbered(firstLeft, 50));
+    }
+
+    void anUnfinishedLineIsNotSaved() {
+        Process sender{command({"send", "queue:///SMALL", "--json"})};
+        sender.write(numberedJson(1, 4) + R"({"body": "5)");
+        QVERIFY(sender.waitForErr("MQRC_Q_FULL"));
+        VERIFY_EXIT(orchard({"send", b_, "--json", "--file", unsentFile(sender.wait())}), 0);
+        VERIFY_PRINTS(drain(b_), numbered(3, 4));
+    }
+
     void aSignalEndsReceiveInOrder() {
         Process receiver{broker_.client({"receive", a_})};
         VERIFY_LISTENING(receiver);

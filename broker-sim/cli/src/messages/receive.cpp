@@ -94,6 +94,7 @@ void receiveAs(const ReceiveOptions& options, const std::function<std::string(co
             break;
         }
         writeOut(print(*message));
+        awaitReader(); // What is left in a pipe is lost with its reader.
         acknowledge(*message);
     }
     connection.close();

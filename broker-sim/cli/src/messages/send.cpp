@@ -45,7 +45,7 @@ std::string saveToNewFile(std::string_view content) {
 }
 
 /// After a failure, if the input is a pipe, saves the unsent lines and the rest of the pipe to a new file. They may be
-/// the only copy, because `orchard receive` acknowledges a message once it is in the pipe. Returns text to append to
+/// the only copy, because `orchard receive` acknowledges a message once it has been read. Returns text to append to
 /// the error, which says where they are. It is empty if there were none.
 std::string saveUnsent(const Sender::Items& unsent, Input& input) {
     const std::string lines = input.closePipe() ? remainingLines(unsent, input) : "";
