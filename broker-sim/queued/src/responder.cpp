@@ -152,9 +152,9 @@ bool Responder::send(const Outcome& outcome) {
     }
     const wire::Descriptor& command = request_.descriptor;
     return obstacle_ && usesDeadLetterQueue() &&
-           manager_.deadLetters().stage(work_, reply, data,
-                                        {command.replyToQueue.str(), command.replyToQueueManager.str()},
-                                        obstacle_->reason());
+           manager_.deadLetters().stageOwn(work_, reply, data,
+                                           {command.replyToQueue.str(), command.replyToQueueManager.str()},
+                                           obstacle_->reason());
 }
 
 } // namespace orchard::queued

@@ -77,11 +77,25 @@ class ReportTest extends MqiFixture {
         expectReason(MQRC_MISSING_REPLY_TO_Q, () -> opened.put(sent));
         sent.replyToQueueName = "MISSING";
         opened.put(sent);
+        MQQueue lastResort = open("SYSTEM.DEAD.LETTER.QUEUE");
+        assertEquals(MQFMT_DEAD_LETTER_HEADER, fetch(lastResort, MQGMO_NO_WAIT).format);
+        await(() -> broker.log().contains("a report message goes to the dead-letter queue"));
+
+        sent.persistence = MQPER_NOT_PERSISTENT;
+        opened.put(sent);
         await(() -> broker.log().contains("a report message is dropped"));
         run("ALTER QMGR DEADQ(Q2)");
         opened.put(sent);
-        assertEquals(MQFMT_DEAD_LETTER_HEADER, fetch(open("Q2"), MQGMO_NO_WAIT).format);
-        assertEquals(2, opened.getCurrentDepth());
+        MQQueue named = open("Q2");
+        assertEquals(MQFMT_DEAD_LETTER_HEADER, fetch(named, MQGMO_NO_WAIT).format);
+
+        sent.persistence = MQPER_PERSISTENT;
+        opened.put(sent);
+        assertEquals(List.of(1, 0), List.of(named.getCurrentDepth(), lastResort.getCurrentDepth()));
+        run("ALTER QLOCAL(Q2) MAXDEPTH(1)");
+        opened.put(sent);
+        assertEquals(List.of(1, 1), List.of(named.getCurrentDepth(), lastResort.getCurrentDepth()));
+        assertEquals(5, opened.getCurrentDepth());
     }
 
     @Test

@@ -307,6 +307,7 @@ private slots:
         m.header.replyToQueue = "GONE";
         m.tell("Publish;Topic=a", "x");
         QCOMPARE(m.heard("S1"), "a:x");
+        QCOMPARE(m.depth("SYSTEM.DEAD.LETTER.QUEUE"), 1); // The reply, although DEADQ is blank.
         m.change("ALTER QMGR DEADQ(DLQ) PSRTYCNT(0)");
         m.tell("Publish;Topic=#", "x");
         QCOMPARE(m.deadLetters(), onStream + "3072");

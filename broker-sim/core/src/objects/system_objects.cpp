@@ -72,7 +72,7 @@ std::vector<Definition> makeSystemObjects() {
     return {
         {LocalQueue, "SYSTEM.DEFAULT.LOCAL.QUEUE", {}},
         {LocalQueue, commandQueueName, {{Attr::DESCR, "Takes administration commands"}}},
-        roomy({LocalQueue, "SYSTEM.DEAD.LETTER.QUEUE", {{Attr::DESCR, "A dead-letter queue for DEADQ to name"}}}),
+        roomy({LocalQueue, systemDeadLetterQueueName, {{Attr::DESCR, "A dead-letter queue for DEADQ to name"}}}),
         roomy({LocalQueue, retainedQueueName, {{Attr::DESCR, "Holds the retained publications"}}}),
         eventsOf(eventQueue::queueManager, "queue manager"),
         eventsOf(eventQueue::performance, "performance"),

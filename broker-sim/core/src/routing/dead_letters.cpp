@@ -3,6 +3,7 @@
 #include "core/messages/filter.hpp"
 #include "core/messages/outgoing.hpp"
 #include "core/messages/put.hpp"
+#include "core/objects/system_objects.hpp"
 
 namespace orchard::core {
 namespace {
@@ -174,26 +175,35 @@ std::string DeadLetters::stageBackout(UnitOfWork& work, const Queue& from, std::
 
 bool DeadLetters::stage(UnitOfWork& work, const Entry& entry, const Remote& destination, Reason reason,
                         std::string_view subscription) {
-    const std::optional<Content> content =
-        objects_.queueManager().text(Attr::DEADQ).empty() ? std::nullopt : contentOf(entry);
+    const std::string_view to = objects_.queueManager().text(Attr::DEADQ);
+    const std::optional<Content> content = to.empty() ? std::nullopt : contentOf(entry);
     if (!content) {
         return false;
     }
     const Outgoing original = render(entry, *content, PropertyForm::AsPut, env_.now());
     return stageLetter(
-        work, original.descriptor, original.head + std::string(original.rest), content->topic(), &entry,
+        work, to, original.descriptor, original.head + std::string(original.rest), content->topic(), &entry,
         {reason, destination.queue, destination.manager, std::string(subscription), env_.wallNow(), entry.failures});
 }
 
 bool DeadLetters::stage(UnitOfWork& work, const wire::Descriptor& descriptor, std::string_view data,
                         const Remote& destination, Reason reason) {
-    return stageLetter(work, descriptor, data, {}, nullptr,
+    return stageLetter(work, objects_.queueManager().text(Attr::DEADQ), descriptor, data, {}, nullptr,
                        {reason, destination.queue, destination.manager, {}, env_.wallNow()});
 }
 
-bool DeadLetters::stageLetter(UnitOfWork& work, wire::Descriptor descriptor, std::string_view original,
-                              std::string_view topic, const Entry* entry, const wire::SetAside& aside) {
-    const std::shared_ptr<Queue> queue = queues_.find(objects_.queueManager().text(Attr::DEADQ));
+bool DeadLetters::stageOwn(UnitOfWork& work, const wire::Descriptor& descriptor, std::string_view data,
+                           const Remote& destination, Reason reason) {
+    return stage(work, descriptor, data, destination, reason) ||
+           (descriptor.persistence == wire::persistence::yes &&
+            stageLetter(work, systemDeadLetterQueueName, descriptor, data, {}, nullptr,
+                        {reason, destination.queue, destination.manager, {}, env_.wallNow()}));
+}
+
+bool DeadLetters::stageLetter(UnitOfWork& work, std::string_view to, wire::Descriptor descriptor,
+                              std::string_view original, std::string_view topic, const Entry* entry,
+                              const wire::SetAside& aside) {
+    const std::shared_ptr<Queue> queue = queues_.find(to);
     if (!queue || (queue->name() == aside.queue && aside.queueManager == env_.name) ||
         queue->obstacle(original.size()) != Reason::None) {
         return false;

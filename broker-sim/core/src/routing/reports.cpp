@@ -102,8 +102,10 @@ void Reports::stage(UnitOfWork& work, std::int32_t kind, std::int32_t feedback, 
         directPuts_.stage(work, about.sender, destination, {descriptor, data});
     } catch (const Refusal& refusal) {
         if (wire::has(descriptor.report, report::discard) ||
-            !deadLetters_.stage(work, descriptor, data, destination, refusal.reason())) {
+            !deadLetters_.stageOwn(work, descriptor, data, destination, refusal.reason())) {
             lose(refusal.what());
+        } else if (std::has_single_bit(++setAside_)) {
+            env_.warn("a report message goes to the dead-letter queue: {}; so far: {}", refusal.what(), setAside_);
         }
     }
 }

@@ -5,6 +5,7 @@
 namespace orchard::core {
 
 constexpr const char* commandQueueName = "SYSTEM.ADMIN.COMMAND.QUEUE";
+constexpr const char* systemDeadLetterQueueName = "SYSTEM.DEAD.LETTER.QUEUE";
 /// IBM's clients look here for a policy whenever they open a queue, and go on only if they may read it or it is absent.
 constexpr const char* policyQueueName = "SYSTEM.PROTECTION.POLICY.QUEUE";
 constexpr const char* retainedQueueName = "SYSTEM.RETAINED.PUB.QUEUE";

@@ -34,6 +34,10 @@ public:
                std::string_view subscription = {});
     bool stage(UnitOfWork& work, const wire::Descriptor& descriptor, std::string_view data, const Remote& destination,
                Reason reason);
+    /// The same for a report or reply that the queue manager has made. It has no queue on which to wait, so a
+    /// persistent one goes to SYSTEM.DEAD.LETTER.QUEUE if no DEADQ takes it.
+    bool stageOwn(UnitOfWork& work, const wire::Descriptor& descriptor, std::string_view data,
+                  const Remote& destination, Reason reason);
 
     /// The name under which retire() would keep that subscription's backlog.
     static std::string retiredName(const Subscription& subscription);
@@ -53,8 +57,8 @@ private:
     std::string stageBackout(UnitOfWork& work, const Queue& from, std::string_view to, const Entry& entry,
                              const wire::SetAside& aside);
     /// `original` is null for a message that was on no queue.
-    bool stageLetter(UnitOfWork& work, wire::Descriptor descriptor, std::string_view data, std::string_view topic,
-                     const Entry* original, const wire::SetAside& aside);
+    bool stageLetter(UnitOfWork& work, std::string_view to, wire::Descriptor descriptor, std::string_view data,
+                     std::string_view topic, const Entry* original, const wire::SetAside& aside);
 
     Environment& env_;
     MessagePool& messages_;

@@ -30,6 +30,7 @@ private:
     MessagePool& messages_;
     DirectPuts& directPuts_;
     DeadLetters& deadLetters_;
+    std::uint64_t setAside_ = 0;
     std::uint64_t lost_ = 0;
     Connection following_;
 };
