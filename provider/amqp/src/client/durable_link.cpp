@@ -168,6 +168,9 @@ std::string DurableLink::describeMismatch(const std::string& state) const {
 }
 
 /// An empty drain does not prove that there is no backlog: messages may be delayed or in a transaction.
+///
+/// Management's updateQueue cannot stand in for the replacement that follows: Artemis 2.57 applies its new filter, but
+/// goes on telling links the old one.
 void DurableLink::requireNoBacklog(Lock& lock, Reason reason) {
     const std::string remedy = ". Nothing was changed. If the change is meant, SUBCHANGE(REPLACE) or --replace makes "
                                "it and discards the backlog. SUBCHANGE(NEVER) reads the subscription as it is";
