@@ -207,7 +207,7 @@ void addClientCommands(CLI::App& app) {
 
 void addConnectionOptions(CLI::App& command, ConnectionOptions& options) {
     const auto add = [&](const char* name, std::string& value, const char* placeholder, const char* description) {
-        return addText(command, name, value, placeholder, description)->group("Connection");
+        return addText(command, name, value, placeholder, description)->group(connectionGroup);
     };
     add("--server", options.server, "ADDR",
         "host(port) or host:port, or several with commas; the default comes from MQSERVER");
@@ -223,7 +223,7 @@ void addConnectionOptions(CLI::App& command, ConnectionOptions& options) {
                                              "A JSON directory to look names up in; repeat it for overlays")
                                  ->type_name("PATH")
                                  ->allow_extra_args(false)
-                                 ->group("Connection");
+                                 ->group(connectionGroup);
     add("--factory", options.factoryName, "NAME",
         "Connect with this factory of the directory; the other options override it")
         ->needs(directory);

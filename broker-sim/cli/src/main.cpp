@@ -22,10 +22,8 @@ std::string chosenCommand(const CLI::App& app) {
 
 std::string explainMissingCommand(CLI::App& app, int argc, char** argv) {
     std::vector<std::string> names;
-    for (const CLI::App* command : app.get_subcommands(nullptr)) {
-        if (!command->get_group().empty()) {
-            names.push_back(command->get_name());
-        }
+    for (const CLI::App* command : app.get_subcommands(isListed)) {
+        names.push_back(command->get_name());
     }
     if (argc < 2 || argv[1][0] == '-') {
         return "begin with a command: " + api::joined(names, ", ");

@@ -11,8 +11,6 @@
 namespace orchard::cli {
 namespace {
 
-constexpr std::string_view connectionGroup = "Connection";
-
 std::string spellingOf(const CLI::Option& option) {
     std::vector<std::string> names;
     for (const std::string& name : option.get_snames()) {
@@ -39,9 +37,7 @@ std::string tableOf(const CLI::App& command, bool ofConnection) {
 }
 
 void writeCommands(const CLI::App& parent, const std::string& path) {
-    // Without a filter, CLI11 lists only the commands that were given.
-    for (const CLI::App* command :
-         parent.get_subcommands([](const CLI::App* each) { return !each->get_group().empty(); })) {
+    for (const CLI::App* command : parent.get_subcommands(isListed)) {
         const std::string name = path + " " + command->get_name();
         std::cout << fmt::format(
             "\n{} {}\n\n{}.{}\n{}", parent.get_parent() == nullptr ? "##" : "###", name, command->get_description(),

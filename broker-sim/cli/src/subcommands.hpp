@@ -16,6 +16,13 @@ void addDirectoryCommand(CLI::App& app);
 /// For maintainers, so the help leaves it out.
 void addReferenceCommand(CLI::App& app);
 
+/// Whether the help lists it.
+inline bool isListed(const CLI::App* command) {
+    return !command->get_group().empty();
+}
+
+/// The heading under which the help lists the options of addConnectionOptions().
+constexpr const char* connectionGroup = "Connection";
 /// `options` must outlive the parsing: keep it in a shared pointer that the command's callback captures.
 void addConnectionOptions(CLI::App& command, ConnectionOptions& options);
 

@@ -15,8 +15,8 @@ class ExplainTest : public QObject {
     jms::MessageConsumer join(const Client& client, const char* selector = "") const {
         return client.session.createDurableSubscriber(topic_, "audit", selector);
     }
-    jms::MessageConsumer listen(const char* selector = "") const {
-        jms::MessageConsumer consumer = join(site_->clone(), selector);
+    jms::MessageConsumer listen(const char* selector = "", const char* change = "IFEMPTY") const {
+        jms::MessageConsumer consumer = join(site_->clone({{"SUBCHANGE", change}}), selector);
         consumer.setMessageListener([](const jms::Message&) {});
         return consumer;
     }
@@ -51,18 +51,13 @@ private slots:
     }
 
     void clonesDisagreeDuringARollout() {
-        const auto start = [&](const char* selector) {
-            jms::MessageConsumer consumer = join(site_->clone({{"SUBCHANGE", "UPDATE"}}), selector);
-            consumer.setMessageListener([](const jms::Message&) {});
-            return consumer;
-        };
-        const jms::MessageConsumer old = start("");
-        const jms::MessageConsumer newer = start("color = 'red'");
+        const jms::MessageConsumer old = listen("", "UPDATE");
+        const jms::MessageConsumer newer = listen("color = 'red'", "UPDATE");
         VERIFY_CONTAINS(explain(), "ROLLOUT: It has the selector color = 'red', but 1 attached clone");
         VERIFY_CONTAINS(explain(), "stop the others");
         newer.close();
         VERIFY_CONTAINS(explain(), "changes a minute after");
-        const jms::MessageConsumer another = start("");
+        const jms::MessageConsumer another = listen("", "UPDATE");
         site_->send(topic_, "a");
         QVERIFY(orchard::test::waitUntil([&] { return causes() == "OK"; }));
     }

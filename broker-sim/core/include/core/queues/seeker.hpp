@@ -20,7 +20,6 @@ public:
 
     Seeker(Queue& queue, ConsumerId id) : env_(queue.services().env), queue_(queue), id_(id) {}
 
-    const Filter& filter() const { return filter_; }
     void setFilter(Filter filter);
     /// Keeps the selector. New wishes start the search again from the front.
     void setWishes(const Wishes& wishes);
