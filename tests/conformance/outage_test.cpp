@@ -80,6 +80,52 @@ private slots:
         QCOMPARE(next(Client{provider_.factory()}.session.createConsumer(in)).remove('*'), "a");
         QCOMPARE(drain(provider_.factory(), out), "");
     }
+
+    void aCloseEndsTheWaitOfACallbackOutsideItsSession_data() {
+        QTest::addColumn<QString>("call");
+        QTest::addColumn<bool>("isHandler");
+        QTest::newRow("listener makes a temporary queue") << "temporary queue" << false;
+        QTest::newRow("handler opens a producer") << "producer" << true;
+        QTest::newRow("listener sends on another connection") << "send" << false;
+    }
+
+    void aCloseEndsTheWaitOfACallbackOutsideItsSession() {
+        const QFETCH(QString, call);
+        const QFETCH(bool, isHandler);
+        const jms::Queue in = provider_.queue(), out = provider_.queue();
+        Client{provider_.factory()}.send(in, "a");
+        Proxy proxy{provider_.port()};
+        Gate underWay, lost;
+        Log log;
+        const Client client{reconnecting(proxy)}, other{reconnecting(proxy)};
+        (call == "send" ? other : client).connection.setConnectionListener([&](jms::ConnectionEvent) { lost.open(); });
+        const jms::MessageProducer producer = other.session.createProducer(out);
+        const jms::MessageConsumer consumer = client.session.createConsumer(in);
+
+        const auto handle = [&](jms::Message& message) {
+            underWay.open();
+            lost.await();
+            try {
+                if (call == "temporary queue") {
+                    client.session.createTemporaryQueue();
+                } else if (call == "producer") {
+                    client.connection.createSession().createProducer(out);
+                } else {
+                    producer.send(message);
+                }
+                log.add("returned");
+            } catch (const jms::JMSException& error) {
+                log.add(QString::number(error.reason()));
+            }
+        };
+        const Task delivering{
+            [&] { isHandler ? void(consumer.handleNext(handle, patience)) : consumer.setMessageListener(handle); }};
+        QVERIFY(underWay.await());
+        proxy.setRefusing(true);
+        proxy.cut();
+        QVERIFY(Task{[&] { consumer.close(); }}.finishes());
+        QCOMPARE(log.entries(), "2009");
+    }
 };
 
 QTEST_GUILESS_MAIN(OutageTest)

@@ -144,7 +144,8 @@ public:
     /// Between these two calls, which nest, every wait for the broker has a time limit. They are used while closing.
     virtual void limitWaits() = 0;
     virtual void unlimitWaits() = 0;
-    /// That limit, for a wait that began at `since`, or else `never`. awaitActivity() does not apply it by itself.
+    /// That limit, or that of the caller's PendingClose, for a wait that began at `since`. It is `never` if there is
+    /// none. awaitActivity() does not apply it by itself.
     virtual Deadline closeDeadline(Deadline since) = 0;
 };
 

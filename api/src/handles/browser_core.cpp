@@ -57,7 +57,7 @@ jms::Message BrowserCore::next(PassId id) {
 }
 
 void BrowserCore::endPass(PassId id) {
-    const CloseTimeoutGuard timeout{session_.provider()};
+    const CloseTimeoutGuard timeout{session_};
     const SessionLock lock = session_.lock();
     if (auto ended = state_.under(lock).passes.extract(id)) {
         ended.mapped().end();
@@ -65,7 +65,7 @@ void BrowserCore::endPass(PassId id) {
 }
 
 void BrowserCore::close(CloseCause) {
-    const CloseTimeoutGuard timeout{session_.provider()};
+    const CloseTimeoutGuard timeout{session_};
     const SessionLock lock = session_.lock();
     lifecycle_.finishClosing();
     state_.under(lock).first.end();

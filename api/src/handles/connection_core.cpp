@@ -229,7 +229,7 @@ void ConnectionCore::close(CloseCause cause) {
     // Each step is taken for all sessions before the next, because a listener may use any of them until it returns.
     Sessions closing = sessions();
     for (const auto& session : closing) {
-        session->provider().limitWaits();
+        session->limitWaits();
     }
     for (const auto& session : closing) {
         session->beginClose(cause);

@@ -301,7 +301,7 @@ void ConsumerCore::stopDraining(State& state) {
 }
 
 void ConsumerCore::close(CloseCause cause) {
-    const CloseTimeoutGuard timeout{session_.provider()};
+    const CloseTimeoutGuard timeout{session_};
     RemovedListeners listeners;
     SessionLock lock = session_.lock();
     State& state = state_.under(lock);

@@ -208,7 +208,7 @@ Deadline ProducerCore::deadlineForRoom(const jms::Destination& destination, Dead
                         destination.toString()),
             connectionBroken);
     }
-    return std::min(timeout, close);
+    return std::min({timeout, close, PendingClose::nextLook()});
 }
 
 bool ProducerCore::trySend(State& state, const jms::Destination& destination, jms::Message& message,
@@ -248,7 +248,7 @@ void ProducerCore::close(CloseCause cause) {
     if (cause == CloseCause::Call && callingThread.completingFor == this) {
         session_.refuseInCompletion("close its own producer");
     }
-    const CloseTimeoutGuard timeout{session_.provider()};
+    const CloseTimeoutGuard timeout{session_};
     SessionLock lock = session_.lock();
     State& state = state_.under(lock);
     if (lifecycle_.isClosed()) {

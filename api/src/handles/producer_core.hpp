@@ -63,7 +63,7 @@ private:
     void sendWhenRoom(SessionLock& lock, const jms::Destination& destination, jms::Message& message,
                       const SendSettings& settings, const jms::CompletionListener* listener);
     OpenDestination& findOrOpen(State& state, const jms::Destination& destination);
-    /// When a send must stop waiting. Throws if that time has come.
+    /// Until when a send may wait before it looks again. Throws if it must give up.
     Deadline deadlineForRoom(const jms::Destination& destination, Deadline waitingSince) const;
     bool trySend(State& state, const jms::Destination& destination, jms::Message& message, const SendSettings& settings,
                  bool outcomeLater);

@@ -141,6 +141,7 @@ bool ReceiveCall::handleNext(const std::function<void(jms::Message&)>& handler, 
         lock_.unlock();
         const bool wasInHandler = std::exchange(callingThread.inHandler, true);
         try {
+            const PendingClose::Scope scope{session_.pendingClose()};
             session_.connection().observation().handle(message, handler);
         } catch (...) {
             failure = std::current_exception();

@@ -210,6 +210,7 @@ void SessionCore::run() {
     // It clears a descriptor whose message has expired, or has gone with the link, within this time.
     constexpr std::chrono::milliseconds longestRest{100};
     callingThread = {.inCallback = true, .session = this};
+    const PendingClose::Scope scope{pendingClose_};
     SessionLock held = lock();
     while (!lifecycle_.isClosed()) {
         const std::uint64_t mark = provider_->activity();
@@ -230,7 +231,7 @@ void SessionCore::run() {
         }
     }
     if (!state_.under(held).tornDown) {
-        const CloseTimeoutGuard timeout{*provider_};
+        const CloseTimeoutGuard timeout{*this};
         tearDownAndUnlock(held);
         connection_->keepUnreported(unreported_.take());
     }
@@ -260,7 +261,8 @@ void SessionCore::awaitCompletions(SessionLock& lock, const std::function<bool()
     if (!onOwnThread()) {
         while (!done() && !state_.under(lock).tornDown) {
             settleSendsIfClosing(lock);
-            changed_.wait(lock);
+            const Deadline look = PendingClose::nextLook();
+            look == never ? changed_.wait(lock) : void(changed_.wait_until(lock, look));
         }
         return;
     }
@@ -270,7 +272,7 @@ void SessionCore::awaitCompletions(SessionLock& lock, const std::function<bool()
         if (completions(lock).completeNext(lock, *provider_)) {
             changed_.notify_all();
         } else {
-            awaitActivity(lock, mark, never);
+            awaitActivity(lock, mark, PendingClose::nextLook());
         }
     }
 }
@@ -293,6 +295,20 @@ void SessionCore::settleSends(const SessionLock&) try { provider_->settleSends()
     if (!(connection_->hasFailed() && connection_->notifier().hasExceptionListener())) {
         reportLostSend(std::current_exception());
     }
+}
+
+void SessionCore::limitWaits() {
+    provider_->limitWaits();
+    if (!callingThread.inCallback) { // A callback's close waits for no callback.
+        pendingClose_.begin();
+    }
+}
+
+void SessionCore::unlimitWaits() {
+    if (!callingThread.inCallback) {
+        pendingClose_.end();
+    }
+    provider_->unlimitWaits();
 }
 
 void SessionCore::close(CloseCause cause) {
@@ -337,7 +353,7 @@ void SessionCore::awaitCallbacks() {
 }
 
 std::exception_ptr SessionCore::shutDown(CloseCause cause) {
-    const CloseTimeoutGuard timeout{*provider_};
+    const CloseTimeoutGuard timeout{*this};
     beginClose(cause);
     awaitCallbacks();
 

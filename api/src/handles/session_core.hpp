@@ -4,6 +4,8 @@
 #include "handles/connection_core.hpp"
 #include "handles/message_dispatcher.hpp"
 
+#include <api/pending_close.hpp>
+
 namespace orchard::api {
 
 /// A listener may own the last copy of a handle, whose destructor takes the session's lock. So listeners are moved
@@ -37,17 +39,6 @@ private:
     const char* kind_;
 };
 
-/// While it lives, every wait for the broker has a time limit, so that a close can get the session's lock and finish.
-class CloseTimeoutGuard {
-public:
-    explicit CloseTimeoutGuard(ProviderSession& provider) : provider_{provider} { provider_.limitWaits(); }
-    CloseTimeoutGuard(const CloseTimeoutGuard&) = delete;
-    ~CloseTimeoutGuard() { provider_.unlimitWaits(); }
-
-private:
-    ProviderSession& provider_;
-};
-
 /// The implementation of a session. Its thread, which starts when first needed, runs all its listeners, and waits
 /// on behalf of the consumers that have a descriptor.
 ///
@@ -79,6 +70,12 @@ public:
     void unsubscribe(const std::string& name);
     /// Waits for a running listener, and gives back what the consumers have read ahead.
     void pause();
+
+    /// Between these two, every wait for the broker by this session or its callbacks has a time limit, so that a close
+    /// can get the session's lock and finish. They nest.
+    void limitWaits();
+    void unlimitWaits();
+    const PendingClose& pendingClose() const { return pendingClose_; }
 
     void close(CloseCause cause);
     /// The steps of close(). The last also does the first two, and returns any failed send that is still unreported.
@@ -155,6 +152,7 @@ private:
     const std::unique_ptr<ProviderSession> provider_;
 
     Lifecycle lifecycle_;
+    PendingClose pendingClose_;
     /// Set if a listener of another session closes this one while one of its own is running. That one may go on
     /// using the session until it returns.
     std::atomic<bool> callbackMayFinish_ = false;
@@ -162,6 +160,17 @@ private:
     std::condition_variable changed_;
     std::condition_variable resting_;
     SessionGuarded<State> state_;
+};
+
+/// While it lives, the session's waits are limited.
+class CloseTimeoutGuard {
+public:
+    explicit CloseTimeoutGuard(SessionCore& session) : session_{session} { session_.limitWaits(); }
+    CloseTimeoutGuard(const CloseTimeoutGuard&) = delete;
+    ~CloseTimeoutGuard() { session_.unlimitWaits(); }
+
+private:
+    SessionCore& session_;
 };
 
 /// For steps such as closing, which have nothing left to do once the connection to the broker is lost.

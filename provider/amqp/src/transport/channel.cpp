@@ -1,5 +1,7 @@
 #include "transport/link.hpp"
 
+#include <api/pending_close.hpp>
+
 #include <algorithm>
 
 namespace orchard::amqp {
@@ -61,7 +63,8 @@ void Channel::beginClosing() {
 }
 
 Deadline Channel::closeDeadline(Deadline waitingSince) const {
-    return closers_ > 0 ? std::max(waitingSince, closingSince_) + transport_.timeout() : never;
+    const Deadline since = std::min(closers_ > 0 ? closingSince_ : never, api::PendingClose::awaitsCallerSince());
+    return since != never ? std::max(waitingSince, since) + transport_.timeout() : never;
 }
 
 bool Channel::wait(Lock& lock, const std::function<bool()>& done, Deadline deadline) {
@@ -71,7 +74,8 @@ bool Channel::wait(Lock& lock, const std::function<bool()>& done, Deadline deadl
         if (Clock::now() >= limit) {
             return false;
         }
-        limit == never ? changed_.wait(lock) : void(changed_.wait_until(lock, limit));
+        const Deadline until = std::min(limit, api::PendingClose::nextLook());
+        until == never ? changed_.wait(lock) : void(changed_.wait_until(lock, until));
     }
     return true;
 }

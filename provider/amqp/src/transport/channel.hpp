@@ -27,7 +27,7 @@ public:
     /// Between these two, which nest, each wait is limited to CONNECTTIMEOUT.
     void beginClosing();
     void endClosing() { --closers_; }
-    /// `never` unless it is closing.
+    /// `never` unless it is closing, or a close waits for the calling thread.
     Deadline closeDeadline(Deadline waitingSince) const;
 
     /// Waits across losses of the socket. False at the deadline, or when a close has waited for CONNECTTIMEOUT.

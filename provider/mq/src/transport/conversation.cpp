@@ -1,5 +1,7 @@
 #include "transport/conversation.hpp"
 
+#include <api/pending_close.hpp>
+
 #include <cerrno>
 
 namespace orchard::mq {
@@ -229,19 +231,24 @@ Deadline Conversation::limitOfWait(Deadline waitingSince) const {
 }
 
 Deadline Conversation::closeDeadline(Deadline waitingSince) const {
-    if (closers_ == 0) {
+    const Deadline since = std::min(closers_ > 0 ? closingSince_ : never, api::PendingClose::awaitsCallerSince());
+    if (since == never) {
         return never;
     }
     // While the connection is down, all the waits of one close share one timeout.
-    return (transport_.isUp() ? std::max(closingSince_, waitingSince) : closingSince_) + transport_.timeout();
+    return (transport_.isUp() ? std::max(since, waitingSince) : since) + transport_.timeout();
 }
 
 bool Conversation::awaitBroker(Lock& lock, const std::function<bool()>& done, Deadline deadline) {
     const Deadline start = Clock::now();
     const std::uint64_t epoch = epoch_;
-    if (wait(lock, done, [&] { return std::min(deadline, limitOfWait(start)); })) {
-        return true;
-    }
+    const auto limit = [&] { return std::min(deadline, limitOfWait(start)); };
+    do {
+        const Deadline look = api::PendingClose::nextLook();
+        if (wait(lock, done, [&] { return std::min(limit(), look); })) {
+            return true;
+        }
+    } while (Clock::now() < limit());
     if (Clock::now() < deadline && link_ && epoch == epoch_ && (transport_.isUp() || transport_.isSettingUp())) {
         transport_.abortConnection("it did not answer within CONNECTTIMEOUT");
     }

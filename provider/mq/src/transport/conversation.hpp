@@ -162,7 +162,7 @@ public:
     /// Between these two, which nest, each wait for the queue manager is limited to CONNECTTIMEOUT.
     void beginClosing();
     void endClosing();
-    /// `never` unless it is closing.
+    /// `never` unless it is closing, or a close waits for the calling thread.
     Deadline closeDeadline(Deadline waitingSince) const;
 
     // For its link.
