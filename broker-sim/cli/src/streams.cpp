@@ -31,6 +31,11 @@ bool isPipe(int descriptor) {
     return ::fstat(descriptor, &status) == 0 && S_ISFIFO(status.st_mode);
 }
 
+bool writesToPipe() {
+    static const bool does = isPipe(STDOUT_FILENO);
+    return does;
+}
+
 bool holdsBytes(int pipe) {
     int held = 0;
     return ::ioctl(pipe, FIONREAD, &held) == 0 && held > 0;
@@ -50,9 +55,8 @@ void writeOut(std::string_view bytes) {
 
 void awaitReader() {
     using namespace std::chrono_literals;
-    static const bool writesToPipe = isPipe(STDOUT_FILENO);
     // No event tells that a pipe has become empty. The reader's leaving ends a pause at once.
-    for (std::chrono::nanoseconds pause = 10us; writesToPipe && holdsBytes(STDOUT_FILENO);
+    for (std::chrono::nanoseconds pause = 10us; writesToPipe() && holdsBytes(STDOUT_FILENO);
          pause = std::min<std::chrono::nanoseconds>(pause * 2, 50ms)) {
         pollfd watched{STDOUT_FILENO, 0};
         const timespec limit{.tv_nsec = pause.count()};
@@ -60,6 +64,11 @@ void awaitReader() {
             throw std::system_error{EPIPE, std::generic_category(), writeFailure};
         }
     }
+}
+
+bool hasReaderLeft() {
+    pollfd watched{STDOUT_FILENO, 0};
+    return writesToPipe() && ::poll(&watched, 1, 0) > 0;
 }
 
 Input::Input(const std::string& path, std::size_t limit)

@@ -14,6 +14,8 @@ namespace orchard::cli {
 void writeOut(std::string_view bytes);
 /// If standard output is a pipe, waits until all that was written has been read. Throws if the reader leaves first.
 void awaitReader();
+/// Whether standard output is a pipe that nobody reads any more.
+bool hasReaderLeft();
 
 /// A file or standard input, read as it comes. Use one of the reading functions throughout.
 class Input {

@@ -380,10 +380,27 @@ private slots:
         VERIFY_EXIT(orchard({"send", a_}, numbered(1, 50)), 0);
         Command pipeline = broker_.client({"receive", a_});
         pipeline.arguments.insert(pipeline.arguments.begin(), {"sh", "-c", R"("$@" | )" + reader.toStdString(), "sh"});
-        const Outcome outcome = run(pipeline);
-        QCOMPARE(outcome.out, taken.toStdString());
-        VERIFY_CONTAINS(outcome.err, "cannot write to standard output");
+        QCOMPARE(run(pipeline).out, taken.toStdString());
         VERIFY_PRINTS(drain(a_), numbered(firstLeft, 50));
+    }
+
+    void nothingIsTakenForAReaderWhoHasLeft() {
+        VERIFY_EXIT(orchard({"send", a_, "1"}), 0);
+        Command pipeline = broker_.client({"receive", a_});
+        // The loop ends when the reader has gone.
+        pipeline.arguments.insert(pipeline.arguments.begin(),
+                                  {"sh", "-c", R"({ (while echo; do :; done); "$@"; } | true)", "sh"});
+        VERIFY_CONTAINS(run(pipeline).err, "listening");
+        VERIFY_CONTAINS(drain(a_, {"--json"}).out, R"("redelivered":false)");
+    }
+
+    void aSendCanInsistOnConfirmations() {
+        broker_.runMqsc("DEFINE QLOCAL(HASTY) MAXDEPTH(37) DEFPRESP(ASYNC)");
+        const Outcome outcome =
+            orchard({"send", "queue:///HASTY?putAsyncAllowed=0", "--json", "--non-persistent"}, numberedJson(1, 200));
+        VERIFY_REFUSED(outcome, 1, "line 38:", "(37 sent)");
+        VERIFY_EXIT(orchard({"send", b_, "--json", "--file", unsentFile(outcome)}), 0);
+        VERIFY_PRINTS(drain(b_), numbered(38, 200));
     }
 
     void anUnfinishedLineIsNotSaved() {

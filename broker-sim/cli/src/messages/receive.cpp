@@ -88,7 +88,8 @@ void receiveAs(const ReceiveOptions& options, const std::function<std::string(co
     std::cerr << "listening\n";
 
     std::int64_t received = 0;
-    for (; received != options.count; ++received) {
+    // A message that is taken for a reader who has left would count as a failed delivery.
+    for (; received != options.count && !hasReaderLeft(); ++received) {
         const std::optional<jms::Message> message = next(consumer, options.wait, stop);
         if (!message) {
             break;
