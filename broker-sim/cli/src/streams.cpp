@@ -36,9 +36,16 @@ bool writesToPipe() {
     return does;
 }
 
-bool holdsBytes(int pipe) {
+bool hasUnreadOutput() {
     int held = 0;
-    return ::ioctl(pipe, FIONREAD, &held) == 0 && held > 0;
+    return ::ioctl(STDOUT_FILENO, FIONREAD, &held) == 0 && held > 0;
+}
+
+/// `time` is less than a second.
+bool readerLeavesWithin(std::chrono::nanoseconds time) {
+    pollfd watched{STDOUT_FILENO, 0};
+    const timespec limit{.tv_nsec = time.count()};
+    return ::ppoll(&watched, 1, &limit, nullptr) > 0;
 }
 
 } // namespace
@@ -56,19 +63,16 @@ void writeOut(std::string_view bytes) {
 void awaitReader() {
     using namespace std::chrono_literals;
     // No event tells that a pipe has become empty. The reader's leaving ends a pause at once.
-    for (std::chrono::nanoseconds pause = 10us; writesToPipe() && holdsBytes(STDOUT_FILENO);
+    for (std::chrono::nanoseconds pause = 10us; writesToPipe() && hasUnreadOutput();
          pause = std::min<std::chrono::nanoseconds>(pause * 2, 50ms)) {
-        pollfd watched{STDOUT_FILENO, 0};
-        const timespec limit{.tv_nsec = pause.count()};
-        if (::ppoll(&watched, 1, &limit, nullptr) > 0 && holdsBytes(STDOUT_FILENO)) {
+        if (readerLeavesWithin(pause) && hasUnreadOutput()) {
             throw std::system_error{EPIPE, std::generic_category(), writeFailure};
         }
     }
 }
 
 bool hasReaderLeft() {
-    pollfd watched{STDOUT_FILENO, 0};
-    return writesToPipe() && ::poll(&watched, 1, 0) > 0;
+    return writesToPipe() && readerLeavesWithin({});
 }
 
 Input::Input(const std::string& path, std::size_t limit)
