@@ -35,9 +35,4 @@ inline std::string errorOf(const std::function<void()>& action) {
     return "nothing was thrown";
 }
 
-inline std::uint16_t portOf(const Artemis& server) {
-    const std::string address = server.address();
-    return static_cast<std::uint16_t>(std::stoi(address.substr(address.rfind(':') + 1)));
-}
-
 } // namespace kit

@@ -44,7 +44,7 @@ class ReconnectionTest : public QObject {
 
 private slots:
     void initTestCase() { SKIP_WITHOUT_ARTEMIS(); }
-    void init() { proxy_.emplace(portOf(*Artemis::shared())); }
+    void init() { proxy_.emplace(provider_.port()); }
 
     void aSendWhoseRequestOrAnswerIsLostTakesEffectOnce() {
         for (const Proxy::Way way : {Proxy::Way::ToBroker, Proxy::Way::ToClient}) {

@@ -49,7 +49,8 @@ class SubscriptionTest : public QObject {
     /// A consumer that can be kept from its broker for a while.
     struct Absentee {
         Absentee(const SubscriptionTest& test, const jms::Topic& topic)
-            : client{test.factory({{"CONNECTIONNAMELIST", "127.0.0.1:" + std::to_string(proxy.port())},
+            : proxy{test.provider_.port()},
+              client{test.factory({{"CONNECTIONNAMELIST", "127.0.0.1:" + std::to_string(proxy.port())},
                                    {"CLIENTRECONNECTOPTIONS", "QMGR"},
                                    {"SUBCHANGE", "REPLACE"}})},
               consumer{test.open(client, topic)}, address{topic.getTopicName()} {
@@ -70,7 +71,7 @@ class SubscriptionTest : public QObject {
             return events.await(2) == "lost back";
         }
 
-        Proxy proxy{portOf(*Artemis::shared())};
+        Proxy proxy;
         Log events;
         Client client;
         jms::MessageConsumer consumer;

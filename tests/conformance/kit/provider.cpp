@@ -175,7 +175,7 @@ jms::ConnectionFactory Provider::factoryWithClientId(const std::string& clientId
 
 std::uint16_t Provider::port() const {
     const std::string address = factory().getProperty(isArtemis() ? "CONNECTIONNAMELIST" : "PORT");
-    return static_cast<std::uint16_t>(std::stoi(address.substr(address.find_last_of(":(") + 1)));
+    return static_cast<std::uint16_t>(std::stoi(address.substr(address.rfind(':') + 1)));
 }
 
 jms::Queue Provider::queue() {
