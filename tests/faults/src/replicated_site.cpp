@@ -223,7 +223,6 @@ void ReplicatedSite::promoteReplica() {
     const std::size_t former = std::exchange(primary_, 1 - primary_);
     const std::uint16_t port = databases_.at(former)->port();
     databases_.at(former)->kill();
-    databasePorts_.at(former).emplace(port);
     Postgres& primary = *databases_.at(primary_);
     primary.promote();
     databases_.at(former) = std::make_unique<Postgres>(primary, Postgres::Replication::Synchronous, port);

@@ -72,7 +72,6 @@ private:
 
     std::mt19937 random_;
     std::array<std::unique_ptr<test::Postgres>, 2> databases_;
-    std::array<std::optional<test::ReservedPort>, 2> databasePorts_;
     std::size_t primary_ = 0;
     std::array<Node, 2> nodes_;
     std::size_t active_ = 0;

@@ -3,7 +3,8 @@
 namespace orchard::test {
 
 BrokerProcess::BrokerProcess(Arguments serveArguments, std::string program)
-    : BrokerAddress{{0}}, serveArguments_{std::move(serveArguments)}, program_{std::move(program)} {
+    : BrokerAddress{{}}, serveArguments_{std::move(serveArguments)}, program_{std::move(program)} {
+    setPort(reserved_.number());
     restart();
 }
 
@@ -27,8 +28,6 @@ void BrokerProcess::restart() {
     if (!process_->waitForLines(1) || !process_->out().starts_with("ready ")) {
         throw std::runtime_error{"the broker did not start: " + process_->kill().describe()};
     }
-    const std::string ready = process_->lines().front();
-    setPort(static_cast<std::uint16_t>(std::stoi(ready.substr(ready.rfind(':') + 1))));
 }
 
 } // namespace orchard::test

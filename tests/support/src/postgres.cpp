@@ -1,13 +1,10 @@
 #include "support/postgres.hpp"
 
-#include <api/descriptor.hpp>
-
 #include <fmt/format.h>
 
 #include <filesystem>
 #include <fstream>
 
-#include <netinet/in.h>
 #include <unistd.h>
 
 namespace orchard::test {
@@ -22,17 +19,6 @@ std::string postgresProgram(const std::string& name) {
         }
     }
     return name;
-}
-
-std::uint16_t unusedPort() {
-    const api::Descriptor socket{::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)};
-    sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-    socklen_t size = sizeof address;
-    if (::bind(socket.get(), reinterpret_cast<sockaddr*>(&address), size) != 0 ||
-        ::getsockname(socket.get(), reinterpret_cast<sockaddr*>(&address), &size) != 0) {
-        throw std::system_error{errno, std::generic_category(), "no port is free"};
-    }
-    return ntohs(address.sin_port);
 }
 
 std::string outputOf(const Command& command) {
@@ -70,17 +56,17 @@ Postgres::Postgres(const std::vector<std::string>& settings) {
                // Or a start after a crash would sync a thousand files, one by one.
                "recovery_init_sync_method = syncfs"});
     configure(settings);
-    startOn(0);
+    start();
 }
 
-Postgres::Postgres(Postgres& primary, Replication replication, std::uint16_t port) {
+Postgres::Postgres(Postgres& primary, Replication replication, std::uint16_t port) : port_{port} {
     const std::string name = "replica_" + folder_.path().substr(folder_.path().size() - 6);
     makeData("pg_basebackup", {"--dbname=" + primary.url(), "--checkpoint=fast", "--no-manifest"});
     std::filesystem::resize_file(folder_.path("data/postgresql.auto.conf"), 0);
     folder_.write("data/standby.signal", "");
     configure({fmt::format("primary_conninfo = 'host=127.0.0.1 port={} user=orchard application_name={}'",
                            primary.port(), name)});
-    startOn(port);
+    start();
     const bool isSynchronous = replication == Replication::Synchronous;
     if (isSynchronous) {
         primary.set("synchronous_standby_names", name);
@@ -126,8 +112,8 @@ void Postgres::kill() {
 }
 
 void Postgres::start() {
-    // Some client's socket may have the port for a moment.
-    if (!waitUntil([this] { return tryToStart(); })) {
+    process_.emplace(asOwner("postgres", {"-p", std::to_string(port())}));
+    if (!process_->waitForErr("database system is ready to accept")) {
         throw std::runtime_error{"PostgreSQL does not start: " + log()};
     }
 }
@@ -163,21 +149,6 @@ void Postgres::configure(const std::vector<std::string>& settings) const {
     for (const std::string& setting : settings) {
         file << setting << '\n';
     }
-}
-
-void Postgres::startOn(std::uint16_t port) {
-    for (int attempt = 0; attempt < 20; ++attempt) {
-        port_ = port != 0 ? port : unusedPort();
-        if (tryToStart()) {
-            return;
-        }
-    }
-    throw std::runtime_error{"PostgreSQL does not start: " + log()};
-}
-
-bool Postgres::tryToStart() {
-    process_.emplace(asOwner("postgres", {"-p", std::to_string(port_)}));
-    return process_->waitForErr("database system is ready to accept");
 }
 
 } // namespace orchard::test

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "support/broker_address.hpp"
+#include "support/reserved_port.hpp"
 #include "support/temporary_folder.hpp"
 
 #include <optional>
@@ -28,6 +29,7 @@ public:
 private:
     Arguments serveArguments_;
     std::string program_;
+    ReservedPort reserved_;
     TemporaryFolder folder_;
     std::optional<Process> process_;
 };

@@ -1,25 +1,11 @@
 #pragma once
 
 #include "support/broker_address.hpp"
+#include "support/reserved_port.hpp"
 
 #include <optional>
 
 namespace orchard::test {
-
-/// Keeps the system from giving a loopback port to anybody else. Only a server that asks for it can listen there.
-class ReservedPort {
-public:
-    /// 0 picks a free one.
-    explicit ReservedPort(std::uint16_t number = 0);
-    ReservedPort(const ReservedPort&) = delete;
-    ~ReservedPort();
-
-    std::uint16_t number() const { return number_; }
-
-private:
-    int socket_;
-    std::uint16_t number_;
-};
 
 /// `orchard serve --store`, whose port is known while it stands by. Failures throw std::runtime_error.
 class DatabaseBroker : public BrokerAddress {

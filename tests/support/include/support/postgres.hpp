@@ -1,6 +1,7 @@
 #pragma once
 
 #include "support/process.hpp"
+#include "support/reserved_port.hpp"
 #include "support/temporary_folder.hpp"
 
 #include <cstdint>
@@ -23,8 +24,8 @@ public:
     Postgres(Postgres& primary, Replication replication, std::uint16_t port = 0);
     ~Postgres();
 
-    std::uint16_t port() const { return port_; }
-    std::string url() const { return urlOf({port_}); }
+    std::uint16_t port() const { return port_.number(); }
+    std::string url() const { return urlOf({port()}); }
     /// For several servers, or proxies to them.
     static std::string urlOf(const std::vector<std::uint16_t>& ports);
     /// What psql prints: a line for each row, with `|` between columns, and no newline at the end.
@@ -49,11 +50,9 @@ private:
     Command asOwner(const std::string& program, const Arguments& arguments) const;
     void makeData(const std::string& program, const Arguments& arguments) const;
     void configure(const std::vector<std::string>& settings) const;
-    void startOn(std::uint16_t port);
-    bool tryToStart();
 
     TemporaryFolder folder_;
-    std::uint16_t port_ = 0;
+    ReservedPort port_;
     std::optional<Process> process_;
 };
 
