@@ -8,8 +8,7 @@ foreach(suite cluster java settings)
     target_compile_definitions(artemis.${suite} PRIVATE
         ORCHARD_BUILD="${PROJECT_BINARY_DIR}" ORCHARD_SOURCE="${PROJECT_SOURCE_DIR}")
 endforeach()
-target_link_libraries(artemis.cluster PRIVATE orchard_net)
-target_link_libraries(artemis.settings PRIVATE orchard_net OpenSSL::Crypto)
+target_link_libraries(artemis.settings PRIVATE OpenSSL::Crypto)
 add_dependencies(artemis.cluster sample_cloned_subscriber sample_request_reply)
 target_compile_definitions(artemis.reconnection PRIVATE LEAVER="$<TARGET_FILE:lifecycle_leaver>"
                                                         FORKER="$<TARGET_FILE:lifecycle_forker>")

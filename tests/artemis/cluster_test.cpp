@@ -1,14 +1,17 @@
 #include "fixture.hpp"
 
-#include <net/socket.hpp>
 #include <orchard/jndi.hpp>
+#include <support/reserved_port.hpp>
 #include <support/temporary_folder.hpp>
 
+#include <iostream>
 #include <list>
 #include <set>
+#include <tuple>
 
 using namespace kit;
 using orchard::test::Process;
+using orchard::test::ReservedPort;
 using orchard::test::waitUntil;
 
 namespace {
@@ -20,10 +23,19 @@ constexpr std::chrono::seconds javaPatience{180};
 /// An Artemis in a process of its own, from one of the sample configurations.
 class Server {
 public:
-    Server(const std::string& file, const std::string& self, const std::string& other)
-        : process_{{.arguments = {"java", "-Dself=" + self, "-Dother=" + other, "-Dcluster.password=orchard", "Server",
-                                  samples + "/" + file},
+    Server(const std::string& file, const ReservedPort& self, const ReservedPort& other)
+        : process_{{.arguments = {"java", "-Dself=" + self.address(), "-Dother=" + other.address(),
+                                  "-Dcluster.password=orchard", "Server", samples + "/" + file},
                     .folder = data_.path()}} {}
+
+    /// A client cannot tell why a server is silent, so a failed test shows the server's threads and log.
+    ~Server() {
+        if (QTest::currentTestFailed()) {
+            process_.signal(SIGQUIT);
+            std::ignore = process_.waitForOut("\nHeap\n"); // The last part of a thread dump.
+            std::cerr << process_.out() << process_.err();
+        }
+    }
 
     Artemis control() const {
         if (!process_.waitForLines(1, javaPatience)) {
@@ -44,12 +56,6 @@ private:
     Process process_;
 };
 
-std::array<std::string, 2> freeAddresses() {
-    namespace net = orchard::net;
-    const net::Descriptor one = net::listenTcp({"127.0.0.1", 0}), two = net::listenTcp({"127.0.0.1", 0});
-    return {net::localAddress(one.get()).toString(), net::localAddress(two.get()).toString()};
-}
-
 /// The same program that runs against a queue manager, in the folder of the other directory file.
 orchard::test::Command sample(const std::string& name, const std::string& servers) {
     return {{ORCHARD_BUILD "/samples/" + name}, {{"ARTEMIS_SERVERS", servers}}, samples};
@@ -62,17 +68,17 @@ public:
         qputenv("ARTEMIS_SERVERS", servers.c_str());
         const orchard::jndi::InitialContext directory{samples + "/directory.json"};
         // The two servers of a pair count as one broker.
-        const jms::Connection connection =
-            with(directory.lookup<jms::ConnectionFactory>("jms/Prices"), {{"CLIENTRECONNECTOPTIONS", "QMGR"}})
-                .createConnection();
+        connection_ = with(directory.lookup<jms::ConnectionFactory>("jms/Prices"), {{"CLIENTRECONNECTOPTIONS", "QMGR"}})
+                          .createConnection();
         task_.emplace(
-            [this, producer = connection.createSession().createProducer(directory.lookup<jms::Topic>("jms/Apples"))] {
+            [this, producer = connection_.createSession().createProducer(directory.lookup<jms::Topic>("jms/Apples"))] {
                 for (; !stopping_; ++confirmed_) {
                     producer.send(jms::TextMessage{std::to_string(confirmed_)});
                 }
             });
     }
-    ~Publisher() { stopping_ = true; }
+    /// Closing also ends a send that waits for a server.
+    ~Publisher() { connection_.close(); }
 
     bool confirmsMore(std::size_t count) const {
         return waitUntil([this, goal = confirmed_ + count] { return confirmed_ >= goal; }, javaPatience);
@@ -87,6 +93,7 @@ public:
 private:
     std::atomic<bool> stopping_ = false;
     std::atomic<std::size_t> confirmed_ = 0;
+    jms::Connection connection_;
     std::optional<Task> task_;
 };
 
@@ -127,10 +134,10 @@ private slots:
     }
 
     void clonesLoseNothingWhenTheLiveServerOfAPairIsKilled() {
-        const auto [first, second] = freeAddresses();
+        const ReservedPort first, second;
         Server live{"primary.xml", first, second}, backup{"backup.xml", second, first};
         QVERIFY(live.comesToSay("replicating", "true") && backup.comesToSay("replicating", "true"));
-        const std::string both = first + "," + second;
+        const std::string both = first.address() + "," + second.address();
         std::list<Process> clones;
         for (int count = 0; count < 3; ++count) {
             clones.emplace_back(sample("cloned_subscriber", both));
@@ -156,17 +163,17 @@ private slots:
     }
 
     void clonesOnTwoMembersOfAClusterShareTheSubscription() {
-        const auto [first, second] = freeAddresses();
+        const ReservedPort first, second;
         Server one{"member.xml", first, second}, two{"member.xml", second, first};
         one.control();
         two.control();
         std::list<Process> clones;
-        for (const std::string& member : {first, second}) {
+        for (const std::string& member : {first.address(), second.address()}) {
             clones.emplace_back(sample("cloned_subscriber", member));
             VERIFY_LISTENING(clones.back());
         }
         QVERIFY(one.comesToSay("consumers " + apples, "2") && two.comesToSay("consumers " + apples, "2"));
-        Publisher shared{first};
+        Publisher shared{first.address()};
         QVERIFY(shared.confirmsMore(300));
         QVERIFY(clones.front().waitForLines(50) && clones.back().waitForLines(50));
         QCOMPARE(Tally{clones}.repeats, 0);
@@ -178,8 +185,9 @@ private slots:
         QVERIFY(shared.confirmsMore(100));
         verifyNothingLost(clones, shared.stop());
 
-        const jms::ConnectionFactory either = with(
-            one.control().factory(), {{"CONNECTIONNAMELIST", first + "," + second}, {"CLIENTRECONNECTTIMEOUT", 2}});
+        const jms::ConnectionFactory either =
+            with(one.control().factory(),
+                 {{"CONNECTIONNAMELIST", first.address() + "," + second.address()}, {"CLIENTRECONNECTTIMEOUT", 2}});
         const Client loyal{with(either, {{"CLIENTRECONNECTOPTIONS", "QMGR"}})},
             roaming{with(either, {{"CLIENTRECONNECTOPTIONS", "ANY"}, {"CLIENTRECONNECTTIMEOUT", 60}})};
         const jms::MessageConsumer stranded = loyal.session.createConsumer(jms::Topic{"other"});

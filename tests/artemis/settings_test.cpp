@@ -1,8 +1,8 @@
 #include "fixture.hpp"
 
 #include <support/certificates.hpp>
+#include <support/reserved_port.hpp>
 
-#include <net/socket.hpp>
 #include <orchard/broker.hpp>
 
 #include <fstream>
@@ -404,8 +404,8 @@ private slots:
             server{folder, "server", {&authority}}, client{folder, "client", {&authority}};
         std::ofstream{folder.path("server.pem")} << std::ifstream{server.keyFile}.rdbuf()
                                                  << std::ifstream{server.file}.rdbuf();
-        const std::string address =
-            orchard::net::localAddress(orchard::net::listenTcp({"127.0.0.1", 0}).get()).toString();
+        const orchard::test::ReservedPort port;
+        const std::string address = port.address();
         Artemis::shared()->ask(
             "accept tls" + address + " tcp://" + address +
             "?sslEnabled=true;needClientAuth=true;keyStoreType=PEM;trustStoreType=PEM;keyStorePath=" +
